@@ -1,0 +1,183 @@
+#include "algebra/layout.h"
+
+const tv_layout *tv_leaf(tv_ctx *cx, tv_int shape, tv_int stride)
+{
+    return TV_MAKE(cx, tv_layout, .leaf = {shape, stride}, .leaves = 1, .nodes = 1);
+}
+
+const tv_layout *tv_layout_list(tv_ctx *cx, const tv_layout *const *modes, size_t count)
+{
+    size_t nodes = 1, leaves = 0, depth = 1;
+    for (size_t i = 0; i < count; i++) {
+        if (!tv_given(cx, modes) || !tv_given(cx, modes[i]))
+            return NULL;
+        if (modes[i]->outer)
+            return tv_fail(cx, "the swizzled layout %s cannot be a mode of another layout",
+                           tv_layout_text(cx, modes[i]));
+        nodes += modes[i]->nodes;
+        leaves += modes[i]->leaves;
+        depth = modes[i]->depth >= depth ? modes[i]->depth + 1U : depth;
+    }
+    if (!tv_tree_fits(cx, nodes, depth))
+        return NULL;
+    return TV_MAKE(cx, tv_layout, .modes = tv_duplicate(cx, modes, count * sizeof *modes),
+                   .count = count, .depth = (uint16_t)depth, .leaves = (uint16_t)leaves,
+                   .nodes = (uint16_t)nodes);
+}
+
+const tv_layout *tv_layout_of(tv_ctx *cx, const tv_mode *modes, size_t count)
+{
+    if (count <= 1)
+        return count ? tv_leaf(cx, modes->shape, modes->stride) : tv_leaf64(cx, 1, 0);
+    const tv_layout **leaves = TV_ARRAY(cx, const tv_layout *, count);
+    for (size_t i = 0; leaves && i < count; i++)
+        leaves[i] = tv_leaf(cx, modes[i].shape, modes[i].stride);
+    return tv_layout_list(cx, leaves, count);
+}
+
+/* `next` is the compact stride, used where `stride` is NULL. */
+static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride,
+                             tv_int *next)
+{
+    if (stride && (stride->kind != shape->kind || tv_tuple_rank(stride) != tv_tuple_rank(shape)))
+        return tv_fail(cx, "the shape %s and the stride %s do not nest alike",
+                       tv_tuple_text(cx, shape), tv_tuple_text(cx, stride));
+    if (shape->kind == TV_TUPLE_LIST) {
+        const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, shape->count);
+        for (size_t i = 0; modes && i < shape->count; i++)
+            modes[i] = pair(cx, shape->items[i], stride ? stride->items[i] : NULL, next);
+        return tv_layout_list(cx, modes, shape->count);
+    }
+    if (shape->kind != TV_TUPLE_INT)
+        return tv_fail(cx, "a shape holds integers, not %s", tv_tuple_text(cx, shape));
+    if (tv_int_sign(shape->value) < 1)
+        return tv_fail(cx, "a shape's sizes must be at least 1, but one is %s",
+                       tv_tuple_text(cx, shape));
+
+    tv_mode leaf = {shape->value, tv_int_is(shape->value, 1) ? tv_int_of(0) : *next};
+    if (stride)
+        leaf.stride = stride->value;
+    else
+        *next = tv_int_mul(cx, *next, shape->value);
+    return TV_MAKE(cx, tv_layout, .leaf = leaf, .leaves = 1, .nodes = 1,
+                   .shape_spelling = (uint8_t)shape->spelling,
+                   .stride_spelling = (uint8_t)(stride ? stride->spelling : TV_PLAIN));
+}
+
+const tv_layout *tv_make_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
+{
+    tv_int next = tv_int_of(1);
+    return tv_given(cx, shape) ? pair(cx, shape, stride, &next) : NULL;
+}
+
+const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer)
+{
+    if (!tv_given(cx, a))
+        return NULL;
+    if (a->outer == outer)
+        return a;
+    tv_layout *copy = tv_duplicate(cx, a, sizeof *a);
+    if (copy)
+        copy->outer = outer;
+    return copy;
+}
+
+size_t tv_rank(const tv_layout *a)
+{
+    return !a ? 0 : a->depth ? a->count : 1;
+}
+
+/* A mode of a swizzled layout keeps the swizzle, as in CuTe. */
+const tv_layout *tv_mode_at(tv_ctx *cx, const tv_layout *a, size_t i)
+{
+    if (!tv_given(cx, a))
+        return NULL;
+    if (i >= tv_rank(a))
+        return tv_fail(cx, "%s has no mode %zu: its rank is %zu", tv_layout_text(cx, a), i,
+                       tv_rank(a));
+    return a->depth ? tv_with_outer(cx, a->modes[i], a->outer) : a;
+}
+
+static const tv_tuple *half(tv_ctx *cx, const tv_layout *a, bool stride)
+{
+    if (!a->depth)
+        return TV_MAKE(cx, tv_tuple, .kind = TV_TUPLE_INT, .nodes = 1,
+                       .value = stride ? a->leaf.stride : a->leaf.shape,
+                       .spelling = (tv_spelling)(stride ? a->stride_spelling : a->shape_spelling));
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, a->count);
+    for (size_t i = 0; items && i < a->count; i++)
+        items[i] = half(cx, a->modes[i], stride);
+    return tv_tuple_list(cx, items, a->count);
+}
+
+const tv_tuple *tv_shape(tv_ctx *cx, const tv_layout *a)
+{
+    return tv_given(cx, a) ? half(cx, a, false) : NULL;
+}
+
+const tv_tuple *tv_stride(tv_ctx *cx, const tv_layout *a)
+{
+    if (a && a->outer)
+        return tv_fail(cx, "the swizzled layout %s has no stride", tv_layout_text(cx, a));
+    return tv_given(cx, a) ? half(cx, a, true) : NULL;
+}
+
+static tv_mode *collect(const tv_layout *a, tv_mode *out)
+{
+    if (!a->depth) {
+        *out = a->leaf;
+        return out + 1;
+    }
+    for (size_t i = 0; i < a->count; i++)
+        out = collect(a->modes[i], out);
+    return out;
+}
+
+tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a)
+{
+    tv_mode *at = tv_given(cx, a) ? tv_alloc_raw(cx, a->leaves * sizeof *at) : NULL;
+    return (tv_modes){at, at ? (size_t)(collect(a, at) - at) : 0};
+}
+
+tv_int tv_size(tv_ctx *cx, const tv_layout *a)
+{
+    tv_int size = tv_int_of(1);
+    if (!tv_given(cx, a))
+        return size;
+    if (!a->depth)
+        return a->leaf.shape;
+    for (size_t i = 0; i < a->count; i++)
+        size = tv_int_mul(cx, size, tv_size(cx, a->modes[i]));
+    return size;
+}
+
+static bool outer_equal(const tv_outer *a, const tv_outer *b)
+{
+    if (!a || !b)
+        return a == b;
+    return a->swizzle.bits == b->swizzle.bits && a->swizzle.base == b->swizzle.base &&
+           a->swizzle.shift == b->swizzle.shift && tv_int_eq(a->offset, b->offset);
+}
+
+bool tv_layout_equal(const tv_layout *a, const tv_layout *b)
+{
+    if (!a || !b || a->depth != b->depth || tv_rank(a) != tv_rank(b) ||
+        !outer_equal(a->outer, b->outer))
+        return false;
+    if (!a->depth)
+        return tv_int_eq(a->leaf.shape, b->leaf.shape) && tv_int_eq(a->leaf.stride, b->leaf.stride);
+    for (size_t i = 0; i < a->count; i++)
+        if (!tv_layout_equal(a->modes[i], b->modes[i]))
+            return false;
+    return true;
+}
+
+bool tv_layout_has_spelling(const tv_layout *a, tv_spelling spelling)
+{
+    if (!a || !a->depth)
+        return a && (a->shape_spelling == spelling || a->stride_spelling == spelling);
+    for (size_t i = 0; i < a->count; i++)
+        if (tv_layout_has_spelling(a->modes[i], spelling))
+            return true;
+    return false;
+}

@@ -1,0 +1,88 @@
+/* Layouts as trees, and their flat form as a list of leaves. */
+#ifndef TV_ALGEBRA_LAYOUT_H
+#define TV_ALGEBRA_LAYOUT_H
+
+#include "algebra/tuple.h"
+
+/* CuTe's Swizzle<bits,base,shift>: XORs the `bits` bits at `base + shift` into those at `base`.
+ * A negative shift moves them the other way. */
+typedef struct {
+    int bits, base, shift;
+} tv_swizzle;
+
+/* What a swizzled layout applies to its inner layout's value: first the offset, then the swizzle.
+ */
+typedef struct {
+    tv_swizzle swizzle;
+    tv_int offset;
+} tv_outer;
+
+/* A leaf `shape:stride`. */
+typedef struct {
+    tv_int shape, stride;
+} tv_mode;
+
+struct tv_layout {
+    union {
+        tv_mode leaf; /* where depth == 0 */
+        struct {
+            const tv_layout *const *modes;
+            size_t count;
+        };
+    };
+    const tv_outer *outer; /* NULL unless swizzled; only ever at the root */
+    uint16_t depth, leaves, nodes;
+    uint8_t shape_spelling, stride_spelling; /* a leaf's tv_spelling */
+};
+
+typedef struct {
+    tv_mode *at;
+    size_t count;
+} tv_modes;
+
+/* The first line of an operation. False if the context has failed; a NULL argument fails it. */
+static inline bool tv_given(tv_ctx *cx, const void *argument)
+{
+    if (!argument)
+        tv_fail(cx, "an argument is NULL");
+    return argument && !tv_failed(cx);
+}
+
+/* Unlike tv_make_layout, these two accept any size, as CuTe's own intermediate results need. */
+const tv_layout *tv_leaf(tv_ctx *cx, tv_int shape, tv_int stride);
+
+/* No modes gives 1:0, one gives a leaf, and more give a flat list. */
+const tv_layout *tv_layout_of(tv_ctx *cx, const tv_mode *modes, size_t count);
+
+static inline const tv_layout *tv_leaf64(tv_ctx *cx, int64_t shape, int64_t stride)
+{
+    return tv_leaf(cx, tv_int_of(shape), tv_int_of(stride));
+}
+
+/* TV_LAYOUT(cx, a, b) is CuTe's make_layout(a, b). */
+#define TV_LAYOUT(cx, ...)                                 \
+    tv_layout_list(cx, (const tv_layout *[]){__VA_ARGS__}, \
+                   sizeof((const tv_layout *[]){__VA_ARGS__}) / sizeof(const tv_layout *))
+
+/* The leaves in order, as a fresh array that the caller may change; empty on failure or NULL.
+ * A swizzle is not looked at. */
+tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a);
+
+/* `a` under `outer`, whatever it had before. With NULL, the plain layout inside. */
+const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer);
+
+tv_int tv_size(tv_ctx *cx, const tv_layout *a);
+
+/* Whether they are written alike. For equal functions see tv_same_function. */
+bool tv_layout_equal(const tv_layout *a, const tv_layout *b);
+
+/* Whether a leaf's shape or stride was written this way. */
+bool tv_layout_has_spelling(const tv_layout *a, tv_spelling spelling);
+
+void tv_put_layout(tv_text *out, const tv_layout *a);
+void tv_put_swizzle(tv_text *out, tv_swizzle swizzle);
+
+/* As a C++ type to paste: Layout<Shape<_4,_8>,Stride<_8,_1>>. */
+const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a);
+
+#endif

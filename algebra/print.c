@@ -1,0 +1,124 @@
+/* Tuples and layouts as text: the canonical spelling, and C++. */
+#include "algebra/layout.h"
+
+static void put_integer(tv_text *out, tv_int value, tv_spelling spelling)
+{
+    if (spelling != TV_UNKNOWN)
+        tv_put_int(out, value);
+    else if (tv_int_is(value, 1))
+        tv_put(out, "?");
+    else
+        tv_printf(out, "?{div=%s}", tv_int_text(out->cx, value));
+}
+
+/* A list that holds a layout is a tiler, in angle brackets. */
+void tv_put_tuple(tv_text *out, const tv_tuple *t)
+{
+    if (!t)
+        return;
+    if (t->kind == TV_TUPLE_INT) {
+        put_integer(out, t->value, t->spelling);
+    } else if (t->kind == TV_TUPLE_UNDERSCORE) {
+        tv_put(out, "_");
+    } else if (t->kind == TV_TUPLE_LAYOUT) {
+        tv_put_layout(out, t->layout);
+    } else {
+        bool tiler = tv_tuple_has(t, TV_TUPLE_LAYOUT);
+        tv_put(out, tiler ? "<" : "(");
+        for (size_t i = 0; i < t->count; i++) {
+            tv_put(out, i ? "," : "");
+            tv_put_tuple(out, t->items[i]);
+        }
+        tv_put(out, tiler ? ">" : ")");
+    }
+}
+
+static void put_half(tv_text *out, const tv_layout *a, bool stride)
+{
+    if (!a->depth) {
+        put_integer(out, stride ? a->leaf.stride : a->leaf.shape,
+                    (tv_spelling)(stride ? a->stride_spelling : a->shape_spelling));
+        return;
+    }
+    tv_put(out, "(");
+    for (size_t i = 0; i < a->count; i++) {
+        tv_put(out, i ? "," : "");
+        put_half(out, a->modes[i], stride);
+    }
+    tv_put(out, ")");
+}
+
+void tv_put_swizzle(tv_text *out, tv_swizzle swizzle)
+{
+    tv_printf(out, "Sw<%d,%d,%d>", swizzle.bits, swizzle.base, swizzle.shift);
+}
+
+void tv_put_layout(tv_text *out, const tv_layout *a)
+{
+    if (!a)
+        return;
+    if (a->outer) {
+        tv_put_swizzle(out, a->outer->swizzle);
+        tv_printf(out, " o %s o ", tv_int_text(out->cx, a->outer->offset));
+    }
+    put_half(out, a, false);
+    tv_put(out, ":");
+    put_half(out, a, true);
+}
+
+const char *tv_tuple_text(tv_ctx *cx, const tv_tuple *t)
+{
+    tv_text out = {.cx = cx};
+    tv_put_tuple(&out, t);
+    return tv_failed(cx) ? "" : tv_string(&out);
+}
+
+const char *tv_layout_text(tv_ctx *cx, const tv_layout *a)
+{
+    tv_text out = {.cx = cx};
+    tv_put_layout(&out, a);
+    return tv_failed(cx) ? "" : tv_string(&out);
+}
+
+/* Only aliases that every CuTe release has: _0 to _10 and the powers of two up to _65536. */
+static void put_cxx_integer(tv_text *out, tv_int value)
+{
+    int64_t n = value.word;
+    bool alias = tv_int_fits(value) && n >= 0 && (n <= 10 || (n <= 65536 && !(n & (n - 1))));
+    bool fits_int = tv_int_fits(value) && n >= INT32_MIN && n <= INT32_MAX;
+    const char *digits = tv_int_text(out->cx, value);
+    tv_printf(out, alias ? "_%s" : fits_int ? "Int<%s>" : "C<%s>", digits);
+}
+
+static void put_cxx_half(tv_text *out, const tv_layout *a, bool stride)
+{
+    if (!a->depth) {
+        put_cxx_integer(out, stride ? a->leaf.stride : a->leaf.shape);
+        return;
+    }
+    tv_put(out, stride ? "Stride<" : "Shape<");
+    for (size_t i = 0; i < a->count; i++) {
+        tv_put(out, i ? "," : "");
+        put_cxx_half(out, a->modes[i], stride);
+    }
+    tv_put(out, ">");
+}
+
+const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a)
+{
+    if (!a)
+        return "";
+    tv_text out = {.cx = cx};
+    if (a->outer) {
+        tv_swizzle s = a->outer->swizzle;
+        tv_printf(&out, "ComposedLayout<Swizzle<%d,%d,%d>,", s.bits, s.base, s.shift);
+        put_cxx_integer(&out, a->outer->offset);
+        tv_put(&out, ",");
+    }
+    tv_put(&out, "Layout<");
+    put_cxx_half(&out, a, false);
+    tv_put(&out, ",");
+    put_cxx_half(&out, a, true);
+    tv_put(&out, a->outer ? ">>" : ">");
+    return tv_string(&out);
+}

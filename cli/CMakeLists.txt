@@ -1,0 +1,11 @@
+tv_layer(cli tv_verify)
+if(Libedit_FOUND)
+  target_link_libraries(tv_cli PRIVATE PkgConfig::Libedit)
+  target_compile_definitions(tv_cli PRIVATE TV_HAVE_LIBEDIT)
+endif()
+
+add_executable(tvcheck main.c)
+target_link_libraries(tvcheck PRIVATE tv_cli)
+set_target_properties(tvcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+tv_configure(tvcheck)
+install(TARGETS tvcheck)

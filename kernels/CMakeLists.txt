@@ -1,0 +1,1 @@
+tv_layer(kernels tv_traits)

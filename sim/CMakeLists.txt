@@ -1,0 +1,1 @@
+tv_layer(sim tv_traits)

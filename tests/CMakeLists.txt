@@ -1,0 +1,29 @@
+# One Criterion program for each folder of suites.
+
+pkg_check_modules(Criterion REQUIRED IMPORTED_TARGET criterion)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(tv_test_support STATIC ${support_sources})
+target_link_libraries(tv_test_support PUBLIC tv_cli PkgConfig::Criterion)
+target_compile_definitions(tv_test_support PRIVATE TV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  TV_BINARY_DIR="${PROJECT_BINARY_DIR}" TV_ORACLE_DIR="${TVCHECK_ORACLE_DIR}")
+tv_configure(tv_test_support)
+
+# Criterion exits 0 on a leak and on a filter that matches nothing, so its output is read too.
+function(tv_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE tv_test_support)
+  add_dependencies(test_${name} tvcheck)
+  tv_configure(test_${name})
+  add_test(NAME ${name} COMMAND test_${name} --verbose WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT ASAN_OPTIONS=abort_on_error=1
+    FAIL_REGULAR_EXPRESSION "LeakSanitizer;Tested: 0 ")
+endfunction()
+
+foreach(suite IN ITEMS algebra notation traits reader sim kernels verify cli)
+  tv_suite(${suite})
+endforeach()

@@ -1,0 +1,1 @@
+tv_layer(traits tv_algebra)

@@ -1,0 +1,1 @@
+tv_layer(verify tv_sim tv_kernels PkgConfig::Jansson)
