@@ -1,0 +1,51 @@
+/* Built-in functions. One row serves every spelling: `upcast<16>(a)`, `upcast(16, a)`,
+ * `upcast(n=16, layout=a)`; and `a.compose(b)` is `compose(a, b)`. A row with no parameters is also
+ * a constant. The rows are the source of `help`, and a test runs each example. */
+#ifndef TV_ALGEBRA_NOTATION_FUNCTION_H
+#define TV_ALGEBRA_NOTATION_FUNCTION_H
+
+#include "algebra/notation/scope.h"
+
+typedef struct {
+    const tv_function *function;
+    const tv_scope *scope;
+    tv_span at;
+    const tv_value **values; /* by parameter; NULL where an optional one was left out */
+    tv_span *spans;
+    size_t count;
+} tv_call;
+
+struct tv_function {
+    const char *name;       /* then any aliases: "composition compose" */
+    const char *parameters; /* "layout, profile?" or "items...": optional, and any number more */
+    const tv_value *(*call)(tv_ctx *cx, const tv_call *call);
+    const char *help;
+    const char *example, *result;
+    const void *data;    /* for rows that share a `call` */
+    bool takes_unknowns; /* whether an argument may hold a `?`; no other function sees one */
+};
+
+static inline bool tv_has_arg(const tv_call *call, size_t i)
+{
+    return i < call->count && call->values[i];
+}
+
+/* Argument i. Each fails the context, at that argument, if it is of another kind or out of range.
+ * One that was left out is NULL or `fallback`, with no error. */
+const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i);
+const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i);
+const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_class *class);
+int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, int64_t most,
+                     int64_t fallback);
+bool tv_arg_bool(tv_ctx *cx, const tv_call *call, size_t i, bool fallback);
+
+/* The width of an element type, or a plain number of bits. */
+int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
+
+/* Which of `words` (they end with NULL) it is, written bare, quoted or as an enumerator. */
+size_t tv_arg_word(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,
+                   size_t fallback);
+
+#endif

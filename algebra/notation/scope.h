@@ -1,0 +1,53 @@
+/* Evaluation, and the scopes that give names their meaning.
+ *
+ * A name is put to each scope in turn, innermost first. If none knows it, the function tables are
+ * searched for its last part, so that any namespace works: hute::Layout is Layout. */
+#ifndef TV_ALGEBRA_NOTATION_SCOPE_H
+#define TV_ALGEBRA_NOTATION_SCOPE_H
+
+#include "algebra/notation/syntax.h"
+#include "algebra/notation/value.h"
+
+typedef struct tv_scope tv_scope;
+typedef struct tv_function tv_function;
+
+/* A scope is usually the first member of a larger struct. Every hook is optional. */
+struct tv_scope {
+    const tv_scope *parent;
+    tv_dialect dialect; /* in C++, parentheses only group */
+
+    /* The value of a TV_NODE_NAME, with its qualifiers and template arguments; NULL with no error
+     * if this scope does not know it. `from` is where it was written: evaluate its parts there. */
+    const tv_value *(*lookup)(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                              const tv_node *name);
+
+    /* `owner::name`, for a type that this scope made; NULL with no error otherwise. */
+    const tv_value *(*member)(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                              const tv_value *owner, const tv_node *name);
+
+    /* Calls `visit` with each name that it knows, for suggestions and completion. */
+    void (*names)(const tv_scope *self, void (*visit)(void *data, const char *name), void *data);
+
+    const tv_function *functions; /* ends with a NULL name */
+};
+
+/* The algebra's own functions, types and constants: the outermost scope. */
+extern const tv_scope tv_algebra_scope;
+
+/* NULL on failure, and then the error has a place. */
+const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *node);
+
+/* The values of a name's template arguments, with packs spread. */
+tv_values tv_evaluate_arguments(tv_ctx *cx, const tv_scope *scope, const tv_node *name);
+
+/* Parses and evaluates one expression. Errors call the text `name`. */
+const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
+                                 const char *text);
+
+/* The function of this name in the scope or its parents, or NULL. */
+const tv_function *tv_find_function(const tv_scope *scope, const char *name);
+
+/* Calls `visit` with every name in the scope and its parents. */
+void tv_visit_names(const tv_scope *scope, void (*visit)(void *data, const char *name), void *data);
+
+#endif

@@ -1,0 +1,62 @@
+/* Syntax trees. One grammar serves CuTe's printed notation, C++ types and calls, and Python. */
+#ifndef TV_ALGEBRA_NOTATION_SYNTAX_H
+#define TV_ALGEBRA_NOTATION_SYNTAX_H
+
+#include "algebra/integer.h"
+#include "algebra/notation/lexer.h"
+
+typedef enum {
+    TV_NODE_INTEGER, /* 8: `integer` */
+    TV_NODE_UNKNOWN, /* ?{div=8}: `integer` is the divisor */
+    TV_NODE_STRING,  /* "text" */
+    TV_NODE_NAME,    /* left::text<items>, or left.text<items>; `left` may be NULL */
+    TV_NODE_CALL,    /* left(items) */
+    TV_NODE_BRACES,  /* left{items} */
+    TV_NODE_INDEX,   /* left[items]; also the array type T[N] */
+    TV_NODE_PARENS,  /* (items) */
+    TV_NODE_TILER,   /* <items> */
+    TV_NODE_LIST,    /* [items] */
+    TV_NODE_UNARY,   /* text left; the postfixes are "...", "pointer" and "reference" */
+    TV_NODE_BINARY,  /* left text right; `:`, `o` and `..` are operators too */
+    TV_NODE_CHOICE   /* items[0] ? items[1] : items[2] */
+} tv_node_kind;
+
+typedef struct tv_node tv_node;
+typedef TV_LIST(tv_node *) tv_nodes;
+
+struct tv_node {
+    tv_node_kind kind;
+    tv_span at;
+    const char *text;
+    tv_int integer;
+    const tv_node *left, *right;
+    tv_nodes items;
+    const char *keyword; /* of an argument written keyword=value */
+    bool templated;      /* a name that has angle brackets, even empty ones */
+    bool dotted;         /* a name that follows `.` */
+    bool global;         /* a name that starts with `::` */
+    bool trailing_comma; /* (4,) */
+    unsigned depth;
+};
+
+/* One expression or type, which must take up all the tokens. `typename`, `template`, `const` and
+ * `struct` are dropped; `unsigned long` and its kin become one name. */
+const tv_node *tv_parse(tv_ctx *cx, const tv_token *tokens, size_t count, tv_dialect dialect);
+
+/* `expression`, `name = expression`, or `name<parameters> = expression`. */
+typedef struct {
+    tv_span at;
+    const char *name;    /* NULL for a bare expression */
+    tv_nodes parameters; /* each a name, or a default with the name as its keyword */
+    const tv_node *expression;
+} tv_statement;
+
+/* Reads the next statement. False at the end of the source. A malformed one gives true and fails
+ * the context, with the lexer past it, so that the caller may take the error and go on. */
+bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out);
+
+/* Whether the text stops inside a bracket or a pasted block, so that more lines may belong to it.
+ */
+bool tv_statement_is_open(const tv_source *source);
+
+#endif

@@ -1,0 +1,161 @@
+#include "cli/terminal.h"
+
+#include "algebra/base/file.h"
+#include "algebra/base/source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { EXCERPT_BYTES = 160, EXCERPT_LEAD = 60 };
+
+bool tv_wants_colour(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
+    return !(no_colour && *no_colour) && !(term && tv_equal(term, "dumb")) &&
+           isatty(fileno(stream));
+}
+
+size_t tv_terminal_width(FILE *stream)
+{
+    const char *columns = getenv("COLUMNS");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    struct winsize size;
+    if (width <= 0 && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
+        width = size.ws_col;
+    return width > 0 ? (size_t)width : 100;
+}
+
+void tv_put_printable(tv_text *out, const char *string)
+{
+    for (size_t left = strlen(string); left;) {
+        uint32_t c = 0;
+        size_t step = tv_utf8_decode(string, left, &c);
+        bool control = (c < ' ' && c != '\n') || (c >= 0x7F && c < 0xA0);
+        tv_put_utf8(out, c == '\t' ? ' ' : control ? 0xFFFD : c);
+        string += step ? step : 1;
+        left -= step ? step : 1;
+    }
+}
+
+void tv_put_inked(tv_text *out, bool colour, tv_ink ink, const char *string)
+{
+    static const char *const codes[] = {
+        [TV_BOLD] = "1",     [TV_DIM] = "2",       [TV_RED] = "1;31",
+        [TV_GREEN] = "1;32", [TV_YELLOW] = "1;33", [TV_CYAN] = "1;36",
+    };
+    if (colour)
+        tv_printf(out, "\033[%sm", codes[ink]);
+    tv_put_printable(out, string);
+    if (colour)
+        tv_put(out, "\033[0m");
+}
+
+void tv_put_wrapped(tv_text *out, const char *string, size_t indent, size_t width)
+{
+    for (size_t column = indent; *string;) {
+        size_t word = strcspn(string, " \n");
+        if (column > indent && column + 1 + word > width) {
+            tv_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            tv_put(out, " ");
+            column++;
+        }
+        tv_put_printable(out, tv_substring(out->cx, string, word));
+        column = string[word] == '\n' ? width + indent + 1 : column + word;
+        string += word + (string[word] != '\0');
+    }
+}
+
+static size_t characters(const char *text, size_t from, size_t to)
+{
+    size_t count = 0;
+    for (size_t i = from; i < to; i++)
+        count += !tv_utf8_continues(text[i]);
+    return count;
+}
+
+static size_t character_start(const char *text, size_t i)
+{
+    while (i && tv_utf8_continues(text[i]))
+        i--;
+    return i;
+}
+
+void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink)
+{
+    if (!at.source)
+        return;
+    const char *text = at.source->text;
+    tv_span line = tv_span_whole_line(at);
+    size_t from = line.offset, end = from + line.length, to = end;
+    if (line.length > EXCERPT_BYTES && at.offset - from > EXCERPT_LEAD)
+        from = character_start(text, at.offset - EXCERPT_LEAD);
+    if (to - from > EXCERPT_BYTES)
+        to = character_start(text, from + EXCERPT_BYTES);
+    const char *before = from > line.offset ? "..." : "";
+
+    const char *number = tv_format(out->cx, "%5zu", tv_span_line(at));
+    tv_printf(out, "%s | %s", number, before);
+    tv_put_printable(out, tv_substring(out->cx, text + from, to - from));
+    tv_printf(out, "%s\n%*s | ", to < end ? "..." : "", (int)strlen(number), "");
+    tv_put_repeat(out, ' ', strlen(before) + characters(text, from, at.offset));
+
+    size_t span_end = (size_t)at.offset + at.length;
+    size_t width = characters(text, at.offset, span_end < to ? span_end : to);
+    tv_text caret = {.cx = out->cx};
+    tv_put(&caret, "^");
+    tv_put_repeat(&caret, '~', width ? width - 1 : 0);
+    tv_put_inked(out, colour, ink, tv_string(&caret));
+    tv_put(out, "\n");
+}
+
+void tv_put_diagnostic(tv_text *out, bool colour, tv_span at, tv_ink ink, const char *label,
+                       const char *message)
+{
+    const char *place = !at.source ? "tvcheck:"
+                                   : tv_format(out->cx, "%s:%zu:%zu:", at.source->name,
+                                               tv_span_line(at), tv_span_column(at));
+    tv_put_inked(out, colour, TV_BOLD, place);
+    tv_put(out, " ");
+    tv_put_inked(out, colour, ink, tv_format(out->cx, "%s:", label));
+    tv_put(out, " ");
+    tv_put_printable(out, message);
+    tv_put(out, "\n");
+    tv_put_excerpt(out, colour, at, ink);
+}
+
+bool tv_print_problems(tv_ctx *cx)
+{
+    bool failed = tv_failed(cx);
+    if (!failed && !cx->warning_count)
+        return false;
+    tv_text out = {.cx = tv_ctx_new()};
+    if (out.cx) {
+        bool colour = tv_wants_colour(stderr);
+        for (size_t i = 0; i < cx->warning_count; i++) {
+            tv_diagnostic warning = tv_warning_at(cx, i);
+            tv_put_diagnostic(&out, colour, warning.at, TV_YELLOW, "warning", warning.message);
+        }
+        if (failed)
+            tv_put_diagnostic(&out, colour, cx->error_at, TV_RED, "error", cx->error);
+    }
+    fputs(out.cx && !tv_failed(out.cx) ? tv_string(&out) : "tvcheck: out of memory\n", stderr);
+    tv_ctx_free(out.cx);
+    tv_keep_warnings(cx, 0);
+    tv_clear_error(cx);
+    return failed;
+}
+
+bool tv_emit(const tv_text *text, const char *path)
+{
+    if (tv_failed(text->cx))
+        return false;
+    if (path && !tv_equal(path, "-"))
+        return tv_write_file(text->cx, path, text->data, text->length);
+    if (!tv_write_all(STDOUT_FILENO, text->data, text->length))
+        tv_fail(text->cx, "cannot write the output: %s", strerror(errno));
+    return !tv_failed(text->cx);
+}

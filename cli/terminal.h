@@ -1,0 +1,41 @@
+/* Text for people: colour, wrapping, and diagnostics in a compiler's form. */
+#ifndef TV_CLI_TERMINAL_H
+#define TV_CLI_TERMINAL_H
+
+#include "algebra/base/text.h"
+
+#include <stdio.h>
+
+typedef enum { TV_BOLD, TV_DIM, TV_RED, TV_GREEN, TV_YELLOW, TV_CYAN } tv_ink;
+
+/* True on a terminal, unless NO_COLOR is set or TERM is dumb. */
+bool tv_wants_colour(FILE *stream);
+
+/* COLUMNS if it is set, else the terminal's width, else 100. */
+size_t tv_terminal_width(FILE *stream);
+
+/* Users' text, with each control character but newline and each malformed byte as U+FFFD. */
+void tv_put_printable(tv_text *out, const char *string);
+
+/* The same, in `ink` if `colour`. */
+void tv_put_inked(tv_text *out, bool colour, tv_ink ink, const char *string);
+
+/* Breaks at spaces. The first line is taken to start at `indent`; later ones are indented so. */
+void tv_put_wrapped(tv_text *out, const char *string, size_t indent, size_t width);
+
+/* "file:line:column: label: message", then the excerpt. With no place it starts "tvcheck: ". */
+void tv_put_diagnostic(tv_text *out, bool colour, tv_span at, tv_ink ink, const char *label,
+                       const char *message);
+
+/* The source line, and a caret under the span. A long line is cropped around the caret. */
+void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink);
+
+/* Prints the context's warnings and error on standard error, and clears them. True if there was an
+ * error. It works with no memory left in `cx`. */
+bool tv_print_problems(tv_ctx *cx);
+
+/* Writes a command's result to `path`, or to standard output if that is NULL or "-". A full disk or
+ * a closed pipe fails the context. */
+bool tv_emit(const tv_text *text, const char *path);
+
+#endif

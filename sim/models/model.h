@@ -1,0 +1,12 @@
+/* What each instruction does, as plain index arithmetic from its specification. A model is the
+ * witness against a trait, so it is never derived from one, and uses no layout. */
+#ifndef TV_SIM_MODELS_MODEL_H
+#define TV_SIM_MODELS_MODEL_H
+
+#include "traits/instruction.h"
+#include "traits/transfer.h"
+
+/* NULL, with no error, if there is no model of this instruction. */
+const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction);
+
+#endif

@@ -1,0 +1,58 @@
+/* An instruction as plain data. Ops and plan steps hold one; sim/ and kernels/ dispatch on it. */
+#ifndef TV_TRAITS_INSTRUCTION_H
+#define TV_TRAITS_INSTRUCTION_H
+
+#include "algebra/base/context.h"
+
+typedef enum {
+    TV_ANY_SPACE, /* not known, or any will do */
+    TV_REGISTERS,
+    TV_SHARED,
+    TV_GLOBAL
+} tv_space;
+
+typedef enum {
+    TV_NO_INSTRUCTION,
+    TV_PLAIN_COPY, /* an assignment, a load or a store */
+    TV_CP_ASYNC,
+    TV_LDMATRIX,
+    TV_STMATRIX,
+    TV_MOVMATRIX
+} tv_instruction_kind;
+
+/* It moves `count` blocks of `rows` x `columns` elements. A copy by one thread is one element. */
+typedef struct {
+    tv_instruction_kind kind;
+    tv_space from, to;
+    int lanes; /* that issue it together */
+    int element_bits, rows, columns, count;
+    bool transposed;
+    bool bypass_l1; /* cp.async.cg */
+    bool zero_fill; /* when guarded off it writes zeros, where others write nothing */
+} tv_instruction;
+
+/* "shared memory" */
+const char *tv_space_name(tv_space space);
+
+/* From a PTX opcode, with its qualifiers in any order: "ldmatrix.sync.aligned.x4.m8n8.shared.b16",
+ * "ld.shared.b128". Two spellings are our own: "copy.b128" is an assignment, and cp.async takes its
+ * size from a suffix, "cp.async.cg.shared.global.b128", and may end in ".zfill".
+ * One that is not known has the kind TV_NO_INSTRUCTION; that is no error. */
+tv_instruction tv_instruction_parse(const char *opcode);
+
+/* A short spelling that parses back to the same instruction: "ldmatrix.x4.trans". */
+const char *tv_instruction_text(tv_ctx *cx, tv_instruction instruction);
+
+bool tv_instruction_equal(tv_instruction a, tv_instruction b);
+
+/* Why no such instruction exists ("cp.async.cg copies 16 bytes only"), or NULL if it does. */
+const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction instruction);
+
+/* The bits of one lane's operand; in memory, those at the address that the lane supplies. */
+int tv_instruction_src_bits(tv_instruction instruction);
+int tv_instruction_dst_bits(tv_instruction instruction);
+
+/* The first NVIDIA architecture that has it, such as 75. */
+int tv_instruction_arch(tv_instruction instruction);
+
+#endif

@@ -1,0 +1,82 @@
+/* A trait is a claim about an op: which bit each thread reads and writes (Copy_Traits), or which
+ * element of each operand it holds (MMA_Traits). It comes from a header or from a .tv file. */
+#ifndef TV_TRAITS_TRAIT_H
+#define TV_TRAITS_TRAIT_H
+
+#include "algebra/notation/value.h"
+#include "traits/instruction.h"
+
+/* How the instruction of an op is known. */
+typedef enum {
+    TV_BASIS_NONE,     /* it is not; `why` says what stands in the way */
+    TV_BASIS_BODY,     /* copy() is that one instruction, with its operands in order */
+    TV_BASIS_DECLARED, /* a .tv file says so */
+    TV_BASIS_NAME      /* the body is not available, and the name is a known one */
+} tv_basis;
+
+/* SRegisters or DRegisters: `count` of them, `bits` each. `void` and `T[0]` have count 0. */
+typedef struct {
+    bool known;
+    int64_t count, bits;
+    const char *type; /* as C++, such as "uint32_t" */
+    tv_span at;
+} tv_registers;
+
+/* What a trait describes. Nothing in it is taken from the trait's layouts. */
+typedef struct {
+    const char *cxx_name; /* fully qualified; NULL if no header defines the op */
+    tv_span at;           /* its definition */
+    tv_span body;         /* its copy(), if it has one */
+    tv_registers src, dst;
+    tv_instruction instruction;
+    tv_basis basis;
+    const char *why;
+} tv_op;
+
+typedef struct {
+    const tv_layout *layout; /* NULL if the trait has no such member */
+    tv_span at;
+} tv_member;
+
+/* `// tvcheck: allow(rule) reason`, above or inside the trait. */
+typedef struct {
+    const char *rule, *reason;
+    tv_span at;
+} tv_waiver;
+
+typedef TV_LIST(tv_waiver) tv_waivers;
+
+typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
+
+typedef enum {
+    TV_TRAIT_READ,
+    TV_TRAIT_UNREADABLE, /* found, but not evaluated: `reason` says why */
+    TV_TRAIT_SKIPPED     /* behind a macro that is off: `reason` names the -D */
+} tv_trait_state;
+
+typedef struct {
+    tv_trait_kind kind;
+    const char *name;     /* the first template argument, without spaces */
+    const char *instance; /* for a template, the arguments tried: "S=half_t;D=float"; else NULL */
+    tv_span at;           /* `struct`, or the statement */
+    tv_trait_state state;
+    const char *reason;
+    tv_waivers waivers;
+    tv_op op;
+    tv_member thr_id;
+
+    /* A copy: (thread, bit) -> bit of the block. */
+    tv_member src, dst, ref, val_id;
+
+    /* An MMA: (thread, value) -> element of the M x K, N x K and M x N tiles. */
+    tv_member a, b, c;
+    const tv_tuple *shape_mnk;
+    int64_t a_bits, b_bits, c_bits, d_bits; /* of ValTypeA and so on; 0 where not known */
+} tv_trait;
+
+typedef TV_LIST(const tv_trait *) tv_traits;
+
+/* A tv_trait as a value. Its members have CuTe's names: ThrID, SrcLayout, ALayout, Shape_MNK. */
+extern const tv_class tv_trait_class;
+
+#endif
