@@ -1,0 +1,124 @@
+/* What checking finds. Results are plain data: the reports in cli/ only spell them. */
+#ifndef TV_VERIFY_RESULT_H
+#define TV_VERIFY_RESULT_H
+
+#include "traits/trait.h"
+
+typedef enum { TV_KIND_COPY, TV_KIND_MMA, TV_KIND_PLAN, TV_KINDS } tv_kind;
+
+typedef enum {
+    TV_RESULT_PASS,
+    TV_RESULT_FAIL,
+    TV_RESULT_UNDECIDED,
+    TV_RESULT_SKIPPED,
+    TV_OUTCOMES
+} tv_outcome;
+
+/* The witnesses, from the weakest to the strongest. */
+typedef enum {
+    TV_BY_ALGEBRA,
+    TV_BY_MODEL,
+    TV_BY_EMULATOR,
+    TV_BY_RECORDING,
+    TV_BY_HARDWARE,
+    TV_EVIDENCES
+} tv_evidence;
+
+typedef enum { TV_ERROR, TV_WARNING } tv_severity;
+
+/* As JSON spells them: "copy-trait", "pass", "hardware", "error". */
+const char *tv_kind_name(tv_kind kind);
+const char *tv_outcome_name(tv_outcome outcome);
+const char *tv_evidence_name(tv_evidence evidence);
+const char *tv_severity_name(tv_severity severity);
+
+/* One field of a witness or of a fix: `text`, or `number` if that is NULL. */
+typedef struct {
+    const char *name, *text;
+    tv_int number;
+} tv_fact;
+
+typedef TV_LIST(tv_fact) tv_facts;
+
+void tv_add_number(tv_ctx *cx, tv_facts *facts, const char *name, int64_t number);
+void tv_add_int(tv_ctx *cx, tv_facts *facts, const char *name, tv_int number);
+void tv_add_text(tv_ctx *cx, tv_facts *facts, const char *name, const char *text);
+
+/* A remedy. It is offered only after it has itself passed the checks. */
+typedef struct {
+    tv_facts changes; /* for programs: "dst" and a canonical layout. None if there is no fix */
+    const char *code; /* for people: lines to paste */
+} tv_fix;
+
+typedef struct {
+    const struct tv_rule *rule;
+    tv_severity severity;
+    tv_span at;
+    const char *message; /* what is wrong, and how much of it */
+    tv_strings notes;    /* the smallest witness in words, then whatever else helps */
+    tv_facts witness;
+    tv_fix fix;
+    const char *suppressed; /* the waiver's reason, or "baseline"; NULL if the finding counts */
+    bool in_baseline;
+} tv_finding;
+
+#define TV_GUARDED_OFF INT64_MIN
+
+/* One thread's element offsets, in order. */
+typedef struct {
+    const int64_t *at;
+    size_t count;
+} tv_offsets;
+
+/* One side of a plan. */
+typedef struct {
+    bool present; /* a plan may only read, or only write */
+    tv_space space;
+    int64_t missed, duplicated, out_of_bounds;
+    bool costed; /* whether the pair below that belongs to `space` is known */
+    int64_t wavefronts, ideal_wavefronts;
+    int64_t sectors, ideal_sectors;
+    const tv_offsets *accesses; /* by thread; NULL unless they were asked for */
+    size_t threads;
+} tv_side_result;
+
+typedef struct {
+    tv_kind kind;
+    const char *name, *instance;
+    tv_span at;
+    tv_outcome outcome;
+    const char *reason; /* why it is undecided or skipped */
+    bool evidence[TV_EVIDENCES];
+    const char *caveat; /* what limits the evidence, and what would add to it; or NULL */
+    TV_LIST(tv_finding *) findings;
+
+    const tv_trait *trait;   /* NULL for a plan */
+    tv_side_result src, dst; /* of a plan */
+} tv_result;
+
+/* The strongest evidence that a result has. */
+tv_evidence tv_best_evidence(const tv_result *result);
+
+/* "SM80_CP_ASYNC_CACHEALWAYS<S,D> [S=float;D=float]" */
+const char *tv_result_title(tv_ctx *cx, const tv_result *result);
+
+typedef TV_LIST(tv_diagnostic) tv_diagnostics;
+
+/* A whole run. */
+typedef struct {
+    TV_LIST(tv_result *) results;
+    tv_diagnostics errors;   /* input that could not be read */
+    tv_diagnostics warnings; /* about the input or the run, not about one result */
+    const char *card;        /* that gave the hardware evidence */
+    const char *missing;     /* why a GPU or compiler that was asked for could not be used */
+} tv_report;
+
+typedef struct {
+    size_t outcomes[TV_OUTCOMES];
+    size_t passed_on[TV_EVIDENCES]; /* by the strongest evidence */
+    size_t warnings, suppressed;    /* findings */
+} tv_summary;
+
+tv_summary tv_summarise(const tv_report *report);
+
+#endif

@@ -1,0 +1,100 @@
+#include "verify/rules.h"
+
+static const tv_rule *const families[] = {tv_structure_rules, tv_transfer_rules};
+
+const tv_rule *tv_rule_at(size_t i)
+{
+    for (size_t f = 0; f < TV_COUNT(families); f++)
+        for (const tv_rule *rule = families[f]; rule->name; rule++)
+            if (i-- == 0)
+                return rule;
+    return NULL;
+}
+
+const tv_rule *tv_find_rule(tv_ctx *cx, const char *name, const char **hint)
+{
+    tv_nearest nearest = {.typed = name};
+    const tv_rule *rule;
+    for (size_t i = 0; (rule = tv_rule_at(i)) && !tv_equal(rule->name, name); i++)
+        tv_nearest_offer(&nearest, rule->name);
+    *hint = rule ? "" : tv_nearest_hint(cx, &nearest);
+    return rule;
+}
+
+void tv_run_rules(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_result *result = check->result;
+    if (tv_failed(cx)) {
+        result->outcome = TV_RESULT_UNDECIDED;
+        result->reason = "it was not checked";
+        return;
+    }
+    result->evidence[TV_BY_ALGEBRA] = true;
+    for (size_t i = 0; (check->rule = tv_rule_at(i)); i++) {
+        if (!check->rule->check[result->kind])
+            continue;
+        tv_refuel(cx);
+        check->rule->check[result->kind](check);
+        if (tv_failed(cx))
+            tv_leave_undecided(check, "%s", tv_take_error(cx).message);
+    }
+    tv_settle(result, false);
+}
+
+void tv_settle(tv_result *result, bool strict)
+{
+    if (result->outcome == TV_RESULT_SKIPPED)
+        return;
+    result->outcome = result->reason ? TV_RESULT_UNDECIDED : TV_RESULT_PASS;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (!finding->suppressed && (strict || finding->severity == TV_ERROR))
+            result->outcome = TV_RESULT_FAIL;
+    }
+}
+
+tv_finding *tv_refute(tv_check *check, tv_span at, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = tv_vformat(check->cx, format, args);
+    va_end(args);
+    tv_finding *finding =
+        TV_MAKE(check->cx, tv_finding, .rule = check->rule, .severity = check->rule->severity,
+                .at = at.source ? at : check->result->at, .message = message);
+    if (!finding)
+        return &check->spare;
+    TV_PUSH(check->cx, &check->result->findings, finding);
+    return finding;
+}
+
+void tv_note(tv_ctx *cx, tv_finding *finding, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *note = tv_vformat(cx, format, args);
+    va_end(args);
+    TV_PUSH(cx, &finding->notes, note);
+}
+
+void tv_leave_undecided(tv_check *check, const char *format, ...)
+{
+    if (check->result->reason)
+        return;
+    va_list args;
+    va_start(args, format);
+    const char *why = tv_vformat(check->cx, format, args);
+    va_end(args);
+    check->result->reason = tv_format(check->cx, "%s: %s", check->rule->name, why);
+}
+
+bool tv_has_fired(const tv_result *result, const char *rule)
+{
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (rule ? tv_equal(finding->rule->name, rule) : finding->severity == TV_ERROR)
+            return true;
+    }
+    return false;
+}

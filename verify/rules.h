@@ -1,0 +1,65 @@
+/* The rule table. A rule is one row, which also feeds `tvcheck explain`, docs/rules.md, SARIF and
+ * a test that runs both of its examples. Rows stand beside their checks, a family to a file of
+ * verify/rules/. */
+#ifndef TV_VERIFY_RULES_H
+#define TV_VERIFY_RULES_H
+
+#include "verify/hardware.h"
+#include "verify/result.h"
+
+typedef struct tv_rule tv_rule;
+
+/* One trait or plan under the rules. */
+typedef struct {
+    tv_ctx *cx;
+    tv_result *result;
+    const tv_rule *rule; /* the one that is running */
+
+    const tv_trait *trait;
+    const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
+    bool on_trial;              /* the subject is itself a fix, so none is sought for it */
+
+    const void *plan; /* what the plan rules share */
+
+    tv_finding spare; /* tv_refute's answer once the context has failed */
+} tv_check;
+
+struct tv_rule {
+    const char *name;
+    tv_severity severity;
+    const char *summary;       /* when it fires: one line, no full stop */
+    const char *why;           /* a paragraph: why it matters, and what it lets pass */
+    const char *wrong, *right; /* .tv text: the first breaks this rule, the second breaks none */
+    void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
+};
+
+/* The families, in the order in which they run. Each ends with a NULL name. */
+extern const tv_rule tv_structure_rules[], tv_transfer_rules[];
+
+/* The i-th rule of all, or NULL past the last. */
+const tv_rule *tv_rule_at(size_t i);
+
+/* The rule of this name; else NULL, and `*hint` is "; did you mean 'x'?" or "". */
+const tv_rule *tv_find_rule(tv_ctx *cx, const char *name, const char **hint);
+
+/* Runs every rule for the result's kind, and settles its outcome. A rule that fails the context
+ * leaves the result undecided, with that error as the reason: an error is never a pass. */
+void tv_run_rules(tv_check *check);
+
+/* Sets the outcome from the findings that count. `strict` makes warnings fail too. */
+void tv_settle(tv_result *result, bool strict);
+
+/* --- For checks --- */
+
+/* Adds a finding of the running rule, for the caller to complete. Never NULL. */
+TV_PRINTF(3, 4) tv_finding *tv_refute(tv_check *check, tv_span at, const char *format, ...);
+
+TV_PRINTF(3, 4) void tv_note(tv_ctx *cx, tv_finding *finding, const char *format, ...);
+
+/* Says that something could not be checked. The first reason stays. */
+TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...);
+
+/* Whether a rule of this name has fired already; with NULL, whether any error has. */
+bool tv_has_fired(const tv_result *result, const char *rule);
+
+#endif
