@@ -1,0 +1,66 @@
+/* The models, from the PTX ISA's sections on ld, st, cp.async, ldmatrix, stmatrix and movmatrix.
+ *
+ * The three matrix instructions share one picture of an 8 x 8 matrix of 16-bit elements:
+ *  - in memory, each row is 16 contiguous bytes, and lane 8m + r gives the address of row r of
+ *    matrix m;
+ *  - in registers, four consecutive lanes hold a row, two elements each, low half first, and a
+ *    lane's m-th register belongs to matrix m;
+ *  - with .trans, the registers hold columns where they would hold rows. */
+#include "sim/models/model.h"
+
+/* One element of one matrix. */
+typedef struct {
+    int matrix, row, column;
+} element;
+
+static element transposed(element e)
+{
+    return (element){e.matrix, e.column, e.row};
+}
+
+static int slot_in_memory(element e)
+{
+    int lane = 8 * e.matrix + e.row;
+    return 128 * lane + 16 * e.column;
+}
+
+static int slot_in_registers(element e, int matrices)
+{
+    int lane = 4 * e.row + e.column / 2;
+    return 32 * matrices * lane + 32 * e.matrix + 16 * (e.column % 2);
+}
+
+static void move(tv_transfer *t, int to, int from, int bits)
+{
+    for (int bit = 0; bit < bits; bit++)
+        t->source[to + bit] = from + bit;
+}
+
+static void move_matrices(tv_transfer *t, tv_instruction instruction)
+{
+    for (int i = 0; i < 64 * instruction.count; i++) {
+        element e = {i / 64, i / 8 % 8, i % 8};
+        int held = slot_in_registers(instruction.transposed ? transposed(e) : e, instruction.count);
+        if (instruction.kind == TV_LDMATRIX)
+            move(t, held, slot_in_memory(e), 16);
+        else if (instruction.kind == TV_STMATRIX)
+            move(t, slot_in_memory(e), held, 16);
+        else
+            move(t, held, slot_in_registers(e, 1), 16);
+    }
+}
+
+const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction)
+{
+    if (instruction.kind == TV_NO_INSTRUCTION || tv_instruction_flaw(cx, instruction))
+        return NULL;
+    tv_transfer *t = tv_transfer_new(cx, instruction.lanes, tv_instruction_src_bits(instruction),
+                                     tv_instruction_dst_bits(instruction));
+    if (!t)
+        return NULL;
+    if (instruction.kind == TV_PLAIN_COPY || instruction.kind == TV_CP_ASYNC)
+        move(t, 0, 0, instruction.element_bits);
+    else
+        move_matrices(t, instruction);
+    return t;
+}
