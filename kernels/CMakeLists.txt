@@ -1,1 +1,42 @@
-tv_layer(kernels tv_traits)
+# Nothing links CUDA: the toolkit gives headers, and compiles device/*.cu to images for embedding.
+
+tv_layer(kernels tv_traits ${CMAKE_DL_LIBS})
+
+if(TVCHECK_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(NOT TVCHECK_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(STATUS "tvcheck: building without GPU support, which needs CUDA Toolkit 12 or later")
+  return()
+endif()
+message(STATUS "tvcheck: building GPU support with CUDA ${CUDAToolkit_VERSION}")
+
+# Each card gets machine code with all the instructions that it has. Cards newer than the toolkit
+# compile the PTX.
+execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+set(targets -gencode=arch=compute_90,code=compute_90)
+foreach(pair IN ITEMS 50:50 50:60 50:70 75:75 80:80 90:90 90:100 90:120)
+  string(REGEX MATCH "(.*):(.*)" pair ${pair})
+  set(target -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_2})
+  if(known MATCHES "sm_${CMAKE_MATCH_2}\n")
+    list(APPEND targets ${target})
+  endif()
+endforeach()
+
+file(GLOB device_sources CONFIGURE_DEPENDS device/*.cu)
+file(GLOB device_headers CONFIGURE_DEPENDS device/*.h)
+foreach(source IN LISTS device_sources)
+  get_filename_component(name ${source} NAME_WE)
+  set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  add_custom_command(OUTPUT ${image}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${targets} -Xfatbin=-compress-all
+            -Wno-deprecated-gpu-targets $<$<BOOL:${TVCHECK_WERROR}>:-Werror=all-warnings>
+            -o ${image} ${source}
+    DEPENDS ${source} ${device_headers}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND images ${image})
+endforeach()
+tv_embed(tv_kernels tv_kernel_images ${images})
+
+target_include_directories(tv_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(tv_kernels PRIVATE TV_HAVE_CUDA)

@@ -3,13 +3,7 @@
 #define TV_VERIFY_HARDWARE_H
 
 #include "traits/trait.h"
-#include "traits/transfer.h"
-
-/* What one witness saw of one op: a transfer, or the reason why there is none. */
-typedef struct {
-    const tv_transfer *transfer;
-    const char *reason;
-} tv_observation;
+#include "verify/probe/planes.h"
 
 typedef struct {
     const char *unavailable; /* why no GPU could be used; NULL if one was */

@@ -1,0 +1,45 @@
+/* The CUDA driver, for tasks inside a GPU's worker (kernels/gpu.h).
+ *
+ * A call that fails records the driver's message in `cx`, and none does anything once `cx` has
+ * failed, so a task needs no checks between them. These functions name no CUDA type: tasks compile
+ * without a toolkit too, where no device ever opens. */
+#ifndef TV_KERNELS_DRIVER_H
+#define TV_KERNELS_DRIVER_H
+
+#include "kernels/gpu.h"
+
+#define TV_DEVICE_BUFFERS 8
+
+typedef struct {
+    char name[256], driver[96];
+    int arch;
+} tv_card;
+
+typedef uint64_t tv_device_address;
+typedef struct tv_kernel tv_kernel;
+
+typedef struct {
+    unsigned blocks, threads, shared_bytes;
+} tv_grid;
+
+/* It lasts as long as the process. On failure `cx` says why, in words for the user. */
+tv_device *tv_device_open(tv_ctx *cx, int ordinal, tv_card *card);
+
+/* What the build made of kernels/device/NAME.cu; empty if there was no toolkit. */
+tv_bytes tv_device_image(const char *name);
+
+/* A kernel of a cubin, a fat binary or PTX. An image is loaded once for each worker. */
+tv_kernel *tv_device_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const char *name);
+
+/* One of TV_DEVICE_BUFFERS buffers that stay between tasks. Growing it loses what it held. */
+tv_device_address tv_device_buffer(tv_ctx *cx, tv_device *device, size_t which, size_t bytes);
+
+void tv_device_upload(tv_ctx *cx, tv_device *device, tv_device_address to, tv_bytes bytes);
+void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_address from,
+                        size_t length);
+
+/* Launches, and waits for the end. `arguments` points to each of the kernel's arguments. */
+void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,
+                      void **arguments);
+
+#endif

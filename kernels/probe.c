@@ -1,0 +1,70 @@
+#include "kernels/probe.h"
+
+#include "kernels/driver.h"
+
+enum { IMAGE, KERNEL, GRID, IN, OUT, PARTS };
+
+const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe)
+{
+    if (instruction.kind == TV_NO_INSTRUCTION)
+        return "its instruction is not known";
+    const char *text = tv_instruction_text(cx, instruction);
+    const char *flaw = tv_instruction_flaw(cx, instruction);
+    int bits = instruction.element_bits, needed = tv_instruction_arch(instruction);
+    if (flaw)
+        return flaw;
+    if (arch < needed)
+        return tv_format(cx, "%s needs sm_%d or later, and this card is sm_%d", text, needed, arch);
+    if (bits > 128 || bits & (bits - 1))
+        return tv_format(cx, "there is no built-in kernel for %s", text);
+
+    tv_text name = {.cx = cx};
+    tv_put(&name, "probe_");
+    for (const char *c = text; *c; c++)
+        tv_put_bytes(&name, *c == '.' ? "_" : c, 1);
+    *probe = (tv_probe){tv_device_image("instructions"), tv_string(&name), TV_WARP,
+                        tv_instruction_src_bits(instruction), tv_instruction_dst_bits(instruction)};
+    return NULL;
+}
+
+static void run_probe(tv_device *device, const tv_request *request)
+{
+    tv_ctx *cx = request->cx;
+    const tv_bytes *parts = request->parts;
+    tv_kernel *kernel = tv_device_kernel(cx, device, parts[IMAGE], parts[KERNEL].at);
+    tv_device_address in = tv_device_buffer(cx, device, 0, parts[IN].length);
+    tv_device_address out = tv_device_buffer(cx, device, 1, parts[OUT].length);
+    char *result = tv_alloc_raw(cx, parts[OUT].length);
+    tv_device_upload(cx, device, in, parts[IN]);
+    tv_device_upload(cx, device, out, parts[OUT]);
+    tv_device_launch(cx, device, kernel, *(const tv_grid *)parts[GRID].at, (void *[]){&in, &out});
+    tv_device_download(cx, device, result, out, parts[OUT].length);
+    if (!tv_failed(cx))
+        tv_put_bytes(request->reply, result, parts[OUT].length);
+}
+
+/* A device assertion prints "file:line: function: block: ... Assertion `text` failed." */
+static const char *explain(tv_ctx *cx, tv_reply reply)
+{
+    const char *assertion = strstr(reply.printed, "Assertion `");
+    const char *said = assertion ? assertion : reply.printed;
+    int length = (int)strcspn(said, "\n");
+    return length ? tv_format(cx, "%s: %.*s", reply.failure, length, said) : reply.failure;
+}
+
+const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells)
+{
+    tv_grid grid = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
+    const tv_bytes parts[PARTS] = {
+        [IMAGE] = probe->image,
+        [KERNEL] = tv_bytes_of_string(probe->kernel),
+        [GRID] = TV_BYTES_OF(grid),
+        [IN] = {cells->in, cells->in_bytes},
+        [OUT] = {cells->out, cells->out_bytes},
+    };
+    tv_reply reply = tv_gpu_call(cx, gpu, run_probe, parts, PARTS, gpu->seconds);
+    if (reply.failure)
+        return explain(cx, reply);
+    memcpy(cells->out, reply.bytes.at, cells->out_bytes);
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* Runs probe kernels, which are described in kernels/device/cells.h, on a GPU. */
+#ifndef TV_KERNELS_PROBE_H
+#define TV_KERNELS_PROBE_H
+
+#include "kernels/gpu.h"
+#include "traits/instruction.h"
+
+#define TV_WARP 32
+
+typedef struct {
+    tv_bytes image; /* a cubin, a fat binary or PTX */
+    const char *kernel;
+    int32_t threads;            /* of a block */
+    int32_t src_bits, dst_bits; /* of a thread's operands: whole bytes */
+} tv_probe;
+
+/* The cells of `blocks` blocks. Running a probe changes those of `out`. */
+typedef struct {
+    int32_t blocks;
+    unsigned char *in, *out;
+    size_t in_bytes, out_bytes;
+} tv_cells;
+
+/* Fills in the built-in probe of an instruction, or says why there is none for `arch`. */
+const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe);
+
+/* NULL, or why it did not run to its end. */
+const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells);
+
+#endif

@@ -1,0 +1,252 @@
+/* Both ends of a worker. A call is a `call` header and its parts, and is answered by an `answer`
+ * header and one part. A part is its length, then its bytes. */
+#include "kernels/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#define MAX_PRINTED 1024
+#define SECONDS_TO_LEAVE 5.0
+
+typedef struct {
+    tv_task *task; /* a fork keeps addresses */
+    size_t part_count;
+} call;
+
+typedef struct {
+    bool failed; /* then the part is the message */
+} answer;
+
+typedef struct {
+    int socket;
+    double deadline;
+    bool late;
+} channel;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool wait_for(channel *c, short event)
+{
+    for (;;) {
+        double left = c->deadline - now();
+        c->late = left <= 0;
+        if (c->late)
+            return false;
+        struct pollfd watched = {.fd = c->socket, .events = event};
+        int ready = poll(&watched, 1, left > 60 ? 60000 : (int)(left * 1000) + 1);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return ready > 0;
+    }
+}
+
+static bool may_go_on(ssize_t moved)
+{
+    return moved > 0 || (moved < 0 && (errno == EINTR || errno == EAGAIN));
+}
+
+static bool send_bytes(channel *c, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        if (!wait_for(c, POLLOUT))
+            return false;
+        ssize_t moved =
+            send(c->socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (!may_go_on(moved))
+            return false;
+        done += moved > 0 ? (size_t)moved : 0;
+    }
+    return true;
+}
+
+static bool receive_bytes(channel *c, void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        if (!wait_for(c, POLLIN))
+            return false;
+        ssize_t moved = recv(c->socket, (char *)bytes + done, length - done, MSG_DONTWAIT);
+        if (!may_go_on(moved))
+            return false;
+        done += moved > 0 ? (size_t)moved : 0;
+    }
+    return true;
+}
+
+static bool send_part(channel *c, tv_bytes part)
+{
+    return send_bytes(c, &part.length, sizeof part.length) && send_bytes(c, part.at, part.length);
+}
+
+static bool receive_part(tv_ctx *cx, channel *c, tv_bytes *part)
+{
+    size_t length = 0;
+    if (!receive_bytes(c, &length, sizeof length) || length == SIZE_MAX)
+        return false;
+    char *bytes = tv_alloc_raw(cx, length + 1);
+    if (!bytes || !receive_bytes(c, bytes, length))
+        return false;
+    bytes[length] = '\0';
+    *part = (tv_bytes){bytes, length};
+    return true;
+}
+
+/* --- The child --- */
+
+/* False when there is nothing more to do: the parent has left, or the task has failed. */
+static bool serve_one(tv_ctx *cx, channel *c, void **state)
+{
+    call header = {0};
+    if (!receive_bytes(c, &header, sizeof header) || !header.task)
+        return false;
+    tv_bytes *parts = TV_ARRAY(cx, tv_bytes, header.part_count);
+    for (size_t i = 0; i < header.part_count; i++)
+        if (!parts || !receive_part(cx, c, &parts[i]))
+            return false;
+
+    tv_text reply = {.cx = cx};
+    header.task(&(tv_request){cx, state, parts, header.part_count, &reply});
+    fflush(stdout);
+    answer result = {tv_failed(cx)};
+    tv_bytes part = {reply.data, reply.length};
+    return send_bytes(c, &result, sizeof result) &&
+           send_part(c, result.failed ? tv_bytes_of_string(tv_error(cx)) : part) && !result.failed;
+}
+
+static _Noreturn void serve(int socket, int log)
+{
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* a hung kernel must not outlive its parent */
+#endif
+    signal(SIGINT, SIG_IGN); /* what Ctrl-C means is for the parent to say */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+
+    channel c = {socket, INFINITY};
+    void *state = NULL;
+    tv_ctx *cx = tv_ctx_new();
+    while (cx && serve_one(cx, &c, &state))
+        tv_ctx_reset(cx);
+    _exit(0);
+}
+
+/* --- The parent --- */
+
+/* A file with no name for what the child prints; where none can be made, that is dropped. */
+static int open_log(void)
+{
+    FILE *file = tmpfile();
+    if (!file)
+        return open("/dev/null", O_RDWR | O_CLOEXEC);
+    int log = fcntl(fileno(file), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    fclose(file);
+    fcntl(log, F_SETFL, O_APPEND);
+    return log;
+}
+
+static bool start(tv_worker *worker)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    int log = open_log();
+    fflush(NULL); /* or the child would inherit what is buffered */
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        serve(ends[1], log);
+    }
+    int cause = errno;
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        close(log);
+        errno = cause;
+        return false;
+    }
+    *worker = (tv_worker){pid, ends[0], log};
+    return true;
+}
+
+/* Gives the child `seconds` to leave, kills it, and returns its wait status. */
+static int end(tv_worker *worker, double seconds)
+{
+    channel c = {worker->socket, now() + seconds};
+    char byte;
+    int status = 0;
+    shutdown(worker->socket, SHUT_WR);
+    while (receive_bytes(&c, &byte, 1))
+        continue;
+    kill(worker->pid, SIGKILL);
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    close(worker->socket);
+    close(worker->log);
+    *worker = (tv_worker){0};
+    return status;
+}
+
+void tv_worker_stop(tv_worker *worker)
+{
+    if (worker->pid)
+        end(worker, SECONDS_TO_LEAVE);
+}
+
+static const char *printed_since(tv_ctx *cx, const tv_worker *worker, off_t offset)
+{
+    char bytes[MAX_PRINTED];
+    ssize_t length = pread(worker->log, bytes, sizeof bytes, offset);
+    return tv_substring(cx, bytes, length > 0 ? (size_t)length : 0);
+}
+
+static const char *how_it_ended(tv_ctx *cx, int status)
+{
+    if (WIFSIGNALED(status))
+        return tv_format(cx, "its process crashed (%s)", strsignal(WTERMSIG(status)));
+    return tv_format(cx, "its process left without an answer (exit code %d)", WEXITSTATUS(status));
+}
+
+tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
+                        size_t part_count, double seconds)
+{
+    tv_reply reply = {.bytes = {"", 0}, .printed = ""};
+    if (!worker->pid && !start(worker)) {
+        reply.failure = tv_format(cx, "no process could be started: %s", strerror(errno));
+        return reply;
+    }
+    off_t logged = lseek(worker->log, 0, SEEK_END);
+    channel c = {worker->socket, now() + seconds};
+    bool fine = send_bytes(&c, &(call){task, part_count}, sizeof(call));
+    for (size_t i = 0; fine && i < part_count; i++)
+        fine = send_part(&c, parts[i]);
+    answer result = {0};
+    tv_bytes part = {"", 0};
+    fine = fine && receive_bytes(&c, &result, sizeof result) && receive_part(cx, &c, &part);
+    if (fine && !result.failed) {
+        reply.bytes = part;
+        return reply;
+    }
+
+    reply.printed = printed_since(cx, worker, logged);
+    int status = end(worker, c.late || tv_failed(cx) ? 0 : SECONDS_TO_LEAVE);
+    reply.failure = fine     ? part.at
+                    : c.late ? tv_format(cx, "it did not finish within %g s", seconds)
+                             : how_it_ended(cx, status);
+    return reply;
+}

@@ -1,0 +1,196 @@
+/* Probing by bit planes. The op runs 64 times, and the values that one bit takes over those rounds
+ * are its signature. With k bits to number the source slots, the signature of slot s is:
+ *
+ *     round 0, 1         0, then 1
+ *     the next k rounds  the bits of s
+ *     the next k rounds  their complement, so that no AND or OR of signatures is another's
+ *     the rest           noise: even, sparse and dense
+ *
+ * A destination bit that was moved spells out its source, and the rest of the signature confirms
+ * it. Before the op, destinations and guards hold 1, then 0, then noise, which is neither a source
+ * nor a constant. So the result is exact for any op that moves bits without looking at them, and
+ * an op that does look shows as computed unless it acts as a move in all 64 rounds. */
+#include "verify/probe/planes.h"
+
+#include "algebra/base/random.h"
+#include "kernels/device/cells.h"
+
+#define ROUNDS 64
+#define FIRST_PLANE 2
+
+/* One side's cells, for all rounds. */
+typedef struct {
+    unsigned char *bytes;
+    size_t threads, operand_bytes, cell_bytes;
+    uint64_t seed;
+} side;
+
+static size_t round_bytes(const side *s)
+{
+    return s->threads * s->cell_bytes;
+}
+
+static uint64_t noise(uint64_t seed, size_t index)
+{
+    const uint64_t sparse = UINT64_C(0x1111111111111111), dense = sparse << 1;
+    tv_random random = {seed + 2 * index * UINT64_C(0x9E3779B97F4A7C15)};
+    uint64_t a = tv_random_word(&random), b = tv_random_word(&random);
+    uint64_t rare = b & b >> 2; /* set in a quarter of the sparse and dense rounds */
+    return (a & (rare | ~sparse)) | (~rare & dense);
+}
+
+static uint64_t source_signature(uint64_t slot, unsigned planes)
+{
+    uint64_t mask = (UINT64_C(1) << planes) - 1, used = FIRST_PLANE + 2 * planes;
+    uint64_t spelled = (slot | (~slot & mask) << planes) << FIRST_PLANE;
+    return 2 | spelled | noise(0, slot) << used;
+}
+
+/* Of what a bit holds if nothing is put there, by its place in a round's cells. */
+static uint64_t background_signature(const side *s, size_t bit)
+{
+    return 1 | noise(s->seed, bit) << FIRST_PLANE;
+}
+
+/* Transposes 8 x 8 bits. */
+static uint64_t transpose(uint64_t x)
+{
+    uint64_t t = (x ^ x >> 7) & UINT64_C(0x00AA00AA00AA00AA);
+    x ^= t ^ t << 7;
+    t = (x ^ x >> 14) & UINT64_C(0x0000CCCC0000CCCC);
+    x ^= t ^ t << 14;
+    t = (x ^ x >> 28) & UINT64_C(0x00000000F0F0F0F0);
+    return x ^ t ^ t << 28;
+}
+
+/* Gives the 8 bits of the byte at `place` their signatures. */
+static void write_byte(const side *s, size_t place, const uint64_t signatures[8])
+{
+    for (size_t first = 0; first < ROUNDS; first += 8) {
+        uint64_t block = 0;
+        for (size_t bit = 0; bit < 8; bit++)
+            block |= (signatures[bit] >> first & 0xFF) << 8 * bit;
+        block = transpose(block);
+        for (size_t i = 0; i < 8; i++)
+            s->bytes[(first + i) * round_bytes(s) + place] = (unsigned char)(block >> 8 * i);
+    }
+}
+
+static void read_byte(const side *s, size_t place, uint64_t signatures[8])
+{
+    memset(signatures, 0, 8 * sizeof *signatures);
+    for (size_t first = 0; first < ROUNDS; first += 8) {
+        uint64_t block = 0;
+        for (size_t i = 0; i < 8; i++)
+            block |= (uint64_t)s->bytes[(first + i) * round_bytes(s) + place] << 8 * i;
+        block = transpose(block);
+        for (size_t bit = 0; bit < 8; bit++)
+            signatures[bit] |= (block >> 8 * bit & 0xFF) << first;
+    }
+}
+
+/* With `planes` of 0, the operands get the background too. */
+static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
+{
+    size_t bytes = (size_t)bits / 8;
+    side s = {NULL, (size_t)threads, bytes, TV_CELL_BYTES(bytes), planes + 1};
+    s.bytes = tv_alloc(cx, ROUNDS, round_bytes(&s));
+    for (size_t place = 0; s.bytes && place < round_bytes(&s); place++) {
+        size_t thread = place / s.cell_bytes, byte = place % s.cell_bytes;
+        uint64_t signatures[8];
+        for (size_t bit = 0; bit < 8; bit++)
+            signatures[bit] = planes && byte < bytes
+                                  ? source_signature(8 * (thread * bytes + byte) + bit, planes)
+                                  : background_signature(&s, 8 * place + bit);
+        write_byte(&s, place, signatures);
+    }
+    return s;
+}
+
+static int32_t decode(uint64_t seen, uint64_t background, unsigned planes, int32_t slots)
+{
+    uint64_t slot = seen >> FIRST_PLANE & ((UINT64_C(1) << planes) - 1);
+    if (slot < (uint64_t)slots && seen == source_signature(slot, planes))
+        return (int32_t)slot;
+    if (seen == background)
+        return TV_UNWRITTEN;
+    return seen == 0 ? TV_ZERO : seen == UINT64_MAX ? TV_ONE : TV_COMPUTED;
+}
+
+/* Fills `t` from what the rounds left. Returns a reason if a guard has changed. */
+static const char *read_back(tv_ctx *cx, const side *dst, unsigned planes, tv_transfer *t)
+{
+    for (size_t place = 0; place < round_bytes(dst); place++) {
+        size_t thread = place / dst->cell_bytes, byte = place % dst->cell_bytes;
+        uint64_t seen[8];
+        read_byte(dst, place, seen);
+        for (size_t bit = 0; bit < 8; bit++) {
+            int32_t from = decode(seen[bit], background_signature(dst, 8 * place + bit), planes,
+                                  tv_src_slots(t));
+            if (byte < dst->operand_bytes)
+                t->source[8 * (thread * dst->operand_bytes + byte) + bit] = from;
+            else if (from != TV_UNWRITTEN)
+                return tv_format(cx,
+                                 "it writes outside its %zu-byte destination, %zu bytes from "
+                                 "the address of thread %zu",
+                                 dst->operand_bytes, byte, thread);
+        }
+    }
+    return NULL;
+}
+
+/* What `slot` holds if `t`'s first `threads` threads are repeated without end. */
+static int32_t repeated_source(const tv_transfer *t, int32_t threads, int32_t slot)
+{
+    int32_t from = t->source[slot % (threads * t->dst_bits)];
+    return from < 0 ? from : from + slot / (threads * t->dst_bits) * threads * t->src_bits;
+}
+
+static bool repeats(const tv_transfer *t, int32_t threads)
+{
+    if (t->threads % threads)
+        return false;
+    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
+        if (t->source[slot] != repeated_source(t, threads, slot))
+            return false;
+    return true;
+}
+
+const tv_transfer *tv_repeat_transfer(tv_ctx *cx, const tv_transfer *group, int64_t threads)
+{
+    if (!group || threads <= group->threads || threads % group->threads)
+        return group;
+    tv_transfer *t = tv_transfer_new(cx, threads, group->src_bits, group->dst_bits);
+    for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++)
+        t->source[slot] = repeated_source(group, group->threads, slot);
+    return t;
+}
+
+tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe)
+{
+    tv_transfer *t = tv_transfer_new(cx, probe->threads, probe->src_bits, probe->dst_bits);
+    if (!t)
+        return (tv_observation){.reason = tv_error(cx)};
+    unsigned planes = 1;
+    while (tv_src_slots(t) > 1 << planes)
+        planes++;
+
+    tv_mark mark = tv_ctx_mark(cx);
+    side src = prepare(cx, probe->threads, probe->src_bits, planes);
+    side dst = prepare(cx, probe->threads, probe->dst_bits, 0);
+    if (!src.bytes || !dst.bytes)
+        return (tv_observation){.reason = tv_error(cx)};
+    tv_cells cells = {ROUNDS, src.bytes, dst.bytes, ROUNDS * round_bytes(&src),
+                      ROUNDS * round_bytes(&dst)};
+    const char *reason = executor->run(cx, executor->self, probe, &cells);
+    reason = reason ? reason : read_back(cx, &dst, planes, t);
+    if (reason)
+        return (tv_observation){.reason = reason};
+    tv_ctx_rewind(cx, mark);
+
+    int32_t group = 1;
+    while (!repeats(t, group))
+        group++;
+    t->threads = group;
+    return (tv_observation){.transfer = t};
+}

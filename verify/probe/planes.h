@@ -1,0 +1,28 @@
+/* Finds the exact transfer of a probe kernel, whatever runs it. */
+#ifndef TV_VERIFY_PROBE_PLANES_H
+#define TV_VERIFY_PROBE_PLANES_H
+
+#include "kernels/probe.h"
+#include "traits/transfer.h"
+
+/* What one witness saw of one op: a transfer, or the reason why there is none. */
+typedef struct {
+    const tv_transfer *transfer;
+    const char *reason;
+} tv_observation;
+
+/* A GPU, or anything else that can run a probe kernel. */
+typedef struct {
+    /* NULL, or why the kernel did not run to its end. */
+    const char *(*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
+    void *self;
+    int arch; /* 90 */
+} tv_executor;
+
+/* The transfer is that of the smallest group of threads which the whole block repeats. */
+tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe);
+
+/* `group`, repeated over `threads` threads; or itself, if they are no whole number of groups. */
+const tv_transfer *tv_repeat_transfer(tv_ctx *cx, const tv_transfer *group, int64_t threads);
+
+#endif
