@@ -9,7 +9,15 @@
 /* a(index), swizzle included. */
 tv_int tv_at(tv_ctx *cx, const tv_layout *a, tv_int index);
 
-/* max - min + 1 of the values. */
+/* The least and the greatest value. As in CuTe, these two do not look at a swizzle or its offset.
+ */
+typedef struct {
+    tv_int least, greatest;
+} tv_bounds;
+
+tv_bounds tv_value_bounds(tv_ctx *cx, const tv_layout *a);
+
+/* greatest - least + 1. */
 tv_int tv_cosize(tv_ctx *cx, const tv_layout *a);
 
 typedef struct {
@@ -20,5 +28,8 @@ typedef struct {
 /* a(0), a(1), ... in a fresh array, swizzle included. Empty, with TV_LIMIT, if there are more than
  * TV_MAX_TABLE or one does not fit a word. */
 tv_table tv_tabulate(tv_ctx *cx, const tv_layout *a);
+
+/* Whether `a` is within those limits. */
+bool tv_can_tabulate(tv_ctx *cx, const tv_layout *a);
 
 #endif

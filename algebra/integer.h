@@ -140,6 +140,19 @@ static inline bool tv_int_divides(tv_ctx *cx, tv_int a, tv_int b)
     return tv_int_is(a.word ? tv_int_rem(cx, b, a) : b, 0);
 }
 
+/* Never negative. */
+static inline tv_int tv_int_gcd(tv_ctx *cx, tv_int a, tv_int b)
+{
+    if (a.limbs || b.limbs || a.word == INT64_MIN || b.word == INT64_MIN)
+        return tv_int_apply(cx, TV_INT_GCD, a, b);
+    while (b.word) {
+        int64_t rest = a.word % b.word;
+        a.word = b.word;
+        b.word = rest;
+    }
+    return tv_int_abs(cx, a);
+}
+
 /* The value as a word. If it does not fit, the context fails with TV_LIMIT, naming `what`. */
 int64_t tv_int_word(tv_ctx *cx, tv_int a, const char *what);
 

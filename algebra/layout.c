@@ -139,6 +139,27 @@ tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a)
     return (tv_modes){at, at ? (size_t)(collect(a, at) - at) : 0};
 }
 
+size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        tv_mode *last = kept ? &modes[kept - 1] : NULL;
+        if (tv_int_is(modes[i].shape, 1))
+            continue;
+        if (last && tv_int_eq(tv_int_mul(cx, last->shape, last->stride), modes[i].stride))
+            last->shape = tv_int_mul(cx, last->shape, modes[i].shape);
+        else
+            modes[kept++] = modes[i];
+    }
+    return kept;
+}
+
+tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a)
+{
+    tv_modes leaves = tv_leaves(cx, a);
+    return (tv_modes){leaves.at, tv_merge_modes(cx, leaves.at, leaves.count)};
+}
+
 tv_int tv_size(tv_ctx *cx, const tv_layout *a)
 {
     tv_int size = tv_int_of(1);
@@ -151,7 +172,7 @@ tv_int tv_size(tv_ctx *cx, const tv_layout *a)
     return size;
 }
 
-static bool outer_equal(const tv_outer *a, const tv_outer *b)
+bool tv_outer_equal(const tv_outer *a, const tv_outer *b)
 {
     if (!a || !b)
         return a == b;
@@ -162,7 +183,7 @@ static bool outer_equal(const tv_outer *a, const tv_outer *b)
 bool tv_layout_equal(const tv_layout *a, const tv_layout *b)
 {
     if (!a || !b || a->depth != b->depth || tv_rank(a) != tv_rank(b) ||
-        !outer_equal(a->outer, b->outer))
+        !tv_outer_equal(a->outer, b->outer))
         return false;
     if (!a->depth)
         return tv_int_eq(a->leaf.shape, b->leaf.shape) && tv_int_eq(a->leaf.stride, b->leaf.stride);

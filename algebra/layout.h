@@ -48,6 +48,12 @@ static inline bool tv_given(tv_ctx *cx, const void *argument)
     return argument && !tv_failed(cx);
 }
 
+/* A leaf's value at its last coordinate. */
+static inline tv_int tv_mode_span(tv_ctx *cx, tv_mode mode)
+{
+    return tv_int_mul(cx, tv_int_sub(cx, mode.shape, tv_int_of(1)), mode.stride);
+}
+
 /* Unlike tv_make_layout, these two accept any size, as CuTe's own intermediate results need. */
 const tv_layout *tv_leaf(tv_ctx *cx, tv_int shape, tv_int stride);
 
@@ -68,6 +74,12 @@ static inline const tv_layout *tv_leaf64(tv_ctx *cx, int64_t shape, int64_t stri
  * A swizzle is not looked at. */
 tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a);
 
+/* The same, without the sizes of 1, and with (s,t):(d,s*d) merged into s*t:d. */
+tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a);
+
+/* Does that in place, and returns how many are left. */
+size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count);
+
 /* `a` under `outer`, whatever it had before. With NULL, the plain layout inside. */
 const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer);
 
@@ -75,6 +87,7 @@ tv_int tv_size(tv_ctx *cx, const tv_layout *a);
 
 /* Whether they are written alike. For equal functions see tv_same_function. */
 bool tv_layout_equal(const tv_layout *a, const tv_layout *b);
+bool tv_outer_equal(const tv_outer *a, const tv_outer *b);
 
 /* Whether a leaf's shape or stride was written this way. */
 bool tv_layout_has_spelling(const tv_layout *a, tv_spelling spelling);

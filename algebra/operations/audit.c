@@ -1,0 +1,107 @@
+/* The wording of refusals, flaws and explanations. */
+#include "algebra/operations/audit.h"
+
+const char *tv_path_text(tv_ctx *cx, const tv_path *path)
+{
+    return path->parent ? tv_format(cx, "%s.%zu", tv_path_text(cx, path->parent), path->index)
+                        : tv_format(cx, "%zu", path->index);
+}
+
+const char *tv_modes_text(tv_ctx *cx, const tv_mode *modes, size_t count)
+{
+    return tv_layout_text(cx, tv_layout_of(cx, modes, count));
+}
+
+static TV_PRINTF(2, 0) const char *placed(const tv_audit *audit, const char *format, va_list args)
+{
+    tv_text out = {.cx = audit->cx};
+    if (audit->mode)
+        tv_printf(&out, "in mode %s, ", tv_path_text(audit->cx, audit->mode));
+    tv_vprintf(&out, format, args);
+    return tv_string(&out);
+}
+
+void *tv_refuse(tv_audit *audit, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    tv_fail(audit->cx, "%s: %s", audit->operation, placed(audit, format, args));
+    va_end(args);
+    return NULL;
+}
+
+void tv_flaw(tv_audit *audit, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!audit->flaw)
+        audit->flaw = placed(audit, format, args);
+    va_end(args);
+}
+
+bool tv_is_flaw(tv_audit *audit, tv_verdict verdict)
+{
+    audit->undecided |= verdict == TV_UNDECIDED;
+    return verdict == TV_REFUTED && !audit->flaw;
+}
+
+static const tv_layout *leaf_below_one(const tv_layout *a)
+{
+    if (!a->depth)
+        return a->leaf.shape.word < 1 ? a : NULL;
+    const tv_layout *found = NULL;
+    for (size_t i = 0; !found && i < a->count; i++)
+        found = leaf_below_one(a->modes[i]);
+    return found;
+}
+
+bool tv_audit_sizes(tv_audit *audit, const tv_layout *result)
+{
+    const tv_layout *leaf = result ? leaf_below_one(result) : NULL;
+    if (leaf)
+        tv_flaw(audit, "a negative stride leads to the size %s, so no index is valid",
+                tv_int_text(audit->cx, leaf->leaf.shape));
+    return result && !leaf && !tv_failed(audit->cx);
+}
+
+static void report(tv_audit *audit, const char *returned, bool as_cute)
+{
+    tv_ctx *cx = audit->cx;
+    const char *message =
+        audit->flaw
+            ? tv_format(cx, "%s is unsound: %s; CuTe returns %s", audit->operation, audit->flaw,
+                        returned)
+            : tv_format(cx, "%s: its law is not decided within " TV_BUDGET_TEXT "; CuTe returns %s",
+                        audit->operation, returned);
+    if (as_cute)
+        tv_warn(cx, TV_NOWHERE, "%s", message);
+    else
+        tv_raise(cx, audit->flaw ? TV_UNSOUND : TV_LIMIT, TV_NOWHERE, "%s", message);
+}
+
+void tv_report(tv_audit *audit, const char *returned)
+{
+    if (audit->flaw || audit->undecided)
+        report(audit, returned, audit->cx->as_cute);
+}
+
+/* A size below 1 stays an error even as CuTe: nothing could be done with such a layout. */
+const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result)
+{
+    tv_ctx *cx = audit->cx;
+    if (tv_given(cx, result))
+        report(audit, tv_layout_text(cx, result), cx->as_cute && !leaf_below_one(result));
+    return tv_failed(cx) ? NULL : result;
+}
+
+void tv_explain_step(const tv_audit *audit, const char *format, ...)
+{
+    tv_text *out = audit->cx->explanation;
+    for (const tv_path *path = audit->mode; path; path = path->parent)
+        tv_put(out, "  ");
+    va_list args;
+    va_start(args, format);
+    tv_vprintf(out, format, args);
+    va_end(args);
+    tv_put(out, "\n");
+}

@@ -1,0 +1,66 @@
+/* The record of one operation as it runs.
+ *
+ * An operation takes CuTe's steps, whether or not they are right, and notes here the first way in
+ * which its law fails. It concludes only at the end, since a later step may still be refused, and
+ * since the report shows the whole of what CuTe would return. */
+#ifndef TV_ALGEBRA_OPERATIONS_AUDIT_H
+#define TV_ALGEBRA_OPERATIONS_AUDIT_H
+
+#include "algebra/layout.h"
+#include "algebra/proofs/budget.h"
+
+/* Where a mode lies in its layout. NULL is the whole. */
+typedef struct tv_path {
+    const struct tv_path *parent;
+    size_t index;
+} tv_path;
+
+/* "1.0" for mode 0 of mode 1. */
+const char *tv_path_text(tv_ctx *cx, const tv_path *path);
+
+typedef struct {
+    tv_ctx *cx;
+    const char *operation;
+    const tv_path *mode; /* the one in hand, under a by-mode tiler */
+    const char *flaw;
+    bool undecided;
+    tv_budget budget;
+} tv_audit;
+
+/* CuTe would not compile this. Fails the context and returns NULL. */
+TV_PRINTF(2, 3) void *tv_refuse(tv_audit *audit, const char *format, ...);
+
+/* The law fails, as the witness in this message shows. */
+TV_PRINTF(2, 3) void tv_flaw(tv_audit *audit, const char *format, ...);
+
+/* Notes a verdict on the law. True if the caller should now describe the flaw. */
+bool tv_is_flaw(tv_audit *audit, tv_verdict verdict);
+
+/* Whether every size is at least 1. If not, that is the flaw. */
+bool tv_audit_sizes(tv_audit *audit, const tv_layout *result);
+
+/* Fails the context, or only warns if it follows CuTe. `returned` is CuTe's result. */
+void tv_report(tv_audit *audit, const char *returned);
+const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result);
+
+/* An operation's last line. */
+static inline const tv_layout *tv_conclude(tv_audit *audit, const tv_layout *result)
+{
+    if (audit->flaw || audit->undecided)
+        return tv_conclude_in_doubt(audit, result);
+    return tv_failed(audit->cx) ? NULL : result;
+}
+
+/* Adds a line to the explanation. Its arguments are not evaluated unless one is being written. */
+#define TV_EXPLAIN(audit, ...)                   \
+    do {                                         \
+        if ((audit)->cx->explanation)            \
+            tv_explain_step(audit, __VA_ARGS__); \
+    } while (0)
+
+TV_PRINTF(2, 3) void tv_explain_step(const tv_audit *audit, const char *format, ...);
+
+/* Modes as a flat layout, for messages. */
+const char *tv_modes_text(tv_ctx *cx, const tv_mode *modes, size_t count);
+
+#endif

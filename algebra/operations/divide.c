@@ -1,0 +1,47 @@
+/* The divides: A composed with (tile, the tile's complement), then regrouped. */
+#include "algebra/operations/steps.h"
+
+static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_layout *tile)
+{
+    tv_ctx *cx = audit->cx;
+    if (tile->outer)
+        return tv_refuse(audit, "the tile %s must not be swizzled", tv_layout_text(cx, tile));
+    TV_EXPLAIN(audit, "divide %s by %s", tv_layout_text(cx, a), tv_layout_text(cx, tile));
+    tv_modes shape = tv_merged_leaves(cx, a);
+    tv_mode one = {tv_int_of(1)};
+    tv_copies copies = tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
+    const tv_layout *r = tv_compose(audit, a, TV_LAYOUT(cx, tile, copies.layout));
+    if (r && copies.positive && tv_int_lt(copies.covered, tv_size(cx, a)))
+        tv_flaw(audit, "no copy of the tile %s holds index %s of %s", tv_layout_text(cx, tile),
+                tv_int_text(cx, copies.covered), tv_layout_text(cx, a));
+    return r;
+}
+
+static const tv_layout *divide_as(tv_ctx *cx, const char *name, tv_grouping grouping,
+                                  const tv_layout *a, const tv_tuple *tiler)
+{
+    static const tv_tiling how = {divide};
+    tv_audit audit = {cx, name};
+    const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
+    return tv_conclude(&audit, tv_regroup(&audit, r, tiler, grouping));
+}
+
+const tv_layout *tv_logical_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return divide_as(cx, "logical_divide", TV_LOGICAL, a, tiler);
+}
+
+const tv_layout *tv_zipped_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return divide_as(cx, "zipped_divide", TV_ZIPPED, a, tiler);
+}
+
+const tv_layout *tv_tiled_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return divide_as(cx, "tiled_divide", TV_TILED, a, tiler);
+}
+
+const tv_layout *tv_flat_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return divide_as(cx, "flat_divide", TV_FLAT, a, tiler);
+}

@@ -1,0 +1,165 @@
+/* The inverses. Both sort the coalesced modes by stride, and give each mode's weight in an index as
+ * the stride of the result. */
+#include "algebra/operations/steps.h"
+#include "algebra/proofs/box.h"
+
+typedef struct {
+    tv_mode mode;
+    tv_int weight;
+} weighted;
+
+typedef struct {
+    weighted *at;
+    size_t count;
+    tv_mode *result; /* room for one mode more than `count` */
+} sorted_modes;
+
+/* CuTe's exchange sort is not stable, and which of two equal strides comes first shows in results.
+ */
+static sorted_modes sort_modes(tv_audit *audit, const tv_layout *a)
+{
+    tv_ctx *cx = audit->cx;
+    tv_modes m = tv_merged_leaves(cx, a);
+    weighted *at = tv_alloc_raw(cx, m.count * sizeof *at);
+    tv_mode *result = tv_alloc_raw(cx, (m.count + 1) * sizeof *result);
+    if (!at || !result)
+        return (sorted_modes){0};
+    TV_EXPLAIN(audit, "invert %s, which coalesces to %s", tv_layout_text(cx, a),
+               tv_modes_text(cx, m.at, m.count));
+    for (size_t i = 0; i < m.count; i++)
+        at[i] = (weighted){m.at[i],
+                           i ? tv_int_mul(cx, at[i - 1].weight, m.at[i - 1].shape) : tv_int_of(1)};
+    for (size_t i = 0; i < m.count; i++)
+        for (size_t j = i + 1; j < m.count; j++)
+            if (tv_int_lt(at[j].mode.stride, at[i].mode.stride)) {
+                weighted swapped = at[i];
+                at[i] = at[j];
+                at[j] = swapped;
+            }
+    return (sorted_modes){at, m.count, result};
+}
+
+static const tv_layout *finish(tv_audit *audit, tv_mode *modes, size_t count)
+{
+    const tv_layout *r = tv_layout_of(audit->cx, modes, tv_merge_modes(audit->cx, modes, count));
+    TV_EXPLAIN(audit, "  coalesced: %s", tv_layout_text(audit->cx, r));
+    return r;
+}
+
+const tv_layout *tv_invert_right(tv_audit *audit, const tv_layout *a)
+{
+    tv_ctx *cx = audit->cx;
+    sorted_modes s = sort_modes(audit, a);
+    tv_int next = tv_int_of(1);
+    size_t count = 0;
+    for (size_t i = 0; i < s.count; i++) {
+        const tv_mode *mode = &s.at[i].mode;
+        if (!tv_int_eq(mode->stride, next)) {
+            TV_EXPLAIN(audit, "  %s is skipped: the next value to reach is %s",
+                       tv_modes_text(cx, mode, 1), tv_int_text(cx, next));
+            continue;
+        }
+        s.result[count++] = (tv_mode){mode->shape, s.at[i].weight};
+        next = tv_int_mul(cx, next, mode->shape);
+        TV_EXPLAIN(audit, "  %s reaches the values below %s, from the indices %s",
+                   tv_modes_text(cx, mode, 1), tv_int_text(cx, next),
+                   tv_modes_text(cx, &s.result[count - 1], 1));
+    }
+    return finish(audit, s.result, count);
+}
+
+/* Each mode gets the values from its stride up to the next one. Clears `*evident` if it needs more.
+ */
+static const tv_layout *invert_left(tv_audit *audit, const tv_layout *a, bool *evident)
+{
+    tv_ctx *cx = audit->cx;
+    sorted_modes s = sort_modes(audit, a);
+    if (!s.count)
+        return tv_leaf64(cx, 1, 0);
+    weighted last = {{tv_int_of(1), tv_int_of(1)}, tv_int_of(0)};
+    size_t count = 0;
+    for (size_t i = 0; i < s.count; i++) {
+        const tv_mode *mode = &s.at[i].mode;
+        if (!mode->stride.word)
+            continue;
+        if (!tv_int_divides(cx, last.mode.stride, mode->stride))
+            return tv_refuse(
+                audit,
+                "%s fails the divisibility condition: the stride of its mode %s is not "
+                "a multiple of that of its mode %s",
+                tv_layout_text(cx, a), tv_modes_text(cx, mode, 1),
+                tv_modes_text(cx, &last.mode, 1));
+        tv_int room = tv_int_div(cx, mode->stride, last.mode.stride);
+        *evident &= !tv_int_lt(room, last.mode.shape);
+        s.result[count++] = (tv_mode){room, last.weight};
+        TV_EXPLAIN(audit, "  the values below the stride of %s go back by %s",
+                   tv_modes_text(cx, mode, 1), tv_modes_text(cx, &s.result[count - 1], 1));
+        last = s.at[i];
+    }
+    s.result[count++] = (tv_mode){s.at[s.count - 1].mode.shape, last.weight};
+    TV_EXPLAIN(audit, "  the rest go back by %s", tv_modes_text(cx, &s.result[count - 1], 1));
+    return finish(audit, s.result, count);
+}
+
+typedef struct {
+    const tv_layout *a, *inverse;
+    const tv_layout *values; /* those to be inverted; NULL for the indices of the inverse */
+    tv_int size;             /* of a */
+} inverse_law;
+
+static bool inverts(tv_box *box, tv_form index, const void *subject)
+{
+    const inverse_law *law = subject;
+    tv_form value = tv_form_at(box, law->values, index),
+            back = tv_form_at(box, law->inverse, value);
+    return tv_form_below(box, back, law->size) &&
+           tv_form_equal(box, tv_form_at(box, law->a, back), value);
+}
+
+static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_layout *r, bool left)
+{
+    tv_ctx *cx = audit->cx;
+    if (!tv_audit_sizes(audit, r))
+        return tv_conclude(audit, r);
+    inverse_law law = {a, r, left ? a : NULL, tv_size(cx, a)};
+    tv_int i;
+    if (tv_is_flaw(audit,
+                   tv_prove(cx, &audit->budget, tv_domain(cx, left ? a : r), inverts, &law, &i))) {
+        tv_int value = left ? tv_at(cx, a, i) : i, back = tv_at(cx, r, value);
+        bool inside = back.word >= 0 && tv_int_lt(back, law.size);
+        tv_flaw(audit, "the result takes the value %s to index %s, %s %s %s",
+                tv_int_text(cx, value), tv_int_text(cx, back), inside ? "where" : "which",
+                tv_layout_text(cx, a),
+                inside ? tv_format(cx, "gives %s", tv_int_text(cx, tv_at(cx, a, back)))
+                       : "does not have");
+    }
+    return tv_conclude(audit, r);
+}
+
+/* The inverse of Sw o A is that of A, composed with Sw. */
+static const tv_layout *unswizzle(tv_audit *audit, const tv_layout *a, const tv_layout *inverse)
+{
+    if (a->outer->offset.word)
+        return tv_refuse(audit,
+                         "the inverse of %s is no layout or swizzled layout, as its offset "
+                         "is not 0",
+                         tv_layout_text(audit->cx, a));
+    return tv_move_swizzle(audit, inverse, a->outer->swizzle);
+}
+
+const tv_layout *tv_right_inverse(tv_ctx *cx, const tv_layout *a)
+{
+    tv_audit audit = {cx, "right_inverse"};
+    const tv_layout *r = tv_invert_right(&audit, a);
+    return r && a->outer ? audited(&audit, a, unswizzle(&audit, a, r), false) : r;
+}
+
+const tv_layout *tv_left_inverse(tv_ctx *cx, const tv_layout *a)
+{
+    tv_audit audit = {cx, "left_inverse"};
+    bool evident = true;
+    const tv_layout *r = invert_left(&audit, a, &evident);
+    if (!r || (evident && !a->outer))
+        return r;
+    return audited(&audit, a, a->outer ? unswizzle(&audit, a, r) : r, true);
+}

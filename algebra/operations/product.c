@@ -1,0 +1,210 @@
+/* The products: (A, the complement of A composed with B), then regrouped. */
+#include "algebra/operations/steps.h"
+#include "algebra/proofs/box.h"
+#include "algebra/proofs/questions.h"
+#include "algebra/swizzle.h"
+
+/* Different values of B must give disjoint copies of A. */
+static void audit_copies(tv_audit *audit, const tv_layout *r, const tv_layout *b)
+{
+    tv_ctx *cx = audit->cx;
+    if (!r || audit->flaw)
+        return;
+    const tv_layout *label = TV_LAYOUT(cx, tv_leaf(cx, tv_size(cx, r->modes[0]), tv_int_of(0)), b);
+    tv_collision c = tv_find_collision(cx, &audit->budget, r, label);
+    if (tv_is_flaw(audit, c.distinct))
+        tv_flaw(audit, "two copies of %s overlap: indices %s and %s of %s both give %s",
+                tv_layout_text(cx, r->modes[0]), tv_int_text(cx, c.earlier),
+                tv_int_text(cx, c.later), tv_layout_text(cx, r),
+                tv_int_text(cx, tv_at(cx, r, c.later)));
+}
+
+/* CuTe finds which bits of the swizzle's fields B reaches, and follows them into the product. */
+static const tv_layout *carry_swizzle(tv_audit *audit, const tv_layout *r, const tv_layout *b)
+{
+    tv_ctx *cx = audit->cx;
+    if (b->outer->offset.word)
+        return tv_refuse(audit, "a swizzled tiler must have offset 0, but %s does not",
+                         tv_layout_text(cx, b));
+    tv_swizzle s = b->outer->swizzle;
+    bool evident = true;
+    const tv_layout *inner = tv_inner(cx, b);
+    const tv_layout *fields =
+        tv_compose_blindly(audit, tv_swizzle_sieve(cx, s, true), inner, &evident);
+    tv_int active = tv_at(cx, fields, tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1))), masks[2];
+    for (int i = 0; i < 2; i++) {
+        int64_t mask = (((int64_t)1 << s.bits) - 1)
+                       << (i ? tv_swizzle_target(s) : tv_swizzle_source(s));
+        tv_int bits = tv_int_apply(cx, TV_INT_AND, active, tv_int_of(mask));
+        masks[i] = tv_at(cx, r->modes[1], tv_at(cx, inner, bits));
+    }
+    return tv_swizzle_by_masks(audit, masks[0], masks[1], r);
+}
+
+typedef struct {
+    const tv_layout *a, *b, *offsets, *result;
+    tv_int size; /* of a */
+} product_law;
+
+/* result(i,j) == a(i) + offsets(b(j)) */
+static bool is_product(tv_box *box, tv_form index, const void *subject)
+{
+    const product_law *law = subject;
+    tv_form i, j = tv_form_divide(box, index, law->size, &i);
+    tv_form offset = tv_form_at(box, law->offsets, tv_form_at(box, law->b, j));
+    tv_form sum = tv_form_add(box, offset, tv_int_of(1), tv_form_at(box, law->a, i));
+    return tv_form_equal(box, sum, tv_form_at(box, law->result, index));
+}
+
+static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                                          const tv_layout *offsets)
+{
+    tv_ctx *cx = audit->cx;
+    bool evident = true;
+    const tv_layout *inner = tv_inner(cx, b);
+    const tv_layout *plain = TV_LAYOUT(cx, a, tv_compose_blindly(audit, offsets, inner, &evident));
+    const tv_layout *r = plain ? carry_swizzle(audit, plain, b) : NULL;
+    if (!tv_audit_sizes(audit, r))
+        return r;
+    tv_int size = tv_size(cx, a), i;
+    tv_verdict verdict = tv_prove(cx, &audit->budget, tv_domain(cx, r), is_product,
+                                  &(product_law){a, b, offsets, r, size}, &i);
+    if (tv_is_flaw(audit, verdict)) {
+        tv_int offset = tv_at(cx, offsets, tv_at(cx, b, tv_int_div(cx, i, size)));
+        tv_flaw(audit, "at index %s the result gives %s, but the copy of %s at %s gives %s",
+                tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, r, i)), tv_layout_text(cx, a),
+                tv_int_text(cx, offset),
+                tv_int_text(cx, tv_int_add(cx, offset, tv_at(cx, a, tv_int_rem(cx, i, size)))));
+    }
+    audit_copies(audit, r, inner);
+    return r;
+}
+
+static const tv_layout *multiply(tv_audit *audit, const tv_layout *a, const tv_layout *b)
+{
+    tv_ctx *cx = audit->cx;
+    TV_EXPLAIN(audit, "repeat %s as %s", tv_layout_text(cx, a), tv_layout_text(cx, b));
+    tv_bounds bounds = tv_value_bounds(cx, b);
+    tv_int cosize = tv_int_add(cx, tv_int_sub(cx, bounds.greatest, bounds.least), tv_int_of(1));
+    tv_mode target = {tv_int_mul(cx, tv_size(cx, a), cosize)};
+    tv_copies copies = tv_complement_in(audit, a, (tv_modes){&target, 1});
+    if (b->outer)
+        return multiply_swizzled(audit, a, b, copies.layout);
+    const tv_layout *r = TV_LAYOUT(cx, a, tv_compose(audit, copies.layout, b));
+    if (!copies.positive || bounds.least.word ||
+        !tv_int_lt(bounds.greatest, tv_size(cx, copies.layout)))
+        audit_copies(audit, r, b);
+    return r;
+}
+
+static const tv_layout *multiply_as(tv_ctx *cx, const char *name, tv_grouping grouping,
+                                    const tv_layout *a, const tv_tuple *tiler)
+{
+    static const tv_tiling how = {multiply};
+    tv_audit audit = {cx, name};
+    const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
+    return tv_conclude(&audit, tv_regroup(&audit, r, tiler, grouping));
+}
+
+const tv_layout *tv_logical_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return multiply_as(cx, "logical_product", TV_LOGICAL, a, tiler);
+}
+
+const tv_layout *tv_zipped_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return multiply_as(cx, "zipped_product", TV_ZIPPED, a, tiler);
+}
+
+const tv_layout *tv_tiled_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return multiply_as(cx, "tiled_product", TV_TILED, a, tiler);
+}
+
+const tv_layout *tv_flat_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    return multiply_as(cx, "flat_product", TV_FLAT, a, tiler);
+}
+
+/* `a` with modes 1:0 added, up to this rank. */
+static const tv_layout *pad(tv_ctx *cx, const tv_layout *a, size_t rank)
+{
+    size_t own = tv_rank(a);
+    if (!a || own >= rank)
+        return a;
+    const tv_layout **modes = tv_alloc_raw(cx, rank * sizeof *modes), *one = tv_leaf64(cx, 1, 0);
+    for (size_t i = 0; modes && i < rank; i++)
+        modes[i] = i >= own ? one : a->depth ? a->modes[i] : a;
+    return tv_layout_list(cx, modes, rank);
+}
+
+/* (A,B,...) and (a,b,...) become ((A,a),(B,b),...). A first leaf is paired with all of `second`. */
+static const tv_layout *zip(tv_audit *audit, const tv_layout *first, const tv_layout *second)
+{
+    tv_ctx *cx = audit->cx;
+    if (!first->depth)
+        return TV_LAYOUT(cx, TV_LAYOUT(cx, first, second));
+    if (!second->depth || first->count != second->count)
+        return tv_refuse(audit,
+                         "the modes of %s and %s cannot be paired, as their ranks differ; write "
+                         "both arguments as tuples, such as (8):(1) for 8:1",
+                         tv_layout_text(cx, first), tv_layout_text(cx, second));
+    const tv_layout **pairs = tv_alloc_raw(cx, first->count * sizeof *pairs);
+    for (size_t i = 0; pairs && i < first->count; i++)
+        pairs[i] = TV_LAYOUT(cx, first->modes[i], second->modes[i]);
+    return tv_layout_list(cx, pairs, first->count);
+}
+
+static const tv_layout *interleave(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                                   bool raked)
+{
+    tv_ctx *cx = audit->cx;
+    if (!tv_given(cx, a) || !tv_given(cx, b))
+        return NULL;
+    if (b->outer)
+        return tv_refuse(audit, "the tiler %s must not be swizzled", tv_layout_text(cx, b));
+    const tv_layout *block = pad(cx, tv_inner(cx, a), tv_rank(b)), *tiler = pad(cx, b, tv_rank(a));
+    const tv_layout *r = block && tiler ? multiply(audit, block, tiler) : NULL;
+    r = r ? zip(audit, r->modes[raked], r->modes[!raked]) : NULL;
+    if (r)
+        TV_EXPLAIN(audit, "pair each mode of the block with its repeats, the %s first: %s",
+                   raked ? "repeats" : "block", tv_layout_text(cx, r));
+    return tv_conclude(audit, tv_keep_swizzle(cx, a, r));
+}
+
+const tv_layout *tv_blocked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return interleave(&(tv_audit){cx, "blocked_product"}, a, b, false);
+}
+
+const tv_layout *tv_raked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return interleave(&(tv_audit){cx, "raked_product"}, a, b, true);
+}
+
+const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape,
+                                  const tv_tuple *order)
+{
+    tv_audit audit = {cx, "tile_to_shape"};
+    const tv_layout *target = tv_make_layout(cx, shape, NULL);
+    size_t rank = tv_rank(target);
+    const tv_tuple **repeats = TV_ARRAY(cx, const tv_tuple *, rank);
+    if (!tv_given(cx, a) || !repeats)
+        return NULL;
+    if (tv_rank(a) > rank)
+        return tv_refuse(&audit, "the block %s has rank %zu, more than the %zu of the shape %s",
+                         tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, shape));
+    for (size_t i = 0; i < rank; i++) {
+        tv_int whole = tv_size(cx, tv_mode_at(cx, target, i));
+        tv_int block = i < tv_rank(a) ? tv_size(cx, tv_mode_at(cx, a, i)) : tv_int_of(1);
+        if (!tv_int_divides(cx, block, whole))
+            return tv_refuse(&audit,
+                             "in mode %zu, the block's size %s does not divide the shape's %s", i,
+                             tv_int_text(cx, block), tv_int_text(cx, whole));
+        repeats[i] = tv_tuple_of(cx, tv_int_div(cx, whole, block));
+    }
+    const tv_tuple *counts = tv_tuple_list(cx, repeats, rank);
+    return interleave(
+        &audit, a,
+        order ? tv_order_layout(&audit, counts, order) : tv_make_layout(cx, counts, NULL), false);
+}

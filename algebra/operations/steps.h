@@ -1,0 +1,78 @@
+/* The steps that operations share. Each gives what CuTe gives, or NULL if the context has failed,
+ * and none looks at a swizzle on its arguments unless it says so. */
+#ifndef TV_ALGEBRA_OPERATIONS_STEPS_H
+#define TV_ALGEBRA_OPERATIONS_STEPS_H
+
+#include "algebra/operations/audit.h"
+
+/* --- Swizzles --- */
+
+static inline const tv_layout *tv_inner(tv_ctx *cx, const tv_layout *a)
+{
+    return !tv_given(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
+}
+
+/* `result` under the swizzle of `a`. As in CuTe, one that does nothing is dropped. */
+const tv_layout *tv_keep_swizzle(tv_ctx *cx, const tv_layout *a, const tv_layout *result);
+
+/* `a` under the swizzle whose fields are these two masks: CuTe's make_swizzle. */
+const tv_layout *tv_swizzle_by_masks(tv_audit *audit, tv_int source, tv_int target,
+                                     const tv_layout *a);
+
+/* CuTe's composition(a, swizzle), which moves the swizzle to the left of `a`. Not audited. */
+const tv_layout *tv_move_swizzle(tv_audit *audit, const tv_layout *a, tv_swizzle swizzle);
+
+/* The layout that keeps an integer's bits in the two fields of a swizzle, or those outside them. */
+const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle swizzle, bool fields);
+
+/* --- Tilers --- */
+
+typedef struct {
+    /* What is done with a layout in the tiler, or with the one that an integer stands for. */
+    const tv_layout *(*apply)(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
+    bool composing; /* modes beyond the tiler are dropped, and 1 stands for 1:1, not 1:0 */
+} tv_tiling;
+
+/* Walks `a` and a tiler together. The swizzle of `a` is kept. */
+const tv_layout *tv_by_mode(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+                            const tv_tuple *tiler);
+
+/* How the (tile, rest) pairs of a divide or a product are grouped. */
+typedef enum { TV_LOGICAL, TV_ZIPPED, TV_TILED, TV_FLAT } tv_grouping;
+
+const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler,
+                            tv_grouping grouping);
+
+/* --- Composition and complement --- */
+
+/* Not audited. Clears `*evident` unless it is plain from the steps that the law holds. */
+const tv_layout *tv_compose_blindly(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                                    bool *evident);
+
+/* Audited. */
+const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout *b);
+
+/* Audits result(i) == a(b(i)), swizzles included. */
+void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                          const tv_layout *result);
+
+/* If no stride is negative, the copies of a layout at its complement's offsets are disjoint. */
+typedef struct {
+    const tv_layout *layout;
+    bool positive;
+    tv_int covered; /* the copies cover all below this, and not this */
+    tv_int reached; /* the end of the last period that they enter */
+} tv_copies;
+
+/* Not audited. The cotarget is a flat shape, given by the sizes of these modes. */
+tv_copies tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget);
+
+/* --- Others --- */
+
+/* Of a plain layout. Its law always holds. */
+const tv_layout *tv_invert_right(tv_audit *audit, const tv_layout *a);
+
+/* make_ordered_layout, audited. */
+const tv_layout *tv_order_layout(tv_audit *audit, const tv_tuple *shape, const tv_tuple *order);
+
+#endif

@@ -1,0 +1,108 @@
+/* By-mode tilers, and the groupings of what they make. */
+#include "algebra/operations/steps.h"
+
+static const tv_layout *mode_of(const tv_layout *a, size_t i)
+{
+    return a->depth ? a->modes[i] : a;
+}
+
+static const tv_layout *walk(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+                             const tv_tuple *tiler)
+{
+    tv_ctx *cx = audit->cx;
+    if (tiler->kind == TV_TUPLE_LAYOUT)
+        return how->apply(audit, a, tiler->layout);
+    if (tiler->kind == TV_TUPLE_UNDERSCORE)
+        return a;
+    if (tiler->kind == TV_TUPLE_INT) {
+        if (tiler->value.word < 1)
+            return tv_refuse(audit, "a tile's size must be at least 1, but it is %s",
+                             tv_int_text(cx, tiler->value));
+        bool moves = how->composing || !tv_int_is(tiler->value, 1);
+        const tv_layout *tile = tv_leaf(cx, tiler->value, tv_int_of(moves));
+        return tile ? how->apply(audit, a, tile) : NULL;
+    }
+    size_t rank = a->depth ? a->count : 1, count = how->composing ? tiler->count : rank;
+    if (tiler->count > rank)
+        return tv_refuse(audit, "the tiler %s has too many modes: %zu, where %s has rank %zu",
+                         tv_tuple_text(cx, tiler), tiler->count, tv_layout_text(cx, a), rank);
+    const tv_layout **modes = tv_alloc_raw(cx, count * sizeof *modes);
+    tv_path path = {audit->mode};
+    for (; modes && path.index < count && !tv_failed(cx); path.index++) {
+        size_t i = path.index;
+        modes[i] = mode_of(a, i);
+        if (i >= tiler->count || tiler->items[i]->kind == TV_TUPLE_UNDERSCORE)
+            continue;
+        TV_EXPLAIN(audit, "mode %s:", tv_path_text(cx, &path));
+        audit->mode = &path;
+        modes[i] = walk(audit, how, modes[i], tiler->items[i]);
+        audit->mode = path.parent;
+    }
+    return tv_failed(cx) ? NULL : tv_layout_list(cx, modes, count);
+}
+
+const tv_layout *tv_by_mode(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+                            const tv_tuple *tiler)
+{
+    const tv_layout *inner = tv_inner(audit->cx, a);
+    if (!inner || !tv_given(audit->cx, tiler))
+        return NULL;
+    const tv_layout *result = walk(audit, how, inner, tiler);
+    return a->outer ? tv_keep_swizzle(audit->cx, a, result) : result;
+}
+
+/* ((A,a),((B,b),(C,c)),d) under the tiler (_,(_,_)) becomes ((A,(B,C)),(a,(b,c),d)). */
+static const tv_layout *unzip(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler)
+{
+    tv_ctx *cx = audit->cx;
+    if (tiler->kind != TV_TUPLE_LIST)
+        return tv_rank(a) == 2 ? a
+                               : tv_refuse(audit,
+                                           "a mode under '_' must have rank 2, a tile and "
+                                           "its rest, but %s has rank %zu",
+                                           tv_layout_text(cx, a), tv_rank(a));
+    const tv_layout **tiles = tv_alloc_raw(cx, (tiler->count + a->count) * sizeof *tiles);
+    if (!tiles)
+        return NULL;
+    const tv_layout **rests = tiles + tiler->count;
+    memcpy(rests, a->modes, a->count * sizeof *rests);
+    for (tv_path path = {audit->mode}; path.index < tiler->count; path.index++) {
+        audit->mode = &path;
+        const tv_layout *pair = unzip(audit, a->modes[path.index], tiler->items[path.index]);
+        audit->mode = path.parent;
+        if (!pair)
+            return NULL;
+        tiles[path.index] = pair->modes[0];
+        rests[path.index] = pair->modes[1];
+    }
+    return TV_LAYOUT(cx, tv_layout_list(cx, tiles, tiler->count),
+                     tv_layout_list(cx, rests, a->count));
+}
+
+/* Puts `a` at `out`, or its modes if it is to be opened and has several. */
+static const tv_layout **splice(const tv_layout **out, const tv_layout *a, bool open)
+{
+    size_t count = open ? tv_rank(a) : 1;
+    for (size_t i = 0; i < count; i++)
+        *out++ = count == 1 ? a : a->modes[i];
+    return out;
+}
+
+const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler,
+                            tv_grouping grouping)
+{
+    tv_ctx *cx = audit->cx;
+    if (!a || grouping == TV_LOGICAL)
+        return a;
+    const tv_layout *r = unzip(audit, a, tiler);
+    if (r && grouping != TV_ZIPPED) {
+        size_t room = tv_rank(r->modes[0]) + tv_rank(r->modes[1]) + 1;
+        const tv_layout **modes = tv_alloc_raw(cx, room * sizeof *modes), **end = modes;
+        if (modes)
+            end = splice(splice(modes, r->modes[0], grouping == TV_FLAT), r->modes[1], true);
+        r = tv_layout_list(cx, modes, (size_t)(end - modes));
+    }
+    r = tv_with_outer(cx, r, a->outer);
+    TV_EXPLAIN(audit, "regrouped, %s becomes %s", tv_layout_text(cx, a), tv_layout_text(cx, r));
+    return r;
+}

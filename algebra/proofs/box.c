@@ -1,0 +1,129 @@
+/* The walk over boxes. The box in hand takes the leaves below `top` whole, an aligned run of the
+ * coordinates of leaf `top`, and one coordinate of each leaf above it. */
+#include "algebra/proofs/box.h"
+
+typedef struct {
+    tv_ctx *cx;
+    tv_budget *budget;
+    tv_modes domain;
+    tv_claim *claim;
+    const void *subject;
+    tv_int *last, *weight; /* for each leaf */
+    tv_int *corner;
+    size_t top;
+    tv_int run; /* a power of two */
+} walk;
+
+tv_modes tv_domain(tv_ctx *cx, const tv_layout *a)
+{
+    tv_modes leaves = tv_leaves(cx, a), domain = {leaves.at, 0};
+    tv_int weight = tv_int_of(1);
+    for (size_t i = 0; i < leaves.count; i++) {
+        tv_int size = leaves.at[i].shape;
+        if (!tv_int_is(size, 1))
+            domain.at[domain.count++] = (tv_mode){size, weight};
+        weight = tv_int_mul(cx, weight, size);
+    }
+    return domain;
+}
+
+static bool proved_on(const walk *w, tv_int first, size_t rank)
+{
+    tv_mark mark = tv_ctx_mark(w->cx);
+    tv_box box = {w->cx, w->budget, rank, w->last};
+    bool proved = w->claim(&box, (tv_form){first, w->weight}, w->subject) && !box.bent;
+    tv_ctx_rewind(w->cx, mark);
+    return proved;
+}
+
+static bool can_go_on(const walk *w)
+{
+    return tv_afford(w->cx, w->budget, w->domain.count, tv_int_of(0));
+}
+
+/* In a vast domain, halving is slow, and a failure nearly always shows at a far corner. */
+static bool fails_at_a_corner(const walk *w, tv_int *witness)
+{
+    tv_int size = tv_int_of(1);
+    for (size_t j = 0; j < w->domain.count; j++)
+        size = tv_int_mul(w->cx, size, w->domain.at[j].shape);
+    if (!tv_int_lt(tv_int_of((int64_t)1 << 32), size))
+        return false;
+    *witness = tv_int_of(0);
+    for (size_t j = 0; j < w->domain.count && can_go_on(w); j++) {
+        *witness = tv_int_add(w->cx, *witness, tv_mode_span(w->cx, w->domain.at[j]));
+        if (!proved_on(w, *witness, 0))
+            return true;
+    }
+    return false;
+}
+
+static void open_leaf(walk *w, size_t j)
+{
+    size_t bits = tv_int_bits(tv_int_sub(w->cx, w->domain.at[j].shape, tv_int_of(1)));
+    w->top = j;
+    w->run = bits < 63 ? tv_int_of((int64_t)1 << bits)
+                       : tv_int_apply(w->cx, TV_INT_SHL, tv_int_of(1), tv_int_of((int64_t)bits));
+}
+
+/* Steps past the box in hand. False at the end of the domain. */
+static bool advance(walk *w)
+{
+    tv_int next = tv_int_add(w->cx, w->corner[w->top], w->run);
+    while (!tv_int_lt(next, w->domain.at[w->top].shape)) {
+        w->corner[w->top] = tv_int_of(0);
+        w->last[w->top] = tv_int_sub(w->cx, w->domain.at[w->top].shape, tv_int_of(1));
+        if (++w->top == w->domain.count)
+            return false;
+        next = tv_int_add(w->cx, w->corner[w->top], tv_int_of(1));
+    }
+    w->corner[w->top] = next;
+    w->run = tv_int_fits(next) ? tv_int_of(next.word & -next.word)
+                               : tv_int_apply(w->cx, TV_INT_AND, next, tv_int_neg(w->cx, next));
+    return true;
+}
+
+static tv_verdict search(walk *w, tv_int *witness)
+{
+    tv_ctx *cx = w->cx;
+    open_leaf(w, w->domain.count - 1);
+    while (can_go_on(w)) {
+        tv_int left = tv_int_sub(cx, w->domain.at[w->top].shape, w->corner[w->top]);
+        w->last[w->top] = tv_int_sub(cx, tv_int_min(w->run, left), tv_int_of(1));
+        bool thin = !w->last[w->top].word;
+        *witness = tv_int_of(0);
+        for (size_t j = w->top; j < w->domain.count; j++)
+            *witness = tv_int_add(cx, *witness, tv_int_mul(cx, w->corner[j], w->weight[j]));
+
+        if (proved_on(w, *witness, thin ? w->top : w->top + 1)) {
+            if (!advance(w))
+                return TV_HOLDS;
+            continue;
+        }
+        if (thin && !w->top)
+            return TV_REFUTED;
+        if (thin)
+            open_leaf(w, w->top - 1);
+        w->run = tv_int_div(cx, w->run, tv_int_of(2));
+    }
+    return TV_UNDECIDED;
+}
+
+tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *claim,
+                    const void *subject, tv_int *witness)
+{
+    size_t n = domain.count;
+    tv_int *room = TV_ARRAY(cx, tv_int, 3 * n + 1);
+    *witness = tv_int_of(0);
+    if (!room)
+        return TV_UNDECIDED;
+    walk w = {cx, budget, domain, claim, subject, room, room + n, room + 2 * n};
+    for (size_t j = 0; j < n; j++) {
+        w.last[j] = tv_int_sub(cx, domain.at[j].shape, tv_int_of(1));
+        w.weight[j] = domain.at[j].stride;
+    }
+    tv_verdict verdict = !n ? (proved_on(&w, *witness, 0) ? TV_HOLDS : TV_REFUTED)
+                         : fails_at_a_corner(&w, witness) ? TV_REFUTED
+                                                          : search(&w, witness);
+    return can_go_on(&w) ? verdict : TV_UNDECIDED;
+}

@@ -1,0 +1,60 @@
+/* Proofs about every index of a layout, a box of coordinates at a time.
+ *
+ * On a box where no division carries, a layout is an affine function of the coordinates, and so is
+ * a chain of layouts. Two affine functions are compared by their coefficients, whatever the box's
+ * size. A box on which a claim cannot be proved that way is halved, lowest indices first, down to
+ * single indices, where evaluation is exact. So the first failure found is the smallest. */
+#ifndef TV_ALGEBRA_PROOFS_BOX_H
+#define TV_ALGEBRA_PROOFS_BOX_H
+
+#include "algebra/evaluate.h"
+#include "algebra/proofs/budget.h"
+
+/* base + the sum of slope[j] times the j-th coordinate, counted from the box's corner. */
+typedef struct {
+    tv_int base;
+    tv_int *slope;
+} tv_form;
+
+typedef struct {
+    tv_ctx *cx;
+    tv_budget *budget;
+    size_t rank;
+    const tv_int *last; /* each coordinate runs from 0 to this, which is at least 1 */
+    bool bent;          /* some result was not affine on this box, and forms now mean nothing */
+} tv_box;
+
+/* x + factor * y. A form with no slopes, such as (tv_form){0}, is a constant. */
+tv_form tv_form_add(tv_box *box, tv_form x, tv_int factor, tv_form y);
+
+/* C's x / divisor and x % divisor. `remainder` may be NULL. */
+tv_form tv_form_divide(tv_box *box, tv_form x, tv_int divisor, tv_form *remainder);
+
+/* outer(x), where NULL is the identity; and a(x), swizzle included. */
+tv_form tv_form_swizzle(tv_box *box, const tv_outer *outer, tv_form x);
+tv_form tv_form_at(tv_box *box, const tv_layout *a, tv_form x);
+
+bool tv_form_equal(const tv_box *box, tv_form x, tv_form y);
+
+/* Whether 0 <= x < size throughout the box. */
+bool tv_form_below(tv_box *box, tv_form x, tv_int size);
+
+/* Whether something is true of each `index` in the box. It is ignored if the box is left bent. */
+typedef bool tv_claim(tv_box *box, tv_form index, const void *subject);
+
+/* The leaves of `a` that are larger than 1, each with its weight in an index as its stride. */
+tv_modes tv_domain(tv_ctx *cx, const tv_layout *a);
+
+/* Decides a claim for each index that `domain` reaches. If it is refuted, `*witness` is an index
+ * where it fails: the smallest, unless the domain has more than 2^32. */
+tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *claim,
+                    const void *subject, tv_int *witness);
+
+/* The claim outer(inner(i)) == whole(i). A NULL layout is the identity. */
+typedef struct {
+    const tv_layout *outer, *inner, *whole;
+} tv_composite;
+
+tv_claim tv_composes;
+
+#endif

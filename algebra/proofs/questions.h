@@ -1,0 +1,37 @@
+/* What the questions share with each other and with the operations. */
+#ifndef TV_ALGEBRA_PROOFS_QUESTIONS_H
+#define TV_ALGEBRA_PROOFS_QUESTIONS_H
+
+#include "algebra/evaluate.h"
+#include "algebra/proofs/budget.h"
+
+/* The leaves that move the value, with |stride| for their strides, shortest stride first. */
+tv_modes tv_moving_leaves(tv_ctx *cx, const tv_layout *a);
+
+typedef struct {
+    tv_verdict distinct;
+    tv_int earlier, later; /* the witness, with `later` as small as the budget can make it */
+} tv_collision;
+
+/* Whether a(i) == a(j) only where label(i) == label(j). `label` is a plain layout that is linear in
+ * the coordinates of the leaves of `a`, or NULL for the index itself. */
+tv_collision tv_find_collision(tv_ctx *cx, tv_budget *budget, const tv_layout *a,
+                               const tv_layout *label);
+
+/* An answer with no witness yet. It is undecided, whatever the verdict, if the context has failed.
+ */
+static inline tv_answer tv_answer_of(tv_ctx *cx, tv_verdict verdict)
+{
+    if (tv_failed(cx))
+        return (tv_answer){TV_UNDECIDED, "the context has failed"};
+    return (tv_answer){verdict, verdict ? NULL : "it is not decided within " TV_BUDGET_TEXT};
+}
+
+/* A finished "no", unless making its witness failed the context. */
+static inline tv_answer tv_answer_no(tv_ctx *cx, tv_answer answer)
+{
+    answer.verdict = TV_REFUTED;
+    return tv_failed(cx) ? tv_answer_of(cx, TV_UNDECIDED) : answer;
+}
+
+#endif
