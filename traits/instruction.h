@@ -43,6 +43,11 @@ tv_instruction tv_instruction_parse(const char *opcode);
 /* A short spelling that parses back to the same instruction: "ldmatrix.x4.trans". */
 const char *tv_instruction_text(tv_ctx *cx, tv_instruction instruction);
 
+static inline bool tv_is_store(tv_instruction instruction)
+{
+    return instruction.from == TV_REGISTERS && instruction.to != TV_REGISTERS;
+}
+
 bool tv_instruction_equal(tv_instruction a, tv_instruction b);
 
 /* Why no such instruction exists ("cp.async.cg copies 16 bytes only"), or NULL if it does. */

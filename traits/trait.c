@@ -4,18 +4,42 @@
 #include <stddef.h>
 
 static const struct {
-    const char *name;
+    const char *name, *key;
     size_t offset;
-} members[] = {
-    {"ThrID", offsetof(tv_trait, thr_id)},  {"SrcLayout", offsetof(tv_trait, src)},
-    {"DstLayout", offsetof(tv_trait, dst)}, {"RefLayout", offsetof(tv_trait, ref)},
-    {"ValID", offsetof(tv_trait, val_id)},  {"ALayout", offsetof(tv_trait, a)},
-    {"BLayout", offsetof(tv_trait, b)},     {"CLayout", offsetof(tv_trait, c)},
+} members[TV_MEMBERS] = {
+    [TV_THR_ID] = {"ThrID", "thr_id", offsetof(tv_trait, thr_id)},
+    [TV_SRC] = {"SrcLayout", "src", offsetof(tv_trait, src)},
+    [TV_DST] = {"DstLayout", "dst", offsetof(tv_trait, dst)},
+    [TV_REF] = {"RefLayout", "ref", offsetof(tv_trait, ref)},
+    [TV_VAL_ID] = {"ValID", "val_id", offsetof(tv_trait, val_id)},
+    [TV_A] = {"ALayout", "a", offsetof(tv_trait, a)},
+    [TV_B] = {"BLayout", "b", offsetof(tv_trait, b)},
+    [TV_C] = {"CLayout", "c", offsetof(tv_trait, c)},
 };
 
-static const tv_layout *layout_of(const tv_trait *trait, size_t i)
+const char *tv_member_name(tv_member_id id)
 {
-    return ((const tv_member *)((const char *)trait + members[i].offset))->layout;
+    return members[id].name;
+}
+
+const char *tv_member_key(tv_member_id id)
+{
+    return members[id].key;
+}
+
+tv_member tv_get_member(const tv_trait *trait, tv_member_id id)
+{
+    return *(const tv_member *)((const char *)trait + members[id].offset);
+}
+
+void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout)
+{
+    ((tv_member *)((char *)trait + members[id].offset))->layout = layout;
+}
+
+static const tv_layout *layout_of(const tv_trait *trait, tv_member_id id)
+{
+    return tv_get_member(trait, id).layout;
 }
 
 static void put(tv_text *out, const void *object)
@@ -25,7 +49,7 @@ static void put(tv_text *out, const void *object)
               trait->name ? trait->name : "");
     if (trait->shape_mnk)
         tv_printf(out, "\n  Shape_MNK: %s", tv_tuple_text(out->cx, trait->shape_mnk));
-    for (size_t i = 0; i < TV_COUNT(members); i++)
+    for (tv_member_id i = 0; i < TV_MEMBERS; i++)
         if (layout_of(trait, i))
             tv_printf(out, "\n  %-10s %s", tv_format(out->cx, "%s:", members[i].name),
                       tv_layout_text(out->cx, layout_of(trait, i)));
@@ -36,7 +60,7 @@ static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
     const tv_trait *trait = object;
     if (trait->shape_mnk && tv_equal(name, "Shape_MNK"))
         return tv_value_tuple(cx, trait->shape_mnk);
-    for (size_t i = 0; i < TV_COUNT(members); i++)
+    for (tv_member_id i = 0; i < TV_MEMBERS; i++)
         if (layout_of(trait, i) && tv_equal(name, members[i].name))
             return tv_value_layout(cx, layout_of(trait, i));
     return NULL;

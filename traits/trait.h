@@ -76,6 +76,33 @@ typedef struct {
 
 typedef TV_LIST(const tv_trait *) tv_traits;
 
+/* A trait's layouts by name, for the code that treats them all alike. */
+typedef enum {
+    TV_THR_ID,
+    TV_SRC,
+    TV_DST,
+    TV_REF,
+    TV_VAL_ID,
+    TV_A,
+    TV_B,
+    TV_C,
+    TV_MEMBERS
+} tv_member_id;
+
+/* "SrcLayout" in C++, and "src" in JSON and in .tv files. */
+const char *tv_member_name(tv_member_id id);
+const char *tv_member_key(tv_member_id id);
+
+tv_member tv_get_member(const tv_trait *trait, tv_member_id id);
+void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout);
+
+/* Each kind of trait has three (thread, value) layouts, from this one on. */
+enum { TV_SIDES = 3 };
+static inline tv_member_id tv_first_side(const tv_trait *trait)
+{
+    return trait->kind == TV_MMA_TRAIT ? TV_A : TV_SRC;
+}
+
 /* A tv_trait as a value. Its members have CuTe's names: ThrID, SrcLayout, ALayout, Shape_MNK. */
 extern const tv_class tv_trait_class;
 

@@ -1,0 +1,120 @@
+/* Traits written as expressions, for the catalog and for people with no C++. */
+#include "traits/catalog/catalog.h"
+
+#include "traits/claim.h"
+#include "traits/trait.h"
+
+#include <inttypes.h>
+
+enum { SRC, DST, REF, THR_ID, VAL_ID, INSTRUCTION, SRC_REGISTERS, DST_REGISTERS };
+enum { SHAPE_MNK, A, B, C, MMA_THR_ID, A_TYPE, B_TYPE, C_TYPE, D_TYPE };
+
+static tv_member member_of(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    return tv_has_arg(call, i) ? (tv_member){tv_arg_layout(cx, call, i), call->spans[i]}
+                               : (tv_member){0};
+}
+
+/* Left out, ThrID is the threads of `side`, in order. */
+static tv_member thr_id_of(tv_ctx *cx, const tv_call *call, size_t i, const tv_layout *side)
+{
+    if (tv_has_arg(call, i))
+        return member_of(cx, call, i);
+    return (tv_member){tv_make_layout(cx, tv_tuple_of(cx, tv_thread_count(cx, side)), NULL)};
+}
+
+static tv_registers registers_of(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    if (!tv_has_arg(call, i))
+        return (tv_registers){0};
+    const tv_value *value = call->values[i];
+    return (tv_registers){.known = true,
+                          .count = 1,
+                          .bits = tv_arg_bits(cx, call, i, 0),
+                          .type = value->kind == TV_VALUE_TYPE ? value->type.name : NULL,
+                          .at = call->spans[i]};
+}
+
+static bool converts(const tv_op *op)
+{
+    return op->src.known && op->dst.known &&
+           (op->src.bits != op->dst.bits ||
+            (op->src.type && op->dst.type && !tv_equal(op->src.type, op->dst.type)));
+}
+
+/* `{}` in an opcode stands for the bits of the source registers. */
+static const char *opcode_of(tv_ctx *cx, const tv_call *call, const tv_op *op)
+{
+    const char *opcode = tv_arg_string(cx, call, INSTRUCTION);
+    const char *gap = opcode ? strstr(opcode, "{}") : NULL;
+    if (!gap)
+        return opcode;
+    if (!op->src.known)
+        return tv_fail_at(cx, call->spans[INSTRUCTION], "{} needs src_registers, for its bits");
+    return tv_format(cx, "%.*s%" PRId64 "%s", (int)(gap - opcode), opcode, op->src.bits, gap + 2);
+}
+
+static tv_op op_of(tv_ctx *cx, const tv_call *call)
+{
+    tv_op op = {.at = call->at, .why = "it names no instruction"};
+    op.src = registers_of(cx, call, SRC_REGISTERS);
+    op.dst = registers_of(cx, call, DST_REGISTERS);
+    const char *opcode = opcode_of(cx, call, &op);
+    if (!opcode)
+        return op;
+    tv_instruction instruction = tv_instruction_parse(opcode);
+    if (instruction.kind == TV_NO_INSTRUCTION) {
+        tv_fail_at(cx, call->spans[INSTRUCTION],
+                   "there is no model of '%s'; `tvcheck list` shows instructions that have one",
+                   opcode);
+    } else if (instruction.kind == TV_PLAIN_COPY && converts(&op)) {
+        op.why = "it converts its value";
+    } else {
+        op.instruction = instruction;
+        op.basis = TV_BASIS_DECLARED;
+        op.why = NULL;
+    }
+    return op;
+}
+
+static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
+{
+    tv_trait trait = {.kind = TV_COPY_TRAIT, .at = call->at};
+    trait.src = member_of(cx, call, SRC);
+    trait.dst = member_of(cx, call, DST);
+    trait.ref = member_of(cx, call, REF);
+    trait.thr_id = thr_id_of(cx, call, THR_ID, trait.src.layout);
+    trait.val_id = member_of(cx, call, VAL_ID);
+    trait.op = op_of(cx, call);
+    if (!trait.ref.layout)
+        trait.ref.layout = tv_is_store(trait.op.instruction) ? trait.src.layout : trait.dst.layout;
+    return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
+}
+
+static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
+{
+    tv_trait trait = {.kind = TV_MMA_TRAIT, .at = call->at};
+    trait.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
+    if (tv_tuple_rank(trait.shape_mnk) != 3)
+        return tv_fail_at(cx, call->spans[SHAPE_MNK], "shape_mnk must be (M,N,K)");
+    trait.a = member_of(cx, call, A);
+    trait.b = member_of(cx, call, B);
+    trait.c = member_of(cx, call, C);
+    trait.thr_id = thr_id_of(cx, call, MMA_THR_ID, trait.c.layout);
+    trait.a_bits = tv_arg_bits(cx, call, A_TYPE, 0);
+    trait.b_bits = tv_arg_bits(cx, call, B_TYPE, trait.a_bits);
+    trait.c_bits = tv_arg_bits(cx, call, C_TYPE, 0);
+    trait.d_bits = tv_arg_bits(cx, call, D_TYPE, trait.c_bits);
+    return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
+}
+
+const tv_function tv_trait_functions[] = {
+    {"copy_trait", "src, dst, ref?, thr_id?, val_id?, instruction?, src_registers?, dst_registers?",
+     copy_trait,
+     "A Copy_Traits, from its (thread, bit) layouts and the PTX instruction that it describes.",
+     "copy_trait((1,32):(0,1), (1,32):(0,1), instruction=\"copy.b32\").RefLayout", "(1,32):(0,1)"},
+    {"mma_trait", "shape_mnk, a, b, c, thr_id?, a_type?, b_type?, c_type?, d_type?", mma_trait,
+     "An MMA_Traits, from its tile and its (thread, value) layouts.",
+     "mma_trait((2,1,1), (2,1):(1,0), (2,1):(0,0), (2,1):(1,0)).ThrID", "2:1"},
+    {0},
+};
