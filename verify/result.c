@@ -1,5 +1,9 @@
 #include "verify/result.h"
 
+#include "algebra/base/map.h"
+
+#include <inttypes.h>
+
 const char *tv_kind_name(tv_kind kind)
 {
     static const char *const names[TV_KINDS] = {"copy-trait", "mma-trait", "plan"};
@@ -52,6 +56,32 @@ const char *tv_result_title(tv_ctx *cx, const tv_result *result)
 {
     return result->instance ? tv_format(cx, "%s [%s]", result->name, result->instance)
                             : result->name;
+}
+
+static void put_trait(tv_text *out, const tv_trait *trait)
+{
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+        const tv_layout *layout = tv_get_member(trait, id).layout;
+        if (layout)
+            tv_printf(out, "%s=%s;", tv_member_key(id), tv_layout_text(out->cx, layout));
+    }
+    if (trait->shape_mnk)
+        tv_put_tuple(out, trait->shape_mnk);
+    const tv_op *op = &trait->op;
+    if (op->instruction.kind)
+        tv_put(out, tv_instruction_text(out->cx, op->instruction));
+    tv_printf(out, ";%" PRId64 "x%" PRId64 ";%" PRId64 "x%" PRId64, op->src.count, op->src.bits,
+              op->dst.count, op->dst.bits);
+}
+
+const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
+{
+    tv_text text = {.cx = cx};
+    if (result->trait)
+        put_trait(&text, result->trait);
+    else
+        tv_put(&text, finding->message);
+    return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));
 }
 
 tv_summary tv_summarise(const tv_report *report)

@@ -91,6 +91,7 @@ typedef struct {
     bool evidence[TV_EVIDENCES];
     const char *caveat; /* what limits the evidence, and what would add to it; or NULL */
     TV_LIST(tv_finding *) findings;
+    tv_waivers waivers;
 
     const tv_trait *trait;   /* NULL for a plan */
     tv_side_result src, dst; /* of a plan */
@@ -102,11 +103,16 @@ tv_evidence tv_best_evidence(const tv_result *result);
 /* "SM80_CP_ASYNC_CACHEALWAYS<S,D> [S=float;D=float]" */
 const char *tv_result_title(tv_ctx *cx, const tv_result *result);
 
+/* Sixteen hex digits that change with the trait's layouts, registers or instruction (for a plan,
+ * with the finding's message), and not with its place. Baselines store them. */
+const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding);
+
 typedef TV_LIST(tv_diagnostic) tv_diagnostics;
 
 /* A whole run. */
 typedef struct {
     TV_LIST(tv_result *) results;
+    tv_strings files;        /* that were read */
     tv_diagnostics errors;   /* input that could not be read */
     tv_diagnostics warnings; /* about the input or the run, not about one result */
     const char *card;        /* that gave the hardware evidence */

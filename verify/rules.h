@@ -34,7 +34,7 @@ struct tv_rule {
 };
 
 /* The families, in the order in which they run. Each ends with a NULL name. */
-extern const tv_rule tv_structure_rules[], tv_transfer_rules[];
+extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[];
 
 /* The i-th rule of all, or NULL past the last. */
 const tv_rule *tv_rule_at(size_t i);

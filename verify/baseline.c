@@ -1,0 +1,159 @@
+#include "verify/baseline.h"
+
+#include "algebra/base/file.h"
+#include "algebra/base/map.h"
+#include "algebra/base/source.h"
+#include "verify/json.h"
+#include "verify/rules.h"
+#include "verify/subjects.h"
+
+#include <unistd.h>
+
+#define BASELINE_FORMAT 1
+#define MAX_BASELINE_BYTES ((size_t)16 << 20)
+
+typedef struct entry {
+    const char *file, *name, *instance, *rule, *fingerprint; /* `instance` may be NULL */
+    struct entry *twin;                                      /* the next one with the same key */
+    bool used;
+} entry;
+
+struct tv_baseline {
+    TV_LIST(entry) entries;
+};
+
+static const char *own(tv_ctx *cx, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? tv_format(cx, "%s", text) : NULL;
+}
+
+static void read_entries(tv_ctx *cx, const char *path, const json_t *root, tv_baseline *baseline)
+{
+    const json_t *format = json_object_get(root, "tvcheck_baseline");
+    const json_t *items = json_object_get(root, "entries");
+    if (json_is_integer(format) && json_integer_value(format) != BASELINE_FORMAT)
+        tv_fail(cx, "%s is a baseline of format %lld, and this tvcheck reads format %d", path,
+                (long long)json_integer_value(format), BASELINE_FORMAT);
+    if (!json_is_integer(format) || !json_is_array(items))
+        tv_fail(cx, "%s is not a baseline; --write-baseline makes one", path);
+    for (size_t i = 0; i < json_array_size(items) && !tv_failed(cx); i++) {
+        const json_t *item = json_array_get(items, i);
+        entry e = {own(cx, item, "file"), own(cx, item, "name"), own(cx, item, "instance"),
+                   own(cx, item, "rule"), own(cx, item, "fingerprint")};
+        if (!e.file || !e.name || !e.rule || !e.fingerprint)
+            tv_fail(cx, "%s: entry %zu needs a file, a name, a rule and a fingerprint", path,
+                    i + 1);
+        TV_PUSH(cx, &baseline->entries, e);
+    }
+}
+
+tv_baseline *tv_baseline_read(tv_ctx *cx, const char *path)
+{
+    size_t length = 0;
+    const char *bytes = tv_read_file(cx, path, MAX_BASELINE_BYTES, &length);
+    const tv_source *source = bytes ? tv_source_of(cx, path, bytes, length) : NULL;
+    tv_baseline *baseline = TV_NEW(cx, tv_baseline);
+    if (!source || !baseline)
+        return NULL;
+    json_error_t error;
+    json_t *root = json_loadb(source->text, source->length, JSON_REJECT_DUPLICATES, &error);
+    if (!root) {
+        uint32_t offset = error.position > 0 ? (uint32_t)error.position - 1 : 0;
+        return tv_fail_at(cx, ((tv_span){source, offset}), "this is not a baseline: %s",
+                          error.text);
+    }
+    read_entries(cx, path, root, baseline);
+    json_decref(root);
+    return tv_failed(cx) ? NULL : baseline;
+}
+
+static entry entry_of(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
+{
+    return (entry){result->at.source ? result->at.source->name : "", result->name, result->instance,
+                   finding->rule->name, tv_fingerprint(cx, result, finding)};
+}
+
+tv_baseline *tv_baseline_of(tv_ctx *cx, const tv_report *report)
+{
+    tv_baseline *baseline = TV_NEW(cx, tv_baseline);
+    for (size_t i = 0; baseline && i < report->results.count; i++) {
+        const tv_result *result = report->results.at[i];
+        for (size_t j = 0; j < result->findings.count; j++)
+            if (!result->findings.at[j]->suppressed)
+                TV_PUSH(cx, &baseline->entries, entry_of(cx, result, result->findings.at[j]));
+    }
+    return baseline;
+}
+
+bool tv_baseline_write(tv_ctx *cx, const tv_baseline *baseline, const char *path)
+{
+    json_t *root = json_object();
+    tv_json_set_count(cx, root, "tvcheck_baseline", BASELINE_FORMAT);
+    json_t *items = tv_json_set(cx, root, "entries", json_array());
+    for (size_t i = 0; baseline && i < baseline->entries.count; i++) {
+        const entry *e = &baseline->entries.at[i];
+        json_t *item = tv_json_append(cx, items, json_object());
+        tv_json_set_text(cx, item, "file", e->file);
+        tv_json_set_text(cx, item, "name", e->name);
+        tv_json_set_text(cx, item, "instance", e->instance);
+        tv_json_set_text(cx, item, "rule", e->rule);
+        tv_json_set_text(cx, item, "fingerprint", e->fingerprint);
+    }
+    tv_text out = {.cx = cx};
+    tv_put_json(&out, root);
+    return tv_write_file(cx, path, out.data, out.length);
+}
+
+static const char *key_of(tv_ctx *cx, const entry *e)
+{
+    return tv_format(cx, "%s %s %s %s", e->fingerprint, e->rule, e->name,
+                     e->instance ? e->instance : "");
+}
+
+static void suppress(tv_ctx *cx, tv_map *unused, const tv_result *result, tv_finding *finding)
+{
+    entry wanted = entry_of(cx, result, finding);
+    const char *key = key_of(cx, &wanted);
+    entry *match = tv_map_get(unused, key, strlen(key));
+    if (!match || finding->suppressed)
+        return;
+    match->used = true;
+    tv_map_put(cx, unused, key, strlen(key), match->twin);
+    finding->suppressed = "baseline";
+    finding->in_baseline = true;
+}
+
+static void remember(tv_ctx *cx, tv_map *set, const char *text)
+{
+    tv_map_put(cx, set, text, strlen(text), set);
+}
+
+void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *report, tv_strings only)
+{
+    tv_map unused = {0}, names = {0}, files = {0};
+    for (size_t i = baseline->entries.count; i-- > 0;) {
+        entry *e = &baseline->entries.at[i];
+        const char *key = key_of(cx, e);
+        e->twin = tv_map_get(&unused, key, strlen(key));
+        tv_map_put(cx, &unused, key, strlen(key), e);
+    }
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_result *result = report->results.at[i];
+        remember(cx, &names, result->name);
+        for (size_t j = 0; j < result->findings.count; j++)
+            suppress(cx, &unused, result, result->findings.at[j]);
+    }
+    for (size_t i = 0; i < report->files.count; i++)
+        remember(cx, &files, report->files.at[i]);
+
+    for (size_t i = 0; i < baseline->entries.count; i++) {
+        const entry *e = &baseline->entries.at[i];
+        if (e->used || !tv_is_selected(cx, only, e->name))
+            continue;
+        bool found = tv_map_get(&names, e->name, strlen(e->name));
+        if (found || tv_map_get(&files, e->file, strlen(e->file)) || access(e->file, F_OK) != 0)
+            tv_warn(cx, TV_NOWHERE, "stale baseline entry: %s of %s in %s, which %s", e->rule,
+                    e->name, e->file, found ? "has been fixed or changed" : "is gone");
+    }
+}

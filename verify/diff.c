@@ -1,0 +1,157 @@
+#include "verify/diff.h"
+
+#include "algebra/base/map.h"
+#include "verify/rules/sides.h"
+
+const char *tv_change_name(tv_change_kind kind)
+{
+    static const char *const names[TV_CHANGE_KINDS] = {
+        "unchanged", "respelled", "renumbered", "added", "undecided", "removed", "changed"};
+    return names[kind];
+}
+
+static void note(tv_ctx *cx, tv_change *change, tv_change_kind kind, const char *text)
+{
+    if (kind > change->kind)
+        change->kind = kind;
+    TV_PUSH(cx, &change->notes, text);
+}
+
+static const char *shown(tv_ctx *cx, const tv_layout *a)
+{
+    return a ? tv_layout_text(cx, a) : "none";
+}
+
+/* Where two layouts of equal size differ. */
+static const char *difference(tv_ctx *cx, const tv_layout *a, const tv_layout *b, tv_int index,
+                              bool by_thread)
+{
+    tv_int threads = by_thread ? tv_thread_count(cx, a) : tv_int_of(1);
+    const char *place = by_thread ? tv_format(cx, "thread %s value %s",
+                                              tv_int_text(cx, tv_int_rem(cx, index, threads)),
+                                              tv_int_text(cx, tv_int_div(cx, index, threads)))
+                                  : tv_format(cx, "index %s", tv_int_text(cx, index));
+    return tv_format(cx, "; %s named %s, and now names %s", place,
+                     tv_int_text(cx, tv_at(cx, a, index)), tv_int_text(cx, tv_at(cx, b, index)));
+}
+
+static void compare_member(tv_ctx *cx, tv_change *change, tv_member_id id)
+{
+    const tv_layout *a = tv_get_member(change->before->trait, id).layout;
+    const tv_layout *b = tv_get_member(change->after->trait, id).layout;
+    if (a && b ? tv_layout_equal(a, b) : a == b)
+        return;
+    const char *text =
+        tv_format(cx, "%s: %s -> %s", tv_member_name(id), shown(cx, a), shown(cx, b));
+    bool by_thread = id != TV_THR_ID && id != TV_VAL_ID;
+    if (!a || !b || !tv_int_eq(tv_size(cx, a), tv_size(cx, b)) ||
+        (by_thread && (tv_rank(a) != tv_rank(b) ||
+                       !tv_int_eq(tv_thread_count(cx, a), tv_thread_count(cx, b))))) {
+        note(cx, change, TV_CHANGED, text);
+        return;
+    }
+    tv_answer same = tv_same_function(cx, a, b);
+    if (same.verdict == TV_REFUTED)
+        note(cx, change, TV_CHANGED,
+             tv_format(cx, "%s%s", text, difference(cx, a, b, same.index->value, by_thread)));
+    else
+        note(cx, change, same.verdict == TV_HOLDS ? TV_RESPELLED : TV_NOT_COMPARED, text);
+}
+
+static bool is_dense(tv_ctx *cx, const tv_layout *a)
+{
+    return tv_covers(cx, a, tv_tuple_of(cx, tv_cosize(cx, a))).verdict == TV_HOLDS;
+}
+
+/* Whether every pair of sides claims what it did. Holes and ValID give the numbers a meaning. */
+static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
+{
+    if (a->kind != TV_COPY_TRAIT || a->val_id.layout || b->val_id.layout || tv_failed(cx))
+        return false;
+    tv_mark mark = tv_ctx_mark(cx);
+    bool same = tv_same_function(cx, a->thr_id.layout, b->thr_id.layout).verdict == TV_HOLDS &&
+                is_dense(cx, a->ref.layout) && is_dense(cx, b->ref.layout);
+    for (tv_member_id from = TV_SRC; same && from <= TV_REF; from++) {
+        tv_member_id to = from == TV_REF ? TV_SRC : from + 1;
+        same = tv_claim_equal(
+            tv_claim_of(cx, tv_get_member(a, from).layout, tv_get_member(a, to).layout),
+            tv_claim_of(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
+    }
+    tv_clear_error(cx); /* what cannot be shown to be a renumbering stays a change */
+    tv_ctx_rewind(cx, mark);
+    return same;
+}
+
+static void compare_texts(tv_ctx *cx, tv_change *change, const char *what, const char *a,
+                          const char *b)
+{
+    if (!tv_equal(a, b))
+        note(cx, change, TV_CHANGED, tv_format(cx, "%s: %s -> %s", what, a, b));
+}
+
+static void compare(tv_ctx *cx, tv_change *change)
+{
+    const tv_trait *a = change->before->trait, *b = change->after->trait;
+    if (a->state != TV_TRAIT_READ || b->state != TV_TRAIT_READ) {
+        bool old = a->state != TV_TRAIT_READ;
+        note(cx, change, TV_NOT_COMPARED,
+             tv_format(cx, "the %s version: %s", old ? "old" : "new", old ? a->reason : b->reason));
+        return;
+    }
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++)
+        compare_member(cx, change, id);
+    if (change->kind == TV_CHANGED && is_renumbering(cx, a, b))
+        change->kind = TV_RENUMBERED;
+    if (a->shape_mnk && b->shape_mnk)
+        compare_texts(cx, change, "Shape_MNK", tv_tuple_text(cx, a->shape_mnk),
+                      tv_tuple_text(cx, b->shape_mnk));
+    if (a->op.instruction.kind && b->op.instruction.kind)
+        compare_texts(cx, change, "instruction", tv_instruction_text(cx, a->op.instruction),
+                      tv_instruction_text(cx, b->op.instruction));
+    if (tv_failed(cx))
+        note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
+}
+
+/* The old traits of one name that no new one has taken, in order. */
+typedef struct candidate {
+    const tv_result *result; /* NULL once taken */
+    struct candidate *next;
+} candidate;
+
+static const char *key_of(tv_ctx *cx, const tv_result *result)
+{
+    return tv_format(cx, "%s %s", tv_kind_name(result->kind), tv_result_title(cx, result));
+}
+
+tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
+{
+    tv_changes changes = {0};
+    tv_map by_name = {0};
+    candidate *old = TV_ARRAY(cx, candidate, before->results.count);
+    for (size_t i = before->results.count; old && i-- > 0;) {
+        if (!before->results.at[i]->trait)
+            continue;
+        const char *key = key_of(cx, before->results.at[i]);
+        old[i] = (candidate){before->results.at[i], tv_map_get(&by_name, key, strlen(key))};
+        tv_map_put(cx, &by_name, key, strlen(key), &old[i]);
+    }
+    for (size_t i = 0; i < after->results.count && !tv_failed(cx); i++) {
+        tv_change change = {.kind = TV_ADDED, .after = after->results.at[i]};
+        if (!change.after->trait)
+            continue;
+        const char *key = key_of(cx, change.after);
+        candidate *match = tv_map_get(&by_name, key, strlen(key));
+        if (match) {
+            change = (tv_change){TV_UNCHANGED, match->result, change.after};
+            match->result = NULL;
+            tv_map_put(cx, &by_name, key, strlen(key), match->next);
+            tv_refuel(cx);
+            compare(cx, &change);
+        }
+        TV_PUSH(cx, &changes, change);
+    }
+    for (size_t i = 0; old && i < before->results.count; i++)
+        if (old[i].result)
+            TV_PUSH(cx, &changes, (tv_change){TV_REMOVED, old[i].result});
+    return changes;
+}

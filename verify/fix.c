@@ -1,0 +1,152 @@
+#include "verify/fix.h"
+
+#include "algebra/base/source.h"
+#include "verify/fit.h"
+
+enum { MAX_LEAVES_TO_MEND = 32 };
+
+static bool passes(const tv_check *check, const tv_trait *candidate)
+{
+    tv_result result = {.kind = check->result->kind, .trait = candidate};
+    tv_run_rules(&(tv_check){.cx = check->cx,
+                             .result = &result,
+                             .trait = candidate,
+                             .seen = check->seen,
+                             .on_trial = true});
+    return result.outcome == TV_RESULT_PASS;
+}
+
+static bool same(const tv_layout *a, const tv_layout *b)
+{
+    return a && b ? tv_layout_equal(a, b) : a == b;
+}
+
+/* Whether member `id` is written as an alias of `other`, and so changes when that is pasted. */
+static bool follows(tv_ctx *cx, const tv_trait *trait, tv_member_id id, tv_member_id other)
+{
+    tv_member member = tv_get_member(trait, id);
+    if (id == other || !member.layout || !same(member.layout, tv_get_member(trait, other).layout))
+        return false;
+    if (!member.at.source)
+        return member.layout == tv_get_member(trait, other).layout;
+    const char *line = tv_span_text(cx, tv_span_whole_line(member.at));
+    return strstr(line, tv_format(cx, "= %s;", tv_member_name(other))) != NULL;
+}
+
+/* What member `id` will be if only the other members are pasted. */
+static const tv_layout *left_alone(tv_ctx *cx, const tv_trait *old, const tv_trait *mended,
+                                   tv_member_id id)
+{
+    for (tv_member_id other = 0; other < TV_MEMBERS; other++)
+        if (follows(cx, old, id, other))
+            return tv_get_member(mended, other).layout;
+    return tv_get_member(old, id).layout;
+}
+
+static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
+{
+    bool script = old->at.source && tv_ends_with(old->at.source->name, ".tv");
+    tv_fix fix = {0};
+    tv_text code = {.cx = cx};
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+        const tv_layout *layout = tv_get_member(mended, id).layout;
+        if (same(layout, left_alone(cx, old, mended, id)))
+            continue;
+        tv_add_text(cx, &fix.changes, tv_member_key(id), tv_layout_text(cx, layout));
+        tv_put(&code, !code.length ? "" : script ? ",\n" : "\n");
+        if (script)
+            tv_printf(&code, "%s = %s", tv_member_key(id), tv_layout_text(cx, layout));
+        else
+            tv_printf(&code, "using %s = %s;", tv_member_name(id), tv_layout_cxx(cx, layout));
+    }
+    fix.code = tv_string(&code);
+    return fix;
+}
+
+/* The trait with one layout replaced. A Ref that was that side stays that side. */
+static tv_trait with_layout(tv_ctx *cx, const tv_trait *old, tv_member_id id,
+                            const tv_layout *layout)
+{
+    tv_trait mended = *old;
+    tv_set_layout(&mended, id, layout);
+    if ((id == TV_SRC || id == TV_DST) && same(old->ref.layout, tv_get_member(old, id).layout) &&
+        !follows(cx, old, TV_REF, id == TV_SRC ? TV_DST : TV_SRC))
+        mended.ref.layout = layout;
+    return mended;
+}
+
+static bool same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return tv_same_function(cx, a, b).verdict == TV_HOLDS;
+}
+
+tv_fix tv_fix_to_transfer(const tv_check *check, const tv_transfer *transfer)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    tv_trait fresh = *old;
+    bool fitted = tv_fit_trait(cx, transfer, &fresh);
+
+    /* Either side could be bent to the other. Keep the one that is written as CuTe would. */
+    bool keep_dst = fitted && same_function(cx, old->dst.layout, fresh.dst.layout);
+    bool keep_src = fitted && same_function(cx, old->src.layout, fresh.src.layout);
+    bool src_first = keep_dst || (!keep_src && tv_is_store(old->op.instruction));
+    for (int attempt = 0; attempt < 2; attempt++) {
+        tv_member_id id = src_first == (attempt == 0) ? TV_SRC : TV_DST;
+        const tv_layout *side = id == TV_SRC ? tv_fit_src(cx, transfer, old->dst.layout)
+                                             : tv_fit_dst(cx, transfer, old->src.layout);
+        tv_trait mended = with_layout(cx, old, id, side);
+        if (side && passes(check, &mended))
+            return fix_of(cx, old, &mended);
+    }
+    return fitted && passes(check, &fresh) ? fix_of(cx, old, &fresh) : (tv_fix){0};
+}
+
+/* `a`, with the stride of its `*leaf`-th leaf replaced. */
+static const tv_layout *with_stride(tv_ctx *cx, const tv_layout *a, ptrdiff_t *leaf, tv_int stride)
+{
+    if (!a->depth)
+        return (*leaf)-- == 0 ? tv_leaf(cx, a->leaf.shape, stride) : a;
+    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
+    for (size_t i = 0; modes && i < a->count; i++)
+        modes[i] = with_stride(cx, a->modes[i], leaf, stride);
+    return tv_layout_list(cx, modes, a->count);
+}
+
+/* In a layout with no holes, the strides run 1, s0, s0*s1 and so on. This is the first of those
+ * that no leaf but the `skipped`-th has. */
+static tv_int vacant_stride(tv_ctx *cx, tv_modes leaves, size_t skipped)
+{
+    tv_int stride = tv_int_of(1);
+    for (size_t round = 0; round < leaves.count; round++)
+        for (size_t i = 0; i < leaves.count; i++)
+            if (i != skipped && tv_int_eq(leaves.at[i].stride, stride))
+                stride = tv_int_mul(cx, stride, leaves.at[i].shape);
+    return stride;
+}
+
+tv_fix tv_fix_one_stride(const tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    tv_fix fix = {0};
+    for (tv_member_id id = tv_first_side(old); id < tv_first_side(old) + TV_SIDES; id++) {
+        const tv_layout *side = tv_get_member(old, id).layout;
+        if (!side || side->outer || side->leaves > MAX_LEAVES_TO_MEND)
+            continue;
+        tv_modes leaves = tv_leaves(cx, side);
+        for (size_t i = 0; i < leaves.count; i++) {
+            tv_int stride = vacant_stride(cx, leaves, i);
+            if (tv_int_is(leaves.at[i].shape, 1) || tv_int_eq(stride, leaves.at[i].stride))
+                continue;
+            const tv_layout *layout = with_stride(cx, side, &(ptrdiff_t){(ptrdiff_t)i}, stride);
+            tv_trait mended = with_layout(cx, old, id, layout);
+            if (!passes(check, &mended))
+                continue;
+            if (fix.code)
+                return (tv_fix){0};
+            fix = fix_of(cx, old, &mended);
+        }
+    }
+    return fix;
+}

@@ -1,0 +1,66 @@
+#include "verify/json.h"
+
+json_t *tv_json_set(tv_ctx *cx, json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new(object, key, value) == 0 ? value : tv_exceed(cx, "out of memory");
+}
+
+json_t *tv_json_append(tv_ctx *cx, json_t *array, json_t *value)
+{
+    return json_array_append_new(array, value) == 0 ? value : tv_exceed(cx, "out of memory");
+}
+
+static const char *well_formed(tv_ctx *cx, const char *text)
+{
+    tv_text out = {.cx = cx};
+    for (size_t left = strlen(text); left;) {
+        uint32_t c = 0;
+        size_t step = tv_utf8_decode(text, left, &c);
+        tv_put_utf8(&out, step ? c : 0xFFFD);
+        text += step ? step : 1;
+        left -= step ? step : 1;
+    }
+    return tv_string(&out);
+}
+
+json_t *tv_json_text(tv_ctx *cx, const char *text)
+{
+    json_t *string = json_string(text);
+    return string ? string : json_string(well_formed(cx, text));
+}
+
+json_t *tv_json_int(tv_ctx *cx, tv_int value)
+{
+    return tv_int_bits(value) <= 53 ? json_integer(value.word)
+                                    : json_string(tv_int_text(cx, value));
+}
+
+void tv_json_set_text(tv_ctx *cx, json_t *object, const char *key, const char *text)
+{
+    if (text)
+        tv_json_set(cx, object, key, tv_json_text(cx, text));
+}
+
+void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, tv_int value)
+{
+    tv_json_set(cx, object, key, tv_json_int(cx, value));
+}
+
+void tv_json_set_count(tv_ctx *cx, json_t *object, const char *key, size_t count)
+{
+    tv_json_set_int(cx, object, key, tv_int_of((int64_t)count));
+}
+
+static int put_piece(const char *bytes, size_t length, void *out)
+{
+    tv_put_bytes(out, bytes, length);
+    return 0;
+}
+
+void tv_put_json(tv_text *out, json_t *value)
+{
+    if (json_dump_callback(value, put_piece, out, JSON_INDENT(2)) != 0)
+        tv_exceed(out->cx, "out of memory");
+    tv_put(out, "\n");
+    json_decref(value);
+}

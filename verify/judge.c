@@ -1,0 +1,81 @@
+#include "verify/judge.h"
+
+#include "sim/models/model.h"
+#include "verify/fix.h"
+#include "verify/rules/sides.h"
+
+tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
+{
+    return TV_MAKE(
+        cx, tv_result, .kind = trait->kind == TV_MMA_TRAIT ? TV_KIND_MMA : TV_KIND_COPY,
+        .name = trait->name ? trait->name : "(unnamed)", .instance = trait->instance,
+        .at = trait->at, .trait = trait, .reason = trait->reason, .waivers = trait->waivers,
+        .outcome = trait->state == TV_TRAIT_SKIPPED ? TV_RESULT_SKIPPED : TV_RESULT_UNDECIDED);
+}
+
+bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait)
+{
+    return trait->kind == TV_COPY_TRAIT && trait->state == TV_TRAIT_READ && trait->thr_id.layout &&
+           tv_is_well_formed(trait) && !tv_is_placeholder(cx, trait);
+}
+
+/* What a reader of the verdict should know about its evidence. */
+static const char *caveat_of(tv_ctx *cx, const tv_result *result)
+{
+    const tv_op *op = &result->trait->op;
+    if (tv_best_evidence(result) != TV_BY_ALGEBRA)
+        return op->basis != TV_BASIS_NAME
+                   ? NULL
+                   : tv_format(cx, "judged as %s by its name, since the op's body is not available",
+                               tv_instruction_text(cx, op->instruction));
+    if (!tv_claims_transfer(cx, result->trait))
+        return NULL;
+    return tv_format(cx,
+                     "no model applies (%s); running the op's own copy() would decide its order",
+                     op->why ? op->why : "its instruction has none");
+}
+
+/* A witness that was asked about a known instruction, and could not answer, leaves it open. */
+static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observation *seen)
+{
+    for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
+        if (seen[e].reason && !result->reason && result->trait->op.instruction.kind)
+            result->reason =
+                tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
+}
+
+static void offer_stride_fix(tv_check *check)
+{
+    tv_result *result = check->result;
+    if (!tv_has_fired(result, NULL) || tv_has_fired(result, "wrong-transfer"))
+        return;
+    tv_finding *last = result->findings.at[result->findings.count - 1];
+    last->fix = tv_fix_one_stride(check);
+    tv_clear_error(check->cx); /* a search that gives up takes nothing from the findings */
+    if (last->fix.code && tv_best_evidence(result) == TV_BY_ALGEBRA)
+        tv_note(check->cx, last,
+                "the fix is the only change of one stride that mends the "
+                "structure; no model confirms its order");
+}
+
+void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
+{
+    const tv_trait *trait = result->trait;
+    if (trait->state != TV_TRAIT_READ || tv_failed(cx))
+        return;
+    tv_mark mark = tv_ctx_mark(cx);
+    tv_observation all[TV_EVIDENCES] = {0};
+    if (seen)
+        memcpy(all, seen, sizeof all);
+    if (trait->op.instruction.kind && tv_claims_transfer(cx, trait)) {
+        all[TV_BY_MODEL].reason = tv_instruction_flaw(cx, trait->op.instruction);
+        all[TV_BY_MODEL].transfer = tv_model_transfer(cx, trait->op.instruction);
+    }
+    note_silent_witnesses(cx, result, all);
+    tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
+    tv_run_rules(&check);
+    offer_stride_fix(&check);
+    if (!result->findings.count && !result->reason)
+        tv_ctx_rewind(cx, mark);
+    result->caveat = caveat_of(cx, result);
+}

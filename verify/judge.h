@@ -1,0 +1,17 @@
+/* One trait under all the rules. */
+#ifndef TV_VERIFY_JUDGE_H
+#define TV_VERIFY_JUDGE_H
+
+#include "verify/rules.h"
+
+/* A result for the trait, with nothing checked yet. */
+tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait);
+
+/* Whether the trait claims a transfer, so that it is worth running its op. */
+bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait);
+
+/* Checks the result's trait. `seen` is NULL, or by tv_evidence what other witnesses saw of the op;
+ * the model is consulted here. A result with nothing to report keeps next to no memory. */
+void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen);
+
+#endif

@@ -1,0 +1,41 @@
+#include "verify/library.h"
+
+#include "verify/files.h"
+
+/* The function tables of the layers above the algebra. */
+static const tv_function *const tables[] = {
+    tv_trait_functions,
+};
+
+static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)
+{
+    const tv_source *source = tv_source_read(cx, path);
+    const tv_script *script = source ? tv_script_parse(cx, scope, source) : NULL;
+    for (size_t i = 0; script && i < script->count; i++)
+        if (script->entries[i].error.message)
+            return tv_fail_at(cx, script->entries[i].error.at, "%s",
+                              script->entries[i].error.message);
+    return script ? script->scope : NULL;
+}
+
+const tv_library *tv_library_open(tv_ctx *cx, const tv_library_options *options)
+{
+    const tv_scope *scope = &tv_algebra_scope;
+    for (size_t i = 0; i < TV_COUNT(tables); i++)
+        scope = TV_MAKE(cx, tv_scope, .parent = scope, .functions = tables[i]);
+    tv_catalog catalog = tv_catalog_load(cx, scope);
+    tv_reader *reader = tv_reader_new(cx, &options->reader);
+
+    scope = catalog.scope;
+    tv_walk walk = {0};
+    for (size_t i = 0; i < options->from.count && !tv_failed(cx); i++) {
+        tv_diagnostics errors = {0};
+        tv_strings files = tv_find_files(cx, &walk, options->from.at[i], &errors);
+        if (errors.count)
+            return tv_fail(cx, "%s", errors.at[0].message);
+        for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
+            scope = tv_is_script(files.at[j]) ? with_script(cx, scope, files.at[j])
+                                              : tv_reader_scope(reader, files.at[j], scope);
+    }
+    return TV_MAKE(cx, tv_library, scope, catalog, reader);
+}

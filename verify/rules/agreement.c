@@ -1,0 +1,198 @@
+/* Rules on how a copy trait's layouts agree with each other, and with the op's registers. */
+#include "verify/rules/sides.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static int by_stride(const void *a, const void *b)
+{
+    return tv_int_cmp(((const tv_mode *)a)->stride, ((const tv_mode *)b)->stride);
+}
+
+/* A layout with the same set of values. Two that are equal have one image, whatever their size. */
+static const tv_layout *sorted(tv_ctx *cx, const tv_layout *a)
+{
+    tv_modes leaves = tv_leaves(cx, tv_without_broadcast(cx, a));
+    if (leaves.count)
+        qsort(leaves.at, leaves.count, sizeof *leaves.at, by_stride);
+    return tv_with_outer(cx, tv_coalesce(cx, tv_layout_of(cx, leaves.at, leaves.count)), a->outer);
+}
+
+static bool is_interval(const tv_layout *a)
+{
+    return !a->outer && !a->depth && (tv_int_is(a->leaf.stride, 1) || tv_int_is(a->leaf.shape, 1));
+}
+
+/* The values of one layout that another lacks: how many, and the least. */
+typedef struct {
+    bool known;
+    tv_int count, least;
+} excess;
+
+static excess excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    if (is_interval(a) && is_interval(b))
+        return (excess){true,
+                        tv_int_max(tv_int_sub(cx, a->leaf.shape, b->leaf.shape), tv_int_of(0)),
+                        b->leaf.shape};
+    tv_table mine = tv_image(cx, a), theirs = tv_image(cx, b);
+    int64_t count = 0, least = 0;
+    for (size_t i = 0, j = 0; i < mine.count; i++) {
+        while (j < theirs.count && theirs.at[j] < mine.at[i])
+            j++;
+        if ((j == theirs.count || theirs.at[j] != mine.at[i]) && count++ == 0)
+            least = mine.at[i];
+    }
+    return (excess){mine.count && theirs.count, tv_int_of(count), tv_int_of(least)};
+}
+
+/* Refutes the trait if `side` names a bit that `other` does not. */
+static bool refute_excess(tv_check *check, tv_side side, tv_side other, const char *consequence)
+{
+    tv_ctx *cx = check->cx;
+    const tv_layout *a = sorted(cx, side.layout), *b = sorted(cx, other.layout);
+    if (!a || !b || tv_layout_equal(a, b))
+        return false;
+    excess extra = excess_of(cx, a, b);
+    if (!extra.known)
+        tv_leave_undecided(check, "%s and %s are too large to compare", side.name, other.name);
+    if (!extra.known || tv_int_is(extra.count, 0))
+        return false;
+    tv_finding *finding =
+        tv_refute(check, side.at, "%s names %s bit%s that %s does not", side.name,
+                  tv_int_text(cx, extra.count), tv_plural(extra.count.word), other.name);
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    tv_add_int(cx, &finding->witness, "bit", extra.least);
+    tv_note(cx, finding, "bit %s %s", tv_int_text(cx, extra.least), consequence);
+    return true;
+}
+
+static void check_side_mismatch(tv_check *check)
+{
+    const tv_trait *trait = check->trait;
+    if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait))
+        return;
+    tv_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
+    if (!refute_excess(check, src, dst, "is read, and written nowhere") &&
+        !tv_is_multicast(check->cx, trait))
+        refute_excess(check, dst, src, "is written, and read from nowhere");
+}
+
+/* CuTe maps a side's slots to Ref's by composition(right_inverse(Ref), side). */
+static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_side side)
+{
+    tv_ctx *cx = check->cx;
+    tv_span at = check->trait->ref.at;
+    tv_int reached = tv_size(cx, inverse), needed = tv_cosize(cx, side.layout);
+    if (tv_failed(cx))
+        return false;
+    tv_finding *finding = NULL;
+    if (tv_int_lt(reached, needed) && !tv_is_conversion(cx, check->trait)) {
+        finding = tv_refute(check, at, "right_inverse(RefLayout) reaches %s of the %s bits of %s",
+                            tv_int_text(cx, reached), tv_int_text(cx, needed), side.name);
+        tv_add_int(cx, &finding->witness, "bit", reached);
+        tv_note(cx, finding, "it stops before bit %s", tv_int_text(cx, reached));
+    } else if (!tv_composition(cx, inverse, side.layout) && cx->status != TV_LIMIT) {
+        const char *why = tv_take_error(cx).message;
+        finding =
+            tv_refute(check, at, "right_inverse(RefLayout) does not compose with %s", side.name);
+        tv_note(cx, finding, "%s", why);
+    }
+    if (finding)
+        tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    return finding != NULL;
+}
+
+static void check_ref_layout(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *trait = check->trait;
+    if (!tv_is_well_formed(trait))
+        return;
+    tv_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
+    tv_side ref = tv_side_of(trait, TV_REF);
+    tv_int span = tv_cosize(cx, ref.layout);
+    if (trait->val_id.layout && tv_int_lt(tv_size(cx, trait->val_id.layout), span)) {
+        tv_finding *finding =
+            tv_refute(check, ref.at, "RefLayout spans %s bits, but ValID has a place for only %s",
+                      tv_int_text(cx, span), tv_int_text(cx, tv_size(cx, trait->val_id.layout)));
+        tv_add_int(cx, &finding->witness, "bit", tv_size(cx, trait->val_id.layout));
+        return;
+    }
+    /* Where Ref is one of the sides, their faults are its faults, and have been reported. */
+    bool own = !tv_layout_equal(ref.layout, src.layout) && !tv_layout_equal(ref.layout, dst.layout);
+    if (!own && check->result->findings.count)
+        return;
+    const tv_layout *inverse = tv_right_inverse(cx, ref.layout);
+    if (refute_composition(check, inverse, src) || refute_composition(check, inverse, dst))
+        return;
+    if (own && !tv_is_conversion(cx, trait))
+        refute_excess(check, ref, dst, "is part of the tile, and never copied");
+}
+
+static void check_registers(tv_check *check, tv_side side, tv_registers registers, const char *name)
+{
+    tv_ctx *cx = check->cx;
+    tv_int held = tv_register_bits(cx, registers), named = tv_value_count(cx, side.layout);
+    bool address = check->trait->val_id.layout && tv_mode_is_uniform(cx, side.layout, 0);
+    if (tv_int_is(held, 0) || tv_int_eq(held, named) || address)
+        return;
+    tv_finding *finding = tv_refute(check, side.at, "%s gives each thread %s bits, but %s holds %s",
+                                    side.name, tv_int_text(cx, named), name, tv_int_text(cx, held));
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    tv_add_int(cx, &finding->witness, "layout_bits", named);
+    tv_add_int(cx, &finding->witness, "register_bits", held);
+    if (registers.type)
+        tv_note(cx, finding, "%s is %s[%" PRId64 "]", name, registers.type, registers.count);
+}
+
+static void check_register_size(tv_check *check)
+{
+    const tv_trait *trait = check->trait;
+    if (!tv_is_well_formed(trait) || tv_is_placeholder(check->cx, trait))
+        return;
+    check_registers(check, tv_side_of(trait, TV_SRC), trait->op.src, "SRegisters");
+    check_registers(check, tv_side_of(trait, TV_DST), trait->op.dst, "DRegisters");
+}
+
+const tv_rule tv_agreement_rules[] = {
+    {
+        .name = "side-mismatch",
+        .summary = "SrcLayout and DstLayout do not name the same bits",
+        .why = "What is read must be what is written. Two conventions pass: a multicast, whose "
+               "source repeats its bits under a stride of 0 to fill the destination; and one "
+               "thread that converts, where each side has the width of its own registers.",
+        .wrong = "Load = copy_trait(\n"
+                 "    src = ((16,2),128):((128,0),1),\n"
+                 "    dst = (32,32):(32,1))",
+        .right = "Load = copy_trait(\n"
+                 "    src = ((8,4),128):((128,0),1),\n"
+                 "    dst = (32,32):(32,1))",
+        .check = {[TV_KIND_COPY] = check_side_mismatch},
+    },
+    {
+        .name = "ref-layout",
+        .summary = "right_inverse(RefLayout) does not compose with a side, or loses bits",
+        .why = "A tiled copy is laid out in RefLayout's terms, and CuTe reaches each side through "
+               "this composition. So RefLayout must name just the bits that are copied, and stay "
+               "within ValID if there is one. It is nearly always SrcLayout or DstLayout.",
+        .wrong = "Move = copy_trait(ref = (32,16):(16,1),\n"
+                 "    src = (32,32):(32,1), dst = (32,32):(32,1))",
+        .right = "Move = copy_trait(ref = (32,32):(32,1),\n"
+                 "    src = (32,32):(32,1), dst = (32,32):(32,1))",
+        .check = {[TV_KIND_COPY] = check_ref_layout},
+    },
+    {
+        .name = "register-size",
+        .summary = "a side's bits differ from the op's SRegisters or DRegisters",
+        .why = "CuTe recasts each thread's values to the op's registers, so their sizes must be "
+               "equal. Two conventions pass: a placeholder of one bit; and, in a trait with a "
+               "ValID, a side that all threads share, whose register is an address.",
+        .wrong = "Copy = copy_trait(src_registers = uint128_t,\n"
+                 "    src = (1,64):(0,1), dst = (1,64):(0,1))",
+        .right = "Copy = copy_trait(src_registers = uint128_t,\n"
+                 "    src = (1,128):(0,1), dst = (1,128):(0,1))",
+        .check = {[TV_KIND_COPY] = check_register_size},
+    },
+    {0},
+};

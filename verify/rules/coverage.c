@@ -1,0 +1,304 @@
+/* Rules on each layout of a trait by itself: its threads, and whether it names each bit (for an
+ * MMA, each element) exactly once. They reason on modes, and enumerate only to count a fault. */
+#include "verify/rules/sides.h"
+
+static const char *unit_of(const tv_trait *trait)
+{
+    return trait->kind == TV_MMA_TRAIT ? "element" : "bit";
+}
+
+/* The two extents of an MMA operand's tile. */
+typedef struct {
+    tv_int rows, columns, size;
+} tile;
+
+static tile tile_of(tv_ctx *cx, const tv_trait *trait, tv_member_id id)
+{
+    tv_int rows = tv_product(cx, tv_tuple_at(cx, trait->shape_mnk, id == TV_B ? 1 : 0));
+    tv_int columns = tv_product(cx, tv_tuple_at(cx, trait->shape_mnk, id == TV_C ? 1 : 2));
+    return (tile){rows, columns, tv_int_mul(cx, rows, columns)};
+}
+
+/* "bit 40", or "element 40 (row 0, column 5)". */
+static const char *value_text(tv_check *check, tv_member_id id, tv_int value)
+{
+    tv_ctx *cx = check->cx;
+    if (check->trait->kind != TV_MMA_TRAIT)
+        return tv_format(cx, "bit %s", tv_int_text(cx, value));
+    tv_int rows = tile_of(cx, check->trait, id).rows;
+    return tv_format(cx, "element %s (row %s, column %s)", tv_int_text(cx, value),
+                     tv_int_text(cx, tv_int_rem(cx, value, rows)),
+                     tv_int_text(cx, tv_int_div(cx, value, rows)));
+}
+
+static tv_finding *about(tv_ctx *cx, tv_side side, tv_finding *finding)
+{
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    return finding;
+}
+
+/* Whether the answer is no. If there is no answer, the result is left undecided. */
+static bool is_refuted(tv_check *check, tv_side side, tv_answer answer)
+{
+    if (answer.verdict == TV_UNDECIDED && !tv_failed(check->cx))
+        tv_leave_undecided(check, "%s: %s", side.name, answer.why);
+    return answer.verdict == TV_REFUTED;
+}
+
+static void check_thread_count(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *trait = check->trait;
+    for (tv_member_id id = tv_first_side(trait); id < tv_first_side(trait) + TV_SIDES; id++) {
+        tv_side side = tv_side_of(trait, id);
+        if (!side.layout || !trait->thr_id.layout)
+            tv_leave_undecided(check, "it has no %s", side.layout ? "ThrID" : side.name);
+        else if (tv_rank(side.layout) != 2)
+            about(cx, side,
+                  tv_refute(check, side.at, "%s needs two modes, (thread, value), but has %zu",
+                            side.name, tv_rank(side.layout)));
+    }
+    tv_sides sides = tv_sides_of(trait);
+    tv_int declared = tv_size(cx, trait->thr_id.layout);
+    for (size_t i = 0; i < sides.count; i++) {
+        tv_side side = sides.at[i];
+        tv_int used = tv_thread_count(cx, side.layout);
+        if (tv_int_eq(used, declared))
+            continue;
+        tv_finding *finding =
+            tv_refute(check, side.at, "%s has %s threads, but ThrID has %s", side.name,
+                      tv_int_text(cx, used), tv_int_text(cx, declared));
+        tv_add_int(cx, &about(cx, side, finding)->witness, "threads", used);
+        tv_add_int(cx, &finding->witness, "declared", declared);
+    }
+}
+
+/* The index of `a` that is the `index`-th when its stride-0 modes are left out. */
+static tv_int with_broadcast(tv_ctx *cx, const tv_layout *a, tv_int index)
+{
+    tv_modes leaves = tv_leaves(cx, a);
+    tv_int whole = tv_int_of(0), weight = tv_int_of(1);
+    for (size_t i = 0; i < leaves.count; i++) {
+        tv_mode leaf = leaves.at[i];
+        if (!tv_int_is(leaf.stride, 0)) {
+            whole =
+                tv_int_add(cx, whole, tv_int_mul(cx, weight, tv_int_rem(cx, index, leaf.shape)));
+            index = tv_int_div(cx, index, leaf.shape);
+        }
+        weight = tv_int_mul(cx, weight, leaf.shape);
+    }
+    return whole;
+}
+
+/* Adds the slot at `index` to the witness, and returns it in words. */
+static const char *witness_slot(tv_check *check, tv_finding *finding, tv_side side, tv_int index,
+                                const char *prefix)
+{
+    tv_ctx *cx = check->cx;
+    tv_int threads = tv_thread_count(cx, side.layout);
+    tv_int thread = tv_int_rem(cx, index, threads), value = tv_int_div(cx, index, threads);
+    tv_add_int(cx, &finding->witness, tv_format(cx, "%sthread", prefix), thread);
+    tv_add_int(cx, &finding->witness, tv_format(cx, "%svalue", prefix), value);
+    return tv_format(cx, "thread %s %s %s", tv_int_text(cx, thread),
+                     check->trait->kind == TV_MMA_TRAIT ? "value" : "bit", tv_int_text(cx, value));
+}
+
+static void witness_collision(tv_check *check, tv_finding *finding, tv_side side, tv_int first,
+                              tv_int second)
+{
+    tv_ctx *cx = check->cx;
+    tv_int value = tv_at(cx, side.layout, first);
+    const char *one = witness_slot(check, about(cx, side, finding), side, first, "");
+    const char *other = witness_slot(check, finding, side, second, "other_");
+    tv_add_int(cx, &finding->witness, unit_of(check->trait), value);
+    tv_note(cx, finding, "%s and %s both name %s", one, other, value_text(check, side.id, value));
+}
+
+/* The first index past 0 that a stride-0 leaf of the value mode sends back to index 0. */
+static tv_int first_repeated_value(tv_ctx *cx, const tv_layout *side)
+{
+    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), 1));
+    tv_int index = tv_thread_count(cx, side);
+    for (size_t i = 0; i < leaves.count; i++) {
+        if (tv_int_is(leaves.at[i].stride, 0) && !tv_int_is(leaves.at[i].shape, 1))
+            break;
+        index = tv_int_mul(cx, index, leaves.at[i].shape);
+    }
+    return index;
+}
+
+static void check_side_overlap(tv_check *check, tv_side side)
+{
+    tv_ctx *cx = check->cx;
+    const char *unit = unit_of(check->trait);
+    const tv_layout *distinct = tv_without_broadcast(cx, side.layout);
+    tv_answer answer = tv_is_injective(cx, distinct);
+    bool is_reference = side.id == TV_SRC && check->trait->ref.layout &&
+                        tv_layout_equal(side.layout, check->trait->ref.layout);
+    if (is_refuted(check, side, answer)) {
+        size_t named = tv_image(cx, distinct).count;
+        tv_finding *finding =
+            named ? tv_refute(check, side.at, "%s names only %zu different %ss with %s slots",
+                              side.name, named, unit, tv_int_text(cx, tv_size(cx, distinct)))
+                  : tv_refute(check, side.at, "%s names some %ss twice", side.name, unit);
+        witness_collision(check, finding, side,
+                          with_broadcast(cx, side.layout, answer.index->value),
+                          with_broadcast(cx, side.layout, answer.other_index->value));
+    } else if ((side.id == TV_DST || side.id == TV_REF || is_reference) &&
+               tv_mode_broadcasts(cx, side.layout, 1)) {
+        tv_finding *finding = tv_refute(
+            check, side.at, "%s has a stride of 0 within one thread's bits, which only a %s",
+            is_reference ? "RefLayout" : side.name, "multicast source may have");
+        witness_collision(check, finding, side, tv_int_of(0),
+                          first_repeated_value(cx, side.layout));
+    }
+}
+
+/* ThrID and ValID give places to threads and to bits, so they have no broadcasts. */
+static void check_places(tv_check *check, tv_side side, const char *what)
+{
+    tv_ctx *cx = check->cx;
+    tv_answer answer = side.layout ? tv_is_injective(cx, side.layout) : (tv_answer){TV_HOLDS};
+    if (!is_refuted(check, side, answer))
+        return;
+    tv_finding *finding =
+        tv_refute(check, side.at, "%s puts %ss %s and %s both at %s", side.name, what,
+                  tv_tuple_text(cx, answer.index), tv_tuple_text(cx, answer.other_index),
+                  tv_tuple_text(cx, answer.value));
+    tv_add_int(cx, &about(cx, side, finding)->witness, what, answer.index->value);
+    tv_add_int(cx, &finding->witness, tv_format(cx, "other_%s", what), answer.other_index->value);
+}
+
+static void check_overlap(tv_check *check)
+{
+    tv_sides sides = tv_sides_of(check->trait);
+    for (size_t i = 0; i < sides.count; i++)
+        check_side_overlap(check, sides.at[i]);
+    check_places(check, tv_side_of(check->trait, TV_THR_ID), "thread");
+    check_places(check, tv_side_of(check->trait, TV_VAL_ID), "bit");
+}
+
+/* "reaches 160 of the 256", or where that would take too long to count, "misses some of the 256" */
+static const char *reach_text(tv_ctx *cx, const tv_layout *a, tv_int block)
+{
+    tv_table image = tv_image(cx, a);
+    size_t inside = 0;
+    for (size_t i = 0; i < image.count; i++)
+        inside += image.at[i] >= 0 && tv_int_lt(tv_int_of(image.at[i]), block);
+    return image.count ? tv_format(cx, "reaches %zu of the %s", inside, tv_int_text(cx, block))
+                       : tv_format(cx, "misses some of the %s", tv_int_text(cx, block));
+}
+
+static void check_hole(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *trait = check->trait;
+    bool mma = trait->kind == TV_MMA_TRAIT;
+    tv_sides sides = tv_sides_of(trait);
+    for (size_t i = 0; i < sides.count; i++) {
+        tv_side side = sides.at[i];
+        tv_int block = mma ? tile_of(cx, trait, side.id).size : tv_cosize(cx, side.layout);
+        tv_answer answer = tv_covers(cx, side.layout, tv_tuple_of(cx, block));
+        if (!is_refuted(check, side, answer))
+            continue;
+        tv_finding *finding =
+            tv_refute(check, side.at, "%s %s %s", side.name, reach_text(cx, side.layout, block),
+                      mma ? "elements of its tile" : "bits that it spans");
+        tv_add_int(cx, &about(cx, side, finding)->witness, unit_of(trait), answer.value->value);
+        tv_note(cx, finding, "no thread names %s", value_text(check, side.id, answer.value->value));
+        if (trait->val_id.layout) {
+            finding->severity = TV_WARNING;
+            tv_note(cx, finding, "a trait with a ValID may mean to touch only part of its block");
+            return; /* side-mismatch holds the other sides to this one */
+        }
+    }
+}
+
+/* The index at which a plain layout is greatest (sign 1) or least (sign -1). */
+static tv_int extreme_index(tv_ctx *cx, const tv_layout *a, int sign)
+{
+    tv_modes leaves = tv_leaves(cx, a);
+    tv_int index = tv_int_of(0), weight = tv_int_of(1);
+    for (size_t i = 0; i < leaves.count; i++) {
+        tv_int next = tv_int_mul(cx, weight, leaves.at[i].shape);
+        if (tv_int_sign(leaves.at[i].stride) == sign)
+            index = tv_int_add(cx, index, tv_int_sub(cx, next, weight));
+        weight = next;
+    }
+    return index;
+}
+
+static void check_outside_tile(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_sides sides = tv_sides_of(check->trait);
+    for (size_t i = 0; i < sides.count; i++) {
+        tv_side side = sides.at[i];
+        tile t = tile_of(cx, check->trait, side.id);
+        /* A layout that covers its tile, as `hole` demands, and spans no more, stays inside. */
+        if (!tv_int_lt(t.size, tv_cosize(cx, side.layout)))
+            continue;
+        tv_finding *finding =
+            tv_refute(check, side.at, "%s spans %s elements, but its tile is %sx%s", side.name,
+                      tv_int_text(cx, tv_cosize(cx, side.layout)), tv_int_text(cx, t.rows),
+                      tv_int_text(cx, t.columns));
+        about(cx, side, finding);
+        tv_int index = extreme_index(cx, side.layout, 1);
+        if (tv_int_lt(tv_at(cx, side.layout, index), t.size))
+            index = extreme_index(cx, side.layout, -1);
+        if (!side.layout->outer)
+            tv_note(cx, finding, "%s names %s", witness_slot(check, finding, side, index, ""),
+                    value_text(check, side.id, tv_at(cx, side.layout, index)));
+    }
+}
+
+const tv_rule tv_coverage_rules[] = {
+    {
+        .name = "thread-count",
+        .summary = "a layout's thread mode differs from size(ThrID)",
+        .why =
+            "Each layout of a trait has two modes, (thread, value), and every thread that issues "
+            "the op needs a row in each. A lane that supplies nothing still counts: put it "
+            "under a stride of 0.",
+        .wrong = "Load = copy_trait(thr_id = 32:1,\n"
+                 "    src = (8,128):(128,1),\n"
+                 "    dst = (32,32):(32,1))",
+        .right = "Load = copy_trait(thr_id = 32:1,\n"
+                 "    src = ((8,4),128):((128,0),1),\n"
+                 "    dst = (32,32):(32,1))",
+        .check = {[TV_KIND_COPY] = check_thread_count, [TV_KIND_MMA] = check_thread_count},
+    },
+    {
+        .name = "overlap",
+        .summary = "two slots name one bit or element, and no declared broadcast explains it",
+        .why = "A mode of stride 0 declares a broadcast: unused lanes, a block that all threads "
+               "address together, or a multicast source. Any other collision is a slip in a "
+               "stride, and loses data. One thread's bits of DstLayout or RefLayout may not "
+               "repeat even so, nor may ThrID or ValID.",
+        .wrong = "Move = copy_trait(\n    src = (32,32):(16,1),\n    dst = (32,32):(32,1))",
+        .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
+        .check = {[TV_KIND_COPY] = check_overlap, [TV_KIND_MMA] = check_overlap},
+    },
+    {
+        .name = "hole",
+        .summary = "bits of the block, or elements of an MMA's tile, are never named",
+        .why = "CuTe inverts these layouts to partition a tensor, and an inverse stops at the "
+               "first gap. In a trait with a ValID, which may touch only part of its block on "
+               "purpose, this is a warning.",
+        .wrong = "Move = copy_trait(\n    src = (32,32):(64,1),\n    dst = (32,32):(64,1))",
+        .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
+        .check = {[TV_KIND_COPY] = check_hole, [TV_KIND_MMA] = check_hole},
+    },
+    {
+        .name = "outside-tile",
+        .summary = "an MMA layout names an element beyond its tile",
+        .why = "ALayout, BLayout and CLayout index tiles of M x K, N x K and M x N elements. An "
+               "index past the end falls in the next atom's tile.",
+        .wrong = "Fma = mma_trait(shape_mnk = (2,1,1),\n"
+                 "    a = (1,4):(0,1), b = (1,1):(0,0), c = (1,2):(0,1))",
+        .right = "Fma = mma_trait(shape_mnk = (2,1,1),\n"
+                 "    a = (1,2):(0,1), b = (1,1):(0,0), c = (1,2):(0,1))",
+        .check = {[TV_KIND_MMA] = check_outside_tile},
+    },
+    {0},
+};

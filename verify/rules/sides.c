@@ -1,0 +1,109 @@
+#include "verify/rules/sides.h"
+
+#include <stdlib.h>
+
+#define MAX_IMAGE ((int64_t)1 << 20)
+
+tv_side tv_side_of(const tv_trait *trait, tv_member_id id)
+{
+    tv_member member = tv_get_member(trait, id);
+    return (tv_side){id, tv_member_name(id), member.layout, member.at};
+}
+
+tv_sides tv_sides_of(const tv_trait *trait)
+{
+    tv_sides sides = {0};
+    for (tv_member_id id = tv_first_side(trait); id < tv_first_side(trait) + TV_SIDES; id++) {
+        tv_side side = tv_side_of(trait, id);
+        bool wanted = tv_rank(side.layout) == 2;
+        for (size_t i = 0; wanted && id == TV_REF && i < sides.count; i++)
+            wanted = !tv_layout_equal(side.layout, sides.at[i].layout);
+        if (wanted)
+            sides.at[sides.count++] = side;
+    }
+    return sides;
+}
+
+bool tv_is_well_formed(const tv_trait *trait)
+{
+    return tv_rank(trait->src.layout) == 2 && tv_rank(trait->dst.layout) == 2 &&
+           tv_rank(trait->ref.layout) == 2;
+}
+
+const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a)
+{
+    if (!tv_given(cx, a))
+        return NULL;
+    return tv_with_outer(cx, tv_filter_zeros(cx, tv_with_outer(cx, a, NULL)), a->outer);
+}
+
+static tv_modes leaves_of_mode(tv_ctx *cx, const tv_layout *side, size_t mode)
+{
+    return tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), mode));
+}
+
+bool tv_mode_broadcasts(tv_ctx *cx, const tv_layout *side, size_t mode)
+{
+    tv_modes leaves = leaves_of_mode(cx, side, mode);
+    for (size_t i = 0; i < leaves.count; i++)
+        if (!tv_int_is(leaves.at[i].shape, 1) && tv_int_is(leaves.at[i].stride, 0))
+            return true;
+    return false;
+}
+
+bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode)
+{
+    tv_modes leaves = leaves_of_mode(cx, side, mode);
+    for (size_t i = 0; i < leaves.count; i++)
+        if (!tv_int_is(leaves.at[i].shape, 1) && !tv_int_is(leaves.at[i].stride, 0))
+            return false;
+    return true;
+}
+
+static int rising(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+tv_table tv_image(tv_ctx *cx, const tv_layout *a)
+{
+    a = tv_without_broadcast(cx, a);
+    if (tv_int_lt(tv_int_of(MAX_IMAGE), tv_size(cx, a)) || tv_int_bits(tv_cosize(cx, a)) > 60)
+        return (tv_table){0};
+    tv_table values = tv_tabulate(cx, a);
+    if (!values.count)
+        return values;
+    qsort(values.at, values.count, sizeof *values.at, rising);
+    size_t kept = 1;
+    for (size_t i = 1; i < values.count; i++)
+        if (values.at[i] != values.at[kept - 1])
+            values.at[kept++] = values.at[i];
+    return (tv_table){values.at, kept};
+}
+
+bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait)
+{
+    return trait->op.instruction.lanes <= 1 && tv_int_is(tv_size(cx, trait->src.layout), 1) &&
+           tv_int_is(tv_size(cx, trait->dst.layout), 1);
+}
+
+tv_int tv_register_bits(tv_ctx *cx, tv_registers registers)
+{
+    return registers.known ? tv_int_mul(cx, tv_int_of(registers.count), tv_int_of(registers.bits))
+                           : tv_int_of(0);
+}
+
+bool tv_is_conversion(tv_ctx *cx, const tv_trait *trait)
+{
+    tv_int in = tv_size(cx, trait->src.layout), out = tv_size(cx, trait->dst.layout);
+    return tv_int_is(tv_size(cx, trait->thr_id.layout), 1) && !tv_int_eq(in, out) &&
+           tv_int_eq(in, tv_register_bits(cx, trait->op.src)) &&
+           tv_int_eq(out, tv_register_bits(cx, trait->op.dst));
+}
+
+bool tv_is_multicast(tv_ctx *cx, const tv_trait *trait)
+{
+    return tv_mode_broadcasts(cx, trait->src.layout, 1) &&
+           tv_int_eq(tv_size(cx, trait->src.layout), tv_size(cx, trait->dst.layout));
+}

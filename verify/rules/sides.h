@@ -1,0 +1,54 @@
+/* What the rules on a trait's structure share. */
+#ifndef TV_VERIFY_RULES_SIDES_H
+#define TV_VERIFY_RULES_SIDES_H
+
+#include "algebra/evaluate.h"
+#include "traits/claim.h"
+#include "verify/rules.h"
+
+/* One of a trait's (thread, value) layouts. */
+typedef struct {
+    tv_member_id id;
+    const char *name; /* "SrcLayout" */
+    const tv_layout *layout;
+    tv_span at;
+} tv_side;
+
+typedef struct {
+    tv_side at[TV_SIDES];
+    size_t count;
+} tv_sides;
+
+tv_side tv_side_of(const tv_trait *trait, tv_member_id id);
+
+/* The layouts to examine: those with two modes, less a Ref that repeats Src or Dst. */
+tv_sides tv_sides_of(const tv_trait *trait);
+
+/* Whether Src, Dst and Ref are all there, each with two modes. */
+bool tv_is_well_formed(const tv_trait *trait);
+
+/* The same values, each stride-0 mode taken once. */
+const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a);
+
+/* Whether some leaf of mode `mode` repeats its values; whether all of them do. */
+bool tv_mode_broadcasts(tv_ctx *cx, const tv_layout *side, size_t mode);
+bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode);
+
+/* The values of `a` in rising order, each once. Empty, with no error, if there are too many. */
+tv_table tv_image(tv_ctx *cx, const tv_layout *a);
+
+/* --- Conventions: what a sound trait may do, told by structure alone --- */
+
+/* A one-bit stand-in, for an op that CuTe replaces before it copies. */
+bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait);
+
+/* One thread that converts between two widths, each side matching its own registers. */
+bool tv_is_conversion(tv_ctx *cx, const tv_trait *trait);
+
+/* A source that repeats its bits to fill the destination. */
+bool tv_is_multicast(tv_ctx *cx, const tv_trait *trait);
+
+/* The bits that a side's registers hold; 0 where they are not known. */
+tv_int tv_register_bits(tv_ctx *cx, tv_registers registers);
+
+#endif

@@ -1,0 +1,167 @@
+#include "verify/subjects.h"
+
+#include "verify/files.h"
+#include "verify/judge.h"
+#include "verify/waivers.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+typedef struct {
+    tv_ctx *cx;
+    const tv_library *library;
+    tv_strings only;
+    tv_report *report;
+    tv_walk walk;
+} finder;
+
+bool tv_is_selected(tv_ctx *cx, tv_strings only, const char *name)
+{
+    for (size_t i = 0; i < only.count; i++)
+        if (fnmatch(only.at[i], name, 0) == 0 ||
+            fnmatch(only.at[i], tv_substring(cx, name, strcspn(name, "<,")), 0) == 0)
+            return true;
+    return !only.count;
+}
+
+static void add(finder *f, tv_result *result)
+{
+    if (result && tv_is_selected(f->cx, f->only, result->name))
+        TV_PUSH(f->cx, &f->report->results, result);
+}
+
+/* The result for a value, or NULL if it is nothing that can be checked. */
+static tv_result *result_of(tv_ctx *cx, const tv_value *value)
+{
+    const tv_trait *trait = tv_object_if(value, &tv_trait_class);
+    return trait ? tv_result_of_trait(cx, trait) : NULL;
+}
+
+static const char *without_spaces(tv_ctx *cx, const char *text)
+{
+    tv_text out = {.cx = cx};
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            tv_put_bytes(&out, text, 1);
+    return tv_string(&out);
+}
+
+static const char *name_of(tv_ctx *cx, const tv_statement *statement)
+{
+    if (statement->name)
+        return statement->name;
+    return statement->expression->kind == TV_NODE_NAME
+               ? without_spaces(cx, tv_span_text(cx, statement->at))
+               : tv_format(cx, "line-%zu", tv_span_line(statement->at));
+}
+
+/* `comments` is the text that may hold the statement's waivers. */
+static void add_statement(finder *f, const tv_script_entry *entry, tv_span comments)
+{
+    tv_ctx *cx = f->cx;
+    const tv_statement *statement = &entry->statement;
+    tv_refuel(cx);
+    const tv_value *value = tv_script_value(cx, entry);
+    tv_result *result = result_of(cx, value);
+    if (result) {
+        result->name = name_of(cx, statement);
+        result->at = statement->at;
+        tv_find_waivers(cx, comments, &result->waivers);
+        add(f, result);
+    } else if (value && !statement->name) {
+        tv_warn(cx, statement->at, "this is not a trait or a plan, so it is not checked");
+    }
+    tv_collect_error(cx, &f->report->errors);
+}
+
+static void add_script(finder *f, const tv_script *script)
+{
+    uint32_t done = 0;
+    for (size_t i = 0; script && i < script->count && !tv_failed(f->cx); i++) {
+        const tv_script_entry *entry = &script->entries[i];
+        tv_span at = entry->statement.at;
+        if (entry->error.message) {
+            TV_PUSH(f->cx, &f->report->errors, entry->error);
+            continue;
+        }
+        tv_span last = tv_span_whole_line((tv_span){at.source, at.offset + at.length - 1});
+        uint32_t end = last.offset + last.length;
+        add_statement(f, entry, (tv_span){at.source, done, end - done});
+        done = end;
+    }
+}
+
+static void add_file(finder *f, const char *path)
+{
+    tv_ctx *cx = f->cx;
+    tv_refuel(cx);
+    if (tv_is_script(path)) {
+        const tv_source *source = tv_source_read(cx, path);
+        add_script(f, source ? tv_script_parse(cx, f->library->scope, source) : NULL);
+    } else {
+        tv_traits traits = tv_read_traits(f->library->reader, path);
+        for (size_t i = 0; i < traits.count; i++)
+            add(f, tv_result_of_trait(cx, traits.at[i]));
+    }
+    TV_PUSH(cx, &f->report->files, path);
+    tv_collect_error(cx, &f->report->errors);
+}
+
+static void add_catalog(finder *f)
+{
+    for (size_t i = 0; i < f->library->catalog.scripts.count; i++)
+        add_script(f, f->library->catalog.scripts.at[i]);
+}
+
+/* The bare name of a catalog's template stands for its sample instances. */
+static bool add_instances(finder *f, const char *name)
+{
+    tv_report samples = {0};
+    add_catalog(&(finder){f->cx, f->library, .report = &samples});
+    bool found = false;
+    for (size_t i = 0; i < samples.results.count; i++) {
+        if (tv_starts_with(samples.results.at[i]->name, tv_format(f->cx, "%s<", name))) {
+            add(f, samples.results.at[i]);
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void add_expression(finder *f, const char *text)
+{
+    tv_ctx *cx = f->cx;
+    tv_refuel(cx);
+    const tv_value *value = tv_evaluate_text(cx, f->library->scope, "<operand>", text);
+    tv_result *result = result_of(cx, value);
+    if (value && !result)
+        tv_mistyped(cx, value, "a file, a folder, a trait or a plan");
+    if (result && (!result->trait || !result->trait->name || strchr(text, '<')))
+        result->name = without_spaces(cx, text);
+    add(f, result);
+    if (tv_failed(cx)) {
+        tv_diagnostic error = tv_take_error(cx);
+        if (!add_instances(f, text))
+            TV_PUSH(cx, &f->report->errors, error);
+    }
+}
+
+tv_report *tv_find_subjects(tv_ctx *cx, const tv_library *library, tv_strings operands,
+                            tv_strings only)
+{
+    finder f = {cx, library, only, TV_NEW(cx, tv_report)};
+    if (!library || !f.report)
+        return NULL;
+    if (!operands.count)
+        add_catalog(&f);
+    for (size_t i = 0; i < operands.count && !tv_failed(cx); i++) {
+        if (!tv_is_path(operands.at[i])) {
+            add_expression(&f, operands.at[i]);
+            continue;
+        }
+        tv_strings files = tv_find_files(cx, &f.walk, operands.at[i], &f.report->errors);
+        for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
+            add_file(&f, files.at[j]);
+    }
+    return tv_failed(cx) ? NULL : f.report;
+}

@@ -1,0 +1,106 @@
+#include "verify/verify.h"
+
+#include "verify/baseline.h"
+#include "verify/files.h"
+#include "verify/judge.h"
+#include "verify/subjects.h"
+#include "verify/waivers.h"
+
+/* The traits whose ops are worth running, and what each witness saw of them. */
+typedef struct {
+    tv_traits traits;
+    tv_observation *seen[TV_EVIDENCES]; /* by trait; NULL for a witness that was not heard */
+} hearing;
+
+static void hear_gpu(tv_ctx *cx, hearing *h, tv_report *report)
+{
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
+    if (!seen)
+        return;
+    tv_gpu_report gpu = tv_observe_on_gpu(cx, h->traits.at, h->traits.count, seen);
+    if (gpu.unavailable) {
+        report->missing = tv_format(cx, "no usable GPU: %s", gpu.unavailable);
+    } else {
+        report->card = gpu.card;
+        h->seen[TV_BY_HARDWARE] = seen;
+    }
+}
+
+static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
+{
+    hearing h = {0};
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_trait *trait = report->results.at[i]->trait;
+        if (trait && tv_claims_transfer(cx, trait))
+            TV_PUSH(cx, &h.traits, trait);
+    }
+    if (options->gpu && report->results.count)
+        hear_gpu(cx, &h, report);
+    return h;
+}
+
+static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
+{
+    for (size_t i = 0, next = 0; i < report->results.count; i++) {
+        tv_result *result = report->results.at[i];
+        tv_observation seen[TV_EVIDENCES] = {0};
+        bool heard = next < h->traits.count && h->traits.at[next] == result->trait;
+        for (tv_evidence e = 0; heard && e < TV_EVIDENCES; e++)
+            if (h->seen[e])
+                seen[e] = h->seen[e][next];
+        next += heard;
+        tv_judge_trait(cx, result, seen);
+    }
+}
+
+static void require_subjects(tv_ctx *cx, tv_report *report, tv_strings only)
+{
+    if (report->errors.count ||
+        tv_summarise(report).outcomes[TV_RESULT_SKIPPED] < report->results.count)
+        return;
+    if (report->results.count)
+        tv_fail(cx, "nothing was checked: every trait is behind a macro that is off");
+    else if (only.count)
+        tv_fail(cx, "found nothing to check whose name matches '%s'", only.at[0]);
+    else if (report->files.count == 1)
+        tv_fail(cx, "found no trait to check in %s", report->files.at[0]);
+    else
+        tv_fail(cx, "found no trait to check in %zu files", report->files.count);
+    tv_collect_error(cx, &report->errors);
+}
+
+/* A baseline written from part of the input would lose the entries of the rest. */
+static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *path)
+{
+    if (report->errors.count || report->missing) {
+        tv_warn(cx, TV_NOWHERE, "%s was not written, since the run is incomplete", path);
+        return NULL;
+    }
+    tv_baseline *baseline = tv_baseline_of(cx, report);
+    return tv_baseline_write(cx, baseline, path) ? baseline : NULL;
+}
+
+const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_options *options)
+{
+    tv_baseline *baseline = options->baseline ? tv_baseline_read(cx, options->baseline) : NULL;
+    const tv_library *library = tv_library_open(cx, &options->library);
+    tv_report *report = tv_find_subjects(cx, library, operands, options->only);
+    if (!report)
+        return NULL;
+    require_subjects(cx, report, options->only);
+    hearing h = hear_witnesses(cx, report, options);
+    judge_all(cx, report, &h);
+
+    tv_apply_waivers(cx, report);
+    if (options->write_baseline)
+        baseline = write_baseline(cx, report, options->write_baseline);
+    if (baseline)
+        tv_baseline_apply(cx, baseline, report, options->only);
+    for (size_t i = 0; i < report->results.count; i++)
+        tv_settle(report->results.at[i], options->strict);
+
+    for (size_t i = 0; i < cx->warning_count; i++)
+        TV_PUSH(cx, &report->warnings, tv_warning_at(cx, i));
+    tv_keep_warnings(cx, 0);
+    return tv_failed(cx) ? NULL : report;
+}

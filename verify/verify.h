@@ -1,0 +1,20 @@
+/* The whole job: from operands and options to a report. */
+#ifndef TV_VERIFY_VERIFY_H
+#define TV_VERIFY_VERIFY_H
+
+#include "verify/library.h"
+#include "verify/result.h"
+
+typedef struct {
+    tv_library_options library;
+    tv_strings only; /* globs on names */
+    bool strict;     /* warnings fail too */
+    bool gpu;
+    const char *baseline, *write_baseline; /* paths, or NULL */
+} tv_verify_options;
+
+/* Operands are as for tv_find_subjects. What goes wrong with one of them is in the report, and so
+ * are the context's warnings. NULL if the run as a whole failed. */
+const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_options *options);
+
+#endif

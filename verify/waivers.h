@@ -1,0 +1,13 @@
+/* `tvcheck: allow(rule) reason`, in a comment above or inside a trait or a plan. */
+#ifndef TV_VERIFY_WAIVERS_H
+#define TV_VERIFY_WAIVERS_H
+
+#include "verify/result.h"
+
+/* Adds the waivers in a stretch of a .tv file. */
+void tv_find_waivers(tv_ctx *cx, tv_span text, tv_waivers *waivers);
+
+/* Suppresses the findings that are waived, and warns of each waiver that does nothing. */
+void tv_apply_waivers(tv_ctx *cx, const tv_report *report);
+
+#endif
