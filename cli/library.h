@@ -1,0 +1,26 @@
+/* The options that say where names come from, for every command that reads headers. */
+#ifndef TV_CLI_LIBRARY_H
+#define TV_CLI_LIBRARY_H
+
+#include "cli/command.h"
+#include "verify/library.h"
+
+/* Rows for a command's table of options. */
+/* clang-format off */
+#define TV_LIBRARY_OPTIONS                                                                       \
+    {"from", 0, "PATH", "take names from this header, folder or .tv file, ahead of the catalog"}, \
+    {"include", 'I', "DIR", "look for included files here too"},                                 \
+    {"define", 'D', "NAME[=VALUE]", "define a macro"}
+
+/* More rows, for commands that list a header's traits. */
+#define TV_READER_OPTIONS                                                                        \
+    {"instance", 0, "OP<ARGS>", "take this instance of a template"},                             \
+    {"cxx", 0, "COMMAND", "have this C++ compiler print the layouts that tvcheck cannot evaluate"}
+/* clang-format on */
+
+tv_library_options tv_library_options_of(const tv_arguments *arguments);
+
+/* The scope for a command's expressions. NULL if the context has failed. */
+const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments);
+
+#endif

@@ -1,0 +1,65 @@
+/* GitHub Actions' workflow commands, which show as annotations on a pull request's lines. */
+#include "cli/reports/report.h"
+
+#include "cli/terminal.h"
+
+/* A command ends with its line, and a property at `,` or `:`. */
+static void put_escaped(tv_text *out, const char *string, bool property)
+{
+    tv_text printable = {.cx = out->cx};
+    tv_put_printable(&printable, string);
+    for (const char *c = tv_string(&printable); *c; c++) {
+        if (strchr(property ? "%\n:," : "%\n", *c))
+            tv_printf(out, "%%%02X", (unsigned)*c);
+        else
+            tv_put_bytes(out, c, 1);
+    }
+}
+
+static void annotate(tv_text *out, const char *level, tv_span at, const char *title,
+                     const char *message)
+{
+    tv_printf(out, "::%s ", level);
+    const char *file = tv_file_of(at);
+    if (file) {
+        tv_put(out, "file=");
+        put_escaped(out, tv_starts_with(file, "./") ? file + 2 : file, true);
+        tv_printf(out, ",line=%zu,col=%zu,", tv_span_line(at), tv_span_column(at));
+    }
+    tv_put(out, "title=");
+    put_escaped(out, title, true);
+    tv_put(out, "::");
+    put_escaped(out, message, false);
+    tv_put(out, "\n");
+}
+
+static void annotate_result(tv_text *out, const tv_result *result)
+{
+    tv_ctx *cx = out->cx;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (!finding->suppressed)
+            annotate(out, tv_severity_name(finding->severity),
+                     tv_file_of(finding->at) ? finding->at : result->at, finding->rule->name,
+                     tv_finding_text(cx, result, finding));
+    }
+    if (result->outcome == TV_RESULT_UNDECIDED || result->outcome == TV_RESULT_SKIPPED)
+        annotate(out, result->outcome == TV_RESULT_SKIPPED ? "notice" : "warning", result->at,
+                 tv_outcome_name(result->outcome),
+                 tv_format(cx, "%s: %s", tv_result_title(cx, result), result->reason));
+}
+
+void tv_put_github_report(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    (void)style;
+    for (size_t i = 0; i < report->results.count; i++)
+        annotate_result(out, report->results.at[i]);
+    for (size_t i = 0; i < report->errors.count; i++)
+        annotate(out, "error", report->errors.at[i].at, "tvcheck", report->errors.at[i].message);
+    for (size_t i = 0; i < report->warnings.count; i++)
+        annotate(out, "warning", report->warnings.at[i].at, "tvcheck",
+                 report->warnings.at[i].message);
+    if (report->missing)
+        annotate(out, "error", TV_NOWHERE, "tvcheck", report->missing);
+    tv_put_summary(out, false, report);
+}

@@ -1,0 +1,151 @@
+/* The report for programs. docs/formats.md describes it. */
+#include "cli/reports/report.h"
+
+#include "verify/json.h"
+
+enum { SCHEMA = 1 };
+
+static void set_place(tv_ctx *cx, json_t *object, tv_span at, bool with_column)
+{
+    if (!at.source)
+        return;
+    tv_json_set_text(cx, object, "file", at.source->name);
+    tv_json_set_count(cx, object, "line", tv_span_line(at));
+    if (with_column)
+        tv_json_set_count(cx, object, "column", tv_span_column(at));
+}
+
+static void set_facts(tv_ctx *cx, json_t *parent, const char *key, tv_facts facts)
+{
+    json_t *object = tv_json_set(cx, parent, key, json_object());
+    for (size_t i = 0; i < facts.count; i++) {
+        if (facts.at[i].text)
+            tv_json_set_text(cx, object, facts.at[i].name, facts.at[i].text);
+        else
+            tv_json_set_int(cx, object, facts.at[i].name, facts.at[i].number);
+    }
+}
+
+static void fill_finding(tv_ctx *cx, json_t *object, const tv_finding *finding)
+{
+    tv_json_set_text(cx, object, "rule", finding->rule->name);
+    tv_json_set_text(cx, object, "severity", tv_severity_name(finding->severity));
+    tv_json_set_text(cx, object, "message", finding->message);
+    set_place(cx, object, finding->at, true);
+    json_t *notes = tv_json_set(cx, object, "notes", json_array());
+    for (size_t i = 0; i < finding->notes.count; i++)
+        tv_json_append(cx, notes, tv_json_text(cx, finding->notes.at[i]));
+    set_facts(cx, object, "witness", finding->witness);
+    if (finding->fix.changes.count)
+        set_facts(cx, object, "fix", finding->fix.changes);
+    tv_json_set_text(cx, object, "fix_code", finding->fix.code);
+    tv_json_set_text(cx, object, "suppressed", finding->suppressed);
+}
+
+static void set_trait(tv_ctx *cx, json_t *object, const tv_trait *trait)
+{
+    static const char *const bases[] = {
+        [TV_BASIS_BODY] = "body", [TV_BASIS_DECLARED] = "declared", [TV_BASIS_NAME] = "name"};
+    if (trait->op.instruction.kind) {
+        tv_json_set_text(cx, object, "instruction", tv_instruction_text(cx, trait->op.instruction));
+        tv_json_set_text(cx, object, "basis", bases[trait->op.basis]);
+    }
+    if (trait->shape_mnk)
+        tv_json_set_text(cx, object, "shape_mnk", tv_tuple_text(cx, trait->shape_mnk));
+    json_t *layouts = tv_json_set(cx, object, "layouts", json_object());
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+        const tv_layout *layout = tv_get_member(trait, id).layout;
+        if (layout)
+            tv_json_set_text(cx, layouts, tv_member_key(id), tv_layout_text(cx, layout));
+    }
+}
+
+static void fill_accesses(tv_ctx *cx, json_t *threads, const tv_side_result *side)
+{
+    for (size_t thread = 0; thread < side->threads && !tv_failed(cx); thread++) {
+        json_t *offsets = tv_json_append(cx, threads, json_array());
+        for (size_t i = 0; i < side->accesses[thread].count; i++) {
+            int64_t offset = side->accesses[thread].at[i];
+            tv_json_append(cx, offsets,
+                           offset == TV_GUARDED_OFF ? json_null()
+                                                    : tv_json_int(cx, tv_int_of(offset)));
+        }
+    }
+}
+
+static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_result *side)
+{
+    if (!side->present)
+        return;
+    json_t *object = tv_json_set(cx, sides, key, json_object());
+    tv_json_set_text(cx, object, "space", tv_space_name(side->space));
+    tv_json_set_int(cx, object, "missed", tv_int_of(side->missed));
+    tv_json_set_int(cx, object, "duplicated", tv_int_of(side->duplicated));
+    tv_json_set_int(cx, object, "out_of_bounds", tv_int_of(side->out_of_bounds));
+    if (side->costed && side->space == TV_SHARED) {
+        tv_json_set_int(cx, object, "wavefronts", tv_int_of(side->wavefronts));
+        tv_json_set_int(cx, object, "ideal_wavefronts", tv_int_of(side->ideal_wavefronts));
+    }
+    if (side->costed && side->space == TV_GLOBAL) {
+        tv_json_set_int(cx, object, "sectors", tv_int_of(side->sectors));
+        tv_json_set_int(cx, object, "ideal_sectors", tv_int_of(side->ideal_sectors));
+    }
+    if (side->accesses)
+        fill_accesses(cx, tv_json_set(cx, object, "accesses", json_array()), side);
+}
+
+static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
+{
+    tv_json_set_text(cx, object, "name", result->name);
+    tv_json_set_text(cx, object, "instance", result->instance);
+    tv_json_set_text(cx, object, "kind", tv_kind_name(result->kind));
+    set_place(cx, object, result->at, false);
+    tv_json_set_text(cx, object, "verdict", tv_outcome_name(result->outcome));
+    tv_json_set_text(cx, object, "reason", result->reason);
+    json_t *evidence = tv_json_set(cx, object, "evidence", json_array());
+    for (tv_evidence e = 0; e < TV_EVIDENCES; e++)
+        if (result->evidence[e])
+            tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
+    tv_json_set_text(cx, object, "caveat", result->caveat);
+    if (result->trait) {
+        set_trait(cx, object, result->trait);
+    } else {
+        json_t *sides = tv_json_set(cx, object, "sides", json_object());
+        set_side(cx, sides, "src", &result->src);
+        set_side(cx, sides, "dst", &result->dst);
+    }
+    json_t *findings = tv_json_set(cx, object, "findings", json_array());
+    for (size_t i = 0; i < result->findings.count; i++)
+        fill_finding(cx, tv_json_append(cx, findings, json_object()), result->findings.at[i]);
+}
+
+static void set_diagnostics(tv_ctx *cx, json_t *root, const char *key, tv_diagnostics diagnostics)
+{
+    json_t *array = diagnostics.count ? tv_json_set(cx, root, key, json_array()) : NULL;
+    for (size_t i = 0; i < diagnostics.count; i++) {
+        json_t *object = tv_json_append(cx, array, json_object());
+        tv_json_set_text(cx, object, "message", diagnostics.at[i].message);
+        set_place(cx, object, diagnostics.at[i].at, true);
+    }
+}
+
+void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    (void)style;
+    tv_ctx *cx = out->cx;
+    tv_summary summary = tv_summarise(report);
+    json_t *root = json_object();
+    tv_json_set_count(cx, root, "schema", SCHEMA);
+    json_t *counts = tv_json_set(cx, root, "summary", json_object());
+    for (tv_outcome outcome = 0; outcome < TV_OUTCOMES; outcome++)
+        if (outcome != TV_RESULT_SKIPPED || summary.outcomes[outcome])
+            tv_json_set_count(cx, counts, tv_outcome_name(outcome), summary.outcomes[outcome]);
+    tv_json_set_text(cx, root, "gpu", report->card);
+    tv_json_set_text(cx, root, "unavailable", report->missing);
+    set_diagnostics(cx, root, "errors", report->errors);
+    set_diagnostics(cx, root, "warnings", report->warnings);
+    json_t *results = tv_json_set(cx, root, "results", json_array());
+    for (size_t i = 0; i < report->results.count; i++)
+        fill_result(cx, tv_json_append(cx, results, json_object()), report->results.at[i]);
+    tv_put_json(out, root);
+}

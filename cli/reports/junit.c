@@ -1,0 +1,125 @@
+/* JUnit XML, as Jenkins and GitLab read it: a suite for each file, a case for each result. What is
+ * undecided or unreadable is an error, so that it never shows as a pass. */
+#include "cli/reports/report.h"
+
+#include "cli/markup.h"
+
+static const char *suite_of(const tv_result *result)
+{
+    return result->at.source ? result->at.source->name : "tvcheck";
+}
+
+static void put_counts(tv_text *out, const size_t outcomes[TV_OUTCOMES], bool with_skipped)
+{
+    size_t tests = 0;
+    for (tv_outcome outcome = 0; outcome < TV_OUTCOMES; outcome++)
+        tests += outcomes[outcome];
+    tv_printf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", tests,
+              outcomes[TV_RESULT_FAIL], outcomes[TV_RESULT_UNDECIDED]);
+    if (with_skipped)
+        tv_printf(out, " skipped=\"%zu\"", outcomes[TV_RESULT_SKIPPED]);
+    tv_put(out, ">\n");
+}
+
+static void open_suite(tv_text *out, const char *name, const size_t outcomes[TV_OUTCOMES])
+{
+    tv_put(out, "  <testsuite");
+    tv_put_attribute(out, "name", name);
+    tv_put(out, " time=\"0\"");
+    put_counts(out, outcomes, true);
+}
+
+static void open_case(tv_text *out, const char *suite, const char *name)
+{
+    tv_put(out, "    <testcase");
+    tv_put_attribute(out, "classname", suite);
+    tv_put_attribute(out, "name", name);
+    tv_put(out, " time=\"0\">\n");
+}
+
+/* `type` and `message` may be NULL. */
+static void put_element(tv_text *out, const char *tag, const char *type, const char *message,
+                        const char *content)
+{
+    tv_printf(out, "      <%s", tag);
+    if (type)
+        tv_put_attribute(out, "type", type);
+    if (message)
+        tv_put_attribute(out, "message", message);
+    tv_put(out, ">");
+    tv_put_markup(out, content);
+    tv_printf(out, "</%s>\n", tag);
+}
+
+static void put_case(tv_text *out, const tv_result *result)
+{
+    tv_ctx *cx = out->cx;
+    tv_text findings = {.cx = cx}, log = {.cx = cx};
+    const tv_finding *lead = NULL;
+    if (result->evidence[TV_BY_ALGEBRA])
+        tv_printf(&log, "evidence: %s\n", tv_evidence_name(tv_best_evidence(result)));
+    if (result->caveat)
+        tv_printf(&log, "%s\n", result->caveat);
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        bool fails = !finding->suppressed && result->outcome == TV_RESULT_FAIL;
+        if (finding->suppressed)
+            tv_printf(&log, "suppressed (%s): ", finding->suppressed);
+        tv_put_finding(fails ? &findings : &log, false, result, finding);
+        if (fails && (!lead || finding->severity < lead->severity))
+            lead = finding;
+    }
+    open_case(out, suite_of(result), tv_result_title(cx, result));
+    if (lead)
+        put_element(out, "failure", lead->rule->name, lead->message, tv_string(&findings));
+    else if (result->outcome == TV_RESULT_UNDECIDED)
+        put_element(out, "error", "undecided", result->reason, result->reason);
+    else if (result->outcome == TV_RESULT_SKIPPED)
+        put_element(out, "skipped", NULL, result->reason, "");
+    if (log.length)
+        put_element(out, "system-out", NULL, NULL, tv_string(&log));
+    tv_put(out, "    </testcase>\n");
+}
+
+static void put_problem(tv_text *out, const char *type, size_t number, tv_diagnostic problem)
+{
+    const char *place = problem.at.source ? tv_format(out->cx, "%s:%zu: ", problem.at.source->name,
+                                                      tv_span_line(problem.at))
+                                          : "";
+    open_case(out, "tvcheck", tv_format(out->cx, "%s %zu", type, number));
+    put_element(out, "error", type, problem.message,
+                tv_format(out->cx, "%s%s", place, problem.message));
+    tv_put(out, "    </testcase>\n");
+}
+
+void tv_put_junit_report(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    (void)style;
+    size_t problems[TV_OUTCOMES] = {[TV_RESULT_UNDECIDED] =
+                                        report->errors.count + !!report->missing};
+    tv_summary summary = tv_summarise(report);
+    summary.outcomes[TV_RESULT_UNDECIDED] += problems[TV_RESULT_UNDECIDED];
+    tv_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tvcheck\"");
+    put_counts(out, summary.outcomes, false);
+
+    tv_result *const *results = report->results.at;
+    for (size_t first = 0, end = 0; first < report->results.count; first = end) {
+        size_t outcomes[TV_OUTCOMES] = {0};
+        while (end < report->results.count &&
+               tv_equal(suite_of(results[end]), suite_of(results[first])))
+            outcomes[results[end++]->outcome]++;
+        open_suite(out, suite_of(results[first]), outcomes);
+        for (size_t i = first; i < end; i++)
+            put_case(out, results[i]);
+        tv_put(out, "  </testsuite>\n");
+    }
+    if (problems[TV_RESULT_UNDECIDED]) {
+        open_suite(out, "tvcheck", problems);
+        for (size_t i = 0; i < report->errors.count; i++)
+            put_problem(out, "input", i + 1, report->errors.at[i]);
+        if (report->missing)
+            put_problem(out, "unavailable", 1, (tv_diagnostic){.message = report->missing});
+        tv_put(out, "  </testsuite>\n");
+    }
+    tv_put(out, "</testsuites>\n");
+}

@@ -1,0 +1,74 @@
+#include "cli/reports/report.h"
+
+#include "cli/terminal.h"
+
+tv_report_writer tv_put_json_report, tv_put_junit_report, tv_put_sarif_report, tv_put_github_report;
+
+const char tv_report_formats[] = "text|json|junit|sarif|github";
+
+static const struct {
+    const char *name;
+    tv_report_writer *put;
+} formats[] = {
+    {"text", tv_put_text_report},     {"json", tv_put_json_report},
+    {"junit", tv_put_junit_report},   {"sarif", tv_put_sarif_report},
+    {"github", tv_put_github_report},
+};
+
+const char *tv_file_of(tv_span at)
+{
+    return at.source && at.source->name[0] != '<' ? at.source->name : NULL;
+}
+
+static tv_exit exit_code_of(const tv_report *report)
+{
+    tv_summary summary = tv_summarise(report);
+    if (report->errors.count)
+        return TV_EXIT_BAD_INPUT;
+    if (summary.outcomes[TV_RESULT_FAIL])
+        return TV_EXIT_REFUTED;
+    return summary.outcomes[TV_RESULT_UNDECIDED] || report->missing ? TV_EXIT_UNDECIDED
+                                                                    : TV_EXIT_HOLDS;
+}
+
+bool tv_print_report_problems(tv_ctx *cx, const tv_report *report)
+{
+    tv_text out = {.cx = cx};
+    bool colour = tv_wants_colour(stderr);
+    for (size_t i = 0; i < report->warnings.count; i++)
+        tv_put_diagnostic(&out, colour, report->warnings.at[i].at, TV_YELLOW, "warning",
+                          report->warnings.at[i].message);
+    for (size_t i = 0; i < report->errors.count; i++)
+        tv_put_diagnostic(&out, colour, report->errors.at[i].at, TV_RED, "error",
+                          report->errors.at[i].message);
+    if (report->missing)
+        tv_put_diagnostic(&out, colour, TV_NOWHERE, TV_YELLOW, "undecided", report->missing);
+    fputs(tv_string(&out), stderr);
+    return report->errors.count > 0;
+}
+
+tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_report *report)
+{
+    if (!report)
+        return TV_EXIT_BAD_INPUT;
+    const char *format = tv_option_value(arguments, "format", "text");
+    const char *path = tv_option_value(arguments, "output", "-");
+    bool to_file = !tv_equal(path, "-");
+    tv_report_style style = {.colour = !to_file && tv_wants_colour(stdout),
+                             .verbose = tv_option_given(arguments, "verbose")};
+    tv_text out = {.cx = cx};
+    for (size_t i = 0; i < TV_COUNT(formats); i++)
+        if (tv_equal(formats[i].name, format))
+            formats[i].put(&out, report, style);
+    tv_emit(&out, path);
+
+    /* A job that fails says why in its log, even if the report went elsewhere. */
+    tv_exit code = exit_code_of(report);
+    if (to_file && code != TV_EXIT_HOLDS) {
+        tv_text log = {.cx = cx};
+        tv_put_text_report(&log, report, (tv_report_style){.colour = tv_wants_colour(stderr)});
+        fputs(tv_string(&log), stderr);
+    }
+    tv_print_report_problems(cx, report);
+    return code;
+}

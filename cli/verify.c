@@ -1,0 +1,49 @@
+#include "verify/verify.h"
+
+#include "cli/library.h"
+#include "cli/reports/report.h"
+
+static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+{
+    tv_verify_options options = {
+        .library = tv_library_options_of(arguments),
+        .only = tv_option_values(arguments, "only"),
+        .strict = tv_option_given(arguments, "strict"),
+        .gpu = tv_option_given(arguments, "gpu"),
+        .baseline = tv_option_value(arguments, "baseline", NULL),
+        .write_baseline = tv_option_value(arguments, "write-baseline", NULL),
+    };
+    return tv_deliver_report(cx, arguments, tv_verify(cx, arguments->operands, &options));
+}
+
+static const tv_option options[] = {
+    TV_LIBRARY_OPTIONS,
+    TV_READER_OPTIONS,
+    {"only", 0, "GLOB", "check only the names that match"},
+    {"gpu", 0, NULL, "run each instruction on the GPU too"},
+    {"strict", 0, NULL, "fail on warnings"},
+    {"baseline", 0, "FILE", "accept the findings in this file"},
+    {"write-baseline", 0, "FILE", "accept today's findings, and write them to this file"},
+    {"format", 0, tv_report_formats, "the report's format (default: text)"},
+    {"output", 'o', "FILE", "write the report to this file"},
+    {"verbose", 'v', NULL, "list every result, however many there are"},
+    {0},
+};
+
+const tv_command tv_verify_command = {
+    .name = "verify",
+    .operands = "[PATH|NAME]...",
+    .summary = "check the traits in headers, folders or .tv files",
+    .details = "Checks each Copy_Traits and MMA_Traits in the named headers, folders and .tv\n"
+               "files, or those of the given names; with no operand, the built-in catalog.\n"
+               "A copy trait whose op is a known instruction is compared, bit by bit, with a\n"
+               "model of that instruction. Each result says what evidence it rests on.\n\n"
+               "Exit status: 0 all holds, 1 something is refuted, 2 bad input or nothing to\n"
+               "check, 3 something is undecided or there is no usable GPU.",
+    .examples = "  tvcheck verify include/\n"
+                "  tvcheck verify --gpu $CUTLASS_DIR/include/cute/atom/copy_traits_sm75.hpp\n"
+                "  tvcheck verify --only 'SM90_*' --format junit -o traits.xml include/\n"
+                "  tvcheck verify --instance 'MyCopy<half_t,4>' my_traits.hpp",
+    .options = options,
+    .run = run,
+};
