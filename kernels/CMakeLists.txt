@@ -1,6 +1,7 @@
 # Nothing links CUDA: the toolkit gives headers, and compiles device/*.cu to images for embedding.
 
 tv_layer(kernels tv_traits ${CMAKE_DL_LIBS})
+tv_embed(tv_kernels tv_probe_headers device/cells.h)
 
 if(TVCHECK_CUDA)
   find_package(CUDAToolkit 12 QUIET)
@@ -40,3 +41,10 @@ tv_embed(tv_kernels tv_kernel_images ${images})
 
 target_include_directories(tv_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(tv_kernels PRIVATE TV_HAVE_CUDA)
+
+# NVRTC is a separate package, and only users' own ops need it.
+find_path(TVCHECK_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(TVCHECK_NVRTC_INCLUDE_DIR)
+  target_compile_definitions(tv_kernels PRIVATE TV_HAVE_NVRTC
+    TV_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()

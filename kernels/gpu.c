@@ -45,7 +45,7 @@ static double seconds_for_a_kernel(tv_ctx *cx)
 tv_gpu tv_gpu_open(tv_ctx *cx, int ordinal)
 {
     tv_gpu gpu = {.ordinal = ordinal, .seconds = seconds_for_a_kernel(cx)};
-    tv_reply reply = tv_failed(cx) ? (tv_reply){.failure = tv_error(cx)} : start(cx, &gpu);
+    tv_reply reply = tv_failed(cx) ? (tv_reply){{"", 0}, tv_error(cx), ""} : start(cx, &gpu);
     if (reply.failure)
         return (tv_gpu){.unavailable = reply.failure};
     const tv_card *card = reply.bytes.at;

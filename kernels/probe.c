@@ -1,20 +1,35 @@
 #include "kernels/probe.h"
 
+#include "algebra/base/embedded.h"
 #include "kernels/driver.h"
 
 enum { IMAGE, KERNEL, GRID, IN, OUT, PARTS };
+
+extern const tv_embedded tv_probe_headers[];
+
+const char *tv_cells_header(void)
+{
+    return tv_probe_headers[0].bytes;
+}
+
+const char *tv_instruction_obstacle(tv_ctx *cx, tv_instruction instruction, int arch)
+{
+    int needed = tv_instruction_arch(instruction);
+    if (arch >= needed)
+        return tv_instruction_flaw(cx, instruction);
+    return tv_format(cx, "%s needs sm_%d or later, and this card is sm_%d",
+                     tv_instruction_text(cx, instruction), needed, arch);
+}
 
 const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe)
 {
     if (instruction.kind == TV_NO_INSTRUCTION)
         return "its instruction is not known";
     const char *text = tv_instruction_text(cx, instruction);
-    const char *flaw = tv_instruction_flaw(cx, instruction);
-    int bits = instruction.element_bits, needed = tv_instruction_arch(instruction);
-    if (flaw)
-        return flaw;
-    if (arch < needed)
-        return tv_format(cx, "%s needs sm_%d or later, and this card is sm_%d", text, needed, arch);
+    const char *obstacle = tv_instruction_obstacle(cx, instruction, arch);
+    int bits = instruction.element_bits;
+    if (obstacle)
+        return obstacle;
     if (bits > 128 || bits & (bits - 1))
         return tv_format(cx, "there is no built-in kernel for %s", text);
 

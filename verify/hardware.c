@@ -1,29 +1,84 @@
 #include "verify/hardware.h"
 
+#include "verify/probe/recording.h"
+
+#include <sys/stat.h>
+
 static const char *run_on_gpu(tv_ctx *cx, void *gpu, const tv_probe *probe, const tv_cells *cells)
 {
     return tv_gpu_run_probe(cx, gpu, probe, cells);
 }
 
-static tv_observation observe_instruction(tv_ctx *cx, const tv_executor *executor,
-                                          tv_instruction instruction)
+/* What a recording holds of ops that are not among the specimens. A file that is something else is
+ * an error, so that it is not overwritten. */
+static tv_recording entries_to_keep(tv_ctx *cx, tv_specimens specimens, const char *path)
 {
-    tv_probe probe;
-    tv_observation seen = {.reason = tv_instruction_probe(cx, instruction, executor->arch, &probe)};
-    if (!seen.reason)
-        seen = tv_observe(cx, executor, &probe);
-    seen.transfer = tv_repeat_transfer(cx, seen.transfer, instruction.lanes);
-    return seen;
+    tv_recording kept = {0};
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+        return kept;
+    tv_map fresh = {0};
+    for (tv_specimen *s = specimens.at; s < specimens.at + specimens.count; s++)
+        if (s->name)
+            tv_map_put(cx, &fresh, s->name, strlen(s->name), s);
+    tv_recording old = tv_read_recording(cx, path);
+    for (size_t i = 0; i < old.count; i++)
+        if (!tv_map_get(&fresh, old.at[i].op, strlen(old.at[i].op)))
+            TV_PUSH(cx, &kept, old.at[i]);
+    return kept;
 }
 
-tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, const tv_trait *const *traits, size_t count,
+tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
                                 tv_observation *seen)
 {
+    tv_recording recording = record ? entries_to_keep(cx, specimens, record) : (tv_recording){0};
     tv_gpu gpu = tv_gpu_open(cx, 0);
-    tv_executor executor = {run_on_gpu, &gpu, gpu.arch};
-    for (size_t i = 0; i < count; i++)
-        seen[i] = gpu.unavailable ? (tv_observation){.reason = gpu.unavailable}
-                                  : observe_instruction(cx, &executor, traits[i]->op.instruction);
+    if (!gpu.unavailable)
+        tv_observe_ops(cx, &(tv_executor){run_on_gpu, &gpu, gpu.arch}, specimens, seen);
     tv_gpu_close(&gpu);
+
+    for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
+        const tv_specimen *s = &specimens.at[i];
+        if (gpu.unavailable)
+            seen[i] = (tv_observation){.reason = gpu.unavailable};
+        if (seen[i].transfer)
+            TV_PUSH(cx, &recording,
+                    (tv_entry){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].transfer});
+        seen[i] = tv_evidence_on(cx, s, seen[i]);
+    }
+    if (record && !gpu.unavailable)
+        tv_write_recording(cx, record, recording);
     return (tv_gpu_report){gpu.unavailable, gpu.card, gpu.driver};
+}
+
+static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)
+{
+    return tv_format(cx, "%s\n%llx", op, (unsigned long long)source);
+}
+
+void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observation *seen)
+{
+    tv_recording recording = tv_read_recording(cx, path);
+    tv_map entries = {0}; /* by op, and by op and source */
+    for (size_t i = 0; i < recording.count; i++) {
+        tv_entry *entry = &recording.at[i];
+        const char *key = key_of(cx, entry->op, entry->source);
+        tv_map_put(cx, &entries, entry->op, strlen(entry->op), entry);
+        tv_map_put(cx, &entries, key, strlen(key), entry);
+    }
+    for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
+        const tv_specimen *s = &specimens.at[i];
+        const char *name = s->name ? s->name : "", *key = key_of(cx, name, s->fingerprint);
+        const tv_entry *entry = tv_map_get(&entries, key, strlen(key));
+        seen[i] = (tv_observation){0};
+        if (entry)
+            seen[i] = tv_evidence_on(cx, s, (tv_observation){.transfer = entry->transfer});
+        else if (tv_map_get(&entries, name, strlen(name)))
+            seen[i].reason = tv_format(cx,
+                                       "its entry in %s is stale: the op, or something that it "
+                                       "uses, has changed; record it again with --record",
+                                       path);
+        else if (s->header && !s->obstacle && !s->trait->op.instruction.kind)
+            seen[i].reason = tv_format(cx, "%s has no entry for it; add one with --record", path);
+    }
 }

@@ -1,9 +1,8 @@
-/* Evidence from a GPU: the exact transfer of an op, found by running it. */
+/* Evidence from a GPU: the exact transfer of an op, found by running it now or recorded earlier. */
 #ifndef TV_VERIFY_HARDWARE_H
 #define TV_VERIFY_HARDWARE_H
 
-#include "traits/trait.h"
-#include "verify/probe/planes.h"
+#include "verify/probe/specimen.h"
 
 typedef struct {
     const char *unavailable; /* why no GPU could be used; NULL if one was */
@@ -11,9 +10,13 @@ typedef struct {
     const char *driver;
 } tv_gpu_report;
 
-/* Runs each trait's instruction on the GPU, all in one batch, and fills `seen[i]` for traits[i].
- * It looks at the op, never at the layouts. */
-tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, const tv_trait *const *traits, size_t count,
+/* Runs the ops on the GPU and fills `seen[i]` for each. If `record` is not NULL, their entries in
+ * that recording are replaced, and its others are kept. */
+tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
                                 tv_observation *seen);
+
+/* Fills `seen[i]` from a recording. A stale entry gives a reason, and so does a missing one where
+ * the op could have been recorded and has no model to fall back on. */
+void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observation *seen);
 
 #endif

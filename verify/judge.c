@@ -31,15 +31,15 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
     if (!tv_claims_transfer(cx, result->trait))
         return NULL;
     return tv_format(cx,
-                     "no model applies (%s); running the op's own copy() would decide its order",
+                     "no model applies (%s); --gpu would decide its order, by running its copy()",
                      op->why ? op->why : "its instruction has none");
 }
 
-/* A witness that was asked about a known instruction, and could not answer, leaves it open. */
+/* A witness that was asked, and could not answer, leaves it open. */
 static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observation *seen)
 {
     for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
-        if (seen[e].reason && !result->reason && result->trait->op.instruction.kind)
+        if (seen[e].reason && !result->reason)
             result->reason =
                 tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
 }

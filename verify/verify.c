@@ -12,12 +12,13 @@ typedef struct {
     tv_observation *seen[TV_EVIDENCES]; /* by trait; NULL for a witness that was not heard */
 } hearing;
 
-static void hear_gpu(tv_ctx *cx, hearing *h, tv_report *report)
+static void hear_gpu(tv_ctx *cx, hearing *h, tv_specimens ops, const char *record,
+                     tv_report *report)
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
     if (!seen)
         return;
-    tv_gpu_report gpu = tv_observe_on_gpu(cx, h->traits.at, h->traits.count, seen);
+    tv_gpu_report gpu = tv_observe_on_gpu(cx, ops, record, seen);
     if (gpu.unavailable) {
         report->missing = tv_format(cx, "no usable GPU: %s", gpu.unavailable);
     } else {
@@ -34,8 +35,17 @@ static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_opt
         if (trait && tv_claims_transfer(cx, trait))
             TV_PUSH(cx, &h.traits, trait);
     }
-    if (options->gpu && report->results.count)
-        hear_gpu(cx, &h, report);
+    if (!report->results.count || (!options->gpu && !options->replay))
+        return h;
+    const tv_reader_options *reader = &options->library.reader;
+    tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    tv_specimens ops = tv_study_ops(cx, &probing, h.traits.at, h.traits.count);
+    if (options->replay) {
+        h.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, h.traits.count);
+        tv_replay(cx, ops, options->replay, h.seen[TV_BY_RECORDING]);
+    }
+    if (options->gpu)
+        hear_gpu(cx, &h, ops, options->record, report);
     return h;
 }
 

@@ -10,6 +10,8 @@ typedef struct {
     tv_strings only; /* globs on names */
     bool strict;     /* warnings fail too */
     bool gpu;
+    tv_strings spaces;                     /* "GLOB=SRC,DST" */
+    const char *record, *replay;           /* paths, or NULL; recording needs `gpu` */
     const char *baseline, *write_baseline; /* paths, or NULL */
 } tv_verify_options;
 

@@ -33,8 +33,10 @@ Test(hardware, every_instruction_does_what_its_model_says, .timeout = 120)
     const tv_trait **traits = TV_ARRAY(cx, const tv_trait *, all.count);
     tv_observation *seen = TV_ARRAY(cx, tv_observation, all.count);
     for (size_t i = 0; i < all.count; i++)
-        traits[i] = TV_MAKE(cx, tv_trait, .op.instruction = all.at[i]);
-    tv_gpu_report gpu = tv_observe_on_gpu(cx, traits, all.count, seen);
+        traits[i] = TV_MAKE(cx, tv_trait, .op.instruction = all.at[i],
+                            .thr_id.layout = tv_leaf64(cx, all.at[i].lanes, 1));
+    tv_specimens specimens = tv_study_ops(cx, &(tv_probe_options){0}, traits, all.count);
+    tv_gpu_report gpu = tv_observe_on_gpu(cx, specimens, NULL, seen);
     if (gpu.unavailable)
         cr_skip_test("no GPU: %s", gpu.unavailable);
     for (size_t i = 0; i < all.count; i++) {

@@ -16,7 +16,8 @@ typedef struct {
     /* NULL, or why the kernel did not run to its end. */
     const char *(*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
     void *self;
-    int arch; /* 90 */
+    int arch;       /* 90 */
+    bool wants_ptx; /* and not machine code; it has no use for the built-in kernels */
 } tv_executor;
 
 /* The transfer is that of the smallest group of threads which the whole block repeats. */

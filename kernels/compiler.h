@@ -1,0 +1,37 @@
+/* Compiles CUDA C++ with NVRTC, in a worker, and keeps the results in a cache on disk. */
+#ifndef TV_KERNELS_COMPILER_H
+#define TV_KERNELS_COMPILER_H
+
+#include "algebra/base/list.h"
+#include "kernels/worker.h"
+
+typedef struct {
+    const char *unavailable; /* why it cannot be used; then nothing else is set */
+    const char *identity;    /* of the library, for the cache */
+    tv_strings include_dirs; /* the toolkit's */
+    tv_worker worker;
+} tv_compiler;
+
+typedef struct {
+    const char *source;
+    tv_strings options;
+    tv_strings headers; /* in pairs: a name as #include spells it, and the text that it gives */
+
+    /* A hash of every file of the user's that it may read; 0 if that is not known, which keeps the
+     * result out of the cache. */
+    uint64_t inputs;
+} tv_program;
+
+typedef struct {
+    bool compiled;
+    const char *log; /* the compiler's messages, or why it gave none */
+    tv_bytes ptx;    /* there too if only the assembler failed */
+    tv_bytes cubin;  /* empty for a virtual architecture */
+} tv_compiled;
+
+tv_compiler tv_compiler_open(tv_ctx *cx);
+void tv_compiler_close(tv_compiler *compiler);
+
+tv_compiled tv_compile(tv_ctx *cx, tv_compiler *compiler, const tv_program *program);
+
+#endif

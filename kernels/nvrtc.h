@@ -1,0 +1,15 @@
+/* The tasks behind kernels/compiler.h. Replies are pieces, each its length and then its bytes. */
+#ifndef TV_KERNELS_NVRTC_H
+#define TV_KERNELS_NVRTC_H
+
+#include "kernels/worker.h"
+
+/* Replies with the library's identity, then each of the toolkit's include folders. */
+void tv_nvrtc_describe(const tv_request *request);
+
+/* Takes the number of options (a size_t), the source, the options, and the headers in pairs.
+ * Replies with these pieces. */
+enum { TV_NVRTC_COMPILED, TV_NVRTC_LOG, TV_NVRTC_PTX, TV_NVRTC_CUBIN, TV_NVRTC_PIECES };
+void tv_nvrtc_compile(const tv_request *request);
+
+#endif

@@ -1,0 +1,174 @@
+/* Reads a compiler's log, to find what to leave out so that the other ops can still run.
+ *
+ *     ops.hpp(12): error: static assertion failed
+ *               detected during instantiation of ... at line 2 of tvcheck_probe_3
+ *     ptxas application ptx input, line 41; error   : Not a name of any known instruction
+ *
+ * An error that arises in a probe, or from what a probe instantiates, is that op's alone. Any other
+ * belongs to the declaration at its line, and to every op that uses that. */
+#include "verify/probe/program.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *text;    /* up to the next error */
+    const char *message; /* without its place */
+    const char *path;    /* NULL for the assembler's */
+    size_t line;
+} error;
+
+static const char *find_in_line(const char *line, const char *part)
+{
+    size_t length = strlen(part);
+    for (; *line && *line != '\n'; line++)
+        if (*line == *part && strncmp(line, part, length) == 0)
+            return line;
+    return NULL;
+}
+
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line == '\n');
+}
+
+/* Where the message starts, if the line opens an error. Quoted source is indented. */
+static const char *message_of(const char *line)
+{
+    static const char *const marks[] = {"): error", "): catastrophic error", "; error ",
+                                        "; fatal ", "ptxas error ",          "ptxas fatal "};
+    for (size_t i = 0; *line != ' ' && i < TV_COUNT(marks); i++) {
+        const char *mark = find_in_line(line, marks[i]);
+        const char *colon = mark ? find_in_line(mark + 2, ": ") : NULL;
+        if (colon)
+            return colon + 2;
+    }
+    return NULL;
+}
+
+/* Takes the next error from `*log`. */
+static bool next_error(tv_ctx *cx, const char **log, error *e)
+{
+    const char *line = *log;
+    while (*line && !message_of(line))
+        line = next_line(line);
+    if (!*line)
+        return false;
+    for (*log = next_line(line); **log && !message_of(*log);)
+        *log = next_line(*log);
+    const char *message = message_of(line), *close = find_in_line(line, "): ");
+    *e = (error){tv_substring(cx, line, (size_t)(*log - line)),
+                 tv_substring(cx, message, strcspn(message, "\n"))};
+    const char *number = find_in_line(line, ", line ");
+    if (tv_starts_with(line, "ptxas")) {
+        e->line = number ? strtoul(number + strlen(", line "), NULL, 10) : 0;
+    } else if (close) {
+        for (number = close; number > line && *number != '(';)
+            number--;
+        e->path = tv_substring(cx, line, (size_t)(number - line));
+        e->line = strtoul(number + 1, NULL, 10);
+    }
+    return true;
+}
+
+static tv_file *file_of(const tv_sources *sources, const error *e)
+{
+    return e->path ? tv_sources_file(sources, e->path) : NULL;
+}
+
+static const char *describe(tv_ctx *cx, const tv_sources *sources, const error *e)
+{
+    const tv_file *file = file_of(sources, e);
+    if (!e->path || tv_starts_with(e->path, TV_PROBE_PREFIX))
+        return e->message;
+    return tv_format(cx, "%s:%zu: %s", file ? file->source->name : e->path, e->line, e->message);
+}
+
+const char *tv_first_error(tv_ctx *cx, const tv_sources *sources, const char *log)
+{
+    error e;
+    const char *rest = log;
+    return next_error(cx, &rest, &e) ? describe(cx, sources, &e)
+                                     : tv_substring(cx, log, strcspn(log, "\n"));
+}
+
+static tv_specimen *probe_named_in(tv_batch batch, const char *text)
+{
+    const char *name = text ? strstr(text, TV_PROBE_PREFIX) : NULL;
+    size_t index = name ? strtoul(name + strlen(TV_PROBE_PREFIX), NULL, 10) : batch.count;
+    return index < batch.count ? batch.at[index] : NULL;
+}
+
+/* The probe whose kernel holds a line of the PTX. */
+static tv_specimen *probe_at_line(tv_ctx *cx, tv_batch batch, const char *ptx, size_t line)
+{
+    const char *opening = "";
+    for (size_t n = 1; n <= line && *ptx; n++, ptx = next_line(ptx))
+        if (*ptx == '.' && (find_in_line(ptx, ".entry") || find_in_line(ptx, ".func")))
+            opening = ptx;
+    return probe_named_in(batch, tv_substring(cx, opening, strcspn(opening, "\n")));
+}
+
+/* Gives the error to each declaration on its line. False if all of them had one already. */
+static bool blame_line(const tv_file *file, size_t line, const char *message)
+{
+    const tv_source *source = file ? file->source : NULL;
+    if (!source || line < 1 || line > source->line_count)
+        return false;
+    size_t end = line < source->line_count ? source->line_starts[line] : source->length;
+    bool fresh = false;
+    for (size_t offset = source->line_starts[line - 1]; offset < end; offset++) {
+        tv_chunk *chunk = tv_declaration_at(file, offset);
+        if (chunk && !chunk->error) {
+            chunk->error = message;
+            fresh = true;
+        }
+    }
+    return fresh;
+}
+
+/* No probe needs a trait, and a trait would fail next if its op were left out. */
+static void leave_out_traits(const tv_header *header)
+{
+    for (size_t i = 0; i < header->file->declarations.count; i++) {
+        tv_chunk *chunk = header->file->declarations.at[i];
+        if (chunk->is_trait && !chunk->error)
+            chunk->error = "it uses a trait, and the traits were left out after an error";
+    }
+}
+
+static bool fail(tv_ctx *cx, tv_specimen *s, const char *message, bool own)
+{
+    if (s->failure)
+        return false;
+    s->failure = tv_format(cx, "%s does not compile: %s", own ? "it" : "what it uses", message);
+    s->at_fault = own;
+    return true;
+}
+
+bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
+                  const tv_compiled *compiled)
+{
+    bool fresh = false, removed = false;
+    const char *log = compiled->log;
+    for (error e; next_error(cx, &log, &e);) {
+        const char *message = describe(cx, sources, &e);
+        tv_specimen *s = probe_named_in(batch, e.text);
+        s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
+        if (s)
+            fresh |= fail(cx, s, message, true);
+        else
+            removed |= blame_line(file_of(sources, &e), e.line, message);
+    }
+    for (size_t i = 0; i < batch.count; i++) {
+        tv_specimen *s = batch.at[i];
+        if (removed)
+            leave_out_traits(s->header);
+        for (size_t k = 0; k < s->reach.chunks.count; k++) {
+            const tv_reached *used = &s->reach.chunks.at[k];
+            if (used->chunk->error)
+                fresh |= fail(cx, s, used->chunk->error, used->distance == 0);
+        }
+    }
+    return fresh || removed;
+}

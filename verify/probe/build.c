@@ -1,0 +1,150 @@
+/* Compiles a run's ops. Parsing CuTe is most of the cost, so they go into one translation unit,
+ * unless two headers would give a name different meanings there. After an error, what the log
+ * blames is left out and the rest is compiled again. */
+#include "verify/probe/program.h"
+
+#define MAX_RETRIES 8 /* in a row, without the batch being split */
+
+typedef struct {
+    tv_ctx *cx;
+    const tv_executor *executor;
+    tv_specimens specimens;
+    tv_compiler compiler;
+} builder;
+
+static bool is_wanted(const tv_specimen *s)
+{
+    return s->header && !s->obstacle && !s->failure;
+}
+
+/* Whether including `other` as well might change what the op's names mean. */
+static bool is_disturbed_by(const tv_specimen *s, const tv_header *other)
+{
+    for (size_t i = 0; s->header->file != other->file && i < s->reach.names.count; i++) {
+        tv_chunks chunks = s->reach.names.at[i]->chunks;
+        bool own = false, foreign = false;
+        for (size_t k = 0; k < chunks.count; k++) {
+            bool mine = tv_header_sees(s->header, chunks.at[k]->file);
+            bool theirs = tv_header_sees(other, chunks.at[k]->file);
+            if (theirs && !mine && chunks.at[k]->is_macro)
+                return true;
+            own |= mine && !theirs && !chunks.at[k]->is_trait;
+            foreign |= theirs && !mine && !chunks.at[k]->is_trait;
+        }
+        if (own && foreign)
+            return true;
+    }
+    return false;
+}
+
+/* A header's ops stand together, so each pair of an op and a header is tried once. */
+static bool disturbs(tv_batch headers_of, tv_batch ops)
+{
+    for (size_t i = 0; i < headers_of.count; i++) {
+        const tv_header *header = headers_of.at[i]->header;
+        if (i && header == headers_of.at[i - 1]->header)
+            continue;
+        for (size_t k = 0; k < ops.count; k++)
+            if (is_disturbed_by(ops.at[k], header))
+                return true;
+    }
+    return false;
+}
+
+static tv_batch slice(tv_batch batch, size_t from, size_t to)
+{
+    return (tv_batch){batch.at + from, to - from, to - from};
+}
+
+/* The end of the ops that share a header with the one at `start`. */
+static size_t end_of_header(tv_batch batch, size_t start)
+{
+    size_t end = start;
+    while (end < batch.count && batch.at[end]->header->file == batch.at[start]->header->file)
+        end++;
+    return end;
+}
+
+static tv_batch still_wanted(tv_ctx *cx, tv_batch batch)
+{
+    tv_batch wanted = {0};
+    for (size_t i = 0; i < batch.count; i++)
+        if (is_wanted(batch.at[i]))
+            TV_PUSH(cx, &wanted, batch.at[i]);
+    return wanted;
+}
+
+static void fail_all(tv_batch batch, const char *why)
+{
+    for (size_t i = 0; i < batch.count; i++)
+        batch.at[i]->failure = why;
+}
+
+static void take_image(builder *b, tv_batch batch, const tv_compiled *compiled)
+{
+    for (size_t i = 0; i < batch.count; i++) {
+        batch.at[i]->probe.image = b->executor->wants_ptx ? compiled->ptx : compiled->cubin;
+        batch.at[i]->probe.kernel = tv_format(b->cx, TV_PROBE_PREFIX "%zu", i);
+    }
+}
+
+static void build(builder *b, tv_batch batch, int retries)
+{
+    tv_ctx *cx = b->cx;
+    if (!batch.count || tv_failed(cx))
+        return;
+    tv_program program =
+        tv_probe_program(cx, &b->compiler, b->executor, b->specimens.options, batch);
+    tv_compiled compiled = tv_compile(cx, &b->compiler, &program);
+    bool in_source = tv_is_source_error(&compiled);
+    if (compiled.compiled) {
+        take_image(b, batch, &compiled);
+    } else if (in_source && end_of_header(batch, 0) < batch.count) { /* perhaps only together */
+        for (size_t start = 0; start < batch.count; start = end_of_header(batch, start))
+            build(b, slice(batch, start, end_of_header(batch, start)), 0);
+    } else if (retries < MAX_RETRIES && tv_lay_blame(cx, b->specimens.sources, batch, &compiled)) {
+        build(b, still_wanted(cx, batch), retries + 1);
+    } else if (!in_source && batch.count > 1) { /* the assembler names no kernel */
+        build(b, slice(batch, 0, batch.count / 2), 0);
+        build(b, slice(batch, batch.count / 2, batch.count), 0);
+    } else {
+        fail_all(batch, tv_format(cx, "%s does not compile: %s", in_source ? "its header" : "it",
+                                  tv_first_error(cx, b->specimens.sources, compiled.log)));
+        batch.at[0]->at_fault = !in_source;
+    }
+}
+
+/* Builds the first header's ops with all that can join them, and returns the others. */
+static tv_batch build_first_unit(builder *b, tv_batch all)
+{
+    tv_batch unit = {0}, others = {0};
+    for (size_t start = 0, end; start < all.count; start = end) {
+        end = end_of_header(all, start);
+        tv_batch ops = slice(all, start, end);
+        tv_batch *home = disturbs(ops, unit) || disturbs(unit, ops) ? &others : &unit;
+        for (size_t i = 0; i < ops.count; i++)
+            TV_PUSH(b->cx, home, ops.at[i]);
+    }
+    build(b, unit, 0);
+    return others;
+}
+
+void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens)
+{
+    tv_batch all = {0};
+    for (size_t i = 0; i < specimens.count; i++) {
+        tv_specimen *s = &specimens.at[i];
+        if (is_wanted(s) && strpbrk(s->header->file->path, "\"\n"))
+            s->failure = "#include cannot spell the path of its header";
+        if (is_wanted(s))
+            TV_PUSH(cx, &all, s);
+    }
+    if (!all.count)
+        return;
+    builder b = {cx, executor, specimens, tv_compiler_open(cx)};
+    if (b.compiler.unavailable)
+        fail_all(all, b.compiler.unavailable);
+    while (!b.compiler.unavailable && all.count && !tv_failed(cx))
+        all = build_first_unit(&b, all);
+    tv_compiler_close(&b.compiler);
+}

@@ -1,0 +1,228 @@
+/* Where an op's operands must be for its copy() to work.
+ *
+ * copy() takes references, so an operand that it only reads or assigns may be anywhere; the space
+ * matters once its address goes into an instruction. The first of these that speaks decides:
+ *
+ *  1. --space;
+ *  2. the op's instruction, if it is a known one;
+ *  3. the parameter: a name such as smem_src, or an address given to cast_smem_ptr_to_uint;
+ *  4. the nearest loads (for the source) or stores (for the destination) in the op or what it uses;
+ *  5. with none of those, or with both spaces and several registers: registers. */
+#include "verify/probe/specimen.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+enum { SRC, DST, SIDES };
+
+/* A set of spaces. */
+enum { SHARED = 1U << TV_SHARED, GLOBAL = 1U << TV_GLOBAL };
+
+typedef struct {
+    unsigned spaces[SIDES];
+    const char *obstacle;
+} clues;
+
+static const struct {
+    const char *opcode, *obstacle;
+} unprobed[] = {
+    {"cp.async.bulk", "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"},
+    {"cp.reduce.async",
+     "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"},
+    {"tcgen05.", "tcgen05 needs sm_100, and its operand is tensor memory, which is not probed"},
+};
+
+/* --- 1 --- */
+
+static tv_space space_called(const char *word, size_t length)
+{
+    const tv_token token = {word, .length = (uint32_t)length};
+    return tv_token_among(&token, "registers rmem") ? TV_REGISTERS
+           : tv_token_among(&token, "shared smem")  ? TV_SHARED
+           : tv_token_among(&token, "global gmem")  ? TV_GLOBAL
+                                                    : TV_ANY_SPACE;
+}
+
+static void apply_override(tv_ctx *cx, const tv_specimen *s, const char *text,
+                           tv_space spaces[SIDES])
+{
+    const char *equals = strrchr(text, '='), *comma = equals ? strchr(equals, ',') : NULL;
+    tv_space from = comma ? space_called(equals + 1, (size_t)(comma - equals - 1)) : TV_ANY_SPACE;
+    tv_space to = comma ? space_called(comma + 1, strlen(comma + 1)) : TV_ANY_SPACE;
+    if (!from || !to) {
+        tv_fail(cx, "--space takes OP=SRC,DST, each side registers, shared or global, not '%s'",
+                text);
+        return;
+    }
+    const char *glob = tv_substring(cx, text, (size_t)(equals - text));
+    if (fnmatch(glob, s->trait->name ? s->trait->name : "", 0) == 0 ||
+        fnmatch(glob, s->name, 0) == 0) {
+        spaces[SRC] = from;
+        spaces[DST] = to;
+    }
+}
+
+/* --- 3 --- */
+
+static tv_tokens tokens_of(tv_ctx *cx, tv_span span)
+{
+    tv_tokens tokens = {0};
+    tv_span_lexer lexer = tv_lexer_of_span(span);
+    for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END && !tv_failed(cx);)
+        TV_PUSH(cx, &tokens, t);
+    return tokens;
+}
+
+typedef struct {
+    tv_token name;
+    bool is_bool;
+} parameter;
+
+typedef TV_LIST(parameter) parameters;
+
+/* Of the first `copy(` in the tokens. */
+static parameters parameters_of(tv_ctx *cx, tv_tokens tokens)
+{
+    parameters all = {0};
+    parameter next = {.name.text = ""};
+    size_t i = 1;
+    while (i < tokens.count &&
+           !(tv_token_is(&tokens.at[i - 1], "copy") && tv_token_is(&tokens.at[i], "(")))
+        i++;
+    for (int depth = 0; ++i < tokens.count && depth >= 0;) {
+        const tv_token *t = &tokens.at[i];
+        depth += tv_token_among(t, "( < [") - tv_token_among(t, ") > ]");
+        if (depth < 0 || (!depth && tv_token_is(t, ","))) {
+            TV_PUSH(cx, &all, next);
+            next = (parameter){.name.text = ""};
+        } else if (!depth && t->kind == TV_TOKEN_NAME) {
+            next.name = *t;
+            next.is_bool |= tv_token_is(t, "bool");
+        }
+    }
+    return all;
+}
+
+static unsigned spaces_of_parameter(tv_ctx *cx, tv_tokens tokens, const tv_token *name)
+{
+    const char *text = tv_substring(cx, name->text, name->length);
+    for (size_t i = 3; i < tokens.count; i++)
+        if (tv_token_is(&tokens.at[i], text) && tv_token_is(&tokens.at[i - 1], "&") &&
+            tv_token_among(&tokens.at[i - 3], "cast_smem_ptr_to_uint __cvta_generic_to_shared"))
+            return SHARED;
+    return (strstr(text, "smem") ? SHARED : 0U) | (strstr(text, "gmem") ? GLOBAL : 0U);
+}
+
+/* --- 4 --- */
+
+static void read_opcode(clues *found, const char *opcode)
+{
+    unsigned space = strstr(opcode, ".shared") || strstr(opcode, "matrix.") ? SHARED : GLOBAL;
+    const tv_token family = {opcode, .length = (uint32_t)strcspn(opcode, ".")};
+    for (size_t i = 0; i < TV_COUNT(unprobed); i++)
+        if (tv_starts_with(opcode, unprobed[i].opcode))
+            found->obstacle = unprobed[i].obstacle;
+    if (tv_starts_with(opcode, "cp.async.c") && strstr(opcode, ".global")) {
+        found->spaces[SRC] |= GLOBAL;
+        found->spaces[DST] |= SHARED;
+    } else if (tv_token_among(&family, "ld ldu ldmatrix")) {
+        found->spaces[SRC] |= space;
+    } else if (tv_token_among(&family, "st stmatrix red atom")) {
+        found->spaces[DST] |= space;
+    }
+}
+
+static bool in_opcode(char c)
+{
+    return isalnum((unsigned char)c) || c == '.' || c == '_' || c == ':';
+}
+
+static void read_string(tv_ctx *cx, clues *found, const tv_token *string)
+{
+    for (size_t i = 0, start = 0; i < string->length; i++) {
+        if (in_opcode(string->text[i]))
+            continue;
+        if (memchr(string->text + start, '.', i > start ? i - start : 0))
+            read_opcode(found, tv_substring(cx, string->text + start, i - start));
+        start = i + (string->text[i] == '\\' ? 2 : 1);
+    }
+}
+
+static void read_accesses(tv_ctx *cx, clues *found, tv_span span)
+{
+    tv_span_lexer lexer = tv_lexer_of_span(span);
+    for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END;) {
+        if (t.kind == TV_TOKEN_STRING)
+            read_string(cx, found, &t);
+        else if (t.text[0] == '_' && tv_token_among(&t, "__ldg __ldca __ldcg __ldcs __ldlu __ldcv"))
+            found->spaces[SRC] |= GLOBAL;
+        else if (t.text[0] == '_' && tv_token_among(&t, "__stwb __stcg __stcs __stwt"))
+            found->spaces[DST] |= GLOBAL;
+        else if (t.length > 6 && memcmp(t.text, "atomic", 6) == 0 &&
+                 isupper((unsigned char)t.text[6]))
+            found->spaces[DST] |= GLOBAL;
+    }
+}
+
+/* An obstacle counts only if no ordinary access is nearer. */
+static clues nearest_accesses(tv_ctx *cx, const tv_reach *reach)
+{
+    clues nearest = {0}, level = {0};
+    for (size_t i = 0; i < reach->chunks.count; i++) {
+        const tv_reached *at = &reach->chunks.at[i];
+        if (at->runs)
+            read_accesses(cx, &level, at->chunk->at);
+        if (i + 1 < reach->chunks.count && at[1].distance == at->distance)
+            continue;
+        if (!nearest.spaces[SRC] && !nearest.spaces[DST] && !nearest.obstacle)
+            nearest.obstacle = level.obstacle;
+        for (int side = SRC; side < SIDES; side++)
+            nearest.spaces[side] = nearest.spaces[side] ? nearest.spaces[side] : level.spaces[side];
+        level = (clues){0};
+    }
+    return nearest;
+}
+
+/* TV_ANY_SPACE if it is unclear. */
+static tv_space decide(unsigned by_parameter, unsigned by_access, const tv_registers *registers)
+{
+    unsigned spaces = by_parameter ? by_parameter : by_access;
+    if (spaces == SHARED || spaces == GLOBAL)
+        return spaces == SHARED ? TV_SHARED : TV_GLOBAL;
+    return !spaces || registers->count > 1 ? TV_REGISTERS : TV_ANY_SPACE;
+}
+
+void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
+{
+    const tv_op *op = &s->trait->op;
+    tv_space spaces[SIDES] = {op->instruction.from, op->instruction.to};
+    for (size_t i = 0; i < overrides.count; i++)
+        apply_override(cx, s, overrides.at[i], spaces);
+    if (!s->reach.chunks.count || tv_failed(cx))
+        return;
+
+    tv_mark mark = tv_ctx_mark(cx);
+    tv_tokens tokens = tokens_of(cx, s->reach.chunks.at[0].chunk->at);
+    parameters given = parameters_of(cx, tokens);
+    clues accesses = nearest_accesses(cx, &s->reach);
+    const tv_registers *registers[SIDES] = {&op->src, &op->dst};
+    const size_t first[SIDES] = {0, (size_t)op->src.count};
+    size_t operands = (size_t)op->src.count + (size_t)op->dst.count;
+    for (int side = SRC; side < SIDES; side++) {
+        unsigned named = first[side] < given.count
+                             ? spaces_of_parameter(cx, tokens, &given.at[first[side]].name)
+                             : 0;
+        spaces[side] =
+            spaces[side] ? spaces[side] : decide(named, accesses.spaces[side], registers[side]);
+    }
+    s->predicated = given.count == operands + 1 && given.at[operands].is_bool;
+    s->from = spaces[SRC];
+    s->to = spaces[DST];
+    s->obstacle = accesses.obstacle;
+    tv_ctx_rewind(cx, mark);
+    if (!s->from || !s->to)
+        s->failure = tv_format(cx,
+                               "it is unclear whether its %s is in shared or in global memory; "
+                               "say which with --space '%s=SRC,DST'",
+                               s->from ? "destination" : "source", s->trait->name);
+}

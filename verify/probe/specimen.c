@@ -1,0 +1,215 @@
+#include "verify/probe/specimen.h"
+
+#include "algebra/evaluate.h"
+
+#include <inttypes.h>
+
+#define MAX_THREADS 1024
+#define MAX_OPERAND_BYTES 1024
+
+/* --- Before running --- */
+
+/* The thread that each of the trait's threads is; empty if there is no ThrID or it is too large. */
+static tv_table lanes_of(tv_ctx *cx, const tv_trait *trait)
+{
+    const tv_layout *thr_id = trait->thr_id.layout;
+    if (!thr_id || tv_int_cmp(tv_size(cx, thr_id), tv_int_of(MAX_THREADS)) > 0 ||
+        tv_int_cmp(tv_cosize(cx, thr_id), tv_int_of(MAX_THREADS)) > 0)
+        return (tv_table){0};
+    return tv_tabulate(cx, thr_id);
+}
+
+/* Whole warps, so that an op which uses more lanes than its trait admits is seen to. 0 if too many.
+ */
+static int32_t threads_to_launch(tv_ctx *cx, const tv_trait *trait)
+{
+    tv_table lanes = lanes_of(cx, trait);
+    int64_t last = 0;
+    for (size_t i = 0; i < lanes.count; i++) {
+        if (lanes.at[i] < 0 || lanes.at[i] >= MAX_THREADS)
+            return 0;
+        last = lanes.at[i] > last ? lanes.at[i] : last;
+    }
+    return lanes.count || !trait->thr_id.layout ? (int32_t)(last / TV_WARP + 1) * TV_WARP : 0;
+}
+
+static const char *operand_obstacle(tv_ctx *cx, const tv_registers *registers, const char *name)
+{
+    if (!registers->known || registers->count < 1)
+        return tv_format(cx, "the op has no %s to be called with", name);
+    if (registers->bits < 8 || registers->bits % 8)
+        return tv_format(cx, "its %s are not whole bytes", name);
+    if (registers->bits / 8 > MAX_OPERAND_BYTES / registers->count)
+        return tv_format(cx, "its %s are more than the limit of %d bytes", name, MAX_OPERAND_BYTES);
+    return NULL;
+}
+
+static void measure(tv_ctx *cx, tv_specimen *s)
+{
+    const tv_op *op = &s->trait->op;
+    s->probe.threads = threads_to_launch(cx, s->trait);
+    s->fingerprint = s->reach.fingerprint + (uint64_t)s->probe.threads;
+    const char *obstacles[] = {
+        operand_obstacle(cx, &op->src, "SRegisters"),
+        operand_obstacle(cx, &op->dst, "DRegisters"),
+        s->probe.threads ? NULL : "its ThrID names threads that no block has",
+    };
+    for (size_t i = 0; i < TV_COUNT(obstacles) && !s->obstacle; i++)
+        s->obstacle = obstacles[i];
+    if (s->obstacle)
+        return;
+    s->probe.src_bits = (int32_t)(op->src.count * op->src.bits);
+    s->probe.dst_bits = (int32_t)(op->dst.count * op->dst.bits);
+}
+
+/* A header that cannot be indexed costs only its own ops. */
+static void study_source(tv_ctx *cx, tv_specimens specimens, tv_specimen *s)
+{
+    const tv_specimen *previous = s > specimens.at ? s - 1 : NULL;
+    bool same = previous && previous->header && previous->trait->at.source == s->trait->at.source;
+    s->name = s->trait->op.cxx_name;
+    s->header =
+        same ? previous->header : tv_sources_header(specimens.sources, s->trait->at.source->name);
+    if (s->header)
+        s->reach = tv_reach_of(specimens.sources, s->header, &s->trait->op);
+    if (tv_failed(cx)) {
+        s->obstacle = tv_take_error(cx).message;
+        return;
+    }
+    tv_work_out_operands(cx, s, specimens.options->spaces);
+    if (!s->reach.chunks.count || s->reach.chunks.at[0].distance)
+        s->obstacle = "the op's definition was not found in its header";
+    measure(cx, s);
+}
+
+tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
+                          const tv_trait *const *traits, size_t count)
+{
+    tv_specimens specimens = {TV_ARRAY(cx, tv_specimen, count), count,
+                              tv_sources_new(cx, options->include_dirs, options->defines), options};
+    for (size_t i = 0; i < count && !tv_failed(cx); i++) {
+        tv_specimen *s = &specimens.at[i];
+        const tv_op *op = &traits[i]->op;
+        s->trait = traits[i];
+        if (op->cxx_name && s->trait->at.source) {
+            study_source(cx, specimens, s);
+        } else if (op->instruction.kind) {
+            s->name = tv_instruction_text(cx, op->instruction);
+        }
+    }
+    return tv_failed(cx) ? (tv_specimens){0} : specimens;
+}
+
+/* --- Running --- */
+
+static tv_observation observe_op(tv_ctx *cx, const tv_executor *executor, const tv_specimen *s)
+{
+    const char *why = s->obstacle ? s->obstacle : s->failure;
+    tv_op op = s->trait->op;
+    if (s->probe.image.length) {
+        tv_observation seen = tv_observe(cx, executor, &s->probe);
+        if (seen.reason)
+            seen.reason = tv_format(cx, "copy() was run from %s to %s, and %s",
+                                    tv_space_name(s->from), tv_space_name(s->to), seen.reason);
+        return seen;
+    }
+    if (executor->wants_ptx || !op.instruction.kind || s->at_fault)
+        return (tv_observation){.reason = why};
+
+    tv_probe probe;
+    const char *missing = tv_instruction_probe(cx, op.instruction, executor->arch, &probe);
+    if (missing)
+        return (tv_observation){.reason = why ? why : missing};
+    return tv_observe(cx, executor, &probe);
+}
+
+/* One warning for each run of specimens with the same cause. */
+static void warn_of_stand_ins(tv_ctx *cx, tv_specimens specimens, const tv_observation *seen)
+{
+    const char *told = "";
+    for (size_t i = 0; i < specimens.count; i++) {
+        const tv_specimen *s = &specimens.at[i];
+        const char *why = s->obstacle ? s->obstacle : s->failure;
+        if (!why || !seen[i].transfer || tv_equal(why, told))
+            continue;
+        tv_warn(cx, s->trait->at, "the op's instruction was run in place of its own copy(): %s",
+                why);
+        told = why;
+    }
+}
+
+void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens,
+                    tv_observation *seen)
+{
+    for (size_t i = 0; i < specimens.count; i++) {
+        tv_specimen *s = &specimens.at[i];
+        const char *lacking = tv_instruction_obstacle(cx, s->trait->op.instruction, executor->arch);
+        s->failure = lacking ? lacking : s->failure;
+    }
+    tv_build_probes(cx, executor, specimens);
+    for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++)
+        seen[i] = observe_op(cx, executor, &specimens.at[i]);
+    if (!tv_failed(cx))
+        warn_of_stand_ins(cx, specimens, seen);
+}
+
+/* --- After running --- */
+
+static const char *computation(tv_ctx *cx, const tv_transfer *t)
+{
+    int32_t count = 0, first = 0;
+    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
+        if (t->source[slot] == TV_COMPUTED && count++ == 0)
+            first = slot;
+    if (!count)
+        return NULL;
+    return tv_format(cx,
+                     "the op is not a pure move: %" PRId32 " of %" PRId32
+                     " destination bits are no "
+                     "copy of a source bit (the first is bit %" PRId32 " of thread %" PRId32 ")",
+                     count, tv_dst_slots(t), first % t->dst_bits, first / t->dst_bits);
+}
+
+/* The block's transfer among `lanes` alone, numbered as they are; NULL if it involves others. */
+static const tv_transfer *among_lanes(tv_ctx *cx, const tv_transfer *block, tv_table lanes)
+{
+    int32_t *thread_of = TV_ARRAY(cx, int32_t, (size_t)block->threads); /* plus 1 */
+    tv_transfer *t = tv_transfer_new(cx, (int64_t)lanes.count, block->src_bits, block->dst_bits);
+    for (int32_t thread = 0; t && thread < t->threads; thread++) {
+        int64_t lane = lanes.at[thread];
+        if (lane < 0 || lane >= block->threads || thread_of[lane])
+            return NULL;
+        thread_of[lane] = thread + 1;
+    }
+    for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++) {
+        int32_t from =
+            block->source[lanes.at[slot / t->dst_bits] * t->dst_bits + slot % t->dst_bits];
+        if (from >= 0 && !thread_of[from / t->src_bits])
+            return NULL;
+        t->source[slot] =
+            from < 0 ? from
+                     : (thread_of[from / t->src_bits] - 1) * t->src_bits + from % t->src_bits;
+    }
+    return t;
+}
+
+tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen)
+{
+    const tv_transfer *group = seen.transfer;
+    const char *computed = group ? computation(cx, group) : NULL;
+    if (!group || computed)
+        return (tv_observation){.reason = computed ? computed : seen.reason};
+
+    /* A ThrID that takes in less than a group would hide what the other lanes do. The transfer then
+     * stays as it is, and the rules find that the shapes differ. */
+    tv_table lanes = lanes_of(cx, specimen->trait);
+    if (!lanes.count || lanes.count % (size_t)group->threads)
+        return seen;
+    const tv_transfer *block =
+        tv_repeat_transfer(cx, group, threads_to_launch(cx, specimen->trait));
+    const tv_transfer *own = block ? among_lanes(cx, block, lanes) : NULL;
+    if (!own)
+        return (tv_observation){.reason =
+                                    "the op moves bits between threads that ThrID does not name"};
+    return (tv_observation){.transfer = own};
+}
