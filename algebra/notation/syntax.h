@@ -49,14 +49,11 @@ typedef struct {
     const char *name;    /* NULL for a bare expression */
     tv_nodes parameters; /* each a name, or a default with the name as its keyword */
     const tv_node *expression;
+    bool open; /* the source ended inside it: more text might have completed it */
 } tv_statement;
 
 /* Reads the next statement. False at the end of the source. A malformed one gives true and fails
  * the context, with the lexer past it, so that the caller may take the error and go on. */
 bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out);
-
-/* Whether the text stops inside a bracket or a pasted block, so that more lines may belong to it.
- */
-bool tv_statement_is_open(const tv_source *source);
 
 #endif

@@ -1,0 +1,238 @@
+/* Built-ins that make integers, tuples, layouts and swizzles, or take them apart. */
+#include "algebra/notation/evaluator.h"
+
+#include "algebra/swizzle.h"
+
+static const tv_tuple *marked_runtime(tv_ctx *cx, const tv_tuple *t)
+{
+    if (t->kind == TV_TUPLE_INT && t->spelling == TV_PLAIN)
+        return TV_MAKE(cx, tv_tuple, TV_TUPLE_INT, TV_RUNTIME, 1, .value = t->value);
+    if (t->kind != TV_TUPLE_LIST)
+        return t;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
+    for (size_t i = 0; items && i < t->count; i++)
+        items[i] = marked_runtime(cx, t->items[i]);
+    return tv_tuple_list(cx, items, t->count);
+}
+
+static bool has_spelling(const tv_tuple *t, tv_spelling spelling)
+{
+    for (size_t i = 0; t && t->kind == TV_TUPLE_LIST && i < t->count; i++)
+        if (has_spelling(t->items[i], spelling))
+            return true;
+    return t && t->kind == TV_TUPLE_INT && t->spelling == spelling;
+}
+
+const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
+{
+    if (has_spelling(shape, TV_UNKNOWN))
+        return tv_fail(cx, "a size cannot be unknown: write a number for each '?' in %s",
+                       tv_tuple_text(cx, shape));
+    bool some_static = has_spelling(shape, TV_STATIC) || has_spelling(stride, TV_STATIC);
+    bool some_plain = has_spelling(shape, TV_PLAIN) || has_spelling(stride, TV_PLAIN);
+    if (shape && some_static && some_plain)
+        return tv_make_layout(cx, marked_runtime(cx, shape),
+                              stride ? marked_runtime(cx, stride) : NULL);
+    return tv_make_layout(cx, shape, stride);
+}
+
+/* The row-major strides of `shape`; `*next` is the product of all that lies to its right. */
+static const tv_tuple *strides_right(tv_ctx *cx, const tv_tuple *shape, tv_int *next)
+{
+    if (shape->kind != TV_TUPLE_LIST) {
+        tv_int size = tv_product(cx, shape), stride = tv_int_is(size, 1) ? tv_int_of(0) : *next;
+        *next = tv_int_mul(cx, *next, size);
+        return tv_tuple_of(cx, stride);
+    }
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, shape->count);
+    for (size_t i = shape->count; items && i--;)
+        items[i] = strides_right(cx, shape->items[i], next);
+    return tv_tuple_list(cx, items, shape->count);
+}
+
+static bool is_type(const tv_value *value, const char *name)
+{
+    return value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, name);
+}
+
+static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *first = tv_arg(cx, call, 0), *second = tv_arg(cx, call, 1);
+    if (first && first->kind == TV_VALUE_LAYOUT) {
+        const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, call->count);
+        size_t count = 0;
+        for (size_t i = 0; modes && i < call->count; i++)
+            if (tv_has_arg(call, i))
+                modes[count++] = tv_arg_layout(cx, call, i);
+        return tv_value_layout(cx, tv_layout_list(cx, modes, count));
+    }
+    if (call->count > 2)
+        return tv_fail_at(cx, call->spans[2], "a layout takes one shape and one stride");
+    const tv_tuple *shape = tv_arg_tuple(cx, call, 0), *stride = NULL;
+    tv_int next = tv_int_of(1);
+    if (shape && is_type(second, "LayoutRight") && tv_is_known(cx, first))
+        return tv_value_layout(cx, tv_make_layout(cx, shape, strides_right(cx, shape, &next)));
+    if (!is_type(second, "LayoutLeft"))
+        stride = tv_arg_tuple(cx, call, 1);
+    return tv_value_layout(cx, tv_written_layout(cx, shape, stride));
+}
+
+static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, call->count);
+    for (size_t i = 0; items && i < call->count; i++)
+        items[i] = tv_arg_tuple(cx, call, i);
+    return tv_value_tuple(cx, tv_tuple_list(cx, items, call->count));
+}
+
+/* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. */
+static const tv_value *static_int(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *value = tv_arg(cx, call, call->count - 1);
+    while (value && value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_LIST &&
+           value->tuple->count == 1)
+        value = tv_value_tuple(cx, value->tuple->items[0]);
+    if (value && (value->kind == TV_VALUE_ANSWER || value->kind == TV_VALUE_TYPE) &&
+        call->function->data)
+        return value;
+    return tv_spelt_int(cx, tv_as_int(cx, value), TV_STATIC);
+}
+
+static const tv_value *underscore(tv_ctx *cx, const tv_call *call)
+{
+    (void)call;
+    return tv_value_tuple(cx, tv_tuple_underscore(cx));
+}
+
+static const tv_value *swizzle(tv_ctx *cx, const tv_call *call)
+{
+    int bits = (int)tv_arg_int64(cx, call, 0, -999, 999, 0);
+    int base = (int)tv_arg_int64(cx, call, 1, -999, 999, 0);
+    tv_swizzle s = {bits, base, (int)tv_arg_int64(cx, call, 2, -999, 999, bits)};
+    return tv_swizzle_check(cx, s) ? tv_value_swizzle(cx, s) : NULL;
+}
+
+/* pycute prints Swizzle(2,3,3) as SW_2_3_3. */
+static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                               const tv_node *name)
+{
+    (void)from;
+    if (!tv_starts_with(name->text, "SW_") || name->text[3 + strspn(name->text + 3, "0123456789_")])
+        return NULL;
+    tv_text call = {.cx = cx};
+    for (const char *p = name->text + 3; *p; p++)
+        tv_put_bytes(&call, *p == '_' ? "," : p, 1);
+    return tv_evaluate_text(cx, self, name->text, tv_format(cx, "Sw<%s>", tv_string(&call)));
+}
+
+static const tv_value *composed(tv_ctx *cx, const tv_call *call)
+{
+    return tv_composed(cx, tv_arg(cx, call, 0), tv_arg(cx, call, 1), tv_arg(cx, call, 2));
+}
+
+/* The last argument, narrowed by the indices before it, as in size<0,1>(a). */
+static const tv_value *selected(tv_ctx *cx, const tv_call *call)
+{
+    size_t last = call->count - 1;
+    const tv_value *value = tv_unquote(cx, call->scope, tv_arg(cx, call, last));
+    for (size_t k = 0; value && k < last; k++) {
+        size_t i = (size_t)tv_arg_int64(cx, call, k, 0, TV_MAX_NODES, 0);
+        value = value->kind == TV_VALUE_LAYOUT
+                    ? tv_value_layout(cx, tv_mode_at(cx, value->layout, i))
+                    : tv_value_tuple(cx, tv_tuple_at(cx, tv_as_tuple(cx, value), i));
+    }
+    return value;
+}
+
+static const tv_tuple *shape_of(tv_ctx *cx, const tv_tuple *t)
+{
+    if (!t || t->kind != TV_TUPLE_LIST)
+        return t && t->kind == TV_TUPLE_LAYOUT ? tv_shape(cx, t->layout) : t;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
+    for (size_t i = 0; items && i < t->count; i++)
+        items[i] = shape_of(cx, t->items[i]);
+    return tv_tuple_list(cx, items, t->count);
+}
+
+static const tv_value *shape(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, shape_of(cx, tv_as_tuple(cx, selected(cx, call))));
+}
+
+static const tv_value *stride(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, tv_stride(cx, tv_as_layout(cx, selected(cx, call))));
+}
+
+static const tv_value *size(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *value = selected(cx, call);
+    if (value && value->kind == TV_VALUE_OBJECT && value->class->member) {
+        const tv_value *own = value->class->member(cx, value->object, "size");
+        if (own)
+            return own;
+    }
+    return tv_value_int(cx, tv_product(cx, tv_as_tuple(cx, value)));
+}
+
+static const tv_value *cosize(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, tv_layout_cosize(cx, tv_as_layout(cx, selected(cx, call))));
+}
+
+static const tv_value *rank(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *s = shape(cx, call);
+    return s ? tv_value_int(cx, tv_int_of((int64_t)tv_tuple_rank(s->tuple))) : NULL;
+}
+
+static const tv_value *depth(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *s = shape(cx, call);
+    return s ? tv_value_int(cx, tv_int_of(s->tuple->depth)) : NULL;
+}
+
+static const tv_value *unsupported(tv_ctx *cx, const tv_call *call)
+{
+    return tv_fail(cx, "%s are not supported", (const char *)call->function->data);
+}
+
+static const tv_function functions[] = {
+    {"make_shape Shape Stride Step Coord Tile tuple make_stride make_step make_coord make_tile "
+     "make_tuple",
+     "items...", make_tuple, "The tuple of its arguments.", "Shape<_4,Shape<_2,_8>>", "(4,(2,8))",
+     .takes_unknowns = true},
+    {"make_layout Layout", "shape, stride?, modes...", make_layout,
+     "A layout from a shape and a stride, LayoutLeft or LayoutRight; or from its modes.",
+     "make_layout((4,8), LayoutRight{})", "(4,8):(8,1)", .takes_unknowns = true},
+    {"Int", "value", static_int, "A static integer, like _8.", "Int<2*4>", "8"},
+    {"C constant integral_constant bool_constant", "first, value?", static_int,
+     "A static constant, as compilers print it.", "C<8>", "8", "any type"},
+    {"_ X Underscore None", "", underscore,
+     "In a coordinate, keeps a mode; in a tiler, leaves it alone.", "slice((_,1), (4,8):(8,1))",
+     "(4):(8)"},
+    {"Swizzle Sw S make_swizzle", "bits, base, shift?", swizzle,
+     "XORs the `bits` bits at base + shift into those at base.", "Swizzle<2,3,3>{}(64)", "72"},
+    {"ComposedLayout make_composed_layout", "swizzle, offset, layout", composed,
+     "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1"},
+    {"get layout", "first, rest...", selected,
+     "The mode of its last argument that the indices before it name.", "get<1>((4,8):(8,1))",
+     "8:1"},
+    {"shape", "first, rest...", shape, "The shape of a layout, or of a mode.", "shape((4,8):(8,1))",
+     "(4,8)"},
+    {"stride", "first, rest...", stride, "The stride of a layout, or of a mode.",
+     "stride<0>((4,8):(8,1))", "8"},
+    {"size product size_v", "first, rest...", size, "The number of indices.", "size((4,8):(8,1))",
+     "32"},
+    {"cosize cosize_v", "first, rest...", cosize, "The span of the values: max - min + 1.",
+     "cosize((4,8):(9,1))", "35"},
+    {"rank rank_v tuple_size tuple_size_v", "first, rest...", rank, "The number of modes.",
+     "rank((4,(2,4)))", "2"},
+    {"depth", "first, rest...", depth, "How deeply the modes nest.", "depth((4,(2,4)))", "2"},
+    {"E ScaledBasis make_basis_like make_identity_layout make_identity_tensor ArithmeticTuple "
+     "ArithTuple",
+     "items...", unsupported, .data = "basis strides, such as 1@0 or E<0>,"},
+    {0},
+};
+
+const tv_scope tv_algebra_scope = {&tv_operation_scope, .lookup = look_up, .functions = functions};

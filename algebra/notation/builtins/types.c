@@ -1,0 +1,226 @@
+/* Built-ins for what C++ brings along: element types, tags, and the common metafunctions. */
+#include "algebra/notation/evaluator.h"
+
+#include <inttypes.h>
+
+static const tv_value *type_named(tv_ctx *cx, const char *name, int64_t bits)
+{
+    return tv_value_type(cx, (tv_type){.name = name, .bits = bits});
+}
+
+/* The row's first name is the type's; its data, if any, is the width. */
+static const tv_value *type(tv_ctx *cx, const tv_call *call)
+{
+    const tv_function *row = call->function;
+    const char *name = tv_substring(cx, row->name, strcspn(row->name, " "));
+    return type_named(cx, name, row->data ? *(const int *)row->data : 0);
+}
+
+/* uint_bit_t<32> is uint32_t. The row's data is the name's prefix. */
+static const tv_value *sized_integer(tv_ctx *cx, const tv_call *call)
+{
+    const char *prefix = call->function->data;
+    int64_t bits =
+        tv_arg_int64(cx, call, 0, 1, 1 << 20, 1) * (strstr(call->function->name, "byte") ? 8 : 1);
+    bool plain_int = bits == 32 && tv_equal(prefix, "int");
+    return type_named(cx, plain_int ? "int" : tv_format(cx, "%s%" PRId64 "_t", prefix, bits), bits);
+}
+
+static const tv_value *array(tv_ctx *cx, const tv_call *call)
+{
+    int64_t bits = tv_arg_bits(cx, call, 0, 1) * tv_arg_int64(cx, call, 1, 0, 1 << 24, 1);
+    return tv_value_type(cx, (tv_type){"Array", {call->values, 2}, bits <= INT32_MAX ? bits : 0});
+}
+
+static const tv_value *pointer_flag(tv_ctx *cx, const tv_call *call)
+{
+    int64_t bits = tv_arg_bits(cx, call, 0, 1);
+    return tv_value_type(cx, (tv_type){"smem_ptr_flag_bits", {call->values, call->count}, bits});
+}
+
+static int64_t bits_of_type(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *value = tv_arg(cx, call, 0);
+    if (value && value->kind != TV_VALUE_TYPE)
+        tv_mistyped(cx, value, "an element type");
+    bool is_void = value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "void");
+    return is_void ? 0 : tv_arg_bits(cx, call, 0, 1);
+}
+
+static const tv_value *sizeof_bits(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_int(cx, tv_int_of(bits_of_type(cx, call)));
+}
+
+static const tv_value *sizeof_bytes(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_int(cx, tv_int_ceil_div(cx, tv_int_of(bits_of_type(cx, call)), tv_int_of(8)));
+}
+
+static const tv_value *sizeof_pack(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *pack = tv_arg(cx, call, 0);
+    if (!pack || pack->kind != TV_VALUE_LIST)
+        return tv_mistyped(cx, pack, "a parameter pack");
+    return tv_value_int(cx, tv_int_of((int64_t)pack->list.count));
+}
+
+static const tv_value *identity(tv_ctx *cx, const tv_call *call)
+{
+    return tv_arg(cx, call, 0);
+}
+
+static const tv_value *conditional(tv_ctx *cx, const tv_call *call)
+{
+    return tv_arg(cx, call, tv_int_is(tv_as_int(cx, tv_arg(cx, call, 0)), 0) ? 2 : 1);
+}
+
+static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_bool(cx, tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1)));
+}
+
+static const tv_value *boolean(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_bool(cx, *call->function->name == 't');
+}
+
+const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
+{
+    if (!type || !value)
+        return NULL;
+    const char *name = type->kind == TV_VALUE_TYPE ? type->type.name : "";
+    if (tv_equal(name, "bool"))
+        return tv_value_bool(cx, !tv_int_is(tv_as_int(cx, value), 0));
+    bool is_unsigned = tv_starts_with(name, "uint");
+    if ((!is_unsigned && !tv_starts_with(name, "int")) || !type->type.bits)
+        return tv_mistyped(cx, type, "an integer type to convert to");
+    tv_int one = tv_int_of(1),
+           period = tv_int_apply(cx, TV_INT_SHL, one, tv_int_of(type->type.bits));
+    tv_int least = is_unsigned ? tv_int_of(0) : tv_int_div(cx, period, tv_int_of(-2));
+    tv_int above = tv_int_sub(cx, tv_as_int(cx, value), least);
+    above = tv_int_apply(cx, TV_INT_AND, above, tv_int_sub(cx, period, one));
+    return tv_value_int(cx, tv_int_add(cx, above, least));
+}
+
+static const tv_value *cast(tv_ctx *cx, const tv_call *call)
+{
+    return tv_cast(cx, tv_arg(cx, call, 0), tv_arg(cx, call, 1));
+}
+
+/* The shared-memory atoms of wgmma: 8 rows of 16 << B bytes under Sw<B,4,3> on byte addresses. */
+static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                               const tv_node *name)
+{
+    static const char *const modes[] = {"INTER", "SW32", "SW64", "SW128"};
+    (void)self;
+    for (int i = 0; i < 8 && tv_starts_with(name->text, "Layout_"); i++) {
+        int b = i / 2;
+        bool k_major = i % 2;
+        if (!tv_equal(name->text,
+                      tv_format(cx, "Layout_%s_%s_Atom", k_major ? "K" : "MN", modes[b])))
+            continue;
+        tv_values type = tv_evaluate_arguments(cx, from, name);
+        int64_t bits =
+            type.count == 1 && type.at[0]->kind == TV_VALUE_TYPE ? type.at[0]->type.bits : 0;
+        if (bits < 1 || 128 % bits)
+            return tv_fail(cx, "%s takes one element type, whose bits divide 128", name->text);
+        int64_t row = (128 << b) / bits;
+        const tv_layout *along = tv_leaf64(cx, row, 1), *across = tv_leaf64(cx, 8, row);
+        const tv_layout *tile =
+            k_major ? TV_LAYOUT(cx, across, along) : TV_LAYOUT(cx, along, across);
+        return tv_composed(cx, tv_value_swizzle(cx, (tv_swizzle){b, 4, 3}),
+                           type_named(cx, "smem_ptr_flag_bits", bits), tv_value_layout(cx, tile));
+    }
+    return NULL;
+}
+
+#define TYPE(names, bits)                     \
+    {                                         \
+        names, "", type, .data = &(const int) \
+        {                                     \
+            bits                              \
+        }                                     \
+    }
+
+static const tv_function functions[] = {
+    {"decltype declval remove_cv_t remove_cvref_t remove_reference_t remove_const_t decay_t print "
+     "print_layout",
+     "value", identity, "Its argument: a type and its object are one thing here.", "decltype(_4{})",
+     "4", .takes_unknowns = true},
+    {"sizeof_bits sizeof_bits_v", "type", sizeof_bits, "The width of a type in bits.",
+     "sizeof_bits<half_t>::value", "16"},
+    {"sizeof sizeof_bytes sizeof_bytes_v", "type", sizeof_bytes, "The width of a type in bytes.",
+     "sizeof(float)", "4"},
+    {"sizeof...", "pack", sizeof_pack},
+    {"conditional_t conditional conditional_return", "test, yes, no", conditional,
+     "`yes` if the test holds, else `no`.", "conditional_t<(2 > 1), _4, _8>", "4"},
+    {"is_same is_same_v", "a, b", is_same, "Whether they are written alike.",
+     "is_same_v<8:1, (8):(1)>", "false"},
+    {"static_cast", "type, value", cast, "Converts to an integer type, wrapping as C++ does.",
+     "static_cast<uint8_t>(257)", "1"},
+    {"uint_bit_t uint_bit", "bits", sized_integer, "The unsigned type of this many bits.",
+     "uint_bit_t<128>", "uint128_t", "uint"},
+    {"uint_byte_t uint_byte", "bytes", sized_integer, "The unsigned type of this many bytes.",
+     "uint_byte_t<4>", "uint32_t", "uint"},
+    {"int_bit_t int_bit", "bits", sized_integer, .data = "int"},
+    {"int_byte_t int_byte", "bytes", sized_integer, .data = "int"},
+    {"Array array AlignedArray array_aligned", "type, count, alignment?", array,
+     "A vector of elements, as one type.", "sizeof(Array<half_t,8>)", "16"},
+    {"smem_ptr_flag_bits", "bits", pointer_flag},
+    {"smem_ptr_flag", "", pointer_flag},
+    {"true True true_type", "", boolean},
+    {"false False false_type", "", boolean},
+
+    TYPE("uint32_t uint u32 Uint32", 32),
+    TYPE("int int32_t i32 Int32", 32),
+    TYPE("uint1_t uint1b_t bin1_t", 1),
+    TYPE("uint2_t uint2b_t", 2),
+    TYPE("int2_t int2b_t", 2),
+    TYPE("uint4_t uint4b_t", 4),
+    TYPE("int4_t int4b_t i4 Int4", 4),
+    TYPE("uint6_t uint6b_t", 6),
+    TYPE("uint8_t uchar u8 Uint8", 8),
+    TYPE("int8_t i8 Int8", 8),
+    TYPE("char", 8),
+    TYPE("bool", 8),
+    TYPE("uint16_t ushort u16 Uint16", 16),
+    TYPE("int16_t i16 Int16", 16),
+    TYPE("uint64_t size_t uintptr_t ulong u64 Uint64", 64),
+    TYPE("int64_t intptr_t ptrdiff_t i64 Int64", 64),
+    TYPE("uint128_t", 128),
+    TYPE("int128_t", 128),
+    TYPE("uint256_t", 256),
+    TYPE("half_t f16 Float16", 16),
+    TYPE("half __half", 16),
+    TYPE("bfloat16_t bf16 BFloat16", 16),
+    TYPE("__nv_bfloat16 nv_bfloat16", 16),
+    TYPE("tfloat32_t tf32 TFloat32", 32),
+    TYPE("float f32 Float32", 32),
+    TYPE("double f64 Float64", 64),
+    TYPE("float_e4m3_t f8E4M3FN Float8E4M3FN", 8),
+    TYPE("float_e5m2_t f8E5M2 Float8E5M2", 8),
+    TYPE("float_ue8m0_t", 8),
+    TYPE("float_ue4m3_t", 8),
+    TYPE("float_e2m3_t", 6),
+    TYPE("float_e3m2_t", 6),
+    TYPE("float_e2m1_t f4E2M1FN Float4E2M1FN", 4),
+    TYPE("half2 __half2", 32),
+    TYPE("float2", 64),
+    TYPE("int2", 64),
+    TYPE("uint2", 64),
+    TYPE("float4", 128),
+    TYPE("int4", 128),
+    TYPE("uint4", 128),
+    TYPE("double2", 128),
+    TYPE("void", 0),
+    TYPE("LayoutLeft GenColMajor", 0),
+    TYPE("LayoutRight GenRowMajor", 0),
+    TYPE("Major::K", 0),
+    TYPE("Major::MN", 0),
+    TYPE("ScaleIn::One", 0),
+    TYPE("ScaleIn::Neg", 0),
+    {0},
+};
+
+const tv_scope tv_type_scope = {.lookup = look_up, .functions = functions};

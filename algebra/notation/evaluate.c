@@ -1,0 +1,228 @@
+/* From a syntax tree to a value. Names are in resolve.c, and operators in operators.c. */
+#include "algebra/notation/evaluator.h"
+
+#include "algebra/swizzle.h"
+
+static const tv_value *value_or_word(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    if (node->kind == TV_NODE_LIST)
+        return tv_value_list(cx, tv_evaluate_all(cx, scope, node->items, true));
+    if (node->kind != TV_NODE_NAME || node->left || node->templated || scope->dialect == TV_CXX)
+        return tv_evaluate(cx, scope, node);
+    size_t warnings = cx->warning_count;
+    const tv_value *value = tv_resolve(cx, scope, node, NULL);
+    tv_locate(cx, node->at, warnings);
+    return value ? value : TV_MAKE(cx, tv_value, TV_VALUE_WORD, .string = node->text);
+}
+
+void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words, tv_argument_list *out)
+{
+    for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
+        const tv_node *node = nodes.at[i];
+        bool spread = node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
+        const tv_value *value = spread  ? tv_evaluate(cx, scope, node->left)
+                                : words ? value_or_word(cx, scope, node)
+                                        : tv_evaluate(cx, scope, node);
+        if (!value)
+            return;
+        if (!spread)
+            TV_PUSH(cx, out, (tv_argument){value, node->keyword, node->at});
+        else if (value->kind != TV_VALUE_LIST)
+            tv_fail_at(cx, node->at, "'...' is supported only right after a pack or a list");
+        else if (tv_spend(cx, value->list.count))
+            for (size_t k = 0; k < value->list.count; k++)
+                TV_PUSH(cx, out, (tv_argument){value->list.at[k], NULL, node->at});
+    }
+}
+
+tv_values tv_evaluate_all(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words)
+{
+    tv_argument_list list = {0};
+    tv_gather(cx, scope, nodes, words, &list);
+    const tv_value **values = TV_ARRAY(cx, const tv_value *, list.count);
+    for (size_t i = 0; values && i < list.count; i++) {
+        values[i] = list.at[i].value;
+        if (list.at[i].keyword)
+            tv_fail_at(cx, list.at[i].at, "'%s=' belongs in a call", list.at[i].keyword);
+    }
+    return tv_failed(cx) ? (tv_values){0} : (tv_values){values, list.count};
+}
+
+tv_values tv_evaluate_arguments(tv_ctx *cx, const tv_scope *scope, const tv_node *name)
+{
+    return tv_evaluate_all(cx, scope, name->items, false);
+}
+
+static const tv_value *tuple_of(tv_ctx *cx, tv_values items)
+{
+    return tv_value_tuple(cx, tv_as_tuple(cx, tv_value_list(cx, items)));
+}
+
+static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    tv_values items = tv_evaluate_all(cx, scope, node->items, false);
+    if (!items.count)
+        return tuple_of(cx, items);
+    const tv_value *last = items.at[items.count - 1];
+    bool cxx = scope->dialect == TV_CXX;
+    for (size_t i = 0; i < node->items.count; i++)
+        cxx |= node->items.at[i]->kind == TV_NODE_BRACES && !node->trailing_comma;
+    if (cxx && items.count > 1)
+        tv_warn(cx, node->at,
+                "in C++ this is the comma operator, which keeps only the last item, "
+                "%s; to nest, write make_shape(...) or make_stride(...)",
+                tv_value_text(cx, last));
+    bool groups = items.count == 1 && !node->trailing_comma && last->kind != TV_VALUE_TUPLE;
+    return cxx || groups ? last : tuple_of(cx, items);
+}
+
+const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *callee, tv_nodes items)
+{
+    tv_values values = tv_evaluate_all(cx, scope, items, false);
+    if (!callee || !values.count || !tv_is_known(cx, callee))
+        return tv_failed(cx) ? NULL : callee;
+    const tv_value *argument = values.count == 1 ? values.at[0] : tuple_of(cx, values);
+    if (!tv_is_known(cx, argument))
+        return NULL;
+    if (callee->kind == TV_VALUE_SWIZZLE)
+        return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
+    if (callee->kind == TV_VALUE_TYPE)
+        return tv_cast(cx, callee, argument);
+    if (callee->kind != TV_VALUE_LAYOUT)
+        return tv_mistyped(cx, callee, "a function, a layout or a swizzle before '('");
+    const tv_tuple *coordinate = tv_as_tuple(cx, argument);
+    if (tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE))
+        return tv_value_layout(cx, tv_slice(cx, coordinate, callee->layout));
+    return tv_value_tuple(cx, tv_crd2idx(cx, coordinate, callee->layout));
+}
+
+static const tv_value *named(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
+                             const tv_node *call)
+{
+    const tv_value *value = tv_resolve(cx, scope, name, call);
+    if (!value && !tv_failed(cx)) {
+        tv_unknown_name(cx, scope, name->text);
+        tv_locate(cx, name->at, cx->warning_count);
+    }
+    return value;
+}
+
+/* `T{}` is T. With items, `int{4}` is a cast, and `Shape<int,int>{4,8}` is those items. */
+static const tv_value *braces(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    if (!node->items.count)
+        return tv_evaluate(cx, scope, node->left);
+    if (node->left->kind != TV_NODE_NAME)
+        return tv_fail(cx, "expected a type before '{'");
+    tv_node bare = *node->left;
+    if (tv_find_function(&tv_algebra_scope, bare.text))
+        bare.items = (tv_nodes){0};
+    return named(cx, scope, &bare, node);
+}
+
+/* An item of a tuple, a layout or a list; or the array type T[N], named "[]". */
+static const tv_value *indexed(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_value *whole = tv_evaluate(cx, scope, node->left);
+    if (node->items.count != 1)
+        return tv_fail(cx, "expected one index between '[' and ']'");
+    const tv_value *index = tv_evaluate(cx, scope, node->items.at[0]);
+    int64_t i = tv_int_word(cx, tv_as_int(cx, index), "the index"), bits;
+    if (!whole || tv_failed(cx) || i < 0)
+        return tv_fail(cx, "an index cannot be negative");
+    if (whole->kind == TV_VALUE_LAYOUT)
+        return tv_value_layout(cx, tv_mode_at(cx, whole->layout, (size_t)i));
+    if (whole->kind == TV_VALUE_LIST && (size_t)i < whole->list.count)
+        return whole->list.at[i];
+    if (whole->kind != TV_VALUE_TYPE)
+        return tv_value_tuple(cx, tv_tuple_at(cx, tv_as_tuple(cx, whole), (size_t)i));
+    const tv_value *parts[] = {whole, index};
+    tv_values arguments = {tv_duplicate(cx, parts, sizeof parts), 2};
+    bits = __builtin_mul_overflow(whole->type.bits, i, &bits) ? 0 : bits;
+    return tv_value_type(cx, (tv_type){"[]", arguments, bits});
+}
+
+static const tv_value *evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    switch (node->kind) {
+    case TV_NODE_INTEGER:
+        return tv_value_int(cx, node->integer);
+    case TV_NODE_UNKNOWN:
+        return tv_spelt_int(cx, node->integer, TV_UNKNOWN);
+    case TV_NODE_STRING:
+        return tv_value_string(cx, node->text);
+    case TV_NODE_NAME:
+        return named(cx, scope, node, NULL);
+    case TV_NODE_CALL:
+        if (node->left->kind == TV_NODE_NAME)
+            return named(cx, scope, node->left, node);
+        return tv_apply(cx, scope, tv_evaluate(cx, scope, node->left), node->items);
+    case TV_NODE_BRACES:
+        return braces(cx, scope, node);
+    case TV_NODE_INDEX:
+        return indexed(cx, scope, node);
+    case TV_NODE_PARENS:
+        return parentheses(cx, scope, node);
+    case TV_NODE_TILER:
+        return tuple_of(cx, tv_evaluate_all(cx, scope, node->items, false));
+    case TV_NODE_LIST:
+        return tv_value_list(cx, tv_evaluate_all(cx, scope, node->items, false));
+    default:
+        return tv_evaluate_operator(cx, scope, node);
+    }
+}
+
+const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    if (!tv_given(cx, node) || !node)
+        return NULL;
+    size_t warnings = cx->warning_count;
+    const tv_value *value = NULL;
+    if (tv_spend(cx, 1) && tv_enter(cx)) {
+        value = evaluate(cx, scope, node);
+        tv_leave(cx);
+    }
+    tv_locate(cx, node->at, warnings);
+    return tv_failed(cx) ? NULL : value;
+}
+
+const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
+                                 const char *text)
+{
+    tv_lexer lexer = {tv_given(cx, text) ? tv_source_of(cx, name, text, strlen(text)) : NULL};
+    tv_statement statement, extra;
+    if (!lexer.source || !tv_parse_statement(cx, &lexer, &statement))
+        return tv_fail(cx, "expected an expression, but the text is empty");
+    if (!tv_failed(cx) && tv_parse_statement(cx, &lexer, &extra))
+        return tv_fail_at(cx, extra.at, "expected one expression, but a second starts here");
+    return tv_unquote(cx, scope, tv_evaluate(cx, scope, statement.expression));
+}
+
+const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value)
+{
+    if (!value || value->kind != TV_VALUE_STRING)
+        return value;
+    if (!tv_enter(cx))
+        return NULL;
+    value = tv_evaluate_text(cx, scope, "<string>", value->string);
+    tv_leave(cx);
+    return value;
+}
+
+/* The public entries. Nothing in the algebra may see a `?`. */
+static const tv_value *parse_known(tv_ctx *cx, const char *text)
+{
+    tv_refuel(cx);
+    const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text);
+    return tv_is_known(cx, value) ? value : NULL;
+}
+
+const tv_layout *tv_parse_layout(tv_ctx *cx, const char *text)
+{
+    return tv_as_layout(cx, parse_known(cx, text));
+}
+
+const tv_tuple *tv_parse_tuple(tv_ctx *cx, const char *text)
+{
+    return tv_as_tuple(cx, parse_known(cx, text));
+}

@@ -1,0 +1,55 @@
+/* What the parts of the evaluator share. Nothing outside this folder needs it. */
+#ifndef TV_ALGEBRA_NOTATION_EVALUATOR_H
+#define TV_ALGEBRA_NOTATION_EVALUATOR_H
+
+#include "algebra/notation/function.h"
+
+typedef struct {
+    const tv_value *value;
+    const char *keyword;
+    tv_span at;
+} tv_argument;
+
+typedef TV_LIST(tv_argument) tv_argument_list;
+
+/* Appends the values of `nodes`, with packs spread. If `words`, an unknown bare name is a word. */
+void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words,
+               tv_argument_list *out);
+tv_values tv_evaluate_all(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words);
+
+/* A name, with the `call` that follows it if that is not NULL. NULL with no error if unknown. */
+const tv_value *tv_resolve(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
+                           const tv_node *call);
+void *tv_unknown_name(tv_ctx *cx, const tv_scope *scope, const char *name);
+
+/* `callee(items)`, for a value: a layout at a coordinate, a swizzle at an index, or a cast. */
+const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *callee, tv_nodes items);
+
+/* Binds the arguments to the function's parameters, and calls it. */
+const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
+                          tv_argument_list arguments, tv_span at);
+
+const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv_node *node);
+
+/* A string stands for the expression inside it wherever no string is wanted. */
+const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
+
+/* Fails the context if the value holds a `?`. */
+bool tv_is_known(tv_ctx *cx, const tv_value *value);
+
+const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
+
+/* `shape:stride` as a user wrote it, with its run-time integers marked. `stride` may be NULL. */
+const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride);
+
+/* `outer o offset o inner`; `offset` may be NULL, or the flag of a pointer. */
+const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
+                            const tv_value *inner);
+
+/* `type(value)`, for an integer type: it wraps as in C++. */
+const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
+
+/* The rest of tv_algebra_scope's chain. */
+extern const tv_scope tv_operation_scope, tv_type_scope;
+
+#endif

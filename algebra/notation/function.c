@@ -1,0 +1,229 @@
+/* Binding arguments to a built-in's parameters, and reading them with their types checked. */
+#include "algebra/notation/evaluator.h"
+
+#include <inttypes.h>
+
+enum { MOST_PARAMETERS = 32 };
+
+typedef struct {
+    struct {
+        const char *name; /* not terminated */
+        int length;
+        bool optional;
+    } at[MOST_PARAMETERS];
+    size_t count; /* without the one that takes the rest */
+    bool takes_rest;
+} signature;
+
+static void read_signature(const char *p, signature *s)
+{
+    s->count = 0;
+    s->takes_rest = false;
+    while (*p && !s->takes_rest && s->count < MOST_PARAMETERS) {
+        size_t length = strcspn(p, "?., ");
+        s->at[s->count].name = p;
+        s->at[s->count].length = (int)length;
+        s->at[s->count].optional = p[length] == '?';
+        s->takes_rest = p[length] == '.';
+        s->count += !s->takes_rest;
+        p += length + strspn(p + length, "?., ");
+    }
+}
+
+static const char *name_of(tv_ctx *cx, const tv_function *function)
+{
+    return tv_substring(cx, function->name, strcspn(function->name, " "));
+}
+
+static size_t slot_of(tv_ctx *cx, const tv_function *function, const signature *s, tv_argument a)
+{
+    for (size_t i = 0; i < s->count; i++)
+        if (!strncmp(a.keyword, s->at[i].name, (size_t)s->at[i].length) &&
+            !a.keyword[s->at[i].length])
+            return i;
+    tv_nearest nearest = {.typed = a.keyword};
+    tv_text all = {.cx = cx};
+    for (size_t i = 0; i < s->count; i++) {
+        const char *name = tv_substring(cx, s->at[i].name, (size_t)s->at[i].length);
+        tv_nearest_offer(&nearest, name);
+        tv_printf(&all, "%s%s", i ? ", " : "", name);
+    }
+    tv_fail_at(cx, a.at, "%s has no keyword '%s' (its keywords: %s)%s", name_of(cx, function),
+               a.keyword, s->count ? tv_string(&all) : "none", tv_nearest_hint(cx, &nearest));
+    return 0;
+}
+
+static bool tuple_is_known(const tv_tuple *t)
+{
+    for (size_t i = 0; t->kind == TV_TUPLE_LIST && i < t->count; i++)
+        if (!tuple_is_known(t->items[i]))
+            return false;
+    return t->kind == TV_TUPLE_LAYOUT ? !tv_layout_has_spelling(t->layout, TV_UNKNOWN)
+                                      : t->spelling != TV_UNKNOWN;
+}
+
+bool tv_is_known(tv_ctx *cx, const tv_value *value)
+{
+    if (!tv_given(cx, value) || !tv_spend(cx, 1))
+        return false;
+    for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count; i++)
+        if (!tv_is_known(cx, value->list.at[i]))
+            return false;
+    if ((value->kind == TV_VALUE_TUPLE && !tuple_is_known(value->tuple)) ||
+        (value->kind == TV_VALUE_LAYOUT && tv_layout_has_spelling(value->layout, TV_UNKNOWN)))
+        tv_fail(cx, "%s holds an unknown '?', which only a stride in gmem(...) may be",
+                tv_value_text(cx, value));
+    return !tv_failed(cx);
+}
+
+const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
+                          tv_argument_list arguments, tv_span at)
+{
+    signature s;
+    read_signature(function->parameters, &s);
+    size_t room = s.count + (s.takes_rest ? arguments.count : 0), next = 0;
+    tv_call call = {
+        function, scope, at, TV_ARRAY(cx, const tv_value *, room), TV_ARRAY(cx, tv_span, room),
+        s.count};
+    for (size_t i = 0; call.values && call.spans && i < arguments.count; i++) {
+        tv_argument a = arguments.at[i];
+        size_t slot = a.keyword ? slot_of(cx, function, &s, a) : next++;
+        if (!function->takes_unknowns && !tv_is_known(cx, a.value))
+            tv_locate(cx, a.at, cx->warning_count);
+        if (slot >= room)
+            return tv_fail_at(cx, a.at, "too many arguments for %s(%s)", name_of(cx, function),
+                              function->parameters);
+        if (call.values[slot])
+            return tv_fail_at(cx, a.at, "'%.*s' is given twice", s.at[slot].length,
+                              s.at[slot].name);
+        call.values[slot] = a.value;
+        call.spans[slot] = a.at;
+        call.count = slot < call.count ? call.count : slot + 1;
+    }
+    for (size_t i = 0; call.values && i < s.count; i++)
+        if (!call.values[i] && !s.at[i].optional)
+            return tv_fail_at(cx, at, "%s(%s) needs '%.*s'", name_of(cx, function),
+                              function->parameters, s.at[i].length, s.at[i].name);
+    const tv_value *value = tv_failed(cx) ? NULL : function->call(cx, &call);
+    return tv_failed(cx) ? NULL : value;
+}
+
+/* Places an error at argument i. */
+static void blame(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    tv_locate(cx, call->spans[i], cx->warning_count);
+}
+
+/* "align", or "argument 3" among the rest. */
+static const char *parameter_name(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    signature s;
+    read_signature(call->function->parameters, &s);
+    return i < s.count ? tv_format(cx, "'%.*s'", s.at[i].length, s.at[i].name)
+                       : tv_format(cx, "argument %zu", i + 1);
+}
+
+const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    if (!tv_has_arg(call, i) || tv_failed(cx))
+        return NULL;
+    const tv_value *value = call->values[i];
+    if (value->kind != TV_VALUE_WORD)
+        return value;
+    tv_unknown_name(cx, call->scope, value->string);
+    blame(cx, call, i);
+    return NULL;
+}
+
+static const tv_value *unquoted(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *given = tv_arg(cx, call, i), *value = tv_unquote(cx, call->scope, given);
+    return value == given || call->function->takes_unknowns || tv_is_known(cx, value) ? value
+                                                                                      : NULL;
+}
+
+const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    if (!tv_has_arg(call, i) || tv_failed(cx))
+        return NULL;
+    const tv_tuple *tuple = tv_as_tuple(cx, unquoted(cx, call, i));
+    blame(cx, call, i);
+    return tuple;
+}
+
+const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    if (!tv_has_arg(call, i) || tv_failed(cx))
+        return NULL;
+    const tv_layout *layout = tv_as_layout(cx, unquoted(cx, call, i));
+    blame(cx, call, i);
+    return layout;
+}
+
+const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    if (!value || value->kind == TV_VALUE_STRING)
+        return value ? value->string : NULL;
+    tv_mistyped(cx, value, "a string in quotes");
+    blame(cx, call, i);
+    return NULL;
+}
+
+const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_class *class)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    if (!value)
+        return NULL;
+    const void *object = tv_as_object(cx, value, class);
+    blame(cx, call, i);
+    return object;
+}
+
+int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, int64_t most,
+                     int64_t fallback)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    if (!value)
+        return fallback;
+    tv_int n = tv_as_int(cx, value);
+    if (!tv_int_fits(n) || n.word < least || n.word > most)
+        tv_fail(cx, "%s must be from %" PRId64 " to %" PRId64 ", but is %s",
+                parameter_name(cx, call, i), least, most, tv_int_text(cx, n));
+    blame(cx, call, i);
+    return tv_failed(cx) ? fallback : n.word;
+}
+
+bool tv_arg_bool(tv_ctx *cx, const tv_call *call, size_t i, bool fallback)
+{
+    return tv_arg_int64(cx, call, i, 0, 1, fallback);
+}
+
+int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    if (!value || value->kind != TV_VALUE_TYPE)
+        return tv_arg_int64(cx, call, i, 1, INT32_MAX, fallback);
+    if (!value->type.bits)
+        tv_fail_at(cx, call->spans[i], "the size of %s is not known", tv_value_text(cx, value));
+    return tv_failed(cx) ? fallback : value->type.bits;
+}
+
+size_t tv_arg_word(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,
+                   size_t fallback)
+{
+    if (!tv_has_arg(call, i))
+        return fallback;
+    const tv_value *value = call->values[i];
+    const char *word = value->kind == TV_VALUE_STRING ? value->string : tv_value_text(cx, value);
+    const char *qualifier_end = strrchr(word, ':');
+    tv_text all = {.cx = cx};
+    for (size_t k = 0; words[k]; k++)
+        if (tv_equal(qualifier_end ? qualifier_end + 1 : word, words[k]))
+            return k;
+    for (size_t k = 0; words[k]; k++)
+        tv_printf(&all, "%s%s", !k ? "" : words[k + 1] ? ", " : " or ", words[k]);
+    tv_fail_at(cx, call->spans[i], "%s must be %s, but is %s", parameter_name(cx, call, i),
+               tv_string(&all), word);
+    return fallback;
+}

@@ -1,0 +1,193 @@
+/* Operators: C's on exact integers, and `:`, `o` and `..`. */
+#include "algebra/notation/evaluator.h"
+
+#include "algebra/swizzle.h"
+
+enum { LONGEST_RANGE = 1 << 20 };
+
+/* Beside an arithmetic operator, parentheses only group. */
+static const tv_value *operand(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    while (node->kind == TV_NODE_PARENS && node->items.count == 1 && !node->trailing_comma)
+        node = node->items.at[0];
+    return tv_evaluate(cx, scope, node);
+}
+
+static tv_int integer(tv_ctx *cx, const tv_value *value, const tv_node *node)
+{
+    tv_int result = tv_as_int(cx, value);
+    tv_locate(cx, node->at, cx->warning_count);
+    return result;
+}
+
+static bool truth(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    return !tv_int_is(integer(cx, operand(cx, scope, node), node), 0);
+}
+
+static bool is_static(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TUPLE && value->tuple->spelling == TV_STATIC;
+}
+
+static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_value *a = operand(cx, scope, node->left);
+    if (tv_equal(node->text, "reference"))
+        return a;
+    if (tv_equal(node->text, "pointer"))
+        return tv_value_type(cx, (tv_type){"*", {tv_duplicate(cx, &a, sizeof a), 1}, 64});
+    if (tv_equal(node->text, "..."))
+        return tv_fail(cx, "'...' belongs in a list of arguments");
+    tv_int x = integer(cx, a, node->left);
+    if (*node->text == '!')
+        return tv_value_bool(cx, tv_int_is(x, 0));
+    if (*node->text != '+')
+        x = tv_int_sub(cx, tv_int_of(*node->text == '~' ? -1 : 0), x);
+    return tv_spelt_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
+}
+
+static const tv_value *range(tv_ctx *cx, tv_int first, tv_int last)
+{
+    tv_int span = tv_int_sub(cx, last, first);
+    if (tv_int_sign(span) < 0)
+        return tv_fail(cx, "the range is empty: it ends before it starts");
+    if (!tv_int_lt(span, tv_int_of(LONGEST_RANGE)))
+        return tv_exceed(cx, "the range is longer than the limit of %d", LONGEST_RANGE);
+    size_t count = (size_t)span.word + 1;
+    const tv_value **items = tv_spend(cx, count) ? TV_ARRAY(cx, const tv_value *, count) : NULL;
+    for (size_t i = 0; items && i < count; i++)
+        items[i] = tv_value_int(cx, tv_int_add(cx, first, tv_int_of((int64_t)i)));
+    return tv_value_list(cx, (tv_values){items, count});
+}
+
+static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    static const char *const signs[] = {
+        [TV_INT_ADD] = "+",  [TV_INT_SUB] = "-",  [TV_INT_MUL] = "*",  [TV_INT_DIV] = "/",
+        [TV_INT_REM] = "%",  [TV_INT_AND] = "&",  [TV_INT_OR] = "|",   [TV_INT_XOR] = "^",
+        [TV_INT_SHL] = "<<", [TV_INT_SHR] = ">>", [TV_INT_POW] = "**",
+    };
+    const tv_value *a = operand(cx, scope, node->left), *b = operand(cx, scope, node->right);
+    const char *sign = node->text;
+    tv_int x = integer(cx, a, node->left), y = integer(cx, b, node->right);
+    if (tv_equal(sign, ".."))
+        return range(cx, x, y);
+    if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
+        node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
+        tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
+    for (size_t op = 0; op < TV_COUNT(signs); op++)
+        if (signs[op] && tv_equal(sign, signs[op]))
+            return tv_spelt_int(cx, tv_int_apply(cx, (tv_int_op)op, x, y),
+                                is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
+    int order = tv_int_cmp(x, y);
+    return tv_value_bool(cx, order ? (order < 0) == (*sign == '<') : sign[1] == '=');
+}
+
+static bool is_number(const tv_value *value)
+{
+    return value->kind == TV_VALUE_ANSWER ||
+           (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT);
+}
+
+static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_value *a = tv_evaluate(cx, scope, node->left),
+                   *b = tv_evaluate(cx, scope, node->right);
+    if (!a || !b || !tv_is_known(cx, a) || !tv_is_known(cx, b))
+        return NULL;
+    bool equal = is_number(a) && is_number(b) ? tv_int_eq(tv_as_int(cx, a), tv_as_int(cx, b))
+                                              : tv_value_equal(a, b);
+    return tv_value_bool(cx, equal == (*node->text == '='));
+}
+
+/* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
+static tv_swizzle in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits)
+{
+    if (bits & (bits - 1))
+        tv_fail(cx, "a swizzled pointer's elements must be a power of two bits wide");
+    for (swizzle.base += 3; bits > 1; bits /= 2) {
+        if (swizzle.base)
+            swizzle.base--;
+        else if (swizzle.bits)
+            swizzle.bits--;
+    }
+    return swizzle;
+}
+
+static bool is_pointer(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TYPE &&
+           tv_equal(value->type.name, "smem_ptr_flag_bits");
+}
+
+const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
+                            const tv_value *inner)
+{
+    if (!outer || !inner || tv_failed(cx))
+        return NULL;
+    if (is_pointer(outer) && !offset)
+        return tv_value_layout(cx, tv_as_layout(cx, inner));
+    if (!tv_is_known(cx, outer) || !tv_is_known(cx, inner))
+        return NULL;
+    if (outer->kind == TV_VALUE_SWIZZLE) {
+        tv_swizzle s = outer->swizzle;
+        const tv_layout *a = tv_as_layout(cx, inner);
+        if (is_pointer(offset))
+            s = in_elements(cx, s, offset->type.bits);
+        if (!offset || is_pointer(offset))
+            return tv_value_layout(cx, tv_swizzle_layout(cx, s, a));
+        const tv_tuple *added = tv_tuple_of(cx, tv_as_int(cx, offset));
+        return tv_value_layout(cx, tv_swizzled(cx, s.bits, s.base, s.shift, added, a));
+    }
+    if (offset)
+        return tv_fail(cx, "a composed layout is supported only with a swizzle on its left");
+    const tv_layout *a = tv_as_layout(cx, outer);
+    if (inner->kind == TV_VALUE_SWIZZLE)
+        return tv_value_layout(cx, tv_layout_swizzle(cx, a, inner->swizzle));
+    if (inner->kind == TV_VALUE_LAYOUT)
+        return tv_value_layout(cx, tv_composition(cx, a, inner->layout));
+    return tv_value_layout(cx, tv_composition_by(cx, a, tv_as_tuple(cx, inner)));
+}
+
+/* `a o b o c` groups to the left; an integer or a pointer in the middle is an offset. */
+static const tv_value *composition(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_node *left = node->left;
+    bool three = left->kind == TV_NODE_BINARY && tv_equal(left->text, "o");
+    const tv_value *outer = tv_evaluate(cx, scope, three ? left->left : left);
+    const tv_value *middle = three ? tv_evaluate(cx, scope, left->right) : NULL;
+    if (middle && !is_number(middle) && !is_pointer(middle)) {
+        outer = tv_composed(cx, outer, NULL, middle);
+        middle = NULL;
+    }
+    return tv_composed(cx, outer, middle, tv_evaluate(cx, scope, node->right));
+}
+
+static const tv_tuple *half(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_tuple *tuple = tv_as_tuple(cx, tv_evaluate(cx, scope, node));
+    tv_locate(cx, node->at, cx->warning_count);
+    return tuple;
+}
+
+const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    if (node->kind == TV_NODE_CHOICE)
+        return operand(cx, scope, node->items.at[truth(cx, scope, node->items.at[0]) ? 1 : 2]);
+    if (node->kind == TV_NODE_UNARY)
+        return unary(cx, scope, node);
+    if (tv_equal(node->text, ":")) {
+        const tv_tuple *shape = half(cx, scope, node->left);
+        return tv_value_layout(cx, tv_written_layout(cx, shape, half(cx, scope, node->right)));
+    }
+    if (tv_equal(node->text, "o"))
+        return composition(cx, scope, node);
+    if (tv_equal(node->text, "&&"))
+        return tv_value_bool(cx, truth(cx, scope, node->left) && truth(cx, scope, node->right));
+    if (tv_equal(node->text, "||"))
+        return tv_value_bool(cx, truth(cx, scope, node->left) || truth(cx, scope, node->right));
+    if (tv_equal(node->text, "==") || tv_equal(node->text, "!="))
+        return equality(cx, scope, node);
+    return arithmetic(cx, scope, node);
+}

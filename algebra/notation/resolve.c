@@ -1,0 +1,180 @@
+/* What a name means.
+ *
+ * In `a::b` or `a.b`, either `a` is a value and `b` its member or method, or `a` is unknown and is
+ * taken for a namespace, which is dropped. */
+#include "algebra/notation/evaluator.h"
+
+static bool has_alias(const char *aliases, const char *name, size_t length)
+{
+    for (const char *p = aliases; (p = strstr(p, name)); p++)
+        if ((p == aliases || p[-1] == ' ') && (!p[length] || p[length] == ' '))
+            return true;
+    return false;
+}
+
+const tv_function *tv_find_function(const tv_scope *scope, const char *name)
+{
+    size_t length = strlen(name);
+    for (; scope && length; scope = scope->parent)
+        for (const tv_function *f = scope->functions; f && f->name; f++)
+            if (has_alias(f->name, name, length))
+                return f;
+    return NULL;
+}
+
+void tv_visit_names(const tv_scope *scope, void (*visit)(void *data, const char *name), void *data)
+{
+    for (; scope; scope = scope->parent) {
+        if (scope->names)
+            scope->names(scope, visit, data);
+        for (const tv_function *f = scope->functions; f && f->name; f++)
+            for (const char *p = f->name; *p; p += *p == ' ') {
+                char alias[64] = {0};
+                size_t length = strcspn(p, " ");
+                visit(data, memcpy(alias, p, length < sizeof alias ? length : sizeof alias - 1));
+                p += length;
+            }
+    }
+}
+
+typedef struct {
+    tv_ctx *cx;
+    tv_nearest nearest;
+} search;
+
+static void offer(void *data, const char *name)
+{
+    search *s = data;
+    tv_nearest_offer(&s->nearest, name);
+    if (s->nearest.best == name)
+        s->nearest.best = tv_substring(s->cx, name, strlen(name));
+}
+
+void *tv_unknown_name(tv_ctx *cx, const tv_scope *scope, const char *name)
+{
+    const tv_function *function = tv_find_function(scope, name);
+    if (function)
+        return tv_fail(cx, "'%s' needs arguments: %s(%s)", name, name, function->parameters);
+    search s = {cx, {.typed = name}};
+    if (scope->dialect == TV_EXPRESSIONS)
+        tv_visit_names(scope, offer, &s);
+    return tv_fail(cx, "unknown name '%s'%s", name, tv_nearest_hint(cx, &s.nearest));
+}
+
+const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling)
+{
+    return tv_value_tuple(cx, TV_MAKE(cx, tv_tuple, TV_TUPLE_INT, spelling, 1, .value = value));
+}
+
+/* `_8`, and `_m8` for -8. */
+static const tv_value *static_integer(tv_ctx *cx, const char *name)
+{
+    bool negative = name[0] == '_' && name[1] == 'm';
+    const char *digits = name + 1 + negative;
+    tv_int value;
+    if (name[0] != '_' || !tv_int_parse(cx, digits, strlen(digits), 10, &value))
+        return NULL;
+    return tv_spelt_int(cx, negative ? tv_int_neg(cx, value) : value, TV_STATIC);
+}
+
+static const tv_value *look_up(tv_ctx *cx, const tv_scope *from, const tv_node *name)
+{
+    const tv_value *value = static_integer(cx, name->text);
+    for (const tv_scope *s = from; s && !value && !tv_failed(cx); s = s->parent)
+        value = s->lookup ? s->lookup(cx, s, from, name) : NULL;
+    return value;
+}
+
+static const tv_value *member_of(tv_ctx *cx, const tv_scope *from, const tv_value *owner,
+                                 const tv_node *name)
+{
+    const tv_value *value = NULL;
+    for (const tv_scope *s = from; s && !value && !tv_failed(cx); s = s->parent)
+        value = s->member ? s->member(cx, s, from, owner, name) : NULL;
+    if (!value && owner->kind == TV_VALUE_OBJECT && owner->class->member)
+        value = owner->class->member(cx, owner->object, name->text);
+    /* Metafunctions give their result at once, so ::value and ::type have nothing left to do. */
+    bool declared = owner->kind == TV_VALUE_TYPE && owner->type.declaration;
+    bool number = owner->kind == TV_VALUE_ANSWER ||
+                  (owner->kind == TV_VALUE_TUPLE && owner->tuple->kind == TV_TUPLE_INT);
+    bool built_in = name->left->kind == TV_NODE_NAME && name->left->templated &&
+                    tv_find_function(from, name->left->text);
+    if (!value && ((number && tv_equal(name->text, "value")) ||
+                   ((!declared || built_in) && tv_equal(name->text, "type"))))
+        value = owner;
+    return value;
+}
+
+static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
+                                     const tv_value *self, const tv_node *name, const tv_node *call)
+{
+    tv_argument_list arguments = {0};
+    tv_gather(cx, scope, name->items, true, &arguments);
+    if (self)
+        TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
+    if (call)
+        tv_gather(cx, scope, call->items, true, &arguments);
+    return tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
+}
+
+static const tv_value *owned(tv_ctx *cx, const tv_scope *scope, const tv_value *owner,
+                             const tv_node *name, const tv_node *call)
+{
+    const tv_value *member = member_of(cx, scope, owner, name);
+    if (member)
+        return call ? tv_apply(cx, scope, member, call->items) : member;
+    const tv_function *method = name->dotted ? tv_find_function(scope, name->text) : NULL;
+    if (method)
+        return call_function(cx, scope, method, owner, name, call);
+    const char *text = tv_value_text(cx, owner);
+    return tv_fail_at(cx, name->at, "%.*s has no member '%s'", (int)strcspn(text, "\n"), text,
+                      name->text);
+}
+
+/* The value of a qualifier, or NULL with no error if it can pass for a namespace. */
+static const tv_value *owner_of(tv_ctx *cx, const tv_scope *scope, const tv_node *left)
+{
+    if (left->kind != TV_NODE_NAME || left->templated)
+        return tv_evaluate(cx, scope, left);
+    return tv_resolve(cx, scope, left, NULL);
+}
+
+static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
+                               const tv_node *call)
+{
+    const tv_value *value = look_up(cx, scope, name);
+    const tv_function *function = NULL;
+    if (!value && name->left) {
+        const tv_value *owner = owner_of(cx, scope, name->left);
+        if (owner || tv_failed(cx))
+            return owner ? owned(cx, scope, owner, name, call) : NULL;
+        /* An enumerator keeps its enum: Major::K is not a variable K. */
+        function = tv_find_function(scope, tv_format(cx, "%s::%s", name->left->text, name->text));
+        tv_node bare = *name;
+        bare.left = NULL;
+        if (!function && scope->dialect == TV_EXPRESSIONS)
+            value = look_up(cx, scope, &bare);
+    }
+    /* After `shape = (4,8)`, shape(a) is still the function. */
+    if (!function && (!value || (call && call->items.count && value->kind == TV_VALUE_TUPLE)))
+        function = tv_find_function(scope, name->text);
+    if (tv_failed(cx))
+        return NULL;
+    if (!function)
+        return value && call ? tv_apply(cx, scope, value, call->items) : value;
+    if (*function->parameters)
+        return call || name->templated ? call_function(cx, scope, function, NULL, name, call)
+                                       : NULL;
+    value = call_function(cx, scope, function, NULL, name, NULL);
+    return call ? tv_apply(cx, scope, value, call->items) : value;
+}
+
+const tv_value *tv_resolve(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
+                           const tv_node *call)
+{
+    if (!tv_spend(cx, 1) || !tv_enter(cx))
+        return NULL;
+    const tv_value *value = resolve(cx, scope, name, call);
+    tv_leave(cx);
+    return value;
+}

@@ -1,0 +1,165 @@
+/* Cuts a source into statements.
+ *
+ * A statement ends with `;` or with its line. It goes on only where the two lines cannot stand
+ * apart, so that one forgotten bracket does not swallow the lines after it. */
+#include "algebra/notation/syntax.h"
+
+#include "algebra/notation/paste.h"
+
+enum { MOST_TOKENS = 1 << 20, MOST_LINES_TO_RETRY = 16 };
+
+static bool is_one_of(const tv_token *token, const char *characters)
+{
+    return token->kind == TV_TOKEN_PUNCTUATION && token->length == 1 &&
+           strchr(characters, *token->text);
+}
+
+typedef struct {
+    tv_tokens tokens;
+    int brackets, angles; /* still open; angles are counted outside other brackets only */
+    size_t equals;        /* one past the first `=` outside both, or 0 */
+    size_t lines;
+    uint32_t retry; /* the offset of the first later line that is not indented, or 0 */
+    bool open;
+} gathered;
+
+static void gather(tv_ctx *cx, gathered *g, tv_token token)
+{
+    g->brackets += is_one_of(&token, "([{") - is_one_of(&token, ")]}");
+    if (!g->brackets)
+        g->angles += is_one_of(&token, "<") - (is_one_of(&token, ">") && g->angles);
+    if (g->tokens.count == MOST_TOKENS)
+        tv_raise(cx, TV_LIMIT, token.at, "a statement is longer than the limit of %d tokens",
+                 MOST_TOKENS);
+    if (!tv_failed(cx))
+        TV_PUSH(cx, &g->tokens, token);
+    if (!g->brackets && !g->angles && !g->equals && is_one_of(&token, "="))
+        g->equals = g->tokens.count;
+}
+
+static bool goes_on(const gathered *g, const tv_token *last, const tv_token *next)
+{
+    if (g->brackets <= 0 && !g->angles)
+        return is_one_of(last, "=") || is_one_of(next, ".");
+    bool wants_more = last->kind == TV_TOKEN_PUNCTUATION && !is_one_of(last, ")]}>?");
+    bool cannot_start = next->kind == TV_TOKEN_PUNCTUATION && !is_one_of(next, "(<![");
+    bool indented = next->follows_space && next->at.source->text[next->at.offset - 1] != '\n';
+    return wants_more || cannot_start || indented || tv_token_is(last, "o") ||
+           tv_token_is(next, "o") || next->kind == TV_TOKEN_END;
+}
+
+static void gather_statement(tv_ctx *cx, tv_lexer *lexer, tv_token token, gathered *g)
+{
+    for (;;) {
+        tv_paste paste = tv_read_pasted(cx, lexer, token, &g->tokens);
+        if (paste == TV_NOT_PASTED)
+            gather(cx, g, token);
+        tv_token last = paste == TV_NOT_PASTED ? token : (tv_token){.text = ""};
+        tv_lexer before = *lexer;
+        token = tv_lex(lexer);
+        if (is_one_of(&token, ";"))
+            return;
+        if (token.starts_line && (token.kind == TV_TOKEN_END || !goes_on(g, &last, &token))) {
+            g->open = token.kind == TV_TOKEN_END &&
+                      (paste == TV_PASTE_CUT_OFF || goes_on(g, &last, &token));
+            *lexer = before;
+            return;
+        }
+        g->lines += token.starts_line;
+        if (token.starts_line && !g->retry && lexer->source->text[token.at.offset - 1] == '\n')
+            g->retry = token.at.offset;
+    }
+}
+
+/* Lines that come along with pasted code and mean nothing here. */
+static bool is_preamble(const gathered *g)
+{
+    const tv_token *first = g->tokens.at;
+    return g->tokens.count > 1 && !g->equals && first[1].kind == TV_TOKEN_NAME &&
+           (tv_token_is(first, "using") || tv_token_is(first, "import") ||
+            tv_token_is(first, "from"));
+}
+
+/* What stands before the name is dropped: `using`, `static constexpr int`, `auto`. */
+static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_statement *out)
+{
+    size_t name = count;
+    for (int angles = 0; name > 0;) {
+        name--;
+        angles += is_one_of(&tokens[name], ">") - is_one_of(&tokens[name], "<");
+        if (!angles && !is_one_of(&tokens[name], "<"))
+            break;
+    }
+    const tv_node *target =
+        count ? tv_parse(cx, tokens + name, count - name, TV_EXPRESSIONS) : NULL;
+    bool fits = target && target->kind == TV_NODE_NAME && tokens[0].kind == TV_TOKEN_NAME;
+    for (size_t i = 0; fits && i < target->items.count; i++)
+        fits = target->items.at[i]->keyword || target->items.at[i]->kind == TV_NODE_NAME;
+    if (!fits) {
+        tv_clear_error(cx);
+        tv_fail_at(cx, tokens[count].at, "expected a name, or name<parameters>, before '='");
+    } else if (tv_token_is(&tokens[0], "template")) {
+        tv_fail_at(cx, tokens[0].at,
+                   "C++ templates are not supported here; write name<T> = ..., "
+                   "or give the header with --from");
+    } else {
+        out->name = target->text;
+        out->parameters = target->items;
+    }
+}
+
+static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
+{
+    const tv_token *tokens = g->tokens.at;
+    size_t first = g->equals, end = g->tokens.count;
+    if (g->equals) {
+        read_target(cx, tokens, g->equals - 1, out);
+    } else if (end > 2 && tv_token_is(&tokens[0], "typedef")) {
+        read_target(cx, &tokens[--end], 1, out);
+        first = 1;
+    }
+    if (first == end)
+        tv_fail_at(cx, tokens[end - 1].at, "expected a value after '='");
+    out->expression = tv_parse(cx, tokens + first, end - first, TV_EXPRESSIONS);
+}
+
+/* The first token of the next statement, past grids and Python's prompt. */
+static tv_token first_token(tv_lexer *lexer)
+{
+    for (;;) {
+        tv_token token = tv_lex(lexer);
+        const char *text = lexer->source->text + token.at.offset;
+        if (token.starts_line && tv_starts_with(text, ">>> "))
+            lexer->offset = token.at.offset + 3;
+        else if (tv_is_grid_line(&token))
+            lexer->offset = token.at.offset + (uint32_t)strcspn(text, "\n");
+        else if (!is_one_of(&token, ";"))
+            return token;
+    }
+}
+
+bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out)
+{
+    gathered g;
+    do {
+        tv_token first = first_token(lexer);
+        if (first.kind == TV_TOKEN_END)
+            return false;
+        g = (gathered){0};
+        gather_statement(cx, lexer, first, &g);
+        *out = (tv_statement){.at = first.at, .open = g.open};
+    } while (!tv_failed(cx) && is_preamble(&g));
+    if (tv_failed(cx) || !g.tokens.count)
+        return true;
+
+    out->at = tv_span_join(out->at, g.tokens.at[g.tokens.count - 1].at);
+    if (g.brackets > 0 && g.retry && g.lines <= MOST_LINES_TO_RETRY) {
+        /* It never closes, so the lines that it took may be statements of their own. */
+        while (g.tokens.count > 1 && g.tokens.at[g.tokens.count - 1].at.offset >= g.retry)
+            g.tokens.count--;
+        g.equals = g.equals > g.tokens.count ? 0 : g.equals;
+        lexer->offset = g.retry;
+    }
+    read_statement(cx, &g, out);
+    return true;
+}
