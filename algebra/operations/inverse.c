@@ -151,7 +151,8 @@ const tv_layout *tv_right_inverse(tv_ctx *cx, const tv_layout *a)
 {
     tv_audit audit = {cx, "right_inverse"};
     const tv_layout *r = tv_invert_right(&audit, a);
-    return r && a->outer ? audited(&audit, a, unswizzle(&audit, a, r), false) : r;
+    return r && a->outer ? audited(&audit, a, unswizzle(&audit, a, r), false)
+                         : tv_conclude(&audit, r);
 }
 
 const tv_layout *tv_left_inverse(tv_ctx *cx, const tv_layout *a)
@@ -160,6 +161,6 @@ const tv_layout *tv_left_inverse(tv_ctx *cx, const tv_layout *a)
     bool evident = true;
     const tv_layout *r = invert_left(&audit, a, &evident);
     if (!r || (evident && !a->outer))
-        return r;
+        return tv_conclude(&audit, r);
     return audited(&audit, a, a->outer ? unswizzle(&audit, a, r) : r, true);
 }

@@ -27,16 +27,12 @@ static const tv_layout *carry_swizzle(tv_audit *audit, const tv_layout *r, const
         return tv_refuse(audit, "a swizzled tiler must have offset 0, but %s does not",
                          tv_layout_text(cx, b));
     tv_swizzle s = b->outer->swizzle;
-    bool evident = true;
     const tv_layout *inner = tv_inner(cx, b);
-    const tv_layout *fields =
-        tv_compose_blindly(audit, tv_swizzle_sieve(cx, s, true), inner, &evident);
-    tv_int active = tv_at(cx, fields, tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1))), masks[2];
+    int64_t active = tv_active_bits(audit, s, inner), field = ((int64_t)1 << s.bits) - 1;
+    tv_int masks[2];
     for (int i = 0; i < 2; i++) {
-        int64_t mask = (((int64_t)1 << s.bits) - 1)
-                       << (i ? tv_swizzle_target(s) : tv_swizzle_source(s));
-        tv_int bits = tv_int_apply(cx, TV_INT_AND, active, tv_int_of(mask));
-        masks[i] = tv_at(cx, r->modes[1], tv_at(cx, inner, bits));
+        int64_t bits = active & field << (i ? tv_swizzle_target(s) : tv_swizzle_source(s));
+        masks[i] = tv_at(cx, r->modes[1], tv_at(cx, inner, tv_int_of(bits)));
     }
     return tv_swizzle_by_masks(audit, masks[0], masks[1], r);
 }

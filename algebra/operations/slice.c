@@ -1,6 +1,11 @@
-/* Slicing: the modes that a coordinate leaves open with `_`. */
+/* Slicing: the modes that a coordinate leaves open with `_`.
+ *
+ * Under a swizzle, what the fixed modes add within its fields joins its offset, and the rest is
+ * dropped. If the open modes do not reach both fields, the swizzle is linear on them, and goes. */
 #include "algebra/base/list.h"
 #include "algebra/operations/steps.h"
+#include "algebra/proofs/box.h"
+#include "algebra/swizzle.h"
 
 typedef struct {
     TV_LIST(const tv_layout *) open, fixed;
@@ -27,6 +32,99 @@ static void sort_out(tv_audit *audit, const tv_tuple *c, const tv_layout *a, par
     }
 }
 
+/* The XOR of the leaves' values at this index, as CuTe's to_mixed_bits has it. */
+static int64_t mixed_bits(tv_audit *audit, const tv_layout *a, tv_int index)
+{
+    tv_ctx *cx = audit->cx;
+    tv_modes leaves = tv_leaves(cx, a);
+    int64_t bits = 0;
+    for (size_t i = 0; i < leaves.count; i++) {
+        tv_mode leaf = leaves.at[i];
+        tv_int span = tv_int_mul(cx, leaf.shape, leaf.stride);
+        tv_int coordinate = i + 1 < leaves.count ? tv_int_rem(cx, index, leaf.shape) : index;
+        if (span.word < 0 || !tv_int_fits(span) || (span.word & (span.word - 1)))
+            tv_refuse(audit,
+                      "a fixed mode enters the swizzle's fields as %s, whose size times stride is "
+                      "not a power of two",
+                      tv_modes_text(cx, &leaf, 1));
+        bits ^= tv_int_word(cx, tv_int_mul(cx, coordinate, leaf.stride), "a swizzle's offset");
+        index = tv_int_div(cx, index, leaf.shape);
+    }
+    return bits;
+}
+
+/* The swizzle as a layout over its bits, for moves from `offset` within one field at a time. */
+static const tv_layout *linear_swizzle(tv_ctx *cx, tv_swizzle s, int64_t offset)
+{
+    tv_mode modes[TV_MAX_SWIZZLE_BITS + 3];
+    int distance = s.shift < 0 ? -s.shift : s.shift;
+    size_t count = 0;
+    modes[count++] = (tv_mode){tv_int_of((int64_t)1 << s.base), tv_int_of(1)};
+    for (int high = 0; high < 2; high++) {
+        int first = s.base + high * distance;
+        for (int i = 0; i < s.bits; i++) {
+            int64_t y = (int64_t)1 << (tv_swizzle_source(s) + i);
+            int64_t z = (int64_t)1 << (tv_swizzle_target(s) + i);
+            int64_t stride = first == tv_swizzle_target(s) ? (offset & y ? -z : z)
+                                                           : (offset & z ? y - z : y + z);
+            modes[count++] = (tv_mode){tv_int_of(2), tv_int_of(stride)};
+        }
+        modes[count++] = (tv_mode){tv_int_of(high ? 1 : (int64_t)1 << (distance - s.bits)),
+                                   tv_int_of((int64_t)1 << (first + s.bits))};
+    }
+    return tv_layout_of(cx, modes, count);
+}
+
+typedef struct {
+    const tv_layout *truth, *result;
+    tv_int dropped;
+} slice_law;
+
+static bool is_slice(tv_box *box, tv_form index, const void *subject)
+{
+    const slice_law *law = subject;
+    tv_form moved = tv_form_at(box, law->result, index);
+    moved.base = tv_int_add(box->cx, moved.base, law->dropped);
+    return tv_form_equal(box, moved, tv_form_at(box, law->truth, index));
+}
+
+static void audit_slice(tv_audit *audit, const tv_layout *truth, const tv_layout *r)
+{
+    tv_ctx *cx = audit->cx;
+    tv_int i = tv_int_of(0);
+    slice_law law = {truth, r, tv_int_sub(cx, tv_at(cx, truth, i), tv_at(cx, r, i))};
+    if (tv_is_flaw(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), is_slice, &law, &i)))
+        tv_flaw(audit, "at index %s the result, with its offset %s, gives %s, not %s",
+                tv_int_text(cx, i), tv_int_text(cx, law.dropped),
+                tv_int_text(cx, tv_int_add(cx, law.dropped, tv_at(cx, r, i))),
+                tv_int_text(cx, tv_at(cx, truth, i)));
+}
+
+static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, const parts *p,
+                                       const tv_layout *open)
+{
+    tv_ctx *cx = audit->cx;
+    tv_swizzle s = outer->swizzle;
+    const tv_layout *fields = tv_swizzle_sieve(cx, s, true), *rest = tv_swizzle_sieve(cx, s, false);
+    int64_t offset = tv_int_word(cx, outer->offset, "a swizzle's offset");
+    tv_int whole = outer->offset;
+    bool evident = true;
+    for (size_t i = 0; i < p->at.count && !tv_failed(cx); i++) {
+        const tv_layout *mode = p->fixed.at[i];
+        tv_int index = p->at.at[i];
+        tv_compose_blindly(audit, rest, mode, &evident); /* dropped, but it may be refused */
+        offset ^= mixed_bits(audit, tv_compose_blindly(audit, fields, mode, &evident), index);
+        whole = tv_int_add(cx, whole, tv_at(cx, mode, index));
+    }
+    int64_t active = tv_active_bits(audit, s, open);
+    const tv_layout *r =
+        active & ~tv_swizzle_word(s, active)
+            ? tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, tv_int_of(offset)))
+            : tv_compose_blindly(audit, linear_swizzle(cx, s, offset), open, &evident);
+    audit_slice(audit, tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, whole)), r);
+    return tv_conclude(audit, r);
+}
+
 const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a)
 {
     tv_audit audit = {cx, "slice"};
@@ -40,7 +138,5 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
                              : tv_layout_list(cx, p.open.at, p.open.count);
     if (!a->outer || !p.fixed.count)
         return tv_keep_swizzle(cx, a, r);
-    tv_int offset =
-        tv_int_add(cx, a->outer->offset, tv_product(cx, tv_crd2idx(cx, coordinate, inner)));
-    return tv_with_outer(cx, r, TV_MAKE(cx, tv_outer, a->outer->swizzle, offset));
+    return r ? slice_swizzled(&audit, a->outer, &p, r) : NULL;
 }

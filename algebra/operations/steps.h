@@ -25,6 +25,9 @@ const tv_layout *tv_move_swizzle(tv_audit *audit, const tv_layout *a, tv_swizzle
 /* The layout that keeps an integer's bits in the two fields of a swizzle, or those outside them. */
 const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle swizzle, bool fields);
 
+/* The bits of a swizzle's fields that `a` reaches, as CuTe finds them. */
+int64_t tv_active_bits(tv_audit *audit, tv_swizzle swizzle, const tv_layout *a);
+
 /* --- Tilers --- */
 
 typedef struct {

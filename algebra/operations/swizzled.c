@@ -62,6 +62,15 @@ const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle s, bool fields)
     return tv_layout_of(cx, modes, TV_COUNT(modes));
 }
 
+int64_t tv_active_bits(tv_audit *audit, tv_swizzle s, const tv_layout *a)
+{
+    tv_ctx *cx = audit->cx;
+    bool evident = true;
+    const tv_layout *fields = tv_compose_blindly(audit, tv_swizzle_sieve(cx, s, true), a, &evident);
+    tv_int last = tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1));
+    return tv_int_word(cx, tv_at(cx, fields, last), "the sum of a swizzle's fields");
+}
+
 const tv_layout *tv_layout_swizzle(tv_ctx *cx, const tv_layout *a, tv_swizzle swizzle)
 {
     const tv_layout *inner = tv_inner(cx, a);

@@ -8,7 +8,8 @@
  *
  * Where CuTe is right, each operation gives CuTe's result exactly. Where CuTe would not compile, it
  * fails with TV_INVALID. Where CuTe would break the law stated here, it fails with TV_UNSOUND and
- * a witness (but see tv_ctx_set_as_cute).
+ * a witness (but see tv_ctx_set_as_cute). Laws are proved on modes, at a cost that follows rank and
+ * not size. One that is not decided within a budget of 2^25 steps fails with TV_LIMIT.
  *
  * Every result is owned by `cx`, may share parts with the arguments, and is NULL if `cx` has
  * failed, now or earlier. */
@@ -74,53 +75,135 @@ TV_API const tv_tuple *tv_shape(tv_ctx *cx, const tv_layout *a);
 /* A swizzled layout has no stride. */
 TV_API const tv_tuple *tv_stride(tv_ctx *cx, const tv_layout *a);
 
-/* The number of indices, and max - min + 1 of the values. */
+/* The number of indices, and max - min + 1 of the values (as in CuTe, before any swizzle). */
 TV_API const tv_tuple *tv_layout_size(tv_ctx *cx, const tv_layout *a);
 TV_API const tv_tuple *tv_layout_cosize(tv_ctx *cx, const tv_layout *a);
 
 /* The value of `a` at an index or a coordinate. */
 TV_API const tv_tuple *tv_crd2idx(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a);
+
+/* Law: the coordinate nests as `shape` does, encodes `index`, and is in range but for its last
+ * leaf. */
 TV_API const tv_tuple *tv_idx2crd(tv_ctx *cx, const tv_tuple *index, const tv_tuple *shape);
 
-/* --- Operations --- */
+/* --- Operations ---
+ *
+ * In the laws, r is the result. A tiler is a layout (tv_tiler), an integer n for n:1, `_` for "as
+ * it is", or a list of tilers, which applies the operation mode by mode. A swizzle on `a` is kept,
+ * and unless a law says otherwise it is that of the layout inside. */
 
+/* Law: the same leaves, in one level. */
 TV_API const tv_layout *tv_flatten(tv_ctx *cx, const tv_layout *a);
+
+/* Law: the same leaves, with modes begin .. end - 1 as one. */
 TV_API const tv_layout *tv_group(tv_ctx *cx, size_t begin, size_t end, const tv_layout *a);
+
+/* The modes under each `_` of the coordinate. What the others add is dropped.
+ * Law:     r(i) differs by a constant from `a` at the coordinate with i in place of the `_`s.
+ * Example: (_,1) of (4,8):(8,1) is (4):(8). */
 TV_API const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a);
+
+/* Law:     the same function, flat, with no size of 1 and no neighbours that could be merged.
+ * Example: (4,(1,3)):(2,(7,8)) gives 12:2. */
 TV_API const tv_layout *tv_coalesce(tv_ctx *cx, const tv_layout *a);
+
+/* The same, for each mode that lies under a leaf of the profile. */
 TV_API const tv_layout *tv_coalesce_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *profile);
+
+/* Law: the same set of values, with size 1 for each leaf of stride 0. tv_filter also coalesces. */
 TV_API const tv_layout *tv_filter_zeros(tv_ctx *cx, const tv_layout *a);
 TV_API const tv_layout *tv_filter(tv_ctx *cx, const tv_layout *a);
+
+/* Law:     r(i) == a(b(i)), and r's shape refines b's.
+ * Example: (6,2):(8,2) with (4,3):(3,1) gives ((2,2),3):((24,2),8). */
 TV_API const tv_layout *tv_composition(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
+
+/* The same with a tiler. Modes beyond the tiler are dropped; the divides and products keep them. */
 TV_API const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
+
+/* Law: r(i) == a(i), and r's shape refines `shape`. */
 TV_API const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape);
-/* `cotarget` may be NULL. */
+
+/* The offsets at which copies of `a` fill out a cotarget: a size, a shape, or NULL for cosize(a).
+ * Law:     r increases, the copies are disjoint, and they reach the cotarget's size. They leave no
+ *          gap if each stride of `a` is a multiple of the size times stride of the next shorter.
+ * Example: (2,2):(1,6) in 24 gives (3,2):(2,12). */
 TV_API const tv_layout *tv_complement(tv_ctx *cx, const tv_layout *a, const tv_tuple *cotarget);
+
+/* Law:     r(i) is an index of `a`, and a(r(i)) == i, swizzles included. If a plain `a` has no
+ *          negative stride and repeats values only by stride 0, r is as large as can be.
+ * Example: (2,3):(3,1) gives (3,2):(2,1). */
 TV_API const tv_layout *tv_right_inverse(tv_ctx *cx, const tv_layout *a);
+
+/* Law:     for each value v of `a`, r(v) is an index of `a` and a(r(v)) == v, swizzles included.
+ * Example: (4,2):(1,6) gives (6,2):(1,4). */
 TV_API const tv_layout *tv_left_inverse(tv_ctx *cx, const tv_layout *a);
+
+/* Splits `a` into (tile, which tile).
+ * Law:     r(t,k) == a(tile(t) + c(k)), where the copies of the tile at the offsets c are disjoint
+ *          and cover the indices of `a`. The last may overshoot.
+ * Example: 6:1 by 4 gives (4,2):(1,4). */
 TV_API const tv_layout *tv_logical_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
+
+/* The same, regrouped. Where the logical result is ((M,m),(N,n),L), these are ((M,N),(m,n,L)),
+ * ((M,N),m,n,L) and (M,N,m,n,L). */
 TV_API const tv_layout *tv_zipped_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
 TV_API const tv_layout *tv_tiled_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
 TV_API const tv_layout *tv_flat_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
+
+/* Repeats `a` in the pattern of a tiler b.
+ * Law:     r(i,j) == a(i) + c(b(j)), where c is the complement of `a` in size(a) * cosize(b), and
+ *          different values of b give disjoint copies of `a`.
+ * Example: 4:1 by 3:1 gives (4,3):(1,4). */
 TV_API const tv_layout *tv_logical_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
+
+/* The same, regrouped as the divides are. */
 TV_API const tv_layout *tv_zipped_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
 TV_API const tv_layout *tv_tiled_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
 TV_API const tv_layout *tv_flat_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler);
+
+/* The logical product ((M,N),(m,n)), regrouped as ((M,m),(N,n)) and as ((m,M),(n,N)). */
 TV_API const tv_layout *tv_blocked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 TV_API const tv_layout *tv_raked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
-/* `order` may be NULL. */
+
+/* The blocked product whose modes have the sizes of `shape`. The repeats are laid out by `order`,
+ * as in tv_make_ordered_layout, or first mode fastest if that is NULL. */
 TV_API const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape,
                                          const tv_tuple *order);
+
+/* Law:     r has this shape, and with its modes sorted by `order` it is the identity.
+ * Example: (7,10,5) by (2,3,1) gives (7,10,5):(5,35,1). */
 TV_API const tv_layout *tv_make_ordered_layout(tv_ctx *cx, const tv_tuple *shape,
                                                const tv_tuple *order);
+
+/* The same memory in elements n times as wide. This law and the next two take |stride| for each
+ * stride, and r keeps the signs.
+ * Law:     the element at offset v, swizzle included, is in word v / n at its scaled coordinate.
+ * Example: (8,64):(64,1) by 8 gives (8,8):(8,1). */
 TV_API const tv_layout *tv_upcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a);
+
+/* Law: each value v of `a` becomes n * v + k for each k below n, and r has no others. */
 TV_API const tv_layout *tv_downcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a);
+
+/* An upcast, a downcast or one after the other, by the ratio of the widths in lowest terms.
+ * Law: theirs. For both, r has the set of values that they give, and is injective if `a` is. */
 TV_API const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits,
                                          const tv_tuple *new_bits, const tv_layout *a);
+
+/* The run of adjacent elements that a copy between `a` and `b` can move as one vector.
+ * Law: a(r(i)) == b(r(i)) == i; each value below the vector's length is at one index in both. */
 TV_API const tv_layout *tv_max_common_layout(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 TV_API const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
+
+/* Law: r is injective, a(r(i)) == 0, and size(r) * size(filter(a)) == size(a). */
 TV_API const tv_layout *tv_nullspace(tv_ctx *cx, const tv_layout *a);
+
+/* The size of each mode: ((2,3),4) gives (6,4). */
 TV_API const tv_tuple *tv_product_each(tv_ctx *cx, const tv_tuple *shape);
+
+/* Law:     each leaf counts the coordinates that the indices 0, n, 2n, ... take there. A list of
+ *          divisors goes mode by mode.
+ * Example: (4,5,6) by 40 gives (1,1,3). */
 TV_API const tv_tuple *tv_shape_div(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *divisor);
 
 /* --- Questions --- */
@@ -135,10 +218,10 @@ typedef struct {
     const tv_tuple *value;
 } tv_answer;
 
-/* Witness: a(index) == a(other_index) == value, with index < other_index. */
+/* Witness: a(index) == a(other_index) == value, with index < other_index, the first to repeat. */
 TV_API tv_answer tv_is_injective(tv_ctx *cx, const tv_layout *a);
 
-/* Whether each of 0 .. count - 1 is a value of `a`. Witness: a `value` that is not. */
+/* Whether each of 0 .. count - 1 is a value of `a`. Witness: the least `value` that is not. */
 TV_API tv_answer tv_covers(tv_ctx *cx, const tv_layout *a, const tv_tuple *count);
 
 /* Whether `a` permutes 0 .. size - 1. Witness: that of either question above. */
