@@ -2,6 +2,7 @@
 #ifndef TV_VERIFY_RESULT_H
 #define TV_VERIFY_RESULT_H
 
+#include "traits/plan.h"
 #include "traits/trait.h"
 
 typedef enum { TV_KIND_COPY, TV_KIND_MMA, TV_KIND_PLAN, TV_KINDS } tv_kind;
@@ -61,8 +62,6 @@ typedef struct {
     const char *suppressed; /* the waiver's reason, or "baseline"; NULL if the finding counts */
     bool in_baseline;
 } tv_finding;
-
-#define TV_GUARDED_OFF INT64_MIN
 
 /* One thread's element offsets, in order. */
 typedef struct {

@@ -1,0 +1,43 @@
+#include "traits/plan.h"
+
+#include <inttypes.h>
+
+static void put(tv_text *out, const void *object)
+{
+    tv_put(out, ((const tv_recipe *)object)->text);
+}
+
+static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)
+{
+    const tv_recipe *recipe = object;
+    tv_recipe *copy = recipe->name ? NULL : tv_duplicate(cx, recipe, sizeof *recipe);
+    if (!copy)
+        return recipe;
+    copy->name = name;
+    copy->at = at;
+    return copy;
+}
+
+const tv_class tv_recipe_class = {"a plan", put, NULL, named};
+
+const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe)
+{
+    if (!tv_given(cx, recipe))
+        return NULL;
+    size_t warnings = cx->warning_count;
+    tv_plan *plan = recipe->lower(cx, recipe->parameters);
+    tv_locate(cx, recipe->at, warnings);
+    if (!plan || tv_failed(cx))
+        return NULL;
+    plan->recipe = recipe;
+    return plan;
+}
+
+int64_t *tv_plan_offsets(tv_ctx *cx, int64_t a, int64_t b, int64_t c)
+{
+    tv_int count = tv_int_mul(cx, tv_int_mul(cx, tv_int_of(a), tv_int_of(b)), tv_int_of(c));
+    if (tv_int_lt(tv_int_of(TV_MAX_PLAN_SLOTS), count))
+        return tv_exceed(cx, "the plan names %s elements on one side, past the limit of %" PRId64,
+                         tv_int_text(cx, count), TV_MAX_PLAN_SLOTS);
+    return tv_alloc_raw(cx, (size_t)count.word * sizeof(int64_t));
+}

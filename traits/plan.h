@@ -1,0 +1,82 @@
+/* A plan is a whole copy, written out: for each side, the elements wanted and each thread's ordered
+ * accesses. Every scheme lowers to one, so checking, drawing and running are each written once. */
+#ifndef TV_TRAITS_PLAN_H
+#define TV_TRAITS_PLAN_H
+
+#include "algebra/notation/value.h"
+#include "traits/instruction.h"
+
+#define TV_MAX_PLAN_SLOTS ((int64_t)1 << 25) /* elements that one side's accesses may name */
+
+/* What stands in place of an offset. */
+#define TV_GUARDED_OFF INT64_MIN     /* the access is made, with its predicate false */
+#define TV_NO_ACCESS (INT64_MIN + 1) /* this thread makes fewer accesses than others */
+
+static inline bool tv_is_offset(int64_t offset)
+{
+    return offset > TV_NO_ACCESS;
+}
+
+/* Offsets count elements from the side's base. Registers have none, so a side in registers has only
+ * `coordinates`, unless it models storage that can be overrun. */
+typedef struct {
+    bool present; /* a plan may only read, or only write */
+    tv_space space;
+    int element_bits;
+    int64_t align; /* of the base, in bytes */
+
+    /* The tensor, as a matrix: `wanted[row + rows * column]` is that element's offset, or
+     * TV_GUARDED_OFF if it is not to be copied. Further modes fold into the columns. */
+    int64_t rows, columns;
+    const int64_t *wanted;
+    const tv_layout *layout; /* the same as the user wrote it, or NULL */
+
+    /* Each thread issues `instruction` `steps` times, with an operand of `width` elements. Both
+     * arrays are indexed by slot: (thread * steps + step) * width + element. */
+    tv_instruction instruction;
+    int64_t steps, width;
+    const int64_t *offsets;
+    const int32_t *coordinates; /* the index in `wanted` that the slot stands for, or -1 */
+} tv_side;
+
+/* A fault that lowering met, and that the accesses cannot show. */
+typedef struct {
+    const char *rule; /* "atom-fit" */
+    const char *message;
+} tv_flaw;
+
+typedef struct {
+    const struct tv_recipe *recipe;
+    int64_t threads;
+    int lanes;   /* of a warp, wave or subgroup */
+    bool nvidia; /* whether NVIDIA's cost model applies */
+    bool paired; /* step k of src and step k of dst are one instruction, or a load and its store */
+    tv_side src, dst; /* neither is present if the copy would not compile */
+    TV_LIST(tv_flaw) flaws;
+    tv_strings remarks; /* what the scheme worked out, for people: "8 items on 1 of 3 waves" */
+} tv_plan;
+
+/* A plan that is not yet written out. Expressions evaluate to these, so that a sweep over thousands
+ * of plans holds one at a time. */
+typedef struct tv_recipe {
+    tv_plan *(*lower)(tv_ctx *cx, const void *parameters);
+    const void *parameters;
+    const char *text; /* a call that evaluates to this recipe */
+    const char *name; /* of the statement that defines it, or NULL */
+    tv_span at;
+} tv_recipe;
+
+extern const tv_class tv_recipe_class;
+
+/* NULL on failure: bad parameters, or a plan past the limit. */
+const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe);
+
+/* Uninitialised room for a * b * c offsets. Past TV_MAX_PLAN_SLOTS it fails, at once. */
+int64_t *tv_plan_offsets(tv_ctx *cx, int64_t a, int64_t b, int64_t c);
+
+static inline int64_t tv_slot(const tv_side *side, int64_t thread, int64_t step)
+{
+    return (thread * side->steps + step) * side->width;
+}
+
+#endif
