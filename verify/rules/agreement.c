@@ -47,7 +47,8 @@ static excess excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 }
 
 /* Refutes the trait if `side` names a bit that `other` does not. */
-static bool refute_excess(tv_check *check, tv_side side, tv_side other, const char *consequence)
+static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side other,
+                          const char *consequence)
 {
     tv_ctx *cx = check->cx;
     const tv_layout *a = sorted(cx, side.layout), *b = sorted(cx, other.layout);
@@ -72,14 +73,14 @@ static void check_side_mismatch(tv_check *check)
     const tv_trait *trait = check->trait;
     if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait))
         return;
-    tv_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
+    tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
     if (!refute_excess(check, src, dst, "is read, and written nowhere") &&
         !tv_is_multicast(check->cx, trait))
         refute_excess(check, dst, src, "is written, and read from nowhere");
 }
 
 /* CuTe maps a side's slots to Ref's by composition(right_inverse(Ref), side). */
-static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_side side)
+static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_trait_side side)
 {
     tv_ctx *cx = check->cx;
     tv_span at = check->trait->ref.at;
@@ -109,8 +110,8 @@ static void check_ref_layout(tv_check *check)
     const tv_trait *trait = check->trait;
     if (!tv_is_well_formed(trait))
         return;
-    tv_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
-    tv_side ref = tv_side_of(trait, TV_REF);
+    tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
+    tv_trait_side ref = tv_side_of(trait, TV_REF);
     tv_int span = tv_cosize(cx, ref.layout);
     if (trait->val_id.layout && tv_int_lt(tv_size(cx, trait->val_id.layout), span)) {
         tv_finding *finding =
@@ -130,7 +131,8 @@ static void check_ref_layout(tv_check *check)
         refute_excess(check, ref, dst, "is part of the tile, and never copied");
 }
 
-static void check_registers(tv_check *check, tv_side side, tv_registers registers, const char *name)
+static void check_registers(tv_check *check, tv_trait_side side, tv_registers registers,
+                            const char *name)
 {
     tv_ctx *cx = check->cx;
     tv_int held = tv_register_bits(cx, registers), named = tv_value_count(cx, side.layout);

@@ -31,14 +31,14 @@ static const char *value_text(tv_check *check, tv_member_id id, tv_int value)
                      tv_int_text(cx, tv_int_div(cx, value, rows)));
 }
 
-static tv_finding *about(tv_ctx *cx, tv_side side, tv_finding *finding)
+static tv_finding *about(tv_ctx *cx, tv_trait_side side, tv_finding *finding)
 {
     tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     return finding;
 }
 
 /* Whether the answer is no. If there is no answer, the result is left undecided. */
-static bool is_refuted(tv_check *check, tv_side side, tv_answer answer)
+static bool is_refuted(tv_check *check, tv_trait_side side, tv_answer answer)
 {
     if (answer.verdict == TV_UNDECIDED && !tv_failed(check->cx))
         tv_leave_undecided(check, "%s: %s", side.name, answer.why);
@@ -50,7 +50,7 @@ static void check_thread_count(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_trait *trait = check->trait;
     for (tv_member_id id = tv_first_side(trait); id < tv_first_side(trait) + TV_SIDES; id++) {
-        tv_side side = tv_side_of(trait, id);
+        tv_trait_side side = tv_side_of(trait, id);
         if (!side.layout || !trait->thr_id.layout)
             tv_leave_undecided(check, "it has no %s", side.layout ? "ThrID" : side.name);
         else if (tv_rank(side.layout) != 2)
@@ -61,7 +61,7 @@ static void check_thread_count(tv_check *check)
     tv_sides sides = tv_sides_of(trait);
     tv_int declared = tv_size(cx, trait->thr_id.layout);
     for (size_t i = 0; i < sides.count; i++) {
-        tv_side side = sides.at[i];
+        tv_trait_side side = sides.at[i];
         tv_int used = tv_thread_count(cx, side.layout);
         if (tv_int_eq(used, declared))
             continue;
@@ -91,8 +91,8 @@ static tv_int with_broadcast(tv_ctx *cx, const tv_layout *a, tv_int index)
 }
 
 /* Adds the slot at `index` to the witness, and returns it in words. */
-static const char *witness_slot(tv_check *check, tv_finding *finding, tv_side side, tv_int index,
-                                const char *prefix)
+static const char *witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side,
+                                tv_int index, const char *prefix)
 {
     tv_ctx *cx = check->cx;
     tv_int threads = tv_thread_count(cx, side.layout);
@@ -103,8 +103,8 @@ static const char *witness_slot(tv_check *check, tv_finding *finding, tv_side si
                      check->trait->kind == TV_MMA_TRAIT ? "value" : "bit", tv_int_text(cx, value));
 }
 
-static void witness_collision(tv_check *check, tv_finding *finding, tv_side side, tv_int first,
-                              tv_int second)
+static void witness_collision(tv_check *check, tv_finding *finding, tv_trait_side side,
+                              tv_int first, tv_int second)
 {
     tv_ctx *cx = check->cx;
     tv_int value = tv_at(cx, side.layout, first);
@@ -127,7 +127,7 @@ static tv_int first_repeated_value(tv_ctx *cx, const tv_layout *side)
     return index;
 }
 
-static void check_side_overlap(tv_check *check, tv_side side)
+static void check_side_overlap(tv_check *check, tv_trait_side side)
 {
     tv_ctx *cx = check->cx;
     const char *unit = unit_of(check->trait);
@@ -155,7 +155,7 @@ static void check_side_overlap(tv_check *check, tv_side side)
 }
 
 /* ThrID and ValID give places to threads and to bits, so they have no broadcasts. */
-static void check_places(tv_check *check, tv_side side, const char *what)
+static void check_places(tv_check *check, tv_trait_side side, const char *what)
 {
     tv_ctx *cx = check->cx;
     tv_answer answer = side.layout ? tv_is_injective(cx, side.layout) : (tv_answer){TV_HOLDS};
@@ -196,7 +196,7 @@ static void check_hole(tv_check *check)
     bool mma = trait->kind == TV_MMA_TRAIT;
     tv_sides sides = tv_sides_of(trait);
     for (size_t i = 0; i < sides.count; i++) {
-        tv_side side = sides.at[i];
+        tv_trait_side side = sides.at[i];
         tv_int block = mma ? tile_of(cx, trait, side.id).size : tv_cosize(cx, side.layout);
         tv_answer answer = tv_covers(cx, side.layout, tv_tuple_of(cx, block));
         if (!is_refuted(check, side, answer))
@@ -233,7 +233,7 @@ static void check_outside_tile(tv_check *check)
     tv_ctx *cx = check->cx;
     tv_sides sides = tv_sides_of(check->trait);
     for (size_t i = 0; i < sides.count; i++) {
-        tv_side side = sides.at[i];
+        tv_trait_side side = sides.at[i];
         tile t = tile_of(cx, check->trait, side.id);
         /* A layout that covers its tile, as `hole` demands, and spans no more, stays inside. */
         if (!tv_int_lt(t.size, tv_cosize(cx, side.layout)))

@@ -4,17 +4,17 @@
 
 #define MAX_IMAGE ((int64_t)1 << 20)
 
-tv_side tv_side_of(const tv_trait *trait, tv_member_id id)
+tv_trait_side tv_side_of(const tv_trait *trait, tv_member_id id)
 {
     tv_member member = tv_get_member(trait, id);
-    return (tv_side){id, tv_member_name(id), member.layout, member.at};
+    return (tv_trait_side){id, tv_member_name(id), member.layout, member.at};
 }
 
 tv_sides tv_sides_of(const tv_trait *trait)
 {
     tv_sides sides = {0};
     for (tv_member_id id = tv_first_side(trait); id < tv_first_side(trait) + TV_SIDES; id++) {
-        tv_side side = tv_side_of(trait, id);
+        tv_trait_side side = tv_side_of(trait, id);
         bool wanted = tv_rank(side.layout) == 2;
         for (size_t i = 0; wanted && id == TV_REF && i < sides.count; i++)
             wanted = !tv_layout_equal(side.layout, sides.at[i].layout);

@@ -12,14 +12,14 @@ typedef struct {
     const char *name; /* "SrcLayout" */
     const tv_layout *layout;
     tv_span at;
-} tv_side;
+} tv_trait_side;
 
 typedef struct {
-    tv_side at[TV_SIDES];
+    tv_trait_side at[TV_SIDES];
     size_t count;
 } tv_sides;
 
-tv_side tv_side_of(const tv_trait *trait, tv_member_id id);
+tv_trait_side tv_side_of(const tv_trait *trait, tv_member_id id);
 
 /* The layouts to examine: those with two modes, less a Ref that repeats Src or Dst. */
 tv_sides tv_sides_of(const tv_trait *trait);

@@ -156,7 +156,7 @@ static tv_finding *refute_shape(tv_check *check, const tv_transfer *seen)
 {
     tv_ctx *cx = check->cx;
     bool reads = !has_shape(cx, check->trait->src.layout, seen->threads, seen->src_bits);
-    tv_side side = tv_side_of(check->trait, reads ? TV_SRC : TV_DST);
+    tv_trait_side side = tv_side_of(check->trait, reads ? TV_SRC : TV_DST);
     int32_t bits = reads ? seen->src_bits : seen->dst_bits;
     tv_finding *finding = tv_refute(
         check, side.at, "%s %s %" PRId32 " x %" PRId32 " (threads x bits), but %s is %s x %s",
