@@ -2,17 +2,15 @@
 
 #include "algebra/base/source.h"
 #include "verify/fit.h"
+#include "verify/rules/sides.h"
 
 enum { MAX_LEAVES_TO_MEND = 32 };
 
 static bool passes(const tv_check *check, const tv_trait *candidate)
 {
     tv_result result = {.kind = check->result->kind, .trait = candidate};
-    tv_run_rules(&(tv_check){.cx = check->cx,
-                             .result = &result,
-                             .trait = candidate,
-                             .seen = check->seen,
-                             .on_trial = true});
+    tv_run_rules(
+        &(tv_check){.cx = check->cx, .result = &result, .trait = candidate, .seen = check->seen});
     return result.outcome == TV_RESULT_PASS;
 }
 
@@ -80,7 +78,8 @@ static bool same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
     return tv_same_function(cx, a, b).verdict == TV_HOLDS;
 }
 
-tv_fix tv_fix_to_transfer(const tv_check *check, const tv_transfer *transfer)
+/* The least change that makes the trait claim `transfer`: one side if that will do, else both. */
+static tv_fix fix_to_transfer(const tv_check *check, const tv_transfer *transfer)
 {
     tv_ctx *cx = check->cx;
     const tv_trait *old = check->trait;
@@ -125,7 +124,8 @@ static tv_int vacant_stride(tv_ctx *cx, tv_modes leaves, size_t skipped)
     return stride;
 }
 
-tv_fix tv_fix_one_stride(const tv_check *check)
+/* A change of one stride, if exactly one mends the trait. */
+static tv_fix fix_one_stride(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
     const tv_trait *old = check->trait;
@@ -149,4 +149,37 @@ tv_fix tv_fix_one_stride(const tv_check *check)
         }
     }
     return fix;
+}
+
+/* Either side can be blamed for a wrong transfer, so the finding points at the one to replace. */
+static void point_at_fix(const tv_trait *trait, tv_finding *finding)
+{
+    for (tv_member_id id = TV_SRC; id <= TV_DST; id++) {
+        tv_span at = tv_get_member(trait, id).at;
+        if (at.source && tv_equal(finding->fix.changes.at[0].name, tv_member_key(id)))
+            finding->at = at;
+    }
+}
+
+void tv_offer_fix(const tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_finding *last = NULL;
+    for (size_t i = 0; i < check->result->findings.count; i++)
+        if (check->result->findings.at[i]->severity == TV_ERROR)
+            last = check->result->findings.at[i];
+    if (!last || tv_failed(cx))
+        return;
+    const tv_transfer *seen = tv_seen_by(check, tv_strongest_witness(check));
+    tv_fix fix = seen ? fix_to_transfer(check, seen) : fix_one_stride(check);
+    if (tv_failed(cx) || !fix.changes.count) {
+        tv_clear_error(cx); /* a search that gives up takes nothing from the findings */
+        return;
+    }
+    last->fix = fix;
+    if (!seen)
+        tv_note(cx, last,
+                "only one change of a stride mends the structure; no model confirms its order");
+    else if (tv_equal(last->rule->name, "wrong-transfer"))
+        point_at_fix(check->trait, last);
 }

@@ -4,10 +4,7 @@
 
 #include "verify/rules.h"
 
-/* The least change that makes the trait claim `transfer`: one side if that will do, else both. */
-tv_fix tv_fix_to_transfer(const tv_check *check, const tv_transfer *transfer);
-
-/* Where nothing but structure is known: a change of one stride, if exactly one mends the trait. */
-tv_fix tv_fix_one_stride(const tv_check *check);
+/* If the checked trait has an error, looks for a fix and gives it to the last error. */
+void tv_offer_fix(const tv_check *check);
 
 #endif

@@ -28,11 +28,12 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
                    ? NULL
                    : tv_format(cx, "judged as %s by its name, since the op's body is not available",
                                tv_instruction_text(cx, op->instruction));
-    if (!tv_claims_transfer(cx, result->trait))
+    if (!tv_claims_transfer(cx, result->trait) || tv_has_fired(result, NULL))
         return NULL;
-    return tv_format(cx,
-                     "no model applies (%s); --gpu would decide its order, by running its copy()",
-                     op->why ? op->why : "its instruction has none");
+    const char *remedy =
+        op->body.source ? "--gpu would decide the order of its bits, by running it"
+                        : "the order of its bits is unchecked without its code or its instruction";
+    return tv_format(cx, "no model applies (%s); %s", op->why ? op->why : "there is none", remedy);
 }
 
 /* A witness that was asked, and could not answer, leaves it open. */
@@ -42,20 +43,6 @@ static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observ
         if (seen[e].reason && !result->reason)
             result->reason =
                 tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
-}
-
-static void offer_stride_fix(tv_check *check)
-{
-    tv_result *result = check->result;
-    if (!tv_has_fired(result, NULL) || tv_has_fired(result, "wrong-transfer"))
-        return;
-    tv_finding *last = result->findings.at[result->findings.count - 1];
-    last->fix = tv_fix_one_stride(check);
-    tv_clear_error(check->cx); /* a search that gives up takes nothing from the findings */
-    if (last->fix.code && tv_best_evidence(result) == TV_BY_ALGEBRA)
-        tv_note(check->cx, last,
-                "the fix is the only change of one stride that mends the "
-                "structure; no model confirms its order");
 }
 
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
@@ -74,7 +61,7 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     note_silent_witnesses(cx, result, all);
     tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
     tv_run_rules(&check);
-    offer_stride_fix(&check);
+    tv_offer_fix(&check);
     if (!result->findings.count && !result->reason)
         tv_ctx_rewind(cx, mark);
     result->caveat = caveat_of(cx, result);

@@ -17,7 +17,6 @@ typedef struct {
 
     const tv_trait *trait;
     const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
-    bool on_trial;              /* the subject is itself a fix, so none is sought for it */
 
     const void *plan; /* what the plan rules share */
 

@@ -1,5 +1,7 @@
 #include "verify/rules/sides.h"
 
+#include "verify/probe/planes.h"
+
 #include <stdlib.h>
 
 #define MAX_IMAGE ((int64_t)1 << 20)
@@ -80,6 +82,25 @@ tv_table tv_image(tv_ctx *cx, const tv_layout *a)
         if (values.at[i] != values.at[kept - 1])
             values.at[kept++] = values.at[i];
     return (tv_table){values.at, kept};
+}
+
+tv_evidence tv_strongest_witness(const tv_check *check)
+{
+    tv_evidence best = TV_BY_ALGEBRA;
+    for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
+        if (check->seen[e].transfer)
+            best = e;
+    return best;
+}
+
+const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence)
+{
+    tv_ctx *cx = check->cx;
+    const tv_transfer *seen = check->seen[evidence].transfer;
+    if (!seen || seen->threads != 1)
+        return seen;
+    tv_int threads = tv_size(cx, check->trait->thr_id.layout);
+    return tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
 }
 
 bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait)

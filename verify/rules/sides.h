@@ -1,4 +1,4 @@
-/* What the rules on a trait's structure share. */
+/* What the rules on traits share. */
 #ifndef TV_VERIFY_RULES_SIDES_H
 #define TV_VERIFY_RULES_SIDES_H
 
@@ -36,6 +36,13 @@ bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode);
 
 /* The values of `a` in rising order, each once. Empty, with no error, if there are too many. */
 tv_table tv_image(tv_ctx *cx, const tv_layout *a);
+
+/* The strongest witness that saw a transfer; TV_BY_ALGEBRA if none did. */
+tv_evidence tv_strongest_witness(const tv_check *check);
+
+/* What a witness saw, or NULL. A trait may give a one-thread op to many threads, each on its own.
+ */
+const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence);
 
 /* --- Conventions: what a sound trait may do, told by structure alone --- */
 

@@ -1,6 +1,5 @@
 /* Rules that compare what a trait claims with what its op was seen to do. Every witness, from a
  * model to a GPU, is one observation here, and the strongest decides. */
-#include "verify/fix.h"
 #include "verify/rules/sides.h"
 
 #include <inttypes.h>
@@ -22,33 +21,6 @@ static const char *op_name(const tv_check *check)
 {
     tv_instruction instruction = check->trait->op.instruction;
     return instruction.kind ? tv_instruction_text(check->cx, instruction) : "the op";
-}
-
-/* TV_BY_ALGEBRA if nothing was seen. */
-static tv_evidence strongest(const tv_check *check)
-{
-    tv_evidence best = TV_BY_ALGEBRA;
-    for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
-        if (check->seen[e].transfer)
-            best = e;
-    return best;
-}
-
-/* What a witness saw. A trait may give a one-thread op to many threads, each on its own. */
-static const tv_transfer *seen_by(const tv_check *check, tv_evidence evidence)
-{
-    tv_ctx *cx = check->cx;
-    const tv_transfer *seen = check->seen[evidence].transfer;
-    tv_int threads = tv_size(cx, check->trait->thr_id.layout);
-    if (seen->threads != 1 || tv_int_is(threads, 1))
-        return seen;
-    tv_transfer *all = tv_transfer_new(cx, tv_int_word(cx, threads, "the number of threads"),
-                                       seen->src_bits, seen->dst_bits);
-    for (int32_t slot = 0; all && slot < tv_dst_slots(all); slot++) {
-        int32_t source = seen->source[slot % all->dst_bits];
-        all->source[slot] = source < 0 ? source : slot / all->dst_bits * all->src_bits + source;
-    }
-    return all;
 }
 
 static bool has_shape(tv_ctx *cx, const tv_layout *side, int32_t threads, int32_t bits)
@@ -169,27 +141,16 @@ static tv_finding *refute_shape(tv_check *check, const tv_transfer *seen)
     return finding;
 }
 
-static void offer_fix(tv_check *check, tv_finding *finding, const tv_transfer *seen)
-{
-    finding->fix = tv_fix_to_transfer(check, seen);
-    tv_clear_error(check->cx); /* a search that gives up takes nothing from the finding */
-    for (tv_member_id id = TV_SRC; finding->fix.changes.count && id <= TV_DST; id++) {
-        tv_span at = tv_get_member(check->trait, id).at;
-        if (at.source && tv_equal(finding->fix.changes.at[0].name, tv_member_key(id)))
-            finding->at = at;
-    }
-}
-
 static void check_wrong_transfer(tv_check *check)
 {
-    tv_evidence best = strongest(check);
+    tv_evidence best = tv_strongest_witness(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait))
         return;
     tv_finding *finding = NULL;
     for (tv_evidence e = best; e > TV_BY_ALGEBRA; e--) {
         if (!check->seen[e].transfer)
             continue;
-        const tv_transfer *seen = seen_by(check, e);
+        const tv_transfer *seen = tv_seen_by(check, e);
         const tv_claim *claim = claim_like(check, seen);
         if (!seen || tv_failed(check->cx))
             return;
@@ -199,8 +160,6 @@ static void check_wrong_transfer(tv_check *check)
         if (e == best && !agrees) {
             finding =
                 claim ? refute_placement(check, claim, seen, wrong) : refute_shape(check, seen);
-            if (!check->on_trial && !tv_failed(check->cx))
-                offer_fix(check, finding, seen);
         } else if (finding && agrees) {
             tv_note(check->cx, finding, "%s agrees with the trait, but %s does not",
                     witness_name(e), witness_name(best));
@@ -240,12 +199,12 @@ static bool writes_every_slot(const tv_transfer *seen)
 static void check_unwritten(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    tv_evidence best = strongest(check);
+    tv_evidence best = tv_strongest_witness(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait) ||
         tv_has_fired(check->result, "wrong-transfer") ||
         writes_every_slot(check->seen[best].transfer))
         return;
-    const tv_transfer *seen = seen_by(check, best);
+    const tv_transfer *seen = tv_seen_by(check, best);
     const tv_claim *claim = claim_like(check, seen);
     tally left = claim ? left_unwritten(check, claim, seen) : (tally){0};
     if (!left.count)
