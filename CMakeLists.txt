@@ -30,6 +30,8 @@ add_subdirectory(kernels)
 add_subdirectory(verify)
 add_subdirectory(cli)
 
+include(cmake/Library.cmake)
+
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tests/bench)
   if(BUILD_TESTING)

@@ -24,6 +24,6 @@ function(tv_suite name)
     FAIL_REGULAR_EXPRESSION "LeakSanitizer;Tested: 0 ")
 endfunction()
 
-foreach(suite IN ITEMS algebra notation traits reader sim kernels verify cli)
+foreach(suite IN ITEMS algebra api notation traits reader sim kernels verify cli)
   tv_suite(${suite})
 endforeach()

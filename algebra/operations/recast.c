@@ -132,6 +132,8 @@ static void audit_upcast(tv_audit *audit, const tv_layout *a, tv_int n, const tv
     tv_ctx *cx = audit->cx;
     upcast_law law = {unsigned_leaves(cx, a), tv_leaves(cx, a), tv_leaves(cx, r), r->outer, n};
     tv_modes domain = tv_domain(cx, a);
+    if (tv_failed(cx))
+        return;
     tv_swizzle s = a->outer ? a->outer->swizzle : (tv_swizzle){0};
     bool leaks = s.bits && s.shift < 0 && tv_int_lt(tv_int_of((int64_t)1 << s.base), n);
     tv_int period = leaks ? tv_int_mul(cx, n, tv_int_of(tv_swizzle_period(s))) : n, i;

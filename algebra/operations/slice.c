@@ -138,5 +138,8 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
                              : tv_layout_list(cx, p.open.at, p.open.count);
     if (!a->outer || !p.fixed.count)
         return tv_keep_swizzle(cx, a, r);
+    if (!p.open.count)
+        return tv_refuse(&audit, "the coordinate %s leaves no mode of a swizzled layout open",
+                         tv_tuple_text(cx, coordinate));
     return r ? slice_swizzled(&audit, a->outer, &p, r) : NULL;
 }

@@ -2,6 +2,8 @@
  * coordinates of leaf `top`, and one coordinate of each leaf above it. */
 #include "algebra/proofs/box.h"
 
+#include "algebra/base/list.h"
+
 typedef struct {
     tv_ctx *cx;
     tv_budget *budget;
@@ -44,11 +46,6 @@ static bool can_go_on(const walk *w)
 /* In a vast domain, halving is slow, and a failure nearly always shows at a far corner. */
 static bool fails_at_a_corner(const walk *w, tv_int *witness)
 {
-    tv_int size = tv_int_of(1);
-    for (size_t j = 0; j < w->domain.count; j++)
-        size = tv_int_mul(w->cx, size, w->domain.at[j].shape);
-    if (!tv_int_lt(tv_int_of((int64_t)1 << 32), size))
-        return false;
     *witness = tv_int_of(0);
     for (size_t j = 0; j < w->domain.count && can_go_on(w); j++) {
         *witness = tv_int_add(w->cx, *witness, tv_mode_span(w->cx, w->domain.at[j]));
@@ -83,10 +80,25 @@ static bool advance(walk *w)
     return true;
 }
 
+/* Takes up a domain, at its first box: the whole. */
+static bool start(walk *w, tv_modes domain)
+{
+    size_t n = domain.count;
+    tv_int *room = TV_ARRAY(w->cx, tv_int, 3 * n);
+    if (!room)
+        return false;
+    *w = (walk){w->cx, w->budget, domain, w->claim, w->subject, room, room + n, room + 2 * n};
+    for (size_t j = 0; j < n; j++) {
+        w->last[j] = tv_int_sub(w->cx, domain.at[j].shape, tv_int_of(1));
+        w->weight[j] = domain.at[j].stride;
+    }
+    open_leaf(w, n - 1);
+    return true;
+}
+
 static tv_verdict search(walk *w, tv_int *witness)
 {
     tv_ctx *cx = w->cx;
-    open_leaf(w, w->domain.count - 1);
     while (can_go_on(w)) {
         tv_int left = tv_int_sub(cx, w->domain.at[w->top].shape, w->corner[w->top]);
         w->last[w->top] = tv_int_sub(cx, tv_int_min(w->run, left), tv_int_of(1));
@@ -109,21 +121,79 @@ static tv_verdict search(walk *w, tv_int *witness)
     return TV_UNDECIDED;
 }
 
+/* Whether the claim is proved along this leaf alone, with the others at either end. */
+static bool looks_straight(const walk *w, tv_mode leaf, tv_int last_index)
+{
+    walk line = *w;
+    tv_int last = tv_int_sub(w->cx, leaf.shape, tv_int_of(1));
+    line.last = &last;
+    line.weight = &leaf.stride;
+    return proved_on(&line, tv_int_of(0), 1) &&
+           proved_on(&line, tv_int_sub(w->cx, last_index, tv_mode_span(w->cx, leaf)), 1);
+}
+
+/* The same indices, with the bits of the coordinates that bend the claim on top. Only those are
+ * then walked through: for a swizzle, its two fields. A bad guess costs time, and changes no
+ * verdict. */
+static tv_modes bends_on_top(const walk *w, tv_int last_index)
+{
+    tv_ctx *cx = w->cx;
+    tv_int two = tv_int_of(2);
+    TV_LIST(tv_mode) straight = {0}, bends = {0};
+    for (size_t j = 0; j < w->domain.count; j++) {
+        for (tv_mode rest = w->domain.at[j]; !tv_int_is(rest.shape, 1) && can_go_on(w);) {
+            tv_mode part = rest;
+            if (tv_int_divides(cx, two, rest.shape) && !looks_straight(w, rest, last_index))
+                part.shape = two;
+            if (looks_straight(w, part, last_index))
+                TV_PUSH(cx, &straight, part);
+            else
+                TV_PUSH(cx, &bends, part);
+            rest = (tv_mode){tv_int_div(cx, rest.shape, part.shape),
+                             tv_int_mul(cx, rest.stride, part.shape)};
+        }
+    }
+    for (size_t j = 0; j < bends.count; j++)
+        TV_PUSH(cx, &straight, bends.at[j]);
+    return (tv_modes){straight.at, can_go_on(w) ? straight.count : 0};
+}
+
+static tv_verdict decide(walk *w, tv_int *witness)
+{
+    tv_modes domain = w->domain;
+    tv_int size = tv_int_of(1), last_index = tv_int_of(0);
+    for (size_t j = 0; j < domain.count; j++) {
+        size = tv_int_mul(w->cx, size, domain.at[j].shape);
+        last_index = tv_int_add(w->cx, last_index, tv_mode_span(w->cx, domain.at[j]));
+    }
+    if (!start(w, domain))
+        return TV_UNDECIDED;
+    if (tv_int_lt(size, tv_int_of(64)))
+        return search(w, witness);
+    bool vast = tv_int_lt(tv_int_of((int64_t)1 << 32), size);
+    if (vast && fails_at_a_corner(w, witness))
+        return TV_REFUTED;
+    if (proved_on(w, tv_int_of(0), domain.count))
+        return TV_HOLDS;
+
+    tv_modes reordered = bends_on_top(w, last_index);
+    tv_verdict verdict = reordered.count && start(w, reordered) ? search(w, witness) : TV_UNDECIDED;
+    tv_budget spare = *w->budget; /* the search for a smaller witness must not cost the verdict */
+    walk again = {w->cx, &spare, domain, w->claim, w->subject};
+    tv_int smallest;
+    if (verdict == TV_REFUTED && !vast && start(&again, domain) &&
+        search(&again, &smallest) == TV_REFUTED && can_go_on(&again))
+        *witness = smallest;
+    return verdict;
+}
+
 tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *claim,
                     const void *subject, tv_int *witness)
 {
-    size_t n = domain.count;
-    tv_int *room = TV_ARRAY(cx, tv_int, 3 * n + 1);
+    walk w = {cx, budget, domain, claim, subject};
     *witness = tv_int_of(0);
-    if (!room)
-        return TV_UNDECIDED;
-    walk w = {cx, budget, domain, claim, subject, room, room + n, room + 2 * n};
-    for (size_t j = 0; j < n; j++) {
-        w.last[j] = tv_int_sub(cx, domain.at[j].shape, tv_int_of(1));
-        w.weight[j] = domain.at[j].stride;
-    }
-    tv_verdict verdict = !n ? (proved_on(&w, *witness, 0) ? TV_HOLDS : TV_REFUTED)
-                         : fails_at_a_corner(&w, witness) ? TV_REFUTED
-                                                          : search(&w, witness);
-    return can_go_on(&w) ? verdict : TV_UNDECIDED;
+    tv_verdict verdict = domain.count                 ? decide(&w, witness)
+                         : proved_on(&w, *witness, 0) ? TV_HOLDS
+                                                      : TV_REFUTED;
+    return tv_afford(cx, budget, 0, *witness) ? verdict : TV_UNDECIDED;
 }
