@@ -1,0 +1,38 @@
+/* copy(TILED_COPY, src=..., dst=...): a tiled copy between two tensors, as a recipe for a plan. */
+#ifndef TV_TRAITS_TILED_COPY_H
+#define TV_TRAITS_TILED_COPY_H
+
+#include "traits/plan.h"
+#include "traits/tiled/tiled.h"
+
+#define TV_DEFAULT_ALIGN 256
+
+/* gmem(...) or smem(...). Zeroed, it is a side in registers. */
+typedef struct {
+    const tv_layout *layout; /* a stride may be marked TV_UNKNOWN or TV_RUNTIME */
+    tv_space space;
+    int64_t align;          /* of the base, in bytes */
+    const tv_tuple *extent; /* how much of each mode is real: the rest is guarded off; or NULL */
+} tv_tensor;
+
+extern const tv_class tv_tensor_class;
+
+typedef struct {
+    const tv_tiled_copy *tiled;
+    tv_tensor src, dst;
+    int64_t threads; /* launched; 0 for as many as the tiled copy has */
+} tv_copy;
+
+/* To change one thing: tv_copy c = *tv_copy_of(recipe); c.dst.layout = ...; tv_copy_recipe(cx, &c).
+ * Nothing is enumerated until tv_lower. */
+const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy);
+
+/* NULL if the recipe is another scheme's. */
+const tv_copy *tv_copy_of(const tv_recipe *recipe);
+
+static inline const tv_tensor *tv_tensor_at(const tv_copy *copy, tv_end end)
+{
+    return end == TV_SOURCE ? &copy->src : &copy->dst;
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* Atoms, tiled copies and tiled MMAs, as CuTe builds them.
+ *
+ * These describe what a user's kernel will do, so they follow CuTe even where it breaks a law of
+ * the algebra, and warn. What CuTe would not compile is still a value, with a `refusal`: using it
+ * in the algebra is an error, and using it in copy(...) is a finding. */
+#ifndef TV_TRAITS_TILED_TILED_H
+#define TV_TRAITS_TILED_TILED_H
+
+#include "algebra/notation/function.h"
+#include "traits/trait.h"
+
+typedef enum { TV_SOURCE, TV_DESTINATION } tv_end;
+typedef enum { TV_OPERAND_A, TV_OPERAND_B, TV_OPERAND_C } tv_operand;
+
+/* A trait, counted in elements of one type. */
+typedef struct {
+    const tv_trait *trait; /* of a printed atom, the known one that it equals; else NULL */
+    bool printed;          /* it came from a print block, which names no op */
+    const char *type;      /* as C++: "half_t" */
+    int bits;
+    const tv_layout *thr_id;
+    const tv_layout *src, *dst, *ref; /* (thread, value) -> element */
+    const char *refusal;
+} tv_copy_atom;
+
+typedef struct {
+    const tv_trait *atom;
+    const tv_layout *thr_layout; /* (thread of the atom, M, N, K) -> thread */
+    const tv_tuple *permutation; /* a tiler of rank 3 */
+    const char *text;            /* an expression for it, on one line */
+} tv_tiled_mma;
+
+/* How the threads and values of a tiled copy were given, so that it can be built again with one
+ * thing changed. One of the three groups is set. */
+typedef struct {
+    const tv_layout *threads, *values; /* make_tiled_copy */
+
+    const tv_tiled_mma *mma; /* make_tiled_copy_A, _B and _C */
+    tv_operand operand;
+
+    const tv_layout *layout_tv; /* make_tiled_copy_impl */
+    const tv_tuple *tiler;
+} tv_arrangement;
+
+typedef struct {
+    const tv_copy_atom *atom;
+    tv_arrangement given;
+    const tv_layout *layout_tv; /* (thread, value) -> index in the tile; NULL only if refused */
+    const tv_tuple *tiler;
+    const char *refusal; /* the atom's too */
+} tv_tiled_copy;
+
+extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_class;
+
+/* CuTe's names for all of this, and gmem, smem and copy. */
+extern const tv_function tv_tiled_functions[];
+
+const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type,
+                                      int bits);
+const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_arrangement given);
+
+/* `atoms` lays the atoms out over M, N and K. It and `permutation` may be short, or NULL. */
+const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv_layout *atoms,
+                                      const tv_tuple *permutation);
+
+/* A tensor (M,N,...) as (thread, (value of the atom, atom), (tile along M, along N, ...)). */
+const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
+                           const tv_layout *tensor);
+
+/* (thread, value) -> index in the tile, at one end of the copy. */
+const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end);
+
+/* A fragment (V,M,N,...) of the copy's reference layout, regrouped by the copy's atoms. */
+const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layout *fragment);
+
+/* An operand as ((thread of the atom, (atom along each mode)), (value, (rest of each mode))). */
+const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+                           const tv_layout *tensor);
+
+/* (thread, value) -> index in the operand's tile; and that tile's shape. */
+const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
+const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
+
+/* An expression on one line that evaluates to the value. */
+const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom);
+const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy);
+
+#endif
