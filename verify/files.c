@@ -3,11 +3,18 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
+
+static bool has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, suffix) == 0;
+}
 
 bool tv_is_script(const char *path)
 {
-    return tv_ends_with(path, ".tv");
+    return has_suffix(path, ".tv");
 }
 
 static bool is_source(const char *path)
@@ -15,7 +22,7 @@ static bool is_source(const char *path)
     static const char *const suffixes[] = {".h",  ".hh", ".hpp", ".hxx", ".inl", ".cuh",
                                            ".cu", ".cc", ".cpp", ".cxx", ".hip", ".tv"};
     for (size_t i = 0; i < TV_COUNT(suffixes); i++)
-        if (tv_ends_with(path, suffixes[i]))
+        if (has_suffix(path, suffixes[i]))
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 #include "verify/fix.h"
 
 #include "algebra/base/source.h"
+#include "verify/files.h"
 #include "verify/fit.h"
 #include "verify/rules/sides.h"
 
@@ -9,8 +10,11 @@ enum { MAX_LEAVES_TO_MEND = 32 };
 static bool passes(const tv_check *check, const tv_trait *candidate)
 {
     tv_result result = {.kind = check->result->kind, .trait = candidate};
-    tv_run_rules(
-        &(tv_check){.cx = check->cx, .result = &result, .trait = candidate, .seen = check->seen});
+    tv_check trial = {check->cx, &result, .trait = candidate, .seen = check->seen,
+                      .on_trial = true};
+    tv_mark mark = tv_ctx_mark(check->cx);
+    tv_run_rules(&trial);
+    tv_ctx_rewind(check->cx, mark);
     return result.outcome == TV_RESULT_PASS;
 }
 
@@ -43,7 +47,7 @@ static const tv_layout *left_alone(tv_ctx *cx, const tv_trait *old, const tv_tra
 
 static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
 {
-    bool script = old->at.source && tv_ends_with(old->at.source->name, ".tv");
+    bool script = old->at.source && tv_is_script(old->at.source->name);
     tv_fix fix = {0};
     tv_text code = {.cx = cx};
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {

@@ -28,7 +28,7 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
                    ? NULL
                    : tv_format(cx, "judged as %s by its name, since the op's body is not available",
                                tv_instruction_text(cx, op->instruction));
-    if (!tv_claims_transfer(cx, result->trait) || tv_has_fired(result, NULL))
+    if (!tv_claims_transfer(cx, result->trait) || result->outcome != TV_RESULT_PASS)
         return NULL;
     const char *remedy =
         op->body.source ? "--gpu would decide the order of its bits, by running it"

@@ -38,6 +38,8 @@ void tv_run_rules(tv_check *check)
         check->rule->check[result->kind](check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);
+        if (check->on_trial && tv_has_fired(result, NULL))
+            break;
     }
     tv_settle(result, false);
 }

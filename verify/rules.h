@@ -17,6 +17,7 @@ typedef struct {
 
     const tv_trait *trait;
     const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
+    bool on_trial; /* the subject is a candidate fix: its first error is enough, and not reported */
 
     const void *plan; /* what the plan rules share */
 

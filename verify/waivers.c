@@ -8,7 +8,9 @@ static const char *after(const char *text, const char *word)
 {
     if (!text)
         return NULL;
-    text += strspn(text, " \t");
+    static const char no_break_space[] = "\u00A0";
+    while (text += strspn(text, " \t"), tv_starts_with(text, no_break_space))
+        text += strlen(no_break_space);
     return tv_starts_with(text, word) ? text + strlen(word) : NULL;
 }
 

@@ -35,6 +35,7 @@ static excess excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
         return (excess){true,
                         tv_int_max(tv_int_sub(cx, a->leaf.shape, b->leaf.shape), tv_int_of(0)),
                         b->leaf.shape};
+    tv_mark mark = tv_ctx_mark(cx);
     tv_table mine = tv_image(cx, a), theirs = tv_image(cx, b);
     int64_t count = 0, least = 0;
     for (size_t i = 0, j = 0; i < mine.count; i++) {
@@ -43,6 +44,7 @@ static excess excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
         if ((j == theirs.count || theirs.at[j] != mine.at[i]) && count++ == 0)
             least = mine.at[i];
     }
+    tv_ctx_rewind(cx, mark);
     return (excess){mine.count && theirs.count, tv_int_of(count), tv_int_of(least)};
 }
 

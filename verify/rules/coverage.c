@@ -45,6 +45,19 @@ static bool is_refuted(tv_check *check, tv_trait_side side, tv_answer answer)
     return answer.verdict == TV_REFUTED;
 }
 
+/* How many different values `a` has: below `*block`, if that is given. 0 if they are not counted.
+ */
+static size_t count_values(const tv_check *check, const tv_layout *a, const tv_int *block)
+{
+    tv_mark mark = tv_ctx_mark(check->cx);
+    tv_table image = check->on_trial ? (tv_table){0} : tv_image(check->cx, a);
+    size_t count = 0;
+    for (size_t i = 0; i < image.count; i++)
+        count += !block || (image.at[i] >= 0 && tv_int_lt(tv_int_of(image.at[i]), *block));
+    tv_ctx_rewind(check->cx, mark);
+    return count;
+}
+
 static void check_thread_count(tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -136,7 +149,7 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
     bool is_reference = side.id == TV_SRC && check->trait->ref.layout &&
                         tv_layout_equal(side.layout, check->trait->ref.layout);
     if (is_refuted(check, side, answer)) {
-        size_t named = tv_image(cx, distinct).count;
+        size_t named = count_values(check, distinct, NULL);
         tv_finding *finding =
             named ? tv_refute(check, side.at, "%s names only %zu different %ss with %s slots",
                               side.name, named, unit, tv_int_text(cx, tv_size(cx, distinct)))
@@ -178,17 +191,6 @@ static void check_overlap(tv_check *check)
     check_places(check, tv_side_of(check->trait, TV_VAL_ID), "bit");
 }
 
-/* "reaches 160 of the 256", or where that would take too long to count, "misses some of the 256" */
-static const char *reach_text(tv_ctx *cx, const tv_layout *a, tv_int block)
-{
-    tv_table image = tv_image(cx, a);
-    size_t inside = 0;
-    for (size_t i = 0; i < image.count; i++)
-        inside += image.at[i] >= 0 && tv_int_lt(tv_int_of(image.at[i]), block);
-    return image.count ? tv_format(cx, "reaches %zu of the %s", inside, tv_int_text(cx, block))
-                       : tv_format(cx, "misses some of the %s", tv_int_text(cx, block));
-}
-
 static void check_hole(tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -201,9 +203,11 @@ static void check_hole(tv_check *check)
         tv_answer answer = tv_covers(cx, side.layout, tv_tuple_of(cx, block));
         if (!is_refuted(check, side, answer))
             continue;
+        size_t reached = count_values(check, side.layout, &block);
         tv_finding *finding =
-            tv_refute(check, side.at, "%s %s %s", side.name, reach_text(cx, side.layout, block),
-                      mma ? "elements of its tile" : "bits that it spans");
+            tv_refute(check, side.at, "%s %s of the %s %s", side.name,
+                      reached ? tv_format(cx, "reaches %zu", reached) : "misses some",
+                      tv_int_text(cx, block), mma ? "elements of its tile" : "bits that it spans");
         tv_add_int(cx, &about(cx, side, finding)->witness, unit_of(trait), answer.value->value);
         tv_note(cx, finding, "no thread names %s", value_text(check, side.id, answer.value->value));
         if (trait->val_id.layout) {
