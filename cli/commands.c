@@ -1,6 +1,8 @@
 /* The commands, in the order of --help. */
 #include "cli/command.h"
 
+extern const tv_command tv_verify_command, tv_diff_command, tv_list_command, tv_explain_command;
+
 const tv_command *const tv_commands[] = {
-    NULL,
+    &tv_verify_command, &tv_diff_command, &tv_list_command, &tv_explain_command, NULL,
 };
