@@ -39,11 +39,12 @@ foreach(source IN LISTS device_sources)
 endforeach()
 tv_embed(tv_kernels tv_kernel_images ${images})
 
-target_include_directories(tv_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set(cuda_headers ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(tv_kernels SYSTEM PRIVATE ${cuda_headers})
 target_compile_definitions(tv_kernels PRIVATE TV_HAVE_CUDA)
 
 # NVRTC is a separate package, and only users' own ops need it.
-find_path(TVCHECK_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+find_path(TVCHECK_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_headers} NO_DEFAULT_PATH)
 if(TVCHECK_NVRTC_INCLUDE_DIR)
   target_compile_definitions(tv_kernels PRIVATE TV_HAVE_NVRTC
     TV_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

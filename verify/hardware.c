@@ -28,27 +28,32 @@ static tv_recording entries_to_keep(tv_ctx *cx, tv_specimens specimens, const ch
     return kept;
 }
 
-tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
-                                tv_observation *seen)
+tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_specimens specimens, tv_observation *seen)
 {
-    tv_recording recording = record ? entries_to_keep(cx, specimens, record) : (tv_recording){0};
     tv_gpu gpu = tv_gpu_open(cx, 0);
     if (!gpu.unavailable)
         tv_observe_ops(cx, &(tv_executor){run_on_gpu, &gpu, gpu.arch}, specimens, seen);
     tv_gpu_close(&gpu);
+    return (tv_gpu_report){gpu.unavailable, gpu.card, gpu.driver};
+}
 
+tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
+                                tv_observation *seen)
+{
+    tv_recording recording = record ? entries_to_keep(cx, specimens, record) : (tv_recording){0};
+    tv_gpu_report gpu = tv_run_on_gpu(cx, specimens, seen);
+    if (gpu.unavailable)
+        return gpu;
     for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
         const tv_specimen *s = &specimens.at[i];
-        if (gpu.unavailable)
-            seen[i] = (tv_observation){.reason = gpu.unavailable};
         if (seen[i].transfer)
             TV_PUSH(cx, &recording,
                     (tv_entry){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].transfer});
         seen[i] = tv_evidence_on(cx, s, seen[i]);
     }
-    if (record && !gpu.unavailable)
+    if (record)
         tv_write_recording(cx, record, recording);
-    return (tv_gpu_report){gpu.unavailable, gpu.card, gpu.driver};
+    return gpu;
 }
 
 static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)

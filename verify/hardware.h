@@ -10,7 +10,10 @@ typedef struct {
     const char *driver;
 } tv_gpu_report;
 
-/* Runs the ops on the GPU and fills `seen[i]` for each. If `record` is not NULL, their entries in
+/* Runs the ops on the GPU, and fills `seen[i]` for each as tv_observe_ops does. */
+tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_specimens specimens, tv_observation *seen);
+
+/* The same, as evidence on their traits. If `record` is not NULL, their entries in
  * that recording are replaced, and its others are kept. */
 tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
                                 tv_observation *seen);

@@ -128,7 +128,7 @@ static bool blame_line(const tv_file *file, size_t line, const char *message)
 }
 
 /* No probe needs a trait, and a trait would fail next if its op were left out. */
-static void leave_out_traits(const tv_header *header)
+static void leave_out_traits(const tv_root *header)
 {
     for (size_t i = 0; i < header->file->declarations.count; i++) {
         tv_chunk *chunk = header->file->declarations.at[i];
@@ -164,8 +164,8 @@ bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
         tv_specimen *s = batch.at[i];
         if (removed)
             leave_out_traits(s->header);
-        for (size_t k = 0; k < s->reach.chunks.count; k++) {
-            const tv_reached *used = &s->reach.chunks.at[k];
+        for (size_t k = 0; k < s->uses.chunks.count; k++) {
+            const tv_use *used = &s->uses.chunks.at[k];
             if (used->chunk->error)
                 fresh |= fail(cx, s, used->chunk->error, used->distance == 0);
         }

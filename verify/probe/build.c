@@ -18,14 +18,14 @@ static bool is_wanted(const tv_specimen *s)
 }
 
 /* Whether including `other` as well might change what the op's names mean. */
-static bool is_disturbed_by(const tv_specimen *s, const tv_header *other)
+static bool is_disturbed_by(const tv_specimen *s, const tv_root *other)
 {
-    for (size_t i = 0; s->header->file != other->file && i < s->reach.names.count; i++) {
-        tv_chunks chunks = s->reach.names.at[i]->chunks;
+    for (size_t i = 0; s->header->file != other->file && i < s->uses.names.count; i++) {
+        tv_chunks chunks = s->uses.names.at[i]->chunks;
         bool own = false, foreign = false;
         for (size_t k = 0; k < chunks.count; k++) {
-            bool mine = tv_header_sees(s->header, chunks.at[k]->file);
-            bool theirs = tv_header_sees(other, chunks.at[k]->file);
+            bool mine = tv_root_sees(s->header, chunks.at[k]->file);
+            bool theirs = tv_root_sees(other, chunks.at[k]->file);
             if (theirs && !mine && chunks.at[k]->is_macro)
                 return true;
             own |= mine && !theirs && !chunks.at[k]->is_trait;
@@ -41,7 +41,7 @@ static bool is_disturbed_by(const tv_specimen *s, const tv_header *other)
 static bool disturbs(tv_batch headers_of, tv_batch ops)
 {
     for (size_t i = 0; i < headers_of.count; i++) {
-        const tv_header *header = headers_of.at[i]->header;
+        const tv_root *header = headers_of.at[i]->header;
         if (i && header == headers_of.at[i - 1]->header)
             continue;
         for (size_t k = 0; k < ops.count; k++)

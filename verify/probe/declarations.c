@@ -219,6 +219,7 @@ static bool read_token(scanner *s, head *h, const tv_token *before)
     else if (t->kind == TV_TOKEN_NAME &&
              (!s->depth || h->is_enum || h->is_operator || h->is_macro_call))
         read_other_name(s, h, before);
+    s->current->has_copy |= tv_token_is(t, "copy");
     if (t->kind != TV_TOKEN_PUNCTUATION || t->length != 1)
         return false;
 

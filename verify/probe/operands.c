@@ -165,14 +165,14 @@ static void read_accesses(tv_ctx *cx, clues *found, tv_span span)
 }
 
 /* An obstacle counts only if no ordinary access is nearer. */
-static clues nearest_accesses(tv_ctx *cx, const tv_reach *reach)
+static clues nearest_accesses(tv_ctx *cx, const tv_uses *uses)
 {
     clues nearest = {0}, level = {0};
-    for (size_t i = 0; i < reach->chunks.count; i++) {
-        const tv_reached *at = &reach->chunks.at[i];
+    for (size_t i = 0; i < uses->chunks.count; i++) {
+        const tv_use *at = &uses->chunks.at[i];
         if (at->runs)
             read_accesses(cx, &level, at->chunk->at);
-        if (i + 1 < reach->chunks.count && at[1].distance == at->distance)
+        if (i + 1 < uses->chunks.count && at[1].distance == at->distance)
             continue;
         if (!nearest.spaces[SRC] && !nearest.spaces[DST] && !nearest.obstacle)
             nearest.obstacle = level.obstacle;
@@ -198,13 +198,13 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
     tv_space spaces[SIDES] = {op->instruction.from, op->instruction.to};
     for (size_t i = 0; i < overrides.count; i++)
         apply_override(cx, s, overrides.at[i], spaces);
-    if (!s->reach.chunks.count || tv_failed(cx))
+    if (!s->uses.chunks.count || tv_failed(cx))
         return;
 
     tv_mark mark = tv_ctx_mark(cx);
-    tv_tokens tokens = tokens_of(cx, s->reach.chunks.at[0].chunk->at);
+    tv_tokens tokens = tokens_of(cx, s->uses.chunks.at[0].chunk->at);
     parameters given = parameters_of(cx, tokens);
-    clues accesses = nearest_accesses(cx, &s->reach);
+    clues accesses = nearest_accesses(cx, &s->uses);
     const tv_registers *registers[SIDES] = {&op->src, &op->dst};
     const size_t first[SIDES] = {0, (size_t)op->src.count};
     size_t operands = (size_t)op->src.count + (size_t)op->dst.count;

@@ -179,7 +179,7 @@ tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_ex
     if (toolkit_has(&w, "cuda/std/cstdint")) /* nvcc's own first include brings uint32_t too */
         tv_put(&source, "#include <cuda/std/cstdint>\n");
     for (size_t i = 0; i < batch.count; i++) {
-        const tv_header *header = batch.at[i]->header;
+        const tv_root *header = batch.at[i]->header;
         if (!is_first(&w, tv_format(cx, "root %s", header->file->path)))
             continue;
         tv_printf(&source, "#include \"%s\"\n", header->file->path);

@@ -21,10 +21,16 @@ tv_token tv_lex_span(tv_span_lexer *lexer)
 
 bool tv_token_among(const tv_token *token, const char *words)
 {
-    for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' '))
-        if (length == token->length && memcmp(words, token->text, length) == 0)
-            return true;
-    return false;
+    for (;; words++) {
+        size_t same = 0;
+        while (same < token->length && *words == token->text[same] && *words != ' ')
+            same++, words++;
+        if (same == token->length && (*words == ' ' || !*words))
+            return same > 0;
+        while (*words != ' ')
+            if (!*words++)
+                return false;
+    }
 }
 
 tv_name *tv_sources_name(tv_sources *sources, const tv_token *token)
@@ -174,20 +180,20 @@ tv_file *tv_sources_include(tv_sources *sources, tv_file *from, tv_span operand,
     return include_computed(sources, site, &first, 0);
 }
 
-bool tv_header_sees(const tv_header *header, const tv_file *file)
+bool tv_root_sees(const tv_root *header, const tv_file *file)
 {
     return tv_map_get(&header->sees, (const char *)&file->number, sizeof file->number) != NULL;
 }
 
-static void see(tv_ctx *cx, tv_header *header, tv_file *file)
+static void see(tv_ctx *cx, tv_root *header, tv_file *file)
 {
-    if (!file || tv_header_sees(header, file))
+    if (!file || tv_root_sees(header, file))
         return;
     tv_map_put(cx, &header->sees, (const char *)&file->number, sizeof file->number, file);
     TV_PUSH(cx, &header->visible, file);
 }
 
-const tv_header *tv_sources_header(tv_sources *sources, const char *path)
+const tv_root *tv_sources_root(tv_sources *sources, const char *path)
 {
     tv_ctx *cx = sources->cx;
     char real[PATH_MAX];
@@ -197,7 +203,7 @@ const tv_header *tv_sources_header(tv_sources *sources, const char *path)
         *slash = '\0';
         TV_PUSH(cx, &sources->implied_dirs, tv_format(cx, "%s/", real));
     }
-    tv_header *header = TV_MAKE(cx, tv_header, .file = load(sources, path));
+    tv_root *header = TV_MAKE(cx, tv_root, .file = load(sources, path));
     if (!header || !header->file)
         return tv_fail(cx, "%s is not a file that can be read again", path);
     see(cx, header, header->file);

@@ -21,6 +21,7 @@ typedef struct tv_chunk {
     struct tv_chunk *condition; /* the directive that it stands under */
     tv_file *inserted;          /* by an #include inside it */
     bool is_macro, is_type, is_trait, is_function;
+    bool has_copy;         /* it declares or calls one */
     bool declares, pastes; /* a macro that has `;` or `{`, or that makes names with ## */
     const char *error;     /* from the compiler; it is then left out of what is compiled */
     unsigned visit;        /* the last search that found it, */
@@ -75,17 +76,17 @@ typedef struct {
     tv_file *file;
     tv_files visible;
     tv_map sees; /* the same, by their numbers */
-} tv_header;
+} tv_root;
 
 tv_sources *tv_sources_new(tv_ctx *cx, tv_strings include_dirs, tv_strings defines);
 
 /* NULL, with the context failed, if it cannot be read. */
-const tv_header *tv_sources_header(tv_sources *sources, const char *path);
+const tv_root *tv_sources_root(tv_sources *sources, const char *path);
 
 /* A file that has been indexed, by any path to it; or NULL. */
 tv_file *tv_sources_file(const tv_sources *sources, const char *path);
 
-bool tv_header_sees(const tv_header *header, const tv_file *file);
+bool tv_root_sees(const tv_root *header, const tv_file *file);
 
 /* The declaration that holds an offset, or NULL. */
 tv_chunk *tv_declaration_at(const tv_file *file, size_t offset);

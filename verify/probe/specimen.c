@@ -48,7 +48,7 @@ static void measure(tv_ctx *cx, tv_specimen *s)
 {
     const tv_op *op = &s->trait->op;
     s->probe.threads = threads_to_launch(cx, s->trait);
-    s->fingerprint = s->reach.fingerprint + (uint64_t)s->probe.threads;
+    s->fingerprint = s->uses.fingerprint + (uint64_t)s->probe.threads;
     const char *obstacles[] = {
         operand_obstacle(cx, &op->src, "SRegisters"),
         operand_obstacle(cx, &op->dst, "DRegisters"),
@@ -66,18 +66,24 @@ static void measure(tv_ctx *cx, tv_specimen *s)
 static void study_source(tv_ctx *cx, tv_specimens specimens, tv_specimen *s)
 {
     const tv_specimen *previous = s > specimens.at ? s - 1 : NULL;
-    bool same = previous && previous->header && previous->trait->at.source == s->trait->at.source;
+    bool same = previous && previous->header && previous->trait->at.source == s->trait->at.source &&
+                previous->trait->op.at.source == s->trait->op.at.source;
     s->name = s->trait->op.cxx_name;
     s->header =
-        same ? previous->header : tv_sources_header(specimens.sources, s->trait->at.source->name);
+        same ? previous->header : tv_sources_root(specimens.sources, s->trait->at.source->name);
+    const tv_source *home = s->trait->op.at.source;
+    const tv_file *file = home ? tv_sources_file(specimens.sources, home->name) : NULL;
+    if (home && s->header && !(file && tv_root_sees(s->header, file)))
+        s->header =
+            tv_sources_root(specimens.sources, home->name); /* the trait's relies on a host */
     if (s->header)
-        s->reach = tv_reach_of(specimens.sources, s->header, &s->trait->op);
+        s->uses = tv_uses_of(specimens.sources, s->header, &s->trait->op);
     if (tv_failed(cx)) {
         s->obstacle = tv_take_error(cx).message;
         return;
     }
     tv_work_out_operands(cx, s, specimens.options->spaces);
-    if (!s->reach.chunks.count || s->reach.chunks.at[0].distance)
+    if (!s->uses.chunks.count || s->uses.chunks.at[0].distance)
         s->obstacle = "the op's definition was not found in its header";
     measure(cx, s);
 }
@@ -155,7 +161,7 @@ void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specim
 
 /* --- After running --- */
 
-static const char *computation(tv_ctx *cx, const tv_transfer *t)
+const char *tv_computation_in(tv_ctx *cx, const tv_transfer *t)
 {
     int32_t count = 0, first = 0;
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
@@ -196,7 +202,7 @@ static const tv_transfer *among_lanes(tv_ctx *cx, const tv_transfer *block, tv_t
 tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen)
 {
     const tv_transfer *group = seen.transfer;
-    const char *computed = group ? computation(cx, group) : NULL;
+    const char *computed = group ? tv_computation_in(cx, group) : NULL;
     if (!group || computed)
         return (tv_observation){.reason = computed ? computed : seen.reason};
 

@@ -4,7 +4,7 @@
 #define TV_VERIFY_PROBE_SPECIMEN_H
 
 #include "verify/probe/planes.h"
-#include "verify/probe/reach.h"
+#include "verify/probe/uses.h"
 
 typedef struct {
     tv_strings include_dirs; /* -I */
@@ -19,8 +19,8 @@ typedef struct {
     const char *obstacle; /* why its own copy() cannot be probed anywhere, or NULL */
 
     /* For an op that a header defines. */
-    const tv_header *header;
-    tv_reach reach;
+    const tv_root *header;
+    tv_uses uses;
     tv_space from, to;
     bool predicated; /* copy() takes a bool after its operands */
 
@@ -45,6 +45,9 @@ tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
  * with nothing to run, nothing is seen: no transfer and no reason. */
 void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens,
                     tv_observation *seen);
+
+/* Words on the bits that are computed and not moved, or NULL if there are none. */
+const char *tv_computation_in(tv_ctx *cx, const tv_transfer *transfer);
 
 /* What tv_observe saw, as evidence on the specimen's trait: over the threads of its ThrID, and no
  * transfer at all if the op computes. */

@@ -1,6 +1,6 @@
 /* A breadth-first search over chunks. The fingerprint is a sum, so that it does not depend on the
  * order in which other headers of the same run were indexed. */
-#include "verify/probe/reach.h"
+#include "verify/probe/uses.h"
 
 /* Operators and the like are taken from the files of chunks that are at most this far away. Beyond,
  * they count only with the types that they name, or every op would reach all of CuTe. */
@@ -8,10 +8,10 @@
 
 typedef struct {
     tv_sources *sources;
-    const tv_header *header;
+    const tv_root *header;
     tv_file *home; /* of the op */
-    tv_reach reach;
-    tv_reached user; /* whose text is being read */
+    tv_uses uses;
+    tv_use user; /* whose text is being read */
 } search;
 
 /* A name where it stands. */
@@ -21,15 +21,15 @@ typedef struct {
 
 static void add(search *s, tv_chunk *chunk, bool runs)
 {
-    if (!chunk || !tv_header_sees(s->header, chunk->file) || tv_failed(s->sources->cx))
+    if (!chunk || !tv_root_sees(s->header, chunk->file) || tv_failed(s->sources->cx))
         return;
     if (chunk->visit == s->sources->visit) {
-        s->reach.chunks.at[chunk->found_as].runs |= runs;
+        s->uses.chunks.at[chunk->found_as].runs |= runs;
         return;
     }
     chunk->visit = s->sources->visit;
-    chunk->found_as = s->reach.chunks.count;
-    TV_PUSH(s->sources->cx, &s->reach.chunks, (tv_reached){chunk, s->user.distance + 1, runs});
+    chunk->found_as = s->uses.chunks.count;
+    TV_PUSH(s->sources->cx, &s->uses.chunks, (tv_use){chunk, s->user.distance + 1, runs});
 }
 
 static void add_all(search *s, tv_chunks chunks)
@@ -42,7 +42,7 @@ static void add_all(search *s, tv_chunks chunks)
 /* With a file come the conditions under which it is included. */
 static void add_file(search *s, tv_file *file)
 {
-    if (file->visit == s->sources->visit || !tv_header_sees(s->header, file) ||
+    if (file->visit == s->sources->visit || !tv_root_sees(s->header, file) ||
         !tv_enter(s->sources->cx))
         return;
     file->visit = s->sources->visit;
@@ -59,7 +59,7 @@ static void mix(search *s, uint64_t hash, uint64_t more)
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (unsigned char)(more >> 8 * i);
     hash = tv_hash(hash, bytes, sizeof bytes);
-    s->reach.fingerprint += hash ^ hash >> 29;
+    s->uses.fingerprint += hash ^ hash >> 29;
 }
 
 static void read_text(search *s, const char *text);
@@ -71,7 +71,7 @@ static void note_name(search *s, tv_name *name)
         return;
     name->visit = s->sources->visit;
     name->local_in = NULL;
-    TV_PUSH(cx, &s->reach.names, name);
+    TV_PUSH(cx, &s->uses.names, name);
     if (name->values.count)
         read_text(s, tv_format(cx, "%s%s", name->text, name->values.at[name->values.count - 1]));
 }
@@ -109,21 +109,21 @@ static uint64_t follow(search *s, const tv_chunk *user, const mention *m)
         return 0;
     note_name(s, name);
     bool functions = name->chunks.count && may_be_free_function(s, name, m);
+    bool invoked = name->chunks.count && tv_token_among(&m->after, "( < ::");
     for (size_t i = 0; i < name->chunks.count; i++) {
         tv_chunk *chunk = name->chunks.at[i];
         bool beside = chunk->file == user->file;
         if ((chunk->is_function && !functions && !(beside && !tv_token_is(&m->name, "copy"))) ||
             (chunk->is_trait && (user->file != s->home || user->is_macro)))
             continue;
-        bool runs =
-            chunk->is_macro || tv_token_among(&m->after, "( < ::") || tv_token_is(&m->before, "=");
+        bool runs = chunk->is_macro || chunk->has_copy || invoked;
         add(s, chunk, s->user.runs && runs);
         earlier_definitions += chunk->is_macro && beside && chunk->at.offset < user->at.offset;
 
         /* A macro that makes names may make any of those around its user. CUTLASS has two that
          * only redefine a word, which everything uses. */
         if (chunk->pastes && user->file && !user->is_macro &&
-            tv_header_sees(s->header, chunk->file) &&
+            tv_root_sees(s->header, chunk->file) &&
             !tv_token_among(&m->name, "static_assert cutlass"))
             add_all(s, user->file->declarations);
     }
@@ -198,7 +198,7 @@ static tv_file *file_of(const tv_sources *sources, tv_span at)
     return at.source ? tv_sources_file(sources, at.source->name) : NULL;
 }
 
-tv_reach tv_reach_of(tv_sources *sources, const tv_header *header, const tv_op *op)
+tv_uses tv_uses_of(tv_sources *sources, const tv_root *header, const tv_op *op)
 {
     search s = {sources, header, file_of(sources, op->at), .user = {NULL, -1, true}};
     sources->visit++;
@@ -206,9 +206,9 @@ tv_reach tv_reach_of(tv_sources *sources, const tv_header *header, const tv_op *
     add(&s, tv_declaration_at(s.home, op->at.offset), true);
     s.user.distance = 0;
     read_text(&s, op->cxx_name);
-    for (size_t i = 0; i < s.reach.chunks.count; i++) {
-        s.user = s.reach.chunks.at[i];
+    for (size_t i = 0; i < s.uses.chunks.count; i++) {
+        s.user = s.uses.chunks.at[i];
         visit(&s, s.user.chunk);
     }
-    return s.reach;
+    return s.uses;
 }

@@ -1,0 +1,77 @@
+#include "verify/infer.h"
+
+#include "cli/library.h"
+#include "cli/terminal.h"
+#include "traits/trait.h"
+#include "verify/probe/recording.h"
+
+static void put_trait(tv_text *out, const tv_inference *found)
+{
+    const tv_trait *trait = found->trait;
+    tv_printf(out, "// Inferred by tvcheck from %s.\n", found->witness);
+    tv_printf(out, "template <>\nstruct Copy_Traits<%s>\n{\n", found->name);
+    for (tv_member_id id = TV_THR_ID; id < TV_REF; id++)
+        tv_printf(out, "  using %-9s = %s;\n", tv_member_name(id),
+                  tv_layout_cxx(out->cx, tv_get_member(trait, id).layout));
+    tv_printf(out, "  using RefLayout = %s;\n};\n",
+              tv_member_name(trait->ref.layout == trait->dst.layout ? TV_DST : TV_SRC));
+}
+
+static void put_table(tv_text *out, const tv_inference *found)
+{
+    const tv_transfer *t = found->transfer;
+    tv_printf(out, "No layout fits %s: %s.\n", found->name, found->reason);
+    tv_printf(out, "By %s, each thread's %d destination bits come from (Tthread[bits]):\n",
+              found->witness, t->dst_bits);
+    tv_put_transfer_rows(out, t);
+}
+
+static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+{
+    if (arguments->operands.count != 1) {
+        tv_fail(cx, "infer takes one op; see 'tvcheck infer --help'");
+        return TV_EXIT_BAD_INPUT;
+    }
+    tv_infer_options options = {tv_library_options_of(arguments),
+                                tv_option_values(arguments, "space"),
+                                tv_option_given(arguments, "gpu")};
+    tv_inference found = tv_infer(cx, arguments->operands.at[0], &options);
+    if (tv_print_problems(cx))
+        return TV_EXIT_BAD_INPUT;
+
+    tv_text out = {.cx = cx};
+    if (!found.transfer) {
+        tv_put_diagnostic(&out, tv_wants_colour(stderr), TV_NOWHERE, TV_YELLOW, "undecided",
+                          tv_format(cx, "%s: %s", found.name, found.reason));
+        fputs(tv_string(&out), stderr);
+        return TV_EXIT_UNDECIDED;
+    }
+    (found.trait ? put_trait : put_table)(&out, &found);
+    tv_emit(&out, tv_option_value(arguments, "output", NULL));
+    return found.trait ? TV_EXIT_HOLDS : TV_EXIT_UNDECIDED;
+}
+
+static const tv_option options[] = {
+    TV_LIBRARY_OPTIONS,
+    {"gpu", 0, NULL, "run the op's own copy() on the GPU, and use no model"},
+    {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
+    {"output", 'o', "FILE", "write the trait to this file"},
+    {0},
+};
+
+const tv_command tv_infer_command = {
+    .name = "infer",
+    .operands = "OP",
+    .summary = "print the trait that an op really implements",
+    .details = "Prints a Copy_Traits to paste. OP is an op of a header given by --from, which\n"
+               "needs no trait yet, a name of the catalog, or an opcode. Without --gpu, the op\n"
+               "must be one instruction that has a model. Where no layout fits what the op\n"
+               "does, it prints where each bit comes from.\n\n"
+               "Exit status: 0 a trait was printed, 2 bad input, 3 no layout fits, or nothing\n"
+               "could tell what the op does.",
+    .examples = "  tvcheck infer SM75_U32x1_MOVM_T\n"
+                "  tvcheck infer ldmatrix.x4.trans\n"
+                "  tvcheck infer --gpu --from my_ops.hpp -I $CUTLASS_DIR/include MyLoad",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,338 @@
+/* What is worked out about an op from its source: its spaces, its fingerprint and its probe. */
+#include "tests/support/support.h"
+#include "traits/reader/reader.h"
+#include "verify/probe/program.h"
+
+#include <stdlib.h>
+
+#define REGISTERS "using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n"
+#define COPY "static void copy(uint32_t const& src, uint32_t& dst)"
+#define OP(name, body) "struct " name " { " REGISTERS COPY " {\n" body "\n} };\n"
+#define TRAIT(name)                                                             \
+    "template <> struct Copy_Traits<" name "> { using ThrID = Layout<_1>;\n"    \
+    "  using SrcLayout = Layout<Shape<_1,_32>>; using DstLayout = SrcLayout;\n" \
+    "  using RefLayout = SrcLayout; };\n"
+
+/* `paths` and `defines` may hold several, separated by spaces. */
+static tv_specimens study(const char *paths, const char *defines, const char *space)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_probe_options *options = TV_NEW(cx, tv_probe_options);
+    if (defines)
+        options->defines = tv_test_split(defines, ' ');
+    if (space)
+        TV_PUSH(cx, &options->spaces, space);
+    tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){.defines = options->defines});
+    tv_strings files = tv_test_split(paths, ' ');
+    tv_traits all = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        tv_traits traits = tv_read_traits(reader, files.at[i]);
+        for (size_t k = 0; k < traits.count; k++)
+            TV_PUSH(cx, &all, traits.at[k]);
+    }
+    tv_specimens specimens = tv_study_ops(cx, options, all.at, all.count);
+    ASSERT_OK(cx);
+    cr_assert(specimens.count && specimens.at[0].header, "%s", paths);
+    return specimens;
+}
+
+/* --- Fingerprints --- */
+
+static const char helpers[] =
+    "#ifndef HELPERS\n#define HELPERS\n"
+    "#define INNER 3\n#define OUTER (INNER + 1)\n"
+    "constexpr int unused = 11, step = 5;\n"
+    "enum Lane { first = 20, second };\n"
+    "struct Mask { unsigned bits; unsigned flip() const; };\n"
+    "inline unsigned Mask::flip() const { return bits ^ 21; }\n"
+    "inline Mask operator+(Mask a, Mask b) { return {a.bits | b.bits | 22}; }\n"
+    "namespace detail { inline unsigned deep(unsigned x) { return x >> 6; } }\n"
+    "template <class T> T helper(T x) { return detail::deep(x) + step; }\n"
+    "template <> inline char helper<char>(char x) { return 23; }\n"
+    "inline unsigned passed(unsigned x) { return x + 24; }\n"
+    "inline unsigned stranger(unsigned x) { return x + 7; }\n"
+    "#if MODE == 1\ninline int chosen() { return 25; }\n#else\ninline int chosen() { return 26; "
+    "}\n#endif\n"
+    "#endif\n";
+
+static const char header[] =
+    "#pragma once\n#include \"helpers.h\"\n#define PICKED \"picked.h\"\n#include PICKED\n"
+    "namespace cute {\n"
+    "#define LATE 30\n"
+    "struct Base { static int inherited() { return 27; } };\n"
+    "struct Op : Base { " REGISTERS COPY " { // a comment\n"
+    "#if __CUDA_ARCH__ >= 800\n"
+    "  dst = helper(src) + OUTER + second + (Mask{1} + Mask{2}).flip() + chosen() + LATE;\n"
+    "  dst += apply(passed) + inherited() + picked() + FROM_FLAG;\n"
+    "#include \"inserted.inc\"\n"
+    "#else\n  dst = 8;\n#endif\n} };\n"
+    "#undef LATE\n#define LATE 31\n" OP("Sibling", "dst = src + 9;") TRAIT("Op") "}\n";
+
+static const char *replaced(const char *text, const char *from, const char *to)
+{
+    const char *at = strstr(text, from);
+    return at ? tv_format(tv_test_ctx(), "%.*s%s%s", (int)(at - text), text, to, at + strlen(from))
+              : text;
+}
+
+static uint64_t fingerprint_after(const char *folder, const char *from, const char *to)
+{
+    const char *const files[][2] = {{"helpers.h", helpers},
+                                    {"picked.h", "inline int picked() { return 28; }"},
+                                    {"inserted.inc", "dst ^= 29;"},
+                                    {"op.hpp", header}};
+    const char *path = NULL;
+    for (size_t i = 0; i < TV_COUNT(files); i++)
+        path = tv_test_file(tv_format(tv_test_ctx(), "%s/%s", folder, files[i][0]),
+                            replaced(files[i][1], from, to));
+    return study(path, replaced("FROM_FLAG=12 MODE=1 IDLE=13", from, to), NULL).at[0].fingerprint;
+}
+
+Test(fingerprint, changes_with_whatever_the_op_uses)
+{
+    static const char *const edits[][2] = {
+        {"helper(src)", "helper(~src)"},
+        {"dst = 8", "dst = 80"},
+        {">= 800", ">= 900"},
+        {"INNER 3", "INNER 4"},
+        {"step = 5", "step = 50"},
+        {"x >> 6", "x << 6"},
+        {"first = 20", "first = 2"},
+        {"^ 21", "^ 2"},
+        {"| 22", "| 2"},
+        {"return 23", "return 2"},
+        {"x + 24", "x + 2"},
+        {"return 25", "return 2"},
+        {"MODE == 1", "MODE == 2"},
+        {"return 27", "return 2"},
+        {"return 28", "return 2"},
+        {"^= 29", "^= 2"},
+        {"LATE 30", "LATE 3"},
+        {"FLAG=12", "FLAG=1"},
+        {"MODE=1", "MODE=2"},
+        {"OUTER (INNER + 1)", "OUTER(INNER + 1)"},
+        {"namespace detail", "namespace other"},
+        {"25; }\n#else\ninline int chosen() { return 26",
+         "26; }\n#else\ninline int chosen() { return 25"},
+        {"#define LATE 30\n", "#define LATE 30\n#undef LATE\n#define LATE 31\n"},
+        {"Layout<_1>", "Layout<_64>"},
+    };
+    uint64_t original = fingerprint_after("a", "", "");
+    for (size_t i = 0; i < TV_COUNT(edits); i++)
+        cr_assert_neq(fingerprint_after("a", edits[i][0], edits[i][1]), original, "%s",
+                      edits[i][0]);
+}
+
+Test(fingerprint, ignores_all_else)
+{
+    static const char *const edits[][2] = {
+        {"// a comment", "/* another */"},
+        {"dst = 8;", "dst\n=8 ;"},
+        {"x + 7", "x + 70"},
+        {"src + 9", "src + 90"},
+        {"IDLE=13", "IDLE=1"},
+        {"Shape<_1,_32>", "Shape<_1,_16>"},
+        {"#pragma once\n", "#pragma once\r\n\r\n"},
+    };
+    uint64_t original = fingerprint_after("a", "", "");
+    for (size_t i = 0; i < TV_COUNT(edits); i++)
+        cr_assert_eq(fingerprint_after("b", edits[i][0], edits[i][1]), original, "%s", edits[i][0]);
+}
+
+Test(fingerprint, follows_names_that_a_macro_pastes)
+{
+    const char *text = "#define PICK(n) shift_##n\nint shift_1(int x) { return x << 4; }\n" OP(
+        "Op", "dst = PICK(1)(src);") TRAIT("Op");
+    uint64_t original = study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
+    const char *edited = tv_test_file("op.hpp", replaced(text, "<< 4", "<< 5"));
+    cr_assert_neq(study(edited, NULL, NULL).at[0].fingerprint, original);
+}
+
+/* --- Spaces --- */
+
+#define LOADS_BOTH "asm(\"ld.shared.b32 %0, [%1];\"); asm(\"{\\nld.global.b32 %0, [%1];}\");"
+
+static const tv_specimen *op_with(const char *body, const char *space)
+{
+    const char *text = tv_format(
+        tv_test_ctx(),
+        "void fetch(void const* p) { asm(\"ldmatrix.sync.aligned.x1.m8n8.b16 {%%0}, [%%1];\"); "
+        "}\n" OP("Store", "asm(\"st.shared.b32 [%%0], %%1;\");") OP("Op", "%s") TRAIT("Op"),
+        body);
+    return study(tv_test_file("op.hpp", text), NULL, space).at;
+}
+
+Test(spaces, come_from_the_body_and_what_it_calls)
+{
+    static const struct {
+        const char *body;
+        tv_space from, to;
+    } cases[] = {
+        {"dst = __shfl_xor_sync(~0u, src, 1);", TV_REGISTERS, TV_REGISTERS},
+        {"fetch(&src); dst = 1;", TV_SHARED, TV_REGISTERS},
+        {"using Next = Store; Next::copy(~src, dst);", TV_REGISTERS, TV_SHARED},
+        {"dst = ~__ldg(&src);", TV_GLOBAL, TV_REGISTERS},
+        {"asm(\"@p red.global.add.f32 [%0], %1;\");", TV_REGISTERS, TV_GLOBAL},
+        {"f(); asm(\"cp.async.ca.shared.global [%0], [%1], 4;\");", TV_GLOBAL, TV_SHARED},
+        {"cast_smem_ptr_to_uint(&src);" LOADS_BOTH, TV_SHARED, TV_REGISTERS},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        const tv_specimen *s = op_with(cases[i].body, NULL);
+        cr_assert(s->from == cases[i].from && s->to == cases[i].to && !s->failure && !s->obstacle,
+                  "%s: from %s to %s", cases[i].body, tv_space_name(s->from), tv_space_name(s->to));
+    }
+}
+
+Test(spaces, an_unclear_one_asks_for_the_override)
+{
+    ASSERT_HAS(op_with(LOADS_BOTH, "Other=shared,shared")->failure, "--space 'Op=SRC,DST'");
+    const tv_specimen *s = op_with(LOADS_BOTH, "O*=global,shared");
+    cr_assert(!s->failure && s->from == TV_GLOBAL && s->to == TV_SHARED);
+}
+
+Test(spaces, tma_and_tensor_memory_are_not_probed)
+{
+    ASSERT_HAS(op_with("asm(\"cp.async.bulk.tensor.1d [%0];\");", NULL)->obstacle, "TMA");
+    ASSERT_HAS(op_with("asm(\"tcgen05.ld.sync.aligned [%0];\");", NULL)->obstacle, "tensor memory");
+}
+
+/* --- Compiling, which needs NVRTC but no GPU --- */
+
+static tv_specimen *built(const char *paths, const char *defines)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_compiler compiler = tv_compiler_open(cx);
+    tv_compiler_close(&compiler);
+    if (compiler.unavailable)
+        cr_skip_test("%s", compiler.unavailable);
+    setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
+    tv_specimens specimens = study(paths, defines, NULL);
+    tv_build_probes(cx, &(tv_executor){.arch = 90, .wants_ptx = strstr(defines, "PTX")}, specimens);
+    ASSERT_OK(cx);
+    return specimens.at;
+}
+
+static const char *ptx_of(const tv_specimen *s)
+{
+    cr_assert(s->probe.image.length, "%s", s->failure ? s->failure : s->obstacle);
+    return s->probe.image.at;
+}
+
+static int cached_files(void)
+{
+    return (int)strtol(tv_test_shell("ls '%s' | wc -l", tv_test_scratch("cache")).out, NULL, 10);
+}
+
+#define PRELUDE                                                   \
+    "struct _1; struct _32; template <class...> struct Layout;\n" \
+    "template <class...> struct Shape; template <class> struct Copy_Traits;\n"
+
+Test(building, an_op_that_does_not_compile_leaves_the_others, .timeout = 120)
+{
+    tv_test_file(
+        "ops.hpp",
+        "#pragma once\n#include <cstdint>\n#include <vector>\n"
+        "std::vector<int> host_only();\n"
+        "int broken() { return undefined_helper; }\n" OP("Misspelt", "dst = undefined_name;")
+            OP("Indirect", "dst = broken();") OP("Assembly",
+                                                 "asm volatile(\"no_opcode.b32 %0;\" : "
+                                                 "\"=r\"(dst));") "__device__ int "
+                                                                  "elsewhere();\n" OP("Unlinked",
+                                                                                      "dst = "
+                                                                                      "elsewhere()"
+                                                                                      ";") "struct "
+                                                                                           "Signatu"
+                                                                                           "re "
+                                                                                           "{"
+                                                                                           " " REGISTERS
+                                                                                           "static "
+                                                                                           "void "
+                                                                                           "copy("
+                                                                                           "int) "
+                                                                                           "{} "
+                                                                                           "};"
+                                                                                           "\n" OP(
+                                                                                               "Sou"
+                                                                                               "nd",
+                                                                                               "dst"
+                                                                                               " = "
+                                                                                               "std"
+                                                                                               "::"
+                                                                                               "uin"
+                                                                                               "t32"
+                                                                                               "_t("
+                                                                                               "~sr"
+                                                                                               "c)"
+                                                                                               ";"));
+    const tv_specimen *s =
+        built(tv_test_file("traits.hpp", "#include \"ops.hpp\"\n" TRAIT("Misspelt")
+                                             TRAIT("Indirect") TRAIT("Assembly") TRAIT("Unlinked")
+                                                 TRAIT("Signature") TRAIT("Sound")),
+              "A");
+    ASSERT_HAS(s[0].failure, "ops.hpp:8: identifier \"undefined_name\" is undefined");
+    ASSERT_HAS(s[1].failure, "what it uses does not compile");
+    ASSERT_HAS(s[2].failure, "no_opcode");
+    ASSERT_HAS(s[3].failure, "elsewhere");
+    ASSERT_HAS(s[4].failure, "too many arguments");
+    cr_assert(!s[5].failure && s[5].probe.image.length);
+}
+
+Test(building, headers_share_a_unit_unless_they_clash, .timeout = 120)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_test_file("prelude.hpp", "#pragma once\n" PRELUDE);
+#define HEADER(guard, name, value)                              \
+    "#include <prelude.hpp>\n#ifndef " guard "\n#define " guard \
+    "\n" OP(name, "dst = src ^ " value ";") TRAIT(name) "#endif\n"
+    const tv_specimen *s =
+        built(tv_format(cx, "%s %s %s", tv_test_file("old/op.hpp", HEADER("OP", "Op", "1111")),
+                        tv_test_file("other/op.hpp", HEADER("OTHER", "Other", "2222")),
+                        tv_test_file("new/op.hpp", HEADER("OP", "Op", "3333"))),
+              "PTX");
+    cr_assert_eq(ptx_of(&s[0]), ptx_of(&s[1]));
+    ASSERT_HAS(ptx_of(&s[0]), "1111");
+    ASSERT_HAS(ptx_of(&s[2]), "3333");
+    ASSERT_LACKS(ptx_of(&s[2]), "1111");
+    cr_assert_eq(cached_files(), 2);
+}
+
+Test(building, the_cache_goes_by_content, .timeout = 120)
+{
+    const char *path = tv_test_file("op.hpp", PRELUDE "#include \"value.h\"\n" OP(
+                                                  "Op", "dst = src ^ (VALUE + MORE);") TRAIT("Op"));
+    tv_test_file("value.h", "#define VALUE 1000\n");
+    ASSERT_HAS(ptx_of(built(path, "PTX MORE=111")), "1111");
+    const char *listing = tv_test_shell("ls -i '%s'", tv_test_scratch("cache")).out;
+    ASSERT_HAS(ptx_of(built(path, "PTX MORE=111")), "1111");
+    ASSERT_TEXT(tv_test_shell("ls -i '%s'", tv_test_scratch("cache")).out, listing);
+
+    tv_test_shell("sed -i s/1111/9999/ '%s'/*", tv_test_scratch("cache"));
+    ASSERT_HAS(ptx_of(built(path, "PTX MORE=111")), "1111");
+    ASSERT_HAS(ptx_of(built(path, "PTX MORE=222")), "1222");
+    tv_test_file("value.h", "#define VALUE 2000\n");
+    ASSERT_HAS(ptx_of(built(path, "PTX MORE=222")), "2222");
+    cr_assert_eq(cached_files(), 3);
+}
+
+/* --- Evidence --- */
+
+Test(evidence, follows_thr_id_and_refuses_what_computes)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_transfer *pair = tv_transfer_new(cx, 2, 1, 1);
+    pair->source[0] = 1;
+    pair->source[1] = 0;
+    tv_trait trait = {
+        .thr_id.layout = tv_layout_of(
+            cx, (tv_mode[]){{tv_int_of(2), tv_int_of(16)}, {tv_int_of(2), tv_int_of(1)}}, 2)};
+    tv_specimen s = {.trait = &trait};
+    const tv_transfer *own = tv_evidence_on(cx, &s, (tv_observation){pair}).transfer;
+    cr_assert(own->threads == 4 && own->source[0] == 2 && own->source[3] == 1);
+
+    trait.thr_id.layout = tv_leaf64(cx, 2, 2);
+    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "ThrID does not name");
+    trait.thr_id.layout = tv_leaf64(cx, 1, 0);
+    cr_assert_eq(tv_evidence_on(cx, &s, (tv_observation){pair}).transfer->threads, 2);
+    pair->source[1] = TV_COMPUTED;
+    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "not a pure move");
+}

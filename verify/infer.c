@@ -1,0 +1,103 @@
+#include "verify/infer.h"
+
+#include "sim/models/model.h"
+#include "verify/fit.h"
+#include "verify/judge.h"
+
+/* The op, in a trait that may have no layouts. */
+static const tv_trait *find_op(tv_ctx *cx, const char *text, const tv_library_options *options)
+{
+    tv_instruction instruction = tv_instruction_parse(text);
+    if (instruction.kind)
+        return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction);
+    const tv_library *library = tv_library_open(cx, options);
+    const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
+    const tv_trait *trait = tv_object_if(value, &tv_trait_class);
+    if (value && (!trait || trait->kind != TV_COPY_TRAIT))
+        return tv_mistyped(cx, value, "a copy op");
+    return trait;
+}
+
+static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found)
+{
+    const char *flaw = tv_instruction_flaw(cx, op->instruction);
+    if (flaw)
+        return (tv_observation){.reason = flaw};
+    if (!op->instruction.kind)
+        return (tv_observation){
+            .reason = tv_format(cx, "no model applies (%s); --gpu would run its copy()",
+                                op->why ? op->why : "its instruction has none")};
+    found->witness = tv_format(cx, "the model of %s%s", tv_instruction_text(cx, op->instruction),
+                               op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
+    return (tv_observation){.transfer = tv_model_transfer(cx, op->instruction)};
+}
+
+/* Also tells `bare` which side is in memory, since that decides which one is Ref. */
+static tv_observation ask_gpu(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
+                              tv_trait *bare, tv_inference *found)
+{
+    const tv_reader_options *reader = &options->library.reader;
+    tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    tv_specimens ops = tv_study_ops(cx, &probing, &given, 1);
+    tv_observation seen = {0};
+    if (!ops.count)
+        return seen;
+    tv_gpu_report gpu = tv_run_on_gpu(cx, ops, &seen);
+    if (gpu.unavailable)
+        return (tv_observation){.reason = tv_format(cx, "no usable GPU: %s", gpu.unavailable)};
+    if (!seen.transfer)
+        return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
+    found->witness = tv_format(cx, "a run on %s", gpu.card);
+    if (!bare->op.instruction.kind) {
+        bare->op.instruction.from = ops.at->from;
+        bare->op.instruction.to = ops.at->to;
+    }
+    return seen;
+}
+
+/* Why no trait can say what the op does, as far as the transfer itself shows. */
+static const char *misfit(tv_ctx *cx, const tv_transfer *t)
+{
+    bool constants = false, gaps = false;
+    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
+        constants |= t->source[slot] == TV_ZERO || t->source[slot] == TV_ONE;
+        gaps |= t->source[slot] == TV_UNWRITTEN;
+    }
+    const char *computed = tv_computation_in(cx, t);
+    return computed    ? computed
+           : constants ? "it writes constants, and a trait can only move bits"
+           : gaps      ? "it leaves part of its destination unwritten"
+                       : "its bits do not move by fixed strides, once each";
+}
+
+static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_transfer *transfer)
+{
+    tv_observation seen[TV_EVIDENCES] = {[TV_BY_MODEL] = {transfer}};
+    tv_result result = {.kind = TV_KIND_COPY, .trait = trait};
+    tv_run_rules(&(tv_check){cx, &result, .trait = trait, .seen = seen});
+    return result.outcome == TV_RESULT_PASS && !result.findings.count;
+}
+
+tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
+{
+    const tv_trait *given = find_op(cx, op, &options->library);
+    tv_trait *bare = given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
+    if (!bare)
+        return (tv_inference){0};
+    tv_inference found = {.name = tv_instruction_parse(op).kind ? given->name : op};
+    tv_observation seen = options->gpu ? ask_gpu(cx, given, options, bare, &found)
+                                       : ask_model(cx, &given->op, &found);
+    found.transfer = seen.transfer;
+    found.reason = seen.reason;
+    if (!seen.transfer)
+        return found;
+
+    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
+    const tv_transfer *whole =
+        seen.transfer->threads > 1 ? tv_repeat_transfer(cx, seen.transfer, TV_WARP) : seen.transfer;
+    if (whole && tv_fit_trait(cx, whole, bare) && passes(cx, bare, whole))
+        found.trait = bare;
+    else
+        found.reason = misfit(cx, seen.transfer);
+    return found;
+}

@@ -1,0 +1,27 @@
+/* The trait that an op really implements. */
+#ifndef TV_VERIFY_INFER_H
+#define TV_VERIFY_INFER_H
+
+#include "verify/hardware.h"
+#include "verify/library.h"
+#include "verify/result.h"
+
+typedef struct {
+    tv_library_options library;
+    tv_strings spaces; /* "GLOB=SRC,DST" */
+    bool gpu;
+} tv_infer_options;
+
+typedef struct {
+    const char *name;            /* of the op, as a trait would spell it */
+    const char *witness;         /* "the model of ldmatrix.x4", or a card */
+    const tv_transfer *transfer; /* NULL if nothing was seen */
+    const tv_trait *trait;       /* NULL if no layouts fit; else it has passed every rule */
+    const char *reason;          /* why one of the two is NULL */
+} tv_inference;
+
+/* `op` is an op of the library, with a trait or without, or an opcode. A trait that it has already
+ * says only how many threads to launch. */
+tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options);
+
+#endif
