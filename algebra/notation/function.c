@@ -108,6 +108,27 @@ const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *
     return tv_failed(cx) ? NULL : value;
 }
 
+const char *tv_call_text(tv_ctx *cx, const tv_call *call)
+{
+    signature s;
+    read_signature(call->function->parameters, &s);
+    tv_text out = {.cx = cx};
+    tv_put(&out, name_of(cx, call->function));
+    tv_put(&out, "(");
+    for (size_t i = 0, written = 0; i < call->count; i++) {
+        if (!call->values[i])
+            continue;
+        tv_put(&out, written++ ? ", " : "");
+        if (!s.takes_rest) {
+            tv_put_bytes(&out, s.at[i].name, (size_t)s.at[i].length);
+            tv_put(&out, "=");
+        }
+        tv_put_value(&out, call->values[i]);
+    }
+    tv_put(&out, ")");
+    return tv_string(&out);
+}
+
 /* Places an error at argument i. */
 static void blame(tv_ctx *cx, const tv_call *call, size_t i)
 {

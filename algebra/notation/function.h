@@ -25,6 +25,9 @@ struct tv_function {
     bool takes_unknowns; /* whether an argument may hold a `?`; no other function sees one */
 };
 
+/* The call with its values written out, each by keyword: "upcast(n=16, layout=32:1)". */
+const char *tv_call_text(tv_ctx *cx, const tv_call *call);
+
 static inline bool tv_has_arg(const tv_call *call, size_t i)
 {
     return i < call->count && call->values[i];

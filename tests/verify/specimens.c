@@ -234,36 +234,34 @@ Test(building, an_op_that_does_not_compile_leaves_the_others, .timeout = 120)
         "#pragma once\n#include <cstdint>\n#include <vector>\n"
         "std::vector<int> host_only();\n"
         "int broken() { return undefined_helper; }\n" OP("Misspelt", "dst = undefined_name;")
-            OP("Indirect", "dst = broken();") OP("Assembly",
-                                                 "asm volatile(\"no_opcode.b32 %0;\" : "
-                                                 "\"=r\"(dst));") "__device__ int "
-                                                                  "elsewhere();\n" OP("Unlinked",
-                                                                                      "dst = "
-                                                                                      "elsewhere()"
-                                                                                      ";") "struct "
-                                                                                           "Signatu"
-                                                                                           "re "
-                                                                                           "{"
-                                                                                           " " REGISTERS
-                                                                                           "static "
-                                                                                           "void "
-                                                                                           "copy("
-                                                                                           "int) "
-                                                                                           "{} "
-                                                                                           "};"
-                                                                                           "\n" OP(
-                                                                                               "Sou"
-                                                                                               "nd",
-                                                                                               "dst"
-                                                                                               " = "
-                                                                                               "std"
-                                                                                               "::"
-                                                                                               "uin"
-                                                                                               "t32"
-                                                                                               "_t("
-                                                                                               "~sr"
-                                                                                               "c)"
-                                                                                               ";"));
+            OP("Indirect", "dst = broken();")
+                OP("Assembly", "asm volatile(\"no_opcode.b32 %0;\" : "
+                               "\"=r\"(dst));") "__device__ int "
+                                                "elsewhere();\n" OP("Unlinked", "dst = "
+                                                                                "elsewhere()"
+                                                                                ";") "struct "
+                                                                                     "Signatu"
+                                                                                     "re "
+                                                                                     "{"
+                                                                                     " " REGISTERS
+                                                                                     "static "
+                                                                                     "void "
+                                                                                     "copy("
+                                                                                     "int) "
+                                                                                     "{} "
+                                                                                     "};"
+                                                                                     "\n" OP("Sou"
+                                                                                             "nd",
+                                                                                             "dst"
+                                                                                             " = "
+                                                                                             "std"
+                                                                                             "::"
+                                                                                             "uin"
+                                                                                             "t32"
+                                                                                             "_t("
+                                                                                             "~sr"
+                                                                                             "c)"
+                                                                                             ";"));
     const tv_specimen *s =
         built(tv_test_file("traits.hpp", "#include \"ops.hpp\"\n" TRAIT("Misspelt")
                                              TRAIT("Indirect") TRAIT("Assembly") TRAIT("Unlinked")
