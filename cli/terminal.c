@@ -129,6 +129,11 @@ void tv_put_diagnostic(tv_text *out, bool colour, tv_span at, tv_ink ink, const 
 
 bool tv_print_problems(tv_ctx *cx)
 {
+    return tv_print_problems_as(cx, "error");
+}
+
+bool tv_print_problems_as(tv_ctx *cx, const char *label)
+{
     bool failed = tv_failed(cx);
     if (!failed && !cx->warning_count)
         return false;
@@ -140,7 +145,7 @@ bool tv_print_problems(tv_ctx *cx)
             tv_put_diagnostic(&out, colour, warning.at, TV_YELLOW, "warning", warning.message);
         }
         if (failed)
-            tv_put_diagnostic(&out, colour, cx->error_at, TV_RED, "error", cx->error);
+            tv_put_diagnostic(&out, colour, cx->error_at, TV_RED, label, cx->error);
     }
     fputs(out.cx && !tv_failed(out.cx) ? tv_string(&out) : "tvcheck: out of memory\n", stderr);
     tv_ctx_free(out.cx);

@@ -33,6 +33,7 @@ void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink);
 /* Prints the context's warnings and error on standard error, and clears them. True if there was an
  * error. It works with no memory left in `cx`. */
 bool tv_print_problems(tv_ctx *cx);
+bool tv_print_problems_as(tv_ctx *cx, const char *label); /* in place of "error" */
 
 /* Writes a command's result to `path`, or to standard output if that is NULL or "-". A full disk or
  * a closed pipe fails the context. */

@@ -106,9 +106,18 @@ def against_peers() -> Iterator[Row]:
     yield Row("heap allocations in those calls", allocations, "", at_most=0)
 
     row = (permuted((16, 8, 32, 4), (2, 0, 3, 1)),)
-    slow, fast = theirs("tensor_layouts.analysis", "is_bijective", [row])[0], ours("is_bijective", [row])[0]
+    slow, fast = (
+        theirs("tensor_layouts.analysis", "is_bijective", [row])[0],
+        ours("is_bijective", [row])[0],
+    )
     detail = f"{fast:.0f} ns against {slow:,.0f} ns"
-    yield Row("is_bijective of 2^14, against tensor_layouts", slow / fast, "times", at_least=1000, detail=detail)
+    yield Row(
+        "is_bijective of 2^14, against tensor_layouts",
+        slow / fast,
+        "times",
+        at_least=1000,
+        detail=detail,
+    )
 
 
 def at_scale() -> Iterator[Row]:
@@ -122,7 +131,9 @@ def at_scale() -> Iterator[Row]:
         ("composition", "unsound", (whole, f"({2**50},{2**50}):(1,1)")),
     )
     for name, verdict, row in cases:
-        yield Row(f"{name} at rank 8 and 2^100: {verdict}", ours(name, [row])[0] / 1e3, "us", at_most=1000)
+        yield Row(
+            f"{name} at rank 8 and 2^100: {verdict}", ours(name, [row])[0] / 1e3, "us", at_most=1000
+        )
 
 
 def eval_megabytes(lines: int) -> float:
@@ -140,4 +151,10 @@ def run() -> Iterator[Row]:
     yield from at_scale()
     few, many = eval_megabytes(1000), eval_megabytes(1_000_000)
     detail = f"{few:.1f} MB, then {many:.1f} MB"
-    yield Row("memory growth from 1,000 to 1,000,000 eval lines", many - few, "MB", at_most=1, detail=detail)
+    yield Row(
+        "memory growth from 1,000 to 1,000,000 eval lines",
+        many - few,
+        "MB",
+        at_most=1,
+        detail=detail,
+    )

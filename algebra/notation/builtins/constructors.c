@@ -88,7 +88,7 @@ static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
 /* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. */
 static const tv_value *static_int(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *value = tv_arg(cx, call, call->count - 1);
+    const tv_value *value = tv_arg(cx, call, tv_has_arg(call, 1) ? 1 : 0);
     while (value && value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_LIST &&
            value->tuple->count == 1)
         value = tv_value_tuple(cx, value->tuple->items[0]);

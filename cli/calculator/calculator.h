@@ -1,0 +1,45 @@
+/* The calculator: runs statements as their text arrives, and prints what each gives. */
+#ifndef TV_CLI_CALCULATOR_CALCULATOR_H
+#define TV_CLI_CALCULATOR_CALCULATOR_H
+
+#include "algebra/notation/variables.h"
+
+typedef struct {
+    tv_ctx *cx;
+    tv_variables variables;
+    bool json, explain;
+    bool had_error, had_undecided, had_output;
+    char *last_definition; /* its value, on the heap: printed if nothing else ever is */
+} tv_calculator;
+
+/* Text that has arrived and is not yet run. `bytes` is on the heap. */
+typedef struct {
+    const char *name;
+    char *bytes;
+    size_t length, room;
+    size_t lines_done;
+} tv_pending;
+
+/* What comes after the pending text. */
+typedef enum {
+    TV_INPUT_ENDS,
+    TV_INPUT_PAUSES, /* answer now: only an open statement waits for more */
+    TV_INPUT_GOES_ON /* the last statement waits, in case the next line continues it */
+} tv_input_state;
+
+void tv_pending_add(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t length);
+
+/* Runs the whole statements in `pending`, and drops their text. A failing one is reported and does
+ * not stop the rest; the context is left failed only if there is no going on. */
+void tv_calculate(tv_calculator *calculator, tv_pending *pending, tv_input_state state);
+
+/* Ends the run, and frees what it holds. */
+void tv_calculator_finish(tv_calculator *calculator);
+
+/* What `help` and `help NAME` print. */
+void tv_put_function_help(tv_text *out, const tv_scope *scope, const char *name);
+
+/* Reads statements from the terminal until the user leaves. */
+void tv_prompt(tv_calculator *calculator);
+
+#endif

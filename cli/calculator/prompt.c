@@ -1,0 +1,214 @@
+/* The calculator at a terminal: with libedit, history and completion; without, plain lines. */
+#include "cli/calculator/calculator.h"
+
+#include "algebra/base/file.h"
+#include "cli/terminal.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct {
+    tv_calculator *calculator;
+    tv_pending pending;
+} console;
+
+static const char *prompt_of(const console *s)
+{
+    return s->pending.length ? "... " : "tv> ";
+}
+
+/* False when the user leaves. An empty line gives up on an open statement. */
+static bool take_line(console *s, const char *line)
+{
+    if (!s->pending.length && (tv_equal(line, "quit\n") || tv_equal(line, "exit\n")))
+        return false;
+    tv_pending_add(s->calculator->cx, &s->pending, line, strlen(line));
+    tv_calculate(s->calculator, &s->pending,
+                 tv_equal(line, "\n") ? TV_INPUT_ENDS : TV_INPUT_PAUSES);
+    return !tv_failed(s->calculator->cx);
+}
+
+#ifdef TV_HAVE_LIBEDIT
+#include <histedit.h>
+
+enum { HISTORY_LINES = 1000 };
+
+static console *console_of(EditLine *editor)
+{
+    console *s = NULL;
+    el_get(editor, EL_CLIENTDATA, &s);
+    return s;
+}
+
+static const char *show_prompt(EditLine *editor)
+{
+    return prompt_of(console_of(editor));
+}
+
+typedef struct {
+    const char *typed;
+    const char *first; /* the first match */
+    size_t common;     /* how much of it all matches share */
+    tv_text all;
+} matches;
+
+static void offer(void *data, const char *name)
+{
+    matches *m = data;
+    if (!tv_starts_with(name, m->typed))
+        return;
+    if (!m->first) {
+        m->first = tv_substring(m->all.cx, name, strlen(name));
+        m->common = strlen(m->first);
+    }
+    while (strncmp(m->first, name, m->common) != 0)
+        m->common--;
+    tv_printf(&m->all, "%s ", name);
+}
+
+/* Adds what all names that fit have in common; if that is nothing, lists them. */
+static unsigned char complete(EditLine *editor, int key)
+{
+    (void)key;
+    tv_calculator *calculator = console_of(editor)->calculator;
+    tv_ctx *cx = calculator->cx;
+    const LineInfo *line = el_line(editor);
+    const char *start = line->cursor;
+    while (start > line->buffer && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    size_t typed = (size_t)(line->cursor - start);
+    if (!typed)
+        return CC_REFRESH;
+
+    tv_mark mark = tv_ctx_mark(cx);
+    matches m = {tv_substring(cx, start, typed), .all = {.cx = cx}};
+    tv_visit_names(&calculator->variables.scope, offer, &m);
+    if (m.common > typed) {
+        el_insertstr(editor, tv_substring(cx, m.first + typed, m.common - typed));
+    } else if (m.first) {
+        tv_text list = {.cx = cx};
+        tv_put_wrapped(&list, tv_string(&m.all), 0, tv_terminal_width(stdout) - 1);
+        printf("\n%s\n", tv_string(&list));
+    }
+    tv_ctx_rewind(cx, mark);
+    return !m.first ? CC_ERROR : m.common > typed ? CC_REFRESH : CC_REDISPLAY;
+}
+
+/* $XDG_STATE_HOME/tvcheck/history, with its folders made; NULL if there is no home. */
+static const char *history_path(tv_ctx *cx)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (!(state && *state) && !(home && *home))
+        return NULL;
+    const char *path = state && *state ? tv_format(cx, "%s/tvcheck/history", state)
+                                       : tv_format(cx, "%s/.local/state/tvcheck/history", home);
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
+        mkdir(tv_substring(cx, path, (size_t)(slash - path)), 0700);
+    return path;
+}
+
+static void save_history(tv_ctx *cx, History *lines, const char *path)
+{
+    HistEvent event;
+    char *bytes = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&bytes, &length);
+    if (!memory)
+        return;
+    history(lines, &event, H_SAVE_FP, memory);
+    if (fclose(memory) == 0 && !tv_failed(cx) && !tv_write_file(cx, path, bytes, length))
+        tv_warn(cx, TV_NOWHERE, "%s", tv_take_error(cx).message);
+    free(bytes);
+}
+
+/* It only has to interrupt the read. */
+static void on_interrupt(int signal)
+{
+    (void)signal;
+}
+
+static void edit_lines(console *s, EditLine *editor, History *lines)
+{
+    HistEvent event;
+    for (int count;;) {
+        struct sigaction interrupt = {.sa_handler = on_interrupt}, usual;
+        sigaction(SIGINT, &interrupt, &usual);
+        const char *line = el_gets(editor, &count);
+        bool interrupted = !line && count < 0 && errno == EINTR;
+        sigaction(SIGINT, &usual, NULL);
+        if (!line)
+            putchar('\n');
+        if (interrupted) {
+            s->pending.length = 0;
+            el_reset(editor);
+            continue;
+        }
+        if (line && *line != '\n')
+            history(lines, &event, H_ENTER, line);
+        if (!line || !take_line(s, line))
+            return;
+    }
+}
+
+static bool read_with_editor(console *s)
+{
+    EditLine *editor = el_init("tvcheck", stdin, stdout, stderr);
+    History *lines = editor ? history_init() : NULL;
+    if (lines) {
+        HistEvent event;
+        const char *path = history_path(s->calculator->cx);
+        history(lines, &event, H_SETSIZE, HISTORY_LINES);
+        history(lines, &event, H_SETUNIQUE, 1);
+        if (path)
+            history(lines, &event, H_LOAD, path);
+        el_set(editor, EL_CLIENTDATA, s);
+        el_set(editor, EL_EDITOR, "emacs");
+        el_set(editor, EL_PROMPT, show_prompt);
+        el_set(editor, EL_HIST, history, lines);
+        el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
+        el_set(editor, EL_BIND, "^I", "complete", NULL);
+        el_source(editor, NULL);
+        edit_lines(s, editor, lines);
+        if (path)
+            save_history(s->calculator->cx, lines, path);
+        history_end(lines);
+    }
+    if (editor)
+        el_end(editor);
+    return lines != NULL;
+}
+#else
+static bool read_with_editor(console *s)
+{
+    (void)s;
+    return false;
+}
+#endif
+
+static void read_plainly(console *s)
+{
+    char *line = NULL;
+    size_t room = 0;
+    do {
+        fputs(prompt_of(s), stdout);
+        fflush(stdout);
+    } while (getline(&line, &room, stdin) > 0 && take_line(s, line));
+    free(line);
+}
+
+void tv_prompt(tv_calculator *calculator)
+{
+    console s = {calculator, {.name = "<prompt>"}};
+    calculator->had_output = true;
+    setlocale(LC_CTYPE, ""); /* so that pasted curly quotes arrive whole */
+    printf("tvcheck %s. Type help for the functions, Ctrl-D to leave.\n", tv_version());
+    if (!read_with_editor(&s))
+        read_plainly(&s);
+    free(s.pending.bytes);
+    calculator->had_error = calculator->had_undecided =
+        false; /* a slip at the prompt is no failure */
+}

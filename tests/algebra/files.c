@@ -1,0 +1,73 @@
+/* Reading text as people save it, and writing files whole. */
+#include "algebra/base/file.h"
+#include "algebra/base/source.h"
+#include "tests/support/support.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+Test(files, every_encoding_gives_the_same_text)
+{
+    static const struct {
+        const char *bytes;
+        size_t length;
+    } saved[] = {
+        {BYTES("x \xC3\xA9\ny")},
+        {BYTES("\xEF\xBB\xBFx \xC3\xA9\r\ny")},
+        {BYTES("x \xE9\ry")},
+        {BYTES("\xFF\xFEx\0 \0\xE9\0\r\0\n\0y\0")},
+        {BYTES("\xFE\xFF\0x\0 \0\xE9\0\n\0y")},
+        {BYTES("x\0 \0\xE9\0\n\0y\0")},
+    };
+    tv_ctx *cx = tv_test_ctx();
+    for (size_t i = 0; i < TV_COUNT(saved); i++) {
+        const tv_source *source = tv_source_of(cx, "f", saved[i].bytes, saved[i].length);
+        ASSERT_OK(cx);
+        ASSERT_TEXT(source->text, "x \xC3\xA9\ny");
+        cr_assert_eq(tv_span_column((tv_span){source, 4, 0}), 4);
+        cr_assert_eq(tv_span_line((tv_span){source, 5, 0}), 2);
+    }
+}
+
+Test(files, what_is_not_text_is_named_with_the_cause)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_source_of(cx, "a.out", BYTES("\177ELF\2\1\1\0"));
+    ASSERT_TEXT(tv_take_error(cx).message, "a.out: not a text file (it has a NUL at byte 7)");
+    tv_source_read(cx, "/");
+    ASSERT_TEXT(tv_take_error(cx).message, "cannot read /: Is a directory");
+    size_t length;
+    tv_read_file(cx, "/dev/zero", 1 << 20, &length);
+    ASSERT_TEXT(tv_take_error(cx).message, "/dev/zero: larger than the limit of 1 MiB");
+}
+
+Test(files, a_write_keeps_links_and_permissions)
+{
+    const char *path = tv_test_file("real", "old"), *link = tv_test_scratch("link");
+    cr_assert(chmod(path, 0640) == 0 && symlink(path, link) == 0);
+    cr_assert(tv_write_file(tv_test_ctx(), link, BYTES("new")));
+    struct stat about;
+    cr_assert(lstat(link, &about) == 0 && S_ISLNK(about.st_mode));
+    cr_assert(stat(path, &about) == 0 && (about.st_mode & 0777) == 0640);
+    ASSERT_TEXT(tv_test_read(path), "new");
+}
+
+Test(files, a_write_that_runs_out_of_room_leaves_the_old_file_and_no_other)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const char *path = tv_test_file("folder/report", "old");
+    struct rlimit usual, small;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    small = (struct rlimit){4, usual.rlim_max};
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &small);
+    tv_write_file(cx, path, BYTES("much longer"));
+    setrlimit(RLIMIT_FSIZE, &usual);
+    ASSERT_HAS(tv_take_error(cx).message, "report: File too large");
+    ASSERT_TEXT(tv_test_read(path), "old");
+    ASSERT_TEXT(tv_test_shell("ls '%s'", tv_test_scratch("folder")).out, "report\n");
+}
