@@ -5,8 +5,9 @@
 
 const char *tv_change_name(tv_change_kind kind)
 {
-    static const char *const names[TV_CHANGE_KINDS] = {
-        "unchanged", "respelled", "renumbered", "added", "undecided", "removed", "changed"};
+    static const char *const names[TV_CHANGE_KINDS] = {"unchanged",  "skipped", "respelled",
+                                                       "renumbered", "added",   "undecided",
+                                                       "removed",    "changed"};
     return names[kind];
 }
 
@@ -89,9 +90,21 @@ static void compare_texts(tv_ctx *cx, tv_change *change, const char *what, const
         note(cx, change, TV_CHANGED, tv_format(cx, "%s: %s -> %s", what, a, b));
 }
 
+/* A width of 0 is one that is not known. */
+static void compare_bits(tv_ctx *cx, tv_change *change, const char *what, tv_int a, tv_int b)
+{
+    if (!tv_int_is(a, 0) && !tv_int_is(b, 0))
+        compare_texts(cx, change, tv_format(cx, "bits of %s", what), tv_int_text(cx, a),
+                      tv_int_text(cx, b));
+}
+
 static void compare(tv_ctx *cx, tv_change *change)
 {
     const tv_trait *a = change->before->trait, *b = change->after->trait;
+    if (a->state == TV_TRAIT_SKIPPED && b->state == TV_TRAIT_SKIPPED) {
+        note(cx, change, TV_BOTH_SKIPPED, b->reason);
+        return;
+    }
     if (a->state != TV_TRAIT_READ || b->state != TV_TRAIT_READ) {
         bool old = a->state != TV_TRAIT_READ;
         note(cx, change, TV_NOT_COMPARED,
@@ -108,6 +121,14 @@ static void compare(tv_ctx *cx, tv_change *change)
     if (a->op.instruction.kind && b->op.instruction.kind)
         compare_texts(cx, change, "instruction", tv_instruction_text(cx, a->op.instruction),
                       tv_instruction_text(cx, b->op.instruction));
+    compare_bits(cx, change, "SRegisters", tv_register_bits(cx, a->op.src),
+                 tv_register_bits(cx, b->op.src));
+    compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
+                 tv_register_bits(cx, b->op.dst));
+    compare_bits(cx, change, "ValTypeA", tv_int_of(a->a_bits), tv_int_of(b->a_bits));
+    compare_bits(cx, change, "ValTypeB", tv_int_of(a->b_bits), tv_int_of(b->b_bits));
+    compare_bits(cx, change, "ValTypeC", tv_int_of(a->c_bits), tv_int_of(b->c_bits));
+    compare_bits(cx, change, "ValTypeD", tv_int_of(a->d_bits), tv_int_of(b->d_bits));
     if (tv_failed(cx))
         note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
 }

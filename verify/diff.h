@@ -6,8 +6,9 @@
 
 typedef enum {
     TV_UNCHANGED,
-    TV_RESPELLED,  /* each layout is the same function */
-    TV_RENUMBERED, /* the bits have other numbers on all sides alike, so the copy is the same */
+    TV_BOTH_SKIPPED, /* behind a macro that is off, in both versions */
+    TV_RESPELLED,    /* each layout is the same function */
+    TV_RENUMBERED,   /* the bits have other numbers on all sides alike, so the copy is the same */
     TV_ADDED,
     TV_NOT_COMPARED, /* a version could not be evaluated, or the answer is undecided */
     TV_REMOVED,
