@@ -33,7 +33,7 @@ void tv_put_finding(tv_text *out, bool colour, const tv_result *result, const tv
 /* A finding without its place: the message, its notes and its fix, a line each. */
 const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_finding *finding);
 
-/* "7 checked: 6 pass (6 on model evidence), 1 fails" */
+/* "6 passed (6 on model evidence), 1 failed" */
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report);
 
 /* The file of a place; NULL for none, and for text that is in no file. */

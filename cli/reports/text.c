@@ -2,11 +2,12 @@
  * Results are listed one by one only while they are few. */
 #include "cli/reports/report.h"
 
+#include "algebra/base/map.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
 
-enum { FEW_RESULTS = 32, WIDEST_NAME_COLUMN = 48, LABEL_WIDTH = 14 };
+enum { FEW_RESULTS = 32, FEW_OTHERS = 8, WIDEST_NAME_COLUMN = 48, LABEL_WIDTH = 14 };
 
 static void put_label(tv_text *out, bool colour, tv_ink ink, const char *label)
 {
@@ -78,21 +79,83 @@ static bool is_by_name(const tv_result *result)
     return result->trait && result->trait->op.basis == TV_BASIS_NAME && result->caveat;
 }
 
-/* The findings that count, or the reason why there is no verdict. */
-static void put_troubles(tv_text *out, bool colour, const tv_result *result)
+/* Results that inherit one definition, or are instances of it, share its faults. */
+typedef struct {
+    const tv_result *first;
+    tv_strings others; /* titles */
+} trouble;
+
+static void put_key(tv_text *key, tv_span at, const char *message)
 {
-    size_t start = out->length;
+    tv_printf(key, "%p %" PRIu32 " %s\n", (const void *)at.source, at.offset, message);
+}
+
+/* All that put_trouble says of a result, but its name; "" if it says nothing. */
+static const char *trouble_key(tv_ctx *cx, const tv_result *result)
+{
+    tv_text key = {.cx = cx};
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (finding->suppressed)
+            continue;
+        put_key(&key, finding->at, finding->message);
+        for (size_t j = 0; j < finding->notes.count; j++)
+            tv_put(&key, finding->notes.at[j]);
+        tv_put(&key, finding->fix.code ? finding->fix.code : "");
+    }
+    if (result->outcome == TV_RESULT_UNDECIDED)
+        put_key(&key, result->at, result->reason);
+    return tv_string(&key);
+}
+
+static void put_others(tv_text *out, bool colour, tv_strings others, bool all)
+{
+    size_t shown = all || others.count <= FEW_OTHERS + 1 ? others.count : FEW_OTHERS;
+    put_note(out, colour, "the same goes for");
+    for (size_t i = 0; i < shown; i++)
+        tv_put_printable(out, tv_format(out->cx, "%*s%s\n", LABEL_WIDTH, "", others.at[i]));
+    if (shown < others.count)
+        tv_printf(out, "%*sand %zu more; --verbose lists them\n", LABEL_WIDTH, "",
+                  others.count - shown);
+}
+
+/* The findings that count, or the reason why there is no verdict. */
+static void put_trouble(tv_text *out, tv_report_style style, const trouble *t)
+{
+    const tv_result *result = t->first;
     for (size_t i = 0; i < result->findings.count; i++)
         if (!result->findings.at[i]->suppressed)
-            tv_put_finding(out, colour, result, result->findings.at[i]);
-    if (out->length > start && is_by_name(result))
-        put_note(out, colour, result->caveat);
+            tv_put_finding(out, style.colour, result, result->findings.at[i]);
     if (result->outcome == TV_RESULT_UNDECIDED)
         tv_put_diagnostic(
-            out, colour, result->at, TV_YELLOW, "undecided",
+            out, style.colour, result->at, TV_YELLOW, "undecided",
             tv_format(out->cx, "%s: %s", tv_result_title(out->cx, result), result->reason));
-    if (out->length > start)
-        tv_put(out, "\n");
+    if (is_by_name(result))
+        put_note(out, style.colour, result->caveat);
+    if (t->others.count)
+        put_others(out, style.colour, t->others, style.verbose);
+    tv_put(out, "\n");
+}
+
+static void put_troubles(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    tv_ctx *cx = out->cx;
+    tv_map by_key = {0};
+    TV_LIST(trouble *) troubles = {0};
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_result *result = report->results.at[i];
+        const char *key = trouble_key(cx, result);
+        trouble *known = tv_map_get(&by_key, key, strlen(key));
+        if (known) {
+            TV_PUSH(cx, &known->others, tv_result_title(cx, result));
+        } else if (*key) {
+            trouble *fresh = TV_MAKE(cx, trouble, result);
+            tv_map_put(cx, &by_key, key, strlen(key), fresh);
+            TV_PUSH(cx, &troubles, fresh);
+        }
+    }
+    for (size_t i = 0; i < troubles.count && !tv_failed(cx); i++)
+        put_trouble(out, style, troubles.at[i]);
 }
 
 static void put_accesses(tv_text *out, const tv_side_result *side)
@@ -251,8 +314,7 @@ void tv_put_text_report(tv_text *out, const tv_report *report, tv_report_style s
 {
     if (!report->results.count)
         return;
-    for (size_t i = 0; i < report->results.count; i++)
-        put_troubles(out, style.colour, report->results.at[i]);
+    put_troubles(out, report, style);
     put_rows(out, report, style);
     put_caveats(out, report, style.verbose || report->results.count <= FEW_RESULTS);
     tv_put_summary(out, style.colour, report);
