@@ -1,6 +1,6 @@
 #include "verify/fix.h"
 
-#include "algebra/base/source.h"
+#include "algebra/notation/lexer.h"
 #include "verify/files.h"
 #include "verify/fit.h"
 #include "verify/rules/sides.h"
@@ -23,25 +23,43 @@ static bool same(const tv_layout *a, const tv_layout *b)
     return a && b ? tv_layout_equal(a, b) : a == b;
 }
 
-/* Whether member `id` is written as an alias of `other`, and so changes when that is pasted. */
-static bool follows(tv_ctx *cx, const tv_trait *trait, tv_member_id id, tv_member_id other)
+/* Whether the definition of member `id` uses `other` of the same trait. */
+static bool mentions(const tv_trait *trait, tv_member_id id, tv_member_id other)
 {
-    tv_member member = tv_get_member(trait, id);
-    if (id == other || !member.layout || !same(member.layout, tv_get_member(trait, other).layout))
+    tv_span at = tv_get_member(trait, id).at;
+    if (!at.source || tv_is_script(at.source->name))
         return false;
-    if (!member.at.source)
-        return member.layout == tv_get_member(trait, other).layout;
-    const char *line = tv_span_text(cx, tv_span_whole_line(member.at));
-    return strstr(line, tv_format(cx, "= %s;", tv_member_name(other))) != NULL;
+    tv_lexer lexer = {at.source, TV_CXX, at.offset};
+    bool qualified = false;
+    for (tv_token token;
+         (token = tv_lex(&lexer)).kind != TV_TOKEN_END && !tv_token_is(&token, ";");) {
+        if (!qualified && tv_token_is(&token, tv_member_name(other)))
+            return true;
+        qualified = tv_token_is(&token, "::");
+    }
+    return false;
 }
 
-/* What member `id` will be if only the other members are pasted. */
-static const tv_layout *left_alone(tv_ctx *cx, const tv_trait *old, const tv_trait *mended,
-                                   tv_member_id id)
+/* Whether member `id` is an alias of `other`, and so changes when that is pasted. */
+static bool follows(const tv_trait *trait, tv_member_id id, tv_member_id other)
 {
-    for (tv_member_id other = 0; other < TV_MEMBERS; other++)
-        if (follows(cx, old, id, other))
-            return tv_get_member(mended, other).layout;
+    tv_member member = tv_get_member(trait, id);
+    const tv_layout *source = tv_get_member(trait, other).layout;
+    if (id == other || !member.layout || !same(member.layout, source))
+        return false;
+    return member.at.source ? mentions(trait, id, other) : id == TV_REF && member.layout == source;
+}
+
+/* What member `id` will be if only the other members are pasted; NULL if that is not known. */
+static const tv_layout *left_alone(const tv_trait *old, const tv_trait *mended, tv_member_id id)
+{
+    for (tv_member_id other = 0; other < TV_MEMBERS; other++) {
+        const tv_layout *now = tv_get_member(mended, other).layout;
+        if (follows(old, id, other))
+            return now;
+        if (id != other && mentions(old, id, other) && !same(now, tv_get_member(old, other).layout))
+            return NULL;
+    }
     return tv_get_member(old, id).layout;
 }
 
@@ -52,7 +70,7 @@ static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
     tv_text code = {.cx = cx};
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
         const tv_layout *layout = tv_get_member(mended, id).layout;
-        if (same(layout, left_alone(cx, old, mended, id)))
+        if (same(layout, left_alone(old, mended, id)))
             continue;
         tv_add_text(cx, &fix.changes, tv_member_key(id), tv_layout_text(cx, layout));
         tv_put(&code, !code.length ? "" : script ? ",\n" : "\n");
@@ -66,13 +84,12 @@ static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
 }
 
 /* The trait with one layout replaced. A Ref that was that side stays that side. */
-static tv_trait with_layout(tv_ctx *cx, const tv_trait *old, tv_member_id id,
-                            const tv_layout *layout)
+static tv_trait with_layout(const tv_trait *old, tv_member_id id, const tv_layout *layout)
 {
     tv_trait mended = *old;
     tv_set_layout(&mended, id, layout);
     if ((id == TV_SRC || id == TV_DST) && same(old->ref.layout, tv_get_member(old, id).layout) &&
-        !follows(cx, old, TV_REF, id == TV_SRC ? TV_DST : TV_SRC))
+        !follows(old, TV_REF, id == TV_SRC ? TV_DST : TV_SRC))
         mended.ref.layout = layout;
     return mended;
 }
@@ -98,7 +115,7 @@ static tv_fix fix_to_transfer(const tv_check *check, const tv_transfer *transfer
         tv_member_id id = src_first == (attempt == 0) ? TV_SRC : TV_DST;
         const tv_layout *side = id == TV_SRC ? tv_fit_src(cx, transfer, old->dst.layout)
                                              : tv_fit_dst(cx, transfer, old->src.layout);
-        tv_trait mended = with_layout(cx, old, id, side);
+        tv_trait mended = with_layout(old, id, side);
         if (side && passes(check, &mended))
             return fix_of(cx, old, &mended);
     }
@@ -144,7 +161,7 @@ static tv_fix fix_one_stride(const tv_check *check)
             if (tv_int_is(leaves.at[i].shape, 1) || tv_int_eq(stride, leaves.at[i].stride))
                 continue;
             const tv_layout *layout = with_stride(cx, side, &(ptrdiff_t){(ptrdiff_t)i}, stride);
-            tv_trait mended = with_layout(cx, old, id, layout);
+            tv_trait mended = with_layout(old, id, layout);
             if (!passes(check, &mended))
                 continue;
             if (fix.code)
@@ -153,6 +170,29 @@ static tv_fix fix_one_stride(const tv_check *check)
         }
     }
     return fix;
+}
+
+/* The threads that the layouts have, in order. */
+static tv_fix fix_thr_id(const tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    const tv_layout *side = tv_get_member(old, tv_first_side(old)).layout;
+    if (tv_rank(side) != 2 || old->kind != TV_COPY_TRAIT)
+        return (tv_fix){0};
+    tv_trait mended = *old;
+    mended.thr_id.layout = tv_make_layout(cx, tv_tuple_of(cx, tv_thread_count(cx, side)), NULL);
+    return passes(check, &mended) ? fix_of(cx, old, &mended) : (tv_fix){0};
+}
+
+/* A Ref that is the side in registers. */
+static tv_fix fix_ref(const tv_check *check)
+{
+    const tv_trait *old = check->trait;
+    tv_trait mended = *old;
+    mended.ref.layout = tv_is_store(old->op.instruction) ? old->src.layout : old->dst.layout;
+    bool mends = old->kind == TV_COPY_TRAIT && passes(check, &mended);
+    return mends ? fix_of(check->cx, old, &mended) : (tv_fix){0};
 }
 
 /* Either side can be blamed for a wrong transfer, so the finding points at the one to replace. */
@@ -175,15 +215,22 @@ void tv_offer_fix(const tv_check *check)
     if (!last || tv_failed(cx))
         return;
     const tv_transfer *seen = tv_seen_by(check, tv_strongest_witness(check));
-    tv_fix fix = seen ? fix_to_transfer(check, seen) : fix_one_stride(check);
+    tv_fix fix = fix_thr_id(check);
+    if (!fix.changes.count)
+        fix = fix_ref(check);
+    bool guessed = !fix.changes.count && !seen;
+    if (!fix.changes.count)
+        fix = seen ? fix_to_transfer(check, seen) : fix_one_stride(check);
     if (tv_failed(cx) || !fix.changes.count) {
         tv_clear_error(cx); /* a search that gives up takes nothing from the findings */
         return;
     }
     last->fix = fix;
-    if (!seen)
+    if (guessed)
         tv_note(cx, last,
-                "only one change of a stride mends the structure; no model confirms its order");
-    else if (tv_equal(last->rule->name, "wrong-transfer"))
+                "the fix is the only change of one stride that passes; no model confirms it");
+    if (check->trait->instance)
+        tv_note(cx, last, "the fix is for this instance of the template");
+    if (tv_equal(last->rule->name, "wrong-transfer"))
         point_at_fix(check->trait, last);
 }

@@ -28,8 +28,10 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
                    ? NULL
                    : tv_format(cx, "judged as %s by its name, since the op's body is not available",
                                tv_instruction_text(cx, op->instruction));
-    if (!tv_claims_transfer(cx, result->trait) || result->outcome != TV_RESULT_PASS)
+    if (result->kind != TV_KIND_COPY || result->outcome != TV_RESULT_PASS)
         return NULL;
+    if (tv_is_placeholder(cx, result->trait))
+        return "a placeholder of one bit, which claims no transfer";
     const char *remedy =
         op->body.source ? "--gpu would decide the order of its bits, by running it"
                         : "the order of its bits is unchecked without its code or its instruction";

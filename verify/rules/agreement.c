@@ -66,7 +66,10 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
                   tv_int_text(cx, extra.count), tv_plural(extra.count.word), other.name);
     tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     tv_add_int(cx, &finding->witness, "bit", extra.least);
-    tv_note(cx, finding, "bit %s %s", tv_int_text(cx, extra.least), consequence);
+    int64_t index = check->on_trial ? -1 : tv_index_naming(cx, side.layout, extra.least);
+    tv_note(cx, finding, "%s names bit %s, which %s",
+            index < 0 ? "it" : tv_witness_slot(check, finding, side, tv_int_of(index), ""),
+            tv_int_text(cx, extra.least), consequence);
     return true;
 }
 
@@ -76,9 +79,8 @@ static void check_side_mismatch(tv_check *check)
     if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait))
         return;
     tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
-    if (!refute_excess(check, src, dst, "is read, and written nowhere") &&
-        !tv_is_multicast(check->cx, trait))
-        refute_excess(check, dst, src, "is written, and read from nowhere");
+    if (!refute_excess(check, src, dst, "no thread writes") && !tv_is_multicast(check->cx, trait))
+        refute_excess(check, dst, src, "no thread reads");
 }
 
 /* CuTe maps a side's slots to Ref's by composition(right_inverse(Ref), side). */
@@ -95,6 +97,10 @@ static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_tra
                             tv_int_text(cx, reached), tv_int_text(cx, needed), side.name);
         tv_add_int(cx, &finding->witness, "bit", reached);
         tv_note(cx, finding, "it stops before bit %s", tv_int_text(cx, reached));
+    } else if (inverse->outer || side.layout->outer) {
+        /* The algebra cannot compose all swizzles, which is no fault of the trait's. */
+        if (!tv_layout_equal(side.layout, check->trait->ref.layout))
+            tv_composition(cx, inverse, side.layout);
     } else if (!tv_composition(cx, inverse, side.layout) && cx->status != TV_LIMIT) {
         const char *why = tv_take_error(cx).message;
         finding =
@@ -130,7 +136,7 @@ static void check_ref_layout(tv_check *check)
     if (refute_composition(check, inverse, src) || refute_composition(check, inverse, dst))
         return;
     if (own && !tv_is_conversion(cx, trait))
-        refute_excess(check, ref, dst, "is part of the tile, and never copied");
+        refute_excess(check, ref, dst, "no thread copies");
 }
 
 static void check_registers(tv_check *check, tv_trait_side side, tv_registers registers,

@@ -58,6 +58,15 @@ static size_t count_values(const tv_check *check, const tv_layout *a, const tv_i
     return count;
 }
 
+static bool agree_on_threads(tv_ctx *cx, const tv_sides *sides)
+{
+    for (size_t i = 1; i < sides->count; i++)
+        if (!tv_int_eq(tv_thread_count(cx, sides->at[i].layout),
+                       tv_thread_count(cx, sides->at[0].layout)))
+            return false;
+    return true;
+}
+
 static void check_thread_count(tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -73,14 +82,16 @@ static void check_thread_count(tv_check *check)
     }
     tv_sides sides = tv_sides_of(trait);
     tv_int declared = tv_size(cx, trait->thr_id.layout);
-    for (size_t i = 0; i < sides.count; i++) {
-        tv_trait_side side = sides.at[i];
-        tv_int used = tv_thread_count(cx, side.layout);
+    bool blame_thr_id = sides.count > 1 && agree_on_threads(cx, &sides);
+    for (size_t i = 0; i < (blame_thr_id ? 1 : sides.count); i++) {
+        tv_trait_side side = blame_thr_id ? tv_side_of(trait, TV_THR_ID) : sides.at[i];
+        tv_int used = tv_thread_count(cx, sides.at[i].layout);
         if (tv_int_eq(used, declared))
             continue;
         tv_finding *finding =
-            tv_refute(check, side.at, "%s has %s threads, but ThrID has %s", side.name,
-                      tv_int_text(cx, used), tv_int_text(cx, declared));
+            tv_refute(check, side.at, "%s has %s thread%s, but ThrID has %s",
+                      blame_thr_id ? "each layout" : side.name, tv_int_text(cx, used),
+                      tv_plural(used.word), tv_int_text(cx, declared));
         tv_add_int(cx, &about(cx, side, finding)->witness, "threads", used);
         tv_add_int(cx, &finding->witness, "declared", declared);
     }
@@ -103,26 +114,13 @@ static tv_int with_broadcast(tv_ctx *cx, const tv_layout *a, tv_int index)
     return whole;
 }
 
-/* Adds the slot at `index` to the witness, and returns it in words. */
-static const char *witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side,
-                                tv_int index, const char *prefix)
-{
-    tv_ctx *cx = check->cx;
-    tv_int threads = tv_thread_count(cx, side.layout);
-    tv_int thread = tv_int_rem(cx, index, threads), value = tv_int_div(cx, index, threads);
-    tv_add_int(cx, &finding->witness, tv_format(cx, "%sthread", prefix), thread);
-    tv_add_int(cx, &finding->witness, tv_format(cx, "%svalue", prefix), value);
-    return tv_format(cx, "thread %s %s %s", tv_int_text(cx, thread),
-                     check->trait->kind == TV_MMA_TRAIT ? "value" : "bit", tv_int_text(cx, value));
-}
-
 static void witness_collision(tv_check *check, tv_finding *finding, tv_trait_side side,
                               tv_int first, tv_int second)
 {
     tv_ctx *cx = check->cx;
     tv_int value = tv_at(cx, side.layout, first);
-    const char *one = witness_slot(check, about(cx, side, finding), side, first, "");
-    const char *other = witness_slot(check, finding, side, second, "other_");
+    const char *one = tv_witness_slot(check, about(cx, side, finding), side, first, "");
+    const char *other = tv_witness_slot(check, finding, side, second, "other_");
     tv_add_int(cx, &finding->witness, unit_of(check->trait), value);
     tv_note(cx, finding, "%s and %s both name %s", one, other, value_text(check, side.id, value));
 }
@@ -146,8 +144,9 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
     const char *unit = unit_of(check->trait);
     const tv_layout *distinct = tv_without_broadcast(cx, side.layout);
     tv_answer answer = tv_is_injective(cx, distinct);
-    bool is_reference = side.id == TV_SRC && check->trait->ref.layout &&
-                        tv_layout_equal(side.layout, check->trait->ref.layout);
+    bool is_reference = side.id == TV_SRC && tv_is_well_formed(check->trait) &&
+                        tv_layout_equal(side.layout, check->trait->ref.layout) &&
+                        !tv_layout_equal(side.layout, check->trait->dst.layout);
     if (is_refuted(check, side, answer)) {
         size_t named = count_values(check, distinct, NULL);
         tv_finding *finding =
@@ -251,7 +250,7 @@ static void check_outside_tile(tv_check *check)
         if (tv_int_lt(tv_at(cx, side.layout, index), t.size))
             index = extreme_index(cx, side.layout, -1);
         if (!side.layout->outer)
-            tv_note(cx, finding, "%s names %s", witness_slot(check, finding, side, index, ""),
+            tv_note(cx, finding, "%s names %s", tv_witness_slot(check, finding, side, index, ""),
                     value_text(check, side.id, tv_at(cx, side.layout, index)));
     }
 }

@@ -68,10 +68,15 @@ static int rising(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+static bool is_small(tv_ctx *cx, const tv_layout *a)
+{
+    return !tv_int_lt(tv_int_of(MAX_IMAGE), tv_size(cx, a)) && tv_int_bits(tv_cosize(cx, a)) <= 60;
+}
+
 tv_table tv_image(tv_ctx *cx, const tv_layout *a)
 {
     a = tv_without_broadcast(cx, a);
-    if (tv_int_lt(tv_int_of(MAX_IMAGE), tv_size(cx, a)) || tv_int_bits(tv_cosize(cx, a)) > 60)
+    if (!is_small(cx, a))
         return (tv_table){0};
     tv_table values = tv_tabulate(cx, a);
     if (!values.count)
@@ -82,6 +87,31 @@ tv_table tv_image(tv_ctx *cx, const tv_layout *a)
         if (values.at[i] != values.at[kept - 1])
             values.at[kept++] = values.at[i];
     return (tv_table){values.at, kept};
+}
+
+const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side, tv_int index,
+                            const char *prefix)
+{
+    tv_ctx *cx = check->cx;
+    tv_int threads = tv_thread_count(cx, side.layout);
+    tv_int thread = tv_int_rem(cx, index, threads), value = tv_int_div(cx, index, threads);
+    tv_add_int(cx, &finding->witness, tv_format(cx, "%sthread", prefix), thread);
+    tv_add_int(cx, &finding->witness, tv_format(cx, "%svalue", prefix), value);
+    return tv_format(cx, "thread %s %s %s", tv_int_text(cx, thread),
+                     check->trait->kind == TV_MMA_TRAIT ? "value" : "bit", tv_int_text(cx, value));
+}
+
+int64_t tv_index_naming(tv_ctx *cx, const tv_layout *a, tv_int value)
+{
+    if (!is_small(cx, a))
+        return -1;
+    tv_mark mark = tv_ctx_mark(cx);
+    tv_table values = tv_tabulate(cx, a);
+    size_t index = 0;
+    while (index < values.count && !tv_int_is(value, values.at[index]))
+        index++;
+    tv_ctx_rewind(cx, mark);
+    return index < values.count ? (int64_t)index : -1;
 }
 
 tv_evidence tv_strongest_witness(const tv_check *check)
@@ -97,15 +127,20 @@ const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence)
 {
     tv_ctx *cx = check->cx;
     const tv_transfer *seen = check->seen[evidence].transfer;
-    if (!seen || seen->threads != 1)
+    const tv_trait *trait = check->trait;
+    if (!seen || !tv_is_well_formed(trait))
         return seen;
-    tv_int threads = tv_size(cx, check->trait->thr_id.layout);
+    tv_int threads = tv_thread_count(cx, trait->src.layout);
+    if (!tv_int_eq(threads, tv_thread_count(cx, trait->dst.layout)))
+        threads = tv_size(cx, trait->thr_id.layout);
     return tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
 }
 
 bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait)
 {
-    return trait->op.instruction.lanes <= 1 && tv_int_is(tv_size(cx, trait->src.layout), 1) &&
+    tv_instruction_kind kind = trait->op.instruction.kind;
+    return (kind == TV_NO_INSTRUCTION || kind == TV_PLAIN_COPY) &&
+           tv_int_is(tv_size(cx, trait->src.layout), 1) &&
            tv_int_is(tv_size(cx, trait->dst.layout), 1);
 }
 

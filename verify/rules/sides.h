@@ -37,11 +37,17 @@ bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode);
 /* The values of `a` in rising order, each once. Empty, with no error, if there are too many. */
 tv_table tv_image(tv_ctx *cx, const tv_layout *a);
 
+/* The first index at which `a` has this value; -1 if there is none, or too many to search. */
+int64_t tv_index_naming(tv_ctx *cx, const tv_layout *a, tv_int value);
+
+/* Adds the slot at `index` of a side to the witness, and returns it in words: "thread 4 bit 0". */
+const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side, tv_int index,
+                            const char *prefix);
+
 /* The strongest witness that saw a transfer; TV_BY_ALGEBRA if none did. */
 tv_evidence tv_strongest_witness(const tv_check *check);
 
-/* What a witness saw, or NULL. A trait may give a one-thread op to many threads, each on its own.
- */
+/* What a witness saw, or NULL. A trait may give its op to several groups of threads at once. */
 const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence);
 
 /* --- Conventions: what a sound trait may do, told by structure alone --- */

@@ -141,11 +141,34 @@ static tv_finding *refute_shape(tv_check *check, const tv_transfer *seen)
     return finding;
 }
 
+/* A warp-wide instruction takes its lanes in order, and a tiled copy assumes that ThrID does. */
+static void check_lanes(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_member thr_id = check->trait->thr_id;
+    if (check->trait->op.instruction.lanes <= 1 || tv_has_fired(check->result, "overlap"))
+        return;
+    const tv_layout *in_order = tv_leaf(cx, tv_size(cx, thr_id.layout), tv_int_of(1));
+    tv_answer same = tv_same_function(cx, thr_id.layout, in_order);
+    if (same.verdict == TV_UNDECIDED)
+        tv_leave_undecided(check, "ThrID: %s", same.why);
+    if (same.verdict != TV_REFUTED)
+        return;
+    tv_int thread = same.index->value, lane = tv_at(cx, thr_id.layout, thread);
+    tv_finding *finding = tv_refute(
+        check, thr_id.at, "%s takes a warp's lanes in order, but ThrID puts thread %s in lane %s",
+        op_name(check), tv_int_text(cx, thread), tv_int_text(cx, lane));
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(TV_THR_ID));
+    tv_add_int(cx, &finding->witness, "thread", thread);
+    tv_add_int(cx, &finding->witness, "lane", lane);
+}
+
 static void check_wrong_transfer(tv_check *check)
 {
     tv_evidence best = tv_strongest_witness(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait))
         return;
+    check_lanes(check);
     tv_finding *finding = NULL;
     for (tv_evidence e = best; e > TV_BY_ALGEBRA; e--) {
         if (!check->seen[e].transfer)
