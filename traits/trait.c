@@ -32,9 +32,14 @@ tv_member tv_get_member(const tv_trait *trait, tv_member_id id)
     return *(const tv_member *)((const char *)trait + members[id].offset);
 }
 
+void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member)
+{
+    *(tv_member *)((char *)trait + members[id].offset) = member;
+}
+
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout)
 {
-    ((tv_member *)((char *)trait + members[id].offset))->layout = layout;
+    tv_set_member(trait, id, (tv_member){layout, tv_get_member(trait, id).at});
 }
 
 static const tv_layout *layout_of(const tv_trait *trait, tv_member_id id)

@@ -94,6 +94,7 @@ const char *tv_member_name(tv_member_id id);
 const char *tv_member_key(tv_member_id id);
 
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id);
+void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member);
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout);
 
 /* Each kind of trait has three (thread, value) layouts, from this one on. */

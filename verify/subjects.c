@@ -163,5 +163,7 @@ tv_report *tv_find_subjects(tv_ctx *cx, const tv_library *library, tv_strings op
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
             add_file(&f, files.at[j]);
     }
+    if (!tv_failed(cx) && !tv_reader_met_instances(library->reader))
+        tv_collect_error(cx, &f.report->errors);
     return tv_failed(cx) ? NULL : f.report;
 }

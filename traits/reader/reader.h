@@ -24,6 +24,9 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options);
  * the file as a whole, such as an early end, is a warning in the context. */
 tv_traits tv_read_traits(tv_reader *reader, const char *path);
 
+/* After the last file: fails the context if an --instance fitted no template. */
+bool tv_reader_met_instances(const tv_reader *reader);
+
 /* The names that this file declares, ahead of `parent`'s: for --from. An op that has a trait
  * evaluates to that trait (tv_trait_class). */
 const tv_scope *tv_reader_scope(tv_reader *reader, const char *path, const tv_scope *parent);

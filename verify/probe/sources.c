@@ -19,20 +19,6 @@ tv_token tv_lex_span(tv_span_lexer *lexer)
                                                                       : (tv_token){.text = ""};
 }
 
-bool tv_token_among(const tv_token *token, const char *words)
-{
-    for (;; words++) {
-        size_t same = 0;
-        while (same < token->length && *words == token->text[same] && *words != ' ')
-            same++, words++;
-        if (same == token->length && (*words == ' ' || !*words))
-            return same > 0;
-        while (*words != ' ')
-            if (!*words++)
-                return false;
-    }
-}
-
 tv_name *tv_sources_name(tv_sources *sources, const tv_token *token)
 {
     tv_ctx *cx = sources->cx;

@@ -9,7 +9,7 @@
 
 #include "algebra/base/map.h"
 #include "algebra/base/text.h"
-#include "algebra/notation/lexer.h"
+#include "traits/reader/tokens.h"
 
 typedef struct tv_file tv_file;
 
@@ -105,8 +105,5 @@ typedef struct {
 
 tv_span_lexer tv_lexer_of_span(tv_span span);
 tv_token tv_lex_span(tv_span_lexer *lexer);
-
-/* Whether the token is one of `words`, which are separated by spaces. */
-bool tv_token_among(const tv_token *token, const char *words);
 
 #endif

@@ -1,0 +1,288 @@
+/* Whether copy() is one instruction. Real bodies stand under macros that only a device compiler
+ * defines, so every way through their #ifs is read. Ways that only trap are ignored, and the rest
+ * must agree. */
+#include "traits/reader/body.h"
+
+#include "traits/reader/preprocess.h"
+
+#include <inttypes.h>
+
+#define MAX_WAYS 64
+#define MAX_BODY 20000 /* bytes */
+
+static tv_instruction (*const recognisers[])(tv_body *, tv_run) = {
+    tv_recognise_asm,
+    tv_recognise_assignment,
+};
+
+tv_instruction tv_no_model(tv_body *body, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!body->why)
+        body->why = tv_vformat(body->cx, format, args);
+    va_end(args);
+    return (tv_instruction){0};
+}
+
+/* --- Statements --- */
+
+static bool traps(tv_run s)
+{
+    if (tv_token_among(s.at, "assert static_assert CUTLASS_ASSERT") && s.count > 3)
+        return tv_token_among(&s.at[2], "0 false") && tv_token_among(&s.at[3], "&& , )");
+    if (tv_token_among(s.at, "asm __asm__") && s.count <= 5 &&
+        s.at[s.count - 2].kind == TV_TOKEN_STRING)
+        return tv_starts_with(s.at[s.count - 2].text, "\"trap;") ||
+               tv_starts_with(s.at[s.count - 2].text, "\"brkpt;");
+    /* CUTE_INVALID_CONTROL_PATH, under any port's prefix. */
+    static const char *const endings[] = {"_INVALID_CONTROL_PATH", "_RUNTIME_ASSERT",
+                                          "_NOT_IMPLEMENTED"};
+    for (size_t i = 0; i < TV_COUNT(endings); i++) {
+        size_t n = strlen(endings[i]);
+        if (s.at->length > n && memcmp(s.at->text + s.at->length - n, endings[i], n) == 0)
+            return true;
+    }
+    return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
+}
+
+static bool is_inert(tv_run s)
+{
+    if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
+        return true;
+    if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
+        return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --");
+    return s.count == 4 && tv_run_is(s, 0, "(") && tv_run_is(s, 1, "void");
+}
+
+static const char *quoted(tv_ctx *cx, tv_run s)
+{
+    return tv_format(cx, "`%s%s`", tv_run_text(cx, tv_run_part(s, 0, 12)),
+                     s.count > 12 ? " ..." : "");
+}
+
+static tv_instruction recognise(tv_body *body, tv_run s)
+{
+    for (size_t i = 0; i < TV_COUNT(recognisers) && !body->why; i++) {
+        tv_instruction in = recognisers[i](body, s);
+        if (in.kind)
+            return in;
+    }
+    return tv_no_model(body, "copy() does more than one instruction with a model: %s",
+                     quoted(body->cx, s));
+}
+
+/* Statements end at semicolons outside round brackets and braces. */
+static tv_runs statements_of(tv_ctx *cx, tv_run tokens)
+{
+    tv_runs all = {0};
+    for (size_t i = 0, start = 0; i < tokens.count; start = ++i) {
+        while (i < tokens.count && !tv_run_is(tokens, i, ";"))
+            i = tv_token_among(&tokens.at[i], "( {") ? tv_run_skip(tokens, i) : i + 1;
+        if (i > start)
+            TV_PUSH(cx, &all, tv_run_part(tokens, start, i));
+    }
+    if (all.count && all.at[all.count - 1].count == 1 &&
+        tv_run_is(all.at[all.count - 1], 0, "return"))
+        all.count--;
+    return all;
+}
+
+/* The instruction of one way. `*trapped` is set instead if it ends in a trap. */
+static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
+{
+    while (tv_run_is(tokens, 0, "{") && tv_run_skip(tokens, 0) == tokens.count)
+        tokens = tv_run_inside(tokens, 0);
+    tv_runs statements = statements_of(body->cx, tokens);
+    for (size_t i = 0; i < statements.count && !*trapped; i++) {
+        *trapped = traps(statements.at[i]);
+        if (tv_run_has(statements.at[i], "return goto"))
+            break;
+    }
+    tv_instruction result = {0};
+    body->variables.count = body->parameter_count;
+    for (size_t i = 0; i < statements.count && !body->why && !*trapped; i++) {
+        tv_run s = statements.at[i];
+        if (tv_token_among(s.at, "if for while do switch goto return CUTE_UNROLL"))
+            return tv_no_model(body, "copy() has a condition or a loop");
+        if (is_inert(s) || tv_follow_local(body, s))
+            continue;
+        if (result.kind)
+            return tv_no_model(body, "copy() does more after its instruction: %s",
+                             quoted(body->cx, s));
+        result = recognise(body, s);
+    }
+    return result;
+}
+
+/* --- Ways through the #ifs --- */
+
+/* One pass over the body. Each #if that is met takes the branch that `choices` gives it. */
+typedef struct {
+    tv_body *body;
+    tv_lexer lexer;
+    uint32_t end;
+    tv_tokens tokens, line;
+    size_t choices[MAX_WAYS], counts[MAX_WAYS], met;
+    bool impossible; /* it enters `#if 0`, or meets #error */
+    bool unwritten;  /* it takes an #else that is not there */
+} walk;
+
+/* Reads up to the directive that ends this branch, and returns its kind. */
+static tv_conditional walk_branch(walk *w, bool on, size_t depth);
+
+static void walk_group(walk *w, bool on, size_t depth)
+{
+    if (w->met == MAX_WAYS || depth == MAX_WAYS) {
+        tv_no_model(w->body, "copy() has too many #if branches");
+        return;
+    }
+    size_t slot = on ? w->met++ : 0, branch = 0;
+    bool closed = false; /* by a branch that is always taken */
+    for (tv_conditional kind = TV_ELSE; kind == TV_ELSE; branch++) {
+        tv_run directive = tv_run_of(&w->line);
+        bool chosen = on && w->choices[slot] == branch;
+        w->impossible |= chosen && (closed || tv_condition_is_dead(directive));
+        closed |= tv_run_is(directive, 0, "else") ||
+                  (directive.count == 2 && tv_run_is(directive, 1, "1"));
+        kind = walk_branch(w, chosen, depth + 1);
+    }
+    if (on) {
+        w->counts[slot] = branch + !closed;
+        w->unwritten |= w->choices[slot] == branch;
+    }
+}
+
+static tv_conditional walk_branch(walk *w, bool on, size_t depth)
+{
+    while (!w->body->why) {
+        tv_token token = tv_lex(&w->lexer);
+        if (token.kind == TV_TOKEN_END || token.at.offset >= w->end)
+            break;
+        if (!tv_starts_directive(&token)) {
+            if (on)
+                TV_PUSH(w->body->cx, &w->tokens, token);
+            continue;
+        }
+        tv_lex_line(w->body->cx, &w->lexer, &w->line);
+        tv_run directive = tv_run_of(&w->line);
+        tv_span last = directive.count ? directive.at[directive.count - 1].at : token.at;
+        w->lexer.offset = last.offset + last.length;
+        tv_conditional kind = tv_conditional_kind(directive);
+        if (kind == TV_IF)
+            walk_group(w, on, depth);
+        else if (kind && depth)
+            return kind;
+        else if (tv_run_is(directive, 0, "error"))
+            w->impossible |= on;
+        else if (on && !tv_run_is(directive, 0, "pragma"))
+            tv_no_model(w->body, "copy() has a directive that may change its meaning");
+    }
+    return TV_NOT_CONDITIONAL;
+}
+
+/* Counts on, like an odometer. False after the last way. */
+static bool next_way(walk *w)
+{
+    while (w->met && ++w->choices[w->met - 1] >= w->counts[w->met - 1])
+        w->choices[--w->met] = 0;
+    bool more = w->met > 0;
+    w->met = w->tokens.count = 0;
+    w->impossible = w->unwritten = false;
+    return more;
+}
+
+static bool has_macro(const tv_decl *function, tv_run tokens)
+{
+    for (size_t i = 0; i < tokens.count; i++)
+        if (tv_run_is_name(tokens, i) &&
+            tv_unit_macro(function->unit, &tokens.at[i], function->order))
+            return true;
+    return false;
+}
+
+static tv_instruction read_ways(tv_body *body, const tv_decl *function)
+{
+    tv_span span = function->body;
+    walk w = {body, {span.source, TV_CXX, span.offset}, span.offset + span.length};
+    tv_instruction agreed = {0};
+    size_t ways = 0;
+    if (span.length > MAX_BODY)
+        return tv_no_model(body, "copy() is far longer than one instruction");
+    do {
+        if (!function->value.count)
+            walk_branch(&w, true, 0);
+        tv_run tokens = function->value.count ? function->value : tv_run_of(&w.tokens);
+        if (++ways > MAX_WAYS)
+            return tv_no_model(body, "copy() has too many #if branches");
+        if (w.impossible)
+            continue;
+        if (!function->value.count && has_macro(function, tokens))
+            tokens = tv_unit_expand(function->unit, tokens, function->order, false);
+        bool trapped = false;
+        tv_instruction in = read_way(body, tokens, &trapped);
+        if (trapped || (!in.kind && w.unwritten))
+            continue;
+        if (!in.kind)
+            return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
+        if (agreed.kind && !tv_instruction_equal(agreed, in))
+            return tv_no_model(body, "the #if branches of copy() disagree: %s and %s",
+                             tv_instruction_text(body->cx, agreed),
+                             tv_instruction_text(body->cx, in));
+        agreed = in;
+    } while (!body->why && !tv_failed(body->cx) && next_way(&w));
+    return agreed.kind ? agreed : tv_no_model(body, "copy() only traps");
+}
+
+/* --- Parameters --- */
+
+static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *side)
+{
+    tokens = tv_run_part(tokens, 0, tv_run_find(tokens, "="));
+    tv_variable v = {.name.text = "",
+                     .value = {TV_OPERAND_PARAMETER, (int64_t)body->variables.count}};
+    if (tokens.count > 1 && tv_run_is_name(tokens, tokens.count - 1))
+        v.name = tokens.at[--tokens.count];
+    v.by_reference = tv_run_has(tokens, "&");
+    v.writable = v.by_reference && !tv_run_has(tokens, "const");
+    while (tokens.count > 1 &&
+           tv_token_among(&tokens.at[tokens.count - 1], "& const volatile __restrict__"))
+        tokens.count--;
+    v.type = side && tokens.count ? tv_evaluate_run(&body->place, tokens) : NULL;
+    tv_clear_error(body->cx);
+    if (side && tv_type_bits(v.type) != side->bits)
+        tv_no_model(body, "parameter %zu of copy() is not of its register's type",
+                  body->variables.count + 1);
+    if (side == &body->op->dst && !v.writable)
+        tv_no_model(body, "copy() cannot write to its destination, which may be an address");
+    TV_PUSH(body->cx, &body->variables, v);
+}
+
+static void read_parameters(tv_body *body, const tv_decl *function)
+{
+    const tv_op *op = body->op;
+    tv_runs all = tv_run_split(body->cx, function->type, ",");
+    size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
+    if (!op->src.known || !op->dst.known)
+        tv_no_model(body, "the op's SRegisters and DRegisters are not known");
+    else if (all.count < registers || all.count > registers + 1)
+        tv_no_model(body, "copy() has %zu parameters for %zu registers", all.count, registers);
+    else if (registers > 16)
+        tv_no_model(body, "no instruction with a model has %zu operands", registers);
+    for (size_t i = 0; i < all.count && !body->why; i++)
+        read_parameter(body, all.at[i], i < sources ? &op->src : i < registers ? &op->dst : NULL);
+    body->parameter_count = body->variables.count;
+}
+
+void tv_read_body(tv_op *op, tv_entity copy)
+{
+    tv_body body = {copy.decl->unit->reader->cx, op, tv_place_of(copy.decl, copy.in)};
+    body.place.order = TV_LATEST; /* a body sees the whole of its class */
+    if (copy.decl->doubt)
+        tv_no_model(&body, "%s", copy.decl->doubt);
+    read_parameters(&body, copy.decl);
+    tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
+    op->why = body.why;
+    op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;
+    op->instruction = in;
+}

@@ -1,0 +1,394 @@
+/* The values of declarations: aliases, constants, enumerators and classes. */
+#include "traits/reader/meaning.h"
+
+/* --- Faults --- */
+
+static void put_fault(tv_text *out, const void *object)
+{
+    (void)object;
+    tv_put(out, "?");
+}
+
+static const tv_class fault_class = {"an argument that cannot be evaluated", put_fault};
+
+static const tv_value *fault(tv_ctx *cx)
+{
+    tv_diagnostic error = tv_take_error(cx);
+    return tv_value_object(cx, &fault_class, tv_duplicate(cx, &error, sizeof error));
+}
+
+bool tv_has_fault(const tv_value *value)
+{
+    tv_values inner = {0};
+    if (value && (value->kind == TV_VALUE_TYPE || value->kind == TV_VALUE_LIST))
+        inner = value->kind == TV_VALUE_TYPE ? value->type.arguments : value->list;
+    for (size_t i = 0; i < inner.count; i++)
+        if (tv_object_if(inner.at[i], &fault_class))
+            return true;
+    return !value || tv_object_if(value, &fault_class);
+}
+
+static const tv_value *usable(tv_ctx *cx, const tv_value *value)
+{
+    const tv_diagnostic *error = tv_object_if(value, &fault_class);
+    return error ? tv_raise(cx, error->status, error->at, "%s", error->message) : value;
+}
+
+void tv_raise_fault(tv_ctx *cx, const tv_value *value)
+{
+    if (usable(cx, value) && value->kind == TV_VALUE_TYPE)
+        for (size_t i = 0; i < value->type.arguments.count; i++)
+            usable(cx, value->type.arguments.at[i]);
+}
+
+/* --- Expressions --- */
+
+tv_instance *tv_instance_in(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TYPE ? (tv_instance *)value->type.declaration : NULL;
+}
+
+/* T[N] is the type named "[]", with the arguments T and N. */
+static const tv_value *array_type(const tv_place *place, const tv_node *node)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    const tv_value **parts = TV_ARRAY(cx, const tv_value *, 2);
+    if (!parts)
+        return NULL;
+    parts[0] = tv_evaluate(cx, &place->scope, node->left);
+    parts[1] = tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node->items.at[0]);
+    return tv_value_type(cx, (tv_type){"[]", {parts, 2}});
+}
+
+/* Like tv_evaluate, but an op stays a type even where the scope would make it a trait. */
+static const tv_value *evaluate(const tv_place *place, const tv_node *node, bool is_type)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    if (!node || tv_failed(cx))
+        return NULL;
+    if (is_type && node->kind == TV_NODE_INDEX && node->items.count == 1)
+        return array_type(place, node);
+    tv_entity entity = {0};
+    if (node->kind == TV_NODE_NAME && place->scope.parent != &tv_algebra_scope)
+        entity = tv_look_up(place, node);
+    if (entity.decl || entity.value)
+        return tv_entity_value(place, entity, node);
+    return tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node);
+}
+
+/* Macros of imports are not expanded while indexing; one may be why the tokens made no sense. */
+static const tv_value *evaluate_with_imports(const tv_place *place, tv_run tokens, bool is_type)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    bool shouts = false;
+    for (size_t i = 0; i < tokens.count && cx->status == TV_INVALID; i++)
+        shouts |= tv_token_shouts(&tokens.at[i]) && tokens.at[i].at.source == cx->error_at.source &&
+                  tokens.at[i].at.offset == cx->error_at.offset;
+    if (!shouts)
+        return NULL;
+    tv_diagnostic first = tv_take_error(cx);
+    tv_run expanded = tv_unit_expand(place->unit, tokens, 0, true);
+    if (tv_equal(tv_run_text(cx, expanded), tv_run_text(cx, tokens)))
+        return tv_raise(cx, first.status, first.at, "%s", first.message);
+    return evaluate(place, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
+}
+
+const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens)
+{
+    if (!tokens.count)
+        return tv_fail(tv_place_ctx(place), "an expression is missing");
+    return evaluate(place, tv_parse(tv_place_ctx(place), tokens.at, tokens.count, TV_CXX), false);
+}
+
+/* --- Template arguments --- */
+
+tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
+{
+    tv_tokens all = {0};
+    tv_span at = tv_run_span(tokens);
+    TV_PUSH(cx, &all, (tv_token){"list", at, 4, TV_TOKEN_NAME});
+    TV_PUSH(cx, &all, (tv_token){"<", at, 1, TV_TOKEN_PUNCTUATION});
+    for (size_t i = 0; i < tokens.count; i++)
+        TV_PUSH(cx, &all, tokens.at[i]);
+    TV_PUSH(cx, &all, (tv_token){">", at, 1, TV_TOKEN_PUNCTUATION, false, true});
+    const tv_node *node = tv_failed(cx) ? NULL : tv_parse(cx, all.at, all.count, TV_CXX);
+    if (node && (node->kind != TV_NODE_NAME || node->left))
+        tv_fail_at(cx, at, "expected template arguments");
+    return node && !tv_failed(cx) ? node->items : (tv_nodes){0};
+}
+
+static const tv_value *argument(const tv_place *place, const tv_node *node)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    const tv_value *value = evaluate(place, node, true);
+    if (value && value->kind == TV_VALUE_ANSWER)
+        value = tv_value_int(cx, tv_as_int(cx, value));
+    if (value && value->kind == TV_VALUE_WORD)
+        tv_fail_at(cx, node->at, "unknown name '%s'", value->string);
+    return cx->status == TV_INVALID ? fault(cx) : value;
+}
+
+/* An op from a header that is missing. Namespaces, which are lower case, are left out. */
+static const tv_value *undeclared(const tv_place *place, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    const tv_node *left = name->left;
+    bool nested = left && left->kind == TV_NODE_NAME && left->text[0] <= 'Z';
+    const char *text = name->text;
+    if (nested)
+        text = tv_format(cx, "%s::%s", tv_value_text(cx, undeclared(place, left)), text);
+    return tv_value_type(cx, (tv_type){text, tv_arguments(place, name->items, false)});
+}
+
+static const tv_value *op_argument(const tv_place *place, const tv_node *node)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    if (node->kind != TV_NODE_NAME || tv_is_builtin(place->unit->reader, node->text))
+        return argument(place, node);
+    tv_entity entity = tv_look_up(place, node);
+    const tv_value *value =
+        entity.decl || entity.value ? tv_entity_value(place, entity, node) : NULL;
+    if (cx->status == TV_INVALID)
+        tv_clear_error(cx);
+    return value ? value : undeclared(place, node);
+}
+
+tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    TV_LIST(const tv_value *) all = {0};
+    for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
+        const tv_node *node = nodes.at[i];
+        bool spreads = node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
+        const tv_value *value = of_trait && !i && !spreads
+                                    ? op_argument(place, node)
+                                    : argument(place, spreads ? node->left : node);
+        tv_values some =
+            spreads && value && value->kind == TV_VALUE_LIST ? value->list : (tv_values){&value, 1};
+        for (size_t k = 0; value && k < some.count; k++)
+            TV_PUSH(cx, &all, some.at[k]);
+    }
+    return (tv_values){all.at, all.count};
+}
+
+/* Binds the parameters of a primary template, and adds the defaults to its arguments. */
+static void bind(tv_instance *instance, tv_span at)
+{
+    tv_ctx *cx = instance->unit->reader->cx;
+    tv_parameters parameters = tv_parameters_of(instance->primary);
+    tv_values given = instance->arguments;
+    tv_instance frame = *instance;
+    frame.decl = instance->primary;
+    frame.bound = TV_ARRAY(cx, const tv_value *, parameters.count);
+    size_t count = 0;
+    for (size_t i = 0; i < parameters.count && !tv_failed(cx); i++) {
+        tv_parameter p = parameters.at[i];
+        if (p.pack) {
+            size_t left = i < given.count ? given.count - i : 0;
+            frame.bound[i] = tv_value_list(cx, (tv_values){left ? given.at + i : NULL, left});
+            count += left;
+            continue;
+        }
+        tv_place place = tv_place_of(frame.decl, &frame);
+        if (i >= given.count && !p.fallback.count)
+            tv_fail_at(cx, at, "%s needs an argument for %s", instance->name, p.name);
+        else if (i >= given.count)
+            frame.bound[i] =
+                argument(&place, tv_parse(cx, p.fallback.at, p.fallback.count, TV_CXX));
+        else
+            frame.bound[i] = given.at[i];
+        count++;
+    }
+    if (count < given.count)
+        tv_fail_at(cx, at, "%s is given too many arguments", instance->name);
+    instance->bound = frame.bound;
+    if (count > given.count)
+        instance->arguments = (tv_values){frame.bound, count};
+}
+
+/* --- Declarations --- */
+
+/* An exact integer stands for a C++ one only if its type holds it. */
+static const tv_value *converted(tv_ctx *cx, const tv_decl *decl, const tv_value *value)
+{
+    static const struct {
+        const char *words;
+        int64_t least, most;
+    } ranges[] = {{"uint8_t", 0, UINT8_MAX},
+                  {"int8_t char", INT8_MIN, INT8_MAX},
+                  {"uint16_t", 0, UINT16_MAX},
+                  {"int16_t short", INT16_MIN, INT16_MAX},
+                  {"size_t uint64_t", 0, INT64_MAX},
+                  {"long int64_t", INT64_MIN, INT64_MAX},
+                  {"uint32_t unsigned", 0, UINT32_MAX},
+                  {"int32_t int", INT32_MIN, INT32_MAX}};
+    if (!value || tv_run_has(decl->type, "< ("))
+        return value;
+    if (tv_run_has(decl->type, "float double *"))
+        return tv_fail_at(cx, decl->at, "%s is not an integer", decl->name);
+    if (tv_run_has(decl->type, "bool"))
+        return tv_value_int(cx, tv_int_of(!tv_int_is(tv_as_int(cx, value), 0)));
+    for (size_t i = 0; i < TV_COUNT(ranges); i++) {
+        if (!tv_run_has(decl->type, ranges[i].words))
+            continue;
+        tv_int n = tv_as_int(cx, value);
+        if (!tv_int_fits(n) || n.word < ranges[i].least || n.word > ranges[i].most)
+            return tv_fail_at(cx, decl->at, "%s does not fit the type of %s", tv_int_text(cx, n),
+                              decl->name);
+        return tv_value_int(cx, n);
+    }
+    return value;
+}
+
+/* `constexpr Layout<...> name{};` is its type. */
+static tv_run initialiser(tv_decl *decl)
+{
+    tv_run type = decl->type;
+    if (decl->value.count || decl->kind != TV_DECL_CONSTANT)
+        return decl->value;
+    while (type.count > 1 && (tv_token_among(type.at, "static inline constexpr const") ||
+                              (tv_token_shouts(type.at) && tv_run_is_name(type, 1))))
+        type = tv_run_from(type, 1);
+    return type;
+}
+
+const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
+{
+    tv_place place = tv_place_of(decl, instance);
+    tv_ctx *cx = tv_place_ctx(&place);
+    tv_run tokens = initialiser(decl);
+    bool is_type = decl->kind == TV_DECL_ALIAS;
+    if (!tokens.count)
+        return tv_fail_at(cx, decl->at, "%s has no value", decl->name);
+    if (!tv_enter(cx))
+        return NULL;
+    if (!decl->node)
+        decl->node = tv_parse(cx, tokens.at, tokens.count, TV_CXX);
+    const tv_value *value = evaluate(&place, decl->node, is_type);
+    if (!value)
+        value = evaluate_with_imports(&place, tokens, is_type);
+    tv_leave(cx);
+    return decl->kind == TV_DECL_CONSTANT ? converted(cx, decl, value) : value;
+}
+
+static const tv_value *enumerator_value(tv_ctx *cx, tv_entity e)
+{
+    const tv_value *origin = e.decl->origin ? tv_definition_value(e.decl->origin, e.in) : NULL;
+    tv_int start = origin ? tv_as_int(cx, origin) : tv_int_of(0);
+    return tv_value_int(cx, tv_int_add(cx, start, tv_int_of(e.decl->step)));
+}
+
+static const char *type_name(tv_ctx *cx, tv_entity e)
+{
+    if (!e.in)
+        return tv_qualified_name(cx, e.decl);
+    const tv_value *outer = tv_value_type(cx, (tv_type){e.in->name, e.in->arguments});
+    return outer ? tv_format(cx, "%s::%s", tv_value_text(cx, outer), e.decl->name) : "";
+}
+
+static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    tv_decl *decl = e.decl;
+    tv_span at = name ? name->at : decl->at;
+    if (decl->templated && !(name && name->templated))
+        return tv_fail_at(cx, at, "the template %s needs arguments", decl->name);
+    tv_values arguments =
+        decl->templated ? tv_arguments(place, name->items, false) : (tv_values){0};
+    tv_instance *instance = TV_MAKE(cx, tv_instance, type_name(cx, e), decl, arguments, e.in,
+                                    place->unit, place->space);
+    if (instance && decl->templated && tv_enter(cx)) {
+        bind(instance, at);
+        tv_leave(cx);
+    }
+    if (!instance || tv_failed(cx))
+        return NULL;
+    if (decl->kind == TV_DECL_CLASS || decl->kind == TV_DECL_ENUM)
+        return tv_value_type(cx, (tv_type){instance->name, instance->arguments, 0, instance});
+    return tv_choose_definition(instance) ? tv_definition_value(instance->decl, instance) : NULL;
+}
+
+static const tv_value *fresh_value(const tv_place *place, tv_entity e, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    tv_decl *decl = e.decl;
+    tv_span at = name ? name->at : decl->at;
+    if (decl->doubt)
+        return tv_fail_at(cx, decl->at, "%s is in doubt: %s", decl->name, decl->doubt);
+    switch (decl->kind) {
+    case TV_DECL_ALIAS:
+    case TV_DECL_CONSTANT:
+        return decl->templated ? instantiate(place, e, name) : tv_definition_value(decl, e.in);
+    case TV_DECL_CLASS:
+    case TV_DECL_ENUM:
+        return instantiate(place, e, name);
+    case TV_DECL_ENUMERATOR:
+        return enumerator_value(cx, e);
+    case TV_DECL_FUNCTION:
+        return tv_fail_at(cx, at, "%s is a function of the header's own, which needs a compiler",
+                          decl->name);
+    default:
+        return tv_fail_at(cx, at, "%s is neither a type nor a constant", decl->name);
+    }
+}
+
+const tv_value *tv_entity_value(const tv_place *place, tv_entity e, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    if (!e.decl)
+        return usable(cx, e.value);
+    tv_decl *decl = e.decl;
+    if (decl->templated)
+        return fresh_value(place, e, name);
+    const char *key = (const char *)&decl->order;
+    const tv_value *value =
+        e.in ? tv_map_get(&e.in->members, key, sizeof decl->order) : decl->known;
+    if (value)
+        return value;
+    value = fresh_value(place, e, name);
+    if (e.in)
+        tv_map_put(cx, &e.in->members, key, sizeof decl->order, (void *)value);
+    else
+        decl->known = value;
+    return value;
+}
+
+/* --- The scope --- */
+
+static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                              const tv_node *name)
+{
+    (void)cx, (void)from;
+    const tv_place *place = (const tv_place *)self;
+    tv_entity entity = tv_look_up(place, name);
+    const tv_value *value =
+        entity.decl || entity.value ? tv_entity_value(place, entity, name) : NULL;
+    tv_reader *reader = place->unit->reader;
+    return value && reader->export ? reader->export(reader, value) : value;
+}
+
+static const tv_value *member(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                              const tv_value *owner, const tv_node *name)
+{
+    (void)from;
+    tv_instance *instance = tv_instance_in(owner);
+    tv_entity entity =
+        instance ? tv_require_member(instance, name->text, name->at) : (tv_entity){0};
+    return instance && !tv_failed(cx) ? tv_entity_value((const tv_place *)self, entity, name)
+                                      : NULL;
+}
+
+tv_place tv_place_of(tv_decl *decl, tv_instance *instance)
+{
+    return (tv_place){{decl->unit->reader->outer, TV_CXX, lookup, member},
+                      decl->unit,
+                      decl->owner,
+                      instance,
+                      decl->order};
+}
+
+tv_place tv_place_at_end(tv_unit *unit)
+{
+    return tv_place_of(&(tv_decl){.unit = unit, .owner = unit->reader->global, .order = TV_LATEST},
+                       NULL);
+}
