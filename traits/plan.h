@@ -30,6 +30,7 @@ typedef struct {
     int64_t rows, columns;
     const int64_t *wanted;
     const tv_layout *layout; /* the same as the user wrote it, or NULL */
+    int64_t padded_size;     /* unwanted offsets from 0 up to this are padding, free to touch */
 
     /* Each thread issues `instruction` `steps` times, with an operand of `width` elements. Both
      * arrays are indexed by slot: (thread * steps + step) * width + element. */

@@ -1,0 +1,39 @@
+#include "sim/costs/cost.h"
+
+tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    tv_cost cost = {.known = tv_is_costed(plan, side), .worst = TV_NONE};
+    if (!cost.known)
+        return cost;
+    int most_waste = 0;
+    for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
+        int actual, ideal;
+        if (side->space == TV_SHARED) {
+            tv_phases phases = tv_serve(&all.request);
+            actual = phases.wavefronts;
+            ideal = phases.ideal;
+        } else {
+            tv_traffic traffic = tv_count_sectors(&all.request);
+            actual = traffic.sectors;
+            ideal = traffic.ideal;
+        }
+        cost.actual += actual;
+        cost.ideal += ideal;
+        cost.requests++;
+        cost.wasteful += actual > ideal;
+        if (actual - ideal > most_waste) {
+            most_waste = actual - ideal;
+            cost.worst = all.next - 1;
+        }
+    }
+    return cost;
+}
+
+tv_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                            const tv_cost *cost)
+{
+    tv_requests all = tv_requests_of(cx, plan, side);
+    all.next = cost->worst;
+    tv_next_request(&all);
+    return all.request;
+}

@@ -1,0 +1,21 @@
+/* What a side of a plan costs: wavefronts in shared memory, and sectors in global memory. */
+#ifndef TV_SIM_COSTS_COST_H
+#define TV_SIM_COSTS_COST_H
+
+#include "sim/costs/banks.h"
+#include "sim/costs/sectors.h"
+
+typedef struct {
+    bool known; /* see tv_is_costed */
+    int64_t actual, ideal;
+    int64_t requests, wasteful; /* all, and those that cost more than their ideal */
+    int64_t worst;              /* the first that wastes the most, or TV_NONE */
+} tv_cost;
+
+tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
+
+/* The request that `cost->worst` stands for; it has no stretches on failure. */
+tv_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                            const tv_cost *cost);
+
+#endif

@@ -1,0 +1,48 @@
+/* A request is one instruction of one warp, as the memory system sees it. All that is in this
+ * folder models NVIDIA's GPUs, and no others. */
+#ifndef TV_SIM_COSTS_REQUEST_H
+#define TV_SIM_COSTS_REQUEST_H
+
+#include "sim/plans/slots.h"
+
+enum { TV_WARP = 32 };
+
+/* Contiguous bytes that one lane names. A legal vector is one stretch; a scattered one, several. */
+typedef struct {
+    int64_t address; /* in bytes, from the side's base */
+    int32_t bytes, lane;
+} tv_stretch;
+
+typedef struct {
+    tv_instruction_kind kind;
+    bool store;
+    int bytes;             /* of each lane */
+    tv_stretch *stretches; /* in order of lane; a lane that is off has none */
+    int count;
+    int64_t warp, step;
+} tv_request;
+
+/* Whether the cost model applies. */
+bool tv_is_costed(const tv_plan *plan, const tv_side *side);
+
+/* A walk over a costed side's requests: by warp, then by step. An operand that is too wide for one
+ * access makes several requests in its step. Those in which no lane is on are passed over.
+ *
+ *     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);)
+ *         use(&all.request);
+ */
+typedef struct {
+    tv_request request;
+    tv_ctx *cx;
+    const tv_side *side;
+    int64_t threads, parts;
+    int64_t next, end; /* numbered (warp * steps + step) * parts + part */
+} tv_requests;
+
+tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
+bool tv_next_request(tv_requests *all);
+
+/* Makes the walk go on from this step of this warp. */
+void tv_seek_request(tv_requests *all, int64_t warp, int64_t step);
+
+#endif

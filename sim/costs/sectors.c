@@ -1,0 +1,33 @@
+#include "sim/costs/sectors.h"
+
+/* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower. */
+static void sort_by_address(tv_stretch *at, int count)
+{
+    static const int gaps[] = {701, 132, 36, 5, 1};
+    for (size_t g = 0; g < TV_COUNT(gaps); g++) {
+        for (int gap = gaps[g], i = gap; i < count; i++) {
+            tv_stretch moved = at[i];
+            int j = i;
+            for (; j >= gap && at[j - gap].address > moved.address; j -= gap)
+                at[j] = at[j - gap];
+            at[j] = moved;
+        }
+    }
+}
+
+tv_traffic tv_count_sectors(tv_request *request)
+{
+    sort_by_address(request->stretches, request->count);
+    tv_traffic t = {0};
+    int64_t counted = INT64_MIN / 2; /* every byte below this has been */
+    for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++) {
+        int64_t start = s->address > counted ? s->address : counted, end = s->address + s->bytes;
+        if (start >= end)
+            continue;
+        t.bytes += (int)(end - start);
+        t.sectors += (int)(((end - 1) >> 5) - (start >> 5)) + (start >> 5 != (counted - 1) >> 5);
+        counted = end;
+    }
+    t.ideal = (t.bytes + TV_SECTOR_BYTES - 1) / TV_SECTOR_BYTES;
+    return t;
+}

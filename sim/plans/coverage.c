@@ -1,0 +1,163 @@
+/* Addresses are marked in pages of 64, a bit each, and the pages are kept in a hash table. */
+#include "sim/plans/coverage.h"
+
+typedef struct {
+    int64_t number;
+    uint64_t wanted, touched, repeated; /* a page in use has a bit in one of the first two */
+} page;
+
+typedef struct {
+    tv_ctx *cx;
+    page *pages, spare; /* `spare` takes the marks once memory has run out */
+    int bits;                  /* there is room for 1 << bits pages */
+    size_t count;
+} marks;
+
+static bool in_use(const page *p)
+{
+    return (p->wanted | p->touched) != 0;
+}
+
+static page *probe(const marks *m, int64_t number)
+{
+    size_t i = (size_t)((uint64_t)number * UINT64_C(0x9E3779B97F4A7C15) >> (64 - m->bits));
+    while (m->pages[i].number != number && in_use(&m->pages[i]))
+        i = (i + 1) & (((size_t)1 << m->bits) - 1);
+    return &m->pages[i];
+}
+
+static bool resize(marks *m, int bits)
+{
+    page *old = m->pages, *fresh = TV_ARRAY(m->cx, page, (size_t)1 << bits);
+    size_t old_room = old ? (size_t)1 << m->bits : 0;
+    if (!fresh)
+        return false;
+    m->pages = fresh;
+    m->bits = bits;
+    for (size_t i = 0; i < old_room; i++)
+        if (in_use(&old[i]))
+            *probe(m, old[i].number) = old[i];
+    return true;
+}
+
+static page *add_page(marks *m, int64_t number)
+{
+    if (++m->count > (size_t)1 << (m->bits - 1) && !resize(m, m->bits + 1))
+        return &m->spare;
+    page *p = probe(m, number);
+    p->number = number;
+    return p;
+}
+
+/* The caller marks the page, if it is new. */
+static inline page *page_of(marks *m, int64_t address)
+{
+    page *p = probe(m, address >> 6);
+    return in_use(p) ? p : add_page(m, address >> 6);
+}
+
+static uint64_t bit_of(int64_t address)
+{
+    return (uint64_t)1 << (address & 63);
+}
+
+static inline int64_t wanted_address(const tv_side *side, int64_t index)
+{
+    if (side->offsets)
+        return side->wanted[index];
+    return !side->wanted || tv_is_offset(side->wanted[index]) ? index : TV_GUARDED_OFF;
+}
+
+static inline int64_t slot_address(const tv_side *side, int64_t slot)
+{
+    if (side->offsets)
+        return side->offsets[slot];
+    int64_t index = side->coordinates[slot];
+    return index < 0 ? TV_NO_ACCESS : wanted_address(side, index);
+}
+
+static void mark_wanted(marks *m, const tv_side *side)
+{
+    for (int64_t i = 0, count = side->rows * side->columns; i < count; i++) {
+        int64_t address = wanted_address(side, i);
+        if (tv_is_offset(address))
+            page_of(m, address)->wanted |= bit_of(address);
+    }
+}
+
+static void mark_touched(marks *m, const tv_side *side, int64_t thread, tv_coverage *c)
+{
+    int64_t first = tv_slot(side, thread, 0), end = first + tv_values_each(side);
+    for (int64_t slot = first; slot < end; slot++) {
+        int64_t address = slot_address(side, slot);
+        if (!tv_is_offset(address))
+            continue;
+        page *p = page_of(m, address);
+        uint64_t bit = bit_of(address), again = p->touched & bit;
+        p->touched |= bit;
+        if (p->wanted & bit) {
+            p->repeated |= again;
+            if (again && c->repeat_slot == TV_NONE)
+                c->repeat_slot = slot;
+        } else if (!again && (address < 0 || address >= side->padded_size) && !c->out_of_bounds++) {
+            c->stray_slot = slot;
+        }
+    }
+}
+
+static void count(const marks *m, tv_coverage *c)
+{
+    for (const page *p = m->pages; p < m->pages + ((size_t)1 << m->bits); p++) {
+        if (!p->wanted)
+            continue;
+        c->wanted += __builtin_popcountll(p->wanted);
+        c->missed += __builtin_popcountll(p->wanted & ~p->touched);
+        c->duplicated += __builtin_popcountll(p->repeated);
+    }
+}
+
+static int64_t first_missed(const marks *m, const tv_side *side)
+{
+    for (int64_t i = 0;; i++) {
+        int64_t address = wanted_address(side, i);
+        if (tv_is_offset(address) && !(probe(m, address >> 6)->touched & bit_of(address)))
+            return i;
+    }
+}
+
+static int64_t first_to_touch(const tv_side *side, int64_t address)
+{
+    int64_t slot = 0;
+    while (slot_address(side, slot) != address || !tv_is_heeded(side, slot / tv_values_each(side)))
+        slot++;
+    return slot;
+}
+
+tv_coverage tv_cover(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    tv_coverage c = {.missed_index = TV_NONE,
+                     .first_slot = TV_NONE,
+                     .repeat_slot = TV_NONE,
+                     .stray_slot = TV_NONE};
+    if (!side->present || (!side->offsets && !side->coordinates))
+        return c;
+    tv_mark mark = tv_ctx_mark(cx);
+    marks m = {.cx = cx};
+    int bits = 3; /* enough for a tensor without gaps */
+    while (((int64_t)32 << bits) < side->rows * side->columns)
+        bits++;
+    if (!resize(&m, bits))
+        return c;
+    mark_wanted(&m, side);
+    for (int64_t thread = 0; thread < plan->threads; thread++)
+        if (tv_is_heeded(side, thread))
+            mark_touched(&m, side, thread, &c);
+    if (!tv_failed(cx))
+        count(&m, &c);
+    if (c.missed)
+        c.missed_index = first_missed(&m, side);
+    if (c.duplicated)
+        c.first_slot = first_to_touch(side, slot_address(side, c.repeat_slot));
+    tv_ctx_rewind(cx, mark);
+    return c;
+}

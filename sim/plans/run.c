@@ -1,0 +1,133 @@
+#include "sim/plans/run.h"
+
+#include "sim/models/model.h"
+
+/* Where one element of an operand comes from. `lane` is negative if from no single element. */
+typedef struct {
+    int32_t lane, element;
+} origin;
+
+/* A model, counted in elements. */
+typedef struct {
+    int lanes;
+    const origin *origins; /* by lane of dst, then by element */
+    int32_t absent;        /* what arrives from a source that is guarded off */
+} route;
+
+static origin origin_of(const tv_transfer *t, int32_t first_bit, int bits)
+{
+    const int32_t *source = t->source + first_bit;
+    bool whole = source[0] < 0 || source[0] % t->src_bits % bits == 0;
+    for (int bit = 1; bit < bits; bit++)
+        whole = whole && source[bit] == (source[0] < 0 ? source[0] : source[0] + bit);
+    if (!whole || source[0] < 0)
+        return (origin){whole ? source[0] : TV_COMPUTED};
+    return (origin){source[0] / t->src_bits, source[0] % t->src_bits / bits};
+}
+
+/* A load and its store meet in one thread's registers, so at most one of them moves anything. */
+static tv_instruction mover_of(const tv_plan *plan)
+{
+    tv_instruction load = plan->src.instruction, store = plan->dst.instruction;
+    return load.kind == TV_NO_INSTRUCTION || store.lanes > load.lanes ? store : load;
+}
+
+static int32_t when_absent(const tv_plan *plan)
+{
+    tv_instruction load = plan->src.instruction, store = plan->dst.instruction;
+    if (load.zero_fill || store.zero_fill)
+        return TV_ZERO;
+    bool one = tv_instruction_equal(load, store) || !tv_in_memory(&plan->dst);
+    return one && mover_of(plan).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
+}
+
+static route route_of(tv_ctx *cx, const tv_plan *plan)
+{
+    const tv_side *src = &plan->src, *dst = &plan->dst;
+    const tv_transfer *t = tv_model_transfer(cx, mover_of(plan));
+    int bits = dst->element_bits;
+    if (!t || src->element_bits != bits || src->steps != dst->steps ||
+        src->width * bits != t->src_bits || dst->width * bits != t->dst_bits)
+        return (route){0};
+    int32_t count = tv_dst_slots(t) / bits;
+    origin *origins = TV_ARRAY(cx, origin, (size_t)count);
+    for (int32_t i = 0; origins && i < count; i++)
+        origins[i] = origin_of(t, i * bits, bits);
+    return (route){t->threads, origins, when_absent(plan)};
+}
+
+static inline bool is_on(const tv_side *side, int64_t slot)
+{
+    return !side->offsets || tv_is_offset(side->offsets[slot]);
+}
+
+/* The lanes of a collective instruction must all be there. */
+static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int32_t *landing)
+{
+    const tv_side *src = &plan->src, *dst = &plan->dst;
+    int64_t lane = thread % r->lanes, first = thread - lane;
+    const origin *origins = r->origins + lane * dst->width;
+    bool complete = first + r->lanes <= plan->threads;
+    for (int64_t step = 0, to = tv_slot(dst, thread, 0); step < dst->steps; step++) {
+        for (const origin *o = origins; o < origins + dst->width; o++, to++) {
+            int64_t from = tv_slot(src, first + o->lane, step) + o->element;
+            if (!is_on(dst, to))
+                landing[to] = TV_UNWRITTEN;
+            else if (o->lane < 0)
+                landing[to] = o->lane;
+            else if (!complete)
+                landing[to] = TV_UNDEFINED;
+            else
+                landing[to] = is_on(src, from) ? (int32_t)from : r->absent;
+        }
+    }
+}
+
+const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan)
+{
+    if (!plan->paired || !plan->src.present || !plan->dst.present)
+        return NULL;
+    route r = route_of(cx, plan);
+    size_t slots = (size_t)(plan->threads * tv_values_each(&plan->dst));
+    int32_t *landing = r.origins ? tv_alloc_raw(cx, slots * sizeof *landing) : NULL;
+    for (int64_t thread = 0; landing && thread < plan->threads; thread++)
+        run_thread(plan, &r, thread, landing);
+    return landing;
+}
+
+/* Whether `slot` holds the element of this index. What is out of bounds is not judged here. */
+static inline bool holds(const tv_side *side, int64_t slot, int64_t index)
+{
+    if (side->coordinates && side->coordinates[slot] < 0)
+        return true;
+    if (!side->offsets)
+        return !side->coordinates || side->coordinates[slot] == index;
+    if (index >= side->rows * side->columns || !tv_is_offset(side->wanted[index]))
+        return !side->coordinates || side->coordinates[slot] == index;
+    return side->wanted[index] == side->offsets[slot];
+}
+
+static inline int64_t index_at(const tv_side *side, int64_t slot)
+{
+    return side->coordinates && slot >= 0 ? side->coordinates[slot] : TV_NONE;
+}
+
+tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *landing)
+{
+    const tv_side *src = &plan->src, *dst = &plan->dst;
+    tv_arrivals a = {.wrong_slot = TV_NONE, .undefined_slot = TV_NONE};
+    for (int64_t to = 0, slots = plan->threads * tv_values_each(dst); to < slots; to++) {
+        int32_t from = landing[to];
+        int64_t index = dst->coordinates ? index_at(dst, to) : index_at(src, from);
+        if (index < 0 || from == TV_UNWRITTEN || from == TV_ZERO)
+            continue;
+        a.count++;
+        if (from == TV_UNDEFINED) {
+            if (!a.undefined++)
+                a.undefined_slot = to;
+        } else if ((from < 0 || !holds(src, from, index) || !holds(dst, to, index)) && !a.wrong++) {
+            a.wrong_slot = to;
+        }
+    }
+    return a;
+}

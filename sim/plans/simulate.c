@@ -1,0 +1,24 @@
+#include "sim/plans/simulate.h"
+
+static tv_simulated_side simulate_side(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    tv_simulated_side s = {side, side == &plan->src ? "src" : "dst"};
+    s.coverage = tv_cover(cx, plan, side);
+    s.vectors = tv_check_vectors(cx, plan, side);
+    s.cost = tv_cost_of(cx, plan, side);
+    return s;
+}
+
+const tv_simulation *tv_simulate(tv_ctx *cx, const tv_plan *plan)
+{
+    if (!tv_given(cx, plan))
+        return NULL;
+    tv_simulation s = {plan};
+    s.src = simulate_side(cx, plan, &plan->src);
+    s.dst = simulate_side(cx, plan, &plan->dst);
+    if (tv_are_legal(&s.src.vectors) && tv_are_legal(&s.dst.vectors))
+        s.landing = tv_run_plan(cx, plan);
+    if (s.landing)
+        s.arrivals = tv_check_arrivals(plan, s.landing);
+    return tv_duplicate(cx, &s, sizeof s);
+}

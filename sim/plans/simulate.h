@@ -1,0 +1,31 @@
+/* All that the CPU can say about a plan. The rules in verify/ only put it into words. */
+#ifndef TV_SIM_PLANS_SIMULATE_H
+#define TV_SIM_PLANS_SIMULATE_H
+
+#include "sim/costs/cost.h"
+#include "sim/plans/coverage.h"
+#include "sim/plans/run.h"
+#include "sim/plans/vectors.h"
+
+/* A context in which the largest plan can be lowered and simulated needs this byte limit. */
+#define TV_PLAN_BYTE_LIMIT ((size_t)3 << 30)
+
+typedef struct {
+    const tv_side *side;
+    const char *name; /* "src" or "dst" */
+    tv_coverage coverage;
+    tv_vectors vectors;
+    tv_cost cost;
+} tv_simulated_side;
+
+typedef struct tv_simulation {
+    const tv_plan *plan;
+    tv_simulated_side src, dst;
+    const int32_t *landing; /* of tv_run_plan; NULL too if a vector is not legal */
+    tv_arrivals arrivals;
+} tv_simulation;
+
+/* NULL if the context has failed. */
+const tv_simulation *tv_simulate(tv_ctx *cx, const tv_plan *plan);
+
+#endif

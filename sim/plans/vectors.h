@@ -1,0 +1,49 @@
+/* Whether each thread's operand is one aligned run of memory, as its instruction requires. */
+#ifndef TV_SIM_PLANS_VECTORS_H
+#define TV_SIM_PLANS_VECTORS_H
+
+#include "sim/plans/slots.h"
+
+typedef struct {
+    int64_t count;      /* of vectors that are not guarded off; 0 unless tv_has_vectors */
+    int64_t scattered;  /* not contiguous */
+    int64_t misaligned; /* contiguous, but not aligned for every base and stride allowed */
+
+    /* The first of each, or TV_NONE. */
+    int64_t scattered_slot; /* an element that does not follow the one before it */
+    int64_t misaligned_slot;
+    int unknown_leaf; /* of the layout, if its unknown stride is what misaligns that slot */
+    int runtime_leaf; /* of the layout, if vectors run along it and its stride is not static */
+} tv_vectors;
+
+tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
+
+static inline bool tv_are_legal(const tv_vectors *vectors)
+{
+    return !vectors->scattered && !vectors->misaligned;
+}
+
+/* One leaf of a side's layout. */
+typedef struct {
+    int mode;            /* the top-level one that holds it */
+    int64_t weight;      /* the step in the element's index for one step along it */
+    int64_t shape;
+    tv_int stride;       /* if it is unknown, a divisor */
+    tv_spelling spelling; /* of the stride */
+} tv_axis;
+
+typedef TV_LIST(tv_axis) tv_axes;
+
+/* In order; none if the side has no layout. */
+tv_axes tv_axes_of(tv_ctx *cx, const tv_side *side);
+
+static inline int64_t tv_along(const tv_axis *axis, int64_t index)
+{
+    return index / axis->weight % axis->shape;
+}
+
+/* The last leaf on which the elements of two slots differ, which is the one that steps forward
+ * between them; or TV_NONE. */
+int tv_leaf_between(const tv_side *side, tv_axes axes, int64_t slot, int64_t other);
+
+#endif
