@@ -50,6 +50,6 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
 const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
 
 /* The rest of tv_algebra_scope's chain. */
-extern const tv_scope tv_operation_scope, tv_type_scope;
+extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope;
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
 static void read_signature(const char *p, signature *s)
 {
     s->count = 0;
-    s->takes_rest = false;
+    s->takes_rest = *p == '.';
     while (*p && !s->takes_rest && s->count < MOST_PARAMETERS) {
         size_t length = strcspn(p, "?., ");
         s->at[s->count].name = p;
@@ -76,11 +76,27 @@ bool tv_is_known(tv_ctx *cx, const tv_value *value)
     return !tv_failed(cx);
 }
 
+/* Python's size(a, mode=[0,1]) is size<0,1>(a). */
+static tv_argument_list with_indices_first(tv_ctx *cx, tv_argument_list given)
+{
+    tv_argument last = given.at[given.count - 1];
+    if (!last.keyword || !tv_equal(last.keyword, "mode") || last.value->kind != TV_VALUE_LIST)
+        return given;
+    tv_argument_list all = {0};
+    for (size_t i = 0; i < last.value->list.count; i++)
+        TV_PUSH(cx, &all, (tv_argument){last.value->list.at[i], NULL, last.at});
+    for (size_t i = 0; i + 1 < given.count; i++)
+        TV_PUSH(cx, &all, given.at[i]);
+    return all;
+}
+
 const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
                           tv_argument_list arguments, tv_span at)
 {
     signature s;
     read_signature(function->parameters, &s);
+    if (*function->parameters == '.' && arguments.count)
+        arguments = with_indices_first(cx, arguments);
     size_t room = s.count + (s.takes_rest ? arguments.count : 0), next = 0;
     tv_call call = {
         function, scope, at, TV_ARRAY(cx, const tv_value *, room), TV_ARRAY(cx, tv_span, room),
@@ -104,6 +120,9 @@ const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *
         if (!call.values[i] && !s.at[i].optional)
             return tv_fail_at(cx, at, "%s(%s) needs '%.*s'", name_of(cx, function),
                               function->parameters, s.at[i].length, s.at[i].name);
+    if (*function->parameters == '.' && !call.count)
+        return tv_fail_at(cx, at, "%s(%s) needs an argument", name_of(cx, function),
+                          function->parameters);
     const tv_value *value = tv_failed(cx) ? NULL : function->call(cx, &call);
     return tv_failed(cx) ? NULL : value;
 }

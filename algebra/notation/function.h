@@ -17,7 +17,8 @@ typedef struct {
 
 struct tv_function {
     const char *name;       /* then any aliases: "composition compose" */
-    const char *parameters; /* "layout, profile?" or "items...": optional, and any number more */
+    const char *parameters; /* "layout, profile?" is optional; "items..." and "...indices, whole"
+                               take any number */
     const tv_value *(*call)(tv_ctx *cx, const tv_call *call);
     const char *help;
     const char *example, *result;

@@ -75,6 +75,8 @@ static void gather_statement(tv_ctx *cx, tv_lexer *lexer, tv_token token, gather
 static bool is_preamble(const gathered *g)
 {
     const tv_token *first = g->tokens.at;
+    if (g->tokens.count == 4 && first[2].kind == TV_TOKEN_STRING) /* print("\n") */
+        return tv_token_is(first, "print") || tv_token_is(first, "printf");
     return g->tokens.count > 1 && !g->equals && first[1].kind == TV_TOKEN_NAME &&
            (tv_token_is(first, "using") || tv_token_is(first, "import") ||
             tv_token_is(first, "from"));
@@ -118,6 +120,8 @@ static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
         read_target(cx, &tokens[--end], 1, out);
         first = 1;
     }
+    if (end - first > 3 && is_one_of(&tokens[end - 1], ":") && is_one_of(&tokens[end - 2], ")"))
+        end--; /* print_tensor's heading */
     if (first == end)
         tv_fail_at(cx, tokens[end - 1].at, "expected a value after '='");
     out->expression = tv_parse(cx, tokens + first, end - first, TV_EXPRESSIONS);

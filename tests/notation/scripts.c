@@ -65,6 +65,8 @@ Test(scripts, a_chain_of_doublings_is_refused, .timeout = 20)
     for (int i = 0; i < 60; i++)
         tv_put(&text, "a = a + a\n");
     const tv_source *source = tv_source_of(cx, "test.tv", text.data, text.length);
-    tv_script_value(cx, &tv_script_parse(cx, &tv_algebra_scope, source)->entries[60]);
+    const tv_script_entry *last = &tv_script_parse(cx, &tv_algebra_scope, source)->entries[60];
+    tv_spend(cx, TV_MAX_STEPS - 100000); /* to keep the test short */
+    tv_evaluate(cx, last->scope, last->statement.expression);
     cr_assert_eq(cx->status, TV_LIMIT);
 }

@@ -51,6 +51,9 @@ Test(spellings, of_one_layout)
         "cute.make_layout((4, 8), stride=(8, 1))",
         ">>> Layout((4, 8), (8, 1))",
         "make_layout(4:8, 8:1)",
+        "cute.select((8,4):(1,8), mode=[1,0])",
+        "gmem_ptr[16b](0x7f42efc00000) o (_4,_8):(_8,_1):",
+        "print(\"L: \"); print((4,8):(8,1)); print(\"\\n\");",
         "conditional_t<sizeof_bits_v<half_t> < 32, (4,8):(8,1), void>",
         "(4,8):(8,1)\n      0   1 \n    +---+---+\n 0  | 0 | 1 |\n    +---+---+",
     };
@@ -75,6 +78,26 @@ Test(spellings, keep_what_differs_apart)
         {"(8:1) == ((8):(1))", "false"},
         {"Sw<3,4,3> o smem_ptr[16b](0x7f00) o (_8,_64):(_64,_1)", "Sw<3,3,3> o 0 o (8,64):(64,1)"},
         {"GMMA::Layout_MN_SW128_Atom<float>", "Sw<3,2,3> o 0 o (32,8):(1,32)"},
+    };
+    for (size_t i = 0; i < TV_COUNT(rows); i++)
+        ASSERT_TEXT(evaluate(rows[i][0]), rows[i][1]);
+}
+
+Test(spellings, modes_of_tuples_and_of_swizzled_layouts)
+{
+    static const char *const rows[][2] = {
+        {"select<1,0>((0,-1))", "(-1,0)"},
+        {"flatten(((0,_),3))", "(0,_,3)"},
+        {"group<1,3>((0,1,2,3))", "(0,(1,2),3)"},
+        {"size<1,0>((2,(3,4)))", "3"},
+        {"append((4,8), 2)", "(4,8,2)"},
+        {"append<3>(4:1)", "(4,1,1):(1,0,0)"},
+        {"append<1>(4:1)", "4:1"},
+        {"replace<0>(4, 2)", "2"},
+        {"take<0,1>(Sw<1,0,1> o (4,2):(1,4))", "Sw<1,0,1> o 0 o (4):(1)"},
+        {"take<2,1>((4,8))",
+         "error: [take<2,1>((4,8))] the range of modes ends at 1, before it begins at 2"},
+        {"size()", "error: [size()] size(...indices, whole) needs an argument"},
     };
     for (size_t i = 0; i < TV_COUNT(rows); i++)
         ASSERT_TEXT(evaluate(rows[i][0]), rows[i][1]);

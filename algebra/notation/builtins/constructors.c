@@ -1,4 +1,4 @@
-/* Built-ins that make integers, tuples, layouts and swizzles, or take them apart. */
+/* Built-ins that make integers, tuples, layouts and swizzles. */
 #include "algebra/notation/evaluator.h"
 
 #include "algebra/swizzle.h"
@@ -77,6 +77,23 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
     return tv_value_layout(cx, tv_written_layout(cx, shape, stride));
 }
 
+static const tv_value *compact_strides(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple *shape = tv_arg_tuple(cx, call, 0);
+    tv_int next = tv_int_of(1);
+    if (shape && strstr(call->function->name, "row"))
+        return tv_value_tuple(cx, strides_right(cx, shape, &next));
+    return tv_value_tuple(cx, tv_stride(cx, tv_make_layout(cx, shape, NULL)));
+}
+
+static const tv_value *make_layout_like(tv_ctx *cx, const tv_call *call)
+{
+    const tv_layout *a = tv_arg_layout(cx, call, 0);
+    const tv_tuple *distinct = tv_shape(cx, tv_filter_zeros(cx, a));
+    const tv_layout *packed = tv_make_ordered_layout(cx, distinct, tv_stride(cx, a));
+    return tv_value_layout(cx, tv_make_layout(cx, tv_shape(cx, a), tv_stride(cx, packed)));
+}
+
 static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, call->count);
@@ -88,7 +105,7 @@ static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
 /* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. */
 static const tv_value *static_int(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *value = tv_arg(cx, call, tv_has_arg(call, 1) ? 1 : 0);
+    const tv_value *value = tv_arg(cx, call, call->count - 1);
     while (value && value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_LIST &&
            value->tuple->count == 1)
         value = tv_value_tuple(cx, value->tuple->items[0]);
@@ -130,68 +147,6 @@ static const tv_value *composed(tv_ctx *cx, const tv_call *call)
     return tv_composed(cx, tv_arg(cx, call, 0), tv_arg(cx, call, 1), tv_arg(cx, call, 2));
 }
 
-/* The last argument, narrowed by the indices before it, as in size<0,1>(a). */
-static const tv_value *selected(tv_ctx *cx, const tv_call *call)
-{
-    size_t last = call->count - 1;
-    const tv_value *value = tv_unquote(cx, call->scope, tv_arg(cx, call, last));
-    for (size_t k = 0; value && k < last; k++) {
-        size_t i = (size_t)tv_arg_int64(cx, call, k, 0, TV_MAX_NODES, 0);
-        value = value->kind == TV_VALUE_LAYOUT
-                    ? tv_value_layout(cx, tv_mode_at(cx, value->layout, i))
-                    : tv_value_tuple(cx, tv_tuple_at(cx, tv_as_tuple(cx, value), i));
-    }
-    return value;
-}
-
-static const tv_tuple *shape_of(tv_ctx *cx, const tv_tuple *t)
-{
-    if (!t || t->kind != TV_TUPLE_LIST)
-        return t && t->kind == TV_TUPLE_LAYOUT ? tv_shape(cx, t->layout) : t;
-    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
-    for (size_t i = 0; items && i < t->count; i++)
-        items[i] = shape_of(cx, t->items[i]);
-    return tv_tuple_list(cx, items, t->count);
-}
-
-static const tv_value *shape(tv_ctx *cx, const tv_call *call)
-{
-    return tv_value_tuple(cx, shape_of(cx, tv_as_tuple(cx, selected(cx, call))));
-}
-
-static const tv_value *stride(tv_ctx *cx, const tv_call *call)
-{
-    return tv_value_tuple(cx, tv_stride(cx, tv_as_layout(cx, selected(cx, call))));
-}
-
-static const tv_value *size(tv_ctx *cx, const tv_call *call)
-{
-    const tv_value *value = selected(cx, call);
-    if (value && value->kind == TV_VALUE_OBJECT && value->class->member) {
-        const tv_value *own = value->class->member(cx, value->object, "size");
-        if (own)
-            return own;
-    }
-    return tv_value_int(cx, tv_product(cx, tv_as_tuple(cx, value)));
-}
-
-static const tv_value *cosize(tv_ctx *cx, const tv_call *call)
-{
-    return tv_value_tuple(cx, tv_layout_cosize(cx, tv_as_layout(cx, selected(cx, call))));
-}
-
-static const tv_value *rank(tv_ctx *cx, const tv_call *call)
-{
-    const tv_value *s = shape(cx, call);
-    return s ? tv_value_int(cx, tv_int_of((int64_t)tv_tuple_rank(s->tuple))) : NULL;
-}
-
-static const tv_value *depth(tv_ctx *cx, const tv_call *call)
-{
-    const tv_value *s = shape(cx, call);
-    return s ? tv_value_int(cx, tv_int_of(s->tuple->depth)) : NULL;
-}
-
 static const tv_value *unsupported(tv_ctx *cx, const tv_call *call)
 {
     return tv_fail(cx, "%s are not supported", (const char *)call->function->data);
@@ -205,8 +160,15 @@ static const tv_function functions[] = {
     {"make_layout Layout", "shape, stride?, modes...", make_layout,
      "A layout from a shape and a stride, LayoutLeft or LayoutRight; or from its modes.",
      "make_layout((4,8), LayoutRight{})", "(4,8):(8,1)", .takes_unknowns = true},
+    {"make_layout_like", "layout", make_layout_like,
+     "The compact layout with the same shape, order of strides and zero strides.",
+     "make_layout_like((4,2,8):(16,0,1))", "(4,2,8):(8,0,1)"},
+    {"compact_col_major", "shape", compact_strides, "The strides that run left to right.",
+     "compact_col_major((4,8))", "(1,4)"},
+    {"compact_row_major", "shape", compact_strides, "The strides that run right to left.",
+     "compact_row_major((4,8))", "(8,1)"},
     {"Int", "value", static_int, "A static integer, like _8.", "Int<2*4>", "8"},
-    {"C constant integral_constant bool_constant", "first, value?", static_int,
+    {"C constant integral_constant bool_constant", "...type, value", static_int,
      "A static constant, as compilers print it.", "C<8>", "8", "any type"},
     {"_ X Underscore None", "", underscore,
      "In a coordinate, keeps a mode; in a tiler, leaves it alone.", "slice((_,1), (4,8):(8,1))",
@@ -215,24 +177,10 @@ static const tv_function functions[] = {
      "XORs the `bits` bits at base + shift into those at base.", "Swizzle<2,3,3>{}(64)", "72"},
     {"ComposedLayout make_composed_layout", "swizzle, offset, layout", composed,
      "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1"},
-    {"get layout", "first, rest...", selected,
-     "The mode of its last argument that the indices before it name.", "get<1>((4,8):(8,1))",
-     "8:1"},
-    {"shape", "first, rest...", shape, "The shape of a layout, or of a mode.", "shape((4,8):(8,1))",
-     "(4,8)"},
-    {"stride", "first, rest...", stride, "The stride of a layout, or of a mode.",
-     "stride<0>((4,8):(8,1))", "8"},
-    {"size product size_v", "first, rest...", size, "The number of indices.", "size((4,8):(8,1))",
-     "32"},
-    {"cosize cosize_v", "first, rest...", cosize, "The span of the values: max - min + 1.",
-     "cosize((4,8):(9,1))", "35"},
-    {"rank rank_v tuple_size tuple_size_v", "first, rest...", rank, "The number of modes.",
-     "rank((4,(2,4)))", "2"},
-    {"depth", "first, rest...", depth, "How deeply the modes nest.", "depth((4,(2,4)))", "2"},
     {"E ScaledBasis make_basis_like make_identity_layout make_identity_tensor ArithmeticTuple "
      "ArithTuple",
      "items...", unsupported, .data = "basis strides, such as 1@0 or E<0>,"},
     {0},
 };
 
-const tv_scope tv_algebra_scope = {&tv_operation_scope, .lookup = look_up, .functions = functions};
+const tv_scope tv_algebra_scope = {&tv_mode_scope, .lookup = look_up, .functions = functions};

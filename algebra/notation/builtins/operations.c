@@ -111,53 +111,6 @@ static const tv_value *recast(tv_ctx *cx, const tv_call *call)
     return tv_value_layout(cx, tv_recast_layout(cx, from, to, tv_arg_layout(cx, call, 2)));
 }
 
-/* A layout, or a tuple as the shape of one: rearranging modes is the same for both. */
-static const tv_layout *arg_modes(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_tuple *t = tv_arg_tuple(cx, call, i);
-    if (!t || t->kind != TV_TUPLE_LIST)
-        return !t || t->kind == TV_TUPLE_INT ? tv_leaf(cx, tv_product(cx, t), tv_int_of(0))
-                                             : tv_arg_layout(cx, call, i);
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, t->count);
-    for (size_t k = 0; modes && k < t->count; k++) {
-        const tv_value *item = tv_value_tuple(cx, t->items[k]);
-        tv_call inner = {call->function, call->scope, call->at, &item, &call->spans[i], 1};
-        modes[k] = item && item->kind == TV_VALUE_LAYOUT ? tv_mistyped(cx, item, "an integer")
-                                                         : arg_modes(cx, &inner, 0);
-    }
-    return tv_layout_list(cx, modes, t->count);
-}
-
-/* `result`, in the form that argument i had. */
-static const tv_value *like_arg(tv_ctx *cx, const tv_call *call, size_t i, const tv_layout *result)
-{
-    bool tuple = call->values[i]->kind == TV_VALUE_TUPLE;
-    return tuple ? tv_value_tuple(cx, tv_shape(cx, result)) : tv_value_layout(cx, result);
-}
-
-static const tv_value *flatten(tv_ctx *cx, const tv_call *call)
-{
-    return like_arg(cx, call, 0, tv_flatten(cx, arg_modes(cx, call, 0)));
-}
-
-static const tv_value *group(tv_ctx *cx, const tv_call *call)
-{
-    size_t begin = (size_t)tv_arg_int64(cx, call, 0, 0, TV_MAX_NODES, 0);
-    size_t end = (size_t)tv_arg_int64(cx, call, 1, 0, TV_MAX_NODES, 0);
-    return like_arg(cx, call, 2, tv_group(cx, begin, end, arg_modes(cx, call, 2)));
-}
-
-static const tv_value *select_modes(tv_ctx *cx, const tv_call *call)
-{
-    size_t last = call->count - 1;
-    const tv_layout *a = arg_modes(cx, call, last), *plain = tv_with_outer(cx, a, NULL);
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, last);
-    for (size_t k = 0; modes && k < last; k++)
-        modes[k] = tv_mode_at(cx, plain, (size_t)tv_arg_int64(cx, call, k, 0, TV_MAX_NODES, 0));
-    return like_arg(cx, call, last,
-                    tv_with_outer(cx, tv_layout_list(cx, modes, last), a ? a->outer : NULL));
-}
-
 /* In C++, crd2idx(coordinate, shape, stride) is as common as the form with a layout. */
 static const tv_value *crd2idx(tv_ctx *cx, const tv_call *call)
 {
@@ -216,7 +169,7 @@ static const tv_value *fit(tv_ctx *cx, const tv_call *call)
     return found ? tv_value_layout(cx, found) : tv_fail(cx, "no layout has these values");
 }
 
-/* min, max, gcd and ceil_div. */
+/* min, max, gcd, ceil_div and round_up. */
 static const tv_value *fold(tv_ctx *cx, const tv_call *call)
 {
     const char *name = call->function->name;
@@ -227,6 +180,8 @@ static const tv_value *fold(tv_ctx *cx, const tv_call *call)
                  : tv_equal(name, "max") ? tv_int_max(result, next)
                  : tv_equal(name, "gcd") ? tv_int_apply(cx, TV_INT_GCD, result, next)
                                          : tv_int_ceil_div(cx, result, next);
+        if (tv_equal(name, "round_up"))
+            result = tv_int_mul(cx, result, next);
     }
     return tv_value_int(cx, result);
 }
@@ -305,13 +260,6 @@ static const tv_function functions[] = {
      "max_common_layout((2,4):(1,3), (2,4):(1,8))", "2:1", OF(binary, tv_max_common_layout)},
     {"max_common_vector", "a, b", common_vector, "How many elements are contiguous in both.",
      "max_common_vector((8,4):(1,8), (8,4):(1,9))", "8"},
-    {"flatten", "layout", flatten, "The same leaves, with no nesting.",
-     "flatten((2,(3,4)):(1,(2,6)))", "(2,3,4):(1,2,6)"},
-    {"group group_modes", "begin, end, layout", group, "Nests the modes from begin up to end.",
-     "group<0,2>((2,3,4):(1,2,6))", "((2,3),4):((1,2),6)"},
-    {"select", "first, rest...", select_modes,
-     "The modes of its last argument that the indices before it name.", "select<1,0>((4,8):(8,1))",
-     "(8,4):(1,8)"},
     {"slice", "coordinate, layout", scaled, "The modes under each `_`. The offset is dropped.",
      "slice((1,_), (4,8):(8,1))", "(8):(1)", OF(scaled, tv_slice)},
     {"crd2idx", "coordinate, layout, stride?", crd2idx,
@@ -341,6 +289,8 @@ static const tv_function functions[] = {
     {"max", "a, more...", fold, "The greatest.", "max(4, 6)", "6"},
     {"gcd", "a, more...", fold, "The greatest common divisor.", "gcd(4, 6)", "2"},
     {"ceil_div", "a, b", fold, "a / b, rounded up.", "ceil_div(7, 2)", "4"},
+    {"round_up", "a, b", fold, "The least multiple of b that is not below a.", "round_up(7, 2)",
+     "8"},
     {0},
 };
 

@@ -145,7 +145,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
 
 static const tv_function functions[] = {
     {"decltype declval remove_cv_t remove_cvref_t remove_reference_t remove_const_t decay_t print "
-     "print_layout",
+     "print_layout print_latex print_tensor",
      "value", identity, "Its argument: a type and its object are one thing here.", "decltype(_4{})",
      "4", .takes_unknowns = true},
     {"sizeof_bits sizeof_bits_v", "type", sizeof_bits, "The width of a type in bits.",
