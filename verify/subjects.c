@@ -55,8 +55,56 @@ static const char *name_of(tv_ctx *cx, const tv_statement *statement)
                : tv_format(cx, "line-%zu", tv_span_line(statement->at));
 }
 
+/* A definition with parameters, whose waivers cover its instances. */
+typedef struct {
+    const tv_statement *statement;
+    tv_span comments;
+    bool instantiated;
+} script_template;
+
+typedef struct {
+    const tv_source *source;
+    TV_LIST(script_template *) all;
+    tv_map by_offset;
+} templates;
+
+static void add_template(tv_ctx *cx, templates *known, const tv_statement *statement,
+                         tv_span comments)
+{
+    script_template *t = TV_MAKE(cx, script_template, statement, comments);
+    TV_PUSH(cx, &known->all, t);
+    tv_map_put(cx, &known->by_offset, (const char *)&statement->at.offset,
+               sizeof statement->at.offset, t);
+    known->source = statement->at.source;
+}
+
+static script_template *template_at(const templates *known, tv_span at)
+{
+    return at.source == known->source
+               ? tv_map_get(&known->by_offset, (const char *)&at.offset, sizeof at.offset)
+               : NULL;
+}
+
+/* A trait that was written is never passed over in silence. */
+static void add_if_idle(finder *f, const script_template *t)
+{
+    const tv_node *body = t->statement->expression;
+    const char *maker =
+        body->kind == TV_NODE_CALL && body->left->kind == TV_NODE_NAME ? body->left->text : "";
+    if (t->instantiated || !(tv_equal(maker, "copy_trait") || tv_equal(maker, "mma_trait")))
+        return;
+    const char *name = t->statement->name;
+    const tv_trait *trait = TV_MAKE(
+        f->cx, tv_trait, .kind = tv_equal(maker, "mma_trait") ? TV_MMA_TRAIT : TV_COPY_TRAIT,
+        .name = name, .at = t->statement->at, .state = TV_TRAIT_UNREADABLE,
+        .reason = tv_format(f->cx, "this template has no instance; add a line %s<...> to check one",
+                            name));
+    add(f, trait ? tv_result_of_trait(f->cx, trait) : NULL);
+}
+
 /* `comments` is the text that may hold the statement's waivers. */
-static void add_statement(finder *f, const tv_script_entry *entry, tv_span comments)
+static void add_statement(finder *f, templates *known, const tv_script_entry *entry,
+                          tv_span comments)
 {
     tv_ctx *cx = f->cx;
     const tv_statement *statement = &entry->statement;
@@ -64,10 +112,17 @@ static void add_statement(finder *f, const tv_script_entry *entry, tv_span comme
     const tv_value *value = tv_script_value(cx, entry);
     tv_result *result = result_of(cx, value);
     if (result) {
+        script_template *origin = template_at(known, result->at);
+        if (origin) {
+            origin->instantiated = true;
+            tv_find_waivers(cx, origin->comments, &result->waivers);
+        }
         result->name = name_of(cx, statement);
         result->at = statement->at;
         tv_find_waivers(cx, comments, &result->waivers);
         add(f, result);
+    } else if (statement->parameters.count) {
+        add_template(cx, known, statement, comments);
     } else if (value && !statement->name) {
         tv_warn(cx, statement->at, "this is not a trait or a plan, so it is not checked");
     }
@@ -76,6 +131,7 @@ static void add_statement(finder *f, const tv_script_entry *entry, tv_span comme
 
 static void add_script(finder *f, const tv_script *script)
 {
+    templates known = {0};
     uint32_t done = 0;
     for (size_t i = 0; script && i < script->count && !tv_failed(f->cx); i++) {
         const tv_script_entry *entry = &script->entries[i];
@@ -86,9 +142,11 @@ static void add_script(finder *f, const tv_script *script)
         }
         tv_span last = tv_span_whole_line((tv_span){at.source, at.offset + at.length - 1});
         uint32_t end = last.offset + last.length;
-        add_statement(f, entry, (tv_span){at.source, done, end - done});
+        add_statement(f, &known, entry, (tv_span){at.source, done, end - done});
         done = end;
     }
+    for (size_t i = 0; i < known.all.count && !tv_failed(f->cx); i++)
+        add_if_idle(f, known.all.at[i]);
 }
 
 static void add_file(finder *f, const char *path)

@@ -79,6 +79,18 @@ static void require_subjects(tv_ctx *cx, tv_report *report, tv_strings only)
     tv_collect_error(cx, &report->errors);
 }
 
+/* One mistyped glob among several would quietly narrow the gate. */
+static void warn_of_idle_globs(tv_ctx *cx, const tv_report *report, tv_strings only)
+{
+    for (size_t i = 0; i < only.count && report->results.count; i++) {
+        bool used = false;
+        for (size_t j = 0; j < report->results.count && !used; j++)
+            used = tv_is_selected(cx, (tv_strings){&only.at[i], 1, 1}, report->results.at[j]->name);
+        if (!used)
+            tv_warn(cx, TV_NOWHERE, "--only '%s' matches nothing", only.at[i]);
+    }
+}
+
 /* A baseline written from part of the input would lose the entries of the rest. */
 static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *path)
 {
@@ -98,6 +110,7 @@ const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_opti
     if (!report)
         return NULL;
     require_subjects(cx, report, options->only);
+    warn_of_idle_globs(cx, report, options->only);
     hearing h = hear_witnesses(cx, report, options);
     judge_all(cx, report, &h);
 
