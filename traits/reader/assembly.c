@@ -144,7 +144,8 @@ static const char *unwrapped(tv_ctx *cx, const char *text)
 tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
 {
     tv_ctx *cx = body->cx;
-    size_t open = tokens.count > 1 && tv_token_among(&tokens.at[1], "volatile __volatile__") ? 2 : 1;
+    size_t open =
+        tokens.count > 1 && tv_token_among(&tokens.at[1], "volatile __volatile__") ? 2 : 1;
     if (!tv_token_among(tokens.at, "asm __asm__ __asm") || !tv_run_is(tokens, open, "(") ||
         tv_run_skip(tokens, open) != tokens.count)
         return (tv_instruction){0};
@@ -173,7 +174,7 @@ tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
          (match_side(&s, in, true, shared) && eat(&s, ',') && match_side(&s, in, false, shared))) &&
         eat(&s, ';'))
         return in;
-    return tv_no_model(body,
-                     "the operands of %s are not just the op's sources and destinations, in order",
-                     opcode);
+    return tv_no_model(
+        body, "the operands of %s are not just the op's sources and destinations, in order",
+        opcode);
 }

@@ -69,7 +69,7 @@ static tv_instruction recognise(tv_body *body, tv_run s)
             return in;
     }
     return tv_no_model(body, "copy() does more than one instruction with a model: %s",
-                     quoted(body->cx, s));
+                       quoted(body->cx, s));
 }
 
 /* Statements end at semicolons outside round brackets and braces. */
@@ -109,7 +109,7 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
             continue;
         if (result.kind)
             return tv_no_model(body, "copy() does more after its instruction: %s",
-                             quoted(body->cx, s));
+                               quoted(body->cx, s));
         result = recognise(body, s);
     }
     return result;
@@ -204,12 +204,13 @@ static bool has_macro(const tv_decl *function, tv_run tokens)
 static tv_instruction read_ways(tv_body *body, const tv_decl *function)
 {
     tv_span span = function->body;
-    walk w = {body, {span.source, TV_CXX, span.offset}, span.offset + span.length};
+    walk w = {body, {span.source, TV_CXX}, span.offset + span.length};
     tv_instruction agreed = {0};
     size_t ways = 0;
     if (span.length > MAX_BODY)
         return tv_no_model(body, "copy() is far longer than one instruction");
     do {
+        w.lexer.offset = span.offset;
         if (!function->value.count)
             walk_branch(&w, true, 0);
         tv_run tokens = function->value.count ? function->value : tv_run_of(&w.tokens);
@@ -227,8 +228,8 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
             return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
         if (agreed.kind && !tv_instruction_equal(agreed, in))
             return tv_no_model(body, "the #if branches of copy() disagree: %s and %s",
-                             tv_instruction_text(body->cx, agreed),
-                             tv_instruction_text(body->cx, in));
+                               tv_instruction_text(body->cx, agreed),
+                               tv_instruction_text(body->cx, in));
         agreed = in;
     } while (!body->why && !tv_failed(body->cx) && next_way(&w));
     return agreed.kind ? agreed : tv_no_model(body, "copy() only traps");
@@ -252,7 +253,7 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     tv_clear_error(body->cx);
     if (side && tv_type_bits(v.type) != side->bits)
         tv_no_model(body, "parameter %zu of copy() is not of its register's type",
-                  body->variables.count + 1);
+                    body->variables.count + 1);
     if (side == &body->op->dst && !v.writable)
         tv_no_model(body, "copy() cannot write to its destination, which may be an address");
     TV_PUSH(body->cx, &body->variables, v);

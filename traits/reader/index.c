@@ -196,9 +196,9 @@ static bool opens_initialiser(indexer *x, tv_run rest)
 
 static bool is_trait(const tv_declarator *d)
 {
-    for (size_t i = 0; i < d->rest.count && !tv_run_is(d->rest, i, ":"); i++)
+    for (size_t i = 0; i < d->rest.count && !tv_token_among(&d->rest.at[i], ": ("); i++)
         if (tv_sighting_at(d->rest, i))
-            return d->has_head;
+            return d->has_head && tv_token_among(d->rest.at, "struct class");
     return false;
 }
 

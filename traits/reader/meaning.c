@@ -361,6 +361,8 @@ static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *
     (void)cx, (void)from;
     const tv_place *place = (const tv_place *)self;
     tv_entity entity = tv_look_up(place, name);
+    if (entity.decl && entity.decl->kind == TV_DECL_NAMESPACE)
+        return NULL;
     const tv_value *value =
         entity.decl || entity.value ? tv_entity_value(place, entity, name) : NULL;
     tv_reader *reader = place->unit->reader;

@@ -100,7 +100,8 @@ tv_op tv_op_of(tv_instance *trait)
     tv_op op = {0};
     tv_instance *class = tv_instance_in(type);
     tv_entity copy = {0};
-    if (class && class->primary && class->primary->kind == TV_DECL_CLASS && tv_choose_definition(class)) {
+    if (class && class->primary && class->primary->kind == TV_DECL_CLASS &&
+        tv_choose_definition(class)) {
         op.cxx_name = tv_value_text(cx, type);
         op.at = class->decl->whole;
         op.src = registers_of(class, "SRegisters");
