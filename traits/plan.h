@@ -36,6 +36,7 @@ typedef struct {
      * arrays are indexed by slot: (thread * steps + step) * width + element. */
     tv_instruction instruction;
     int64_t steps, width;
+    bool unaligned; /* an operand may start at any address, as in AMD's global loads */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` that the slot stands for, or -1 */
 } tv_side;

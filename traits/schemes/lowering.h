@@ -1,0 +1,48 @@
+/* What the schemes share, in reading their parameters and in writing their plans out. */
+#ifndef TV_TRAITS_SCHEMES_LOWERING_H
+#define TV_TRAITS_SCHEMES_LOWERING_H
+
+#include "traits/sweep.h"
+
+/* Within these bounds, no sum or product that a scheme forms leaves a machine word. */
+#define TV_MAX_COUNT ((int64_t)1 << 16) /* of a tile's side, a width, or a number of iterations */
+#define TV_MAX_EXTENT ((int64_t)INT32_MAX) /* of a matrix's side, its pitch, or an offset into it \
+                                            */
+
+/* Argument i, from 1 to TV_MAX_COUNT. */
+int64_t tv_arg_count(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
+
+/* Argument i, an element type or its bits. Left out, it is 16. */
+int64_t tv_arg_element_bits(tv_ctx *cx, const tv_call *call, size_t i);
+
+static inline bool tv_divides(int64_t divisor, int64_t n)
+{
+    return n % divisor == 0;
+}
+
+static inline int64_t tv_least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A tensor in memory. Its elements are `origin + layout(row, column)`. */
+typedef struct {
+    int64_t origin;
+    int64_t rows, columns, row_stride, column_stride;
+    int64_t rows_inside, columns_inside; /* those beyond are past the edge, and not wanted */
+} tv_window;
+
+/* The whole of a matrix that starts at offset 0. */
+tv_window tv_whole_window(int64_t rows, int64_t columns, int64_t row_stride, int64_t column_stride);
+
+/* A side that wants the window, and reaches it by plain loads or stores of `width` elements. */
+tv_side tv_window_side(tv_ctx *cx, const tv_window *window, tv_space from, tv_space to,
+                       int64_t element_bits, int64_t width);
+
+/* Gives the side these accesses, and each the coordinate of the element that it really reaches. */
+void tv_set_accesses(tv_ctx *cx, tv_side *side, const tv_window *window, const int64_t *offsets,
+                     int64_t threads, int64_t steps);
+
+TV_PRINTF(3, 4) void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...);
+
+#endif
