@@ -49,7 +49,10 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
 /* `type(value)`, for an integer type: it wraps as in C++. */
 const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
 
+/* The list first, first + step, ... up to `last`, which is included. */
+const tv_value *tv_range(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
+
 /* The rest of tv_algebra_scope's chain. */
-extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope;
+extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope, tv_range_scope;
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "algebra/swizzle.h"
 
-enum { LONGEST_RANGE = 1 << 20 };
-
 /* Beside an arithmetic operator, parentheses only group. */
 static const tv_value *operand(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
@@ -47,20 +45,6 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
     return tv_spelt_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
 }
 
-static const tv_value *range(tv_ctx *cx, tv_int first, tv_int last)
-{
-    tv_int span = tv_int_sub(cx, last, first);
-    if (tv_int_sign(span) < 0)
-        return tv_fail(cx, "the range is empty: it ends before it starts");
-    if (!tv_int_lt(span, tv_int_of(LONGEST_RANGE)))
-        return tv_exceed(cx, "the range is longer than the limit of %d", LONGEST_RANGE);
-    size_t count = (size_t)span.word + 1;
-    const tv_value **items = tv_spend(cx, count) ? TV_ARRAY(cx, const tv_value *, count) : NULL;
-    for (size_t i = 0; items && i < count; i++)
-        items[i] = tv_value_int(cx, tv_int_add(cx, first, tv_int_of((int64_t)i)));
-    return tv_value_list(cx, (tv_values){items, count});
-}
-
 static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     static const char *const signs[] = {
@@ -72,7 +56,7 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
     const char *sign = node->text;
     tv_int x = integer(cx, a, node->left), y = integer(cx, b, node->right);
     if (tv_equal(sign, ".."))
-        return range(cx, x, y);
+        return tv_range(cx, x, y, tv_int_of(1));
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
         node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
