@@ -1,8 +1,8 @@
 #include "verify/subjects.h"
 
+#include "traits/waiver.h"
 #include "verify/files.h"
 #include "verify/judge.h"
-#include "verify/waivers.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -115,11 +115,12 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
         script_template *origin = template_at(known, result->at);
         if (origin) {
             origin->instantiated = true;
-            tv_find_waivers(cx, origin->comments, &result->waivers);
+            result->waivers =
+                tv_read_waivers(cx, result->waivers, origin->comments, TV_EXPRESSIONS);
         }
         result->name = name_of(cx, statement);
         result->at = statement->at;
-        tv_find_waivers(cx, comments, &result->waivers);
+        result->waivers = tv_read_waivers(cx, result->waivers, comments, TV_EXPRESSIONS);
         add(f, result);
     } else if (statement->parameters.count) {
         add_template(cx, known, statement, comments);

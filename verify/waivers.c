@@ -1,42 +1,7 @@
 #include "verify/waivers.h"
 
 #include "algebra/base/map.h"
-#include "algebra/base/source.h"
 #include "verify/rules.h"
-
-static const char *after(const char *text, const char *word)
-{
-    if (!text)
-        return NULL;
-    static const char no_break_space[] = "\u00A0";
-    while (text += strspn(text, " \t"), tv_starts_with(text, no_break_space))
-        text += strlen(no_break_space);
-    return tv_starts_with(text, word) ? text + strlen(word) : NULL;
-}
-
-void tv_find_waivers(tv_ctx *cx, tv_span text, tv_waivers *waivers)
-{
-    const char *start = tv_span_text(cx, text);
-    *waivers = (tv_waivers){tv_duplicate(cx, waivers->at, waivers->count * sizeof *waivers->at),
-                            waivers->count, waivers->count};
-    for (const char *mark = start; (mark = strstr(mark, "tvcheck:")); mark++) {
-        const char *rule = after(after(after(mark, "tvcheck:"), "allow"), "(");
-        const char *close = rule ? rule + strcspn(rule, ")\n") : "";
-        if (*close != ')')
-            continue;
-        const char *reason = after(close + 1, "");
-        tv_span at = {text.source, text.offset + (uint32_t)(mark - start),
-                      (uint32_t)(close + 1 - mark)};
-        const char *why = tv_substring(cx, reason, strcspn(reason, "\n"));
-        while (rule < close) {
-            rule += strspn(rule, ", \t");
-            size_t length = strcspn(rule, ", \t)");
-            if (length)
-                TV_PUSH(cx, waivers, (tv_waiver){tv_substring(cx, rule, length), why, at});
-            rule += length;
-        }
-    }
-}
 
 static bool has_reason(const tv_waiver *waiver)
 {

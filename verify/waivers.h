@@ -4,9 +4,6 @@
 
 #include "verify/result.h"
 
-/* Adds the waivers in a stretch of a .tv file. */
-void tv_find_waivers(tv_ctx *cx, tv_span text, tv_waivers *waivers);
-
 /* Suppresses the findings that are waived, and warns of each waiver that does nothing. */
 void tv_apply_waivers(tv_ctx *cx, const tv_report *report);
 

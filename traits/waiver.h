@@ -1,0 +1,14 @@
+/* `tvcheck: allow(rule, rule) reason`, in a comment of a header or of a .tv file. */
+#ifndef TV_TRAITS_WAIVER_H
+#define TV_TRAITS_WAIVER_H
+
+#include "algebra/notation/lexer.h"
+#include "traits/trait.h"
+
+/* `earlier`, which is not changed, and then the waivers in the comments of `text`. */
+tv_waivers tv_read_waivers(tv_ctx *cx, tv_waivers earlier, tv_span text, tv_dialect dialect);
+
+/* Where `text` first stands between `from` and `to`; else `to`. */
+const char *tv_find_between(const char *from, const char *to, const char *text);
+
+#endif
