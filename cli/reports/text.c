@@ -79,7 +79,8 @@ static bool is_by_name(const tv_result *result)
     return result->trait && result->trait->op.basis == TV_BASIS_NAME && result->caveat;
 }
 
-/* Results that inherit one definition, or are instances of it, share its faults. */
+/* Results that inherit one definition, or are instances of it, share its faults; and one missing
+ * include can leave a whole file undecided. Each such trouble is told once. */
 typedef struct {
     const tv_result *first;
     tv_strings others; /* titles */
@@ -104,7 +105,7 @@ static const char *trouble_key(tv_ctx *cx, const tv_result *result)
         tv_put(&key, finding->fix.code ? finding->fix.code : "");
     }
     if (result->outcome == TV_RESULT_UNDECIDED)
-        put_key(&key, result->at, result->reason);
+        put_key(&key, (tv_span){result->at.source}, result->reason);
     return tv_string(&key);
 }
 
@@ -137,6 +138,17 @@ static void put_trouble(tv_text *out, tv_report_style style, const trouble *t)
     tv_put(out, "\n");
 }
 
+static const char *other_title(tv_ctx *cx, const tv_result *result, const tv_result *first)
+{
+    const char *title = tv_result_title(cx, result);
+    if (!tv_file_of(result->at))
+        return title;
+    return result->at.source == first->at.source
+               ? tv_format(cx, "%s (line %zu)", title, tv_span_line(result->at))
+               : tv_format(cx, "%s (%s:%zu)", title, tv_file_of(result->at),
+                           tv_span_line(result->at));
+}
+
 static void put_troubles(tv_text *out, const tv_report *report, tv_report_style style)
 {
     tv_ctx *cx = out->cx;
@@ -147,7 +159,8 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
         const char *key = trouble_key(cx, result);
         trouble *known = tv_map_get(&by_key, key, strlen(key));
         if (known) {
-            TV_PUSH(cx, &known->others, tv_result_title(cx, result));
+            const char *title = other_title(cx, result, known->first);
+            TV_PUSH(cx, &known->others, title);
         } else if (*key) {
             trouble *fresh = TV_MAKE(cx, trouble, result);
             tv_map_put(cx, &by_key, key, strlen(key), fresh);
