@@ -4,6 +4,7 @@
 
 #include "traits/plan.h"
 #include "traits/trait.h"
+#include "traits/transfer.h"
 
 typedef enum { TV_KIND_COPY, TV_KIND_MMA, TV_KIND_PLAN, TV_KINDS } tv_kind;
 
@@ -92,8 +93,9 @@ typedef struct {
     TV_LIST(tv_finding *) findings;
     tv_waivers waivers;
 
-    const tv_trait *trait;   /* NULL for a plan */
-    tv_side_result src, dst; /* of a plan */
+    const tv_trait *trait;         /* NULL for a plan */
+    const tv_transfer *refuted_by; /* what its op does, where the trait says something else */
+    tv_side_result src, dst;       /* of a plan */
 } tv_result;
 
 /* The strongest evidence that a result has. */

@@ -183,6 +183,7 @@ static void check_wrong_transfer(tv_check *check)
         if (e == best && !agrees) {
             finding =
                 claim ? refute_placement(check, claim, seen, wrong) : refute_shape(check, seen);
+            check->result->refuted_by = seen;
         } else if (finding && agrees) {
             tv_note(check->cx, finding, "%s agrees with the trait, but %s does not",
                     witness_name(e), witness_name(best));

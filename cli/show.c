@@ -1,0 +1,183 @@
+#include "cli/library.h"
+#include "cli/terminal.h"
+#include "cli/views/formats.h"
+#include "cli/views/picture.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <strings.h>
+
+enum { WIDEST_ELEMENT = 1024 };
+
+static const struct format {
+    const char *name, *endings;
+    tv_picture_writer *put;
+} formats[] = {
+    {"text", ".txt", tv_put_text_picture},
+};
+
+/* Passes a number that is not negative. */
+static bool read_number(const char **text, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoimax(*text, &end, 10);
+    bool read = isdigit((unsigned char)**text) && !errno && *number < INT64_MAX;
+    *text = end;
+    return read;
+}
+
+/* "8-15", or "8-" to the end; a lone "16" is the first 16, and "all" is all. */
+static tv_range range_of(tv_ctx *cx, const tv_arguments *arguments, const char *name)
+{
+    const char *text = tv_option_value(arguments, name, NULL), *at = text;
+    int64_t first = 0, last = INT64_MAX - 1;
+    if (!text)
+        return (tv_range){0};
+    if (tv_equal(text, "all"))
+        return (tv_range){0, INT64_MAX};
+    bool read = read_number(&at, &first);
+    if (read && !*at && first)
+        return (tv_range){0, first};
+    if (read && *at++ == '-' && (!*at || read_number(&at, &last)) && !*at && first <= last)
+        return (tv_range){first, last - first + 1};
+    tv_fail(cx, "--%s takes a count, a range such as 8-15, or all; not '%s'", name, text);
+    return (tv_range){0};
+}
+
+/* "3,7", "(3,7)" or "16x8". */
+static bool pair_of(tv_ctx *cx, const tv_arguments *arguments, const char *name, int64_t least,
+                    int64_t pair[2])
+{
+    const char *text = tv_option_value(arguments, name, NULL);
+    if (!text)
+        return false;
+    const char *at = text + (*text == '(');
+    bool read = read_number(&at, &pair[0]) && (*at == ',' || *at == 'x');
+    at += read ? 1 + strspn(at + 1, " ") : 0;
+    if (read && read_number(&at, &pair[1]) && tv_equal(at, *text == '(' ? ")" : "") &&
+        pair[0] >= least && pair[1] >= least)
+        return true;
+    tv_fail(cx, "--%s takes two numbers from %" PRId64 " up, such as 3,7; not '%s'", name, least,
+            text);
+    return false;
+}
+
+static int element_bits(tv_ctx *cx, const tv_arguments *arguments, const tv_scope *scope)
+{
+    const char *text = tv_option_value(arguments, "type", NULL);
+    if (tv_option_given(arguments, "bits") && text)
+        tv_fail(cx, "--bits and --type cannot go together");
+    if (!text)
+        return tv_option_given(arguments, "bits");
+    const tv_value *type = tv_evaluate_text(cx, scope, "<--type>", text);
+    int64_t bits = type && type->kind == TV_VALUE_TYPE ? type->type.bits : 0;
+    if (type && type->kind == TV_VALUE_TUPLE)
+        tv_tuple_get_int64(type->tuple, &bits);
+    if (bits < 1 || bits > WIDEST_ELEMENT)
+        tv_fail(cx, "--type takes a type such as half_t, or 1 to %d bits; not '%s'", WIDEST_ELEMENT,
+                text);
+    return tv_failed(cx) ? 0 : (int)bits;
+}
+
+static const struct format *format_of(tv_ctx *cx, const tv_arguments *arguments, const char *path)
+{
+    const char *name = tv_option_value(arguments, "format", NULL);
+    const char *slash = strrchr(path, '/'), *ending = strrchr(slash ? slash : path, '.');
+    for (const struct format *f = formats; f < formats + TV_COUNT(formats); f++)
+        if (name ? tv_equal(f->name, name) : !ending || strcasecmp(f->endings, ending) == 0)
+            return f;
+    return tv_fail(cx, "no format ends in '%s'; name one with --format", ending);
+}
+
+static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments, const char *path)
+{
+    int64_t element[2] = {0};
+    bool has_element = pair_of(cx, arguments, "element", 0, element);
+    return (tv_view){
+        .by_thread = tv_equal(tv_option_value(arguments, "by", "element"), "thread"),
+        .has_thread = tv_option_given(arguments, "thread"),
+        .thread = tv_option_number(cx, arguments, "thread", 0, INT32_MAX, 0),
+        .has_element = has_element,
+        .row = element[0],
+        .column = element[1],
+        .rows = range_of(cx, arguments, "rows"),
+        .columns = range_of(cx, arguments, "cols"),
+        .colour = tv_equal(path, "-") && tv_wants_colour(stdout),
+        .width = tv_terminal_width(stdout),
+    };
+}
+
+/* The claim and what refutes it are both the destination. */
+static void keep_operand(tv_ctx *cx, tv_picture *picture, const char *name)
+{
+    tv_text names = {.cx = cx};
+    size_t kept = 0;
+    for (size_t i = 0; i < picture->grids.count; i++) {
+        tv_grid *grid = picture->grids.at[i];
+        tv_printf(&names, "%s%s", i ? ", " : "", grid->name);
+        if (strcasecmp(grid->name, name) == 0 || (kept && tv_equal(grid->name, "actual")))
+            picture->grids.at[kept++] = grid;
+    }
+    if (!kept)
+        tv_fail(cx, "there is no operand '%s' here, only %s", name, tv_string(&names));
+    picture->grids.count = kept;
+}
+
+static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+{
+    if (arguments->operands.count != 1) {
+        tv_fail(cx, "show takes one expression, in quotes if need be; see 'tvcheck show --help'");
+        return TV_EXIT_BAD_INPUT;
+    }
+    const char *text = arguments->operands.at[0], *path = tv_option_value(arguments, "output", "-");
+    const struct format *format = format_of(cx, arguments, path);
+    tv_view view = view_of(cx, arguments, path);
+    int64_t shape[2];
+    const tv_tuple *tile =
+        pair_of(cx, arguments, "tile", 1, shape) ? tv_tuple_of_words(cx, shape, 2) : NULL;
+    const tv_scope *scope = tv_failed(cx) ? NULL : tv_scope_of(cx, arguments);
+    if (!scope || !format)
+        return TV_EXIT_BAD_INPUT;
+    int bits = element_bits(cx, arguments, scope);
+    tv_picture *picture =
+        tv_picture_of(cx, tv_evaluate_text(cx, scope, "<operand>", text), text, bits, tile);
+    if (picture && tv_option_given(arguments, "operand"))
+        keep_operand(cx, picture, tv_option_value(arguments, "operand", ""));
+    tv_text out = {.cx = cx};
+    if (picture && !tv_failed(cx))
+        format->put(&out, picture, &view);
+    return tv_emit(&out, path) ? TV_EXIT_HOLDS : TV_EXIT_BAD_INPUT;
+}
+
+static const tv_option options[] = {
+    TV_LIBRARY_OPTIONS,
+    {"type", 0, "TYPE", "count in elements of this type, or of so many bits"},
+    {"bits", 0, NULL, "count in bits"},
+    {"tile", 0, "ROWS,COLS", "read a layout as (thread, value) on a tile of this shape"},
+    {"operand", 0, "NAME", "draw only this one: src, dst, a, b or c"},
+    {"thread", 0, "N", "say what this thread holds, and which addresses it supplies"},
+    {"element", 0, "ROW,COL", "say who holds this element, in which register and bits"},
+    {"by", 0, "element|thread", "what a row is: one of the matrix (default), or a thread"},
+    {"rows", 0, "RANGE", "draw these rows: 16 (the first 16), 8-15 or all"},
+    {"cols", 0, "RANGE", "draw these columns"},
+    {"format", 0, "text", "the format (default: by the file's ending, or text)"},
+    {"output", 'o', "FILE", "write the picture to this file"},
+    {0},
+};
+
+const tv_command tv_show_command = {
+    .name = "show",
+    .operands = "EXPR",
+    .summary = "draw which thread holds which element",
+    .details = "Draws a layout, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is value 1\n"
+               "of thread 3. A trait that fails is drawn beside what its instruction does.\n\n"
+               "Exit status: 0 it was drawn, whatever it shows; 2 bad input.",
+    .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
+                "  tvcheck show SM75_U16x8_LDSM_T --thread 5\n"
+                "  tvcheck show 'Sw<3,3,3> o (8,64):(64,1)' --banks --type half_t\n"
+                "  tvcheck show --from my_traits.hpp MyLoad -o my_load.html",
+    .options = options,
+    .run = run,
+};

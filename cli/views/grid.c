@@ -1,0 +1,124 @@
+#include "cli/views/grid.h"
+
+#include "algebra/evaluate.h"
+
+#include <inttypes.h>
+
+enum { MOST_RUNS = 8 };
+
+const tv_sign_key tv_signs[TV_SIGNS] = {
+    [TV_UNMARKED] = {"", "", ""},
+    [TV_ABSENT] = {"absent", "", ""},
+    [TV_GUARDED] = {"guarded", "-", "guarded off"},
+    [TV_UNUSED] = {"unused", "~", "unused lane"},
+    [TV_BROADCAST] = {"broadcast", "*", "broadcast: others hold it too"},
+    [TV_CONFLICT] = {"conflict", "%", "bank conflict within its phase"},
+    [TV_HOLE] = {"hole", "?", "hole: no thread has it"},
+    [TV_COLLISION] = {"collision", "!", "collision: it is named twice"},
+    [TV_OUT_OF_BOUNDS] = {"out-of-bounds", ">", "out of bounds"},
+    [TV_DIFFERS] = {"differs", "#", "claim and instruction differ"},
+};
+
+static bool fits(tv_ctx *cx, int64_t a, int64_t b, const char *what)
+{
+    if (a < 0 || b < 0 || (a && b > TV_MAX_GRID / a))
+        tv_exceed(cx, "%" PRId64 " x %" PRId64 " %s are too many to draw; the limit is %" PRId64, a,
+                  b, what, TV_MAX_GRID);
+    return !tv_failed(cx);
+}
+
+static int32_t *table_of_none(tv_ctx *cx, size_t count)
+{
+    int32_t *table = tv_alloc_raw(cx, count * sizeof *table);
+    return table ? memset(table, 0xFF, count * sizeof *table) : NULL;
+}
+
+tv_grid *tv_grid_new(tv_ctx *cx, tv_grid like, int64_t threads, int64_t values)
+{
+    if (!fits(cx, like.rows, like.columns, "elements") || !fits(cx, threads, values, "values"))
+        return NULL;
+    size_t slots = (size_t)(threads * values), elements = (size_t)(like.rows * like.columns);
+    like.threads = (int32_t)threads;
+    like.values = (int32_t)values;
+    like.width = like.width ? like.width : values ? like.values : 1;
+    like.element = table_of_none(cx, slots);
+    like.next = table_of_none(cx, slots);
+    like.slot_sign = TV_ARRAY(cx, uint8_t, slots);
+    like.holder = table_of_none(cx, elements);
+    like.sign = TV_ARRAY(cx, uint8_t, elements);
+    return tv_duplicate(cx, &like, sizeof like);
+}
+
+static void raise_to(uint8_t *sign, tv_sign least)
+{
+    if (*sign < least)
+        *sign = (uint8_t)least;
+}
+
+void tv_mark_slot(tv_grid *grid, int32_t slot, tv_sign sign)
+{
+    raise_to(&grid->slot_sign[slot], sign);
+    if (grid->element[slot] != TV_NONE)
+        raise_to(&grid->sign[grid->element[slot]], sign);
+}
+
+static bool is_idle(const tv_grid *grid, int32_t slot)
+{
+    return grid->slot_sign[slot] == TV_GUARDED || grid->slot_sign[slot] == TV_UNUSED;
+}
+
+static void link_slots(tv_grid *grid, bool idle)
+{
+    for (int32_t slot = tv_grid_slots(grid); slot-- > 0;) {
+        int32_t element = grid->element[slot];
+        if (element != TV_NONE && is_idle(grid, slot) == idle) {
+            grid->next[slot] = grid->holder[element];
+            grid->holder[element] = slot;
+        }
+    }
+}
+
+void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat)
+{
+    link_slots(grid, true);
+    link_slots(grid, false);
+    for (int64_t element = 0; element < grid->rows * grid->columns; element++) {
+        int32_t first = grid->holder[element];
+        if (first == TV_NONE || is_idle(grid, first)) {
+            if (grid->sign[element] == TV_UNMARKED)
+                grid->sign[element] = TV_HOLE;
+            continue;
+        }
+        uint8_t sign = TV_UNMARKED;
+        for (int32_t s = grid->next[first]; s != TV_NONE && !is_idle(grid, s); s = grid->next[s])
+            raise_to(&sign, origin && origin[s] == origin[first] ? TV_BROADCAST : repeat);
+        for (int32_t s = first; sign && s != TV_NONE && !is_idle(grid, s); s = grid->next[s])
+            tv_mark_slot(grid, s, sign);
+    }
+}
+
+tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)
+{
+    tv_int before = tv_int_mul(cx, tv_int_of(column), tv_int_of(grid->rows));
+    return tv_at(cx, grid->numbers, tv_int_add(cx, before, tv_int_of(row)));
+}
+
+const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads)
+{
+    tv_text out = {.cx = cx};
+    for (int32_t t = 0, runs = 0; flags && t < threads; t++) {
+        if (!flags[t])
+            continue;
+        if (runs++ == MOST_RUNS) {
+            tv_put(&out, ", ...");
+            break;
+        }
+        int32_t first = t;
+        while (t + 1 < threads && flags[t + 1])
+            t++;
+        tv_printf(&out, "%sT%" PRId32, out.length ? ", " : "", first);
+        if (t > first)
+            tv_printf(&out, "-T%" PRId32, t);
+    }
+    return tv_string(&out);
+}

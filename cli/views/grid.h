@@ -1,0 +1,130 @@
+/* The model that every view draws from. A grid is a matrix of elements and, for each value of each
+ * thread, the element that it holds:
+ *
+ *     thread 0 holds 0, 1            T0V0 T0V1
+ *     thread 1 holds 2, 2            T1V0*  ?        a broadcast, and a hole
+ *
+ * Elements are numbered row by row, and slots thread by thread. A picture is a few grids, such as a
+ * copy's source and destination; an element has the same number in each grid of one shape. */
+#ifndef TV_CLI_VIEWS_GRID_H
+#define TV_CLI_VIEWS_GRID_H
+
+#include "algebra/base/list.h"
+#include "algebra/layout.h"
+#include "sim/plans/slots.h"
+
+#define TV_MAX_GRID ((int64_t)1 << 23) /* elements, and slots */
+#define TV_REGISTER_BITS 32
+
+/* What is special about an element or a slot. Of two, the later one is shown. */
+typedef enum {
+    TV_UNMARKED,
+    TV_ABSENT, /* the thread has no such value */
+    TV_GUARDED,
+    TV_UNUSED,
+    TV_BROADCAST,
+    TV_CONFLICT, /* this and all below are faults */
+    TV_HOLE,
+    TV_COLLISION,
+    TV_OUT_OF_BOUNDS,
+    TV_DIFFERS,
+    TV_SIGNS
+} tv_sign;
+
+typedef struct {
+    const char *name; /* in JSON and CSV */
+    const char *symbol, *meaning;
+} tv_sign_key;
+
+extern const tv_sign_key tv_signs[TV_SIGNS];
+
+static inline bool tv_is_fault(tv_sign sign)
+{
+    return sign >= TV_CONFLICT;
+}
+
+/* Lanes that shared memory serves together. */
+typedef struct {
+    int32_t step, first_thread, last_thread;
+    int32_t wavefronts;
+} tv_grid_phase;
+
+typedef struct {
+    const char *name;   /* "src" */
+    const char *title;  /* "Source" */
+    const char *detail; /* a layout or an instruction, or NULL */
+    tv_space space;
+    int bits; /* of an element; 0 where that is not known */
+    int64_t rows, columns;
+    int64_t block_rows, block_columns; /* of the matrices that it is made of; 0 if it is one */
+
+    /* A grid of numbers has a layout in place of threads and tables, so it may be of any size. */
+    const tv_layout *numbers;
+
+    int32_t threads, values;
+    int32_t width; /* values in one instruction */
+    tv_instruction instruction;
+
+    /* By slot: thread * values + value. */
+    int32_t *element;
+    int32_t *next; /* the next slot that holds the same element */
+    uint8_t *slot_sign;
+    const int64_t *offset; /* in memory, as in a plan; NULL where there are no addresses */
+    int32_t *phase;        /* an index of `phases`; NULL unless banks were worked out */
+    bool *conflicts;       /* whether another word of its phase is in the same bank */
+
+    /* By element. */
+    int32_t *holder; /* the first slot that holds it */
+    uint8_t *sign;
+
+    TV_LIST(tv_grid_phase) phases;
+} tv_grid;
+
+typedef struct {
+    const char *title;
+    const char *subtitle; /* or NULL */
+    TV_LIST(tv_grid *) grids;
+    bool product; /* the grids are A, B and C, and no element is in two of them */
+    tv_strings faults;
+    tv_strings notes;
+} tv_picture;
+
+/* A grid like `like`, in which no slot holds anything yet. Past TV_MAX_GRID it fails. */
+tv_grid *tv_grid_new(tv_ctx *cx, tv_grid like, int64_t threads, int64_t values);
+
+/* Once `element` is filled in, links each element to its holders, and marks holes. Slots that hold
+ * one element are a broadcast if they have the same `origin`, and otherwise are marked `repeat`.
+ * `origin` may be NULL. Guarded and unused slots come last among holders, and are no repeat. */
+void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat);
+
+/* Raises the sign of a slot, and of its element. */
+void tv_mark_slot(tv_grid *grid, int32_t slot, tv_sign sign);
+
+static inline int32_t tv_grid_slots(const tv_grid *grid)
+{
+    return grid->threads * grid->values;
+}
+
+/* A run of `count` from `first`. */
+typedef struct {
+    int64_t first, count;
+} tv_range;
+
+/* The number in a grid of numbers. */
+tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column);
+
+/* The register in which a value starts. Registers are numbered across a thread's instructions. */
+static inline int64_t tv_register_of(const tv_grid *grid, int64_t value)
+{
+    return value * grid->bits / TV_REGISTER_BITS;
+}
+
+static inline bool tv_has_registers(const tv_grid *grid)
+{
+    return grid->space == TV_REGISTERS && grid->bits && !grid->numbers;
+}
+
+/* "T0-T3, T8" for the threads whose flag is set; "..." after a few runs. */
+const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads);
+
+#endif

@@ -1,0 +1,327 @@
+/* Pictures for the terminal. Each sheet becomes a pane of lines, and panes stand side by side where
+ * they fit. Everything that colour says is also said by a label or a symbol. */
+#include "cli/views/formats.h"
+
+#include "algebra/evaluate.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+
+enum { GAP = 3, MOST_ROWS = 64, MOST_ASKED_ROWS = 4096, MOST_COLUMNS = 512 };
+
+typedef struct {
+    const char *text;
+    size_t width; /* on the screen */
+} line;
+
+typedef struct {
+    tv_sheet sheet;
+    size_t margin, cell, width; /* of the row labels, of a cell with its space, and of it all */
+    bool signs[TV_SIGNS];
+    TV_LIST(line) head;
+    TV_LIST(line) body;
+} pane;
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static int64_t end_of(tv_range range)
+{
+    return range.first + range.count;
+}
+
+static size_t digits(tv_ctx *cx, int64_t number)
+{
+    return strlen(tv_int_text(cx, tv_int_of(number)));
+}
+
+/* The nearest colour in the 6 x 6 x 6 cube that nearly every terminal has. */
+static int cube_colour(uint32_t rgb)
+{
+    int colour = 0;
+    for (int shift = 16; shift >= 0; shift -= 8)
+        colour = colour * 6 + ((int)(rgb >> shift & 0xFF) - 35) / 40;
+    return 16 + colour;
+}
+
+static void put_tinted(tv_text *out, const pane *p, tv_cell cell, const char *text)
+{
+    if (!p->sheet.view->colour || !*text)
+        tv_put(out, text);
+    else if (cell.faded || (cell.tint == TV_NONE && !tv_is_fault(cell.sign)))
+        tv_put_inked(out, true, TV_DIM, text);
+    else if (cell.tint == TV_NONE)
+        tv_put_inked(out, true, TV_RED, text);
+    else
+        tv_printf(out, "\033[%s38;5;16;48;5;%dm%s\033[0m", tv_is_fault(cell.sign) ? "1;4;" : "",
+                  cube_colour(tv_tints[cell.tint]), text);
+}
+
+static const char *text_of(tv_ctx *cx, const pane *p, tv_cell cell)
+{
+    if (cell.faded && !p->sheet.view->colour)
+        return ".";
+    return tv_format(cx, "%s%s%s", cell.major, cell.minor, tv_signs[cell.sign].symbol);
+}
+
+/* --- Measuring --- */
+
+static void measure(tv_ctx *cx, pane *p)
+{
+    const tv_sheet *s = &p->sheet;
+    size_t widest = strlen(tv_column_label(cx, s, end_of(s->columns) - 1));
+    memset(p->signs, 0, sizeof p->signs);
+    for (int64_t row = s->rows.first; row < end_of(s->rows); row++) {
+        tv_mark mark = tv_ctx_mark(cx);
+        for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+            tv_cell cell = tv_cell_at(cx, s, row, column);
+            widest = larger(widest, strlen(text_of(cx, p, cell)));
+            p->signs[cell.sign] |= !cell.faded;
+        }
+        tv_ctx_rewind(cx, mark);
+    }
+    p->margin = strlen(tv_row_label(cx, s, end_of(s->rows) - 1)) + 1;
+    p->cell = widest + 1;
+    if (s->grid->numbers) { /* as CuTe measures */
+        size_t of_cosize = strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers)));
+        p->margin = larger(2, digits(cx, end_of(s->rows) - 1)) + 2;
+        p->cell = larger(widest, s->banks ? 0 : of_cosize) + 3;
+    }
+}
+
+static size_t width_of(const pane *p, int64_t columns)
+{
+    const tv_sheet *s = &p->sheet;
+    int64_t block = s->block_columns, last = s->columns.first + columns - 1;
+    int64_t gaps = block ? last / block - s->columns.first / block : 0;
+    return p->margin + (size_t)columns * p->cell + (size_t)gaps + (s->grid->numbers != NULL);
+}
+
+/* Rows and columns that were asked for are shown even if they do not fit. */
+static pane fitted(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
+{
+    pane p = {.sheet = tv_sheet_of(cx, grid, view)};
+    tv_crop(&p.sheet, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
+    measure(cx, &p);
+    tv_sheet whole = p.sheet;
+    pane wide = p;
+    int64_t columns = p.sheet.columns.count;
+    while (!view->columns.count && columns > 1 && width_of(&wide, columns) > view->width)
+        columns--;
+    tv_crop(&p.sheet, INT64_MAX, columns);
+    if (columns < whole.columns.count)
+        measure(cx, &p);
+    p.width = width_of(&p, columns);
+    return p;
+}
+
+/* --- Lines --- */
+
+static line padded_line(const tv_text *text, size_t width)
+{
+    return (line){tv_string(text), width};
+}
+
+typedef const char *labeller(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
+
+static void add_labels(tv_ctx *cx, pane *p, labeller *label)
+{
+    const tv_sheet *s = &p->sheet;
+    tv_text text = {.cx = cx}, inked = {.cx = cx};
+    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+        const char *name = label(cx, s, column);
+        size_t at = width_of(p, column - s->columns.first + 1) - p->cell;
+        if (*name)
+            tv_printf(&text, "%*s%s", at > text.length ? (int)(at - text.length) : 0, "", name);
+    }
+    tv_put_inked(&inked, s->view->colour, TV_DIM, tv_string(&text));
+    if (text.length)
+        TV_PUSH(cx, &p->head, padded_line(&inked, text.length));
+}
+
+static void add_row(tv_ctx *cx, pane *p, int64_t row)
+{
+    const tv_sheet *s = &p->sheet;
+    tv_text out = {.cx = cx};
+    tv_put_inked(&out, s->view->colour, TV_DIM,
+                 tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
+    tv_put(&out, " ");
+    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+        tv_cell cell = tv_cell_at(cx, s, row, column);
+        tv_put(&out, tv_starts_block(s->columns, s->block_columns, column) ? " " : "");
+        put_tinted(&out, p, cell, tv_format(cx, "%-*s", (int)p->cell, text_of(cx, p, cell)));
+    }
+    if (tv_starts_block(s->rows, s->block_rows, row))
+        TV_PUSH(cx, &p->body, (line){"", 0});
+    TV_PUSH(cx, &p->body, padded_line(&out, p->width));
+}
+
+/* The form of CuTe's print_layout. */
+static void add_boxed_numbers(tv_ctx *cx, pane *p)
+{
+    const tv_sheet *s = &p->sheet;
+    int width = (int)p->cell - 3;
+    tv_text head = {.cx = cx}, rule = {.cx = cx};
+    tv_put_repeat(&head, ' ', p->margin);
+    tv_put_repeat(&rule, ' ', p->margin);
+    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+        tv_printf(&head, "  %*" PRId64 " ", width, column);
+        tv_put(&rule, "+");
+        tv_put_repeat(&rule, '-', p->cell - 1);
+    }
+    tv_put(&rule, "+");
+    TV_PUSH(cx, &p->head, padded_line(&head, head.length));
+    for (int64_t row = s->rows.first; row < end_of(s->rows); row++) {
+        tv_text out = {.cx = cx};
+        tv_printf(&out, "%*" PRId64 "  |", (int)p->margin - 2, row);
+        for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+            tv_cell cell = tv_cell_at(cx, s, row, column);
+            put_tinted(&out, p, cell, tv_format(cx, " %*s ", width, text_of(cx, p, cell)));
+            tv_put(&out, "|");
+        }
+        TV_PUSH(cx, &p->body, padded_line(&rule, p->width));
+        TV_PUSH(cx, &p->body, padded_line(&out, p->width));
+    }
+    TV_PUSH(cx, &p->body, padded_line(&rule, p->width));
+}
+
+/* A heading may widen its pane, up to the terminal's width. */
+static void add_heading(tv_ctx *cx, pane *p, tv_ink ink, const char *heading)
+{
+    size_t most = larger(p->width, p->sheet.view->width);
+    if (strlen(heading) > most && most > 3)
+        heading = tv_format(cx, "%.*s...", (int)most - 3, heading);
+    tv_text out = {.cx = cx};
+    tv_put_inked(&out, p->sheet.view->colour, ink, heading);
+    TV_PUSH(cx, &p->head, padded_line(&out, strlen(heading)));
+}
+
+static void fill(tv_ctx *cx, pane *p)
+{
+    const tv_grid *grid = p->sheet.grid;
+    if (*grid->title)
+        add_heading(cx, p, TV_BOLD, tv_sheet_title(cx, &p->sheet));
+    if (grid->detail)
+        add_heading(cx, p, TV_DIM, grid->detail);
+    if (grid->numbers) {
+        add_boxed_numbers(cx, p);
+    } else {
+        add_labels(cx, p, tv_register_label);
+        add_labels(cx, p, tv_column_label);
+        for (int64_t row = p->sheet.rows.first; row < end_of(p->sheet.rows); row++)
+            add_row(cx, p, row);
+    }
+    for (size_t i = 0; i < p->head.count; i++)
+        p->width = larger(p->width, p->head.at[i].width);
+}
+
+/* --- The page --- */
+
+/* Headings are spaced out so that all the bodies start on one line. */
+static line line_at(const pane *p, size_t i, size_t head)
+{
+    if (i >= head)
+        return i - head < p->body.count ? p->body.at[i - head] : (line){"", 0};
+    size_t headings = (*p->sheet.grid->title != '\0') + (p->sheet.grid->detail != NULL);
+    size_t blanks = head - p->head.count;
+    if (i < headings)
+        return p->head.at[i];
+    return i < headings + blanks ? (line){"", 0} : p->head.at[i - blanks];
+}
+
+static void put_side_by_side(tv_text *out, const pane *panes, size_t count)
+{
+    size_t head = 0, body = 0;
+    for (size_t i = 0; i < count; i++) {
+        head = larger(head, panes[i].head.count);
+        body = larger(body, panes[i].body.count);
+    }
+    for (size_t y = 0; y < head + body && !tv_failed(out->cx); y++) {
+        for (size_t i = 0; i < count; i++) {
+            line l = line_at(&panes[i], y, head);
+            tv_put(out, l.text);
+            tv_put_repeat(out, ' ', i + 1 < count ? panes[i].width - l.width + GAP : 0);
+        }
+        while (!panes->sheet.grid->numbers && out->length && out->data[out->length - 1] == ' ')
+            out->length--;
+        tv_put(out, "\n");
+    }
+}
+
+/* Rows fill from the last pane, so that a claim stays beside what refutes it. */
+static void put_panes(tv_text *out, const pane *panes, size_t count, size_t width)
+{
+    size_t first = count - 1, used = panes[first].width;
+    while (first && used + GAP + panes[first - 1].width <= width)
+        used += GAP + panes[--first].width;
+    if (first) {
+        put_panes(out, panes, first, width);
+        tv_put(out, "\n");
+    }
+    put_side_by_side(out, panes + first, count - first);
+}
+
+static void add_once(tv_ctx *cx, tv_strings *list, const char *text)
+{
+    for (size_t i = 0; text && i < list->count; i++)
+        if (tv_equal(list->at[i], text))
+            return;
+    if (text && *text)
+        TV_PUSH(cx, list, text);
+}
+
+static tv_strings footnotes(tv_ctx *cx, const tv_picture *picture, const pane *panes)
+{
+    tv_strings notes = {0};
+    for (size_t i = 0; i < picture->grids.count; i++)
+        add_once(cx, &notes, tv_label_key(&panes[i].sheet));
+    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
+        for (size_t i = 0; i < picture->grids.count; i++)
+            if (panes[i].signs[sign])
+                add_once(cx, &notes,
+                         tv_format(cx, "%s %s", tv_signs[sign].symbol, tv_signs[sign].meaning));
+    for (size_t i = 0; i < picture->grids.count; i++)
+        add_once(cx, &notes, tv_crop_note(cx, &panes[i].sheet));
+    for (size_t i = 0; i < picture->notes.count; i++)
+        add_once(cx, &notes, picture->notes.at[i]);
+    return notes;
+}
+
+static void put_paragraph(tv_text *out, const tv_view *view, bool inked, tv_ink ink,
+                          const char *text)
+{
+    tv_text wrapped = {.cx = out->cx};
+    size_t indent = strspn(text, " ");
+    tv_put_repeat(&wrapped, ' ', indent);
+    tv_put_wrapped(&wrapped, text + indent, indent, view->width);
+    tv_put_inked(out, inked && view->colour, ink, tv_string(&wrapped));
+    tv_put(out, "\n");
+}
+
+void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view *view)
+{
+    tv_ctx *cx = out->cx;
+    size_t count = picture->grids.count;
+    pane *panes = TV_ARRAY(cx, pane, count);
+    for (size_t i = 0; i < count && !tv_failed(cx); i++) {
+        panes[i] = fitted(cx, picture->grids.at[i], view);
+        fill(cx, &panes[i]);
+    }
+    if (tv_failed(cx))
+        return;
+    put_paragraph(out, view, true, TV_BOLD, picture->title);
+    if (picture->subtitle)
+        put_paragraph(out, view, false, TV_DIM, picture->subtitle);
+    for (size_t i = 0; i < picture->faults.count; i++)
+        put_paragraph(out, view, true, TV_RED, picture->faults.at[i]);
+    if (count) {
+        tv_put(out, *picture->grids.at[0]->title ? "\n" : "");
+        put_panes(out, panes, count, view->width);
+    }
+    tv_strings notes = footnotes(cx, picture, panes);
+    tv_put(out, notes.count ? "\n" : "");
+    for (size_t i = 0; i < notes.count; i++)
+        put_paragraph(out, view, false, TV_DIM, notes.at[i]);
+}

@@ -1,0 +1,245 @@
+/* Traits as pictures. A copy trait numbers bits as it likes, so they are first put in the order of
+ * the instruction's matrix, and then grouped into elements. */
+#include "cli/views/picture.h"
+
+#include "algebra/evaluate.h"
+
+#include <inttypes.h>
+
+enum { WIDEST_DEFAULT = 32, ROW_OF_ONE_THREAD = 8, SRC = 0, DST = 1 };
+
+/* In bits. */
+typedef struct {
+    tv_slots side[2];
+    tv_slots actual; /* what the op does to the destination; no `index` if it is not drawn */
+    int64_t size, row;
+} block;
+
+static int64_t count_of(tv_slots slots)
+{
+    return slots.threads * slots.values;
+}
+
+static bool moves_matrices(tv_instruction instruction)
+{
+    return instruction.kind && instruction.rows * instruction.columns > 1;
+}
+
+/* Renames the bits so that those of one side come in order. It does so only if that side names
+ * each of 0 .. n - 1 at its first n slots, so that no hole or collision is hidden. */
+static void put_in_order(tv_ctx *cx, block *b, int anchor, int64_t n)
+{
+    int64_t *place = n <= count_of(b->side[anchor]) ? TV_ARRAY(cx, int64_t, (size_t)n) : NULL;
+    for (int64_t slot = 0; place && slot < n; slot++) {
+        int64_t name = b->side[anchor].index[slot];
+        if (name < 0 || name >= n || place[name])
+            return;
+        place[name] = slot + 1;
+    }
+    for (int side = SRC; place && side <= DST; side++)
+        for (int64_t *name = b->side[side].index, i = 0; i < count_of(b->side[side]); i++)
+            if (name[i] >= 0 && name[i] < n)
+                name[i] = place[name[i]] - 1;
+}
+
+/* The bits up to the greatest name. One stray name must not make the picture enormous. */
+static int64_t named_size(const block *b)
+{
+    int64_t size = 1, most = 4 * (count_of(b->side[SRC]) + count_of(b->side[DST]));
+    for (int side = SRC; side <= DST; side++)
+        for (int64_t *name = b->side[side].index, i = 0; i < count_of(b->side[side]); i++)
+            if (name[i] >= size && name[i] < most)
+                size = name[i] + 1;
+    return size;
+}
+
+/* A row of ValID ends at its longest stride, which steps to the next lane of tensor memory. */
+static int64_t row_of_val_id(tv_ctx *cx, const tv_layout *val_id)
+{
+    tv_modes leaves = tv_merged_leaves(cx, val_id);
+    tv_int row = tv_int_of(1), reach = tv_int_of(1);
+    for (size_t i = 0; i < leaves.count; i++) {
+        if (i && tv_int_lt(tv_int_mul(cx, reach, tv_int_of(16)), leaves.at[i].stride))
+            break;
+        row = tv_int_mul(cx, row, leaves.at[i].shape);
+        reach = tv_int_mul(cx, leaves.at[i].shape, leaves.at[i].stride);
+    }
+    return tv_int_lt(row, tv_int_of(TV_MAX_GRID)) ? row.word : 0;
+}
+
+/* Sets `size` and `row`; a `row` of 0 leaves the choice to the element's width. */
+static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
+{
+    tv_instruction i = trait->op.instruction;
+    if (moves_matrices(i)) {
+        b->row = (int64_t)i.columns * i.element_bits;
+        b->size = b->row * i.rows * i.count;
+        put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->size);
+    } else if (trait->val_id.layout) {
+        b->row = row_of_val_id(cx, trait->val_id.layout);
+    } else if (b->side[SRC].threads > 1) {
+        b->row = b->side[b->side[DST].values < b->side[SRC].values ? DST : SRC].values;
+    }
+    int64_t named = named_size(b);
+    b->size = named > b->size ? named : b->size;
+}
+
+/* Each destination slot takes the name of the source slot that the op really moves there. */
+static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src)
+{
+    if (!seen || seen->threads != src.threads || seen->src_bits != src.values)
+        return (tv_slots){0};
+    tv_slots actual = {seen->threads, seen->dst_bits,
+                       TV_ARRAY(cx, int64_t, (size_t)tv_dst_slots(seen))};
+    for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++)
+        actual.index[slot] = seen->source[slot] < 0 ? TV_NONE : src.index[seen->source[slot]];
+    return actual;
+}
+
+static bool keeps_whole(tv_slots slots, int64_t unit)
+{
+    if (slots.values % unit)
+        return false;
+    for (int64_t i = 0; slots.index && i < count_of(slots); i++) {
+        int64_t lead = slots.index[i - i % unit];
+        if (lead < 0 ? slots.index[i] >= 0 : lead % unit || slots.index[i] - i % unit != lead)
+            return false;
+    }
+    return true;
+}
+
+static bool is_element(const block *b, int64_t unit)
+{
+    return b->row % unit == 0 && keeps_whole(b->side[SRC], unit) &&
+           keeps_whole(b->side[DST], unit) && keeps_whole(b->actual, unit);
+}
+
+static int choose_element(tv_ctx *cx, const block *b, tv_instruction instruction, int wanted)
+{
+    if (wanted && is_element(b, wanted))
+        return wanted;
+    int bits = moves_matrices(instruction) ? instruction.element_bits : WIDEST_DEFAULT;
+    while (bits > 1 && !is_element(b, bits))
+        bits /= 2;
+    if (wanted)
+        tv_fail(cx, "this trait does not keep %d-bit elements whole; %d-bit ones can be drawn",
+                wanted, bits);
+    return bits;
+}
+
+static tv_slots in_elements(tv_slots slots, int bits)
+{
+    slots.values /= bits;
+    for (int64_t i = 0; i < count_of(slots); i++) {
+        slots.index[i] = slots.index[i * bits] < 0 ? TV_NONE : slots.index[i * bits] / bits;
+        if (slots.origin)
+            slots.origin[i] = slots.origin[i * bits];
+    }
+    return slots;
+}
+
+static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bits)
+{
+    tv_instruction i = trait->op.instruction;
+    int64_t size = (b->size + bits - 1) / bits;
+    tv_grid like = tv_copy_side(side == DST, i);
+    like.bits = bits;
+    like.columns = b->row ? b->row / bits : size < ROW_OF_ONE_THREAD ? size : ROW_OF_ONE_THREAD;
+    like.rows = (size + like.columns - 1) / like.columns;
+    like.block_rows = moves_matrices(i) ? i.rows : 0;
+    return like;
+}
+
+/* The last row may be short. */
+static void trim(tv_grid *grid, int64_t size)
+{
+    for (int64_t element = size; element < grid->rows * grid->columns; element++)
+        if (grid->sign[element] == TV_HOLE)
+            grid->sign[element] = TV_ABSENT;
+}
+
+/* What the op leaves alone is no fault of place, and is not where the claim puts it either. */
+static void compare(tv_grid *claimed, tv_grid *actual)
+{
+    bool alike = claimed->threads == actual->threads && claimed->values == actual->values;
+    for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
+        if (actual->slot_sign[slot] == TV_UNUSED)
+            continue;
+        if (actual->element[slot] == TV_NONE)
+            actual->slot_sign[slot] = TV_ABSENT;
+        if (alike && claimed->element[slot] != actual->element[slot]) {
+            tv_mark_slot(claimed, slot, TV_DIFFERS);
+            tv_mark_slot(actual, slot, TV_DIFFERS);
+        }
+    }
+}
+
+static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, int wanted)
+{
+    const tv_trait *trait = result->trait;
+    const tv_layout *layouts[] = {trait->src.layout, trait->dst.layout};
+    tv_instruction instruction = trait->op.instruction;
+    block b = {.side = {tv_slots_of(cx, layouts[SRC]), tv_slots_of(cx, layouts[DST])}};
+    if (tv_failed(cx))
+        return;
+    choose_matrix(cx, &b, trait);
+    b.actual = follow(cx, result->refuted_by, b.side[SRC]);
+    int bits = choose_element(cx, &b, instruction, wanted);
+
+    tv_grid *grids[2];
+    for (int side = SRC; side <= DST; side++) {
+        tv_grid like = side_like(&b, trait, side, bits);
+        like.detail = tv_layout_text(cx, layouts[side]);
+        grids[side] =
+            tv_grid_of_slots(cx, like, in_elements(b.side[side], bits), trait->thr_id.layout);
+        if (!grids[side])
+            return;
+        trim(grids[side], (b.size + bits - 1) / bits);
+        tv_add_grid(cx, picture, grids[side]);
+    }
+    const char *op = instruction.kind ? tv_instruction_text(cx, instruction) : NULL;
+    picture->subtitle = tv_format(cx, "%s%s%" PRId64 " x %" PRId64 " %s", op ? op : "",
+                                  op ? ", " : "", grids[SRC]->rows, grids[SRC]->columns,
+                                  bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", bits));
+    if (!b.actual.index)
+        return;
+    tv_grid like = side_like(&b, trait, DST, bits);
+    like.name = "actual";
+    like.title = "Actual destination";
+    like.detail = tv_format(cx, "what %s does, on %s evidence", op ? op : "the op",
+                            tv_evidence_name(tv_best_evidence(result)));
+    tv_grid *actual = tv_grid_of_slots(cx, like, in_elements(b.actual, bits), trait->thr_id.layout);
+    if (!actual)
+        return;
+    grids[DST]->title = "Claimed destination";
+    compare(grids[DST], actual);
+    TV_PUSH(cx, &picture->grids, actual);
+}
+
+static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
+{
+    const tv_tuple *m = tv_tuple_at(cx, trait->shape_mnk, 0);
+    const tv_tuple *n = tv_tuple_at(cx, trait->shape_mnk, 1);
+    const tv_tuple *k = tv_tuple_at(cx, trait->shape_mnk, 2);
+    const tv_tuple *tiles[] = {TV_TUPLE(cx, m, k), TV_TUPLE(cx, n, k), TV_TUPLE(cx, m, n)};
+    picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->shape_mnk));
+    for (tv_member_id id = TV_A; id <= TV_C && !tv_failed(cx); id++)
+        tv_add_operand(cx, picture, trait, id, tiles[id - TV_A], tv_get_member(trait, id).layout,
+                       trait->thr_id.layout);
+}
+
+tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits)
+{
+    const tv_trait *trait = result->trait;
+    tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_result_title(cx, result));
+    if (!picture)
+        return NULL;
+    if (trait->state != TV_TRAIT_READ)
+        return tv_fail_at(cx, trait->at, "%s cannot be drawn: %s", picture->title, trait->reason);
+    if (trait->kind == TV_MMA_TRAIT)
+        add_mma(cx, picture, trait);
+    else
+        add_copy(cx, picture, result, bits);
+    tv_add_findings(cx, picture, result);
+    return tv_failed(cx) ? NULL : picture;
+}
