@@ -54,7 +54,8 @@ tv_sample tv_sample_named(tv_instance *instance);
 
 /* --- samples.c --- */
 
-tv_samples tv_guess_samples(tv_decl *specialization);
+/* For a specialization of a trait of this kind, or of its op. */
+tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind);
 
 /* The static_assert of the trait or its op that these arguments break, or NULL. */
 const char *tv_sample_flaw(tv_instance *instance);

@@ -65,11 +65,24 @@ static tv_header *header_at(tv_reader *reader, const char *path)
     return header;
 }
 
+/* Text copied from a web page's table of lines has two lines of just `|` after each. That is never
+ * C++, so they are blanked. */
+static void blank_table_rules(tv_source *source)
+{
+    for (char *p = (char *)source->text; (p = strstr(p, "\n|\n|"));) {
+        bool alone = !p[4] || p[4] == '\n';
+        for (p++; alone && p[0] == '|' && (!p[1] || p[1] == '\n'); p += p[1] ? 2 : 1)
+            *p = ' ';
+    }
+}
+
 const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
 {
     if (!header->source && !header->error.message && !tv_failed(reader->cx)) {
         header->source = tv_source_read(reader->cx, header->path);
-        if (!header->source)
+        if (header->source)
+            blank_table_rules(header->source);
+        else
             header->error = tv_take_error(reader->cx);
     }
     return header->source;

@@ -37,11 +37,11 @@ static size_t rank_of(const tv_unit *unit, const tv_header *import)
 {
     const char *name = base_name(import);
     if (import->role == TV_CORE_HEADER)
-        return strstr(name, "config") ? 0 : 2;
+        return strstr(name, "config") ? TV_KIN : TV_CORE;
     const char *own = base_name(unit->header);
     bool kin = unit->header->role == TV_USER_HEADER ? strstr(name, "copy") != NULL
                                                     : strncmp(name, own, strcspn(own, "_.")) == 0;
-    return kin || strstr(name, "config") ? 0 : 1;
+    return kin || strstr(name, "config") ? TV_KIN : TV_OTHER_ATOMS;
 }
 
 static void enqueue(tv_unit *unit, tv_reach *reach, tv_header *import)
@@ -64,11 +64,19 @@ static bool extend(tv_unit *unit, tv_reach *reach, size_t ranks)
         rank++;
     if (rank == ranks || tv_failed(unit->reader->cx))
         return false;
-    tv_unit *next = unit_of(unit->reader, reach->waiting[rank].at[reach->taken[rank]++]);
+    tv_header *header = reach->waiting[rank].at[reach->taken[rank]++];
+    if (rank == TV_DORMANT) {
+        enqueue(unit, reach, header);
+        return true;
+    }
+    tv_unit *next = unit_of(unit->reader, header);
     if (next)
         TV_PUSH(unit->reader->cx, &reach->units, next);
     for (size_t i = 0; next && i < next->imports.count; i++)
         enqueue(unit, reach, next->imports.at[i]);
+    for (size_t i = 0; next && i < next->dormant.count; i++)
+        if (next->dormant.at[i] != unit->header)
+            TV_PUSH(unit->reader->cx, &reach->waiting[TV_DORMANT], next->dormant.at[i]);
     return true;
 }
 
@@ -82,7 +90,8 @@ static tv_unit *import_at(tv_unit *unit, tv_reach *reach, size_t i, size_t ranks
 
 tv_unit *tv_unit_reach(tv_unit *unit, size_t i)
 {
-    return i ? import_at(unit, &unit->for_names, i - 1, 3) : unit;
+    return i ? import_at(unit, &unit->for_names, i - 1, unit->hosted ? TV_RANKS : TV_DORMANT)
+             : unit;
 }
 
 static tv_macro *any_entry(const tv_unit *unit, const tv_token *name, uint32_t before)
@@ -102,7 +111,7 @@ tv_unit *tv_unit_defining(tv_unit *unit, const tv_token *name, bool thorough)
     bool compilers = name->length > 1 && name->text[0] == '_' && name->text[1] == '_';
     if (compilers || any_entry(unit, name, TV_LATEST))
         return NULL;
-    size_t ranks = thorough || unit->header->role == TV_USER_HEADER ? 3 : 1;
+    size_t ranks = thorough || unit->header->role == TV_USER_HEADER ? TV_DORMANT : TV_KIN + 1;
     tv_unit *import;
     for (size_t i = 0; (import = import_at(unit, &unit->for_macros, i, ranks)); i++)
         if (tv_unit_macro(import, name, TV_LATEST))

@@ -116,6 +116,17 @@ static void add_use(tv_samples *samples, tv_decl *specialization, const tv_value
     tv_clear_error(specialization->unit->reader->cx);
 }
 
+/* An instance of the op to which this specialization of it applies. */
+static const tv_value *specialized_op(tv_decl *primary, tv_decl *special, tv_trait_kind kind)
+{
+    tv_samples guesses = special->templated ? tv_guess_samples(special, kind) : (tv_samples){0};
+    if (special->templated && !guesses.count)
+        return NULL;
+    tv_place place = tv_place_of(special, guesses.count ? guesses.at[0].instance : NULL);
+    tv_node name = {TV_NODE_NAME, .items = tv_pattern_nodes(special), .templated = true};
+    return tv_entity_value(&place, (tv_entity){primary}, &name);
+}
+
 static void add_own(tv_samples *samples, tv_decl *specialization)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
@@ -126,16 +137,16 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
     tv_decl *primary = op->primary;
     size_t length = strlen(primary->name);
     const tv_family *family = tv_map_get(&primary->unit->specializations, primary->name, length);
-    for (size_t i = 0; family && i < family->all.count && i < MAX_OWN_INSTANCES; i++) {
-        tv_decl *full = family->all.at[i];
-        tv_place place = tv_place_of(full, NULL);
-        tv_node name = {TV_NODE_NAME, .items = tv_pattern_nodes(full), .templated = true};
-        if (!full->templated && full->owner == primary->owner)
-            add_use(samples, specialization, tv_entity_value(&place, (tv_entity){primary}, &name));
-        tv_clear_error(cx);
-    }
+    tv_trait_kind kind = tv_trait_kind_of(specialization);
+    /* Each form of a copy has its own body. Those of an MMA differ only in their types. */
+    size_t most = kind == TV_COPY_TRAIT ? MAX_OWN_INSTANCES : 2;
+    for (size_t i = 0;
+         family && i < family->all.count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
+        if (family->all.at[i]->owner == primary->owner)
+            add_use(samples, specialization, specialized_op(primary, family->all.at[i], kind));
     const tv_decls *aliases = tv_map_get(&primary->unit->aliases, primary->name, length);
-    for (size_t i = 0; aliases && i < aliases->count && i < MAX_OWN_INSTANCES; i++)
+    for (size_t i = 0;
+         aliases && i < aliases->count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
         add_use(samples, specialization, tv_definition_value(aliases->at[i], NULL));
 }
 
@@ -148,5 +159,6 @@ tv_samples tv_samples_of(tv_decl *specialization)
     if (!samples.count &&
         tv_run_find(specialization->pattern, ",") == specialization->pattern.count)
         add_own(&samples, specialization);
-    return samples.count ? samples : tv_guess_samples(specialization);
+    return samples.count ? samples
+                         : tv_guess_samples(specialization, tv_trait_kind_of(specialization));
 }

@@ -61,6 +61,17 @@ static bool wanted(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
     return holds;
 }
 
+static void note_dormant(tv_preprocessor *pp, tv_run directive)
+{
+    tv_unit *unit = pp->unit;
+    if (unit->header->role != TV_ATOM_HEADER || !tv_run_is(directive, 0, "include"))
+        return;
+    const char *name = tv_include_name(ctx_of(pp), tv_run_from(directive, 1));
+    tv_header *header = name ? tv_header_included(unit->reader, unit->header, name) : NULL;
+    if (header && header->role == TV_ATOM_HEADER)
+        TV_PUSH(ctx_of(pp), &unit->dormant, header);
+}
+
 /* Passes over a branch. Returns the directive that ends it, or nothing at the end of the file. */
 static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
 {
@@ -79,6 +90,7 @@ static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
             gap.to = token.at.offset;
         } else {
             depth = depth + (kind == TV_IF) - (kind == TV_ENDIF);
+            note_dormant(pp, directive);
         }
     }
     if (pp->files.count == 1)

@@ -91,7 +91,7 @@ static bool import_hosts(tv_unit *unit)
     tv_headers hosts = tv_header_hosts(unit->reader, unit->header);
     for (size_t i = 0; i < hosts.count; i++)
         TV_PUSH(unit->reader->cx, &unit->imports, hosts.at[i]);
-    return hosts.count > 0;
+    return unit->hosted = hosts.count > 0;
 }
 
 static tv_readings read_declared(tv_unit *unit)

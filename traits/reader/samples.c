@@ -73,8 +73,11 @@ static candidates enumerators(const tv_place *place, const tv_instance *type)
 {
     tv_ctx *cx = tv_place_ctx(place);
     candidates all = {0};
-    for (size_t i = 0; i < type->primary->items.count; i++) {
-        tv_decl *item = type->primary->items.at[i];
+    tv_decls items = type->primary->items;
+    size_t first =
+        items.count && tv_run_is(items.at[0]->value, 0, "-"); /* as ScaleIn::Neg is rare */
+    for (size_t i = 0; i < items.count; i++) {
+        tv_decl *item = items.at[(first + i) % items.count];
         TV_PUSH(cx, &all,
                 (candidate){tv_format(cx, "%s::%s", type->primary->name, item->name),
                             tv_entity_value(place, (tv_entity){item, type->outer}, NULL)});
@@ -82,11 +85,11 @@ static candidates enumerators(const tv_place *place, const tv_instance *type)
     return all;
 }
 
-static candidates candidates_for(tv_decl *specialization, tv_parameter p)
+static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool mma)
 {
     tv_reader *reader = specialization->unit->reader;
     tv_ctx *cx = reader->cx;
-    bool mma = tv_trait_kind_of(specialization) == TV_MMA_TRAIT;
+
     candidates all = {0};
     if (p.pack) {
         TV_PUSH(cx, &all, (candidate){"", tv_value_list(cx, (tv_values){0})});
@@ -112,6 +115,7 @@ static candidates candidates_for(tv_decl *specialization, tv_parameter p)
 typedef struct {
     tv_ctx *cx;
     tv_decl *decl;
+    tv_trait_kind kind;
     tv_parameters parameters;
     candidates lists[MAX_PARAMETERS];
     size_t first[MAX_PARAMETERS], moved[MAX_PARAMETERS];
@@ -171,6 +175,8 @@ static bool try_sample(tv_sample *sample)
     tv_instance *instance = sample->instance;
     tv_ctx *cx = instance->unit->reader->cx;
     size_t warnings = cx->warning_count;
+    if (!tv_trait_template(instance->name, strlen(instance->name)))
+        return !(sample->flaw = broken_assertion(instance));
     sample->flaw = tv_sample_flaw(instance);
     if (!sample->flaw) {
         instance->used = 0;
@@ -198,7 +204,7 @@ static bool is_idle(const search *s, size_t i, uint64_t used)
     tv_run pattern = s->decl->pattern;
     return !(used >> i & 1) && !p.pack && !p.type.count && !s->moved[i] &&
            !tv_run_has(tv_run_part(pattern, 0, tv_run_find(pattern, ",")), p.name) &&
-           tv_trait_kind_of(s->decl) == TV_COPY_TRAIT;
+           s->kind == TV_COPY_TRAIT;
 }
 
 static const char *text_of(const search *s, uint64_t used)
@@ -225,7 +231,7 @@ static bool advance(search *s, uint64_t blamed, uint64_t *blame_of)
     return false;
 }
 
-/* The first choice that will do; or else the very first, and false. */
+/* The first choice that will do; or else false, and the first that is allowed. */
 static bool find_sample(search *s, tv_sample *out)
 {
     uint64_t blame_of[MAX_PARAMETERS] = {0};
@@ -238,7 +244,7 @@ static bool find_sample(search *s, tv_sample *out)
         if (!sample.instance)
             return false;
         bool good = try_sample(&sample);
-        if (good || !trial) {
+        if (good || !trial || (out->flaw && !sample.flaw)) {
             sample.text = text_of(s, good ? sample.instance->used : UINT64_MAX);
             *out = sample;
         }
@@ -248,14 +254,15 @@ static bool find_sample(search *s, tv_sample *out)
     return false;
 }
 
-tv_samples tv_guess_samples(tv_decl *specialization)
+tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
 {
-    search s = {specialization->unit->reader->cx, specialization, tv_parameters_of(specialization)};
+    search s = {specialization->unit->reader->cx, specialization, kind,
+                tv_parameters_of(specialization)};
     tv_samples all = {0};
     if (s.parameters.count > MAX_PARAMETERS)
         tv_exceed(s.cx, "it has more than the limit of %d template parameters", MAX_PARAMETERS);
     for (size_t i = 0; i < s.parameters.count && !tv_failed(s.cx); i++)
-        s.lists[i] = candidates_for(specialization, s.parameters.at[i]);
+        s.lists[i] = candidates_for(specialization, s.parameters.at[i], kind == TV_MMA_TRAIT);
     tv_sample first = {0}, second = {0};
     bool good = !tv_failed(s.cx) && find_sample(&s, &first);
     if (first.instance)

@@ -47,10 +47,13 @@ typedef struct {
     const char *why; /* not, if that is known */
 } tv_request;
 
+/* How likely an import is to hold a name. A dormant one is included under an #if that is off. */
+typedef enum { TV_KIN, TV_OTHER_ATOMS, TV_CORE, TV_DORMANT, TV_RANKS } tv_rank_of_import;
+
 /* The imports of a unit and theirs, in the order of search. It grows as far as it is asked for. */
 typedef struct {
-    tv_headers waiting[3]; /* by rank */
-    size_t taken[3], imports_seen;
+    tv_headers waiting[TV_RANKS];
+    size_t taken[TV_RANKS], imports_seen;
     TV_LIST(tv_unit *) units;
     tv_map seen;
 } tv_reach;
@@ -71,13 +74,13 @@ struct tv_unit {
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
     tv_decls directives;    /* `using namespace` */
     tv_decls namespaces, traits;
-    tv_headers imports;
+    tv_headers imports, dormant;
     tv_reach for_names, for_macros;
     tv_strings missing; /* includes that were not found */
     TV_LIST(tv_gap) gaps;
     TV_LIST(tv_run) mysteries; /* calls of unknown macros, where a declaration should be */
     TV_LIST(tv_diagnostic) flaws;
-    bool hosts_sought;
+    bool hosts_sought, hosted; /* it counts on what its includers have declared */
 };
 
 struct tv_reader {
