@@ -132,8 +132,10 @@ static tv_decl *in_namespaces(const tv_place *place, tv_decl *space, const char 
         for (size_t i = !round; !decl && (unit = tv_unit_reach(place->unit, i)); i++)
             decl = in_unit(&s, unit, space, outwards);
     }
-    if (!decl && reader->root && reader->root != place->unit)
-        decl = in_unit(&s, reader->root, space, outwards);
+    /* An import may count on what was included before it. */
+    tv_unit *other = reader->root == place->unit ? NULL : reader->root;
+    for (size_t i = 1; !decl && other && !(decl = in_unit(&s, other, space, outwards)); i++)
+        other = tv_unit_reach(reader->root, i);
     return decl;
 }
 
