@@ -45,7 +45,8 @@ static bool follows(const tv_trait *trait, tv_member_id id, tv_member_id other)
 {
     tv_member member = tv_get_member(trait, id);
     const tv_layout *source = tv_get_member(trait, other).layout;
-    if (id == other || !member.layout || !same(member.layout, source))
+    if (id == other || !member.layout || !same(member.layout, source) ||
+        tv_is_inherited(trait, member.at))
         return false;
     return member.at.source ? mentions(trait, id, other) : id == TV_REF && member.layout == source;
 }
@@ -195,24 +196,33 @@ static tv_fix fix_ref(const tv_check *check)
     return mends ? fix_of(check->cx, old, &mended) : (tv_fix){0};
 }
 
-/* Either side can be blamed for a wrong transfer, so the finding points at the one to replace. */
-static void point_at_fix(const tv_trait *trait, tv_finding *finding)
+static tv_span place_of_fix(const tv_trait *trait, tv_fix fix)
 {
-    for (tv_member_id id = TV_SRC; id <= TV_DST; id++) {
-        tv_span at = tv_get_member(trait, id).at;
-        if (at.source && tv_equal(finding->fix.changes.at[0].name, tv_member_key(id)))
-            finding->at = at;
+    tv_member_id id = 0;
+    while (!tv_equal(fix.changes.at[0].name, tv_member_key(id)))
+        id++;
+    return tv_get_member(trait, id).at;
+}
+
+/* The last error at this place; else the last of all. */
+static tv_finding *error_at(const tv_result *result, tv_span at)
+{
+    tv_finding *last = NULL, *there = NULL;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        tv_finding *finding = result->findings.at[i];
+        if (finding->severity != TV_ERROR)
+            continue;
+        last = finding;
+        if (finding->at.source == at.source && finding->at.offset == at.offset)
+            there = finding;
     }
+    return there ? there : last;
 }
 
 void tv_offer_fix(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    tv_finding *last = NULL;
-    for (size_t i = 0; i < check->result->findings.count; i++)
-        if (check->result->findings.at[i]->severity == TV_ERROR)
-            last = check->result->findings.at[i];
-    if (!last || tv_failed(cx))
+    if (!tv_has_fired(check->result, NULL) || tv_failed(cx))
         return;
     const tv_transfer *seen = tv_seen_by(check, tv_strongest_witness(check));
     tv_fix fix = fix_thr_id(check);
@@ -225,12 +235,15 @@ void tv_offer_fix(const tv_check *check)
         tv_clear_error(cx); /* a search that gives up takes nothing from the findings */
         return;
     }
-    last->fix = fix;
+    tv_span at = place_of_fix(check->trait, fix);
+    tv_finding *finding = error_at(check->result, seen ? TV_NOWHERE : at);
+    finding->fix = fix;
     if (guessed)
-        tv_note(cx, last,
+        tv_note(cx, finding,
                 "the fix is the only change of one stride that passes; no model confirms it");
     if (check->trait->instance)
-        tv_note(cx, last, "the fix is for this instance of the template");
-    if (tv_equal(last->rule->name, "wrong-transfer"))
-        point_at_fix(check->trait, last);
+        tv_note(cx, finding, "the fix is for this instance of the template");
+    /* Either side can be blamed for a wrong transfer, so point at the one to replace. */
+    if (at.source && tv_equal(finding->rule->name, "wrong-transfer"))
+        finding->at = at;
 }

@@ -4,7 +4,7 @@
 
 #include "verify/rules.h"
 
-/* If the checked trait has an error, looks for a fix and gives it to the last error. */
+/* If the checked trait has an error, looks for a fix and gives it to one of the errors. */
 void tv_offer_fix(const tv_check *check);
 
 #endif

@@ -1,5 +1,6 @@
 #include "verify/judge.h"
 
+#include "algebra/base/source.h"
 #include "sim/models/model.h"
 #include "verify/fix.h"
 #include "verify/rules/sides.h"
@@ -32,10 +33,10 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
         return NULL;
     if (tv_is_placeholder(cx, result->trait))
         return "a placeholder of one bit, which claims no transfer";
-    const char *remedy =
-        op->body.source ? "--gpu would decide the order of its bits, by running it"
-                        : "the order of its bits is unchecked without its code or its instruction";
-    return tv_format(cx, "no model applies (%s); %s", op->why ? op->why : "there is none", remedy);
+    /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
+    bool runs = op->body.source && op->src.known && op->dst.known && !result->trait->val_id.layout;
+    return tv_format(cx, "the order of its bits is unchecked: %s%s",
+                     op->why ? op->why : "it has no model", runs ? "; --gpu would decide it" : "");
 }
 
 /* A witness that was asked, and could not answer, leaves it open. */
@@ -45,6 +46,19 @@ static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observ
         if (seen[e].reason && !result->reason)
             result->reason =
                 tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
+}
+
+/* An inherited layout that is sound in itself may suit its own op. The fault is then the heir's. */
+static void blame_the_heir(tv_ctx *cx, const tv_result *result)
+{
+    for (size_t i = 0; i < result->findings.count; i++) {
+        tv_finding *finding = result->findings.at[i];
+        if (!finding->rule->concerns_op || !tv_is_inherited(result->trait, finding->at))
+            continue;
+        tv_note(cx, finding, "the layout comes from %s:%zu", finding->at.source->name,
+                tv_span_line(finding->at));
+        finding->at = result->at;
+    }
 }
 
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
@@ -64,6 +78,7 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
     tv_run_rules(&check);
     tv_offer_fix(&check);
+    blame_the_heir(cx, result);
     if (!result->findings.count && !result->reason)
         tv_ctx_rewind(cx, mark);
     result->caveat = caveat_of(cx, result);

@@ -93,6 +93,38 @@ Test(verify, a_fix_can_be_pasted)
     ASSERT_EXIT(TVCHECK("verify", tv_test_file("mended.hpp", tv_string(&mended))), 0);
 }
 
+static const char *with_transpose_trait(const char *definition)
+{
+    const char *text = tv_test_read(ops());
+    int kept = (int)(strstr(text, "template <>\nstruct Copy_Traits<Transpose>") - text);
+    return tv_test_file("more.hpp", tv_format(tv_test_ctx(), "%.*s%s}\n", kept, text, definition));
+}
+
+Test(verify, a_fix_allows_for_aliases_and_bases)
+{
+    tv_test_run run =
+        TVCHECK("verify", with_transpose_trait(
+                              "struct Plain { using ThrID = Layout<_32>;\n"
+                              "  using SrcLayout = Layout<Shape<_32,_32>, Stride<_32,_1>>;\n"
+                              "  using DstLayout = SrcLayout; using RefLayout = DstLayout; };\n"
+                              "template <> struct Copy_Traits<Transpose> : Plain {};\n"));
+    ASSERT_HAS(run.out, "more.hpp:32:13: error: Transpose: movmatrix.trans puts");
+    ASSERT_HAS(run.out, "more.hpp:31\n");
+    ASSERT_HAS(run.out, "using RefLayout = Layout<Shape<Shape<_4,_8>");
+
+    /* An alias follows the fix, however it is spelled. */
+    run = TVCHECK(
+        "verify",
+        with_transpose_trait(
+            "struct Store { using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1]; };\n"
+            "template <> struct Copy_Traits<Store> { using ThrID = Layout<_32>;\n"
+            "  using SrcLayout = Layout<Shape<_32,_32>, Stride<_64,_1>>;\n"
+            "  typedef Layout<Shape<_32,_32>, Stride<_32,_1>> DstLayout;\n"
+            "  typedef SrcLayout RefLayout; };\n"));
+    ASSERT_HAS(run.out, "fix:  using SrcLayout = Layout<Shape<_32,_32>,Stride<_32,_1>>;\n");
+    ASSERT_LACKS(run.out, "using RefLayout");
+}
+
 Test(verify, from_comes_before_the_catalog)
 {
     ASSERT_EXIT(TVCHECK("verify", "--from", ops(), "Load_x1"), 0);

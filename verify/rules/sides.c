@@ -26,6 +26,12 @@ tv_sides tv_sides_of(const tv_trait *trait)
     return sides;
 }
 
+bool tv_is_inherited(const tv_trait *trait, tv_span member)
+{
+    return member.source && trait->at.source &&
+           (member.source != trait->at.source || member.offset < trait->at.offset);
+}
+
 bool tv_is_well_formed(const tv_trait *trait)
 {
     return tv_rank(trait->src.layout) == 2 && tv_rank(trait->dst.layout) == 2 &&

@@ -24,6 +24,9 @@ tv_trait_side tv_side_of(const tv_trait *trait, tv_member_id id);
 /* The layouts to examine: those with two modes, less a Ref that repeats Src or Dst. */
 tv_sides tv_sides_of(const tv_trait *trait);
 
+/* Whether a member is declared ahead of its trait: in a base, or in a macro. */
+bool tv_is_inherited(const tv_trait *trait, tv_span member);
+
 /* Whether Src, Dst and Ref are all there, each with two modes. */
 bool tv_is_well_formed(const tv_trait *trait);
 
