@@ -224,7 +224,7 @@ static line line_at(const pane *p, size_t i, size_t head)
 {
     if (i >= head)
         return i - head < p->body.count ? p->body.at[i - head] : (line){"", 0};
-    size_t headings = (*p->sheet.grid->title != '\0') + (p->sheet.grid->detail != NULL);
+    size_t headings = (*p->sheet.grid->title ? 1U : 0U) + (p->sheet.grid->detail ? 1U : 0U);
     size_t blanks = head - p->head.count;
     if (i < headings)
         return p->head.at[i];
