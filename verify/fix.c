@@ -108,6 +108,11 @@ static tv_fix fix_to_transfer(const tv_check *check, const tv_transfer *transfer
     tv_trait fresh = *old;
     bool fitted = tv_fit_trait(cx, transfer, &fresh);
 
+    bool swapped = fitted && same_function(cx, old->src.layout, fresh.dst.layout) &&
+                   same_function(cx, old->dst.layout, fresh.src.layout);
+    if (swapped && passes(check, &fresh))
+        return fix_of(cx, old, &fresh);
+
     /* Either side could be bent to the other. Keep the one that is written as CuTe would. */
     bool keep_dst = fitted && same_function(cx, old->dst.layout, fresh.dst.layout);
     bool keep_src = fitted && same_function(cx, old->src.layout, fresh.src.layout);

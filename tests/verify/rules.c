@@ -146,6 +146,8 @@ Test(rules, the_fix_is_the_member_at_fault)
         {LOAD_WITH("thr_id = 64:1"), "thr_id = 32:1"},
         {LOAD_WITH("thr_id = 32:2"), "thr_id = 32:1"},
         {LOAD_WITH("ref = (32,32):(32,1)"), "ref = (32,(32,4)):(32,(1,1024))"},
+        {"copy_trait((32,(32,4)):(32,(1,1024)), (32,128):(128,1), instruction = 'ldmatrix.x4')",
+         "src = (32,128):(128,1),\ndst = (32,(32,4)):(32,(1,1024))"},
         {"copy_trait((64,8):(8,1), (64,8):(8,1), thr_id = 32:1)", "thr_id = 64:1"},
     };
     for (size_t i = 0; i < TV_COUNT(fixes); i++) {
