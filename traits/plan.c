@@ -33,11 +33,16 @@ const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe)
     return plan;
 }
 
+bool tv_plan_fits(tv_ctx *cx, tv_int count)
+{
+    if (tv_int_lt(tv_int_of(TV_MAX_PLAN_SLOTS), count))
+        tv_exceed(cx, "the plan names %s elements on one side, past the limit of %" PRId64,
+                  tv_int_text(cx, count), TV_MAX_PLAN_SLOTS);
+    return !tv_failed(cx);
+}
+
 int64_t *tv_plan_offsets(tv_ctx *cx, int64_t a, int64_t b, int64_t c)
 {
     tv_int count = tv_int_mul(cx, tv_int_mul(cx, tv_int_of(a), tv_int_of(b)), tv_int_of(c));
-    if (tv_int_lt(tv_int_of(TV_MAX_PLAN_SLOTS), count))
-        return tv_exceed(cx, "the plan names %s elements on one side, past the limit of %" PRId64,
-                         tv_int_text(cx, count), TV_MAX_PLAN_SLOTS);
-    return tv_alloc_raw(cx, (size_t)count.word * sizeof(int64_t));
+    return tv_plan_fits(cx, count) ? tv_alloc_raw(cx, (size_t)count.word * sizeof(int64_t)) : NULL;
 }

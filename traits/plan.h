@@ -73,6 +73,9 @@ extern const tv_class tv_recipe_class;
 /* NULL on failure: bad parameters, or a plan past the limit. */
 const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe);
 
+/* Whether one side may name this many elements. If not, the context fails. */
+bool tv_plan_fits(tv_ctx *cx, tv_int count);
+
 /* Uninitialised room for a * b * c offsets. Past TV_MAX_PLAN_SLOTS it fails, at once. */
 int64_t *tv_plan_offsets(tv_ctx *cx, int64_t a, int64_t b, int64_t c);
 

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     const tv_trait *atom;
+    const tv_layout *atoms;      /* (M, N, K) -> atom */
     const tv_layout *thr_layout; /* (thread of the atom, M, N, K) -> thread */
     const tv_tuple *permutation; /* a tiler of rank 3 */
     const char *text;            /* an expression for it, on one line */
@@ -57,6 +58,18 @@ extern const tv_function tv_tiled_functions[];
 
 const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type,
                                       int bits);
+
+/* The atom of the op with this name, for the elements of `like`; NULL, with no error, if there is
+ * none. */
+const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char *op,
+                                  const tv_copy_atom *like);
+
+/* The catalog's ldmatrix and stmatrix ops, widest first. It ends with NULL. */
+extern const char *const tv_matrix_ops[];
+
+/* The N of AutoVectorizingCopyWithAssumedAlignment<N>; 0 for any other op. */
+int tv_vector_limit(const tv_copy_atom *atom);
+
 const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_arrangement given);
 
 /* `atoms` lays the atoms out over M, N and K. It and `permutation` may be short, or NULL. */
@@ -80,6 +93,21 @@ const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand opera
 /* (thread, value) -> index in the operand's tile; and that tile's shape. */
 const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
 const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
+
+/* The (M,N,K) that all its atoms cover together. */
+const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma);
+
+/* One thread's share of an operand, with its offset in front. */
+const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+                                  const tv_layout *tensor, tv_int thread);
+
+/* The registers that hold that share. */
+const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+                                 const tv_layout *tensor);
+
+/* The arrangement of make_tiled_copy_C_atom: the accumulator's first values, as many as one atom's.
+ */
+tv_arrangement tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
 
 /* An expression on one line that evaluates to the value. */
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom);

@@ -1,0 +1,425 @@
+/* Tiled copies in the expression language, under CuTe's names. */
+#include "traits/tiled/printed.h"
+
+/* What get_slice gives: a tiled copy or MMA, and one of its threads. */
+typedef struct {
+    const tv_value *whole;
+    int64_t thread;
+} thread_slice;
+
+static void put_slice(tv_text *out, const void *object)
+{
+    const thread_slice *slice = object;
+    tv_printf(out, "%s\n  ThrIdx: %lld\n",
+              slice->whole->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA",
+              (long long)slice->thread);
+    tv_put_value(out, slice->whole);
+}
+
+static const tv_class slice_class = {"one thread's slice", put_slice};
+
+static int variant(const tv_call *call)
+{
+    return *(const int *)call->function->data;
+}
+
+/* A slice stands for its whole, as in CuTe. */
+static const tv_value *arg_whole(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    const thread_slice *slice = tv_object_if(value, &slice_class);
+    return slice ? slice->whole : value;
+}
+
+static const tv_tiled_copy *arg_copy(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_tiled_copy *copy = tv_object_if(arg_whole(cx, call, i), &tv_tiled_copy_class);
+    return copy ? copy : tv_arg_object(cx, call, i, &tv_tiled_copy_class);
+}
+
+static const tv_tiled_mma *arg_mma(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *value = arg_whole(cx, call, i);
+    const tv_trait *atom = tv_object_if(value, &tv_trait_class);
+    const tv_tiled_mma *mma =
+        atom ? tv_make_tiled_mma(cx, atom, NULL, NULL) : tv_object_if(value, &tv_tiled_mma_class);
+    return mma ? mma : tv_arg_object(cx, call, i, &tv_tiled_mma_class);
+}
+
+static const tv_copy_atom *arg_atom(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    const tv_trait *trait = tv_object_if(value, &tv_trait_class);
+    if (trait)
+        return tv_fail_at(cx, call->spans[i],
+                          "an op needs its element type, as in Copy_Atom<%s,half_t>",
+                          tv_trait_text(cx, trait));
+    const tv_tiled_copy *copy = tv_object_if(value, &tv_tiled_copy_class);
+    return copy ? copy->atom : tv_arg_object(cx, call, i, &tv_copy_atom_class);
+}
+
+/* A layout, or a tensor's; a bare shape is compact. */
+static const tv_layout *arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    const tv_tensor *tensor = tv_object_if(value, &tv_tensor_class);
+    if (tensor && tv_layout_has_spelling(tensor->layout, TV_UNKNOWN))
+        return tv_fail_at(cx, call->spans[i],
+                          "only copy(...) takes a tensor with an unknown stride");
+    if (value && value->kind == TV_VALUE_TUPLE)
+        return tv_compact(cx, value->tuple);
+    return tensor ? tensor->layout : tv_arg_layout(cx, call, i);
+}
+
+static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_arrangement given)
+{
+    return tv_value_object(cx, &tv_tiled_copy_class,
+                           tv_make_tiled_copy(cx, arg_atom(cx, call, 0), given));
+}
+
+static const tv_value *op_of(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_object(cx, &tv_trait_class, tv_arg_object(cx, call, 0, &tv_trait_class));
+}
+
+static const tv_value *copy_atom(tv_ctx *cx, const tv_call *call)
+{
+    const tv_trait *trait = tv_arg_object(cx, call, 0, &tv_trait_class);
+    int bits;
+    const char *type = tv_arg_element(cx, call, 1, &bits);
+    return tv_value_object(cx, &tv_copy_atom_class, tv_make_copy_atom(cx, trait, type, bits));
+}
+
+static const tv_value *make_tiled_copy(tv_ctx *cx, const tv_call *call)
+{
+    const tv_layout *threads = arg_layout(cx, call, 1);
+    const tv_layout *values = tv_has_arg(call, 2) ? arg_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
+    return tiled_copy(cx, call, (tv_arrangement){.threads = threads, .values = values});
+}
+
+static const tv_value *make_tiled_copy_impl(tv_ctx *cx, const tv_call *call)
+{
+    const tv_layout *layout_tv = tv_arg_layout(cx, call, 1);
+    return tiled_copy(cx, call,
+                      (tv_arrangement){.layout_tv = layout_tv, .tiler = tv_arg_tuple(cx, call, 2)});
+}
+
+static const tv_value *copy_for_operand(tv_ctx *cx, const tv_call *call)
+{
+    return tiled_copy(
+        cx, call,
+        (tv_arrangement){.mma = arg_mma(cx, call, 1), .operand = (tv_operand)variant(call)});
+}
+
+static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_copy *other = arg_copy(cx, call, 1);
+    const tv_layout *layout_tv = tv_copy_layout_tv(cx, other, (tv_end)variant(call));
+    return layout_tv ? tiled_copy(cx, call,
+                                  (tv_arrangement){.layout_tv = layout_tv, .tiler = other->tiler})
+                     : NULL;
+}
+
+static const tv_value *copy_for_c_atom(tv_ctx *cx, const tv_call *call)
+{
+    const tv_copy_atom *atom = arg_atom(cx, call, 0);
+    return tiled_copy(cx, call, tv_one_atom_of_c(cx, atom, arg_mma(cx, call, 1)));
+}
+
+static const tv_value *make_tiled_mma(tv_ctx *cx, const tv_call *call)
+{
+    const tv_trait *atom = tv_arg_object(cx, call, 0, &tv_trait_class);
+    const tv_layout *atoms = arg_layout(cx, call, 1);
+    return tv_value_object(cx, &tv_tiled_mma_class,
+                           tv_make_tiled_mma(cx, atom, atoms, tv_arg_tuple(cx, call, 2)));
+}
+
+static const tv_value *copy_member(tv_ctx *cx, const tv_call *call)
+{
+    return tv_tiled_copy_class.member(cx, arg_copy(cx, call, 0), call->function->data);
+}
+
+static const tv_value *copy_layout_tv(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_layout(cx, tv_copy_layout_tv(cx, arg_copy(cx, call, 0), (tv_end)variant(call)));
+}
+
+static const tv_value *mma_layout_tv(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_layout(cx,
+                           tv_mma_layout_tv(cx, arg_mma(cx, call, 0), (tv_operand)variant(call)));
+}
+
+static const tv_value *thr_layout(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    return mma ? tv_value_layout(cx, mma->thr_layout) : NULL;
+}
+
+static const tv_tuple *tile_of(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_tiled_copy *copy = tv_object_if(arg_whole(cx, call, i), &tv_tiled_copy_class);
+    if (copy)
+        return tv_compiles(cx, copy) ? tv_tiler_shape(cx, copy->tiler) : NULL;
+    const tv_tiled_mma *mma = arg_mma(cx, call, i);
+    return mma ? tv_mma_tile(cx, mma) : NULL;
+}
+
+static const tv_value *tile_shape(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, tile_of(cx, call, 0));
+}
+
+static const tv_value *tile_size(tv_ctx *cx, const tv_call *call)
+{
+    bool whole = !tv_has_arg(call, 1);
+    const tv_tuple *tile = tile_of(cx, call, whole ? 0 : 1);
+    if (!whole)
+        tile = tv_tuple_at(cx, tile, (size_t)tv_arg_int64(cx, call, 0, 0, TV_MAX_NODES, 0));
+    return tv_value_int(cx, tv_product(cx, tile));
+}
+
+static const tv_value *tidfrg(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
+    return tv_value_layout(cx, tv_tidfrg(cx, copy, (tv_end)variant(call), arg_layout(cx, call, 1)));
+}
+
+static const tv_value *thrfrg(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    return tv_value_layout(cx,
+                           tv_thrfrg(cx, mma, (tv_operand)variant(call), arg_layout(cx, call, 1)));
+}
+
+static const tv_value *retile(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
+    return tv_value_layout(cx, tv_retile(cx, copy, arg_layout(cx, call, 1)));
+}
+
+static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *whole = arg_whole(cx, call, 0);
+    if (!tv_object_if(whole, &tv_tiled_copy_class))
+        whole = tv_value_object(cx, &tv_tiled_mma_class, arg_mma(cx, call, 0));
+    int64_t thread = tv_arg_int64(cx, call, 1, 0, INT32_MAX, 0);
+    return tv_value_object(cx, &slice_class, TV_MAKE(cx, thread_slice, whole, thread));
+}
+
+/* The thread of partition_S(slice, tensor) or of partition_S(copy, tensor, thread). */
+static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
+{
+    const thread_slice *slice = tv_object_if(call->values[0], &slice_class);
+    if (!slice && !tv_has_arg(call, 2))
+        tv_fail(cx, "%s needs a thread: give it last, or call get_slice(thread) first",
+                call->function->name);
+    return tv_arg_int64(cx, call, 2, 0, INT32_MAX, slice ? slice->thread : 0);
+}
+
+static const tv_value *partition(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
+    const tv_layout *tensor = arg_layout(cx, call, 1);
+    const tv_tuple *coordinate =
+        TV_TUPLE(cx, tv_tuple_int64(cx, arg_thread(cx, call)), tv_tuple_underscore(cx),
+                 tv_underscores(cx, NULL, tv_rank(tensor)));
+    return tv_value_layout(
+        cx,
+        tv_slice_with_offset(cx, coordinate, tv_tidfrg(cx, copy, (tv_end)variant(call), tensor)));
+}
+
+static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    const tv_layout *tensor = arg_layout(cx, call, 1);
+    tv_int thread = tv_int_of(arg_thread(cx, call));
+    return tv_value_layout(cx,
+                           tv_mma_partition(cx, mma, (tv_operand)variant(call), tensor, thread));
+}
+
+static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    return tv_value_layout(
+        cx, tv_mma_fragment(cx, mma, (tv_operand)variant(call), arg_layout(cx, call, 1)));
+}
+
+static bool is_extent(const tv_tuple *t)
+{
+    return t->kind == TV_TUPLE_UNDERSCORE ||
+           (t->kind == TV_TUPLE_INT && t->spelling != TV_UNKNOWN && tv_int_fits(t->value) &&
+            t->value.word >= 0);
+}
+
+static bool has_unknown_size(const tv_layout *a)
+{
+    for (size_t i = 0; a->depth && i < a->count; i++)
+        if (has_unknown_size(a->modes[i]))
+            return true;
+    return !a->depth && a->shape_spelling == TV_UNKNOWN;
+}
+
+static const tv_value *tensor(tv_ctx *cx, const tv_call *call)
+{
+    tv_tensor t = {.layout = tv_arg_layout(cx, call, 0), .space = (tv_space)variant(call)};
+    t.align = tv_arg_int64(cx, call, 1, 1, 1 << 30, TV_DEFAULT_ALIGN);
+    t.extent = tv_arg_tuple(cx, call, 2);
+    if (tv_failed(cx))
+        return NULL;
+    if (has_unknown_size(t.layout))
+        return tv_fail_at(cx, call->spans[0],
+                          "a size cannot be unknown: give the shape of one block's "
+                          "tile, and its real part as `extent`");
+    if (t.align & (t.align - 1))
+        return tv_fail_at(cx, call->spans[1], "'align' counts bytes, and must be a power of two");
+    bool valid = tv_tuple_rank(t.extent) <= tv_rank(t.layout);
+    for (size_t i = 0; i < tv_tuple_rank(t.extent); i++)
+        valid &= is_extent(t.extent->kind == TV_TUPLE_LIST ? t.extent->items[i] : t.extent);
+    if (!valid)
+        return tv_fail_at(cx, call->spans[2],
+                          "'extent' gives a count, or _, for each of the tensor's %zu modes",
+                          tv_rank(t.layout));
+    return tv_value_object(cx, &tv_tensor_class, tv_duplicate(cx, &t, sizeof t));
+}
+
+static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_tensor *given = tv_arg_object(cx, call, i, &tv_tensor_class);
+    return given ? *given : (tv_tensor){0};
+}
+
+static const tv_value *copy(tv_ctx *cx, const tv_call *call)
+{
+    tv_copy c = {.tiled = arg_copy(cx, call, 0)};
+    c.src = arg_tensor(cx, call, 1);
+    c.dst = arg_tensor(cx, call, 2);
+    c.threads = tv_arg_int64(cx, call, 3, 1, TV_MAX_PLAN_SLOTS, 0);
+    tv_recipe *recipe =
+        tv_failed(cx) ? NULL : tv_duplicate(cx, tv_copy_recipe(cx, &c), sizeof *recipe);
+    if (recipe)
+        recipe->at = call->at;
+    return tv_value_object(cx, &tv_recipe_class, recipe);
+}
+
+#define OF(variant) (&(const int){variant})
+#define ATOM "Copy_Atom<UniversalCopy<uint64_t>,float>"
+#define COPY "make_tiled_copy(" ATOM ", (4,2):(2,1), (1,2):(0,1))"
+#define MMA "SM80_16x8x8_F16F16F16F16_TN"
+#define LDSM "Copy_Atom<SM75_U32x1_LDSM_N,half_t>"
+
+const tv_function tv_tiled_functions[] = {
+    {"Copy_Atom make_copy_atom", "op, type", copy_atom, "A copy op, counted in elements of a type.",
+     ATOM "::ValLayoutSrc", "(1,2):(0,1)"},
+    {"Copy_Traits MMA_Traits MMA_Atom make_mma_atom", "op", op_of,
+     "Its argument: an op and its trait are one thing here.", "MMA_Atom<" MMA ">::Shape_MNK",
+     "(16,8,8)"},
+    {"make_tiled_copy make_tiled_copy_tv", "atom, thr_layout, val_layout?", make_tiled_copy,
+     "Tiles an atom: (m,n) -> thread, and (m,n) -> value within each thread's block.",
+     "tiler(" COPY ")", "(4,4)"},
+    {"make_tiled_copy_impl TiledCopy", "atom, layout_tv, tiler", make_tiled_copy_impl,
+     "Tiles an atom by a layout (thread, value) -> index in the tile.",
+     "size(make_tiled_copy_impl(" ATOM ", (4,2):(2,1), (8,1)))", "4"},
+    {"make_tiled_copy_A", "atom, mma", copy_for_operand,
+     "The copy whose registers are an MMA's operand A.",
+     "tiler(make_tiled_copy_A(" LDSM ", " MMA "))", "(16,8)", OF(TV_OPERAND_A)},
+    {"make_tiled_copy_B", "atom, mma", copy_for_operand,
+     "The copy whose registers are an MMA's operand B.",
+     "tiler(make_tiled_copy_B(" LDSM ", " MMA "))", "(8,8)", OF(TV_OPERAND_B)},
+    {"make_tiled_copy_C", "atom, mma", copy_for_operand,
+     "The copy whose registers are an MMA's accumulator.",
+     "tiler(make_tiled_copy_C(" LDSM ", " MMA "))", "(16,8)", OF(TV_OPERAND_C)},
+    {"make_tiled_copy_C_atom", "atom, mma", copy_for_c_atom,
+     "make_tiled_copy_C, cut down to one atom for each thread.",
+     "tile_shape(make_tiled_copy_C_atom(" LDSM ", " MMA "))", "(8,8)"},
+    {"make_tiled_copy_S", "atom, copy", copy_for_end,
+     "Tiles an atom as another copy's source is tiled.",
+     "tiler(make_tiled_copy_S(" ATOM ", " COPY "))", "(4,4)", OF(TV_SOURCE)},
+    {"make_tiled_copy_D", "atom, copy", copy_for_end,
+     "Tiles an atom as another copy's destination is tiled.",
+     "tiler(make_tiled_copy_D(" ATOM ", " COPY "))", "(4,4)", OF(TV_DESTINATION)},
+    {"make_tiled_mma TiledMMA", "op, atoms?, permutation?", make_tiled_mma,
+     "Lays an MMA out over M, N and K. The permutation is the tile of each, or an order for it.",
+     "tile_shape(make_tiled_mma(" MMA ", (2,2):(1,2)))", "(32,16,8)"},
+    {"tiler", "copy", copy_member, "The tile that a tiled copy covers at once: its Tiler_MN.",
+     "tiler(" COPY ")", "(4,4)", "Tiler_MN"},
+    {"layout_tv", "copy", copy_member,
+     "(thread, value) -> index in the tile: a copy's TiledLayout_TV.", "layout_tv(" COPY ")",
+     "((2,4),2):((8,1),4)", "TiledLayout_TV"},
+    {"get_layoutS_TV", "copy", copy_layout_tv,
+     "(thread, value) -> the index in the tile that it reads.", "get_layoutS_TV(" COPY ")",
+     "((2,4),(2,1)):((8,1),(4,0))", OF(TV_SOURCE)},
+    {"get_layoutD_TV", "copy", copy_layout_tv,
+     "(thread, value) -> the index in the tile that it writes.", "get_layoutD_TV(" COPY ")",
+     "((2,4),(2,1)):((8,1),(4,0))", OF(TV_DESTINATION)},
+    {"get_layoutA_TV", "mma", mma_layout_tv, "(thread, value) -> index in an MMA's M x K tile.",
+     "get_layoutA_TV(" MMA ")(5,1)", "49", OF(TV_OPERAND_A)},
+    {"get_layoutB_TV", "mma", mma_layout_tv, "(thread, value) -> index in an MMA's N x K tile.",
+     "get_layoutB_TV(" MMA ")(5,1)", "25", OF(TV_OPERAND_B)},
+    {"get_layoutC_TV", "mma", mma_layout_tv, "(thread, value) -> index in an MMA's M x N tile.",
+     "get_layoutC_TV(" MMA ")(5,1)", "49", OF(TV_OPERAND_C)},
+    {"get_thr_layout_vmnk", "mma", thr_layout, "(thread of the atom, M, N, K) -> thread.",
+     "get_thr_layout_vmnk(" MMA ")", "(32,1,1,1):(1,0,0,0)"},
+    {"tile_shape", "tiled", tile_shape, "The shape that a tiled copy or MMA covers at once.",
+     "tile_shape(" MMA ")", "(16,8,8)"},
+    {"tile_size tile_size_mnk", "first, tiled?", tile_size,
+     "The size of that shape, or of one mode.", "tile_size<0>(" MMA ")", "16"},
+    {"tidfrg_S", "copy, tensor", tidfrg,
+     "A source as (thread, (value, atom), (tile along each mode)).",
+     "tidfrg_S(" COPY ", (8,4):(4,1))", "((2,4),(2,1),(2,1)):((2,4),(1,0),(16,0))", OF(TV_SOURCE)},
+    {"tidfrg_D", "copy, tensor", tidfrg,
+     "A destination as (thread, (value, atom), (tile along each mode)).",
+     "tidfrg_D(" COPY ", (8,4):(4,1))", "((2,4),(2,1),(2,1)):((2,4),(1,0),(16,0))",
+     OF(TV_DESTINATION)},
+    {"thrfrg_A", "mma, tensor", thrfrg, "Operand A as (thread, fragment).",
+     "size<1>(thrfrg_A(" MMA ", (32,8)))", "8", OF(TV_OPERAND_A)},
+    {"thrfrg_B", "mma, tensor", thrfrg, "Operand B as (thread, fragment).",
+     "size<1>(thrfrg_B(" MMA ", (32,8)))", "8", OF(TV_OPERAND_B)},
+    {"thrfrg_C", "mma, tensor", thrfrg, "The accumulator as (thread, fragment).",
+     "size<1>(thrfrg_C(" MMA ", (32,8)))", "8", OF(TV_OPERAND_C)},
+    {"get_slice get_thread_slice", "tiled, thread", get_slice,
+     "One thread of a tiled copy or MMA, to partition with.",
+     COPY ".get_slice(3).partition_S((8,4):(4,1))(0)", "6"},
+    {"partition_S", "copy, tensor, thread?", partition,
+     "What one thread reads, with its offset in front.",
+     "values(partition_S(" COPY ", (8,4):(4,1), 3))", "(6,7,22,23)", OF(TV_SOURCE)},
+    {"partition_D", "copy, tensor, thread?", partition,
+     "What one thread writes, with its offset in front.",
+     "values(partition_D(" COPY ", (8,4):(4,1), 3))", "(6,7,22,23)", OF(TV_DESTINATION)},
+    {"partition_A", "mma, tensor, thread?", partition_operand,
+     "One thread's elements of operand A.", "values(partition_A(" MMA ", (16,8):(8,1), 5))",
+     "(10,11,74,75)", OF(TV_OPERAND_A)},
+    {"partition_B", "mma, tensor, thread?", partition_operand,
+     "One thread's elements of operand B.", "values(partition_B(" MMA ", (8,8):(8,1), 5))",
+     "(10,11)", OF(TV_OPERAND_B)},
+    {"partition_C", "mma, tensor, thread?", partition_operand,
+     "One thread's elements of the accumulator.", "values(partition_C(" MMA ", (16,8):(8,1), 5))",
+     "(10,11,74,75)", OF(TV_OPERAND_C)},
+    {"partition_fragment_A", "mma, tensor", partition_fragment,
+     "The registers that hold a thread's share of A.",
+     "partition_fragment_A(" MMA ", (32,16):(16,1))", "((2,2),2,2):((1,2),8,4)", OF(TV_OPERAND_A)},
+    {"partition_fragment_B", "mma, tensor", partition_fragment,
+     "The registers that hold a thread's share of B.",
+     "partition_fragment_B(" MMA ", (16,16):(16,1))", "(2,2,2):(1,4,2)", OF(TV_OPERAND_B)},
+    {"partition_fragment_C", "mma, tensor", partition_fragment,
+     "The registers that hold a thread's accumulators.", "partition_fragment_C(" MMA ", (32,16))",
+     "((2,2),2,2):((1,2),4,8)", OF(TV_OPERAND_C)},
+    {"retile retile_S retile_D", "copy, fragment", retile,
+     "A fragment's registers, regrouped by the copy's atoms.",
+     "retile(make_tiled_copy_A(" LDSM ", " MMA "), ((2,2),2,2):((1,2),4,8))",
+     "((2,2),2,2):((1,2),4,8)"},
+    {"gmem", "layout, align?, extent?", tensor,
+     "A tensor in global memory. `align` is its base's, in bytes; `extent` guards off all past it. "
+     "A "
+     "stride may be unknown: ?{div=8}.",
+     "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", OF(TV_GLOBAL), true},
+    {"smem", "layout, align?, extent?", tensor, "A tensor in shared memory.", "smem((8,8):(8,1))",
+     "smem((8,8):(8,1))", OF(TV_SHARED)},
+    {"copy", "tiled_copy, src?, dst?, threads?", copy,
+     "The plan of a whole copy, for `tvcheck sim`. A side left out is registers; `threads` is how "
+     "many are launched.",
+     "copy(" COPY ", smem((8,4):(4,1)))", "copy(" COPY ", src=smem((8,4):(4,1)))"},
+    {"printed_copy", "thr_id, src, dst, type, ref?, tiler?, layout_tv?", tv_printed_copy},
+    {"printed_mma", "thr_id, shape_mnk, a, b, c, thr_layout?, permutation?", tv_printed_mma},
+    {0},
+};

@@ -1,0 +1,141 @@
+/* A print block gives layouts and names no op. Where a known op has those layouts, it is taken to
+ * be that one, so that its instruction can be modelled. */
+#include "traits/tiled/printed.h"
+
+enum { THR_ID, SRC, DST, TYPE, REF, TILER, LAYOUT_TV };
+enum { SHAPE_MNK = 1, A, B, C, THR_LAYOUT, PERMUTATION };
+
+const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits)
+{
+    int64_t width = tv_arg_bits(cx, call, i, 1);
+    if (width > 1 << 16)
+        tv_fail_at(cx, call->spans[i], "an element has at most 65536 bits");
+    *bits = tv_failed(cx) ? 1 : (int)width;
+    return call->values[i]->kind == TV_VALUE_TYPE ? tv_value_text(cx, call->values[i])
+                                                  : tv_format(cx, "uint_bit_t<%d>", *bits);
+}
+
+const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char *op,
+                                  const tv_copy_atom *like)
+{
+    if (tv_failed(cx))
+        return NULL;
+    size_t warnings = cx->warning_count;
+    const tv_trait *trait = tv_object_if(tv_evaluate_text(cx, scope, "<op>", op), &tv_trait_class);
+    const tv_copy_atom *atom = trait ? tv_make_copy_atom(cx, trait, like->type, like->bits) : NULL;
+    tv_take_refusal(cx, op);
+    tv_keep_warnings(cx, warnings);
+    return atom && !atom->refusal ? atom : NULL;
+}
+
+static bool agree(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return tv_int_eq(tv_mode_size(cx, a, 0), tv_mode_size(cx, b, 0)) &&
+           tv_same_function(cx, a, b).verdict == TV_HOLDS;
+}
+
+const char *const tv_matrix_ops[] = {"SM75_U32x4_LDSM_N",
+                                     "SM75_U16x8_LDSM_T",
+                                     "SM90_U32x4_STSM_N",
+                                     "SM90_U16x8_STSM_T",
+                                     "SM75_U32x2_LDSM_N",
+                                     "SM75_U16x4_LDSM_T",
+                                     "SM90_U32x2_STSM_N",
+                                     "SM90_U16x4_STSM_T",
+                                     "SM75_U32x1_LDSM_N",
+                                     "SM75_U16x2_LDSM_T",
+                                     "SM90_U32x1_STSM_N",
+                                     "SM90_U16x2_STSM_T",
+                                     NULL};
+
+static const tv_copy_atom *if_alike(tv_ctx *cx, const tv_copy_atom *known,
+                                    const tv_copy_atom *printed)
+{
+    bool alike = known && agree(cx, known->src, printed->src) &&
+                 agree(cx, known->dst, printed->dst) &&
+                 (!printed->ref || agree(cx, known->ref, printed->ref));
+    return alike ? known : NULL;
+}
+
+/* The DSL prints no reference layout. It is the side in registers, so one of the two. */
+static const tv_copy_atom *identify(tv_ctx *cx, const tv_scope *scope, tv_copy_atom atom)
+{
+    const tv_copy_atom *known = NULL;
+    tv_int bits = tv_int_mul(cx, tv_mode_size(cx, atom.src, 1), tv_int_of(atom.bits));
+    if (tv_int_is(tv_size(cx, atom.thr_id), 1)) {
+        const char *op = tv_format(cx, "UniversalCopy<uint_bit_t<%s>>", tv_int_text(cx, bits));
+        known = tv_int_bits(bits) <= 9 ? if_alike(cx, tv_atom_named(cx, scope, op, &atom), &atom)
+                                       : NULL;
+    } else {
+        for (size_t i = 0; !known && tv_matrix_ops[i]; i++)
+            known = if_alike(cx, tv_atom_named(cx, scope, tv_matrix_ops[i], &atom), &atom);
+    }
+    if (!atom.ref && !known && !agree(cx, atom.src, atom.dst))
+        return tv_fail(cx,
+                       "this block has no ValLayoutRef, and its layouts are no known op's; name "
+                       "the op instead, as in Copy_Atom<OP,half_t>");
+    atom.trait = known ? known->trait : NULL;
+    if (!atom.ref)
+        atom.ref = known ? known->ref : atom.src;
+    return tv_duplicate(cx, &atom, sizeof atom);
+}
+
+static const tv_layout *arg_side(tv_ctx *cx, const tv_call *call, size_t i, const tv_layout *thr_id)
+{
+    const tv_layout *side = tv_arg_layout(cx, call, i);
+    if (side && (tv_rank(side) != 2 || !tv_int_eq(tv_mode_size(cx, side, 0), tv_size(cx, thr_id))))
+        tv_fail_at(cx, call->spans[i], "expected (thread, value), with the %s threads of ThrID",
+                   tv_int_text(cx, tv_size(cx, thr_id)));
+    return side;
+}
+
+const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
+{
+    tv_copy_atom read = {.printed = true, .thr_id = tv_arg_layout(cx, call, THR_ID)};
+    read.src = arg_side(cx, call, SRC, read.thr_id);
+    read.dst = arg_side(cx, call, DST, read.thr_id);
+    read.ref = arg_side(cx, call, REF, read.thr_id);
+    read.type = tv_arg_element(cx, call, TYPE, &read.bits);
+    const tv_copy_atom *atom = tv_failed(cx) ? NULL : identify(cx, call->scope, read);
+    if (tv_has_arg(call, TILER) != tv_has_arg(call, LAYOUT_TV))
+        return tv_fail(cx, "a TiledCopy block needs both Tiler_MN and TiledLayout_TV");
+    if (!tv_has_arg(call, TILER))
+        return tv_value_object(cx, &tv_copy_atom_class, atom);
+    tv_arrangement given = {.tiler = tv_arg_tuple(cx, call, TILER)};
+    given.layout_tv = tv_arg_layout(cx, call, LAYOUT_TV);
+    return tv_value_object(cx, &tv_tiled_copy_class, tv_make_tiled_copy(cx, atom, given));
+}
+
+/* ThrLayoutVMNK is the tiled product of ThrID and the atoms' layout: this undoes it. */
+static const tv_layout *atoms_of(tv_ctx *cx, const tv_layout *vmnk, const tv_layout *thr_id)
+{
+    const tv_layout *mnk =
+        TV_LAYOUT(cx, tv_mode_at(cx, vmnk, 1), tv_mode_at(cx, vmnk, 2), tv_mode_at(cx, vmnk, 3));
+    const tv_layout *starts = tv_complement(cx, thr_id, tv_layout_cosize(cx, vmnk));
+    const tv_layout *number = TV_LAYOUT(cx, tv_leaf(cx, tv_size(cx, thr_id), tv_int_of(0)),
+                                        tv_leaf(cx, tv_size(cx, starts), tv_int_of(1)));
+    const tv_layout *inverse = tv_right_inverse(cx, TV_LAYOUT(cx, thr_id, starts));
+    return tv_composition(cx, number, tv_composition(cx, inverse, mnk));
+}
+
+const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call)
+{
+    tv_trait read = {
+        .kind = TV_MMA_TRAIT, .at = call->at, .thr_id = {tv_arg_layout(cx, call, THR_ID)}};
+    read.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
+    if (tv_tuple_rank(read.shape_mnk) != 3)
+        return tv_fail_at(cx, call->spans[SHAPE_MNK], "Shape_MNK must be (M,N,K)");
+    for (unsigned i = 0; i < TV_SIDES; i++)
+        tv_set_layout(&read, TV_A + i, arg_side(cx, call, A + i, read.thr_id.layout));
+    const tv_trait *atom = tv_duplicate(cx, &read, sizeof read);
+    const tv_layout *vmnk = tv_arg_layout(cx, call, THR_LAYOUT);
+    if (!vmnk)
+        return tv_value_object(cx, &tv_trait_class, atom);
+    const tv_layout *atoms = tv_rank(vmnk) == 4 ? atoms_of(cx, vmnk, read.thr_id.layout) : NULL;
+    const tv_tiled_mma *mma =
+        tv_make_tiled_mma(cx, atom, atoms, tv_arg_tuple(cx, call, PERMUTATION));
+    if (mma && (!atoms || !agree(cx, mma->thr_layout, vmnk)))
+        return tv_fail_at(cx, call->spans[THR_LAYOUT],
+                          "ThrLayoutVMNK is not ThrID repeated over M, N and K");
+    return tv_value_object(cx, &tv_tiled_mma_class, mma);
+}

@@ -1,0 +1,93 @@
+/* AutoVectorizingCopyWithAssumedAlignment<N> is no instruction but a search. CuTe takes the widest
+ * vector, up to N bits, that one thread's share of both tensors allows, and looks only at static
+ * strides: run-time strides, the base and the thread's own offset are assumed to be aligned. */
+#include "traits/tiled/lower.h"
+
+#include <inttypes.h>
+
+int tv_vector_limit(const tv_copy_atom *atom)
+{
+    const tv_trait *trait = atom->trait;
+    if (!trait || !trait->name || !tv_starts_with(trait->name, "AutoVectorizingCopy"))
+        return 0;
+    return trait->op.src.known && trait->op.src.bits <= 1024 ? (int)trait->op.src.bits : 0;
+}
+
+/* A run-time stride as CuTe sees it: far off, and a multiple of anything. */
+static tv_int assumed_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
+{
+    tv_int *far = data;
+    if (leaf->stride_spelling != TV_RUNTIME && leaf->stride_spelling != TV_UNKNOWN)
+        return leaf->leaf.stride;
+    *far = tv_int_apply(cx, TV_INT_SHL, *far, tv_int_of(64));
+    return *far;
+}
+
+/* value -> offset for thread 0, before any swizzle. A fragment holds the values in order. */
+static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
+                                  const tv_share *share)
+{
+    const tv_layout *given = tv_tensor_at(copy, end)->layout;
+    if (!given)
+        return tv_leaf(cx, tv_mode_size(cx, share->places, 1), tv_int_of(1));
+    tv_int far = tv_int_of(1);
+    const tv_layout *assumed =
+        tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &far), NULL);
+    const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
+    return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
+}
+
+/* In elements: what divides the length of the contiguous run, and every other stride. */
+static tv_int alignment_of(tv_ctx *cx, const tv_layout *values, const tv_outer *outer)
+{
+    const tv_layout *runs =
+        tv_logical_divide(cx, values, tv_tiler(cx, tv_right_inverse(cx, values)));
+    tv_int common = tv_mode_size(cx, runs, 0);
+    tv_modes others = tv_merged_leaves(cx, tv_mode_at(cx, runs, 1));
+    for (size_t i = 0; i < others.count; i++)
+        common = tv_int_gcd(cx, common, others.at[i].stride);
+    if (outer)
+        common = tv_int_gcd(cx, common, outer->offset);
+    if (outer && outer->swizzle.bits)
+        common = tv_int_gcd(cx, common, tv_int_of((int64_t)1 << outer->swizzle.base));
+    return common;
+}
+
+/* The values of a (thread, value) layout, as (vector, which vector). */
+static const tv_layout *by_vectors(tv_ctx *cx, const tv_layout *a, const tv_layout *vector)
+{
+    return tv_logical_divide(cx, a, TV_TUPLE(cx, tv_tuple_underscore(cx), tv_tiler(cx, vector)));
+}
+
+void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
+{
+    const tv_copy_atom *atom = copy->tiled->atom;
+    size_t warnings = cx->warning_count;
+    bool before = tv_follow_cute(cx);
+    const tv_layout *values[2];
+    tv_int width = tv_int_of(0);
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        const tv_layout *given = tv_tensor_at(copy, end)->layout;
+        values[end] = values_of(cx, copy, end, &partition->ends[end]);
+        width = tv_int_gcd(cx, width, alignment_of(cx, values[end], given ? given->outer : NULL));
+    }
+    const tv_layout *common = tv_max_common_layout(cx, values[TV_SOURCE], values[TV_DESTINATION]);
+    width = tv_int_gcd(cx, width, tv_size(cx, common));
+    int64_t bits = tv_int_gcd(cx, tv_int_mul(cx, width, tv_int_of(atom->bits)),
+                              tv_int_of(tv_vector_limit(atom)))
+                       .word;
+    if (bits % 8 || bits % atom->bits)
+        bits = atom->bits;
+    const tv_layout *vector = tv_composition(cx, common, tv_leaf64(cx, bits / atom->bits, 1));
+    for (tv_share *share = partition->ends; bits > atom->bits && share < partition->ends + 2;
+         share++) {
+        share->width = bits / atom->bits;
+        share->offsets = by_vectors(cx, share->offsets, vector);
+        share->places = by_vectors(cx, share->places, vector);
+    }
+    tv_followed(cx, before, NULL);
+    tv_keep_warnings(cx, warnings);
+    partition->instruction = tv_instruction_parse(tv_format(cx, "copy.b%" PRId64, bits));
+    const char *remark = tv_format(cx, "CuTe vectorizes this copy to %" PRId64 " bits", bits);
+    TV_PUSH(cx, &partition->remarks, remark);
+}
