@@ -18,11 +18,14 @@ execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VA
 set(targets -gencode=arch=compute_90,code=compute_90)
 foreach(pair IN ITEMS 50:50 50:60 50:70 75:75 80:80 90:90 90:100 90:120)
   string(REGEX MATCH "(.*):(.*)" pair ${pair})
-  set(target -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_2})
-  if(known MATCHES "sm_${CMAKE_MATCH_2}\n")
-    list(APPEND targets ${target})
+  set(virtual ${CMAKE_MATCH_1})
+  set(card ${CMAKE_MATCH_2})
+  if(known MATCHES "sm_${card}\n")
+    list(APPEND targets -gencode=arch=compute_${virtual},code=sm_${card})
+    list(APPEND cards ${card})
   endif()
 endforeach()
+list(GET cards 0 oldest_card)
 
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cu)
 file(GLOB device_headers CONFIGURE_DEPENDS device/*.h)
@@ -41,7 +44,7 @@ tv_embed(tv_kernels tv_kernel_images ${images})
 
 set(cuda_headers ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(tv_kernels SYSTEM PRIVATE ${cuda_headers})
-target_compile_definitions(tv_kernels PRIVATE TV_HAVE_CUDA)
+target_compile_definitions(tv_kernels PRIVATE TV_HAVE_CUDA TV_OLDEST_ARCH=${oldest_card})
 
 # NVRTC is a separate package, and only users' own ops need it.
 find_path(TVCHECK_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${cuda_headers} NO_DEFAULT_PATH)

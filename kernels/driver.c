@@ -129,6 +129,9 @@ tv_device *tv_device_open(tv_ctx *cx, int ordinal, tv_card *card)
                 CALL("the GPU cannot be used", cuDevicePrimaryCtxRetain, &context, handle) &&
                 CALL("the GPU cannot be used", cuCtxSetCurrent, context);
     card->arch = 10 * major + minor;
+    if (open && card->arch < TV_OLDEST_ARCH)
+        return tv_fail(cx, "%s is an sm_%d, and CUDA %d, which built this tvcheck, starts at sm_%d",
+                       card->name, card->arch, CUDA_VERSION / 1000, TV_OLDEST_ARCH);
     return open ? device : NULL;
 }
 

@@ -39,6 +39,7 @@ Test(runner, no_usable_gpu_is_exit_3_with_the_cause)
     static const char *const cases[][2] = {
         {"none", "no device (CUDA_ERROR_NO_DEVICE)"},
         {"old", "the driver, CUDA 11.4, is too old"},
+        {"kepler", "Mock is an sm_35, and CUDA"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         tv_test_run run = on_mock(cases[i][0], "verify --gpu 2>&1");

@@ -148,6 +148,18 @@ Test(fingerprint, follows_names_that_a_macro_pastes)
     cr_assert_neq(study(edited, NULL, NULL).at[0].fingerprint, original);
 }
 
+Test(fingerprint, takes_includes_from_beside_a_link)
+{
+    tv_test_file("store/op.hpp", "#include \"value.h\"\n" OP("Op", "dst = VALUE;") TRAIT("Op"));
+    tv_test_file("store/value.h", "#define VALUE 1\n");
+    tv_test_file("tree/value.h", "#define VALUE 2\n");
+    const char *link = tv_test_scratch("tree/op.hpp");
+    ASSERT_EXIT(tv_test_shell("ln -s ../store/op.hpp '%s'", link), 0);
+    uint64_t original = study(link, NULL, NULL).at[0].fingerprint;
+    tv_test_file("tree/value.h", "#define VALUE 3\n");
+    cr_assert_neq(study(link, NULL, NULL).at[0].fingerprint, original);
+}
+
 /* --- Spaces --- */
 
 #define LOADS_BOTH "asm(\"ld.shared.b32 %0, [%1];\"); asm(\"{\\nld.global.b32 %0, [%1];}\");"
@@ -229,50 +241,32 @@ static int cached_files(void)
 
 Test(building, an_op_that_does_not_compile_leaves_the_others, .timeout = 120)
 {
-    tv_test_file(
-        "ops.hpp",
-        "#pragma once\n#include <cstdint>\n#include <vector>\n"
-        "std::vector<int> host_only();\n"
-        "int broken() { return undefined_helper; }\n" OP("Misspelt", "dst = undefined_name;")
-            OP("Indirect", "dst = broken();")
-                OP("Assembly", "asm volatile(\"no_opcode.b32 %0;\" : "
-                               "\"=r\"(dst));") "__device__ int "
-                                                "elsewhere();\n" OP("Unlinked", "dst = "
-                                                                                "elsewhere()"
-                                                                                ";") "struct "
-                                                                                     "Signatu"
-                                                                                     "re "
-                                                                                     "{"
-                                                                                     " " REGISTERS
-                                                                                     "static "
-                                                                                     "void "
-                                                                                     "copy("
-                                                                                     "int) "
-                                                                                     "{} "
-                                                                                     "};"
-                                                                                     "\n" OP("Sou"
-                                                                                             "nd",
-                                                                                             "dst"
-                                                                                             " = "
-                                                                                             "std"
-                                                                                             "::"
-                                                                                             "uin"
-                                                                                             "t32"
-                                                                                             "_t("
-                                                                                             "~sr"
-                                                                                             "c)"
-                                                                                             ";"));
-    const tv_specimen *s =
-        built(tv_test_file("traits.hpp", "#include \"ops.hpp\"\n" TRAIT("Misspelt")
-                                             TRAIT("Indirect") TRAIT("Assembly") TRAIT("Unlinked")
-                                                 TRAIT("Signature") TRAIT("Sound")),
-              "A");
+    static const char *const ops[][2] = {
+        {"Misspelt", "dst = undefined_name;"},
+        {"Indirect", "dst = broken();"},
+        {"Assembly", "asm volatile(\"no_opcode.b32 %0;\" : \"=r\"(dst));"},
+        {"Unlinked", "dst = elsewhere();"},
+        {"Sound", "dst = std::uint32_t(~src);"},
+    };
+    tv_text defined = {.cx = tv_test_ctx()}, traits = defined;
+    tv_put(&defined, "#pragma once\n#include <cstdint>\n#include <vector>\n"
+                     "std::vector<int> host_only(); __device__ int elsewhere();\n"
+                     "int broken() { return undefined_helper; }\n");
+    tv_put(&traits, "#include \"ops.hpp\"\n");
+    for (size_t i = 0; i < TV_COUNT(ops); i++) {
+        tv_printf(&defined, OP("%s", "%s"), ops[i][0], ops[i][1]);
+        tv_printf(&traits, TRAIT("%s"), ops[i][0]);
+    }
+    tv_put(&defined, "struct Signature { " REGISTERS "static void copy(int) {} };\n");
+    tv_put(&traits, TRAIT("Signature"));
+    tv_test_file("ops.hpp", tv_string(&defined));
+    const tv_specimen *s = built(tv_test_file("traits.hpp", tv_string(&traits)), "A");
     ASSERT_HAS(s[0].failure, "ops.hpp:8: identifier \"undefined_name\" is undefined");
     ASSERT_HAS(s[1].failure, "what it uses does not compile");
     ASSERT_HAS(s[2].failure, "no_opcode");
     ASSERT_HAS(s[3].failure, "elsewhere");
-    ASSERT_HAS(s[4].failure, "too many arguments");
-    cr_assert(!s[5].failure && s[5].probe.image.length);
+    cr_assert(!s[4].failure && s[4].probe.image.length);
+    ASSERT_HAS(s[5].failure, "too many arguments");
 }
 
 Test(building, headers_share_a_unit_unless_they_clash, .timeout = 120)

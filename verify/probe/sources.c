@@ -50,6 +50,16 @@ tv_file *tv_sources_file(const tv_sources *sources, const char *path)
     return realpath(path, real) ? tv_map_get(&sources->by_path, real, strlen(real)) : NULL;
 }
 
+/* Absolute, but a link stays a link: a compiler seeks a file's includes beside the link. */
+static const char *anchored(tv_ctx *cx, const char *path)
+{
+    char folder[PATH_MAX];
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!realpath(tv_format(cx, "%.*s.", (int)(name - path), path), folder))
+        return tv_format(cx, "%s", path);
+    return tv_format(cx, "%s/%s", folder[1] ? folder : "", name);
+}
+
 /* NULL, with no error, if there is no such file. */
 static tv_file *load(tv_sources *sources, const char *path)
 {
@@ -64,12 +74,12 @@ static tv_file *load(tv_sources *sources, const char *path)
     const tv_source *source = tv_source_read(cx, tv_format(cx, "%s", path));
     if (!source)
         return NULL;
-    file = TV_MAKE(cx, tv_file, .path = tv_format(cx, "%s", real), .source = source,
+    file = TV_MAKE(cx, tv_file, .path = anchored(cx, path), .source = source,
                    .hash = tv_hash(TV_HASH_START, source->text, source->length),
                    .number = sources->files.count);
     if (!file || !tv_enter(cx))
         return NULL;
-    tv_map_put(cx, &sources->by_path, file->path, strlen(file->path), file);
+    tv_map_put(cx, &sources->by_path, tv_format(cx, "%s", real), strlen(real), file);
     TV_PUSH(cx, &sources->files, file);
     tv_index_declarations(sources, file);
     tv_leave(cx);
@@ -85,7 +95,8 @@ static tv_file *load_from(tv_sources *sources, const char *folder, size_t length
 
 static size_t folder_length(const char *path)
 {
-    return (size_t)(strrchr(path, '/') - path);
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) : 0;
 }
 
 static void resolve(tv_sources *sources, tv_include *include)
@@ -182,13 +193,11 @@ static void see(tv_ctx *cx, tv_root *header, tv_file *file)
 const tv_root *tv_sources_root(tv_sources *sources, const char *path)
 {
     tv_ctx *cx = sources->cx;
-    char real[PATH_MAX];
+    const char *whole = anchored(cx, path);
     sources->implied_dirs = (tv_strings){0};
-    for (char *slash = realpath(path, real) ? strrchr(real, '/') : NULL; slash;
-         slash = strrchr(real, '/')) {
-        *slash = '\0';
-        TV_PUSH(cx, &sources->implied_dirs, tv_format(cx, "%s/", real));
-    }
+    for (size_t length = strlen(whole); length > 0; length--)
+        if (whole[length - 1] == '/')
+            TV_PUSH(cx, &sources->implied_dirs, tv_substring(cx, whole, length));
     tv_root *header = TV_MAKE(cx, tv_root, .file = load(sources, path));
     if (!header || !header->file)
         return tv_fail(cx, "%s is not a file that can be read again", path);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <cassert>
-#include <cstdint>
 #include <string>
 #include <type_traits>
 
-#include <cute/atom/copy_traits.hpp>
+#include "prelude.hpp"
 
 namespace cute {
 
@@ -18,54 +17,60 @@ struct OneWord {
 };
 
 struct Misspelt : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) { dst = no_such_function(src); }
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) { dst = no_such_function(src); }
 };
 
 struct BadAssembly : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     asm volatile("no_such_opcode.b32 %0, %1;" : "=r"(dst) : "r"(src));
   }
 };
 
 struct Misaligned : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& gmem_src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& gmem_src, uint32_t& dst) {
     asm volatile("ld.global.b32 %0, [%1 + 1];" : "=r"(dst) : "l"(&gmem_src));
   }
 };
 
 struct Asserts : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     assert(threadIdx.x > 40 && "not for this card");
     dst = src >> 0;
   }
 };
 
 struct Hangs : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     while (clock64() >= 0)
       dst = src;
   }
 };
 
 struct Adds : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     asm volatile("red.global.add.u32 [%0], %1;" ::"l"(&dst), "r"(src) : "memory");
   }
 };
 
+struct Strays : OneWord {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+    asm volatile("st.global.v2.b32 [%0], {%1, %1};" ::"l"(&dst), "r"(src) : "memory");
+  }
+};
+
 struct Unclear : OneWord {
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     if (__isShared(&src))
       asm volatile("ld.shared.b32 %0, [%1];" : "=r"(dst) : "r"(uint32_t(in_window(&src))));
     else
       asm volatile("ld.global.b32 %0, [%1];" : "=r"(dst) : "l"(&src));
   }
-  CUTE_DEVICE static size_t in_window(void const* p) { return __cvta_generic_to_shared(p); }
+  DEVICE static size_t in_window(void const* p) { return __cvta_generic_to_shared(p); }
 };
 
 struct Sound : OneWord {
   static_assert(std::is_same<uint32_t, std::uint32_t>::value);
-  CUTE_DEVICE static void copy(uint32_t const& src, uint32_t& dst) { dst = __brev(__brev(src)); }
+  DEVICE static void copy(uint32_t const& src, uint32_t& dst) { dst = __brev(__brev(src)); }
 };
 
 struct InOrder {
@@ -81,6 +86,7 @@ template <> struct Copy_Traits<Misaligned> : InOrder {};
 template <> struct Copy_Traits<Asserts> : InOrder {};
 template <> struct Copy_Traits<Hangs> : InOrder {};
 template <> struct Copy_Traits<Adds> : InOrder {};
+template <> struct Copy_Traits<Strays> : InOrder {};
 template <> struct Copy_Traits<Unclear> : InOrder {};
 template <> struct Copy_Traits<Sound> : InOrder {};
 

@@ -1,6 +1,6 @@
 /* A libcuda.so.1 for testing the runner where there is no GPU. Its card is an sm_75 on which plain
  * copies work, ldmatrix.x1 faults, ldmatrix.x2 crashes and ldmatrix.x4 hangs. MOCK_CUDA may be
- * "none" for a machine with no card, or "old" for an old driver. */
+ * "none" for a machine with no card, "old" for an old driver, or "kepler" for an old card. */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
@@ -64,7 +64,7 @@ CUresult cuDeviceGetName(char *name, int room, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 7 : 5;
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 5 : mocking("kepler") ? 3 : 7;
     return sticky;
 }
 
