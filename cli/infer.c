@@ -34,6 +34,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     }
     tv_infer_options options = {tv_library_options_of(arguments),
                                 tv_option_values(arguments, "space"),
+                                tv_option_number(cx, arguments, "threads", 1, TV_MAX_BLOCK, 0),
                                 tv_option_given(arguments, "gpu")};
     tv_inference found = tv_infer(cx, arguments->operands.at[0], &options);
     if (tv_print_problems(cx))
@@ -55,6 +56,7 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     {"gpu", 0, NULL, "run the op's own copy() on the GPU, and use no model"},
     {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
+    {"threads", 0, "N", "run the op on N threads, if it needs more than a warp"},
     {"output", 'o', "FILE", "write the trait to this file"},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "traits/instruction.h"
 
 #define TV_WARP 32
+#define TV_MAX_BLOCK 1024 /* threads */
 
 typedef struct {
     tv_bytes image; /* a cubin, a fat binary or PTX */

@@ -38,6 +38,10 @@ static tv_observation ask_gpu(tv_ctx *cx, const tv_trait *given, const tv_infer_
 {
     const tv_reader_options *reader = &options->library.reader;
     tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    tv_trait launched = *given;
+    if (options->threads)
+        launched.thr_id.layout = tv_leaf64(cx, options->threads, 1);
+    given = &launched;
     tv_specimens ops = tv_study_ops(cx, &probing, &given, 1);
     tv_observation seen = {0};
     if (!ops.count)

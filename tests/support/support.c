@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include "algebra/base/file.h"
+#include "kernels/gpu.h"
 #include "algebra/base/source.h"
 
 #include <fcntl.h>
@@ -162,6 +163,14 @@ tv_test_run tv_test_shell(const char *format, ...)
     va_end(args);
     const char *path = tv_format(own, "PATH=%s:%s", TV_BINARY_DIR, getenv("PATH"));
     return tv_test_spawn((const char *[]){"env", path, "sh", "-c", command, NULL}, NULL);
+}
+
+void tv_test_needs_gpu(void)
+{
+    tv_gpu gpu = tv_gpu_open(made(&own), 0);
+    tv_gpu_close(&gpu);
+    if (gpu.unavailable)
+        cr_skip_test("no GPU: %s", gpu.unavailable);
 }
 
 json_t *tv_test_json(const char *text)

@@ -48,6 +48,9 @@ TV_PRINTF(1, 2) tv_test_run tv_test_shell(const char *format, ...);
     tv_test_spawn((const char *[]){tv_test_build_path("tvcheck"), __VA_ARGS__, NULL}, input)
 #define TVCHECK(...) TVCHECK_ON(NULL, __VA_ARGS__)
 
+/* Skips the test, with the reason, where no GPU can be used. */
+void tv_test_needs_gpu(void);
+
 /* Parsed JSON that lasts as long as the test. */
 json_t *tv_test_json(const char *text);
 

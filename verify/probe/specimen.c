@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#define MAX_THREADS 1024
 #define MAX_OPERAND_BYTES 1024
 
 /* --- Before running --- */
@@ -13,20 +12,19 @@
 static tv_table lanes_of(tv_ctx *cx, const tv_trait *trait)
 {
     const tv_layout *thr_id = trait->thr_id.layout;
-    if (!thr_id || tv_int_cmp(tv_size(cx, thr_id), tv_int_of(MAX_THREADS)) > 0 ||
-        tv_int_cmp(tv_cosize(cx, thr_id), tv_int_of(MAX_THREADS)) > 0)
+    if (!thr_id || tv_int_cmp(tv_size(cx, thr_id), tv_int_of(TV_MAX_BLOCK)) > 0 ||
+        tv_int_cmp(tv_cosize(cx, thr_id), tv_int_of(TV_MAX_BLOCK)) > 0)
         return (tv_table){0};
     return tv_tabulate(cx, thr_id);
 }
 
-/* Whole warps, so that an op which uses more lanes than its trait admits is seen to. 0 if too many.
- */
+/* Whole warps, so that an op is seen to use more lanes than its trait admits. 0 if too many. */
 static int32_t threads_to_launch(tv_ctx *cx, const tv_trait *trait)
 {
     tv_table lanes = lanes_of(cx, trait);
     int64_t last = 0;
     for (size_t i = 0; i < lanes.count; i++) {
-        if (lanes.at[i] < 0 || lanes.at[i] >= MAX_THREADS)
+        if (lanes.at[i] < 0 || lanes.at[i] >= TV_MAX_BLOCK)
             return 0;
         last = lanes.at[i] > last ? lanes.at[i] : last;
     }
@@ -171,8 +169,8 @@ const char *tv_computation_in(tv_ctx *cx, const tv_transfer *t)
         return NULL;
     return tv_format(cx,
                      "the op is not a pure move: %" PRId32 " of %" PRId32
-                     " destination bits are no "
-                     "copy of a source bit (the first is bit %" PRId32 " of thread %" PRId32 ")",
+                     " destination bits are no copy of a source bit (the first is bit %" PRId32
+                     " of thread %" PRId32 ")",
                      count, tv_dst_slots(t), first % t->dst_bits, first / t->dst_bits);
 }
 

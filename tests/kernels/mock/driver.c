@@ -64,7 +64,9 @@ CUresult cuDeviceGetName(char *name, int room, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 5 : mocking("kepler") ? 3 : 7;
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 5
+             : mocking("kepler")                                       ? 3
+                                                                       : 7;
     return sticky;
 }
 

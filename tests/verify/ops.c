@@ -1,0 +1,189 @@
+/* Users' own ops, end to end. What a GPU must say of them, a replay of h100.rec must say too. */
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+
+#define DATA "tests/data/gpu/"
+#define REPLAY "--replay " DATA "h100.rec"
+
+typedef struct {
+    const char *name, *verdict;
+    const char *words; /* in its reason or its findings; NULL if it has neither */
+} expectation;
+
+static const expectation composites[] = {
+    {"LoadZipped", "pass"},
+    {"LoadZippedMisdescribed", "fail", "\"dst\": \"(32,(16,2,2)):(32,(1,1024,16))\""},
+    {"Exchange", "pass"},
+    {"SwapInnerBits", "pass"},
+    {"TransposeWarps", "pass"},
+    {"StoreCrossed", "pass"},
+    {"Converts", "undecided", "not a pure move"},
+    {0},
+};
+
+static const expectation cutlass[] = {
+    {"SM50_Shuffle_U32_2x2Trans_XOR1", "pass", "\"unwritten\""},
+    {"SM50_Shuffle_U32_2x2Trans_XOR4", "pass", "\"unwritten\""},
+    {"SM75_U32x1_LDSM_N", "pass"},
+    {"SM75_U32x2_LDSM_N", "pass"},
+    {"SM75_U32x4_LDSM_N", "pass"},
+    {"SM75_U16x2_LDSM_T", "pass"},
+    {"SM75_U16x4_LDSM_T", "pass"},
+    {"SM75_U16x8_LDSM_T", "pass"},
+    {"SM75_U32x1_MOVM_T", "fail", "\"dst\": \"((4,8),(16,2)):((256,16),(1,128))\""},
+    {0},
+};
+
+static tv_test_run tvcheck(const char *command, const char *how, const char *operands)
+{
+    return tv_test_shell("cd '%s' && TVCHECK_CACHE_DIR='%s' tvcheck %s %s %s",
+                         tv_test_source_path(""), tv_test_scratch("cache"), command, how, operands);
+}
+
+static json_t *results_of(const char *how, const char *operands, int code)
+{
+    tv_test_run run = tvcheck("verify --format json", how, operands);
+    ASSERT_EXIT(run, code);
+    ASSERT_LACKS(run.err, "in place of its own copy()");
+    return json_object_get(tv_test_json(run.out), "results");
+}
+
+static const char *text_of(const json_t *result)
+{
+    char *dumped = json_dumps(result, 0);
+    const char *text = tv_format(tv_test_ctx(), "%s", dumped ? dumped : "no result");
+    free(dumped);
+    return text;
+}
+
+static void expect_result(const json_t *result, const expectation *e, const char *evidence)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const char *text = text_of(result);
+    ASSERT_HAS(text, tv_format(cx, "\"name\": \"%s\"", e->name));
+    ASSERT_HAS(text, tv_format(cx, "\"verdict\": \"%s\"", e->verdict));
+    ASSERT_HAS(text, e->words ? e->words : "\"findings\": []");
+    if (tv_equal(e->verdict, "undecided"))
+        ASSERT_LACKS(text, evidence);
+    else
+        ASSERT_HAS(text, evidence);
+}
+
+static void expect(const char *how, const char *operands, int code, const expectation *expected)
+{
+    json_t *results = results_of(how, operands, code);
+    size_t i = 0;
+    for (; expected[i].name; i++)
+        expect_result(json_array_get(results, i), &expected[i],
+                      strstr(how, "--replay") ? "\"recorded\"" : "\"hardware\"");
+    cr_assert_eq(json_array_size(results), i);
+}
+
+static const char *cutlass_headers(void)
+{
+    const char *version = tv_test_read(tv_test_cutlass_path("cutlass/version.h"));
+    if (!strstr(version, "MAJOR 4\n#define CUTLASS_MINOR 3\n#define CUTLASS_PATCH 5\n"))
+        cr_skip_test("CUTLASS_DIR is not version 4.3.5");
+    return tv_format(tv_test_ctx(), "'%s' '%s'",
+                     tv_test_cutlass_path("cute/atom/copy_traits_sm50.hpp"),
+                     tv_test_cutlass_path("cute/atom/copy_traits_sm75.hpp"));
+}
+
+/* --- On a GPU --- */
+
+Test(gpu, composite_ops_are_judged_and_recorded, .timeout = 300)
+{
+    tv_test_needs_gpu();
+    const char *path = tv_test_scratch("ops.rec");
+    expect(tv_format(tv_test_ctx(), "--record '%s'", path), DATA "ops.hpp", 1, composites);
+    expect(tv_format(tv_test_ctx(), "--replay '%s'", path), DATA "ops.hpp", 1, composites);
+}
+
+Test(gpu, cutlass_has_one_wrong_trait_and_two_that_leave_gaps, .timeout = 300)
+{
+    tv_test_needs_gpu();
+    expect("--gpu", cutlass_headers(), 1, cutlass);
+}
+
+Test(gpu, an_op_that_goes_wrong_costs_only_its_own_result, .timeout = 300)
+{
+    static const expectation troubled[] = {
+        {"Misspelt", "undecided", "no_such_function"},
+        {"BadAssembly", "undecided", "no_such_opcode"},
+        {"Misaligned", "undecided", "it faulted: misaligned address"},
+        {"Asserts", "undecided", "not for this card"},
+        {"Hangs", "undecided", "did not finish within 2 s"},
+        {"Adds", "undecided", "not a pure move"},
+        {"Strays", "undecided", "writes outside its 4-byte destination"},
+        {"Unclear", "undecided", "--space 'Unclear=SRC,DST'"},
+        {"Sound", "pass"},
+        {0},
+    };
+    tv_test_needs_gpu();
+    setenv("TVCHECK_GPU_TIMEOUT", "2", 1);
+    expect("--gpu", DATA "troubled.hpp", 3, troubled);
+    expect("--gpu --only Unclear --space Unclear=shared,registers", DATA "troubled.hpp", 0,
+           (expectation[]){{"Unclear", "pass"}, {0}});
+}
+
+Test(gpu, infer_prints_a_trait_or_else_the_table, .timeout = 300)
+{
+    tv_test_needs_gpu();
+    tv_test_run run = tvcheck("infer", "--gpu --from " DATA "ops.hpp", "LoadZippedMisdescribed");
+    ASSERT_EXIT(run, 0);
+    ASSERT_HAS(run.out, "Layout<Shape<_32,Shape<_16,_2,_2>>,Stride<_32,Stride<_1,_1024,_16>>>;");
+    run = tvcheck("infer", "--gpu --from " DATA "untyped.hpp --threads 64", "TransposeAgain");
+    ASSERT_EXIT(run, 0);
+    ASSERT_HAS(run.out, "Layout<Shape<Shape<_8,_8>,_32>,Stride<Stride<_256,_32>,_1>>;");
+    run = tvcheck("infer", "--gpu --from " DATA "untyped.hpp", "Rotates");
+    ASSERT_EXIT(run, 3);
+    ASSERT_HAS(run.out, "T0 = T0[8..31] T0[0..7]\n");
+}
+
+/* --- From the recording --- */
+
+Test(replay, confirms_the_catalog)
+{
+    json_t *results = results_of(REPLAY, "$(tvcheck list | grep -o '^SM[^ ]*')", 0);
+    cr_assert_geq(json_array_size(results), 20);
+    for (size_t i = 0; i < json_array_size(results); i++)
+        ASSERT_HAS(text_of(json_array_get(results, i)), "\"recorded\"");
+}
+
+Test(replay, judges_composite_ops)
+{
+    expect(REPLAY, DATA "ops.hpp", 1, composites);
+}
+
+Test(replay, judges_cutlass)
+{
+    expect(REPLAY, cutlass_headers(), 1, cutlass);
+}
+
+/* Replays one op of a copy of ops.hpp that `sed` has edited. */
+static void expect_after(const char *edit, const char *options, int code, expectation e)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const char *path = tv_test_file("ops.hpp", "");
+    tv_test_file("prelude.hpp", tv_test_read(tv_test_source_path(DATA "prelude.hpp")));
+    ASSERT_EXIT(
+        tv_test_shell("sed '%s' '%s' >'%s'", edit, tv_test_source_path(DATA "ops.hpp"), path), 0);
+    expect(REPLAY, tv_format(cx, "%s --only %s '%s'", options, e.name, path), code,
+           (expectation[]){e, {0}});
+}
+
+Test(replay, a_changed_op_is_stale_and_never_a_pass)
+{
+    expect_after("s/0x5410/0x1054/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
+    expect_after("s/m8n8/m8n8.trans/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
+    expect_after("", "-D PARTNER=2", 3, (expectation){"Exchange", "undecided", "is stale"});
+    expect_after("s/Exchange/Barter/", "", 3, (expectation){"Barter", "undecided", "no entry"});
+}
+
+Test(replay, other_changes_are_judged)
+{
+    expect_after("s/0x5410/0x1054/; s|^// .*||", "", 0, (expectation){"Exchange", "pass"});
+    expect_after("s/_2, _1, _4>/_1, _2, _4>/", "", 1,
+                 (expectation){"SwapInnerBits", "fail", "wrong-transfer"});
+}
