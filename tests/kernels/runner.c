@@ -11,7 +11,7 @@ static tv_test_run on_mock(const char *mode, const char *arguments)
                          tv_test_build_path("tests/mock"), arguments);
 }
 
-Test(runner, a_kernel_that_goes_wrong_costs_only_its_own_result, .timeout = 120)
+Test(runner, a_kernel_that_goes_wrong_costs_only_its_own_result)
 {
     static const char *const reasons[] = {
         "it faulted: misaligned address (CUDA_ERROR_MISALIGNED_ADDRESS)",

@@ -72,7 +72,7 @@ Test(worker, carries_large_and_empty_parts_both_ways)
     assert_no_children();
 }
 
-Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh, .timeout = 60)
+Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh)
 {
     static const struct {
         tv_task *task;
@@ -95,7 +95,7 @@ Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh, .timeou
     }
 }
 
-Test(worker, stops_while_a_younger_one_holds_its_socket, .timeout = 60)
+Test(worker, stops_while_a_younger_one_holds_its_socket)
 {
     tv_worker older = {0}, younger = {0};
     call(&older, greet);

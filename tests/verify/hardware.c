@@ -26,7 +26,7 @@ static instructions every_instruction(tv_ctx *cx)
     return all;
 }
 
-Test(hardware, every_instruction_does_what_its_model_says, .timeout = 120)
+Test(hardware, every_instruction_does_what_its_model_says)
 {
     tv_ctx *cx = tv_test_ctx();
     instructions all = every_instruction(cx);

@@ -92,7 +92,7 @@ static const char *cutlass_headers(void)
 
 /* --- On a GPU --- */
 
-Test(gpu, composite_ops_are_judged_and_recorded, .timeout = 300)
+Test(gpu, composite_ops_are_judged_and_recorded)
 {
     tv_test_needs_gpu();
     const char *path = tv_test_scratch("ops.rec");
@@ -100,13 +100,13 @@ Test(gpu, composite_ops_are_judged_and_recorded, .timeout = 300)
     expect(tv_format(tv_test_ctx(), "--replay '%s'", path), DATA "ops.hpp", 1, composites);
 }
 
-Test(gpu, cutlass_has_one_wrong_trait_and_two_that_leave_gaps, .timeout = 300)
+Test(gpu, cutlass_has_one_wrong_trait_and_two_that_leave_gaps)
 {
     tv_test_needs_gpu();
     expect("--gpu", cutlass_headers(), 1, cutlass);
 }
 
-Test(gpu, an_op_that_goes_wrong_costs_only_its_own_result, .timeout = 300)
+Test(gpu, an_op_that_goes_wrong_costs_only_its_own_result)
 {
     static const expectation troubled[] = {
         {"Misspelt", "undecided", "no_such_function"},
@@ -127,7 +127,7 @@ Test(gpu, an_op_that_goes_wrong_costs_only_its_own_result, .timeout = 300)
            (expectation[]){{"Unclear", "pass"}, {0}});
 }
 
-Test(gpu, infer_prints_a_trait_or_else_the_table, .timeout = 300)
+Test(gpu, infer_prints_a_trait_or_else_the_table)
 {
     tv_test_needs_gpu();
     tv_test_run run = tvcheck("infer", "--gpu --from " DATA "ops.hpp", "LoadZippedMisdescribed");

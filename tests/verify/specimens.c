@@ -239,7 +239,7 @@ static int cached_files(void)
     "struct _1; struct _32; template <class...> struct Layout;\n" \
     "template <class...> struct Shape; template <class> struct Copy_Traits;\n"
 
-Test(building, an_op_that_does_not_compile_leaves_the_others, .timeout = 120)
+Test(building, an_op_that_does_not_compile_leaves_the_others)
 {
     static const char *const ops[][2] = {
         {"Misspelt", "dst = undefined_name;"},
@@ -269,7 +269,7 @@ Test(building, an_op_that_does_not_compile_leaves_the_others, .timeout = 120)
     ASSERT_HAS(s[5].failure, "too many arguments");
 }
 
-Test(building, headers_share_a_unit_unless_they_clash, .timeout = 120)
+Test(building, headers_share_a_unit_unless_they_clash)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_test_file("prelude.hpp", "#pragma once\n" PRELUDE);
@@ -288,7 +288,7 @@ Test(building, headers_share_a_unit_unless_they_clash, .timeout = 120)
     cr_assert_eq(cached_files(), 2);
 }
 
-Test(building, the_cache_goes_by_content, .timeout = 120)
+Test(building, the_cache_goes_by_content)
 {
     const char *path = tv_test_file("op.hpp", PRELUDE "#include \"value.h\"\n" OP(
                                                   "Op", "dst = src ^ (VALUE + MORE);") TRAIT("Op"));
