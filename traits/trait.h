@@ -31,6 +31,7 @@ typedef struct {
     tv_instruction instruction;
     tv_basis basis;
     const char *why;
+    bool reordered; /* its trait may hand copy() the registers in an order of its own */
 } tv_op;
 
 typedef struct {

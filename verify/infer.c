@@ -5,12 +5,13 @@
 #include "verify/judge.h"
 
 /* The op, in a trait that may have no layouts. */
-static const tv_trait *find_op(tv_ctx *cx, const char *text, const tv_library_options *options)
+static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
 {
     tv_instruction instruction = tv_instruction_parse(text);
     if (instruction.kind)
         return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction);
-    const tv_library *library = tv_library_open(cx, options);
+    options.reader.bare_ops = true;
+    const tv_library *library = tv_library_open(cx, &options);
     const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
     if (value && (!trait || trait->kind != TV_COPY_TRAIT))
@@ -84,7 +85,7 @@ static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_transfer *transfe
 
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
 {
-    const tv_trait *given = find_op(cx, op, &options->library);
+    const tv_trait *given = find_op(cx, op, options->library);
     tv_trait *bare = given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
     if (!bare)
         return (tv_inference){0};

@@ -34,7 +34,8 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
     if (tv_is_placeholder(cx, result->trait))
         return "a placeholder of one bit, which claims no transfer";
     /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
-    bool runs = op->body.source && op->src.known && op->dst.known && !result->trait->val_id.layout;
+    bool runs = op->body.source && op->src.known && op->dst.known && !op->reordered &&
+                !result->trait->val_id.layout;
     return tv_format(cx, "the order of its bits is unchecked: %s%s",
                      op->why ? op->why : "it has no model", runs ? "; --gpu would decide it" : "");
 }

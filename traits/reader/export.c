@@ -30,6 +30,17 @@ static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
     return NULL;
 }
 
+/* The op alone, in a trait that keeps only the ThrID of `trait`, which may be NULL. */
+static tv_trait *bare_op(tv_reader *reader, const tv_value *type, tv_trait *trait)
+{
+    tv_op op = tv_op_of_type(reader->cx, type);
+    if (!op.body.source && !op.src.known)
+        return trait;
+    return TV_MAKE(reader->cx, tv_trait, .name = tv_instance_in(type)->name,
+                   .at = {reader->root->header->source}, .op = op,
+                   .thr_id = trait ? trait->thr_id : (tv_member){0});
+}
+
 /* An op as its trait, and anything else as it is. */
 static const tv_value *exported(tv_reader *reader, const tv_value *value)
 {
@@ -41,6 +52,8 @@ static const tv_value *exported(tv_reader *reader, const tv_value *value)
     reader->export = NULL;
     tv_instance *instance = trait_instance(reader, value);
     tv_trait *trait = instance ? tv_trait_of(tv_sample_named(instance)) : NULL;
+    if (reader->options.bare_ops && !tv_failed(cx))
+        trait = bare_op(reader, value, trait);
     reader->outer = outer;
     reader->export = exported;
     if (trait && trait->state != TV_TRAIT_READ)

@@ -35,6 +35,7 @@ tv_trait *tv_unreadable_trait(const tv_decl *specialization);
 
 /* Never fails the context: what cannot be read is left unknown. */
 tv_op tv_op_of(tv_instance *trait);
+tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type);
 
 /* The width of a type, or 0. */
 int64_t tv_type_bits(const tv_value *type);

@@ -92,11 +92,8 @@ static tv_entity find_copy(tv_op *op, tv_instance *class)
     return defined ? copy : (tv_entity){0};
 }
 
-tv_op tv_op_of(tv_instance *trait)
+tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
 {
-    tv_ctx *cx = trait->unit->reader->cx;
-    tv_values arguments = tv_pattern_values(trait);
-    const tv_value *type = arguments.count ? arguments.at[0] : NULL;
     tv_op op = {0};
     tv_instance *class = tv_instance_in(type);
     tv_entity copy = {0};
@@ -123,13 +120,24 @@ tv_op tv_op_of(tv_instance *trait)
     if (absent && type && type->kind == TV_VALUE_TYPE &&
         !(class && class->decl && class->decl->incomplete))
         go_by_name(cx, &op, &type->type);
-    if (op.basis && (op.src.count > 1 || op.dst.count > 1) &&
-        tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl) {
-        op.why = "the trait has its own copy_unpack(), which may pass the registers in any order";
-        op.basis = TV_BASIS_NONE;
-    }
     if (!op.basis)
         op.instruction = (tv_instruction){0};
+    tv_clear_error(cx);
+    return op;
+}
+
+tv_op tv_op_of(tv_instance *trait)
+{
+    tv_ctx *cx = trait->unit->reader->cx;
+    tv_values arguments = tv_pattern_values(trait);
+    tv_op op = tv_op_of_type(cx, arguments.count ? arguments.at[0] : NULL);
+    op.reordered = (op.src.count > 1 || op.dst.count > 1) &&
+                   tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl;
+    if (op.reordered) {
+        op.why = "the trait has its own copy_unpack(), which may pass the registers in any order";
+        op.basis = TV_BASIS_NONE;
+        op.instruction = (tv_instruction){0};
+    }
     tv_clear_error(cx);
     return op;
 }

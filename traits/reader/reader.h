@@ -10,6 +10,7 @@ typedef struct {
     tv_strings defines;      /* -D: "X" or "X=V" */
     tv_strings instances;    /* --instance: "OP<ARGS>" */
     const char *cxx;         /* --cxx: the command that prints what cannot be evaluated, or NULL */
+    bool bare_ops;           /* in a scope, any op is a trait that has at most a ThrID */
 } tv_reader_options;
 
 /* One reader serves a whole run, so that each file is read at most once. It lives in `cx`, as does

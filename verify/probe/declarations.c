@@ -139,7 +139,7 @@ static void directive(scanner *s)
 
 static void skip_directives(scanner *s)
 {
-    while (!at_end(s) && s->token.starts_line && tv_token_is(&s->token, "#"))
+    while (!at_end(s) && tv_starts_directive(&s->token))
         directive(s);
 }
 

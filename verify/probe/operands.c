@@ -64,53 +64,33 @@ static void apply_override(tv_ctx *cx, const tv_specimen *s, const char *text,
 
 /* --- 3 --- */
 
-static tv_tokens tokens_of(tv_ctx *cx, tv_span span)
+static tv_run tokens_of(tv_ctx *cx, tv_span span)
 {
     tv_tokens tokens = {0};
     tv_span_lexer lexer = tv_lexer_of_span(span);
     for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END && !tv_failed(cx);)
         TV_PUSH(cx, &tokens, t);
-    return tokens;
+    return tv_run_of(&tokens);
 }
-
-typedef struct {
-    tv_token name;
-    bool is_bool;
-} parameter;
-
-typedef TV_LIST(parameter) parameters;
 
 /* Of the first `copy(` in the tokens. */
-static parameters parameters_of(tv_ctx *cx, tv_tokens tokens)
+static tv_runs parameters_of(tv_ctx *cx, tv_run tokens)
 {
-    parameters all = {0};
-    parameter next = {.name.text = ""};
-    size_t i = 1;
-    while (i < tokens.count &&
-           !(tv_token_is(&tokens.at[i - 1], "copy") && tv_token_is(&tokens.at[i], "(")))
-        i++;
-    for (int depth = 0; ++i < tokens.count && depth >= 0;) {
-        const tv_token *t = &tokens.at[i];
-        depth += tv_token_among(t, "( < [") - tv_token_among(t, ") > ]");
-        if (depth < 0 || (!depth && tv_token_is(t, ","))) {
-            TV_PUSH(cx, &all, next);
-            next = (parameter){.name.text = ""};
-        } else if (!depth && t->kind == TV_TOKEN_NAME) {
-            next.name = *t;
-            next.is_bool |= tv_token_is(t, "bool");
-        }
-    }
-    return all;
+    size_t open = 1;
+    while (open < tokens.count &&
+           !(tv_run_is(tokens, open - 1, "copy") && tv_run_is(tokens, open, "(")))
+        open++;
+    return tv_run_split(cx, tv_run_inside(tokens, open), ",");
 }
 
-static unsigned spaces_of_parameter(tv_ctx *cx, tv_tokens tokens, const tv_token *name)
+static unsigned spaces_of_parameter(tv_ctx *cx, tv_run tokens, tv_run parameter)
 {
-    const char *text = tv_substring(cx, name->text, name->length);
+    const char *name = parameter.count ? tv_token_text(cx, &parameter.at[parameter.count - 1]) : "";
     for (size_t i = 3; i < tokens.count; i++)
-        if (tv_token_is(&tokens.at[i], text) && tv_token_is(&tokens.at[i - 1], "&") &&
+        if (tv_run_is(tokens, i, name) && tv_run_is(tokens, i - 1, "&") &&
             tv_token_among(&tokens.at[i - 3], "cast_smem_ptr_to_uint __cvta_generic_to_shared"))
             return SHARED;
-    return (strstr(text, "smem") ? SHARED : 0U) | (strstr(text, "gmem") ? GLOBAL : 0U);
+    return (strstr(name, "smem") ? SHARED : 0U) | (strstr(name, "gmem") ? GLOBAL : 0U);
 }
 
 /* --- 4 --- */
@@ -202,20 +182,19 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
         return;
 
     tv_mark mark = tv_ctx_mark(cx);
-    tv_tokens tokens = tokens_of(cx, s->uses.chunks.at[0].chunk->at);
-    parameters given = parameters_of(cx, tokens);
+    tv_run tokens = tokens_of(cx, op->body.source ? op->body : s->uses.chunks.at[0].chunk->at);
+    tv_runs given = parameters_of(cx, tokens);
     clues accesses = nearest_accesses(cx, &s->uses);
     const tv_registers *registers[SIDES] = {&op->src, &op->dst};
     const size_t first[SIDES] = {0, (size_t)op->src.count};
     size_t operands = (size_t)op->src.count + (size_t)op->dst.count;
     for (int side = SRC; side < SIDES; side++) {
-        unsigned named = first[side] < given.count
-                             ? spaces_of_parameter(cx, tokens, &given.at[first[side]].name)
-                             : 0;
+        unsigned named =
+            first[side] < given.count ? spaces_of_parameter(cx, tokens, given.at[first[side]]) : 0;
         spaces[side] =
             spaces[side] ? spaces[side] : decide(named, accesses.spaces[side], registers[side]);
     }
-    s->predicated = given.count == operands + 1 && given.at[operands].is_bool;
+    s->predicated = given.count == operands + 1 && tv_run_has(given.at[operands], "bool");
     s->from = spaces[SRC];
     s->to = spaces[DST];
     s->obstacle = accesses.obstacle;

@@ -25,7 +25,7 @@ tv_name *tv_sources_name(tv_sources *sources, const tv_token *token)
     tv_name *name = tv_map_get(&sources->names, token->text, token->length);
     if (name)
         return name;
-    name = TV_MAKE(cx, tv_name, .text = tv_substring(cx, token->text, token->length));
+    name = TV_MAKE(cx, tv_name, .text = tv_token_text(cx, token));
     if (name)
         tv_map_put(cx, &sources->names, name->text, token->length, name);
     return name;

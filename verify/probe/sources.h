@@ -8,7 +8,6 @@
 #define TV_VERIFY_PROBE_SOURCES_H
 
 #include "algebra/base/map.h"
-#include "algebra/base/text.h"
 #include "traits/reader/tokens.h"
 
 typedef struct tv_file tv_file;

@@ -46,10 +46,11 @@ static void measure(tv_ctx *cx, tv_specimen *s)
 {
     const tv_op *op = &s->trait->op;
     s->probe.threads = threads_to_launch(cx, s->trait);
-    s->fingerprint = s->uses.fingerprint + (uint64_t)s->probe.threads;
+    s->fingerprint = s->uses.fingerprint + (uint64_t)s->probe.threads + op->reordered;
     const char *obstacles[] = {
         operand_obstacle(cx, &op->src, "SRegisters"),
         operand_obstacle(cx, &op->dst, "DRegisters"),
+        op->reordered ? op->why : NULL,
         s->probe.threads ? NULL : "its ThrID names threads that no block has",
     };
     for (size_t i = 0; i < TV_COUNT(obstacles) && !s->obstacle; i++)
