@@ -126,10 +126,12 @@ void tv_nvrtc_compile(const tv_request *request)
         TV_PUSH(cx, &names, parts[next].at);
         TV_PUSH(cx, &texts, parts[next + 1].at);
     }
-    setenv("CUDA_CACHE_DISABLE", "1", 1); /* NVRTC's own cache would start the driver */
     nvrtc api;
     if (!load(cx, &api))
         return;
+    int major = 0, minor = 0;
+    if (api.nvrtcVersion(&major, &minor) == NVRTC_SUCCESS && 100 * major + minor >= 1209)
+        TV_PUSH(cx, &options, "--no-cache"); /* its own cache would start the driver */
     nvrtcProgram program = NULL;
     nvrtcResult result = api.nvrtcCreateProgram(&program, parts[1].at, "probes", (int)names.count,
                                                 texts.at, names.at);

@@ -327,4 +327,6 @@ Test(evidence, follows_thr_id_and_refuses_what_computes)
     cr_assert_eq(tv_evidence_on(cx, &s, (tv_observation){pair}).transfer->threads, 2);
     pair->source[1] = TV_COMPUTED;
     ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "not a pure move");
+    pair->source[0] = pair->source[1] = TV_UNWRITTEN;
+    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "wrote nothing");
 }

@@ -96,11 +96,13 @@ tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
         tv_specimen *s = &specimens.at[i];
         const tv_op *op = &traits[i]->op;
         s->trait = traits[i];
-        if (op->cxx_name && s->trait->at.source) {
-            study_source(cx, specimens, s);
-        } else if (op->instruction.kind) {
+        if (op->instruction.kind)
             s->name = tv_instruction_text(cx, op->instruction);
-        }
+        if (op->cxx_name && !op->src.at.source && !op->dst.at.source)
+            s->obstacle =
+                "an op with no SRegisters and DRegisters, such as a TMA copy, is not probed";
+        else if (op->cxx_name && s->trait->at.source)
+            study_source(cx, specimens, s);
     }
     return tv_failed(cx) ? (tv_specimens){0} : specimens;
 }
@@ -198,12 +200,23 @@ static const tv_transfer *among_lanes(tv_ctx *cx, const tv_transfer *block, tv_t
     return t;
 }
 
+static bool writes_nothing(const tv_transfer *t)
+{
+    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
+        if (t->source[slot] != TV_UNWRITTEN)
+            return false;
+    return true;
+}
+
 tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen)
 {
     const tv_transfer *group = seen.transfer;
     const char *computed = group ? tv_computation_in(cx, group) : NULL;
     if (!group || computed)
         return (tv_observation){.reason = computed ? computed : seen.reason};
+    if (writes_nothing(group))
+        return (tv_observation){.reason = "the op wrote nothing; is its body behind a macro that "
+                                          "is off for this card, or that needs a -D?"};
 
     /* A ThrID that takes in less than a group would hide what the other lanes do. The transfer then
      * stays as it is, and the rules find that the shapes differ. */

@@ -50,7 +50,7 @@ void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specim
 const char *tv_computation_in(tv_ctx *cx, const tv_transfer *transfer);
 
 /* What tv_observe saw, as evidence on the specimen's trait: over the threads of its ThrID, and no
- * transfer at all if the op computes. */
+ * transfer at all if the op computes or does nothing. */
 tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen);
 
 /* For the files of this folder. */
