@@ -1,10 +1,10 @@
-/* Users' own ops, end to end. What a GPU must say of them, a replay of h100.rec must say too. */
+/* Users' own ops, end to end. What a GPU must say of them, a replay of hopper.rec must say too. */
 #include "tests/support/support.h"
 
 #include <stdlib.h>
 
 #define DATA "tests/data/gpu/"
-#define REPLAY "--replay " DATA "h100.rec"
+#define REPLAY "--replay " DATA "hopper.rec"
 
 typedef struct {
     const char *name, *verdict;

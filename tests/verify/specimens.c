@@ -250,7 +250,7 @@ Test(building, an_op_that_does_not_compile_leaves_the_others)
     };
     tv_text defined = {.cx = tv_test_ctx()}, traits = defined;
     tv_put(&defined, "#pragma once\n#include <cstdint>\n#include <vector>\n"
-                     "std::vector<int> host_only(); __device__ int elsewhere();\n"
+                     "std::vector<int> host_only();\n__device__ int elsewhere();\n"
                      "int broken() { return undefined_helper; }\n");
     tv_put(&traits, "#include \"ops.hpp\"\n");
     for (size_t i = 0; i < TV_COUNT(ops); i++) {
@@ -261,7 +261,7 @@ Test(building, an_op_that_does_not_compile_leaves_the_others)
     tv_put(&traits, TRAIT("Signature"));
     tv_test_file("ops.hpp", tv_string(&defined));
     const tv_specimen *s = built(tv_test_file("traits.hpp", tv_string(&traits)), "A");
-    ASSERT_HAS(s[0].failure, "ops.hpp:8: identifier \"undefined_name\" is undefined");
+    ASSERT_HAS(s[0].failure, "ops.hpp:9: identifier \"undefined_name\" is undefined");
     ASSERT_HAS(s[1].failure, "what it uses does not compile");
     ASSERT_HAS(s[2].failure, "no_opcode");
     ASSERT_HAS(s[3].failure, "elsewhere");
