@@ -5,7 +5,6 @@
 #include "kernels/gpu.h"
 #include "traits/instruction.h"
 
-#define TV_WARP 32
 #define TV_MAX_BLOCK 1024 /* threads */
 
 typedef struct {

@@ -4,7 +4,6 @@
 
 #include "algebra/base/text.h"
 
-#define WARP 32
 #define MAX_COPY_BITS (1 << 20)
 
 /* The text between two dots. */
@@ -132,7 +131,7 @@ static bool finish(reading *r)
 {
     tv_instruction *i = &r->instruction;
     if (is_matrix(i->kind)) {
-        i->lanes = WARP;
+        i->lanes = TV_WARP;
         i->element_bits = 16;
         i->rows = i->columns = 8;
         i->count = i->kind == TV_MOVMATRIX ? 1 : r->vector;

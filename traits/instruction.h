@@ -4,6 +4,8 @@
 
 #include "algebra/base/context.h"
 
+#define TV_WARP 32 /* lanes, on NVIDIA's GPUs */
+
 typedef enum {
     TV_ANY_SPACE, /* not known, or any will do */
     TV_REGISTERS,

@@ -4,7 +4,8 @@
 
 static void put(tv_text *out, const void *object)
 {
-    tv_put(out, ((const tv_recipe *)object)->text);
+    const tv_recipe *recipe = object;
+    tv_put(out, recipe->figure ? recipe->figure : recipe->text);
 }
 
 static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)

@@ -26,7 +26,8 @@ typedef struct {
     int64_t align; /* of the base, in bytes */
 
     /* The tensor, as a matrix: `wanted[row + rows * column]` is that element's offset, or
-     * TV_GUARDED_OFF if it is not to be copied. Further modes fold into the columns. */
+     * TV_GUARDED_OFF if it is not to be copied. Further modes fold into the columns. With no rows
+     * there is no tensor, and the accesses are only costed. */
     int64_t rows, columns;
     const int64_t *wanted;
     const tv_layout *layout; /* the same as the user wrote it, or NULL */
@@ -66,6 +67,7 @@ typedef struct tv_recipe {
     const char *text; /* a call that evaluates to this recipe */
     const char *name; /* of the statement that defines it, or NULL */
     tv_span at;
+    const char *figure; /* what the calculator prints in place of `text`, or NULL */
 } tv_recipe;
 
 extern const tv_class tv_recipe_class;

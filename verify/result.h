@@ -74,6 +74,8 @@ typedef struct {
 typedef struct {
     bool present; /* a plan may only read, or only write */
     tv_space space;
+    tv_instruction instruction;
+    bool counted; /* whether it has a tensor, to count these against */
     int64_t missed, duplicated, out_of_bounds;
     bool costed; /* whether the pair below that belongs to `space` is known */
     int64_t wavefronts, ideal_wavefronts;
@@ -95,7 +97,11 @@ typedef struct {
 
     const tv_trait *trait;         /* NULL for a plan */
     const tv_transfer *refuted_by; /* what its op does, where the trait says something else */
-    tv_side_result src, dst;       /* of a plan */
+
+    const tv_recipe *recipe; /* NULL for a trait */
+    bool swept;              /* it is one of a list of plans */
+    tv_side_result src, dst;
+    tv_strings remarks;
 } tv_result;
 
 /* The strongest evidence that a result has. */

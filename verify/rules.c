@@ -1,6 +1,7 @@
 #include "verify/rules.h"
 
-static const tv_rule *const families[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules};
+static const tv_rule *const families[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
+                                          tv_operand_rules,  tv_element_rules,   tv_cost_rules};
 
 const tv_rule *tv_rule_at(size_t i)
 {

@@ -19,7 +19,7 @@ typedef struct {
     const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
     bool on_trial; /* the subject is a candidate fix: its first error is enough, and not reported */
 
-    const void *plan; /* what the plan rules share */
+    const struct tv_simulation *simulation; /* of a plan */
 
     tv_finding spare; /* tv_refute's answer once the context has failed */
 } tv_check;
@@ -36,6 +36,7 @@ struct tv_rule {
 
 /* The families, in the order in which they run. Each ends with a NULL name. */
 extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[];
+extern const tv_rule tv_operand_rules[], tv_element_rules[], tv_cost_rules[];
 
 /* The i-th rule of all, or NULL past the last. */
 const tv_rule *tv_rule_at(size_t i);

@@ -3,6 +3,7 @@
 #include "traits/waiver.h"
 #include "verify/files.h"
 #include "verify/judge.h"
+#include "verify/plans/judge.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -34,7 +35,38 @@ static void add(finder *f, tv_result *result)
 static tv_result *result_of(tv_ctx *cx, const tv_value *value)
 {
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
-    return trait ? tv_result_of_trait(cx, trait) : NULL;
+    const tv_recipe *recipe = tv_object_if(value, &tv_recipe_class);
+    return trait ? tv_result_of_trait(cx, trait) : recipe ? tv_result_of_recipe(cx, recipe) : NULL;
+}
+
+static bool is_sweep(const tv_value *value)
+{
+    if (!value || value->kind != TV_VALUE_LIST)
+        return false;
+    for (size_t i = 0; i < value->list.count; i++)
+        if (!tv_object_if(value->list.at[i], &tv_recipe_class) && !is_sweep(value->list.at[i]))
+            return false;
+    return value->list.count > 0;
+}
+
+/* Each plan is known by its call, and by the name of the statement, if there is one. */
+static void add_sweep(finder *f, tv_values plans, const tv_statement *statement, tv_waivers waivers)
+{
+    for (size_t i = 0; i < plans.count && tv_spend(f->cx, 1); i++) {
+        tv_result *result = result_of(f->cx, plans.at[i]);
+        if (!result) {
+            add_sweep(f, plans.at[i]->list, statement, waivers);
+            continue;
+        }
+        const char *call = result->recipe->name ? result->recipe->name : result->recipe->text;
+        bool named = statement && statement->name;
+        result->name = named ? statement->name : call;
+        result->instance = named ? call : NULL;
+        result->at = statement ? statement->at : result->at;
+        result->waivers = waivers;
+        result->swept = true;
+        add(f, result);
+    }
 }
 
 static const char *without_spaces(tv_ctx *cx, const char *text)
@@ -122,6 +154,9 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
         result->at = statement->at;
         result->waivers = tv_read_waivers(cx, result->waivers, comments, TV_EXPRESSIONS);
         add(f, result);
+    } else if (is_sweep(value)) {
+        add_sweep(f, value->list, statement,
+                  tv_read_waivers(cx, (tv_waivers){0}, comments, TV_EXPRESSIONS));
     } else if (statement->parameters.count) {
         add_template(cx, known, statement, comments);
     } else if (value && !statement->name) {
@@ -193,9 +228,11 @@ static void add_expression(finder *f, const char *text)
     tv_refuel(cx);
     const tv_value *value = tv_evaluate_text(cx, f->library->scope, "<operand>", text);
     tv_result *result = result_of(cx, value);
-    if (value && !result)
+    if (is_sweep(value))
+        add_sweep(f, value->list, NULL, (tv_waivers){0});
+    else if (value && !result)
         tv_mistyped(cx, value, "a file, a folder, a trait or a plan");
-    if (result && (!result->trait || !result->trait->name || strchr(text, '<')))
+    if (result && result->trait && (!result->trait->name || strchr(text, '<')))
         result->name = without_spaces(cx, text);
     add(f, result);
     if (tv_failed(cx)) {

@@ -3,8 +3,13 @@
 #include "verify/baseline.h"
 #include "verify/files.h"
 #include "verify/judge.h"
+#include "verify/plans/judge.h"
 #include "verify/subjects.h"
 #include "verify/waivers.h"
+
+enum {
+    SWEPT_REMEDIES = 32
+}; /* remedies are slow to find, and a sweep may have thousands of faults */
 
 /* The traits whose ops are worth running, and what each witness saw of them. */
 typedef struct {
@@ -59,8 +64,41 @@ static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
             if (h->seen[e])
                 seen[e] = h->seen[e][next];
         next += heard;
-        tv_judge_trait(cx, result, seen);
+        if (result->trait)
+            tv_judge_trait(cx, result, seen);
     }
+}
+
+/* A plan that cannot be simulated is bad input, unless it is one among the others of a sweep. */
+static void judge_plans(tv_ctx *cx, tv_report *report, bool accesses)
+{
+    size_t kept = 0, swept_with_findings = 0;
+    for (size_t i = 0; i < report->results.count && !tv_failed(cx); i++) {
+        tv_result *result = report->results.at[i];
+        bool remedies = !result->swept || swept_with_findings < SWEPT_REMEDIES;
+        if (result->recipe)
+            tv_judge_plan(cx, result, (tv_plan_options){accesses, remedies});
+        swept_with_findings += result->swept && result->findings.count;
+        if (tv_failed(cx) && result->swept)
+            result->reason = tv_take_error(cx).message;
+        if (!tv_failed(cx))
+            report->results.at[kept++] = result;
+        tv_collect_error(cx, &report->errors);
+    }
+    report->results.count = kept;
+}
+
+static void keep_plans(tv_ctx *cx, tv_report *report)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < report->results.count; i++)
+        if (report->results.at[i]->recipe)
+            report->results.at[kept++] = report->results.at[i];
+    if (!kept && !report->errors.count)
+        tv_fail(cx, "found no plan to simulate%s",
+                report->results.count ? "; 'tvcheck verify' checks traits" : "");
+    report->results.count = kept;
+    tv_collect_error(cx, &report->errors);
 }
 
 static void require_subjects(tv_ctx *cx, tv_report *report, tv_strings only)
@@ -109,10 +147,13 @@ const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_opti
     tv_report *report = tv_find_subjects(cx, library, operands, options->only);
     if (!report)
         return NULL;
+    if (options->plans_only)
+        keep_plans(cx, report);
     require_subjects(cx, report, options->only);
     warn_of_idle_globs(cx, report, options->only);
     hearing h = hear_witnesses(cx, report, options);
     judge_all(cx, report, &h);
+    judge_plans(cx, report, options->accesses);
 
     tv_apply_waivers(cx, report);
     if (options->write_baseline)

@@ -9,6 +9,8 @@ typedef struct {
     tv_library_options library;
     tv_strings only; /* globs on names */
     bool strict;     /* warnings fail too */
+    bool plans_only;
+    bool accesses; /* plans keep each thread's offsets */
     bool gpu;
     tv_strings spaces;                     /* "GLOB=SRC,DST" */
     const char *record, *replay;           /* paths, or NULL; recording needs `gpu` */

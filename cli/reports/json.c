@@ -26,15 +26,20 @@ static void set_facts(tv_ctx *cx, json_t *parent, const char *key, tv_facts fact
     }
 }
 
+static void set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings)
+{
+    json_t *array = tv_json_set(cx, object, key, json_array());
+    for (size_t i = 0; i < strings.count; i++)
+        tv_json_append(cx, array, tv_json_text(cx, strings.at[i]));
+}
+
 static void fill_finding(tv_ctx *cx, json_t *object, const tv_finding *finding)
 {
     tv_json_set_text(cx, object, "rule", finding->rule->name);
     tv_json_set_text(cx, object, "severity", tv_severity_name(finding->severity));
     tv_json_set_text(cx, object, "message", finding->message);
     set_place(cx, object, finding->at, true);
-    json_t *notes = tv_json_set(cx, object, "notes", json_array());
-    for (size_t i = 0; i < finding->notes.count; i++)
-        tv_json_append(cx, notes, tv_json_text(cx, finding->notes.at[i]));
+    set_strings(cx, object, "notes", finding->notes);
     set_facts(cx, object, "witness", finding->witness);
     if (finding->fix.changes.count)
         set_facts(cx, object, "fix", finding->fix.changes);
@@ -79,6 +84,8 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
         return;
     json_t *object = tv_json_set(cx, sides, key, json_object());
     tv_json_set_text(cx, object, "space", tv_space_name(side->space));
+    if (side->instruction.kind)
+        tv_json_set_text(cx, object, "instruction", tv_instruction_text(cx, side->instruction));
     tv_json_set_int(cx, object, "missed", tv_int_of(side->missed));
     tv_json_set_int(cx, object, "duplicated", tv_int_of(side->duplicated));
     tv_json_set_int(cx, object, "out_of_bounds", tv_int_of(side->out_of_bounds));
@@ -92,6 +99,18 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
     }
     if (side->accesses)
         fill_accesses(cx, tv_json_set(cx, object, "accesses", json_array()), side);
+}
+
+static void set_plan(tv_ctx *cx, json_t *object, const tv_result *result)
+{
+    tv_json_set_text(cx, object, "plan", result->recipe->text);
+    if (result->src.costed || result->dst.costed)
+        tv_json_set_text(cx, object, "cost_model", "nvidia");
+    json_t *sides = tv_json_set(cx, object, "sides", json_object());
+    set_side(cx, sides, "src", &result->src);
+    set_side(cx, sides, "dst", &result->dst);
+    if (result->remarks.count)
+        set_strings(cx, object, "remarks", result->remarks);
 }
 
 static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
@@ -110,9 +129,7 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
     if (result->trait) {
         set_trait(cx, object, result->trait);
     } else {
-        json_t *sides = tv_json_set(cx, object, "sides", json_object());
-        set_side(cx, sides, "src", &result->src);
-        set_side(cx, sides, "dst", &result->dst);
+        set_plan(cx, object, result);
     }
     json_t *findings = tv_json_set(cx, object, "findings", json_array());
     for (size_t i = 0; i < result->findings.count; i++)

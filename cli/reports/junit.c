@@ -58,6 +58,7 @@ static void put_case(tv_text *out, const tv_result *result)
     const tv_finding *lead = NULL;
     if (result->evidence[TV_BY_ALGEBRA])
         tv_printf(&log, "evidence: %s\n", tv_evidence_name(tv_best_evidence(result)));
+    tv_put_sides(&log, result);
     if (result->caveat)
         tv_printf(&log, "%s\n", result->caveat);
     for (size_t i = 0; i < result->findings.count; i++) {

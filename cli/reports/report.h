@@ -36,6 +36,15 @@ const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_findin
 /* "6 passed (6 on model evidence), 1 failed" */
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report);
 
+/* A plan's sides, with their counts and costs, and its remarks: indented, a line each. */
+void tv_put_sides(tv_text *out, const tv_result *result);
+
+/* A line for each swept plan that does not hold, and a count. */
+void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report);
+
+/* Whose cost model it is, if any plan touches memory. */
+void tv_put_cost_caveat(tv_text *out, const tv_report *report);
+
 /* The file of a place; NULL for none, and for text that is in no file. */
 const char *tv_file_of(tv_span at);
 

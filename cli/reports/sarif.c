@@ -84,7 +84,7 @@ static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
 static const tv_rule undecided = {
     .name = "undecided",
     .severity = TV_WARNING,
-    .summary = "a trait could be neither proved nor refuted",
+    .summary = "a trait or a plan could be neither proved nor refuted",
     .why = "What was not checked is never passed. The message says what stood in the way.",
 };
 

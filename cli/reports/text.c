@@ -154,8 +154,12 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
     tv_ctx *cx = out->cx;
     tv_map by_key = {0};
     TV_LIST(trouble *) troubles = {0};
+    bool sampled = false; /* of the swept plans, only the first to fail is told in full */
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
+        if (result->swept && !style.verbose && (sampled || result->outcome != TV_RESULT_FAIL))
+            continue;
+        sampled = sampled || result->swept;
         const char *key = trouble_key(cx, result);
         trouble *known = tv_map_get(&by_key, key, strlen(key));
         if (known) {
@@ -169,38 +173,6 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
     }
     for (size_t i = 0; i < troubles.count && !tv_failed(cx); i++)
         put_trouble(out, style, troubles.at[i]);
-}
-
-static void put_accesses(tv_text *out, const tv_side_result *side)
-{
-    for (size_t thread = 0; side->accesses && thread < side->threads; thread++) {
-        tv_printf(out, "      T%zu:", thread);
-        for (size_t i = 0; i < side->accesses[thread].count; i++) {
-            int64_t offset = side->accesses[thread].at[i];
-            if (offset == TV_GUARDED_OFF)
-                tv_put(out, " -");
-            else
-                tv_printf(out, " %" PRId64, offset);
-        }
-        tv_put(out, "\n");
-    }
-}
-
-static void put_side(tv_text *out, const char *name, const tv_side_result *side)
-{
-    if (!side->present)
-        return;
-    tv_printf(
-        out, "    %s, %s: %" PRId64 " missed, %" PRId64 " duplicated, %" PRId64 " out of bounds",
-        name, tv_space_name(side->space), side->missed, side->duplicated, side->out_of_bounds);
-    if (side->costed && side->space == TV_SHARED)
-        tv_printf(out, "; %" PRId64 " wavefront%s (ideal %" PRId64 ")", side->wavefronts,
-                  tv_plural(side->wavefronts), side->ideal_wavefronts);
-    if (side->costed && side->space == TV_GLOBAL)
-        tv_printf(out, "; %" PRId64 " sector%s (ideal %" PRId64 ")", side->sectors,
-                  tv_plural(side->sectors), side->ideal_sectors);
-    tv_put(out, "\n");
-    put_accesses(out, side);
 }
 
 static tv_ink ink_of(tv_outcome outcome)
@@ -235,8 +207,7 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
         tv_put_inked(out, colour, TV_DIM, tv_string(&remark));
     }
     tv_put(out, "\n");
-    put_side(out, "src", &result->src);
-    put_side(out, "dst", &result->dst);
+    tv_put_sides(out, result);
     if (result->caveat && !is_by_name(result))
         put_note(out, colour, result->caveat);
 }
@@ -249,7 +220,7 @@ static void put_rows(tv_text *out, const tv_report *report, tv_report_style styl
     size_t outcome_width = 0, name_width = 0, left_out = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if (!all && result->outcome != TV_RESULT_SKIPPED)
+        if ((!all && result->outcome != TV_RESULT_SKIPPED) || (result->swept && !style.verbose))
             continue;
         if (!all && rows.count == FEW_RESULTS) {
             left_out++;
@@ -329,6 +300,9 @@ void tv_put_text_report(tv_text *out, const tv_report *report, tv_report_style s
         return;
     put_troubles(out, report, style);
     put_rows(out, report, style);
+    if (!style.verbose)
+        tv_put_sweeps(out, style.colour, report);
+    tv_put_cost_caveat(out, report);
     put_caveats(out, report, style.verbose || report->results.count <= FEW_RESULTS);
     tv_put_summary(out, style.colour, report);
 }

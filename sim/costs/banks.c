@@ -13,7 +13,7 @@ static bool pairs_agree(const int64_t *addresses, uint32_t on, int partner)
 }
 
 /* A wide load in which lanes share addresses in pairs returns half as much, so phases merge. */
-static bool merges(const tv_request *r)
+static bool merges(const tv_warp_request *r)
 {
     if (r->kind != TV_PLAIN_COPY || r->store)
         return false;
@@ -26,7 +26,7 @@ static bool merges(const tv_request *r)
     return pairs_agree(addresses, on, 1) || pairs_agree(addresses, on, 2);
 }
 
-static int lanes_in_phase(const tv_request *r)
+static int lanes_in_phase(const tv_warp_request *r)
 {
     if (r->bytes <= TV_BANK_BYTES)
         return TV_WARP;
@@ -74,7 +74,7 @@ static tv_phase serve_phase(const tv_stretch *first, const tv_stretch *end)
     return phase;
 }
 
-tv_phases tv_serve(const tv_request *request)
+tv_phases tv_serve(const tv_warp_request *request)
 {
     tv_phases phases = {0};
     int lanes = lanes_in_phase(request);

@@ -25,6 +25,6 @@ typedef struct {
     int wavefronts, ideal; /* of the whole request */
 } tv_phases;
 
-tv_phases tv_serve(const tv_request *request);
+tv_phases tv_serve(const tv_warp_request *request);
 
 #endif

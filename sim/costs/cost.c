@@ -29,8 +29,8 @@ tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     return cost;
 }
 
-tv_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
-                            const tv_cost *cost)
+tv_warp_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                                 const tv_cost *cost)
 {
     tv_requests all = tv_requests_of(cx, plan, side);
     all.next = cost->worst;

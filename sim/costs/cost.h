@@ -15,7 +15,7 @@ typedef struct {
 tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
 
 /* The request that `cost->worst` stands for; it has no stretches on failure. */
-tv_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
-                            const tv_cost *cost);
+tv_warp_request tv_worst_request(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                                 const tv_cost *cost);
 
 #endif

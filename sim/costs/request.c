@@ -26,8 +26,8 @@ tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 }
 
 /* Adds the bits [from, to) of the operand whose elements are at `offsets`. */
-static bool add_lane(tv_request *r, int lane, const int64_t *offsets, int64_t bits, int64_t from,
-                     int64_t to)
+static bool add_lane(tv_warp_request *r, int lane, const int64_t *offsets, int64_t bits,
+                     int64_t from, int64_t to)
 {
     for (int64_t e = from ? from / bits : 0; e * bits < to;) {
         int64_t first = e++, start;
@@ -49,7 +49,7 @@ static bool add_lane(tv_request *r, int lane, const int64_t *offsets, int64_t bi
 static bool gather(tv_requests *all, int64_t part)
 {
     const tv_side *side = all->side;
-    tv_request *r = &all->request;
+    tv_warp_request *r = &all->request;
     int64_t bits = side->element_bits, from = part * r->bytes * 8;
     int64_t to = part == all->parts - 1 ? side->width * bits : from + (int64_t)r->bytes * 8;
     int64_t thread = r->warp * TV_WARP;

@@ -5,8 +5,6 @@
 
 #include "sim/plans/slots.h"
 
-enum { TV_WARP = 32 };
-
 /* Contiguous bytes that one lane names. A legal vector is one stretch; a scattered one, several. */
 typedef struct {
     int64_t address; /* in bytes, from the side's base */
@@ -20,7 +18,7 @@ typedef struct {
     tv_stretch *stretches; /* in order of lane; a lane that is off has none */
     int count;
     int64_t warp, step;
-} tv_request;
+} tv_warp_request;
 
 /* Whether the cost model applies. */
 bool tv_is_costed(const tv_plan *plan, const tv_side *side);
@@ -32,7 +30,7 @@ bool tv_is_costed(const tv_plan *plan, const tv_side *side);
  *         use(&all.request);
  */
 typedef struct {
-    tv_request request;
+    tv_warp_request request;
     tv_ctx *cx;
     const tv_side *side;
     int64_t threads, parts;

@@ -1,6 +1,7 @@
 #include "sim/costs/sectors.h"
 
-/* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower. */
+/* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower.
+ */
 static void sort_by_address(tv_stretch *at, int count)
 {
     static const int gaps[] = {701, 132, 36, 5, 1};
@@ -15,7 +16,7 @@ static void sort_by_address(tv_stretch *at, int count)
     }
 }
 
-tv_traffic tv_count_sectors(tv_request *request)
+tv_traffic tv_count_sectors(tv_warp_request *request)
 {
     sort_by_address(request->stretches, request->count);
     tv_traffic t = {0};

@@ -12,6 +12,6 @@ typedef struct {
 } tv_traffic;
 
 /* It sorts the request's stretches by address. */
-tv_traffic tv_count_sectors(tv_request *request);
+tv_traffic tv_count_sectors(tv_warp_request *request);
 
 #endif

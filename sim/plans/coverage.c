@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
     tv_ctx *cx;
     page *pages, spare; /* `spare` takes the marks once memory has run out */
-    int bits;                  /* there is room for 1 << bits pages */
+    int bits;           /* there is room for 1 << bits pages */
     size_t count;
 } marks;
 
@@ -139,7 +139,7 @@ tv_coverage tv_cover(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
                      .first_slot = TV_NONE,
                      .repeat_slot = TV_NONE,
                      .stray_slot = TV_NONE};
-    if (!side->present || (!side->offsets && !side->coordinates))
+    if (!side->present || !side->rows || (!side->offsets && !side->coordinates))
         return c;
     tv_mark mark = tv_ctx_mark(cx);
     marks m = {.cx = cx};

@@ -12,8 +12,8 @@ typedef struct {
     int64_t out_of_bounds; /* touched, and neither wanted nor padding */
 
     /* The first of each, or TV_NONE. */
-    int64_t missed_index;             /* in `wanted` */
-    int64_t first_slot, repeat_slot;  /* two that touch one address */
+    int64_t missed_index;            /* in `wanted` */
+    int64_t first_slot, repeat_slot; /* two that touch one address */
     int64_t stray_slot;
 } tv_coverage;
 

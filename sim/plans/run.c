@@ -98,13 +98,9 @@ const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan)
 /* Whether `slot` holds the element of this index. What is out of bounds is not judged here. */
 static inline bool holds(const tv_side *side, int64_t slot, int64_t index)
 {
-    if (side->coordinates && side->coordinates[slot] < 0)
-        return true;
-    if (!side->offsets)
-        return !side->coordinates || side->coordinates[slot] == index;
-    if (index >= side->rows * side->columns || !tv_is_offset(side->wanted[index]))
-        return !side->coordinates || side->coordinates[slot] == index;
-    return side->wanted[index] == side->offsets[slot];
+    if (side->offsets && index < side->rows * side->columns && tv_is_offset(side->wanted[index]))
+        return side->wanted[index] == side->offsets[slot];
+    return !side->coordinates || side->coordinates[slot] < 0 || side->coordinates[slot] == index;
 }
 
 static inline int64_t index_at(const tv_side *side, int64_t slot)

@@ -18,7 +18,7 @@ const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan);
 /* Of the elements that landed on a wanted coordinate. */
 typedef struct {
     int64_t count;
-    int64_t wrong;     /* they belong elsewhere, or are torn */
+    int64_t wrong; /* they belong elsewhere, or are torn */
     int64_t undefined;
     int64_t wrong_slot, undefined_slot; /* the first of each in dst, or TV_NONE */
 } tv_arrivals;

@@ -25,10 +25,10 @@ static inline bool tv_are_legal(const tv_vectors *vectors)
 
 /* One leaf of a side's layout. */
 typedef struct {
-    int mode;            /* the top-level one that holds it */
-    int64_t weight;      /* the step in the element's index for one step along it */
+    int mode;       /* the top-level one that holds it */
+    int64_t weight; /* the step in the element's index for one step along it */
     int64_t shape;
-    tv_int stride;       /* if it is unknown, a divisor */
+    tv_int stride;        /* if it is unknown, a divisor */
     tv_spelling spelling; /* of the stride */
 } tv_axis;
 

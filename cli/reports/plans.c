@@ -1,0 +1,114 @@
+/* What the text formats say of plans: each side's counts and costs, and sweeps in brief. */
+#include "cli/reports/report.h"
+
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+
+static void put_accesses(tv_text *out, const tv_side_result *side)
+{
+    for (size_t thread = 0; side->accesses && thread < side->threads; thread++) {
+        tv_printf(out, "      T%zu:", thread);
+        for (size_t i = 0; i < side->accesses[thread].count; i++) {
+            int64_t offset = side->accesses[thread].at[i];
+            if (offset == TV_GUARDED_OFF)
+                tv_put(out, " -");
+            else
+                tv_printf(out, " %" PRId64, offset);
+        }
+        tv_put(out, "\n");
+    }
+}
+
+static bool is_in_memory(const tv_side_result *side)
+{
+    return side->present && (side->space == TV_SHARED || side->space == TV_GLOBAL);
+}
+
+static void put_side(tv_text *out, const char *name, const tv_side_result *side)
+{
+    if (!side->present)
+        return;
+    tv_printf(out, "    %s, %s", name, tv_space_name(side->space));
+    if (side->instruction.kind && is_in_memory(side))
+        tv_printf(out, ", %s", tv_instruction_text(out->cx, side->instruction));
+    if (side->counted)
+        tv_printf(out, ": %" PRId64 " missed, %" PRId64 " duplicated, %" PRId64 " out of bounds",
+                  side->missed, side->duplicated, side->out_of_bounds);
+    if (side->costed) {
+        bool shared = side->space == TV_SHARED;
+        int64_t cost = shared ? side->wavefronts : side->sectors;
+        tv_printf(out, "%c %" PRId64 " %s%s (ideal %" PRId64 ")", side->counted ? ';' : ':', cost,
+                  shared ? "wavefront" : "sector", tv_plural(cost),
+                  shared ? side->ideal_wavefronts : side->ideal_sectors);
+    }
+    tv_put(out, "\n");
+    put_accesses(out, side);
+}
+
+void tv_put_sides(tv_text *out, const tv_result *result)
+{
+    put_side(out, "src", &result->src);
+    put_side(out, "dst", &result->dst);
+    for (size_t i = 0; i < result->remarks.count; i++)
+        tv_put_printable(out, tv_format(out->cx, "    %s\n", result->remarks.at[i]));
+}
+
+void tv_put_cost_caveat(tv_text *out, const tv_report *report)
+{
+    bool costed = false, uncosted = false;
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_side_result *src = &report->results.at[i]->src, *dst = &report->results.at[i]->dst;
+        costed = costed || src->costed || dst->costed;
+        uncosted =
+            uncosted || (!src->costed && !dst->costed && (is_in_memory(src) || is_in_memory(dst)));
+    }
+    if (uncosted)
+        tv_put(out,
+               "Costs are given only for NVIDIA's instructions: the cost model is NVIDIA's.\n");
+    else if (costed)
+        tv_put(out, "The cost model is NVIDIA's.\n");
+}
+
+/* "missed, out-of-bounds": each rule that fired and counts, once. */
+static const char *rules_text(tv_ctx *cx, const tv_result *result)
+{
+    tv_text out = {.cx = cx};
+    const tv_rule *last = NULL;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (finding->suppressed || finding->rule == last)
+            continue;
+        last = finding->rule;
+        tv_printf(&out, "%s%s", out.length ? ", " : "", last->name);
+    }
+    return tv_string(&out);
+}
+
+void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
+{
+    size_t swept = 0, listed = 0, warned = 0;
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_result *result = report->results.at[i];
+        if (!result->swept)
+            continue;
+        swept++;
+        const char *rules = rules_text(out->cx, result);
+        if (result->outcome == TV_RESULT_PASS) {
+            warned += *rules != '\0';
+            continue;
+        }
+        bool failed = result->outcome == TV_RESULT_FAIL;
+        listed++;
+        tv_put_inked(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
+        tv_put_printable(out, tv_format(out->cx, "  %s  ", tv_result_title(out->cx, result)));
+        tv_put_inked(out, colour, TV_DIM, failed ? rules : result->reason);
+        tv_put(out, "\n");
+    }
+    if (!swept)
+        return;
+    tv_printf(out, "%s%zu of %zu configurations hold", listed ? "\n" : "", swept - listed, swept);
+    if (warned)
+        tv_printf(out, ", %zu with warnings", warned);
+    tv_put(out, "; --verbose reports each in full.\n");
+}

@@ -1,0 +1,48 @@
+#include "cli/library.h"
+#include "cli/reports/report.h"
+#include "verify/verify.h"
+
+static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+{
+    if (!arguments->operands.count) {
+        tv_fail(cx, "sim needs a plan; 'tvcheck sim --help' shows some");
+        return TV_EXIT_BAD_INPUT;
+    }
+    tv_verify_options options = {
+        .library = tv_library_options_of(arguments),
+        .plans_only = true,
+        .accesses = tv_option_given(arguments, "accesses"),
+        .strict = tv_option_given(arguments, "strict"),
+    };
+    return tv_deliver_report(cx, arguments, tv_verify(cx, arguments->operands, &options));
+}
+
+static const tv_option options[] = {
+    TV_LIBRARY_OPTIONS,
+    {"accesses", 0, NULL, "list each thread's element offsets, in order"},
+    {"strict", 0, NULL, "fail on warnings"},
+    {"format", 0, tv_report_formats, "the report's format (default: text)"},
+    {"output", 'o', "FILE", "write the report to this file"},
+    {"verbose", 'v', NULL, "report every plan of a sweep in full"},
+    {0},
+};
+
+const tv_command tv_sim_command = {
+    .name = "sim",
+    .operands = "EXPR...",
+    .summary = "check and cost a whole copy",
+    .details = "Simulates a plan: copy(...), wavefronts(...) or another scheme's. It checks that\n"
+               "each element arrives once and at its own coordinate, and that every vector is\n"
+               "contiguous and aligned. For NVIDIA's instructions it counts shared-memory\n"
+               "wavefronts and global sectors. A list of plans is a sweep, of which only the\n"
+               "failures are listed. A .tv file stands for the plans in it.\n\n"
+               "Exit status: 0 all holds, 1 something is refuted, 2 bad input or a plan past the\n"
+               "size limit, 3 something is undecided.",
+    .examples = "  tvcheck sim 'copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>,\n"
+                "                                    (16,8):(8,1), (1,8):(0,1)),\n"
+                "                    src=gmem((64,64):(64,1)), dst=smem((64,64):(64,1)))'\n"
+                "  tvcheck sim 'wavefronts(\"ld.shared.b32\", 32:128)'\n"
+                "  tvcheck sim --from kernel.tv load_a",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,126 @@
+#include "sim/functions.h"
+
+#include "algebra/evaluate.h"
+#include "sim/costs/cost.h"
+#include "sim/plans/vectors.h"
+
+#include <inttypes.h>
+
+#define FARTHEST_BYTE ((int64_t)1 << 48)
+
+/* One instruction of one warp. */
+typedef struct {
+    tv_instruction instruction;
+    int64_t addresses[TV_WARP]; /* TV_GUARDED_OFF for a lane that is off */
+} access;
+
+/* Its elements are bytes. It has no tensor, so there is nothing to cover. */
+static tv_plan *lower_access(tv_ctx *cx, const void *parameters)
+{
+    const access *a = parameters;
+    bool store = a->instruction.to == TV_SHARED;
+    int64_t bytes = (store ? tv_instruction_dst_bits : tv_instruction_src_bits)(a->instruction) / 8;
+    int64_t *offsets = tv_plan_offsets(cx, TV_WARP, 1, bytes);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = TV_WARP, .lanes = TV_WARP, .nvidia = true);
+    if (!plan)
+        return NULL;
+    for (int64_t i = 0; i < TV_WARP * bytes; i++) {
+        int64_t address = a->addresses[i / bytes];
+        offsets[i] = tv_is_offset(address) ? address + i % bytes : address;
+    }
+    *(store ? &plan->dst : &plan->src) = (tv_side){.present = true,
+                                                   .space = TV_SHARED,
+                                                   .element_bits = 8,
+                                                   .align = (int64_t)TV_BANKS * TV_BANK_BYTES,
+                                                   .instruction = a->instruction,
+                                                   .steps = 1,
+                                                   .width = bytes,
+                                                   .offsets = offsets};
+    return plan;
+}
+
+static tv_instruction instruction_of(tv_ctx *cx, const tv_call *call)
+{
+    const char *opcode = tv_arg_string(cx, call, 0);
+    tv_instruction instruction = opcode ? tv_instruction_parse(opcode) : (tv_instruction){0};
+    const char *flaw = tv_instruction_flaw(cx, instruction);
+    if (opcode && instruction.from != TV_SHARED && instruction.to != TV_SHARED)
+        tv_fail_at(cx, call->spans[0],
+                   "'%s' is no access to shared memory that has a model; those are like "
+                   "ld.shared.b32, st.shared.v4.f32, ldmatrix.x4, stmatrix.x2.trans and "
+                   "cp.async.ca.shared.global.b64",
+                   opcode);
+    else if (flaw)
+        tv_fail_at(cx, call->spans[0], "%s", flaw);
+    return instruction;
+}
+
+/* The address of one lane, from a tuple of them or from a layout. */
+static int64_t address_of(tv_ctx *cx, const tv_tuple *given, int lane, tv_span at)
+{
+    const tv_tuple *item = given->kind == TV_TUPLE_LIST ? given->items[lane]
+                           : given->kind == TV_TUPLE_LAYOUT
+                               ? tv_tuple_of(cx, tv_at(cx, given->layout, tv_int_of(lane)))
+                               : given;
+    if (!item || item->kind == TV_TUPLE_UNDERSCORE)
+        return TV_GUARDED_OFF;
+    if (item->kind != TV_TUPLE_INT || !tv_int_fits(item->value) || item->value.word < 0 ||
+        item->value.word >= FARTHEST_BYTE)
+        tv_fail_at(cx, at, "lane %d needs a byte address below 2^48, or _ if it is off, not %s",
+                   lane, tv_tuple_text(cx, item));
+    return tv_failed(cx) ? TV_GUARDED_OFF : item->value.word;
+}
+
+static void read_addresses(tv_ctx *cx, const tv_call *call, access *a)
+{
+    const tv_tuple *given = tv_arg_tuple(cx, call, 1);
+    if (!given)
+        return;
+    tv_int count = given->kind == TV_TUPLE_LAYOUT ? tv_size(cx, given->layout)
+                                                  : tv_int_of((int64_t)tv_tuple_rank(given));
+    if (tv_int_lt(tv_int_of(TV_WARP), count))
+        tv_fail_at(cx, call->spans[1], "a warp has %d lanes, but there are %s addresses", TV_WARP,
+                   tv_int_text(cx, count));
+    int needed = tv_moves_matrices(a->instruction) ? a->instruction.rows * a->instruction.count : 0;
+    for (int lane = 0; lane < TV_WARP && !tv_failed(cx); lane++) {
+        a->addresses[lane] =
+            lane < count.word ? address_of(cx, given, lane, call->spans[1]) : TV_GUARDED_OFF;
+        if (lane < needed && !tv_is_offset(a->addresses[lane]))
+            tv_fail_at(cx, call->spans[1], "%s needs the addresses of lanes 0 to %d",
+                       tv_instruction_text(cx, a->instruction), needed - 1);
+    }
+}
+
+/* The count; or NULL, if the instruction would fault. */
+static const char *figure_of(tv_ctx *cx, const access *a)
+{
+    const tv_plan *plan = lower_access(cx, a);
+    if (!plan)
+        return NULL;
+    const tv_side *side = plan->src.present ? &plan->src : &plan->dst;
+    tv_vectors vectors = tv_check_vectors(cx, plan, side);
+    if (!tv_are_legal(&vectors))
+        return NULL;
+    return tv_format(cx, "%" PRId64, tv_cost_of(cx, plan, side).actual);
+}
+
+static const tv_value *wavefronts(tv_ctx *cx, const tv_call *call)
+{
+    access a = {instruction_of(cx, call)};
+    read_addresses(cx, call, &a);
+    if (tv_failed(cx))
+        return NULL;
+    const char *text = tv_format(cx, "wavefronts(%s,%s)", tv_value_text(cx, call->values[0]),
+                                 tv_value_text(cx, call->values[1]));
+    tv_recipe recipe = {lower_access, tv_duplicate(cx, &a, sizeof a), text, .at = call->at,
+                        .figure = figure_of(cx, &a)};
+    return tv_value_object(cx, &tv_recipe_class, tv_duplicate(cx, &recipe, sizeof recipe));
+}
+
+const tv_function tv_sim_functions[] = {
+    {"wavefronts", "instruction, addresses", wavefronts,
+     "One shared-memory instruction of an NVIDIA warp, as a plan, from its lanes' byte addresses: "
+     "a tuple, with _ for a lane that is off, or a layout.",
+     "wavefronts(\"ld.shared.b32\", 32:128)", "32"},
+    {0},
+};

@@ -1,0 +1,111 @@
+/* The copy wastes no bandwidth. The cost of vectors that are not legal is not worth a warning. */
+#include "verify/plans/examples.h"
+#include "verify/plans/words.h"
+
+enum { ADDRESSES_SHOWN = 4 };
+
+static bool is_wasteful(const tv_simulated_side *s, tv_space space)
+{
+    return s->side->space == space && s->cost.wasteful && tv_are_legal(&s->vectors);
+}
+
+static tv_finding *refute_cost(tv_check *check, const tv_simulated_side *s, const char *unit,
+                               const tv_warp_request *worst)
+{
+    tv_finding *f = tv_refute_side(check, s, "%s takes %" PRId64 " %s, where %" PRId64 " would do",
+                                   s->name, s->cost.actual, unit, s->cost.ideal);
+    tv_add_number(check->cx, &f->witness, "warp", worst->warp);
+    tv_add_number(check->cx, &f->witness, "step", worst->step);
+    return f;
+}
+
+static const char *request_text(tv_ctx *cx, const tv_side *side, const tv_warp_request *request)
+{
+    return tv_format(cx, "warp %" PRId64 ", step %" PRId64 " (%s)", request->warp, request->step,
+                     tv_instruction_text(cx, side->instruction));
+}
+
+/* "0, 128, 256, 384, ..." */
+static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, uint32_t lanes)
+{
+    tv_text out = {.cx = cx};
+    for (int i = 0, shown = 0; i < request->count && shown <= ADDRESSES_SHOWN; i++) {
+        if (!(lanes >> request->stretches[i].lane & 1))
+            continue;
+        tv_put(&out, shown ? ", " : "");
+        if (shown++ < ADDRESSES_SHOWN)
+            tv_printf(&out, "%" PRId64, request->stretches[i].address);
+        else
+            tv_put(&out, "...");
+    }
+    return tv_string(&out);
+}
+
+static void conflicts_on(tv_check *check, const tv_simulated_side *s)
+{
+    tv_ctx *cx = check->cx;
+    if (!is_wasteful(s, TV_SHARED))
+        return;
+    tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
+    tv_phases phases = tv_serve(&request);
+    tv_phase worst = {0};
+    for (int i = 0; i < phases.count; i++)
+        if (phases.at[i].wavefronts > worst.wavefronts)
+            worst = phases.at[i];
+    const char *lanes = tv_lanes_text(cx, worst.colliding);
+    tv_finding *f = refute_cost(check, s, "wavefronts", &request);
+    tv_note(cx, f, "%s: lanes %s need %d different words of bank %d",
+            request_text(cx, s->side, &request), lanes, worst.wavefronts, worst.bank);
+    tv_note(cx, f, "their byte addresses are %s", addresses_text(cx, &request, worst.colliding));
+    tv_add_text(cx, &f->witness, "lanes", lanes);
+    tv_add_number(cx, &f->witness, "bank", worst.bank);
+    tv_add_number(cx, &f->witness, "ways", worst.wavefronts);
+}
+
+static void check_bank_conflict(tv_check *check)
+{
+    tv_on_each_side(check, conflicts_on);
+}
+
+static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
+{
+    tv_ctx *cx = check->cx;
+    if (!is_wasteful(s, TV_GLOBAL))
+        return;
+    /* Another value of an unknown stride could align the rows, and save up to half. */
+    if (s->side->layout && tv_layout_has_spelling(s->side->layout, TV_UNKNOWN) &&
+        s->cost.actual <= 2 * s->cost.ideal)
+        return;
+    tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
+    const char *addresses = addresses_text(cx, &request, UINT32_MAX);
+    tv_traffic traffic = tv_count_sectors(&request);
+    tv_finding *f = refute_cost(check, s, "sectors", &request);
+    tv_note(cx, f, "%s: %d bytes lie in %d sectors of %d", request_text(cx, s->side, &request),
+            traffic.bytes, traffic.sectors, TV_SECTOR_BYTES);
+    tv_note(cx, f, "its lanes' byte addresses are %s", addresses);
+    tv_add_number(cx, &f->witness, "bytes", traffic.bytes);
+    tv_add_number(cx, &f->witness, "sectors", traffic.sectors);
+}
+
+static void check_uncoalesced(tv_check *check)
+{
+    tv_on_each_side(check, uncoalesced_on);
+}
+
+const tv_rule tv_cost_rules[] = {
+    {"bank-conflict", TV_WARNING, "shared memory takes more wavefronts than it has phases",
+     "Lanes that are served together, and need different words of one bank, take turns. The fix is "
+     "the swizzle, or else the least padding, that costs least. The cost model is NVIDIA's, so "
+     "other vendors' copies are not judged.",
+     TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,64):(64,1))"),
+     TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem(Sw<3,3,3> o 0 o (16,64):(64,1))"),
+     .check[TV_KIND_PLAN] = check_bank_conflict},
+    {"uncoalesced", TV_WARNING, "global memory moves more sectors than the bytes would fill",
+     "A warp's instruction moves every 32-byte sector that it touches, so neighbouring lanes "
+     "should have neighbouring addresses. Caches are not modelled. The cost model is NVIDIA's, so "
+     "other vendors' copies are not judged.",
+     TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(1,16))"),
+     TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(8,1))"),
+     .check[TV_KIND_PLAN] = check_uncoalesced},
+    {0},
+};

@@ -1,0 +1,196 @@
+/* Each element is copied once, to its own coordinate, and nothing else is touched. */
+#include "verify/plans/examples.h"
+#include "verify/plans/words.h"
+
+/* A side in registers only mirrors the side in memory, which names the same fault better. */
+static bool is_mirror(const tv_check *check, const tv_simulated_side *s)
+{
+    const tv_simulation *sim = check->simulation;
+    const tv_simulated_side *other = s == &sim->src ? &sim->dst : &sim->src;
+    return !s->side->offsets && other->coverage.missed && (other->side->offsets || s == &sim->dst);
+}
+
+static void missed_on(tv_check *check, const tv_simulated_side *s)
+{
+    tv_ctx *cx = check->cx;
+    const tv_coverage *c = &s->coverage;
+    if (!c->missed || is_mirror(check, s))
+        return;
+    tv_finding *f =
+        tv_refute_side(check, s, "no thread %s %" PRId64 " of the %" PRId64 " elements of %s",
+                       tv_verb_of(check, s), c->missed, c->wanted, s->name);
+    const char *coordinate = tv_coordinate_text(cx, s->side, c->missed_index);
+    tv_add_text(cx, &f->witness, "coordinate", coordinate);
+    if (!s->side->offsets) {
+        tv_note(cx, f, "the first is element %s", coordinate);
+        return;
+    }
+    int64_t offset = s->side->wanted[c->missed_index];
+    tv_note(cx, f, "the first is element %s at offset %" PRId64, coordinate, offset);
+    tv_add_number(cx, &f->witness, "offset", offset);
+}
+
+static void check_missed(tv_check *check)
+{
+    tv_on_each_side(check, missed_on);
+}
+
+static void check_duplicate_write(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_simulated_side *s = &check->simulation->dst;
+    const tv_side *side = s->side;
+    const tv_coverage *c = &s->coverage;
+    if (!c->duplicated || !side->offsets)
+        return;
+    tv_finding *f = tv_refute_side(
+        check, s, "%" PRId64 " of the %" PRId64 " elements of dst %s written more than once",
+        c->duplicated, c->wanted, c->duplicated == 1 ? "is" : "are");
+    tv_note(cx, f, "offset %" PRId64 " is written by %s, and again by %s",
+            side->offsets[c->repeat_slot], tv_holder_text(cx, side, c->first_slot),
+            tv_holder_text(cx, side, c->repeat_slot));
+    int64_t first = side->coordinates ? side->coordinates[c->first_slot] : TV_NONE;
+    int64_t again = side->coordinates ? side->coordinates[c->repeat_slot] : TV_NONE;
+    if (side->layout && first >= 0 && again >= 0 && first != again &&
+        side->wanted[first] == side->wanted[again])
+        tv_note(cx, f, "the layout of dst gives elements %s and %s that one offset",
+                tv_coordinate_text(cx, side, first), tv_coordinate_text(cx, side, again));
+    tv_witness_value(cx, f, side, c->repeat_slot);
+    tv_add_number(cx, &f->witness, "first_thread", c->first_slot / tv_values_each(side));
+    tv_add_number(cx, &f->witness, "first_value", c->first_slot % tv_values_each(side));
+}
+
+/* A guard tests only the first element of a vector, and may let the rest over the edge. */
+static bool straddles_edge(const tv_side *side, int64_t slot)
+{
+    if (!side->coordinates || slot % side->width == 0)
+        return false;
+    int64_t head = side->coordinates[slot - slot % side->width], index = side->coordinates[slot];
+    return head >= 0 && tv_is_offset(side->wanted[head]) &&
+           (index < 0 || !tv_is_offset(side->wanted[index]));
+}
+
+static void strays_on(tv_check *check, const tv_simulated_side *s)
+{
+    tv_ctx *cx = check->cx;
+    const tv_coverage *c = &s->coverage;
+    if (!c->out_of_bounds)
+        return;
+    tv_finding *f =
+        tv_refute_side(check, s, "it %s %" PRId64 " element%s outside %s", tv_verb_of(check, s),
+                       c->out_of_bounds, tv_plural(c->out_of_bounds), s->name);
+    tv_note(cx, f, "%s %s %s", tv_holder_text(cx, s->side, c->stray_slot), tv_verb_of(check, s),
+            tv_element_text(cx, s->side, c->stray_slot));
+    if (straddles_edge(s->side, c->stray_slot))
+        tv_note(cx, f, "its vector of %" PRId64 " starts inside, at %s, and crosses the edge",
+                s->side->width,
+                tv_element_text(cx, s->side, c->stray_slot - c->stray_slot % s->side->width));
+    tv_witness_value(cx, f, s->side, c->stray_slot);
+}
+
+static void check_out_of_bounds(tv_check *check)
+{
+    tv_on_each_side(check, strays_on);
+}
+
+static void refute_arrival(tv_check *check, const tv_simulation *sim)
+{
+    tv_ctx *cx = check->cx;
+    const tv_side *src = sim->src.side, *dst = sim->dst.side;
+    int64_t to = sim->arrivals.wrong_slot, from = sim->landing[to];
+    tv_finding *f = tv_refute_side(
+        check, &sim->dst, "%" PRId64 " of %" PRId64 " elements arrive at another coordinate",
+        sim->arrivals.wrong, sim->arrivals.count);
+    const char *instruction = tv_instruction_text(cx, src->instruction);
+    const char *got = from < 0 ? "pieces of several elements"
+                               : tv_format(cx, "%s of src (%s)", tv_element_text(cx, src, from),
+                                           tv_holder_text(cx, src, from));
+    tv_note(cx, f, "%s stands for %s, but %s gives it %s", tv_holder_text(cx, dst, to),
+            tv_element_text(cx, dst, to), instruction, got);
+    tv_witness_value(cx, f, dst, to);
+    if (from >= 0 && src->coordinates && src->coordinates[from] >= 0)
+        tv_add_text(cx, &f->witness, "arrives",
+                    tv_coordinate_text(cx, src, src->coordinates[from]));
+}
+
+static void check_wrong_element(tv_check *check)
+{
+    const tv_simulation *sim = check->simulation;
+    const tv_plan *plan = sim->plan;
+    if (!plan->paired || !plan->src.present || !plan->dst.present ||
+        !tv_are_legal(&sim->src.vectors) || !tv_are_legal(&sim->dst.vectors))
+        return;
+    if (!sim->landing)
+        tv_leave_undecided(check, "no model fits its instruction, so it was not run");
+    else if (!plan->src.coordinates && !plan->dst.coordinates)
+        tv_leave_undecided(check, "its accesses name no coordinates");
+    else
+        check->result->evidence[TV_BY_MODEL] = true;
+    if (sim->arrivals.wrong)
+        refute_arrival(check, sim);
+}
+
+static bool is_idle_on(const tv_side *side, int64_t thread)
+{
+    for (int64_t step = 0; side->present && side->offsets && step < side->steps; step++)
+        if (side->offsets[tv_slot(side, thread, step)] != TV_NO_ACCESS)
+            return false;
+    return !side->present || tv_is_heeded(side, thread);
+}
+
+static void check_idle_threads(tv_check *check)
+{
+    const tv_plan *plan = check->simulation->plan;
+    if (!plan->src.offsets && !plan->dst.offsets)
+        return;
+    int64_t idle = 0, first = 0;
+    for (int64_t thread = plan->threads; thread-- > 0;) {
+        if (is_idle_on(&plan->src, thread) && is_idle_on(&plan->dst, thread)) {
+            idle++;
+            first = thread;
+        }
+    }
+    if (!idle)
+        return;
+    tv_finding *f = tv_refute(check, TV_NOWHERE, "%" PRId64 " of %" PRId64 " threads copy nothing",
+                              idle, plan->threads);
+    tv_note(check->cx, f, "the first is thread %" PRId64, first);
+    tv_add_number(check->cx, &f->witness, "thread", first);
+}
+
+#define COOP_LOAD(waves)                                                                   \
+    "coop_load(block_dim=64, block_k=8, matrix_layout=col_ortho, data_layout=col_major,\n" \
+    "          vector_width=1, max_vector_width=1, wave_count=" #waves ")"
+
+const tv_rule tv_element_rules[] = {
+    {"missed", TV_ERROR, "a wanted element is never read or never written",
+     "The destination keeps what it held before. Too few threads are the usual cause.",
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=64"),
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"), .check[TV_KIND_PLAN] = check_missed},
+    {"duplicate-write", TV_ERROR, "an element of memory is written more than once",
+     "Nothing orders the writes of two threads, and one thread's second write loses its first. "
+     "Repeated reads are only counted, and so are copies of one element in several threads' "
+     "registers.",
+     TV_EXAMPLE_ROWS("dst=smem((16,64):(32,1))"), TV_EXAMPLE_ROWS("dst=smem((16,64):(64,1))"),
+     .check[TV_KIND_PLAN] = check_duplicate_write},
+    {"out-of-bounds", TV_ERROR, "an access touches an address that is not in the tensor",
+     "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
+     "guard tests the first element of each vector, so a ragged edge must fall between vectors.",
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,56))"),
+     .check[TV_KIND_PLAN] = check_out_of_bounds},
+    {"wrong-element", TV_ERROR, "an element arrives at another coordinate",
+     "The partition comes from the trait, but the elements are moved by a model of the "
+     "instruction. They part company if the trait is wrong, or if the instruction cuts elements of "
+     "this type in pieces. A copy whose instruction has no model is undecided.",
+     TV_EXAMPLE_LDMATRIX("copy_trait(SM75_U32x4_LDSM_N.SrcLayout,\n"
+                         "         SM75_U32x4_LDSM_N.DstLayout, instruction=\"ldmatrix.x4.trans\")",
+                         "src=smem((16,16):(24,1))"),
+     TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,16):(24,1))"),
+     .check[TV_KIND_PLAN] = check_wrong_element},
+    {"idle-threads", TV_WARNING, "some threads have no access to make",
+     "The copy is right, but slower than its thread count suggests. A thread whose accesses are "
+     "guarded off at an edge is not idle.",
+     COOP_LOAD(3), COOP_LOAD(4), .check[TV_KIND_PLAN] = check_idle_threads},
+    {0},
+};

@@ -1,0 +1,43 @@
+/* The words in which the plan rules name threads, elements and addresses. */
+#ifndef TV_VERIFY_PLANS_WORDS_H
+#define TV_VERIFY_PLANS_WORDS_H
+
+#include "sim/plans/simulate.h"
+#include "verify/rules.h"
+
+#include <inttypes.h>
+
+/* Runs a rule's check on each side that the plan has. */
+void tv_on_each_side(tv_check *check, void (*rule)(tv_check *check, const tv_simulated_side *s));
+
+/* A finding about one side. Its witness starts with "side". */
+TV_PRINTF(3, 4)
+tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const char *format, ...);
+
+/* "(3,16)": a number for each mode of the tensor. */
+const char *tv_coordinate_text(tv_ctx *cx, const tv_side *side, int64_t index);
+
+/* "thread 3, value 8" */
+const char *tv_holder_text(tv_ctx *cx, const tv_side *side, int64_t slot);
+
+/* "element (3,16) at offset 208", or as much of that as the slot has. */
+const char *tv_element_text(tv_ctx *cx, const tv_side *side, int64_t slot);
+
+/* "64", or "?{div=8}" */
+const char *tv_stride_text(tv_ctx *cx, const tv_axis *axis);
+
+/* "0-3, 8, 16" */
+const char *tv_lanes_text(tv_ctx *cx, uint32_t lanes);
+
+/* Adds "thread", "value", "offset" and "coordinate" to the finding's witness. */
+void tv_witness_value(tv_ctx *cx, tv_finding *finding, const tv_side *side, int64_t slot);
+
+/* Adds "mode" and "stride". */
+void tv_witness_axis(tv_ctx *cx, tv_finding *finding, const tv_axis *axis);
+
+static inline const char *tv_verb_of(const tv_check *check, const tv_simulated_side *s)
+{
+    return s == &check->simulation->src ? "reads" : "writes";
+}
+
+#endif
