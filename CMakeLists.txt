@@ -31,8 +31,10 @@ add_subdirectory(verify)
 add_subdirectory(cli)
 
 include(cmake/Library.cmake)
+include(cmake/tvcheckAddTest.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Packages.cmake)
   add_subdirectory(tests/bench)
   if(BUILD_TESTING)
     add_subdirectory(tests)

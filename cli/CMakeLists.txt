@@ -6,6 +6,9 @@ endif()
 
 add_executable(tvcheck main.c)
 target_link_libraries(tvcheck PRIVATE tv_cli)
-set_target_properties(tvcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(tvcheck PROPERTIES EXPORT_NAME cli
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 tv_configure(tvcheck)
-install(TARGETS tvcheck)
+add_executable(tvcheck::cli ALIAS tvcheck)
+
+add_subdirectory(manual)

@@ -14,7 +14,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         .accesses = tv_option_given(arguments, "accesses"),
         .strict = tv_option_given(arguments, "strict"),
     };
-    return tv_deliver_report(cx, arguments, tv_verify(cx, arguments->operands, &options));
+    return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
 static const tv_option options[] = {

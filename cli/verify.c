@@ -16,7 +16,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         .baseline = tv_option_value(arguments, "baseline", NULL),
         .write_baseline = tv_option_value(arguments, "write-baseline", NULL),
     };
-    return tv_deliver_report(cx, arguments, tv_verify(cx, arguments->operands, &options));
+    return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
 static const tv_option options[] = {

@@ -2,8 +2,8 @@
 
 include(CMakePackageConfigHelpers)
 
-set(library_objects $<TARGET_OBJECTS:tv_algebra>)
-set(library_needs PkgConfig::GMP)
+set(layers tv_algebra tv_traits tv_sim tv_kernels tv_verify)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE library_objects)
 
 add_library(tvcheck_shared SHARED ${library_objects})
 add_library(tvcheck_static STATIC ${library_objects})
@@ -17,8 +17,8 @@ foreach(target IN ITEMS tvcheck_shared tvcheck_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tvcheck LINKER_LANGUAGE C)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${target} PRIVATE ${library_needs})
-  add_dependencies(${target} tv_algebra)
+  target_link_libraries(${target} PRIVATE PkgConfig::GMP PkgConfig::Jansson ${CMAKE_DL_LIBS})
+  add_dependencies(${target} ${layers})
   tv_configure(${target})
 endforeach()
 
@@ -27,9 +27,9 @@ write_basic_package_version_file(tvcheckConfigVersion.cmake COMPATIBILITY SameMa
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/tvcheck.pc.in tvcheck.pc @ONLY)
 
-install(TARGETS tvcheck_shared tvcheck_static EXPORT tvcheckTargets)
+install(TARGETS tvcheck tvcheck_shared tvcheck_static EXPORT tvcheckTargets)
 install(DIRECTORY include/tvcheck TYPE INCLUDE)
 install(EXPORT tvcheckTargets NAMESPACE tvcheck:: DESTINATION ${package_dir})
-install(FILES cmake/tvcheckConfig.cmake ${PROJECT_BINARY_DIR}/tvcheckConfigVersion.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/tvcheckConfig.cmake cmake/tvcheckAddTest.cmake
+  ${PROJECT_BINARY_DIR}/tvcheckConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/tvcheck.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

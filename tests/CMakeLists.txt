@@ -1,6 +1,10 @@
 # One Criterion program for each folder of suites.
 
-pkg_check_modules(Criterion REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(Criterion QUIET IMPORTED_TARGET criterion)
+if(NOT Criterion_FOUND)
+  message(STATUS "tvcheck: building without the tests, which need Criterion")
+  return()
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(tv_test_support STATIC ${support_sources})

@@ -5,6 +5,7 @@
 #include "traits/plan.h"
 #include "traits/trait.h"
 #include "traits/transfer.h"
+#include "tvcheck/verify.h"
 
 typedef enum { TV_KIND_COPY, TV_KIND_MMA, TV_KIND_PLAN, TV_KINDS } tv_kind;
 
@@ -52,7 +53,7 @@ typedef struct {
     const char *code; /* for people: lines to paste */
 } tv_fix;
 
-typedef struct {
+struct tv_finding {
     const struct tv_rule *rule;
     tv_severity severity;
     tv_span at;
@@ -62,7 +63,7 @@ typedef struct {
     tv_fix fix;
     const char *suppressed; /* the waiver's reason, or "baseline"; NULL if the finding counts */
     bool in_baseline;
-} tv_finding;
+};
 
 /* One thread's element offsets, in order. */
 typedef struct {
@@ -84,7 +85,7 @@ typedef struct {
     size_t threads;
 } tv_side_result;
 
-typedef struct {
+struct tv_result {
     tv_kind kind;
     const char *name, *instance;
     tv_span at;
@@ -102,7 +103,7 @@ typedef struct {
     bool swept;              /* it is one of a list of plans */
     tv_side_result src, dst;
     tv_strings remarks;
-} tv_result;
+};
 
 /* The strongest evidence that a result has. */
 tv_evidence tv_best_evidence(const tv_result *result);
@@ -117,14 +118,14 @@ const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding
 typedef TV_LIST(tv_diagnostic) tv_diagnostics;
 
 /* A whole run. */
-typedef struct {
+struct tv_report {
     TV_LIST(tv_result *) results;
     tv_strings files;        /* that were read */
     tv_diagnostics errors;   /* input that could not be read */
     tv_diagnostics warnings; /* about the input or the run, not about one result */
     const char *card;        /* that gave the hardware evidence */
     const char *missing;     /* why a GPU or compiler that was asked for could not be used */
-} tv_report;
+};
 
 typedef struct {
     size_t outcomes[TV_OUTCOMES];

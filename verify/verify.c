@@ -140,7 +140,7 @@ static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *pa
     return tv_baseline_write(cx, baseline, path) ? baseline : NULL;
 }
 
-const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_options *options)
+const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_options *options)
 {
     tv_baseline *baseline = options->baseline ? tv_baseline_read(cx, options->baseline) : NULL;
     const tv_library *library = tv_library_open(cx, &options->library);

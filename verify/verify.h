@@ -19,6 +19,6 @@ typedef struct {
 
 /* Operands are as for tv_find_subjects. What goes wrong with one of them is in the report, and so
  * are the context's warnings. NULL if the run as a whole failed. */
-const tv_report *tv_verify(tv_ctx *cx, tv_strings operands, const tv_verify_options *options);
+const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_options *options);
 
 #endif

@@ -141,6 +141,11 @@ tv_source *tv_source_read(tv_ctx *cx, const char *path)
     return bytes ? source_of(cx, path, (piece){bytes, length, true}) : NULL;
 }
 
+const char *tv_file_of(tv_span at)
+{
+    return at.source && at.source->name[0] != '<' ? at.source->name : NULL;
+}
+
 static size_t line_index(tv_span span)
 {
     size_t low = 0, high = span.source->line_count;

@@ -20,6 +20,9 @@ typedef struct tv_source {
 tv_source *tv_source_of(tv_ctx *cx, const char *name, const char *bytes, size_t length);
 tv_source *tv_source_read(tv_ctx *cx, const char *path);
 
+/* The file of a place; NULL for none, and for text that is in no file. */
+const char *tv_file_of(tv_span at);
+
 /* Both count from 1, and columns count characters. 0 for a span with no source. */
 size_t tv_span_line(tv_span span);
 size_t tv_span_column(tv_span span);

@@ -15,20 +15,12 @@ static const struct {
     {"github", tv_put_github_report},
 };
 
-const char *tv_file_of(tv_span at)
-{
-    return at.source && at.source->name[0] != '<' ? at.source->name : NULL;
-}
-
 static tv_exit exit_code_of(const tv_report *report)
 {
-    tv_summary summary = tv_summarise(report);
-    if (report->errors.count)
-        return TV_EXIT_BAD_INPUT;
-    if (summary.outcomes[TV_RESULT_FAIL])
-        return TV_EXIT_REFUTED;
-    return summary.outcomes[TV_RESULT_UNDECIDED] || report->missing ? TV_EXIT_UNDECIDED
-                                                                    : TV_EXIT_HOLDS;
+    static const tv_exit codes[] = {[TV_HOLDS] = TV_EXIT_HOLDS,
+                                    [TV_REFUTED] = TV_EXIT_REFUTED,
+                                    [TV_UNDECIDED] = TV_EXIT_UNDECIDED};
+    return report->errors.count ? TV_EXIT_BAD_INPUT : codes[tv_report_verdict(report)];
 }
 
 bool tv_print_report_problems(tv_ctx *cx, const tv_report *report)

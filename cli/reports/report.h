@@ -45,7 +45,4 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report);
 /* Whose cost model it is, if any plan touches memory. */
 void tv_put_cost_caveat(tv_text *out, const tv_report *report);
 
-/* The file of a place; NULL for none, and for text that is in no file. */
-const char *tv_file_of(tv_span at);
-
 #endif

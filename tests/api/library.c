@@ -1,4 +1,5 @@
-/* libtvcheck as its users meet it: installed, linked from C and C++, and run on several threads. */
+/* tvcheck as its users meet it: installed or fetched, linked from C and C++, and on several
+ * threads. */
 #include "tests/support/support.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -39,28 +40,84 @@ Test(library, neither_prints_nor_exits)
         ASSERT_LACKS(used.out, names[i]);
 }
 
-Test(library, links_into_a_cxx_project_both_ways)
+static void check_consumer(const char *options)
 {
     const char *build = tv_test_scratch("consumer");
     tv_test_run run =
-        tv_test_shell("cmake -S '%s' -B '%s' -DCMAKE_PREFIX_PATH='%s' -DCMAKE_CXX_FLAGS=" SANITIZE
-                      " >&2 && cd '%s' && cmake --build . >&2 && ./with_tvcheck && ./with_static",
-                      tv_test_source_path("tests/data/api"), build, install(), build);
+        tv_test_shell("cmake -S tests/data/api -B '%s' %s >&2 && cd '%s' && "
+                      "cmake --build . --parallel 2 >&2 && ./with_tvcheck && ./with_static",
+                      build, options, build);
     ASSERT_EXIT(run, 0);
     ASSERT_TEXT(run.out, "(3,2):(2,1)\n(3,2):(2,1)\n");
+    ASSERT_HAS(tv_test_shell("ctest --test-dir '%s' -R right", build).out, "100% tests passed");
+    run = tv_test_shell("ctest --test-dir '%s' -R wrong --output-on-failure", build);
+    ASSERT_HAS(run.out, "[wrong-transfer]");
+    ASSERT_HAS(run.out, "1 tests failed");
+}
+
+Test(library, serves_a_project_that_finds_it)
+{
+    check_consumer(tv_format(tv_test_ctx(), "-DCMAKE_PREFIX_PATH='%s' -DCMAKE_CXX_FLAGS=" SANITIZE,
+                             install()));
+}
+
+/* It builds the last commit: with clang, and as if there were no Criterion and no CUDA Toolkit. */
+Test(library, serves_a_project_that_fetches_it)
+{
+    if (tv_test_shell("command -v clang && git ls-files --error-unmatch CMakeLists.txt").code)
+        cr_skip_test("it needs clang and a git checkout");
+    check_consumer("-DREPOSITORY=\"file://$PWD\" -DCOMMIT=$(git rev-parse HEAD) "
+                   "-DCMAKE_C_COMPILER=clang -DTVCHECK_WERROR=${TVCHECK_WERROR:-OFF} "
+                   "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON");
+    ASSERT_LACKS(tv_test_read(tv_test_scratch("consumer/CMakeCache.txt")), "Criterion");
+    tv_test_run run = tv_test_shell("'%s' verify --gpu SM75_U32x1_LDSM_N",
+                                    tv_test_scratch("consumer/_deps/tvcheck-build/tvcheck"));
+    ASSERT_EXIT(run, 3);
+    ASSERT_HAS(run.err, "no usable GPU");
+}
+
+/* Builds a C file against the installed library, and runs it. */
+static tv_test_run run_example(const char *source, const char *arguments)
+{
+    const char *prefix = install();
+    return tv_test_shell("export PKG_CONFIG_PATH=$(dirname $(find '%s' -name tvcheck.pc)) && "
+                         "cc -Wall -Wextra -Werror " SANITIZE " '%s' -o '%s/example' "
+                         "$(pkg-config --cflags --libs tvcheck) && "
+                         "LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. '%s/example' %s",
+                         prefix, source, prefix, prefix, arguments);
 }
 
 Test(library, runs_the_example_of_its_manual)
 {
-    const char *page = tv_test_source_path("docs/api.md");
-    tv_test_run run =
-        tv_test_shell("cd '%s' && export PKG_CONFIG_PATH=$(dirname $(find . -name tvcheck.pc)) && "
-                      "sed -n '/^```c$/,/^```$/{/```/!p}' '%s' >example.c && "
-                      "cc " SANITIZE " example.c $(pkg-config --cflags --libs tvcheck) && "
-                      "LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. ./a.out",
-                      install(), page);
+    const char *code = tv_test_shell("sed -n '/^```c$/,/^```$/{/```/!p}' docs/api.md").out;
+    tv_test_run run = run_example(tv_test_file("example.c", code), "");
     ASSERT_EXIT(run, 0);
-    ASSERT_HAS(tv_test_read(page), tv_format(tv_test_ctx(), "```text\n%s```", run.out));
+    ASSERT_HAS(tv_test_read("docs/api.md"), tv_format(tv_test_ctx(), "```text\n%s```", run.out));
+}
+
+Test(library, lets_a_program_walk_the_findings)
+{
+    tv_test_run run = run_example("examples/findings.c", "tests/data/verify/ops.hpp");
+    ASSERT_EXIT(run, 1);
+    ASSERT_HAS(run.out, "Transpose, line 33: ");
+    ASSERT_HAS(run.out, "[wrong-transfer]\nusing DstLayout = ");
+}
+
+Test(library, installs_a_program_with_a_man_page_and_completion)
+{
+    const char *prefix = install();
+    ASSERT_EXIT(tv_test_shell("cd '%s' && bin/tvcheck verify", prefix), 0);
+    ASSERT_HAS(tv_test_shell("cat '%s/share/man/man1/tvcheck.1'", prefix).out,
+               ".B \\-\\-baseline FILE\n");
+    const char *script = tv_test_file(
+        "complete.bash",
+        ". \"$1/share/bash-completion/completions/tvcheck\"\n"
+        "try() { COMP_WORDS=(tvcheck \"$@\"); COMP_CWORD=$#\n"
+        "  _tvcheck tvcheck \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; echo \"${COMPREPLY[*]}\"; "
+        "}\n"
+        "try veri; try verify --str; try verify --format sa; try explain overl; try verify inc\n");
+    ASSERT_TEXT(tv_test_shell("bash '%s' '%s'", script, prefix).out,
+                "verify\n--strict\nsarif\noverlap\n\n");
 }
 
 /* TSan and ASan do not mix, so this builds the sources again. TSan needs a fixed address space. */

@@ -1,9 +1,20 @@
-# A user's C++ project, built against an installed tvcheck.
+# A user's C++ project, built against an installed tvcheck, or one fetched from REPOSITORY.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
-find_package(tvcheck 0.1 REQUIRED)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(tvcheck GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(tvcheck)
+else()
+  find_package(tvcheck 0.1 REQUIRED)
+endif()
+
 foreach(library IN ITEMS tvcheck static)
   add_executable(with_${library} consumer.cpp)
   target_compile_options(with_${library} PRIVATE -Wall -Wextra -Wpedantic -Werror)
   target_link_libraries(with_${library} PRIVATE tvcheck::${library})
 endforeach()
+
+enable_testing()
+tvcheck_add_test(right ../verify/ops.hpp OPTIONS --strict --only Load_*)
+tvcheck_add_test(wrong ../verify/ops.hpp)
