@@ -27,11 +27,11 @@ typedef struct {
 struct tv_rule {
     const char *name;
     tv_severity severity;
-    const char *summary;       /* when it fires: one line, no full stop */
-    const char *why;           /* a paragraph: why it matters, and what it lets pass */
+    bool concerns_op;    /* it holds a trait's layouts to its op, and not just to each other */
+    const char *summary; /* when it fires: one line, no full stop */
+    const char *why;     /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text: the first breaks this rule, the second breaks none */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
-    bool concerns_op; /* it holds a trait's layouts to its op, and not just to each other */
 };
 
 /* The families, in the order in which they run. Each ends with a NULL name. */
