@@ -80,7 +80,9 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     tv_run_rules(&check);
     tv_offer_fix(&check);
     blame_the_heir(cx, result);
-    if (!result->findings.count && !result->reason)
+    if (result->findings.count || result->reason)
+        tv_keep_only_result(cx, mark, result);
+    else
         tv_ctx_rewind(cx, mark);
     result->caveat = caveat_of(cx, result);
 }

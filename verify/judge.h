@@ -11,7 +11,7 @@ tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait);
 bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait);
 
 /* Checks the result's trait. `seen` is NULL, or by tv_evidence what other witnesses saw of the op;
- * the model is consulted here. A result with nothing to report keeps next to no memory. */
+ * the model is consulted here. It keeps no more memory than the result needs. */
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen);
 
 #endif

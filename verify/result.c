@@ -43,6 +43,71 @@ void tv_add_text(tv_ctx *cx, tv_facts *facts, const char *name, const char *text
     TV_PUSH(cx, facts, (tv_fact){.name = name, .text = text});
 }
 
+static const char *copy_of(tv_ctx *cx, const char *text)
+{
+    return text ? tv_substring(cx, text, strlen(text)) : NULL;
+}
+
+static tv_facts copy_facts(tv_ctx *cx, tv_facts facts)
+{
+    tv_facts copy = {0};
+    for (size_t i = 0; i < facts.count; i++) {
+        tv_fact fact = {copy_of(cx, facts.at[i].name), copy_of(cx, facts.at[i].text),
+                        tv_int_copy(cx, facts.at[i].number)};
+        TV_PUSH(cx, &copy, fact);
+    }
+    return copy;
+}
+
+static tv_finding *copy_finding(tv_ctx *cx, const tv_finding *finding)
+{
+    tv_finding copy = *finding;
+    copy.message = copy_of(cx, finding->message);
+    copy.notes = (tv_strings){0};
+    for (size_t i = 0; i < finding->notes.count; i++)
+        TV_PUSH(cx, &copy.notes, copy_of(cx, finding->notes.at[i]));
+    copy.witness = copy_facts(cx, finding->witness);
+    copy.fix = (tv_fix){copy_facts(cx, finding->fix.changes), copy_of(cx, finding->fix.code)};
+    return tv_duplicate(cx, &copy, sizeof copy);
+}
+
+static const tv_transfer *copy_transfer(tv_ctx *cx, const tv_transfer *t)
+{
+    if (!t)
+        return NULL;
+    int32_t *source = tv_duplicate(cx, t->source, (size_t)tv_dst_slots(t) * sizeof *source);
+    return TV_MAKE(cx, tv_transfer, t->threads, t->src_bits, t->dst_bits, source);
+}
+
+static tv_result copy_result(tv_ctx *cx, const tv_result *result)
+{
+    tv_result copy = *result;
+    copy.reason = copy_of(cx, result->reason);
+    copy.caveat = copy_of(cx, result->caveat);
+    copy.refuted_by = copy_transfer(cx, result->refuted_by);
+    copy.findings.count = copy.findings.room = 0;
+    copy.findings.at = NULL;
+    for (size_t i = 0; i < result->findings.count; i++) {
+        tv_finding *finding = copy_finding(cx, result->findings.at[i]);
+        if (finding)
+            TV_PUSH(cx, &copy.findings, finding);
+    }
+    return copy;
+}
+
+void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result)
+{
+    tv_ctx *aside = tv_ctx_new();
+    if (!aside)
+        return;
+    tv_result saved = copy_result(aside, result);
+    if (!tv_failed(aside) && !tv_failed(cx)) {
+        tv_ctx_rewind(cx, mark);
+        *result = copy_result(cx, &saved);
+    }
+    tv_ctx_free(aside);
+}
+
 tv_evidence tv_best_evidence(const tv_result *result)
 {
     tv_evidence best = TV_BY_ALGEBRA;

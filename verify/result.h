@@ -105,6 +105,9 @@ struct tv_result {
     tv_strings remarks;
 };
 
+/* Frees all that was allocated since `mark`, but for what checking has put in a trait's result. */
+void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result);
+
 /* The strongest evidence that a result has. */
 tv_evidence tv_best_evidence(const tv_result *result);
 

@@ -171,6 +171,18 @@ Test(rules, no_fix_is_offered_that_would_not_pass)
     cr_assert(!result->findings.at[0]->fix.code && !result->findings.at[1]->fix.code);
 }
 
+Test(rules, a_refuted_trait_keeps_little_memory)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const tv_trait *trait = judged(LOAD_WITH("thr_id = 32:1"))->trait;
+    tv_trait wrong = *trait;
+    wrong.dst = wrong.ref = trait->src;
+    size_t before = cx->bytes;
+    for (int i = 0; i < 40; i++)
+        tv_judge_trait(cx, tv_result_of_trait(cx, &wrong), NULL);
+    cr_assert_lt(cx->bytes - before, (size_t)4 << 20);
+}
+
 static const tv_result *with_hardware(const char *expression, tv_observation observation)
 {
     tv_result *result = tv_result_of_trait(tv_test_ctx(), judged(expression)->trait);

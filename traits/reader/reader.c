@@ -47,7 +47,7 @@ bool tv_reader_met_instances(const tv_reader *reader)
         const tv_request *r = &reader->requests.at[i];
         if (!r->met)
             return tv_fail(reader->cx, "--instance '%s': %s", r->text,
-                           r->why ? r->why : "no template in these files has this instance");
+                           r->why ? r->why : "no template in these headers has this instance");
     }
     return true;
 }
