@@ -10,12 +10,20 @@
 
 enum { MOST_NAMES = 1 << 16 };
 
+/* The catalog's traits that have a model. */
 static const tv_report *catalog(void)
 {
     tv_ctx *cx = tv_test_ctx();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
-    const tv_report *report = tv_find_subjects(cx, library, (tv_strings){0}, (tv_strings){0});
+    tv_report *report = tv_find_subjects(cx, library, (tv_strings){0}, (tv_strings){0});
     ASSERT_OK(cx);
+    size_t kept = 0;
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_trait *trait = report->results.at[i]->trait;
+        if (trait->op.instruction.kind && tv_claims_transfer(cx, trait))
+            report->results.at[kept++] = report->results.at[i];
+    }
+    report->results.count = kept;
     cr_assert(report->results.count >= 26 && !report->errors.count);
     return report;
 }
