@@ -49,12 +49,19 @@ static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observ
                 tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
 }
 
+/* Whether a rule holds a trait's layouts to its op, and not just to each other. */
+static bool concerns_op(const tv_rule *rule)
+{
+    return tv_equal(rule->name, "wrong-transfer") || tv_equal(rule->name, "unwritten") ||
+           tv_equal(rule->name, "register-size");
+}
+
 /* An inherited layout that is sound in itself may suit its own op. The fault is then the heir's. */
 static void blame_the_heir(tv_ctx *cx, const tv_result *result)
 {
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = result->findings.at[i];
-        if (!finding->rule->concerns_op || !tv_is_inherited(result->trait, finding->at))
+        if (!concerns_op(finding->rule) || !tv_is_inherited(result->trait, finding->at))
             continue;
         tv_note(cx, finding, "the layout comes from %s:%zu", finding->at.source->name,
                 tv_span_line(finding->at));

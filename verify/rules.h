@@ -27,9 +27,8 @@ typedef struct {
 struct tv_rule {
     const char *name;
     tv_severity severity;
-    bool concerns_op;    /* it holds a trait's layouts to its op, and not just to each other */
-    const char *summary; /* when it fires: one line, no full stop */
-    const char *why;     /* a paragraph: why it matters, and what it lets pass */
+    const char *summary;       /* when it fires: one line, no full stop */
+    const char *why;           /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text: the first breaks this rule, the second breaks none */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
 };

@@ -203,7 +203,6 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,128):(0,1), dst = (1,128):(0,1))",
         .check = {[TV_KIND_COPY] = check_register_size},
-        .concerns_op = true,
     },
     {0},
 };

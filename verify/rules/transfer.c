@@ -258,7 +258,6 @@ const tv_rule tv_transfer_rules[] = {
                  "    src = (32,32):(32,1),\n"
                  "    dst = ((4,8),(16,2)):((256,16),(1,128)))",
         .check = {[TV_KIND_COPY] = check_wrong_transfer},
-        .concerns_op = true,
     },
     {
         .name = "unwritten",
@@ -274,7 +273,6 @@ const tv_rule tv_transfer_rules[] = {
                  "    src = (32,32):(32,1),\n"
                  "    dst = ((8,4),128):((128,0),1))",
         .check = {[TV_KIND_COPY] = check_unwritten},
-        .concerns_op = true,
     },
     {0},
 };
