@@ -148,7 +148,8 @@ static void read_accesses(tv_ctx *cx, clues *found, tv_span span)
 static clues nearest_accesses(tv_ctx *cx, const tv_uses *uses)
 {
     clues nearest = {0}, level = {0};
-    for (size_t i = 0; i < uses->chunks.count; i++) {
+    for (size_t i = 0; i < uses->chunks.count && !(nearest.spaces[SRC] && nearest.spaces[DST]);
+         i++) {
         const tv_use *at = &uses->chunks.at[i];
         if (at->runs)
             read_accesses(cx, &level, at->chunk->at);
@@ -184,7 +185,8 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
     tv_mark mark = tv_ctx_mark(cx);
     tv_run tokens = tokens_of(cx, op->body.source ? op->body : s->uses.chunks.at[0].chunk->at);
     tv_runs given = parameters_of(cx, tokens);
-    clues accesses = nearest_accesses(cx, &s->uses);
+    bool settled = op->instruction.from && op->instruction.to;
+    clues accesses = settled ? (clues){0} : nearest_accesses(cx, &s->uses);
     const tv_registers *registers[SIDES] = {&op->src, &op->dst};
     const size_t first[SIDES] = {0, (size_t)op->src.count};
     size_t operands = (size_t)op->src.count + (size_t)op->dst.count;

@@ -177,16 +177,11 @@ tv_file *tv_sources_include(tv_sources *sources, tv_file *from, tv_span operand,
     return include_computed(sources, site, &first, 0);
 }
 
-bool tv_root_sees(const tv_root *header, const tv_file *file)
-{
-    return tv_map_get(&header->sees, (const char *)&file->number, sizeof file->number) != NULL;
-}
-
 static void see(tv_ctx *cx, tv_root *header, tv_file *file)
 {
     if (!file || tv_root_sees(header, file))
         return;
-    tv_map_put(cx, &header->sees, (const char *)&file->number, sizeof file->number, file);
+    header->sees[file->number] = true;
     TV_PUSH(cx, &header->visible, file);
 }
 
@@ -201,6 +196,10 @@ const tv_root *tv_sources_root(tv_sources *sources, const char *path)
     tv_root *header = TV_MAKE(cx, tv_root, .file = load(sources, path));
     if (!header || !header->file)
         return tv_fail(cx, "%s is not a file that can be read again", path);
+    header->known = sources->files.count;
+    header->sees = TV_ARRAY(cx, bool, header->known);
+    if (!header->sees)
+        return NULL;
     see(cx, header, header->file);
     for (size_t i = 0; i < header->visible.count; i++)
         for (size_t k = 0; k < header->visible.at[i]->includes.count; k++)

@@ -23,8 +23,9 @@ typedef struct tv_chunk {
     bool has_copy;         /* it declares or calls one */
     bool declares, pastes; /* a macro that has `;` or `{`, or that makes names with ## */
     const char *error;     /* from the compiler; it is then left out of what is compiled */
-    unsigned visit;        /* the last search that found it, */
-    size_t found_as;       /* and where it stands in that one's list */
+    const struct tv_wording *wording; /* NULL until it is first read: see wording.h */
+    unsigned visit;                   /* the last search that found it, */
+    size_t found_as;                  /* and where it stands in that one's list */
 } tv_chunk;
 
 typedef TV_LIST(tv_chunk *) tv_chunks;
@@ -74,7 +75,8 @@ typedef struct {
 typedef struct {
     tv_file *file;
     tv_files visible;
-    tv_map sees; /* the same, by their numbers */
+    bool *sees; /* the same, by the numbers of the files that were known then */
+    size_t known;
 } tv_root;
 
 tv_sources *tv_sources_new(tv_ctx *cx, tv_strings include_dirs, tv_strings defines);
@@ -85,7 +87,10 @@ const tv_root *tv_sources_root(tv_sources *sources, const char *path);
 /* A file that has been indexed, by any path to it; or NULL. */
 tv_file *tv_sources_file(const tv_sources *sources, const char *path);
 
-bool tv_root_sees(const tv_root *header, const tv_file *file);
+static inline bool tv_root_sees(const tv_root *header, const tv_file *file)
+{
+    return file->number < header->known && header->sees[file->number];
+}
 
 /* The declaration that holds an offset, or NULL. */
 tv_chunk *tv_declaration_at(const tv_file *file, size_t offset);

@@ -2,6 +2,8 @@
  * order in which other headers of the same run were indexed. */
 #include "verify/probe/uses.h"
 
+#include "verify/probe/wording.h"
+
 /* Operators and the like are taken from the files of chunks that are at most this far away. Beyond,
  * they count only with the types that they name, or every op would reach all of CuTe. */
 #define AMBIENT_DISTANCE 1
@@ -13,11 +15,6 @@ typedef struct {
     tv_uses uses;
     tv_use user; /* whose text is being read */
 } search;
-
-/* A name where it stands. */
-typedef struct {
-    tv_token earlier, before, name, after;
-} mention;
 
 static void add(search *s, tv_chunk *chunk, bool runs)
 {
@@ -76,78 +73,58 @@ static void note_name(search *s, tv_name *name)
         read_text(s, tv_format(cx, "%s%s", name->text, name->values.at[name->values.count - 1]));
 }
 
-static bool ends_a_type(const tv_token *token)
+/* Whether a free function of that name may be meant. It is not where a variable hides it; and
+ * `X::copy` is an op's, unless X is a namespace. */
+static bool may_be_free_function(search *s, const tv_mention *m)
 {
-    return token->kind == TV_TOKEN_NAME && !tv_token_among(token, "return else do case");
-}
-
-/* Whether a free function of that name may be meant. It is not after `.`, where a function of its
- * own is declared, or where a variable hides it; and `X::copy` is an op's, unless X is a namespace.
- */
-static bool may_be_free_function(search *s, tv_name *name, const mention *m)
-{
-    bool called = tv_token_among(&m->after, "( <");
-    if (tv_token_is(&m->before, "::") && tv_token_is(&m->name, "copy")) {
-        const tv_name *scope = tv_map_get(&s->sources->names, m->earlier.text, m->earlier.length);
-        return scope ? scope->is_namespace : !tv_token_is(&m->earlier, ">");
-    }
-    if (tv_token_among(&m->before, ". ->") ||
-        (called && tv_token_is(&m->name, "copy") && ends_a_type(&m->before)))
-        return false;
-    if (!called && !s->user.chunk->is_macro &&
-        ends_a_type(tv_token_among(&m->before, "& *") ? &m->earlier : &m->before))
-        name->local_in = s->user.chunk;
-    return called || name->local_in != s->user.chunk;
+    if (m->role == TV_MENTION_COPY_OF_SCOPE)
+        return !m->scope || m->scope->is_namespace;
+    if (m->role == TV_MENTION_VARIABLE && !s->user.chunk->is_macro)
+        m->name->local_in = s->user.chunk;
+    return m->role == TV_MENTION_CALL ||
+           (m->role != TV_MENTION_MEMBER && m->name->local_in != s->user.chunk);
 }
 
 /* Returns how many definitions of the name, as a macro, stand before its user in the same file. */
-static uint64_t follow(search *s, const tv_chunk *user, const mention *m)
+static uint64_t follow(search *s, const tv_chunk *user, const tv_mention *m)
 {
-    tv_name *name = tv_sources_name(s->sources, &m->name);
+    tv_name *name = m->name;
     uint64_t earlier_definitions = 0;
-    if (!name)
-        return 0;
     note_name(s, name);
-    bool functions = name->chunks.count && may_be_free_function(s, name, m);
-    bool invoked = name->chunks.count && tv_token_among(&m->after, "( < ::");
+    if (!name->chunks.count)
+        return 0;
+    bool functions = may_be_free_function(s, m), is_copy = tv_equal(name->text, "copy");
     for (size_t i = 0; i < name->chunks.count; i++) {
         tv_chunk *chunk = name->chunks.at[i];
         bool beside = chunk->file == user->file;
-        if ((chunk->is_function && !functions && !(beside && !tv_token_is(&m->name, "copy"))) ||
+        if ((chunk->is_function && !functions && (!beside || is_copy)) ||
             (chunk->is_trait && (user->file != s->home || user->is_macro)))
             continue;
-        bool runs = chunk->is_macro || chunk->has_copy || invoked;
+        bool runs = chunk->is_macro || chunk->has_copy || m->invoked;
         add(s, chunk, s->user.runs && runs);
         earlier_definitions += chunk->is_macro && beside && chunk->at.offset < user->at.offset;
 
         /* A macro that makes names may make any of those around its user. CUTLASS has two that
          * only redefine a word, which everything uses. */
         if (chunk->pastes && user->file && !user->is_macro &&
-            tv_root_sees(s->header, chunk->file) &&
-            !tv_token_among(&m->name, "static_assert cutlass"))
+            tv_root_sees(s->header, chunk->file) && !tv_equal(name->text, "static_assert") &&
+            !tv_equal(name->text, "cutlass"))
             add_all(s, user->file->declarations);
     }
     return earlier_definitions;
 }
 
-static void read_chunk(search *s, const tv_chunk *chunk)
+static void read_chunk(search *s, tv_chunk *chunk)
 {
-    uint64_t hash = TV_HASH_START, order = chunk->place;
-    tv_span_lexer lexer = tv_lexer_of_span(chunk->at);
-    mention m = {{.text = ""}, {.text = ""}, tv_lex_span(&lexer), tv_lex_span(&lexer)};
-    for (bool in_directive = false; m.name.kind != TV_TOKEN_END;
-         m = (mention){m.before, m.name, m.after, tv_lex_span(&lexer)}) {
-        /* Spacing matters at the end of a directive, and between a macro's name and its `(`. */
-        const tv_token *t = &m.name;
-        bool apart = in_directive &&
-                     (t->starts_line || (t->follows_space && tv_token_is(&m.earlier, "define")));
-        hash = tv_hash(tv_hash(hash, apart ? "\n" : " ", 1), t->text, t->length);
-        if (t->starts_line || !m.before.length)
-            in_directive = tv_token_is(t, "#");
-        if (t->kind == TV_TOKEN_NAME)
-            order += follow(s, chunk, &m);
-    }
-    mix(s, hash, order);
+    const tv_wording *wording = tv_wording_of(s->sources, chunk);
+    if (!wording)
+        return;
+    uint64_t order = chunk->place;
+    for (size_t i = 0; i < wording->mentions.count; i++)
+        order += follow(s, chunk, &wording->mentions.at[i]);
+    mix(s, wording->hash, order);
+    if (chunk->condition)
+        mix(s, wording->hash_in_place, 0);
 }
 
 /* Text that is in no file: the op's name, or a -D. */
@@ -166,23 +143,9 @@ static void read_text(search *s, const char *text)
     tv_leave(cx);
 }
 
-/* A chunk's text counts together with its conditions, or swapping two branches would not show. */
-static uint64_t hash_in_place(const tv_chunk *chunk)
-{
-    uint64_t hash = TV_HASH_START;
-    for (; chunk; chunk = chunk->condition) {
-        tv_span_lexer lexer = tv_lexer_of_span(chunk->at);
-        for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END;)
-            hash = tv_hash(hash, t.text, t.length);
-    }
-    return hash;
-}
-
-static void visit(search *s, const tv_chunk *chunk)
+static void visit(search *s, tv_chunk *chunk)
 {
     read_chunk(s, chunk);
-    if (chunk->condition)
-        mix(s, hash_in_place(chunk), 0);
     add(s, chunk->condition, false);
     add_file(s, chunk->file);
     if (s->user.distance <= AMBIENT_DISTANCE)
