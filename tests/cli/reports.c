@@ -11,8 +11,10 @@ static const char *written(tv_report_writer *put)
     tv_result plan = {
         .kind = TV_KIND_PLAN,
         .name = "stage",
-        .src = {true, TV_GLOBAL, .missed = 1, .costed = true, .sectors = 8, .ideal_sectors = 4},
-        .dst = {true, TV_SHARED, .duplicated = 2, .accesses = &thread, .threads = 1},
+        .src = {true, TV_GLOBAL, .counted = true, .missed = 1, .costed = true, .sectors = 8,
+                .ideal_sectors = 4},
+        .dst = {true, TV_SHARED, .counted = true, .duplicated = 2, .accesses = &thread,
+                .threads = 1},
     };
     tv_report report = {.results = {(tv_result *[]){&plan}, 1, 1}};
     tv_text out = {.cx = tv_test_ctx()};

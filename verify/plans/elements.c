@@ -177,7 +177,7 @@ const tv_rule tv_element_rules[] = {
      "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
      "guard tests the first element of each vector, so a ragged edge must fall between vectors.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
-     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,56))"),
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
      .check[TV_KIND_PLAN] = check_out_of_bounds},
     {"wrong-element", TV_ERROR, "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
