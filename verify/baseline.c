@@ -70,8 +70,8 @@ tv_baseline *tv_baseline_read(tv_ctx *cx, const char *path)
 
 static entry entry_of(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
 {
-    return (entry){result->at.source ? result->at.source->name : "", result->name, result->instance,
-                   finding->rule->name, tv_fingerprint(cx, result, finding)};
+    return (entry){result->at.source ? result->at.source->name : "", tv_lasting_name(cx, result),
+                   result->instance, finding->rule->name, tv_fingerprint(cx, result, finding)};
 }
 
 tv_baseline *tv_baseline_of(tv_ctx *cx, const tv_report *report)
@@ -140,7 +140,7 @@ void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *repor
     }
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        remember(cx, &names, result->name);
+        remember(cx, &names, tv_lasting_name(cx, result));
         for (size_t j = 0; j < result->findings.count; j++)
             suppress(cx, &unused, result, result->findings.at[j]);
     }

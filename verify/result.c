@@ -1,7 +1,9 @@
 #include "verify/result.h"
 
 #include "algebra/base/map.h"
+#include "algebra/base/source.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 const char *tv_kind_name(tv_kind kind)
@@ -121,6 +123,22 @@ const char *tv_result_title(tv_ctx *cx, const tv_result *result)
 {
     return result->instance ? tv_format(cx, "%s [%s]", result->name, result->instance)
                             : result->name;
+}
+
+const char *tv_without_spaces(tv_ctx *cx, const char *text)
+{
+    tv_text out = {.cx = cx};
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            tv_put_bytes(&out, text, 1);
+    return tv_string(&out);
+}
+
+const char *tv_lasting_name(tv_ctx *cx, const tv_result *result)
+{
+    return tv_starts_with(result->name, TV_UNNAMED) && result->at.source
+               ? tv_without_spaces(cx, tv_span_text(cx, result->at))
+               : result->name;
 }
 
 static void put_trait(tv_text *out, const tv_trait *trait)

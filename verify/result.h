@@ -114,6 +114,14 @@ tv_evidence tv_best_evidence(const tv_result *result);
 /* "SM80_CP_ASYNC_CACHEALWAYS<S,D> [S=float;D=float]" */
 const char *tv_result_title(tv_ctx *cx, const tv_result *result);
 
+const char *tv_without_spaces(tv_ctx *cx, const char *text);
+
+/* A statement with no name is called this, and then its line. */
+#define TV_UNNAMED "line-"
+
+/* A result's name; for a statement that is named by its line, its text, which survives a move. */
+const char *tv_lasting_name(tv_ctx *cx, const tv_result *result);
+
 /* Sixteen hex digits that change with the trait's layouts, registers or instruction (for a plan,
  * with the finding's message), and not with its place. Baselines store them. */
 const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding);

@@ -5,7 +5,6 @@
 #include "verify/judge.h"
 #include "verify/plans/judge.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 
 typedef struct {
@@ -69,22 +68,13 @@ static void add_sweep(finder *f, tv_values plans, const tv_statement *statement,
     }
 }
 
-static const char *without_spaces(tv_ctx *cx, const char *text)
-{
-    tv_text out = {.cx = cx};
-    for (; *text; text++)
-        if (!isspace((unsigned char)*text))
-            tv_put_bytes(&out, text, 1);
-    return tv_string(&out);
-}
-
 static const char *name_of(tv_ctx *cx, const tv_statement *statement)
 {
     if (statement->name)
         return statement->name;
     return statement->expression->kind == TV_NODE_NAME
-               ? without_spaces(cx, tv_span_text(cx, statement->at))
-               : tv_format(cx, "line-%zu", tv_span_line(statement->at));
+               ? tv_without_spaces(cx, tv_span_text(cx, statement->at))
+               : tv_format(cx, TV_UNNAMED "%zu", tv_span_line(statement->at));
 }
 
 /* A definition with parameters, whose waivers cover its instances. */
@@ -233,7 +223,7 @@ static void add_expression(finder *f, const char *text)
     else if (value && !result)
         tv_mistyped(cx, value, "a file, a folder, a trait or a plan");
     if (result && result->trait && (!result->trait->name || strchr(text, '<')))
-        result->name = without_spaces(cx, text);
+        result->name = tv_without_spaces(cx, text);
     add(f, result);
     if (tv_failed(cx)) {
         tv_diagnostic error = tv_take_error(cx);

@@ -71,9 +71,10 @@ static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
     json_t *entry = add_entry(cx, entries, finding->rule->name, tv_severity_name(finding->severity),
                               tv_finding_text(cx, result, finding),
                               tv_file_of(finding->at) ? finding->at : result->at);
-    tv_json_set_text(
-        cx, child(cx, entry, "partialFingerprints"), "tvcheck/v1",
-        tv_format(cx, "%s:%s", tv_result_title(cx, result), tv_fingerprint(cx, result, finding)));
+    tv_json_set_text(cx, child(cx, entry, "partialFingerprints"), "tvcheck/v1",
+                     tv_format(cx, "%s:%s:%s", tv_lasting_name(cx, result),
+                               result->instance ? result->instance : "",
+                               tv_fingerprint(cx, result, finding)));
     if (finding->suppressed) {
         json_t *suppression = only_item(cx, entry, "suppressions");
         tv_json_set_text(cx, suppression, "kind", finding->in_baseline ? "external" : "inSource");

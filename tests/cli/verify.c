@@ -251,6 +251,16 @@ Test(baselines, survive_moves_but_not_changes)
     ASSERT_TEXT(tv_test_read(baseline), before);
 }
 
+Test(baselines, know_an_unnamed_statement_by_its_text)
+{
+    const char *bare = strchr(BAD, '=') + 1, *baseline = tv_test_scratch("base.json");
+    ASSERT_EXIT(TVCHECK("verify", "--write-baseline", baseline, tv_test_file("t.tv", bare)), 0);
+    const char *moved = tv_test_file("t.tv", tv_format(tv_test_ctx(), GOOD "%s", bare));
+    tv_test_run run = TVCHECK("verify", "--baseline", baseline, moved);
+    ASSERT_EXIT(run, 0);
+    ASSERT_TEXT(run.err, "");
+}
+
 Test(baselines, format_1_is_read_and_nothing_else)
 {
     const char *fixture = tv_test_source_path("tests/data/verify/baseline-1.json");
