@@ -29,10 +29,12 @@ Test(library, exports_its_headers_and_nothing_else)
     ASSERT_TEXT(declared.out, listed);
 }
 
+/* The code of worker.c runs in a child process, whose output is a log. */
 Test(library, neither_prints_nor_exits)
 {
     tv_test_run used =
-        tv_test_shell("nm -D --undefined-only '%s'", tv_test_build_path("libtvcheck.so"));
+        tv_test_shell("nm -A -u '%s' | grep -v :worker.c.o: | sed 's/.* U//' | sort -u",
+                      tv_test_build_path("libtvcheck.a"));
     ASSERT_HAS(used.out, " free");
     const char *names[] = {" stdout", " stderr", " printf", " __printf_chk",
                            " puts",   " exit",   " abort"};
