@@ -10,12 +10,16 @@ typedef struct {
 static const spelling headings[] = {
     {"TiledCopy", "printed_copy"},
     {"CopyAtom", "printed_copy"},
+    {"ThrCopy", "printed_copy"},
+    {"ThrMMA", "printed_mma"},
     {"TiledMMA", "printed_mma"},
     {"MMAAtom", "printed_mma"},
     {0},
 };
 
 static const spelling fields[] = {
+    {"ThrIdx", "thread"},
+    {"ThrVMNK", "thread"},
     {"TilerMN", "tiler"},
     {"TiledLayoutTV", "layout_tv"},
     {"TVLayouttiled", "layout_tv"},
@@ -133,7 +137,8 @@ static tv_paste read_block(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_token
         last = out->count ? out->at[out->count - 1].at : last;
         add(cx, out, last, TV_TOKEN_PUNCTUATION, ",");
         complete = tv_equal(field, "type") || tv_equal(field, "c");
-        bool tiling = tv_equal(field, "layout_tv") || tv_equal(field, "permutation");
+        bool tiling = tv_equal(field, "layout_tv") || tv_equal(field, "permutation") ||
+                      tv_equal(field, "thread");
         field = complete ? NULL : read_field(&copy, tiling, &at_end);
     }
     add(cx, out, last, TV_TOKEN_PUNCTUATION, ")");

@@ -1,80 +1,16 @@
 /* Tiled copies in the expression language, under CuTe's names. */
-#include "traits/tiled/printed.h"
-
-/* What get_slice gives: a tiled copy or MMA, and one of its threads. */
-typedef struct {
-    const tv_value *whole;
-    int64_t thread;
-} thread_slice;
-
-static void put_slice(tv_text *out, const void *object)
-{
-    const thread_slice *slice = object;
-    tv_printf(out, "%s\n  ThrIdx: %lld\n",
-              slice->whole->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA",
-              (long long)slice->thread);
-    tv_put_value(out, slice->whole);
-}
-
-static const tv_class slice_class = {"one thread's slice", put_slice};
+#include "algebra/evaluate.h"
+#include "traits/tiled/calls.h"
 
 static int variant(const tv_call *call)
 {
     return *(const int *)call->function->data;
 }
 
-/* A slice stands for its whole, as in CuTe. */
-static const tv_value *arg_whole(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_value *value = tv_arg(cx, call, i);
-    const thread_slice *slice = tv_object_if(value, &slice_class);
-    return slice ? slice->whole : value;
-}
-
-static const tv_tiled_copy *arg_copy(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_tiled_copy *copy = tv_object_if(arg_whole(cx, call, i), &tv_tiled_copy_class);
-    return copy ? copy : tv_arg_object(cx, call, i, &tv_tiled_copy_class);
-}
-
-static const tv_tiled_mma *arg_mma(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_value *value = arg_whole(cx, call, i);
-    const tv_trait *atom = tv_object_if(value, &tv_trait_class);
-    const tv_tiled_mma *mma =
-        atom ? tv_make_tiled_mma(cx, atom, NULL, NULL) : tv_object_if(value, &tv_tiled_mma_class);
-    return mma ? mma : tv_arg_object(cx, call, i, &tv_tiled_mma_class);
-}
-
-static const tv_copy_atom *arg_atom(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_value *value = tv_arg(cx, call, i);
-    const tv_trait *trait = tv_object_if(value, &tv_trait_class);
-    if (trait)
-        return tv_fail_at(cx, call->spans[i],
-                          "an op needs its element type, as in Copy_Atom<%s,half_t>",
-                          tv_trait_text(cx, trait));
-    const tv_tiled_copy *copy = tv_object_if(value, &tv_tiled_copy_class);
-    return copy ? copy->atom : tv_arg_object(cx, call, i, &tv_copy_atom_class);
-}
-
-/* A layout, or a tensor's; a bare shape is compact. */
-static const tv_layout *arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_value *value = tv_arg(cx, call, i);
-    const tv_tensor *tensor = tv_object_if(value, &tv_tensor_class);
-    if (tensor && tv_layout_has_spelling(tensor->layout, TV_UNKNOWN))
-        return tv_fail_at(cx, call->spans[i],
-                          "only copy(...) takes a tensor with an unknown stride");
-    if (value && value->kind == TV_VALUE_TUPLE)
-        return tv_compact(cx, value->tuple);
-    return tensor ? tensor->layout : tv_arg_layout(cx, call, i);
-}
-
 static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_arrangement given)
 {
     return tv_value_object(cx, &tv_tiled_copy_class,
-                           tv_make_tiled_copy(cx, arg_atom(cx, call, 0), given));
+                           tv_make_tiled_copy(cx, tv_arg_copy_atom(cx, call, 0), given));
 }
 
 static const tv_value *op_of(tv_ctx *cx, const tv_call *call)
@@ -92,8 +28,14 @@ static const tv_value *copy_atom(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *make_tiled_copy(tv_ctx *cx, const tv_call *call)
 {
-    const tv_layout *threads = arg_layout(cx, call, 1);
-    const tv_layout *values = tv_has_arg(call, 2) ? arg_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
+    const tv_layout *threads = tv_arg_any_layout(cx, call, 1);
+    /* In CuTe's Python DSL this name takes a (thread, value) layout and the tile that it fills. */
+    const tv_value *last = tv_arg(cx, call, 2);
+    if (last && last->kind == TV_VALUE_TUPLE &&
+        !tv_int_lt(tv_product(cx, last->tuple), tv_cosize(cx, threads)) && !tv_failed(cx))
+        return tiled_copy(cx, call, (tv_arrangement){.layout_tv = threads, .tiler = last->tuple});
+    const tv_layout *values =
+        tv_has_arg(call, 2) ? tv_arg_any_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
     return tiled_copy(cx, call, (tv_arrangement){.threads = threads, .values = values});
 }
 
@@ -106,14 +48,14 @@ static const tv_value *make_tiled_copy_impl(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *copy_for_operand(tv_ctx *cx, const tv_call *call)
 {
-    return tiled_copy(
-        cx, call,
-        (tv_arrangement){.mma = arg_mma(cx, call, 1), .operand = (tv_operand)variant(call)});
+    return tiled_copy(cx, call,
+                      (tv_arrangement){.mma = tv_arg_tiled_mma(cx, call, 1),
+                                       .operand = (tv_operand)variant(call)});
 }
 
 static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_copy *other = arg_copy(cx, call, 1);
+    const tv_tiled_copy *other = tv_arg_tiled_copy(cx, call, 1);
     const tv_layout *layout_tv = tv_copy_layout_tv(cx, other, (tv_end)variant(call));
     return layout_tv ? tiled_copy(cx, call,
                                   (tv_arrangement){.layout_tv = layout_tv, .tiler = other->tiler})
@@ -122,46 +64,47 @@ static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *copy_for_c_atom(tv_ctx *cx, const tv_call *call)
 {
-    const tv_copy_atom *atom = arg_atom(cx, call, 0);
-    return tiled_copy(cx, call, tv_one_atom_of_c(cx, atom, arg_mma(cx, call, 1)));
+    const tv_copy_atom *atom = tv_arg_copy_atom(cx, call, 0);
+    return tiled_copy(cx, call, tv_one_atom_of_c(cx, atom, tv_arg_tiled_mma(cx, call, 1)));
 }
 
 static const tv_value *make_tiled_mma(tv_ctx *cx, const tv_call *call)
 {
     const tv_trait *atom = tv_arg_object(cx, call, 0, &tv_trait_class);
-    const tv_layout *atoms = arg_layout(cx, call, 1);
+    const tv_layout *atoms = tv_arg_any_layout(cx, call, 1);
     return tv_value_object(cx, &tv_tiled_mma_class,
                            tv_make_tiled_mma(cx, atom, atoms, tv_arg_tuple(cx, call, 2)));
 }
 
 static const tv_value *copy_member(tv_ctx *cx, const tv_call *call)
 {
-    return tv_tiled_copy_class.member(cx, arg_copy(cx, call, 0), call->function->data);
+    return tv_tiled_copy_class.member(cx, tv_arg_tiled_copy(cx, call, 0), call->function->data);
 }
 
 static const tv_value *copy_layout_tv(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_layout(cx, tv_copy_layout_tv(cx, arg_copy(cx, call, 0), (tv_end)variant(call)));
+    return tv_value_layout(
+        cx, tv_copy_layout_tv(cx, tv_arg_tiled_copy(cx, call, 0), (tv_end)variant(call)));
 }
 
 static const tv_value *mma_layout_tv(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_layout(cx,
-                           tv_mma_layout_tv(cx, arg_mma(cx, call, 0), (tv_operand)variant(call)));
+    return tv_value_layout(
+        cx, tv_mma_layout_tv(cx, tv_arg_tiled_mma(cx, call, 0), (tv_operand)variant(call)));
 }
 
 static const tv_value *thr_layout(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
     return mma ? tv_value_layout(cx, mma->thr_layout) : NULL;
 }
 
 static const tv_tuple *tile_of(tv_ctx *cx, const tv_call *call, size_t i)
 {
-    const tv_tiled_copy *copy = tv_object_if(arg_whole(cx, call, i), &tv_tiled_copy_class);
+    const tv_tiled_copy *copy = tv_object_if(tv_arg_whole(cx, call, i), &tv_tiled_copy_class);
     if (copy)
         return tv_compiles(cx, copy) ? tv_tiler_shape(cx, copy->tiler) : NULL;
-    const tv_tiled_mma *mma = arg_mma(cx, call, i);
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, i);
     return mma ? tv_mma_tile(cx, mma) : NULL;
 }
 
@@ -181,36 +124,37 @@ static const tv_value *tile_size(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *tidfrg(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
-    return tv_value_layout(cx, tv_tidfrg(cx, copy, (tv_end)variant(call), arg_layout(cx, call, 1)));
+    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
+    return tv_value_layout(
+        cx, tv_tidfrg(cx, copy, (tv_end)variant(call), tv_arg_any_layout(cx, call, 1)));
 }
 
 static const tv_value *thrfrg(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
-    return tv_value_layout(cx,
-                           tv_thrfrg(cx, mma, (tv_operand)variant(call), arg_layout(cx, call, 1)));
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
+    return tv_value_layout(
+        cx, tv_thrfrg(cx, mma, (tv_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
 }
 
 static const tv_value *retile(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
-    return tv_value_layout(cx, tv_retile(cx, copy, arg_layout(cx, call, 1)));
+    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
+    return tv_value_layout(cx, tv_retile(cx, copy, tv_arg_any_layout(cx, call, 1)));
 }
 
 static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *whole = arg_whole(cx, call, 0);
+    const tv_value *whole = tv_arg_whole(cx, call, 0);
     if (!tv_object_if(whole, &tv_tiled_copy_class))
-        whole = tv_value_object(cx, &tv_tiled_mma_class, arg_mma(cx, call, 0));
+        whole = tv_value_object(cx, &tv_tiled_mma_class, tv_arg_tiled_mma(cx, call, 0));
     int64_t thread = tv_arg_int64(cx, call, 1, 0, INT32_MAX, 0);
-    return tv_value_object(cx, &slice_class, TV_MAKE(cx, thread_slice, whole, thread));
+    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, whole, thread));
 }
 
 /* The thread of partition_S(slice, tensor) or of partition_S(copy, tensor, thread). */
 static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
 {
-    const thread_slice *slice = tv_object_if(call->values[0], &slice_class);
+    const tv_thread_slice *slice = tv_object_if(call->values[0], &tv_thread_slice_class);
     if (!slice && !tv_has_arg(call, 2))
         tv_fail(cx, "%s needs a thread: give it last, or call get_slice(thread) first",
                 call->function->name);
@@ -219,8 +163,8 @@ static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *partition(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_copy *copy = arg_copy(cx, call, 0);
-    const tv_layout *tensor = arg_layout(cx, call, 1);
+    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
+    const tv_layout *tensor = tv_arg_any_layout(cx, call, 1);
     const tv_tuple *coordinate =
         TV_TUPLE(cx, tv_tuple_int64(cx, arg_thread(cx, call)), tv_tuple_underscore(cx),
                  tv_underscores(cx, NULL, tv_rank(tensor)));
@@ -231,8 +175,8 @@ static const tv_value *partition(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
-    const tv_layout *tensor = arg_layout(cx, call, 1);
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
+    const tv_layout *tensor = tv_arg_any_layout(cx, call, 1);
     tv_int thread = tv_int_of(arg_thread(cx, call));
     return tv_value_layout(cx,
                            tv_mma_partition(cx, mma, (tv_operand)variant(call), tensor, thread));
@@ -240,66 +184,9 @@ static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
 {
-    const tv_tiled_mma *mma = arg_mma(cx, call, 0);
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
     return tv_value_layout(
-        cx, tv_mma_fragment(cx, mma, (tv_operand)variant(call), arg_layout(cx, call, 1)));
-}
-
-static bool is_extent(const tv_tuple *t)
-{
-    return t->kind == TV_TUPLE_UNDERSCORE ||
-           (t->kind == TV_TUPLE_INT && t->spelling != TV_UNKNOWN && tv_int_fits(t->value) &&
-            t->value.word >= 0);
-}
-
-static bool has_unknown_size(const tv_layout *a)
-{
-    for (size_t i = 0; a->depth && i < a->count; i++)
-        if (has_unknown_size(a->modes[i]))
-            return true;
-    return !a->depth && a->shape_spelling == TV_UNKNOWN;
-}
-
-static const tv_value *tensor(tv_ctx *cx, const tv_call *call)
-{
-    tv_tensor t = {.layout = tv_arg_layout(cx, call, 0), .space = (tv_space)variant(call)};
-    t.align = tv_arg_int64(cx, call, 1, 1, 1 << 30, TV_DEFAULT_ALIGN);
-    t.extent = tv_arg_tuple(cx, call, 2);
-    if (tv_failed(cx))
-        return NULL;
-    if (has_unknown_size(t.layout))
-        return tv_fail_at(cx, call->spans[0],
-                          "a size cannot be unknown: give the shape of one block's "
-                          "tile, and its real part as `extent`");
-    if (t.align & (t.align - 1))
-        return tv_fail_at(cx, call->spans[1], "'align' counts bytes, and must be a power of two");
-    bool valid = tv_tuple_rank(t.extent) <= tv_rank(t.layout);
-    for (size_t i = 0; i < tv_tuple_rank(t.extent); i++)
-        valid &= is_extent(t.extent->kind == TV_TUPLE_LIST ? t.extent->items[i] : t.extent);
-    if (!valid)
-        return tv_fail_at(cx, call->spans[2],
-                          "'extent' gives a count, or _, for each of the tensor's %zu modes",
-                          tv_rank(t.layout));
-    return tv_value_object(cx, &tv_tensor_class, tv_duplicate(cx, &t, sizeof t));
-}
-
-static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
-{
-    const tv_tensor *given = tv_arg_object(cx, call, i, &tv_tensor_class);
-    return given ? *given : (tv_tensor){0};
-}
-
-static const tv_value *copy(tv_ctx *cx, const tv_call *call)
-{
-    tv_copy c = {.tiled = arg_copy(cx, call, 0)};
-    c.src = arg_tensor(cx, call, 1);
-    c.dst = arg_tensor(cx, call, 2);
-    c.threads = tv_arg_int64(cx, call, 3, 1, TV_MAX_PLAN_SLOTS, 0);
-    tv_recipe *recipe =
-        tv_failed(cx) ? NULL : tv_duplicate(cx, tv_copy_recipe(cx, &c), sizeof *recipe);
-    if (recipe)
-        recipe->at = call->at;
-    return tv_value_object(cx, &tv_recipe_class, recipe);
+        cx, tv_mma_fragment(cx, mma, (tv_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
 }
 
 #define OF(variant) (&(const int){variant})
@@ -309,9 +196,9 @@ static const tv_value *copy(tv_ctx *cx, const tv_call *call)
 #define LDSM "Copy_Atom<SM75_U32x1_LDSM_N,half_t>"
 
 const tv_function tv_tiled_functions[] = {
-    {"Copy_Atom make_copy_atom", "op, type", copy_atom, "A copy op, counted in elements of a type.",
+    {"Copy_Atom", "op, type", copy_atom, "A copy op, counted in elements of a type.",
      ATOM "::ValLayoutSrc", "(1,2):(0,1)"},
-    {"Copy_Traits MMA_Traits MMA_Atom make_mma_atom", "op", op_of,
+    {"Copy_Traits MMA_Traits MMA_Atom", "op", op_of,
      "Its argument: an op and its trait are one thing here.", "MMA_Atom<" MMA ">::Shape_MNK",
      "(16,8,8)"},
     {"make_tiled_copy make_tiled_copy_tv", "atom, thr_layout, val_layout?", make_tiled_copy,
@@ -408,18 +295,19 @@ const tv_function tv_tiled_functions[] = {
      "A fragment's registers, regrouped by the copy's atoms.",
      "retile(make_tiled_copy_A(" LDSM ", " MMA "), ((2,2),2,2):((1,2),4,8))",
      "((2,2),2,2):((1,2),4,8)"},
-    {"gmem", "layout, align?, extent?", tensor,
+    {"gmem", "layout, align?, extent?", tv_call_gmem,
      "A tensor in global memory. `align` is its base's, in bytes; `extent` guards off all past it. "
      "A "
      "stride may be unknown: ?{div=8}.",
-     "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", OF(TV_GLOBAL), true},
-    {"smem", "layout, align?, extent?", tensor, "A tensor in shared memory.", "smem((8,8):(8,1))",
-     "smem((8,8):(8,1))", OF(TV_SHARED)},
-    {"copy", "tiled_copy, src?, dst?, threads?", copy,
+     "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", .takes_unknowns = true},
+    {"smem", "layout, align?, extent?", tv_call_smem, "A tensor in shared memory.",
+     "smem((8,8):(8,1))", "smem((8,8):(8,1))"},
+    {"copy", "tiled_copy, src?, dst?, threads?", tv_call_copy,
      "The plan of a whole copy, for `tvcheck sim`. A side left out is registers; `threads` is how "
      "many are launched.",
      "copy(" COPY ", smem((8,4):(4,1)))", "copy(" COPY ", src=smem((8,4):(4,1)))"},
-    {"printed_copy", "thr_id, src, dst, type, ref?, tiler?, layout_tv?", tv_printed_copy},
-    {"printed_mma", "thr_id, shape_mnk, a, b, c, thr_layout?, permutation?", tv_printed_mma},
+    {"printed_copy", "thr_id, src, dst, type, ref?, tiler?, layout_tv?, thread?", tv_printed_copy},
+    {"printed_mma", "thr_id, shape_mnk, a, b, c, thr_layout?, permutation?, thread?",
+     tv_printed_mma},
     {0},
 };

@@ -3,8 +3,12 @@
 
 enum { M, N, K, MNK };
 
-static const size_t modes_of[][2] = {
-    [TV_OPERAND_A] = {M, K}, [TV_OPERAND_B] = {N, K}, [TV_OPERAND_C] = {M, N}};
+size_t tv_operand_mode(tv_operand operand, size_t i)
+{
+    static const size_t modes[][2] = {
+        [TV_OPERAND_A] = {M, K}, [TV_OPERAND_B] = {N, K}, [TV_OPERAND_C] = {M, N}};
+    return modes[operand][i];
+}
 
 static bool is_mma(tv_ctx *cx, const tv_trait *atom)
 {
@@ -76,8 +80,8 @@ const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma)
 const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand)
 {
     const tv_tuple *tile = tv_mma_tile(cx, mma);
-    return TV_TUPLE(cx, tv_tuple_at(cx, tile, modes_of[operand][0]),
-                    tv_tuple_at(cx, tile, modes_of[operand][1]));
+    return TV_TUPLE(cx, tv_tuple_at(cx, tile, tv_operand_mode(operand, 0)),
+                    tv_tuple_at(cx, tile, tv_operand_mode(operand, 1)));
 }
 
 const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
@@ -87,7 +91,7 @@ const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand opera
         return NULL;
     const tv_tuple *permutation[2], *atom[2], *atoms[2];
     for (size_t i = 0; i < 2; i++) {
-        size_t mode = modes_of[operand][i];
+        size_t mode = tv_operand_mode(operand, i);
         permutation[i] = permutation_of(cx, mma, mode);
         atom[i] = tv_tuple_of(cx, atom_size(cx, mma, mode));
         atoms[i] = tv_tuple_of(cx, atom_count(cx, mma, mode));
@@ -150,8 +154,8 @@ const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_operan
     const tv_layout *all = tv_thrfrg(cx, mma, operand, tensor);
     if (!all)
         return NULL;
-    const tv_tuple *atom = TV_TUPLE(cx, place_in(cx, mma, modes_of[operand][0] + 1, thread),
-                                    place_in(cx, mma, modes_of[operand][1] + 1, thread));
+    const tv_tuple *atom = TV_TUPLE(cx, place_in(cx, mma, tv_operand_mode(operand, 0) + 1, thread),
+                                    place_in(cx, mma, tv_operand_mode(operand, 1) + 1, thread));
     const tv_tuple *values =
         TV_TUPLE(cx, tv_tuple_underscore(cx), tv_underscores(cx, NULL, tv_rank(tensor)));
     return tv_slice_with_offset(

@@ -202,8 +202,13 @@ static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)
 tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *copy)
 {
     tv_partition p = {0};
+    const tv_copy_atom *atom = copy->tiled->atom;
+    if (atom->printed && atom->trait)
+        TV_PUSH(cx, &p.remarks,
+                tv_format(cx, "a print block names no op; its layouts are those of %s",
+                          atom->trait->name));
     p.refusal = partition(cx, copy, &p);
-    if (!p.refusal && !tv_failed(cx) && tv_vector_limit(copy->tiled->atom))
+    if (!p.refusal && !tv_failed(cx) && tv_vector_limit(atom))
         tv_vectorize(cx, copy, &p);
     return p;
 }

@@ -1,19 +1,9 @@
 /* A print block gives layouts and names no op. Where a known op has those layouts, it is taken to
  * be that one, so that its instruction can be modelled. */
-#include "traits/tiled/printed.h"
+#include "traits/tiled/calls.h"
 
-enum { THR_ID, SRC, DST, TYPE, REF, TILER, LAYOUT_TV };
+enum { THR_ID, SRC, DST, TYPE, REF, TILER, LAYOUT_TV, THREAD };
 enum { SHAPE_MNK = 1, A, B, C, THR_LAYOUT, PERMUTATION };
-
-const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits)
-{
-    int64_t width = tv_arg_bits(cx, call, i, 1);
-    if (width > 1 << 16)
-        tv_fail_at(cx, call->spans[i], "an element has at most 65536 bits");
-    *bits = tv_failed(cx) ? 1 : (int)width;
-    return call->values[i]->kind == TV_VALUE_TYPE ? tv_value_text(cx, call->values[i])
-                                                  : tv_format(cx, "uint_bit_t<%d>", *bits);
-}
 
 const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char *op,
                                   const tv_copy_atom *like)
@@ -89,6 +79,21 @@ static const tv_layout *arg_side(tv_ctx *cx, const tv_call *call, size_t i, cons
     return side;
 }
 
+/* A ThrMMA names its thread by a coordinate in `threads`. */
+static const tv_value *sliced(tv_ctx *cx, const tv_call *call, const tv_value *whole,
+                              const tv_layout *threads)
+{
+    const tv_tuple *given = tv_arg_tuple(cx, call, THREAD);
+    if (!given)
+        return whole;
+    if (threads && given->kind == TV_TUPLE_LIST)
+        given = tv_crd2idx(cx, given, threads);
+    int64_t thread = 0;
+    if (!tv_tuple_get_int64(given, &thread) || thread < 0)
+        return tv_fail_at(cx, call->spans[THREAD], "expected the index of a thread");
+    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, whole, thread));
+}
+
 const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
 {
     tv_copy_atom read = {.printed = true, .thr_id = tv_arg_layout(cx, call, THR_ID)};
@@ -103,7 +108,8 @@ const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
         return tv_value_object(cx, &tv_copy_atom_class, atom);
     tv_arrangement given = {.tiler = tv_arg_tuple(cx, call, TILER)};
     given.layout_tv = tv_arg_layout(cx, call, LAYOUT_TV);
-    return tv_value_object(cx, &tv_tiled_copy_class, tv_make_tiled_copy(cx, atom, given));
+    const tv_tiled_copy *copy = tv_make_tiled_copy(cx, atom, given);
+    return sliced(cx, call, tv_value_object(cx, &tv_tiled_copy_class, copy), NULL);
 }
 
 /* ThrLayoutVMNK is the tiled product of ThrID and the atoms' layout: this undoes it. */
@@ -137,5 +143,5 @@ const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call)
     if (mma && (!atoms || !agree(cx, mma->thr_layout, vmnk)))
         return tv_fail_at(cx, call->spans[THR_LAYOUT],
                           "ThrLayoutVMNK is not ThrID repeated over M, N and K");
-    return tv_value_object(cx, &tv_tiled_mma_class, mma);
+    return sliced(cx, call, tv_value_object(cx, &tv_tiled_mma_class, mma), vmnk);
 }

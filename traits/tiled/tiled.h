@@ -94,6 +94,9 @@ const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand opera
 const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
 const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
 
+/* Which of M, N and K, from 0, is mode `i` of an operand. */
+size_t tv_operand_mode(tv_operand operand, size_t i);
+
 /* The (M,N,K) that all its atoms cover together. */
 const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma);
 

@@ -1,6 +1,8 @@
 /* A plan can take gigabytes, so it lives in a context of its own, and its result is copied out. */
 #include "verify/plans/judge.h"
 
+#include "verify/remedies/remedies.h"
+
 tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
 {
     const char *scheme = tv_substring(cx, recipe->text, strcspn(recipe->text, "("));
@@ -137,6 +139,8 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         keep_result(cx, result, &draft, sim, options.accesses);
     }
     tv_ctx_free(scratch);
+    if (options.remedies)
+        tv_remedy_copy(cx, result);
 }
 
 const tv_result *tv_try_plan(tv_ctx *cx, const tv_recipe *recipe)

@@ -1,0 +1,37 @@
+/* What the table in functions.c is made of. */
+#ifndef TV_TRAITS_TILED_CALLS_H
+#define TV_TRAITS_TILED_CALLS_H
+
+#include "traits/tiled/steps.h"
+
+/* What get_slice gives: a tiled copy or MMA, and one of its threads. */
+typedef struct {
+    const tv_value *whole;
+    int64_t thread;
+} tv_thread_slice;
+
+extern const tv_class tv_thread_slice_class;
+
+/* Arguments, converted as in C++: a slice stands for its whole, a tiled copy for its atom, and an
+ * MMA's op for one atom of it. */
+const tv_value *tv_arg_whole(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_tiled_copy *tv_arg_tiled_copy(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_tiled_mma *tv_arg_tiled_mma(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_copy_atom *tv_arg_copy_atom(tv_ctx *cx, const tv_call *call, size_t i);
+
+/* A layout, or a tensor's; a bare shape is compact. */
+const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i);
+
+/* An element type, or a number of bits: its name in C++, and its width. */
+const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits);
+
+/* gmem, smem and copy. */
+const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call);
+
+/* algebra/notation/paste.c turns a print block into a call of one of these. */
+const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call);
+
+#endif
