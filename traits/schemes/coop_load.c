@@ -241,6 +241,9 @@ static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
     tv_plan *plan = refusal(cx, p);
     if (plan)
         return plan;
+    if (p->ldm * (p->x_is_adjacent ? p->k : p->dim) > UINT32_MAX)
+        return tv_exceed(cx, "the block spans 2^32 elements or more, and rocWMMA's offsets have "
+                             "32 bits; how they wrap is not modelled");
     plan = TV_MAKE(cx, tv_plan, .threads = p->waves * p->lanes, .lanes = (int)p->lanes);
     if (!plan)
         return NULL;
