@@ -6,9 +6,7 @@
 
 /* Within these bounds, no sum or product that a scheme forms leaves a machine word. */
 #define TV_MAX_COUNT ((int64_t)1 << 16) /* of a tile's side, a width, or a number of iterations */
-#define TV_MAX_EXTENT                                                           \
-    ((int64_t)INT32_MAX) /* of a matrix's side, its pitch, or an offset into it \
-                          */
+#define TV_MAX_EXTENT ((int64_t)INT32_MAX) /* of a matrix's side or pitch, or an offset */
 
 /* Argument i, from 1 to TV_MAX_COUNT. */
 int64_t tv_arg_count(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
