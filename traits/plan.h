@@ -23,6 +23,7 @@ typedef struct {
     bool present; /* a plan may only read, or only write */
     tv_space space;
     int element_bits;
+    bool in_bytes; /* its elements are the bytes of something else, and are called so */
     int64_t align; /* of the base, in bytes */
 
     /* The tensor, as a matrix: `wanted[row + rows * column]` is that element's offset, or
@@ -37,7 +38,6 @@ typedef struct {
      * arrays are indexed by slot: (thread * steps + step) * width + element. */
     tv_instruction instruction;
     int64_t steps, width;
-    bool unaligned; /* an operand may start at any address, as in AMD's global loads */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` that the slot stands for, or -1 */
 } tv_side;
@@ -54,7 +54,8 @@ typedef struct {
     int lanes;   /* of a warp, wave or subgroup */
     bool nvidia; /* whether NVIDIA's cost model applies */
     bool paired; /* step k of src and step k of dst are one instruction, or a load and its store */
-    tv_side src, dst; /* neither is present if the copy would not compile */
+    tv_side src, dst;    /* neither is present if the copy would not compile */
+    const char *refusal; /* the condition that a scheme then breaks: "block_k" */
     TV_LIST(tv_flaw) flaws;
     tv_strings remarks; /* what the scheme worked out, for people: "8 items on 1 of 3 waves" */
 } tv_plan;

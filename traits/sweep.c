@@ -82,7 +82,7 @@ tv_plan *tv_refused_plan(tv_ctx *cx, const char *condition, const char *format, 
     const char *reason = tv_vformat(cx, format, args);
     va_end(args);
     tv_flaw flaw = {"atom-fit", tv_format(cx, "refused (%s): %s", condition, reason)};
-    tv_plan *plan = TV_NEW(cx, tv_plan);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .refusal = condition);
     if (plan)
         TV_PUSH(cx, &plan->flaws, flaw);
     return plan;

@@ -102,6 +102,7 @@ struct tv_result {
     const tv_recipe *recipe; /* NULL for a trait */
     bool swept;              /* it is one of a list of plans */
     tv_side_result src, dst;
+    const char *refusal; /* why a scheme would not compile: "block_k" */
     tv_strings remarks;
 };
 

@@ -104,6 +104,7 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
 static void set_plan(tv_ctx *cx, json_t *object, const tv_result *result)
 {
     tv_json_set_text(cx, object, "plan", result->recipe->text);
+    tv_json_set_text(cx, object, "refusal", result->refusal);
     if (result->src.costed || result->dst.costed)
         tv_json_set_text(cx, object, "cost_model", "nvidia");
     json_t *sides = tv_json_set(cx, object, "sides", json_object());

@@ -87,7 +87,7 @@ static const char *rules_text(tv_ctx *cx, const tv_result *result)
 
 void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
 {
-    size_t swept = 0, listed = 0, warned = 0;
+    size_t swept = 0, listed = 0, warned = 0, refused = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         if (!result->swept)
@@ -100,6 +100,9 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
         }
         bool failed = result->outcome == TV_RESULT_FAIL;
         listed++;
+        refused += result->refusal != NULL;
+        if (result->refusal)
+            rules = tv_format(out->cx, "refused (%s)", result->refusal);
         tv_put_inked(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
         tv_put_printable(out, tv_format(out->cx, "  %s  ", tv_result_title(out->cx, result)));
         tv_put_inked(out, colour, TV_DIM, failed ? rules : result->reason);
@@ -110,5 +113,7 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
     tv_printf(out, "%s%zu of %zu configurations hold", listed ? "\n" : "", swept - listed, swept);
     if (warned)
         tv_printf(out, ", %zu with warnings", warned);
+    if (refused)
+        tv_printf(out, ", and %zu would not compile", refused);
     tv_put(out, "; --verbose reports each in full.\n");
 }

@@ -154,10 +154,12 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
     tv_ctx *cx = out->cx;
     tv_map by_key = {0};
     TV_LIST(trouble *) troubles = {0};
-    bool sampled = false; /* of the swept plans, only the first to fail is told in full */
+    bool sampled =
+        false; /* of the swept plans, only the first to compile and fail is told in full */
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if (result->swept && !style.verbose && (sampled || result->outcome != TV_RESULT_FAIL))
+        if (result->swept && !style.verbose &&
+            (sampled || result->refusal || result->outcome != TV_RESULT_FAIL))
             continue;
         sampled = sampled || result->swept;
         const char *key = trouble_key(cx, result);

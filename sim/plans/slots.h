@@ -43,8 +43,6 @@ static inline bool tv_is_heeded(const tv_side *side, int64_t thread)
 static inline int64_t tv_operand_align(const tv_side *side)
 {
     int64_t bytes = (side->width * side->element_bits + 7) / 8, natural = bytes & -bytes;
-    if (side->unaligned)
-        return 1;
     return natural > 32 ? 16 : natural;
 }
 

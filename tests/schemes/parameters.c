@@ -12,6 +12,9 @@ Test(parameters, defaults_are_those_of_the_manual)
          "coop_load(16, 32, 16, col_ortho, col_major, 1, 8, 64, 1, 16)"},
         {"coop_load(64, 8, matrix_layout=row_inline, vector_width=2)",
          "coop_load(64, 8, 16, row_inline, row_major, 2, 2, 64, 1, 64)"},
+        {"coop_load(64, 3)", "coop_load(64, 3, vector_width=1)"},
+        {"coop_load(4, 64, matrix_layout=col_inline, wave_size=32)",
+         "coop_load(4, 64, 16, col_inline, col_major, 4, 4, 32)"},
         {"fragment(1, 3)", "fragment(1, 3, 16)"},
         {"fragment_iterator(iterations_w=3)", "fragment_iterator(4, 3, 1, 1, 3, 1, 1, 0)"},
     };
@@ -45,7 +48,7 @@ Test(parameters, what_would_not_compile_is_refused_with_its_condition)
     }
 }
 
-Test(parameters, bad_ones_are_errors, .timeout = 30)
+Test(parameters, bad_ones_are_errors)
 {
     static const char *const cases[][2] = {
         {"tile_loader(-8, 32, 128)", "'tile_rows' must be from 1 to 65536, but is -8"},

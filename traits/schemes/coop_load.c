@@ -28,15 +28,44 @@ typedef struct {
     bool x_is_adjacent; /* in memory */
 } loader;
 
-/* As rocWMMA chooses it: 16 bytes, halved until the block holds a whole number of wave-wide loads.
- */
-static int64_t widest_vector(const loader *p)
+typedef struct {
+    int64_t x, y;
+} point;
+
+static point item_of(const loader *p)
 {
-    int64_t width = VECTOR_BITS / p->bits;
-    while (width > 1 && (width > p->k || !tv_divides(p->lanes * width, p->dim * p->k) ||
-                         (p->vector_on_x && width > tv_least(p->dim, p->lanes))))
-        width /= 2;
-    return width;
+    int64_t x = tv_least(p->dim, p->lanes);
+    return (point){x, p->lanes * p->max_width / x};
+}
+
+static point strides_of(const loader *p)
+{
+    return p->x_is_adjacent ? (point){1, p->ldm} : (point){p->ldm, 1};
+}
+
+/* Whether a load of `width` elements by each lane of a wave tiles the block. */
+static bool tiles_block(const loader *p, int64_t width)
+{
+    int64_t n = p->lanes * width;
+    return tv_divides(n, p->dim * p->k) &&
+           (p->dim <= n ? tv_divides(p->dim, n) || tv_divides(p->k, n)
+                        : tv_divides(n, p->dim) || tv_divides(n, p->k));
+}
+
+static bool suits_block(const loader *p)
+{
+    point item = item_of(p);
+    return tv_divides(item.y, p->k) && tiles_block(p, p->max_width) &&
+           (!p->vector_on_x || tv_divides(p->max_width, item.x));
+}
+
+/* 16 bytes, halved as in rocWMMA, but until it is no cause for a refusal or a fault. */
+static int64_t widest_vector(loader p)
+{
+    p.max_width = VECTOR_BITS / p.bits;
+    while (p.max_width > 1 && !suits_block(&p))
+        p.max_width /= 2;
+    return p.max_width;
 }
 
 static void read_layouts(tv_ctx *cx, const tv_call *call, loader *p)
@@ -54,7 +83,7 @@ static void read_layouts(tv_ctx *cx, const tv_call *call, loader *p)
 
 static const void *read_loader(tv_ctx *cx, const tv_call *call)
 {
-    loader p;
+    loader p = {0};
     p.dim = tv_arg_count(cx, call, DIM, 1);
     p.k = tv_arg_count(cx, call, K, 1);
     p.bits = tv_arg_element_bits(cx, call, BITS);
@@ -65,31 +94,15 @@ static const void *read_loader(tv_ctx *cx, const tv_call *call)
                           "'wave_size' must be 32 or 64, but is %" PRId64, p.lanes);
     p.waves = tv_arg_int64(cx, call, WAVE_COUNT, 1, MOST_WAVES, 1);
     p.max_width =
-        tv_arg_count(cx, call, MAX_WIDTH, tv_arg_count(cx, call, WIDTH, widest_vector(&p)));
+        tv_arg_count(cx, call, MAX_WIDTH, tv_arg_count(cx, call, WIDTH, widest_vector(p)));
     p.width = tv_arg_count(cx, call, WIDTH, p.vector_on_x == p.x_is_adjacent ? p.max_width : 1);
     p.ldm = tv_arg_int64(cx, call, LDM, 1, TV_MAX_EXTENT, p.x_is_adjacent ? p.dim : p.k);
     return tv_duplicate(cx, &p, sizeof p);
 }
 
-typedef struct {
-    int64_t x, y;
-} point;
-
-static point item_of(const loader *p)
-{
-    int64_t x = tv_least(p->dim, p->lanes);
-    return (point){x, p->lanes * p->max_width / x};
-}
-
-static point strides_of(const loader *p)
-{
-    return p->x_is_adjacent ? (point){1, p->ldm} : (point){p->ldm, 1};
-}
-
 static tv_plan *refusal(tv_ctx *cx, const loader *p)
 {
     point item = item_of(p);
-    int64_t n = p->lanes * p->width;
     if (!tv_divides(item.x, p->dim))
         return tv_refused_plan(cx, "block_dim",
                                "block_dim %" PRId64 " exceeds the wave size %" PRId64
@@ -104,13 +117,11 @@ static tv_plan *refusal(tv_ctx *cx, const loader *p)
         return tv_refused_plan(cx, "vector_width",
                                "vector_width %" PRId64 " does not divide max_vector_width %" PRId64,
                                p->width, p->max_width);
-    bool fits = p->dim <= n ? tv_divides(p->dim, n) || tv_divides(p->k, n)
-                            : tv_divides(n, p->dim) || tv_divides(n, p->k);
-    if (!fits || !tv_divides(n, p->dim * p->k))
+    if (!tiles_block(p, p->width))
         return tv_refused_plan(cx, "io_size",
                                "a wave-wide load of %" PRId64 " elements does not tile the %" PRId64
                                "x%" PRId64 " block",
-                               n, p->dim, p->k);
+                               p->lanes * p->width, p->dim, p->k);
     return NULL;
 }
 
@@ -182,7 +193,7 @@ static void lower_loads(tv_ctx *cx, const loader *p, const split *s, tv_plan *pl
     int64_t count = s->box.x * s->box.y * p->max_width, working = s->waves * p->lanes;
     int64_t *offsets = tv_plan_offsets(cx, p->waves, p->lanes, count);
     plan->src = tv_window_side(cx, &block, TV_GLOBAL, TV_REGISTERS, p->bits, p->width);
-    plan->src.unaligned = true;
+    plan->src.instruction = (tv_instruction){0}; /* AMD's loads are not PTX, and take any address */
     const tv_layout *grid = grid_layout(cx, p), *value = value_layout(cx, p, grid, s->box);
     const int64_t *starts = starts_of(cx, p, s, grid), *values = tv_tabulate(cx, value).at;
     if (tv_failed(cx))

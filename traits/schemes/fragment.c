@@ -81,6 +81,7 @@ static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
     tv_window payload = tv_whole_window(p->elements, p->element_bytes, p->element_bytes, 1);
     plan->dst =
         storage_side(cx, &payload, cleared, 1, tv_size(cx, tv_mode_at(cx, cleared, 0)).word);
+    plan->dst.in_bytes = true;
     plan->dst.align = aligned;
     plan->dst.padded_size = rounded_up(bytes, aligned);
     tv_remark(cx, plan,

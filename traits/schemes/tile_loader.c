@@ -83,7 +83,8 @@ static const tv_layout *thread_map(tv_ctx *cx, const loader *p)
         tv_logical_product(cx, access, tv_tiler(cx, tv_leaf64(cx, p->threads, 1)));
     const tv_layout *all =
         tv_logical_product(cx, strip, tv_tiler(cx, tv_leaf64(cx, steps_of(p), 1)));
-    return TV_LAYOUT(cx, tv_mode_at(cx, strip, 1), TV_LAYOUT(cx, access, tv_mode_at(cx, all, 1)));
+    return TV_LAYOUT(cx, tv_mode_at(cx, strip, 1),
+                     tv_coalesce(cx, TV_LAYOUT(cx, access, tv_mode_at(cx, all, 1))));
 }
 
 /* The rows of the first load: the remainder comes first, so that later loads need no row guard. */

@@ -17,8 +17,8 @@ static void missed_on(tv_check *check, const tv_simulated_side *s)
     if (!c->missed || is_mirror(check, s))
         return;
     tv_finding *f =
-        tv_refute_side(check, s, "no thread %s %" PRId64 " of the %" PRId64 " elements of %s",
-                       tv_verb_of(check, s), c->missed, c->wanted, s->name);
+        tv_refute_side(check, s, "no thread %s %" PRId64 " of the %" PRId64 " %ss of %s",
+                       tv_verb_of(check, s), c->missed, c->wanted, tv_unit_of(s->side), s->name);
     const char *coordinate = tv_coordinate_text(cx, s->side, c->missed_index);
     tv_add_text(cx, &f->witness, "coordinate", coordinate);
     if (!s->side->offsets) {
@@ -26,7 +26,8 @@ static void missed_on(tv_check *check, const tv_simulated_side *s)
         return;
     }
     int64_t offset = s->side->wanted[c->missed_index];
-    tv_note(cx, f, "the first is element %s at offset %" PRId64, coordinate, offset);
+    tv_note(cx, f, "the first is %s %s at offset %" PRId64, tv_unit_of(s->side), coordinate,
+            offset);
     tv_add_number(cx, &f->witness, "offset", offset);
 }
 
@@ -77,8 +78,8 @@ static void strays_on(tv_check *check, const tv_simulated_side *s)
     if (!c->out_of_bounds)
         return;
     tv_finding *f =
-        tv_refute_side(check, s, "it %s %" PRId64 " element%s outside %s", tv_verb_of(check, s),
-                       c->out_of_bounds, tv_plural(c->out_of_bounds), s->name);
+        tv_refute_side(check, s, "it %s %" PRId64 " %s%s outside %s", tv_verb_of(check, s),
+                       c->out_of_bounds, tv_unit_of(s->side), tv_plural(c->out_of_bounds), s->name);
     tv_note(cx, f, "%s %s %s", tv_holder_text(cx, s->side, c->stray_slot), tv_verb_of(check, s),
             tv_element_text(cx, s->side, c->stray_slot));
     if (straddles_edge(s->side, c->stray_slot))

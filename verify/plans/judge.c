@@ -91,6 +91,7 @@ static void keep_result(tv_ctx *cx, tv_result *result, const tv_result *draft,
     memcpy(result->evidence, draft->evidence, sizeof result->evidence);
     for (size_t i = 0; i < draft->findings.count; i++)
         keep_finding(cx, result, *draft->findings.at[i]);
+    result->refusal = kept_text(cx, sim->plan->refusal);
     result->remarks = kept_strings(cx, sim->plan->remarks);
     result->src = side_result(cx, sim->plan, &sim->src, accesses);
     result->dst = side_result(cx, sim->plan, &sim->dst, accesses);

@@ -35,6 +35,11 @@ void tv_witness_value(tv_ctx *cx, tv_finding *finding, const tv_side *side, int6
 /* Adds "mode" and "stride". */
 void tv_witness_axis(tv_ctx *cx, tv_finding *finding, const tv_axis *axis);
 
+static inline const char *tv_unit_of(const tv_side *side)
+{
+    return side->in_bytes ? "byte" : "element";
+}
+
 static inline const char *tv_verb_of(const tv_check *check, const tv_simulated_side *s)
 {
     return s == &check->simulation->src ? "reads" : "writes";
