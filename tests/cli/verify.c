@@ -295,6 +295,22 @@ Test(formats, keep_odd_text_as_text)
                "\uFFFD.tv");
 }
 
+Test(formats, a_plan_has_sides)
+{
+    const char *path =
+        tv_test_file("plan.tv", "stage = copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint32_t>, "
+                                "float>, (32,1):(1,0), (1,1):(0,0)),\n"
+                                "             src=gmem((32,2):(2,1)), dst=smem((32,2):(1,32)))\n");
+    ASSERT_HAS(TVCHECK("verify", path).out, "16 sectors (ideal 8)");
+    const json_t *json = tv_test_json(TVCHECK("verify", "--format", "json", path).out);
+    ASSERT_TEXT(at(json, "results.0.kind"), "plan");
+    ASSERT_TEXT(at(json, "results.0.sides.src.sectors"), "16");
+    ASSERT_TEXT(at(json, "results.0.sides.dst.wavefronts"), "2");
+    ASSERT_HAS(TVCHECK("verify", "--format", "github", path).out, "title=uncoalesced::stage: ");
+    ASSERT_HAS(TVCHECK("verify", "--strict", "--format", "junit", path).out,
+               "<failure type=\"uncoalesced\"");
+}
+
 Test(explain, the_manual_is_the_rule_table)
 {
     ASSERT_TEXT(tv_test_read(tv_test_source_path("docs/rules.md")),
