@@ -62,7 +62,7 @@ static void put_page(tv_text *out)
                 "# Rules\n\n"
                 "An error fails a run; a warning does so only under `--strict`. "
                 "`tvcheck explain RULE` prints one\nof these. The examples are "
-                "[.tv files](formats.md#traits-in-tv-files).\n\n"
+                "[.tv files](formats.md#traits-in-tv-files), or C++.\n\n"
                 "| Rule | Severity | For | Fires when |\n|---|---|---|---|\n");
     const tv_rule *rule;
     for (size_t i = 0; (rule = tv_rule_at(i)); i++)

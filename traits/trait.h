@@ -62,6 +62,8 @@ typedef struct {
     tv_span at;           /* `struct`, or the statement */
     tv_trait_state state;
     const char *reason;
+    tv_diagnostic
+        malformed; /* set if it is unreadable because a member is no layout, even in C++ */
     tv_waivers waivers;
     tv_op op;
     tv_member thr_id;

@@ -72,6 +72,8 @@ static void blame_the_heir(tv_ctx *cx, const tv_result *result)
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
 {
     const tv_trait *trait = result->trait;
+    if (trait->malformed.message)
+        tv_refute_malformed(&(tv_check){.cx = cx, .result = result, .trait = trait});
     if (trait->state != TV_TRAIT_READ || tv_failed(cx))
         return;
     tv_mark mark = tv_ctx_mark(cx);

@@ -29,7 +29,7 @@ struct tv_rule {
     tv_severity severity;
     const char *summary;       /* when it fires: one line, no full stop */
     const char *why;           /* a paragraph: why it matters, and what it lets pass */
-    const char *wrong, *right; /* .tv text: the first breaks this rule, the second breaks none */
+    const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
 };
 
@@ -46,6 +46,9 @@ const tv_rule *tv_find_rule(tv_ctx *cx, const char *name, const char **hint);
 /* Runs every rule for the result's kind, and settles its outcome. A rule that fails the context
  * leaves the result undecided, with that error as the reason: an error is never a pass. */
 void tv_run_rules(tv_check *check);
+
+/* For a trait that has `malformed` set, and so no layouts for the other rules. */
+void tv_refute_malformed(tv_check *check);
 
 /* Sets the outcome from the findings that count. `strict` makes warnings fail too. */
 void tv_settle(tv_result *result, bool strict);

@@ -232,6 +232,18 @@ static void add_expression(finder *f, const char *text)
     }
 }
 
+static void finish_reading(finder *f)
+{
+    tv_reader_compile(f->library->reader);
+    for (size_t i = 0; i < f->report->results.count; i++) {
+        tv_result *result = f->report->results.at[i];
+        if (result->trait)
+            result->reason = result->trait->reason;
+    }
+    tv_reader_met_instances(f->library->reader);
+    tv_collect_error(f->cx, &f->report->errors);
+}
+
 tv_report *tv_find_subjects(tv_ctx *cx, const tv_library *library, tv_strings operands,
                             tv_strings only)
 {
@@ -249,7 +261,7 @@ tv_report *tv_find_subjects(tv_ctx *cx, const tv_library *library, tv_strings op
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
             add_file(&f, files.at[j]);
     }
-    if (!tv_failed(cx) && !tv_reader_met_instances(library->reader))
-        tv_collect_error(cx, &f.report->errors);
+    if (!tv_failed(cx))
+        finish_reading(&f);
     return tv_failed(cx) ? NULL : f.report;
 }

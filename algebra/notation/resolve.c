@@ -79,10 +79,11 @@ static const tv_value *static_integer(tv_ctx *cx, const char *name)
 
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *from, const tv_node *name)
 {
-    const tv_value *value = static_integer(cx, name->text);
+    bool redefinable = from->dialect == TV_CXX; /* a header may have its own `using _48 = ...` */
+    const tv_value *value = redefinable ? NULL : static_integer(cx, name->text);
     for (const tv_scope *s = from; s && !value && !tv_failed(cx); s = s->parent)
         value = s->lookup ? s->lookup(cx, s, from, name) : NULL;
-    return value;
+    return value || !redefinable ? value : static_integer(cx, name->text);
 }
 
 static const tv_value *member_of(tv_ctx *cx, const tv_scope *from, const tv_value *owner,

@@ -7,7 +7,8 @@
 static const tv_report *verify(const char *script)
 {
     tv_ctx *cx = tv_test_ctx();
-    const char *path = tv_test_file("case.tv", script);
+    const char *path =
+        tv_test_file(tv_starts_with(script, "template") ? "case.hpp" : "case.tv", script);
     const tv_report *report = tv_verify_all(cx, (tv_strings){&path, 1, 1}, &(tv_verify_options){0});
     ASSERT_OK(cx);
     ASSERT_TEXT(report->errors.count ? report->errors.at[0].message : "", "");

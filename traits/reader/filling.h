@@ -13,14 +13,12 @@ typedef struct {
 
 typedef TV_LIST(tv_sample) tv_samples;
 
-typedef struct {
-    tv_trait *trait;
-    tv_instance *instance; /* NULL if none could be made */
-} tv_reading;
-
-typedef TV_LIST(tv_reading) tv_readings;
-
 /* --- members.c --- */
+
+static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
+{
+    return id == TV_THR_ID || (id >= TV_A) == (kind == TV_MMA_TRAIT);
+}
 
 /* Fills the layouts and the shape. False if that fails the context. */
 bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
@@ -49,6 +47,8 @@ void tv_read_body(tv_op *op, tv_entity copy);
 
 /* The instances on which to check a partial specialization. */
 tv_samples tv_samples_of(tv_decl *specialization);
+
+const char *tv_argument_text(tv_ctx *cx, tv_parameter parameter, const tv_value *value);
 
 /* The instance, with the text of its arguments. */
 tv_sample tv_sample_named(tv_instance *instance);

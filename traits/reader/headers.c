@@ -134,12 +134,12 @@ static tv_header *header_in(tv_reader *reader, const char *folder, const char *n
     return header;
 }
 
-static tv_header *header_among(tv_reader *reader, tv_strings folders, const char *name)
+static void imply(tv_reader *reader, const char *folder)
 {
-    tv_header *header = NULL;
-    for (size_t i = 0; i < folders.count && !header; i++)
-        header = header_in(reader, folders.at[i], name);
-    return header;
+    for (size_t i = 0; i < reader->implied_dirs.count; i++)
+        if (tv_equal(reader->implied_dirs.at[i], folder))
+            return;
+    TV_PUSH(reader->cx, &reader->implied_dirs, folder);
 }
 
 tv_header *tv_header_included(tv_reader *reader, const tv_header *from, const char *name)
@@ -147,11 +147,12 @@ tv_header *tv_header_included(tv_reader *reader, const tv_header *from, const ch
     if (name[0] == '/')
         return header_in(reader, "", name);
     tv_header *header = from ? header_in(reader, folder_of(reader->cx, from->path), name) : NULL;
-    if (!header)
-        header = header_among(reader, reader->options.include_dirs, name);
+    for (size_t i = 0; !header && i < reader->options.include_dirs.count; i++)
+        header = header_in(reader, reader->options.include_dirs.at[i], name);
     /* A name with no suffix is the standard library's, whatever lies above the project. */
-    if (!header && strchr(name, '.'))
-        header = header_among(reader, reader->ancestors, name);
+    for (size_t i = 0; !header && strchr(name, '.') && i < reader->ancestors.count; i++)
+        if ((header = header_in(reader, reader->ancestors.at[i], name)))
+            imply(reader, reader->ancestors.at[i]);
     return header;
 }
 

@@ -14,12 +14,12 @@ static const tv_token *op_name(tv_run tokens)
     return tv_run_is_name(tokens, end - 1) ? &tokens.at[end - 1] : NULL;
 }
 
-static const char *argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
+const char *tv_argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
 {
     tv_text out = {.cx = cx};
     if (value->kind == TV_VALUE_LIST) {
         for (size_t i = 0; i < value->list.count; i++)
-            tv_printf(&out, "%s%s", i ? "," : "", argument_text(cx, p, value->list.at[i]));
+            tv_printf(&out, "%s%s", i ? "," : "", tv_argument_text(cx, p, value->list.at[i]));
         return tv_string(&out);
     }
     bool number = value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT;
@@ -35,7 +35,7 @@ tv_sample tv_sample_named(tv_instance *instance)
     tv_text text = {.cx = cx};
     for (size_t i = 0; i < parameters.count; i++)
         tv_printf(&text, "%s%s=%s", i ? ";" : "", parameters.at[i].name,
-                  argument_text(cx, parameters.at[i], instance->bound[i]));
+                  tv_argument_text(cx, parameters.at[i], instance->bound[i]));
     return (tv_sample){instance, parameters.count ? tv_string(&text) : NULL};
 }
 
@@ -78,7 +78,9 @@ static tv_values requested(tv_decl *specialization, tv_run tokens)
     tv_place place = tv_place_of(specialization, NULL);
     place.order = TV_LATEST;
     tv_nodes nodes = tv_argument_nodes(cx, tokens), pattern = tv_pattern_nodes(specialization);
-    if (nodes.count == 1 && pattern.count > 1 && nodes.at[0]->templated &&
+    if (nodes.count && pattern.count && !nodes.at[0]->left) /* the namespace may be left out */
+ nodes.at[0]->left = pattern.at[0]->left;
+ if (nodes.count == 1 && pattern.count > 1 && nodes.at[0]->templated &&
         !pattern.at[0]->templated) {
         tv_node *op = nodes.at[0];
         for (size_t i = 0; i < op->items.count; i++)

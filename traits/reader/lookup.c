@@ -251,6 +251,9 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
 {
     const char *gap = NULL;
     tv_entity entity = {0};
+    if (place->space && place->space->kind == TV_DECL_ENUM)
+        entity =
+            (tv_entity){visible(place, place->unit, place->space, name->text), place->instance};
     for (tv_instance *in = place->instance; in && !found(entity); in = in->outer) {
         entity = in_parameters(in, name->text);
         if (found(entity) || !is_inside(place, in))
@@ -315,6 +318,8 @@ static tv_entity qualified(const tv_place *place, const tv_node *name)
             tv_fail_at(reader->cx, name->at, "%s has no enumerator %s", instance->name, name->text);
         return (tv_entity){item, instance->outer};
     }
+    if (instance && instance->primary && reader->export) /* or else it may be its trait's member */
+        return tv_find_member(instance, name->text, &(const char *){NULL});
     return instance ? tv_require_member(instance, name->text, name->at) : (tv_entity){0};
 }
 

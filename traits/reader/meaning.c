@@ -31,6 +31,9 @@ bool tv_has_fault(const tv_value *value)
 static const tv_value *usable(tv_ctx *cx, const tv_value *value)
 {
     const tv_diagnostic *error = tv_object_if(value, &fault_class);
+    for (size_t i = 0; value && value->kind == TV_VALUE_LIST && i < value->list.count && !error;
+         i++)
+        error = tv_object_if(value->list.at[i], &fault_class);
     return error ? tv_raise(cx, error->status, error->at, "%s", error->message) : value;
 }
 
@@ -325,7 +328,7 @@ static const tv_value *fresh_value(const tv_place *place, tv_entity e, const tv_
     case TV_DECL_ENUMERATOR:
         return enumerator_value(cx, e);
     case TV_DECL_FUNCTION:
-        return tv_fail_at(cx, at, "%s is a function of the header's own, which needs a compiler",
+        return tv_fail_at(cx, at, "%s is a function of the header's own, which needs --cxx",
                           decl->name);
     default:
         return tv_fail_at(cx, at, "%s is neither a type nor a constant", decl->name);

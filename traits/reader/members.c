@@ -35,7 +35,7 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
 {
     tv_ctx *cx = instance->unit->reader->cx;
     for (tv_member_id id = 0; id < TV_MEMBERS && !tv_failed(cx); id++) {
-        if (id != TV_THR_ID && (id >= TV_A) != (trait->kind == TV_MMA_TRAIT))
+        if (!tv_has_member(trait->kind, id))
             continue;
         tv_span at = TV_NOWHERE;
         const tv_value *value =
@@ -105,6 +105,11 @@ tv_trait *tv_trait_of(tv_sample sample)
         tv_fail(cx, "%s%s", decl->doubt ? decl->doubt : sample.flaw,
                 decl->doubt ? "" : "; name other arguments with --instance");
     if (!tv_fill_layouts(trait, instance)) {
+        /* C++ lets such a type be named, and fails only where it is used. */
+        if (!sample.text && strstr(tv_error(cx), TV_INCONGRUENT)) {
+            trait->malformed = tv_take_error(cx);
+            tv_fail_at(cx, trait->malformed.at, "%s", trait->malformed.message);
+        }
         trait->state = TV_TRAIT_UNREADABLE;
         trait->reason = reason_of(cx, decl->unit, decl->at);
         tv_refuel(cx);

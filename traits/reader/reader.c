@@ -76,7 +76,8 @@ static bool add_instances(tv_decl *specialization, tv_readings *readings)
     }
     for (size_t i = 0; i < samples.count; i++) {
         tv_trait *trait = tv_trait_of(samples.at[i]);
-        TV_PUSH(cx, readings, (tv_reading){trait, samples.at[i].instance});
+        TV_PUSH(cx, readings,
+                (tv_reading){trait, samples.at[i].flaw ? NULL : samples.at[i].instance});
         read &= trait && trait->state == TV_TRAIT_READ;
     }
     return read;
@@ -109,10 +110,22 @@ static tv_readings read_declared(tv_unit *unit)
     return readings;
 }
 
+/* Of a trait in doubt, the compiler might answer for another definition than the one at hand. */
+static void note_questions(tv_reader *reader, tv_readings readings)
+{
+    for (size_t i = 0; reader->options.cxx && i < readings.count && !tv_failed(reader->cx); i++) {
+        tv_reading r = readings.at[i];
+        bool open = r.trait->state == TV_TRAIT_UNREADABLE && !r.trait->malformed.message;
+        if (r.instance && !r.instance->decl->doubt && (open || reader->options.cxx_for_all))
+            TV_PUSH(reader->cx, &reader->questions, r);
+    }
+}
+
 static tv_traits read_unit(tv_unit *unit)
 {
     tv_ctx *cx = unit->reader->cx;
     tv_readings declared = read_declared(unit);
+    note_questions(unit->reader, declared);
     tv_refuel(cx);
     tv_traits missed = tv_missed_traits(unit), all = {0};
     for (size_t d = 0, m = 0; d + m < declared.count + missed.count && !tv_failed(cx);) {

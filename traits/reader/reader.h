@@ -11,6 +11,7 @@ typedef struct {
     tv_strings instances;    /* --instance: "OP<ARGS>" */
     const char *cxx;         /* --cxx: the command that prints what cannot be evaluated, or NULL */
     bool bare_ops;           /* in a scope, any op is a trait that has at most a ThrID */
+    bool cxx_for_all; /* the compiler is asked even what the reader knows, to test the reader */
 } tv_reader_options;
 
 /* One reader serves a whole run, so that each file is read at most once. It lives in `cx`, as does
@@ -24,6 +25,10 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options);
  * fails the context; take the error, and the reader is good for the next file. What is wrong with
  * the file as a whole, such as an early end, is a warning in the context. */
 tv_traits tv_read_traits(tv_reader *reader, const char *path);
+
+/* After the last file: has the compiler evaluate, in place, the traits that could not be read.
+ * Without --cxx it does nothing. */
+void tv_reader_compile(tv_reader *reader);
 
 /* After the last file: fails the context if an --instance fitted no template. */
 bool tv_reader_met_instances(const tv_reader *reader);

@@ -39,6 +39,13 @@ struct tv_header {
     const tv_header *screened_for;
 };
 
+typedef struct {
+    tv_trait *trait;
+    struct tv_instance *instance; /* NULL if none could be made */
+} tv_reading;
+
+typedef TV_LIST(tv_reading) tv_readings;
+
 /* An --instance. */
 typedef struct {
     const char *text;
@@ -88,6 +95,7 @@ struct tv_reader {
     tv_reader_options options;
     tv_map paths, headers, folders; /* by spelling, by real path; a folder's role */
     tv_strings ancestors;           /* of the file being read */
+    tv_strings implied_dirs;        /* those of any file's that had an include */
     tv_map defines;                 /* -D */
     tv_decl *global;
     tv_map namespaces;
@@ -97,6 +105,7 @@ struct tv_reader {
     const tv_scope *outer;    /* where unknown names go */
     const tv_value *(*export)(tv_reader *reader, const tv_value *value); /* for --from */
     TV_LIST(tv_request) requests;
+    tv_readings questions; /* for --cxx */
 };
 
 /* --- headers.c --- */

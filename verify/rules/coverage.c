@@ -255,7 +255,38 @@ static void check_outside_tile(tv_check *check)
     }
 }
 
+static void check_malformed(tv_check *check)
+{
+    if (check->trait->malformed.message)
+        tv_refute(check, check->trait->malformed.at, "%s", check->trait->malformed.message);
+}
+
+void tv_refute_malformed(tv_check *check)
+{
+    check->rule = tv_find_rule(check->cx, "malformed-layout", &(const char *){NULL});
+    check_malformed(check);
+    check->result->reason = NULL;
+    check->result->evidence[TV_BY_ALGEBRA] = true;
+    tv_settle(check->result, false);
+}
+
+#define MOVE_WITH_STRIDE(stride)                                \
+    "template <> struct Copy_Traits<Move> {\n"                  \
+    "  using ThrID = Layout<_32>;\n"                            \
+    "  using SrcLayout = Layout<Shape<_32,_32>, " stride ">;\n" \
+    "  using DstLayout = SrcLayout;\n"                          \
+    "  using RefLayout = SrcLayout;\n};"
+
 const tv_rule tv_coverage_rules[] = {
+    {
+        .name = "malformed-layout",
+        .summary = "a layout's shape and stride do not nest alike",
+        .why = "C++ lets such a type be named, and fails only where it is used. So the header "
+               "compiles, but no kernel that uses the trait does.",
+        .wrong = MOVE_WITH_STRIDE("Stride<_32,Stride<_1>>"),
+        .right = MOVE_WITH_STRIDE("Stride<_32,_1>"),
+        .check = {[TV_KIND_COPY] = check_malformed, [TV_KIND_MMA] = check_malformed},
+    },
     {
         .name = "thread-count",
         .summary = "a layout's thread mode differs from size(ThrID)",
