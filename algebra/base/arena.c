@@ -89,8 +89,17 @@ tv_ctx *tv_ctx_new(void)
     return cx;
 }
 
+tv_ctx *tv_ctx_child(tv_ctx *cx)
+{
+    if (!cx->child && !(cx->child = tv_ctx_new()))
+        return tv_exceed(cx, "out of memory");
+    return cx->child;
+}
+
 void tv_ctx_reset(tv_ctx *cx)
 {
+    tv_ctx_free(cx->child);
+    cx->child = NULL;
     tv_ctx_rewind(cx, (tv_mark){.next = no_room(cx), .end = no_room(cx)});
     tv_clear_error(cx);
     tv_refuel(cx);

@@ -33,6 +33,7 @@ typedef struct {
 struct tv_ctx {
     char *next, *end; /* the free part of the newest block */
     struct tv_block *blocks, *spare;
+    tv_ctx *child; /* see tv_ctx_child */
     size_t bytes, byte_limit;
     uint64_t steps;
     unsigned depth;
@@ -128,5 +129,9 @@ typedef struct {
 
 tv_mark tv_ctx_mark(const tv_ctx *cx);
 void tv_ctx_rewind(tv_ctx *cx, tv_mark mark);
+
+/* A second context that dies with this one, and that rewinding does not touch: for caches that are
+ * filled while others hold marks. Each call gives the same one. */
+tv_ctx *tv_ctx_child(tv_ctx *cx);
 
 #endif

@@ -126,7 +126,7 @@ static const tv_value *find(tv_unit *unit, const tv_scope *from, const tv_node *
     return tv_object_if(value, &tv_trait_class) ? value : NULL;
 }
 
-/* Errors and warnings belong to the context that asked, which may be a prompt line's. */
+/* Errors and warnings belong to the context that asked. */
 static void hand_over(tv_ctx *own, tv_ctx *asking, size_t first_warning)
 {
     if (own == asking)
@@ -191,13 +191,26 @@ static void names(const tv_scope *self, void (*visit)(void *data, const char *na
             visit(data, tv_trait_name(h->reader->cx, unit->traits.at[i]->pattern));
 }
 
+/* Names are read as they are asked for, so in a context that the asker cannot rewind. */
+static tv_reader *twin_of(tv_reader *reader)
+{
+    tv_ctx *own = reader->for_scopes || tv_failed(reader->cx) ? NULL : tv_ctx_child(reader->cx);
+    if (own) {
+        reader->for_scopes = tv_reader_new(own, &reader->options);
+        hand_over(own, reader->cx, own->warning_count);
+    }
+    return reader->for_scopes;
+}
+
 const tv_scope *tv_reader_scope(tv_reader *reader, const char *path, const tv_scope *parent)
 {
-    tv_header *header = reader ? tv_header_named(reader, path) : NULL;
-    if (!header)
+    tv_reader *twin = reader ? twin_of(reader) : NULL;
+    if (!twin)
         return NULL;
+    tv_header *header = tv_header_named(twin, path);
+    hand_over(twin->cx, reader->cx, twin->cx->warning_count);
     header_scope *h =
-        TV_MAKE(reader->cx, header_scope, {parent, parent->dialect, lookup, NULL, names}, reader,
-                header, reader->ancestors);
+        TV_MAKE(reader->cx, header_scope, {parent, parent->dialect, lookup, NULL, names}, twin,
+                header, twin->ancestors);
     return h ? &h->scope : NULL;
 }

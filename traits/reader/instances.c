@@ -79,8 +79,8 @@ static tv_values requested(tv_decl *specialization, tv_run tokens)
     place.order = TV_LATEST;
     tv_nodes nodes = tv_argument_nodes(cx, tokens), pattern = tv_pattern_nodes(specialization);
     if (nodes.count && pattern.count && !nodes.at[0]->left) /* the namespace may be left out */
- nodes.at[0]->left = pattern.at[0]->left;
- if (nodes.count == 1 && pattern.count > 1 && nodes.at[0]->templated &&
+        nodes.at[0]->left = pattern.at[0]->left;
+    if (nodes.count == 1 && pattern.count > 1 && nodes.at[0]->templated &&
         !pattern.at[0]->templated) {
         tv_node *op = nodes.at[0];
         for (size_t i = 0; i < op->items.count; i++)

@@ -105,6 +105,7 @@ struct tv_reader {
     const tv_scope *outer;    /* where unknown names go */
     const tv_value *(*export)(tv_reader *reader, const tv_value *value); /* for --from */
     TV_LIST(tv_request) requests;
+    tv_reader *for_scopes; /* its twin, in a context that is never rewound */
     tv_readings questions; /* for --cxx */
 };
 
