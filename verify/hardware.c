@@ -9,22 +9,38 @@ static const char *run_on_gpu(tv_ctx *cx, void *gpu, const tv_probe *probe, cons
     return tv_gpu_run_probe(cx, gpu, probe, cells);
 }
 
-/* What a recording holds of ops that are not among the specimens. A file that is something else is
- * an error, so that it is not overwritten. */
-static tv_recording entries_to_keep(tv_ctx *cx, tv_specimens specimens, const char *path)
+static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)
 {
-    tv_recording kept = {0};
+    return tv_format(cx, "%s\n%llx", op, (unsigned long long)source);
+}
+
+/* A file that is something else is an error, so that it is not overwritten. */
+static tv_recording recording_so_far(tv_ctx *cx, const char *path)
+{
     struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
-        return kept;
-    tv_map fresh = {0};
-    for (tv_specimen *s = specimens.at; s < specimens.at + specimens.count; s++)
-        if (s->name)
-            tv_map_put(cx, &fresh, s->name, strlen(s->name), s);
-    tv_recording old = tv_read_recording(cx, path);
-    for (size_t i = 0; i < old.count; i++)
-        if (!tv_map_get(&fresh, old.at[i].op, strlen(old.at[i].op)))
+    bool exists = path && stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
+    return exists ? tv_read_recording(cx, path) : (tv_recording){0};
+}
+
+/* Those of other ops; and those that are not stale, of ops that this card could not run. */
+static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_specimens specimens,
+                                    const tv_observation *seen)
+{
+    tv_map checked = {0}, unseen = {0};
+    for (size_t i = 0; i < specimens.count; i++) {
+        tv_specimen *s = &specimens.at[i];
+        if (!s->name)
+            continue;
+        const char *key = key_of(cx, s->name, s->fingerprint);
+        tv_map_put(cx, &checked, s->name, strlen(s->name), s);
+        tv_map_put(cx, &unseen, key, strlen(key), seen[i].transfer ? NULL : s);
+    }
+    tv_recording kept = {0};
+    for (size_t i = 0; i < old.count; i++) {
+        const char *op = old.at[i].op, *key = key_of(cx, op, old.at[i].source);
+        if (!tv_map_get(&checked, op, strlen(op)) || tv_map_get(&unseen, key, strlen(key)))
             TV_PUSH(cx, &kept, old.at[i]);
+    }
     return kept;
 }
 
@@ -40,10 +56,11 @@ tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_specimens specimens, tv_observation *
 tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
                                 tv_observation *seen)
 {
-    tv_recording recording = record ? entries_to_keep(cx, specimens, record) : (tv_recording){0};
+    tv_recording recording = recording_so_far(cx, record);
     tv_gpu_report gpu = tv_run_on_gpu(cx, specimens, seen);
     if (gpu.unavailable)
         return gpu;
+    recording = entries_to_keep(cx, recording, specimens, seen);
     for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
         const tv_specimen *s = &specimens.at[i];
         if (seen[i].transfer)
@@ -54,11 +71,6 @@ tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *
     if (record)
         tv_write_recording(cx, record, recording);
     return gpu;
-}
-
-static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)
-{
-    return tv_format(cx, "%s\n%llx", op, (unsigned long long)source);
 }
 
 void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observation *seen)

@@ -13,8 +13,8 @@ typedef struct {
 /* Runs the ops on the GPU, and fills `seen[i]` for each as tv_observe_ops does. */
 tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_specimens specimens, tv_observation *seen);
 
-/* The same, as evidence on their traits. If `record` is not NULL, their entries in
- * that recording are replaced, and its others are kept. */
+/* The same, as evidence on their traits. If `record` is not NULL, what was seen goes into that
+ * recording, and its entries of other ops are kept. */
 tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
                                 tv_observation *seen);
 

@@ -72,6 +72,10 @@ Test(runner, recording_keeps_other_entries_and_other_files)
     ASSERT_EXIT(replayed, 0);
     ASSERT_HAS(replayed.out, "\"recorded\"");
 
+    const char *hopper = tv_test_read(tv_test_source_path("tests/data/gpu/hopper.rec"));
+    ASSERT_EXIT(record("", tv_test_file("ops.rec", hopper), "SM90_U32x1_STSM_N"), 3);
+    ASSERT_TEXT(tv_test_read(path), hopper);
+
     ASSERT_EXIT(record("", notes, "UniversalCopy<uint32_t>"), 2);
     ASSERT_TEXT(tv_test_read(notes), "mine\n");
 }

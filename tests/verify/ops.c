@@ -145,10 +145,11 @@ Test(gpu, infer_prints_a_trait_or_else_the_table)
 
 Test(replay, confirms_the_catalog)
 {
-    json_t *results = results_of(REPLAY, "$(tvcheck list | grep -o '^SM[^ ]*')", 0);
-    cr_assert_geq(json_array_size(results), 20);
-    for (size_t i = 0; i < json_array_size(results); i++)
-        ASSERT_HAS(text_of(json_array_get(results, i)), "\"recorded\"");
+    tv_test_run run = tvcheck("verify", REPLAY,
+                              "--only '*SM_[NT]' --only '*MOVM_T' "
+                              "--only '*CP_ASYNC*' --only 'UniversalCopy*'");
+    ASSERT_EXIT(run, 0);
+    ASSERT_HAS(run.out, "26 passed (26 on recorded evidence)");
 }
 
 Test(replay, judges_composite_ops)
@@ -179,6 +180,8 @@ Test(replay, a_changed_op_is_stale_and_never_a_pass)
     expect_after("s/m8n8/m8n8.trans/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
     expect_after("", "-D PARTNER=2", 3, (expectation){"Exchange", "undecided", "is stale"});
     expect_after("s/Exchange/Barter/", "", 3, (expectation){"Barter", "undecided", "no entry"});
+    expect_after("s/^struct Copy_Traits<Exchange> {/& friend void copy_unpack(int) {}/", "", 3,
+                 (expectation){"Exchange", "undecided", "is stale"});
 }
 
 Test(replay, other_changes_are_judged)

@@ -208,6 +208,13 @@ Test(spaces, tma_and_tensor_memory_are_not_probed)
     ASSERT_HAS(op_with("asm(\"tcgen05.ld.sync.aligned [%0];\");", NULL)->obstacle, "tensor memory");
 }
 
+Test(spaces, a_malformed_override_is_an_error)
+{
+    tv_test_run run = TVCHECK("verify", "--gpu", "--space", "Op=shared");
+    ASSERT_EXIT(run, 2);
+    ASSERT_HAS(run.err, "--space takes OP=SRC,DST");
+}
+
 /* --- Compiling, which needs NVRTC but no GPU --- */
 
 static tv_specimen *built(const char *paths, const char *defines)
@@ -267,6 +274,15 @@ Test(building, an_op_that_does_not_compile_leaves_the_others)
     ASSERT_HAS(s[3].failure, "elsewhere");
     cr_assert(!s[4].failure && s[4].probe.image.length);
     ASSERT_HAS(s[5].failure, "too many arguments");
+}
+
+Test(building, the_reason_is_the_first_cause)
+{
+    const char *text = PRELUDE "struct Op { " REGISTERS "MISSING " COPY " {} };\n" TRAIT("Op");
+    ASSERT_HAS(built(tv_test_file("a.hpp", text), "A")->failure, "a.hpp:4: ");
+    text = "#include <far/away.hpp>\n" OP("Op", "dst = ~src;") TRAIT("Op");
+    ASSERT_HAS(built(tv_test_file("b.hpp", text), "A")->failure,
+               "away.hpp\"; add its folder with -I");
 }
 
 Test(building, headers_share_a_unit_unless_they_clash)

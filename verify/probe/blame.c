@@ -81,7 +81,8 @@ static const char *describe(tv_ctx *cx, const tv_sources *sources, const error *
     const tv_file *file = file_of(sources, e);
     if (!e->path || tv_starts_with(e->path, TV_PROBE_PREFIX))
         return e->message;
-    return tv_format(cx, "%s:%zu: %s", file ? file->source->name : e->path, e->line, e->message);
+    return tv_format(cx, "%s:%zu: %s%s", file ? file->source->name : e->path, e->line, e->message,
+                     strstr(e->message, "open source file") ? "; add its folder with -I" : "");
 }
 
 const char *tv_first_error(tv_ctx *cx, const tv_sources *sources, const char *log)
@@ -146,6 +147,21 @@ static bool fail(tv_ctx *cx, tv_specimen *s, const char *message, bool own)
     return true;
 }
 
+static bool fail_users(tv_ctx *cx, tv_batch batch)
+{
+    bool fresh = false;
+    for (size_t i = 0; i < batch.count; i++) {
+        tv_specimen *s = batch.at[i];
+        for (size_t k = 0; k < s->uses.chunks.count; k++) {
+            const tv_use *used = &s->uses.chunks.at[k];
+            if (used->chunk->error)
+                fresh |= fail(cx, s, used->chunk->error, used->distance == 0);
+        }
+    }
+    return fresh;
+}
+
+/* An op is given the first error that bears on it, since later ones tend to follow from that. */
 bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
                   const tv_compiled *compiled)
 {
@@ -155,20 +171,14 @@ bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
         const char *message = describe(cx, sources, &e);
         tv_specimen *s = probe_named_in(batch, e.text);
         s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
-        if (s)
+        if (s) {
+            fresh |= fail_users(cx, (tv_batch){&s, 1, 1});
             fresh |= fail(cx, s, message, true);
-        else
+        } else {
             removed |= blame_line(file_of(sources, &e), e.line, message);
-    }
-    for (size_t i = 0; i < batch.count; i++) {
-        tv_specimen *s = batch.at[i];
-        if (removed)
-            leave_out_traits(s->header);
-        for (size_t k = 0; k < s->uses.chunks.count; k++) {
-            const tv_use *used = &s->uses.chunks.at[k];
-            if (used->chunk->error)
-                fresh |= fail(cx, s, used->chunk->error, used->distance == 0);
         }
     }
-    return fresh || removed;
+    for (size_t i = 0; removed && i < batch.count; i++)
+        leave_out_traits(batch.at[i]->header);
+    return fail_users(cx, batch) || fresh || removed;
 }

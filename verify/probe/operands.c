@@ -13,6 +13,9 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+/* Further from the op, the links by name reach most of CuTe. */
+#define OBSTACLE_DISTANCE 2
+
 enum { SRC, DST, SIDES };
 
 /* A set of spaces. */
@@ -23,13 +26,14 @@ typedef struct {
     const char *obstacle;
 } clues;
 
+#define NO_OPERANDS "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"
+
 static const struct {
     const char *opcode, *obstacle;
 } unprobed[] = {
-    {"cp.async.bulk", "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"},
-    {"cp.reduce.async",
-     "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"},
-    {"tcgen05.", "tcgen05 needs sm_100, and its operand is tensor memory, which is not probed"},
+    {"cp.async.bulk", NO_OPERANDS},
+    {"cp.reduce.async", NO_OPERANDS},
+    {"tcgen05.", "an operand of tcgen05 is tensor memory, which is not probed"},
 };
 
 /* --- 1 --- */
@@ -43,23 +47,32 @@ static tv_space space_called(const char *word, size_t length)
                                                     : TV_ANY_SPACE;
 }
 
+/* The glob of an override; `spaces` gets the rest. */
+static const char *parse_override(tv_ctx *cx, const char *text, tv_space spaces[SIDES])
+{
+    const char *equals = strrchr(text, '='), *comma = equals ? strchr(equals, ',') : NULL;
+    spaces[SRC] = comma ? space_called(equals + 1, (size_t)(comma - equals - 1)) : TV_ANY_SPACE;
+    spaces[DST] = comma ? space_called(comma + 1, strlen(comma + 1)) : TV_ANY_SPACE;
+    if (spaces[SRC] && spaces[DST])
+        return tv_substring(cx, text, (size_t)(equals - text));
+    tv_fail(cx, "--space takes OP=SRC,DST, each side registers, shared or global, not '%s'", text);
+    return "";
+}
+
+void tv_check_overrides(tv_ctx *cx, tv_strings overrides)
+{
+    for (size_t i = 0; i < overrides.count; i++)
+        parse_override(cx, overrides.at[i], (tv_space[SIDES]){0});
+}
+
 static void apply_override(tv_ctx *cx, const tv_specimen *s, const char *text,
                            tv_space spaces[SIDES])
 {
-    const char *equals = strrchr(text, '='), *comma = equals ? strchr(equals, ',') : NULL;
-    tv_space from = comma ? space_called(equals + 1, (size_t)(comma - equals - 1)) : TV_ANY_SPACE;
-    tv_space to = comma ? space_called(comma + 1, strlen(comma + 1)) : TV_ANY_SPACE;
-    if (!from || !to) {
-        tv_fail(cx, "--space takes OP=SRC,DST, each side registers, shared or global, not '%s'",
-                text);
-        return;
-    }
-    const char *glob = tv_substring(cx, text, (size_t)(equals - text));
+    tv_space given[SIDES];
+    const char *glob = parse_override(cx, text, given);
     if (fnmatch(glob, s->trait->name ? s->trait->name : "", 0) == 0 ||
-        fnmatch(glob, s->name, 0) == 0) {
-        spaces[SRC] = from;
-        spaces[DST] = to;
-    }
+        fnmatch(glob, s->name, 0) == 0)
+        memcpy(spaces, given, sizeof given);
 }
 
 /* --- 3 --- */
@@ -155,7 +168,8 @@ static clues nearest_accesses(tv_ctx *cx, const tv_uses *uses)
             read_accesses(cx, &level, at->chunk->at);
         if (i + 1 < uses->chunks.count && at[1].distance == at->distance)
             continue;
-        if (!nearest.spaces[SRC] && !nearest.spaces[DST] && !nearest.obstacle)
+        if (!nearest.spaces[SRC] && !nearest.spaces[DST] && !nearest.obstacle &&
+            at->distance <= OBSTACLE_DISTANCE)
             nearest.obstacle = level.obstacle;
         for (int side = SRC; side < SIDES; side++)
             nearest.spaces[side] = nearest.spaces[side] ? nearest.spaces[side] : level.spaces[side];

@@ -55,6 +55,9 @@ tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observ
 
 /* For the files of this folder. */
 
+/* Fails the context if a --space is malformed. */
+void tv_check_overrides(tv_ctx *cx, tv_strings overrides);
+
 /* Sets `from`, `to` and `predicated`, or `obstacle`. */
 void tv_work_out_operands(tv_ctx *cx, tv_specimen *specimen, tv_strings overrides);
 
