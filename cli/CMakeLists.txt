@@ -1,4 +1,6 @@
 tv_layer(cli tv_verify)
+file(GLOB page CONFIGURE_DEPENDS views/page/*)
+tv_embed(tv_cli tv_page_files ${page})
 if(Libedit_FOUND)
   target_link_libraries(tv_cli PRIVATE PkgConfig::Libedit)
   target_compile_definitions(tv_cli PRIVATE TV_HAVE_LIBEDIT)

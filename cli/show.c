@@ -11,10 +11,13 @@
 enum { WIDEST_ELEMENT = 1024 };
 
 static const struct format {
-    const char *name, *endings;
+    const char *name, *ending;
     tv_picture_writer *put;
 } formats[] = {
-    {"text", ".txt", tv_put_text_picture},
+    {"text", ".txt", tv_put_text_picture},   {"svg", ".svg", tv_put_svg_picture},
+    {"html", ".html", tv_put_html_picture},  {"html", ".htm", tv_put_html_picture},
+    {"latex", ".tex", tv_put_latex_picture}, {"csv", ".csv", tv_put_csv_picture},
+    {"json", ".json", tv_put_json_picture},
 };
 
 /* Passes a number that is not negative. */
@@ -86,7 +89,7 @@ static const struct format *format_of(tv_ctx *cx, const tv_arguments *arguments,
     const char *name = tv_option_value(arguments, "format", NULL);
     const char *slash = strrchr(path, '/'), *ending = strrchr(slash ? slash : path, '.');
     for (const struct format *f = formats; f < formats + TV_COUNT(formats); f++)
-        if (name ? tv_equal(f->name, name) : !ending || strcasecmp(f->endings, ending) == 0)
+        if (name ? tv_equal(f->name, name) : !ending || strcasecmp(f->ending, ending) == 0)
             return f;
     return tv_fail(cx, "no format ends in '%s'; name one with --format", ending);
 }
@@ -97,6 +100,7 @@ static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments, const char *pa
     bool has_element = pair_of(cx, arguments, "element", 0, element);
     return (tv_view){
         .by_thread = tv_equal(tv_option_value(arguments, "by", "element"), "thread"),
+        .banks = tv_option_given(arguments, "banks"),
         .has_thread = tv_option_given(arguments, "thread"),
         .thread = tv_option_number(cx, arguments, "thread", 0, INT32_MAX, 0),
         .has_element = has_element,
@@ -109,20 +113,14 @@ static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments, const char *pa
     };
 }
 
-/* The claim and what refutes it are both the destination. */
 static void keep_operand(tv_ctx *cx, tv_picture *picture, const char *name)
 {
+    if (tv_keep_operand(picture, name))
+        return;
     tv_text names = {.cx = cx};
-    size_t kept = 0;
-    for (size_t i = 0; i < picture->grids.count; i++) {
-        tv_grid *grid = picture->grids.at[i];
-        tv_printf(&names, "%s%s", i ? ", " : "", grid->name);
-        if (strcasecmp(grid->name, name) == 0 || (kept && tv_equal(grid->name, "actual")))
-            picture->grids.at[kept++] = grid;
-    }
-    if (!kept)
-        tv_fail(cx, "there is no operand '%s' here, only %s", name, tv_string(&names));
-    picture->grids.count = kept;
+    for (size_t i = 0; i < picture->grids.count; i++)
+        tv_printf(&names, "%s%s", i ? ", " : "", picture->grids.at[i]->name);
+    tv_fail(cx, "there is no operand '%s' here, only %s", name, tv_string(&names));
 }
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
@@ -145,6 +143,10 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         tv_picture_of(cx, tv_evaluate_text(cx, scope, "<operand>", text), text, bits, tile);
     if (picture && tv_option_given(arguments, "operand"))
         keep_operand(cx, picture, tv_option_value(arguments, "operand", ""));
+    if (picture && (view.banks || format->put == tv_put_html_picture))
+        tv_assume_packed_rows(cx, picture);
+    if (picture)
+        tv_answer_questions(cx, picture, &view);
     tv_text out = {.cx = cx};
     if (picture && !tv_failed(cx))
         format->put(&out, picture, &view);
@@ -160,9 +162,11 @@ static const tv_option options[] = {
     {"thread", 0, "N", "say what this thread holds, and which addresses it supplies"},
     {"element", 0, "ROW,COL", "say who holds this element, in which register and bits"},
     {"by", 0, "element|thread", "what a row is: one of the matrix (default), or a thread"},
+    {"banks", 0, NULL, "colour shared memory by bank, and mark the conflicts of each phase"},
     {"rows", 0, "RANGE", "draw these rows: 16 (the first 16), 8-15 or all"},
     {"cols", 0, "RANGE", "draw these columns"},
-    {"format", 0, "text", "the format (default: by the file's ending, or text)"},
+    {"format", 0, "text|svg|html|latex|csv|json",
+     "the format (default: by the file's ending, or text)"},
     {"output", 'o', "FILE", "write the picture to this file"},
     {0},
 };

@@ -3,8 +3,9 @@
 #include "cli/terminal.h"
 
 tv_report_writer tv_put_json_report, tv_put_junit_report, tv_put_sarif_report, tv_put_github_report;
+tv_report_writer tv_put_html_report;
 
-const char tv_report_formats[] = "text|json|junit|sarif|github";
+const char tv_report_formats[] = "text|json|junit|sarif|github|html";
 
 static const struct {
     const char *name;
@@ -12,7 +13,7 @@ static const struct {
 } formats[] = {
     {"text", tv_put_text_report},     {"json", tv_put_json_report},
     {"junit", tv_put_junit_report},   {"sarif", tv_put_sarif_report},
-    {"github", tv_put_github_report},
+    {"github", tv_put_github_report}, {"html", tv_put_html_report},
 };
 
 static tv_exit exit_code_of(const tv_report *report)

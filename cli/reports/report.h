@@ -36,6 +36,9 @@ const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_findin
 /* "6 passed (6 on model evidence), 1 failed" */
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report);
 
+/* "algebra, model" */
+const char *tv_evidence_text(tv_ctx *cx, const tv_result *result);
+
 /* A plan's sides, with their counts and costs, and its remarks: indented, a line each. */
 void tv_put_sides(tv_text *out, const tv_result *result);
 

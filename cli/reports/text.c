@@ -23,8 +23,7 @@ static void put_note(tv_text *out, bool colour, const char *note)
     tv_put(out, "\n");
 }
 
-/* "algebra, model" */
-static const char *evidence_text(tv_ctx *cx, const tv_result *result)
+const char *tv_evidence_text(tv_ctx *cx, const tv_result *result)
 {
     tv_text out = {.cx = cx};
     for (tv_evidence e = 0; e < TV_EVIDENCES; e++)
@@ -199,7 +198,7 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
 
     tv_text remark = {.cx = cx};
     tv_put(&remark,
-           result->outcome == TV_RESULT_SKIPPED ? result->reason : evidence_text(cx, result));
+           result->outcome == TV_RESULT_SKIPPED ? result->reason : tv_evidence_text(cx, result));
     if (is_by_name(result))
         tv_put(&remark, ", by name");
     if (suppressed_in(result))

@@ -6,6 +6,15 @@
 
 typedef void tv_picture_writer(tv_text *out, const tv_picture *picture, const tv_view *view);
 
-tv_picture_writer tv_put_text_picture;
+tv_picture_writer tv_put_text_picture, tv_put_svg_picture, tv_put_latex_picture;
+tv_picture_writer tv_put_csv_picture, tv_put_json_picture, tv_put_html_picture;
+
+struct json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view *view);
+
+/* Takes the value over, and puts it on one line that is safe inside a <script>. */
+void tv_put_json_line(tv_text *out, struct json_t *value);
+
+/* An HTML page up to the opening of its body, with our style. It may load nothing. */
+void tv_put_html_head(tv_text *out, const char *title);
 
 #endif

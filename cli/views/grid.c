@@ -1,6 +1,7 @@
 #include "cli/views/grid.h"
 
 #include "algebra/evaluate.h"
+#include "sim/costs/banks.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@ const tv_sign_key tv_signs[TV_SIGNS] = {
     [TV_UNUSED] = {"unused", "~", "unused lane"},
     [TV_BROADCAST] = {"broadcast", "*", "broadcast: others hold it too"},
     [TV_CONFLICT] = {"conflict", "%", "bank conflict within its phase"},
+    [TV_BAD_VECTOR] = {"bad-vector", "^", "the first vector that is not one aligned run"},
     [TV_HOLE] = {"hole", "?", "hole: no thread has it"},
     [TV_COLLISION] = {"collision", "!", "collision: it is named twice"},
     [TV_OUT_OF_BOUNDS] = {"out-of-bounds", ">", "out of bounds"},
@@ -62,16 +64,11 @@ void tv_mark_slot(tv_grid *grid, int32_t slot, tv_sign sign)
         raise_to(&grid->sign[grid->element[slot]], sign);
 }
 
-static bool is_idle(const tv_grid *grid, int32_t slot)
-{
-    return grid->slot_sign[slot] == TV_GUARDED || grid->slot_sign[slot] == TV_UNUSED;
-}
-
 static void link_slots(tv_grid *grid, bool idle)
 {
     for (int32_t slot = tv_grid_slots(grid); slot-- > 0;) {
         int32_t element = grid->element[slot];
-        if (element != TV_NONE && is_idle(grid, slot) == idle) {
+        if (element != TV_NONE && tv_is_idle(grid, slot) == idle) {
             grid->next[slot] = grid->holder[element];
             grid->holder[element] = slot;
         }
@@ -84,23 +81,37 @@ void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat)
     link_slots(grid, false);
     for (int64_t element = 0; element < grid->rows * grid->columns; element++) {
         int32_t first = grid->holder[element];
-        if (first == TV_NONE || is_idle(grid, first)) {
+        if (first == TV_NONE || tv_is_idle(grid, first)) {
             if (grid->sign[element] == TV_UNMARKED)
                 grid->sign[element] = TV_HOLE;
             continue;
         }
         uint8_t sign = TV_UNMARKED;
-        for (int32_t s = grid->next[first]; s != TV_NONE && !is_idle(grid, s); s = grid->next[s])
+        for (int32_t s = grid->next[first]; s != TV_NONE && !tv_is_idle(grid, s); s = grid->next[s])
             raise_to(&sign, origin && origin[s] == origin[first] ? TV_BROADCAST : repeat);
-        for (int32_t s = first; sign && s != TV_NONE && !is_idle(grid, s); s = grid->next[s])
+        for (int32_t s = first; sign && s != TV_NONE && !tv_is_idle(grid, s); s = grid->next[s])
             tv_mark_slot(grid, s, sign);
     }
+}
+
+int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset)
+{
+    tv_int bit = tv_int_mul(cx, offset, tv_int_of(grid->bits));
+    tv_int turn = tv_int_of((int64_t)TV_BANKS * TV_BANK_BYTES * 8 - 1);
+    return tv_bank_of(tv_int_apply(cx, TV_INT_AND, bit, turn).word / 8);
 }
 
 tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)
 {
     tv_int before = tv_int_mul(cx, tv_int_of(column), tv_int_of(grid->rows));
     return tv_at(cx, grid->numbers, tv_int_add(cx, before, tv_int_of(row)));
+}
+
+const char *tv_grid_title(tv_ctx *cx, const tv_grid *grid)
+{
+    if (!*grid->title || grid->space == TV_ANY_SPACE)
+        return grid->title;
+    return tv_format(cx, "%s, in %s", grid->title, tv_space_name(grid->space));
 }
 
 const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads)

@@ -24,6 +24,7 @@ typedef enum {
     TV_UNUSED,
     TV_BROADCAST,
     TV_CONFLICT, /* this and all below are faults */
+    TV_BAD_VECTOR,
     TV_HOLE,
     TV_COLLISION,
     TV_OUT_OF_BOUNDS,
@@ -63,6 +64,8 @@ typedef struct {
 
     int32_t threads, values;
     int32_t width; /* values in one instruction */
+    bool is_atom;  /* it is one instruction, on that instruction's own matrix */
+    bool refuted;  /* the grid named "actual" shows what happens in its place */
     tv_instruction instruction;
 
     /* By slot: thread * values + value. */
@@ -87,6 +90,7 @@ typedef struct {
     bool product; /* the grids are A, B and C, and no element is in two of them */
     tv_strings faults;
     tv_strings notes;
+    tv_strings answers; /* to the questions that were asked; indented lines go under a heading */
 } tv_picture;
 
 /* A grid like `like`, in which no slot holds anything yet. Past TV_MAX_GRID it fails. */
@@ -104,6 +108,16 @@ static inline int32_t tv_grid_slots(const tv_grid *grid)
 {
     return grid->threads * grid->values;
 }
+
+/* Whether a slot takes no part. */
+static inline bool tv_is_idle(const tv_grid *grid, int32_t slot)
+{
+    tv_sign sign = grid->slot_sign[slot];
+    return sign == TV_ABSENT || sign == TV_GUARDED || sign == TV_UNUSED;
+}
+
+/* The bank of shared memory in which the element at this offset starts. */
+int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset);
 
 /* A run of `count` from `first`. */
 typedef struct {
@@ -123,6 +137,9 @@ static inline bool tv_has_registers(const tv_grid *grid)
 {
     return grid->space == TV_REGISTERS && grid->bits && !grid->numbers;
 }
+
+/* "Source, in shared memory" */
+const char *tv_grid_title(tv_ctx *cx, const tv_grid *grid);
 
 /* "T0-T3, T8" for the threads whose flag is set; "..." after a few runs. */
 const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads);

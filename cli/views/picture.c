@@ -1,6 +1,9 @@
 #include "cli/views/picture.h"
 
 #include "verify/judge.h"
+#include "verify/plans/judge.h"
+
+#include <strings.h>
 
 static int64_t extent(tv_ctx *cx, tv_int size)
 {
@@ -57,11 +60,64 @@ static tv_picture *of_trait(tv_ctx *cx, const tv_trait *trait, const char *text,
     return tv_picture_of_trait(cx, result, bits);
 }
 
+static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *text, int bits)
+{
+    if (atom->refusal)
+        return tv_fail(cx, "CuTe would not compile this: %s", atom->refusal);
+    if (atom->trait)
+        return of_trait(cx, atom->trait, text, bits ? bits : atom->bits);
+    const tv_tuple *each = tv_tuple_int64(cx, atom->bits);
+    const tv_trait *printed =
+        TV_MAKE(cx, tv_trait, .thr_id = {atom->thr_id}, .src = {tv_downcast(cx, each, atom->src)},
+                .dst = {tv_downcast(cx, each, atom->dst)});
+    tv_result result = {.name = text, .trait = printed};
+    return printed ? tv_picture_of_trait(cx, &result, bits ? bits : atom->bits) : NULL;
+}
+
+static tv_picture *of_plan(tv_ctx *cx, const tv_recipe *recipe, const char *text)
+{
+    tv_result *result = tv_result_of_recipe(cx, recipe);
+    if (!result)
+        return NULL;
+    result->name = text;
+    size_t warnings = cx->warning_count; /* lowering gives them again */
+    tv_judge_plan(cx, result, (tv_plan_options){0});
+    tv_keep_warnings(cx, warnings);
+    cx->byte_limit = TV_PLAN_BYTE_LIMIT;
+    return tv_failed(cx) ? NULL : tv_picture_of_plan(cx, result, tv_lower(cx, recipe));
+}
+
+/* An expression may be a pasted block of many lines. */
+static const char *on_one_line(tv_ctx *cx, const char *text)
+{
+    tv_text out = {.cx = cx};
+    for (size_t word; (word = strcspn(text += strspn(text, " \t\r\n"), " \t\r\n")); text += word)
+        tv_printf(&out, "%s%.*s", out.length ? " " : "", (int)word, text);
+    return tv_string(&out);
+}
+
+bool tv_keep_operand(tv_picture *picture, const char *name)
+{
+    size_t kept = 0;
+    bool claimed = false;
+    for (size_t i = 0; i < picture->grids.count; i++) {
+        tv_grid *grid = picture->grids.at[i];
+        if (strcasecmp(grid->name, name) != 0 && !(claimed && tv_equal(grid->name, "actual")))
+            continue;
+        claimed = grid->refuted;
+        picture->grids.at[kept++] = grid;
+    }
+    if (kept)
+        picture->grids.count = kept;
+    return kept;
+}
+
 tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
                           const tv_tuple *tile)
 {
     if (!tv_given(cx, value))
         return NULL;
+    text = on_one_line(cx, text);
     tv_picture *picture = NULL;
     if (tile)
         picture = of_tile(cx, tv_as_layout(cx, value), tile, bits);
@@ -71,7 +127,20 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
         picture = of_layout(cx, period_of(cx, value->swizzle), bits);
     else if (tv_object_if(value, &tv_trait_class))
         picture = of_trait(cx, value->object, text, bits);
+    else if (tv_object_if(value, &tv_recipe_class))
+        picture = of_plan(cx, value->object, text);
+    else if (tv_object_if(value, &tv_copy_atom_class))
+        picture = of_atom(cx, value->object, text, bits);
+    else if (tv_object_if(value, &tv_tiled_copy_class))
+        picture = tv_picture_of_tiled_copy(cx, value->object, text);
+    else if (tv_object_if(value, &tv_tiled_mma_class))
+        picture = tv_picture_of_tiled_mma(cx, value->object, text);
     else
         tv_mistyped(cx, value, "a layout, a trait, an atom, a tiled copy, an MMA or a plan");
-    return tv_failed(cx) ? NULL : picture;
+    if (!picture || tv_failed(cx))
+        return NULL;
+    if (bits && picture->grids.at[0]->bits != bits)
+        return tv_fail(cx, "--type and --bits are for layouts, copy traits and atoms; this has "
+                           "elements of its own");
+    return picture;
 }

@@ -2,7 +2,8 @@
 #ifndef TV_CLI_VIEWS_PICTURE_H
 #define TV_CLI_VIEWS_PICTURE_H
 
-#include "cli/views/grid.h"
+#include "cli/views/sheet.h"
+#include "traits/tiled/tiled.h"
 #include "verify/result.h"
 
 /* Each gives NULL if the context has failed. `bits` is an element's width, or 0 for the default. */
@@ -15,7 +16,23 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
 /* A trait that has been judged. If its op was seen to do something else, that is drawn too. */
 tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits);
 
+/* A plan, with its phases in shared memory. */
+tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_plan *plan);
+
+/* An atom has no addresses. This gives its side in shared memory those of packed rows. */
+void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture);
+
+/* Puts the view's questions into words. One that has no subject here fails the context. */
+void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view);
+
+/* Keeps only the grid of this name, with what refutes it. False, and no change, if there is none.
+ */
+bool tv_keep_operand(tv_picture *picture, const char *name);
+
 /* --- For the files of this folder --- */
+
+tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, const char *title);
+tv_picture *tv_picture_of_tiled_mma(tv_ctx *cx, const tv_tiled_mma *mma, const char *title);
 
 /* A (thread, value) layout written out, slot by slot. */
 typedef struct {
@@ -40,6 +57,15 @@ void tv_add_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait, tv_m
 
 /* Adds a grid, and says in the notes what it cannot show. NULL is ignored. */
 void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid);
+
+/* Adds what really happens to a destination, and marks where it and the claim differ. */
+void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual);
+
+/* "ldmatrix.x4, 32 threads, 32 x 8 elements of 16 bits" */
+const char *tv_summary_of(tv_ctx *cx, const tv_grid *grid);
+
+/* Sets the phases and conflicts of the grid of a side, if it is in shared memory. */
+void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_side *side);
 
 /* A copy's source or destination, with its names and its space filled in. */
 tv_grid tv_copy_side(bool destination, tv_instruction instruction);

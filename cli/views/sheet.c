@@ -1,6 +1,6 @@
 #include "cli/views/sheet.h"
 
-#include "traits/plan.h"
+#include "sim/costs/banks.h"
 
 #include <inttypes.h>
 
@@ -15,7 +15,7 @@ static tv_range window(tv_ctx *cx, tv_range asked, int64_t all, const char *what
     return (tv_range){asked.first, asked.count && asked.count < left ? asked.count : left};
 }
 
-static bool is_asked(const tv_sheet *sheet, int32_t slot)
+bool tv_is_asked(const tv_sheet *sheet, int32_t slot)
 {
     const tv_view *view = sheet->view;
     const tv_grid *grid = sheet->grid;
@@ -42,7 +42,7 @@ static void find_focus(tv_sheet *sheet)
     }
     bool asked = view->has_thread || view->has_element;
     for (int32_t slot = 0; (asked || sheet->by_thread) && slot < tv_grid_slots(grid); slot++) {
-        bool wanted = asked ? is_asked(sheet, slot) : tv_is_fault(grid->slot_sign[slot]);
+        bool wanted = asked ? tv_is_asked(sheet, slot) : tv_is_fault(grid->slot_sign[slot]);
         if (wanted && (sheet->by_thread || grid->element[slot] != TV_NONE)) {
             focus_on(sheet, sheet->by_thread ? slot : grid->element[slot], sheet->all_columns);
             return;
@@ -97,18 +97,6 @@ void tv_crop(tv_sheet *sheet, int64_t rows, int64_t columns)
     crop(&sheet->columns, columns, sheet->focus_column, view->columns.first || view->columns.count);
 }
 
-/* Rounds down, since an offset may be negative. */
-static int64_t residue(tv_ctx *cx, tv_int a, int64_t modulus)
-{
-    return (tv_int_rem(cx, a, tv_int_of(modulus)).word + modulus) % modulus;
-}
-
-int tv_bank_of(tv_ctx *cx, const tv_grid *grid, tv_int offset)
-{
-    tv_int bit = tv_int_mul(cx, offset, tv_int_of(grid->bits));
-    return (int)(residue(cx, bit, (int64_t)TV_BANKS * TV_BANK_BITS) / TV_BANK_BITS);
-}
-
 static const char *label(tv_ctx *cx, const char *letter, int64_t number)
 {
     return tv_format(cx, "%s%" PRId64, letter, number);
@@ -128,10 +116,10 @@ static tv_cell number_cell(tv_ctx *cx, const tv_sheet *sheet, int64_t row, int64
     /* A swizzle moves whole runs, so those share a tint. */
     const tv_outer *outer = sheet->grid->numbers->outer;
     tv_int run = tv_int_apply(cx, TV_INT_SHR, number, tv_int_of(outer ? outer->swizzle.base : 0));
-    cell.tint = (int)residue(cx, run, TV_TINTS);
+    cell.tint = (int)tv_int_apply(cx, TV_INT_AND, run, tv_int_of(TV_TINTS - 1)).word;
     cell.faded = view->has_element && (row != view->row || column != view->column);
     if (sheet->banks)
-        show_bank(cx, &cell, tv_bank_of(cx, sheet->grid, number));
+        show_bank(cx, &cell, tv_bank_at(cx, sheet->grid, number));
     return cell;
 }
 
@@ -139,12 +127,11 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_sheet *sheet, int32_t slot, tv_sig
 {
     const tv_grid *grid = sheet->grid;
     int32_t thread = slot / grid->values, element = grid->element[slot];
-    tv_sign own = grid->slot_sign[slot];
-    tv_cell cell = {"", "", thread % TV_TINTS, sign, !is_asked(sheet, slot), slot};
-    if (own == TV_ABSENT || own == TV_GUARDED || own == TV_UNUSED)
+    tv_cell cell = {"", "", thread % TV_TINTS, sign, !tv_is_asked(sheet, slot), slot};
+    if (tv_is_idle(grid, slot))
         cell.tint = TV_NONE;
     if (sheet->banks && grid->phase[slot] != TV_NONE) {
-        show_bank(cx, &cell, tv_bank_of(cx, grid, tv_int_of(grid->offset[slot])));
+        show_bank(cx, &cell, tv_bank_at(cx, grid, tv_int_of(grid->offset[slot])));
         cell.minor = label(cx, "P", grid->phase[slot]);
         if (grid->conflicts[slot] && sign < TV_CONFLICT)
             cell.sign = TV_CONFLICT;
@@ -170,11 +157,35 @@ tv_cell tv_cell_at(tv_ctx *cx, const tv_sheet *sheet, int64_t row, int64_t colum
         return slot_cell(cx, sheet, index, grid->slot_sign[index]);
     int32_t slot = grid->holder[index];
     for (int32_t other = slot; other != TV_NONE; other = grid->next[other])
-        if (is_asked(sheet, other))
+        if (tv_is_asked(sheet, other))
             return slot_cell(cx, sheet, other, grid->sign[index]);
     if (slot != TV_NONE)
         return slot_cell(cx, sheet, slot, grid->sign[index]);
     return (tv_cell){"", "", TV_NONE, grid->sign[index], false, TV_NONE};
+}
+
+static void stretch(size_t *longest, size_t length)
+{
+    *longest = length > *longest ? length : *longest;
+}
+
+tv_lengths tv_survey(tv_ctx *cx, tv_sheet *sheet)
+{
+    tv_lengths lengths = {0};
+    memset(sheet->signs, 0, sizeof sheet->signs);
+    for (int64_t row = sheet->rows.first; row < tv_end_of(sheet->rows); row++) {
+        tv_mark mark = tv_ctx_mark(cx);
+        for (int64_t column = sheet->columns.first; column < tv_end_of(sheet->columns); column++) {
+            tv_cell cell = tv_cell_at(cx, sheet, row, column);
+            size_t major = strlen(cell.major), minor = strlen(cell.minor);
+            stretch(&lengths.major, major);
+            stretch(&lengths.minor, minor);
+            stretch(&lengths.whole, major + minor + strlen(tv_signs[cell.sign].symbol));
+            sheet->signs[cell.sign] |= !cell.faded;
+        }
+        tv_ctx_rewind(cx, mark);
+    }
+    return lengths;
 }
 
 const char *tv_row_label(tv_ctx *cx, const tv_sheet *sheet, int64_t row)
@@ -196,47 +207,13 @@ const char *tv_register_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column)
     return first ? label(cx, "R", own) : "";
 }
 
-const char *tv_sheet_title(tv_ctx *cx, const tv_sheet *sheet)
+bool tv_can_list(tv_ctx *cx, const tv_sheet *sheet)
 {
-    const tv_grid *grid = sheet->grid;
-    if (!*grid->title || grid->space == TV_ANY_SPACE)
-        return grid->title;
-    return tv_format(cx, "%s, in %s", grid->title, tv_space_name(grid->space));
-}
-
-const char *tv_crop_note(tv_ctx *cx, const tv_sheet *sheet)
-{
-    const struct {
-        const char *noun, *option;
-        tv_range shown;
-        int64_t all;
-    } axes[] = {{"rows", "--rows", sheet->rows, sheet->all_rows},
-                {"columns", "--cols", sheet->columns, sheet->all_columns}};
-    tv_text what = {.cx = cx}, how = {.cx = cx};
-    for (size_t i = 0; i < TV_COUNT(axes); i++) {
-        int64_t count = axes[i].shown.count, end = axes[i].shown.first + count;
-        if (count == axes[i].all)
-            continue;
-        int64_t next = end < axes[i].all ? end : 0;
-        int64_t more = count < axes[i].all - next ? count : axes[i].all - next;
-        tv_printf(&what, "%s%s %" PRId64 "-%" PRId64 " of %" PRId64, what.length ? " and " : "",
-                  axes[i].noun, axes[i].shown.first, end - 1, axes[i].all);
-        tv_printf(&how, "%s%s %" PRId64 "-%" PRId64, how.length ? " or " : "", axes[i].option, next,
-                  next + more - 1);
-    }
-    if (!what.length)
-        return NULL;
-    return tv_format(cx, "Showing %s; %s shows more.", tv_string(&what), tv_string(&how));
-}
-
-const char *tv_label_key(const tv_sheet *sheet)
-{
-    if (sheet->grid->numbers)
-        return sheet->banks ? "B bank" : "";
-    if (sheet->banks)
-        return "B bank, P phase";
-    if (!sheet->by_thread)
-        return "T thread, V value";
-    return tv_has_registers(sheet->grid) ? "T thread, R register, V value: row,column"
-                                         : "T thread, V value: row,column";
+    if (sheet->grid->numbers && !tv_failed(cx) &&
+        sheet->rows.count > TV_MAX_GRID / sheet->columns.count)
+        tv_exceed(cx,
+                  "%" PRId64 " x %" PRId64 " numbers are too many to list; --rows and --cols "
+                  "choose up to %" PRId64,
+                  sheet->rows.count, sheet->columns.count, TV_MAX_GRID);
+    return !tv_failed(cx);
 }

@@ -6,8 +6,6 @@
 #include "cli/views/grid.h"
 
 #define TV_TINTS 8
-#define TV_BANKS 32
-#define TV_BANK_BITS 32
 
 /* As 0xRRGGBB. They are light enough for dark text, and stay apart under colour blindness. */
 extern const uint32_t tv_tints[TV_TINTS];
@@ -28,6 +26,7 @@ typedef struct {
     int64_t all_rows, all_columns;     /* before cropping */
     tv_range rows, columns;            /* after */
     int64_t block_rows, block_columns; /* a gap comes after each so many; or 0 */
+    bool signs[TV_SIGNS];              /* that tv_survey met */
     int64_t focus_row, focus_column;   /* what cropping keeps: the answer, or the first fault */
 } tv_sheet;
 
@@ -47,23 +46,33 @@ void tv_crop(tv_sheet *sheet, int64_t rows, int64_t columns);
 
 tv_cell tv_cell_at(tv_ctx *cx, const tv_sheet *sheet, int64_t row, int64_t column);
 
+/* The longest of each part among the cells shown, and of a whole cell with its symbol. */
+typedef struct {
+    size_t major, minor, whole;
+} tv_lengths;
+
+/* Goes over the cells shown, and sets `signs`. */
+tv_lengths tv_survey(tv_ctx *cx, tv_sheet *sheet);
+
 const char *tv_row_label(tv_ctx *cx, const tv_sheet *sheet, int64_t row);
 const char *tv_column_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
 
 /* "R2" above the first column shown of each register; else "". */
 const char *tv_register_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
 
-/* "Source, in shared memory" */
-const char *tv_sheet_title(tv_ctx *cx, const tv_sheet *sheet);
+/* Fails the context if there are too many cells to write them all out. */
+bool tv_can_list(tv_ctx *cx, const tv_sheet *sheet);
 
-/* What was left out and how to see it; NULL if all is shown. */
-const char *tv_crop_note(tv_ctx *cx, const tv_sheet *sheet);
+/* Whether a slot is the thread's, and holds the element, that the view asks about. */
+bool tv_is_asked(const tv_sheet *sheet, int32_t slot);
 
-/* How to read a cell: "T thread, V value". */
-const char *tv_label_key(const tv_sheet *sheet);
+/* How to read the sheets, what was cropped from them, and the picture's own notes. */
+tv_strings tv_legend(tv_ctx *cx, const tv_picture *picture, const tv_sheet *sheets);
 
-/* The bank of the element at this offset. */
-int tv_bank_of(tv_ctx *cx, const tv_grid *grid, tv_int offset);
+static inline int64_t tv_end_of(tv_range range)
+{
+    return range.first + range.count;
+}
 
 /* Whether a gap comes before this row or column. */
 static inline bool tv_starts_block(tv_range shown, int64_t block, int64_t i)

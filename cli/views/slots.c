@@ -149,6 +149,40 @@ void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid)
                           lost == 1 ? "lies" : "lie"));
 }
 
+void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual)
+{
+    if (!actual)
+        return;
+    bool source = tv_equal(claimed->name, "src");
+    claimed->refuted = true;
+    claimed->title = source ? "Claimed source" : "Claimed destination";
+    actual->title = source ? "Actual source" : "Actual destination";
+    actual->name = "actual";
+    bool alike = claimed->threads == actual->threads && claimed->values == actual->values;
+    for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
+        if (tv_is_idle(actual, slot))
+            continue;
+        if (actual->element[slot] == TV_NONE)
+            actual->slot_sign[slot] = TV_ABSENT;
+        if (alike && claimed->element[slot] != actual->element[slot]) {
+            tv_mark_slot(claimed, slot, TV_DIFFERS);
+            tv_mark_slot(actual, slot, TV_DIFFERS);
+        }
+    }
+    TV_PUSH(cx, &picture->grids, actual);
+}
+
+const char *tv_summary_of(tv_ctx *cx, const tv_grid *grid)
+{
+    tv_text out = {.cx = cx};
+    if (grid->instruction.kind && !grid->offset)
+        tv_printf(&out, "%s, ", tv_instruction_text(cx, grid->instruction));
+    tv_printf(&out, "%" PRId32 " thread%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
+              tv_plural(grid->threads), grid->rows, grid->columns,
+              grid->bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", grid->bits));
+    return tv_string(&out);
+}
+
 tv_grid tv_copy_side(bool destination, tv_instruction instruction)
 {
     return (tv_grid){.name = destination ? "dst" : "src",

@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     tv_sheet sheet;
     size_t margin, cell, width; /* of the row labels, of a cell with its space, and of it all */
-    bool signs[TV_SIGNS];
     TV_LIST(line) head;
     TV_LIST(line) body;
 } pane;
@@ -25,11 +24,6 @@ typedef struct {
 static size_t larger(size_t a, size_t b)
 {
     return a > b ? a : b;
-}
-
-static int64_t end_of(tv_range range)
-{
-    return range.first + range.count;
 }
 
 static size_t digits(tv_ctx *cx, int64_t number)
@@ -71,22 +65,13 @@ static const char *text_of(tv_ctx *cx, const pane *p, tv_cell cell)
 static void measure(tv_ctx *cx, pane *p)
 {
     const tv_sheet *s = &p->sheet;
-    size_t widest = strlen(tv_column_label(cx, s, end_of(s->columns) - 1));
-    memset(p->signs, 0, sizeof p->signs);
-    for (int64_t row = s->rows.first; row < end_of(s->rows); row++) {
-        tv_mark mark = tv_ctx_mark(cx);
-        for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
-            tv_cell cell = tv_cell_at(cx, s, row, column);
-            widest = larger(widest, strlen(text_of(cx, p, cell)));
-            p->signs[cell.sign] |= !cell.faded;
-        }
-        tv_ctx_rewind(cx, mark);
-    }
-    p->margin = strlen(tv_row_label(cx, s, end_of(s->rows) - 1)) + 1;
+    size_t widest = strlen(tv_column_label(cx, s, tv_end_of(s->columns) - 1));
+    widest = larger(widest, tv_survey(cx, &p->sheet).whole);
+    p->margin = strlen(tv_row_label(cx, s, tv_end_of(s->rows) - 1)) + 1;
     p->cell = widest + 1;
     if (s->grid->numbers) { /* as CuTe measures */
         size_t of_cosize = strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers)));
-        p->margin = larger(2, digits(cx, end_of(s->rows) - 1)) + 2;
+        p->margin = larger(2, digits(cx, tv_end_of(s->rows) - 1)) + 2;
         p->cell = larger(widest, s->banks ? 0 : of_cosize) + 3;
     }
 }
@@ -105,24 +90,16 @@ static pane fitted(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
     pane p = {.sheet = tv_sheet_of(cx, grid, view)};
     tv_crop(&p.sheet, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
     measure(cx, &p);
-    tv_sheet whole = p.sheet;
-    pane wide = p;
     int64_t columns = p.sheet.columns.count;
-    while (!view->columns.count && columns > 1 && width_of(&wide, columns) > view->width)
+    while (!view->columns.count && columns > 1 && width_of(&p, columns) > view->width)
         columns--;
     tv_crop(&p.sheet, INT64_MAX, columns);
-    if (columns < whole.columns.count)
-        measure(cx, &p);
+    measure(cx, &p);
     p.width = width_of(&p, columns);
     return p;
 }
 
 /* --- Lines --- */
-
-static line padded_line(const tv_text *text, size_t width)
-{
-    return (line){tv_string(text), width};
-}
 
 typedef const char *labeller(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
 
@@ -130,7 +107,7 @@ static void add_labels(tv_ctx *cx, pane *p, labeller *label)
 {
     const tv_sheet *s = &p->sheet;
     tv_text text = {.cx = cx}, inked = {.cx = cx};
-    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
         const char *name = label(cx, s, column);
         size_t at = width_of(p, column - s->columns.first + 1) - p->cell;
         if (*name)
@@ -138,7 +115,7 @@ static void add_labels(tv_ctx *cx, pane *p, labeller *label)
     }
     tv_put_inked(&inked, s->view->colour, TV_DIM, tv_string(&text));
     if (text.length)
-        TV_PUSH(cx, &p->head, padded_line(&inked, text.length));
+        TV_PUSH(cx, &p->head, (line){tv_string(&inked), text.length});
 }
 
 static void add_row(tv_ctx *cx, pane *p, int64_t row)
@@ -148,14 +125,14 @@ static void add_row(tv_ctx *cx, pane *p, int64_t row)
     tv_put_inked(&out, s->view->colour, TV_DIM,
                  tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
     tv_put(&out, " ");
-    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
         tv_cell cell = tv_cell_at(cx, s, row, column);
         tv_put(&out, tv_starts_block(s->columns, s->block_columns, column) ? " " : "");
         put_tinted(&out, p, cell, tv_format(cx, "%-*s", (int)p->cell, text_of(cx, p, cell)));
     }
     if (tv_starts_block(s->rows, s->block_rows, row))
         TV_PUSH(cx, &p->body, (line){"", 0});
-    TV_PUSH(cx, &p->body, padded_line(&out, p->width));
+    TV_PUSH(cx, &p->body, (line){tv_string(&out), p->width});
 }
 
 /* The form of CuTe's print_layout. */
@@ -166,25 +143,25 @@ static void add_boxed_numbers(tv_ctx *cx, pane *p)
     tv_text head = {.cx = cx}, rule = {.cx = cx};
     tv_put_repeat(&head, ' ', p->margin);
     tv_put_repeat(&rule, ' ', p->margin);
-    for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
         tv_printf(&head, "  %*" PRId64 " ", width, column);
         tv_put(&rule, "+");
         tv_put_repeat(&rule, '-', p->cell - 1);
     }
     tv_put(&rule, "+");
-    TV_PUSH(cx, &p->head, padded_line(&head, head.length));
-    for (int64_t row = s->rows.first; row < end_of(s->rows); row++) {
+    TV_PUSH(cx, &p->head, (line){tv_string(&head), head.length});
+    for (int64_t row = s->rows.first; row < tv_end_of(s->rows); row++) {
         tv_text out = {.cx = cx};
         tv_printf(&out, "%*" PRId64 "  |", (int)p->margin - 2, row);
-        for (int64_t column = s->columns.first; column < end_of(s->columns); column++) {
+        for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
             tv_cell cell = tv_cell_at(cx, s, row, column);
             put_tinted(&out, p, cell, tv_format(cx, " %*s ", width, text_of(cx, p, cell)));
             tv_put(&out, "|");
         }
-        TV_PUSH(cx, &p->body, padded_line(&rule, p->width));
-        TV_PUSH(cx, &p->body, padded_line(&out, p->width));
+        TV_PUSH(cx, &p->body, (line){tv_string(&rule), p->width});
+        TV_PUSH(cx, &p->body, (line){tv_string(&out), p->width});
     }
-    TV_PUSH(cx, &p->body, padded_line(&rule, p->width));
+    TV_PUSH(cx, &p->body, (line){tv_string(&rule), p->width});
 }
 
 /* A heading may widen its pane, up to the terminal's width. */
@@ -195,14 +172,14 @@ static void add_heading(tv_ctx *cx, pane *p, tv_ink ink, const char *heading)
         heading = tv_format(cx, "%.*s...", (int)most - 3, heading);
     tv_text out = {.cx = cx};
     tv_put_inked(&out, p->sheet.view->colour, ink, heading);
-    TV_PUSH(cx, &p->head, padded_line(&out, strlen(heading)));
+    TV_PUSH(cx, &p->head, (line){tv_string(&out), strlen(heading)});
 }
 
 static void fill(tv_ctx *cx, pane *p)
 {
     const tv_grid *grid = p->sheet.grid;
     if (*grid->title)
-        add_heading(cx, p, TV_BOLD, tv_sheet_title(cx, &p->sheet));
+        add_heading(cx, p, TV_BOLD, tv_grid_title(cx, grid));
     if (grid->detail)
         add_heading(cx, p, TV_DIM, grid->detail);
     if (grid->numbers) {
@@ -210,7 +187,7 @@ static void fill(tv_ctx *cx, pane *p)
     } else {
         add_labels(cx, p, tv_register_label);
         add_labels(cx, p, tv_column_label);
-        for (int64_t row = p->sheet.rows.first; row < end_of(p->sheet.rows); row++)
+        for (int64_t row = p->sheet.rows.first; row < tv_end_of(p->sheet.rows); row++)
             add_row(cx, p, row);
     }
     for (size_t i = 0; i < p->head.count; i++)
@@ -263,32 +240,6 @@ static void put_panes(tv_text *out, const pane *panes, size_t count, size_t widt
     put_side_by_side(out, panes + first, count - first);
 }
 
-static void add_once(tv_ctx *cx, tv_strings *list, const char *text)
-{
-    for (size_t i = 0; text && i < list->count; i++)
-        if (tv_equal(list->at[i], text))
-            return;
-    if (text && *text)
-        TV_PUSH(cx, list, text);
-}
-
-static tv_strings footnotes(tv_ctx *cx, const tv_picture *picture, const pane *panes)
-{
-    tv_strings notes = {0};
-    for (size_t i = 0; i < picture->grids.count; i++)
-        add_once(cx, &notes, tv_label_key(&panes[i].sheet));
-    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
-        for (size_t i = 0; i < picture->grids.count; i++)
-            if (panes[i].signs[sign])
-                add_once(cx, &notes,
-                         tv_format(cx, "%s %s", tv_signs[sign].symbol, tv_signs[sign].meaning));
-    for (size_t i = 0; i < picture->grids.count; i++)
-        add_once(cx, &notes, tv_crop_note(cx, &panes[i].sheet));
-    for (size_t i = 0; i < picture->notes.count; i++)
-        add_once(cx, &notes, picture->notes.at[i]);
-    return notes;
-}
-
 static void put_paragraph(tv_text *out, const tv_view *view, bool inked, tv_ink ink,
                           const char *text)
 {
@@ -305,8 +256,10 @@ void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view 
     tv_ctx *cx = out->cx;
     size_t count = picture->grids.count;
     pane *panes = TV_ARRAY(cx, pane, count);
+    tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
     for (size_t i = 0; i < count && !tv_failed(cx); i++) {
         panes[i] = fitted(cx, picture->grids.at[i], view);
+        sheets[i] = panes[i].sheet;
         fill(cx, &panes[i]);
     }
     if (tv_failed(cx))
@@ -320,8 +273,11 @@ void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view 
         tv_put(out, *picture->grids.at[0]->title ? "\n" : "");
         put_panes(out, panes, count, view->width);
     }
-    tv_strings notes = footnotes(cx, picture, panes);
+    tv_strings notes = tv_legend(cx, picture, sheets);
     tv_put(out, notes.count ? "\n" : "");
     for (size_t i = 0; i < notes.count; i++)
         put_paragraph(out, view, false, TV_DIM, notes.at[i]);
+    tv_put(out, picture->answers.count ? "\n" : "");
+    for (size_t i = 0; i < picture->answers.count; i++)
+        put_paragraph(out, view, *picture->answers.at[i] != ' ', TV_BOLD, picture->answers.at[i]);
 }

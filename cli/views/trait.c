@@ -20,7 +20,7 @@ static int64_t count_of(tv_slots slots)
     return slots.threads * slots.values;
 }
 
-static bool moves_matrices(tv_instruction instruction)
+static bool moves_blocks(tv_instruction instruction)
 {
     return instruction.kind && instruction.rows * instruction.columns > 1;
 }
@@ -71,7 +71,7 @@ static int64_t row_of_val_id(tv_ctx *cx, const tv_layout *val_id)
 static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
 {
     tv_instruction i = trait->op.instruction;
-    if (moves_matrices(i)) {
+    if (moves_blocks(i)) {
         b->row = (int64_t)i.columns * i.element_bits;
         b->size = b->row * i.rows * i.count;
         put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->size);
@@ -118,7 +118,7 @@ static int choose_element(tv_ctx *cx, const block *b, tv_instruction instruction
 {
     if (wanted && is_element(b, wanted))
         return wanted;
-    int bits = moves_matrices(instruction) ? instruction.element_bits : WIDEST_DEFAULT;
+    int bits = moves_blocks(instruction) ? instruction.element_bits : WIDEST_DEFAULT;
     while (bits > 1 && !is_element(b, bits))
         bits /= 2;
     if (wanted)
@@ -143,10 +143,15 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
     tv_instruction i = trait->op.instruction;
     int64_t size = (b->size + bits - 1) / bits;
     tv_grid like = tv_copy_side(side == DST, i);
+    tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
+    if (!i.kind && registers.bits == TV_REGISTER_BITS &&
+        registers.count == b->side[side].values / TV_REGISTER_BITS && b->side[side].threads > 1)
+        like.space = TV_REGISTERS;
     like.bits = bits;
+    like.is_atom = true;
     like.columns = b->row ? b->row / bits : size < ROW_OF_ONE_THREAD ? size : ROW_OF_ONE_THREAD;
     like.rows = (size + like.columns - 1) / like.columns;
-    like.block_rows = moves_matrices(i) ? i.rows : 0;
+    like.block_rows = moves_blocks(i) ? i.rows : 0;
     return like;
 }
 
@@ -156,22 +161,6 @@ static void trim(tv_grid *grid, int64_t size)
     for (int64_t element = size; element < grid->rows * grid->columns; element++)
         if (grid->sign[element] == TV_HOLE)
             grid->sign[element] = TV_ABSENT;
-}
-
-/* What the op leaves alone is no fault of place, and is not where the claim puts it either. */
-static void compare(tv_grid *claimed, tv_grid *actual)
-{
-    bool alike = claimed->threads == actual->threads && claimed->values == actual->values;
-    for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
-        if (actual->slot_sign[slot] == TV_UNUSED)
-            continue;
-        if (actual->element[slot] == TV_NONE)
-            actual->slot_sign[slot] = TV_ABSENT;
-        if (alike && claimed->element[slot] != actual->element[slot]) {
-            tv_mark_slot(claimed, slot, TV_DIFFERS);
-            tv_mark_slot(actual, slot, TV_DIFFERS);
-        }
-    }
 }
 
 static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, int wanted)
@@ -198,22 +187,14 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
         tv_add_grid(cx, picture, grids[side]);
     }
     const char *op = instruction.kind ? tv_instruction_text(cx, instruction) : NULL;
-    picture->subtitle = tv_format(cx, "%s%s%" PRId64 " x %" PRId64 " %s", op ? op : "",
-                                  op ? ", " : "", grids[SRC]->rows, grids[SRC]->columns,
-                                  bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", bits));
+    picture->subtitle = tv_summary_of(cx, grids[SRC]);
     if (!b.actual.index)
         return;
     tv_grid like = side_like(&b, trait, DST, bits);
-    like.name = "actual";
-    like.title = "Actual destination";
     like.detail = tv_format(cx, "what %s does, on %s evidence", op ? op : "the op",
                             tv_evidence_name(tv_best_evidence(result)));
     tv_grid *actual = tv_grid_of_slots(cx, like, in_elements(b.actual, bits), trait->thr_id.layout);
-    if (!actual)
-        return;
-    grids[DST]->title = "Claimed destination";
-    compare(grids[DST], actual);
-    TV_PUSH(cx, &picture->grids, actual);
+    tv_add_actual(cx, picture, grids[DST], actual);
 }
 
 static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)

@@ -1,0 +1,177 @@
+/* The report as one page, with a picture under each finding. It has no script, since the servers
+ * that show CI artifacts often forbid them. */
+#include "cli/reports/report.h"
+
+#include "cli/markup.h"
+#include "cli/terminal.h"
+#include "cli/views/figure.h"
+#include "cli/views/formats.h"
+#include "cli/views/picture.h"
+
+enum { MOST_CELLS = 3 << 10, MOST_SIDE = 32, MOST_BYTES = 16 << 20 };
+
+/* <tag class="class">text</tag> */
+static void put_element(tv_text *out, const char *tag, const char *class, const char *text)
+{
+    tv_printf(out, "<%s", tag);
+    if (class)
+        tv_put_attribute(out, "class", class);
+    tv_put(out, ">");
+    tv_put_markup(out, text);
+    tv_printf(out, "</%s>\n", tag);
+}
+
+static const char *place_of(tv_ctx *cx, tv_span at)
+{
+    return tv_file_of(at) ? tv_format(cx, "%s:%zu", tv_file_of(at), tv_span_line(at)) : "";
+}
+
+/* A plan's finding names its side, and the others are left out. */
+static void keep_side(tv_picture *picture, const tv_finding *finding)
+{
+    for (size_t i = 0; i < finding->witness.count; i++)
+        if (tv_equal(finding->witness.at[i].name, "side") && finding->witness.at[i].text)
+            tv_keep_operand(picture, finding->witness.at[i].text);
+}
+
+/* In a context of its own, so that what cannot be drawn costs the report nothing. */
+static void put_picture(tv_text *out, const tv_result *result, const tv_finding *finding)
+{
+    tv_ctx *cx = tv_ctx_new();
+    if (!cx)
+        return;
+    tv_picture *picture = result->trait
+                              ? tv_picture_of_trait(cx, result, 0)
+                              : tv_picture_of_plan(cx, result, tv_lower(cx, result->recipe));
+    if (picture) {
+        const char *title = picture->title;
+        tv_view view = {.banks = tv_equal(finding->rule->name, "bank-conflict")};
+        picture->title = "";
+        picture->faults = (tv_strings){0};
+        keep_side(picture, finding);
+        tv_figure figure = tv_figure_of(cx, picture, &view, MOST_CELLS, MOST_SIDE);
+        if (!tv_failed(cx)) {
+            tv_put(out, "<figure>\n");
+            tv_put_svg(out, &figure, title);
+            tv_put(out, "</figure>\n");
+        }
+    }
+    if (tv_failed(cx))
+        put_element(out, "p", "muted", tv_format(out->cx, "No picture: %s", tv_error(cx)));
+    tv_ctx_free(cx);
+}
+
+static void put_finding(tv_text *out, const tv_finding *finding)
+{
+    tv_ctx *cx = out->cx;
+    const char *severity = tv_severity_name(finding->severity);
+    put_element(out, "p", severity,
+                tv_format(cx, "%s: %s [%s]", severity, finding->message, finding->rule->name));
+    if (tv_file_of(finding->at)) {
+        tv_text excerpt = {.cx = cx};
+        tv_printf(&excerpt, "%s\n", place_of(cx, finding->at));
+        tv_put_excerpt(&excerpt, false, finding->at, TV_RED);
+        put_element(out, "pre", NULL, tv_string(&excerpt));
+    }
+    for (size_t i = 0; i < finding->notes.count; i++)
+        put_element(out, "p", NULL, finding->notes.at[i]);
+    if (finding->fix.code) {
+        put_element(out, "p", "pass", "Fix:");
+        put_element(out, "pre", NULL, finding->fix.code);
+    }
+}
+
+static size_t counting_findings(const tv_result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->findings.count; i++)
+        count += !result->findings.at[i]->suppressed;
+    return count;
+}
+
+/* One picture shows all the findings on a trait. */
+static void put_article(tv_text *out, const tv_result *result, size_t index)
+{
+    size_t left = counting_findings(result);
+    tv_printf(out, "<article id=\"r%zu\">\n", index);
+    put_element(out, "h2", NULL, tv_result_title(out->cx, result));
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (finding->suppressed)
+            continue;
+        put_finding(out, finding);
+        if (--left && result->trait)
+            continue;
+        if (out->length < MOST_BYTES)
+            put_picture(out, result, finding);
+        else
+            put_element(out, "p", "muted", "This page has no room for more pictures; see show.");
+    }
+    tv_put(out, "</article>\n");
+}
+
+static void put_row(tv_text *out, const tv_result *result, size_t index)
+{
+    tv_ctx *cx = out->cx;
+    const char *outcome = tv_outcome_name(result->outcome);
+    tv_put(out, "<tr>");
+    put_element(out, "td", outcome, outcome);
+    tv_put(out, "<td>");
+    if (counting_findings(result))
+        tv_printf(out, "<a href=\"#r%zu\">", index);
+    put_element(out, "code", NULL, tv_result_title(cx, result));
+    tv_put(out, counting_findings(result) ? "</a></td>" : "</td>");
+    put_element(out, "td", NULL, tv_evidence_text(cx, result));
+    put_element(out, "td", "muted", place_of(cx, result->at));
+    tv_put(out, "<td>");
+    if (result->reason || result->caveat)
+        put_element(out, "p", "muted", result->reason ? result->reason : result->caveat);
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (finding->suppressed)
+            put_element(
+                out, "p", "muted",
+                tv_format(cx, "%s is suppressed: %s", finding->rule->name, finding->suppressed));
+    }
+    tv_put(out, "</td></tr>\n");
+}
+
+static void put_problems(tv_text *out, const char *label, tv_diagnostics problems)
+{
+    for (size_t i = 0; i < problems.count; i++) {
+        const char *place = place_of(out->cx, problems.at[i].at);
+        put_element(out, "p", label,
+                    tv_format(out->cx, "%s%s%s: %s", place, *place ? ": " : "", label,
+                              problems.at[i].message));
+    }
+}
+
+void tv_put_html_report(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    (void)style;
+    tv_text summary = {.cx = out->cx};
+    tv_put_summary(&summary, false, report);
+    tv_put_html_head(out, "tvcheck report");
+    put_element(out, "h1", NULL, "tvcheck report");
+    put_element(out, "p", NULL, tv_string(&summary));
+    if (report->card)
+        put_element(out, "p", "muted", tv_format(out->cx, "GPU: %s", report->card));
+    if (report->missing)
+        put_element(out, "p", "undecided", report->missing);
+    put_problems(out, "error", report->errors);
+    put_problems(out, "warning", report->warnings);
+
+    /* Failures come first, so that warnings never take their pictures' room. */
+    for (int failures = 1; failures >= 0; failures--) {
+        for (size_t i = 0; i < report->results.count; i++) {
+            const tv_result *result = report->results.at[i];
+            if (counting_findings(result) && (result->outcome == TV_RESULT_FAIL) == failures)
+                put_article(out, result, i);
+        }
+    }
+    tv_put(out, "<table>\n<tr><th>Verdict</th><th>Name</th><th>Evidence</th><th>Place</th>"
+                "<th>Remarks</th></tr>\n");
+    for (size_t i = 0; i < report->results.count; i++)
+        put_row(out, report->results.at[i], i);
+    tv_put(out, "</table>\n</body>\n</html>\n");
+}

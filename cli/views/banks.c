@@ -1,0 +1,87 @@
+/* The phases in which shared memory serves a grid's slots, as the cost model has them. */
+#include "cli/views/picture.h"
+
+#include "sim/costs/banks.h"
+
+static int64_t word_of(const tv_grid *grid, int32_t slot)
+{
+    return (int64_t)((uint64_t)grid->offset[slot] * (uint64_t)grid->bits) >> 5;
+}
+
+/* The part of each lane's operand that a request covers. */
+static tv_range values_of(const tv_grid *grid, const tv_requests *all)
+{
+    int64_t each = (grid->width + all->parts - 1) / all->parts;
+    int64_t first = (all->next - 1) % all->parts * each;
+    return (tv_range){all->request.step * grid->width + first,
+                      first + each < grid->width ? each : grid->width - first};
+}
+
+static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *all, tv_phase phase)
+{
+    int32_t base = (int32_t)all->request.warp * TV_WARP;
+    tv_grid_phase own = {(int32_t)all->request.step, base + __builtin_ctz(phase.lanes),
+                         base + TV_WARP - 1 - __builtin_clz(phase.lanes), phase.wavefronts};
+    tv_range values = values_of(grid, all);
+    int64_t words[TV_BANKS];
+    bool used[TV_BANKS] = {0}, contested[TV_BANKS] = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int32_t thread = own.first_thread; thread <= own.last_thread; thread++) {
+            for (int64_t value = values.first; value < tv_end_of(values); value++) {
+                int32_t slot = thread * grid->values + (int32_t)value;
+                if (!(phase.lanes >> (thread - base) & 1) || !tv_is_offset(grid->offset[slot]))
+                    continue;
+                int64_t word = word_of(grid, slot), bank = word & (TV_BANKS - 1);
+                contested[bank] |= used[bank] && words[bank] != word;
+                used[bank] = true;
+                words[bank] = word;
+                grid->phase[slot] = (int32_t)grid->phases.count;
+                grid->conflicts[slot] = contested[bank]; /* complete in the second pass */
+            }
+        }
+    }
+    TV_PUSH(cx, &grid->phases, own);
+}
+
+void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_side *side)
+{
+    if (side->space != TV_SHARED || !tv_is_costed(plan, side))
+        return;
+    size_t slots = (size_t)tv_grid_slots(grid);
+    int32_t *phase = TV_ARRAY(cx, int32_t, slots);
+    grid->conflicts = TV_ARRAY(cx, bool, slots);
+    if (!phase || !grid->conflicts)
+        return;
+    grid->phase = memset(phase, 0xFF, slots * sizeof *phase);
+    for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
+        tv_phases phases = tv_serve(&all.request);
+        for (int i = 0; i < phases.count; i++)
+            add_phase(cx, grid, &all, phases.at[i]);
+    }
+}
+
+void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture)
+{
+    for (size_t i = 0; i < picture->grids.count; i++) {
+        tv_grid *grid = picture->grids.at[i];
+        if (grid->space != TV_SHARED || grid->offset || !grid->is_atom)
+            continue;
+        int64_t *offsets = TV_ARRAY(cx, int64_t, (size_t)tv_grid_slots(grid));
+        if (!offsets)
+            return;
+        for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
+            offsets[slot] = grid->element[slot] == TV_NONE ? TV_NO_ACCESS : grid->element[slot];
+        grid->offset = offsets;
+        tv_plan plan = {.threads = grid->threads, .lanes = TV_WARP, .nvidia = true};
+        tv_side side = {.present = true,
+                        .space = TV_SHARED,
+                        .element_bits = grid->bits,
+                        .instruction = grid->instruction,
+                        .steps = 1,
+                        .width = grid->width,
+                        .offsets = offsets};
+        tv_find_phases(cx, grid, &plan, &side);
+        TV_PUSH(cx, &picture->notes,
+                "Banks are those of packed rows; copy(...) with smem(LAYOUT) gives your own.");
+    }
+}

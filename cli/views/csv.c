@@ -1,0 +1,89 @@
+/* A row for each value of each thread, and for each element that no thread holds. No field is a
+ * user's text, so none needs quoting. */
+#include "cli/views/formats.h"
+
+#include <inttypes.h>
+
+static void put_field(tv_text *out, bool known, int64_t number)
+{
+    if (known)
+        tv_printf(out, ",%" PRId64, number);
+    else
+        tv_put(out, ",");
+}
+
+static bool within(tv_range range, int64_t i)
+{
+    return i >= range.first && i < tv_end_of(range);
+}
+
+static bool is_shown(const tv_sheet *sheet, int64_t index)
+{
+    if (index == TV_NONE)
+        return sheet->rows.count == sheet->all_rows && sheet->columns.count == sheet->all_columns;
+    return within(sheet->rows, index / sheet->all_columns) &&
+           within(sheet->columns, index % sheet->all_columns);
+}
+
+static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
+{
+    int32_t element = grid->element[slot], value = slot % grid->values;
+    bool addressed = grid->offset && tv_is_offset(grid->offset[slot]);
+    bool banked = grid->phase && grid->phase[slot] != TV_NONE;
+    tv_put(out, grid->name);
+    put_field(out, element != TV_NONE, element / grid->columns);
+    put_field(out, element != TV_NONE, element % grid->columns);
+    put_field(out, true, slot / grid->values);
+    put_field(out, true, value);
+    put_field(out, true, value / grid->width);
+    put_field(out, tv_has_registers(grid), tv_register_of(grid, value));
+    put_field(out, tv_has_registers(grid), (int64_t)value * grid->bits % TV_REGISTER_BITS);
+    put_field(out, addressed, addressed ? grid->offset[slot] : 0);
+    put_field(out, banked, banked ? tv_bank_at(out->cx, grid, tv_int_of(grid->offset[slot])) : 0);
+    put_field(out, banked, banked ? grid->phase[slot] : 0);
+    tv_sign sign = grid->slot_sign[slot];
+    bool conflict = banked && grid->conflicts[slot] && sign < TV_CONFLICT;
+    tv_printf(out, ",%s\n", tv_signs[conflict ? TV_CONFLICT : sign].name);
+}
+
+static void put_elements(tv_text *out, const tv_sheet *s)
+{
+    const tv_grid *grid = s->grid;
+    const tv_view *view = s->view;
+    for (int64_t row = s->rows.first; row < tv_end_of(s->rows) && !tv_failed(out->cx); row++) {
+        for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+            if (view->has_element && (row != view->row || column != view->column))
+                continue;
+            if (grid->numbers) {
+                tv_int number = tv_number_at(out->cx, grid, row, column);
+                tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,", grid->name, row, column);
+                tv_put_int(out, number);
+                put_field(out, s->banks, tv_bank_at(out->cx, grid, number));
+                tv_put(out, ",,\n");
+                continue;
+            }
+            int64_t element = row * grid->columns + column;
+            if (grid->holder[element] == TV_NONE && grid->sign[element] != TV_ABSENT)
+                tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,,,,%s\n", grid->name, row, column,
+                          tv_signs[grid->sign[element]].name);
+        }
+    }
+}
+
+void tv_put_csv_picture(tv_text *out, const tv_picture *picture, const tv_view *view)
+{
+    tv_put(out,
+           "operand,row,column,thread,value,instruction,register,bit,offset,bank,phase,mark\n");
+    for (size_t i = 0; i < picture->grids.count; i++) {
+        const tv_grid *grid = picture->grids.at[i];
+        tv_sheet sheet = tv_sheet_of(out->cx, grid, view);
+        if (!tv_can_list(out->cx, &sheet))
+            return;
+        for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
+            if (grid->slot_sign[slot] != TV_ABSENT && tv_is_asked(&sheet, slot) &&
+                is_shown(&sheet, sheet.by_thread ? slot : grid->element[slot]))
+                put_slot(out, grid, slot);
+        if (!view->has_thread && !sheet.by_thread)
+            put_elements(out, &sheet);
+    }
+}

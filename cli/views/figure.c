@@ -1,0 +1,314 @@
+/* What one thread moves at once is drawn as one box, with the thread named once. So a picture shows
+ * vectors and registers at a glance, and still labels every value. */
+#include "cli/views/figure.h"
+
+#include "cli/terminal.h"
+#include "sim/costs/banks.h"
+
+enum { MARGIN = 20, GAP = 32, BLOCK_GAP = 6, LINE = 17, NARROWEST = 440, WIDEST_ROW = 1300 };
+enum { LEAST_CELL = 28, TWO_LINES = 30, ONE_LINE = 24, SWATCH = 46 };
+
+const tv_style_key tv_styles[TV_STYLES] = {
+    [TV_BOX] = {"e", .light = 0xB4BAC2, .dark = 0x4A515B},
+    [TV_FAULT_BOX] = {"x", .light = 0xA4101F, .dark = 0xFF5C6C},
+    [TV_TITLE] = {"t", 15, .bold = true, .fixed_width = true, .light = 0x16191D, .dark = 0xF0F3F6},
+    [TV_HEADING] = {"h", 13, .bold = true, .light = 0x16191D, .dark = 0xF0F3F6},
+    [TV_PROSE] = {"p", 12, .light = 0x4A515B, .dark = 0xB4BAC2},
+    [TV_FAULT] = {"f", 12, .bold = true, .light = 0xA4101F, .dark = 0xFF8F9A},
+    [TV_CODE] = {"c", 11, .fixed_width = true, .light = 0x4A515B, .dark = 0xB4BAC2},
+    [TV_AXIS] = {"a", 10, false, true, true, 0x626A75, 0x9AA2AD},
+    [TV_MAJOR] = {"m", 11, true, true, true, 0x16191D, 0x16191D},
+    [TV_MINOR] = {"v", 10, false, true, true, 0x2A2F36, 0x2A2F36},
+    [TV_SYMBOL] = {"s", 10, true, true, true, 0x7A0A16, 0x7A0A16},
+};
+
+typedef struct {
+    tv_ctx *cx;
+    tv_figure figure;
+} canvas;
+
+/* A sheet with its measures and its place. */
+typedef struct {
+    tv_sheet sheet;
+    int cell_width, cell_height;
+    int margin, head; /* left of the cells, and above them */
+    int x, y, width, height;
+} panel;
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+/* No common font is wider than this. */
+static int text_width(tv_style style, size_t length)
+{
+    return (int)length * tv_styles[style].size * (tv_styles[style].fixed_width ? 61 : 57) / 100;
+}
+
+static void add(canvas *c, tv_item item)
+{
+    bool is_text = item.text != NULL;
+    if (is_text && !*item.text)
+        return;
+    int width = is_text ? text_width(item.style, strlen(item.text)) : item.width;
+    int right = item.x + (tv_styles[item.style].centred ? width / 2 : width);
+    c->figure.width = larger(c->figure.width, right + MARGIN);
+    c->figure.height = larger(c->figure.height, item.y + item.height + MARGIN);
+    TV_PUSH(c->cx, &c->figure.items, item);
+}
+
+static void add_text(canvas *c, tv_style style, int x, int y, const char *text)
+{
+    add(c, (tv_item){style, x, y, .text = text});
+}
+
+/* Wraps it, breaking words if it must, and returns the y below. */
+static int add_paragraph(canvas *c, tv_style style, int y, int width, const char *text)
+{
+    size_t indent = strspn(text, " "), most = (size_t)(width * 100 / text_width(style, 100));
+    tv_text wrapped = {.cx = c->cx};
+    tv_put_wrapped(&wrapped, text + indent, 0, most - indent);
+    for (const char *line = tv_string(&wrapped); *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        for (length = length < most ? length : most; tv_utf8_continues(line[length]);)
+            length--;
+        y += tv_styles[style].size + 5;
+        add_text(c, style, MARGIN + 7 * (int)indent, y, tv_substring(c->cx, line, length));
+        line += length;
+    }
+    return y;
+}
+
+/* --- Panels --- */
+
+static int position(tv_range shown, int64_t block, int cell, int64_t i)
+{
+    int64_t gaps = block ? i / block - shown.first / block : 0;
+    return (int)((i - shown.first) * cell + gaps * BLOCK_GAP);
+}
+
+static int x_of(const panel *p, int64_t column)
+{
+    return p->x + p->margin +
+           position(p->sheet.columns, p->sheet.block_columns, p->cell_width, column);
+}
+
+static int y_of(const panel *p, int64_t row)
+{
+    return p->y + p->head + position(p->sheet.rows, p->sheet.block_rows, p->cell_height, row);
+}
+
+static panel panel_of(tv_ctx *cx, tv_sheet sheet, int64_t most_cells, int64_t most_side)
+{
+    int64_t side = 1;
+    while (4 * side * side <= most_cells)
+        side *= 2;
+    int64_t columns =
+        most_cells / (sheet.rows.count < side ? sheet.rows.count + !sheet.rows.count : side);
+    tv_crop(&sheet, most_side, columns < most_side ? columns : most_side);
+    tv_crop(&sheet, most_cells / (sheet.columns.count + !sheet.columns.count), INT64_MAX);
+
+    tv_lengths lengths = tv_survey(cx, &sheet);
+    const tv_grid *grid = sheet.grid;
+    size_t axis = strlen(tv_column_label(cx, &sheet, tv_end_of(sheet.columns) - 1));
+    bool signs = false;
+    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
+        signs |= sheet.signs[sign];
+    panel p = {sheet, .cell_height = lengths.minor ? TWO_LINES : ONE_LINE};
+    p.cell_width = larger(text_width(TV_MAJOR, lengths.major) + (signs ? 16 : 8),
+                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) + 8);
+    p.cell_width = larger(p.cell_width, LEAST_CELL);
+    p.margin =
+        text_width(TV_AXIS, strlen(tv_row_label(cx, &sheet, tv_end_of(sheet.rows) - 1))) + 10;
+    p.head = LINE * (1 + (*grid->title != '\0') + (grid->detail != NULL)) + 4;
+    p.head += *tv_register_label(cx, &sheet, sheet.columns.first) ? LINE - 4 : 0;
+    p.width = x_of(&p, tv_end_of(sheet.columns) - 1) + p.cell_width;
+    p.width = larger(p.width, text_width(TV_HEADING, strlen(tv_grid_title(cx, grid))));
+    p.width = larger(p.width, grid->detail ? text_width(TV_CODE, strlen(grid->detail)) : 0);
+    p.height = y_of(&p, tv_end_of(sheet.rows) - 1) + p.cell_height;
+    return p;
+}
+
+static void add_headings(canvas *c, const panel *p)
+{
+    const tv_sheet *s = &p->sheet;
+    int top = p->y + p->head;
+    add_text(c, TV_HEADING, p->x, p->y + LINE - 4, tv_grid_title(c->cx, s->grid));
+    if (s->grid->detail)
+        add_text(c, TV_CODE, p->x, p->y + 2 * LINE - 5, s->grid->detail);
+    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+        int x = x_of(p, column) + p->cell_width / 2;
+        add_text(c, TV_AXIS, x, top - LINE, tv_register_label(c->cx, s, column));
+        add_text(c, TV_AXIS, x, top - 5, tv_column_label(c->cx, s, column));
+    }
+    for (int64_t row = s->rows.first; row < tv_end_of(s->rows); row++)
+        add_text(c, TV_AXIS, p->x + p->margin / 2 - 2, y_of(p, row) + p->cell_height / 2 + 3,
+                 tv_row_label(c->cx, s, row));
+}
+
+/* Whether `b` is the next value of the same instruction, and looks like `a`. */
+static bool goes_on(const tv_grid *grid, const tv_cell *a, const tv_cell *b)
+{
+    return a->slot != TV_NONE && b->slot == a->slot + 1 && b->slot % grid->width &&
+           a->tint == b->tint && a->faded == b->faded && a->sign == b->sign;
+}
+
+/* A run of cells, `stride` apart. Labels that repeat are written once, in the middle. */
+static void add_labels(canvas *c, const panel *p, tv_item box, const tv_cell *cells, int count,
+                       int64_t stride)
+{
+    bool down = box.height > p->cell_height, two = p->cell_height == TWO_LINES;
+    for (tv_style style = TV_MAJOR; style <= TV_MINOR; style++) {
+        for (int i = 0, same; i < count; i += same) {
+            const tv_cell *cell = &cells[i * stride];
+            const char *text = style == TV_MAJOR ? cell->major : cell->minor;
+            for (same = 1; i + same < count; same++)
+                if (!tv_equal(text, style == TV_MAJOR ? cell[same * stride].major
+                                                      : cell[same * stride].minor))
+                    break;
+            int x = down ? box.width / 2 : (2 * i + same) * p->cell_width / 2 - 1;
+            int y = (down ? i * p->cell_height : 0) + (!two ? 15 : style == TV_MAJOR ? 12 : 24);
+            bool bare = cell->tint == TV_NONE || cell->faded;
+            add(c, (tv_item){bare ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
+        }
+    }
+}
+
+static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells, int count,
+                    int64_t stride)
+{
+    if (cells->sign == TV_ABSENT)
+        return;
+    add(c, box);
+    add_labels(c, p, box, cells, count, stride);
+    if (cells->faded)
+        return;
+    if (tv_is_fault(cells->sign))
+        add(c,
+            (tv_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2, TV_NONE});
+    bool alone = !*cells->major;
+    add_text(c, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
+             box.x + (alone ? box.width / 2 : box.width - 6),
+             box.y + (alone ? box.height / 2 + 4 : 11), tv_signs[cells->sign].symbol);
+}
+
+static void add_cells(canvas *c, const panel *p)
+{
+    const tv_sheet *s = &p->sheet;
+    int64_t rows = s->rows.count, columns = s->columns.count;
+    tv_cell *cells = TV_ARRAY(c->cx, tv_cell, (size_t)(rows * columns));
+    bool *drawn = TV_ARRAY(c->cx, bool, (size_t)(rows * columns));
+    for (int64_t i = 0; drawn && i < rows * columns; i++)
+        cells[i] =
+            tv_cell_at(c->cx, s, s->rows.first + i / columns, s->columns.first + i % columns);
+    for (int64_t i = 0; drawn && i < rows * columns; i++) {
+        int64_t row = s->rows.first + i / columns, column = s->columns.first + i % columns;
+        int across = 1, down = 1;
+        if (drawn[i])
+            continue;
+        while (column + across < tv_end_of(s->columns) && !drawn[i + across] &&
+               !tv_starts_block(s->columns, s->block_columns, column + across) &&
+               goes_on(s->grid, &cells[i + across - 1], &cells[i + across]))
+            drawn[i + across++] = true;
+        while (across == 1 && row + down < tv_end_of(s->rows) &&
+               !tv_starts_block(s->rows, s->block_rows, row + down) &&
+               goes_on(s->grid, &cells[i + (down - 1) * columns], &cells[i + down * columns]))
+            drawn[i + down++ * columns] = true;
+        tv_item box = {TV_BOX,
+                       x_of(p, column) + 1,
+                       y_of(p, row) + 1,
+                       across * p->cell_width - 2,
+                       down * p->cell_height - 2,
+                       cells[i].tint,
+                       cells[i].faded};
+        add_run(c, p, box, &cells[i], across * down, down > 1 ? columns : 1);
+    }
+}
+
+/* --- The page --- */
+
+/* B above C and A beside it, so that each element of C is in line with its row and column. */
+static void place_product(panel *a, panel *b, panel *c)
+{
+    a->cell_height = c->cell_height = larger(a->cell_height, c->cell_height);
+    b->cell_width = c->cell_width = larger(b->cell_width, c->cell_width);
+    b->margin = c->margin = larger(b->margin, c->margin);
+    b->x = c->x = a->width + GAP;
+    a->y = c->y = b->height + GAP / 2;
+    c->width = larger(c->width, x_of(c, tv_end_of(c->sheet.columns) - 1) + c->cell_width - c->x);
+}
+
+/* Returns the width of them all. */
+static int place(panel *panels, size_t count, bool product)
+{
+    int across = -GAP, width = 0;
+    for (size_t i = 0; i < count; i++)
+        across += panels[i].width + GAP;
+    bool beside = across <= WIDEST_ROW || (count && panels->height > panels->width);
+    if (product && count == 3)
+        place_product(&panels[0], &panels[1], &panels[2]);
+    for (size_t i = 1; !(product && count == 3) && i < count; i++) {
+        panels[i].x = beside ? panels[i - 1].x + panels[i - 1].width + GAP : 0;
+        panels[i].y = beside ? 0 : panels[i - 1].y + panels[i - 1].height + GAP / 2;
+    }
+    for (size_t i = 0; i < count; i++)
+        width = larger(width, panels[i].x + panels[i].width);
+    return width;
+}
+
+static int add_swatches(canvas *c, int y, bool banks)
+{
+    int each = TV_BANKS / TV_TINTS;
+    for (int i = 0; i < TV_TINTS; i++) {
+        int x = MARGIN + i * SWATCH;
+        add(c, (tv_item){TV_BOX, x, y + 5, SWATCH - 2, LINE, i});
+        add_text(c, TV_MINOR, x + SWATCH / 2 - 1, y + LINE,
+                 banks ? tv_format(c->cx, "B%d-%d", i * each, i * each + each - 1)
+                       : tv_format(c->cx, "T%d", i));
+    }
+    add_text(c, TV_PROSE, MARGIN + TV_TINTS * SWATCH + 4, y + LINE + 1, banks ? "" : "modulo 8");
+    return y + LINE + 7;
+}
+
+tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *view,
+                       int64_t most_cells, int64_t most_side)
+{
+    size_t count = picture->grids.count;
+    panel *panels = TV_ARRAY(cx, panel, count);
+    tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
+    bool threads = false, banks = false;
+    for (size_t i = 0; i < count && !tv_failed(cx); i++) {
+        tv_sheet whole = tv_sheet_of(cx, picture->grids.at[i], view);
+        panels[i] = panel_of(cx, whole, most_cells / (int64_t)count, most_side);
+        sheets[i] = panels[i].sheet;
+        banks |= whole.banks;
+        threads |= !whole.banks && !whole.grid->numbers;
+    }
+    canvas c = {cx};
+    if (tv_failed(cx))
+        return c.figure;
+    int width = larger(place(panels, count, picture->product), NARROWEST);
+    int y = add_paragraph(&c, TV_TITLE, MARGIN - 8, width, picture->title);
+    y = add_paragraph(&c, TV_PROSE, y, width, picture->subtitle ? picture->subtitle : "");
+    for (size_t i = 0; i < picture->faults.count; i++)
+        y = add_paragraph(&c, TV_FAULT, y, width, picture->faults.at[i]);
+    for (size_t i = 0; i < count; i++) {
+        panels[i].x += MARGIN;
+        panels[i].y += y + (y > MARGIN ? GAP / 2 : 0);
+        add_headings(&c, &panels[i]);
+        add_cells(&c, &panels[i]);
+    }
+    y = c.figure.height - MARGIN + 10;
+    y = threads ? add_swatches(&c, y, false) : y;
+    y = banks ? add_swatches(&c, y, true) : y;
+    tv_strings legend = tv_legend(cx, picture, sheets);
+    for (size_t i = 0; i < legend.count; i++)
+        y = add_paragraph(&c, TV_PROSE, y, width, legend.at[i]);
+    for (size_t i = 0; i < picture->answers.count; i++) {
+        bool heading = *picture->answers.at[i] != ' ';
+        y = add_paragraph(&c, heading ? TV_HEADING : TV_PROSE, y + 6 * heading, width,
+                          picture->answers.at[i]);
+    }
+    return c.figure;
+}

@@ -1,0 +1,53 @@
+/* A picture laid out as boxes and lines of text, which SVG and TikZ then only spell. Lengths are
+ * pixels, and y runs down. */
+#ifndef TV_CLI_VIEWS_FIGURE_H
+#define TV_CLI_VIEWS_FIGURE_H
+
+#include "cli/views/sheet.h"
+
+typedef enum {
+    TV_BOX,       /* tinted, or else outlined faintly */
+    TV_FAULT_BOX, /* a strong outline */
+    TV_TITLE,     /* this and all below are text */
+    TV_HEADING,
+    TV_PROSE,
+    TV_FAULT,
+    TV_CODE,
+    TV_AXIS,
+    TV_MAJOR, /* this and all below stand on a box */
+    TV_MINOR,
+    TV_SYMBOL,
+    TV_STYLES
+} tv_style;
+
+typedef struct {
+    const char *name; /* its class in SVG */
+    int size;
+    bool bold, fixed_width, centred;
+    uint32_t light, dark; /* its colour on each kind of page */
+} tv_style_key;
+
+extern const tv_style_key tv_styles[TV_STYLES];
+
+/* Text stands on the baseline `y`. */
+typedef struct {
+    tv_style style;
+    int x, y, width, height;
+    int tint;
+    bool faded;
+    const char *text;
+} tv_item;
+
+typedef struct {
+    int width, height;
+    TV_LIST(tv_item) items;
+} tv_figure;
+
+/* Grids are cropped to about `most_cells` in all, and to `most_side` rows and columns. */
+tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *view,
+                       int64_t most_cells, int64_t most_side);
+
+/* The figure as an <svg> element. */
+void tv_put_svg(tv_text *out, const tv_figure *figure, const char *title);
+
+#endif

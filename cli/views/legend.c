@@ -1,0 +1,72 @@
+/* The lines under a picture. */
+#include "cli/views/sheet.h"
+
+#include <inttypes.h>
+
+static const char *crop_note(tv_ctx *cx, const tv_sheet *sheet)
+{
+    const struct {
+        const char *noun, *option;
+        tv_range shown;
+        int64_t all;
+    } axes[] = {{"rows", "--rows", sheet->rows, sheet->all_rows},
+                {"columns", "--cols", sheet->columns, sheet->all_columns}};
+    tv_text what = {.cx = cx}, how = {.cx = cx};
+    for (size_t i = 0; i < TV_COUNT(axes); i++) {
+        int64_t count = axes[i].shown.count, end = axes[i].shown.first + count;
+        if (count == axes[i].all)
+            continue;
+        int64_t next = end < axes[i].all ? end : 0;
+        int64_t more = count < axes[i].all - next ? count : axes[i].all - next;
+        tv_printf(&what, "%s%s %" PRId64 "-%" PRId64 " of %" PRId64, what.length ? " and " : "",
+                  axes[i].noun, axes[i].shown.first, end - 1, axes[i].all);
+        tv_printf(&how, "%s%s %" PRId64 "-%" PRId64, how.length ? " or " : "", axes[i].option, next,
+                  next + more - 1);
+    }
+    if (!what.length)
+        return NULL;
+    return tv_format(cx, "Showing %s; %s shows more.", tv_string(&what), tv_string(&how));
+}
+
+static void add_once(tv_ctx *cx, tv_strings *list, const char *text)
+{
+    for (size_t i = 0; text && i < list->count; i++)
+        if (tv_equal(list->at[i], text))
+            return;
+    if (text && *text)
+        TV_PUSH(cx, list, text);
+}
+
+static const char *key_of(tv_ctx *cx, const tv_sheet *sheets, size_t count)
+{
+    tv_strings parts = {0};
+    for (const tv_sheet *s = sheets; s < sheets + count; s++) {
+        bool threads = !s->grid->numbers && (s->by_thread || !s->banks);
+        add_once(cx, &parts, threads ? "T thread, V value" : NULL);
+        add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
+        add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);
+        add_once(cx, &parts, s->banks ? "B bank" : NULL);
+        add_once(cx, &parts, s->banks && !s->grid->numbers ? "P phase" : NULL);
+    }
+    tv_text key = {.cx = cx};
+    for (size_t i = 0; i < parts.count; i++)
+        tv_printf(&key, "%s%s", i ? ", " : "", parts.at[i]);
+    return tv_string(&key);
+}
+
+tv_strings tv_legend(tv_ctx *cx, const tv_picture *picture, const tv_sheet *sheets)
+{
+    tv_strings lines = {0};
+    size_t count = picture->grids.count;
+    add_once(cx, &lines, key_of(cx, sheets, count));
+    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
+        for (size_t i = 0; i < count; i++)
+            if (sheets[i].signs[sign])
+                add_once(cx, &lines,
+                         tv_format(cx, "%s %s", tv_signs[sign].symbol, tv_signs[sign].meaning));
+    for (size_t i = 0; i < count; i++)
+        add_once(cx, &lines, crop_note(cx, &sheets[i]));
+    for (size_t i = 0; i < picture->notes.count; i++)
+        add_once(cx, &lines, picture->notes.at[i]);
+    return lines;
+}

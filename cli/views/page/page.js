@@ -1,0 +1,261 @@
+// The state of the page, and what the pointer and the keys do to it.
+
+const ZOOMS = [1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 0.8, 1, 1.4];
+const HINT = "Point at a cell, or use the arrow keys. A click or Enter pins it; Escape clears all.";
+
+/** @type {State} */
+const state = {
+  byThread: picture.settings.by_thread,
+  banks: picture.settings.banks,
+  step: NONE,
+  phase: NONE,
+  zoom: 1,
+  selection: null,
+  pinned: false,
+};
+
+const panels = picture.grids.map((data) => new Panel(new Grid(data), state));
+const stepCount = Math.max(...panels.map(({ grid }) => grid.values / grid.width));
+const phased = panels.filter(({ grid }) => grid.data.phases).map(({ grid }) => grid.data);
+const phaseCount = Math.max(0, ...phased.map((data) => data.phases?.length ?? 0));
+
+function readout() {
+  const lines = [];
+  for (const { title, phases } of phased) {
+    const phase = phases?.[state.phase];
+    if (!phase) continue;
+    const threads = `T${phase.first_thread}-T${phase.last_thread}`;
+    const cost = phase.wavefronts > 1 ? `${phase.wavefronts} wavefronts` : "no conflict";
+    lines.push(`${title}: phase ${state.phase} is ${threads} in instruction ${phase.instruction}: ${cost}`);
+  }
+  const selection = state.selection;
+  for (const panel of panels) {
+    if (!selection || !panel.sharesElementsWith(selection.panel)) continue;
+    const own = panel === selection.panel;
+    if (own || selection.element !== NONE)
+      lines.push(panel.grid.describe(selection.element, own ? selection.slot : NONE));
+  }
+  return lines.length ? lines.join("\n") + (state.pinned ? "  (pinned)" : "") : HINT;
+}
+
+/** @param {string} noun @param {number} index @param {number} count */
+function progress(noun, index, count) {
+  return index === NONE ? `All ${count} ${noun}s` : `${noun} ${index} of ${count}`;
+}
+
+function draw() {
+  for (const panel of panels) panel.draw();
+  byId("readout").textContent = readout();
+  byId("step").textContent = progress("instruction", state.step, stepCount);
+  byId("phase").textContent = progress("phase", state.phase, phaseCount);
+}
+
+function fillLegend() {
+  const legend = byId("legend");
+  legend.replaceChildren();
+  const kinds = new Set(panels.map(({ grid }) => state.banks && !!(grid.phase ?? grid.numbers)));
+  for (const banks of kinds) {
+    if (!banks && !panels[0].grid.threads) continue;
+    const line = addText(legend, "li", "");
+    tints.forEach((tint, i) => {
+      const swatch = addText(line, "span", banks ? `B${4 * i}-${4 * i + 3}` : `T${i}`);
+      swatch.className = "swatch";
+      swatch.style.background = tint;
+    });
+    line.append(banks ? " B bank, P phase" : " modulo 8; T thread, V value");
+  }
+  for (const { name, symbol, meaning } of signs)
+    if (symbol && picture.grids.some((g) => g.element_marks?.[name] ?? g.value_marks?.[name]))
+      addText(legend, "li", `${symbol} ${meaning}`);
+  for (const note of picture.notes) addText(legend, "li", note);
+}
+
+/** The room for each panel: wide ones are stacked, and others stand side by side. */
+function room() {
+  const stacked = panels[0].columns > 2 * panels[0].rows;
+  const width = (byId("panels").clientWidth - 20) / (stacked ? 1 : panels.length) - (stacked ? 0 : 24);
+  return { width: Math.max(width, 320), height: Math.max(innerHeight - 270, 320) };
+}
+
+function layOut() {
+  byId("by-thread").setAttribute("aria-pressed", `${state.byThread}`);
+  byId("banks").setAttribute("aria-pressed", `${state.banks}`);
+  fillLegend();
+  const { width, height } = room();
+  for (const panel of panels) {
+    panel.resize(width, height);
+    panel.scrollTo(panel.selectedIndex());
+  }
+  draw();
+}
+
+/** Labels if scrolling a little will do; else the largest cells at which all is in view. */
+function firstZoom() {
+  const { width, height } = room();
+  const fits = (/** @type {number} */ zoom, /** @type {number} */ screens) =>
+    panels.every((panel) => {
+      const cell = panel.cellSize(zoom);
+      const across = (LEFT_AXIS + panel.columns * cell.width) / width;
+      return Math.max(across, (TOP_AXIS + panel.rows * cell.height) / height) <= screens;
+    });
+  if (fits(1, 1)) return 1;
+  return fits(0.8, 2) ? 0.8 : (ZOOMS.findLast((zoom) => fits(zoom, 1)) ?? ZOOMS[1]);
+}
+
+/** @param {Panel} panel @param {number} index */
+function select(panel, index) {
+  state.selection = null; // so that the cell shows its own first holder
+  if (index !== NONE) {
+    const { element, slot } = panel.cellAt(index);
+    state.selection = { panel, element, slot };
+  }
+}
+
+/** @param {Panel} panel @param {number} index */
+function reveal(panel, index) {
+  select(panel, index);
+  for (const each of panels) each.scrollTo(each.selectedIndex());
+}
+
+/** The next of NONE, 0 .. count - 1 that will do. */
+function cycle(/** @type {number} */ at, /** @type {number} */ by, /** @type {number} */ count) {
+  return ((at + by + count + 2) % (count + 1)) - 1;
+}
+
+function revealStep() {
+  for (const panel of panels) {
+    const slot = panel.grid.element.findIndex((element, s) => element !== NONE && panel.isInStep(s));
+    if (slot !== NONE) panel.scrollTo(panel.byThread ? slot : panel.grid.element[slot]);
+  }
+  draw();
+}
+
+/** @param {number} by */
+function stepInstruction(by) {
+  state.step = cycle(state.step, by, stepCount);
+  state.phase = NONE;
+  revealStep();
+}
+
+/** Within the instruction, if one is chosen. @param {number} by */
+function stepPhase(by) {
+  const instructionOf = () => phased[0]?.phases?.[state.phase]?.instruction ?? state.step;
+  do state.phase = cycle(state.phase, by, phaseCount);
+  while (state.step !== NONE && instructionOf() !== state.step);
+  revealStep();
+}
+
+/** @param {number} by */
+function zoom(by) {
+  state.zoom = ZOOMS[ZOOMS.indexOf(state.zoom) + by] ?? state.zoom;
+  layOut();
+}
+
+/** @param {"byThread"|"banks"} setting */
+function toggle(setting) {
+  state[setting] = !state[setting];
+  layOut();
+}
+
+/** @type {[id: string, keys: string, act: () => void][]} */
+const ACTIONS = [
+  ["by-thread", "t", () => toggle("byThread")],
+  ["banks", "b", () => toggle("banks")],
+  ["step-back", "[", () => stepInstruction(-1)],
+  ["step-on", "]", () => stepInstruction(1)],
+  ["phase-back", ",", () => stepPhase(-1)],
+  ["phase-on", ".", () => stepPhase(1)],
+  ["zoom-out", "-", () => zoom(-1)],
+  ["zoom-in", "+=", () => zoom(1)],
+];
+
+/** @type {Record<string, [rows: number, columns: number]>} */
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** @param {Panel} panel @param {[number, number]} move */
+function moveIn(panel, [down, across]) {
+  const index = panel.selectedIndex();
+  const clamp = (/** @type {number} */ i, /** @type {number} */ count) => Math.max(0, Math.min(i, count - 1));
+  const row = clamp(Math.floor(index / panel.columns) + down, panel.rows);
+  const column = clamp((index % panel.columns) + across, panel.columns);
+  reveal(panel, index === NONE ? 0 : row * panel.columns + column);
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const focused = panels.find(({ viewport }) => viewport === document.activeElement);
+  const action = ACTIONS.find(([, keys]) => event.key.length === 1 && keys.includes(event.key));
+  if (action) {
+    if (!byId(action[0]).closest("[hidden]")) action[2]();
+  } else if (event.key in MOVES) {
+    const panel = focused ?? state.selection?.panel ?? panels[0];
+    panel.viewport.focus();
+    moveIn(panel, MOVES[event.key]);
+  } else if (focused && (event.key === "Enter" || event.key === " ")) {
+    state.pinned = !state.pinned && state.selection !== null;
+  } else if (event.key === "Escape") {
+    Object.assign(state, { selection: null, pinned: false, step: NONE, phase: NONE });
+  } else {
+    return;
+  }
+  event.preventDefault();
+  draw();
+}
+
+/** @param {Panel} panel */
+function listenTo(panel) {
+  /** @param {number} index */
+  const hover = (index) => {
+    const same = state.selection?.panel === panel && index === panel.selectedIndex();
+    if (state.pinned || same) return;
+    select(panel, index);
+    draw();
+  };
+  panel.canvas.addEventListener("mousemove", (event) => hover(panel.indexAt(event)));
+  panel.canvas.addEventListener("mouseleave", () => hover(NONE));
+  panel.canvas.addEventListener("click", (event) => {
+    const index = panel.indexAt(event);
+    const again = state.pinned && state.selection?.panel === panel && index === panel.selectedIndex();
+    state.pinned = index !== NONE && !again;
+    reveal(panel, index);
+    draw();
+  });
+}
+
+/** Pins what --element or --thread asked about. */
+function pinQuestion() {
+  const { element, thread } = picture.settings;
+  for (const panel of panels) {
+    const { grid } = panel;
+    const row = (element?.[0] ?? NONE) - (grid.data.first_row ?? 0);
+    const column = (element?.[1] ?? NONE) - (grid.data.first_column ?? 0);
+    if (row >= 0 && row < grid.rows && column >= 0 && column < grid.columns) {
+      const index = row * grid.columns + column;
+      state.selection ??= { panel, element: index, slot: grid.holder[index] };
+    } else if (!element && thread !== undefined && thread < grid.threads) {
+      const slot = thread * grid.values;
+      state.selection ??= { panel, element: grid.element[slot], slot };
+    }
+  }
+  state.pinned = state.selection !== null;
+}
+
+byId("title").textContent = picture.title;
+byId("subtitle").textContent = picture.subtitle ?? "";
+for (const finding of picture.findings) addText(byId("findings"), "li", finding);
+byId("by-thread").hidden = !panels[0].grid.threads;
+byId("banks").hidden = !phaseCount && !panels[0].grid.numbers;
+byId("steps").hidden = stepCount <= 1;
+byId("phases").hidden = !phaseCount;
+for (const [id, , act] of ACTIONS) byId(id).addEventListener("click", act);
+for (const panel of panels) {
+  byId("panels").append(panel.section);
+  listenTo(panel);
+}
+addEventListener("keydown", onKey);
+addEventListener("resize", layOut);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+pinQuestion();
+state.zoom = firstZoom();
+layOut();

@@ -1,0 +1,258 @@
+// One grid on a canvas. Only the cells in view are drawn, so size costs little.
+
+/**
+ * @typedef {{panel: Panel, element: number, slot: number}} Selection_
+ * @typedef {{byThread: boolean, banks: boolean, step: number, phase: number, zoom: number,
+ *   selection: Selection_|null, pinned: boolean}} State
+ * @typedef {{slot: number, element: number, lit: boolean}} Cell
+ */
+
+const CELL_HEIGHT = 32;
+const LEFT_AXIS = 40;
+const TOP_AXIS = 18;
+const LEAST_LABELLED_ZOOM = 0.7;
+
+class Panel {
+  /**
+   * @param {Grid} grid
+   * @param {State} state
+   */
+  constructor(grid, state) {
+    this.grid = grid;
+    this.state = state;
+    this.section = document.createElement("section");
+    addText(this.section, "h2", grid.data.title);
+    addText(this.section, "code", grid.data.detail ?? "").className = "muted";
+    this.viewport = addText(this.section, "div", "");
+    this.viewport.className = "viewport";
+    this.viewport.tabIndex = 0;
+    this.viewport.setAttribute("role", "application");
+    this.viewport.setAttribute("aria-label", `${grid.data.title} map; arrow keys move`);
+    this.extent = addText(this.viewport, "div", "");
+    this.canvas = this.extent.appendChild(document.createElement("canvas"));
+    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.viewport.addEventListener("scroll", () => this.draw());
+    const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
+    this.labelLength = labels.reduce((/** @type {number} */ most, label) => Math.max(most, `${label}`.length), 3);
+  }
+
+  get byThread() {
+    return this.state.byThread && this.grid.threads > 0;
+  }
+
+  get rows() {
+    return this.byThread ? this.grid.threads : this.grid.rows;
+  }
+
+  get columns() {
+    return this.byThread ? this.grid.values : this.grid.columns;
+  }
+
+  /** Cells are square once they are too small for labels. */
+  cellSize(zoom = this.state.zoom) {
+    const height = Math.max(2, Math.round(CELL_HEIGHT * zoom));
+    const wide = Math.round((this.labelLength * 6.7 + 8) * zoom);
+    return { height, width: zoom < LEAST_LABELLED_ZOOM ? height : Math.max(height, wide) };
+  }
+
+  /**
+   * @param {number} mostWidth
+   * @param {number} mostHeight
+   */
+  resize(mostWidth, mostHeight) {
+    const cell = this.cellSize();
+    const width = LEFT_AXIS + this.columns * cell.width + 2;
+    const height = TOP_AXIS + this.rows * cell.height + 2;
+    this.extent.style.cssText = `width:${width}px;height:${height}px`;
+    this.viewport.style.cssText = `max-width:${mostWidth}px;max-height:${mostHeight}px`;
+    const { clientWidth, clientHeight } = this.viewport;
+    this.canvas.style.cssText = `width:${clientWidth}px;height:${clientHeight}px`;
+    this.canvas.width = clientWidth * devicePixelRatio;
+    this.canvas.height = clientHeight * devicePixelRatio;
+  }
+
+  /** The top left corner of a cell on the canvas. @param {number} index */
+  cornerOf(index) {
+    const { width, height } = this.cellSize();
+    return {
+      x: LEFT_AXIS + (index % this.columns) * width - this.viewport.scrollLeft,
+      y: TOP_AXIS + Math.floor(index / this.columns) * height - this.viewport.scrollTop,
+    };
+  }
+
+  /** The index of the cell under the pointer, or NONE. @param {MouseEvent} event */
+  indexAt(event) {
+    const { width, height } = this.cellSize();
+    const box = this.canvas.getBoundingClientRect();
+    const x = event.clientX - box.left - LEFT_AXIS;
+    const y = event.clientY - box.top - TOP_AXIS;
+    const column = Math.floor((x + this.viewport.scrollLeft) / width);
+    const row = Math.floor((y + this.viewport.scrollTop) / height);
+    const inside = x >= 0 && y >= 0 && row < this.rows && column < this.columns;
+    return inside ? row * this.columns + column : NONE;
+  }
+
+  /** Whether an element of another panel is the same element here. @param {Panel} other */
+  sharesElementsWith(other) {
+    const alike = other.grid.rows === this.grid.rows && other.grid.columns === this.grid.columns;
+    return other === this || (alike && !picture.settings.product);
+  }
+
+  /** The cell that stands for the selection here, or NONE. */
+  selectedIndex() {
+    const selection = this.state.selection;
+    if (!selection || !this.sharesElementsWith(selection.panel)) return NONE;
+    if (!this.byThread) return selection.element;
+    if (selection.panel === this) return selection.slot;
+    return selection.element === NONE ? NONE : this.grid.holder[selection.element];
+  }
+
+  /** @param {number} index */
+  scrollTo(index) {
+    if (index === NONE) return;
+    const { x, y } = this.cornerOf(index);
+    const { width, height } = this.cellSize();
+    const { clientWidth, clientHeight } = this.viewport;
+    this.viewport.scrollBy(
+      Math.min(0, x - LEFT_AXIS) + Math.max(0, x + width - clientWidth),
+      Math.min(0, y - TOP_AXIS) + Math.max(0, y + height - clientHeight),
+    );
+  }
+
+  /** Whether a slot is in the instruction and the phase stepped to. @param {number} slot */
+  isInStep(slot) {
+    const { grid, state } = this;
+    if (state.step !== NONE && grid.stepOf(slot) !== state.step) return false;
+    return state.phase === NONE || !grid.phase || grid.phase[slot] === state.phase;
+  }
+
+  /** Of an element's holders, one that is lit is shown. @param {number} index @returns {Cell} */
+  cellAt(index) {
+    const { grid, state } = this;
+    const chosen = state.selection;
+    const thread = chosen && chosen.slot !== NONE ? chosen.panel.grid.threadOf(chosen.slot) : NONE;
+    const first = this.byThread ? index : grid.holder[index];
+    const element = this.byThread ? grid.element[index] : index;
+    for (let slot = first; slot !== NONE; slot = this.byThread ? NONE : grid.next[slot]) {
+      const lit = this.isInStep(slot) && (thread === NONE || grid.threadOf(slot) === thread);
+      if (lit) return { slot, element, lit };
+    }
+    return { slot: first, element, lit: first === NONE };
+  }
+
+  /** The tint, the sign and the two labels of a cell. @param {Cell} cell */
+  looksOf({ slot, element }) {
+    const { grid, state } = this;
+    const number = grid.numbers?.[element];
+    const offset = number ?? ((grid.phase?.[slot] ?? null) === null ? null : grid.offsets?.[slot]);
+    let sign = this.byThread ? grid.slotSign[slot] : grid.sign[element];
+    if (state.banks && offset !== null && offset !== undefined) {
+      const bank = grid.bankOf(offset);
+      if (grid.conflicts.has(slot)) sign = Math.max(sign, CONFLICT);
+      return { tint: bank >> 2, sign, major: `B${bank}`, minor: grid.phase ? `P${grid.phase[slot]}` : "" };
+    }
+    if (number !== undefined) {
+      const tint = Number((BigInt(number) >> BigInt(picture.settings.run_bits)) & 7n);
+      return { tint, sign, major: `${number}`, minor: "" };
+    }
+    if (slot === NONE) return { tint: NONE, sign, major: "", minor: "" };
+    const thread = grid.threadOf(slot);
+    const tint = grid.isIdle(slot) ? NONE : thread % tints.length;
+    if (!this.byThread) return { tint, sign, major: `T${thread}`, minor: `V${slot % grid.values}` };
+    return { tint, sign, major: element === NONE ? "" : grid.placeOf(element), minor: "" };
+  }
+
+  draw() {
+    const { pen, viewport } = this;
+    const style = getComputedStyle(document.body);
+    const [paper, ink, muted, line, fault, font] = ["paper", "ink", "muted", "line", "fault", "code"].map(
+      (name) => style.getPropertyValue(`--${name}`),
+    );
+    const { width, height } = this.cellSize();
+    const labelled = this.state.zoom >= LEAST_LABELLED_ZOOM;
+    const gap = height < 6 ? 0 : labelled ? 2 : 1;
+    const top = Math.floor(viewport.scrollTop / height);
+    const left = Math.floor(viewport.scrollLeft / width);
+    const bottom = Math.min(this.rows, top + Math.ceil(viewport.clientHeight / height) + 1);
+    const right = Math.min(this.columns, left + Math.ceil(viewport.clientWidth / width) + 1);
+    const origin = this.cornerOf(0);
+    const selected = this.selectedIndex();
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
+    pen.font = `${Math.round(11 * this.state.zoom)}px ${font}`;
+    for (let row = top; row < bottom; row++) {
+      for (let column = left; column < right; column++) {
+        const index = row * this.columns + column;
+        const cell = this.cellAt(index);
+        const { tint, sign, major, minor } = this.looksOf(cell);
+        if (sign === ABSENT) continue;
+        const lit = cell.lit || index === selected;
+        const x = origin.x + column * width;
+        const y = origin.y + row * height;
+        pen.globalAlpha = lit ? 1 : 0.2;
+        pen.fillStyle = tint !== NONE ? tints[tint] : line;
+        if (!labelled && signs[sign].fault) pen.fillStyle = fault;
+        if (tint === NONE && !signs[sign].fault) pen.globalAlpha *= 0.4;
+        pen.fillRect(x, y, width - gap, height - gap);
+        if (!labelled) continue;
+        pen.globalAlpha = 1;
+        pen.fillStyle = lit && tint !== NONE ? "#16191d" : muted;
+        const middle = x + (width - gap) / 2;
+        pen.fillText(major, middle, y + height * (minor ? 0.3 : 0.5));
+        pen.fillText(minor + (minor || !major ? signs[sign].symbol : ""), middle, y + height * (major ? 0.7 : 0.5));
+        if (lit && signs[sign].fault) this.outline(x + 1, y + 1, width - 4, height - 4, fault, 2);
+      }
+    }
+    pen.globalAlpha = 1;
+    if (selected !== NONE) {
+      const { x, y } = this.cornerOf(selected);
+      this.outline(x - 1, y - 1, width - gap + 2, height - gap + 2, ink, this.state.pinned ? 4 : 2);
+    }
+    pen.fillStyle = paper;
+    pen.fillRect(0, 0, LEFT_AXIS - 3, viewport.clientHeight);
+    pen.fillRect(0, 0, viewport.clientWidth, TOP_AXIS - 3);
+    pen.fillStyle = muted;
+    pen.font = `10px ${font}`;
+    this.drawAxes(top, bottom, left, right);
+  }
+
+  /**
+   * @param {number} x @param {number} y @param {number} width @param {number} height
+   * @param {string} colour @param {number} thickness
+   */
+  outline(x, y, width, height, colour, thickness) {
+    this.pen.strokeStyle = colour;
+    this.pen.lineWidth = thickness;
+    this.pen.strokeRect(x, y, width, height);
+  }
+
+  /** @param {number} top @param {number} bottom @param {number} left @param {number} right */
+  drawAxes(top, bottom, left, right) {
+    const { width, height } = this.cellSize();
+    const { first_row = 0, first_column = 0 } = this.grid.data;
+    const origin = this.cornerOf(0);
+    const every = (/** @type {number} */ size) => 2 ** Math.max(0, Math.ceil(Math.log2(22 / size)));
+    for (let row = top; row < bottom; row++) {
+      const y = origin.y + (row + 0.5) * height;
+      const label = this.byThread ? `T${row}` : `${row + first_row}`;
+      if (row % every(height) === 0 && y > TOP_AXIS) this.pen.fillText(label, LEFT_AXIS / 2, y);
+    }
+    for (let column = left; column < right; column++) {
+      const x = origin.x + (column + 0.5) * width;
+      const label = this.byThread ? `V${column}` : `${column + first_column}`;
+      if (column % every(width) === 0 && x > LEFT_AXIS) this.pen.fillText(label, x, TOP_AXIS / 2);
+    }
+  }
+}
+
+/**
+ * Users' names only ever reach the page as text.
+ * @param {HTMLElement} parent @param {string} tag @param {string} text
+ */
+function addText(parent, tag, text) {
+  const child = parent.appendChild(document.createElement(tag));
+  child.textContent = text;
+  return child;
+}

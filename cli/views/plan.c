@@ -1,0 +1,178 @@
+/* Plans as pictures. A slot is drawn on the element whose address it touches, which in a faulty
+ * plan is not the one that it stands for. */
+#include "cli/views/picture.h"
+
+#include "algebra/base/map.h"
+#include "sim/plans/simulate.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    tv_ctx *cx;
+    const tv_side *side;
+    tv_map by_address; /* to its first entry in `wanted`; filled when first needed */
+} finder;
+
+static bool is_wanted(const tv_side *side, int64_t index)
+{
+    return !side->wanted || tv_is_offset(side->wanted[index]);
+}
+
+/* A plan numbers elements column by column. */
+static int32_t element_of(const tv_side *side, int64_t index)
+{
+    return index < 0 ? TV_NONE : (int32_t)(index % side->rows * side->columns + index / side->rows);
+}
+
+static int64_t index_at(finder *f, const int64_t *offset)
+{
+    const int64_t *wanted = f->side->wanted;
+    for (int64_t i = f->by_address.count ? 0 : f->side->rows * f->side->columns; i-- > 0;)
+        tv_map_put(f->cx, &f->by_address, (const char *)&wanted[i], sizeof *wanted,
+                   (void *)&wanted[i]);
+    const int64_t *found = tv_map_get(&f->by_address, (const char *)offset, sizeof *offset);
+    return found ? found - wanted : TV_NONE;
+}
+
+/* Sets the slot's element, and returns its sign. */
+static tv_sign place(finder *f, tv_grid *grid, int32_t slot)
+{
+    const tv_side *side = f->side;
+    int64_t index = side->coordinates ? side->coordinates[slot] : TV_NONE;
+    int64_t offset = side->offsets ? side->offsets[slot] : 0;
+    grid->element[slot] = offset == TV_NO_ACCESS ? TV_NONE : element_of(side, index);
+    if (!side->offsets)
+        return index < 0 ? TV_ABSENT : is_wanted(side, index) ? TV_UNMARKED : TV_GUARDED;
+    if (!tv_is_offset(offset))
+        return offset == TV_NO_ACCESS ? TV_ABSENT : TV_GUARDED;
+    if (!tv_is_heeded(side, slot / grid->values))
+        return TV_UNUSED;
+    if (index >= 0 && side->wanted[index] == offset)
+        return TV_UNMARKED;
+    int64_t touched = index_at(f, &side->offsets[slot]);
+    if (touched != TV_NONE || (index >= 0 && is_wanted(side, index)))
+        grid->element[slot] = element_of(side, touched);
+    bool padding = offset >= 0 && offset < side->padded_size;
+    return touched != TV_NONE || padding ? TV_UNMARKED : TV_OUT_OF_BOUNDS;
+}
+
+/* Elements that share an address are covered together, and collide if each is written. */
+static void mark_aliases(finder *f, tv_grid *grid, tv_sign repeat)
+{
+    const tv_side *side = f->side;
+    if (!side->offsets || !side->layout || tv_is_injective(f->cx, side->layout).verdict == TV_HOLDS)
+        return;
+    for (int64_t i = 0; i < side->rows * side->columns && !tv_failed(f->cx); i++) {
+        int32_t own = element_of(side, i), first = element_of(side, index_at(f, &side->wanted[i]));
+        if (!is_wanted(side, i) || first == own || first == TV_NONE ||
+            grid->holder[first] == TV_NONE)
+            continue;
+        if (grid->holder[own] == TV_NONE) {
+            grid->sign[own] = TV_BROADCAST;
+        } else {
+            tv_mark_slot(grid, grid->holder[first], repeat);
+            tv_mark_slot(grid, grid->holder[own], repeat);
+        }
+    }
+}
+
+static void mark_vector(tv_grid *grid, int64_t slot)
+{
+    for (int32_t i = 0; slot != TV_NONE && i < grid->width; i++)
+        tv_mark_slot(grid, (int32_t)(slot - slot % grid->width) + i, TV_BAD_VECTOR);
+}
+
+static const char *detail_of(tv_ctx *cx, const tv_side *side)
+{
+    tv_text out = {.cx = cx};
+    if (side->layout)
+        tv_printf(&out, "%s, ", tv_layout_text(cx, side->layout));
+    if (side->instruction.kind)
+        tv_printf(&out, "%" PRId64 " x %s", side->steps,
+                  tv_instruction_text(cx, side->instruction));
+    else
+        tv_printf(&out, "%" PRId64 " x %" PRId64 " elements", side->steps, side->width);
+    return tv_string(&out);
+}
+
+static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side *simulated)
+{
+    const tv_side *side = simulated->side;
+    bool written = side == &plan->dst;
+    if (!side->present || (!side->offsets && !side->coordinates))
+        return NULL;
+    tv_grid like = tv_copy_side(written, side->instruction);
+    like.detail = detail_of(cx, side);
+    like.space = side->space;
+    like.bits = side->element_bits;
+    like.rows = side->rows;
+    like.columns = side->columns;
+    like.width = (int32_t)side->width;
+    like.offset = side->offsets;
+    tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_each(side));
+    if (!grid)
+        return NULL;
+    finder f = {cx, side};
+    for (int64_t i = 0; i < side->rows * side->columns; i++)
+        grid->sign[element_of(side, i)] = is_wanted(side, i) ? TV_UNMARKED : TV_GUARDED;
+    for (int32_t slot = 0; slot < tv_grid_slots(grid) && !tv_failed(cx); slot++) {
+        grid->slot_sign[slot] = (uint8_t)place(&f, grid, slot);
+        if (grid->slot_sign[slot] == TV_OUT_OF_BOUNDS)
+            tv_mark_slot(grid, slot, TV_OUT_OF_BOUNDS);
+    }
+    /* Many threads may read one address, or hold one element in their registers. */
+    tv_sign repeat = written && side->offsets ? TV_COLLISION : TV_BROADCAST;
+    tv_grid_link(grid, NULL, repeat);
+    mark_aliases(&f, grid, repeat);
+    mark_vector(grid, simulated->vectors.scattered_slot);
+    mark_vector(grid, simulated->vectors.misaligned_slot);
+    tv_find_phases(cx, grid, plan, side);
+    return grid;
+}
+
+/* Each slot of the destination, on the element that really lands in it. */
+static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv_grid *dst,
+                         const int32_t *landing)
+{
+    tv_grid like = tv_copy_side(true, dst->instruction);
+    like.space = dst->space;
+    like.bits = dst->bits;
+    like.rows = dst->rows;
+    like.columns = dst->columns;
+    like.width = dst->width;
+    like.detail = "the element that lands in each value";
+    tv_grid *actual = tv_grid_new(cx, like, dst->threads, dst->values);
+    if (!actual)
+        return;
+    for (int64_t element = 0; element < dst->rows * dst->columns; element++)
+        actual->sign[element] = dst->sign[element] == TV_GUARDED ? TV_GUARDED : TV_UNMARKED;
+    for (int32_t slot = 0; slot < tv_grid_slots(dst); slot++) {
+        actual->element[slot] = landing[slot] < 0 ? TV_NONE : src->element[landing[slot]];
+        actual->slot_sign[slot] = tv_is_idle(dst, slot) ? dst->slot_sign[slot] : TV_UNMARKED;
+    }
+    tv_grid_link(actual, NULL, TV_BROADCAST);
+    tv_add_actual(cx, picture, dst, actual);
+}
+
+tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_plan *plan)
+{
+    const tv_simulation *simulation = plan ? tv_simulate(cx, plan) : NULL;
+    tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_result_title(cx, result));
+    if (!simulation || !picture)
+        return NULL;
+    tv_grid *src = grid_of(cx, plan, &simulation->src), *dst = grid_of(cx, plan, &simulation->dst);
+    tv_add_grid(cx, picture, src);
+    tv_add_grid(cx, picture, dst);
+    if (src && dst && simulation->arrivals.wrong && src->rows == dst->rows &&
+        src->columns == dst->columns)
+        add_arrivals(cx, picture, src, dst, simulation->landing);
+    const tv_grid *first = src ? src : dst;
+    if (!first)
+        return tv_fail(cx, "there is nothing to draw: %s",
+                       plan->flaws.count ? plan->flaws.at[0].message : "the plan has no accesses");
+    picture->subtitle = tv_summary_of(cx, first);
+    tv_add_findings(cx, picture, result);
+    for (size_t i = 0; i < plan->remarks.count; i++)
+        TV_PUSH(cx, &picture->notes, plan->remarks.at[i]);
+    return tv_failed(cx) ? NULL : picture;
+}

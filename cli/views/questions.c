@@ -1,0 +1,225 @@
+/* --thread, --element and --banks, answered in words. */
+#include "cli/views/picture.h"
+
+#include <inttypes.h>
+
+enum { MOST_LINES = 16, MOST_RUNS = 8, MOST_PHASES = 4, USUAL_BITS = 16 };
+
+#define ANSWER(cx, picture, ...) TV_PUSH(cx, &(picture)->answers, tv_format(cx, __VA_ARGS__))
+
+static const char *name_of(const tv_grid *grid)
+{
+    return *grid->title ? grid->title : "Layout";
+}
+
+static bool in_memory(const tv_grid *grid)
+{
+    return grid->space == TV_SHARED || grid->space == TV_GLOBAL;
+}
+
+static const char *place_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+{
+    int64_t element = grid->element[slot];
+    if (element == TV_NONE)
+        return grid->slot_sign[slot] == TV_OUT_OF_BOUNDS ? "outside" : "nothing";
+    return tv_format(cx, "(%" PRId64 ",%" PRId64 ")", element / grid->columns,
+                     element % grid->columns);
+}
+
+/* "(5,0)-(5,7), (6,0)": neighbours along a row or a column are one run. */
+static const char *places_of(tv_ctx *cx, const tv_grid *grid, int32_t slot, int32_t end)
+{
+    tv_text out = {.cx = cx};
+    for (int runs = 0; slot < end && runs < MOST_RUNS; runs++, slot++) {
+        const int32_t *e = grid->element;
+        int32_t first = slot;
+        int64_t step = slot + 1 < end ? e[slot + 1] - e[slot] : 0;
+        while (slot + 1 < end && e[slot] != TV_NONE && e[slot + 1] - e[slot] == step &&
+               (step == grid->columns || (step == 1 && e[slot + 1] % grid->columns)))
+            slot++;
+        tv_printf(&out, "%s%s", runs ? ", " : "", place_of(cx, grid, first));
+        if (slot > first)
+            tv_printf(&out, "%s%s", slot - first > 1 ? "-" : ", ", place_of(cx, grid, slot));
+    }
+    tv_put(&out, slot < end ? ", ..." : "");
+    return tv_string(&out);
+}
+
+/* ", at offset 40 (byte 80, bank 20)" */
+static const char *address_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+{
+    if (!grid->offset || !tv_is_offset(grid->offset[slot]))
+        return "";
+    tv_int offset = tv_int_of(grid->offset[slot]);
+    tv_int byte =
+        tv_int_apply(cx, TV_INT_SHR, tv_int_mul(cx, offset, tv_int_of(grid->bits)), tv_int_of(3));
+    const char *bank = grid->phase ? tv_format(cx, ", bank %d", tv_bank_at(cx, grid, offset)) : "";
+    return tv_format(cx, ", at offset %" PRId64 " (byte %s%s)", offset.word, tv_int_text(cx, byte),
+                     bank);
+}
+
+static const char *remark_on(tv_ctx *cx, tv_sign sign)
+{
+    return sign > TV_ABSENT ? tv_format(cx, " [%s]", tv_signs[sign].name) : "";
+}
+
+static const char *span_text(tv_ctx *cx, const char *letter, int64_t first, int64_t last)
+{
+    if (first == last)
+        return tv_format(cx, "%s%" PRId64, letter, first);
+    return tv_format(cx, "%s%" PRId64 "-%s%" PRId64, letter, first, letter, last);
+}
+
+static const char *registers_of(tv_ctx *cx, const tv_grid *grid, int64_t value, int64_t count)
+{
+    return span_text(cx, "R", tv_register_of(grid, value),
+                     ((value + count) * grid->bits - 1) / TV_REGISTER_BITS);
+}
+
+/* A line for each register, or for each instruction. */
+static void tell_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, int32_t thread)
+{
+    bool registers = tv_has_registers(grid);
+    int32_t each = registers ? (TV_REGISTER_BITS + grid->bits - 1) / grid->bits : grid->width;
+    int32_t base = thread * grid->values, value = 0;
+    if (!grid->values || grid->slot_sign[base] == TV_ABSENT || grid->slot_sign[base] == TV_UNUSED) {
+        bool unused = grid->values && grid->slot_sign[base] == TV_UNUSED;
+        ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,
+               unused ? "is unused: its address is ignored" : "has no part");
+        return;
+    }
+    ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,
+           in_memory(grid) ? "supplies" : "holds");
+    for (int lines = 0; value < grid->values && lines < MOST_LINES; lines++, value += each) {
+        int32_t slot = base + value,
+                count = each < grid->values - value ? each : grid->values - value;
+        tv_text out = {.cx = cx};
+        if (registers)
+            tv_printf(&out, "in %s, ", registers_of(cx, grid, value, count));
+        if (in_memory(grid))
+            tv_printf(&out, "the address of %s%s, for ", place_of(cx, grid, slot),
+                      address_of(cx, grid, slot));
+        ANSWER(cx, picture, "  %s%s: %s%s", tv_string(&out),
+               span_text(cx, "V", value, value + count - 1),
+               places_of(cx, grid, slot, slot + count), remark_on(cx, grid->slot_sign[slot]));
+    }
+    if (value < grid->values)
+        ANSWER(cx, picture, "  and %" PRId32 " more values; --format csv lists them all",
+               grid->values - value);
+}
+
+static const char *position_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+{
+    int64_t value = slot % grid->values, bit = value % grid->width * grid->bits;
+    const char *bits = grid->bits > 1 ? "bits" : "bit";
+    if (!grid->bits)
+        return "";
+    if (tv_has_registers(grid)) {
+        bit = value * grid->bits % TV_REGISTER_BITS;
+        return tv_format(cx, ": register %s, %s %s", registers_of(cx, grid, value, 1), bits,
+                         span_text(cx, "", bit, bit + grid->bits - 1));
+    }
+    const char *operand = in_memory(grid) ? "from the address that it supplies" : "of its operand";
+    const char *step = grid->width < grid->values
+                           ? tv_format(cx, " in instruction %" PRId64, value / grid->width)
+                           : "";
+    return tv_format(cx, ": %s %s %s%s%s", bits, span_text(cx, "", bit, bit + grid->bits - 1),
+                     operand, step, address_of(cx, grid, slot));
+}
+
+static void tell_element(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, const tv_view *view)
+{
+    const char *place = tv_format(cx, "(%" PRId64 ",%" PRId64 ")", view->row, view->column);
+    if (grid->numbers) {
+        tv_int number = tv_number_at(cx, grid, view->row, view->column);
+        ANSWER(cx, picture, "%s is at offset %s%s", place, tv_int_text(cx, number),
+               view->banks ? tv_format(cx, ", in bank %d", tv_bank_at(cx, grid, number)) : "");
+        return;
+    }
+    int64_t element = view->row * grid->columns + view->column, holders = 0;
+    ANSWER(cx, picture, "%s: %s is %s%s", name_of(grid), place,
+           grid->holder[element] == TV_NONE ? "held by no thread" : "held by",
+           grid->holder[element] == TV_NONE ? remark_on(cx, grid->sign[element]) : "");
+    for (int32_t slot = grid->holder[element]; slot != TV_NONE; slot = grid->next[slot])
+        if (grid->slot_sign[slot] != TV_UNUSED && holders++ < MOST_RUNS)
+            ANSWER(cx, picture, "  T%" PRId32 "V%" PRId32 "%s%s", slot / grid->values,
+                   slot % grid->values, position_of(cx, grid, slot),
+                   remark_on(cx, grid->slot_sign[slot]));
+    if (holders > MOST_RUNS)
+        ANSWER(cx, picture, "  and %" PRId64 " more", holders - MOST_RUNS);
+}
+
+/* "T0-T7 need bank 0", of the phase's first contested bank. */
+static const char *contest_in(tv_ctx *cx, const tv_grid *grid, int32_t index)
+{
+    tv_grid_phase phase = grid->phases.at[index];
+    bool *threads = TV_ARRAY(cx, bool, (size_t)grid->threads);
+    int bank = TV_NONE;
+    int32_t end = (phase.last_thread + 1) * grid->values;
+    for (int32_t slot = phase.first_thread * grid->values; threads && slot < end; slot++) {
+        if (grid->phase[slot] != index || !grid->conflicts[slot])
+            continue;
+        int own = tv_bank_at(cx, grid, tv_int_of(grid->offset[slot]));
+        bank = bank == TV_NONE ? own : bank;
+        threads[slot / grid->values] |= own == bank;
+    }
+    return bank == TV_NONE ? ""
+                           : tv_format(cx, "; %s meet in bank %d",
+                                       tv_threads_text(cx, threads, grid->threads), bank);
+}
+
+static void tell_banks(tv_ctx *cx, tv_picture *picture, const tv_grid *grid)
+{
+    int64_t wavefronts = 0, slow = 0, phases = (int64_t)grid->phases.count;
+    for (int64_t i = 0; i < phases; i++) {
+        wavefronts += grid->phases.at[i].wavefronts;
+        slow += grid->phases.at[i].wavefronts > 1;
+    }
+    ANSWER(cx, picture, "%s: %" PRId64 " wavefront%s in %" PRId64 " phase%s, %s", name_of(grid),
+           wavefronts, tv_plural(wavefronts), phases, tv_plural(phases),
+           slow ? tv_format(cx, "%" PRId64 " with conflicts", slow) : "no conflict");
+    for (int32_t i = 0, told = 0; i < phases && told < MOST_PHASES; i++) {
+        tv_grid_phase phase = grid->phases.at[i];
+        if (phase.wavefronts > 1 && ++told)
+            ANSWER(cx, picture,
+                   "  P%" PRId32 " (%s, instruction %" PRId32 "): %" PRId32 " wavefronts%s", i,
+                   span_text(cx, "T", phase.first_thread, phase.last_thread), phase.step,
+                   phase.wavefronts, contest_in(cx, grid, i));
+    }
+    if (slow > MOST_PHASES)
+        ANSWER(cx, picture, "  and %" PRId64 " more", slow - MOST_PHASES);
+}
+
+void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
+{
+    int32_t threads = 0;
+    bool element = false, banks = false;
+    for (size_t i = 0; i < picture->grids.count && !tv_failed(cx); i++) {
+        tv_grid *grid = picture->grids.at[i];
+        bool inside = view->row < grid->rows && view->column < grid->columns;
+        if (view->banks && grid->numbers) {
+            grid->bits = grid->bits ? grid->bits : USUAL_BITS;
+            picture->subtitle = tv_format(cx, "the banks of %d-bit elements", grid->bits);
+        }
+        if (view->has_thread && view->thread < grid->threads)
+            tell_thread(cx, picture, grid, (int32_t)view->thread);
+        if (view->has_element && inside)
+            tell_element(cx, picture, grid, view);
+        if (view->banks && grid->phase)
+            tell_banks(cx, picture, grid);
+        threads = grid->threads > threads ? grid->threads : threads;
+        element |= inside;
+        banks |= grid->numbers || grid->phase;
+    }
+    if ((view->has_thread || view->by_thread) && !threads)
+        tv_fail(cx, "a plain layout has no threads; --tile ROWS,COLS reads it as (thread, value)");
+    if (view->has_thread && view->thread >= threads)
+        tv_fail(cx, "there is no thread %" PRId64 ": the last is %" PRId32, view->thread,
+                threads - 1);
+    if (view->has_element && !element && !tv_failed(cx))
+        tv_fail(cx, "there is no element (%" PRId64 ",%" PRId64 ") in %" PRId64 " rows of %" PRId64,
+                view->row, view->column, picture->grids.at[0]->rows, picture->grids.at[0]->columns);
+    if (view->banks && !banks)
+        tv_fail(cx, "--banks needs addresses in NVIDIA's shared memory: show a layout, or a "
+                    "copy(...) with smem(LAYOUT) on one side");
+}
