@@ -145,11 +145,9 @@ Test(gpu, infer_prints_a_trait_or_else_the_table)
 
 Test(replay, confirms_the_catalog)
 {
-    tv_test_run run = tvcheck("verify", REPLAY,
-                              "--only '*SM_[NT]' --only '*MOVM_T' "
-                              "--only '*CP_ASYNC*' --only 'UniversalCopy*'");
+    tv_test_run run = tvcheck("verify", REPLAY, "");
     ASSERT_EXIT(run, 0);
-    ASSERT_HAS(run.out, "26 passed (26 on recorded evidence)");
+    ASSERT_HAS(run.out, "(26 on recorded evidence");
 }
 
 Test(replay, judges_composite_ops)
