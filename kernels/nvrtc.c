@@ -89,19 +89,20 @@ void tv_nvrtc_describe(const tv_request *request)
     tv_ctx *cx = request->cx;
     nvrtc api;
     Dl_info library;
+    char path[PATH_MAX]; /* past links: conda keeps the headers beside the library's real file */
     struct stat file;
     int major = 0, minor = 0;
     if (!load(cx, &api))
         return;
     if (api.nvrtcVersion(&major, &minor) != NVRTC_SUCCESS ||
-        !dladdr((void *)api.nvrtcVersion, &library) || !strchr(library.dli_fname, '/') ||
-        stat(library.dli_fname, &file) != 0) {
+        !dladdr((void *)api.nvrtcVersion, &library) || !realpath(library.dli_fname, path) ||
+        stat(path, &file) != 0) {
         tv_fail(cx, "NVRTC was loaded, but does not say which it is");
         return;
     }
     put_piece(request->reply, tv_bytes_of_string(tv_format(cx, "NVRTC %d.%d, %lld bytes", major,
                                                            minor, (long long)file.st_size)));
-    put_include_dirs(request->reply, library.dli_fname);
+    put_include_dirs(request->reply, path);
 }
 
 static tv_bytes output(tv_ctx *cx, nvrtcProgram program,

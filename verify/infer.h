@@ -9,7 +9,7 @@
 typedef struct {
     tv_library_options library;
     tv_strings spaces; /* "GLOB=SRC,DST" */
-    int64_t threads;    /* to launch; 0 for those of its trait, or else a warp */
+    int64_t threads;   /* to launch; 0 for those of its trait, or else a warp */
     bool gpu;
 } tv_infer_options;
 
