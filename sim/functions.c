@@ -2,6 +2,7 @@
 
 #include "algebra/evaluate.h"
 #include "sim/costs/cost.h"
+#include "sim/costs/search.h"
 #include "sim/plans/vectors.h"
 
 #include <inttypes.h>
@@ -117,10 +118,66 @@ static const tv_value *wavefronts(tv_ctx *cx, const tv_call *call)
     return tv_value_object(cx, &tv_recipe_class, tv_duplicate(cx, &recipe, sizeof recipe));
 }
 
+typedef TV_LIST(tv_buffer_use) buffer_uses;
+
+static bool uses_shared(const tv_plan *plan, const tv_side *side)
+{
+    return side->space == TV_SHARED && tv_is_costed(plan, side);
+}
+
+static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
+{
+    for (size_t i = 0; value && value->kind == TV_VALUE_LIST && i < value->list.count; i++)
+        add_uses(cx, uses, value->list.at[i]);
+    if (!value || value->kind == TV_VALUE_LIST || tv_failed(cx))
+        return;
+    const tv_plan *plan = tv_lower(cx, tv_as_object(cx, value, &tv_recipe_class));
+    if (!plan)
+        return;
+    bool reads = uses_shared(plan, &plan->src), writes = uses_shared(plan, &plan->dst);
+    if (plan->flaws.count)
+        tv_fail(cx, "no swizzle helps this copy: %s", plan->flaws.at[0].message);
+    else if (!reads && !writes)
+        tv_fail(cx, "this plan has no side in shared memory that NVIDIA's cost model applies to");
+    else if (reads && writes && !tv_layout_equal(plan->src.layout, plan->dst.layout))
+        tv_fail(cx, "this plan has two buffers in shared memory; leave out the other side");
+    if (reads)
+        TV_PUSH(cx, uses, (tv_buffer_use){plan, &plan->src});
+    if (writes)
+        TV_PUSH(cx, uses, (tv_buffer_use){plan, &plan->dst});
+}
+
+static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
+{
+    tv_mark mark = tv_ctx_mark(cx);
+    buffer_uses uses = {0};
+    for (size_t i = 0; i < call->count && !tv_failed(cx); i++) {
+        add_uses(cx, &uses, tv_arg(cx, call, i));
+        tv_locate(cx, call->spans[i], cx->warning_count);
+    }
+    if (!uses.count || tv_failed(cx))
+        return tv_fail(cx, "best_swizzle needs a plan");
+    tv_spread spread = tv_best_spread(cx, uses.at, uses.count);
+    const tv_layout *layout = uses.at->side->layout;
+    if (!spread.padding) /* which needs the first plan's layout */
+        tv_ctx_rewind(cx, mark);
+    if (spread.wavefronts > spread.ideal)
+        tv_warn(cx, call->at,
+                "no swizzle or padding removes every conflict: this takes %" PRId64
+                " wavefronts, and the ideal is %" PRId64,
+                spread.wavefronts, spread.ideal);
+    return spread.padding ? tv_value_layout(cx, tv_spread_layout(cx, layout, spread))
+                          : tv_value_swizzle(cx, spread.swizzle);
+}
+
 const tv_function tv_sim_functions[] = {
     {"wavefronts", "instruction, addresses", wavefronts,
      "One shared-memory instruction of an NVIDIA warp, as a plan, from its lanes' byte addresses: "
      "a tuple, with _ for a lane that is off, or a layout.",
      "wavefronts(\"ld.shared.b32\", 32:128)", "32"},
+    {"best_swizzle", "plans...", best_swizzle,
+     "The swizzle under which copies that share one buffer take the fewest wavefronts, with every "
+     "vector whole; or, if padding does better, the first plan's layout with the least padding.",
+     "best_swizzle(wavefronts(\"ldmatrix.x4\", 32:128))", "Sw<3,4,3>"},
     {0},
 };

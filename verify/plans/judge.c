@@ -140,8 +140,10 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         keep_result(cx, result, &draft, sim, options.accesses);
     }
     tv_ctx_free(scratch);
-    if (options.remedies)
+    if (options.remedies) {
         tv_remedy_copy(cx, result);
+        tv_remedy_conflicts(cx, result);
+    }
 }
 
 const tv_result *tv_try_plan(tv_ctx *cx, const tv_recipe *recipe)

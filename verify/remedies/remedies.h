@@ -21,6 +21,9 @@ tv_remedies tv_find_remedies(tv_ctx *cx, const tv_copy *copy);
 /* If the result is of a tiled copy, gives a fix to its errors, or else to an `uncoalesced`. */
 void tv_remedy_copy(tv_ctx *cx, tv_result *result);
 
+/* If the result is of a tiled copy that holds, gives each `bank-conflict` its best swizzle. */
+void tv_remedy_conflicts(tv_ctx *cx, tv_result *result);
+
 /* The remedies of `copy` as one fix: the first for programs, and all of them as C++. */
 tv_fix tv_fix_of_remedies(tv_ctx *cx, const tv_copy *copy, const tv_remedies *remedies);
 

@@ -1,0 +1,221 @@
+/* The requests are gathered once, unswizzled and in bytes, so that uses may differ in type. Then
+ * each candidate moves their addresses, and is dropped once it has wasted as much as the best.
+ *
+ * Only address bits 2 to 6 choose a bank, so a swizzle changes no others, and no padding need be
+ * longer than the 128 bytes after which the banks repeat. */
+#include "sim/costs/search.h"
+
+#include "algebra/evaluate.h"
+#include "algebra/swizzle.h"
+#include "sim/costs/banks.h"
+#include "sim/plans/vectors.h"
+
+#include <inttypes.h>
+
+enum { FIRST_BANK_BIT = 2, BANK_BITS_END = 7 };
+
+typedef struct {
+    tv_ctx *cx;
+    TV_LIST(tv_warp_request) requests;
+    int64_t size;  /* of the buffer, in bytes */
+    int64_t grain; /* the bytes that must stay together: every vector's length divides it */
+    int64_t ideal;
+    int64_t waste;  /* of the best so far */
+    tv_spread best; /* in bytes */
+} search;
+
+static int log2_of(int64_t power)
+{
+    return __builtin_ctzll((uint64_t)power);
+}
+
+static bool is_power_of_two(int64_t n)
+{
+    return !(n & (n - 1));
+}
+
+static const int64_t *unswizzled(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    if (!side->layout || !side->layout->outer)
+        return side->offsets;
+    int64_t *plain = tv_plan_offsets(cx, plan->threads, side->steps, side->width);
+    tv_swizzle swizzle = side->layout->outer->swizzle;
+    for (int64_t i = 0; plain && i < plan->threads * tv_values_each(side); i++)
+        plain[i] = tv_is_offset(side->offsets[i]) ? tv_swizzle_word(swizzle, side->offsets[i])
+                                                  : side->offsets[i];
+    return plain;
+}
+
+static void add_request(search *s, tv_warp_request request)
+{
+    for (const tv_stretch *t = request.stretches; t < request.stretches + request.count; t++) {
+        if (t->address < 0)
+            tv_fail(s->cx, "a buffer with negative offsets cannot be swizzled");
+        s->size = t->address + t->bytes > s->size ? t->address + t->bytes : s->size;
+    }
+    s->ideal += tv_serve(&request).ideal;
+    request.stretches =
+        tv_duplicate(s->cx, request.stretches, (size_t)request.count * sizeof(tv_stretch));
+    TV_PUSH(s->cx, &s->requests, request);
+}
+
+/* A guard may keep the accesses from the end of the tensor. */
+static void include_tensor(search *s, const tv_side *side)
+{
+    tv_ctx *cx = s->cx;
+    tv_int offset = side->layout->outer ? side->layout->outer->offset : tv_int_of(0);
+    tv_int end = tv_int_add(cx, tv_cosize(cx, side->layout), offset);
+    int64_t bits = tv_int_word(cx, tv_int_mul(cx, end, tv_int_of(side->element_bits)), "a buffer");
+    s->size = bits / 8 > s->size ? bits / 8 : s->size;
+}
+
+static void add_use(search *s, tv_buffer_use use)
+{
+    tv_ctx *cx = s->cx;
+    tv_plan plan = *use.plan;
+    tv_side *side = use.side == &use.plan->src ? &plan.src : &plan.dst;
+    side->offsets = unswizzled(cx, &plan, side);
+    tv_vectors vectors = tv_check_vectors(cx, &plan, side);
+    if (!tv_are_legal(&vectors))
+        tv_fail(cx, "no swizzle helps a copy whose vectors are not %s; 'tvcheck sim' says why",
+                vectors.scattered ? "contiguous" : "aligned");
+    if (tv_failed(cx))
+        return;
+    int64_t bytes = (side->width * side->element_bits + 7) / 8;
+    s->grain *= bytes / tv_int_gcd(cx, tv_int_of(s->grain), tv_int_of(bytes)).word;
+    if (side->layout)
+        include_tensor(s, side);
+    for (tv_requests all = tv_requests_of(cx, &plan, side); tv_next_request(&all);)
+        add_request(s, all.request);
+}
+
+static int64_t moved(tv_spread spread, int64_t address)
+{
+    return spread.padding ? address + address / spread.pitch * spread.padding
+                          : tv_swizzle_word(spread.swizzle, address);
+}
+
+/* Keeps the candidate if it wastes less than `bound`. A legal vector is one stretch. */
+static void try_spread(search *s, tv_spread spread, int64_t bound)
+{
+    int64_t waste = 0;
+    tv_stretch stretches[TV_WARP];
+    for (size_t i = 0; i < s->requests.count && waste < bound; i++) {
+        tv_warp_request request = s->requests.at[i];
+        for (int k = 0; k < request.count; k++) {
+            stretches[k] = request.stretches[k];
+            stretches[k].address = moved(spread, stretches[k].address);
+        }
+        request.stretches = stretches;
+        tv_phases phases = tv_serve(&request);
+        waste += phases.wavefronts - phases.ideal;
+    }
+    if (waste < bound) {
+        s->best = spread;
+        s->waste = waste;
+    }
+}
+
+/* A swizzle permutes aligned blocks, so only a last, short one can leave the buffer. */
+static bool stays_inside(const search *s, tv_swizzle swizzle)
+{
+    int64_t block = (int64_t)1 << (swizzle.base + swizzle.bits);
+    for (int64_t address = s->size / block * block; address < s->size; address++)
+        if (tv_swizzle_word(swizzle, address) >= s->size)
+            return false;
+    return true;
+}
+
+static void try_swizzles(search *s)
+{
+    int lowest = log2_of(s->grain) > FIRST_BANK_BIT ? log2_of(s->grain) : FIRST_BANK_BIT;
+    int top = (int)tv_int_bits(tv_int_of(s->size - 1));
+    for (int bits = 1; lowest + bits <= BANK_BITS_END; bits++)
+        for (int base = lowest; base + bits <= BANK_BITS_END; base++)
+            for (int shift = bits; base + shift + bits <= top && s->waste; shift++)
+                if (stays_inside(s, (tv_swizzle){bits, base, shift}))
+                    try_spread(s, (tv_spread){{bits, base, shift}}, s->waste);
+}
+
+/* Whether each leaf either steps by whole pitches, or stays within one. */
+static bool is_pitch(tv_axes axes, int64_t pitch)
+{
+    int64_t within = 0;
+    for (const tv_axis *a = axes.at; a < axes.at + axes.count; a++)
+        if (a->shape > 1 && a->stride.word % pitch)
+            within += (a->shape - 1) * a->stride.word;
+    return within < pitch;
+}
+
+static void try_pitch(search *s, int64_t pitch)
+{
+    for (int64_t padding = s->grain; padding < (int64_t)TV_BANKS * TV_BANK_BYTES;
+         padding += s->grain) {
+        bool leaner = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
+        try_spread(s, (tv_spread){.pitch = pitch, .padding = padding}, s->waste + leaner);
+    }
+}
+
+static void try_paddings(search *s, const tv_side *side)
+{
+    if (side->layout->outer && !tv_int_is(side->layout->outer->offset, 0))
+        return;
+    tv_axes axes = tv_axes_of(s->cx, side);
+    for (size_t i = 0; i < axes.count; i++) {
+        int64_t pitch = axes.at[i].stride.word;
+        if (axes.at[i].shape > 1 && pitch > 1 && is_pitch(axes, pitch) &&
+            pitch * side->element_bits % (s->grain * 8) == 0)
+            try_pitch(s, pitch * side->element_bits / 8);
+    }
+}
+
+tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
+{
+    search s = {cx, .grain = 1};
+    int64_t slots = 0;
+    for (size_t i = 0; i < count; i++)
+        slots += uses[i].plan->threads * tv_values_each(uses[i].side);
+    if (slots > TV_MAX_SEARCH_SLOTS)
+        tv_exceed(cx, "the copies name %" PRId64 " elements, past the search's limit of %" PRId64,
+                  slots, TV_MAX_SEARCH_SLOTS);
+    for (size_t i = 0; i < count && !tv_failed(cx); i++)
+        add_use(&s, uses[i]);
+    if (tv_failed(cx))
+        return s.best;
+
+    int bits = uses->side->element_bits;
+    try_spread(&s, s.best, INT64_MAX);
+    if (is_power_of_two(s.grain) && is_power_of_two(bits))
+        try_swizzles(&s);
+    if (s.waste && uses->side->layout && s.grain * 8 % bits == 0)
+        try_paddings(&s, uses->side);
+
+    tv_spread best = {s.best.swizzle, s.best.pitch * 8 / bits, s.best.padding * 8 / bits,
+                      s.ideal + s.waste, s.ideal};
+    if (best.swizzle.bits)
+        best.swizzle.base += 3 - log2_of(bits);
+    return best;
+}
+
+static const tv_layout *padded(tv_ctx *cx, const tv_layout *a, tv_spread spread)
+{
+    tv_layout *copy = tv_duplicate(cx, a, sizeof *a);
+    if (copy && !a->depth && tv_int_divides(cx, tv_int_of(spread.pitch), a->leaf.stride))
+        copy->leaf.stride = tv_int_mul(cx, tv_int_div(cx, a->leaf.stride, tv_int_of(spread.pitch)),
+                                       tv_int_of(spread.pitch + spread.padding));
+    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->depth ? a->count : 0);
+    if (!modes || !a->depth)
+        return copy;
+    for (size_t i = 0; i < a->count; i++)
+        modes[i] = padded(cx, a->modes[i], spread);
+    return tv_layout_list(cx, modes, a->count);
+}
+
+const tv_layout *tv_spread_layout(tv_ctx *cx, const tv_layout *layout, tv_spread spread)
+{
+    tv_int offset = layout->outer ? layout->outer->offset : tv_int_of(0);
+    if (spread.swizzle.bits || !tv_int_is(offset, 0))
+        return tv_with_outer(cx, layout, TV_MAKE(cx, tv_outer, spread.swizzle, offset));
+    const tv_layout *plain = tv_with_outer(cx, layout, NULL);
+    return spread.padding && plain ? padded(cx, plain, spread) : plain;
+}
