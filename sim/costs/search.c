@@ -12,7 +12,7 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BANK_BIT = 2, BANK_BITS_END = 7 };
+enum { FIRST_BANK_BIT = 2, BANK_BITS_END = 7, BANK_ROW = 1 << BANK_BITS_END };
 
 typedef struct {
     tv_ctx *cx;
@@ -87,6 +87,8 @@ static void add_use(search *s, tv_buffer_use use)
         include_tensor(s, side);
     for (tv_requests all = tv_requests_of(cx, &plan, side); tv_next_request(&all);)
         add_request(s, all.request);
+    if (!side->rows) /* with no tensor, the buffer is taken to be whole rows of the banks */
+        s->size = (s->size + BANK_ROW - 1) / BANK_ROW * BANK_ROW;
 }
 
 static int64_t moved(tv_spread spread, int64_t address)
@@ -149,7 +151,7 @@ static bool is_pitch(tv_axes axes, int64_t pitch)
 
 static void try_pitch(search *s, int64_t pitch)
 {
-    for (int64_t padding = s->grain; padding < (int64_t)TV_BANKS * TV_BANK_BYTES;
+    for (int64_t padding = s->grain; padding < BANK_ROW;
          padding += s->grain) {
         bool leaner = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
         try_spread(s, (tv_spread){.pitch = pitch, .padding = padding}, s->waste + leaner);

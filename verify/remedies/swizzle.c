@@ -58,6 +58,7 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
     if (spread.swizzle.bits)
         tv_add_text(cx, &fix.changes, "swizzle", swizzle);
     tv_add_number(cx, &fix.changes, "wavefronts", cost);
+    tv_note(cx, finding, "the fix is for this copy alone; best_swizzle(...) takes all of a buffer's");
     if (!tv_failed(cx))
         finding->fix = fix;
 }

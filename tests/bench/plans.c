@@ -1,0 +1,65 @@
+/* Times one stage of the simulator in process: `bench_plans judge|cover|evaluate EXPR`. The output
+ * is the least CPU time of a call, in seconds. */
+#include "verify/library.h"
+#include "verify/plans/judge.h"
+
+#include <stdio.h>
+#include <time.h>
+
+typedef struct {
+    const tv_scope *scope;
+    const char *text;
+    const tv_recipe *recipe;
+    const tv_plan *plan;
+} subject;
+
+/* Lowering, simulation, costs and rules. */
+static bool judge(tv_ctx *cx, const subject *s)
+{
+    const tv_result *result = tv_try_plan(cx, s->recipe);
+    return result && result->outcome == TV_RESULT_PASS;
+}
+
+static bool cover(tv_ctx *cx, const subject *s)
+{
+    tv_coverage c = tv_cover(cx, s->plan, &s->plan->dst);
+    return c.wanted && !c.missed && !c.duplicated && !c.out_of_bounds;
+}
+
+static bool evaluate(tv_ctx *cx, const subject *s)
+{
+    tv_refuel(cx);
+    return tv_evaluate_text(cx, s->scope, "<bench>", s->text);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    bool (*stage)(tv_ctx *, const subject *) = tv_equal(argv[1], "judge")   ? judge
+                                               : tv_equal(argv[1], "cover") ? cover
+                                                                            : evaluate;
+    tv_ctx *cx = tv_ctx_new();
+    const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
+    subject s = {library ? library->scope : NULL, argv[2]};
+    s.recipe = tv_object_if(tv_evaluate_text(cx, s.scope, "<bench>", s.text), &tv_recipe_class);
+    s.plan = stage == cover ? tv_lower(cx, s.recipe) : NULL;
+
+    double best = 1e9;
+    bool held = !tv_failed(cx);
+    for (clock_t begun = clock(), start = begun; held && start - begun < CLOCKS_PER_SEC / 2;) {
+        tv_mark mark = tv_ctx_mark(cx);
+        held = stage(cx, &s);
+        tv_ctx_rewind(cx, mark);
+        clock_t end = clock();
+        double seconds = (double)(end - start) / CLOCKS_PER_SEC;
+        best = seconds < best ? seconds : best;
+        start = end;
+    }
+    if (held)
+        printf("%.9f\n", best);
+    else
+        fprintf(stderr, "%s\n", tv_failed(cx) ? tv_error(cx) : "the plan does not hold");
+    tv_ctx_free(cx);
+    return !held;
+}

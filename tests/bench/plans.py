@@ -1,0 +1,92 @@
+"""The simulator: one tile, growth with the tensor, coverage, and the swizzle search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from algebra import theirs
+from harness import Row, driver, measure
+
+VECTORS = (
+    "make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>,half_t>,(16,8):(8,1),(1,8):(0,1))"
+)
+SCALARS = "make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,(32,8):(1,32),(1,1):(0,0))"
+LDMATRIX = (
+    "make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N,half_t>,"
+    "make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN,(2,2,1):(1,2,0)))"
+)
+
+
+def rows(m: int, n: int) -> str:
+    return f"({m},{n}):({n},1)"
+
+
+def to_shared(tiled: str, m: int, n: int) -> str:
+    return f"copy({tiled},src=gmem({rows(m, n)}),dst=smem({rows(m, n)}))"
+
+
+def to_registers(m: int, n: int) -> str:
+    return f"copy({LDMATRIX},src=smem({rows(m, n)}))"
+
+
+def timed(stage: str, expression: str) -> tuple[float, float]:
+    """The CPU seconds of one call, and the process's peak megabytes."""
+    used = measure([driver("plans"), stage, expression])
+    if used.code:
+        raise RuntimeError(used.output[:1000])
+    return float(used.output), used.megabytes
+
+
+def one_tile() -> Iterator[Row]:
+    for name, plan in (
+        ("cp.async", to_shared(VECTORS, 128, 64)),
+        ("ldmatrix", to_registers(128, 64)),
+        ("scalars, transposed", to_shared(SCALARS, 128, 64)),
+    ):
+        seconds, _ = timed("judge", plan)
+        yield Row(f"a 128x64 tile, with costs: {name}", seconds * 1e3, "ms", at_most=1)
+
+
+def growth() -> Iterator[Row]:
+    """Linear growth keeps the cost of an element the same; caches may double it."""
+    small, large = (timed("judge", to_shared(VECTORS, n, n)) for n in (1024, 4096))
+    for what, unit, before, after in zip(("time", "memory"), ("s", "MB"), small, large, strict=True):
+        yield Row(
+            f"{what} for an element, 4096x4096 over 1024x1024",
+            after / before / 16,
+            "times",
+            at_most=2,
+            detail=f"{before:.3g} {unit}, then {after:.3g} {unit}",
+        )
+
+
+def coverage() -> Iterator[Row]:
+    """The marking of every address. The proof from modes is in the algebra's benchmark."""
+    partition = "((8,16),(8,8)):((8,64),(1,1024))"
+    slow = theirs("tensor_layouts.analysis", "is_bijective", [(partition,)])[0] / 1e9
+    fast, _ = timed("cover", to_shared(VECTORS, 128, 64))
+    detail = f"{fast * 1e6:.1f} us against {slow * 1e6:,.0f} us"
+    yield Row(
+        "a tile's coverage counts, against tensor_layouts",
+        slow / fast,
+        "times",
+        at_least=1000,
+        detail=detail,
+    )
+
+
+def search() -> Iterator[Row]:
+    for name, plans in (
+        ("128x64, store and ldmatrix", f"{to_shared(VECTORS, 128, 64)},{to_registers(128, 64)}"),
+        ("256x128, store and ldmatrix", f"{to_shared(VECTORS, 256, 128)},{to_registers(256, 128)}"),
+        ("128x128, scalars", to_shared(SCALARS, 128, 128)),
+    ):
+        seconds, _ = timed("evaluate", f"best_swizzle({plans})")
+        yield Row(f"swizzle search: {name}", seconds * 1e3, "ms", at_most=50)
+
+
+def run() -> Iterator[Row]:
+    yield from one_tile()
+    yield from growth()
+    yield from coverage()
+    yield from search()
