@@ -312,7 +312,8 @@ void tv_index(tv_unit *unit)
     tv_token token;
     while ((token = next(&x)).kind != TV_TOKEN_END) {
         char c = tv_mark_of(&token);
-        x.doubt = x.doubt ? x.doubt : tv_preprocess_doubt(&x.pp);
+        if (!x.doubt)
+            x.doubt = token.kind == TV_TOKEN_DOUBT ? token.text : tv_preprocess_doubt(&x.pp);
         if (token.kind == TV_TOKEN_NAME) {
             take_name(&x, token);
         } else if (c == '{') {

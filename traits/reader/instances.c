@@ -57,11 +57,8 @@ static bool add(tv_samples *samples, tv_decl *specialization, tv_values argument
     if (!instance)
         return false;
     tv_sample sample = tv_sample_named(instance);
-    tv_instance winner = {specialization->name, NULL, tv_pattern_values(sample.instance),
-                          .unit = specialization->unit, .space = specialization->owner};
-    if (tv_specialize(&winner) && winner.decl != specialization)
+    if (tv_is_outranked(instance))
         return false;
-    tv_clear_error(cx);
     for (size_t i = 0; i < samples->count; i++)
         if (tv_equal(samples->at[i].text, sample.text))
             return true;

@@ -34,8 +34,7 @@ bool tv_is_builtin(tv_reader *reader, const char *name)
     return known == &yes;
 }
 
-/* cute, cutlass, std, and the ports: hute, mutlass. */
-static bool is_library_namespace(const char *name)
+bool tv_is_library_namespace(const char *name)
 {
     return tv_equal(name, "std") || tv_equal(name, "cuda") || tv_ends_with(name, "tlass") ||
            (strlen(name) == 4 && tv_ends_with(name, "ute"));
@@ -114,7 +113,7 @@ static bool is_vocabulary(const tv_decl *decl)
         return false;
     return decl->unit->header->role == TV_CORE_HEADER ||
            (decl->kind != TV_DECL_ALIAS && decl->kind != TV_DECL_CONSTANT &&
-            is_library_namespace(decl->owner->name));
+            tv_is_library_namespace(decl->owner->name));
 }
 
 static tv_decl *in_namespaces(const tv_place *place, tv_decl *space, const char *name,
@@ -299,7 +298,7 @@ static tv_entity qualified(const tv_place *place, const tv_node *name)
     if (left->kind != TV_NODE_NAME)
         return (tv_entity){0};
     tv_entity owner = {0};
-    if (!left->left && is_library_namespace(left->text) && tv_is_builtin(reader, name->text))
+    if (!left->left && tv_is_library_namespace(left->text) && tv_is_builtin(reader, name->text))
         owner.decl = tv_declared(place->unit, reader->global, left->text);
     else
         owner = tv_look_up(place, left);

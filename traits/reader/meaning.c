@@ -358,10 +358,22 @@ const tv_value *tv_entity_value(const tv_place *place, tv_entity e, const tv_nod
 
 /* --- The scope --- */
 
+/* Where CuTe itself is not on the path, cute::SM75_U32x4_LDSM_N is the catalog's. */
+static const tv_value *from_outside(tv_ctx *cx, const tv_scope *self, const tv_node *name)
+{
+    const tv_value *value = NULL;
+    tv_node bare = *name;
+    bare.left = NULL;
+    if (name->left && name->left->kind == TV_NODE_NAME && tv_is_library_namespace(name->left->text))
+        for (const tv_scope *s = self->parent; s && !value && !tv_failed(cx); s = s->parent)
+            value = s->lookup ? s->lookup(cx, s, self, &bare) : NULL;
+    return value;
+}
+
 static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
                               const tv_node *name)
 {
-    (void)cx, (void)from;
+    (void)from;
     const tv_place *place = (const tv_place *)self;
     tv_entity entity = tv_look_up(place, name);
     if (entity.decl && entity.decl->kind == TV_DECL_NAMESPACE)
@@ -369,7 +381,11 @@ static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *
     const tv_value *value =
         entity.decl || entity.value ? tv_entity_value(place, entity, name) : NULL;
     tv_reader *reader = place->unit->reader;
-    return value && reader->export ? reader->export(reader, value) : value;
+    if (!reader->export)
+        return value;
+    if (value)
+        return reader->export(reader, value);
+    return tv_is_builtin(reader, name->text) ? NULL : from_outside(cx, self, name);
 }
 
 static const tv_value *member(tv_ctx *cx, const tv_scope *self, const tv_scope *from,

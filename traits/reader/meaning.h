@@ -64,6 +64,9 @@ tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at)
 
 bool tv_is_builtin(tv_reader *reader, const char *name);
 
+/* cute, cutlass, std, and the ports: hute, mutlass. */
+bool tv_is_library_namespace(const char *name);
+
 /* --- meaning.c --- */
 
 /* Where `decl` is written. `instance` is its own, if it is a template, or else its class's. */
@@ -98,6 +101,9 @@ bool tv_choose_definition(tv_instance *instance);
 
 /* The specialization for these arguments; false with no error if there is none. */
 bool tv_specialize(tv_instance *instance);
+
+/* Whether another specialization would be chosen for the arguments of this one. */
+bool tv_is_outranked(tv_instance *trait);
 
 /* A specialization with its own parameters bound. */
 tv_instance *tv_instance_of(tv_decl *specialization, const tv_value **bound);

@@ -210,11 +210,10 @@ static void define(tv_preprocessor *pp, tv_run definition, bool undefined)
     macro->undefined = undefined;
     macro->overridable = group && tv_same_token(&group->guard, &macro->name);
     if (group && group->doubt && !undefined) {
-        /* Whatever uses it must fail, and the name of what it meets says why. */
-        const char *text =
-            tv_format(ctx_of(pp), "%s, defined under an #if that cannot be evaluated",
-                      tv_token_text(ctx_of(pp), &macro->name));
-        tv_token stop = {text, macro->name.at, (uint32_t)strlen(text), TV_TOKEN_OTHER};
+
+        const char *text = tv_format(ctx_of(pp), "%s depends on a condition, and %s",
+                                     tv_token_text(ctx_of(pp), &macro->name), group->doubt);
+        tv_token stop = {text, macro->name.at, (uint32_t)strlen(text), TV_TOKEN_DOUBT};
         if (macro->body.count)
             macro->body = tv_run_keep(ctx_of(pp), (tv_run){&stop, 1});
     }

@@ -12,6 +12,9 @@ typedef struct {
     size_t groups; /* that were open when it was included */
 } tv_open_file;
 
+/* A kind of token. It is all that a macro in doubt expands to, and its text says why. */
+enum { TV_TOKEN_DOUBT = 99 };
+
 /* One #if, up to its #endif. */
 typedef struct {
     tv_token guard; /* X, of `#ifndef X` */

@@ -178,6 +178,8 @@ static bool try_sample(tv_sample *sample)
     if (!tv_trait_template(instance->name, strlen(instance->name)))
         return !(sample->flaw = broken_assertion(instance));
     sample->flaw = tv_sample_flaw(instance);
+    if (!sample->flaw && tv_is_outranked(instance))
+        sample->flaw = "another specialization applies";
     if (!sample->flaw) {
         instance->used = 0;
         instance->members = (tv_map){0};

@@ -313,6 +313,15 @@ bool tv_specialize(tv_instance *instance)
     return true;
 }
 
+bool tv_is_outranked(tv_instance *trait)
+{
+    tv_instance winner = {trait->name, NULL, tv_pattern_values(trait), .unit = trait->unit,
+                          .space = trait->space};
+    bool outranked = tv_specialize(&winner) && winner.decl != trait->decl;
+    tv_clear_error(trait->unit->reader->cx);
+    return outranked;
+}
+
 bool tv_choose_definition(tv_instance *instance)
 {
     tv_ctx *cx = instance->unit->reader->cx;

@@ -1,0 +1,33 @@
+/* An op's registers, and its instruction. */
+#include "tests/reader/reading.h"
+
+static tv_traits ops(void)
+{
+    return read_path(tv_test_source_path("tests/data/reader/ops.hpp"), NULL);
+}
+
+Test(ops, only_a_body_that_is_one_instruction_gives_a_model)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_traits traits = ops();
+    cr_assert_eq(traits.count, 17);
+    for (size_t i = 0; i < traits.count; i++) {
+        const tv_op *op = &traits.at[i]->op;
+        const char *line = tv_span_text(cx, tv_span_whole_line(traits.at[i]->at));
+        const char *wanted = strstr(line, "// is ") + strlen("// is ");
+        if (op->basis)
+            ASSERT_TEXT(FORMAT("%s%s", tv_instruction_text(cx, op->instruction),
+                               op->basis == TV_BASIS_NAME ? ", by name" : ""),
+                        wanted);
+        else
+            cr_expect(strstr(op->why, wanted) && !strchr(wanted, '.'), "%s: %s", line, op->why);
+    }
+}
+
+Test(ops, registers_are_inherited)
+{
+    const tv_op *heir = &ops().at[1]->op;
+    cr_assert(heir->src.count == 1 && heir->src.bits == 128 && heir->dst.count == 2 &&
+              heir->dst.bits == 32);
+    ASSERT_TEXT(heir->cxx_name, "Heir");
+}
