@@ -37,7 +37,7 @@ static void *open_library(tv_ctx *cx)
     const char *const folders[] = {
         home ? tv_format(cx, "%s/lib64/", home) : NULL,
         home ? tv_format(cx, "%s/lib/", home) : NULL,
-        TV_TOOLKIT_LIBRARY_DIR "/",
+        tv_format(cx, "%s/", TV_TOOLKIT_LIBRARY_DIR),
         "",
         "/usr/local/cuda/lib64/",
     };

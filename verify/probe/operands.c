@@ -141,18 +141,20 @@ static void read_string(tv_ctx *cx, clues *found, const tv_token *string)
     }
 }
 
+static bool is_atomic(const tv_token *t)
+{
+    return t->length > 6 && tv_starts_with(t->text, "atomic") && isupper((unsigned char)t->text[6]);
+}
+
 static void read_accesses(tv_ctx *cx, clues *found, tv_span span)
 {
     tv_span_lexer lexer = tv_lexer_of_span(span);
     for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END;) {
         if (t.kind == TV_TOKEN_STRING)
             read_string(cx, found, &t);
-        else if (t.text[0] == '_' && tv_token_among(&t, "__ldg __ldca __ldcg __ldcs __ldlu __ldcv"))
+        else if (tv_token_among(&t, "__ldg __ldca __ldcg __ldcs __ldlu __ldcv"))
             found->spaces[SRC] |= GLOBAL;
-        else if (t.text[0] == '_' && tv_token_among(&t, "__stwb __stcg __stcs __stwt"))
-            found->spaces[DST] |= GLOBAL;
-        else if (t.length > 6 && memcmp(t.text, "atomic", 6) == 0 &&
-                 isupper((unsigned char)t.text[6]))
+        else if (tv_token_among(&t, "__stwb __stcg __stcs __stwt") || is_atomic(&t))
             found->spaces[DST] |= GLOBAL;
     }
 }

@@ -93,7 +93,7 @@ tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
     tv_specimens specimens = {TV_ARRAY(cx, tv_specimen, count), count,
                               tv_sources_new(cx, options->include_dirs, options->defines), options};
     tv_check_overrides(cx, options->spaces);
-    for (size_t i = 0; i < count && !tv_failed(cx); i++) {
+    for (size_t i = 0; specimens.at && i < count && !tv_failed(cx); i++) {
         tv_specimen *s = &specimens.at[i];
         const tv_op *op = &traits[i]->op;
         s->trait = traits[i];

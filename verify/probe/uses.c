@@ -20,7 +20,7 @@ static void add(search *s, tv_chunk *chunk, bool runs)
 {
     if (!chunk || !tv_root_sees(s->header, chunk->file) || tv_failed(s->sources->cx))
         return;
-    if (chunk->visit == s->sources->visit) {
+    if (chunk->visit == s->sources->visit && chunk->found_as < s->uses.chunks.count) {
         s->uses.chunks.at[chunk->found_as].runs |= runs;
         return;
     }
