@@ -112,6 +112,7 @@ static void read_value(tv_ctx *cx, tv_lexer *lexer, tv_tokens *out)
     for (int depth = 0;;) {
         tv_token next = ahead(lexer);
         depth += tv_token_is(&next, "(") - tv_token_is(&next, ")");
+        depth += tv_token_is(&next, "<") - tv_token_is(&next, ">");
         bool separates = !depth && (tv_token_is(&next, ",") || tv_token_is(&next, ";"));
         if (next.starts_line || depth < 0 || separates)
             return;

@@ -108,20 +108,55 @@ static inline int64_t index_at(const tv_side *side, int64_t slot)
     return side->coordinates && slot >= 0 ? side->coordinates[slot] : TV_NONE;
 }
 
+static int64_t size_of(const tv_layout *a)
+{
+    int64_t size = a->depth ? 1 : a->leaf.shape.word;
+    for (size_t i = 0; a->depth && i < a->count; i++)
+        size *= size_of(a->modes[i]);
+    return size;
+}
+
+/* Tensors of different shapes may still have the same tiles, if one ends in a ragged edge. */
+static bool differ_in_shape(const tv_layout *a, const tv_layout *b)
+{
+    for (size_t i = 0; a && b && a->depth && b->depth && a->count == b->count && i < a->count; i++)
+        if (size_of(a->modes[i]) != size_of(b->modes[i]))
+            return true;
+    return false;
+}
+
+/* The index in `to` of the same coordinate, or one past every index if it has none. */
+static int64_t reindexed(const tv_layout *from, const tv_layout *to, int64_t index)
+{
+    int64_t result = 0, weight = 1;
+    for (size_t i = 0; i < from->count; i++) {
+        int64_t size = size_of(from->modes[i]), room = size_of(to->modes[i]);
+        if (index % size >= room)
+            return INT64_MAX;
+        result += index % size * weight;
+        index /= size;
+        weight *= room;
+    }
+    return result;
+}
+
 tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *landing)
 {
     const tv_side *src = &plan->src, *dst = &plan->dst;
     tv_arrivals a = {.wrong_slot = TV_NONE, .undefined_slot = TV_NONE};
+    bool reshaped = differ_in_shape(src->layout, dst->layout);
     for (int64_t to = 0, slots = plan->threads * tv_values_each(dst); to < slots; to++) {
         int32_t from = landing[to];
         int64_t index = dst->coordinates ? index_at(dst, to) : index_at(src, from);
         if (index < 0 || from == TV_UNWRITTEN || from == TV_ZERO)
             continue;
         a.count++;
+        int64_t in_src = reshaped ? reindexed(dst->layout, src->layout, index) : index;
         if (from == TV_UNDEFINED) {
             if (!a.undefined++)
                 a.undefined_slot = to;
-        } else if ((from < 0 || !holds(src, from, index) || !holds(dst, to, index)) && !a.wrong++) {
+        } else if ((from < 0 || !holds(src, from, in_src) || !holds(dst, to, index)) &&
+                   !a.wrong++) {
             a.wrong_slot = to;
         }
     }

@@ -55,7 +55,6 @@ static const char prelude[] =
 
 Test(cute, gives_the_same_results, .timeout = 590)
 {
-    const char *include = tv_test_cutlass_path("");
     tv_ctx *cx = tv_test_ctx();
     tv_ctx_set_as_cute(cx, true);
     tv_text source = {.cx = cx};
@@ -74,15 +73,7 @@ Test(cute, gives_the_same_results, .timeout = 590)
         tv_put(&source, ")\n");
     }
     tv_put(&source, "}\n");
-    const char *program = tv_test_scratch("compare");
-    tv_test_run run = tv_test_shell(
-        "cuda=${CUDA_HOME:-/usr/local/cuda}/include; "
-        "c++ -std=c++17 -w -I '%s' -I \"$cuda\" -I \"$cuda/cccl\" '%s' -o '%s' && '%s' | tr -d _",
-        include, tv_test_file("compare.cpp", tv_string(&source)), program, program);
-    if (run.code && strstr(run.err, "cuda") && strstr(run.err, "No such file"))
-        cr_skip_test("CuTe needs the CUDA Toolkit's headers");
-    ASSERT_EXIT(run, 0);
-    tv_strings lines = tv_test_split(run.out, '\n');
+    tv_strings lines = tv_test_split(tv_test_cute_output(tv_string(&source), "tr -d _"), '\n');
     cr_assert(texts.count > operation_count && lines.count >= texts.count);
     for (size_t i = 0; i < texts.count; i++)
         cr_expect(tv_equal(lines.at[i], results.at[i]), "%s is %s in CuTe, but %s here",

@@ -25,9 +25,11 @@ const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i);
 /* An element type, or a number of bits: its name in C++, and its width. */
 const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits);
 
-/* gmem, smem and copy. */
+/* gmem, smem, their C++ spelling, and copy. */
 const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_call_make_tensor(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call);
 
 /* algebra/notation/paste.c turns a print block into a call of one of these. */

@@ -77,6 +77,8 @@ static const tv_value *tensor_in(tv_ctx *cx, const tv_call *call, tv_space space
         return tv_fail_at(cx, call->spans[0],
                           "a size cannot be unknown: give the shape of one block's "
                           "tile, and its real part as `extent`");
+    if (space == TV_SHARED && tv_layout_has_spelling(t.layout, TV_UNKNOWN))
+        return tv_fail_at(cx, call->spans[0], "only in global memory may a stride be unknown");
     if (t.align & (t.align - 1))
         return tv_fail_at(cx, call->spans[1], "'align' counts bytes, and must be a power of two");
     bool valid = tv_tuple_rank(t.extent) <= tv_rank(t.layout);
@@ -97,6 +99,20 @@ const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call)
 const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call)
 {
     return tensor_in(cx, call, TV_SHARED);
+}
+
+/* Only the space of a pointer matters, so its arguments are not looked at. */
+const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_type(cx, (tv_type){.name = call->function->data});
+}
+
+const tv_value *tv_call_make_tensor(tv_ctx *cx, const tv_call *call)
+{
+    static const char *const pointers[] = {"gmem_ptr", "smem_ptr", NULL};
+    tv_space space = tv_arg_word(cx, call, 0, pointers, 0) ? TV_SHARED : TV_GLOBAL;
+    tv_call rest = {call->function, call->scope, call->at, call->values + 1, call->spans + 1, 1};
+    return tensor_in(cx, &rest, space);
 }
 
 static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)

@@ -153,8 +153,22 @@ static void guard(draft *d, const draft *other, const bool *off, int64_t accesse
     strike(d, d);
 }
 
+/* Registers have no offsets to guard, so the accesses that are off lose their coordinates. */
+static void guard_registers(tv_ctx *cx, draft *d, const draft *other, const bool *off,
+                            int64_t accesses)
+{
+    d->side->wanted = d->wanted = tv_tabulate(cx, d->share->tensor).at;
+    if (!d->wanted)
+        return;
+    strike(d, other);
+    for (int64_t slot = 0; slot < accesses * d->side->width; slot++)
+        if (off[slot / d->side->width])
+            d->coordinates[slot] = -1;
+}
+
 static void add_misfit(tv_ctx *cx, tv_plan *plan, const char *message)
 {
+    plan->src = plan->dst = (tv_side){0};
     TV_PUSH(cx, &plan->flaws, (tv_flaw){"atom-fit", message});
 }
 
@@ -222,7 +236,7 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
     for (draft *d = src; d <= dst && !tv_failed(cx); d++) {
         if (d->tensor->layout)
             write_offsets(cx, d, plan->threads);
-        if (d == dst && !d->tensor->extent && placed_alike(src, dst))
+        if (d == dst && !guarded && placed_alike(src, dst))
             d->coordinates = src->coordinates;
         else
             write_coordinates(cx, d, plan->threads, off);
@@ -234,6 +248,10 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
         return;
     guard(src, dst, off, accesses, false);
     guard(dst, src, off, accesses, p->instruction.zero_fill);
+    if (!src->offsets)
+        guard_registers(cx, src, dst, off, accesses);
+    if (!dst->offsets)
+        guard_registers(cx, dst, src, off, accesses);
     check_convergence(cx, plan, off, tv_mode_count(cx, atom->ref, 0));
 }
 

@@ -187,7 +187,9 @@ tv_arrangement tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_t
         return (tv_arrangement){.mma = mma, .operand = TV_OPERAND_C};
     tv_int values = tv_mode_size(cx, atom->src, 1);
     if (tv_int_lt(tv_mode_size(cx, all, 1), values))
-        return (tv_arrangement){.mma = mma, .operand = TV_OPERAND_C};
+        tv_fail(cx,
+                "the atom reads %s values for each thread, but the accumulator gives a thread %s",
+                tv_int_text(cx, values), tv_int_text(cx, tv_mode_size(cx, all, 1)));
     bool before = tv_follow_cute(cx);
     const tv_tuple *counts =
         TV_TUPLE(cx, tv_tuple_of(cx, tv_mode_size(cx, all, 0)), tv_tuple_of(cx, values));

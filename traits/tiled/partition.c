@@ -169,11 +169,11 @@ static const char *unlike_ends(tv_ctx *cx, const tv_partition *p)
     tv_int writes = tv_int_div(cx, tv_mode_size(cx, dst->offsets, 1), tv_int_of(dst->width));
     if (tv_int_eq(reads, writes))
         return NULL;
-    return tv_format(
-        cx,
-        "a thread has %s atoms to read from src, of shape %s, but %s to write to dst, of shape %s",
-        tv_int_text(cx, reads), tv_tuple_text(cx, tv_shape(cx, src->tensor)),
-        tv_int_text(cx, writes), tv_tuple_text(cx, tv_shape(cx, dst->tensor)));
+    return tv_format(cx,
+                     "the tensors have different numbers of tiles: a thread's accesses are %s in "
+                     "src, of shape %s, but %s in dst, of shape %s",
+                     tv_int_text(cx, reads), tv_tuple_text(cx, tv_shape(cx, src->tensor)),
+                     tv_int_text(cx, writes), tv_tuple_text(cx, tv_shape(cx, dst->tensor)));
 }
 
 static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)

@@ -156,7 +156,7 @@ static const char *align_tensors(tv_ctx *cx, tv_copy *copy)
     tv_copy both = *copy;
     both.src = tv_aligned_tensor(cx, copy, TV_SOURCE);
     both.dst = tv_aligned_tensor(cx, copy, TV_DESTINATION);
-    const char *advice = NULL;
+    bool base = false, pitch = false, swizzle = false;
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION && !tv_failed(cx); end++) {
         const tv_tensor *old = tv_tensor_at(copy, end), *new = tv_tensor_at(&both, end);
         if (!old->layout || (old->align == new->align &&tv_layout_equal(old->layout, new->layout)))
@@ -164,16 +164,19 @@ static const char *align_tensors(tv_ctx *cx, tv_copy *copy)
         tv_copy without = both;
         *(end == TV_SOURCE ? &without.src : &without.dst) = *old;
         tv_copy corner = tv_cropped(cx, &without);
-        if (has_legal_vectors(cx, &corner))
+        if (has_legal_vectors(cx, &corner)) {
             both = without;
-        else if (!tv_outer_equal(old->layout->outer, new->layout->outer))
-            advice = "swizzle whole vectors";
-        else
-            advice = tv_layout_equal(old->layout, new->layout) ? "align the base"
-                                                               : "take the next legal pitch";
+            continue;
+        }
+        base |= old->align != new->align;
+        pitch |= !tv_layout_equal(tv_with_outer(cx, old->layout, new->layout->outer), new->layout);
+        swizzle |= !tv_outer_equal(old->layout->outer, new->layout->outer);
     }
     *copy = both;
-    return advice;
+    const char *advice = tv_format(cx, "%s%s%s", base ? ", align the base" : "",
+                                   pitch ? ", take the next legal pitch" : "",
+                                   swizzle ? ", swizzle whole vectors" : "");
+    return *advice ? advice + strlen(", ") : NULL;
 }
 
 static const char *guard(tv_ctx *cx, tv_copy *copy)

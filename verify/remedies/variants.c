@@ -89,6 +89,8 @@ tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
     rank = rank < tv_rank(tensor) ? rank : tv_rank(tensor);
     int64_t threads = tv_mode_count(cx, tiled->layout_tv, 0);
     int64_t counts[] = {tv_mode_count(cx, tiled->layout_tv, 1), tv_mode_count(cx, atom->ref, 1)};
+    if (tv_vector_limit(atom) > atom->bits)
+        counts[1] = tv_vector_limit(atom) / atom->bits;
     for (size_t mode = 0; rank <= MOST_MODES && mode < rank; mode++) {
         if (given.threads)
             propose(cx, &out, copy, atom,

@@ -32,12 +32,10 @@ static void put_tiling(tv_text *out, tv_facts *facts, const tv_tiled_copy *old,
                   old->atom == new->atom && old->atom->printed ? "Atom" : atom,
                   tv_layout_cxx(cx, given.threads), tv_layout_cxx(cx, given.values));
     } else if (given.mma != old->given.mma) {
-        const char *name = given.mma->atom->name;
         tv_add_text(cx, facts, "permutation", tv_tuple_text(cx, given.mma->permutation));
-        tv_printf(out, "\nmake_tiled_mma(%s{},\n               %s{},\n               ",
-                  name ? name : "Op", tv_layout_cxx(cx, given.mma->atoms));
+        tv_put(out, "\n");
         put_tile(out, given.mma->permutation);
-        tv_put(out, "{})");
+        tv_put(out, "{}  // the last argument of make_tiled_mma");
     } else if (old->atom != new->atom) {
         tv_printf(out, "\n%s", atom);
     }
