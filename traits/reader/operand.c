@@ -42,7 +42,7 @@ static tv_operand as_type(tv_operand value, tv_run type)
 static tv_operand constant(tv_body *body, tv_run e)
 {
     for (size_t i = 0; i < e.count; i++)
-        if (tv_run_is_name(e, i) && variable_named(body, &e.at[i]))
+        if (tv_run_is(e, i, ".") || (tv_run_is_name(e, i) && variable_named(body, &e.at[i])))
             return other;
     const tv_value *value = tv_evaluate_run(&body->place, e);
     int64_t number = value ? tv_int_word(body->cx, tv_as_int(body->cx, value), "a size") : 0;
