@@ -1,8 +1,8 @@
 #include "tests/support/support.h"
 
 #include "algebra/base/file.h"
-#include "kernels/gpu.h"
 #include "algebra/base/source.h"
+#include "kernels/gpu.h"
 
 #include <fcntl.h>
 #include <ftw.h>
