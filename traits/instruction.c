@@ -3,6 +3,7 @@
 #include "traits/instruction.h"
 
 #include "algebra/base/text.h"
+#include "traits/xe/block.h"
 
 #define MAX_COPY_BITS (1 << 20)
 
@@ -158,7 +159,7 @@ tv_instruction tv_instruction_parse(const char *opcode)
         if (*at == '\0' && finish(&r))
             return r.instruction;
     }
-    return (tv_instruction){0};
+    return tv_xe_parse(opcode);
 }
 
 const char *tv_space_name(tv_space space)
@@ -195,6 +196,8 @@ const char *tv_instruction_text(tv_ctx *cx, tv_instruction i)
                          i.transposed ? ".trans" : "");
     case TV_MOVMATRIX:
         return "movmatrix.trans";
+    case TV_XE_BLOCK:
+        return tv_xe_text(cx, i);
     case TV_NO_INSTRUCTION:
         break;
     }
@@ -206,7 +209,8 @@ bool tv_instruction_equal(tv_instruction a, tv_instruction b)
     return a.kind == b.kind && a.from == b.from && a.to == b.to && a.lanes == b.lanes &&
            a.element_bits == b.element_bits && a.rows == b.rows && a.columns == b.columns &&
            a.count == b.count && a.transposed == b.transposed && a.bypass_l1 == b.bypass_l1 &&
-           a.zero_fill == b.zero_fill;
+           a.zero_fill == b.zero_fill && a.transformed == b.transformed &&
+           a.dealt_bits == b.dealt_bits;
 }
 
 static const char *plain_copy_flaw(tv_ctx *cx, tv_instruction i)
@@ -226,6 +230,8 @@ const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction i)
     int bits = i.element_bits;
     if (i.kind == TV_PLAIN_COPY)
         return plain_copy_flaw(cx, i);
+    if (i.kind == TV_XE_BLOCK)
+        return tv_xe_flaw(cx, i);
     if (i.kind == TV_CP_ASYNC && i.bypass_l1 && bits != 128)
         return "cp.async.cg copies 16 bytes only";
     if (i.kind == TV_CP_ASYNC && bits != 32 && bits != 64 && bits != 128)
@@ -264,6 +270,7 @@ int tv_instruction_arch(tv_instruction i)
         return 90;
     case TV_PLAIN_COPY:
         return i.element_bits > 128 && !tv_equal(plain_copy_name(i), "copy") ? 100 : 50;
+    case TV_XE_BLOCK:
     case TV_NO_INSTRUCTION:
         break;
     }

@@ -19,7 +19,8 @@ typedef enum {
     TV_CP_ASYNC,
     TV_LDMATRIX,
     TV_STMATRIX,
-    TV_MOVMATRIX
+    TV_MOVMATRIX,
+    TV_XE_BLOCK /* a 2D block load, store or prefetch: see traits/xe/block.h */
 } tv_instruction_kind;
 
 /* It moves `count` blocks of `rows` x `columns` elements. A copy by one thread is one element. */
@@ -29,8 +30,10 @@ typedef struct {
     int lanes; /* that issue it together */
     int element_bits, rows, columns, count;
     bool transposed;
-    bool bypass_l1; /* cp.async.cg */
-    bool zero_fill; /* when guarded off it writes zeros, where others write nothing */
+    bool transformed; /* Xe packs successive rows into 32 bits */
+    bool bypass_l1;   /* cp.async.cg */
+    bool zero_fill;   /* when guarded off it writes zeros, where others write nothing */
+    int dealt_bits;   /* if not 0, Xe's registers are read as a vector of pieces this wide */
 } tv_instruction;
 
 /* "shared memory" */
@@ -39,6 +42,7 @@ const char *tv_space_name(tv_space space);
 /* From a PTX opcode, with its qualifiers in any order: "ldmatrix.sync.aligned.x4.m8n8.shared.b16",
  * "ld.shared.b128". Two spellings are our own: "copy.b128" is an assignment, and cp.async takes its
  * size from a suffix, "cp.async.cg.shared.global.b128", and may end in ".zfill".
+ * Intel's are spelt "xe.load.b16.8r16x2c".
  * One that is not known has the kind TV_NO_INSTRUCTION; that is no error. */
 tv_instruction tv_instruction_parse(const char *opcode);
 

@@ -65,17 +65,22 @@ static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
     const tv_trait *trait = object;
     if (trait->shape_mnk && tv_equal(name, "Shape_MNK"))
         return tv_value_tuple(cx, trait->shape_mnk);
+    if (trait->op.xe.block_shape && tv_equal(name, "BlockShape"))
+        return tv_value_tuple(cx, trait->op.xe.block_shape);
     for (tv_member_id i = 0; i < TV_MEMBERS; i++)
         if (layout_of(trait, i) && tv_equal(name, members[i].name))
             return tv_value_layout(cx, layout_of(trait, i));
     return NULL;
 }
 
-/* The first name sticks: `Mine = SM75_U32x4_LDSM_N` is an alias. */
+/* The first name sticks: `Mine = SM75_U32x4_LDSM_N` is an alias. But an Xe op that a template
+ * builds is known by its own. */
 static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)
 {
     const tv_trait *trait = object;
-    tv_trait *copy = trait->name ? NULL : tv_duplicate(cx, trait, sizeof *trait);
+    bool generic =
+        trait->op.instruction.kind == TV_XE_BLOCK && trait->name && strchr(trait->name, '<');
+    tv_trait *copy = trait->name && !generic ? NULL : tv_duplicate(cx, trait, sizeof *trait);
     if (!copy)
         return trait;
     copy->name = name;
@@ -83,4 +88,9 @@ static const void *named(tv_ctx *cx, const void *object, const char *name, tv_sp
     return copy;
 }
 
-const tv_class tv_trait_class = {"a trait", put, member, named};
+static const char *name_of(const void *object)
+{
+    return ((const tv_trait *)object)->name;
+}
+
+const tv_class tv_trait_class = {"a trait", put, member, named, name_of};

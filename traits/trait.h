@@ -22,6 +22,14 @@ typedef struct {
     tv_span at;
 } tv_registers;
 
+/* What an Intel Xe op has besides its instruction. Each part is 0 where it is not known. */
+typedef struct {
+    tv_instruction load, prefetch; /* of an op and of its PREFETCH member; both of them have both */
+    tv_span prefetch_at;
+    const tv_tuple *block_shape;
+    tv_span block_shape_at;
+} tv_xe_op;
+
 /* What a trait describes. Nothing in it is taken from the trait's layouts. */
 typedef struct {
     const char *cxx_name; /* fully qualified; NULL if no header defines the op */
@@ -32,6 +40,7 @@ typedef struct {
     tv_basis basis;
     const char *why;
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
+    tv_xe_op xe;    /* an Xe op has the kind TV_XE_BLOCK even with no basis */
 } tv_op;
 
 typedef struct {

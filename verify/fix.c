@@ -3,7 +3,7 @@
 #include "algebra/notation/lexer.h"
 #include "verify/files.h"
 #include "verify/fit.h"
-#include "verify/rules/sides.h"
+#include "verify/xe/xe.h"
 
 enum { MAX_LEAVES_TO_MEND = 32 };
 
@@ -224,9 +224,31 @@ static tv_finding *error_at(const tv_result *result, tv_span at)
     return there ? there : last;
 }
 
+/* One fix mends all the layouts of an Xe trait, so each finding about them has it, warnings too.
+ * The last shows its code. */
+static void offer_xe_fix(const tv_check *check)
+{
+    tv_trait mended;
+    bool mends = tv_xe_mend(check, &mended) && passes(check, &mended);
+    tv_fix fix = mends ? fix_of(check->cx, check->trait, &mended) : (tv_fix){0};
+    for (size_t i = check->result->findings.count; i-- && fix.changes.count;) {
+        tv_finding *finding = check->result->findings.at[i];
+        const char *rule = finding->rule->name;
+        if (tv_equal(rule, "prefetch-footprint") || tv_equal(rule, "block-shape"))
+            continue;
+        finding->fix = fix;
+        fix.code = NULL;
+    }
+    tv_clear_error(check->cx);
+}
+
 void tv_offer_fix(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
+    if (tv_is_xe_trait(check->trait) && check->result->findings.count && !tv_failed(cx)) {
+        offer_xe_fix(check);
+        return;
+    }
     if (!tv_has_fired(check->result, NULL) || tv_failed(cx))
         return;
     const tv_transfer *seen = tv_seen_by(check, tv_strongest_witness(check));

@@ -3,13 +3,15 @@
 #include "sim/models/model.h"
 #include "verify/fit.h"
 #include "verify/judge.h"
+#include "verify/xe/xe.h"
 
 /* The op, in a trait that may have no layouts. */
 static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
 {
     tv_instruction instruction = tv_instruction_parse(text);
     if (instruction.kind)
-        return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction);
+        return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction,
+                       .op.basis = TV_BASIS_DECLARED);
     options.reader.bare_ops = true;
     const tv_library *library = tv_library_open(cx, &options);
     const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
@@ -21,6 +23,10 @@ static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options 
 
 static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found)
 {
+    if (tv_is_xe(op->instruction) && !op->basis)
+        return (tv_observation){.reason = tv_format(cx, "no model applies (%s)", op->why)};
+    if (tv_is_xe(op->instruction) && tv_xe_kind_of(op->instruction) == TV_XE_PREFETCH)
+        return (tv_observation){.reason = "a prefetch has a footprint, but fills no registers"};
     const char *flaw = tv_instruction_flaw(cx, op->instruction);
     if (flaw)
         return (tv_observation){.reason = flaw};
@@ -28,15 +34,21 @@ static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found
         return (tv_observation){
             .reason = tv_format(cx, "no model applies (%s); --gpu would run its copy()",
                                 op->why ? op->why : "its instruction has none")};
-    found->witness = tv_format(cx, "the model of %s%s", tv_instruction_text(cx, op->instruction),
+    bool xe = tv_is_xe(op->instruction);
+    found->witness = tv_format(cx, "the %smodel of %s%s",
+                               xe && !tv_xe_is_listed(op->instruction) ? "extrapolated " : "",
+                               tv_instruction_text(cx, op->instruction),
                                op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
-    return (tv_observation){.transfer = tv_model_transfer(cx, op->instruction)};
+    return (tv_observation){.transfer = xe ? tv_xe_model_of(cx, op)
+                                           : tv_model_transfer(cx, op->instruction)};
 }
 
 /* Also tells `bare` which side is in memory, since that decides which one is Ref. */
 static tv_observation ask_gpu(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
                               tv_trait *bare, tv_inference *found)
 {
+    if (tv_is_xe_trait(given))
+        return (tv_observation){.reason = "--gpu runs on NVIDIA cards, and this is Intel's"};
     const tv_reader_options *reader = &options->library.reader;
     tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
     tv_trait launched = *given;
@@ -83,6 +95,17 @@ static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_transfer *transfe
     return result.outcome == TV_RESULT_PASS && !result.findings.count;
 }
 
+static bool fit(tv_ctx *cx, const tv_transfer *seen, tv_trait *bare)
+{
+    if (tv_is_xe_trait(bare)) {
+        bare->op.xe = (tv_xe_op){0}; /* the faults of its other members are not the trait's */
+        return tv_xe_fit_trait(cx, seen, bare) && passes(cx, bare, NULL);
+    }
+    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
+    const tv_transfer *whole = seen->threads > 1 ? tv_repeat_transfer(cx, seen, TV_WARP) : seen;
+    return whole && tv_fit_trait(cx, whole, bare) && passes(cx, bare, whole);
+}
+
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
 {
     const tv_trait *given = find_op(cx, op, options->library);
@@ -97,10 +120,7 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
     if (!seen.transfer)
         return found;
 
-    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
-    const tv_transfer *whole =
-        seen.transfer->threads > 1 ? tv_repeat_transfer(cx, seen.transfer, TV_WARP) : seen.transfer;
-    if (whole && tv_fit_trait(cx, whole, bare) && passes(cx, bare, whole))
+    if (fit(cx, seen.transfer, bare))
         found.trait = bare;
     else
         found.reason = misfit(cx, seen.transfer);

@@ -3,7 +3,7 @@
 #include "algebra/base/source.h"
 #include "sim/models/model.h"
 #include "verify/fix.h"
-#include "verify/rules/sides.h"
+#include "verify/xe/xe.h"
 
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 {
@@ -17,13 +17,15 @@ tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait)
 {
     return trait->kind == TV_COPY_TRAIT && trait->state == TV_TRAIT_READ && trait->thr_id.layout &&
-           tv_is_well_formed(trait) && !tv_is_placeholder(cx, trait);
+           tv_is_well_formed(trait) && !tv_is_placeholder(cx, trait) && !tv_is_xe_trait(trait);
 }
 
 /* What a reader of the verdict should know about its evidence. */
 static const char *caveat_of(tv_ctx *cx, const tv_result *result)
 {
     const tv_op *op = &result->trait->op;
+    if (tv_is_xe_trait(result->trait))
+        return tv_xe_caveat(cx, result);
     if (tv_best_evidence(result) != TV_BY_ALGEBRA)
         return op->basis != TV_BASIS_NAME
                    ? NULL

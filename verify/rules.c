@@ -1,7 +1,10 @@
 #include "verify/rules.h"
 
+#include "verify/xe/xe.h"
+
 static const tv_rule *const families[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
-                                          tv_operand_rules,  tv_element_rules,   tv_cost_rules};
+                                          tv_xe_rules,       tv_operand_rules,   tv_element_rules,
+                                          tv_cost_rules};
 
 const tv_rule *tv_rule_at(size_t i)
 {
@@ -36,7 +39,7 @@ void tv_run_rules(tv_check *check)
         if (!check->rule->check[result->kind])
             continue;
         tv_refuel(cx);
-        check->rule->check[result->kind](check);
+        (tv_is_xe_trait(check->trait) ? tv_check_xe : check->rule->check[result->kind])(check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);
         if (check->on_trial && tv_has_fired(result, NULL))

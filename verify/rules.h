@@ -34,7 +34,7 @@ struct tv_rule {
 };
 
 /* The families, in the order in which they run. Each ends with a NULL name. */
-extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[];
+extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[], tv_xe_rules[];
 extern const tv_rule tv_operand_rules[], tv_element_rules[], tv_cost_rules[];
 
 /* The i-th rule of all, or NULL past the last. */

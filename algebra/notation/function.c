@@ -142,7 +142,12 @@ const char *tv_call_text(tv_ctx *cx, const tv_call *call)
             tv_put_bytes(&out, s.at[i].name, (size_t)s.at[i].length);
             tv_put(&out, "=");
         }
-        tv_put_value(&out, call->values[i]);
+        const tv_value *value = call->values[i];
+        bool nameable = value->kind == TV_VALUE_OBJECT && value->class->name;
+        if (nameable && value->class->name(value->object))
+            tv_put(&out, value->class->name(value->object));
+        else
+            tv_put_value(&out, value);
     }
     tv_put(&out, ")");
     return tv_string(&out);

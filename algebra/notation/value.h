@@ -29,6 +29,8 @@ typedef struct {
     const tv_value *(*member)(tv_ctx *cx, const void *object, const char *name);
     /* Optional: a copy that knows the name and place of the statement that defines it. */
     const void *(*named)(tv_ctx *cx, const void *object, const char *name, tv_span at);
+    /* Optional: the name that stands for it in a call, or NULL. */
+    const char *(*name)(const void *object);
 } tv_class;
 
 typedef enum {

@@ -3,6 +3,7 @@
 #include "cli/views/picture.h"
 
 #include "algebra/evaluate.h"
+#include "traits/xe/op.h"
 
 #include <inttypes.h>
 
@@ -22,7 +23,7 @@ static int64_t count_of(tv_slots slots)
 
 static bool moves_blocks(tv_instruction instruction)
 {
-    return instruction.kind && instruction.rows * instruction.columns > 1;
+    return instruction.kind && !tv_is_xe(instruction) && instruction.rows * instruction.columns > 1;
 }
 
 /* Renames the bits so that those of one side come in order. It does so only if that side names
@@ -75,6 +76,9 @@ static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
         b->row = (int64_t)i.columns * i.element_bits;
         b->size = b->row * i.rows * i.count;
         put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->size);
+    } else if (tv_is_xe(i) && !tv_xe_flaw(cx, i)) {
+        b->row = tv_xe_row_bits(i);
+        b->size = tv_xe_block_bits(i);
     } else if (trait->val_id.layout) {
         b->row = row_of_val_id(cx, trait->val_id.layout);
     } else if (b->side[SRC].threads > 1) {
@@ -84,15 +88,18 @@ static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
     b->size = named > b->size ? named : b->size;
 }
 
-/* Each destination slot takes the name of the source slot that the op really moves there. */
-static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src)
+/* Each destination slot takes the name of the source slot that the op really moves there. The
+ * sources of an Xe block are its names already. */
+static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src, bool xe)
 {
-    if (!seen || seen->threads != src.threads || seen->src_bits != src.values)
+    if (!seen || (!xe && (seen->threads != src.threads || seen->src_bits != src.values)))
         return (tv_slots){0};
     tv_slots actual = {seen->threads, seen->dst_bits,
                        TV_ARRAY(cx, int64_t, (size_t)tv_dst_slots(seen))};
     for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++)
-        actual.index[slot] = seen->source[slot] < 0 ? TV_NONE : src.index[seen->source[slot]];
+        actual.index[slot] = seen->source[slot] < 0 ? TV_NONE
+                             : xe                   ? seen->source[slot]
+                                                    : src.index[seen->source[slot]];
     return actual;
 }
 
@@ -118,7 +125,8 @@ static int choose_element(tv_ctx *cx, const block *b, tv_instruction instruction
 {
     if (wanted && is_element(b, wanted))
         return wanted;
-    int bits = moves_blocks(instruction) ? instruction.element_bits : WIDEST_DEFAULT;
+    bool own = moves_blocks(instruction) || (tv_is_xe(instruction) && instruction.count);
+    int bits = own ? instruction.element_bits : WIDEST_DEFAULT;
     while (bits > 1 && !is_element(b, bits))
         bits /= 2;
     if (wanted)
@@ -142,7 +150,7 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
 {
     tv_instruction i = trait->op.instruction;
     int64_t size = (b->size + bits - 1) / bits;
-    tv_grid like = tv_copy_side(side == DST, i);
+    tv_grid like = tv_copy_side(side == DST && !(tv_is_xe(i) && tv_is_store(i)), i);
     tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
     if (!i.kind && registers.bits == TV_REGISTER_BITS &&
         registers.count == b->side[side].values / TV_REGISTER_BITS && b->side[side].threads > 1)
@@ -168,15 +176,19 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     const tv_trait *trait = result->trait;
     const tv_layout *layouts[] = {trait->src.layout, trait->dst.layout};
     tv_instruction instruction = trait->op.instruction;
+    bool xe =
+        tv_is_xe(instruction); /* its memory side places nothing, so registers alone are drawn */
+    if (xe)
+        layouts[SRC] = layouts[DST] = tv_get_member(trait, tv_xe_register_side(trait)).layout;
     block b = {.side = {tv_slots_of(cx, layouts[SRC]), tv_slots_of(cx, layouts[DST])}};
     if (tv_failed(cx))
         return;
     choose_matrix(cx, &b, trait);
-    b.actual = follow(cx, result->refuted_by, b.side[SRC]);
+    b.actual = follow(cx, result->refuted_by, b.side[SRC], xe);
     int bits = choose_element(cx, &b, instruction, wanted);
 
     tv_grid *grids[2];
-    for (int side = SRC; side <= DST; side++) {
+    for (int side = xe ? DST : SRC; side <= DST; side++) {
         tv_grid like = side_like(&b, trait, side, bits);
         like.detail = tv_layout_text(cx, layouts[side]);
         grids[side] =
@@ -187,7 +199,7 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
         tv_add_grid(cx, picture, grids[side]);
     }
     const char *op = instruction.kind ? tv_instruction_text(cx, instruction) : NULL;
-    picture->subtitle = tv_summary_of(cx, grids[SRC]);
+    picture->subtitle = tv_summary_of(cx, grids[xe ? DST : SRC]);
     if (!b.actual.index)
         return;
     tv_grid like = side_like(&b, trait, DST, bits);

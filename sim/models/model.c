@@ -52,7 +52,8 @@ static void move_matrices(tv_transfer *t, tv_instruction instruction)
 
 const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction)
 {
-    if (instruction.kind == TV_NO_INSTRUCTION || tv_instruction_flaw(cx, instruction))
+    if (instruction.kind == TV_NO_INSTRUCTION || instruction.kind == TV_XE_BLOCK ||
+        tv_instruction_flaw(cx, instruction))
         return NULL;
     tv_transfer *t = tv_transfer_new(cx, instruction.lanes, tv_instruction_src_bits(instruction),
                                      tv_instruction_dst_bits(instruction));

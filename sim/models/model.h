@@ -6,7 +6,8 @@
 #include "traits/instruction.h"
 #include "traits/transfer.h"
 
-/* NULL, with no error, if there is no model of this instruction. */
+/* NULL, with no error, if there is no model of this instruction. An Xe block has no transfer
+ * between threads: see xe.h. */
 const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction);
 
 #endif

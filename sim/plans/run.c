@@ -41,8 +41,19 @@ static int32_t when_absent(const tv_plan *plan)
     return one && mover_of(plan).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
 }
 
+/* The accesses of an Xe block are already those that each work-item's registers hold. */
+static route direct_route(tv_ctx *cx, const tv_plan *plan)
+{
+    origin *origins = TV_ARRAY(cx, origin, (size_t)plan->dst.width);
+    for (int32_t i = 0; origins && i < plan->dst.width; i++)
+        origins[i].element = i;
+    return (route){1, origins, TV_ZERO};
+}
+
 static route route_of(tv_ctx *cx, const tv_plan *plan)
 {
+    if (mover_of(plan).kind == TV_XE_BLOCK)
+        return direct_route(cx, plan);
     const tv_side *src = &plan->src, *dst = &plan->dst;
     const tv_transfer *t = tv_model_transfer(cx, mover_of(plan));
     int bits = dst->element_bits;

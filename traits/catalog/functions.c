@@ -2,11 +2,22 @@
 #include "traits/catalog/catalog.h"
 
 #include "traits/claim.h"
-#include "traits/trait.h"
+#include "traits/xe/op.h"
 
 #include <inttypes.h>
 
-enum { SRC, DST, REF, THR_ID, VAL_ID, INSTRUCTION, SRC_REGISTERS, DST_REGISTERS };
+enum {
+    SRC,
+    DST,
+    REF,
+    THR_ID,
+    VAL_ID,
+    INSTRUCTION,
+    SRC_REGISTERS,
+    DST_REGISTERS,
+    PREFETCH,
+    BLOCK_SHAPE
+};
 enum { SHAPE_MNK, A, B, C, MMA_THR_ID, A_TYPE, B_TYPE, C_TYPE, D_TYPE };
 
 static tv_member member_of(tv_ctx *cx, const tv_call *call, size_t i)
@@ -77,6 +88,25 @@ static tv_op op_of(tv_ctx *cx, const tv_call *call)
     return op;
 }
 
+static tv_xe_op xe_op_of(tv_ctx *cx, const tv_call *call, tv_instruction instruction)
+{
+    tv_xe_op xe = {0};
+    for (size_t i = PREFETCH; i <= BLOCK_SHAPE; i++)
+        if (tv_has_arg(call, i) && !tv_is_xe(instruction))
+            tv_fail_at(cx, call->spans[i], "only an Xe 2D block instruction has this");
+    const char *opcode = tv_arg_string(cx, call, PREFETCH);
+    if (opcode) {
+        xe = (tv_xe_op){instruction, tv_xe_parse(opcode), call->spans[PREFETCH]};
+        if (tv_xe_kind_of(xe.prefetch) != TV_XE_PREFETCH || tv_xe_flaw(cx, xe.prefetch))
+            tv_fail_at(cx, xe.prefetch_at, "expected a prefetch, such as xe.prefetch.b16.8r16x1c");
+    }
+    if (tv_has_arg(call, BLOCK_SHAPE)) {
+        xe.block_shape = tv_arg_tuple(cx, call, BLOCK_SHAPE);
+        xe.block_shape_at = call->spans[BLOCK_SHAPE];
+    }
+    return xe;
+}
+
 static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_COPY_TRAIT, .at = call->at};
@@ -86,6 +116,7 @@ static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
     trait.thr_id = thr_id_of(cx, call, THR_ID, trait.src.layout);
     trait.val_id = member_of(cx, call, VAL_ID);
     trait.op = op_of(cx, call);
+    trait.op.xe = xe_op_of(cx, call, trait.op.instruction);
     if (!trait.ref.layout)
         trait.ref.layout = tv_is_store(trait.op.instruction) ? trait.src.layout : trait.dst.layout;
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
@@ -109,7 +140,9 @@ static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
 }
 
 const tv_function tv_trait_functions[] = {
-    {"copy_trait", "src, dst, ref?, thr_id?, val_id?, instruction?, src_registers?, dst_registers?",
+    {"copy_trait",
+     "src, dst, ref?, thr_id?, val_id?, instruction?, src_registers?, dst_registers?, "
+     "prefetch?, block_shape?",
      copy_trait,
      "A Copy_Traits, from its (thread, bit) layouts and the PTX instruction that it describes.",
      "copy_trait((1,32):(0,1), (1,32):(0,1), instruction=\"copy.b32\").RefLayout", "(1,32):(0,1)"},

@@ -4,6 +4,7 @@
 #include "traits/reader/body.h"
 
 #include "traits/reader/preprocess.h"
+#include "traits/reader/xe.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,7 @@
 #define MAX_BODY 20000 /* bytes */
 
 static tv_instruction (*const recognisers[])(tv_body *, tv_run) = {
+    tv_recognise_xe,
     tv_recognise_asm,
     tv_recognise_assignment,
 };
@@ -46,8 +48,18 @@ static bool traps(tv_run s)
     return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
 }
 
+/* `auto &name = *reinterpret_cast<T *>(other)` moves nothing by itself. */
+static bool is_view(tv_run s)
+{
+    size_t open = tv_run_is(s, 5, "reinterpret_cast") ? tv_run_skip(s, 6) : s.count;
+    return tv_run_is(s, 0, "auto") && tv_run_is(s, 1, "&") && tv_run_is(s, 3, "=") &&
+           tv_run_is(s, 4, "*") && open + 3 == s.count && tv_run_is_name(s, open + 1);
+}
+
 static bool is_inert(tv_run s)
 {
+    if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
+        return true;
     if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
         return true;
     if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
@@ -259,12 +271,15 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     TV_PUSH(body->cx, &body->variables, v);
 }
 
-static void read_parameters(tv_body *body, const tv_decl *function)
+/* An Xe block op declares no registers. */
+static void read_parameters(tv_body *body, tv_entity copy)
 {
     const tv_op *op = body->op;
-    tv_runs all = tv_run_split(body->cx, function->type, ",");
+    tv_runs all = tv_run_split(body->cx, copy.decl->type, ",");
     size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
-    if (!op->src.known || !op->dst.known)
+    if (tv_xe_builtin_in(copy, &(tv_span){0}).kind)
+        sources = registers = 0;
+    else if (!op->src.known || !op->dst.known)
         tv_no_model(body, "the op's SRegisters and DRegisters are not known");
     else if (all.count < registers || all.count > registers + 1)
         tv_no_model(body, "copy() has %zu parameters for %zu registers", all.count, registers);
@@ -281,7 +296,7 @@ void tv_read_body(tv_op *op, tv_entity copy)
     body.place.order = TV_LATEST; /* a body sees the whole of its class */
     if (copy.decl->doubt)
         tv_no_model(&body, "%s", copy.decl->doubt);
-    read_parameters(&body, copy.decl);
+    read_parameters(&body, copy);
     tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
     op->why = body.why;
     op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;

@@ -2,6 +2,7 @@
  * header itself, by specializing the op or giving it an alias. */
 #include "traits/reader/filling.h"
 #include "traits/reader/sighting.h"
+#include "traits/reader/xe.h"
 
 #define MAX_OWN_INSTANCES 64
 
@@ -155,6 +156,8 @@ tv_samples tv_samples_of(tv_decl *specialization)
     tv_samples samples = {0};
     if (op)
         add_requested(&samples, specialization, op);
+    if (!samples.count && op)
+        samples = tv_xe_samples(specialization, op);
     if (!samples.count &&
         tv_run_find(specialization->pattern, ",") == specialization->pattern.count)
         add_own(&samples, specialization);

@@ -123,6 +123,10 @@ tv_trait *tv_trait_of(tv_sample sample)
         trait->d_bits = element_bits(instance, "ValTypeD");
     } else {
         trait->op = tv_op_of(instance);
+        tv_parameters parameters = tv_parameters_of(instance->decl);
+        if (trait->op.instruction.kind == TV_XE_BLOCK && parameters.count == 1 &&
+            parameters.at->pack)
+            trait->instance = NULL; /* the pack only carries a tensor's strides */
     }
     return trait;
 }

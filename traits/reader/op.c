@@ -1,5 +1,5 @@
 /* The op that a trait describes: its registers, and its instruction. */
-#include "traits/reader/filling.h"
+#include "traits/reader/xe.h"
 
 #include <inttypes.h>
 
@@ -122,6 +122,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         go_by_name(cx, &op, &type->type);
     if (!op.basis)
         op.instruction = (tv_instruction){0};
+    tv_read_xe_op(&op, class, copy);
     tv_clear_error(cx);
     return op;
 }
@@ -131,6 +132,7 @@ tv_op tv_op_of(tv_instance *trait)
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
     tv_op op = tv_op_of_type(cx, arguments.count ? arguments.at[0] : NULL);
+    tv_complete_xe_op(&op, trait);
     op.reordered = (op.src.count > 1 || op.dst.count > 1) &&
                    tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl;
     if (op.reordered) {

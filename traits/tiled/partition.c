@@ -181,6 +181,8 @@ static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)
     const tv_copy_atom *atom = copy->tiled->atom;
     if (atom->trait)
         p->instruction = atom->trait->op.instruction;
+    if (p->instruction.kind == TV_XE_BLOCK)
+        tv_fail(cx, "an Xe 2D block is addressed by its surface, not by a tensor; see xe_copy");
     const char *why = tv_instruction_flaw(cx, p->instruction);
     if (why || copy->tiled->refusal)
         return why ? why : copy->tiled->refusal;

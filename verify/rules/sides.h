@@ -53,6 +53,9 @@ tv_evidence tv_strongest_witness(const tv_check *check);
 /* What a witness saw, or NULL. A trait may give its op to several groups of threads at once. */
 const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence);
 
+/* A warp-wide instruction takes its lanes in order, and a tiled copy assumes that ThrID does. */
+void tv_check_lanes(tv_check *check);
+
 /* --- Conventions: what a sound trait may do, told by structure alone --- */
 
 /* A one-bit stand-in, for an op that CuTe replaces before it copies. */

@@ -141,8 +141,7 @@ static tv_finding *refute_shape(tv_check *check, const tv_transfer *seen)
     return finding;
 }
 
-/* A warp-wide instruction takes its lanes in order, and a tiled copy assumes that ThrID does. */
-static void check_lanes(tv_check *check)
+void tv_check_lanes(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     tv_member thr_id = check->trait->thr_id;
@@ -168,7 +167,7 @@ static void check_wrong_transfer(tv_check *check)
     tv_evidence best = tv_strongest_witness(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait))
         return;
-    check_lanes(check);
+    tv_check_lanes(check);
     tv_finding *finding = NULL;
     for (tv_evidence e = best; e > TV_BY_ALGEBRA; e--) {
         if (!check->seen[e].transfer)

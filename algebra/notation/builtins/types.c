@@ -80,6 +80,13 @@ static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
     return tv_value_bool(cx, tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1)));
 }
 
+static const tv_value *is_void(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *type = tv_arg(cx, call, 0);
+    return tv_value_bool(cx,
+                         type && type->kind == TV_VALUE_TYPE && tv_equal(type->type.name, "void"));
+}
+
 static const tv_value *boolean(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_bool(cx, *call->function->name == 't');
@@ -157,6 +164,7 @@ static const tv_function functions[] = {
      "`yes` if the test holds, else `no`.", "conditional_t<(2 > 1), _4, _8>", "4"},
     {"is_same is_same_v", "a, b", is_same, "Whether they are written alike.",
      "is_same_v<8:1, (8):(1)>", "false"},
+    {"is_void is_void_v", "type", is_void},
     {"static_cast", "type, value", cast, "Converts to an integer type, wrapping as C++ does.",
      "static_cast<uint8_t>(257)", "1"},
     {"uint_bit_t uint_bit", "bits", sized_integer, "The unsigned type of this many bits.",

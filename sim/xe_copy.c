@@ -1,0 +1,201 @@
+/* A work-item's accesses are the elements that its registers hold, by the model; one outside the
+ * surface is guarded off. The register side says what the op's trait takes each to be, so that a
+ * wrong trait shows as a wrong element. */
+#include "sim/xe_copy.h"
+
+#include "sim/models/xe.h"
+#include "traits/claim.h"
+#include "traits/sweep.h"
+#include "traits/xe/op.h"
+
+#include <inttypes.h>
+
+enum { OP, WIDTH, HEIGHT, PITCH, X, Y, ALIGN };
+enum { LEAST_WIDTH = 64, MOST_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64 };
+
+/* The instruction's own operands: width and pitch in bytes, x in its elements. */
+typedef struct {
+    const tv_trait *trait;
+    tv_instruction block;
+    int64_t width, height, pitch, x, y, align;
+} surface;
+
+static int64_t at_least(int64_t least, int64_t n)
+{
+    return n < least ? least : n;
+}
+
+/* Left out, the surface is the least that is legal and holds the block. */
+static const void *read_surface(tv_ctx *cx, const tv_call *call)
+{
+    const tv_trait *trait = tv_arg_xe_op(cx, call, OP);
+    if (!trait)
+        return NULL;
+    const char *why = trait->op.basis ? tv_xe_flaw(cx, trait->op.instruction) : trait->op.why;
+    if (why)
+        return tv_fail_at(cx, call->spans[OP], "no model applies to this op: %s", why);
+    surface s = {trait, trait->op.instruction};
+    s.x = tv_arg_int64(cx, call, X, INT32_MIN, INT32_MAX, 0);
+    s.y = tv_arg_int64(cx, call, Y, INT32_MIN, INT32_MAX, 0);
+    int64_t reach =
+        at_least(LEAST_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
+    s.width = tv_arg_int64(cx, call, WIDTH, 0, INT32_MAX, (reach + PITCH_STEP - 1) & -PITCH_STEP);
+    s.height = tv_arg_int64(cx, call, HEIGHT, 0, INT32_MAX, at_least(1, s.y + s.block.rows));
+    s.pitch = tv_arg_int64(cx, call, PITCH, 0, INT32_MAX, s.width);
+    s.align = tv_arg_int64(cx, call, ALIGN, 1, INT32_MAX, BASE_ALIGN);
+    return tv_duplicate(cx, &s, sizeof s);
+}
+
+static void require(tv_ctx *cx, tv_plan *plan, bool holds, const char *name, int64_t value,
+                    const char *limit)
+{
+    if (!holds)
+        TV_PUSH(cx, &plan->flaws,
+                (tv_flaw){"descriptor-limit",
+                          tv_format(cx, "%s is %" PRId64 ", but must be %s", name, value, limit)});
+}
+
+/* The restrictions of cl_intel_subgroup_2d_block_io. Past any of them the result is undefined. */
+static void check_limits(tv_ctx *cx, const surface *s, tv_plan *plan)
+{
+    int bytes = s->block.element_bits / 8, word = bytes < 4 ? 4 : bytes;
+    require(cx, plan, s->width >= LEAST_WIDTH && s->width <= MOST_EXTENT, "width", s->width,
+            "from 64 to 2^24 bytes");
+    require(cx, plan, s->width % word == 0, "width", s->width,
+            tv_format(cx, "a multiple of %d bytes", word));
+    require(cx, plan, s->height >= 1 && s->height <= MOST_EXTENT, "height", s->height,
+            "from 1 to 2^24 rows");
+    require(cx, plan, s->pitch >= s->width, "pitch", s->pitch, "at least the width");
+    require(cx, plan, s->pitch % PITCH_STEP == 0, "pitch", s->pitch,
+            s->pitch % 8 ? "a multiple of 16 bytes"
+                         : "a multiple of 16 bytes in OpenCL, though SPIR-V allows 8");
+    require(cx, plan, s->x * bytes % 4 == 0, "x", s->x,
+            tv_format(cx, "a multiple of %d elements, which is 4 bytes", 4 / bytes));
+    require(cx, plan, s->align % BASE_ALIGN == 0, "the base's alignment", s->align,
+            "a multiple of 64 bytes");
+}
+
+/* The footprint as a matrix of the elements that the work-items count in. */
+static tv_side footprint(tv_ctx *cx, const surface *s, int bits, int64_t *outside)
+{
+    int64_t rows = s->block.rows, columns = tv_xe_row_bits(s->block) / bits;
+    int64_t *wanted = tv_plan_offsets(cx, rows, columns, 1);
+    for (int64_t i = 0; wanted && i < rows * columns; i++) {
+        int64_t y = s->y + i % rows, x = s->x * s->block.element_bits / bits + i / rows;
+        bool inside = y >= 0 && y < s->height && x >= 0 && x * bits < s->width * 8;
+        wanted[i] = inside ? y * (s->pitch * 8 / bits) + x : TV_GUARDED_OFF;
+        *outside += !inside;
+    }
+    return (tv_side){true, TV_GLOBAL, bits,   s->align,
+                     rows, columns,   wanted, .instruction = s->block};
+}
+
+/* The element of the footprint that starts at this bit in memory order, or -1. */
+static int32_t index_of(const tv_side *side, int64_t bit)
+{
+    int64_t element = bit / side->element_bits;
+    if (bit < 0 || bit % side->element_bits || element >= side->rows * side->columns)
+        return -1;
+    return (int32_t)(element / side->columns + element % side->columns * side->rows);
+}
+
+static void add_accesses(tv_ctx *cx, const tv_transfer *model, tv_side *side)
+{
+    side->steps = 1;
+    side->width = model->dst_bits / side->element_bits;
+    int64_t slots = model->threads * side->width, *offsets = tv_plan_offsets(cx, slots, 1, 1);
+    int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
+    for (int64_t slot = 0; offsets && coordinates && slot < slots; slot++) {
+        coordinates[slot] = index_of(side, model->source[slot * side->element_bits]);
+        offsets[slot] = coordinates[slot] < 0 ? TV_GUARDED_OFF : side->wanted[coordinates[slot]];
+    }
+    side->offsets = offsets;
+    side->coordinates = coordinates;
+}
+
+/* What the trait calls each register; NULL if it has no layout, or one of another size. */
+static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_transfer *model,
+                              const tv_side *memory, tv_plan *plan)
+{
+    const tv_layout *layout = tv_get_member(s->trait, tv_xe_register_side(s->trait)).layout;
+    if (!layout || !tv_xe_is_listed(s->block))
+        return NULL;
+    if (tv_rank(layout) != 2 || !tv_int_is(tv_thread_count(cx, layout), model->threads) ||
+        !tv_int_is(tv_value_count(cx, layout), model->dst_bits)) {
+        TV_PUSH(cx, &plan->flaws,
+                (tv_flaw){"atom-fit", tv_format(cx,
+                                                "the trait's registers are not the %d x %d "
+                                                "(threads x bits) that the instruction moves",
+                                                model->threads, model->dst_bits)});
+        return NULL;
+    }
+    const int64_t *names = tv_slot_names(cx, layout);
+    int64_t slots = model->threads * memory->width;
+    int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
+    for (int64_t slot = 0; names && coordinates && slot < slots; slot++)
+        coordinates[slot] = memory->coordinates[slot] < 0
+                                ? -1
+                                : index_of(memory, names[slot * memory->element_bits]);
+    return coordinates;
+}
+
+static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *plan)
+{
+    TV_PUSH(cx, &plan->remarks,
+            tv_format(cx,
+                      "%s at x=%" PRId64 ", y=%" PRId64 " on %" PRId64 " rows of %" PRId64
+                      " bytes, %" PRId64 " apart",
+                      tv_xe_text(cx, s->block), s->x, s->y, s->height, s->width, s->pitch));
+    if (outside)
+        TV_PUSH(cx, &plan->remarks,
+                tv_format(cx, "%" PRId64 " of its elements lie outside the surface, and %s",
+                          outside, s->block.zero_fill ? "load as 0" : "are left alone"));
+    if (s->trait->op.basis == TV_BASIS_NAME)
+        TV_PUSH(cx, &plan->remarks, "the instruction is taken from the op's name, not its body");
+    if (!tv_xe_is_listed(s->block))
+        TV_PUSH(cx, &plan->remarks,
+                "the specification does not list this shape: the model is extrapolated, and the "
+                "trait is not held to it");
+}
+
+static tv_plan *lower(tv_ctx *cx, const void *parameters)
+{
+    const surface *s = parameters;
+    const tv_transfer *model = tv_xe_model(cx, s->block);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = TV_XE_LANES, .lanes = TV_XE_LANES);
+    if (!model || !plan)
+        return NULL;
+    check_limits(cx, s, plan);
+    int bits = s->block.element_bits;
+    bits = s->block.dealt_bits && s->block.dealt_bits < bits ? s->block.dealt_bits : bits;
+    if (s->pitch * 8 % bits)
+        return plan; /* rows do not start on elements, so there are no offsets to give */
+    int64_t outside = 0;
+    tv_side memory = footprint(cx, s, bits, &outside);
+    if (!memory.wanted)
+        return NULL;
+    add_accesses(cx, model, &memory);
+    add_remarks(cx, s, outside, plan);
+    bool store = tv_is_store(s->block);
+    *(store ? &plan->dst : &plan->src) = memory;
+    if (tv_xe_kind_of(s->block) == TV_XE_PREFETCH || tv_failed(cx))
+        return plan;
+    tv_side registers = memory;
+    const int32_t *coordinates = claimed(cx, s, model, &memory, plan);
+    registers.space = TV_REGISTERS;
+    registers.offsets = NULL;
+    registers.coordinates = coordinates ? coordinates : memory.coordinates;
+    *(store ? &plan->src : &plan->dst) = registers;
+    plan->paired = true;
+    return plan;
+}
+
+static const tv_scheme scheme = {read_surface, lower};
+
+const tv_function tv_xe_copy_functions[] = {
+    {"xe_copy", "op, width?, height?, pitch?, x?, y?, align?", tv_sweep,
+     "The plan of one Xe 2D block on a surface; width and pitch are bytes, x is in elements.",
+     "xe_copy(XE_2D_U16x8x16_LD_N, width=128, height=6)",
+     "xe_copy(op=XE_2D_U16x8x16_LD_N, width=128, height=6)", &scheme},
+    {0},
+};

@@ -1,0 +1,298 @@
+/* The rules that only Xe traits have, and how the general ones apply to them. */
+#include "verify/xe/xe.h"
+
+#include <inttypes.h>
+
+static bool is_prefetch(const tv_trait *trait)
+{
+    return tv_xe_kind_of(trait->op.instruction) == TV_XE_PREFETCH;
+}
+
+static bool has_shape(tv_ctx *cx, tv_instruction block)
+{
+    return tv_is_xe(block) && !tv_xe_flaw(cx, block);
+}
+
+static void check_as(tv_check *check, const tv_trait *view)
+{
+    const tv_trait *trait = check->trait;
+    check->trait = view;
+    check->rule->check[TV_KIND_COPY](check);
+    check->trait = trait;
+}
+
+/* The general rule, on the register side and Ref alone. Where registers are spare, the model says
+ * which may be ignored, and it is the only judge. */
+static void check_register_side(tv_check *check)
+{
+    tv_trait view = *check->trait;
+    tv_set_layout(&view, tv_xe_memory_side(&view), NULL);
+    if (!tv_xe_has_spare_slots(tv_xe_model_of(check->cx, &view.op)))
+        check_as(check, &view);
+}
+
+/* A side with a slot for each bit of the block must name them all, whatever it spans itself. */
+static void check_hole(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_instruction block = check->trait->op.instruction;
+    tv_trait_side side = tv_side_of(check->trait, tv_xe_register_side(check->trait));
+    int bits = has_shape(cx, block) ? tv_xe_block_bits(block) : 0;
+    if (!tv_int_is(tv_size(cx, side.layout), bits)) {
+        check_register_side(check);
+        return;
+    }
+    const int64_t *names = tv_slot_names(cx, side.layout);
+    bool *named = TV_ARRAY(cx, bool, (size_t)bits);
+    if (!names || !named)
+        return;
+    for (int slot = 0; slot < bits; slot++)
+        if (names[slot] >= 0 && names[slot] < bits)
+            named[names[slot]] = true;
+    int missed = 0, first = 0;
+    for (int bit = 0; bit < bits; bit++)
+        if (!named[bit] && !missed++)
+            first = bit;
+    if (!missed)
+        return;
+    tv_finding *finding =
+        tv_refute(check, side.at, "%s misses %d of the block's %d bits", side.name, missed, bits);
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    tv_add_number(cx, &finding->witness, "bit", first);
+    tv_note(cx, finding, "no thread names %s", tv_xe_bit_text(cx, block, first));
+}
+
+static void check_ref(tv_check *check)
+{
+    tv_trait view = *check->trait;
+    view.src = view.dst = tv_get_member(&view, tv_xe_register_side(&view));
+    if (!tv_layout_equal(view.ref.layout, view.dst.layout))
+        check_as(check, &view);
+}
+
+static void check_sizes(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    tv_trait_side memory = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
+    tv_trait_side registers = tv_side_of(check->trait, tv_xe_register_side(check->trait));
+    tv_int addressed = tv_value_count(cx, memory.layout),
+           held = tv_value_count(cx, registers.layout);
+    if (tv_int_eq(addressed, held))
+        return;
+    tv_finding *finding =
+        tv_refute(check, memory.at, "%s gives each work-item %s bits, but %s gives it %s",
+                  memory.name, tv_int_text(cx, addressed), registers.name, tv_int_text(cx, held));
+    tv_add_int(cx, &finding->witness, "src_bits", memory.id == TV_SRC ? addressed : held);
+    tv_add_int(cx, &finding->witness, "dst_bits", memory.id == TV_SRC ? held : addressed);
+    tv_note(cx, finding, "partitioning accepts this, but retiling a tensor does not compile");
+}
+
+static void check_uniform_address(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    if (!tv_is_xe_trait(check->trait))
+        return;
+    tv_trait_side side = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
+    if (tv_mode_is_uniform(cx, side.layout, 0))
+        return;
+    tv_int thread = tv_int_of(1);
+    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side.layout, NULL), 0));
+    for (const tv_mode *leaf = leaves.at;
+         leaf < leaves.at + leaves.count && tv_int_is(tv_mode_span(cx, *leaf), 0); leaf++)
+        thread = tv_int_mul(cx, thread, leaf->shape);
+    tv_finding *finding = tv_refute(
+        check, side.at, "%s gives the work-items different addresses, but they must pass one block",
+        side.name);
+    tv_int bit = tv_at(cx, side.layout, thread);
+    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    tv_add_int(cx, &finding->witness, "thread", thread);
+    tv_add_int(cx, &finding->witness, "bit", bit);
+    tv_note(cx, finding, "thread %s starts at bit %s, and thread 0 at bit %s",
+            tv_int_text(cx, thread), tv_int_text(cx, bit),
+            tv_int_text(cx, tv_at(cx, side.layout, tv_int_of(0))));
+}
+
+static const char *footprint_text(tv_ctx *cx, tv_instruction block)
+{
+    return tv_format(cx, "%d row%s of %d bytes", block.rows, tv_plural(block.rows),
+                     tv_xe_row_bits(block) / 8);
+}
+
+static void compare_footprints(tv_check *check, tv_instruction load, tv_instruction prefetch)
+{
+    tv_ctx *cx = check->cx;
+    if (!has_shape(cx, load) || !has_shape(cx, prefetch) ||
+        (load.rows == prefetch.rows && tv_xe_row_bits(load) == tv_xe_row_bits(prefetch)))
+        return;
+    tv_finding *finding = tv_refute(check, TV_NOWHERE, "the prefetch touches %s, but its load %s",
+                                    footprint_text(cx, prefetch), footprint_text(cx, load));
+    tv_add_text(cx, &finding->witness, "load", tv_xe_text(cx, load));
+    tv_add_text(cx, &finding->witness, "prefetch", tv_xe_text(cx, prefetch));
+    tv_span at = check->trait->op.xe.prefetch_at;
+    tv_note(cx, finding, "PREFETCH is %s%s, and the load %s", tv_xe_text(cx, prefetch),
+            at.source ? tv_format(cx, " (%s:%zu)", at.source->name, tv_span_line(at)) : "",
+            tv_xe_text(cx, load));
+    tv_instruction twin =
+        tv_xe_block(TV_XE_PREFETCH, load.element_bits, load.columns, load.rows, load.count);
+    if (tv_xe_is_listed(twin)) {
+        tv_add_text(cx, &finding->fix.changes, "prefetch", tv_xe_text(cx, twin));
+        tv_note(cx, finding, "%s would touch the load's block", tv_xe_text(cx, twin));
+    }
+}
+
+/* The layouts of a prefetch's own trait say only how much it touches. */
+static void compare_footprint_size(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_op *op = &check->trait->op;
+    tv_instruction block = has_shape(cx, op->xe.load) ? op->xe.load : op->instruction;
+    if (!op->basis || !has_shape(cx, block))
+        return;
+    check->result->evidence[TV_BY_MODEL] = true;
+    tv_int named = tv_size(cx, tv_without_broadcast(cx, check->trait->dst.layout));
+    if (tv_int_is(named, tv_xe_block_bits(block)) ||
+        tv_int_is(tv_size(cx, check->trait->dst.layout), tv_xe_block_bits(block)))
+        return;
+    tv_finding *finding =
+        tv_refute(check, check->trait->dst.at, "DstLayout has %s bits, but %s touches %d: %s",
+                  tv_int_text(cx, named), tv_xe_text(cx, block), tv_xe_block_bits(block),
+                  footprint_text(cx, block));
+    tv_add_int(cx, &finding->witness, "layout_bits", named);
+    tv_add_number(cx, &finding->witness, "block_bits", tv_xe_block_bits(block));
+}
+
+static void check_prefetch_footprint(tv_check *check)
+{
+    if (!tv_is_xe_trait(check->trait) || check->on_trial)
+        return;
+    const tv_op *op = &check->trait->op;
+    compare_footprints(check, op->xe.load, op->xe.prefetch);
+    if (is_prefetch(check->trait))
+        compare_footprint_size(check);
+}
+
+static void check_block_shape(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_op *op = &check->trait->op;
+    const tv_tuple *shape = op->xe.block_shape;
+    if (!shape || !has_shape(cx, op->instruction) || check->on_trial)
+        return;
+    for (int bits = 1; bits <= 64; bits *= 2) {
+        const tv_tuple *fitting = tv_xe_block_shape(cx, op->instruction, bits);
+        if (tv_equal(tv_tuple_text(cx, fitting), tv_tuple_text(cx, tv_product_each(cx, shape))))
+            return;
+    }
+    tv_finding *finding =
+        tv_refute(check, TV_NOWHERE, "BlockShape is %s, but %s moves %s", tv_tuple_text(cx, shape),
+                  tv_xe_text(cx, op->instruction), footprint_text(cx, op->instruction));
+    const char *own =
+        tv_tuple_text(cx, tv_xe_block_shape(cx, op->instruction, op->instruction.element_bits));
+    tv_add_text(cx, &finding->witness, "block_shape", tv_tuple_text(cx, shape));
+    tv_note(cx, finding, "in the instruction's %d-bit elements that is %s",
+            op->instruction.element_bits, own);
+}
+
+static void check_register_order(tv_check *check)
+{
+    if (tv_is_xe_trait(check->trait))
+        tv_check_xe_order(check);
+}
+
+void tv_check_xe(tv_check *check)
+{
+    static const struct {
+        const char *rule;
+        void (*check)(tv_check *check);
+    } adapted[] = {
+        {"overlap", check_register_side},         {"hole", check_hole},
+        {"side-mismatch", check_sizes},           {"ref-layout", check_ref},
+        {"wrong-transfer", tv_check_xe_transfer},
+    };
+    const char *rule = check->rule->name;
+    void (*run)(tv_check *) = check->rule->check[TV_KIND_COPY];
+    for (size_t i = 0; i < TV_COUNT(adapted); i++)
+        if (tv_equal(rule, adapted[i].rule))
+            run = adapted[i].check;
+    bool applies = !is_prefetch(check->trait) || run == check_prefetch_footprint;
+    if (tv_equal(rule, "thread-count") || (applies && tv_is_well_formed(check->trait)))
+        run(check);
+}
+
+const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result)
+{
+    const tv_op *op = &result->trait->op;
+    if (!op->basis)
+        return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
+                         op->why);
+    tv_text out = {.cx = cx};
+    if (op->basis == TV_BASIS_NAME)
+        tv_printf(&out,
+                  "judged as %s by its name, which may mean another in your version; the op's body "
+                  "would decide",
+                  tv_xe_text(cx, op->instruction));
+    if (!tv_xe_is_listed(op->instruction))
+        tv_printf(&out, "%sthe model is extrapolated, since the specification does not list %s",
+                  out.length ? "; " : "",
+                  out.length ? "the shape" : tv_xe_text(cx, op->instruction));
+    return out.length ? tv_string(&out) : NULL;
+}
+
+#define LOAD(opcode, src, dst, more)                    \
+    "Load = copy_trait(instruction = \"" opcode "\",\n" \
+    "    src = " src ", dst = " dst more ")"
+#define ROW_LOAD(src, more) LOAD("xe.load.b16.1r16x1c", src, "(16,16):(16,1)", more)
+
+const tv_rule tv_xe_rules[] = {
+    {
+        .name = "uniform-address",
+        .summary = "the memory side of an Xe block copy has a thread stride other than 0",
+        .why = "Each work-item takes the block's origin from its own first element, and the "
+               "instruction is undefined unless all of them pass the same one.",
+        .wrong = ROW_LOAD("(16,16):(16,1)", ""),
+        .right = ROW_LOAD("(16,16):(0,1)", ""),
+        .check = {[TV_KIND_COPY] = check_uniform_address},
+    },
+    {
+        .name = "prefetch-footprint",
+        .summary = "an Xe prefetch touches another block than its load",
+        .why = "A prefetch is tiled by its load's trait, so a smaller block leaves gaps and a "
+               "larger one fetches data twice. That costs time and changes no result. Another "
+               "element size for the same bytes passes.",
+        .wrong = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b16.1r16x2c\""),
+        .right = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b8.1r32x1c\""),
+        .check = {[TV_KIND_COPY] = check_prefetch_footprint},
+    },
+    {
+        .name = "register-order",
+        .severity = TV_WARNING,
+        .summary = "an Xe trait gives each work-item the right bits, in another order",
+        .why = "A work-item's values of one block all precede those of the next. A GEMM may work "
+               "even so, because make_fragment_layout takes the order from BlockShape; code that "
+               "partitions its registers by the trait finds them permuted.",
+        .wrong = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,256,512))", ""),
+        .right = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,512,256))", ""),
+        .check = {[TV_KIND_COPY] = check_register_order},
+    },
+    {
+        .name = "block-shape",
+        .severity = TV_WARNING,
+        .summary = "an Xe op's BlockShape is not the block that its instruction moves",
+        .why = "get_logical_layout and make_fragment_layout read BlockShape: (rows, columns), or "
+               "the other way round for a transpose. Its columns may count elements of any width.",
+        .wrong = ROW_LOAD("(16,16):(0,1)", ", block_shape = (16,1)"),
+        .right = ROW_LOAD("(16,16):(0,1)", ", block_shape = (1,16)"),
+        .check = {[TV_KIND_COPY] = check_block_shape},
+    },
+    {
+        .name = "descriptor-limit",
+        .summary = "the surface of a block copy breaks a documented limit",
+        .why =
+            "An Xe 2D block instruction is undefined unless its base is aligned to 64 bytes, its "
+            "width is 64 to 2^24 bytes in whole words, its height is 1 to 2^24, its pitch is at "
+            "least the width and a multiple of 16 bytes, and x is a multiple of 4 bytes.",
+        .wrong = "Load = xe_copy(XE_2D_U16x8x16_LD_N, width = 100, pitch = 100)",
+        .right = "Load = xe_copy(XE_2D_U16x8x16_LD_N, width = 100, pitch = 112)",
+    },
+    {0},
+};
