@@ -86,8 +86,14 @@ static tv_side footprint(tv_ctx *cx, const surface *s, int bits, int64_t *outsid
         wanted[i] = inside ? y * (s->pitch * 8 / bits) + x : TV_GUARDED_OFF;
         *outside += !inside;
     }
-    return (tv_side){true, TV_GLOBAL, bits,   s->align,
-                     rows, columns,   wanted, .instruction = s->block};
+    return (tv_side){.present = true,
+                     .space = TV_GLOBAL,
+                     .element_bits = bits,
+                     .align = s->align,
+                     .rows = rows,
+                     .columns = columns,
+                     .wanted = wanted,
+                     .instruction = s->block};
 }
 
 /* The element of the footprint that starts at this bit in memory order, or -1. */
@@ -132,10 +138,13 @@ static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_transfer *m
     const int64_t *names = tv_slot_names(cx, layout);
     int64_t slots = model->threads * memory->width;
     int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
-    for (int64_t slot = 0; names && coordinates && slot < slots; slot++)
-        coordinates[slot] = memory->coordinates[slot] < 0
-                                ? -1
-                                : index_of(memory, names[slot * memory->element_bits]);
+    for (int64_t slot = 0; names && coordinates && slot < slots; slot++) {
+        const int64_t *bits = names + slot * memory->element_bits;
+        bool whole = memory->coordinates[slot] >= 0;
+        for (int i = 1; i < memory->element_bits; i++)
+            whole = whole && (uint64_t)bits[i] - (uint64_t)bits[i - 1] == 1;
+        coordinates[slot] = whole ? index_of(memory, bits[0]) : -1;
+    }
     return coordinates;
 }
 

@@ -120,6 +120,8 @@ bool tv_xe_is_listed(tv_instruction block)
         {TV_XE_STORE, 16 + 32, 16, TO_8, 1},
         {TV_XE_PREFETCH, 8, 16, 32, 1 + 2}, /* and every shape of a plain load */
     };
+    if (block.dealt_bits && block.rows * block.columns < block.lanes)
+        return false; /* no specification says where the next block starts in such a view */
     tv_xe_kind kind = tv_xe_kind_of(block);
     for (size_t i = 0; i < TV_COUNT(table); i++)
         if ((table[i].kind == kind || (table[i].kind == TV_XE_LOAD && kind == TV_XE_PREFETCH)) &&

@@ -95,8 +95,9 @@ static const tv_layout *fragment_layout(tv_ctx *cx, const tv_tuple *block, const
 
 static const tv_value *make_fragment_layout(tv_ctx *cx, const tv_call *call)
 {
-    enum { OP, FRAGMENT, MAJOR, BLOCK };
+    enum { OP, FRAGMENT, MAJOR, BLOCK, CONVENTION };
     static const char *const majors[] = {"row", "col", NULL};
+    static const char *const conventions[] = {"MN", "non-MN", NULL};
     const tv_trait *trait = tv_arg_xe_op(cx, call, OP);
     const tv_tuple *fragment = arg_of_rank(cx, call, FRAGMENT, 3, "(MMA atom, M, N)");
     bool column_major = tv_arg_word(cx, call, MAJOR, majors, 0);
@@ -110,8 +111,9 @@ static const tv_value *make_fragment_layout(tv_ctx *cx, const tv_call *call)
         block = tv_xe_block_shape(cx, instruction, instruction.element_bits);
     if (!block)
         return tv_fail_at(cx, call->spans[OP], "the op has no BlockShape; give block=");
-    const tv_layout *layout =
-        fragment_layout(cx, block, fragment, column_major != instruction.transposed);
+    size_t m =
+        tv_arg_word(cx, call, CONVENTION, conventions, column_major != instruction.transposed);
+    const tv_layout *layout = fragment_layout(cx, block, fragment, m);
     if (layout && !tv_int_eq(tv_size(cx, layout), tv_product(cx, fragment)))
         tv_warn(cx, call->at,
                 "values are lost: the fragment has %s, and its layout only %s, since it is not a "
@@ -127,7 +129,7 @@ const tv_function tv_xe_functions[] = {
     {"get_logical_layout", "layout, block", get_logical_layout,
      "An Xe trait's layout with its block's elements renumbered column by column.",
      "get_logical_layout((16,(16,8)):(16,(1,256)), (8,16))", "(16,(16,8)):(128,(1,16))"},
-    {"make_fragment_layout", "op, fragment, major?, block?", make_fragment_layout,
+    {"make_fragment_layout", "op, fragment, major?, block?, convention?", make_fragment_layout,
      "Where an Xe load leaves an MMA fragment's values in a work-item's registers.",
      "make_fragment_layout(XE_2D_U16x16x32_LD_N, (8,4,2))",
      "((1,8),(2,2),(2,1)):((0,1),(8,32),(16,0))"},
