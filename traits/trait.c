@@ -84,7 +84,7 @@ static const void *named(tv_ctx *cx, const void *object, const char *name, tv_sp
     if (!copy)
         return trait;
     copy->name = name;
-    copy->at = at;
+    copy->at = generic ? trait->at : at;
     return copy;
 }
 

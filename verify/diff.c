@@ -1,6 +1,7 @@
 #include "verify/diff.h"
 
 #include "algebra/base/map.h"
+#include "traits/xe/op.h"
 #include "verify/rules/sides.h"
 
 const char *tv_change_name(tv_change_kind kind)
@@ -64,10 +65,12 @@ static bool is_dense(tv_ctx *cx, const tv_layout *a)
     return tv_covers(cx, a, tv_tuple_of(cx, tv_cosize(cx, a))).verdict == TV_HOLDS;
 }
 
-/* Whether every pair of sides claims what it did. Holes and ValID give the numbers a meaning. */
+/* Whether every pair of sides claims what it did. Holes, ValID and an Xe block give the numbers
+ * a meaning. */
 static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
 {
-    if (a->kind != TV_COPY_TRAIT || a->val_id.layout || b->val_id.layout || tv_failed(cx))
+    if (a->kind != TV_COPY_TRAIT || a->val_id.layout || b->val_id.layout || tv_is_xe_trait(a) ||
+        tv_is_xe_trait(b) || tv_failed(cx))
         return false;
     tv_mark mark = tv_ctx_mark(cx);
     bool same = tv_same_function(cx, a->thr_id.layout, b->thr_id.layout).verdict == TV_HOLDS &&

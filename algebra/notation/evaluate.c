@@ -195,7 +195,9 @@ const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *
         return tv_fail(cx, "expected an expression, but the text is empty");
     if (!tv_failed(cx) && tv_parse_statement(cx, &lexer, &extra))
         return tv_fail_at(cx, extra.at, "expected one expression, but a second starts here");
-    return tv_unquote(cx, scope, tv_evaluate(cx, scope, statement.expression));
+    const tv_value *value = tv_evaluate(cx, scope, statement.expression);
+    return value && statement.expression->kind != TV_NODE_CALL ? tv_unquote(cx, scope, value)
+                                                               : value;
 }
 
 const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value)

@@ -46,7 +46,7 @@ const tv_value *tv_statement_value(tv_ctx *cx, const tv_scope *scope, const tv_s
                                                       : tv_evaluate(cx, &f.scope, parameter);
     }
     const tv_value *value = tv_evaluate(cx, &f.scope, statement->expression);
-    if (!statement->name)
+    if (!statement->name && value && statement->expression->kind != TV_NODE_CALL)
         value = tv_unquote(cx, scope, value);
     if (!value || value->kind != TV_VALUE_OBJECT || !value->class->named || !statement->name)
         return value;

@@ -7,7 +7,7 @@ static const tv_report *verify(const char *path, const char *only)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_verify_options options = {.only = {&only, only != NULL}};
-    const tv_report *report = tv_verify(cx, (tv_strings){&path, path != NULL}, &options);
+    const tv_report *report = tv_verify_all(cx, (tv_strings){&path, path != NULL}, &options);
     ASSERT_OK(cx);
     ASSERT_TEXT(report->errors.count ? report->errors.at[0].message : "", "");
     return report;
@@ -103,6 +103,16 @@ Test(xe, each_fault_gets_its_rule_and_a_fix)
         const char *got = summary_of(verify(tv_test_file("case.tv", text), NULL)->results.at[0]);
         cr_expect_str_eq(got, cases[i][1], "%s gives %s", text, got);
     }
+}
+
+Test(xe, a_1d_block_op_may_share_its_address)
+{
+    const tv_report *report =
+        verify(tv_test_file("1d.tv", "XE_1D_LOAD = copy_trait((16,32):(0,1), (16,32):(32,1))\n"
+                                     "XE_1D_HALF = copy_trait((16,16):(16,1), (16,32):(32,1))\n"),
+               NULL);
+    ASSERT_TEXT(summary_of(report->results.at[0]), "pass");
+    ASSERT_HAS(summary_of(report->results.at[1]), "fail side-mismatch");
 }
 
 Test(xe, a_header_gives_its_inner_traits_judged_by_their_bodies)

@@ -73,10 +73,19 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
     return true;
 }
 
+/* Intel's 1D block ops: the side that the subgroup shares is an address, and names one element. */
+static bool is_xe_1d_block(tv_ctx *cx, const tv_trait *trait)
+{
+    return trait->name && tv_starts_with(trait->name, "XE_1D_") &&
+           tv_mode_is_uniform(cx, trait->src.layout, 0) !=
+               tv_mode_is_uniform(cx, trait->dst.layout, 0);
+}
+
 static void check_side_mismatch(tv_check *check)
 {
     const tv_trait *trait = check->trait;
-    if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait))
+    if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait) ||
+        is_xe_1d_block(check->cx, trait))
         return;
     tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
     if (!refute_excess(check, src, dst, "no thread writes") && !tv_is_multicast(check->cx, trait))
