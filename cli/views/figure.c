@@ -116,8 +116,9 @@ static panel panel_of(tv_ctx *cx, tv_sheet sheet, int64_t most_cells, int64_t mo
     for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
         signs |= sheet.signs[sign];
     panel p = {sheet, .cell_height = lengths.minor ? TWO_LINES : ONE_LINE};
-    p.cell_width = larger(text_width(TV_MAJOR, lengths.major) + (signs ? 16 : 8),
-                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) + 8);
+    p.cell_width = larger(text_width(TV_MAJOR, lengths.major) + (signs ? 12 : 8),
+                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) + (signs ? 22 : 8));
+    p.cell_width += signs && !lengths.minor ? 10 : 0;
     p.cell_width = larger(p.cell_width, LEAST_CELL);
     p.margin =
         text_width(TV_AXIS, strlen(tv_row_label(cx, &sheet, tv_end_of(sheet.rows) - 1))) + 10;
@@ -168,7 +169,8 @@ static void add_labels(canvas *c, const panel *p, tv_item box, const tv_cell *ce
                                                       : cell[same * stride].minor))
                     break;
             int x = down ? box.width / 2 : (2 * i + same) * p->cell_width / 2 - 1;
-            int y = (down ? i * p->cell_height : 0) + (!two ? 15 : style == TV_MAJOR ? 12 : 24);
+            int y = !two ? 15 : style == TV_MAJOR ? 12 : down && i ? 20 : 24;
+            y += down ? i * p->cell_height : 0;
             bool bare = cell->tint == TV_NONE || cell->faded;
             add(c, (tv_item){bare ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
         }
@@ -189,8 +191,7 @@ static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells
             (tv_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2, TV_NONE});
     bool alone = !*cells->major;
     add_text(c, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
-             box.x + (alone ? box.width / 2 : box.width - 6),
-             box.y + (alone ? box.height / 2 + 4 : 11), tv_signs[cells->sign].symbol);
+             box.x + (alone ? box.width / 2 : box.width - 7), box.y + (alone ? box.height / 2 + 4 : box.height - 5), tv_signs[cells->sign].symbol);
 }
 
 static void add_cells(canvas *c, const panel *p)

@@ -84,19 +84,31 @@ static size_t width_of(const pane *p, int64_t columns)
     return p->margin + (size_t)columns * p->cell + (size_t)gaps + (s->grid->numbers != NULL);
 }
 
-/* Rows and columns that were asked for are shown even if they do not fit. */
-static pane fitted(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
+/* How many columns fit. Those that were asked for are shown even if they do not. */
+static int64_t start(tv_ctx *cx, pane *p, const tv_grid *grid, const tv_view *view)
 {
-    pane p = {.sheet = tv_sheet_of(cx, grid, view)};
-    tv_crop(&p.sheet, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
-    measure(cx, &p);
-    int64_t columns = p.sheet.columns.count;
-    while (!view->columns.count && columns > 1 && width_of(&p, columns) > view->width)
+    p->sheet = tv_sheet_of(cx, grid, view);
+    tv_crop(&p->sheet, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
+    measure(cx, p);
+    int64_t columns = p->sheet.columns.count;
+    while (!view->columns.count && columns > 1 && width_of(p, columns) > view->width)
         columns--;
-    tv_crop(&p.sheet, INT64_MAX, columns);
-    measure(cx, &p);
-    p.width = width_of(&p, columns);
-    return p;
+    return columns;
+}
+
+/* Panes that must be cropped all show equally many columns. */
+static void fit(tv_ctx *cx, pane *panes, const tv_picture *picture, const tv_view *view)
+{
+    int64_t most = INT64_MAX;
+    for (size_t i = 0; i < picture->grids.count; i++) {
+        int64_t columns = start(cx, &panes[i], picture->grids.at[i], view);
+        most = columns < panes[i].sheet.columns.count && columns < most ? columns : most;
+    }
+    for (pane *p = panes; p < panes + picture->grids.count; p++) {
+        tv_crop(&p->sheet, INT64_MAX, most);
+        measure(cx, p);
+        p->width = width_of(p, p->sheet.columns.count);
+    }
 }
 
 /* --- Lines --- */
@@ -257,8 +269,9 @@ void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view 
     size_t count = picture->grids.count;
     pane *panes = TV_ARRAY(cx, pane, count);
     tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
+    if (!tv_failed(cx))
+        fit(cx, panes, picture, view);
     for (size_t i = 0; i < count && !tv_failed(cx); i++) {
-        panes[i] = fitted(cx, picture->grids.at[i], view);
         sheets[i] = panes[i].sheet;
         fill(cx, &panes[i]);
     }
