@@ -1,7 +1,10 @@
 #include "cli/library.h"
+#include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "cli/views/formats.h"
 #include "cli/views/picture.h"
+#include "verify/files.h"
+#include "verify/verify.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -123,34 +126,61 @@ static void keep_operand(tv_ctx *cx, tv_picture *picture, const char *name)
     tv_fail(cx, "there is no operand '%s' here, only %s", name, tv_string(&names));
 }
 
-static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+/* A trait as `verify` judges it, with its op run or replayed. */
+static tv_picture *observed(tv_ctx *cx, const tv_arguments *arguments, int bits, tv_exit *code)
 {
-    if (arguments->operands.count != 1) {
-        tv_fail(cx, "show takes one expression, in quotes if need be; see 'tvcheck show --help'");
-        return TV_EXIT_BAD_INPUT;
-    }
-    const char *text = arguments->operands.at[0], *path = tv_option_value(arguments, "output", "-");
-    const struct format *format = format_of(cx, arguments, path);
-    tv_view view = view_of(cx, arguments, path);
+    tv_verify_options options = {.library = tv_library_options_of(arguments),
+                                 .gpu = tv_option_given(arguments, "gpu"),
+                                 .replay = tv_option_value(arguments, "replay", NULL)};
+    const tv_report *report = tv_verify_all(cx, arguments->operands, &options);
+    if (!report || tv_print_report_problems(cx, report))
+        return NULL;
+    if (report->results.count != 1 || !report->results.at[0]->trait)
+        return tv_fail(cx, "--gpu and --replay are for drawing one trait");
+    *code = report->missing ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
+    return tv_picture_of_trait(cx, report->results.at[0], bits);
+}
+
+static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit *code)
+{
+    const char *text = arguments->operands.at[0];
     int64_t shape[2];
     const tv_tuple *tile =
         pair_of(cx, arguments, "tile", 1, shape) ? tv_tuple_of_words(cx, shape, 2) : NULL;
     const tv_scope *scope = tv_failed(cx) ? NULL : tv_scope_of(cx, arguments);
-    if (!scope || !format)
+    int bits = scope ? element_bits(cx, arguments, scope) : 0;
+    if (tv_failed(cx))
+        return NULL;
+    if (tv_option_given(arguments, "gpu") || tv_option_given(arguments, "replay"))
+        return observed(cx, arguments, bits, code);
+    const tv_value *value = tv_evaluate_text(cx, scope, "<operand>", text);
+    if (!value && tv_is_path(text)) {
+        tv_clear_error(cx);
+        return tv_fail(cx, "show draws one thing from a file: tvcheck show --from %s NAME", text);
+    }
+    return tv_picture_of(cx, value, text, bits, tile);
+}
+
+static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
+{
+    if (arguments->operands.count != 1)
+        tv_fail(cx, "show takes one expression, in quotes if need be; see 'tvcheck show --help'");
+    const char *path = tv_option_value(arguments, "output", "-");
+    const struct format *format = format_of(cx, arguments, path);
+    tv_view view = view_of(cx, arguments, path);
+    tv_exit code = TV_EXIT_HOLDS;
+    tv_picture *picture = tv_failed(cx) ? NULL : picture_of(cx, arguments, &code);
+    if (!picture || !format)
         return TV_EXIT_BAD_INPUT;
-    int bits = element_bits(cx, arguments, scope);
-    tv_picture *picture =
-        tv_picture_of(cx, tv_evaluate_text(cx, scope, "<operand>", text), text, bits, tile);
-    if (picture && tv_option_given(arguments, "operand"))
+    if (tv_option_given(arguments, "operand"))
         keep_operand(cx, picture, tv_option_value(arguments, "operand", ""));
-    if (picture && (view.banks || format->put == tv_put_html_picture))
+    if (view.banks || format->put == tv_put_html_picture)
         tv_assume_packed_rows(cx, picture);
-    if (picture)
-        tv_answer_questions(cx, picture, &view);
+    tv_answer_questions(cx, picture, &view);
     tv_text out = {.cx = cx};
-    if (picture && !tv_failed(cx))
+    if (!tv_failed(cx))
         format->put(&out, picture, &view);
-    return tv_emit(&out, path) ? TV_EXIT_HOLDS : TV_EXIT_BAD_INPUT;
+    return tv_emit(&out, path) ? code : TV_EXIT_BAD_INPUT;
 }
 
 static const tv_option options[] = {
@@ -165,6 +195,8 @@ static const tv_option options[] = {
     {"banks", 0, NULL, "colour shared memory by bank, and mark the conflicts of each phase"},
     {"rows", 0, "RANGE", "draw these rows: 16 (the first 16), 8-15 or all"},
     {"cols", 0, "RANGE", "draw these columns"},
+    {"gpu", 0, NULL, "compare a trait with what its op does on the GPU"},
+    {"replay", 0, "FILE", "compare it with a recording"},
     {"format", 0, "text|svg|html|latex|csv|json",
      "the format (default: by the file's ending, or text)"},
     {"output", 'o', "FILE", "write the picture to this file"},
@@ -177,7 +209,7 @@ const tv_command tv_show_command = {
     .summary = "draw which thread holds which element",
     .details = "Draws a layout, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is value 1\n"
                "of thread 3. A trait that fails is drawn beside what its instruction does.\n\n"
-               "Exit status: 0 it was drawn, whatever it shows; 2 bad input.",
+               "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 no usable GPU.",
     .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
                 "  tvcheck show SM75_U16x8_LDSM_T --thread 5\n"
                 "  tvcheck show 'Sw<3,3,3> o (8,64):(64,1)' --banks --type half_t\n"

@@ -117,7 +117,8 @@ static panel panel_of(tv_ctx *cx, tv_sheet sheet, int64_t most_cells, int64_t mo
         signs |= sheet.signs[sign];
     panel p = {sheet, .cell_height = lengths.minor ? TWO_LINES : ONE_LINE};
     p.cell_width = larger(text_width(TV_MAJOR, lengths.major) + (signs ? 12 : 8),
-                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) + (signs ? 22 : 8));
+                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) +
+                              (signs ? 22 : 8));
     p.cell_width += signs && !lengths.minor ? 10 : 0;
     p.cell_width = larger(p.cell_width, LEAST_CELL);
     p.margin =
@@ -191,7 +192,8 @@ static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells
             (tv_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2, TV_NONE});
     bool alone = !*cells->major;
     add_text(c, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
-             box.x + (alone ? box.width / 2 : box.width - 7), box.y + (alone ? box.height / 2 + 4 : box.height - 5), tv_signs[cells->sign].symbol);
+             box.x + (alone ? box.width / 2 : box.width - 7),
+             box.y + (alone ? box.height / 2 + 4 : box.height - 5), tv_signs[cells->sign].symbol);
 }
 
 static void add_cells(canvas *c, const panel *p)

@@ -52,7 +52,7 @@ static tv_picture *of_trait(tv_ctx *cx, const tv_trait *trait, const char *text,
     tv_result *result = tv_result_of_trait(cx, trait);
     if (!result)
         return NULL;
-    if (!trait->name || strchr(text, '<')) {
+    if (!trait->name || !tv_equal(trait->name, text)) {
         result->name = text;
         result->instance = NULL;
     }

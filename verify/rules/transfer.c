@@ -235,6 +235,7 @@ static void check_unwritten(tv_check *check)
     tv_finding *finding = tv_refute(check, check->trait->dst.at,
                                     "%s leaves %" PRId32 " of %" PRId32 " declared bits unwritten",
                                     op_name(check), left.count, left.total);
+    check->result->refuted_by = seen;
     int32_t unit = element_bits(check, claim, seen);
     const char *slot = witness_slot(cx, finding, "dst", left.first, seen->dst_bits, unit);
     tv_note(cx, finding, "%s keeps what it held%s", slot, unit_text(cx, finding, unit));

@@ -26,7 +26,7 @@ function byId(id) {
 
 /** @type {Picture} */
 const picture = JSON.parse(byId("data").textContent ?? "");
-const { signs, tints } = picture.settings;
+const { signs } = picture.settings;
 
 /** @param {string} name */
 function signOf(name) {
@@ -51,6 +51,7 @@ function signTable(marks, count) {
   return table;
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: page.js uses it
 class Grid {
   /** @param {GridData} data */
   constructor(data) {
@@ -72,13 +73,17 @@ class Grid {
     // Each element's holders are a chain, with the idle ones last.
     this.holder = new Int32Array(this.rows * this.columns).fill(NONE);
     this.next = new Int32Array(this.element.length).fill(NONE);
-    for (const idle of [true, false]) {
-      for (let slot = this.element.length - 1; slot >= 0; slot--) {
-        const element = this.element[slot];
-        if (element === NONE || this.isIdle(slot) !== idle) continue;
-        this.next[slot] = this.holder[element];
-        this.holder[element] = slot;
-      }
+    this.link(true);
+    this.link(false);
+  }
+
+  /** @param {boolean} idle */
+  link(idle) {
+    for (let slot = this.element.length - 1; slot >= 0; slot--) {
+      const element = this.element[slot];
+      if (element === NONE || this.isIdle(slot) !== idle) continue;
+      this.next[slot] = this.holder[element];
+      this.holder[element] = slot;
     }
   }
 
@@ -122,7 +127,8 @@ class Grid {
     const offset = this.offsets?.[slot] ?? null;
     const phase = this.phase?.[slot] ?? null;
     if (offset !== null) parts.push(`offset ${offset}`);
-    if (offset !== null && phase !== null) parts.push(`bank ${this.bankOf(offset)}`, `phase ${phase}`);
+    if (offset !== null && phase !== null)
+      parts.push(`bank ${this.bankOf(offset)}`, `phase ${phase}`);
     if (this.conflicts.has(slot)) parts.push(signs[CONFLICT].name);
     if (this.slotSign[slot]) parts.push(signs[this.slotSign[slot]].name);
     return parts.join(", ");

@@ -26,7 +26,9 @@ function readout() {
     if (!phase) continue;
     const threads = `T${phase.first_thread}-T${phase.last_thread}`;
     const cost = phase.wavefronts > 1 ? `${phase.wavefronts} wavefronts` : "no conflict";
-    lines.push(`${title}: phase ${state.phase} is ${threads} in instruction ${phase.instruction}: ${cost}`);
+    lines.push(
+      `${title}: phase ${state.phase} is ${threads} in instruction ${phase.instruction}: ${cost}`,
+    );
   }
   const selection = state.selection;
   for (const panel of panels) {
@@ -73,7 +75,8 @@ function fillLegend() {
 /** The room for each panel: wide ones are stacked, and others stand side by side. */
 function room() {
   const stacked = panels[0].columns > 2 * panels[0].rows;
-  const width = (byId("panels").clientWidth - 20) / (stacked ? 1 : panels.length) - (stacked ? 0 : 24);
+  const width =
+    (byId("panels").clientWidth - 20) / (stacked ? 1 : panels.length) - (stacked ? 0 : 24);
   return { width: Math.max(width, 320), height: Math.max(innerHeight - 270, 320) };
 }
 
@@ -99,7 +102,7 @@ function firstZoom() {
       return Math.max(across, (TOP_AXIS + panel.rows * cell.height) / height) <= screens;
     });
   if (fits(1, 1)) return 1;
-  return fits(0.8, 2) ? 0.8 : (ZOOMS.findLast((zoom) => fits(zoom, 1)) ?? ZOOMS[1]);
+  return fits(0.8, 2) ? 0.8 : (ZOOMS.filter((zoom) => fits(zoom, 1)).pop() ?? ZOOMS[1]);
 }
 
 /** @param {Panel} panel @param {number} index */
@@ -117,14 +120,19 @@ function reveal(panel, index) {
   for (const each of panels) each.scrollTo(each.selectedIndex());
 }
 
-/** The next of NONE, 0 .. count - 1 that will do. */
-function cycle(/** @type {number} */ at, /** @type {number} */ by, /** @type {number} */ count) {
+/**
+ * The next of NONE, 0 .. count - 1, round and round.
+ * @param {number} at @param {number} by @param {number} count
+ */
+function cycle(at, by, count) {
   return ((at + by + count + 2) % (count + 1)) - 1;
 }
 
 function revealStep() {
   for (const panel of panels) {
-    const slot = panel.grid.element.findIndex((element, s) => element !== NONE && panel.isInStep(s));
+    const slot = panel.grid.element.findIndex(
+      (element, s) => element !== NONE && panel.isInStep(s),
+    );
     if (slot !== NONE) panel.scrollTo(panel.byThread ? slot : panel.grid.element[slot]);
   }
   draw();
@@ -137,7 +145,10 @@ function stepInstruction(by) {
   revealStep();
 }
 
-/** Within the instruction, if one is chosen. @param {number} by */
+/**
+ * Within the instruction, if one is chosen.
+ * @param {number} by
+ */
 function stepPhase(by) {
   const instructionOf = () => phased[0]?.phases?.[state.phase]?.instruction ?? state.step;
   do state.phase = cycle(state.phase, by, phaseCount);
@@ -175,7 +186,8 @@ const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 /** @param {Panel} panel @param {[number, number]} move */
 function moveIn(panel, [down, across]) {
   const index = panel.selectedIndex();
-  const clamp = (/** @type {number} */ i, /** @type {number} */ count) => Math.max(0, Math.min(i, count - 1));
+  const clamp = (/** @type {number} */ i, /** @type {number} */ count) =>
+    Math.max(0, Math.min(i, count - 1));
   const row = clamp(Math.floor(index / panel.columns) + down, panel.rows);
   const column = clamp((index % panel.columns) + across, panel.columns);
   reveal(panel, index === NONE ? 0 : row * panel.columns + column);
@@ -216,7 +228,8 @@ function listenTo(panel) {
   panel.canvas.addEventListener("mouseleave", () => hover(NONE));
   panel.canvas.addEventListener("click", (event) => {
     const index = panel.indexAt(event);
-    const again = state.pinned && state.selection?.panel === panel && index === panel.selectedIndex();
+    const again =
+      state.pinned && state.selection?.panel === panel && index === panel.selectedIndex();
     state.pinned = index !== NONE && !again;
     reveal(panel, index);
     draw();

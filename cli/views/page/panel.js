@@ -1,17 +1,35 @@
 // One grid on a canvas. Only the cells in view are drawn, so size costs little.
 
 /**
- * @typedef {{panel: Panel, element: number, slot: number}} Selection_
+ * @typedef {{panel: Panel, element: number, slot: number}} Choice
  * @typedef {{byThread: boolean, banks: boolean, step: number, phase: number, zoom: number,
- *   selection: Selection_|null, pinned: boolean}} State
+ *   selection: Choice|null, pinned: boolean}} State
  * @typedef {{slot: number, element: number, lit: boolean}} Cell
+ * @typedef {ReturnType<typeof pageInks>} Inks
  */
 
+const { tints } = picture.settings;
 const CELL_HEIGHT = 32;
 const LEFT_AXIS = 40;
 const TOP_AXIS = 18;
 const LEAST_LABELLED_ZOOM = 0.7;
+const INK_ON_TINT = "#16191d";
 
+/** The colours of page.css, which follow the viewer's theme. */
+function pageInks() {
+  const style = getComputedStyle(document.body);
+  const get = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
+  return {
+    paper: get("paper"),
+    ink: get("ink"),
+    muted: get("muted"),
+    line: get("line"),
+    fault: get("fault"),
+    font: get("code"),
+  };
+}
+
+// biome-ignore lint/correctness/noUnusedVariables: page.js uses it
 class Panel {
   /**
    * @param {Grid} grid
@@ -33,7 +51,12 @@ class Panel {
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.viewport.addEventListener("scroll", () => this.draw());
     const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
-    this.labelLength = labels.reduce((/** @type {number} */ most, label) => Math.max(most, `${label}`.length), 3);
+    this.labelLength = labels.reduce(
+      (/** @type {number} */ most, label) => Math.max(most, `${label}`.length),
+      3,
+    );
+    this.cell = this.cellSize(state.zoom);
+    this.scroll = { x: 0, y: 0 }; // as last drawn
   }
 
   get byThread() {
@@ -48,8 +71,11 @@ class Panel {
     return this.byThread ? this.grid.values : this.grid.columns;
   }
 
-  /** Cells are square once they are too small for labels. */
-  cellSize(zoom = this.state.zoom) {
+  /**
+   * Cells are square once they are too small for labels.
+   * @param {number} zoom
+   */
+  cellSize(zoom) {
     const height = Math.max(2, Math.round(CELL_HEIGHT * zoom));
     const wide = Math.round((this.labelLength * 6.7 + 8) * zoom);
     return { height, width: zoom < LEAST_LABELLED_ZOOM ? height : Math.max(height, wide) };
@@ -60,7 +86,8 @@ class Panel {
    * @param {number} mostHeight
    */
   resize(mostWidth, mostHeight) {
-    const cell = this.cellSize();
+    this.cell = this.cellSize(this.state.zoom);
+    const { cell } = this;
     const width = LEFT_AXIS + this.columns * cell.width + 2;
     const height = TOP_AXIS + this.rows * cell.height + 2;
     this.extent.style.cssText = `width:${width}px;height:${height}px`;
@@ -71,18 +98,24 @@ class Panel {
     this.canvas.height = clientHeight * devicePixelRatio;
   }
 
-  /** The top left corner of a cell on the canvas. @param {number} index */
+  /**
+   * The top left corner of a cell on the canvas.
+   * @param {number} index
+   */
   cornerOf(index) {
-    const { width, height } = this.cellSize();
+    const { width, height } = this.cell;
     return {
-      x: LEFT_AXIS + (index % this.columns) * width - this.viewport.scrollLeft,
-      y: TOP_AXIS + Math.floor(index / this.columns) * height - this.viewport.scrollTop,
+      x: LEFT_AXIS + (index % this.columns) * width - this.scroll.x,
+      y: TOP_AXIS + Math.floor(index / this.columns) * height - this.scroll.y,
     };
   }
 
-  /** The index of the cell under the pointer, or NONE. @param {MouseEvent} event */
+  /**
+   * The index of the cell under the pointer, or NONE.
+   * @param {MouseEvent} event
+   */
   indexAt(event) {
-    const { width, height } = this.cellSize();
+    const { width, height } = this.cell;
     const box = this.canvas.getBoundingClientRect();
     const x = event.clientX - box.left - LEFT_AXIS;
     const y = event.clientY - box.top - TOP_AXIS;
@@ -92,7 +125,10 @@ class Panel {
     return inside ? row * this.columns + column : NONE;
   }
 
-  /** Whether an element of another panel is the same element here. @param {Panel} other */
+  /**
+   * Whether an element of another panel is the same element here.
+   * @param {Panel} other
+   */
   sharesElementsWith(other) {
     const alike = other.grid.rows === this.grid.rows && other.grid.columns === this.grid.columns;
     return other === this || (alike && !picture.settings.product);
@@ -110,8 +146,9 @@ class Panel {
   /** @param {number} index */
   scrollTo(index) {
     if (index === NONE) return;
+    this.scroll = { x: this.viewport.scrollLeft, y: this.viewport.scrollTop };
     const { x, y } = this.cornerOf(index);
-    const { width, height } = this.cellSize();
+    const { width, height } = this.cell;
     const { clientWidth, clientHeight } = this.viewport;
     this.viewport.scrollBy(
       Math.min(0, x - LEFT_AXIS) + Math.max(0, x + width - clientWidth),
@@ -119,14 +156,21 @@ class Panel {
     );
   }
 
-  /** Whether a slot is in the instruction and the phase stepped to. @param {number} slot */
+  /**
+   * Whether a slot is in the instruction and the phase stepped to.
+   * @param {number} slot
+   */
   isInStep(slot) {
     const { grid, state } = this;
     if (state.step !== NONE && grid.stepOf(slot) !== state.step) return false;
     return state.phase === NONE || !grid.phase || grid.phase[slot] === state.phase;
   }
 
-  /** Of an element's holders, one that is lit is shown. @param {number} index @returns {Cell} */
+  /**
+   * Of an element's holders, one that is lit is shown.
+   * @param {number} index
+   * @returns {Cell}
+   */
   cellAt(index) {
     const { grid, state } = this;
     const chosen = state.selection;
@@ -140,7 +184,10 @@ class Panel {
     return { slot: first, element, lit: first === NONE };
   }
 
-  /** The tint, the sign and the two labels of a cell. @param {Cell} cell */
+  /**
+   * The tint, the sign and the two labels of a cell.
+   * @param {Cell} cell
+   */
   looksOf({ slot, element }) {
     const { grid, state } = this;
     const number = grid.numbers?.[element];
@@ -149,7 +196,12 @@ class Panel {
     if (state.banks && offset !== null && offset !== undefined) {
       const bank = grid.bankOf(offset);
       if (grid.conflicts.has(slot)) sign = Math.max(sign, CONFLICT);
-      return { tint: bank >> 2, sign, major: `B${bank}`, minor: grid.phase ? `P${grid.phase[slot]}` : "" };
+      return {
+        tint: bank >> 2,
+        sign,
+        major: `B${bank}`,
+        minor: grid.phase ? `P${grid.phase[slot]}` : "",
+      };
     }
     if (number !== undefined) {
       const tint = Number((BigInt(number) >> BigInt(picture.settings.run_bits)) & 7n);
@@ -162,59 +214,63 @@ class Panel {
     return { tint, sign, major: element === NONE ? "" : grid.placeOf(element), minor: "" };
   }
 
-  draw() {
-    const { pen, viewport } = this;
-    const style = getComputedStyle(document.body);
-    const [paper, ink, muted, line, fault, font] = ["paper", "ink", "muted", "line", "fault", "code"].map(
-      (name) => style.getPropertyValue(`--${name}`),
-    );
-    const { width, height } = this.cellSize();
+  /**
+   * Cells too small for labels show their faults by colour, and every other round of tints darker.
+   * @param {number} index @param {boolean} selected @param {Inks} inks
+   */
+  drawCell(index, selected, inks) {
+    const { pen } = this;
+    const cell = this.cellAt(index);
+    const { tint, sign, major, minor } = this.looksOf(cell);
+    if (sign === ABSENT) return;
+    const { fault, symbol } = signs[sign];
+    const { x, y } = this.cornerOf(index);
+    const { width, height } = this.cell;
+    const lit = cell.lit || selected;
     const labelled = this.state.zoom >= LEAST_LABELLED_ZOOM;
     const gap = height < 6 ? 0 : labelled ? 2 : 1;
-    const top = Math.floor(viewport.scrollTop / height);
-    const left = Math.floor(viewport.scrollLeft / width);
+    const odd = !labelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
+    pen.globalAlpha = (lit ? 1 : 0.2) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
+    pen.fillStyle = fault && !labelled ? inks.fault : (tints[tint] ?? inks.line);
+    pen.fillRect(x, y, width - gap, height - gap);
+    if (!labelled) return;
+    pen.globalAlpha = 1;
+    pen.fillStyle = lit && tint !== NONE ? INK_ON_TINT : inks.muted;
+    const lines = minor ? [major, minor + symbol] : [major + symbol];
+    for (const [i, text] of lines.entries())
+      pen.fillText(text, x + (width - gap) / 2, y + height * (0.7 + 0.4 * i - 0.2 * lines.length));
+    if (lit && fault) this.outline(x + 1, y + 1, width - 4, height - 4, inks.fault, 2);
+  }
+
+  draw() {
+    const { pen, viewport } = this;
+    const inks = pageInks();
+    const { width, height } = this.cell;
+    this.scroll = { x: viewport.scrollLeft, y: viewport.scrollTop };
+    const top = Math.floor(this.scroll.y / height);
+    const left = Math.floor(this.scroll.x / width);
     const bottom = Math.min(this.rows, top + Math.ceil(viewport.clientHeight / height) + 1);
     const right = Math.min(this.columns, left + Math.ceil(viewport.clientWidth / width) + 1);
-    const origin = this.cornerOf(0);
     const selected = this.selectedIndex();
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    pen.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
     pen.textAlign = "center";
     pen.textBaseline = "middle";
-    pen.font = `${Math.round(11 * this.state.zoom)}px ${font}`;
+    pen.font = `${Math.round(11 * this.state.zoom)}px ${inks.font}`;
     for (let row = top; row < bottom; row++) {
-      for (let column = left; column < right; column++) {
-        const index = row * this.columns + column;
-        const cell = this.cellAt(index);
-        const { tint, sign, major, minor } = this.looksOf(cell);
-        if (sign === ABSENT) continue;
-        const lit = cell.lit || index === selected;
-        const x = origin.x + column * width;
-        const y = origin.y + row * height;
-        pen.globalAlpha = lit ? 1 : 0.2;
-        pen.fillStyle = tint !== NONE ? tints[tint] : line;
-        if (!labelled && signs[sign].fault) pen.fillStyle = fault;
-        if (tint === NONE && !signs[sign].fault) pen.globalAlpha *= 0.4;
-        pen.fillRect(x, y, width - gap, height - gap);
-        if (!labelled) continue;
-        pen.globalAlpha = 1;
-        pen.fillStyle = lit && tint !== NONE ? "#16191d" : muted;
-        const middle = x + (width - gap) / 2;
-        pen.fillText(major, middle, y + height * (minor ? 0.3 : 0.5));
-        pen.fillText(minor + (minor || !major ? signs[sign].symbol : ""), middle, y + height * (major ? 0.7 : 0.5));
-        if (lit && signs[sign].fault) this.outline(x + 1, y + 1, width - 4, height - 4, fault, 2);
-      }
+      for (let index = row * this.columns + left; index < row * this.columns + right; index++)
+        this.drawCell(index, index === selected, inks);
     }
     pen.globalAlpha = 1;
     if (selected !== NONE) {
       const { x, y } = this.cornerOf(selected);
-      this.outline(x - 1, y - 1, width - gap + 2, height - gap + 2, ink, this.state.pinned ? 4 : 2);
+      this.outline(x - 1, y - 1, width, height, inks.ink, this.state.pinned ? 4 : 2);
     }
-    pen.fillStyle = paper;
+    pen.fillStyle = inks.paper;
     pen.fillRect(0, 0, LEFT_AXIS - 3, viewport.clientHeight);
     pen.fillRect(0, 0, viewport.clientWidth, TOP_AXIS - 3);
-    pen.fillStyle = muted;
-    pen.font = `10px ${font}`;
+    pen.fillStyle = inks.muted;
+    pen.font = `10px ${inks.font}`;
     this.drawAxes(top, bottom, left, right);
   }
 
@@ -230,7 +286,7 @@ class Panel {
 
   /** @param {number} top @param {number} bottom @param {number} left @param {number} right */
   drawAxes(top, bottom, left, right) {
-    const { width, height } = this.cellSize();
+    const { width, height } = this.cell;
     const { first_row = 0, first_column = 0 } = this.grid.data;
     const origin = this.cornerOf(0);
     const every = (/** @type {number} */ size) => 2 ** Math.max(0, Math.ceil(Math.log2(22 / size)));
