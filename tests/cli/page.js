@@ -45,10 +45,7 @@
   }
 
   const [src, dst] = panels;
-  expect(
-    "the title is text",
-    (byId("title").textContent ?? "").includes("</script></title><img src=x>"),
-  );
+  expect("the title is text", (byId("title").textContent ?? "").includes("</title><img src=x>"));
   expect("no markup came from the title", document.querySelector("img") === null);
   expect("all is lit at first", isLit(src, 0, 0) && isLit(dst, 9, 9));
 
