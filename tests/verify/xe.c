@@ -162,7 +162,9 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
         {"*(V *)r = " IB "read_flat_transpose_u64_k2" LESS_ONE ");",
          "xe.load_transpose.b64.8r2x1c"},
         {IB "write_flat_u16_m2k16v1" LESS_ONE ", *(V *)(r));", "xe.store.b16.2r16x1c"},
-        {"intel_sub_group_2d_block_read_8b_4r32x2c(p, w, h, s, c, r);", "xe.load.b8.4r32x2c"},
+        {"intel_sub_group_2d_block_read_8b_4r32x2c((__attribute__((opencl_global)) void *)p, w, h, "
+         "s, c, r);",
+         "xe.load.b8.4r32x2c"},
         {"__spirv_Subgroup2DBlockStoreINTEL(4, 16, N, 1, r, p, w, h, s, c);",
          "xe.store.b32.8r16x1c"},
         {"a::XeSubgroup2DBlockLoadTranspose<4, N, 16, 1>{}(p, w, h, s, c, r);",
@@ -190,6 +192,17 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
         if (!r->trait->op.basis)
             cr_assert(r->outcome == TV_RESULT_PASS && !r->evidence[TV_BY_MODEL] && r->caveat);
     }
+}
+
+Test(xe, a_prefetch_that_cannot_be_read_is_said_to_be_unchecked)
+{
+    const tv_result *r =
+        read_trait("struct Op { static void copy(P p, int w, int h, int s, C c, T *r) { " ROW
+                   "(p, w, h, s, c, r); }\n"
+                   "struct PREFETCH { static void copy(P p) { warm(p); } }; };",
+                   "Op");
+    ASSERT_TEXT(summary_of(r), "pass");
+    ASSERT_HAS(r->caveat, "PREFETCH");
 }
 
 Test(xe, a_name_stands_in_for_a_body_and_says_so)

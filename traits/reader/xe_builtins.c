@@ -204,7 +204,8 @@ static bool is_parameter(const tv_body *body, tv_run tokens, size_t k)
         for (size_t p = 0; p < body->parameter_count; p++)
             if (tv_same_token(token, &body->variables.at[p].name))
                 uses += p == k ? 1 : 2;
-        bool called = tv_run_is_name(tokens, i) && tv_run_is(tokens, i + 1, "(");
+        bool called = tv_run_is_name(tokens, i) && tv_run_is(tokens, i + 1, "(") &&
+                      !tv_token_is(token, "__attribute__");
         if (called || (token->kind != TV_TOKEN_NAME && !tv_token_among(token, "( ) < > * ::")))
             return false;
     }

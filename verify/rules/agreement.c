@@ -76,7 +76,8 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
 /* Intel's 1D block ops: the side that the subgroup shares is an address, and names one element. */
 static bool is_xe_1d_block(tv_ctx *cx, const tv_trait *trait)
 {
-    return trait->name && tv_starts_with(trait->name, "XE_1D_") &&
+    return trait->name && tv_int_is(tv_size(cx, trait->thr_id.layout), 16) &&
+           (tv_starts_with(trait->name, "XE_1D_") || tv_starts_with(trait->name, "PREFETCH<")) &&
            tv_mode_is_uniform(cx, trait->src.layout, 0) !=
                tv_mode_is_uniform(cx, trait->dst.layout, 0);
 }

@@ -235,6 +235,9 @@ const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result)
         tv_printf(&out, "%sthe model is extrapolated, since the specification does not list %s",
                   out.length ? "; " : "",
                   out.length ? "the shape" : tv_xe_text(cx, op->instruction));
+    if (op->xe.prefetch.kind && !has_shape(cx, op->xe.prefetch))
+        tv_printf(&out, "%sits PREFETCH calls no one builtin that is known, so that is unchecked",
+                  out.length ? "; " : "");
     return out.length ? tv_string(&out) : NULL;
 }
 
