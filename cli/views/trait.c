@@ -176,9 +176,8 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     const tv_trait *trait = result->trait;
     const tv_layout *layouts[] = {trait->src.layout, trait->dst.layout};
     tv_instruction instruction = trait->op.instruction;
-    bool xe =
-        tv_is_xe(instruction); /* its memory side places nothing, so registers alone are drawn */
-    if (xe)
+    bool xe = tv_is_xe(instruction);
+    if (xe) /* its memory side places nothing, so the registers alone are drawn */
         layouts[SRC] = layouts[DST] = tv_get_member(trait, tv_xe_register_side(trait)).layout;
     block b = {.side = {tv_slots_of(cx, layouts[SRC]), tv_slots_of(cx, layouts[DST])}};
     if (tv_failed(cx))
@@ -187,6 +186,7 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     b.actual = follow(cx, result->refuted_by, b.side[SRC], xe);
     int bits = choose_element(cx, &b, instruction, wanted);
 
+    int64_t size = xe && !tv_xe_flaw(cx, instruction) ? tv_xe_block_bits(instruction) : b.size;
     tv_grid *grids[2];
     for (int side = xe ? DST : SRC; side <= DST; side++) {
         tv_grid like = side_like(&b, trait, side, bits);
@@ -195,7 +195,7 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
             tv_grid_of_slots(cx, like, in_elements(b.side[side], bits), trait->thr_id.layout);
         if (!grids[side])
             return;
-        trim(grids[side], (b.size + bits - 1) / bits);
+        trim(grids[side], (size + bits - 1) / bits);
         tv_add_grid(cx, picture, grids[side]);
     }
     const char *op = instruction.kind ? tv_instruction_text(cx, instruction) : NULL;
@@ -206,6 +206,8 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     like.detail = tv_format(cx, "what %s does, on %s evidence", op ? op : "the op",
                             tv_evidence_name(tv_best_evidence(result)));
     tv_grid *actual = tv_grid_of_slots(cx, like, in_elements(b.actual, bits), trait->thr_id.layout);
+    if (actual)
+        trim(actual, (size + bits - 1) / bits);
     tv_add_actual(cx, picture, grids[DST], actual);
 }
 

@@ -1,6 +1,7 @@
 /* Xe traits under the rules: written as .tv text, read from headers, and in the catalog. */
 #include "verify/xe/xe.h"
 #include "tests/support/support.h"
+#include "verify/judge.h"
 #include "verify/verify.h"
 
 static const tv_report *verify(const char *path, const char *only)
@@ -102,6 +103,49 @@ Test(xe, each_fault_gets_its_rule_and_a_fix)
         const char *text = tv_format(tv_test_ctx(), "T = copy_trait(%s)\n", cases[i][0]);
         const char *got = summary_of(verify(tv_test_file("case.tv", text), NULL)->results.at[0]);
         cr_expect_str_eq(got, cases[i][1], "%s gives %s", text, got);
+    }
+}
+
+static const char *change_of(const tv_result *result, const char *key)
+{
+    tv_facts changes = result->findings.at[0]->fix.changes;
+    for (size_t i = 0; i < changes.count; i++)
+        if (tv_equal(changes.at[i].name, key))
+            return changes.at[i].text;
+    return "";
+}
+
+/* Two strides of the register side are exchanged, or one is doubled. */
+static const tv_layout *mutant_of(tv_ctx *cx, const tv_layout *side, tv_random *random)
+{
+    const tv_layout *threads = tv_mode_at(cx, side, 0);
+    tv_modes leaves = tv_leaves(cx, side);
+    tv_mode *a = &leaves.at[tv_random_in(random, 0, (int64_t)leaves.count - 1)];
+    tv_mode *b = &leaves.at[tv_random_in(random, 0, (int64_t)leaves.count - 1)];
+    tv_int stride = a->stride;
+    a->stride = b->stride;
+    b->stride = a == b ? tv_int_add(cx, stride, stride) : stride;
+    return TV_LAYOUT(cx, tv_layout_of(cx, leaves.at, threads->leaves),
+                     tv_layout_of(cx, leaves.at + threads->leaves, leaves.count - threads->leaves));
+}
+
+Test(xe, a_mutant_of_any_catalog_trait_is_caught_and_mended_to_it)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const tv_report *report = verify(NULL, "XE_2D_*_[LS][DT]_?");
+    for (uint64_t seed = 0; seed < tv_test_rounds(280); seed++) {
+        const tv_trait *good = report->results.at[seed % report->results.count]->trait;
+        tv_member_id id = tv_xe_register_side(good);
+        tv_trait bad = *good;
+        bad.ref.layout = mutant_of(cx, good->ref.layout, &(tv_random){seed});
+        tv_set_layout(&bad, id, bad.ref.layout);
+        if (tv_xe_has_spare_slots(tv_xe_model_of(cx, &good->op)) ||
+            tv_same_function(cx, bad.ref.layout, good->ref.layout).verdict == TV_HOLDS)
+            continue;
+        tv_result *r = tv_result_of_trait(cx, &bad);
+        tv_judge_trait(cx, r, NULL);
+        cr_assert(r->findings.count, "seed %" PRIu64, seed);
+        ASSERT_TEXT(change_of(r, tv_member_key(id)), tv_layout_text(cx, good->ref.layout));
     }
 }
 
@@ -236,15 +280,6 @@ Test(xe, a_wrapper_with_a_layout_of_its_own_is_checked)
                                tv_test_source_path("tests/data/xe/traits.hpp"))),
         NULL);
     ASSERT_HAS(summary_of(report->results.at[0]), "fail wrong-transfer");
-}
-
-static const char *change_of(const tv_result *result, const char *key)
-{
-    tv_facts changes = result->findings.at[0]->fix.changes;
-    for (size_t i = 0; i < changes.count; i++)
-        if (tv_equal(changes.at[i].name, key))
-            return changes.at[i].text;
-    return "";
 }
 
 Test(xe, the_pasted_header_agrees_with_the_recorded_table)

@@ -15,7 +15,7 @@
 #define CL "intel_sub_group_2d_block_"
 
 /* `fields` says what each # is: Bits, Width, Height or Count. What is left out is one block that is
- * a subgroup wide, or for a transpose 64 bytes high. */
+ * a subgroup wide, or for a transpose a subgroup high (half of that at 64 bits). */
 static const struct {
     const char *pattern, *fields;
     tv_xe_kind kind;
@@ -57,7 +57,10 @@ static tv_instruction block_named(const char *name)
             continue;
         for (size_t k = 0; named_builtins[i].fields[k]; k++)
             all[strcspn("BWHC", (char[]){named_builtins[i].fields[k], 0})] = given[k];
-        return tv_xe_block(named_builtins[i].kind, all[0], all[1], all[2] ? all[2] : 512 / all[0],
+        return tv_xe_block(named_builtins[i].kind, all[0], all[1],
+                           all[2]         ? all[2]
+                           : all[0] == 64 ? 8
+                                          : TV_XE_LANES,
                            all[3]);
     }
     return (tv_instruction){0};
@@ -103,7 +106,7 @@ static const char *asm_text(const tv_place *place, tv_run inside)
             TV_PUSH(out.cx, &operands, tv_run_inside(inside, i + 1));
     for (const char *c = tv_token_text(out.cx, inside.at); *c; c++) {
         size_t k = c[0] == '%' && isdigit((unsigned char)c[1]) ? (size_t)(c[1] - '0') : SIZE_MAX;
-        int n = k < operands.count ? constant(place, operands.at[k]) : 0;
+        int n = operands.at && k < operands.count ? constant(place, operands.at[k]) : 0;
         if (n)
             tv_printf(&out, "%d", n);
         else

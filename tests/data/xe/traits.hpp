@@ -41,8 +41,9 @@ struct Copy_Traits_<XE_2D_U8x8x32_LD_N, Args...> {
   struct Copy_Traits<OP, Args...> : Copy_Traits_<OP, Args...> {                                \
     using Base = Copy_Traits_<OP, Args...>;                                                    \
     using typename Base::ThrID;                                                                \
-    using SrcLayout = decltype(get_logical_layout(typename Base::SrcLayout{}, OP::BlockShape{})); \
-    using DstLayout = decltype(get_logical_layout(typename Base::DstLayout{}, OP::BlockShape{})); \
+    using Block = typename OP::BlockShape;                                                     \
+    using SrcLayout = decltype(get_logical_layout(typename Base::SrcLayout{}, Block{}));       \
+    using DstLayout = decltype(get_logical_layout(typename Base::DstLayout{}, Block{}));       \
     using RefLayout = DstLayout;                                                               \
   };
 
