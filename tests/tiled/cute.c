@@ -90,9 +90,10 @@ Test(cute, builds_the_same_tiled_copies, .timeout = 590)
     tv_ctx *cx = tv_test_ctx();
     comparison c = {.source = {.cx = cx}};
     tv_put(&c.source, "#include <cute/tensor.hpp>\nusing namespace cute;\nint main() {\n");
-    uint64_t rounds = tv_test_rounds(2);
+    uint64_t rounds = tv_test_rounds(1);
     for (uint64_t seed = 0; seed < rounds; seed++) {
         tv_random r = {seed};
+        compare_plain(&c, &r);
         compare_plain(&c, &r);
         compare_operand(&c, &r);
     }

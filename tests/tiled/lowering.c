@@ -138,6 +138,16 @@ Test(lowering, vectorizes_by_static_strides)
     }
 }
 
+Test(lowering, warns_of_a_swizzle_that_cute_cannot_slice)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
+    cr_assert(cx->warning_count == 0);
+    tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
+    cr_assert(cx->warning_count == 1);
+    ASSERT_HAS(tv_warning_at(cx, 0).message, "partition_S would not compile");
+}
+
 Test(lowering, a_plan_past_a_limit_is_refused_before_it_takes_memory)
 {
     static const char *const cases[] = {

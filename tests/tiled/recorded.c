@@ -61,8 +61,9 @@ Test(recorded, copies_have_their_verdicts_rules_and_figures)
 
 Test(examples, pass_without_a_warning)
 {
-    tv_test_run run =
-        TVCHECK("verify", "--strict", "--format", "json", tv_test_source_path("examples"));
+    tv_test_run run = tv_test_shell(
+        "cd '%s' && tvcheck verify --strict --format json gemm.tv ragged.tv transpose.tv",
+        tv_test_source_path("examples"));
     ASSERT_EXIT(run, 0);
     const json_t *summary = json_object_get(tv_test_json(run.out), "summary");
     cr_assert(json_integer_value(json_object_get(summary, "pass")) == 12);

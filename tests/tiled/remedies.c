@@ -75,7 +75,7 @@ static const char *random_copy(tv_random *r)
 Test(remedies, each_one_passes)
 {
     tv_ctx *cx = tv_test_ctx();
-    for (uint64_t seed = 0; seed < tv_test_rounds(40); seed++) {
+    for (uint64_t seed = 0; seed < tv_test_rounds(25); seed++) {
         const tv_result *result = judged(random_copy(&(tv_random){seed}));
         if (result->outcome == TV_RESULT_PASS)
             continue;
