@@ -74,6 +74,20 @@ Test(building, cxx_and_python_spellings_agree)
                 text_of("make_tiled_mma(" MMA ", (2,2):(1,2), (32,32,16))"));
 }
 
+Test(building, a_headers_template_keeps_its_arguments)
+{
+    const char *header =
+        tv_test_file("ops.hpp", "template <class S, int N> struct Op {};\n"
+                                "template <class S, int N> struct Copy_Traits<Op<S,N>> {\n"
+                                "  using ThrID = Layout<_1>;\n"
+                                "  using SrcLayout = Layout<Shape<_1,Int<N>>>;\n"
+                                "  using DstLayout = SrcLayout;\n"
+                                "  using RefLayout = SrcLayout;\n"
+                                "};\n");
+    tv_test_run run = TVCHECK("eval", "--from", header, "copy(" ROWS("Op<float,64>") ")");
+    ASSERT_HAS(run.out, "Copy_Atom<Op<float,64>,half_t>");
+}
+
 Test(building, bad_input_names_its_cause)
 {
     static const char *const cases[][2] = {

@@ -52,6 +52,14 @@ Test(remedies, name_what_to_change)
     }
 }
 
+Test(remedies, put_a_swizzle_on_the_pointer_if_cute_cannot_slice_it)
+{
+    const tv_result *result =
+        judged("copy(" OPERAND("A", "SM75_U32x4_LDSM_N") ", smem((16,96):(96,1)))");
+    ASSERT_TEXT(change_of(result, "src"), "Sw<2,3,3> o 0 o (16,96):(96,1)");
+    ASSERT_HAS(result->findings.at[0]->fix.code, "make_smem_ptr(src, Swizzle<2,4,3>{})");
+}
+
 static const char *random_matrix(tv_random *r, int64_t rows, int64_t columns, int64_t padding)
 {
     bool row_major = tv_random_one_in(r, 2);

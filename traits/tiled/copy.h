@@ -30,6 +30,9 @@ const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy);
 /* NULL if the recipe is another scheme's. */
 const tv_copy *tv_copy_of(const tv_recipe *recipe);
 
+/* Why CuTe cannot partition this end's swizzle as part of a ComposedLayout, or NULL if it can. */
+const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end);
+
 static inline const tv_tensor *tv_tensor_at(const tv_copy *copy, tv_end end)
 {
     return end == TV_SOURCE ? &copy->src : &copy->dst;

@@ -1,6 +1,5 @@
 /* Deals a copy's tensors out to its threads, or says why CuTe or the instruction would not. */
 #include "algebra/evaluate.h"
-#include "algebra/swizzle.h"
 #include "traits/tiled/lower.h"
 
 #include <inttypes.h>
@@ -104,50 +103,6 @@ static void place(tv_ctx *cx, const tv_copy *copy, tv_end end, int64_t threads, 
                     !tv_int_lt(size, tv_cosize(cx, share->places));
 }
 
-/* Whether each leaf has bits of its own within the swizzle's period, so that sums never carry. */
-static bool is_bitwise(tv_ctx *cx, const tv_layout *a)
-{
-    tv_int period = tv_int_of(tv_swizzle_period(a->outer->swizzle));
-    tv_modes m = tv_leaves(cx, a);
-    int64_t used = 0;
-    for (const tv_mode *leaf = m.at; leaf < m.at + m.count; leaf++) {
-        if (tv_int_is(leaf->shape, 1) || tv_int_divides(cx, period, leaf->stride))
-            continue;
-        tv_int end = tv_int_mul(cx, leaf->shape, leaf->stride);
-        if (!tv_int_fits(end) || end.word < 0 || end.word & (end.word - 1) ||
-            used & (end.word - leaf->stride.word))
-            return false;
-        used |= end.word - leaf->stride.word;
-    }
-    return !a->outer->offset.word;
-}
-
-/* A swizzle on the pointer is applied to the whole sum, and that is what is simulated. One in a
- * ComposedLayout is split between a thread and its values, which CuTe does only for whole bits. */
-static void check_slices(tv_ctx *cx, tv_end end, const tv_layout *offsets, int64_t threads)
-{
-    enum { MOST_THREADS = 1024 };
-    if (!offsets->outer || tv_failed(cx) ||
-        (threads <= tv_mode_count(cx, offsets, 0) && is_bitwise(cx, offsets)))
-        return;
-    for (int64_t thread = 0; thread < threads && thread < MOST_THREADS && !tv_failed(cx);
-         thread++) {
-        if (tv_slice(cx, TV_TUPLE(cx, tv_tuple_int64(cx, thread), tv_tuple_underscore(cx)),
-                     offsets))
-            continue;
-        bool unsound = cx->status == TV_UNSOUND;
-        const char *why = tv_take_error(cx).message;
-        tv_warn(cx, TV_NOWHERE,
-                "the swizzle of %s is simulated as if it were on the pointer; in a ComposedLayout, "
-                "partition_%c %s (%s)",
-                keywords[end], "SD"[end],
-                unsound ? tv_format(cx, "would give thread %" PRId64 " other addresses", thread)
-                        : "would not compile",
-                why);
-        return;
-    }
-}
-
 static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv_partition *p)
 {
     tv_share *share = &p->ends[end];
@@ -162,8 +117,12 @@ static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv
         place(cx, copy, end, p->threads, share);
     tv_followed(cx, before, NULL);
     const char *error = tv_take_refusal(cx, "");
-    if (share->places && !error)
-        check_slices(cx, end, share->offsets, p->threads);
+    const char *doubt = error ? NULL : tv_unsliceable(cx, copy, end);
+    if (doubt)
+        tv_warn(
+            cx, TV_NOWHERE,
+            "the swizzle of %s is simulated as if it were on the pointer; in a ComposedLayout, %s",
+            keywords[end], doubt);
     if (!error)
         return NULL;
     return tv_format(cx, "partition_%c cannot deal %s out in tiles of %s%s", "SD"[end],
@@ -255,7 +214,7 @@ tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *copy)
     if (atom->printed && atom->trait)
         TV_PUSH(cx, &p.remarks,
                 tv_format(cx, "a print block names no op; its layouts are those of %s",
-                          atom->trait->name));
+                          tv_trait_text(cx, atom->trait)));
     p.refusal = partition(cx, copy, &p);
     if (!p.refusal && !tv_failed(cx) && tv_vector_limit(atom))
         tv_vectorize(cx, copy, &p);

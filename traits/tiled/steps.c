@@ -49,10 +49,25 @@ const tv_layout *tv_slice_with_offset(tv_ctx *cx, const tv_tuple *coordinate, co
     return tv_with_outer(cx, open, tv_duplicate(cx, &outer, sizeof outer));
 }
 
+/* "Op<S,D>" with "S=float;D=int" is "Op<float,int>". */
+static const char *instance_name(tv_ctx *cx, const tv_trait *trait)
+{
+    tv_text out = {.cx = cx};
+    const char *bindings = tv_format(cx, ";%s", trait->instance);
+    for (const char *p = trait->name; *p;) {
+        size_t length = strchr("<>,", *p) ? 1 : strcspn(p, "<>,");
+        const char *bound = strstr(bindings, tv_format(cx, ";%.*s=", (int)length, p));
+        const char *part = bound && !tv_failed(cx) ? bound + length + 2 : NULL;
+        tv_put_bytes(&out, part ? part : p, part ? strcspn(part, ";") : length);
+        p += length;
+    }
+    return tv_string(&out);
+}
+
 const char *tv_trait_text(tv_ctx *cx, const tv_trait *trait)
 {
     if (trait->name)
-        return trait->name;
+        return trait->instance ? instance_name(cx, trait) : trait->name;
     tv_text out = {.cx = cx};
     if (trait->kind == TV_MMA_TRAIT)
         tv_printf(&out, "mma_trait(%s, ", tv_tuple_text(cx, trait->shape_mnk));

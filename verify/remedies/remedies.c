@@ -248,6 +248,8 @@ void tv_remedy_copy(tv_ctx *cx, tv_result *result)
     bool broken = tv_has_fired(result, NULL);
     if (!copy || tv_failed(cx) || !(broken || tv_has_fired(result, "uncoalesced")))
         return;
+    if (!copy->src.layout && !copy->dst.layout) /* any op at all would pass */
+        return;
     size_t warnings = cx->warning_count;
     tv_remedies remedies = broken ? tv_find_remedies(cx, copy) : coalesced(cx, copy);
     tv_fix fix = tv_fix_of_remedies(cx, copy, &remedies);

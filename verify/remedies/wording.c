@@ -1,4 +1,5 @@
 /* A remedy as what differs from the copy: facts for programs, and C++ for people. */
+#include "algebra/swizzle.h"
 #include "traits/tiled/steps.h"
 #include "verify/remedies/remedies.h"
 
@@ -41,18 +42,38 @@ static void put_tiling(tv_text *out, tv_facts *facts, const tv_tiled_copy *old,
     }
 }
 
-static void put_tensor(tv_text *out, tv_facts *facts, const char *name, const tv_tensor *old,
-                       const tv_tensor *new)
+/* On a pointer, a swizzle acts on the address in bytes. */
+static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char *name)
 {
     tv_ctx *cx = out->cx;
+    const tv_layout *layout = tv_tensor_at(copy, end)->layout;
+    int bits = copy->tiled->atom->bits;
+    if (tv_layout_has_spelling(layout, TV_UNKNOWN) || tv_layout_has_spelling(layout, TV_RUNTIME)) {
+        tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
+    } else if (!(bits & (bits - 1)) && tv_unsliceable(cx, copy, end) &&
+               !layout->outer->offset.word) {
+        tv_swizzle s = layout->outer->swizzle;
+        s.base += __builtin_ctz((unsigned)bits) - 3;
+        tv_printf(out,
+                  "\n// CuTe cannot slice it as a ComposedLayout, so it goes on a pointer aligned "
+                  "to %" PRId64 " bytes"
+                  "\nmake_tensor(make_smem_ptr(%s, Swizzle<%d,%d,%d>{}), %s{})",
+                  tv_swizzle_period(s), name, s.bits, s.base, s.shift,
+                  tv_layout_cxx(cx, tv_with_outer(cx, layout, NULL)));
+    } else {
+        tv_printf(out, "\n%s  // %s", tv_layout_cxx(cx, layout), name);
+    }
+}
+
+static void put_tensor(tv_text *out, tv_facts *facts, const tv_copy *before, const tv_copy *after,
+                       tv_end end)
+{
+    tv_ctx *cx = out->cx;
+    const tv_tensor *old = tv_tensor_at(before, end), *new = tv_tensor_at(after, end);
+    const char *name = end == TV_SOURCE ? "src" : "dst";
     if (old->layout && !tv_layout_equal(old->layout, new->layout)) {
-        const char *text = tv_layout_text(cx, new->layout);
-        tv_add_text(cx, facts, name, text);
-        if (tv_layout_has_spelling(new->layout, TV_UNKNOWN) ||
-            tv_layout_has_spelling(new->layout, TV_RUNTIME))
-            tv_printf(out, "\n// %s: %s", name, text);
-        else
-            tv_printf(out, "\n%s  // %s", tv_layout_cxx(cx, new->layout), name);
+        tv_add_text(cx, facts, name, tv_layout_text(cx, new->layout));
+        put_layout(out, after, end, name);
     }
     if (old->align != new->align) {
         tv_add_number(cx, facts, tv_format(cx, "%s_align", name), new->align);
@@ -74,8 +95,8 @@ static tv_facts put_remedy(tv_text *out, const tv_copy *old, const tv_remedy *re
     tv_facts facts = {0};
     tv_printf(out, out->length ? "\n// or %s" : "// %s", remedy->advice);
     put_tiling(out, &facts, old->tiled, new->tiled);
-    put_tensor(out, &facts, "src", &old->src, &new->src);
-    put_tensor(out, &facts, "dst", &old->dst, &new->dst);
+    put_tensor(out, &facts, old, new, TV_SOURCE);
+    put_tensor(out, &facts, old, new, TV_DESTINATION);
     int64_t own = tv_mode_count(cx, new->tiled->layout_tv, 0);
     if (old->threads != new->threads && old->threads != own)
         tv_add_number(cx, &facts, "threads", own);
