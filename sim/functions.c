@@ -92,7 +92,6 @@ static void read_addresses(tv_ctx *cx, const tv_call *call, access *a)
     }
 }
 
-/* The count; or NULL, if the instruction would fault. */
 static const char *figure_of(tv_ctx *cx, const access *a)
 {
     const tv_plan *plan = lower_access(cx, a);
@@ -100,8 +99,9 @@ static const char *figure_of(tv_ctx *cx, const access *a)
         return NULL;
     const tv_side *side = plan->src.present ? &plan->src : &plan->dst;
     tv_vectors vectors = tv_check_vectors(cx, plan, side);
-    if (!tv_are_legal(&vectors))
-        return NULL;
+    if (vectors.misaligned)
+        return tv_format(cx, "none: the address of lane %" PRId64 " is misaligned",
+                         vectors.misaligned_slot / side->width);
     return tv_format(cx, "%" PRId64, tv_cost_of(cx, plan, side).actual);
 }
 

@@ -38,9 +38,9 @@ static void put_side(tv_text *out, const char *name, const tv_side_result *side)
     if (side->costed) {
         bool shared = side->space == TV_SHARED;
         int64_t cost = shared ? side->wavefronts : side->sectors;
-        tv_printf(out, "%c %" PRId64 " %s%s (ideal %" PRId64 ")", side->counted ? ';' : ':', cost,
-                  shared ? "wavefront" : "sector", tv_plural(cost),
-                  shared ? side->ideal_wavefronts : side->ideal_sectors);
+        tv_printf(out, "%c %s%" PRId64 " %s%s (ideal %" PRId64 ")", side->counted ? ';' : ':',
+                  side->at_least ? "at least " : "", cost, shared ? "wavefront" : "sector",
+                  tv_plural(cost), shared ? side->ideal_wavefronts : side->ideal_sectors);
     }
     tv_put(out, "\n");
     put_accesses(out, side);

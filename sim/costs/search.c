@@ -151,8 +151,7 @@ static bool is_pitch(tv_axes axes, int64_t pitch)
 
 static void try_pitch(search *s, int64_t pitch)
 {
-    for (int64_t padding = s->grain; padding < BANK_ROW;
-         padding += s->grain) {
+    for (int64_t padding = s->grain; padding < BANK_ROW; padding += s->grain) {
         bool leaner = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
         try_spread(s, (tv_spread){.pitch = pitch, .padding = padding}, s->waste + leaner);
     }

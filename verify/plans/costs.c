@@ -67,14 +67,22 @@ static void check_bank_conflict(tv_check *check)
     tv_on_each_side(check, conflicts_on);
 }
 
+/* A guard, or the value that stands in for an unknown stride, can end a row within a sector. That
+ * wastes half of the sectors at most, and is no fault of the copy. */
+static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
+{
+    for (int64_t slot = 0; slot < plan->threads * tv_values_each(side); slot += side->width)
+        if (side->offsets[slot] == TV_GUARDED_OFF)
+            return true;
+    return side->layout && tv_layout_has_spelling(side->layout, TV_UNKNOWN);
+}
+
 static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_GLOBAL))
         return;
-    /* Another value of an unknown stride could align the rows, and save up to half. */
-    if (s->side->layout && tv_layout_has_spelling(s->side->layout, TV_UNKNOWN) &&
-        s->cost.actual <= 2 * s->cost.ideal)
+    if (s->cost.actual <= 2 * s->cost.ideal && has_ragged_rows(check->simulation->plan, s->side))
         return;
     tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
     const char *addresses = addresses_text(cx, &request, UINT32_MAX);
@@ -102,7 +110,8 @@ const tv_rule tv_cost_rules[] = {
      .check[TV_KIND_PLAN] = check_bank_conflict},
     {"uncoalesced", TV_WARNING, "global memory moves more sectors than the bytes would fill",
      "A warp's instruction moves every 32-byte sector that it touches, so neighbouring lanes "
-     "should have neighbouring addresses. Caches are not modelled. The cost model is NVIDIA's, so "
+     "should have neighbouring addresses. Caches are not modelled. With a guard or an unknown "
+     "stride, it fires only past twice the ideal. The cost model is NVIDIA's, so "
      "other vendors' copies are not judged.",
      TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(1,16))"),
      TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(8,1))"),

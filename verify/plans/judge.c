@@ -74,6 +74,7 @@ static tv_side_result side_result(tv_ctx *cx, const tv_plan *plan, const tv_simu
         .duplicated = s->coverage.duplicated,
         .out_of_bounds = s->coverage.out_of_bounds,
         .costed = s->cost.known,
+        .at_least = s->cost.at_least,
         .wavefronts = shared ? s->cost.actual : 0,
         .ideal_wavefronts = shared ? s->cost.ideal : 0,
         .sectors = shared ? 0 : s->cost.actual,

@@ -9,7 +9,7 @@ static void check_atom_fit(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_simulation *sim = check->simulation;
     const tv_side *dst = sim->dst.side;
-    if (!sim->arrivals.undefined)
+    if (!sim->arrivals.undefined || tv_has_fired(check->result, "atom-fit"))
         return;
     int64_t slot = sim->arrivals.undefined_slot;
     int lanes = dst->instruction.lanes;
@@ -111,10 +111,11 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
     }
     if (s->vectors.unknown_leaf != TV_NONE) {
         axis = &axes.at[s->vectors.unknown_leaf];
-        tv_note(cx, f,
-                "%s is element %s, which is misaligned if the stride is an odd multiple of %s",
-                holder, tv_coordinate_text(cx, side, side->coordinates[slot]),
-                tv_int_text(cx, axis->stride));
+        tv_note(cx, f, "%s is element %s, which is misaligned if the stride is %s", holder,
+                tv_coordinate_text(cx, side, side->coordinates[slot]),
+                tv_int_is(axis->stride, 1)
+                    ? "odd"
+                    : tv_format(cx, "an odd multiple of %s", tv_int_text(cx, axis->stride)));
     } else {
         int64_t unit = past % 8 ? 1 : 8;
         tv_note(cx, f, "%s is %s, %" PRId64 " %s%s past a multiple of %" PRId64 " byte%s", holder,

@@ -16,8 +16,8 @@ static tv_spread spread_for(tv_ctx *cx, const tv_recipe *recipe, tv_end end)
     const tv_plan *plan = tv_lower(cx, recipe);
     tv_spread spread = {0};
     if (plan)
-        spread =
-            tv_best_spread(cx, &(tv_buffer_use){plan, end == TV_SOURCE ? &plan->src : &plan->dst}, 1);
+        spread = tv_best_spread(
+            cx, &(tv_buffer_use){plan, end == TV_SOURCE ? &plan->src : &plan->dst}, 1);
     tv_ctx_rewind(cx, mark);
     return spread;
 }
@@ -58,7 +58,8 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
     if (spread.swizzle.bits)
         tv_add_text(cx, &fix.changes, "swizzle", swizzle);
     tv_add_number(cx, &fix.changes, "wavefronts", cost);
-    tv_note(cx, finding, "the fix is for this copy alone; best_swizzle(...) takes all of a buffer's");
+    tv_note(cx, finding,
+            "the fix is for this copy alone; best_swizzle(...) takes all of a buffer's");
     if (!tv_failed(cx))
         finding->fix = fix;
 }
