@@ -79,7 +79,7 @@ typedef struct {
     bool counted; /* whether it has a tensor, to count these against */
     int64_t missed, duplicated, out_of_bounds;
     bool costed;   /* whether the pair below that belongs to `space` is known */
-    bool at_least; /* that cost is only a lower bound */
+    bool at_least; /* `wavefronts` is only a lower bound */
     int64_t wavefronts, ideal_wavefronts;
     int64_t sectors, ideal_sectors;
     const tv_offsets *accesses; /* by thread; NULL unless they were asked for */

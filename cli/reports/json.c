@@ -98,7 +98,7 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
         tv_json_set_int(cx, object, "ideal_sectors", tv_int_of(side->ideal_sectors));
     }
     if (side->at_least)
-        tv_json_set(cx, object, "cost_is_lower_bound", json_true());
+        tv_json_set(cx, object, "wavefronts_at_least", json_true());
     if (side->accesses)
         fill_accesses(cx, tv_json_set(cx, object, "accesses", json_array()), side);
 }

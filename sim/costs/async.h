@@ -6,7 +6,7 @@
 
 /* Whether each phase of a cp.async reads one 128-byte line in order; and for .cg, reads all of it,
  * and writes it to one row of the banks, in order or swizzled. Then an H100 takes the wavefronts
- * and sectors that the model gives. Otherwise it takes at least as many. */
+ * that the banks demand. Otherwise it takes at least as many. */
 bool tv_copies_whole_lines(const tv_plan *plan);
 
 #endif

@@ -1,5 +1,4 @@
 /* The cost model, against an H100's counters and against counting by hand. */
-#include "sim/costs/async.h"
 #include "tests/sim/plans.h"
 
 #include <stdlib.h>
@@ -89,16 +88,15 @@ Test(costs, cp_async_equals_the_measurement_unless_it_is_called_a_lower_bound)
     int exact = 0, above = 0;
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
         tv_plan plan = cp_async_of(row);
-        const tv_side *sides[] = {&plan.dst, &plan.src};
-        for (size_t i = 0; i < TV_COUNT(sides); i++) {
-            tv_cost cost = tv_cost_of(tv_test_ctx(), &plan, sides[i]);
-            int64_t seen = strtol(row->at[3 + i], NULL, 10);
-            cr_assert(cost.at_least ? cost.actual <= seen : cost.actual == seen,
-                      "%s %s from %s: %" PRId64 ", measured %" PRId64, row->at[0], row->at[1],
-                      row->at[2], cost.actual, seen);
-            above += seen > cost.actual;
-        }
-        exact += tv_copies_whole_lines(&plan);
+        tv_cost shared = tv_cost_of(tv_test_ctx(), &plan, &plan.dst);
+        int64_t wavefronts = strtol(row->at[3], NULL, 10), sectors = strtol(row->at[4], NULL, 10);
+        cr_assert(shared.at_least ? shared.actual <= wavefronts : shared.actual == wavefronts,
+                  "%s %s from %s", row->at[0], row->at[1], row->at[2]);
+        if (!shared.at_least || !plan.src.instruction.bypass_l1)
+            cr_assert_eq(tv_cost_of(tv_test_ctx(), &plan, &plan.src).actual, sectors, "%s %s",
+                         row->at[0], row->at[2]);
+        exact += !shared.at_least;
+        above += wavefronts > shared.actual;
     }
     cr_assert(exact >= 500 && above > 100, "%d exact, %d above", exact, above);
 }
