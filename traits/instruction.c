@@ -3,6 +3,7 @@
 #include "traits/instruction.h"
 
 #include "algebra/base/text.h"
+#include "traits/tcgen05.h"
 #include "traits/xe/block.h"
 
 #define MAX_COPY_BITS (1 << 20)
@@ -19,6 +20,7 @@ typedef struct {
     int type_bits, vector;
     tv_space space;
     bool cached;
+    word shape, type; /* of a matrix */
 } reading;
 
 /* They say how an access is ordered or cached, never what it moves. */
@@ -69,7 +71,16 @@ static bool read_matrix_qualifier(reading *r, word w)
     }
     if (in_memory && among(w, "x1 x2 x4"))
         return set_once(&r->vector, number_after(w, "x"));
-    return among(w, "sync aligned m8n8 b16") || (in_memory && among(w, shared_names));
+    if (among(w, "b4x16_p64 b6x16_p32"))
+        return set_once(&r->instruction.packed_bits, w.at[1] - '0');
+    word *said = among(w, "m8n8 m8n16 m16n8 m16n16") ? &r->shape
+                 : among(w, "b16 b8 b8x16")          ? &r->type
+                                                     : NULL;
+    if (said && !said->at) {
+        *said = w;
+        return true;
+    }
+    return among(w, "sync aligned") || (in_memory && among(w, shared_names));
 }
 
 static bool read_cp_async_qualifier(reading *r, word w)
@@ -127,6 +138,22 @@ static bool is_matrix(tv_instruction_kind kind)
     return kind == TV_LDMATRIX || kind == TV_STMATRIX || kind == TV_MOVMATRIX;
 }
 
+/* Blackwell's matrices of bytes. In memory their rows are 16 bytes, whatever the shape's name. */
+static bool finish_byte_matrix(reading *r)
+{
+    tv_instruction *i = &r->instruction;
+    i->element_bits = 8;
+    i->rows = among(r->shape, "m16n16") ? 16 : 8;
+    i->columns = 16;
+    if (!i->count || !among(r->type, i->packed_bits ? "b8x16" : "b8"))
+        return false;
+    if (among(r->shape, "m16n8"))
+        return i->kind == TV_STMATRIX && i->transposed && !i->packed_bits;
+    if (among(r->shape, "m8n16"))
+        return i->kind == TV_LDMATRIX && !i->transposed && i->packed_bits;
+    return i->kind == TV_LDMATRIX && i->transposed && i->count <= 2;
+}
+
 /* Fills in the shape. False if a qualifier that must be there is not. */
 static bool finish(reading *r)
 {
@@ -137,7 +164,9 @@ static bool finish(reading *r)
         i->rows = i->columns = 8;
         i->count = i->kind == TV_MOVMATRIX ? 1 : r->vector;
         i->transposed = i->transposed || i->kind == TV_MOVMATRIX;
-        return i->count != 0;
+        if (r->shape.at && !among(r->shape, "m8n8"))
+            return finish_byte_matrix(r);
+        return i->count && !i->packed_bits && (!r->type.at || among(r->type, "b16"));
     }
     i->lanes = i->rows = i->columns = i->count = 1;
     i->element_bits = r->type_bits * (r->vector ? r->vector : 1);
@@ -159,16 +188,15 @@ tv_instruction tv_instruction_parse(const char *opcode)
         if (*at == '\0' && finish(&r))
             return r.instruction;
     }
-    return tv_xe_parse(opcode);
+    return tv_starts_with(opcode, "tcgen05") ? tv_tcgen05_parse(opcode) : tv_xe_parse(opcode);
 }
 
 const char *tv_space_name(tv_space space)
 {
     static const char *const names[] = {
-        [TV_ANY_SPACE] = "any space",
-        [TV_REGISTERS] = "registers",
-        [TV_SHARED] = "shared memory",
-        [TV_GLOBAL] = "global memory",
+        [TV_ANY_SPACE] = "any space",         [TV_REGISTERS] = "registers",
+        [TV_SHARED] = "shared memory",        [TV_GLOBAL] = "global memory",
+        [TV_TENSOR_MEMORY] = "tensor memory",
     };
     return names[space];
 }
@@ -182,6 +210,19 @@ static const char *plain_copy_name(tv_instruction i)
     return i.to == TV_SHARED ? "st.shared" : i.to == TV_GLOBAL ? "st.global" : "st";
 }
 
+static const char *matrix_text(tv_ctx *cx, tv_instruction i)
+{
+    const char *name = i.kind == TV_LDMATRIX ? "ldmatrix" : "stmatrix";
+    const char *trans = i.transposed ? ".trans" : "";
+    if (i.element_bits == 16)
+        return tv_format(cx, "%s.x%d%s", name, i.count, trans);
+    const char *shape = i.rows == 16 ? "m16n16" : i.transposed ? "m16n8" : "m8n16";
+    const char *type = i.packed_bits == 4   ? "b8x16.b4x16_p64"
+                       : i.packed_bits == 6 ? "b8x16.b6x16_p32"
+                                            : "b8";
+    return tv_format(cx, "%s.%s.x%d%s.%s", name, shape, i.count, trans, type);
+}
+
 const char *tv_instruction_text(tv_ctx *cx, tv_instruction i)
 {
     switch (i.kind) {
@@ -192,8 +233,9 @@ const char *tv_instruction_text(tv_ctx *cx, tv_instruction i)
                          i.zero_fill ? ".zfill" : "");
     case TV_LDMATRIX:
     case TV_STMATRIX:
-        return tv_format(cx, "%smatrix.x%d%s", i.kind == TV_LDMATRIX ? "ld" : "st", i.count,
-                         i.transposed ? ".trans" : "");
+        return matrix_text(cx, i);
+    case TV_TCGEN05:
+        return tv_tcgen05_text(cx, i);
     case TV_MOVMATRIX:
         return "movmatrix.trans";
     case TV_XE_BLOCK:
@@ -210,7 +252,7 @@ bool tv_instruction_equal(tv_instruction a, tv_instruction b)
            a.element_bits == b.element_bits && a.rows == b.rows && a.columns == b.columns &&
            a.count == b.count && a.transposed == b.transposed && a.bypass_l1 == b.bypass_l1 &&
            a.zero_fill == b.zero_fill && a.transformed == b.transformed &&
-           a.dealt_bits == b.dealt_bits;
+           a.dealt_bits == b.dealt_bits && a.packed_bits == b.packed_bits && a.split == b.split;
 }
 
 static const char *plain_copy_flaw(tv_ctx *cx, tv_instruction i)
@@ -230,6 +272,8 @@ const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction i)
     int bits = i.element_bits;
     if (i.kind == TV_PLAIN_COPY)
         return plain_copy_flaw(cx, i);
+    if (i.kind == TV_TCGEN05)
+        return tv_tcgen05_flaw(cx, i);
     if (i.kind == TV_XE_BLOCK)
         return tv_xe_flaw(cx, i);
     if (i.kind == TV_CP_ASYNC && i.bypass_l1 && bits != 128)
@@ -242,6 +286,8 @@ const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction i)
 /* In memory a lane names one row; in registers the lanes share the blocks evenly. */
 static int operand_bits(tv_instruction i, tv_space space)
 {
+    if (i.kind == TV_TCGEN05)
+        return tv_tcgen05_register_bits(i) * (space == TV_REGISTERS ? 1 : i.lanes);
     if (!is_matrix(i.kind))
         return i.element_bits;
     int row_bits = i.columns * i.element_bits;
@@ -263,11 +309,13 @@ int tv_instruction_arch(tv_instruction i)
     switch (i.kind) {
     case TV_LDMATRIX:
     case TV_MOVMATRIX:
-        return 75;
+        return i.element_bits == 8 ? 100 : 75;
     case TV_CP_ASYNC:
         return 80;
     case TV_STMATRIX:
-        return 90;
+        return i.element_bits == 8 ? 100 : 90;
+    case TV_TCGEN05:
+        return 100;
     case TV_PLAIN_COPY:
         return i.element_bits > 128 && !tv_equal(plain_copy_name(i), "copy") ? 100 : 50;
     case TV_XE_BLOCK:

@@ -10,7 +10,8 @@ typedef enum {
     TV_ANY_SPACE, /* not known, or any will do */
     TV_REGISTERS,
     TV_SHARED,
-    TV_GLOBAL
+    TV_GLOBAL,
+    TV_TENSOR_MEMORY
 } tv_space;
 
 typedef enum {
@@ -20,10 +21,12 @@ typedef enum {
     TV_LDMATRIX,
     TV_STMATRIX,
     TV_MOVMATRIX,
+    TV_TCGEN05, /* a load or store of tensor memory: see traits/tcgen05.h */
     TV_XE_BLOCK /* a 2D block load, store or prefetch: see traits/xe/block.h */
 } tv_instruction_kind;
 
-/* It moves `count` blocks of `rows` x `columns` elements. A copy by one thread is one element. */
+/* It moves `count` blocks of `rows` x `columns` elements, as they lie in memory. A copy by one
+ * thread is one element. */
 typedef struct {
     tv_instruction_kind kind;
     tv_space from, to;
@@ -34,6 +37,8 @@ typedef struct {
     bool bypass_l1;   /* cp.async.cg */
     bool zero_fill;   /* when guarded off it writes zeros, where others write nothing */
     int dealt_bits;   /* if not 0, Xe's registers are read as a vector of pieces this wide */
+    int packed_bits;  /* if not 0, ldmatrix widens elements of 4 or 6 bits to bytes */
+    int split;        /* immHalfSplitoff of tcgen05 */
 } tv_instruction;
 
 /* "shared memory" */
@@ -59,7 +64,8 @@ bool tv_instruction_equal(tv_instruction a, tv_instruction b);
 /* Why no such instruction exists ("cp.async.cg copies 16 bytes only"), or NULL if it does. */
 const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction instruction);
 
-/* The bits of one lane's operand; in memory, those at the address that the lane supplies. */
+/* The bits of one lane's operand; in memory, those at the address that the lane supplies. In tensor
+ * memory that is the whole block. */
 int tv_instruction_src_bits(tv_instruction instruction);
 int tv_instruction_dst_bits(tv_instruction instruction);
 

@@ -90,8 +90,10 @@ static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const t
 
 static json_t *json_of_grid(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
 {
-    static const char *const spaces[] = {
-        [TV_REGISTERS] = "registers", [TV_SHARED] = "shared", [TV_GLOBAL] = "global"};
+    static const char *const spaces[] = {[TV_REGISTERS] = "registers",
+                                         [TV_SHARED] = "shared",
+                                         [TV_GLOBAL] = "global",
+                                         [TV_TENSOR_MEMORY] = "tensor"};
     json_t *object = json_object();
     tv_json_set_text(cx, object, "operand", grid->name);
     tv_json_set_text(cx, object, "title", tv_grid_title(cx, grid));

@@ -5,7 +5,15 @@
  *    matrix m;
  *  - in registers, four consecutive lanes hold a row, two elements each, low half first, and a
  *    lane's m-th register belongs to matrix m;
- *  - with .trans, the registers hold columns where they would hold rows. */
+ *  - with .trans, the registers hold columns where they would hold rows.
+ *
+ * Blackwell's matrices of bytes have rows of 16 bytes too, named by consecutive lanes. No hardware
+ * has confirmed their models. For byte b of lane t's share of one matrix:
+ *
+ *   shape           row                 column                from
+ *   m8n16           t / 4               4 (t % 4) + b         the ISA's text
+ *   m16n16.trans    4 (t % 4) + b % 4   t / 4 + 8 (b / 4)     the ISA's text, and Triton's lowering
+ *   m16n8.trans     2 (t % 4) + b % 2   t / 4 + 8 (b / 2)     Triton's lowering */
 #include "sim/models/model.h"
 
 /* One element of one matrix. */
@@ -50,10 +58,30 @@ static void move_matrices(tv_transfer *t, tv_instruction instruction)
     }
 }
 
+static element byte_held(tv_instruction instruction, int lane, int byte)
+{
+    int share = instruction.rows * instruction.columns / TV_WARP, run = share / 2;
+    int matrix = byte / share, b = byte % share;
+    if (!instruction.transposed)
+        return (element){matrix, lane / 4, 4 * (lane % 4) + b};
+    return (element){matrix, run * (lane % 4) + b % run, lane / 4 + 8 * (b / run)};
+}
+
+static void move_byte_matrices(tv_transfer *t, tv_instruction instruction)
+{
+    bool load = instruction.kind == TV_LDMATRIX;
+    int bytes = (load ? t->dst_bits : t->src_bits) / 8;
+    for (int i = 0; i < TV_WARP * bytes; i++) {
+        element e = byte_held(instruction, i / bytes, i % bytes);
+        int stored = 128 * (instruction.rows * e.matrix + e.row) + 8 * e.column;
+        move(t, load ? 8 * i : stored, load ? stored : 8 * i, 8);
+    }
+}
+
 const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction)
 {
     if (instruction.kind == TV_NO_INSTRUCTION || instruction.kind == TV_XE_BLOCK ||
-        tv_instruction_flaw(cx, instruction))
+        instruction.kind == TV_TCGEN05 || tv_instruction_flaw(cx, instruction))
         return NULL;
     tv_transfer *t = tv_transfer_new(cx, instruction.lanes, tv_instruction_src_bits(instruction),
                                      tv_instruction_dst_bits(instruction));
@@ -61,6 +89,8 @@ const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction)
         return NULL;
     if (instruction.kind == TV_PLAIN_COPY || instruction.kind == TV_CP_ASYNC)
         move(t, 0, 0, instruction.element_bits);
+    else if (instruction.element_bits == 8)
+        move_byte_matrices(t, instruction);
     else
         move_matrices(t, instruction);
     return t;

@@ -6,8 +6,11 @@
 #include "traits/instruction.h"
 #include "traits/transfer.h"
 
-/* NULL, with no error, if there is no model of this instruction. An Xe block has no transfer
- * between threads: see xe.h. */
+/* NULL, with no error, if there is no model of this instruction. An Xe block and tcgen05 have no
+ * transfer between threads: see xe.h and tcgen05.h.
+ *
+ * A load that has `packed_bits` is given by *element slot*: element k of a row stands as the row's
+ * byte k, padding and all, although in memory the 16 elements come first and the padding last. */
 const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction);
 
 #endif

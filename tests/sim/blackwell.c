@@ -1,0 +1,111 @@
+#include "sim/models/model.h"
+#include "sim/models/tcgen05.h"
+#include "tests/support/support.h"
+
+/* The row and column in memory of each byte that a lane holds. */
+static const char *bytes_held(const char *opcode, int lane)
+{
+    tv_text out = {.cx = tv_test_ctx()};
+    tv_instruction i = tv_instruction_parse(opcode);
+    const tv_transfer *t = tv_model_transfer(out.cx, i);
+    cr_assert_not_null(t, "%s", opcode);
+    bool store = tv_is_store(i);
+    int bits = store ? t->src_bits : t->dst_bits;
+    for (int held = lane * bits; held < (lane + 1) * bits; held += 8) {
+        int stored = store ? 0 : t->source[held];
+        while (store && t->source[stored] != held)
+            stored++;
+        tv_printf(&out, "%s%d,%d", out.length ? " " : "", stored / 128, stored % 128 / 8);
+    }
+    return tv_string(&out);
+}
+
+Test(blackwell, byte_matrices_are_as_their_sources_say)
+{
+    ASSERT_TEXT(bytes_held("ldmatrix.m8n16.x2.b8x16.b4x16_p64", 6),
+                "1,8 1,9 1,10 1,11 9,8 9,9 9,10 9,11");
+    ASSERT_TEXT(bytes_held("ldmatrix.m16n16.x1.trans.b8", 6),
+                "8,1 9,1 10,1 11,1 8,9 9,9 10,9 11,9");
+    cr_assert(tv_ends_with(bytes_held("ldmatrix.m16n16.x2.trans.b8x16.b6x16_p32", 6),
+                           " 11,9 24,1 25,1 26,1 27,1 24,9 25,9 26,9 27,9"));
+    ASSERT_TEXT(bytes_held("stmatrix.m16n8.x2.trans.b8", 6), "4,1 5,1 4,9 5,9 12,1 13,1 12,9 13,9");
+}
+
+/* The lane and column of each element that a thread holds. */
+static const char *cells_held(const char *opcode, int thread)
+{
+    tv_text out = {.cx = tv_test_ctx()};
+    tv_instruction i = tv_instruction_parse(opcode);
+    cr_assert(tv_is_tcgen05(i), "%s", opcode);
+    for (int bit = 0; bit < tv_tcgen05_register_bits(i); bit += i.element_bits) {
+        int place = (int)tv_tcgen05_place(i, thread, bit);
+        cr_assert_eq(place % 32, 0);
+        tv_printf(&out, "%s%d,%d", bit ? " " : "", place / 32 >> 16, place / 32 & 0xFFFF);
+    }
+    return tv_string(&out);
+}
+
+Test(blackwell, tensor_memory_is_as_its_sources_say)
+{
+    ASSERT_TEXT(cells_held("tcgen05.ld.32x32b.x2", 23), "23,0 23,1");
+    ASSERT_TEXT(cells_held("tcgen05.ld.16x32bx2.x2", 23), "7,2 7,3");
+    ASSERT_TEXT(cells_held("tcgen05.ld.16x32bx2.x1.pack::16b.split64", 23), "7,64 7,65");
+    ASSERT_TEXT(cells_held("tcgen05.ld.16x64b.x2", 23), "13,1 13,3");
+    ASSERT_TEXT(cells_held("tcgen05.ld.16x128b.x2", 23), "5,3 13,3 5,7 13,7");
+    ASSERT_TEXT(cells_held("tcgen05.st.16x128b.x1.unpack::16b", 23), "5,6 5,7 13,6 13,7");
+    ASSERT_TEXT(cells_held("tcgen05.st.16x256b.x2", 23), "5,6 5,7 13,6 13,7 5,14 5,15 13,14 13,15");
+}
+
+Test(blackwell, every_form_of_tcgen05_fills_its_rectangle_once)
+{
+    static const char *const shapes[] = {"32x32b", "16x32bx2", "16x64b", "16x128b", "16x256b"};
+    tv_ctx *cx = tv_test_ctx();
+    int forms = 0;
+    for (int n = 0; n < 5 * 8 * 2; n++) {
+        const char *opcode = tv_format(cx, "tcgen05.ld.%s.x%d%s", shapes[n / 16], 1 << n / 2 % 8,
+                                       n % 2 ? ".pack::16b" : "");
+        tv_instruction i = tv_instruction_parse(opcode);
+        ASSERT_TEXT(tv_instruction_text(cx, i), opcode);
+        if (tv_instruction_flaw(cx, i))
+            continue;
+        int each = tv_instruction_dst_bits(i) / i.element_bits, columns = 32 * each / i.rows;
+        bool *taken = TV_ARRAY(cx, bool, 32 * (size_t)each);
+        for (int e = 0; e < 32 * each; e++) {
+            int64_t address = tv_tcgen05_place(i, e / each, e % each * i.element_bits) / 32;
+            int64_t lane = address >> 16, column = address & 0xFFFF;
+            if (lane >= i.rows || column >= columns || taken[lane * columns + column])
+                cr_assert_fail("%s, element %d", opcode, e);
+            taken[lane * columns + column] = true;
+        }
+        forms++;
+    }
+    cr_assert_eq(forms, 2 * (8 + 8 + 8 + 7 + 6));
+}
+
+Test(blackwell, forms_that_ptx_lacks_are_unknown)
+{
+    static const char *const opcodes[] = {
+        "ldmatrix.m16n16.x1.b8",
+        "ldmatrix.m16n16.x4.trans.b8",
+        "ldmatrix.m16n16.x1.trans.b16",
+        "ldmatrix.m16n16.x1.trans",
+        "ldmatrix.m8n16.x1.b8",
+        "ldmatrix.m8n16.x1.trans.b8x16.b4x16_p64",
+        "ldmatrix.m8n8.x1.b8",
+        "ldmatrix.x1.b4x16_p64",
+        "ldmatrix.m16n8.x1.trans.b8",
+        "stmatrix.m16n8.x1.b8",
+        "movmatrix.m16n16.trans.b8",
+        "tcgen05.ld.32x32b",
+        "tcgen05.ld.32x32b.x3",
+        "tcgen05.ld.32x32b.x256",
+        "tcgen05.ld.32x32b.16x64b.x1",
+        "tcgen05.ld.32x32b.x1.unpack::16b",
+        "tcgen05.ld.32x32b.x1.split4",
+        "tcgen05.ld.16x32bx2.x1.split99999999999999999999",
+        "tcgen05.ld.red.32x32b.x2.max.f32",
+        "tcgen05.cp.128x256b",
+    };
+    for (size_t i = 0; i < TV_COUNT(opcodes); i++)
+        cr_assert_eq(tv_instruction_parse(opcodes[i]).kind, TV_NO_INSTRUCTION, "%s", opcodes[i]);
+}
