@@ -109,6 +109,12 @@ Test(files, limits_are_refused_by_name, .timeout = 120)
     ASSERT_HAS(digest_of(FORMAT("#define F(x) x;x;x;x;\n%s1%s" TRAIT("A", "1"), repeated("F(", 20),
                                 repeated(")", 20))),
                "macros expand to more than the limit");
+    ASSERT_HAS(digest_of(FORMAT("%s" TRAIT("A", "1"), repeated("#if X\n", 300))),
+               "#ifs nest deeper");
+    ASSERT_HAS(digest_of(FORMAT("%s;" TRAIT("A", "1"), repeated("template <> ", 4000))),
+               "this declaration takes more");
+    ASSERT_HAS(digest_of(FORMAT("#define F(%sp)\n" TRAIT("A", "1"), repeated("p,", 1024))),
+               "1024 parameters");
     for (int i = 0; i < 210; i++)
         tv_test_file(FORMAT("%d.h", i), FORMAT("#include \"%d.h\"\n", i + 1));
     ASSERT_HAS(digest_of("#include \"0.h\"\n" TRAIT("A", "1")), "limit of 200");

@@ -103,7 +103,7 @@ static tv_token respelled(tv_token token, const char *text, tv_token_kind kind)
 static bool evaluate(viewpoint *v, tv_run condition)
 {
     tv_ctx *cx = v->unit->reader->cx;
-    tv_expander e = {cx, v, find};
+    tv_expander e = {cx, v, find, .made = v->unit->made_in_conditions};
     tv_tokens plain = {0};
     tv_expand_unread(&e, condition);
     for (tv_token t; (t = tv_expand_next(&e)).kind != TV_TOKEN_END;) {
@@ -116,8 +116,12 @@ static bool evaluate(viewpoint *v, tv_run condition)
         else if (t.kind == TV_TOKEN_NAME)
             t = respelled(t, truth_of(&e, v, &t) ? "1" : "0", TV_TOKEN_NUMBER);
         TV_PUSH(cx, &plain, t);
+        if (plain.count > TV_MAX_NODES)
+            tv_raise(cx, TV_LIMIT, t.at, "this condition is longer than the limit of %d tokens",
+                     TV_MAX_NODES);
     }
     tv_expand_end(&e);
+    v->unit->made_in_conditions = e.made;
     if (!plain.count)
         return tv_fail_at(cx, tv_run_span(condition), "the condition is empty");
 

@@ -186,6 +186,21 @@ static tv_decl *declare_as(const tv_declarator *d, tv_decl_kind kind, const tv_t
     return tv_declare(d->unit, decl);
 }
 
+static bool is_repeated(tv_decls directives, const tv_decl *directive)
+{
+    for (size_t i = 0; i < directives.count; i++) {
+        const tv_decl *d = directives.at[i];
+        size_t same = 0;
+        while (same < d->value.count && same < directive->value.count &&
+               tv_same_token(&d->value.at[same], &directive->value.at[same]))
+            same++;
+        if (d->owner == directive->owner && d->unit == directive->unit && same == d->value.count &&
+            same == directive->value.count)
+            return true;
+    }
+    return false;
+}
+
 static tv_decl *declare_using(const tv_declarator *d)
 {
     tv_run r = d->rest;
@@ -194,7 +209,7 @@ static tv_decl *declare_using(const tv_declarator *d)
         tv_decl *directive = declare_as(d, TV_DECL_DIRECTIVE, r.at, tv_run_from(r, 2));
         tv_decls *list =
             d->unit->header->role == TV_ATOM_HEADER ? &reader->directives : &d->unit->directives;
-        if (directive)
+        if (directive && !is_repeated(*list, directive))
             TV_PUSH(reader->cx, list, directive);
         return directive;
     }

@@ -14,10 +14,12 @@ typedef struct {
     tv_tokens tokens;    /* of the declaration so far */
     size_t round, angle; /* brackets open in it */
     const char *doubt;
+    size_t earned, rescanned; /* see declarator() */
 } indexer;
 
 static tv_token next(indexer *x)
 {
+    x->earned += 16;
     return tv_expand_next(&x->pp.expander);
 }
 
@@ -44,8 +46,13 @@ static void note_flaw(indexer *x, tv_span at, const char *message)
         TV_PUSH(x->cx, &x->unit->flaws, (tv_diagnostic){TV_OK, at, message});
 }
 
+/* Each call looks over the declaration so far. Reading earns the right to, so time stays linear. */
 static tv_declarator declarator(indexer *x)
 {
+    x->rescanned += x->tokens.count;
+    if (x->rescanned > x->earned + TV_MAX_STEPS)
+        tv_raise(x->cx, TV_LIMIT, tv_run_span(tv_run_of(&x->tokens)),
+                 "this declaration takes more than the limit of %u steps", TV_MAX_STEPS);
     tv_declarator d = tv_declarator_of(x->unit, x->owner, tv_run_of(&x->tokens));
     d.doubt = x->doubt;
     return d;
@@ -312,6 +319,9 @@ void tv_index(tv_unit *unit)
     tv_token token;
     while ((token = next(&x)).kind != TV_TOKEN_END) {
         char c = tv_mark_of(&token);
+        if (x.tokens.count > TV_MAX_DECLARATION)
+            tv_raise(x.cx, TV_LIMIT, token.at,
+                     "this declaration is longer than the limit of %d tokens", TV_MAX_DECLARATION);
         if (!x.doubt)
             x.doubt = token.kind == TV_TOKEN_DOUBT ? token.text : tv_preprocess_doubt(&x.pp);
         if (token.kind == TV_TOKEN_NAME) {

@@ -23,6 +23,10 @@ tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)
         else if (dots && !tv_run_is_name(definition, i - 1))
             TV_PUSH(cx, &parameters, (tv_token){.text = "__VA_ARGS__", .length = 11});
     }
+    if (parameters.count > TV_MAX_MACRO_PARAMETERS)
+        return tv_raise(cx, TV_LIMIT, macro->name.at,
+                        "this macro has more than the limit of %d parameters",
+                        TV_MAX_MACRO_PARAMETERS);
     macro->parameters = tv_run_of(&parameters);
     macro->body = tv_run_keep(cx, tv_run_from(definition, i));
     return macro;

@@ -7,6 +7,8 @@
 
 #define TV_MAX_EXPANSION 8000000 /* tokens that macros may make for one unit */
 
+#define TV_MAX_MACRO_PARAMETERS 1024
+
 typedef struct tv_macro {
     tv_token name;
     tv_run parameters, body;

@@ -72,6 +72,13 @@ static void note_dormant(tv_preprocessor *pp, tv_run directive)
         TV_PUSH(ctx_of(pp), &unit->dormant, header);
 }
 
+static void limit_nesting(tv_preprocessor *pp, size_t depth, tv_run directive)
+{
+    if (depth > TV_MAX_DEPTH)
+        tv_raise(ctx_of(pp), TV_LIMIT, tv_run_span(directive),
+                 "#ifs nest deeper than the limit of %d", TV_MAX_DEPTH);
+}
+
 /* Passes over a branch. Returns the directive that ends it, or nothing at the end of the file. */
 static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
 {
@@ -91,6 +98,7 @@ static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
         } else {
             depth = depth + (kind == TV_IF) - (kind == TV_ENDIF);
             note_dormant(pp, directive);
+            limit_nesting(pp, depth, directive);
         }
     }
     if (pp->files.count == 1)
@@ -106,6 +114,7 @@ static void open_group(tv_preprocessor *pp, tv_run directive)
         group.guard =
             directive.at[directive.count - 1 - tv_run_is(directive, directive.count - 1, ")")];
     TV_PUSH(ctx_of(pp), &pp->groups, group);
+    limit_nesting(pp, pp->groups.count - current(pp)->groups, directive);
 }
 
 static void conditional(tv_preprocessor *pp, tv_run directive)

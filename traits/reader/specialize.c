@@ -5,6 +5,9 @@
 #include "traits/reader/meaning.h"
 #include "traits/reader/sighting.h"
 
+/* Among more templates of one op than this, a sample is checked even if it is another's. */
+#define MAX_RIVALS 32
+
 static tv_ctx *ctx_of(const tv_decl *decl)
 {
     return decl->unit->reader->cx;
@@ -315,10 +318,16 @@ bool tv_specialize(tv_instance *instance)
 
 bool tv_is_outranked(tv_instance *trait)
 {
-    tv_instance winner = {trait->name, NULL, tv_pattern_values(trait), .unit = trait->unit,
-                          .space = trait->space};
-    bool outranked = tv_specialize(&winner) && winner.decl != trait->decl;
-    tv_clear_error(trait->unit->reader->cx);
+    tv_ctx *cx = trait->unit->reader->cx;
+    tv_values arguments = tv_pattern_values(trait);
+    tv_instance winner = {trait->name, NULL, arguments, .unit = trait->unit, .space = trait->space};
+    tv_family *family = tv_map_get(&trait->unit->specializations, trait->name, strlen(trait->name));
+    sort(cx, family);
+    const char *key = head_key(cx, arguments.count ? arguments.at[0] : NULL);
+    const tv_decls *rivals = tv_map_get(&family->by_key, key, strlen(key));
+    bool outranked = !(rivals && rivals->count > MAX_RIVALS) && tv_specialize(&winner) &&
+                     winner.decl != trait->decl;
+    tv_clear_error(cx);
     return outranked;
 }
 

@@ -10,6 +10,7 @@
 #include "traits/reader/reader.h"
 
 #define TV_MAX_INCLUDE_DEPTH 200
+#define TV_MAX_DECLARATION 4000000 /* tokens, without the bodies of classes and functions */
 #define TV_MAX_INCLUDED_BYTES ((size_t)128 << 20) /* of text in one unit */
 
 typedef struct tv_unit tv_unit;
@@ -74,7 +75,8 @@ typedef struct {
 struct tv_unit {
     tv_reader *reader;
     tv_header *header;
-    uint32_t order; /* counts macros and declarations */
+    uint32_t order;            /* counts macros and declarations */
+    size_t made_in_conditions; /* tokens, by macros */
     tv_map macros;
     tv_map names;           /* by owner and name: see tv_declared */
     tv_map specializations; /* by the template's name: a tv_family */
