@@ -95,5 +95,5 @@ OP(Async) // is cp.async.ca.b64.zfill
 
 // A name counts only where there is no body.
 struct SM75_U32x2_LDSM_N { LOAD { a = b = 0; } };
-OP(SM75_U32x2_LDSM_N) // is does more
+OP(SM75_U32x2_LDSM_N) // is a statement with no model
 OP(SM75_U32x4_LDSM_N) // is ldmatrix.x4, by name
