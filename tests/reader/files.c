@@ -18,6 +18,18 @@ Test(files, any_namespace_will_do)
                 "A 1; ns::B<1,2> 2; C 3");
 }
 
+Test(files, a_port_may_define_the_vocabulary_in_the_same_file)
+{
+    ASSERT_TEXT(
+        digest_of(
+            "namespace acme { template <auto v> struct C {}; template <int v> using Int = C<v>;"
+            "using _1 = Int<1>; template <class... T> struct tuple;"
+            "template <class... T> using Shape = tuple<T...>;"
+            "template <class S, class D = void> struct Layout {};"
+            "template <class... T> struct Copy_Traits;" TRAIT("A", "8") "}"),
+        "A 8");
+}
+
 Test(files, includes_are_sought_beside_above_and_on_the_path)
 {
     tv_test_file("p/include/lib/deep/beside.h", "constexpr int a = 2;");

@@ -80,8 +80,7 @@ static tv_instruction recognise(tv_body *body, tv_run s)
         if (in.kind)
             return in;
     }
-    return tv_no_model(body, "copy() has a statement with no model: %s",
-                       quoted(body->cx, s));
+    return tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
 }
 
 /* Statements end at semicolons outside round brackets and braces. */

@@ -1,49 +1,6 @@
 /* The values of declarations: aliases, constants, enumerators and classes. */
 #include "traits/reader/meaning.h"
 
-/* --- Faults --- */
-
-static void put_fault(tv_text *out, const void *object)
-{
-    (void)object;
-    tv_put(out, "?");
-}
-
-static const tv_class fault_class = {"an argument that cannot be evaluated", put_fault};
-
-static const tv_value *fault(tv_ctx *cx)
-{
-    tv_diagnostic error = tv_take_error(cx);
-    return tv_value_object(cx, &fault_class, tv_duplicate(cx, &error, sizeof error));
-}
-
-bool tv_has_fault(const tv_value *value)
-{
-    tv_values inner = {0};
-    if (value && (value->kind == TV_VALUE_TYPE || value->kind == TV_VALUE_LIST))
-        inner = value->kind == TV_VALUE_TYPE ? value->type.arguments : value->list;
-    for (size_t i = 0; i < inner.count; i++)
-        if (tv_object_if(inner.at[i], &fault_class))
-            return true;
-    return !value || tv_object_if(value, &fault_class);
-}
-
-static const tv_value *usable(tv_ctx *cx, const tv_value *value)
-{
-    const tv_diagnostic *error = tv_object_if(value, &fault_class);
-    for (size_t i = 0; value && value->kind == TV_VALUE_LIST && i < value->list.count && !error;
-         i++)
-        error = tv_object_if(value->list.at[i], &fault_class);
-    return error ? tv_raise(cx, error->status, error->at, "%s", error->message) : value;
-}
-
-void tv_raise_fault(tv_ctx *cx, const tv_value *value)
-{
-    if (usable(cx, value) && value->kind == TV_VALUE_TYPE)
-        for (size_t i = 0; i < value->type.arguments.count; i++)
-            usable(cx, value->type.arguments.at[i]);
-}
-
 /* --- Expressions --- */
 
 tv_instance *tv_instance_in(const tv_value *value)
@@ -63,8 +20,7 @@ static const tv_value *array_type(const tv_place *place, const tv_node *node)
     return tv_value_type(cx, (tv_type){"[]", {parts, 2}});
 }
 
-/* Like tv_evaluate, but an op stays a type even where the scope would make it a trait. */
-static const tv_value *evaluate(const tv_place *place, const tv_node *node, bool is_type)
+const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool is_type)
 {
     tv_ctx *cx = tv_place_ctx(place);
     if (!node || tv_failed(cx))
@@ -93,120 +49,15 @@ static const tv_value *evaluate_with_imports(const tv_place *place, tv_run token
     tv_run expanded = tv_unit_expand(place->unit, tokens, 0, true);
     if (tv_equal(tv_run_text(cx, expanded), tv_run_text(cx, tokens)))
         return tv_raise(cx, first.status, first.at, "%s", first.message);
-    return evaluate(place, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
+    return tv_evaluate_at(place, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
 }
 
 const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens)
 {
     if (!tokens.count)
         return tv_fail(tv_place_ctx(place), "an expression is missing");
-    return evaluate(place, tv_parse(tv_place_ctx(place), tokens.at, tokens.count, TV_CXX), false);
-}
-
-/* --- Template arguments --- */
-
-tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
-{
-    tv_tokens all = {0};
-    tv_span at = tv_run_span(tokens);
-    TV_PUSH(cx, &all, (tv_token){"list", at, 4, TV_TOKEN_NAME});
-    TV_PUSH(cx, &all, (tv_token){"<", at, 1, TV_TOKEN_PUNCTUATION});
-    for (size_t i = 0; i < tokens.count; i++)
-        TV_PUSH(cx, &all, tokens.at[i]);
-    TV_PUSH(cx, &all, (tv_token){">", at, 1, TV_TOKEN_PUNCTUATION, false, true});
-    const tv_node *node = tv_failed(cx) ? NULL : tv_parse(cx, all.at, all.count, TV_CXX);
-    if (node && (node->kind != TV_NODE_NAME || node->left))
-        tv_fail_at(cx, at, "expected template arguments");
-    return node && !tv_failed(cx) ? node->items : (tv_nodes){0};
-}
-
-static const tv_value *argument(const tv_place *place, const tv_node *node)
-{
-    tv_ctx *cx = tv_place_ctx(place);
-    const tv_value *value = evaluate(place, node, true);
-    if (value && value->kind == TV_VALUE_ANSWER)
-        value = tv_value_int(cx, tv_as_int(cx, value));
-    if (value && value->kind == TV_VALUE_WORD)
-        tv_fail_at(cx, node->at, "unknown name '%s'", value->string);
-    return cx->status == TV_INVALID ? fault(cx) : value;
-}
-
-/* An op from a header that is missing. Namespaces, which are lower case, are left out. */
-static const tv_value *undeclared(const tv_place *place, const tv_node *name)
-{
-    tv_ctx *cx = tv_place_ctx(place);
-    const tv_node *left = name->left;
-    bool nested = left && left->kind == TV_NODE_NAME && left->text[0] <= 'Z';
-    const char *text = name->text;
-    if (nested)
-        text = tv_format(cx, "%s::%s", tv_value_text(cx, undeclared(place, left)), text);
-    return tv_value_type(cx, (tv_type){text, tv_arguments(place, name->items, false)});
-}
-
-static const tv_value *op_argument(const tv_place *place, const tv_node *node)
-{
-    tv_ctx *cx = tv_place_ctx(place);
-    if (node->kind != TV_NODE_NAME || tv_is_builtin(place->unit->reader, node->text))
-        return argument(place, node);
-    tv_entity entity = tv_look_up(place, node);
-    const tv_value *value =
-        entity.decl || entity.value ? tv_entity_value(place, entity, node) : NULL;
-    if (cx->status == TV_INVALID)
-        tv_clear_error(cx);
-    return value ? value : undeclared(place, node);
-}
-
-tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
-{
-    tv_ctx *cx = tv_place_ctx(place);
-    TV_LIST(const tv_value *) all = {0};
-    for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
-        const tv_node *node = nodes.at[i];
-        bool spreads = node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
-        const tv_value *value = of_trait && !i && !spreads
-                                    ? op_argument(place, node)
-                                    : argument(place, spreads ? node->left : node);
-        tv_values some =
-            spreads && value && value->kind == TV_VALUE_LIST ? value->list : (tv_values){&value, 1};
-        for (size_t k = 0; value && k < some.count; k++)
-            TV_PUSH(cx, &all, some.at[k]);
-    }
-    return (tv_values){all.at, all.count};
-}
-
-/* Binds the parameters of a primary template, and adds the defaults to its arguments. */
-static void bind(tv_instance *instance, tv_span at)
-{
-    tv_ctx *cx = instance->unit->reader->cx;
-    tv_parameters parameters = tv_parameters_of(instance->primary);
-    tv_values given = instance->arguments;
-    tv_instance frame = *instance;
-    frame.decl = instance->primary;
-    frame.bound = TV_ARRAY(cx, const tv_value *, parameters.count);
-    size_t count = 0;
-    for (size_t i = 0; i < parameters.count && !tv_failed(cx); i++) {
-        tv_parameter p = parameters.at[i];
-        if (p.pack) {
-            size_t left = i < given.count ? given.count - i : 0;
-            frame.bound[i] = tv_value_list(cx, (tv_values){left ? given.at + i : NULL, left});
-            count += left;
-            continue;
-        }
-        tv_place place = tv_place_of(frame.decl, &frame);
-        if (i >= given.count && !p.fallback.count)
-            tv_fail_at(cx, at, "%s needs an argument for %s", instance->name, p.name);
-        else if (i >= given.count)
-            frame.bound[i] =
-                argument(&place, tv_parse(cx, p.fallback.at, p.fallback.count, TV_CXX));
-        else
-            frame.bound[i] = given.at[i];
-        count++;
-    }
-    if (count < given.count)
-        tv_fail_at(cx, at, "%s is given too many arguments", instance->name);
-    instance->bound = frame.bound;
-    if (count > given.count)
-        instance->arguments = (tv_values){frame.bound, count};
+    return tv_evaluate_at(place, tv_parse(tv_place_ctx(place), tokens.at, tokens.count, TV_CXX),
+                          false);
 }
 
 /* --- Declarations --- */
@@ -267,7 +118,7 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
         return NULL;
     if (!decl->node)
         decl->node = tv_parse(cx, tokens.at, tokens.count, TV_CXX);
-    const tv_value *value = evaluate(&place, decl->node, is_type);
+    const tv_value *value = tv_evaluate_at(&place, decl->node, is_type);
     if (!value)
         value = evaluate_with_imports(&place, tokens, is_type);
     tv_leave(cx);
@@ -301,7 +152,7 @@ static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_
     tv_instance *instance = TV_MAKE(cx, tv_instance, type_name(cx, e), decl, arguments, e.in,
                                     place->unit, place->space);
     if (instance && decl->templated && tv_enter(cx)) {
-        bind(instance, at);
+        tv_bind_parameters(instance, at);
         tv_leave(cx);
     }
     if (!instance || tv_failed(cx))
@@ -339,7 +190,7 @@ const tv_value *tv_entity_value(const tv_place *place, tv_entity e, const tv_nod
 {
     tv_ctx *cx = tv_place_ctx(place);
     if (!e.decl)
-        return usable(cx, e.value);
+        return tv_unless_fault(cx, e.value);
     tv_decl *decl = e.decl;
     if (decl->templated)
         return fresh_value(place, e, name);

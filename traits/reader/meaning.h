@@ -82,17 +82,30 @@ const tv_value *tv_entity_value(const tv_place *place, tv_entity entity, const t
 
 const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens);
 
-/* Template arguments. One that fails is kept as a *fault*, which fails whoever uses it. With
- * `of_trait`, a first argument that no header declares is a type known only by its name. */
-tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait);
-bool tv_has_fault(const tv_value *value);
-void tv_raise_fault(tv_ctx *cx, const tv_value *value);
+/* Like tv_evaluate, but an op stays a type even where the scope would make it a trait. */
+const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool is_type);
+
+/* The class that a value is, or NULL. */
+tv_instance *tv_instance_in(const tv_value *value);
+
+/* --- arguments.c --- */
 
 /* Comma-separated tokens, parsed as template arguments. */
 tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens);
 
-/* The class that a value is, or NULL. */
-tv_instance *tv_instance_in(const tv_value *value);
+/* Their values. One that fails is kept as a *fault*, which fails whoever uses it. With `of_trait`,
+ * a first argument that no header declares is a type known only by its name. */
+tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait);
+
+/* Binds the parameters of a primary template, and adds the defaults to its arguments. */
+void tv_bind_parameters(tv_instance *instance, tv_span at);
+
+/* The value; but a fault fails the context with its error. */
+const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value);
+
+/* These look into a type's own arguments too. */
+bool tv_has_fault(const tv_value *value);
+void tv_raise_fault(tv_ctx *cx, const tv_value *value);
 
 /* --- specialize.c --- */
 

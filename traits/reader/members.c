@@ -102,8 +102,7 @@ tv_trait *tv_trait_of(tv_sample sample)
         return NULL;
     trait->instance = sample.text;
     if (decl->doubt || sample.flaw)
-        tv_fail(cx, "%s%s", decl->doubt ? decl->doubt : sample.flaw,
-                decl->doubt ? "" : "; name other arguments with --instance");
+        tv_fail(cx, "%s", decl->doubt ? decl->doubt : sample.flaw);
     if (!tv_fill_layouts(trait, instance)) {
         /* C++ lets such a type be named, and fails only where it is used. */
         if (!sample.text && strstr(tv_error(cx), TV_INCONGRUENT)) {
@@ -112,6 +111,9 @@ tv_trait *tv_trait_of(tv_sample sample)
         }
         trait->state = TV_TRAIT_UNREADABLE;
         trait->reason = reason_of(cx, decl->unit, decl->at);
+        if (sample.text && !strstr(trait->reason, "--cxx"))
+            trait->reason =
+                tv_format(cx, "%s; name other arguments with --instance", trait->reason);
         tv_refuel(cx);
     }
     if (decl->doubt)
