@@ -18,8 +18,8 @@ static const char *const values[] = {
     "make_tiled_mma(" MMA ", (2,4):(4,1), <64,(2,4,4):(1,8,2)>)",
     "make_tiled_mma(UniversalFMA<float>, (16,8):(8,1)).get_slice(3)",
     /* The threads of one atom are two quads, 16 apart. */
-    "make_tiled_mma(mma_trait((8,8,4), (8,4):(1,8), (8,4):(1,8), (8,8):(1,8), (4,2):(1,16)), "
-    "(2,4):(4,1))",
+    ("make_tiled_mma(mma_trait((8,8,4), (8,4):(1,8), (8,4):(1,8), (8,8):(1,8), (4,2):(1,16)), "
+     "(2,4):(4,1))"),
 };
 
 Test(building, what_is_printed_can_be_pasted)
