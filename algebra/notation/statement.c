@@ -110,6 +110,15 @@ static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_sta
     }
 }
 
+/* `TiledMma mma;` */
+static bool is_declaration(const gathered *g)
+{
+    const tv_token *tokens = g->tokens.at;
+    if (g->tokens.count != 2 || tokens[0].kind != TV_TOKEN_NAME || tokens[1].kind != TV_TOKEN_NAME)
+        return false;
+    return tokens[1].at.source->text[tokens[1].at.offset + tokens[1].at.length] == ';';
+}
+
 static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
 {
     const tv_token *tokens = g->tokens.at;
@@ -119,6 +128,8 @@ static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
     } else if (end > 2 && tv_token_is(&tokens[0], "typedef")) {
         read_target(cx, &tokens[--end], 1, out);
         first = 1;
+    } else if (is_declaration(g)) {
+        read_target(cx, &tokens[--end], 1, out);
     }
     if (end - first > 3 && is_one_of(&tokens[end - 1], ":") && is_one_of(&tokens[end - 2], ")"))
         end--; /* print_tensor's heading */

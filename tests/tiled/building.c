@@ -74,6 +74,22 @@ Test(building, cxx_and_python_spellings_agree)
                 text_of("make_tiled_mma(" MMA ", (2,2):(1,2), (32,32,16))"));
 }
 
+Test(building, a_kernels_lines_are_statements)
+{
+    const char *lines = tv_test_file(
+        "kernel.tv",
+        "using Tiled = decltype(" ROWS(ASYNC) ");\n"
+                                              "Tiled tiled;\n"
+                                              "Tensor g = make_tensor(make_gmem_ptr(q), "
+                                              "Shape<_16,_64>{}, make_stride(68, _1{}));\n"
+                                              "Tensor s = make_tensor(make_smem_ptr(buffer), "
+                                              "Shape<_16,_64>{}, LayoutRight{});\n"
+                                              "copy(tiled, g, s);\n");
+    tv_test_run run = TVCHECK("sim", lines);
+    ASSERT_EXIT(run, 1);
+    ASSERT_HAS(run.out, "mode 0 has the stride 68");
+}
+
 Test(building, a_headers_template_keeps_its_arguments)
 {
     const char *header =

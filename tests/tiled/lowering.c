@@ -61,6 +61,7 @@ Test(lowering, copies_break_the_rules_that_they_should)
         {ROWS(VECTOR) ", dst=smem((16,64):(64,1)), threads=130", "out-of-bounds"},
         {ROWS(VECTOR) ", dst=smem((16,64):(64,1), extent=(16,64)), threads=256", ""},
         {ROWS(VECTOR) ", dst=smem((64,64):(64,1), extent=(64,64)), threads=256", "duplicate-write"},
+        {ROWS(VECTOR) ", smem(Sw<0,3,3> o 0 o (64,64):(64,1))", ""},
         /* Unknown strides. */
         {ROWS(VECTOR) ", gmem((64,64):(?{div=8},1))", ""},
         {ROWS(VECTOR) ", gmem((64,64):(?{div=4},1))", "misaligned"},
@@ -104,6 +105,8 @@ Test(lowering, what_would_not_compile_is_a_finding_that_says_why)
         {LDSM ", gmem((16,16):(16,1))", "reads shared memory"},
         {LDSM ", smem((16,16):(16,1)), threads=48", "48 are launched"},
         {ROWS(VECTOR) ", gmem(((6,8),64):((64,512),1))", "divisibility"},
+        {TILED("UniversalCopy<float>", "float", "(5,1)", "(1,1)") ", smem(((8,4),4):((1,32),8))",
+         "nested modes"},
         {ROWS(VECTOR) ", gmem((64,64,2):(64,1,4096)), " SHARED, "rank-mismatch"},
         {ROWS(VECTOR) ", gmem((32,64):(64,1)), " SHARED, "numbers of tiles"},
     };

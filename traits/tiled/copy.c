@@ -111,8 +111,16 @@ const tv_value *tv_call_make_tensor(tv_ctx *cx, const tv_call *call)
 {
     static const char *const pointers[] = {"gmem_ptr", "smem_ptr", NULL};
     tv_space space = tv_arg_word(cx, call, 0, pointers, 0) ? TV_SHARED : TV_GLOBAL;
-    tv_call rest = {call->function, call->scope, call->at, call->values + 1, call->spans + 1, 1};
-    return tensor_in(cx, &rest, space);
+    tv_call rest = {tv_find_function(&tv_algebra_scope, "make_layout"),
+                    call->scope,
+                    call->at,
+                    call->values + 1,
+                    call->spans + 1,
+                    2};
+    bool is_shape = call->values[1]->kind == TV_VALUE_TUPLE || tv_has_arg(call, 2);
+    const tv_value *layout = is_shape ? rest.function->call(cx, &rest) : call->values[1];
+    return tensor_in(cx, &(tv_call){call->function, call->scope, call->at, &layout, rest.spans, 1},
+                     space);
 }
 
 static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)

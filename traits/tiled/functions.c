@@ -302,7 +302,7 @@ const tv_function tv_tiled_functions[] = {
      "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", .takes_unknowns = true},
     {"smem", "layout, align?, extent?", tv_call_smem, "A tensor in shared memory.",
      "smem((8,8):(8,1))", "smem((8,8):(8,1))"},
-    {"make_tensor", "pointer, layout", tv_call_make_tensor,
+    {"make_tensor", "pointer, layout, stride?", tv_call_make_tensor,
      "gmem(layout) or smem(layout), as C++ writes it.",
      "make_tensor(make_smem_ptr(buffer), (8,8):(8,1))", "smem((8,8):(8,1))",
      .takes_unknowns = true},

@@ -98,6 +98,12 @@ static void place(tv_ctx *cx, const tv_copy *copy, tv_end end, int64_t threads, 
         share->places = dealt(cx, copy, end, share->grid);
     }
     tv_keep_warnings(cx, warnings); /* they would repeat the tensor's */
+    tv_int dealt_out = tv_size(cx, share->offsets), needed = tv_size(cx, share->places);
+    if (!tv_int_eq(dealt_out, needed))
+        tv_fail(
+            cx,
+            "they do not fit its nested modes, so CuTe names %s elements where whole tiles have %s",
+            tv_int_text(cx, dealt_out), tv_int_text(cx, needed));
     tv_int size = tv_size(cx, share->tensor);
     share->inside = threads <= own && tv_int_eq(tv_cosize(cx, share->grid), size) &&
                     !tv_int_lt(size, tv_cosize(cx, share->places));

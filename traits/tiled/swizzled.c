@@ -34,7 +34,7 @@ const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end)
     const tv_layout *all = tv_group(cx, 1, 3, tv_tidfrg(cx, copy->tiled, end, tensor));
     tv_keep_warnings(cx, warnings);
     int64_t own = tv_mode_count(cx, all, 0), threads = copy->threads ? copy->threads : own;
-    if (!all || (threads <= own && is_bitwise(cx, all)))
+    if (!all || !all->outer || (threads <= own && is_bitwise(cx, all)))
         return NULL;
     bool before = cx->as_cute;
     cx->as_cute = false;

@@ -206,9 +206,11 @@ static search search_for(tv_ctx *cx, const tv_copy *copy)
 {
     const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
     tv_int size = tensor ? tv_size(cx, tensor) : tv_int_of(1);
-    size = tv_int_max(size, tv_int_of(copy->threads));
-    if (copy->tiled->layout_tv)
-        size = tv_int_max(size, tv_size(cx, copy->tiled->layout_tv));
+    const tv_layout *tile = copy->tiled->layout_tv;
+    if (tile) { /* each spare thread has as many values as the others */
+        tv_int crowd = tv_int_ceil_div(cx, tv_int_of(copy->threads), tv_mode_size(cx, tile, 0));
+        size = tv_int_mul(cx, tv_int_max(size, tv_size(cx, tile)), tv_int_max(crowd, tv_int_of(1)));
+    }
     return (search){cx, .elements = tv_int_min(size, tv_int_of(BUDGET + 1)).word, .budget = BUDGET,
                     .before = ""};
 }
