@@ -75,8 +75,3 @@ bool tv_next_request(tv_requests *all)
     }
     return false;
 }
-
-void tv_seek_request(tv_requests *all, int64_t warp, int64_t step)
-{
-    all->next = (warp * all->side->steps + step) * all->parts;
-}

@@ -40,7 +40,4 @@ typedef struct {
 tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
 bool tv_next_request(tv_requests *all);
 
-/* Makes the walk go on from this step of this warp. */
-void tv_seek_request(tv_requests *all, int64_t warp, int64_t step);
-
 #endif

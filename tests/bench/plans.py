@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from algebra import theirs
 from harness import Row, driver, measure
 
+from algebra import theirs
+
 VECTORS = (
-    "make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>,half_t>,(16,8):(8,1),(1,8):(0,1))"
+    "make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>,half_t>,"
+    "(16,8):(8,1),(1,8):(0,1))"
 )
 SCALARS = "make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,(32,8):(1,32),(1,1):(0,0))"
 LDMATRIX = (
@@ -50,7 +52,9 @@ def one_tile() -> Iterator[Row]:
 def growth() -> Iterator[Row]:
     """Linear growth keeps the cost of an element the same; caches may double it."""
     small, large = (timed("judge", to_shared(VECTORS, n, n)) for n in (1024, 4096))
-    for what, unit, before, after in zip(("time", "memory"), ("s", "MB"), small, large, strict=True):
+    for what, unit, before, after in zip(
+        ("time", "memory"), ("s", "MB"), small, large, strict=True
+    ):
         yield Row(
             f"{what} for an element, 4096x4096 over 1024x1024",
             after / before / 16,

@@ -105,9 +105,9 @@ Test(sim, a_conflict_suggests_a_plan_that_has_none)
 
 Test(sim, json_has_counts_costs_and_accesses)
 {
-    tv_test_run run = TVCHECK("sim", "--accesses", "--format=json",
-                              "copy(make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,2:1,1:1),"
-                              "src=gmem(4:1,extent=3),dst=smem(4:2))");
+    const char *plan = "copy(make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,2:1,1:1),"
+                       "src=gmem(4:1,extent=3),dst=smem(4:2))";
+    tv_test_run run = TVCHECK("sim", "--accesses", "--format=json", plan);
     ASSERT_EXIT(run, 0);
     ASSERT_TEXT(compact(json_object_get(json_array_get(results_of(run), 0), "sides")),
                 "{'src':{'space':'global memory','instruction':'copy.b32','missed':0,"

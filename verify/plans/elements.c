@@ -127,7 +127,7 @@ static void check_wrong_element(tv_check *check)
         tv_leave_undecided(check, "its accesses name no coordinates");
     else
         check->result->evidence[TV_BY_MODEL] = true;
-    if (sim->arrivals.wrong)
+    if (sim->landing && sim->arrivals.wrong)
         refute_arrival(check, sim);
 }
 

@@ -39,9 +39,11 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
 {
     const tv_copy *copy = tv_copy_of(result->recipe);
     tv_end end = end_of(finding);
-    tv_spread spread = spread_for(cx, result->recipe, end);
     tv_remedy remedy = {*copy};
     tv_tensor *tensor = end == TV_SOURCE ? &remedy.copy.src : &remedy.copy.dst;
+    if (tv_int_lt(tv_int_of(TV_MAX_SEARCH_SLOTS), tv_size(cx, tensor->layout)))
+        return;
+    tv_spread spread = spread_for(cx, result->recipe, end);
     tensor->layout = tv_spread_layout(cx, tensor->layout, spread);
     const tv_result *tried = tv_try_plan(cx, tv_copy_recipe(cx, &remedy.copy));
     if (!tried || tried->outcome != TV_RESULT_PASS)
