@@ -10,9 +10,13 @@ static void put_trait(tv_text *out, const tv_inference *found)
     const tv_trait *trait = found->trait;
     tv_printf(out, "// Inferred by tvcheck from %s.\n", found->witness);
     tv_printf(out, "template <>\nstruct Copy_Traits<%s>\n{\n", found->name);
-    for (tv_member_id id = TV_THR_ID; id < TV_REF; id++)
-        tv_printf(out, "  using %-9s = %s;\n", tv_member_name(id),
-                  tv_layout_cxx(out->cx, tv_get_member(trait, id).layout));
+    static const tv_member_id written[] = {TV_THR_ID, TV_VAL_ID, TV_SRC, TV_DST};
+    for (size_t i = 0; i < TV_COUNT(written); i++) {
+        const tv_layout *layout = tv_get_member(trait, written[i]).layout;
+        if (layout)
+            tv_printf(out, "  using %-9s = %s;\n", tv_member_name(written[i]),
+                      tv_layout_cxx(out->cx, layout));
+    }
     tv_printf(out, "  using RefLayout = %s;\n};\n",
               tv_member_name(trait->ref.layout == trait->dst.layout ? TV_DST : TV_SRC));
 }
@@ -41,7 +45,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         return TV_EXIT_BAD_INPUT;
 
     tv_text out = {.cx = cx};
-    if (!found.transfer) {
+    if (!found.transfer && !found.trait) {
         tv_put_diagnostic(&out, tv_wants_colour(stderr), TV_NOWHERE, TV_YELLOW, "undecided",
                           tv_format(cx, "%s: %s", found.name, found.reason));
         fputs(tv_string(&out), stderr);

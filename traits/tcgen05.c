@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_REGISTERS = 128, FARTHEST_SPLIT = TV_WARP << 16 };
+enum { MOST_REGISTERS = 128 };
 
 static const struct shape {
     const char *name;
@@ -70,7 +70,7 @@ static bool take_qualifier(const char **at, tv_instruction *i)
     }
     return take(at, ".sync") || take(at, ".aligned") || take(at, ".b32") ||
            take_number(at, ".x", MOST_REGISTERS, &i->count) ||
-           take_number(at, ".split", FARTHEST_SPLIT, &i->split);
+           take_number(at, ".split", TV_FARTHEST_SPLIT, &i->split);
 }
 
 tv_instruction tv_tcgen05_parse(const char *opcode)

@@ -12,6 +12,8 @@
 /* An address in bits, as CuTe's ValID counts them, is 32 times the instruction's, plus the bit. */
 enum { TV_CELL_BITS = 32, TV_TENSOR_LANE_BITS = TV_CELL_BITS << 16 };
 
+enum { TV_FARTHEST_SPLIT = TV_WARP << 16 }; /* a warp reaches only 32 lanes */
+
 static inline bool tv_is_tcgen05(tv_instruction instruction)
 {
     return instruction.kind == TV_TCGEN05;

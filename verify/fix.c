@@ -3,6 +3,7 @@
 #include "algebra/notation/lexer.h"
 #include "verify/files.h"
 #include "verify/fit.h"
+#include "verify/tcgen05.h"
 #include "verify/xe/xe.h"
 
 enum { MAX_LEAVES_TO_MEND = 32 };
@@ -126,6 +127,26 @@ static tv_fix fix_to_transfer(const tv_check *check, const tv_transfer *transfer
             return fix_of(cx, old, &mended);
     }
     return fitted && passes(check, &fresh) ? fix_of(cx, old, &fresh) : (tv_fix){0};
+}
+
+/* The model's layouts: one of them if that will do, else all that differ. */
+static tv_fix fix_to_places(const tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    tv_trait fresh = *old;
+    if (!tv_fit_tcgen05_trait(cx, &fresh))
+        return (tv_fix){0};
+    for (tv_member_id id = TV_THR_ID; id <= TV_VAL_ID; id++) {
+        const tv_layout *was = tv_get_member(old, id).layout,
+                        *now = tv_get_member(&fresh, id).layout;
+        tv_trait mended = with_layout(old, id, now);
+        if (passes(check, &mended))
+            return fix_of(cx, old, &mended);
+        if ((id == TV_THR_ID || id == TV_VAL_ID) && same_function(cx, was, now))
+            tv_set_layout(&fresh, id, was);
+    }
+    return passes(check, &fresh) ? fix_of(cx, old, &fresh) : (tv_fix){0};
 }
 
 /* `a`, with the stride of its `*leaf`-th leaf replaced. */
@@ -255,15 +276,18 @@ void tv_offer_fix(const tv_check *check)
     tv_fix fix = fix_thr_id(check);
     if (!fix.changes.count)
         fix = fix_ref(check);
-    bool guessed = !fix.changes.count && !seen;
+    bool modelled = seen || check->result->evidence[TV_BY_MODEL];
+    bool guessed = !fix.changes.count && !modelled;
     if (!fix.changes.count)
-        fix = seen ? fix_to_transfer(check, seen) : fix_one_stride(check);
+        fix = seen       ? fix_to_transfer(check, seen)
+              : modelled ? fix_to_places(check)
+                         : fix_one_stride(check);
     if (tv_failed(cx) || !fix.changes.count) {
         tv_clear_error(cx); /* a search that gives up takes nothing from the findings */
         return;
     }
     tv_span at = place_of_fix(check->trait, fix);
-    tv_finding *finding = error_at(check->result, seen ? TV_NOWHERE : at);
+    tv_finding *finding = error_at(check->result, modelled ? TV_NOWHERE : at);
     finding->fix = fix;
     if (guessed)
         tv_note(cx, finding,

@@ -3,6 +3,7 @@
 #include "sim/models/model.h"
 #include "verify/fit.h"
 #include "verify/judge.h"
+#include "verify/tcgen05.h"
 #include "verify/xe/xe.h"
 
 /* The op, in a trait that may have no layouts. */
@@ -117,6 +118,10 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
                                        : ask_model(cx, &given->op, &found);
     found.transfer = seen.transfer;
     found.reason = seen.reason;
+    if (found.witness && tv_is_tcgen05(bare->op.instruction)) {
+        found.trait = tv_fit_tcgen05_trait(cx, bare) && passes(cx, bare, NULL) ? bare : NULL;
+        found.reason = found.trait ? NULL : "no layout fits where its two halves lie";
+    }
     if (!seen.transfer)
         return found;
 

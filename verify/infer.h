@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;            /* of the op, as a trait would spell it */
     const char *witness;         /* "the model of ldmatrix.x4", or a card */
-    const tv_transfer *transfer; /* NULL if nothing was seen */
+    const tv_transfer *transfer; /* NULL if nothing was seen, and for tensor memory */
     const tv_trait *trait;       /* NULL if no layouts fit; else it has passed every rule */
     const char *reason;          /* why one of the two is NULL */
 } tv_inference;

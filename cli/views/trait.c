@@ -3,6 +3,7 @@
 #include "cli/views/picture.h"
 
 #include "algebra/evaluate.h"
+#include "traits/tcgen05.h"
 #include "traits/xe/op.h"
 
 #include <inttypes.h>
@@ -23,7 +24,8 @@ static int64_t count_of(tv_slots slots)
 
 static bool moves_blocks(tv_instruction instruction)
 {
-    return instruction.kind && !tv_is_xe(instruction) && instruction.rows * instruction.columns > 1;
+    return instruction.kind && !tv_is_xe(instruction) && !tv_is_tcgen05(instruction) &&
+           instruction.rows * instruction.columns > 1;
 }
 
 /* Renames the bits so that those of one side come in order. It does so only if that side names
@@ -125,7 +127,8 @@ static int choose_element(tv_ctx *cx, const block *b, tv_instruction instruction
 {
     if (wanted && is_element(b, wanted))
         return wanted;
-    bool own = moves_blocks(instruction) || (tv_is_xe(instruction) && instruction.count);
+    bool own = moves_blocks(instruction) || tv_is_tcgen05(instruction) ||
+               (tv_is_xe(instruction) && instruction.count);
     int bits = own ? instruction.element_bits : WIDEST_DEFAULT;
     while (bits > 1 && !is_element(b, bits))
         bits /= 2;

@@ -1,6 +1,7 @@
 /* Inline PTX. The operands that the instruction ought to have are written down from the op's
  * registers, and those of the statement must be exactly these. */
 #include "traits/reader/body.h"
+#include "traits/tcgen05.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -66,7 +67,7 @@ static binding next_operand(statement *s)
     if (!isdigit((unsigned char)*s->at))
         return (binding){0};
     char *end;
-    long number = strtol(s->at, &end, 10);
+    long number = strtol(s->at, &end, bound ? 10 : 0);
     s->at = end;
     if (!bound)
         return (binding){{TV_OPERAND_CONSTANT, number}};
@@ -90,22 +91,21 @@ static bool match_registers(statement *s, bool destination, int64_t bits)
     return side.count * side.bits == bits && (!braces || eat(s, '}'));
 }
 
-static bool match_address(statement *s, bool destination, bool shared)
+static bool match_address(statement *s, bool destination, tv_operand_kind kind)
 {
     const tv_op *op = s->body->op;
     if ((destination ? op->dst : op->src).count != 1 || !eat(s, '['))
         return false;
     binding b = next_operand(s);
-    return b.value.kind == (shared ? TV_OPERAND_SHARED_ADDRESS : TV_OPERAND_ADDRESS) && !b.output &&
-           b.bits >= (shared ? 32 : 64) && b.value.number == (destination ? op->src.count : 0) &&
-           eat(s, ']');
+    return b.value.kind == kind && !b.output && b.bits >= (kind == TV_OPERAND_ADDRESS ? 64 : 32) &&
+           b.value.number == (destination ? op->src.count : 0) && eat(s, ']');
 }
 
 static tv_instruction match_cp_async(statement *s, const char *opcode)
 {
     tv_instruction none = {0};
-    if (!match_address(s, true, true) || !eat(s, ',') || !match_address(s, false, false) ||
-        !eat(s, ','))
+    if (!match_address(s, true, TV_OPERAND_SHARED_ADDRESS) || !eat(s, ',') ||
+        !match_address(s, false, TV_OPERAND_ADDRESS) || !eat(s, ','))
         return none;
     tv_operand size = next_operand(s).value, read = eat(s, ',') ? next_operand(s).value : size;
     if (size.kind != TV_OPERAND_CONSTANT || size.number < 1 || size.number > 64 ||
@@ -116,14 +116,33 @@ static tv_instruction match_cp_async(statement *s, const char *opcode)
                                           read.kind == TV_OPERAND_GUARDED ? ".zfill" : ""));
 }
 
-static bool match_side(statement *s, tv_instruction in, bool destination, bool shared)
+/* The op's register for tensor memory is not the data, but its address. */
+static bool match_tensor_address(statement *s, tv_instruction *in, bool destination)
 {
-    if ((destination ? in.to : in.from) != TV_REGISTERS)
-        return match_address(s, destination, shared);
+    if (!match_address(s, destination, TV_OPERAND_PARAMETER))
+        return false;
+    if (!tv_tcgen05_has_halves(*in))
+        return true;
+    tv_operand split = eat(s, ',') ? next_operand(s).value : (tv_operand){0};
+    if (split.kind != TV_OPERAND_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
+        return false;
+    in->split = (int)split.number;
+    return true;
+}
+
+static bool match_side(statement *s, tv_instruction *in, bool destination, bool shared)
+{
+    tv_space space = destination ? in->to : in->from;
+    if (space == TV_TENSOR_MEMORY)
+        return match_tensor_address(s, in, destination);
+    if (space != TV_REGISTERS)
+        return match_address(s, destination,
+                             shared ? TV_OPERAND_SHARED_ADDRESS : TV_OPERAND_ADDRESS);
     tv_registers side = destination ? s->body->op->dst : s->body->op->src;
-    return (in.kind == TV_PLAIN_COPY || side.bits == 32) &&
+    return (in->kind == TV_PLAIN_COPY || side.bits == 32) &&
            match_registers(s, destination,
-                           destination ? tv_instruction_dst_bits(in) : tv_instruction_src_bits(in));
+                           destination ? tv_instruction_dst_bits(*in)
+                                       : tv_instruction_src_bits(*in));
 }
 
 /* The text without the blanks, and the braces, that may wrap an instruction. */
@@ -170,8 +189,8 @@ tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
     if (async)
         in = match_cp_async(&s, opcode);
     if (in.kind &&
-        (async ||
-         (match_side(&s, in, true, shared) && eat(&s, ',') && match_side(&s, in, false, shared))) &&
+        (async || (match_side(&s, &in, true, shared) && eat(&s, ',') &&
+                   match_side(&s, &in, false, shared))) &&
         eat(&s, ';'))
         return in;
     return tv_no_model(

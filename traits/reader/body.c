@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 #define MAX_WAYS 64
-#define MAX_BODY 20000 /* bytes */
+#define MAX_OPERANDS 129 /* the address and registers of the widest tcgen05.ld */
+#define MAX_BODY 20000   /* bytes */
 
 static tv_instruction (*const recognisers[])(tv_body *, tv_run) = {
     tv_recognise_xe,
@@ -28,6 +29,19 @@ tv_instruction tv_no_model(tv_body *body, const char *format, ...)
 }
 
 /* --- Statements --- */
+
+/* Whether `s` is an asm with no operands but perhaps a clobber, and has just this text. */
+static bool is_bare_asm(tv_run s, const char *text)
+{
+    size_t open = tv_run_find(s, "("), length = strlen(text);
+    if (!tv_token_among(s.at, "asm __asm__") || open + 2 >= s.count ||
+        tv_run_skip(s, open) != s.count)
+        return false;
+    const char *written = s.at[open + 1].text;
+    return s.at[open + 1].kind == TV_TOKEN_STRING && s.at[open + 2].kind != TV_TOKEN_STRING &&
+           !tv_run_has(tv_run_inside(s, open), "(") && tv_starts_with(written + 1, text) &&
+           (written[length + 1] == '"' || tv_starts_with(written + length + 1, "\\n\""));
+}
 
 static bool traps(tv_run s)
 {
@@ -61,6 +75,9 @@ static bool is_inert(tv_run s)
     if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
         return true;
     if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
+        return true;
+    if (is_bare_asm(s, "tcgen05.wait::ld.sync.aligned;") ||
+        is_bare_asm(s, "tcgen05.wait::st.sync.aligned;"))
         return true;
     if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
         return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --");
@@ -265,8 +282,7 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     if (side && tv_type_bits(v.type) != side->bits)
         tv_no_model(body, "parameter %zu of copy() is not of its register's type",
                     body->variables.count + 1);
-    if (side == &body->op->dst && !v.writable)
-        tv_no_model(body, "copy() cannot write to its destination, which may be an address");
+    body->read_only |= side == &body->op->dst && !v.writable;
     TV_PUSH(body->cx, &body->variables, v);
 }
 
@@ -282,7 +298,7 @@ static void read_parameters(tv_body *body, tv_entity copy)
         tv_no_model(body, "the op's SRegisters and DRegisters are not known");
     else if (all.count < registers || all.count > registers + 1)
         tv_no_model(body, "copy() has %zu parameters for %zu registers", all.count, registers);
-    else if (registers > 16)
+    else if (registers > MAX_OPERANDS)
         tv_no_model(body, "no instruction with a model has %zu operands", registers);
     for (size_t i = 0; i < all.count && !body->why; i++)
         read_parameter(body, all.at[i], i < sources ? &op->src : i < registers ? &op->dst : NULL);
@@ -297,6 +313,8 @@ void tv_read_body(tv_op *op, tv_entity copy)
         tv_no_model(&body, "%s", copy.decl->doubt);
     read_parameters(&body, copy);
     tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
+    if (body.read_only && in.to != TV_TENSOR_MEMORY)
+        body.why = "copy() cannot write to its destination, which may be an address";
     op->why = body.why;
     op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;
     op->instruction = in;

@@ -33,6 +33,7 @@ typedef struct {
     tv_place place;
     TV_LIST(tv_variable) variables;
     size_t parameter_count;
+    bool read_only;  /* some destination is */
     const char *why; /* set by tv_no_model */
 } tv_body;
 

@@ -56,6 +56,9 @@ const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence);
 /* A warp-wide instruction takes its lanes in order, and a tiled copy assumes that ThrID does. */
 void tv_check_lanes(tv_check *check);
 
+/* Says that the op puts `wrong` of its bits somewhere else. The caller adds the first of them. */
+tv_finding *tv_refute_misplaced(tv_check *check, tv_span at, int32_t wrong, int32_t total);
+
 /* --- Conventions: what a sound trait may do, told by structure alone --- */
 
 /* A one-bit stand-in, for an op that CuTe replaces before it copies. */

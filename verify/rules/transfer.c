@@ -1,6 +1,7 @@
 /* Rules that compare what a trait claims with what its op was seen to do. Every witness, from a
  * model to a GPU, is one observation here, and the strongest decides. */
 #include "verify/rules/sides.h"
+#include "verify/tcgen05.h"
 
 #include <inttypes.h>
 
@@ -29,13 +30,17 @@ static bool has_shape(tv_ctx *cx, const tv_layout *side, int32_t threads, int32_
            tv_int_is(tv_value_count(cx, side), bits);
 }
 
+static bool is_like(const tv_check *check, const tv_transfer *seen)
+{
+    return has_shape(check->cx, check->trait->src.layout, seen->threads, seen->src_bits) &&
+           has_shape(check->cx, check->trait->dst.layout, seen->threads, seen->dst_bits);
+}
+
 /* The trait's claim, or NULL if its threads or bits are not as many as those seen. */
 static const tv_claim *claim_like(const tv_check *check, const tv_transfer *seen)
 {
     const tv_layout *src = check->trait->src.layout, *dst = check->trait->dst.layout;
-    bool alike = seen && has_shape(check->cx, src, seen->threads, seen->src_bits) &&
-                 has_shape(check->cx, dst, seen->threads, seen->dst_bits);
-    return alike ? tv_claim_of(check->cx, src, dst) : NULL;
+    return seen && is_like(check, seen) ? tv_claim_of(check->cx, src, dst) : NULL;
 }
 
 /* Some of the destination's slots, out of all that take part. */
@@ -103,14 +108,22 @@ static const char *unit_text(tv_ctx *cx, tv_finding *finding, int32_t unit)
     return unit > 1 ? tv_format(cx, " (%" PRId32 "-bit elements)", unit) : "";
 }
 
+tv_finding *tv_refute_misplaced(tv_check *check, tv_span at, int32_t wrong, int32_t total)
+{
+    tv_finding *finding = tv_refute(
+        check, at, "%s puts %" PRId32 " of %" PRId32 " bits somewhere else than the trait says",
+        op_name(check), wrong, total);
+    tv_add_number(check->cx, &finding->witness, "wrong_bits", wrong);
+    tv_add_number(check->cx, &finding->witness, "total_bits", total);
+    return finding;
+}
+
 static tv_finding *refute_placement(tv_check *check, const tv_claim *claim, const tv_transfer *seen,
                                     tally wrong)
 {
     tv_ctx *cx = check->cx;
     tv_finding *finding =
-        tv_refute(check, check->trait->dst.at,
-                  "%s puts %" PRId32 " of %" PRId32 " bits somewhere else than the trait says",
-                  op_name(check), wrong.count, wrong.total);
+        tv_refute_misplaced(check, check->trait->dst.at, wrong.count, wrong.total);
     int32_t unit = element_bits(check, claim, seen), slot = wrong.first;
     const char *to = witness_slot(cx, finding, "dst", slot, seen->dst_bits, unit);
     const char *actual =
@@ -119,8 +132,6 @@ static tv_finding *refute_placement(tv_check *check, const tv_claim *claim, cons
         witness_slot(cx, finding, "claimed", claim->transfer->source[slot], seen->src_bits, unit);
     tv_note(cx, finding, "%s receives %s, but the trait says %s%s", to, actual, claimed,
             unit_text(cx, finding, unit));
-    tv_add_number(cx, &finding->witness, "wrong_bits", wrong.count);
-    tv_add_number(cx, &finding->witness, "total_bits", wrong.total);
     return finding;
 }
 
@@ -162,8 +173,31 @@ void tv_check_lanes(tv_check *check)
     tv_add_int(cx, &finding->witness, "lane", lane);
 }
 
+static void check_tcgen05(tv_check *check)
+{
+    const tv_trait *trait = check->trait;
+    tv_instruction i = trait->op.instruction;
+    if (!tv_is_well_formed(trait) || tv_instruction_flaw(check->cx, i))
+        return;
+    if (!trait->val_id.layout) {
+        tv_leave_undecided(check, "the trait has no ValID to place its bits in tensor memory");
+        return;
+    }
+    check->result->evidence[TV_BY_MODEL] = true;
+    tv_check_lanes(check);
+    tv_transfer sizes = {i.lanes, tv_instruction_src_bits(i), tv_instruction_dst_bits(i)};
+    if (is_like(check, &sizes))
+        tv_check_places(check);
+    else
+        refute_shape(check, &sizes);
+}
+
 static void check_wrong_transfer(tv_check *check)
 {
+    if (tv_is_tcgen05(check->trait->op.instruction)) {
+        check_tcgen05(check);
+        return;
+    }
     tv_evidence best = tv_strongest_witness(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait))
         return;
