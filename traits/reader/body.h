@@ -51,6 +51,6 @@ bool tv_follow_local(tv_body *body, tv_run statement);
  */
 
 tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement);
-tv_instruction tv_recognise_asm(tv_body *body, tv_run statement);
+tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens);
 
 #endif

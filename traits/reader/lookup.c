@@ -111,7 +111,7 @@ static bool is_vocabulary(const tv_decl *decl)
 {
     if (decl->kind == TV_DECL_NAMESPACE)
         return false;
-    bool beside_traits = tv_declared(decl->unit, decl->owner, tv_trait_templates->name);
+    bool beside_traits = tv_declared(decl->unit, decl->owner, "Copy_Traits");
     return decl->unit->header->role == TV_CORE_HEADER ||
            (decl->kind == TV_DECL_CLASS && beside_traits) ||
            (decl->kind != TV_DECL_ALIAS && decl->kind != TV_DECL_CONSTANT &&

@@ -201,7 +201,7 @@ static void include(tv_preprocessor *pp, tv_run tokens)
     else if (header && is_spent(pp, header))
         return;
     else if (header && tv_header_source(unit->reader, header))
-        open_file(pp, header, tokens.at->at);
+        open_file(pp, header, tv_run_span(tokens));
     else if (from || strchr(name, '/'))
         TV_PUSH(cx, &unit->missing, name);
 }
