@@ -15,6 +15,7 @@ option(TVCHECK_CUDA "Build GPU support if there is a CUDA Toolkit" ON)
 set(TVCHECK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(TVCHECK_ORACLE_DIR "" CACHE PATH "A folder of recorded results for the tests to compare with")
 
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)

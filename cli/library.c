@@ -11,6 +11,11 @@ tv_library_options tv_library_options_of(const tv_arguments *arguments)
     };
 }
 
+int tv_device_of(tv_ctx *cx, const tv_arguments *arguments)
+{
+    return (int)tv_option_number(cx, arguments, "device", 0, INT16_MAX, 0);
+}
+
 const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     tv_library_options options = tv_library_options_of(arguments);

@@ -16,7 +16,11 @@
 #define TV_READER_OPTIONS                                                                        \
     {"instance", 0, "OP<ARGS>", "take this instance of a template"},                             \
     {"cxx", 0, "COMMAND", "have this C++ compiler print the layouts that tvcheck cannot evaluate"}
+
+#define TV_DEVICE_OPTION {"device", 0, "N", "use this GPU, of those that are visible (default: 0)"}
 /* clang-format on */
+
+int tv_device_of(tv_ctx *cx, const tv_arguments *arguments);
 
 tv_library_options tv_library_options_of(const tv_arguments *arguments);
 

@@ -13,12 +13,16 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         .plans_only = true,
         .accesses = tv_option_given(arguments, "accesses"),
         .strict = tv_option_given(arguments, "strict"),
+        .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "device"),
+        .device = tv_device_of(cx, arguments),
     };
     return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
+    {"gpu", 0, NULL, "run it on the GPU too, and compare every byte"},
+    TV_DEVICE_OPTION,
     {"accesses", 0, NULL, "list each thread's element offsets, in order"},
     {"strict", 0, NULL, "fail on warnings"},
     {"format", 0, tv_report_formats, "the report's format (default: text)"},
@@ -37,7 +41,7 @@ const tv_command tv_sim_command = {
                "wavefronts and global sectors. A list of plans is a sweep, of which only the\n"
                "failures are listed. A .tv file stands for the plans in it.\n\n"
                "Exit status: 0 all holds, 1 something is refuted, 2 bad input or a plan past the\n"
-               "size limit, 3 something is undecided.",
+               "size limit, 3 something is undecided or there is no usable GPU.",
     .examples = "  tvcheck sim 'copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>,\n"
                 "                                    (16,8):(8,1), (1,8):(0,1)),\n"
                 "                    src=gmem((64,64):(64,1)), dst=smem((64,64):(64,1)))'\n"

@@ -17,7 +17,8 @@ foreach(target IN ITEMS tvcheck_shared tvcheck_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tvcheck LINKER_LANGUAGE C)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${target} PRIVATE PkgConfig::GMP PkgConfig::Jansson ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE PkgConfig::GMP PkgConfig::Jansson ${CMAKE_DL_LIBS}
+    ${CMAKE_THREAD_LIBS_INIT})
   add_dependencies(${target} ${layers})
   tv_configure(${target})
 endforeach()

@@ -35,7 +35,7 @@ typedef struct {
     bool late;
 } channel;
 
-static double now(void)
+double tv_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -45,7 +45,7 @@ static double now(void)
 static bool wait_for(channel *c, short event)
 {
     for (;;) {
-        double left = c->deadline - now();
+        double left = c->deadline - tv_now();
         c->late = left <= 0;
         if (c->late)
             return false;
@@ -187,7 +187,7 @@ static bool start(tv_worker *worker)
 /* Gives the child `seconds` to leave, kills it, and returns its wait status. */
 static int end(tv_worker *worker, double seconds)
 {
-    channel c = {worker->socket, now() + seconds};
+    channel c = {worker->socket, tv_now() + seconds};
     char byte;
     int status = 0;
     shutdown(worker->socket, SHUT_WR);
@@ -231,7 +231,7 @@ tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
         return reply;
     }
     off_t logged = lseek(worker->log, 0, SEEK_END);
-    channel c = {worker->socket, now() + seconds};
+    channel c = {worker->socket, tv_now() + seconds};
     bool fine = send_bytes(&c, &(call){task, part_count}, sizeof(call));
     for (size_t i = 0; fine && i < part_count; i++)
         fine = send_part(&c, parts[i]);

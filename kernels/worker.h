@@ -52,4 +52,7 @@ tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
 
 void tv_worker_stop(tv_worker *worker);
 
+/* Seconds, on a clock that is never set. */
+double tv_now(void);
+
 #endif

@@ -49,7 +49,7 @@ static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_opt
         h.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, h.traits.count);
         tv_replay(cx, ops, options->replay, h.seen[TV_BY_RECORDING]);
     }
-    if (options->gpu)
+    if (options->gpu && !options->plans_only)
         hear_gpu(cx, &h, ops, options->record, report);
     return h;
 }
@@ -69,15 +69,32 @@ static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
     }
 }
 
-/* A plan that cannot be simulated is bad input, unless it is one among the others of a sweep. */
-static void judge_plans(tv_ctx *cx, tv_report *report, bool accesses)
+/* False if no GPU is wanted for a plan, or there is none. */
+static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *options, tv_gpu *gpu)
 {
+    bool wanted = false;
+    for (size_t i = 0; options->gpu && !report->missing && i < report->results.count; i++)
+        wanted = wanted || report->results.at[i]->recipe;
+    if (!wanted)
+        return false;
+    *gpu = tv_gpu_open(cx, options->device);
+    if (gpu->unavailable)
+        report->missing = tv_format(cx, "no usable GPU: %s", gpu->unavailable);
+    else
+        report->card = gpu->card;
+    return !gpu->unavailable;
+}
+
+/* A plan that cannot be simulated is bad input, unless it is one among the others of a sweep. */
+static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
+{
+    tv_gpu gpu = {0}, *opened = open_gpu(cx, report, options, &gpu) ? &gpu : NULL;
     size_t kept = 0, swept_with_findings = 0;
     for (size_t i = 0; i < report->results.count && !tv_failed(cx); i++) {
         tv_result *result = report->results.at[i];
         bool remedies = !result->swept || swept_with_findings < SWEPT_REMEDIES;
         if (result->recipe)
-            tv_judge_plan(cx, result, (tv_plan_options){accesses, remedies});
+            tv_judge_plan(cx, result, (tv_plan_options){options->accesses, remedies, opened});
         swept_with_findings += result->swept && result->findings.count;
         if (tv_failed(cx) && result->swept)
             result->reason = tv_take_error(cx).message;
@@ -86,6 +103,7 @@ static void judge_plans(tv_ctx *cx, tv_report *report, bool accesses)
         tv_collect_error(cx, &report->errors);
     }
     report->results.count = kept;
+    tv_gpu_close(&gpu);
 }
 
 static void keep_plans(tv_ctx *cx, tv_report *report)
@@ -153,7 +171,7 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
     warn_of_idle_globs(cx, report, options->only);
     hearing h = hear_witnesses(cx, report, options);
     judge_all(cx, report, &h);
-    judge_plans(cx, report, options->accesses);
+    judge_plans(cx, report, options);
 
     tv_apply_waivers(cx, report);
     if (options->write_baseline)

@@ -12,6 +12,7 @@ typedef struct {
     bool plans_only;
     bool accesses; /* plans keep each thread's offsets */
     bool gpu;
+    int device;                            /* that plans run on */
     tv_strings spaces;                     /* "GLOB=SRC,DST" */
     const char *record, *replay;           /* paths, or NULL; recording needs `gpu` */
     const char *baseline, *write_baseline; /* paths, or NULL */

@@ -1,6 +1,7 @@
 /* A plan can take gigabytes, so it lives in a context of its own, and its result is copied out. */
 #include "verify/plans/judge.h"
 
+#include "verify/campaign/witness.h"
 #include "verify/remedies/remedies.h"
 
 tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
@@ -138,7 +139,10 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         tv_check check = {.cx = scratch, .result = &draft, .simulation = sim};
         report_flaws(&check, sim->plan);
         tv_run_rules(&check);
+        const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
         keep_result(cx, result, &draft, sim, options.accesses);
+        if (ran)
+            TV_PUSH(cx, &result->remarks, kept_text(cx, ran));
     }
     tv_ctx_free(scratch);
     if (options.remedies) {

@@ -2,6 +2,7 @@
 #ifndef TV_VERIFY_PLANS_JUDGE_H
 #define TV_VERIFY_PLANS_JUDGE_H
 
+#include "kernels/gpu.h"
 #include "sim/plans/simulate.h"
 #include "verify/rules.h"
 
@@ -11,6 +12,7 @@ tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe);
 typedef struct {
     bool accesses; /* keep each thread's offsets in the result */
     bool remedies; /* seek fixes */
+    tv_gpu *gpu;   /* to run it on too, or NULL */
 } tv_plan_options;
 
 /* Lowers, simulates and checks the result's plan, and keeps nothing of it but the result.

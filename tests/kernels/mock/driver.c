@@ -1,9 +1,13 @@
 /* A libcuda.so.1 for testing the runner where there is no GPU. Its card is an sm_75 on which plain
  * copies work, ldmatrix.x1 faults, ldmatrix.x2 crashes and ldmatrix.x4 hangs. MOCK_CUDA may be
- * "none" for a machine with no card, "old" for an old driver, or "kepler" for an old card. */
+ * "none" for a machine with no card, "old" for an old driver, or "kepler" for an old card.
+ * Whole copies run as in jobs.c: on an sm_90 with "hopper", wrongly with "flawed", and not at all
+ * with "faulty". */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
+
+#include "tests/kernels/mock/jobs.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -64,9 +68,11 @@ CUresult cuDeviceGetName(char *name, int room, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 5
-             : mocking("kepler")                                       ? 3
-                                                                       : 7;
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
+                 ? (mocking("hopper") || mocking("flawed") ? 0 : 5)
+             : mocking("hopper") || mocking("flawed") ? 9
+             : mocking("kepler")                      ? 3
+                                                      : 7;
     return sticky;
 }
 
@@ -122,6 +128,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
                         CUstream stream, void **arguments, void **extra)
 {
     const char *name = (const char *)function;
+    if (strcmp(name, "run_jobs") == 0) {
+        if (mocking("faulty"))
+            sticky = CUDA_ERROR_MISALIGNED_ADDRESS;
+        mock_run_jobs(arguments, blocks, shared, mocking("flawed"));
+        return CUDA_SUCCESS;
+    }
     const char *in = (char *)*(CUdeviceptr *)arguments[0];
     char *out = (char *)*(CUdeviceptr *)arguments[1];
     if (strstr(name, "ldmatrix_x1"))

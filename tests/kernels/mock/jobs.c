@@ -1,0 +1,95 @@
+/* The kernel of kernels/device/jobs.cu, for the mock driver: that file's own addressing and marks,
+ * around instructions that are written out in C. With `flawed`, a zero fill writes nothing. */
+#include "tests/kernels/mock/jobs.h"
+
+#include "kernels/device/jobs.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LANES = 32 };
+
+typedef struct {
+    const tv_job *job;
+    unsigned char *src, *dst;
+    tv_access lanes[LANES];
+    bool flawed;
+} warp;
+
+static void copy_alone(const warp *w, tv_access a)
+{
+    if (a.to >= 0 && a.from >= 0)
+        memcpy(w->dst + a.to, w->src + a.from, w->job->src.operand_bytes);
+    else if (a.to >= 0 && w->job->zero_fill && !w->flawed)
+        memset(w->dst + a.to, 0, w->job->dst.operand_bytes);
+}
+
+/* Half `half` of register `r` of a lane is one element of matrix `r`. */
+static void move_half(const warp *w, int lane, int r, int half)
+{
+    int row = lane / 4, column = lane % 4 * 2 + half, held = 4 * r + 2 * half;
+    if (w->job->transposed)
+        row = column, column = lane / 4;
+    tv_access own = w->lanes[lane], line = w->lanes[8 * r + row];
+    if (w->job->operation == TV_JOB_LDMATRIX)
+        memcpy(w->dst + own.to + held, w->src + line.from + 2 * (ptrdiff_t)column, 2);
+    else if (w->job->operation == TV_JOB_STMATRIX)
+        memcpy(w->dst + line.to + 2 * (ptrdiff_t)column, w->src + own.from + held, 2);
+    else
+        memcpy(w->dst + own.to + held,
+               w->src + w->lanes[4 * row + column / 2].from + (column % 2 ? 2 : 0), 2);
+}
+
+static void issue(warp *w, const tv_access *table, uint32_t first, uint32_t step)
+{
+    const tv_job *job = w->job;
+    for (uint32_t lane = 0; lane < LANES && first + lane < job->threads; lane++) {
+        w->lanes[lane] = tv_job_access(job, table, first + lane, step);
+        if (job->operation < TV_JOB_LDMATRIX)
+            copy_alone(w, w->lanes[lane]);
+    }
+    if (job->operation < TV_JOB_LDMATRIX || w->lanes[0].from < 0 || w->lanes[0].to < 0)
+        return;
+    int halves = (int)(job->src.space == TV_JOB_CELLS ? job->src : job->dst).operand_bytes / 2;
+    for (int i = 0; i < LANES * halves; i++)
+        move_half(w, i / halves, i % halves / 2, i % 2);
+}
+
+static uint64_t run_round(warp *w, const tv_access *table, uint32_t round)
+{
+    const tv_job *job = w->job;
+    uint64_t digest = 0;
+    for (uint32_t at = 0; at < job->src.region_bytes; at += 4)
+        memcpy(w->src + at, &(uint32_t){tv_source_word(at, round)}, 4);
+    memset(w->dst, 0xFF, job->dst.region_bytes);
+    for (uint32_t first = 0; first < job->threads; first += LANES)
+        for (uint32_t step = 0; step < job->steps; step++)
+            issue(w, table, first, step);
+    for (uint32_t at = 0, word; at < job->dst.region_bytes; at += 4) {
+        memcpy(&word, w->dst + at, 4);
+        digest += tv_word_digest(word, at, round);
+    }
+    return digest;
+}
+
+void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, bool flawed)
+{
+    const tv_job *jobs = *(void **)arguments[0];
+    const tv_access *table = *(void **)arguments[1];
+    unsigned char *scratch = *(void **)arguments[2], *images = *(void **)arguments[4];
+    uint64_t *digests = *(void **)arguments[3];
+    unsigned char *shared = malloc(shared_bytes + 1);
+    for (const tv_job *job = jobs; shared && job < jobs + blocks; job++) {
+        warp w = {job, (job->src.space == TV_JOB_SHARED ? shared : scratch) + job->src.region,
+                  (job->dst.space == TV_JOB_SHARED ? shared : scratch) + job->dst.region,
+                  .flawed = flawed};
+        for (uint32_t round = 0; round < TV_ROUNDS; round++) {
+            digests[job - jobs] += run_round(&w, table, round);
+            if (images)
+                memcpy(images + (size_t)round * job->dst.region_bytes, w.dst,
+                       job->dst.region_bytes);
+        }
+    }
+    free(shared);
+}

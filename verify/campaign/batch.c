@@ -1,0 +1,60 @@
+/* Drawn copies by the thousand. Of each, only a digest of the destination comes back. */
+#include "verify/campaign/job.h"
+#include "verify/campaign/threaded.h"
+
+typedef struct {
+    tv_job job;
+    uint64_t digest; /* by the simulator */
+} entry;
+
+enum { ANY_ARCH = 1000 }; /* the stock has only what the card runs */
+
+static bool is_sound(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    tv_vectors vectors = tv_check_vectors(cx, plan, side);
+    tv_coverage coverage = tv_cover(cx, plan, side);
+    return tv_are_legal(&vectors) && !coverage.missed && !coverage.duplicated &&
+           !coverage.out_of_bounds;
+}
+
+static uint64_t digest_of(const uint32_t *marks, uint32_t count)
+{
+    uint64_t digest = 0;
+    for (uint32_t i = 0; marks && i < count; i++)
+        digest += tv_weight(i) * marks[i];
+    return digest;
+}
+
+tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+                              tv_text *batch)
+{
+    bool sound = !plan->flaws.count && !cx->warning_count && is_sound(cx, plan, &plan->src) &&
+                 is_sound(cx, plan, &plan->dst);
+    const int32_t *landing = sound ? tv_run_plan(cx, plan) : NULL;
+    tv_arrivals arrivals = landing ? tv_check_arrivals(plan, landing) : (tv_arrivals){0};
+    entry e;
+    if (!landing || arrivals.wrong || arrivals.undefined || tv_job_of(cx, plan, ANY_ARCH, &e.job) ||
+        !tv_give_layouts(cx, tv_copy_of(recipe), &e.job))
+        return (tv_entrant){0};
+    e.digest = digest_of(tv_expected_marks(cx, plan, &e.job, landing), e.job.dst.region_bytes);
+    tv_put_bytes(batch, (const char *)&e, sizeof e);
+    tv_entrant entrant = {true, arrivals.count};
+    tv_name_instructions(cx, plan, &e.job, entrant.instructions);
+    return entrant;
+}
+
+const char *tv_screen_tiled_copies(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count,
+                                   bool *agreed)
+{
+    const entry *entries = batch.at;
+    tv_job *jobs = tv_alloc_raw(cx, count * sizeof *jobs);
+    if (!jobs)
+        return tv_error(cx);
+    for (size_t i = 0; i < count; i++)
+        jobs[i] = entries[i].job;
+    const uint64_t *digests;
+    const char *failure = tv_run_jobs(cx, gpu, jobs, count, &digests);
+    for (size_t i = 0; !failure && i < count; i++)
+        agreed[i] = digests[i] == entries[i].digest;
+    return failure;
+}

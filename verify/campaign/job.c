@@ -1,0 +1,157 @@
+#include "verify/campaign/job.h"
+
+#include "kernels/probe.h"
+
+#include <inttypes.h>
+
+enum {
+    GUARD_BYTES = 128, /* and what a region's start is aligned to */
+    MOST_GLOBAL_BYTES = 64 << 20,
+    MOST_SHARED_BYTES = 226 << 10 /* no card has more for a block */
+};
+
+/* The first and the last byte that a side touches, from its base. */
+typedef struct {
+    int64_t first, last;
+} reach;
+
+static reach reach_of(const tv_plan *plan, const tv_side *side)
+{
+    int64_t least = 0, most = plan->threads * tv_values_each(side) - side->width;
+    if (tv_in_memory(side)) {
+        least = INT64_MAX, most = INT64_MIN;
+        for (int64_t thread = 0; thread < plan->threads; thread++) {
+            const int64_t *at = side->offsets + tv_slot(side, thread, 0);
+            int64_t steps = tv_is_heeded(side, thread) ? side->steps : 0;
+            for (; steps--; at += side->width) {
+                least = tv_is_offset(*at) && *at < least ? *at : least;
+                most = tv_is_offset(*at) && *at > most ? *at : most;
+            }
+        }
+    }
+    if (least > most)
+        least = most = 0;
+    return (reach){least * side->element_bits / 8,
+                   (most + side->width) * side->element_bits / 8 - 1};
+}
+
+/* The base is aligned as the plan promises, and no better. */
+static const char *describe_end(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                                tv_job_end *end)
+{
+    reach r = reach_of(plan, side);
+    end->space = !tv_in_memory(side)        ? TV_JOB_CELLS
+                 : side->space == TV_SHARED ? TV_JOB_SHARED
+                                            : TV_JOB_GLOBAL;
+    int64_t limit = end->space == TV_JOB_SHARED ? MOST_SHARED_BYTES : MOST_GLOBAL_BYTES;
+    if (r.last - r.first >= limit)
+        return tv_format(cx, "it spans %" PRId64 " bytes of %s, and the limit is %" PRId64,
+                         r.last - r.first + 1, tv_space_name(side->space), limit);
+    int64_t skew = end->space == TV_JOB_CELLS ? 0 : side->align % GUARD_BYTES;
+    end->origin = GUARD_BYTES + skew - (r.first & -GUARD_BYTES);
+    end->region_bytes = (uint32_t)((end->origin + r.last + GUARD_BYTES + 4) & -4);
+    end->operand_bytes = (uint32_t)(side->width * side->element_bits / 8);
+    return NULL;
+}
+
+static uint32_t operation_of(tv_instruction instruction)
+{
+    switch (instruction.kind) {
+    case TV_CP_ASYNC:
+        return instruction.bypass_l1 ? TV_JOB_CP_ASYNC_CG : TV_JOB_CP_ASYNC_CA;
+    case TV_LDMATRIX:
+        return TV_JOB_LDMATRIX;
+    case TV_STMATRIX:
+        return TV_JOB_STMATRIX;
+    case TV_MOVMATRIX:
+        return TV_JOB_MOVMATRIX;
+    default:
+        return TV_JOB_LOAD_STORE;
+    }
+}
+
+const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
+{
+    tv_instruction instruction = plan->src.instruction;
+    memset(job, 0, sizeof *job);
+    job->operation = operation_of(instruction);
+    job->threads = (uint32_t)plan->threads;
+    job->steps = (uint32_t)plan->src.steps;
+    job->element_bits = (uint32_t)plan->src.element_bits;
+    job->transposed = instruction.transposed;
+    job->zero_fill = instruction.zero_fill;
+    if (job->operation == TV_JOB_LOAD_STORE && instruction.kind != TV_PLAIN_COPY)
+        return "NVIDIA's cards lack its instruction";
+    if (plan->threads % instruction.lanes)
+        return "its threads are not whole warps";
+    const char *why =
+        job->operation == TV_JOB_LOAD_STORE ? NULL : tv_instruction_obstacle(cx, instruction, arch);
+    why = why ? why : describe_end(cx, plan, &plan->src, &job->src);
+    return why ? why : describe_end(cx, plan, &plan->dst, &job->dst);
+}
+
+/* --- Addresses --- */
+
+static inline int64_t position_of(const tv_side *side, const tv_job_end *end, int64_t slot)
+{
+    int64_t offset = end->space == TV_JOB_CELLS ? slot : side->offsets[slot];
+    return tv_is_offset(offset) ? end->origin + offset * side->element_bits / 8 : TV_NO_ADDRESS;
+}
+
+static int32_t operand_position(const tv_side *side, const tv_job_end *end, int64_t thread,
+                                int64_t step)
+{
+    if (!tv_is_heeded(side, thread))
+        return TV_NO_ADDRESS;
+    return (int32_t)position_of(side, end, tv_slot(side, thread, step));
+}
+
+const tv_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job)
+{
+    tv_access *table = TV_ARRAY(cx, tv_access, (size_t)job->threads * job->steps), *next = table;
+    for (int64_t thread = 0; table && thread < job->threads; thread++)
+        for (int64_t step = 0; step < job->steps; step++)
+            *next++ = (tv_access){operand_position(&plan->src, &job->src, thread, step),
+                                  operand_position(&plan->dst, &job->dst, thread, step)};
+    return table;
+}
+
+/* --- What the simulator expects --- */
+
+const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
+                                  const int32_t *landing)
+{
+    uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
+    int bits = plan->dst.element_bits;
+    uint32_t bytes = bits < 8 ? 1 : (uint32_t)bits / 8;
+    int64_t slots = marks ? plan->threads * tv_values_each(&plan->dst) : 0;
+    for (int64_t slot = 0, stride = bits < 8 ? 8 / bits : 1; slot < slots; slot += stride) {
+        int32_t from = landing[slot];
+        if (from == TV_UNWRITTEN)
+            continue;
+        uint32_t *to = marks + position_of(&plan->dst, &job->dst, slot);
+        uint32_t mark = from >= 0         ? (uint32_t)position_of(&plan->src, &job->src, from) + 1
+                        : from == TV_ZERO ? TV_MARK_ZERO
+                                          : TV_MARK_ANY;
+        for (uint32_t i = 0; i < bytes; i++, mark += from >= 0)
+            to[i] = to[i] == TV_MARK_POISON || to[i] == mark ? mark : TV_MARK_ANY;
+    }
+    return marks;
+}
+
+void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2])
+{
+    tv_instruction load = plan->src.instruction, store = load;
+    names[0] = names[1] = NULL;
+    if (job->operation != TV_JOB_LOAD_STORE) {
+        names[0] = tv_instruction_text(cx, load);
+        return;
+    }
+    load.element_bits = store.element_bits = 8 * (int)tv_job_piece(&job->src);
+    load.from = plan->src.space, load.to = TV_REGISTERS;
+    store.from = TV_REGISTERS, store.to = plan->dst.space;
+    if (job->src.space != TV_JOB_CELLS)
+        *names++ = tv_instruction_text(cx, load);
+    if (job->dst.space != TV_JOB_CELLS || job->src.space == TV_JOB_CELLS)
+        *names = tv_instruction_text(cx, store);
+}

@@ -1,0 +1,124 @@
+/* Hands a copy's layouts to the GPU as they were written, with nothing but their nesting dropped.
+ */
+#include "algebra/evaluate.h"
+#include "traits/tiled/steps.h"
+#include "verify/campaign/job.h"
+
+typedef struct {
+    tv_ctx *cx;
+    tv_job *job;
+    uint8_t leaves; /* in use */
+    bool fits;
+} packer;
+
+static int32_t narrow(packer *p, tv_int a)
+{
+    p->fits &= tv_int_bits(a) < 32;
+    return p->fits ? (int32_t)a.word : 1;
+}
+
+static void add_leaves(packer *p, const tv_layout *a)
+{
+    for (size_t i = 0; a->depth && i < a->count; i++)
+        add_leaves(p, a->modes[i]);
+    if (a->depth || tv_int_is(a->leaf.shape, 1))
+        return;
+    p->fits &= p->leaves < TV_JOB_LEAVES && a->stride_spelling != TV_UNKNOWN;
+    if (p->fits)
+        p->job->leaves[p->leaves++] =
+            (tv_job_leaf){(uint32_t)narrow(p, a->leaf.shape), narrow(p, a->leaf.stride)};
+}
+
+static tv_job_layout add_layout(packer *p, const tv_layout *a)
+{
+    uint8_t first = p->leaves;
+    p->fits &= a && !a->outer;
+    if (a)
+        add_leaves(p, a);
+    return (tv_job_layout){first, (uint8_t)(p->leaves - first)};
+}
+
+/* Whether the leaves can be put in an order in which each steps over all of those before it. */
+static bool is_bijection(const tv_job *job, tv_job_layout a)
+{
+    int64_t covered = 1;
+    for (int found = 0; found < a.count; found++) {
+        const tv_job_leaf *leaf = job->leaves + a.first, *end = leaf + a.count;
+        while (leaf < end && leaf->stride != covered)
+            leaf++;
+        if (leaf == end)
+            return false;
+        covered *= leaf->shape;
+    }
+    return true;
+}
+
+/* The tiler must be a box. */
+static void add_tile(packer *p, const tv_tiled_copy *tiled)
+{
+    tv_ctx *cx = p->cx;
+    const tv_tuple *tiler = tiled->tiler;
+    p->fits &= tiler->kind == TV_TUPLE_LIST && tiler->count <= TV_JOB_RANK;
+    for (size_t i = 0; i < TV_JOB_RANK; i++) {
+        const tv_tuple *side = p->fits && i < tiler->count ? tiler->items[i] : NULL;
+        p->fits &= !side || side->kind == TV_TUPLE_INT ||
+                   (side->kind == TV_TUPLE_LAYOUT && !side->layout->depth &&
+                    tv_int_is(side->layout->leaf.stride, 1));
+        p->job->tile[i] = side && p->fits ? (uint32_t)narrow(p, tv_product(cx, side)) : 1;
+    }
+    tv_bounds bounds = tv_value_bounds(cx, tiled->layout_tv);
+    p->fits =
+        p->fits && bounds.least.word >= 0 && tv_int_lt(bounds.greatest, tv_product(cx, tiler));
+}
+
+/* A tile may hang over the end of a mode only where the mode has one stride to go on by. */
+static void add_mode(packer *p, const tv_tensor *tensor, const tv_layout *mode, size_t i,
+                     tv_job_end *end)
+{
+    int64_t extent = UINT32_MAX;
+    if (i < tv_tuple_rank(tensor->extent))
+        tv_tuple_get_int64(tv_tuple_at(p->cx, tensor->extent, i), &extent);
+    end->extent[i] = extent < UINT32_MAX ? (uint32_t)extent : UINT32_MAX;
+    end->size[i] = (uint32_t)narrow(p, tv_size(p->cx, mode));
+    end->modes[i] = add_layout(p, mode);
+    p->fits &= end->size[i] % p->job->tile[i] == 0 || (mode && !mode->depth && end->size[i] > 1);
+}
+
+static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_end *end)
+{
+    const tv_layout *plain = tensor->layout ? tv_with_outer(p->cx, tensor->layout, NULL) : NULL;
+    if (!plain)
+        return;
+    end->lanes = add_layout(p, tv_mode_at(p->cx, atom, 0));
+    p->job->rank = (uint32_t)tv_rank(plain);
+    p->fits &= p->job->rank <= TV_JOB_RANK;
+    for (size_t i = 0; p->fits && i < p->job->rank; i++)
+        add_mode(p, tensor, tv_mode_at(p->cx, plain, i), i, end);
+    const tv_outer *outer = tensor->layout->outer;
+    if (outer) {
+        end->swizzle_bits = (int8_t)outer->swizzle.bits;
+        end->swizzle_base = (int8_t)outer->swizzle.base;
+        end->swizzle_shift = (int8_t)outer->swizzle.shift;
+        end->swizzle_offset = narrow(p, outer->offset);
+    }
+}
+
+bool tv_give_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
+{
+    const tv_tiled_copy *tiled = copy->tiled;
+    const tv_copy_atom *atom = tiled->atom;
+    packer p = {cx, job, .fits = !tv_vector_limit(atom)};
+    job->atom_threads = (uint32_t)narrow(&p, tv_mode_size(cx, atom->ref, 0));
+    job->atom_values = (uint32_t)narrow(&p, tv_mode_size(cx, atom->ref, 1));
+    job->tile_threads = (uint32_t)narrow(&p, tv_mode_size(cx, tiled->layout_tv, 0));
+    job->tile_atoms =
+        (uint32_t)narrow(&p, tv_mode_size(cx, tiled->layout_tv, 1)) / job->atom_values;
+    job->ref = add_layout(&p, atom->ref);
+    job->tv = add_layout(&p, tiled->layout_tv);
+    add_tile(&p, tiled);
+    add_end(&p, &copy->src, atom->src, &job->src);
+    add_end(&p, &copy->dst, atom->dst, &job->dst);
+    job->has_layouts = p.fits && !tv_failed(cx) && job->threads <= job->tile_threads &&
+                       is_bijection(job, job->ref);
+    return job->has_layouts;
+}

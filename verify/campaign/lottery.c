@@ -1,0 +1,138 @@
+#include "verify/campaign/lottery.h"
+
+#include "verify/plans/judge.h"
+
+enum { MOST_TRIALS = 2000, MOST_UNDECIDED_TRIALS = 60 }; /* each fault restarts the driver */
+
+tv_lottery tv_lottery_of(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
+{
+    tv_lottery lottery = {0};
+    for (const tv_copy_kind *const *kind = tv_copy_kinds; *kind; kind++) {
+        const void *stock = (*kind)->stock(cx, library, from, arch);
+        if (!stock)
+            continue;
+        TV_PUSH(cx, &lottery.urns, (tv_urn){*kind, stock});
+        lottery.shares += (*kind)->share;
+    }
+    if (!lottery.shares)
+        tv_fail(cx, "there is no op to draw copies with");
+    return lottery;
+}
+
+tv_ticket tv_ticket_of(const tv_lottery *lottery, uint64_t seed, int64_t number)
+{
+    tv_random mixed = {tv_random_word(&(tv_random){seed}) + (uint64_t)number};
+    tv_ticket ticket = {.dice.random = {tv_random_word(&mixed)}};
+    int64_t lot = tv_random_in(&ticket.dice.random, 1, lottery->shares);
+    while ((lot -= lottery->urns.at[ticket.urn].kind->share) > 0)
+        ticket.urn++;
+    return ticket;
+}
+
+const tv_recipe *tv_draw(tv_ctx *cx, const tv_lottery *lottery, tv_ticket *ticket)
+{
+    const tv_urn *urn = &lottery->urns.at[ticket->urn];
+    tv_refuel(cx);
+    ticket->dice.used = 0;
+    return urn->kind->draw(cx, urn->stock, &ticket->dice);
+}
+
+tv_result *tv_try_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_recipe *recipe)
+{
+    tv_result *result = recipe && !tv_failed(cx) ? tv_result_of_recipe(cx, recipe) : NULL;
+    if (!result)
+        return NULL;
+    size_t warnings = cx->warning_count;
+    tv_judge_plan(cx, result, (tv_plan_options){.gpu = gpu});
+    tv_keep_warnings(cx, warnings);
+    if (tv_failed(cx))
+        result->reason = tv_take_error(cx).message;
+    return result;
+}
+
+/* --- Shrinking --- */
+
+/* One copy is simpler than another if it has fewer accesses, or else a shorter text. */
+typedef struct {
+    int64_t slots;
+    size_t length;
+} weight;
+
+typedef struct {
+    tv_ctx *cx;
+    tv_gpu *gpu;
+    const tv_lottery *lottery;
+    const atomic_bool *interrupt;
+    tv_outcome outcome;
+    int trials; /* that are left */
+    tv_ticket best;
+    weight weight;
+} search;
+
+static weight weight_of(tv_ctx *cx, const tv_recipe *recipe)
+{
+    const tv_plan *plan = tv_lower(cx, recipe);
+    if (!plan)
+        return (weight){INT64_MAX};
+    return (weight){plan->threads * (tv_values_each(&plan->src) + tv_values_each(&plan->dst)),
+                    strlen(recipe->text)};
+}
+
+static bool take_if_simpler(search *s, tv_ticket ticket)
+{
+    if (s->trials <= 0 || *s->interrupt)
+        return false;
+    tv_ctx *cx = s->cx;
+    tv_mark mark = tv_ctx_mark(cx);
+    const tv_recipe *recipe = tv_draw(cx, s->lottery, &ticket);
+    weight w = weight_of(cx, recipe);
+    bool simpler =
+        w.slots != s->weight.slots ? w.slots < s->weight.slots : w.length < s->weight.length;
+    s->trials -= simpler;
+    const tv_result *result = simpler ? tv_try_on_gpu(cx, s->gpu, recipe) : NULL;
+    bool taken = result && result->outcome == s->outcome;
+    tv_clear_error(cx);
+    tv_ctx_rewind(cx, mark);
+    if (taken)
+        s->best = ticket, s->weight = w;
+    return taken;
+}
+
+/* Tries the least for this roll and all after it, then less for this one, then doing without it. */
+static bool shrink_roll(search *s, size_t i)
+{
+    tv_ticket t = s->best;
+    uint32_t *rolls = t.dice.rolls, was = rolls[i];
+    memset(rolls + i, 0, (TV_MAX_ROLLS - i) * sizeof *rolls);
+    if (take_if_simpler(s, t))
+        return true;
+    t = s->best;
+    const uint32_t lower[] = {0, 1, 2, was / 2, was - 1};
+    for (size_t k = 0; k < TV_COUNT(lower); k++) {
+        rolls[i] = lower[k];
+        if (lower[k] < was && take_if_simpler(s, t))
+            return true;
+    }
+    memmove(rolls + i, rolls + i + 1, (TV_MAX_ROLLS - i - 1) * sizeof *rolls);
+    return take_if_simpler(s, t);
+}
+
+tv_result *tv_shrink(tv_ctx *cx, tv_gpu *gpu, const tv_lottery *lottery, tv_ticket ticket,
+                     const atomic_bool *interrupt)
+{
+    const tv_recipe *recipe = tv_draw(cx, lottery, &ticket);
+    tv_result *first = tv_try_on_gpu(cx, gpu, recipe);
+    if (!first || first->outcome == TV_RESULT_PASS)
+        return first;
+    ticket.dice.loaded = true;
+    int trials = first->outcome == TV_RESULT_FAIL ? MOST_TRIALS : MOST_UNDECIDED_TRIALS;
+    search s = {cx, gpu, lottery, interrupt, first->outcome, trials, ticket, weight_of(cx, recipe)};
+    tv_clear_error(cx);
+    for (bool improved = true; improved;) {
+        improved = false;
+        for (size_t i = 0; i < s.best.dice.used; i++)
+            improved |= shrink_roll(&s, i);
+    }
+    tv_result *last = tv_try_on_gpu(cx, gpu, tv_draw(cx, lottery, &s.best));
+    return last && last->outcome == first->outcome ? last : first;
+}

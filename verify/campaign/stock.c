@@ -1,0 +1,135 @@
+/* The atoms that a campaign draws from: each op of the catalog and of --from whose instruction the
+ * card has, with each type that it can move. */
+#include "algebra/base/map.h"
+#include "algebra/evaluate.h"
+#include "kernels/probe.h"
+#include "traits/tiled/steps.h"
+#include "verify/campaign/threaded.h"
+#include "verify/subjects.h"
+
+static const struct {
+    const char *name;
+    int bits;
+} types[] = {{"half_t", 16}, {"float", 32}, {"uint8_t", 8}, {"double", 64}, {"uint4b_t", 4}};
+
+/* -1 unless it is a power of two that an atom has room for. */
+static int log_of(int64_t n)
+{
+    return n > 0 && !(n & (n - 1)) && n <= 256 ? __builtin_ctzll((uint64_t)n) : -1;
+}
+
+/* A trait may number its bits as it likes, so the vector is found where the trait says it is. If it
+ * is not there, the bits stand in their order, and the simulator will have its say. */
+static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_stocked_atom *s)
+{
+    int64_t lanes = (int64_t)1 << s->lane_bits, start = tv_at(cx, memory, tv_int_of(0)).word;
+    unsigned taken = 0;
+    for (int i = 0; i < s->vector_bits; i++) {
+        int64_t element = tv_at(cx, memory, tv_int_of(lanes << i)).word - start;
+        int bit = s->lane_bits + s->value_bits - 1;
+        while (bit >= 0 && !tv_int_is(tv_at(cx, s->atom->ref, tv_int_of(1 << bit)), element))
+            bit--;
+        if (bit < 0 || taken >> bit & 1)
+            bit = __builtin_ctz(~taken);
+        taken |= 1U << bit;
+        s->vector[i] = bit;
+    }
+}
+
+static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_stocked_atom *s)
+{
+    if (!atom || atom->refusal)
+        return false;
+    tv_instruction instruction = atom->trait->op.instruction;
+    const tv_layout *memory = tv_is_store(instruction) ? atom->dst : atom->src;
+    *s = (tv_stocked_atom){atom, log_of(tv_mode_count(cx, atom->ref, 0)),
+                           log_of(tv_mode_count(cx, atom->ref, 1)),
+                           log_of(tv_mode_count(cx, memory, 1))};
+    if (s->lane_bits < 0 || s->value_bits < 0 || s->vector_bits < 0 ||
+        s->vector_bits > s->lane_bits + s->value_bits)
+        return false;
+    find_vector(cx, memory, s);
+    return true;
+}
+
+/* An instruction that transposes moves its own elements, and would cut wider ones in pieces. */
+static int widest_element(tv_instruction instruction)
+{
+    int src = tv_instruction_src_bits(instruction), dst = tv_instruction_dst_bits(instruction);
+    return instruction.transposed  ? instruction.element_bits
+           : instruction.lanes > 1 ? 32
+           : src < dst             ? src
+                                   : dst;
+}
+
+static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
+{
+    tv_stocked_op op = {0};
+    for (size_t i = 0; i < TV_COUNT(types); i++) {
+        tv_stocked_atom s;
+        if (types[i].bits <= widest_element(trait->op.instruction) &&
+            stock_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
+            TV_PUSH(cx, &op, s);
+    }
+    return op;
+}
+
+/* Why a campaign cannot run the trait's op, or NULL. */
+static const char *obstacle_to(tv_ctx *cx, const tv_trait *trait, int arch)
+{
+    if (!trait || trait->state != TV_TRAIT_READ)
+        return trait ? trait->reason : "its name does not evaluate to it";
+    if (!tv_instruction_arch(trait->op.instruction))
+        return "its op is not one known instruction of NVIDIA's";
+    return tv_instruction_obstacle(cx, trait->op.instruction, arch);
+}
+
+/* The trait that a command would get by naming this one: --from hides the catalog's. */
+static const tv_trait *by_name(tv_ctx *cx, const tv_scope *scope, const tv_trait *found)
+{
+    const char *name = found->instance && found->op.cxx_name ? found->op.cxx_name : found->name;
+    if (!name || tv_failed(cx))
+        return NULL;
+    const tv_value *value = tv_evaluate_text(cx, scope, "<op>", name);
+    if (tv_failed(cx))
+        tv_take_error(cx);
+    return tv_object_if(value, &tv_trait_class);
+}
+
+typedef struct {
+    const tv_library *library;
+    int arch;
+    tv_atom_stock ops;
+    tv_map names;
+} store;
+
+static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
+{
+    const tv_report *report = tv_find_subjects(cx, s->library, paths, (tv_strings){0});
+    for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
+        const tv_trait *found = report->results.at[i]->trait;
+        if (!found || found->kind != TV_COPY_TRAIT || found->state == TV_TRAIT_SKIPPED)
+            continue;
+        const tv_trait *trait = by_name(cx, s->library->scope, found);
+        const char *name = trait ? tv_trait_text(cx, trait) : tv_trait_text(cx, found);
+        if (tv_map_get(&s->names, name, strlen(name)))
+            continue;
+        tv_map_put(cx, &s->names, name, strlen(name), s);
+        const char *why = obstacle_to(cx, trait, s->arch);
+        tv_stocked_op op = why ? (tv_stocked_op){0} : stock_op(cx, trait);
+        if (op.count)
+            TV_PUSH(cx, &s->ops, op);
+        else if (paths.count)
+            tv_warn(cx, found->at, "%s is left out: %s", name,
+                    why ? why : "no atom can be made of it; 'tvcheck verify' says why");
+    }
+}
+
+const void *tv_stock_atoms(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
+{
+    store s = {library, arch};
+    if (from.count)
+        stock_from(cx, &s, from);
+    stock_from(cx, &s, (tv_strings){0});
+    return s.ops.count ? tv_duplicate(cx, &s.ops, sizeof s.ops) : NULL;
+}

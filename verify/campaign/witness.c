@@ -1,0 +1,53 @@
+#include "verify/campaign/witness.h"
+
+#include "verify/campaign/kind.h"
+
+#include <inttypes.h>
+
+static const tv_copy_kind *kind_of(const tv_recipe *recipe)
+{
+    const tv_copy_kind *const *kind = tv_copy_kinds;
+    while ((*kind)->owns && !(*kind)->owns(recipe))
+        kind++;
+    return *kind;
+}
+
+static void refute(tv_check *check, const tv_comparison *c)
+{
+    const char *hint;
+    check->rule = tv_find_rule(check->cx, "wrong-element", &hint);
+    tv_finding *f = tv_refute(
+        check, TV_NOWHERE, "the GPU and the simulator differ in %" PRId64 " of %" PRId64 " bytes",
+        c->wrong, c->compared);
+    tv_note(check->cx, f, "%s", c->first_wrong);
+    tv_note(check->cx, f, "the fault is in tvcheck, the driver or the card, and not in the plan");
+    f->witness = c->witness;
+}
+
+const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
+{
+    tv_ctx *cx = check->cx;
+    tv_result *result = check->result;
+    tv_comparison c = kind_of(result->recipe)->compare(cx, gpu, check->simulation);
+    if (tv_failed(cx))
+        c.obstacle = tv_take_error(cx).message;
+    if (c.obstacle) {
+        const char *why = tv_format(cx, "no evidence from the GPU: %s", c.obstacle);
+        if (result->outcome != TV_RESULT_PASS)
+            return why;
+        result->reason = why;
+        tv_settle(result, false);
+        return NULL;
+    }
+    if (c.wrong)
+        refute(check, &c);
+    result->evidence[TV_BY_HARDWARE] = !c.stand_in;
+    tv_settle(result, false);
+    const char *verdict = c.wrong ? ""
+                                  : tv_format(cx,
+                                              ": all %" PRId64 " bytes are as simulated, "
+                                              "guard bands included",
+                                              c.compared);
+    return tv_format(cx, "the GPU ran %s%s%s", c.ran, verdict,
+                     c.stand_in ? "; this is no evidence about AMD's or Intel's hardware" : "");
+}

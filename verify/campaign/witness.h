@@ -1,0 +1,12 @@
+/* The GPU as a witness on a plan. */
+#ifndef TV_VERIFY_CAMPAIGN_WITNESS_H
+#define TV_VERIFY_CAMPAIGN_WITNESS_H
+
+#include "kernels/gpu.h"
+#include "verify/rules.h"
+
+/* Runs a plan that has been under the rules, and settles its outcome again. Returns a remark on
+ * what ran, or NULL. A plan that could not run is undecided, unless it is refuted already. */
+const char *tv_witness_plan(tv_check *check, tv_gpu *gpu);
+
+#endif
