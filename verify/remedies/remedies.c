@@ -12,6 +12,7 @@
 
 enum {
     REJECTED = INT_MAX,
+    OVERSHOOT = 4,
     LARGE = 1 << 16,  /* elements, past which a candidate must first pass on a corner */
     BUDGET = 1 << 26, /* elements that all trials together may simulate */
 };
@@ -31,8 +32,24 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
     return result && !tv_has_fired(result, "not-contiguous") && !tv_has_fired(result, "misaligned");
 }
 
+/* Whether the tiles are so much larger than the tensor that most of the work would be guarded off.
+ */
+static bool overshoots(const search *s, const tv_copy *copy)
+{
+    tv_ctx *cx = s->cx;
+    const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
+    if (tv_failed(cx))
+        return true;
+    tv_int covered =
+        tv_size(cx, tv_zipped_divide(cx, tv_compact(cx, tv_product_each(cx, tv_shape(cx, tensor))),
+                                     copy->tiled->tiler));
+    return !tv_take_refusal(cx, "") && tv_int_lt(tv_int_of(OVERSHOOT * s->elements), covered);
+}
+
 static int simulate(search *s, const tv_copy *copy, const tv_recipe *recipe)
 {
+    if (overshoots(s, copy))
+        return REJECTED;
     if (s->elements > LARGE) {
         tv_copy corner = tv_cropped(s->cx, copy);
         if (s->budget < s->elements || !has_legal_vectors(s->cx, &corner))
