@@ -175,7 +175,8 @@ static const char *unlike_ends(tv_ctx *cx, const tv_partition *p)
     const tv_share *src = &p->ends[TV_SOURCE], *dst = &p->ends[TV_DESTINATION];
     if (tv_rank(src->tensor) != tv_rank(dst->tensor))
         return tv_format(cx,
-                         "src has %zu modes, but dst has %zu (CuTe: \"CopyAtom rank-mismatch\")",
+                         "src has %zu modes, but dst has %zu (CuTe: \"CopyAtom rank-mismatch\"); "
+                         "give one stage of a buffer, as in layout(_,_,0)",
                          tv_rank(src->tensor), tv_rank(dst->tensor));
     tv_int reads = tv_int_div(cx, tv_mode_size(cx, src->offsets, 1), tv_int_of(src->width));
     tv_int writes = tv_int_div(cx, tv_mode_size(cx, dst->offsets, 1), tv_int_of(dst->width));
