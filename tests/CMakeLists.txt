@@ -24,7 +24,8 @@ function(tv_suite name)
   add_dependencies(test_${name} tvcheck)
   tv_configure(test_${name})
   add_test(NAME ${name} COMMAND test_${name} --verbose WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT ASAN_OPTIONS=abort_on_error=1
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT ASAN_OPTIONS=abort_on_error=1:detect_stack_use_after_return=1
     FAIL_REGULAR_EXPRESSION "LeakSanitizer;Tested: 0 ")
 endfunction()
 

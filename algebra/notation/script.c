@@ -34,18 +34,18 @@ const tv_value *tv_statement_value(tv_ctx *cx, const tv_scope *scope, const tv_s
     if (arguments.count > parameters.count)
         return tv_fail(cx, "%s takes %zu template argument%s, but is given %zu", statement->name,
                        parameters.count, tv_plural((int64_t)parameters.count), arguments.count);
-    frame f = {{scope, TV_EXPRESSIONS, look_up_parameter},
-               parameters,
-               TV_ARRAY(cx, const tv_value *, parameters.count)};
-    for (; f.values && f.bound < parameters.count; f.bound++) {
-        const tv_node *parameter = parameters.at[f.bound];
-        if (f.bound >= arguments.count && !parameter->keyword)
+    /* In the arena, since a plan may look names up after this returns. */
+    const tv_value **values = TV_ARRAY(cx, const tv_value *, parameters.count);
+    frame *f = TV_MAKE(cx, frame, {scope, TV_EXPRESSIONS, look_up_parameter}, parameters, values);
+    for (; f && f->bound < parameters.count; f->bound++) {
+        const tv_node *parameter = parameters.at[f->bound];
+        if (f->bound >= arguments.count && !parameter->keyword)
             return tv_fail(cx, "%s needs its template argument %s", statement->name,
                            parameter->text);
-        f.values[f.bound] = f.bound < arguments.count ? arguments.at[f.bound]
-                                                      : tv_evaluate(cx, &f.scope, parameter);
+        f->values[f->bound] = f->bound < arguments.count ? arguments.at[f->bound]
+                                                         : tv_evaluate(cx, &f->scope, parameter);
     }
-    const tv_value *value = tv_evaluate(cx, &f.scope, statement->expression);
+    const tv_value *value = f ? tv_evaluate(cx, &f->scope, statement->expression) : NULL;
     if (!statement->name && value && statement->expression->kind != TV_NODE_CALL)
         value = tv_unquote(cx, scope, value);
     if (!value || value->kind != TV_VALUE_OBJECT || !value->class->named || !statement->name)
