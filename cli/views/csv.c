@@ -77,7 +77,7 @@ void tv_put_csv_picture(tv_text *out, const tv_picture *picture, const tv_view *
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
         tv_sheet sheet = tv_sheet_of(out->cx, grid, view);
-        if (!tv_can_list(out->cx, &sheet))
+        if (!tv_can_list(out->cx, sheet.rows.count, sheet.columns.count))
             return;
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
             if (grid->slot_sign[slot] != TV_ABSENT && tv_is_asked(&sheet, slot) &&

@@ -81,7 +81,8 @@ static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const t
     set_number(cx, object, "first_row", s.rows.first);
     set_number(cx, object, "first_column", s.columns.first);
     json_t *rows = tv_json_set(cx, object, "numbers", json_array());
-    for (int64_t row = s.rows.first; tv_can_list(cx, &s) && row < tv_end_of(s.rows); row++) {
+    for (int64_t row = s.rows.first;
+         tv_can_list(cx, s.rows.count, s.columns.count) && row < tv_end_of(s.rows); row++) {
         json_t *numbers = tv_json_append(cx, rows, json_array());
         for (int64_t column = s.columns.first; column < tv_end_of(s.columns); column++)
             tv_json_append(cx, numbers, tv_json_int(cx, tv_number_at(cx, grid, row, column)));
@@ -105,7 +106,7 @@ static json_t *json_of_grid(tv_ctx *cx, const tv_grid *grid, const tv_view *view
     set_number(cx, object, "columns", grid->columns);
     if (grid->numbers)
         set_numbers(cx, object, grid, view);
-    else
+    else if (tv_can_list(cx, grid->threads, grid->values))
         set_threads(cx, object, grid);
     return object;
 }

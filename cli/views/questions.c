@@ -85,7 +85,7 @@ static void tell_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, in
     if (!grid->values || grid->slot_sign[base] == TV_ABSENT || grid->slot_sign[base] == TV_UNUSED) {
         bool unused = grid->values && grid->slot_sign[base] == TV_UNUSED;
         ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,
-               unused ? "is unused: its address is ignored" : "has no part");
+               unused ? "is unused: the instruction ignores it" : "has no part");
         return;
     }
     ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,

@@ -99,7 +99,10 @@ void tv_crop(tv_sheet *sheet, int64_t rows, int64_t columns)
 
 static const char *label(tv_ctx *cx, const char *letter, int64_t number)
 {
-    return tv_format(cx, "%s%" PRId64, letter, number);
+    tv_text out = {.cx = cx};
+    tv_put(&out, letter);
+    tv_put_int(&out, tv_int_of(number));
+    return tv_string(&out);
 }
 
 static void show_bank(tv_ctx *cx, tv_cell *cell, int bank)
@@ -207,13 +210,10 @@ const char *tv_register_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column)
     return first ? label(cx, "R", own) : "";
 }
 
-bool tv_can_list(tv_ctx *cx, const tv_sheet *sheet)
+bool tv_can_list(tv_ctx *cx, int64_t rows, int64_t columns)
 {
-    if (sheet->grid->numbers && !tv_failed(cx) &&
-        sheet->rows.count > TV_MAX_GRID / sheet->columns.count)
-        tv_exceed(cx,
-                  "%" PRId64 " x %" PRId64 " numbers are too many to list; --rows and --cols "
-                  "choose up to %" PRId64,
-                  sheet->rows.count, sheet->columns.count, TV_MAX_GRID);
+    if (columns && rows > TV_MAX_LISTED / columns)
+        tv_exceed(cx, "%" PRId64 " x %" PRId64 " values are too many to list; the limit is %d",
+                  rows, columns, TV_MAX_LISTED);
     return !tv_failed(cx);
 }

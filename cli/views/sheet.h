@@ -6,6 +6,7 @@
 #include "cli/views/grid.h"
 
 #define TV_TINTS 8
+#define TV_MAX_LISTED (1 << 20) /* values of one grid in CSV, JSON or HTML */
 
 /* As 0xRRGGBB. They are light enough for dark text, and stay apart under colour blindness. */
 extern const uint32_t tv_tints[TV_TINTS];
@@ -61,7 +62,7 @@ const char *tv_column_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
 const char *tv_register_label(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
 
 /* Fails the context if there are too many cells to write them all out. */
-bool tv_can_list(tv_ctx *cx, const tv_sheet *sheet);
+bool tv_can_list(tv_ctx *cx, int64_t rows, int64_t columns);
 
 /* Whether a slot is the thread's, and holds the element, that the view asks about. */
 bool tv_is_asked(const tv_sheet *sheet, int32_t slot);

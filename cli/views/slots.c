@@ -3,6 +3,7 @@
 
 #include "algebra/evaluate.h"
 #include "traits/claim.h"
+#include "traits/xe/block.h"
 #include "verify/rules.h"
 
 #include <inttypes.h>
@@ -51,12 +52,14 @@ static bool renumbers(tv_ctx *cx, const tv_layout *lanes, int64_t threads)
            tv_is_injective(cx, lanes).verdict == TV_HOLDS;
 }
 
-/* In ldmatrix and stmatrix, the lanes after those that name a row each are ignored. */
+/* In ldmatrix and stmatrix, the lanes after those that name a row each are ignored. An Xe block
+ * may have fewer elements than there are lanes. */
 static int64_t used_lanes(const tv_grid *grid)
 {
     tv_instruction i = grid->instruction;
-    bool by_rows = grid->space == TV_SHARED && (i.kind == TV_LDMATRIX || i.kind == TV_STMATRIX);
-    return by_rows ? (int64_t)i.rows * i.count : INT64_MAX;
+    if (grid->space == TV_SHARED && tv_moves_matrices(i))
+        return (int64_t)i.rows * i.count;
+    return tv_is_xe(i) && i.rows == 1 && !i.transposed && !i.dealt_bits ? i.columns : INT64_MAX;
 }
 
 tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_layout *lanes)
@@ -139,9 +142,9 @@ void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid)
     TV_PUSH(cx, &picture->grids, grid);
     const char *lanes = tv_threads_text(cx, unused, grid->threads);
     if (*lanes)
-        TV_PUSH(
-            cx, &picture->notes,
-            tv_format(cx, "%s: %s are unused; their addresses are ignored.", grid->title, lanes));
+        TV_PUSH(cx, &picture->notes,
+                tv_format(cx, "%s: %s are unused%s.", grid->title, lanes,
+                          grid->space == TV_SHARED ? "; their addresses are ignored" : ""));
     if (lost)
         TV_PUSH(cx, &picture->notes,
                 tv_format(cx, "%s: %" PRId64 " value%s of %s %s outside the matrix.", grid->title,

@@ -34,19 +34,31 @@ static void put_style(tv_text *out)
     tv_put(out, "}\n</style>\n");
 }
 
+/* There are tens of thousands of these, so they do without printf. */
+static void put_number(tv_text *out, const char *before, int number)
+{
+    tv_put(out, before);
+    tv_put_int(out, tv_int_of(number));
+}
+
 static void put_item(tv_text *out, const tv_item *item)
 {
-    const char *name = tv_styles[item->style].name;
+    tv_put(out, item->text ? "<text class=\"" : "\n<rect class=\"");
+    if (item->text || item->tint == TV_NONE)
+        tv_put(out, tv_styles[item->style].name);
+    else
+        put_number(out, "k", item->tint);
+    put_number(out, item->faded ? " o\" x=\"" : "\" x=\"", item->x);
+    put_number(out, "\" y=\"", item->y);
     if (item->text) {
-        tv_printf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", name, item->x, item->y);
+        tv_put(out, "\">");
         tv_put_markup(out, item->text);
         tv_put(out, "</text>");
-        return;
+    } else {
+        put_number(out, "\" width=\"", item->width);
+        put_number(out, "\" height=\"", item->height);
+        tv_put(out, "\" rx=\"3\"/>");
     }
-    char tint[] = {'k', (char)('0' + item->tint), '\0'};
-    tv_printf(out, "\n<rect class=\"%s%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"3\"/>",
-              item->tint == TV_NONE ? name : tint, item->faded ? " o" : "", item->x, item->y,
-              item->width, item->height);
 }
 
 void tv_put_svg(tv_text *out, const tv_figure *figure, const char *title)

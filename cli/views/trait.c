@@ -5,6 +5,7 @@
 #include "algebra/evaluate.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/op.h"
+#include "verify/rules/sides.h"
 
 #include <inttypes.h>
 
@@ -15,6 +16,7 @@ typedef struct {
     tv_slots side[2];
     tv_slots actual; /* what the op does to the destination; no `index` if it is not drawn */
     int64_t size, row;
+    int64_t own_size; /* of what the instruction moves; 0 if that is not known */
 } block;
 
 static int64_t count_of(tv_slots slots)
@@ -70,38 +72,43 @@ static int64_t row_of_val_id(tv_ctx *cx, const tv_layout *val_id)
     return tv_int_lt(row, tv_int_of(TV_MAX_GRID)) ? row.word : 0;
 }
 
-/* Sets `size` and `row`; a `row` of 0 leaves the choice to the element's width. */
+/* Sets the sizes and `row`; a `row` of 0 leaves the choice to the element's width. */
 static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
 {
     tv_instruction i = trait->op.instruction;
+    int64_t named = named_size(b);
     if (moves_blocks(i)) {
         b->row = (int64_t)i.columns * i.element_bits;
-        b->size = b->row * i.rows * i.count;
-        put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->size);
+        b->own_size = b->row * i.rows * i.count;
+        put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->own_size);
     } else if (tv_is_xe(i) && !tv_xe_flaw(cx, i)) {
         b->row = tv_xe_row_bits(i);
-        b->size = tv_xe_block_bits(i);
+        b->own_size = tv_xe_block_bits(i);
     } else if (trait->val_id.layout) {
         b->row = row_of_val_id(cx, trait->val_id.layout);
     } else if (b->side[SRC].threads > 1) {
-        b->row = b->side[b->side[DST].values < b->side[SRC].values ? DST : SRC].values;
+        for (int side = SRC; side <= DST; side++) /* the most that is one thread's own */
+            if (b->side[side].values > b->row && b->side[side].values < named)
+                b->row = b->side[side].values;
     }
-    int64_t named = named_size(b);
-    b->size = named > b->size ? named : b->size;
+    b->size = named > b->own_size ? named : b->own_size;
+    b->row = b->row < b->size || b->own_size ? b->row : 0;
 }
 
-/* Each destination slot takes the name of the source slot that the op really moves there. The
- * sources of an Xe block are its names already. */
-static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src, bool xe)
+/* Each destination slot takes the name of the source slot that the op really moves there. Where the
+ * trait does not name those slots, they may be in the matrix's order already. */
+static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src, tv_instruction i)
 {
-    if (!seen || (!xe && (seen->threads != src.threads || seen->src_bits != src.values)))
+    bool named =
+        seen && !tv_is_xe(i) && seen->threads == src.threads && seen->src_bits == src.values;
+    if (!seen || !(named || tv_is_xe(i) || (moves_blocks(i) && !tv_is_store(i))))
         return (tv_slots){0};
     tv_slots actual = {seen->threads, seen->dst_bits,
                        TV_ARRAY(cx, int64_t, (size_t)tv_dst_slots(seen))};
-    for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++)
-        actual.index[slot] = seen->source[slot] < 0 ? TV_NONE
-                             : xe                   ? seen->source[slot]
-                                                    : src.index[seen->source[slot]];
+    for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++) {
+        int32_t source = seen->source[slot];
+        actual.index[slot] = source < 0 ? TV_NONE : named ? src.index[source] : source;
+    }
     return actual;
 }
 
@@ -153,7 +160,7 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
 {
     tv_instruction i = trait->op.instruction;
     int64_t size = (b->size + bits - 1) / bits;
-    tv_grid like = tv_copy_side(side == DST && !(tv_is_xe(i) && tv_is_store(i)), i);
+    tv_grid like = tv_copy_side(side == DST, i);
     tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
     if (!i.kind && registers.bits == TV_REGISTER_BITS &&
         registers.count == b->side[side].values / TV_REGISTER_BITS && b->side[side].threads > 1)
@@ -166,10 +173,28 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
     return like;
 }
 
-/* The last row may be short. */
-static void trim(tv_grid *grid, int64_t size)
+/* The last row may be short, and a faulty trait may reach past the instruction's matrix. */
+static tv_grid *grid_of(tv_ctx *cx, const block *b, const tv_trait *trait, int side, tv_slots slots,
+                        int bits)
 {
-    for (int64_t element = size; element < grid->rows * grid->columns; element++)
+    tv_grid *grid = tv_grid_of_slots(cx, side_like(b, trait, side, bits), in_elements(slots, bits),
+                                     trait->thr_id.layout);
+    int64_t end = ((b->own_size ? b->own_size : b->size) + bits - 1) / bits;
+    for (int64_t element = end; grid && element < grid->rows * grid->columns; element++) {
+        int32_t slot = grid->holder[element];
+        if (slot == TV_NONE || tv_is_idle(grid, slot))
+            grid->sign[element] = slot == TV_NONE ? TV_ABSENT : TV_UNUSED;
+        for (; slot != TV_NONE && !tv_is_idle(grid, slot); slot = grid->next[slot])
+            tv_mark_slot(grid, slot, TV_OUT_OF_BOUNDS);
+    }
+    return grid;
+}
+
+/* One side of a multicast or of a conversion rightly names fewer bits than the other. */
+static void forgive_holes(tv_ctx *cx, tv_grid *grid, const tv_trait *trait, int side)
+{
+    bool fewer = tv_is_conversion(cx, trait) || (side == SRC && tv_is_multicast(cx, trait));
+    for (int64_t element = 0; fewer && element < grid->rows * grid->columns; element++)
         if (grid->sign[element] == TV_HOLE)
             grid->sign[element] = TV_ABSENT;
 }
@@ -180,38 +205,36 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     const tv_layout *layouts[] = {trait->src.layout, trait->dst.layout};
     tv_instruction instruction = trait->op.instruction;
     bool xe = tv_is_xe(instruction);
-    if (xe) /* its memory side places nothing, so the registers alone are drawn */
-        layouts[SRC] = layouts[DST] = tv_get_member(trait, tv_xe_register_side(trait)).layout;
+    int first = SRC, last = DST;
+    if (xe) {
+        first = last = tv_xe_register_side(trait) == TV_SRC ? SRC : DST;
+        layouts[!last] = layouts[last];
+        TV_PUSH(cx, &picture->notes, "In memory this is one block, named by all threads alike.");
+    }
     block b = {.side = {tv_slots_of(cx, layouts[SRC]), tv_slots_of(cx, layouts[DST])}};
     if (tv_failed(cx))
         return;
     choose_matrix(cx, &b, trait);
-    b.actual = follow(cx, result->refuted_by, b.side[SRC], xe);
+    b.actual = follow(cx, result->refuted_by, b.side[SRC], instruction);
     int bits = choose_element(cx, &b, instruction, wanted);
 
-    int64_t size = xe && !tv_xe_flaw(cx, instruction) ? tv_xe_block_bits(instruction) : b.size;
-    tv_grid *grids[2];
-    for (int side = xe ? DST : SRC; side <= DST; side++) {
-        tv_grid like = side_like(&b, trait, side, bits);
-        like.detail = tv_layout_text(cx, layouts[side]);
-        grids[side] =
-            tv_grid_of_slots(cx, like, in_elements(b.side[side], bits), trait->thr_id.layout);
-        if (!grids[side])
+    tv_grid *grid = NULL;
+    for (int side = first; side <= last; side++) {
+        grid = grid_of(cx, &b, trait, side, b.side[side], bits);
+        if (!grid)
             return;
-        trim(grids[side], (size + bits - 1) / bits);
-        tv_add_grid(cx, picture, grids[side]);
+        grid->detail = tv_layout_text(cx, layouts[side]);
+        forgive_holes(cx, grid, trait, side);
+        tv_add_grid(cx, picture, grid);
     }
-    const char *op = instruction.kind ? tv_instruction_text(cx, instruction) : NULL;
-    picture->subtitle = tv_summary_of(cx, grids[xe ? DST : SRC]);
-    if (!b.actual.index)
+    picture->subtitle = tv_summary_of(cx, grid);
+    tv_grid *actual = b.actual.index ? grid_of(cx, &b, trait, last, b.actual, bits) : NULL;
+    if (!actual)
         return;
-    tv_grid like = side_like(&b, trait, DST, bits);
-    like.detail = tv_format(cx, "what %s does, on %s evidence", op ? op : "the op",
-                            tv_evidence_name(tv_best_evidence(result)));
-    tv_grid *actual = tv_grid_of_slots(cx, like, in_elements(b.actual, bits), trait->thr_id.layout);
-    if (actual)
-        trim(actual, (size + bits - 1) / bits);
-    tv_add_actual(cx, picture, grids[DST], actual);
+    actual->detail = tv_format(cx, "what %s does, on %s evidence",
+                               instruction.kind ? tv_instruction_text(cx, instruction) : "the op",
+                               tv_evidence_name(tv_best_evidence(result)));
+    tv_add_actual(cx, picture, grid, actual);
 }
 
 static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)

@@ -49,6 +49,14 @@ static int64_t marked(const tv_grid *grid, tv_sign sign)
     return count;
 }
 
+static void expect_no_fault(const tv_picture *picture)
+{
+    ASSERT_OK(tv_test_ctx());
+    for (size_t g = 0; g < picture->grids.count; g++)
+        for (tv_sign sign = TV_CONFLICT; sign < TV_SIGNS; sign++)
+            cr_assert_eq(marked(picture->grids.at[g], sign), 0, "%s", picture->title);
+}
+
 Test(show, prints_a_layout_as_cute_does)
 {
     ASSERT_TEXT(TVCHECK("show", "(2,(2,2)):(4,(2,9))").out, "(2,(2,2)):(4,(2,9))\n"
@@ -94,6 +102,7 @@ Test(show, puts_ldmatrix_on_its_matrices_however_bits_are_numbered)
 Test(show, counts_in_the_elements_asked_for)
 {
     ASSERT_HAS(TVCHECK("show", "SM75_U32x1_LDSM_N", "--type", "float").out, "8 x 4 elements of 32");
+    expect_no_fault(picture_of("UniversalCopy<half_t, float>"));
     ASSERT_HAS(TVCHECK("show", "SM75_U32x1_LDSM_N", "--bits").out, "8 x 128 bits");
     ASSERT_HAS(TVCHECK("show", "Copy_Atom<SM75_U32x1_LDSM_N, int8_t>").out, "8 x 16 elements of 8");
     ASSERT_HAS(TVCHECK("show", "SM75_U16x2_LDSM_T", "--type", "float").err, "16-bit ones can be");
@@ -131,6 +140,38 @@ Test(show, draws_a_failure_beside_the_instruction)
     cr_expect_eq(beside, 1);
 }
 
+Test(show, draws_an_xe_block_as_it_lies_in_memory)
+{
+    const tv_grid *two = picture_of("XE_2D_U16x4x32_LD_N")->grids.at[0];
+    cr_assert(two->rows == 4 && two->columns == 32);
+    for (int slot = 0; slot < 16 * 8; slot++)
+        cr_assert_eq(two->element[slot], slot % 4 * 32 + slot % 8 / 4 * 16 + slot / 8);
+    ASSERT_HAS(TVCHECK("show", "XE_2D_TF32x1x8_LD_N").out, "T8-T15 are unused.");
+
+    const tv_picture *wrong = picture_of("copy_trait((16,32):(32,1), (16,32):(0,1), "
+                                         "instruction=\"xe.store.b16.2r16x1c\")");
+    ASSERT_TEXT(wrong->grids.at[1]->title, "Actual source");
+    cr_expect_eq(marked(wrong->grids.at[1], TV_DIFFERS), 30);
+}
+
+Test(show, marks_no_fault_in_the_conventions_of_cutlass)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_strings folder = {0};
+    TV_PUSH(cx, &folder, tv_test_cutlass_path("cute/atom/copy_traits_sm100.hpp"));
+    TV_PUSH(cx, &folder, tv_test_cutlass_path("cute/atom/mma_traits_sm70.hpp"));
+    const tv_report *report = tv_find_subjects(cx, library(), folder, (tv_strings){0});
+    cr_assert_gt(report->results.count, 150);
+    for (size_t i = 0; i < report->results.count; i++) {
+        const tv_trait *trait = report->results.at[i]->trait;
+        if (trait->kind == TV_COPY_TRAIT && tv_size(cx, trait->src.layout).word > 1 << 17)
+            continue; /* for time */
+        tv_mark mark = tv_ctx_mark(cx);
+        expect_no_fault(tv_picture_of_trait(cx, report->results.at[i], 0));
+        tv_ctx_rewind(cx, mark);
+    }
+}
+
 Test(show, draws_the_whole_catalog_within_any_width_and_with_no_fault)
 {
     tv_ctx *cx = tv_test_ctx();
@@ -139,10 +180,7 @@ Test(show, draws_the_whole_catalog_within_any_width_and_with_no_fault)
     for (size_t i = 0; i < catalog->results.count; i++) {
         tv_mark mark = tv_ctx_mark(cx);
         tv_picture *picture = tv_picture_of_trait(cx, catalog->results.at[i], 0);
-        ASSERT_OK(cx);
-        for (size_t g = 0; g < picture->grids.count; g++)
-            for (tv_sign sign = TV_CONFLICT; sign < TV_SIGNS; sign++)
-                cr_assert_eq(marked(picture->grids.at[g], sign), 0, "%s", picture->title);
+        expect_no_fault(picture);
         tv_view view = {.width = 40 + i * 37 % 120, .by_thread = i % 3 == 0};
         tv_strings lines = tv_test_split(text_of(picture, view), '\n');
         for (size_t j = 1; j < lines.count; j++)
