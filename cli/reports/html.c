@@ -34,6 +34,17 @@ static void keep_side(tv_picture *picture, const tv_finding *finding)
             tv_keep_operand(picture, finding->witness.at[i].text);
 }
 
+/* What strays beyond the matrix has no cell there, but has one in its thread's row. */
+static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
+{
+    const tv_grid *grid = picture->grids.at[0];
+    return (tv_view){
+        .banks = tv_equal(finding->rule->name, "bank-conflict"),
+        .by_thread = tv_equal(finding->rule->name, "out-of-bounds") &&
+                     !memchr(grid->sign, TV_OUT_OF_BOUNDS, (size_t)(grid->rows * grid->columns)),
+    };
+}
+
 /* In a context of its own, so that what cannot be drawn costs the report nothing. */
 static void put_picture(tv_text *out, const tv_result *result, const tv_finding *finding)
 {
@@ -45,10 +56,10 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
                               : tv_picture_of_plan(cx, result, tv_lower(cx, result->recipe));
     if (picture) {
         const char *title = picture->title;
-        tv_view view = {.banks = tv_equal(finding->rule->name, "bank-conflict")};
         picture->title = "";
         picture->faults = (tv_strings){0};
         keep_side(picture, finding);
+        tv_view view = view_of(picture, finding);
         tv_figure figure = tv_figure_of(cx, picture, &view, MOST_CELLS, MOST_SIDE);
         if (!tv_failed(cx)) {
             tv_put(out, "<figure>\n");

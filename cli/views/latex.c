@@ -4,8 +4,8 @@
 
 #include <ctype.h>
 
-/* TeX's memory holds about this many cells, and its lengths end near 16384pt. */
-enum { MOST_CELLS = 1 << 13, MOST_SIDE = 128, MOST_POINTS = 16000 };
+/* TeX's memory holds about this many boxes and labels, and its lengths end near 16384pt. */
+enum { MOST_ITEMS = 6000, MOST_SIDE = 128, MOST_POINTS = 16000 };
 
 /* Whatever is not a letter, a digit or plain punctuation is given by its code in the typewriter
  * font, which has all of ASCII. Other characters would need a font of the user's, and become '?'.
@@ -59,7 +59,10 @@ static void put_item(tv_text *out, const tv_item *item)
 
 void tv_put_latex_picture(tv_text *out, const tv_picture *picture, const tv_view *view)
 {
-    tv_figure figure = tv_figure_of(out->cx, picture, view, MOST_CELLS, MOST_SIDE);
+    tv_figure figure = tv_figure_of(out->cx, picture, view, MOST_ITEMS, MOST_SIDE);
+    for (int cells = MOST_ITEMS / 2; figure.items.count > MOST_ITEMS && cells > MOST_SIDE;
+         cells /= 2)
+        figure = tv_figure_of(out->cx, picture, view, cells, MOST_SIDE);
     if (figure.width > MOST_POINTS || figure.height > MOST_POINTS)
         tv_exceed(out->cx, "this is too large for TeX; --rows and --cols draw a part of it");
     tv_put(out, "\\RequirePackage{fix-cm}\n\\documentclass{article}\n");

@@ -45,6 +45,7 @@ static const char *key_of(tv_ctx *cx, const tv_sheet *sheets, size_t count)
         add_once(cx, &parts, threads ? "T thread, V value" : NULL);
         add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
         add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);
+        add_once(cx, &parts, s->by_thread && s->signs[TV_OUT_OF_BOUNDS] ? "@ offset" : NULL);
         add_once(cx, &parts, s->banks ? "B bank" : NULL);
         add_once(cx, &parts, s->banks && !s->grid->numbers ? "P phase" : NULL);
     }

@@ -76,10 +76,10 @@ static void mark_aliases(finder *f, tv_grid *grid, tv_sign repeat)
     }
 }
 
-static void mark_vector(tv_grid *grid, int64_t slot)
+static void mark_vector(tv_grid *grid, const tv_side *side, int64_t slot)
 {
     for (int32_t i = 0; slot != TV_NONE && i < grid->width; i++)
-        tv_mark_slot(grid, (int32_t)(slot - slot % grid->width) + i, TV_BAD_VECTOR);
+        tv_mark_slot(grid, (int32_t)(slot / side->width) * grid->width + i, TV_BAD_VECTOR);
 }
 
 static const char *detail_of(tv_ctx *cx, const tv_side *side)
@@ -95,11 +95,42 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
     return tv_string(&out);
 }
 
+/* A side that is only addresses, in bytes, has no tensor. It is drawn on memory itself: a row for
+ * each turn of the banks, and a column for each word if the accesses are whole words. */
+static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+{
+    int64_t slots = plan->threads * tv_values_each(side), last = 0;
+    int unit = side->element_bits == 8 && side->width % TV_BANK_BYTES == 0 ? TV_BANK_BYTES : 1;
+    for (int64_t slot = 0; slot < slots; slot += side->width)
+        unit = tv_is_offset(side->offsets[slot]) && side->offsets[slot] % unit ? 1 : unit;
+    int64_t *offsets = tv_plan_offsets(cx, slots / unit, 1, 1);
+    for (int64_t slot = 0; offsets && slot < slots / unit; slot++) {
+        int64_t offset = side->offsets[slot * unit];
+        offsets[slot] = tv_is_offset(offset) ? offset / unit : offset;
+        last = offsets[slot] > last ? offsets[slot] : last;
+    }
+    tv_side lines = *side;
+    lines.element_bits *= unit;
+    lines.width /= unit;
+    lines.offsets = offsets;
+    lines.columns = TV_BANKS * TV_BANK_BYTES / unit;
+    lines.rows = last / lines.columns + 1;
+    int64_t *wanted = tv_plan_offsets(cx, lines.rows, lines.columns, 1);
+    for (int64_t i = 0; wanted && i < lines.rows * lines.columns; i++)
+        wanted[i] = element_of(&lines, i);
+    lines.wanted = wanted;
+    return tv_duplicate(cx, &lines, sizeof lines);
+}
+
 static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side *simulated)
 {
     const tv_side *side = simulated->side;
     bool written = side == &plan->dst;
     if (!side->present || (!side->offsets && !side->coordinates))
+        return NULL;
+    bool bare = !side->rows && side->offsets;
+    side = bare ? on_memory(cx, plan, side) : side;
+    if (!side)
         return NULL;
     tv_grid like = tv_copy_side(written, side->instruction);
     like.detail = detail_of(cx, side);
@@ -114,9 +145,13 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
         return NULL;
     finder f = {cx, side};
     for (int64_t i = 0; i < side->rows * side->columns; i++)
-        grid->sign[element_of(side, i)] = is_wanted(side, i) ? TV_UNMARKED : TV_GUARDED;
+        grid->sign[element_of(side, i)] = bare                 ? TV_ABSENT
+                                          : is_wanted(side, i) ? TV_UNMARKED
+                                                               : TV_GUARDED;
     for (int32_t slot = 0; slot < tv_grid_slots(grid) && !tv_failed(cx); slot++) {
         grid->slot_sign[slot] = (uint8_t)place(&f, grid, slot);
+        if (bare && grid->element[slot] != TV_NONE)
+            grid->sign[grid->element[slot]] = TV_UNMARKED;
         if (grid->slot_sign[slot] == TV_OUT_OF_BOUNDS)
             tv_mark_slot(grid, slot, TV_OUT_OF_BOUNDS);
     }
@@ -124,8 +159,8 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     tv_sign repeat = written && side->offsets ? TV_COLLISION : TV_BROADCAST;
     tv_grid_link(grid, NULL, repeat);
     mark_aliases(&f, grid, repeat);
-    mark_vector(grid, simulated->vectors.scattered_slot);
-    mark_vector(grid, simulated->vectors.misaligned_slot);
+    mark_vector(grid, simulated->side, simulated->vectors.scattered_slot);
+    mark_vector(grid, simulated->side, simulated->vectors.misaligned_slot);
     tv_find_phases(cx, grid, plan, side);
     return grid;
 }

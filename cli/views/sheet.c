@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-const uint32_t tv_tints[TV_TINTS] = {0x8FB8E8, 0xF7E08C, 0x6CC9AE, 0xFFC2CF,
-                                     0xBFE9FF, 0xF29E7E, 0xE4E4E4, 0xB9C44E};
+const uint32_t tv_tints[TV_TINTS] = {0x9CABF5, 0xF2E892, 0x5BC49C, 0xFFC4C6,
+                                     0xADD7FF, 0xEB9F71, 0xDEE8F6, 0xC0B241};
 
 static tv_range window(tv_ctx *cx, tv_range asked, int64_t all, const char *what)
 {

@@ -8,7 +8,8 @@
 #define TV_TINTS 8
 #define TV_MAX_LISTED (1 << 20) /* values of one grid in CSV, JSON or HTML */
 
-/* As 0xRRGGBB. They are light enough for dark text, and stay apart under colour blindness. */
+/* As 0xRRGGBB. They are light enough for dark text, and any two differ by over 14 in
+ * CIELAB, also under protanopia, deuteranopia and tritanopia as Machado et al. simulate them. */
 extern const uint32_t tv_tints[TV_TINTS];
 
 typedef struct {

@@ -59,7 +59,8 @@ static int64_t used_lanes(const tv_grid *grid)
     tv_instruction i = grid->instruction;
     if (grid->space == TV_SHARED && tv_moves_matrices(i))
         return (int64_t)i.rows * i.count;
-    return tv_is_xe(i) && i.rows == 1 && !i.transposed && !i.dealt_bits ? i.columns : INT64_MAX;
+    bool one_row = tv_is_xe(i) && i.rows == 1 && !i.transposed && !i.dealt_bits;
+    return one_row && grid->space == TV_REGISTERS ? i.columns : INT64_MAX;
 }
 
 tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_layout *lanes)
@@ -147,9 +148,10 @@ void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid)
                           grid->space == TV_SHARED ? "; their addresses are ignored" : ""));
     if (lost)
         TV_PUSH(cx, &picture->notes,
-                tv_format(cx, "%s: %" PRId64 " value%s of %s %s outside the matrix.", grid->title,
-                          lost, tv_plural(lost), tv_threads_text(cx, outside, grid->threads),
-                          lost == 1 ? "lies" : "lie"));
+                tv_format(cx,
+                          "%s: %" PRId64 " value%s of %s %s outside the matrix; see --by thread.",
+                          grid->title, lost, tv_plural(lost),
+                          tv_threads_text(cx, outside, grid->threads), lost == 1 ? "lies" : "lie"));
 }
 
 void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual)

@@ -190,10 +190,13 @@ static tv_grid *grid_of(tv_ctx *cx, const block *b, const tv_trait *trait, int s
     return grid;
 }
 
-/* One side of a multicast or of a conversion rightly names fewer bits than the other. */
-static void forgive_holes(tv_ctx *cx, tv_grid *grid, const tv_trait *trait, int side)
+/* One side of a multicast or of a conversion rightly names fewer bits than the other, and a trait
+ * with a ValID may leave gaps. */
+static void forgive_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, int side)
 {
-    bool fewer = tv_is_conversion(cx, trait) || (side == SRC && tv_is_multicast(cx, trait));
+    const tv_trait *trait = result->trait;
+    bool fewer = (trait->val_id.layout && !result->findings.count) || tv_is_conversion(cx, trait) ||
+                 (side == SRC && tv_is_multicast(cx, trait));
     for (int64_t element = 0; fewer && element < grid->rows * grid->columns; element++)
         if (grid->sign[element] == TV_HOLE)
             grid->sign[element] = TV_ABSENT;
@@ -224,7 +227,7 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
         if (!grid)
             return;
         grid->detail = tv_layout_text(cx, layouts[side]);
-        forgive_holes(cx, grid, trait, side);
+        forgive_holes(cx, grid, result, side);
         tv_add_grid(cx, picture, grid);
     }
     picture->subtitle = tv_summary_of(cx, grid);

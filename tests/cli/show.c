@@ -302,6 +302,38 @@ Test(show, marks_a_conflict_only_within_its_phase)
     ASSERT_HAS(TVCHECK("show", "(2,2):(-2,64)", "--banks").out, " 1  | B31 | B31 |");
 }
 
+Test(show, draws_bare_addresses_on_the_banks)
+{
+    tv_text call = {.cx = tv_test_ctx()};
+    for (int lane = 0; lane < 32; lane++)
+        tv_printf(&call, "%s%d", lane ? "," : "wavefronts(\"ld.shared.b32\", (", 8 * lane);
+    tv_put(&call, "))");
+    const tv_grid *src = picture_of(tv_string(&call))->grids.at[0];
+    cr_assert(src->rows == 2 && src->columns == 32 && src->phases.at[0].wavefronts == 2);
+    cr_expect_eq(marked(src, TV_ABSENT), 32);
+    for (int lane = 0; lane < 32; lane++)
+        cr_assert(src->element[lane] == 2 * lane && src->conflicts[lane]);
+}
+
+Test(show, draws_what_lands_where_a_wrong_trait_is_used)
+{
+    const tv_picture *picture = picture_of(
+        "copy(make_tiled_copy(Copy_Atom<copy_trait(((8,4),128):((128,0),1), (32,32):(32,1), "
+        "instruction=\"ldmatrix.x1.trans\"), half_t>, (8,4):(4,1), (1,2):(0,1)), "
+        "src=smem((8,8):(8,1)))");
+    cr_assert_eq(picture->grids.count, 3);
+    cr_expect_eq(marked(picture->grids.at[2], TV_DIFFERS), 56);
+    cr_expect_eq(picture->grids.at[2]->element[1], 8);
+}
+
+Test(show, draws_what_a_recording_saw)
+{
+    tv_test_run run = tv_test_shell("tvcheck show --replay tests/data/gpu/hopper.rec "
+                                    "--from tests/data/gpu/ops.hpp LoadZippedMisdescribed");
+    ASSERT_EXIT(run, 0);
+    ASSERT_HAS(run.out, "on recorded evidence");
+}
+
 Test(show, marks_writes_that_meet_at_one_address)
 {
     const tv_picture *picture =
