@@ -6,8 +6,9 @@
 
 static bool has_alias(const char *aliases, const char *name, size_t length)
 {
-    for (const char *p = aliases; (p = strstr(p, name)); p++)
-        if ((p == aliases || p[-1] == ' ') && (!p[length] || p[length] == ' '))
+    for (const char *p = aliases; (p = strchr(p, *name)); p++)
+        if ((p == aliases || p[-1] == ' ') && strncmp(p, name, length) == 0 &&
+            (!p[length] || p[length] == ' '))
             return true;
     return false;
 }

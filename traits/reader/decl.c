@@ -87,6 +87,8 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
     made->unit = unit;
     made->order = ++unit->order;
     made->lexical = made->lexical ? made->lexical : made->owner;
+    unit->reader->own_integers |=
+        unit->header->role != TV_CORE_HEADER && tv_spells_integer(made->name);
     if (made->kind == TV_DECL_ALIAS)
         note_alias(unit, made);
     if (made->specialized) {

@@ -66,6 +66,13 @@ typedef struct {
     tv_map by_key; /* lists of them: see specialize.c */
 } tv_family;
 
+/* Whether a name is written as CuTe's integers are: _8, _m8. */
+static inline bool tv_spells_integer(const char *name)
+{
+    const char *digit = name[0] == '_' ? name + 1 + (name[1] == 'm') : "";
+    return *digit >= '0' && *digit <= '9';
+}
+
 /* The last declaration of `name` that `unit` makes in `owner`, or NULL. */
 tv_decl *tv_declared(const tv_unit *unit, const tv_decl *owner, const char *name);
 

@@ -4,8 +4,6 @@
 #include "traits/reader/meaning.h"
 #include "traits/reader/sighting.h"
 
-#include <ctype.h>
-
 static bool found(tv_entity entity)
 {
     return entity.decl || entity.value;
@@ -21,7 +19,7 @@ static bool is_keyword(const char *name)
 bool tv_is_builtin(tv_reader *reader, const char *name)
 {
     static char yes, no; /* only their addresses are used */
-    if (name[0] == '_' && (!name[1] || isdigit((unsigned char)name[1 + (name[1] == 'm')])))
+    if (tv_equal(name, "_") || tv_spells_integer(name))
         return true;
     if (reader->outer != &tv_algebra_scope)
         return is_keyword(name) || tv_find_function(reader->outer, name);
@@ -337,7 +335,9 @@ tv_entity tv_look_up(const tv_place *place, const tv_node *name)
 {
     tv_ctx *cx = tv_place_ctx(place);
     tv_entity entity = {0};
-    if (name->dotted || !tv_spend(cx, 1) || !tv_enter(cx))
+    bool plain = tv_spells_integer(name->text) && !place->unit->reader->own_integers &&
+                 !(place->instance && place->instance->bound);
+    if (plain || name->dotted || !tv_spend(cx, 1) || !tv_enter(cx))
         return entity;
     if (name->templated && tv_trait_template(name->text, strlen(name->text)))
         entity = trait_named(place, name);

@@ -100,6 +100,7 @@ struct tv_reader {
     tv_strings implied_dirs;        /* those of any file's that had an include */
     tv_map defines;                 /* -D */
     tv_decl *global;
+    bool own_integers; /* some header declares a name such as _48; else none is looked up */
     tv_map namespaces;
     tv_decls directives;      /* those of library headers */
     tv_map builtins, samples; /* caches, by name and by text */
