@@ -3,6 +3,7 @@
 #include "cli/library.h"
 #include "cli/terminal.h"
 #include "traits/trait.h"
+#include "verify/emulation.h"
 #include "verify/probe/recording.h"
 
 static void put_trait(tv_text *out, const tv_inference *found)
@@ -39,17 +40,23 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     tv_infer_options options = {tv_library_options_of(arguments),
                                 tv_option_values(arguments, "space"),
                                 tv_option_number(cx, arguments, "threads", 1, TV_MAX_BLOCK, 0),
-                                tv_option_given(arguments, "gpu")};
+                                tv_option_given(arguments, "gpu"),
+                                tv_option_given(arguments, "emulate") ||
+                                    tv_option_given(arguments, "arch"),
+                                tv_option_value(arguments, "arch", NULL)};
+    if (options.gpu && options.emulate)
+        tv_fail(cx, "infer takes one witness: --gpu, or --emulate and its --arch");
     tv_inference found = tv_infer(cx, arguments->operands.at[0], &options);
     if (tv_print_problems(cx))
         return TV_EXIT_BAD_INPUT;
 
     tv_text out = {.cx = cx};
     if (!found.transfer && !found.trait) {
-        tv_put_diagnostic(&out, tv_wants_colour(stderr), TV_NOWHERE, TV_YELLOW, "undecided",
+        tv_put_diagnostic(&out, tv_wants_colour(stderr), TV_NOWHERE,
+                          found.fault ? TV_RED : TV_YELLOW, found.fault ? "error" : "undecided",
                           tv_format(cx, "%s: %s", found.name, found.reason));
         fputs(tv_string(&out), stderr);
-        return TV_EXIT_UNDECIDED;
+        return found.fault ? TV_EXIT_REFUTED : TV_EXIT_UNDECIDED;
     }
     (found.trait ? put_trait : put_table)(&out, &found);
     tv_emit(&out, tv_option_value(arguments, "output", NULL));
@@ -59,6 +66,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     {"gpu", 0, NULL, "run the op's own copy() on the GPU, and use no model"},
+    {"emulate", 0, NULL, "run the op's own copy() on simulated warps; needs NVRTC"},
+    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"},
     {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
     {"threads", 0, "N", "run the op on N threads, if it needs more than a warp"},
     {"output", 'o', "FILE", "write the trait to this file"},
@@ -70,14 +79,14 @@ const tv_command tv_infer_command = {
     .operands = "OP",
     .summary = "print the trait that an op really implements",
     .details = "Prints a Copy_Traits to paste. OP is an op of a header given by --from, which\n"
-               "needs no trait yet, a name of the catalog, or an opcode. Without --gpu, the op\n"
-               "must be one instruction that has a model. Where no layout fits what the op\n"
-               "does, it prints where each bit comes from.\n\n"
-               "Exit status: 0 a trait was printed, 2 bad input, 3 no layout fits, or nothing\n"
-               "could tell what the op does.",
+               "needs no trait yet, a name of the catalog, or an opcode. Without --emulate or\n"
+               "--gpu, the op must be one instruction that has a model. Where no layout fits\n"
+               "what the op does, it prints where each bit comes from.\n\n"
+               "Exit status: 0 a trait was printed, 1 the emulated op made a bad access, 2 bad\n"
+               "input, 3 no layout fits, or nothing could tell what the op does.",
     .examples = "  tvcheck infer SM75_U32x1_MOVM_T\n"
                 "  tvcheck infer ldmatrix.x4.trans\n"
-                "  tvcheck infer --gpu --from my_ops.hpp -I $CUTLASS_DIR/include MyLoad",
+                "  tvcheck infer --emulate --from my_ops.hpp -I $CUTLASS_DIR/include MyLoad",
     .options = options,
     .run = run,
 };

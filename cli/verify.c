@@ -2,6 +2,7 @@
 
 #include "cli/library.h"
 #include "cli/reports/report.h"
+#include "verify/emulation.h"
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
@@ -10,6 +11,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         .only = tv_option_values(arguments, "only"),
         .strict = tv_option_given(arguments, "strict"),
         .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "record"),
+        .emulate = tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch"),
+        .arch = tv_option_value(arguments, "arch", NULL),
         .spaces = tv_option_values(arguments, "space"),
         .record = tv_option_value(arguments, "record", NULL),
         .replay = tv_option_value(arguments, "replay", NULL),
@@ -24,6 +27,8 @@ static const tv_option options[] = {
     TV_READER_OPTIONS,
     {"only", 0, "GLOB", "check only the names that match"},
     {"gpu", 0, NULL, "run each op on the GPU too"},
+    {"emulate", 0, NULL, "run each op on simulated warps too; needs NVRTC"},
+    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"},
     {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
     {"record", 0, "FILE", "run on the GPU, and keep the transfers in this file"},
     {"replay", 0, "FILE", "judge by a recording, with no GPU"},
@@ -45,7 +50,7 @@ const tv_command tv_verify_command = {
                "A copy trait whose op is a known instruction is compared, bit by bit, with a\n"
                "model of that instruction. Each result says what evidence it rests on.\n\n"
                "Exit status: 0 all holds, 1 something is refuted, 2 bad input or nothing to\n"
-               "check, 3 something is undecided or there is no usable GPU.",
+               "check, 3 something is undecided or the GPU or compiler is missing.",
     .examples = "  tvcheck verify include/\n"
                 "  tvcheck verify --gpu $CUTLASS_DIR/include/cute/atom/copy_traits_sm75.hpp\n"
                 "  tvcheck verify --only 'SM90_*' --format junit -o traits.xml include/\n"

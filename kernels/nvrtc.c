@@ -30,7 +30,7 @@ typedef struct {
 } nvrtc;
 
 /* The toolkit that the user names comes first, then the one that tvcheck was built with. */
-static void *open_library(tv_ctx *cx)
+static tv_strings places_to_look(tv_ctx *cx)
 {
     static const char *const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
     const char *home = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
@@ -41,12 +41,30 @@ static void *open_library(tv_ctx *cx)
         "",
         "/usr/local/cuda/lib64/",
     };
+    tv_strings paths = {0};
     for (size_t f = 0; f < TV_COUNT(folders); f++)
-        for (size_t n = 0; folders[f] && n < TV_COUNT(names) && !tv_failed(cx); n++) {
-            void *library = dlopen(tv_format(cx, "%s%s", folders[f], names[n]), RTLD_NOW);
-            if (library)
-                return library;
-        }
+        for (size_t n = 0; folders[f] && n < TV_COUNT(names); n++)
+            TV_PUSH(cx, &paths, tv_format(cx, "%s%s", folders[f], names[n]));
+    return paths;
+}
+
+bool tv_nvrtc_is_installed(tv_ctx *cx)
+{
+    tv_strings paths = places_to_look(cx);
+    for (size_t i = 0; i < paths.count; i++)
+        if (strchr(paths.at[i], '/') && access(paths.at[i], R_OK) == 0)
+            return true;
+    return false;
+}
+
+static void *open_library(tv_ctx *cx)
+{
+    tv_strings paths = places_to_look(cx);
+    for (size_t i = 0; i < paths.count && !tv_failed(cx); i++) {
+        void *library = dlopen(paths.at[i], RTLD_NOW);
+        if (library)
+            return library;
+    }
     return tv_fail(cx, "NVRTC was not found; install the CUDA Toolkit, or set CUDA_HOME");
 }
 
@@ -152,6 +170,12 @@ void tv_nvrtc_compile(const tv_request *request)
 }
 
 #else
+
+bool tv_nvrtc_is_installed(tv_ctx *cx)
+{
+    (void)cx;
+    return false;
+}
 
 void tv_nvrtc_describe(const tv_request *request)
 {

@@ -4,6 +4,10 @@
 
 #include "kernels/worker.h"
 
+/* Whether its file is where it would be sought. This loads nothing, so it is quick enough for a
+ * hint. */
+bool tv_nvrtc_is_installed(tv_ctx *cx);
+
 /* Replies with the library's identity, then each of the toolkit's include folders. */
 void tv_nvrtc_describe(const tv_request *request);
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *kernel;
     int32_t threads;            /* of a block */
     int32_t src_bits, dst_bits; /* of a thread's operands: whole bytes */
+    tv_space from, to;          /* where they lie, if it was generated for an op */
 } tv_probe;
 
 /* The cells of `blocks` blocks. Running a probe changes those of `out`. */

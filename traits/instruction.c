@@ -40,6 +40,12 @@ static bool among(word w, const char *list)
     return false;
 }
 
+bool tv_is_memory_hint(const char *qualifier, size_t length)
+{
+    word w = {qualifier, length};
+    return among(w, memory_hints) || among(w, l2_hints);
+}
+
 /* The number after one of `letters`, as in "b128"; 0 if `w` is anything else. */
 static int number_after(word w, const char *letters)
 {
@@ -110,7 +116,7 @@ static bool read_access_qualifier(reading *r, word w)
         return set_once(&r->vector, number_after(w, "v"));
     if (among(w, "b8 b16 b32 b64 b128 b256 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64"))
         return set_once(&r->type_bits, number_after(w, "busf"));
-    return among(w, memory_hints) || among(w, l2_hints);
+    return tv_is_memory_hint(w.at, w.length);
 }
 
 static bool read_copy_qualifier(reading *r, word w)

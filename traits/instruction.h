@@ -51,6 +51,9 @@ const char *tv_space_name(tv_space space);
  * One that is not known has the kind TV_NO_INSTRUCTION; that is no error. */
 tv_instruction tv_instruction_parse(const char *opcode);
 
+/* Whether a qualifier of ld or st says only how the access is ordered or cached. */
+bool tv_is_memory_hint(const char *qualifier, size_t length);
+
 /* A short spelling that parses back to the same instruction: "ldmatrix.x4.trans". */
 const char *tv_instruction_text(tv_ctx *cx, tv_instruction instruction);
 

@@ -25,6 +25,9 @@ typedef struct {
     int32_t *source;            /* for each destination slot */
 } tv_transfer;
 
+/* An access for which an op gives no transfer. */
+typedef enum { TV_NO_FAULT, TV_FAULT_BOUNDS, TV_FAULT_ALIGNMENT } tv_fault;
+
 /* A transfer with every slot unwritten. Fails with TV_LIMIT past TV_MAX_SLOTS. */
 tv_transfer *tv_transfer_new(tv_ctx *cx, int64_t threads, int64_t src_bits, int64_t dst_bits);
 

@@ -4,9 +4,10 @@
 
 #include <sys/stat.h>
 
-static const char *run_on_gpu(tv_ctx *cx, void *gpu, const tv_probe *probe, const tv_cells *cells)
+static tv_observation run_on_gpu(tv_ctx *cx, void *gpu, const tv_probe *probe,
+                                 const tv_cells *cells)
 {
-    return tv_gpu_run_probe(cx, gpu, probe, cells);
+    return (tv_observation){.reason = tv_gpu_run_probe(cx, gpu, probe, cells)};
 }
 
 static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)

@@ -1,6 +1,7 @@
 #include "verify/infer.h"
 
 #include "sim/models/model.h"
+#include "verify/emulation.h"
 #include "verify/fit.h"
 #include "verify/judge.h"
 #include "verify/tcgen05.h"
@@ -33,8 +34,9 @@ static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found
         return (tv_observation){.reason = flaw};
     if (!op->instruction.kind)
         return (tv_observation){
-            .reason = tv_format(cx, "no model applies (%s); --gpu would run its copy()",
-                                op->why ? op->why : "its instruction has none")};
+            .reason =
+                tv_format(cx, "no model applies (%s); --emulate or --gpu would run its copy()",
+                          op->why ? op->why : "its instruction has none")};
     bool xe = tv_is_xe(op->instruction);
     found->witness = tv_format(cx, "the %smodel of %s%s",
                                xe && !tv_xe_is_listed(op->instruction) ? "extrapolated " : "",
@@ -44,12 +46,34 @@ static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found
                                            : tv_model_transfer(cx, op->instruction)};
 }
 
+static tv_observation ask_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
+{
+    tv_observation seen = {0};
+    tv_gpu_report gpu = tv_run_on_gpu(cx, op, &seen);
+    if (gpu.unavailable)
+        return (tv_observation){.reason = tv_format(cx, "no usable GPU: %s", gpu.unavailable)};
+    found->witness = seen.transfer ? tv_format(cx, "a run on %s", gpu.card) : NULL;
+    return seen;
+}
+
+static tv_observation ask_emulator(tv_ctx *cx, tv_specimens op, const char *arch,
+                                   tv_inference *found)
+{
+    tv_observation seen = {0};
+    tv_emulation done = tv_emulate(cx, op, arch, &seen);
+    found->witness = seen.transfer ? tv_format(cx, "an emulated run for %s", done.arch) : NULL;
+    found->fault = seen.fault;
+    return done.unavailable ? (tv_observation){.reason = done.unavailable} : seen;
+}
+
 /* Also tells `bare` which side is in memory, since that decides which one is Ref. */
-static tv_observation ask_gpu(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
-                              tv_trait *bare, tv_inference *found)
+static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
+                             tv_trait *bare, tv_inference *found)
 {
     if (tv_is_xe_trait(given))
-        return (tv_observation){.reason = "--gpu runs on NVIDIA cards, and this is Intel's"};
+        return (tv_observation){
+            .reason = options->gpu ? "--gpu runs on NVIDIA cards, and this is Intel's"
+                                   : "--emulate runs NVIDIA's PTX, and this op is Intel's"};
     const tv_reader_options *reader = &options->library.reader;
     tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
     tv_trait launched = *given;
@@ -57,15 +81,12 @@ static tv_observation ask_gpu(tv_ctx *cx, const tv_trait *given, const tv_infer_
         launched.thr_id.layout = tv_leaf64(cx, options->threads, 1);
     given = &launched;
     tv_specimens ops = tv_study_ops(cx, &probing, &given, 1);
-    tv_observation seen = {0};
     if (!ops.count)
-        return seen;
-    tv_gpu_report gpu = tv_run_on_gpu(cx, ops, &seen);
-    if (gpu.unavailable)
-        return (tv_observation){.reason = tv_format(cx, "no usable GPU: %s", gpu.unavailable)};
+        return (tv_observation){0};
+    tv_observation seen =
+        options->gpu ? ask_gpu(cx, ops, found) : ask_emulator(cx, ops, options->arch, found);
     if (!seen.transfer)
         return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
-    found->witness = tv_format(cx, "a run on %s", gpu.card);
     if (!bare->op.instruction.kind) {
         bare->op.instruction.from = ops.at->from;
         bare->op.instruction.to = ops.at->to;
@@ -114,8 +135,9 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
     if (!bare)
         return (tv_inference){0};
     tv_inference found = {.name = tv_instruction_parse(op).kind ? given->name : op};
-    tv_observation seen = options->gpu ? ask_gpu(cx, given, options, bare, &found)
-                                       : ask_model(cx, &given->op, &found);
+    tv_observation seen = options->gpu || options->emulate
+                              ? run_op(cx, given, options, bare, &found)
+                              : ask_model(cx, &given->op, &found);
     found.transfer = seen.transfer;
     found.reason = seen.reason;
     if (found.witness && tv_is_tcgen05(bare->op.instruction)) {

@@ -10,7 +10,8 @@ typedef struct {
     tv_library_options library;
     tv_strings spaces; /* "GLOB=SRC,DST" */
     int64_t threads;   /* to launch; 0 for those of its trait, or else a warp */
-    bool gpu;
+    bool gpu, emulate;
+    const char *arch; /* to emulate, or NULL */
 } tv_infer_options;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     const tv_transfer *transfer; /* NULL if nothing was seen, and for tensor memory */
     const tv_trait *trait;       /* NULL if no layouts fit; else it has passed every rule */
     const char *reason;          /* why one of the two is NULL */
+    tv_fault fault;              /* if that is a bad access which the emulator saw */
 } tv_inference;
 
 /* `op` is an op of the library, with a trait or without, or an opcode. A trait that it has already

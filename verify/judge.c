@@ -20,6 +20,17 @@ bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait)
            tv_is_well_formed(trait) && !tv_is_placeholder(cx, trait) && !tv_is_xe_trait(trait);
 }
 
+/* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
+bool tv_needs_a_run(tv_ctx *cx, const tv_result *result)
+{
+    if (result->outcome != TV_RESULT_PASS || result->kind != TV_KIND_COPY ||
+        tv_best_evidence(result) != TV_BY_ALGEBRA)
+        return false;
+    const tv_op *op = &result->trait->op;
+    return op->body.source && op->src.known && op->dst.known && !op->reordered &&
+           !result->trait->val_id.layout && tv_claims_transfer(cx, result->trait);
+}
+
 /* What a reader of the verdict should know about its evidence. */
 static const char *caveat_of(tv_ctx *cx, const tv_result *result)
 {
@@ -35,11 +46,9 @@ static const char *caveat_of(tv_ctx *cx, const tv_result *result)
         return NULL;
     if (tv_is_placeholder(cx, result->trait))
         return "a placeholder of one bit, which claims no transfer";
-    /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
-    bool runs = op->body.source && op->src.known && op->dst.known && !op->reordered &&
-                !result->trait->val_id.layout;
     return tv_format(cx, "the order of its bits is unchecked: %s%s",
-                     op->why ? op->why : "it has no model", runs ? "; --gpu would decide it" : "");
+                     op->why ? op->why : "it has no model",
+                     tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
 }
 
 /* A witness that was asked, and could not answer, leaves it open. */

@@ -14,4 +14,7 @@ bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait);
  * the model is consulted here. It keeps no more memory than the result needs. */
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen);
 
+/* Whether a result passes on algebra alone, although running its op could decide more. */
+bool tv_needs_a_run(tv_ctx *cx, const tv_result *result);
+
 #endif

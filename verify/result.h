@@ -137,6 +137,8 @@ struct tv_report {
     tv_diagnostics errors;   /* input that could not be read */
     tv_diagnostics warnings; /* about the input or the run, not about one result */
     const char *card;        /* that gave the hardware evidence */
+    const char *emulated;    /* the architecture that gave the emulated evidence */
+    size_t worth_emulating;  /* results on algebra alone that --emulate could decide here */
     const char *missing;     /* why a GPU or compiler that was asked for could not be used */
 };
 

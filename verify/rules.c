@@ -95,6 +95,15 @@ void tv_leave_undecided(tv_check *check, const char *format, ...)
     check->result->reason = tv_format(check->cx, "%s: %s", check->rule->name, why);
 }
 
+void tv_check_fault(tv_check *check, tv_fault fault)
+{
+    const tv_observation *seen = check->seen ? &check->seen[TV_BY_EMULATOR] : NULL;
+    if (!seen || seen->fault != fault)
+        return;
+    check->result->evidence[TV_BY_EMULATOR] = true;
+    tv_refute(check, check->trait->op.at, "%s", seen->reason);
+}
+
 bool tv_has_fired(const tv_result *result, const char *rule)
 {
     for (size_t i = 0; i < result->findings.count; i++) {

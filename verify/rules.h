@@ -63,6 +63,9 @@ TV_PRINTF(3, 4) void tv_note(tv_ctx *cx, tv_finding *finding, const char *format
 /* Says that something could not be checked. The first reason stays. */
 TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...);
 
+/* Refutes a trait whose op the emulator saw make such an access. */
+void tv_check_fault(tv_check *check, tv_fault fault);
+
 /* Whether a rule of this name has fired already; with NULL, whether any error has. */
 bool tv_has_fired(const tv_result *result, const char *rule);
 

@@ -1,6 +1,9 @@
 #include "verify/verify.h"
 
+#include "kernels/nvrtc.h"
+#include "traits/tcgen05.h"
 #include "verify/baseline.h"
+#include "verify/emulation.h"
 #include "verify/files.h"
 #include "verify/judge.h"
 #include "verify/plans/judge.h"
@@ -32,6 +35,29 @@ static void hear_gpu(tv_ctx *cx, hearing *h, tv_specimens ops, const char *recor
     }
 }
 
+static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *arch,
+                          tv_report *report)
+{
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
+    tv_emulation done = tv_emulate(cx, ops, arch, seen);
+    report->missing = done.unavailable;
+    if (done.unavailable || tv_failed(cx))
+        return;
+    size_t modelled = 0; /* emulating these could only repeat their models */
+    for (size_t i = 0; i < ops.count; i++) {
+        bool left = tv_is_tcgen05(ops.at[i].trait->op.instruction);
+        modelled += left;
+        seen[i] = left ? (tv_observation){0} : tv_evidence_on(cx, &ops.at[i], seen[i]);
+        report->emulated = seen[i].transfer || seen[i].reason ? done.arch : report->emulated;
+    }
+    if (modelled)
+        tv_warn(cx, TV_NOWHERE, "tensor memory is not emulated: its models alone judge %zu trait%s",
+                modelled, tv_plural((int64_t)modelled));
+    else if (!report->emulated)
+        tv_warn(cx, TV_NOWHERE, "--emulate had nothing to run: it needs ops that a header defines");
+    h->seen[TV_BY_EMULATOR] = seen;
+}
+
 static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
 {
     hearing h = {0};
@@ -40,10 +66,14 @@ static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_opt
         if (trait && tv_claims_transfer(cx, trait))
             TV_PUSH(cx, &h.traits, trait);
     }
-    if (!report->results.count || (!options->gpu && !options->replay))
-        return h;
     const tv_reader_options *reader = &options->library.reader;
     tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    if (report->results.count &&
+        options->emulate) /* compiling marks its specimens, so they are its own */
+        hear_emulator(cx, &h, tv_study_ops(cx, &probing, h.traits.at, h.traits.count),
+                      options->arch, report);
+    if (!report->results.count || (!options->gpu && !options->replay))
+        return h;
     tv_specimens ops = tv_study_ops(cx, &probing, h.traits.at, h.traits.count);
     if (options->replay) {
         h.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, h.traits.count);
@@ -67,6 +97,14 @@ static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
         if (result->trait)
             tv_judge_trait(cx, result, seen);
     }
+}
+
+static size_t count_worth_emulating(tv_ctx *cx, const tv_report *report)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->results.count; i++)
+        count += tv_needs_a_run(cx, report->results.at[i]);
+    return count && tv_nvrtc_is_installed(cx) ? count : 0;
 }
 
 /* False if no GPU is wanted for a plan, or there is none. */
@@ -171,6 +209,7 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
     warn_of_idle_globs(cx, report, options->only);
     hearing h = hear_witnesses(cx, report, options);
     judge_all(cx, report, &h);
+    report->worth_emulating = options->emulate ? 0 : count_worth_emulating(cx, report);
     judge_plans(cx, report, options);
 
     tv_apply_waivers(cx, report);

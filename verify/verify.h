@@ -11,7 +11,8 @@ typedef struct {
     bool strict;     /* warnings fail too */
     bool plans_only;
     bool accesses; /* plans keep each thread's offsets */
-    bool gpu;
+    bool gpu, emulate;
+    const char *arch;                      /* to emulate, or NULL */
     int device;                            /* that plans run on */
     tv_strings spaces;                     /* "GLOB=SRC,DST" */
     const char *record, *replay;           /* paths, or NULL; recording needs `gpu` */

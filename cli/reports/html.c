@@ -167,6 +167,8 @@ void tv_put_html_report(tv_text *out, const tv_report *report, tv_report_style s
     put_element(out, "p", NULL, tv_string(&summary));
     if (report->card)
         put_element(out, "p", "muted", tv_format(out->cx, "GPU: %s", report->card));
+    if (report->emulated)
+        put_element(out, "p", "muted", tv_format(out->cx, "Emulated: %s", report->emulated));
     if (report->missing)
         put_element(out, "p", "undecided", report->missing);
     put_problems(out, "error", report->errors);

@@ -161,6 +161,7 @@ void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style s
         if (outcome != TV_RESULT_SKIPPED || summary.outcomes[outcome])
             tv_json_set_count(cx, counts, tv_outcome_name(outcome), summary.outcomes[outcome]);
     tv_json_set_text(cx, root, "gpu", report->card);
+    tv_json_set_text(cx, root, "emulated", report->emulated);
     tv_json_set_text(cx, root, "unavailable", report->missing);
     set_diagnostics(cx, root, "errors", report->errors);
     set_diagnostics(cx, root, "warnings", report->warnings);

@@ -285,6 +285,11 @@ static void put_caveats(tv_text *out, const tv_report *report, bool listed)
     }
     if (report->card)
         tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", report->card));
+    if (report->emulated)
+        tv_printf(out, "Emulated: %s\n", report->emulated);
+    if (report->worth_emulating)
+        tv_printf(out, "--emulate would check %zu more by running %s, with no GPU\n",
+                  report->worth_emulating, report->worth_emulating == 1 ? "its op" : "their ops");
     if (by_name)
         tv_printf(out, "%zu judged by name, since the op's body was not found; -I may supply it\n",
                   by_name);

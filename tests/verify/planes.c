@@ -29,7 +29,7 @@ static void carry_out(const tv_transfer *t, const tv_probe *probe, const tv_cell
     }
 }
 
-static const char *run(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells)
+static tv_observation run(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells)
 {
     (void)cx;
     const op *o = self;
@@ -37,7 +37,7 @@ static const char *run(tv_ctx *cx, void *self, const tv_probe *probe, const tv_c
         carry_out(o->transfer, probe, cells, block);
     for (size_t at = 0; o->each && at < cells->out_bytes; at += TV_CELL_BYTES((size_t)4))
         o->each((const uint32_t *)(cells->in + at), (uint32_t *)(cells->out + at));
-    return o->transfer || o->each ? NULL : "it faulted";
+    return (tv_observation){.reason = o->transfer || o->each ? NULL : "it faulted"};
 }
 
 static tv_observation observe_each(void (*each)(const uint32_t *, uint32_t *))
@@ -102,17 +102,18 @@ static void write_beyond(const uint32_t *src, uint32_t *dst)
 
 Test(planes, an_op_that_computes_is_no_move)
 {
-    void (*const ops[])(const uint32_t *, uint32_t *) = {accumulate, merge,           invert,
-                                                         blend,      flush_denormals, read_beyond};
+    void (*const ops[])(const uint32_t *, uint32_t *) = {accumulate, merge, invert, blend,
+                                                         flush_denormals};
     for (size_t i = 0; i < TV_COUNT(ops); i++)
         cr_assert_eq(observe_each(ops[i]).transfer->source[3], TV_COMPUTED, "op %zu", i);
 }
 
-Test(planes, a_stray_write_or_a_fault_gives_no_transfer)
+Test(planes, a_stray_access_or_a_fault_gives_no_transfer)
 {
     tv_observation stray = observe_each(write_beyond), fault = observe_each(NULL);
     cr_assert(!stray.transfer && !fault.transfer);
     ASSERT_HAS(stray.reason,
                "outside its 4-byte destination, 4 bytes from the address of thread 0");
+    ASSERT_HAS(observe_each(read_beyond).reason, "reads outside its 4-byte source, 4 bytes from");
     ASSERT_TEXT(fault.reason, "it faulted");
 }

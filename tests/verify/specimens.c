@@ -226,7 +226,9 @@ static tv_specimen *built(const char *paths, const char *defines)
         cr_skip_test("%s", compiler.unavailable);
     setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
     tv_specimens specimens = study(paths, defines, NULL);
-    tv_build_probes(cx, &(tv_executor){.arch = 90, .wants_ptx = strstr(defines, "PTX")}, specimens);
+    tv_build_probes(cx,
+                    &(tv_executor){.arch = 90, .ptx_for = strstr(defines, "PTX") ? "sm_90a" : NULL},
+                    specimens);
     ASSERT_OK(cx);
     return specimens.at;
 }

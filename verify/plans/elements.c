@@ -163,6 +163,11 @@ static void check_idle_threads(tv_check *check)
     "coop_load(block_dim=64, block_k=8, matrix_layout=col_ortho, data_layout=col_major,\n" \
     "          vector_width=1, max_vector_width=1, wave_count=" #waves ")"
 
+static void check_op_in_bounds(tv_check *check)
+{
+    tv_check_fault(check, TV_FAULT_BOUNDS);
+}
+
 const tv_rule tv_element_rules[] = {
     {"missed", TV_ERROR, "a wanted element is never read or never written",
      "The destination keeps what it held before. Too few threads are the usual cause.",
@@ -176,10 +181,11 @@ const tv_rule tv_element_rules[] = {
      .check[TV_KIND_PLAN] = check_duplicate_write},
     {"out-of-bounds", TV_ERROR, "an access touches an address that is not in the tensor",
      "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
-     "guard tests the first element of each vector, so a ragged edge must fall between vectors.",
+     "guard tests the first element of each vector, so a ragged edge must fall between vectors. "
+     "Under `--emulate` it also fires for an op that strays from its operand or from a variable.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
-     .check[TV_KIND_PLAN] = check_out_of_bounds},
+     .check[TV_KIND_PLAN] = check_out_of_bounds, .check[TV_KIND_COPY] = check_op_in_bounds},
     {"wrong-element", TV_ERROR, "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
      "instruction. They part company if the trait is wrong, or if the instruction cuts elements of "

@@ -172,6 +172,11 @@ static void check_runtime_stride(tv_check *check)
 
 #define TO_SHARED "src=gmem((16,64):(64,1)), dst=smem((16,64):(64,1))"
 
+static void check_op_aligned(tv_check *check)
+{
+    tv_check_fault(check, TV_FAULT_ALIGNMENT);
+}
+
 const tv_rule tv_operand_rules[] = {
     {"atom-fit", TV_ERROR, "the atom, the tiling and the instruction cannot go together",
      "Mostly CuTe would refuse to compile the copy, and the finding says why. It also fires when "
@@ -187,9 +192,11 @@ const tv_rule tv_operand_rules[] = {
      TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = check_not_contiguous},
     {"misaligned", TV_ERROR, "a thread's vector does not start at a multiple of its size",
      "The GPU faults. A vector must be aligned for every base that `align` allows, and for every "
-     "multiple of an unknown stride's divisor.",
+     "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access of an "
+     "op's own.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=4},1))"),
-     TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = check_misaligned},
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = check_misaligned,
+     .check[TV_KIND_COPY] = check_op_aligned},
     {"runtime-stride", TV_WARNING, "vectors are contiguous only by a stride that is not static",
      "CuTe cannot see the value of a run-time stride, so it refuses a vector atom or falls back to "
      "single elements. In a layout that is written with both `_8` and `8`, the plain integers are "

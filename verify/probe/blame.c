@@ -79,6 +79,8 @@ static tv_file *file_of(const tv_sources *sources, const error *e)
 static const char *describe(tv_ctx *cx, const tv_sources *sources, const error *e)
 {
     const tv_file *file = file_of(sources, e);
+    if (!e->path && e->line)
+        return tv_format(cx, "PTX line %zu: %s", e->line, e->message);
     if (!e->path || tv_starts_with(e->path, TV_PROBE_PREFIX))
         return e->message;
     return tv_format(cx, "%s:%zu: %s%s", file ? file->source->name : e->path, e->line, e->message,

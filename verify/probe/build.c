@@ -83,7 +83,7 @@ static void fail_all(tv_batch batch, const char *why)
 static void take_image(builder *b, tv_batch batch, const tv_compiled *compiled)
 {
     for (size_t i = 0; i < batch.count; i++) {
-        batch.at[i]->probe.image = b->executor->wants_ptx ? compiled->ptx : compiled->cubin;
+        batch.at[i]->probe.image = b->executor->ptx_for ? compiled->ptx : compiled->cubin;
         batch.at[i]->probe.kernel = tv_format(b->cx, TV_PROBE_PREFIX "%zu", i);
     }
 }

@@ -10,6 +10,8 @@
  *  5. with none of those, or with both spaces and several registers: registers. */
 #include "verify/probe/specimen.h"
 
+#include "traits/tcgen05.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -26,6 +28,7 @@ typedef struct {
     const char *obstacle;
 } clues;
 
+#define NO_TENSOR_MEMORY "an operand of tcgen05 is tensor memory, which is not probed"
 #define NO_OPERANDS "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"
 
 static const struct {
@@ -33,7 +36,7 @@ static const struct {
 } unprobed[] = {
     {"cp.async.bulk", NO_OPERANDS},
     {"cp.reduce.async", NO_OPERANDS},
-    {"tcgen05.", "an operand of tcgen05 is tensor memory, which is not probed"},
+    {"tcgen05.", NO_TENSOR_MEMORY},
 };
 
 /* --- 1 --- */
@@ -215,7 +218,7 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
     s->predicated = given.count == operands + 1 && tv_run_has(given.at[operands], "bool");
     s->from = spaces[SRC];
     s->to = spaces[DST];
-    s->obstacle = accesses.obstacle;
+    s->obstacle = tv_is_tcgen05(op->instruction) ? NO_TENSOR_MEMORY : accesses.obstacle;
     tv_ctx_rewind(cx, mark);
     if (!s->from || !s->to)
         s->failure = tv_format(cx,

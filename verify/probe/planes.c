@@ -17,6 +17,7 @@
 
 #define ROUNDS 64
 #define FIRST_PLANE 2
+#define MAX_GUARD_SEARCHES 8 /* later bits that are no move just count as computed */
 
 /* One side's cells, for all rounds. */
 typedef struct {
@@ -117,9 +118,27 @@ static int32_t decode(uint64_t seen, uint64_t background, unsigned planes, int32
     return seen == 0 ? TV_ZERO : seen == UINT64_MAX ? TV_ONE : TV_COMPUTED;
 }
 
-/* Fills `t` from what the rounds left. Returns a reason if a guard has changed. */
-static const char *read_back(tv_ctx *cx, const side *dst, unsigned planes, tv_transfer *t)
+static const char *stray(tv_ctx *cx, const side *s, size_t place, const char *does,
+                         const char *role)
 {
+    return tv_format(cx, "it %s outside its %zu-byte %s, %zu bytes from the address of thread %zu",
+                     does, s->operand_bytes, role, place % s->cell_bytes, place / s->cell_bytes);
+}
+
+/* A reason, if the signature is that of a bit in the source's guards. */
+static const char *read_from_guard(tv_ctx *cx, const side *src, uint64_t seen)
+{
+    for (size_t bit = 0; bit < 8 * round_bytes(src); bit++)
+        if (seen == background_signature(src, bit))
+            return stray(cx, src, bit / 8, "reads", "source");
+    return NULL;
+}
+
+/* Fills `t` from what the rounds left. Returns a reason if the op has strayed into a guard. */
+static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsigned planes,
+                             tv_transfer *t)
+{
+    int searches = MAX_GUARD_SEARCHES;
     for (size_t place = 0; place < round_bytes(dst); place++) {
         size_t thread = place / dst->cell_bytes, byte = place % dst->cell_bytes;
         uint64_t seen[8];
@@ -130,10 +149,11 @@ static const char *read_back(tv_ctx *cx, const side *dst, unsigned planes, tv_tr
             if (byte < dst->operand_bytes)
                 t->source[8 * (thread * dst->operand_bytes + byte) + bit] = from;
             else if (from != TV_UNWRITTEN)
-                return tv_format(cx,
-                                 "it writes outside its %zu-byte destination, %zu bytes from "
-                                 "the address of thread %zu",
-                                 dst->operand_bytes, byte, thread);
+                return stray(cx, dst, place, "writes", "destination");
+            const char *reason =
+                from == TV_COMPUTED && searches-- > 0 ? read_from_guard(cx, src, seen[bit]) : NULL;
+            if (reason)
+                return reason;
         }
     }
     return NULL;
@@ -182,10 +202,12 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
         return (tv_observation){.reason = tv_error(cx)};
     tv_cells cells = {ROUNDS, src.bytes, dst.bytes, ROUNDS * round_bytes(&src),
                       ROUNDS * round_bytes(&dst)};
-    const char *reason = executor->run(cx, executor->self, probe, &cells);
-    reason = reason ? reason : read_back(cx, &dst, planes, t);
-    if (reason)
-        return (tv_observation){.reason = reason};
+    tv_observation ran = executor->run(cx, executor->self, probe, &cells);
+    if (ran.reason)
+        return ran;
+    const char *strayed = read_back(cx, &src, &dst, planes, t);
+    if (strayed)
+        return (tv_observation){.reason = strayed, .fault = TV_FAULT_BOUNDS};
     tv_ctx_rewind(cx, mark);
 
     int32_t group = 1;

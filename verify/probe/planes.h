@@ -9,15 +9,16 @@
 typedef struct {
     const tv_transfer *transfer;
     const char *reason;
+    tv_fault fault; /* if the reason is a bad access */
 } tv_observation;
 
 /* A GPU, or anything else that can run a probe kernel. */
 typedef struct {
-    /* NULL, or why the kernel did not run to its end. */
-    const char *(*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
+    /* Gives no transfer; and a reason only if the kernel did not run to its end. */
+    tv_observation (*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
     void *self;
-    int arch;       /* 90 */
-    bool wants_ptx; /* and not machine code; it has no use for the built-in kernels */
+    int arch;            /* 90 */
+    const char *ptx_for; /* "sm_90a", if it runs PTX; it then has no use for the built-in kernels */
 } tv_executor;
 
 /* The transfer is that of the smallest group of threads which the whole block repeats. */

@@ -164,8 +164,9 @@ tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_ex
 {
     writer w = {cx, compiler, {.inputs = TV_HASH_START}};
     add_option(&w, "-arch=",
-               tv_format(cx, "%s_%d%s", executor->wants_ptx ? "compute" : "sm", executor->arch,
-                         executor->arch >= 90 ? "a" : ""));
+               executor->ptx_for
+                   ? executor->ptx_for
+                   : tv_format(cx, "sm_%d%s", executor->arch, executor->arch >= 90 ? "a" : ""));
     add_option(&w, "-std=", "c++17");
     add_option(&w, "-default-device", "");
     add_option(&w, "-w", "");

@@ -59,6 +59,8 @@ static void measure(tv_ctx *cx, tv_specimen *s)
         return;
     s->probe.src_bits = (int32_t)(op->src.count * op->src.bits);
     s->probe.dst_bits = (int32_t)(op->dst.count * op->dst.bits);
+    s->probe.from = s->from;
+    s->probe.to = s->to;
 }
 
 /* A header that cannot be indexed costs only its own ops. */
@@ -120,7 +122,7 @@ static tv_observation observe_op(tv_ctx *cx, const tv_executor *executor, const 
                                     tv_space_name(s->from), tv_space_name(s->to), seen.reason);
         return seen;
     }
-    if (executor->wants_ptx || !op.instruction.kind || s->at_fault)
+    if (executor->ptx_for || !op.instruction.kind || s->at_fault)
         return (tv_observation){.reason = why};
 
     tv_probe probe;
@@ -145,12 +147,26 @@ static void warn_of_stand_ins(tv_ctx *cx, tv_specimens specimens, const tv_obser
     }
 }
 
+/* Why the executor's architecture cannot run the op's instruction, or NULL. */
+static const char *lack_of(tv_ctx *cx, const tv_executor *executor, const tv_specimen *s)
+{
+    tv_instruction instruction = s->trait->op.instruction;
+    int needed = tv_instruction_arch(instruction);
+    if (!executor->ptx_for)
+        return tv_instruction_obstacle(cx, instruction, executor->arch);
+    if (!s->header || executor->arch >= needed)
+        return NULL;
+    return tv_format(cx, "%s is not in %s; try --arch sm_%d%s",
+                     tv_instruction_text(cx, instruction), executor->ptx_for, needed,
+                     needed >= 90 ? "a" : "");
+}
+
 void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens,
                     tv_observation *seen)
 {
     for (size_t i = 0; i < specimens.count; i++) {
         tv_specimen *s = &specimens.at[i];
-        const char *lacking = tv_instruction_obstacle(cx, s->trait->op.instruction, executor->arch);
+        const char *lacking = lack_of(cx, executor, s);
         s->failure = lacking ? lacking : s->failure;
     }
     tv_build_probes(cx, executor, specimens);
@@ -213,10 +229,10 @@ tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observ
     const tv_transfer *group = seen.transfer;
     const char *computed = group ? tv_computation_in(cx, group) : NULL;
     if (!group || computed)
-        return (tv_observation){.reason = computed ? computed : seen.reason};
+        return computed ? (tv_observation){.reason = computed} : seen;
     if (writes_nothing(group))
         return (tv_observation){.reason = "the op wrote nothing; is its body behind a macro that "
-                                          "is off for this card, or that needs a -D?"};
+                                          "is off for this architecture, or that needs a -D?"};
 
     /* A ThrID that takes in less than a group would hide what the other lanes do. The transfer then
      * stays as it is, and the rules find that the shapes differ. */

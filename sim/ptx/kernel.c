@@ -1,0 +1,204 @@
+/* Reads a kernel's parameters and statements. */
+#include "algebra/base/text.h"
+#include "sim/ptx/decode.h"
+#include "sim/ptx/names.h"
+
+#define MAX_SCOPES 64
+
+/* A branch, until every label is known. */
+typedef struct {
+    tv_ptx_step *step;
+    const tv_ptx_scope *scope;
+    tv_ptx_word label;
+} jump;
+
+typedef struct {
+    tv_ptx_reader r;
+    TV_LIST(jump) jumps;
+} body;
+
+/* Each parameter holds the address of a buffer. */
+static void read_parameters(tv_ptx_reader *r)
+{
+    bool any = tv_ptx_accept(&r->lexer, '(');
+    while (any && tv_ptx_declared_space(r->lexer.word) == TV_PTX_PARAM) {
+        tv_ptx_variable *parameter = tv_ptx_read_variable(r->cx, &r->lexer);
+        const tv_ptx_variable *buffer = TV_MAKE(r->cx, tv_ptx_variable, .space = TV_PTX_GLOBAL,
+                                                .argument = ++r->kernel->arguments);
+        if (!parameter || !buffer)
+            return;
+        uint64_t address = tv_ptx_declare_variable(r, buffer);
+        parameter->opaque |= parameter->bytes != sizeof address || parameter->initial.count;
+        for (size_t i = 0; i < sizeof address; i++)
+            TV_PUSH(r->cx, &parameter->initial, (unsigned char)(address >> 8 * i));
+        tv_ptx_declare_variable(r, parameter);
+        any = tv_ptx_accept(&r->lexer, ',');
+    }
+}
+
+/* Returns where the statement's last word ends. */
+static const char *finish_statement(tv_ptx_lexer *lexer)
+{
+    while (lexer->word.length && !tv_ptx_sees(lexer, ';'))
+        tv_ptx_take(lexer);
+    return tv_ptx_take(lexer).at;
+}
+
+/* Blanks may stand before a qualifier. */
+static const char *read_opcode(tv_ptx_reader *r)
+{
+    tv_text opcode = {.cx = r->cx};
+    for (bool first = true;
+         first ? tv_ptx_is_name(r->lexer.word) : tv_ptx_is_directive(r->lexer.word);
+         first = false) {
+        tv_ptx_word word = tv_ptx_take(&r->lexer);
+        tv_put_bytes(&opcode, word.at, word.length);
+    }
+    return tv_string(&opcode);
+}
+
+static bool read_operands(tv_ptx_reader *r, tv_ptx_step *s)
+{
+    if (tv_ptx_sees(&r->lexer, ';'))
+        return true;
+    do {
+        if (s->operand_count == TV_PTX_MAX_OPERANDS ||
+            !tv_ptx_read_operand(r, &s->operands[s->operand_count++]))
+            return false;
+    } while (tv_ptx_accept(&r->lexer, ','));
+    return tv_ptx_sees(&r->lexer, ';');
+}
+
+static const char *objection_to_call(tv_ptx_reader *r)
+{
+    return tv_ptx_among(r->lexer.word, "__assertfail")
+               ? "is reached: an assertion fails"
+               : "calls a function that was not inlined, which the emulator does not follow";
+}
+
+/* NULL, or why a thread cannot get past it. */
+static const char *understand(body *b, tv_ptx_step *s)
+{
+    static const char unknown[] = "is not an instruction that the emulator knows";
+    tv_ptx_reader *r = &b->r;
+    r->unknown = (tv_ptx_word){0};
+    if (tv_ptx_accept(&r->lexer, '@') &&
+        (!tv_ptx_read_operand(r, &s->guard) || s->guard.kind > TV_PTX_NEGATED)) {
+        s->guard.count = 0;
+        return unknown;
+    }
+    const char *opcode = read_opcode(r);
+    if (tv_equal(opcode, "call") || tv_equal(opcode, "call.uni"))
+        return objection_to_call(r);
+    if ((tv_equal(opcode, "bra") || tv_equal(opcode, "bra.uni")) && tv_ptx_is_name(r->lexer.word)) {
+        jump added = {s, r->scope, tv_ptx_take(&r->lexer)};
+        TV_PUSH(r->cx, &b->jumps, added);
+        s->flow = TV_PTX_BRANCH;
+        return tv_ptx_sees(&r->lexer, ';') ? NULL : unknown;
+    }
+    if (read_operands(r, s) && tv_ptx_decode(r->cx, r->kernel, opcode, s))
+        return s->reason;
+    if (!r->unknown.length)
+        return unknown;
+    return tv_format(r->cx, "names %s, which the emulator does not know",
+                     tv_ptx_excerpt(r->cx, r->unknown));
+}
+
+static void read_instruction(body *b)
+{
+    tv_ptx_reader *r = &b->r;
+    tv_ptx_step *s = TV_MAKE(r->cx, tv_ptx_step, .text = r->lexer.word, .line = r->lexer.line);
+    if (!s)
+        return;
+    s->reason = understand(b, s);
+    s->flow = s->reason ? TV_PTX_STOP : s->flow;
+    s->text.length = (size_t)(finish_statement(&r->lexer) - s->text.at);
+    TV_PUSH(r->cx, &r->kernel->steps, s);
+}
+
+static bool read_label(tv_ptx_reader *r)
+{
+    tv_ptx_lexer ahead = r->lexer;
+    tv_ptx_word name = tv_ptx_take(&ahead);
+    if (!tv_ptx_is_name(name) || !tv_ptx_accept(&ahead, ':'))
+        return false;
+    tv_map_put(r->cx, &r->scope->labels, name.at, name.length,
+               TV_MAKE(r->cx, size_t, r->kernel->steps.count));
+    r->lexer = ahead;
+    return true;
+}
+
+static void read_statement(body *b)
+{
+    tv_ptx_reader *r = &b->r;
+    tv_ptx_lexer *lexer = &r->lexer;
+    if (tv_ptx_among(lexer->word, ".loc")) { /* it ends with its line */
+        for (size_t line = lexer->line; lexer->word.length && lexer->line == line;)
+            tv_ptx_take(lexer);
+    } else if (tv_ptx_declared_space(lexer->word)) {
+        tv_ptx_variable *variable = tv_ptx_read_variable(r->cx, lexer);
+        if (variable) {
+            variable->opaque |= !tv_ptx_sees(lexer, ';');
+            tv_ptx_declare_variable(r, variable);
+        }
+        finish_statement(lexer);
+    } else if (tv_ptx_among(lexer->word, ".reg .pragma ;")) {
+        if (tv_ptx_among(lexer->word, ".reg") && tv_ptx_take(lexer).length)
+            tv_ptx_declare_registers(r);
+        finish_statement(lexer);
+    } else if (!read_label(r)) {
+        read_instruction(b);
+    }
+}
+
+static void read_body(body *b)
+{
+    tv_ptx_reader *r = &b->r;
+    int depth = 0;
+    while (r->lexer.word.length && !tv_ptx_sees(&r->lexer, '{'))
+        tv_ptx_take(&r->lexer);
+    do {
+        if (!r->lexer.word.length) {
+            tv_fail(r->cx, "the PTX ends inside the kernel, at line %zu", r->lexer.line);
+        } else if (tv_ptx_accept(&r->lexer, '{')) {
+            if (++depth > MAX_SCOPES)
+                tv_exceed(r->cx, "PTX line %zu is within more than %d braces", r->lexer.line,
+                          MAX_SCOPES);
+            r->scope = TV_MAKE(r->cx, tv_ptx_scope, r->scope);
+        } else if (tv_ptx_accept(&r->lexer, '}')) {
+            depth--;
+            r->scope = r->scope->outer;
+        } else {
+            read_statement(b);
+        }
+    } while (depth && !tv_failed(r->cx));
+}
+
+static void resolve(jump j)
+{
+    const size_t *target = NULL;
+    for (const tv_ptx_scope *scope = j.scope; scope && !target; scope = scope->outer)
+        target = tv_map_get(&scope->labels, j.label.at, j.label.length);
+    if (target) {
+        j.step->target = *target;
+    } else {
+        j.step->flow = TV_PTX_STOP;
+        j.step->reason = "goes to a label that is not there";
+    }
+}
+
+const tv_ptx_kernel *tv_ptx_read_kernel(tv_ctx *cx, const tv_ptx_module *module, const char *name)
+{
+    const tv_ptx_lexer *start = tv_map_get(&module->kernels, name, strlen(name));
+    if (!start)
+        return tv_fail(cx, "the PTX has no kernel %s", name);
+    body b = {{cx, module, TV_NEW(cx, tv_ptx_kernel), *start, TV_NEW(cx, tv_ptx_scope)}};
+    if (tv_failed(cx))
+        return NULL;
+    TV_PUSH(cx, &b.r.kernel->registers, (tv_ptx_register){TV_PTX_DECLARED, 0}); /* the sink */
+    read_parameters(&b.r);
+    read_body(&b);
+    for (size_t i = 0; i < b.jumps.count; i++)
+        resolve(b.jumps.at[i]);
+    return tv_failed(cx) ? NULL : b.r.kernel;
+}

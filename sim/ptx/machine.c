@@ -1,0 +1,83 @@
+#include "sim/ptx/machine.h"
+
+#include "algebra/base/text.h"
+#include "sim/ptx/decode.h"
+
+static const char *place_of(const tv_ptx_machine *m, size_t step)
+{
+    const tv_ptx_step *s = m->kernel->steps.at[step];
+    return tv_format(m->cx, "PTX line %zu, `%s`,", s->line, tv_ptx_excerpt(m->cx, s->text));
+}
+
+void tv_ptx_stop(tv_ptx_machine *m, tv_fault fault, const char *format, ...)
+{
+    if (tv_ptx_stopped(m))
+        return;
+    va_list args;
+    va_start(args, format);
+    const char *words = tv_vformat(m->cx, format, args);
+    va_end(args);
+    m->outcome = (tv_ptx_outcome){tv_format(m->cx, "%s %s", place_of(m, m->pc), words), fault};
+}
+
+const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
+{
+    static const char *const causes[] = {
+        [TV_PTX_UNTOUCHED] = "leaves memory unwritten",
+        [TV_PTX_IN_FLIGHT] = "is never waited for",
+        [TV_PTX_UNSET_REGISTER] = "reads a register that nothing has written",
+        [TV_PTX_UNWRITTEN_MEMORY] = "reads memory that nothing has written",
+        [TV_PTX_READ_TOO_SOON] = "reads what a cp.async writes, before it is waited for",
+        [TV_PTX_ABSENT_LANE] = "reads from a lane that takes no part",
+        [TV_PTX_WRONG_SPACE] = "converts an address that is in another space (see --space)",
+        [TV_PTX_UNSPECIFIED] = "gives bits that the PTX ISA leaves open",
+    };
+    return tv_format(m->cx, "%s %s", place_of(m, origin.step), causes[origin.cause]);
+}
+
+void tv_ptx_stop_at_open(tv_ptx_machine *m, tv_ptx_origin origin, const char *role)
+{
+    if (!tv_ptx_stopped(m))
+        tv_ptx_stop(m, TV_NO_FAULT, "has an undefined %s: %s", role, tv_ptx_origin_text(m, origin));
+}
+
+void tv_ptx_release(tv_ptx_warp *w, tv_lanes lanes)
+{
+    TV_EACH_LANE (lane, lanes)
+        w->pc[lane]++;
+    w->waiting &= ~lanes;
+    w->diverged &= lanes != w->live;
+}
+
+bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_lanes lanes)
+{
+    TV_EACH_LANE (other, lanes)
+        if (w->pc[other] != w->pc[lane])
+            return false;
+    return !(lanes & ~w->waiting);
+}
+
+static tv_lanes member_mask(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
+{
+    const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
+    return (tv_lanes)tv_ptx_known(m, tv_ptx_row_of(w, s, s->operand_count - 1), lane,
+                                  "member mask");
+}
+
+tv_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
+{
+    const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
+    tv_lanes mask = member_mask(m, w, lane);
+    if (!(mask >> lane & 1))
+        tv_ptx_stop(m, TV_NO_FAULT, "is run by thread %u, which its member mask 0x%08x leaves out",
+                    tv_ptx_thread(w, lane), mask);
+    if (mask & w->live & ~w->waiting)
+        return 0;
+    TV_EACH_LANE (other, mask & w->live) {
+        const tv_ptx_step *theirs = tv_ptx_step_of(m, w, other);
+        if (theirs->meet != s->meet || theirs->form.mode != s->form.mode ||
+            member_mask(m, w, other) != mask)
+            return 0;
+    }
+    return tv_ptx_stopped(m) ? 0 : mask & w->live;
+}

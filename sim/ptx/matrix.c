@@ -1,0 +1,144 @@
+/* Instructions that a warp issues as one, and that have a model: ldmatrix, stmatrix, movmatrix.
+ * Nothing here knows a shape. The lanes' source operands are gathered into one array of bytes, the
+ * model's transfer is applied to it, and the result is dealt out. */
+#include "sim/models/model.h"
+#include "sim/ptx/decode.h"
+#include "sim/ptx/memory.h"
+
+#define REGISTER_BYTES 4
+
+typedef struct {
+    bool in_memory;
+    size_t size;   /* of a lane's operand, in bytes */
+    tv_lanes used; /* in memory, the lanes whose addresses count */
+    tv_ptx_bytes bytes;
+} side;
+
+typedef struct {
+    const tv_transfer *transfer;
+    side src, dst;
+    int32_t *whole; /* for each destination byte, the source byte that it is; else -1 */
+    bool by_slot;   /* see tv_model_transfer */
+} route;
+
+static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
+{
+    tv_ptx_bytes from = r->src.bytes, to = tv_ptx_bytes_from(r->dst.bytes, byte);
+    unsigned bits = 0, open = 0;
+    for (size_t bit = 0; bit < 8; bit++) {
+        int32_t slot = r->transfer->source[8 * byte + bit];
+        bool is_open =
+            slot < 0 ? slot != TV_ZERO && slot != TV_ONE : from.open[slot / 8] >> slot % 8 & 1;
+        bool is_set = slot < 0 ? slot == TV_ONE : from.bits[slot / 8] >> slot % 8 & 1;
+        bits |= (unsigned)is_set << bit;
+        open |= (unsigned)is_open << bit;
+        if (is_open)
+            *to.origin = slot < 0 ? tv_ptx_here(m, TV_PTX_UNSPECIFIED) : from.origin[slot / 8];
+    }
+    *to.bits = (unsigned char)bits;
+    *to.open = (unsigned char)open;
+}
+
+static void apply(const tv_ptx_machine *m, const route *r)
+{
+    tv_ptx_bytes from = r->src.bytes, to = r->dst.bytes;
+    for (size_t byte = 0, count = TV_WARP * r->dst.size; byte < count; byte++) {
+        int32_t source = r->whole[byte];
+        if (source < 0 || from.open[source]) {
+            move_bits(m, r, byte);
+        } else {
+            to.bits[byte] = from.bits[source];
+            to.open[byte] = 0;
+        }
+    }
+}
+
+/* Moves the source's operands into its bytes, or the destination's bytes into its operands. */
+static void exchange(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bool writes)
+{
+    const route *r = s->detail;
+    const side *own = writes ? &r->dst : &r->src;
+    const tv_ptx_operand *operand = &s->operands[!writes];
+    tv_ptx_access access = {operand, s->form.space, own->size, own->size, writes};
+    TV_EACH_LANE (lane, own->in_memory ? own->used : 0) {
+        tv_ptx_place place = tv_ptx_locate(m, w, lane, &access);
+        if (place.region && place.region->variable->space != TV_PTX_SHARED)
+            tv_ptx_stop(m, TV_NO_FAULT, "is given an address outside shared memory (see --space)");
+        if (place.region && r->by_slot && !place.region->fence.cell)
+            tv_ptx_stop(m, TV_NO_FAULT,
+                        "is modelled by element slot, so it may read only the op's source");
+        (writes ? tv_ptx_store : tv_ptx_load)(m, w, place,
+                                              tv_ptx_bytes_from(own->bytes, lane * own->size));
+    }
+    for (size_t at = 0; !own->in_memory && at < TV_WARP * own->size; at += REGISTER_BYTES) {
+        tv_ptx_row *row = &w->rows[operand->at[at % own->size / REGISTER_BYTES]];
+        tv_ptx_bytes bytes = tv_ptx_bytes_from(own->bytes, at);
+        uint32_t lane = (uint32_t)(at / own->size);
+        if (writes)
+            tv_ptx_set(row, lane, tv_ptx_unpack(bytes, REGISTER_BYTES));
+        else
+            tv_ptx_pack(bytes, REGISTER_BYTES, tv_ptx_get(m, row, lane));
+    }
+}
+
+static tv_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+{
+    const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
+    if (!tv_ptx_together(w, first, TV_ALL_LANES))
+        return 0;
+    m->time++;
+    exchange(m, w, s, false);
+    apply(m, s->detail);
+    exchange(m, w, s, true);
+    return TV_ALL_LANES;
+}
+
+static side side_of(tv_ctx *cx, tv_space space, int32_t bits)
+{
+    size_t size = (size_t)bits / 8;
+    return (side){space == TV_SHARED, size, 0, tv_ptx_new_bytes(cx, TV_WARP * size)};
+}
+
+static bool suits(const side *own, const tv_ptx_operand *operand)
+{
+    return own->in_memory ? own->size && !(own->size & (own->size - 1))
+                          : own->size == (size_t)operand->count * REGISTER_BYTES;
+}
+
+static void chart(route *r)
+{
+    const tv_transfer *t = r->transfer;
+    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
+        int32_t from = t->source[slot], *whole = &r->whole[slot / 8];
+        if (slot % 8 == 0)
+            *whole = from / 8;
+        if (from < 0 || from != 8 * *whole + slot % 8)
+            *whole = -1;
+        r->src.used |= from >= 0 ? 1U << from / t->src_bits : 0;
+        r->dst.used |= from != TV_UNWRITTEN ? 1U << slot / t->dst_bits : 0;
+    }
+}
+
+bool tv_ptx_decode_matrix(tv_ptx_decoder *d)
+{
+    tv_ptx_step *s = d->step;
+    tv_instruction instruction = tv_instruction_parse(d->opcode);
+    const tv_transfer *t =
+        instruction.lanes == TV_WARP ? tv_model_transfer(d->cx, instruction) : NULL;
+    if (!t)
+        return false;
+    route *r = TV_MAKE(d->cx, route, t, side_of(d->cx, instruction.from, t->src_bits),
+                       side_of(d->cx, instruction.to, t->dst_bits),
+                       TV_ARRAY(d->cx, int32_t, (size_t)tv_dst_slots(t) / 8),
+                       instruction.packed_bits != 0);
+    if (!r || !tv_ptx_operands_are(
+                  d, (char[]){r->dst.in_memory ? 'a' : 'D', r->src.in_memory ? 'a' : 'V', 0}))
+        return false;
+    chart(r);
+    tv_ptx_state_space(d);
+    d->qualifier_count = 0; /* tv_instruction_parse knew them all */
+    s->flow = TV_PTX_WAIT;
+    s->meet = issue;
+    s->detail = r;
+    return suits(&r->dst, &s->operands[0]) && suits(&r->src, &s->operands[1]);
+}

@@ -1,0 +1,47 @@
+/* PTX's tokens and constant expressions. Its names take `%`, `$`, `.` and `::`, so C's lexer will
+ * not do. */
+#ifndef TV_SIM_PTX_TOKENS_H
+#define TV_SIM_PTX_TOKENS_H
+
+#include "algebra/base/context.h"
+
+/* A name, an opcode, a directive, a number, a string, or one other byte. Empty at the end. */
+typedef struct {
+    const char *at;
+    size_t length;
+} tv_ptx_word;
+
+typedef struct {
+    tv_ptx_word word; /* the one to be taken next */
+    size_t line;      /* of that word */
+    const char *end;
+} tv_ptx_lexer;
+
+tv_ptx_lexer tv_ptx_lexer_of(const char *text, size_t length);
+tv_ptx_word tv_ptx_take(tv_ptx_lexer *lexer);
+
+/* The place of `word`, from 1, among `choices`, which are separated by spaces; or 0. */
+int tv_ptx_among(tv_ptx_word word, const char *choices);
+
+static inline bool tv_ptx_sees(const tv_ptx_lexer *lexer, char mark)
+{
+    return lexer->word.length == 1 && lexer->word.at[0] == mark;
+}
+
+static inline bool tv_ptx_accept(tv_ptx_lexer *lexer, char mark)
+{
+    return tv_ptx_sees(lexer, mark) && tv_ptx_take(lexer).length;
+}
+
+static inline bool tv_ptx_is_directive(tv_ptx_word word)
+{
+    return word.length > 1 && word.at[0] == '.';
+}
+
+bool tv_ptx_is_name(tv_ptx_word word);
+
+/* Reads an expression of integers, or the bits of a float as in 0f3F800000. False if it is anything
+ * else. */
+bool tv_ptx_constant(tv_ptx_lexer *lexer, uint64_t *value);
+
+#endif

@@ -1,0 +1,102 @@
+#include "verify/emulation.h"
+
+#include "kernels/compiler.h"
+#include "kernels/device/cells.h"
+#include "sim/ptx/emulator.h"
+
+#include <stdlib.h>
+
+enum { SRC, DST };
+
+/* A module serves many probes, so it is kept out of the way of the caller's rewinds. */
+typedef struct {
+    tv_ctx *cx;
+    const void *text;
+    const tv_ptx_module *module;
+    tv_mark empty;
+} emulator;
+
+/* Of the operands that lie in `wanted`. Those in registers are read and written with padding. */
+static tv_ptx_fence fence_of(int32_t bits, tv_space space, tv_space wanted)
+{
+    size_t bytes = (size_t)bits / 8;
+    return space == wanted ? (tv_ptx_fence){TV_CELL_BYTES(bytes), bytes} : (tv_ptx_fence){0};
+}
+
+static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_cells *cells)
+{
+    emulator *e = self;
+    if (e->text != p->image.at) {
+        tv_ctx_rewind(e->cx, e->empty);
+        e->text = p->image.at;
+        e->module = tv_ptx_read(e->cx, p->image.at, p->image.length);
+    }
+    const tv_ptx_buffer buffers[] = {
+        [SRC] = {"its source", cells->in, cells->in_bytes,
+                 fence_of(p->src_bits, p->from, TV_GLOBAL)},
+        [DST] = {"its destination", cells->out, cells->out_bytes,
+                 fence_of(p->dst_bits, p->to, TV_GLOBAL)},
+    };
+    const tv_ptx_launch launch = {
+        p->kernel,
+        cells->blocks,
+        p->threads,
+        buffers,
+        TV_COUNT(buffers),
+        .copies = {{"9src_cells", SRC, fence_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
+                   {"9dst_cells", DST}}};
+    tv_mark mark = tv_ctx_mark(e->cx);
+    tv_ptx_outcome outcome = tv_ptx_run(e->cx, e->module, &launch);
+    const char *reason = outcome.reason ? tv_format(cx, "%s", outcome.reason) : NULL;
+    tv_ctx_rewind(e->cx, mark);
+    e->text = e->module ? e->text : NULL;
+    return (tv_observation){.reason = reason, .fault = outcome.fault};
+}
+
+/* The 100 of "sm_100a"; 0 for anything that is not of that form. */
+static int number_of(const char *arch)
+{
+    const char *digits = tv_starts_with(arch, "sm_") ? arch + strlen("sm_") : "";
+    size_t count = strspn(digits, "0123456789");
+    bool suffixed = digits[count] >= 'a' && digits[count] <= 'z';
+    return count < 2 || count > 3 || digits[count + suffixed] ? 0 : (int)strtol(digits, NULL, 10);
+}
+
+/* Why there is no compiler, or NULL. */
+static const char *try_compiler(tv_ctx *cx, const char *arch)
+{
+    tv_compiler compiler = tv_compiler_open(cx);
+    if (arch && !compiler.unavailable) {
+        tv_program empty = {"", .inputs = TV_HASH_START};
+        TV_PUSH(cx, &empty.options, tv_format(cx, "-arch=%s", arch));
+        tv_compiled compiled = tv_compile(cx, &compiler, &empty);
+        if (!compiled.compiled && strstr(compiled.log, "INVALID_OPTION"))
+            tv_fail(cx, "--arch: %.*s does not know %s", (int)strcspn(compiler.identity, ","),
+                    compiler.identity, arch);
+    }
+    tv_compiler_close(&compiler);
+    return compiler.unavailable;
+}
+
+tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen)
+{
+    tv_emulation done = {.arch = arch ? arch : TV_DEFAULT_ARCH};
+    int number = number_of(done.arch);
+    if (!number)
+        tv_fail(cx, "--arch takes a name such as sm_80 or sm_100a, not '%s'", done.arch);
+    const char *missing = tv_failed(cx) ? NULL : try_compiler(cx, arch);
+    if (missing)
+        done.unavailable = tv_format(cx, "cannot emulate: %s", missing);
+    if (missing || tv_failed(cx))
+        return done;
+
+    emulator e = {tv_ctx_new()};
+    if (!e.cx) {
+        tv_exceed(cx, "out of memory");
+        return done;
+    }
+    e.empty = tv_ctx_mark(e.cx);
+    tv_observe_ops(cx, &(tv_executor){run, &e, number, done.arch}, specimens, seen);
+    tv_ctx_free(e.cx);
+    return done;
+}

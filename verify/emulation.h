@@ -1,0 +1,18 @@
+/* Evidence from the emulator: the GPU's probes, compiled to PTX and run by sim/ptx/. */
+#ifndef TV_VERIFY_EMULATION_H
+#define TV_VERIFY_EMULATION_H
+
+#include "verify/probe/specimen.h"
+
+#define TV_DEFAULT_ARCH "sm_90a"
+
+typedef struct {
+    const char *unavailable; /* why there is no compiler; NULL if there is */
+    const char *arch;        /* "sm_90a" */
+} tv_emulation;
+
+/* Runs the ops, compiled for `arch` or else for the default, and fills `seen[i]` for each as
+ * tv_observe_ops does. An architecture that NVRTC does not know fails the context. */
+tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen);
+
+#endif
