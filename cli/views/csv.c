@@ -29,7 +29,7 @@ static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
 {
     int32_t element = grid->element[slot], value = slot % grid->values;
     bool addressed = grid->offset && tv_is_offset(grid->offset[slot]);
-    bool banked = grid->phase && grid->phase[slot] != TV_NONE;
+    bool banked = addressed && grid->phase && grid->phase[slot] != TV_NONE;
     tv_put(out, grid->name);
     put_field(out, element != TV_NONE, element / grid->columns);
     put_field(out, element != TV_NONE, element % grid->columns);

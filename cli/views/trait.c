@@ -2,7 +2,9 @@
  * the instruction's matrix, and then grouped into elements. */
 #include "cli/views/picture.h"
 
+#include "algebra/base/map.h"
 #include "algebra/evaluate.h"
+#include "sim/models/tcgen05.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/op.h"
 #include "verify/rules/sides.h"
@@ -108,6 +110,25 @@ static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src, tv_ins
     for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++) {
         int32_t source = seen->source[slot];
         actual.index[slot] = source < 0 ? TV_NONE : named ? src.index[source] : source;
+    }
+    return actual;
+}
+
+/* The same for the registers of a tcgen05 copy: each bit takes the name that ValID gives to its
+ * real place in tensor memory. */
+static tv_slots follow_places(tv_ctx *cx, const tv_trait *trait)
+{
+    tv_instruction i = trait->op.instruction;
+    tv_table places = tv_tabulate(cx, trait->val_id.layout);
+    tv_map names = {0};
+    for (size_t name = places.count; name-- > 0;)
+        tv_map_put(cx, &names, (const char *)&places.at[name], sizeof *places.at, &places.at[name]);
+    tv_slots actual = {i.lanes, tv_tcgen05_register_bits(i)};
+    actual.index = TV_ARRAY(cx, int64_t, (size_t)count_of(actual));
+    for (int slot = 0; actual.index && slot < count_of(actual); slot++) {
+        int64_t place = tv_tcgen05_place(i, slot / (int)actual.values, slot % (int)actual.values);
+        const int64_t *name = tv_map_get(&names, (const char *)&place, sizeof place);
+        actual.index[slot] = name ? name - places.at : TV_NONE;
     }
     return actual;
 }
@@ -218,7 +239,10 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     if (tv_failed(cx))
         return;
     choose_matrix(cx, &b, trait);
-    b.actual = follow(cx, result->refuted_by, b.side[SRC], instruction);
+    bool misplaced = tv_is_tcgen05(instruction) && tv_has_fired(result, "wrong-transfer");
+    int claim = misplaced && tv_is_store(instruction) ? SRC : last;
+    b.actual = misplaced ? follow_places(cx, trait)
+                         : follow(cx, result->refuted_by, b.side[SRC], instruction);
     int bits = choose_element(cx, &b, instruction, wanted);
 
     tv_grid *grid = NULL;
@@ -231,13 +255,13 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
         tv_add_grid(cx, picture, grid);
     }
     picture->subtitle = tv_summary_of(cx, grid);
-    tv_grid *actual = b.actual.index ? grid_of(cx, &b, trait, last, b.actual, bits) : NULL;
-    if (!actual)
+    tv_grid *actual = b.actual.index ? grid_of(cx, &b, trait, claim, b.actual, bits) : NULL;
+    if (!actual || tv_failed(cx))
         return;
     actual->detail = tv_format(cx, "what %s does, on %s evidence",
                                instruction.kind ? tv_instruction_text(cx, instruction) : "the op",
                                tv_evidence_name(tv_best_evidence(result)));
-    tv_add_actual(cx, picture, grid, actual);
+    tv_add_actual(cx, picture, picture->grids.at[claim - first], actual);
 }
 
 static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)

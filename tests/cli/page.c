@@ -71,7 +71,8 @@ Test(page, latex_compiles_to_one_page)
     if (tv_test_shell("kpsewhich tikz.sty").code)
         cr_skip_test("TikZ is not installed");
     const char *path = tv_test_scratch("map.tex");
-    ASSERT_EXIT(TVCHECK("show", "SM75_U32x1_LDSM_N" HOSTILE, "--thread", "3", "-o", path), 0);
+    const char *expression = "SM75_U32x1_LDSM_N" HOSTILE;
+    ASSERT_EXIT(TVCHECK("show", expression, "--thread", "3", "-o", path), 0);
     tv_test_run run = tv_test_shell("cd '%s' && pdflatex -halt-on-error -interaction=nonstopmode "
                                     "-no-shell-escape map.tex",
                                     tv_test_scratch("."));

@@ -84,9 +84,9 @@ Test(show, draws_a_corner_of_any_layout)
 /* From the PTX ISA: lane 4r + c has elements 2c and 2c + 1 of row r of each matrix. */
 Test(show, puts_ldmatrix_on_its_matrices_however_bits_are_numbered)
 {
-    const char *const traits[] = {"SM75_U32x4_LDSM_N", "SM75_U16x8_LDSM_T",
-                                  "copy_trait((32,128):(1,32), ((4,8),(32,4)):((1024,1),(32,8)), "
-                                  "instruction=\"ldmatrix.x4\")"};
+    const char *renumbered = "copy_trait((32,128):(1,32), ((4,8),(32,4)):((1024,1),(32,8)), "
+                             "instruction=\"ldmatrix.x4\")";
+    const char *const traits[] = {"SM75_U32x4_LDSM_N", "SM75_U16x8_LDSM_T", renumbered};
     for (size_t i = 0; i < TV_COUNT(traits); i++) {
         const tv_picture *picture = picture_of(traits[i]);
         const tv_grid *src = picture->grids.at[0], *dst = picture->grids.at[1];
@@ -204,12 +204,21 @@ Test(show, crops_around_the_first_fault_and_says_how_to_go_on)
 
 Test(show, numbers_threads_as_thr_id_does)
 {
-    const char *text = TVCHECK("show",
-                               "mma_trait((8,8,1), (8,1):(1,0), (8,1):(1,0), (8,8):(1,8), "
-                               "thr_id=(4,2):(1,16))",
-                               "--operand", "A")
-                           .out;
-    ASSERT_HAS(text, "3 T3V0\n4 T16V0\n");
+    const char *mma = "mma_trait((8,8,1), (8,1):(1,0), (8,1):(1,0), (8,8):(1,8), (4,2):(1,16))";
+    ASSERT_HAS(TVCHECK("show", mma, "--operand", "A").out, "3 T3V0\n4 T16V0\n");
+}
+
+/* In 16x256b, lane 4r + c has columns 2c and 2c + 1 of lanes r and r + 8 of tensor memory. */
+Test(show, draws_where_tensor_memory_really_goes)
+{
+    const tv_picture *picture =
+        picture_of("copy_trait(src=(32,128):(128,1), dst=(32,4096):(0,1), ref=(32,4096):(0,1), "
+                   "val_id=(256,16):(1,1<<21), instruction=\"tcgen05.st.16x256b.x1.b32\")");
+    cr_assert_eq(picture->grids.count, 3);
+    ASSERT_TEXT(picture->grids.at[2]->title, "Actual source");
+    for (int slot = 0; slot < 32 * 4; slot++)
+        cr_assert_eq(picture->grids.at[2]->element[slot],
+                     slot / 4 * 2 + slot % 2 + slot % 4 / 2 * 64);
 }
 
 Test(show, draws_b_in_line_with_c)
