@@ -215,7 +215,7 @@ static bool next_way(walk *w)
     while (w->met && ++w->choices[w->met - 1] >= w->counts[w->met - 1])
         w->choices[--w->met] = 0;
     bool more = w->met > 0;
-    w->met = w->tokens.count = 0;
+    w->met = 0;
     w->impossible = w->unwritten = false;
     return more;
 }
@@ -239,8 +239,11 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
         return tv_no_model(body, "copy() is far longer than one instruction");
     do {
         w.lexer.offset = span.offset;
+        w.tokens = function->unit->reader->scratch;
+        w.tokens.count = 0;
         if (!function->value.count)
             walk_branch(&w, true, 0);
+        function->unit->reader->scratch = w.tokens;
         tv_run tokens = function->value.count ? function->value : tv_run_of(&w.tokens);
         if (++ways > MAX_WAYS)
             return tv_no_model(body, "copy() has too many #if branches");
@@ -277,7 +280,11 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     while (tokens.count > 1 &&
            tv_token_among(&tokens.at[tokens.count - 1], "& const volatile __restrict__"))
         tokens.count--;
-    v.type = side && tokens.count ? tv_evaluate_run(&body->place, tokens) : NULL;
+    if (side && tokens.count)
+        v.type = tv_run_equal(tokens, body->last_type)
+                     ? body->variables.at[body->variables.count - 1].type
+                     : tv_evaluate_run(&body->place, tokens);
+    body->last_type = tokens;
     tv_clear_error(body->cx);
     if (side && tv_type_bits(v.type) != side->bits)
         tv_no_model(body, "parameter %zu of copy() is not of its register's type",

@@ -33,8 +33,9 @@ typedef struct {
     tv_place place;
     TV_LIST(tv_variable) variables;
     size_t parameter_count;
-    bool read_only;  /* some destination is */
-    const char *why; /* set by tv_no_model */
+    tv_run last_type; /* of the last parameter read; most have the same */
+    bool read_only;   /* some destination is */
+    const char *why;  /* set by tv_no_model */
 } tv_body;
 
 /* Records why there is no model, and returns no instruction. */

@@ -190,12 +190,8 @@ static bool is_repeated(tv_decls directives, const tv_decl *directive)
 {
     for (size_t i = 0; i < directives.count; i++) {
         const tv_decl *d = directives.at[i];
-        size_t same = 0;
-        while (same < d->value.count && same < directive->value.count &&
-               tv_same_token(&d->value.at[same], &directive->value.at[same]))
-            same++;
-        if (d->owner == directive->owner && d->unit == directive->unit && same == d->value.count &&
-            same == directive->value.count)
+        if (d->owner == directive->owner && d->unit == directive->unit &&
+            tv_run_equal(d->value, directive->value))
             return true;
     }
     return false;

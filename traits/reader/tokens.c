@@ -77,6 +77,14 @@ tv_runs tv_run_split(tv_ctx *cx, tv_run run, const char *separator)
     return pieces;
 }
 
+bool tv_run_equal(tv_run a, tv_run b)
+{
+    size_t same = 0;
+    while (same < a.count && same < b.count && tv_same_token(&a.at[same], &b.at[same]))
+        same++;
+    return same == a.count && same == b.count;
+}
+
 tv_run tv_run_keep(tv_ctx *cx, tv_run run)
 {
     run.at = run.count ? tv_duplicate(cx, run.at, run.count * sizeof *run.at) : NULL;

@@ -76,6 +76,7 @@ tv_run tv_run_inside(tv_run run, size_t open);
 /* The pieces between the separators that are outside all brackets. An empty run has none. */
 tv_runs tv_run_split(tv_ctx *cx, tv_run run, const char *separator);
 
+bool tv_run_equal(tv_run a, tv_run b);
 tv_run tv_run_keep(tv_ctx *cx, tv_run run);
 tv_span tv_run_span(tv_run run);
 

@@ -109,6 +109,7 @@ struct tv_reader {
     const tv_value *(*export)(tv_reader *reader, const tv_value *value); /* for --from */
     TV_LIST(tv_request) requests;
     tv_reader *for_scopes; /* its twin, in a context that is never rewound */
+    tv_tokens scratch;     /* room for the body that is being read */
     tv_readings questions; /* for --cxx */
 };
 

@@ -179,12 +179,13 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
     tv_span span = function.decl->body;
     tv_place place = tv_place_of(function.decl, function.in);
     place.order = TV_LATEST;
-    tv_tokens tokens = {0};
+    tv_tokens *tokens = &place.unit->reader->scratch;
+    tokens->count = 0;
     tv_lexer lexer = {span.source, TV_CXX, span.offset};
     for (tv_token token; span.source && (token = tv_lex(&lexer)).kind != TV_TOKEN_END &&
                          token.at.offset < span.offset + span.length;)
-        TV_PUSH(tv_place_ctx(&place), &tokens, token);
-    tv_run body = function.decl->value.count ? function.decl->value : tv_run_of(&tokens);
+        TV_PUSH(tv_place_ctx(&place), tokens, token);
+    tv_run body = function.decl->value.count ? function.decl->value : tv_run_of(tokens);
     tv_instruction found = {0};
     for (size_t i = 0; i < body.count; i++) {
         tv_instruction block = call_at(&place, body, i).block;
