@@ -5,6 +5,7 @@
 
 #include "sim/models/xe.h"
 #include "traits/claim.h"
+#include "traits/limits.h"
 #include "traits/sweep.h"
 #include "traits/xe/op.h"
 
@@ -46,33 +47,26 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
     return tv_duplicate(cx, &s, sizeof s);
 }
 
-static void require(tv_ctx *cx, tv_plan *plan, bool holds, const char *name, int64_t value,
-                    const char *limit)
-{
-    if (!holds)
-        TV_PUSH(cx, &plan->flaws,
-                (tv_flaw){"descriptor-limit",
-                          tv_format(cx, "%s is %" PRId64 ", but must be %s", name, value, limit)});
-}
-
 /* The restrictions of cl_intel_subgroup_2d_block_io. Past any of them the result is undefined. */
 static void check_limits(tv_ctx *cx, const surface *s, tv_plan *plan)
 {
     int bytes = s->block.element_bits / 8, word = bytes < 4 ? 4 : bytes;
-    require(cx, plan, s->width >= LEAST_WIDTH && s->width <= MOST_EXTENT, "width", s->width,
-            "from 64 to 2^24 bytes");
-    require(cx, plan, s->width % word == 0, "width", s->width,
-            tv_format(cx, "a multiple of %d bytes", word));
-    require(cx, plan, s->height >= 1 && s->height <= MOST_EXTENT, "height", s->height,
-            "from 1 to 2^24 rows");
-    require(cx, plan, s->pitch >= s->width, "pitch", s->pitch, "at least the width");
-    require(cx, plan, s->pitch % PITCH_STEP == 0, "pitch", s->pitch,
-            s->pitch % 8 ? "a multiple of 16 bytes"
-                         : "a multiple of 16 bytes in OpenCL, though SPIR-V allows 8");
-    require(cx, plan, s->x * bytes % 4 == 0, "x", s->x,
-            tv_format(cx, "a multiple of %d elements, which is 4 bytes", 4 / bytes));
-    require(cx, plan, s->align % BASE_ALIGN == 0, "the base's alignment", s->align,
-            "a multiple of 64 bytes");
+    tv_field width = {"width", s->width, LEAST_WIDTH, MOST_EXTENT, word};
+    tv_field height = {"height", s->height, 1, MOST_EXTENT, 1};
+    tv_field pitch = {"pitch", s->pitch, s->width, INT32_MAX, PITCH_STEP};
+    tv_field x = {"x", s->x, INT32_MIN, INT32_MAX, word / bytes};
+    tv_field align = {"align", s->align, 1, INT32_MAX, BASE_ALIGN};
+    tv_require(cx, plan, tv_is_within(width), width, "from 64 to 2^24 bytes");
+    tv_require(cx, plan, tv_is_multiple(width), width,
+               tv_format(cx, "a multiple of %d bytes", word));
+    tv_require(cx, plan, tv_is_within(height), height, "from 1 to 2^24 rows");
+    tv_require(cx, plan, tv_is_within(pitch), pitch, "at least the width");
+    tv_require(cx, plan, tv_is_multiple(pitch), pitch,
+               s->pitch % 8 ? "a multiple of 16 bytes"
+                            : "a multiple of 16 bytes in OpenCL, though SPIR-V allows 8");
+    tv_require(cx, plan, tv_is_multiple(x), x,
+               tv_format(cx, "a multiple of %d elements, which is 4 bytes", word / bytes));
+    tv_require(cx, plan, tv_is_multiple(align), align, "a multiple of 64 bytes");
 }
 
 /* The footprint as a matrix of the elements that the work-items count in. */

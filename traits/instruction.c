@@ -242,6 +242,9 @@ const char *tv_instruction_text(tv_ctx *cx, tv_instruction i)
         return matrix_text(cx, i);
     case TV_TCGEN05:
         return tv_tcgen05_text(cx, i);
+    case TV_TMA:
+        return tv_format(cx, "cp.async.bulk.tensor.%dd.%s", i.count,
+                         i.to == TV_SHARED ? "shared.global" : "global.shared");
     case TV_MOVMATRIX:
         return "movmatrix.trans";
     case TV_XE_BLOCK:
@@ -320,6 +323,8 @@ int tv_instruction_arch(tv_instruction i)
         return 80;
     case TV_STMATRIX:
         return i.element_bits == 8 ? 100 : 90;
+    case TV_TMA:
+        return 90;
     case TV_TCGEN05:
         return 100;
     case TV_PLAIN_COPY:

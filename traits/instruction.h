@@ -22,6 +22,7 @@ typedef enum {
     TV_STMATRIX,
     TV_MOVMATRIX,
     TV_TCGEN05, /* a load or store of tensor memory: see traits/tcgen05.h */
+    TV_TMA,     /* a box of `count` dimensions; only plans have one: see traits/tma/tma.h */
     TV_XE_BLOCK /* a 2D block load, store or prefetch: see traits/xe/block.h */
 } tv_instruction_kind;
 

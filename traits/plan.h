@@ -44,8 +44,11 @@ typedef struct {
 
 /* A fault that lowering met, and that the accesses cannot show. */
 typedef struct {
-    const char *rule; /* "atom-fit" */
+    const char *rule; /* "atom-fit"; NULL if it only leaves the plan undecided */
     const char *message;
+    const char *field;      /* of a descriptor, or NULL */
+    const char *legal_word; /* that field's next legal value; `legal` if this is NULL */
+    int64_t legal;
 } tv_flaw;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "sim/xe_copy.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
+#include "traits/tma/tma.h"
 #include "traits/xe/op.h"
 #include "verify/files.h"
 
@@ -12,6 +13,7 @@ static const tv_function *const tables[] = {
     tv_trait_functions, tv_tiled_functions,       tv_tile_loader_functions,
     tv_sim_functions,   tv_coop_load_functions,   tv_fragment_functions,
     tv_xe_functions,    tv_xe_prefetch_functions, tv_xe_copy_functions,
+    tv_tma_functions,
 };
 
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)

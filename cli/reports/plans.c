@@ -59,6 +59,8 @@ void tv_put_cost_caveat(tv_text *out, const tv_report *report)
     bool costed = false, uncosted = false;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_side_result *src = &report->results.at[i]->src, *dst = &report->results.at[i]->dst;
+        if (src->instruction.kind == TV_TMA)
+            continue;
         costed = costed || src->costed || dst->costed;
         uncosted =
             uncosted || (!src->costed && !dst->costed && (is_in_memory(src) || is_in_memory(dst)));

@@ -87,7 +87,9 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
     tv_text out = {.cx = cx};
     if (side->layout)
         tv_printf(&out, "%s, ", tv_layout_text(cx, side->layout));
-    if (side->instruction.kind)
+    if (side->instruction.kind == TV_TMA)
+        tv_put(&out, tv_instruction_text(cx, side->instruction));
+    else if (side->instruction.kind)
         tv_printf(&out, "%" PRId64 " x %s", side->steps,
                   tv_instruction_text(cx, side->instruction));
     else

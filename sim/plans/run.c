@@ -41,7 +41,7 @@ static int32_t when_absent(const tv_plan *plan)
     return one && mover_of(plan).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
 }
 
-/* The accesses of an Xe block are already those that each work-item's registers hold. */
+/* An Xe block and a TMA box are lowered by their models, so each slot goes to its own number. */
 static route direct_route(tv_ctx *cx, const tv_plan *plan)
 {
     origin *origins = TV_ARRAY(cx, origin, (size_t)plan->dst.width);
@@ -52,7 +52,7 @@ static route direct_route(tv_ctx *cx, const tv_plan *plan)
 
 static route route_of(tv_ctx *cx, const tv_plan *plan)
 {
-    if (mover_of(plan).kind == TV_XE_BLOCK)
+    if (mover_of(plan).kind == TV_XE_BLOCK || mover_of(plan).kind == TV_TMA)
         return direct_route(cx, plan);
     const tv_side *src = &plan->src, *dst = &plan->dst;
     const tv_transfer *t = tv_model_transfer(cx, mover_of(plan));

@@ -7,7 +7,7 @@
 
 /* What lands where. For each slot of dst, the slot of src whose element it receives; or
  *   TV_UNWRITTEN  the slot is guarded off, or its lane's address is ignored;
- *   TV_ZERO       its source is guarded off, under zero fill;
+ *   TV_ZERO       its source is guarded off, under zero fill (or a TMA load's NaN fill);
  *   TV_UNDEFINED  a lane of its warp did not take part, or it stores what was never loaded;
  *   TV_COMPUTED   it gets pieces of several elements.
  * So memory ends up with dst[dst.offsets[slot]] = src[src.offsets[landing[slot]]]. That is what

@@ -67,7 +67,7 @@ Test(xe_copy, each_limit_of_the_surface_is_reported)
         {"pitch=72", "SPIR-V allows 8"},
         {"pitch=65", "multiple of 16"},
         {"x=3", "multiple of 2 elements"},
-        {"align=32", "alignment is 32"},
+        {"align=32", "align is 32, but must be a multiple of 64 bytes; the next legal value is 64"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         tv_test_run run = TVCHECK(

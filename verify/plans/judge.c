@@ -115,11 +115,17 @@ static void report_flaws(tv_check *check, const tv_plan *plan)
     for (size_t i = 0; i < plan->flaws.count; i++) {
         const tv_flaw *flaw = &plan->flaws.at[i];
         const char *hint;
-        check->rule = tv_find_rule(check->cx, flaw->rule, &hint);
-        if (check->rule)
-            tv_refute(check, TV_NOWHERE, "%s", flaw->message);
-        else
+        check->rule = flaw->rule ? tv_find_rule(check->cx, flaw->rule, &hint) : NULL;
+        if (!check->rule) {
             check->result->reason = flaw->message;
+            continue;
+        }
+        tv_facts *witness = &tv_refute(check, TV_NOWHERE, "%s", flaw->message)->witness;
+        if (flaw->field) {
+            tv_add_text(check->cx, witness, "field", flaw->field);
+            TV_PUSH(check->cx, witness,
+                    (tv_fact){"next_legal", flaw->legal_word, tv_int_of(flaw->legal)});
+        }
     }
 }
 

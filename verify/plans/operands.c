@@ -203,5 +203,11 @@ const tv_rule tv_operand_rules[] = {
      "the run-time ones.",
      TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,1))"), TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,_1))"),
      .check[TV_KIND_PLAN] = check_runtime_stride},
+    {"descriptor-limit", TV_ERROR, "a TMA box or an Xe surface breaks a limit of its descriptor",
+     "cuTensorMapEncodeTiled refuses a descriptor without saying which argument is at fault, and a "
+     "misaligned coordinate or buffer faults only when the kernel runs. An Xe 2D block instruction "
+     "is undefined past its limits. Each finding names the field and its next legal value.",
+     "Load = tma_load(half_t, sizes=(100,60), box=(64,8))",
+     "Load = tma_load(half_t, sizes=(100,60), box=(64,8), strides=208)"},
     {0},
 };

@@ -287,15 +287,5 @@ const tv_rule tv_xe_rules[] = {
         .right = ROW_LOAD("(16,16):(0,1)", ", block_shape = (1,16)"),
         .check = {[TV_KIND_COPY] = check_block_shape},
     },
-    {
-        .name = "descriptor-limit",
-        .summary = "the surface of a block copy breaks a documented limit",
-        .why =
-            "An Xe 2D block instruction is undefined unless its base is aligned to 64 bytes, its "
-            "width is 64 to 2^24 bytes in whole words, its height is 1 to 2^24, its pitch is at "
-            "least the width and a multiple of 16 bytes, and x is a multiple of 4 bytes.",
-        .wrong = "Load = xe_copy(XE_2D_U16x8x16_LD_N, width = 100, pitch = 100)",
-        .right = "Load = xe_copy(XE_2D_U16x8x16_LD_N, width = 100, pitch = 112)",
-    },
     {0},
 };

@@ -1,0 +1,211 @@
+/* The limits are those of cuda.h in CUDA 13.0, corrected by what driver 580 and an sm_90 do. */
+#include "traits/limits.h"
+#include "traits/tma/tma.h"
+
+#include <inttypes.h>
+
+#define MOST_SIZE ((int64_t)1 << 32)
+#define MOST_USABLE_SIZE ((int64_t)1 << 31)
+#define STRIDE_BOUND ((int64_t)1 << 40)
+
+enum { MOST_BOX = 256, MOST_STEP = 8, LEAST_INTERLEAVED_RANK = 3, PADDED_ROW = 128 };
+enum { MOST_ENCODED_BYTES = 228 << 10 };
+
+typedef struct {
+    tv_ctx *cx;
+    const tv_tma *t;
+    tv_plan *plan;
+} review;
+
+static bool is_padded(const tv_tma *t)
+{
+    return t->type == TV_TMA_U4_PADDED || t->type == TV_TMA_U6_PADDED;
+}
+
+/* A legal copy costs no formatting. A field with an `index` from 0 is an item of a tuple. */
+TV_PRINTF(5, 6)
+static void require(review r, bool holds, tv_field field, int index, const char *format, ...)
+{
+    if (holds)
+        return;
+    va_list args;
+    va_start(args, format);
+    const char *limit = tv_vformat(r.cx, format, args);
+    va_end(args);
+    if (index >= 0)
+        field.name = tv_format(r.cx, "%s[%d]", field.name, index);
+    tv_require(r.cx, r.plan, false, field, limit);
+}
+
+static void require_swizzle(review r, bool holds, tv_tma_swizzle legal, const char *limit)
+{
+    tv_require_word(r.cx, r.plan, holds, "swizzle", tv_tma_swizzle_words[r.t->swizzle],
+                    tv_tma_swizzle_words[legal], limit);
+}
+
+/* --- The descriptor --- */
+
+static int64_t global_align(const tv_tma *t)
+{
+    return is_padded(t) || t->interleave == TV_TMA_INTERLEAVE_32B ? 32 : TV_TMA_CHUNK;
+}
+
+static tv_field size_field(const tv_tma *t, int d)
+{
+    int64_t step = d ? 1 : is_padded(t) ? PADDED_ROW : t->type == TV_TMA_U4 ? 2 : 1;
+    return (tv_field){"sizes", t->dimensions[d].size, 1, MOST_USABLE_SIZE, step};
+}
+
+static void check_tensor(review r, int d)
+{
+    tv_field size = size_field(r.t, d);
+    require(r, size.value >= 1 && size.value <= MOST_SIZE, size, d, "from 1 to 2^32");
+    require(r, tv_is_multiple(size), size, d, "a multiple of %" PRId64 " for this type", size.step);
+    if (!d)
+        return;
+    tv_field stride = {"strides", r.t->dimensions[d].stride, 0, STRIDE_BOUND - 1,
+                       global_align(r.t)};
+    require(r, tv_is_within(stride), stride, d - 1, "at least 0 and less than 2^40 bytes");
+    require(r, !tv_is_within(stride) || tv_is_multiple(stride), stride, d - 1,
+            "a multiple of %" PRId64 " bytes", stride.step);
+}
+
+static void check_row(review r)
+{
+    const tv_tma *t = r.t;
+    int64_t bits = tv_tma_bits(t->type), span = t->interleave ? 0 : tv_tma_span(t->swizzle);
+    tv_field box = {"box", t->dimensions[0].box, PADDED_ROW, PADDED_ROW, 1};
+    if (is_padded(t)) {
+        require(r, tv_is_within(box), box, 0, "128 for this type");
+        return;
+    }
+    box =
+        (tv_field){"box", box.value, 1, span ? span * 8 / bits : MOST_BOX, TV_TMA_CHUNK * 8 / bits};
+    if (box.value < 1 || box.value > MOST_BOX)
+        require(r, false, box, 0, "from 1 to 256");
+    else if (!tv_is_within(box))
+        require(r, false, box, 0, "at most %" PRId64 " elements, the swizzle's %" PRId64 " bytes",
+                box.most, span);
+    else
+        require(r, tv_is_multiple(box), box, 0,
+                "a multiple of %" PRId64 " elements, which is 16 bytes", box.step);
+}
+
+static void check_box(review r, int d)
+{
+    const tv_tma_dimension *m = &r.t->dimensions[d];
+    tv_field box = {"box", m->box, 1, MOST_BOX, 1};
+    tv_field step = {"element_strides", m->step, 1, MOST_STEP, 1};
+    if (d)
+        require(r, tv_is_within(box), box, d, "from 1 to 256");
+    else
+        check_row(r);
+    require(r, tv_is_within(step), step, d, "from 1 to 8");
+}
+
+static void check_modes(review r)
+{
+    const tv_tma *t = r.t;
+    tv_field rank = {"rank", t->rank, t->interleave ? LEAST_INTERLEAVED_RANK : 1, TV_TMA_MOST_RANK,
+                     1};
+    require(r, tv_is_within(rank), rank, -1, "from %" PRId64 " to 5%s", rank.least,
+            t->interleave ? " with an interleave" : "");
+    tv_field align = {"align", t->align, 1, INT32_MAX, global_align(t)};
+    require(r, tv_is_multiple(align), align, -1, "a multiple of %" PRId64 " bytes", align.step);
+    tv_require_word(r.cx, r.plan, !t->nan_fill || tv_tma_is_float(t->type), "fill", "nan", "zero",
+                    "zero unless the type is floating-point, of 16 bits or more");
+    if (!is_padded(t))
+        return;
+    bool six = t->type == TV_TMA_U6_PADDED;
+    tv_require_word(r.cx, r.plan, !six || !t->interleave, "interleave",
+                    tv_tma_interleave_words[t->interleave], "0", "0 for this type");
+    require_swizzle(r,
+                    !t->swizzle || t->swizzle == TV_TMA_128B || t->swizzle == TV_TMA_ATOM_32B ||
+                        (six && t->swizzle == TV_TMA_ATOM_64B),
+                    TV_TMA_128B,
+                    six ? "0, 128, atom_32b or atom_64b for this type"
+                        : "0, 128 or atom_32b for this type");
+}
+
+static int64_t row_pitch(const tv_tma *t)
+{
+    if (t->interleave)
+        return t->dimensions[0].box * tv_tma_bits(t->type) / 8;
+    return is_padded(t) ? PADDED_ROW : tv_tma_pitch(t);
+}
+
+/* The box's own fields must be legal. From the outermost inwards, each is cut as far as it must. */
+static void check_room(review r)
+{
+    const tv_tma *t = r.t;
+    int64_t bytes = row_pitch(t);
+    for (int d = 1; d < t->rank; d++)
+        bytes *= tv_tma_count(t, d);
+    for (int64_t left = bytes, d = t->rank - 1; d > 0 && left > TV_TMA_SHARED; d--) {
+        const tv_tma_dimension *m = &t->dimensions[d];
+        left /= tv_tma_count(t, (int)d);
+        int64_t most = left > TV_TMA_SHARED ? 1 : TV_TMA_SHARED / left * m->step;
+        require(r, m->box <= most, (tv_field){"box", m->box, 1, most, 1}, (int)d,
+                "less, for the box takes %" PRId64 " bytes of shared memory and a block has %d",
+                bytes, TV_TMA_SHARED);
+    }
+}
+
+/* The driver's own measure of a box, which is never more than the room that it takes. */
+static int64_t encoded_bytes(const tv_tma *t)
+{
+    int64_t bits = tv_tma_bits(t->type);
+    for (int d = 0; d < t->rank; d++)
+        bits *= t->dimensions[d].box / t->dimensions[d].step;
+    return bits / 8;
+}
+
+void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
+{
+    review r = {cx, t, plan};
+    check_modes(r);
+    for (int d = 0; d < t->rank; d++)
+        check_tensor(r, d);
+    for (int d = 0; d < t->rank; d++)
+        check_box(r, d);
+    if (!plan->flaws.count && !tv_failed(cx) && encoded_bytes(t) > MOST_ENCODED_BYTES)
+        check_room(r);
+}
+
+/* --- The instruction --- */
+
+static void check_start(review r, int d)
+{
+    const tv_tma *t = r.t;
+    int64_t chunk = is_padded(t) ? PADDED_ROW : TV_TMA_CHUNK * 8 / tv_tma_bits(t->type);
+    tv_field at = {"at", t->dimensions[d].at, t->store ? 0 : INT32_MIN, INT32_MAX,
+                   d || t->interleave ? 1 : chunk};
+    if (!tv_is_within(at))
+        require(r, false, at, d, "from %s to 2^31-1%s", t->store ? "0" : "-2^31",
+                t->store ? " in a store" : "");
+    else
+        require(r, tv_is_multiple(at), at, d, "a multiple of %" PRId64 " elements%s", chunk,
+                is_padded(t) ? " for this type" : ", which is 16 bytes");
+}
+
+void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
+{
+    review r = {cx, t, plan};
+    if (!plan->flaws.count && !tv_failed(cx))
+        check_room(r);
+    for (int d = 0; d < t->rank; d++) {
+        tv_field size = size_field(t, d);
+        require(r, size.value <= MOST_USABLE_SIZE || size.value > MOST_SIZE, size, d,
+                "at most 2^31, past which an sm_90 faults though the driver takes 2^32");
+        check_start(r, d);
+    }
+    tv_field offset = {"smem_offset", t->smem_offset, 0, INT32_MAX, TV_TMA_LINE};
+    require(r, tv_is_multiple(offset), offset, -1, "a multiple of 128 bytes");
+    require_swizzle(r, t->interleave != TV_TMA_INTERLEAVE_32B || t->swizzle == TV_TMA_32B,
+                    TV_TMA_32B, "32 with an interleave of 32, though the driver does not check it");
+    require_swizzle(r, t->store || t->type != TV_TMA_U6_PADDED || t->swizzle != TV_TMA_ATOM_64B,
+                    TV_TMA_128B, "0, 128 or atom_32b to load this type");
+    tv_require_word(cx, plan, !t->store || t->type != TV_TMA_U4_PADDED, "type",
+                    "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B", "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B",
+                    "one that can be stored");
+}
