@@ -178,6 +178,11 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
 {
     tv_span span = function.decl->body;
     tv_place place = tv_place_of(function.decl, function.in);
+    /* Every builtin has "block" or "Block" in its name. Most bodies have neither, and go unlexed.
+     */
+    if (span.source && !function.decl->value.count &&
+        !strstr(tv_span_text(tv_place_ctx(&place), span), "lock"))
+        return (tv_instruction){0};
     place.order = TV_LATEST;
     tv_tokens *tokens = &place.unit->reader->scratch;
     tokens->count = 0;
