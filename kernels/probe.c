@@ -30,7 +30,7 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     int bits = instruction.element_bits;
     if (obstacle)
         return obstacle;
-    if (bits > 128 || bits & (bits - 1) || tv_instruction_arch(instruction) >= 100)
+    if (bits > 128 || bits & (bits - 1) || tv_is_blackwell(instruction))
         return tv_format(cx, "there is no built-in kernel for %s", text);
 
     tv_text name = {.cx = cx};

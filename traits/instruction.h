@@ -76,4 +76,10 @@ int tv_instruction_dst_bits(tv_instruction instruction);
 /* The first NVIDIA architecture that has it, such as 75. */
 int tv_instruction_arch(tv_instruction instruction);
 
+/* Blackwell's instructions have models, but no kernel of ours issues them. */
+static inline bool tv_is_blackwell(tv_instruction instruction)
+{
+    return tv_instruction_arch(instruction) >= 100;
+}
+
 #endif

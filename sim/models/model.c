@@ -95,3 +95,29 @@ const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction)
         move_matrices(t, instruction);
     return t;
 }
+
+/* The slot of the one element that a byte's bits come from; -1 if there is none, or several. */
+static int slot_behind(const int32_t *byte, int packed_bits)
+{
+    int slot = -1;
+    for (const int32_t *from = byte; from < byte + 8; from++) {
+        if (*from < 0)
+            continue;
+        int column = *from % 128 / packed_bits, own = *from - *from % 128 + 8 * column;
+        if (column >= 16 || (slot >= 0 && slot != own))
+            return -1;
+        slot = own;
+    }
+    return slot;
+}
+
+const tv_transfer *tv_by_element_slot(tv_ctx *cx, const tv_transfer *seen, int packed_bits)
+{
+    tv_transfer *t = tv_transfer_new(cx, seen->threads, seen->src_bits, seen->dst_bits);
+    for (int byte = 0; t && byte < tv_dst_slots(t); byte += 8) {
+        int slot = slot_behind(seen->source + byte, packed_bits);
+        for (int bit = 0; bit < 8; bit++)
+            t->source[byte + bit] = slot < 0 ? TV_COMPUTED : slot + bit;
+    }
+    return t;
+}

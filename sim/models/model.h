@@ -13,4 +13,8 @@
  * byte k, padding and all, although in memory the 16 elements come first and the padding last. */
 const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction);
 
+/* What such a load was seen to do, bit by bit, by element slot: a byte that took its bits from one
+ * element of `packed_bits` stands as that element's slot. Any other byte is TV_COMPUTED. */
+const tv_transfer *tv_by_element_slot(tv_ctx *cx, const tv_transfer *seen, int packed_bits);
+
 #endif

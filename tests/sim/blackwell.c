@@ -31,6 +31,23 @@ Test(blackwell, byte_matrices_are_as_their_sources_say)
     ASSERT_TEXT(bytes_held("stmatrix.m16n8.x2.trans.b8", 6), "4,1 5,1 4,9 5,9 12,1 13,1 12,9 13,9");
 }
 
+Test(blackwell, a_packed_load_that_a_card_ran_is_read_by_element_slot)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const tv_transfer *model =
+        tv_model_transfer(cx, tv_instruction_parse("ldmatrix.m8n16.x1.b8x16.b6x16_p32"));
+    tv_transfer *seen = tv_transfer_new(cx, 32, 128, 32);
+    for (int shift = 0; shift <= 2; shift++) {
+        for (int slot = 0; slot < 1024; slot++) {
+            int element = slot / 8, bit = slot % 8 - shift;
+            seen->source[slot] =
+                bit < 0 || bit >= 6 ? TV_ZERO : element / 16 * 128 + element % 16 * 6 + bit;
+        }
+        cr_assert(tv_transfer_equal(tv_by_element_slot(cx, seen, 6), model));
+    }
+    cr_assert_eq(tv_by_element_slot(cx, seen, 4)->source[0], TV_COMPUTED);
+}
+
 /* The lane and column of each element that a thread holds. */
 static const char *cells_held(const char *opcode, int thread)
 {

@@ -56,6 +56,9 @@ Test(hardware, an_instruction_that_the_card_lacks_is_not_run)
                 "stmatrix.x4 needs sm_90 or later, and this card is sm_86");
     ASSERT_TEXT(tv_instruction_probe(cx, tv_instruction_parse("copy.b96"), 90, &probe),
                 "there is no built-in kernel for copy.b96");
+    tv_instruction bytes = tv_instruction_parse("stmatrix.m16n8.x1.trans.b8");
+    ASSERT_HAS(tv_instruction_probe(cx, bytes, 90, &probe), "needs sm_100 or later");
+    ASSERT_HAS(tv_instruction_probe(cx, bytes, 100, &probe), "no built-in kernel");
     cr_assert_null(tv_instruction_probe(cx, tv_instruction_parse("ldmatrix.x2.trans"), 75, &probe));
     ASSERT_TEXT(probe.kernel, "probe_ldmatrix_x2_trans");
 }

@@ -63,10 +63,35 @@ static const char *const known_ops[][2] = {
     {"SM80_CP_ASYNC_CACHEGLOBAL_ZFILL", "cp.async.cg.shared.global"},
 };
 
+/* SM100_TMEM_LOAD_16dp256b2x_16b is tcgen05.ld.16x256b.x2.pack::16b. */
+static tv_instruction tcgen05_named(tv_ctx *cx, const char *name)
+{
+    static const char *const shapes[][2] = {{"32dp32b", "32x32b"},
+                                            {"16dp32b", "16x32bx2"},
+                                            {"16dp64b", "16x64b"},
+                                            {"16dp128b", "16x128b"},
+                                            {"16dp256b", "16x256b"}};
+    bool store = tv_starts_with(name, "SM100_TMEM_STORE_");
+    for (size_t i = 0; tv_starts_with(name, "SM100_TMEM_") && i < TV_COUNT(shapes); i++) {
+        const char *head =
+            tv_format(cx, "SM100_TMEM_%s_%s", store ? "STORE" : "LOAD", shapes[i][0]);
+        if (!tv_starts_with(name, head))
+            continue;
+        const char *count = name + strlen(head), *tail = count + strspn(count, "0123456789");
+        const char *packing = tv_equal(tail, "x") ? "" : store ? ".unpack::16b" : ".pack::16b";
+        if (!*packing || tv_equal(tail, "x_16b"))
+            return tv_instruction_parse(tv_format(cx, "tcgen05.%s.%s.x%.*s%s", store ? "st" : "ld",
+                                                  shapes[i][1], (int)(tail - count), count,
+                                                  packing));
+    }
+    return (tv_instruction){0};
+}
+
 static void go_by_name(tv_ctx *cx, tv_op *op, const tv_type *type)
 {
     const char *colon = strrchr(type->name, ':'), *name = colon ? colon + 1 : type->name;
     tv_values given = type->arguments;
+    op->instruction = given.count ? (tv_instruction){0} : tcgen05_named(cx, name);
     for (size_t i = 0; i < TV_COUNT(known_ops); i++) {
         const char *opcode = known_ops[i][1];
         if (!tv_equal(known_ops[i][0], name) ||
@@ -76,8 +101,8 @@ static void go_by_name(tv_ctx *cx, tv_op *op, const tv_type *type)
             opcode = tv_format(cx, "%s.b%" PRId64 "%s", opcode, tv_type_bits(given.at[0]),
                                tv_ends_with(name, "ZFILL") ? ".zfill" : "");
         op->instruction = tv_instruction_parse(opcode);
-        op->basis = op->instruction.kind ? TV_BASIS_NAME : TV_BASIS_NONE;
     }
+    op->basis = op->instruction.kind ? TV_BASIS_NAME : TV_BASIS_NONE;
 }
 
 /* copy() as it is defined, in its class or after it. */

@@ -86,6 +86,8 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
         return "its threads are not whole warps";
     const char *why =
         job->operation == TV_JOB_LOAD_STORE ? NULL : tv_instruction_obstacle(cx, instruction, arch);
+    if (!why && job->operation != TV_JOB_LOAD_STORE && tv_is_blackwell(instruction))
+        why = "there is no built-in kernel for its instruction";
     why = why ? why : describe_end(cx, plan, &plan->src, &job->src);
     return why ? why : describe_end(cx, plan, &plan->dst, &job->dst);
 }

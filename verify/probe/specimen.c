@@ -1,6 +1,7 @@
 #include "verify/probe/specimen.h"
 
 #include "algebra/evaluate.h"
+#include "sim/models/model.h"
 
 #include <inttypes.h>
 
@@ -120,6 +121,9 @@ static tv_observation observe_op(tv_ctx *cx, const tv_executor *executor, const 
         if (seen.reason)
             seen.reason = tv_format(cx, "copy() was run from %s to %s, and %s",
                                     tv_space_name(s->from), tv_space_name(s->to), seen.reason);
+        /* A card moves the packed bits themselves, where traits and models count slots. */
+        if (seen.transfer && op.instruction.packed_bits && !executor->ptx_for)
+            seen.transfer = tv_by_element_slot(cx, seen.transfer, op.instruction.packed_bits);
         return seen;
     }
     if (executor->ptx_for || !op.instruction.kind || s->at_fault)
