@@ -25,6 +25,15 @@ static const char *entity_of(uint32_t c, bool in_attribute)
 static void put_escaped(tv_text *out, const char *string, bool in_attribute)
 {
     for (size_t left = strlen(string); left;) {
+        size_t plain = 0;
+        while (string[plain] >= ' ' && string[plain] < 0x7F &&
+               !entity_of((uint32_t)string[plain], false))
+            plain++;
+        tv_put_bytes(out, string, plain);
+        string += plain;
+        left -= plain;
+        if (!left)
+            break;
         uint32_t c = 0;
         size_t step = tv_utf8_decode(string, left, &c);
         const char *entity = step ? entity_of(c, in_attribute) : NULL;

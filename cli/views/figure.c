@@ -277,7 +277,7 @@ static int add_swatches(canvas *c, int y, bool banks)
 tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *view,
                        int64_t most_cells, int64_t most_side)
 {
-    size_t count = picture->grids.count;
+    size_t count = picture->grids.count, cells = 0;
     panel *panels = TV_ARRAY(cx, panel, count);
     tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
     bool threads = false, banks = false;
@@ -285,12 +285,15 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
         tv_sheet whole = tv_sheet_of(cx, picture->grids.at[i], view);
         panels[i] = panel_of(cx, whole, most_cells / (int64_t)count, most_side);
         sheets[i] = panels[i].sheet;
+        cells += (size_t)(sheets[i].rows.count * sheets[i].columns.count);
         banks |= whole.banks;
         threads |= !whole.banks && !whole.grid->numbers;
     }
     canvas c = {cx};
-    if (tv_failed(cx))
-        return c.figure;
+    c.figure.items.room = 3 * cells + 1; /* enough for most, and growing costs as much as drawing */
+    c.figure.items.at = tv_alloc_raw(cx, c.figure.items.room * sizeof(tv_item));
+    if (!c.figure.items.at)
+        return (tv_figure){0};
     int width = larger(place(panels, count, picture->product), NARROWEST);
     int y = add_paragraph(&c, TV_TITLE, MARGIN - 8, width, picture->title);
     y = add_paragraph(&c, TV_PROSE, y, width, picture->subtitle ? picture->subtitle : "");

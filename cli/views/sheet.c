@@ -99,10 +99,12 @@ void tv_crop(tv_sheet *sheet, int64_t rows, int64_t columns)
 
 static const char *label(tv_ctx *cx, const char *letter, int64_t number)
 {
-    tv_text out = {.cx = cx};
+    char room[32]; /* a large map has many, so each keeps only its own bytes */
+    tv_text out = {cx, room, 0, sizeof room};
     tv_put(&out, letter);
     tv_put_int(&out, tv_int_of(number));
-    return tv_string(&out);
+    const char *kept = tv_duplicate(cx, out.data, out.length + 1);
+    return kept ? kept : "";
 }
 
 static void show_bank(tv_ctx *cx, tv_cell *cell, int bank)

@@ -3,7 +3,7 @@
 #include "cli/views/figure.h"
 #include "cli/views/formats.h"
 
-enum { MOST_CELLS = 1 << 17, MOST_SIDE = 1024 };
+enum { MOST_CELLS = 1 << 17, MOST_SIDE = 1024, ITEM_BYTES = 80 };
 
 static const char *paint_of(tv_style style)
 {
@@ -80,5 +80,9 @@ void tv_put_svg(tv_text *out, const tv_figure *figure, const char *title)
 void tv_put_svg_picture(tv_text *out, const tv_picture *picture, const tv_view *view)
 {
     tv_figure figure = tv_figure_of(out->cx, picture, view, MOST_CELLS, MOST_SIDE);
+    size_t room = (figure.items.count + 1) * ITEM_BYTES;
+    char *data = out->room ? NULL : tv_alloc_raw(out->cx, room);
+    if (data) /* megabytes of text would be copied again and again as they grow */
+        *out = (tv_text){out->cx, data, 0, room};
     tv_put_svg(out, &figure, picture->title);
 }
