@@ -1,9 +1,21 @@
-/* The header reader, the rules, and the study of an op's source that a replay needs. */
+/* The header reader and the rules. Now and then, as it is slower, also the study of an op's source
+ * that a replay needs. */
 #include "tests/fuzz/input.h"
-#include "tvcheck/verify.h"
+#include "traits/reader/reader.h"
+#include "verify/judge.h"
 
 void tv_fuzz(tv_ctx *cx, tv_input input)
 {
-    const char *options[] = {input.length % 4 ? NULL : "--replay=tests/data/fuzz/seed.rec", NULL};
-    tv_verify(cx, tv_input_file(cx, input, "input.hpp"), options);
+    const char *path = tv_input_file(cx, input, "input.hpp");
+    if (input.length % 16 == 0) {
+        tv_verify(cx, path, (const char *[]){"--replay=tests/data/fuzz/seed.rec", NULL});
+        return;
+    }
+    tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){0});
+    tv_traits traits = tv_read_traits(reader, path);
+    for (size_t i = 0; i < traits.count && !tv_failed(cx); i++) {
+        tv_result *result = tv_result_of_trait(cx, traits.at[i]);
+        if (result)
+            tv_judge_trait(cx, result, NULL);
+    }
 }
