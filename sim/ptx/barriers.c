@@ -73,17 +73,23 @@ static tv_lanes arrive(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 }
 
 /* A barrier of the whole block does not wait for warps that have ended. */
-static bool is_complete(tv_ptx_machine *m, tv_ptx_barrier *b)
+static bool is_complete(const tv_ptx_machine *m, const tv_ptx_barrier *b)
 {
     if (b->threads)
         return (uint32_t)__builtin_popcount(b->arrived) * TV_WARP == b->threads;
     for (uint32_t i = 0; i < m->warp_count; i++)
         if (m->warps[i].live && !(b->arrived >> i & 1))
             return false;
+    return true;
+}
+
+/* A warp that has waited or ended has done nothing since, so all that it did comes before now. */
+static void bring_up_to_now(tv_ptx_machine *m, tv_ptx_barrier *b)
+{
     m->time++;
     for (uint32_t i = 0; i < m->warp_count; i++)
-        b->after_warp[i] = b->arrived >> i & 1 ? b->after_warp[i] : m->time;
-    return true;
+        if (b->parked >> i & 1 || (!b->threads && !m->warps[i].live))
+            b->after_warp[i] = m->time;
 }
 
 bool tv_ptx_open_barriers(tv_ptx_machine *m)
@@ -92,6 +98,7 @@ bool tv_ptx_open_barriers(tv_ptx_machine *m)
     for (tv_ptx_barrier *b = m->barriers; b < m->barriers + TV_PTX_BARRIERS; b++) {
         if (!b->arrived || !is_complete(m, b))
             continue;
+        bring_up_to_now(m, b);
         for (tv_ptx_warp *w = m->warps; w < m->warps + m->warp_count; w++) {
             if (!(b->parked >> w->index & 1))
                 continue;

@@ -117,15 +117,16 @@ static uint64_t with_field(uint64_t a, uint64_t b, uint64_t start, uint64_t leng
     return start > 63 ? b : b ^ ((b ^ a << start) & tv_low_bits(length) << start);
 }
 
-/* The ISA restricts a field's start and length to a byte. */
+/* The ISA defines a field that starts past its register, or is as long as it, but ptxas 13.0 gives
+ * other bits for some, such as `bfi.b32 d, a, b, 30, 32` and `bfe.s32 d, a, 32, 1`. */
 static bool extracts_too_far(tv_ptx_form f, const uint64_t in[TV_PTX_INPUTS])
 {
-    return f.bits == 64 && U32(in[1] | in[2]) > 0xFF;
+    return U32(in[1]) >= WIDTH || U32(in[2]) >= WIDTH + !U32(in[1]);
 }
 
 static bool inserts_too_far(tv_ptx_form f, const uint64_t in[TV_PTX_INPUTS])
 {
-    return f.bits == 64 && U32(in[2] | in[3]) > 0xFF;
+    return U32(in[2]) >= WIDTH || U32(in[3]) >= WIDTH;
 }
 
 static uint64_t reversed(uint64_t a)

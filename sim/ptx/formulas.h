@@ -22,7 +22,7 @@ typedef struct {
 
     const char *modes, *options; /* of each, one qualifier must be given; NULL for none */
 
-    /* Whether the ISA leaves the result open for these inputs; may be NULL. */
+    /* Whether the result cannot be relied on for these inputs; may be NULL. */
     bool (*is_open)(tv_ptx_form form, const uint64_t in[TV_PTX_INPUTS]);
 } tv_ptx_formula;
 

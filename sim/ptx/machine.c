@@ -30,7 +30,7 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
         [TV_PTX_READ_TOO_SOON] = "reads what a cp.async writes, before it is waited for",
         [TV_PTX_ABSENT_LANE] = "reads from a lane that takes no part",
         [TV_PTX_WRONG_SPACE] = "converts an address that is in another space (see --space)",
-        [TV_PTX_UNSPECIFIED] = "gives bits that the PTX ISA leaves open",
+        [TV_PTX_UNSPECIFIED] = "gives bits that the ISA leaves open, or that GPUs do not keep to",
     };
     return tv_format(m->cx, "%s %s", place_of(m, origin.step), causes[origin.cause]);
 }

@@ -2,6 +2,7 @@
 
 #include "algebra/base/file.h"
 #include "algebra/base/source.h"
+#include "kernels/compiler.h"
 #include "kernels/gpu.h"
 
 #include <fcntl.h>
@@ -171,6 +172,15 @@ void tv_test_needs_gpu(void)
     tv_gpu_close(&gpu);
     if (gpu.unavailable)
         cr_skip_test("no GPU: %s", gpu.unavailable);
+}
+
+void tv_test_needs_nvrtc(void)
+{
+    tv_compiler compiler = tv_compiler_open(made(&own));
+    tv_compiler_close(&compiler);
+    if (compiler.unavailable)
+        cr_skip_test("%s", compiler.unavailable);
+    setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
 }
 
 json_t *tv_test_json(const char *text)

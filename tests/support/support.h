@@ -51,7 +51,11 @@ TV_PRINTF(1, 2) tv_test_run tv_test_shell(const char *format, ...);
 /* Skips the test, with the reason, where no GPU can be used. */
 void tv_test_needs_gpu(void);
 
-/* What a C++ program that uses CuTe prints, after a shell filter. Skips the test without CUTLASS. */
+/* Likewise where there is no NVRTC. What the test compiles is cached in its scratch folder. */
+void tv_test_needs_nvrtc(void);
+
+/* What a C++ program that uses CuTe prints, after a shell filter. Skips the test without CUTLASS.
+ */
 const char *tv_test_cute_output(const char *source, const char *filter);
 
 /* Parsed JSON that lasts as long as the test. */

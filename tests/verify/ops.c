@@ -1,4 +1,5 @@
-/* Users' own ops, end to end. What a GPU must say of them, a replay of hopper.rec must say too. */
+/* Users' own ops, end to end. What a GPU must say of them, the emulator and a replay of
+ * hopper.rec must say too. */
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static const expectation composites[] = {
     {"SwapInnerBits", "pass"},
     {"TransposeWarps", "pass"},
     {"StoreCrossed", "pass"},
-    {"Converts", "undecided", "not a pure move"},
+    {"Converts", "undecided", " evidence: "},
     {0},
 };
 
@@ -76,7 +77,9 @@ static void expect(const char *how, const char *operands, int code, const expect
     size_t i = 0;
     for (; expected[i].name; i++)
         expect_result(json_array_get(results, i), &expected[i],
-                      strstr(how, "--replay") ? "\"recorded\"" : "\"hardware\"");
+                      strstr(how, "--replay")                           ? "\"recorded\""
+                      : strstr(how, "--gpu") || strstr(how, "--record") ? "\"hardware\""
+                                                                        : "\"emulated\"");
     cr_assert_eq(json_array_size(results), i);
 }
 
@@ -141,6 +144,95 @@ Test(gpu, infer_prints_a_trait_or_else_the_table)
     ASSERT_HAS(run.out, "T0 = T0[8..31] T0[0..7]\n");
 }
 
+/* --- On the emulator --- */
+
+Test(emulate, judges_composite_ops)
+{
+    tv_test_needs_nvrtc();
+    expect("--emulate", DATA "ops.hpp", 1, composites);
+    expect("--arch sm_80", DATA "ops.hpp", 1, composites);
+}
+
+Test(emulate, judges_cutlass)
+{
+    tv_test_needs_nvrtc();
+    expect("--emulate", cutlass_headers(), 1, cutlass);
+}
+
+Test(emulate, a_bad_access_is_a_finding_and_other_trouble_is_undecided)
+{
+    static const expectation troubled[] = {
+        {"Misspelt", "undecided", "no_such_function"},
+        {"BadAssembly", "undecided", "does not compile: PTX line "},
+        {"Misaligned", "fail", "\"rule\": \"misaligned\""},
+        {"Asserts", "undecided", "an assertion fails"},
+        {"Hangs", "undecided", "names %clock64"},
+        {"Adds", "undecided", "`red.global.add.u32 "},
+        {"Strays", "fail", "\"rule\": \"out-of-bounds\""},
+        {"Unclear", "undecided", "--space 'Unclear=SRC,DST'"},
+        {"Sound", "pass"},
+        {0},
+    };
+    tv_test_needs_nvrtc();
+    expect("--emulate", DATA "troubled.hpp", 1, troubled);
+}
+
+/* Each side and space has its own guard: a fence in the emulator, or the pattern of the planes. */
+Test(emulate, an_op_must_keep_to_its_operands_in_every_space)
+{
+    static const char *const spaces[] = {"registers", "shared", "global"};
+    tv_test_needs_nvrtc();
+    tv_ctx *cx = tv_test_ctx();
+    const char *path = tv_test_file(
+        "strays.hpp",
+        "#include <cstdint>\ntemplate <int From, int To, int Space> struct Op {\n"
+        "  using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n"
+        "  static void copy(uint32_t const& a, uint32_t& b) { (&b)[To] = (&a)[From]; }\n};\n");
+    for (size_t i = 0; i < TV_COUNT(spaces); i++) {
+        const char *how =
+            tv_format(cx, "--emulate --from '%s' --space '*=%s,%s'", path, spaces[i], spaces[i]);
+        tv_test_run reads = tvcheck("infer", how, "'Op<1,0,0>'"),
+                    writes = tvcheck("infer", how, "'Op<0,1,0>'");
+        ASSERT_EXIT(reads, 1);
+        ASSERT_HAS(reads.err, " source, ");
+        ASSERT_EXIT(writes, 1);
+        ASSERT_HAS(writes.err, " destination, ");
+    }
+}
+
+Test(emulate, an_architecture_must_be_one_that_nvrtc_knows)
+{
+    tv_test_needs_nvrtc();
+    tv_test_run unknown = tvcheck("verify", "--arch sm_999", DATA "ops.hpp");
+    tv_test_run malformed = tvcheck("verify", "--arch hopper", DATA "ops.hpp");
+    ASSERT_EXIT(unknown, 2);
+    ASSERT_HAS(unknown.err, "does not know sm_999");
+    ASSERT_EXIT(malformed, 2);
+    ASSERT_HAS(malformed.err, "not 'hopper'");
+}
+
+Test(emulate, is_suggested_only_where_it_would_add_evidence)
+{
+    tv_test_needs_nvrtc();
+    ASSERT_HAS(tvcheck("verify", "--only Exchange", DATA "ops.hpp").out,
+               "--emulate would check 1 more");
+    ASSERT_LACKS(tvcheck("verify", REPLAY " --only Exchange", DATA "ops.hpp").out, "--emulate");
+    ASSERT_LACKS(tvcheck("verify", "", "").out, "--emulate");
+}
+
+/* A library that has none of NVRTC's functions stands for a machine without it. */
+Test(emulate, without_nvrtc_is_undecided_with_the_reason)
+{
+    const char *library = tv_test_file("toolkit/lib64/libnvrtc.so", "");
+    ASSERT_EXIT(tv_test_shell("echo 'int nothing;' | cc -shared -x c -o '%s' -", library), 0);
+    setenv("CUDA_HOME", tv_test_scratch("toolkit"), 1);
+    tv_test_run run = tvcheck("verify", "--emulate --only Exchange", DATA "ops.hpp");
+    ASSERT_EXIT(run, 3);
+    ASSERT_HAS(run.err, "cannot emulate: ");
+    ASSERT_LACKS(run.out, "emulated");
+    ASSERT_EXIT(tvcheck("infer", "--emulate --from " DATA "ops.hpp", "Exchange"), 3);
+}
+
 /* --- From the recording --- */
 
 Test(replay, confirms_the_catalog)
@@ -153,6 +245,8 @@ Test(replay, confirms_the_catalog)
 Test(replay, judges_composite_ops)
 {
     expect(REPLAY, DATA "ops.hpp", 1, composites);
+    expect(REPLAY " --only Converts", DATA "ops.hpp", 3,
+           (expectation[]){{"Converts", "undecided", "not a pure move"}, {0}});
 }
 
 Test(replay, judges_cutlass)

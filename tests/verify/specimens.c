@@ -220,11 +220,7 @@ Test(spaces, a_malformed_override_is_an_error)
 static tv_specimen *built(const char *paths, const char *defines)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_compiler compiler = tv_compiler_open(cx);
-    tv_compiler_close(&compiler);
-    if (compiler.unavailable)
-        cr_skip_test("%s", compiler.unavailable);
-    setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
+    tv_test_needs_nvrtc();
     tv_specimens specimens = study(paths, defines, NULL);
     tv_build_probes(cx,
                     &(tv_executor){.arch = 90, .ptx_for = strstr(defines, "PTX") ? "sm_90a" : NULL},

@@ -1,0 +1,108 @@
+/* The emulator against a GPU, on random composite ops: live, and from a recording. */
+#include "tests/support/support.h"
+#include "tests/verify/composites.h"
+#include "traits/reader/reader.h"
+#include "verify/emulation.h"
+#include "verify/hardware.h"
+#include "verify/probe/recording.h"
+
+#include <stdlib.h>
+
+typedef TV_LIST(uint64_t) seeds;
+
+static const char *setting(const char *name, const char *usual)
+{
+    return getenv(name) ? getenv(name) : usual;
+}
+
+static tv_specimens study(seeds all)
+{
+    static const tv_probe_options options;
+    tv_ctx *cx = tv_test_ctx();
+    tv_text header = {.cx = cx};
+    tv_put(&header, tv_test_read(tv_test_source_path("tests/data/gpu/prelude.hpp")));
+    for (size_t i = 0; i < all.count; i++)
+        tv_put_composite(&header, all.at[i]);
+    tv_traits traits = tv_read_traits(tv_reader_new(cx, &(tv_reader_options){0}),
+                                      tv_test_file("composites.hpp", tv_string(&header)));
+    tv_specimens ops = tv_study_ops(cx, &options, traits.at, traits.count);
+    ASSERT_OK(cx);
+    cr_assert_eq(ops.count, all.count);
+    return ops;
+}
+
+static const char *rows_of(const tv_transfer *t)
+{
+    tv_text rows = {.cx = tv_test_ctx()};
+    tv_put_transfer_rows(&rows, t);
+    return tv_string(&rows);
+}
+
+/* A computed bit would equal any other, so the ops must have none. */
+static void expect_the_emulator_to_agree(seeds all, tv_recording gpu)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_specimens ops = study(all);
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
+    tv_emulate(cx, ops, NULL, seen);
+    ASSERT_OK(cx);
+    size_t same = 0;
+    for (size_t i = 0; i < ops.count; i++) {
+        const tv_transfer *t = seen[i].transfer, *real = gpu.at[i].transfer;
+        const char *why = ops.at[i].fingerprint != gpu.at[i].source ? "its recording is stale"
+                          : !t                                      ? seen[i].reason
+                          : !tv_transfer_equal(t, real)
+                              ? tv_format(cx, "the emulator gives\n%.400s\nand the GPU\n%.400s",
+                                          rows_of(t), rows_of(real))
+                              : tv_computation_in(cx, t);
+        tv_text op = {.cx = cx};
+        tv_put_composite(&op, all.at[i]);
+        cr_expect_null(why, "%s\n%s", why, tv_string(&op));
+        same += !why;
+    }
+    cr_log_info("%zu of %zu ops give the same transfer", same, ops.count);
+}
+
+/* TVCHECK_SEED is the first seed. TVCHECK_RECORD names a file to keep the GPU's transfers in. */
+Test(differential, the_gpu_and_the_emulator_agree)
+{
+    tv_test_needs_nvrtc();
+    tv_test_needs_gpu();
+    tv_ctx *cx = tv_test_ctx();
+    seeds all = {0};
+    for (uint64_t i = 0; i < tv_test_rounds(25); i++)
+        TV_PUSH(cx, &all, strtoull(setting("TVCHECK_SEED", "0"), NULL, 10) + i);
+    tv_specimens ops = study(all);
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
+    tv_gpu_report gpu = tv_run_on_gpu(cx, ops, seen);
+    tv_recording recording = {0};
+    for (size_t i = 0; i < ops.count; i++) {
+        cr_assert_not_null(seen[i].transfer, "%s: %s", ops.at[i].name, seen[i].reason);
+        TV_PUSH(cx, &recording,
+                (tv_entry){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver,
+                           seen[i].transfer});
+    }
+    if (getenv("TVCHECK_RECORD")) { /* writing sorts, so it gets a copy */
+        tv_recording copy = recording;
+        copy.at = tv_duplicate(cx, recording.at, recording.count * sizeof *recording.at);
+        tv_write_recording(cx, getenv("TVCHECK_RECORD"), copy);
+    }
+    expect_the_emulator_to_agree(all, recording);
+}
+
+/* TVCHECK_REPLAY names another recording than the sample. */
+Test(differential, the_emulator_agrees_with_a_recorded_sample)
+{
+    tv_test_needs_nvrtc();
+    tv_ctx *cx = tv_test_ctx();
+    tv_recording recording = tv_read_recording(
+        cx, setting("TVCHECK_REPLAY", tv_test_source_path("tests/data/gpu/composites.rec")));
+    ASSERT_OK(cx);
+    cr_assert_gt(recording.count, 0);
+    seeds all = {0};
+    for (size_t i = 0; i < recording.count; i++) {
+        ASSERT_HAS(recording.at[i].op, TV_COMPOSITE);
+        TV_PUSH(cx, &all, strtoull(recording.at[i].op + strlen(TV_COMPOSITE), NULL, 10));
+    }
+    expect_the_emulator_to_agree(all, recording);
+}
