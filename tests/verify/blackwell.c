@@ -188,11 +188,12 @@ Test(blackwell, cutlass_agrees_with_the_models_and_its_mutants_do_not, .timeout 
     cr_assert_eq(modelled, 148 + 6 + 3);
 }
 
-static const char *never_run(tv_ctx *cx, void *data, const tv_probe *probe, const tv_cells *cells)
+static tv_observation never_run(tv_ctx *cx, void *data, const tv_probe *probe,
+                                const tv_cells *cells)
 {
     (void)cx, (void)data, (void)cells;
     cr_assert_fail("%s was run", probe->kernel);
-    return NULL;
+    return (tv_observation){0};
 }
 
 Test(blackwell, a_card_that_lacks_the_instruction_leaves_it_undecided)
