@@ -72,6 +72,15 @@ static inline bool is_on(const tv_side *side, int64_t slot)
     return !side->offsets || tv_is_offset(side->offsets[slot]);
 }
 
+/* Whether all the lanes are guarded off, and so skip the instruction together. */
+static bool is_skipped(const tv_side *src, const route *r, int64_t first, int64_t step)
+{
+    for (int lane = 0; lane < r->lanes; lane++)
+        if (is_on(src, tv_slot(src, first + lane, step)))
+            return false;
+    return true;
+}
+
 /* The lanes of a collective instruction must all be there. */
 static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int32_t *landing)
 {
@@ -80,9 +89,10 @@ static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int3
     const origin *origins = r->origins + lane * dst->width;
     bool complete = first + r->lanes <= plan->threads;
     for (int64_t step = 0, to = tv_slot(dst, thread, 0); step < dst->steps; step++) {
+        bool skipped = r->lanes > 1 && complete && is_skipped(src, r, first, step);
         for (const origin *o = origins; o < origins + dst->width; o++, to++) {
             int64_t from = tv_slot(src, first + o->lane, step) + o->element;
-            if (!is_on(dst, to))
+            if (skipped || !is_on(dst, to))
                 landing[to] = TV_UNWRITTEN;
             else if (o->lane < 0)
                 landing[to] = o->lane;

@@ -61,6 +61,14 @@ Test(run, a_warp_that_lacks_a_lane_gets_nothing_defined)
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.undefined, 31L * 8);
 }
 
+Test(run, a_warp_that_is_guarded_off_as_one_keeps_its_registers)
+{
+    const tv_simulation *sim =
+        simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((32,16):(24,1),extent=(16,16))"));
+    cr_assert_eq(count_landings(sim->plan, sim->landing, TV_UNWRITTEN), 256);
+    cr_assert(sim->arrivals.count == 256 && !sim->arrivals.undefined);
+}
+
 #define RAGGED "src=gmem((16,64):(64,1),extent=(10,56)),dst=smem((16,64):(64,1))"
 
 Test(run, a_guard_fills_with_zeros_only_where_the_instruction_does)
