@@ -17,14 +17,6 @@ static bool is_sound(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
            !coverage.out_of_bounds;
 }
 
-static uint64_t digest_of(const uint32_t *marks, uint32_t count)
-{
-    uint64_t digest = 0;
-    for (uint32_t i = 0; marks && i < count; i++)
-        digest += tv_weight(i) * marks[i];
-    return digest;
-}
-
 tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
                               tv_text *batch)
 {
@@ -36,7 +28,7 @@ tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan
     if (!landing || arrivals.wrong || arrivals.undefined || tv_job_of(cx, plan, ANY_ARCH, &e.job) ||
         !tv_give_layouts(cx, tv_copy_of(recipe), &e.job))
         return (tv_entrant){0};
-    e.digest = digest_of(tv_expected_marks(cx, plan, &e.job, landing), e.job.dst.region_bytes);
+    e.digest = tv_expected_digest(cx, plan, &e.job, landing);
     tv_put_bytes(batch, (const char *)&e, sizeof e);
     tv_entrant entrant = {true, arrivals.count};
     tv_name_instructions(cx, plan, &e.job, entrant.instructions);

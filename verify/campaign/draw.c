@@ -8,7 +8,8 @@
 enum {
     MOST_FACTORS = TV_MOST_ATOM_BITS + 4,
     MOST_THREADS = 512,
-    MOST_ELEMENTS = 6144,
+    USUAL_ELEMENTS = 2560,
+    MOST_ELEMENTS = 8192,
     MOST_BYTES = 12288 /* so that two padded tensors fit the shared memory of any card */
 };
 
@@ -207,6 +208,15 @@ static tv_tensor draw_tensor(drawing *d, tv_space space)
     return t;
 }
 
+static int64_t draw_room(drawing *d)
+{
+    const tv_stocked_atom *s = d->stocked;
+    int64_t wished = tv_roll_one_in(d->dice, 8) ? MOST_ELEMENTS : USUAL_ELEMENTS;
+    int64_t fitting = MOST_BYTES * 8 / s->atom->bits;
+    int64_t room = (wished < fitting ? wished : fitting) >> (s->lane_bits + s->value_bits);
+    return room ? room : 1;
+}
+
 static void draw_spaces(drawing *d, tv_space *from, tv_space *to)
 {
     static const tv_space spaces[] = {TV_REGISTERS, TV_GLOBAL, TV_SHARED};
@@ -224,10 +234,7 @@ const tv_recipe *tv_draw_tiled_copy(tv_ctx *cx, const void *stock, tv_dice *dice
     const tv_stocked_atom *s = &op->at[tv_roll(dice, 0, (int64_t)op->count - 1)];
     drawing d = {cx, dice, s, s->atom->trait->op.instruction,
                  .vector = (int64_t)1 << s->vector_bits};
-    int64_t elements = MOST_BYTES * 8 / s->atom->bits;
-    d.room =
-        (elements < MOST_ELEMENTS ? elements : MOST_ELEMENTS) >> (s->lane_bits + s->value_bits);
-    d.room = d.room ? d.room : 1;
+    d.room = draw_room(&d);
     d.along = !draw_mode(&d);
     d.even = tv_roll(dice, 0, 2) == 0;
     tv_space from, to;

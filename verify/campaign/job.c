@@ -141,6 +141,16 @@ const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job 
     return marks;
 }
 
+uint64_t tv_expected_digest(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
+                            const int32_t *landing)
+{
+    const uint32_t *marks = tv_expected_marks(cx, plan, job, landing);
+    uint64_t digest = 0;
+    for (uint32_t i = 0; marks && i < job->dst.region_bytes; i++)
+        digest += tv_weight(i) * marks[i];
+    return digest;
+}
+
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2])
 {
     tv_instruction load = plan->src.instruction, store = load;

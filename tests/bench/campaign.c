@@ -1,0 +1,72 @@
+/* Prints the first copies of a campaign as CuTe, a line each, for campaign.cu.
+ * Usage: bench_campaign COUNT ARCH */
+#include "traits/tiled/lower.h"
+#include "verify/campaign/job.h"
+#include "verify/campaign/lottery.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_tiled_copy(tv_ctx *cx, const tv_tiled_copy *tiled)
+{
+    const char *atom = tv_copy_atom_text(cx, tiled->atom);
+    tv_arrangement given = tiled->given;
+    if (given.threads)
+        printf("make_tiled_copy(%s{}, %s{}, %s{})", atom, tv_layout_cxx(cx, given.threads),
+               tv_layout_cxx(cx, given.values));
+    else
+        printf("make_tiled_copy_impl(%s{}, %s{}, shape(%s{}))", atom,
+               tv_layout_cxx(cx, given.layout_tv), tv_layout_cxx(cx, tv_compact(cx, given.tiler)));
+}
+
+static void print_end(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share,
+                      const tv_job_end *end)
+{
+    printf(", End<%u, %s, %s>{%" PRId64 ", %u, {%u, %u}}", end->space,
+           tv_layout_cxx(cx, share->tensor), tensor->extent ? "true" : "false", end->origin,
+           end->region_bytes, end->extent[0], end->extent[1]);
+}
+
+static void print_copy(tv_ctx *cx, const tv_recipe *recipe, int64_t number, int arch)
+{
+    const tv_copy *copy = tv_copy_of(recipe);
+    const tv_plan *plan = tv_lower(cx, recipe);
+    const int32_t *landing = plan ? tv_run_plan(cx, plan) : NULL;
+    tv_job job;
+    if (!landing || tv_job_of(cx, plan, arch, &job) || !tv_give_layouts(cx, copy, &job)) {
+        tv_fail(cx, "%s cannot be run", recipe->text);
+        return;
+    }
+    tv_partition partition = tv_partition_copy(cx, copy);
+    printf("compare(%" PRId64 ", %" PRIu64 "U, ", number,
+           tv_expected_digest(cx, plan, &job, landing));
+    print_tiled_copy(cx, copy->tiled);
+    print_end(cx, &copy->src, &partition.ends[TV_SOURCE], &job.src);
+    print_end(cx, &copy->dst, &partition.ends[TV_DESTINATION], &job.dst);
+    printf("); // %s\n", recipe->text);
+}
+
+int main(int argc, char **argv)
+{
+    tv_ctx *cx = argc == 3 ? tv_ctx_new() : NULL;
+    const tv_library *library = cx ? tv_library_open(cx, &(tv_library_options){0}) : NULL;
+    if (!library)
+        return 2;
+    int64_t left = strtoimax(argv[1], NULL, 10);
+    int arch = (int)strtol(argv[2], NULL, 10);
+    tv_lottery lottery = tv_lottery_of(cx, library, (tv_strings){0}, arch);
+    for (int64_t number = 0; left > 0 && !tv_failed(cx); number++) {
+        tv_mark mark = tv_ctx_mark(cx);
+        tv_ticket ticket = tv_ticket_of(&lottery, 1, number);
+        const tv_recipe *recipe = tv_draw(cx, &lottery, &ticket);
+        if (tv_copy_of(recipe))
+            print_copy(cx, recipe, number, arch), left--;
+        tv_ctx_rewind(cx, mark);
+    }
+    bool failed = tv_failed(cx);
+    if (failed)
+        fprintf(stderr, "%s\n", tv_error(cx));
+    tv_ctx_free(cx);
+    return failed ? 2 : 0;
+}
