@@ -164,14 +164,14 @@ static __device__ void issue(const tv_job *job, operands o)
     }
 }
 
+/* Accesses are dealt out step by step, so a job of few threads takes no longer than one of many.
+ * Where an instruction needs a warp the job has whole warps, and its lanes stay the real ones. */
 static __device__ void copy(const tv_job *job, const tv_access *table, const unsigned char *src,
                             unsigned char *dst)
 {
-    for (uint32_t thread = threadIdx.x; thread < job->threads; thread += TV_JOB_THREADS) {
-        for (uint32_t step = 0; step < job->steps; step++) {
-            tv_access a = tv_job_access(job, table, thread, step);
-            issue(job, {src + max(a.from, 0), dst + max(a.to, 0), a.from >= 0, a.to >= 0});
-        }
+    for (uint32_t i = threadIdx.x; i < job->threads * job->steps; i += TV_JOB_THREADS) {
+        tv_access a = tv_job_access(job, table, i % job->threads, i / job->threads);
+        issue(job, {src + max(a.from, 0), dst + max(a.to, 0), a.from >= 0, a.to >= 0});
     }
 #if __CUDA_ARCH__ >= 800
     PTX("cp.async.wait_all;" : :);

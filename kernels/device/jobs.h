@@ -16,7 +16,7 @@
 #define TV_SHARED_CODE static inline
 #endif
 
-#define TV_JOB_THREADS 128 /* of a block; its warps take the job's warps in turn */
+#define TV_JOB_THREADS 256 /* of a block, whatever the job's own number */
 #define TV_JOB_RANK 4
 #define TV_JOB_LEAVES 40
 #define TV_ROUNDS 4

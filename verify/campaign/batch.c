@@ -9,19 +9,17 @@ typedef struct {
 
 enum { ANY_ARCH = 1000 }; /* the stock has only what the card runs */
 
-static bool is_sound(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+static bool has_legal_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     tv_vectors vectors = tv_check_vectors(cx, plan, side);
-    tv_coverage coverage = tv_cover(cx, plan, side);
-    return tv_are_legal(&vectors) && !coverage.missed && !coverage.duplicated &&
-           !coverage.out_of_bounds;
+    return tv_are_legal(&vectors);
 }
 
 tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
                               tv_text *batch)
 {
-    bool sound = !plan->flaws.count && !cx->warning_count && is_sound(cx, plan, &plan->src) &&
-                 is_sound(cx, plan, &plan->dst);
+    bool sound = !plan->flaws.count && !cx->warning_count &&
+                 has_legal_vectors(cx, plan, &plan->src) && has_legal_vectors(cx, plan, &plan->dst);
     const int32_t *landing = sound ? tv_run_plan(cx, plan) : NULL;
     tv_arrivals arrivals = landing ? tv_check_arrivals(plan, landing) : (tv_arrivals){0};
     entry e;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { BATCH = 512, MOST_CORES = 256 };
+enum { BATCH = 1024, MOST_CORES = 256 };
 enum { BITS_FOR_A_COPY = 128, MOST_SEEN_WORDS = 1 << 25 };
 
 typedef struct {
@@ -155,6 +155,7 @@ static bool retry(run *r, batch *b, const entry *e)
 
 static void settle(run *r, batch *b)
 {
+    pid_t worker = r->gpu.worker.pid;
     for (size_t i = 0; i < r->lottery.urns.count && !tv_failed(b->cx); i++) {
         load *l = &b->loads[i];
         tv_bytes packed = {l->packed.data, l->packed.length};
@@ -174,7 +175,7 @@ static void settle(run *r, batch *b)
     if (tv_failed(r->cx))
         r->stopped = true;
     /* A worker that this thread has restarted would die with the thread. */
-    if (r->stopped)
+    if (r->gpu.worker.pid != worker)
         tv_gpu_close(&r->gpu);
     r->found->seconds = tv_now() - r->start;
     if (r->options->progress)
