@@ -18,8 +18,8 @@ static origin origin_of(const tv_transfer *t, int32_t first_bit, int bits)
 {
     const int32_t *source = t->source + first_bit;
     bool whole = source[0] < 0 || source[0] % t->src_bits % bits == 0;
-    for (int bit = 1; bit < bits; bit++)
-        whole = whole && source[bit] == (source[0] < 0 ? source[0] : source[0] + bit);
+    for (int bit = 1, rise = source[0] >= 0; bit < bits; bit++)
+        whole &= source[bit] == source[0] + bit * rise;
     if (!whole || source[0] < 0)
         return (origin){whole ? source[0] : TV_COMPUTED};
     return (origin){source[0] / t->src_bits, source[0] % t->src_bits / bits};
@@ -88,10 +88,12 @@ static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int3
     int64_t lane = thread % r->lanes, first = thread - lane;
     const origin *origins = r->origins + lane * dst->width;
     bool complete = first + r->lanes <= plan->threads;
+    int64_t each = tv_values_each(src);
     for (int64_t step = 0, to = tv_slot(dst, thread, 0); step < dst->steps; step++) {
+        int64_t leader = tv_slot(src, first, step);
         bool skipped = r->lanes > 1 && complete && is_skipped(src, r, first, step);
         for (const origin *o = origins; o < origins + dst->width; o++, to++) {
-            int64_t from = tv_slot(src, first + o->lane, step) + o->element;
+            int64_t from = leader + o->lane * each + o->element;
             if (skipped || !is_on(dst, to))
                 landing[to] = TV_UNWRITTEN;
             else if (o->lane < 0)
@@ -163,7 +165,8 @@ static int64_t reindexed(const tv_layout *from, const tv_layout *to, int64_t ind
 
 tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *landing)
 {
-    const tv_side *src = &plan->src, *dst = &plan->dst;
+    const tv_plan held = *plan; /* so that no store to the result can seem to change it */
+    const tv_side *src = &held.src, *dst = &held.dst;
     tv_arrivals a = {.wrong_slot = TV_NONE, .undefined_slot = TV_NONE};
     bool reshaped = differ_in_shape(src->layout, dst->layout);
     for (int64_t to = 0, slots = plan->threads * tv_values_each(dst); to < slots; to++) {

@@ -112,9 +112,12 @@ static void write_coordinates(tv_ctx *cx, draft *d, int64_t threads, bool *off)
     for (int64_t thread = 0; out && thread < threads; thread++) {
         int64_t start = t.starts.at[thread];
         bool real;
-        for (size_t v = 0; v < t.values.count; v++)
-            *out++ = d->share->inside ? (int32_t)(start + t.values.at[v])
-                                      : index_at(d, start + t.values.at[v], &real);
+        if (d->share->inside)
+            for (size_t v = 0; v < t.values.count; v++)
+                *out++ = (int32_t)(start + t.values.at[v]);
+        else
+            for (size_t v = 0; v < t.values.count; v++)
+                *out++ = index_at(d, start + t.values.at[v], &real);
         for (int64_t step = 0; d->tensor->extent && step < d->side->steps; step++) {
             index_at(d, start + t.values.at[step * d->side->width], &real);
             off[thread * d->side->steps + step] |= !real;
@@ -161,9 +164,9 @@ static void guard_registers(tv_ctx *cx, draft *d, const draft *other, const bool
     if (!d->wanted)
         return;
     strike(d, other);
-    for (int64_t slot = 0; slot < accesses * d->side->width; slot++)
-        if (off[slot / d->side->width])
-            d->coordinates[slot] = -1;
+    for (int64_t access = 0, width = d->side->width; access < accesses; access++)
+        for (int64_t k = 0; off[access] && k < width; k++)
+            d->coordinates[access * width + k] = -1;
 }
 
 static void add_misfit(tv_ctx *cx, tv_plan *plan, const char *message)
