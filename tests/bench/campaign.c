@@ -39,8 +39,7 @@ static void print_copy(tv_ctx *cx, const tv_recipe *recipe, int64_t number, int 
         return;
     }
     tv_partition partition = tv_partition_copy(cx, copy);
-    printf("compare(%" PRId64 ", %" PRIu64 "U, ", number,
-           tv_expected_digest(cx, plan, &job, landing));
+    printf("compare(%" PRId64 ", %" PRIu64 "U, ", number, tv_expected_digest(plan, &job, landing));
     print_tiled_copy(cx, copy->tiled);
     print_end(cx, &copy->src, &partition.ends[TV_SOURCE], &job.src);
     print_end(cx, &copy->dst, &partition.ends[TV_DESTINATION], &job.dst);

@@ -1,15 +1,5 @@
 /* `verify --gpu` against the driver of mock/driver.c. */
-#include "tests/support/support.h"
-
-#include <unistd.h>
-
-static tv_test_run on_mock(const char *mode, const char *arguments)
-{
-    if (access(tv_test_build_path("tests/mock/libcuda.so.1"), R_OK) != 0)
-        cr_skip_test("built without a CUDA Toolkit");
-    return tv_test_shell("MOCK_CUDA=%s TVCHECK_GPU_TIMEOUT=1 LD_LIBRARY_PATH='%s' tvcheck %s", mode,
-                         tv_test_build_path("tests/mock"), arguments);
-}
+#include "tests/kernels/mock.h"
 
 Test(runner, a_kernel_that_goes_wrong_costs_only_its_own_result)
 {

@@ -26,7 +26,7 @@ tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan
     if (!landing || arrivals.wrong || arrivals.undefined || tv_job_of(cx, plan, ANY_ARCH, &e.job) ||
         !tv_give_layouts(cx, tv_copy_of(recipe), &e.job))
         return (tv_entrant){0};
-    e.digest = tv_expected_digest(cx, plan, &e.job, landing);
+    e.digest = tv_expected_digest(plan, &e.job, landing);
     tv_put_bytes(batch, (const char *)&e, sizeof e);
     tv_entrant entrant = {true, arrivals.count};
     tv_name_instructions(cx, plan, &e.job, entrant.instructions);

@@ -88,7 +88,7 @@ static bool fill(run *r, batch *b)
     b->loads = TV_ARRAY(b->cx, load, r->lottery.urns.count);
     for (size_t i = 0; b->loads && i < r->lottery.urns.count; i++)
         b->loads[i].packed.cx = b->cx;
-    for (int64_t i = first; b->loads && i < first + BATCH && i < r->total; i++)
+    for (int64_t i = first; b->loads && i < first + BATCH && i < r->total && !*o->interrupt; i++)
         enter(r, b, o->shard + i * o->shards);
     return first < r->total;
 }

@@ -94,18 +94,20 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
 
 /* --- Addresses --- */
 
-static inline int64_t position_of(const tv_side *side, const tv_job_end *end, int64_t slot)
+/* Of a slot that is not guarded off. */
+static inline uint32_t position_of(const tv_side *side, const tv_job_end *end, int64_t slot)
 {
     int64_t offset = end->space == TV_JOB_CELLS ? slot : side->offsets[slot];
-    return tv_is_offset(offset) ? end->origin + offset * side->element_bits / 8 : TV_NO_ADDRESS;
+    return (uint32_t)(end->origin + (offset * side->element_bits >> 3));
 }
 
 static int32_t operand_position(const tv_side *side, const tv_job_end *end, int64_t thread,
                                 int64_t step)
 {
-    if (!tv_is_heeded(side, thread))
+    int64_t slot = tv_slot(side, thread, step);
+    if (!tv_is_heeded(side, thread) || (tv_in_memory(side) && !tv_is_offset(side->offsets[slot])))
         return TV_NO_ADDRESS;
-    return (int32_t)position_of(side, end, tv_slot(side, thread, step));
+    return (int32_t)position_of(side, end, slot);
 }
 
 const tv_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job)
@@ -120,35 +122,45 @@ const tv_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *
 
 /* --- What the simulator expects --- */
 
-const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                                  const int32_t *landing)
+/* Returns the digest; or fills in `marks`, if that is not NULL. */
+static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int32_t *landing,
+                              uint32_t *marks)
 {
-    uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
-    int bits = plan->dst.element_bits;
+    const tv_side src = plan->src, dst = plan->dst;
+    int bits = dst.element_bits;
     uint32_t bytes = bits < 8 ? 1 : (uint32_t)bits / 8;
-    int64_t slots = marks ? plan->threads * tv_values_each(&plan->dst) : 0;
+    int64_t slots = plan->threads * tv_values_each(&dst);
+    uint64_t digest = 0;
     for (int64_t slot = 0, stride = bits < 8 ? 8 / bits : 1; slot < slots; slot += stride) {
         int32_t from = landing[slot];
         if (from == TV_UNWRITTEN)
             continue;
-        uint32_t *to = marks + position_of(&plan->dst, &job->dst, slot);
-        uint32_t mark = from >= 0         ? (uint32_t)position_of(&plan->src, &job->src, from) + 1
+        uint32_t to = position_of(&dst, &job->dst, slot);
+        uint32_t mark = from >= 0         ? position_of(&src, &job->src, from) + 1
                         : from == TV_ZERO ? TV_MARK_ZERO
                                           : TV_MARK_ANY;
-        for (uint32_t i = 0; i < bytes; i++, mark += from >= 0)
-            to[i] = to[i] == TV_MARK_POISON || to[i] == mark ? mark : TV_MARK_ANY;
+        for (uint32_t end = to + bytes; to < end; to++, mark += from >= 0) {
+            if (marks)
+                marks[to] = marks[to] == TV_MARK_POISON || marks[to] == mark ? mark : TV_MARK_ANY;
+            else
+                digest += tv_weight(to) * mark;
+        }
     }
+    return digest;
+}
+
+const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
+                                  const int32_t *landing)
+{
+    uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
+    if (marks)
+        expect(plan, job, landing, marks);
     return marks;
 }
 
-uint64_t tv_expected_digest(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                            const int32_t *landing)
+uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *landing)
 {
-    const uint32_t *marks = tv_expected_marks(cx, plan, job, landing);
-    uint64_t digest = 0;
-    for (uint32_t i = 0; marks && i < job->dst.region_bytes; i++)
-        digest += tv_weight(i) * marks[i];
-    return digest;
+    return expect(plan, job, landing, NULL);
 }
 
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2])

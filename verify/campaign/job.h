@@ -24,8 +24,8 @@ const tv_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *
 const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
                                   const int32_t *landing);
 
-uint64_t tv_expected_digest(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                            const int32_t *landing);
+/* Their digest, if no byte is written twice; if one is, a number that the GPU will not give. */
+uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *landing);
 
 /* The job's one or two instructions; the second may be NULL. */
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2]);

@@ -1,0 +1,18 @@
+#ifndef TV_TESTS_KERNELS_MOCK_H
+#define TV_TESTS_KERNELS_MOCK_H
+
+#include "tests/support/support.h"
+
+#include <unistd.h>
+
+/* Runs tvcheck on the driver of mock/driver.c, which names the modes. */
+static inline tv_test_run on_mock(const char *mode, const char *arguments)
+{
+    if (access(tv_test_build_path("tests/mock/libcuda.so.1"), R_OK) != 0)
+        cr_skip_test("built without a CUDA Toolkit");
+    /* Only the plain mode has a kernel that hangs. */
+    return tv_test_shell("MOCK_CUDA=%s TVCHECK_GPU_TIMEOUT=%d LD_LIBRARY_PATH='%s' tvcheck %s",
+                         mode, *mode ? 60 : 1, tv_test_build_path("tests/mock"), arguments);
+}
+
+#endif
