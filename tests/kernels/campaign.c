@@ -186,7 +186,7 @@ static void check_wrong_trait(const char *mode)
     ASSERT_HAS(of_failure(campaign, "shrunk"), "Copy_Atom<Swapped,");
     tv_test_run again = run_on(mode, of_failure(campaign, "command") + strlen("tvcheck "));
     ASSERT_EXIT(again, 1);
-    ASSERT_HAS(again.out, "64 of 128 elements arrive at another coordinate");
+    ASSERT_HAS(again.out, "128 of 256 elements arrive at another coordinate");
     ASSERT_HAS(again.out, ", hardware\n");
 }
 
@@ -198,6 +198,26 @@ Test(campaign, a_wrong_trait_is_caught_and_shrunk_to_one_atom)
 Test(campaign_on_gpu, a_wrong_trait_is_caught_and_shrunk_to_one_atom)
 {
     check_wrong_trait(NULL);
+}
+
+Test(campaign, a_trait_that_is_wrong_in_structure_is_caught_too)
+{
+    static const char *const sides[] = {
+        "src = (32,128):(128,1), dst = (16,(32,8)):(32,(1,512))",  /* too few threads */
+        "src = (32,128):(64,1), dst = (32,(32,4)):(32,(1,1024))",  /* rows that overlap */
+        "src = (32,128):(128,1), dst = (32,(32,4)):(32,(1,2048))", /* holes */
+        "src = (32,128):(128,1), dst = (32,(32,3)):(32,(1,1024))", /* a register short */
+        "src = (32,128):(1,32), dst = (32,(32,4)):(32,(1,1024))",  /* rows as columns */
+    };
+    for (size_t i = 0; i < TV_COUNT(sides); i++) {
+        const char *path = tv_test_file(
+            "wrong.tv",
+            tv_format(tv_test_ctx(), "Wrong = copy_trait(instruction = \"ldmatrix.x4\", %s)\n",
+                      sides[i]));
+        json_t *campaign =
+            fuzz("turing", tv_format(tv_test_ctx(), "--count 60 --from '%s'", path), 1);
+        ASSERT_HAS(of_failure(campaign, "shrunk"), "Copy_Atom<Wrong,");
+    }
 }
 
 Test(campaign, a_flawed_card_is_caught_and_a_fault_is_undecided)
@@ -234,8 +254,9 @@ Test(campaign, what_cannot_be_run_is_named)
         {"turing", "fuzz --shard 3", 2, "--shard takes I/N"},
         {"turing", "fuzz --count 2 --shard 3/3", 2, "gets none"},
         {"turing", "fuzz ops.hpp", 2, "--from names a header"},
-        {"turing", "fuzz --count 1 --from tests/data/gpu/ops.hpp", 0,
-         "Exchange is left out: its op"},
+        {"turing", "fuzz --count 1 --from tests/data/gpu/troubled.hpp", 2, "has no op to draw"},
+        {"turing", "fuzz --count 1 --from tests/data/gpu/ops.hpp --from traits/catalog/matrix.tv",
+         0, "Exchange is left out: its op"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         tv_test_run run = on_mock(cases[i].mode, cases[i].arguments);

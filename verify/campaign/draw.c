@@ -10,7 +10,9 @@ enum {
     MOST_THREADS = 512,
     USUAL_ELEMENTS = 1536,
     MOST_ELEMENTS = 8192,
-    MOST_BYTES = 12288 /* so that two padded tensors fit the shared memory of any card */
+    LEAST_ROOM = 4, /* or the largest atoms would have few copies to be in */
+    MOST_BYTES = 12288,
+    MOST_PADDED_BYTES = 22528 /* so that two tensors fit the shared memory of any card */
 };
 
 typedef struct {
@@ -173,6 +175,15 @@ static const tv_layout *swizzled(drawing *d, const tv_layout *a)
     return tv_with_outer(d->cx, a, TV_MAKE(d->cx, tv_outer, s, tv_int_of(0)));
 }
 
+/* In elements, after each line of this length. */
+static int64_t draw_padding(drawing *d, int64_t line)
+{
+    int64_t elements = d->tile[0] * d->tiles[0] * d->tile[1] * d->tiles[1] * d->stages;
+    int64_t longest = line * MOST_PADDED_BYTES * 8 / (elements * d->stocked->atom->bits);
+    int64_t vectors = (longest - line) / d->vector;
+    return tv_roll(d->dice, 0, 3) ? d->vector * tv_roll(d->dice, 0, vectors < 9 ? vectors : 9) : 0;
+}
+
 /* Lines of a matrix, with padding after each; or the same for each tile, one tile after another. */
 static const tv_layout *draw_layout(drawing *d, bool swizzle)
 {
@@ -182,9 +193,7 @@ static const tv_layout *draw_layout(drawing *d, bool swizzle)
     int64_t size[2];
     for (int mode = 0; mode < 2; mode++)
         size[mode] = d->trimmed ? d->extent[mode] : d->tile[mode] * (blocked ? 1 : d->tiles[mode]);
-    int64_t most_padding = swizzle ? 0 : size[fast] / d->vector / 2;
-    int64_t pitch =
-        size[fast] + d->vector * tv_roll(d->dice, 0, most_padding < 3 ? most_padding : 3);
+    int64_t pitch = size[fast] + (swizzle ? 0 : draw_padding(d, size[fast]));
     int64_t span = pitch * size[slow];
     const tv_layout *modes[3];
     modes[fast] = tv_leaf64(cx, size[fast], 1);
@@ -202,10 +211,9 @@ static tv_tensor draw_tensor(drawing *d, tv_space space)
     if (space == TV_REGISTERS)
         return (tv_tensor){0};
     bool swizzle = d->even && space == TV_SHARED && tv_roll(d->dice, 0, 3);
-    tv_tensor t = {draw_layout(d, swizzle), space, TV_DEFAULT_ALIGN};
-    if (tv_roll_one_in(d->dice, 4))
-        t.align = 16;
-    return t;
+    static const int64_t alignments[] = {TV_DEFAULT_ALIGN, 16, 32, 64};
+    const tv_layout *layout = draw_layout(d, swizzle);
+    return (tv_tensor){layout, space, TV_ROLL_OF(d->dice, alignments)};
 }
 
 static int64_t draw_room(drawing *d)
@@ -214,7 +222,7 @@ static int64_t draw_room(drawing *d)
     int64_t wished = tv_roll_one_in(d->dice, 10) ? MOST_ELEMENTS : USUAL_ELEMENTS;
     int64_t fitting = MOST_BYTES * 8 / s->atom->bits;
     int64_t room = (wished < fitting ? wished : fitting) >> (s->lane_bits + s->value_bits);
-    return room ? room : 1;
+    return room > LEAST_ROOM ? room : LEAST_ROOM;
 }
 
 static void draw_spaces(drawing *d, tv_space *from, tv_space *to)

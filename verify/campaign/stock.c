@@ -71,6 +71,12 @@ static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
             stock_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
             TV_PUSH(cx, &op, s);
     }
+    /* A right trait of such an instruction makes some atom. A copy will say why this makes none. */
+    int bits = trait->op.instruction.element_bits;
+    if (!op.count && log_of(bits) >= 0) {
+        tv_stocked_atom unfit = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
+        TV_PUSH(cx, &op, unfit);
+    }
     return op;
 }
 
@@ -121,7 +127,7 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
             TV_PUSH(cx, &s->ops, op);
         else if (paths.count)
             tv_warn(cx, found->at, "%s is left out: %s", name,
-                    why ? why : "no atom can be made of it; 'tvcheck verify' says why");
+                    why ? why : "its width is not a power of two");
     }
 }
 
@@ -130,6 +136,9 @@ const void *tv_stock_atoms(tv_ctx *cx, const tv_library *library, tv_strings fro
     store s = {library, arch};
     if (from.count)
         stock_from(cx, &s, from);
+    if (from.count && !s.ops.count)
+        return tv_fail(cx,
+                       "--from has no op to draw copies with; 'tvcheck verify --gpu' runs any op");
     stock_from(cx, &s, (tv_strings){0});
     return s.ops.count ? tv_duplicate(cx, &s.ops, sizeof s.ops) : NULL;
 }
