@@ -158,5 +158,4 @@ void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_
     if (c->drawn)
         set_failure(cx, root, c, options);
     tv_put_json(out, root);
-    json_decref(root);
 }

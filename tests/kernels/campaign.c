@@ -39,7 +39,7 @@ static void check_plans(const char *mode)
         {ZERO_FILL, 0, true, "cp.async.cg.b128.zfill, from its layouts: all 2304 bytes are as"},
         {WIDE("src=gmem((16,64):(-64,1),align=16),dst=gmem((16,64):(80,1))"), 0, true,
          "ld.global.b128 and st.global.b128, from its layouts: all"},
-        {ROWS("UniversalCopy<uint32_t>", "uint4b_t", "dst=smem((32,64):(72,1))"), 0, true,
+        {ROWS("UniversalCopy<uint32_t>", "uint4_t", "dst=smem((32,64):(72,1))"), 0, true,
          "ran st.shared.b32, from its layouts: all"},
         {OPERAND("A", "SM75_U16x8_LDSM_T", "src=smem((32,16):(1,40),extent=(16,16))"), 0, true,
          "ldmatrix.x4.trans, from its layouts: all"},
@@ -54,8 +54,8 @@ static void check_plans(const char *mode)
         {WIDE("dst=smem((16,64):(32,1))"), 1, true, "bytes are as simulated"},
         {WIDE("src=gmem((16,64):(1,16))"), 1, false, "not launched: its vectors are not"},
         {WIDE("src=gmem((16,64):(4194304,1))"), 3, false, "not launched: it spans 125829248 bytes"},
-        {"tile_loader(tile_rows=16,tile_cols=64,threads=64,elements_per_access=8,rows=29)", 0, true,
-         "its access pattern, with ld.global.b128 and st.shared.b128: all"},
+        {"tile_loader(tile_rows=16,tile_cols=64,threads=64,elements_per_access=8,rows=29,tiles=2)",
+         0, true, "its access pattern, with ld.global.b128 and st.shared.b128: all"},
         {"wavefronts(\"stmatrix.x1\",32:16)", 0, true, "its access pattern, with stmatrix.x1: all"},
         {"coop_load(block_dim=64,block_k=8)", 0, false, "no evidence about AMD's or Intel's"},
         {"xe_copy(XE_2D_U16x8x16_LD_N,width=128,height=6)", 0, false,
@@ -128,7 +128,7 @@ static const char *of_failure(const json_t *campaign, const char *key)
 Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
 {
     static const char *const features[] = {
-        "Sw<",   "extent=", "align=16", "uint4b_t", "double", "_impl(", "make_tiled_copy(",
+        "Sw<",   "extent=", "align=16", "uint4_t", "double", "_impl(", "make_tiled_copy(",
         "ZFILL", "LDSM_T",  "STSM_N",   "MOVM"};
     tv_ctx *cx = tv_test_ctx();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});

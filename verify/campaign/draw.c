@@ -8,7 +8,7 @@
 enum {
     MOST_FACTORS = TV_MOST_ATOM_BITS + 4,
     MOST_THREADS = 512,
-    USUAL_ELEMENTS = 1536,
+    USUAL_ELEMENTS = 1280,
     MOST_ELEMENTS = 8192,
     LEAST_ROOM = 4, /* or the largest atoms would have few copies to be in */
     MOST_BYTES = 12288,
@@ -219,7 +219,7 @@ static tv_tensor draw_tensor(drawing *d, tv_space space)
 static int64_t draw_room(drawing *d)
 {
     const tv_stocked_atom *s = d->stocked;
-    int64_t wished = tv_roll_one_in(d->dice, 10) ? MOST_ELEMENTS : USUAL_ELEMENTS;
+    int64_t wished = tv_roll_one_in(d->dice, 16) ? MOST_ELEMENTS : USUAL_ELEMENTS;
     int64_t fitting = MOST_BYTES * 8 / s->atom->bits;
     int64_t room = (wished < fitting ? wished : fitting) >> (s->lane_bits + s->value_bits);
     return room > LEAST_ROOM ? room : LEAST_ROOM;

@@ -10,7 +10,7 @@
 static const struct {
     const char *name;
     int bits;
-} types[] = {{"half_t", 16}, {"float", 32}, {"uint8_t", 8}, {"double", 64}, {"uint4b_t", 4}};
+} types[] = {{"half_t", 16}, {"float", 32}, {"uint8_t", 8}, {"double", 64}, {"uint4_t", 4}};
 
 /* -1 unless it is a power of two that an atom has room for. */
 static int log_of(int64_t n)
