@@ -108,6 +108,7 @@ Test(building, bad_input_names_its_cause)
 {
     static const char *const cases[][2] = {
         {"make_tiled_copy(SM75_U32x4_LDSM_N, 32:1)", "needs its element type"},
+        {"make_tiled_copy(Copy_Atom<DefaultCopy,float>, 32:1, (1,4))", "write make_layout((1,4))"},
         {"Copy_Atom<" MMA ",half_t>", "is an MMA"},
         {"make_tiled_mma(SM75_U32x4_LDSM_N)", "is a copy"},
         {"make_tiled_mma(" MMA ", (1,1,1,2))", "at most three modes"},
