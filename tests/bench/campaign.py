@@ -31,7 +31,7 @@ def run_with_cute(lines: list[str], arch: str, include: Path) -> int:
         source = [f'-DCOPIES="{copies}"', str(HERE / "campaign.cu")]
         subprocess.run(["nvcc", *flags, *source, "-o", program], check=True)
         verdicts = subprocess.check_output([program], text=True).splitlines()
-    for verdict, line in zip(verdicts, lines):
+    for verdict, line in zip(verdicts, lines, strict=True):
         if not verdict.endswith(" same"):
             print(f"  copy {verdict}: {line.split('// ')[1]}", file=sys.stderr)
     return sum(verdict.endswith(" same") for verdict in verdicts)

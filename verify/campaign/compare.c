@@ -67,7 +67,8 @@ static void run(bench *b, const tv_plan *plan, const int32_t *landing, const tv_
         b->found.obstacle = tv_format(cx, "not launched: %s", obstacle);
         return;
     }
-    bool by_layouts = copy && tv_give_layouts(cx, copy, &job);
+    /* The algebra warns where CuTe's partition is not what the layouts mean. */
+    bool by_layouts = copy && !cx->warning_count && tv_give_layouts(cx, copy, &job);
     const tv_access *table = by_layouts ? NULL : tv_access_table(cx, plan, &job);
     const uint32_t *expected = tv_expected_marks(cx, plan, &job, landing), *seen = NULL;
     b->found.obstacle = tv_failed(cx) ? tv_error(cx) : tv_run_job(cx, b->gpu, &job, table, &seen);
@@ -159,9 +160,8 @@ tv_comparison tv_compare_threaded(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *
     if (reason)
         return (tv_comparison){tv_format(cx, "not launched: %s", reason)};
     bench b = {cx, gpu, {.stand_in = !plan->nvidia}, {.cx = cx}};
-    /* The algebra warns where CuTe's partition is not what the layouts mean. */
     if (copy || (plan->nvidia && sim->landing && is_whole_bytes(&plan->src))) {
-        run(&b, plan, sim->landing, cx->warning_count ? NULL : copy);
+        run(&b, plan, sim->landing, copy);
     } else {
         run_pattern(&b, plan, &plan->src);
         run_pattern(&b, plan, &plan->dst);
