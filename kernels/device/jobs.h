@@ -56,8 +56,7 @@ typedef struct {
     /* The tensor and the trait's thread mode, if the job has layouts. */
     uint32_t size[TV_JOB_RANK], extent[TV_JOB_RANK];
     tv_job_layout modes[TV_JOB_RANK], lanes;
-    int8_t swizzle_bits, swizzle_base, swizzle_shift;
-    int32_t swizzle_offset;
+    int32_t swizzle_bits, swizzle_base, swizzle_shift, swizzle_offset;
 } tv_job_end;
 
 typedef struct {
@@ -103,9 +102,8 @@ TV_SHARED_CODE uint32_t tv_job_index(const tv_job *job, tv_job_layout a, uint32_
 
 TV_SHARED_CODE int64_t tv_job_swizzle(const tv_job_end *end, int64_t offset)
 {
-    int low = end->swizzle_base,
-        high = low + (end->swizzle_shift < 0 ? -1 : 1) * end->swizzle_shift;
-    int read = end->swizzle_shift < 0 ? low : high, changed = low + high - read;
+    int shift = end->swizzle_shift, read = end->swizzle_base + (shift > 0 ? shift : 0);
+    int changed = read - shift;
     for (int bit = 0; bit < end->swizzle_bits; bit++)
         offset ^= (offset >> (read + bit) & 1) << (changed + bit);
     return offset;

@@ -72,7 +72,7 @@ static void run(bench *b, const tv_plan *plan, const int32_t *landing, const tv_
     const tv_access *table = by_layouts ? NULL : tv_access_table(cx, plan, &job);
     const uint32_t *expected = tv_expected_marks(cx, plan, &job, landing), *seen = NULL;
     b->found.obstacle = tv_failed(cx) ? tv_error(cx) : tv_run_job(cx, b->gpu, &job, table, &seen);
-    for (uint32_t i = 0; !b->found.obstacle && i < job.dst.region_bytes; i++) {
+    for (uint32_t i = 0; seen && i < job.dst.region_bytes; i++) {
         if (expected[i] == TV_MARK_ANY)
             continue;
         b->found.compared++;

@@ -96,9 +96,9 @@ static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, t
         add_mode(p, tensor, tv_mode_at(p->cx, plain, i), i, end);
     const tv_outer *outer = tensor->layout->outer;
     if (outer) {
-        end->swizzle_bits = (int8_t)outer->swizzle.bits;
-        end->swizzle_base = (int8_t)outer->swizzle.base;
-        end->swizzle_shift = (int8_t)outer->swizzle.shift;
+        end->swizzle_bits = outer->swizzle.bits;
+        end->swizzle_base = outer->swizzle.base;
+        end->swizzle_shift = outer->swizzle.shift;
         end->swizzle_offset = narrow(p, outer->offset);
     }
 }
