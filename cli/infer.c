@@ -3,7 +3,6 @@
 #include "cli/library.h"
 #include "cli/terminal.h"
 #include "traits/trait.h"
-#include "verify/emulation.h"
 #include "verify/probe/recording.h"
 
 static void put_trait(tv_text *out, const tv_inference *found)
@@ -41,8 +40,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
                                 tv_option_values(arguments, "space"),
                                 tv_option_number(cx, arguments, "threads", 1, TV_MAX_BLOCK, 0),
                                 tv_option_given(arguments, "gpu"),
-                                tv_option_given(arguments, "emulate") ||
-                                    tv_option_given(arguments, "arch"),
+                                tv_wants_emulation(arguments),
                                 tv_option_value(arguments, "arch", NULL)};
     if (options.gpu && options.emulate)
         tv_fail(cx, "infer takes one witness: --gpu, or --emulate and its --arch");
@@ -66,8 +64,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     {"gpu", 0, NULL, "run the op's own copy() on the GPU, and use no model"},
-    {"emulate", 0, NULL, "run the op's own copy() on simulated warps; needs NVRTC"},
-    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"},
+    TV_EMULATOR_OPTIONS,
     {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
     {"threads", 0, "N", "run the op on N threads, if it needs more than a warp"},
     {"output", 'o', "FILE", "write the trait to this file"},

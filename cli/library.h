@@ -3,6 +3,7 @@
 #define TV_CLI_LIBRARY_H
 
 #include "cli/command.h"
+#include "verify/emulation.h"
 #include "verify/library.h"
 
 /* Rows for a command's table of options. */
@@ -26,5 +27,16 @@ tv_library_options tv_library_options_of(const tv_arguments *arguments);
 
 /* The scope for a command's expressions. NULL if the context has failed. */
 const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments);
+
+/* clang-format off */
+#define TV_EMULATOR_OPTIONS \
+    {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"}, \
+    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"}
+/* clang-format on */
+
+static inline bool tv_wants_emulation(const tv_arguments *arguments)
+{
+    return tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch");
+}
 
 #endif

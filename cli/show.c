@@ -131,12 +131,14 @@ static tv_picture *observed(tv_ctx *cx, const tv_arguments *arguments, int bits,
 {
     tv_verify_options options = {.library = tv_library_options_of(arguments),
                                  .gpu = tv_option_given(arguments, "gpu"),
+                                 .emulate = tv_wants_emulation(arguments),
+                                 .arch = tv_option_value(arguments, "arch", NULL),
                                  .replay = tv_option_value(arguments, "replay", NULL)};
     const tv_report *report = tv_verify_all(cx, arguments->operands, &options);
     if (!report || tv_print_report_problems(cx, report))
         return NULL;
     if (report->results.count != 1 || !report->results.at[0]->trait)
-        return tv_fail(cx, "--gpu and --replay are for drawing one trait");
+        return tv_fail(cx, "--gpu, --emulate and --replay are for drawing one trait");
     *code = report->missing ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
     return tv_picture_of_trait(cx, report->results.at[0], bits);
 }
@@ -151,7 +153,8 @@ static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit
     int bits = scope ? element_bits(cx, arguments, scope) : 0;
     if (tv_failed(cx))
         return NULL;
-    if (tv_option_given(arguments, "gpu") || tv_option_given(arguments, "replay"))
+    if (tv_option_given(arguments, "gpu") || tv_wants_emulation(arguments) ||
+        tv_option_given(arguments, "replay"))
         return observed(cx, arguments, bits, code);
     const tv_value *value = tv_evaluate_text(cx, scope, "<operand>", text);
     if (!value && tv_is_path(text)) {
@@ -196,6 +199,7 @@ static const tv_option options[] = {
     {"rows", 0, "RANGE", "draw these rows: 16 (the first 16), 8-15 or all"},
     {"cols", 0, "RANGE", "draw these columns"},
     {"gpu", 0, NULL, "compare a trait with what its op does on the GPU"},
+    TV_EMULATOR_OPTIONS,
     {"replay", 0, "FILE", "compare it with a recording"},
     {"format", 0, "text|svg|html|latex|csv|json",
      "the format (default: by the file's ending, or text)"},

@@ -2,7 +2,6 @@
 
 #include "cli/library.h"
 #include "cli/reports/report.h"
-#include "verify/emulation.h"
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
@@ -11,7 +10,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         .only = tv_option_values(arguments, "only"),
         .strict = tv_option_given(arguments, "strict"),
         .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "record"),
-        .emulate = tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch"),
+        .emulate = tv_wants_emulation(arguments),
         .arch = tv_option_value(arguments, "arch", NULL),
         .spaces = tv_option_values(arguments, "space"),
         .record = tv_option_value(arguments, "record", NULL),
@@ -27,8 +26,7 @@ static const tv_option options[] = {
     TV_READER_OPTIONS,
     {"only", 0, "GLOB", "check only the names that match"},
     {"gpu", 0, NULL, "run each op on the GPU too"},
-    {"emulate", 0, NULL, "run each op on simulated warps too; needs NVRTC"},
-    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"},
+    TV_EMULATOR_OPTIONS,
     {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
     {"record", 0, "FILE", "run on the GPU, and keep the transfers in this file"},
     {"replay", 0, "FILE", "judge by a recording, with no GPU"},

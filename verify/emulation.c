@@ -33,7 +33,7 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
     }
     const tv_ptx_buffer buffers[] = {
         [SRC] = {"its source", cells->in, cells->in_bytes,
-                 fence_of(p->src_bits, p->from, TV_GLOBAL)},
+                 fence_of(p->src_bits, p->from, TV_GLOBAL), .read_only = true},
         [DST] = {"its destination", cells->out, cells->out_bytes,
                  fence_of(p->dst_bits, p->to, TV_GLOBAL)},
     };
@@ -62,41 +62,43 @@ static int number_of(const char *arch)
     return count < 2 || count > 3 || digits[count + suffixed] ? 0 : (int)strtol(digits, NULL, 10);
 }
 
-/* Why there is no compiler, or NULL. */
-static const char *try_compiler(tv_ctx *cx, const char *arch)
+static void check_arch(tv_ctx *cx, tv_compiler *compiler, const char *arch)
 {
-    tv_compiler compiler = tv_compiler_open(cx);
-    if (arch && !compiler.unavailable) {
-        tv_program empty = {"", .inputs = TV_HASH_START};
-        TV_PUSH(cx, &empty.options, tv_format(cx, "-arch=%s", arch));
-        tv_compiled compiled = tv_compile(cx, &compiler, &empty);
-        if (!compiled.compiled && strstr(compiled.log, "INVALID_OPTION"))
-            tv_fail(cx, "--arch: %.*s does not know %s", (int)strcspn(compiler.identity, ","),
-                    compiler.identity, arch);
+    tv_program empty = {"", .inputs = TV_HASH_START};
+    TV_PUSH(cx, &empty.options, tv_format(cx, "-arch=%s", arch));
+    tv_compiled compiled = tv_compile(cx, compiler, &empty);
+    if (!compiled.compiled && strstr(compiled.log, "INVALID_OPTION"))
+        tv_fail(cx, "--arch: %.*s does not know %s", (int)strcspn(compiler->identity, ","),
+                compiler->identity, arch);
+}
+
+static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_specimens specimens,
+                    tv_observation *seen)
+{
+    emulator e = {tv_ctx_new()};
+    if (!e.cx) {
+        tv_exceed(cx, "out of memory");
+        return;
     }
-    tv_compiler_close(&compiler);
-    return compiler.unavailable;
+    e.empty = tv_ctx_mark(e.cx);
+    tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, specimens, seen);
+    tv_ctx_free(e.cx);
 }
 
 tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen)
 {
     tv_emulation done = {.arch = arch ? arch : TV_DEFAULT_ARCH};
-    int number = number_of(done.arch);
-    if (!number)
+    if (!number_of(done.arch))
         tv_fail(cx, "--arch takes a name such as sm_80 or sm_100a, not '%s'", done.arch);
-    const char *missing = tv_failed(cx) ? NULL : try_compiler(cx, arch);
-    if (missing)
-        done.unavailable = tv_format(cx, "cannot emulate: %s", missing);
-    if (missing || tv_failed(cx))
+    if (tv_failed(cx))
         return done;
-
-    emulator e = {tv_ctx_new()};
-    if (!e.cx) {
-        tv_exceed(cx, "out of memory");
-        return done;
-    }
-    e.empty = tv_ctx_mark(e.cx);
-    tv_observe_ops(cx, &(tv_executor){run, &e, number, done.arch}, specimens, seen);
-    tv_ctx_free(e.cx);
+    tv_compiler compiler = tv_compiler_open(cx);
+    if (compiler.unavailable)
+        done.unavailable = tv_format(cx, "cannot emulate: %s", compiler.unavailable);
+    else if (arch)
+        check_arch(cx, &compiler, arch);
+    if (!done.unavailable && !tv_failed(cx))
+        observe(cx, &compiler, done.arch, specimens, seen);
+    tv_compiler_close(&compiler);
     return done;
 }

@@ -103,7 +103,7 @@ static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access
                     fence.used, thread);
     else if (access->writes && !region->written && region->variable->space != TV_PTX_LOCAL &&
              region->variable->space != TV_PTX_PARAM)
-        tv_ptx_stop(m, TV_NO_FAULT, "writes %s, which all blocks share", region->name);
+        tv_ptx_stop(m, TV_NO_FAULT, "writes %s, which the emulator holds constant", region->name);
 }
 
 tv_ptx_place tv_ptx_locate(tv_ptx_machine *m, const tv_ptx_warp *w, uint32_t lane,

@@ -24,6 +24,7 @@ typedef struct {
     unsigned char *bytes;
     size_t length;
     tv_ptx_fence fence;
+    bool read_only;
 } tv_ptx_buffer;
 
 typedef struct {

@@ -47,7 +47,8 @@ void tv_ptx_make_memory(tv_ptx_machine *m)
         *region = region_of(m, v);
         region->address = tv_ptx_address_of(v->space, i);
         region->bytes = tv_ptx_new_bytes(m->cx, stored_bytes(m, region));
-        if (v->argument || v->space == TV_PTX_SHARED) {
+        if (v->argument ? !m->launch->buffers[v->argument - 1].read_only
+                        : v->space == TV_PTX_SHARED) {
             region->written = TV_ARRAY(m->cx, tv_ptx_mark, region->size);
             region->read = TV_ARRAY(m->cx, tv_ptx_mark, region->size);
         }

@@ -9,8 +9,8 @@
 
 #define SEVERAL_WARPS TV_PTX_MAX_WARPS
 
-static bool is_before(const tv_ptx_machine *m, tv_ptx_mark mark, const tv_ptx_warp *w,
-                      uint32_t lane)
+static inline bool is_before(const tv_ptx_machine *m, tv_ptx_mark mark, const tv_ptx_warp *w,
+                             uint32_t lane)
 {
     if (mark.warp == SEVERAL_WARPS) {
         for (uint32_t other = 0; other < m->warp_count; other++)
@@ -41,9 +41,26 @@ static tv_ptx_mark joined(const tv_ptx_machine *m, tv_ptx_mark other, const tv_p
                                   : mark_of(m, SEVERAL_WARPS, TV_ALL_LANES);
 }
 
-static bool same(const tv_ptx_mark *a, const tv_ptx_mark *b)
+/* Neighbouring bytes mostly have the same marks, and are dealt with together. This is where those
+ * that are like the byte at `first` end. */
+static size_t end_of_run(tv_ptx_place place, size_t first)
 {
-    return memcmp(a, b, sizeof *a) == 0;
+    const tv_ptx_mark *written = place.region->written, *read = place.region->read;
+    size_t end = place.offset + place.size, rest = (end - first - 1) * sizeof *read;
+    if (!memcmp(written + first, written + first + 1, rest) &&
+        !memcmp(read + first, read + first + 1, rest))
+        return end;
+    size_t at = first + 1;
+    while (!memcmp(written + first, written + at, sizeof *read) &&
+           !memcmp(read + first, read + at, sizeof *read))
+        at++;
+    return at;
+}
+
+static void fill(tv_ptx_mark *marks, size_t first, size_t end, tv_ptx_mark mark)
+{
+    for (size_t i = first; i < end; i++)
+        memcpy(&marks[i], &mark, sizeof mark);
 }
 
 static void stop_at_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
@@ -59,49 +76,44 @@ static void stop_at_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place p
                 other.warp == w->index ? "__syncwarp()" : "__syncthreads()");
 }
 
-/* Neighbouring bytes mostly have the same marks, so only a change is looked into. */
 void tv_ptx_order_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place)
 {
-    const tv_ptx_mark *written = place.region->written + place.offset;
-    tv_ptx_mark *read = place.region->read + place.offset, was = {0};
-    tv_lanes own = 1U << place.lane;
-    tv_ptx_mark now = mark_of(m, w->index, own), checked = {0};
-    for (size_t i = 0; i < place.size; i++) {
-        if (!same(&written[i], &checked) && !is_before(m, checked = written[i], w, place.lane)) {
-            stop_at_race(m, w, place, "reads", checked, "wrote");
-            return;
-        }
-        if (!same(&read[i], &was)) {
-            was = read[i];
-            now = is_before(m, was, w, place.lane) ? mark_of(m, w->index, own)
-                                                   : joined(m, was, w, place.lane);
-        }
-        read[i] = now;
+    const tv_ptx_region *region = place.region;
+    for (size_t at = place.offset, end; at < place.offset + place.size; at = end) {
+        tv_ptx_mark writer = region->written[at], readers = region->read[at];
+        end = end_of_run(place, at);
+        if (!is_before(m, writer, w, place.lane))
+            stop_at_race(m, w, place, "reads", writer, "wrote");
+        fill(region->read, at, end,
+             is_before(m, readers, w, place.lane) ? mark_of(m, w->index, 1U << place.lane)
+                                                  : joined(m, readers, w, place.lane));
     }
+}
+
+static bool changes(tv_ptx_bytes held, tv_ptx_bytes stored, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (held.open[i] || stored.open[i] || held.bits[i] != stored.bits[i])
+            return true;
+    return false;
 }
 
 /* Threads may write the same value to one byte. What follows must come after them all. */
 void tv_ptx_order_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
                         tv_ptx_bytes from)
 {
-    tv_ptx_mark *written = place.region->written + place.offset;
-    const tv_ptx_mark *read = place.region->read + place.offset;
-    tv_ptx_bytes held = tv_ptx_bytes_from(place.region->bytes, place.offset);
-    tv_ptx_mark now = mark_of(m, w->index, 1U << place.lane), writer = {0}, readers = {0};
-    bool after_writer = true, after_readers = true;
-    for (size_t i = 0; i < place.size; i++) {
-        if (!same(&written[i], &writer))
-            after_writer = is_before(m, writer = written[i], w, place.lane);
-        if (!same(&read[i], &readers))
-            after_readers = is_before(m, readers = read[i], w, place.lane);
-        if (after_writer && after_readers) {
-            written[i] = now;
-        } else if (held.open[i] || from.open[i] || held.bits[i] != from.bits[i]) {
+    const tv_ptx_region *region = place.region;
+    for (size_t at = place.offset, end; at < place.offset + place.size; at = end) {
+        tv_ptx_mark writer = region->written[at], readers = region->read[at];
+        bool after_writer = is_before(m, writer, w, place.lane);
+        end = end_of_run(place, at);
+        if (!(after_writer && is_before(m, readers, w, place.lane)) &&
+            changes(tv_ptx_bytes_from(region->bytes, at),
+                    tv_ptx_bytes_from(from, at - place.offset), end - at))
             stop_at_race(m, w, place, "overwrites", after_writer ? readers : writer,
                          after_writer ? "read" : "wrote");
-            return;
-        } else {
-            written[i] = after_writer ? now : joined(m, writer, w, place.lane);
-        }
+        fill(region->written, at, end,
+             after_writer ? mark_of(m, w->index, 1U << place.lane)
+                          : joined(m, writer, w, place.lane));
     }
 }

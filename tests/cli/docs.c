@@ -2,7 +2,8 @@
  *
  * In a ```console block, "$ COMMAND" runs in sh, from the project's root, and the lines after it
  * are its standard output and then its standard error. "..." stands for any text, and alone on a
- * line for any lines. A ```console gpu block needs a GPU. */
+ * line for any lines. A ```console gpu block needs a GPU, and a ```console nvrtc block
+ * the compiler. */
 #include "tests/support/support.h"
 
 #include <criterion/parameterized.h>
@@ -65,7 +66,7 @@ static bool matches(const char *pattern, const char *text)
 typedef struct {
     size_t line;
     tv_text command, expected;
-    bool needs_gpu, needs_cutlass;
+    bool needs_gpu, needs_nvrtc, needs_cutlass;
 } example;
 
 typedef TV_LIST(example) examples;
@@ -82,7 +83,11 @@ static examples examples_of(tv_ctx *cx, const char *page)
             fence = tv_starts_with(line, "```console") ? line : NULL;
             first = all.count;
         } else if (fence && tv_starts_with(line, "$ ")) {
-            example e = {i + 1, {cx}, {cx}, .needs_gpu = tv_ends_with(fence, " gpu")};
+            example e = {i + 1,
+                         {cx},
+                         {cx},
+                         .needs_gpu = tv_ends_with(fence, " gpu"),
+                         .needs_nvrtc = tv_ends_with(fence, " nvrtc")};
             tv_put(&e.command, line + 2);
             while (tv_ends_with(lines.at[i], "\\") && i + 1 < lines.count)
                 tv_printf(&e.command, "\n%s", lines.at[++i]);
@@ -128,6 +133,7 @@ ParameterizedTest(page *p, docs, examples_print_what_they_show, .timeout = 300)
     tv_ctx *cx = tv_test_ctx();
     examples all = examples_of(cx, tv_test_read(p->path));
     setenv("TMPDIR", tv_test_scratch("."), 1);
+    setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
     setenv("COLUMNS", "100", 1);
     const char *cutlass = getenv("CUTLASS_DIR"), *lacking = NULL;
     for (size_t i = 0; i < all.count; i++) {
@@ -136,6 +142,9 @@ ParameterizedTest(page *p, docs, examples_print_what_they_show, .timeout = 300)
             lacking = "CUTLASS_DIR";
         } else if (e->needs_gpu && TVCHECK("verify", "--gpu", "SM75_U32x1_LDSM_N").code == 3) {
             lacking = "a GPU";
+        } else if (e->needs_nvrtc &&
+                   TVCHECK("verify", "--emulate", "SM75_U32x1_LDSM_N").code == 3) {
+            lacking = "NVRTC";
         } else {
             tv_test_run run = tv_test_shell("%s", tv_string(&e->command));
             const char *got = tv_format(cx, "%s%s", run.out, run.err);

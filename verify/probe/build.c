@@ -9,7 +9,7 @@ typedef struct {
     tv_ctx *cx;
     const tv_executor *executor;
     tv_specimens specimens;
-    tv_compiler compiler;
+    tv_compiler *compiler;
 } builder;
 
 static bool is_wanted(const tv_specimen *s)
@@ -94,8 +94,8 @@ static void build(builder *b, tv_batch batch, int retries)
     if (!batch.count || tv_failed(cx))
         return;
     tv_program program =
-        tv_probe_program(cx, &b->compiler, b->executor, b->specimens.options, batch);
-    tv_compiled compiled = tv_compile(cx, &b->compiler, &program);
+        tv_probe_program(cx, b->compiler, b->executor, b->specimens.options, batch);
+    tv_compiled compiled = tv_compile(cx, b->compiler, &program);
     bool in_source = tv_is_source_error(&compiled);
     if (compiled.compiled) {
         take_image(b, batch, &compiled);
@@ -141,10 +141,11 @@ void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens speci
     }
     if (!all.count)
         return;
-    builder b = {cx, executor, specimens, tv_compiler_open(cx)};
-    if (b.compiler.unavailable)
-        fail_all(all, b.compiler.unavailable);
-    while (!b.compiler.unavailable && all.count && !tv_failed(cx))
+    tv_compiler own = executor->compiler ? (tv_compiler){0} : tv_compiler_open(cx);
+    builder b = {cx, executor, specimens, executor->compiler ? executor->compiler : &own};
+    if (b.compiler->unavailable)
+        fail_all(all, b.compiler->unavailable);
+    while (!b.compiler->unavailable && all.count && !tv_failed(cx))
         all = build_first_unit(&b, all);
-    tv_compiler_close(&b.compiler);
+    tv_compiler_close(&own);
 }

@@ -64,30 +64,40 @@ static uint64_t transpose(uint64_t x)
     return x ^ t ^ t << 28;
 }
 
-/* Gives the 8 bits of the byte at `place` their signatures. */
-static void write_byte(const side *s, size_t place, const uint64_t signatures[8])
+/* Transposes 8 x 8 bytes. */
+static void transpose_bytes(uint64_t rows[8])
 {
+    static const uint64_t masks[] = {0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF, 0x00000000FFFFFFFF};
+    for (unsigned level = 0; level < TV_COUNT(masks); level++) {
+        for (unsigned pair = 0, step = 1U << level; pair < 4; pair++) {
+            unsigned i = pair + (pair & ~(step - 1));
+            uint64_t t = (rows[i] >> 8 * step ^ rows[i + step]) & masks[level];
+            rows[i] ^= t << 8 * step;
+            rows[i + step] ^= t;
+        }
+    }
+}
+
+/* Gives the 8 bits of the byte at `place` their signatures, which it overwrites. */
+static void write_byte(side s, size_t place, uint64_t signatures[8])
+{
+    transpose_bytes(signatures);
     for (size_t first = 0; first < ROUNDS; first += 8) {
-        uint64_t block = 0;
-        for (size_t bit = 0; bit < 8; bit++)
-            block |= (signatures[bit] >> first & 0xFF) << 8 * bit;
-        block = transpose(block);
+        uint64_t block = transpose(signatures[first / 8]);
         for (size_t i = 0; i < 8; i++)
-            s->bytes[(first + i) * round_bytes(s) + place] = (unsigned char)(block >> 8 * i);
+            s.bytes[(first + i) * round_bytes(&s) + place] = (unsigned char)(block >> 8 * i);
     }
 }
 
 static void read_byte(const side *s, size_t place, uint64_t signatures[8])
 {
-    memset(signatures, 0, 8 * sizeof *signatures);
     for (size_t first = 0; first < ROUNDS; first += 8) {
         uint64_t block = 0;
         for (size_t i = 0; i < 8; i++)
             block |= (uint64_t)s->bytes[(first + i) * round_bytes(s) + place] << 8 * i;
-        block = transpose(block);
-        for (size_t bit = 0; bit < 8; bit++)
-            signatures[bit] |= (block >> 8 * bit & 0xFF) << first;
+        signatures[first / 8] = transpose(block);
     }
+    transpose_bytes(signatures);
 }
 
 /* With `planes` of 0, the operands get the background too. */
@@ -103,7 +113,7 @@ static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
             signatures[bit] = planes && byte < bytes
                                   ? source_signature(8 * (thread * bytes + byte) + bit, planes)
                                   : background_signature(&s, 8 * place + bit);
-        write_byte(&s, place, signatures);
+        write_byte(s, place, signatures);
     }
     return s;
 }

@@ -2,6 +2,7 @@
 #ifndef TV_VERIFY_PROBE_PLANES_H
 #define TV_VERIFY_PROBE_PLANES_H
 
+#include "kernels/compiler.h"
 #include "kernels/probe.h"
 #include "traits/transfer.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     void *self;
     int arch;            /* 90 */
     const char *ptx_for; /* "sm_90a", if it runs PTX; it then has no use for the built-in kernels */
+    tv_compiler *compiler; /* one that is open already, or NULL */
 } tv_executor;
 
 /* The transfer is that of the smallest group of threads which the whole block repeats. */
