@@ -81,7 +81,18 @@ static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *acce
                     verb, thread);
 }
 
-/* A buffer's copy is filled whole, so its fence holds for loads only. */
+/* A buffer's copy is filled whole, and the compiler, which sees all of it, may widen a load of
+ * three words to four. So there only a load that starts outside the fence counts. */
+static bool crosses_fence(tv_ptx_place place, bool writes)
+{
+    tv_ptx_fence fence = place.region->fence;
+    if (!fence.cell)
+        return false;
+    size_t in_cell = (uint32_t)place.offset % (uint32_t)fence.cell;
+    return place.region->variable->argument ? in_cell + place.size > fence.used
+                                            : !writes && in_cell >= fence.used;
+}
+
 static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *access,
                          tv_ptx_place place)
 {
@@ -89,13 +100,11 @@ static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access
     tv_ptx_fence fence = region->fence;
     const char *verb = access->writes ? "writes" : "reads";
     size_t past = place.offset & (access->alignment - 1);
-    size_t in_cell = fence.cell ? (uint32_t)place.offset % (uint32_t)fence.cell : 0;
     if (past)
         tv_ptx_stop(m, TV_FAULT_ALIGNMENT,
                     "needs a multiple of %zu bytes, but thread %u %s %zu byte%s past one, in %s",
                     access->alignment, thread, verb, past, tv_plural((int64_t)past), region->name);
-    else if (fence.cell && in_cell + place.size > fence.used &&
-             (region->variable->argument || !access->writes))
+    else if (crosses_fence(place, access->writes))
         tv_ptx_stop(m, TV_FAULT_BOUNDS,
                     "%s %zu byte%s at offset %td of %s, which has %zu, in thread %u", verb,
                     place.size, tv_plural((int64_t)place.size),

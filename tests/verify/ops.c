@@ -200,6 +200,17 @@ Test(emulate, an_op_must_keep_to_its_operands_in_every_space)
     }
 }
 
+Test(emulate, a_load_that_the_compiler_widens_is_no_stray)
+{
+    tv_test_needs_nvrtc();
+    const char *path = tv_test_file(
+        "three.hpp",
+        "struct Op { using SRegisters = int[3]; using DRegisters = int[3];\n"
+        "  static void copy(int const& smem, int const& b, int const& c, int& d, int& e,\n"
+        "                   int& f) { d = smem, e = b, f = c; } };\n");
+    ASSERT_EXIT(tvcheck("infer --emulate --from", tv_format(tv_test_ctx(), "'%s'", path), "Op"), 0);
+}
+
 Test(emulate, an_architecture_must_be_one_that_nvrtc_knows)
 {
     tv_test_needs_nvrtc();
