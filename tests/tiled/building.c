@@ -67,6 +67,8 @@ Test(building, cxx_and_python_spellings_agree)
                         "cutlass::half_t>{},\n"
                         "    Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{}))"),
                 plain);
+    ASSERT_TEXT(text_of("tiler(make_tiled_copy(Copy_Atom<DefaultCopy,float>, (2,1):(1,2), (1,4)))"),
+                "(2,4)");
     ASSERT_TEXT(text_of("cute.make_tiled_copy(Copy_Atom<" ASYNC
                         ",Float16>, ((8,16),8):((128,1),16), (16,64))"),
                 plain);
@@ -108,7 +110,6 @@ Test(building, bad_input_names_its_cause)
 {
     static const char *const cases[][2] = {
         {"make_tiled_copy(SM75_U32x4_LDSM_N, 32:1)", "needs its element type"},
-        {"make_tiled_copy(Copy_Atom<DefaultCopy,float>, 32:1, (1,4))", "write make_layout((1,4))"},
         {"Copy_Atom<" MMA ",half_t>", "is an MMA"},
         {"make_tiled_mma(SM75_U32x4_LDSM_N)", "is a copy"},
         {"make_tiled_mma(" MMA ", (1,1,1,2))", "at most three modes"},

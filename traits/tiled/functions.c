@@ -1,4 +1,5 @@
 /* Tiled copies in the expression language, under CuTe's names. */
+#include "algebra/base/source.h"
 #include "algebra/evaluate.h"
 #include "traits/tiled/calls.h"
 
@@ -30,16 +31,9 @@ static const tv_value *make_tiled_copy(tv_ctx *cx, const tv_call *call)
 {
     const tv_layout *threads = tv_arg_any_layout(cx, call, 1);
     /* In CuTe's Python DSL this name takes a (thread, value) layout and the tile that it fills. */
-    const tv_value *last = tv_arg(cx, call, 2);
-    if (last && last->kind == TV_VALUE_TUPLE) {
-        if (tv_int_lt(tv_product(cx, last->tuple), tv_cosize(cx, threads)))
-            return tv_fail_at(
-                cx, call->spans[2],
-                "a bare shape here is the Python DSL's tile, and this one is too small; "
-                "for each thread's values, write make_layout(%s)",
-                tv_value_text(cx, last));
-        return tiled_copy(cx, call, (tv_arrangement){.layout_tv = threads, .tiler = last->tuple});
-    }
+    if (strstr(tv_span_text(cx, call->at), "cute.make_tiled_copy(") && tv_has_arg(call, 2))
+        return tiled_copy(
+            cx, call, (tv_arrangement){.layout_tv = threads, .tiler = tv_arg_tuple(cx, call, 2)});
     const tv_layout *values =
         tv_has_arg(call, 2) ? tv_arg_any_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
     return tiled_copy(cx, call, (tv_arrangement){.threads = threads, .values = values});
