@@ -35,8 +35,9 @@
 
 struct tv_device {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
-    tv_ctx *cx;     /* holds this and the map */
-    tv_map modules; /* by their images */
+    TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
+    tv_ctx *cx;                                 /* holds this and the map */
+    tv_map modules;                             /* by their images */
     struct {
         CUdeviceptr address;
         size_t bytes;
@@ -81,6 +82,8 @@ static tv_device *load_driver(tv_ctx *cx)
     if (!table)
         return tv_exceed(cx, "out of memory");
     DRIVER_FUNCTIONS(TV_LOAD_FUNCTION)
+    table->cuTensorMapEncodeTiled =
+        (__typeof__(cuTensorMapEncodeTiled) *)dlsym(library, "cuTensorMapEncodeTiled");
     return tv_failed(cx) ? NULL : table;
 }
 
@@ -176,6 +179,39 @@ void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_addre
                         size_t length)
 {
     (void)CALL("a copy from the GPU failed", cuMemcpyDtoH, to, from, length);
+}
+
+/* What does not fit stays out of range. */
+static cuuint32_t narrowed(int64_t n)
+{
+    return n < 0 || n > UINT32_MAX ? UINT32_MAX : (cuuint32_t)n;
+}
+
+bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
+                      void *map)
+{
+    if (!device->cuTensorMapEncodeTiled)
+        tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
+    if (tv_failed(cx))
+        return false;
+    cuuint64_t sizes[TV_TMA_ROOM] = {0}, strides[TV_TMA_ROOM] = {0};
+    cuuint32_t box[TV_TMA_ROOM] = {0}, steps[TV_TMA_ROOM] = {0};
+    for (int d = 0; d < copy->rank; d++) {
+        sizes[d] = (cuuint64_t)copy->dimensions[d].size;
+        strides[d] = (cuuint64_t)copy->dimensions[d].stride;
+        box[d] = narrowed(copy->dimensions[d].box);
+        steps[d] = narrowed(copy->dimensions[d].step);
+    }
+    _Alignas(128) CUtensorMap aligned = {0};
+    CUresult result = device->cuTensorMapEncodeTiled(
+        &aligned, (CUtensorMapDataType)copy->type, (cuuint32_t)copy->rank,
+        (void *)base, // NOLINT(performance-no-int-to-ptr)
+        sizes, strides + 1, box, steps, (CUtensorMapInterleave)copy->interleave,
+        (CUtensorMapSwizzle)copy->swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+        (CUtensorMapFloatOOBfill)copy->nan_fill);
+    memcpy(map, &aligned, sizeof aligned);
+    return result != CUDA_ERROR_INVALID_VALUE &&
+           check(cx, device, result, "cuTensorMapEncodeTiled");
 }
 
 void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,

@@ -7,6 +7,7 @@
 #define TV_KERNELS_DRIVER_H
 
 #include "kernels/gpu.h"
+#include "traits/tma/tma.h"
 
 #define TV_DEVICE_BUFFERS 8
 
@@ -37,6 +38,20 @@ tv_device_address tv_device_buffer(tv_ctx *cx, tv_device *device, size_t which, 
 void tv_device_upload(tv_ctx *cx, tv_device *device, tv_device_address to, tv_bytes bytes);
 void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_address from,
                         size_t length);
+
+/* A buffer that holds these bytes. */
+static inline tv_device_address tv_device_filled(tv_ctx *cx, tv_device *device, size_t which,
+                                                 tv_bytes bytes)
+{
+    tv_device_address buffer = tv_device_buffer(cx, device, which, bytes.length);
+    if (bytes.length)
+        tv_device_upload(cx, device, buffer, bytes);
+    return buffer;
+}
+
+/* Writes the 128 bytes of a tensor map. False, with no error, if the driver refuses its values. */
+bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
+                      void *map);
 
 /* Launches, and waits for the end. `arguments` points to each of the kernel's arguments. */
 void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,

@@ -30,23 +30,15 @@ static needs place_all(tv_job *jobs, size_t count)
     return n;
 }
 
-static tv_device_address filled(tv_ctx *cx, tv_device *device, size_t which, tv_bytes bytes)
-{
-    tv_device_address buffer = tv_device_buffer(cx, device, which, bytes.length);
-    if (bytes.length)
-        tv_device_upload(cx, device, buffer, bytes);
-    return buffer;
-}
-
 static void launch(tv_device *device, const tv_request *request)
 {
     tv_ctx *cx = request->cx;
     const needs *n = request->parts[NEEDS].at;
     size_t count = request->parts[JOBS].length / sizeof(tv_job);
     tv_bytes zeros = {TV_ARRAY(cx, uint64_t, count), count * sizeof(uint64_t)};
-    tv_device_address jobs = filled(cx, device, JOB_BUFFER, request->parts[JOBS]);
-    tv_device_address table = filled(cx, device, TABLE_BUFFER, request->parts[TABLE]);
-    tv_device_address digests = filled(cx, device, DIGEST_BUFFER, zeros);
+    tv_device_address jobs = tv_device_filled(cx, device, JOB_BUFFER, request->parts[JOBS]);
+    tv_device_address table = tv_device_filled(cx, device, TABLE_BUFFER, request->parts[TABLE]);
+    tv_device_address digests = tv_device_filled(cx, device, DIGEST_BUFFER, zeros);
     tv_device_address scratch = tv_device_buffer(cx, device, SCRATCH_BUFFER, n->scratch_bytes);
     tv_device_address images =
         n->image_bytes ? tv_device_buffer(cx, device, IMAGE_BUFFER, n->image_bytes) : 0;

@@ -48,11 +48,7 @@ static void describe_byte(bench *b, const tv_plan *plan, const tv_job *job, int6
     const char *where = byte_text(cx, &plan->dst, &job->dst, position);
     const char *simulated = mark_text(cx, plan, job, expected),
                *got = mark_text(cx, plan, job, seen);
-    b->found.first_wrong = tv_format(cx, "%s of dst gets %s in the simulator, but %s on the GPU",
-                                     where, simulated, got);
-    tv_add_text(cx, &b->found.witness, "at", where);
-    tv_add_text(cx, &b->found.witness, "simulator", simulated);
-    tv_add_text(cx, &b->found.witness, "gpu", got);
+    tv_set_first_wrong(cx, &b->found, where, simulated, got);
 }
 
 /* --- One launch --- */

@@ -18,6 +18,10 @@ typedef struct {
     tv_facts witness;
 } tv_comparison;
 
+/* Sets `first_wrong` and the witness. */
+void tv_set_first_wrong(tv_ctx *cx, tv_comparison *c, const char *where, const char *simulated,
+                        const char *got);
+
 /* What a campaign counts of one copy. */
 typedef struct {
     bool packed; /* false if the simulator already finds fault with it */

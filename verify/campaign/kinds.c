@@ -1,4 +1,5 @@
 #include "verify/campaign/threaded.h"
+#include "verify/campaign/tma.h"
 
 static const tv_copy_kind threaded = {
     .compare = tv_compare_threaded,
@@ -9,4 +10,4 @@ static const tv_copy_kind threaded = {
     .screen = tv_screen_tiled_copies,
 };
 
-const tv_copy_kind *const tv_copy_kinds[] = {&threaded, NULL};
+const tv_copy_kind *const tv_copy_kinds[] = {&tv_tma_kind, &threaded, NULL};

@@ -7,6 +7,7 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
+#include "tests/kernels/mock/boxes.h"
 #include "tests/kernels/mock/jobs.h"
 
 #include <signal.h>
@@ -128,6 +129,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
                         CUstream stream, void **arguments, void **extra)
 {
     const char *name = (const char *)function;
+    if (strcmp(name, "run_boxes") == 0) {
+        mock_run_boxes(arguments, blocks, getenv("MOCK_TMA"));
+        return CUDA_SUCCESS;
+    }
     if (strcmp(name, "run_jobs") == 0) {
         if (mocking("faulty"))
             sticky = CUDA_ERROR_MISALIGNED_ADDRESS;

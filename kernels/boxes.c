@@ -1,0 +1,92 @@
+#include "kernels/boxes.h"
+
+#include "kernels/driver.h"
+
+enum { REGION_ALIGN = 256 };
+enum { BOXES, IMAGE_BYTES, PARTS };
+enum { JOB_BUFFER, MAP_BUFFER, SCRATCH_BUFFER, OUTCOME_BUFFER, IMAGE_BUFFER };
+
+/* Gives each job its global region. Returns the bytes of them all. */
+static size_t place_all(const tv_box *boxes, size_t count, tv_box_job *jobs, tv_grid *grid)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        jobs[i] = boxes[i].job;
+        jobs[i].global = used;
+        used += ((size_t)jobs[i].global_bytes + REGION_ALIGN - 1) / REGION_ALIGN * REGION_ALIGN;
+        if (grid->shared_bytes < jobs[i].shared_bytes + TV_BOX_PERIOD)
+            grid->shared_bytes = jobs[i].shared_bytes + TV_BOX_PERIOD;
+    }
+    return used;
+}
+
+static void launch(tv_device *device, const tv_request *request)
+{
+    tv_ctx *cx = request->cx;
+    const tv_box *boxes = request->parts[BOXES].at;
+    size_t count = request->parts[BOXES].length / sizeof *boxes;
+    size_t image_bytes = *(const size_t *)request->parts[IMAGE_BYTES].at;
+    size_t outcome_bytes = count * sizeof(tv_box_outcome);
+    tv_box_job *jobs = TV_ARRAY(cx, tv_box_job, count);
+    char *maps = TV_ARRAY(cx, char, count *TV_MAP_BYTES);
+    char *reply = TV_ARRAY(cx, char, outcome_bytes + image_bytes);
+    if (tv_failed(cx))
+        return;
+    tv_grid grid = {(unsigned)count, TV_BOX_THREADS};
+    tv_device_address scratch =
+        tv_device_buffer(cx, device, SCRATCH_BUFFER, place_all(boxes, count, jobs, &grid));
+    for (size_t i = 0; i < count && !tv_failed(cx); i++)
+        if (!tv_device_encode(cx, device, &boxes[i].copy,
+                              scratch + jobs[i].global + (uint64_t)boxes[i].base,
+                              maps + i * TV_MAP_BYTES))
+            tv_fail(cx, "cuTensorMapEncodeTiled refuses the descriptor");
+
+    tv_device_address on_card[] = {
+        tv_device_filled(cx, device, JOB_BUFFER, (tv_bytes){jobs, count * sizeof *jobs}),
+        tv_device_filled(cx, device, MAP_BUFFER, (tv_bytes){maps, count * TV_MAP_BYTES})};
+    tv_device_address outcomes =
+        tv_device_filled(cx, device, OUTCOME_BUFFER, (tv_bytes){reply, outcome_bytes});
+    tv_device_address image =
+        image_bytes ? tv_device_buffer(cx, device, IMAGE_BUFFER, image_bytes) : 0;
+    tv_device_launch(cx, device,
+                     tv_device_kernel(cx, device, tv_device_image("boxes"), "run_boxes"), grid,
+                     (void *[]){&on_card[0], &on_card[1], &scratch, &outcomes, &image});
+    tv_device_download(cx, device, reply, outcomes, outcome_bytes);
+    if (image)
+        tv_device_download(cx, device, reply + outcome_bytes, image, image_bytes);
+    tv_put_bytes(request->reply, reply, outcome_bytes + image_bytes);
+}
+
+const char *tv_run_boxes(tv_ctx *cx, tv_gpu *gpu, const tv_box *boxes, size_t count,
+                         const tv_box_outcome **outcomes, const unsigned char **image)
+{
+    const tv_box_job *first = &boxes->job;
+    size_t image_bytes = !image ? 0 : first->store ? first->global_bytes : first->shared_bytes;
+    const tv_bytes parts[PARTS] = {{boxes, count * sizeof *boxes}, TV_BYTES_OF(image_bytes)};
+    tv_reply reply = tv_gpu_call(cx, gpu, launch, parts, PARTS, gpu->seconds);
+    *outcomes = reply.bytes.at;
+    if (image && !reply.failure)
+        *image = (const unsigned char *)(*outcomes + count);
+    return reply.failure;
+}
+
+static void encode_each(tv_device *device, const tv_request *request)
+{
+    const tv_tma *copies = request->parts[0].at;
+    tv_device_address memory = tv_device_buffer(request->cx, device, SCRATCH_BUFFER, REGION_ALIGN);
+    for (size_t i = 0; i < request->parts[0].length / sizeof *copies; i++) {
+        char map[TV_MAP_BYTES];
+        bool accepted = tv_device_encode(request->cx, device, &copies[i],
+                                         memory + (uint64_t)copies[i].align % REGION_ALIGN, map);
+        tv_put_bytes(request->reply, (const char *)&accepted, sizeof accepted);
+    }
+}
+
+const char *tv_ask_driver(tv_ctx *cx, tv_gpu *gpu, const tv_tma *copies, size_t count,
+                          const bool **accepted)
+{
+    tv_bytes part = {copies, count * sizeof *copies};
+    tv_reply reply = tv_gpu_call(cx, gpu, encode_each, &part, 1, gpu->seconds);
+    *accepted = reply.bytes.at;
+    return reply.failure;
+}

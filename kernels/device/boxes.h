@@ -1,0 +1,33 @@
+/* One TMA copy for boxes.cu, as the host and the device both see it. The source's region is filled
+ * with words that tell their positions apart, and the destination's with poison. */
+#ifndef TV_KERNELS_DEVICE_BOXES_H
+#define TV_KERNELS_DEVICE_BOXES_H
+
+#include "jobs.h"
+
+#define TV_BOX_THREADS 128
+#define TV_BOX_POISON 0xA5A5A5A5U
+#define TV_BOX_PERIOD 1024U /* the alignment of the shared region, and the room needed for that */
+#define TV_MAP_BYTES 128U
+
+typedef struct {
+    uint64_t global;                     /* where its global region starts, in the scratch buffer */
+    uint32_t global_bytes, shared_bytes; /* of the two regions: multiples of 16 */
+    uint32_t buffer;                     /* where the box starts, in the shared region */
+    uint32_t expected_bytes;             /* by a load's barrier */
+    uint32_t store, rank;
+    int32_t at[5];
+} tv_box_job;
+
+typedef struct {
+    uint64_t digest;    /* the sum of tv_weight(i) * word i of the destination */
+    uint64_t completed; /* 0 if the barrier's count did not come out even */
+} tv_box_outcome;
+
+/* As a float it is finite, and stays so when it is rounded. */
+TV_SHARED_CODE uint32_t tv_box_source_word(uint32_t index)
+{
+    return (uint32_t)(tv_weight(~index) >> 16) & ~(1U << 24);
+}
+
+#endif

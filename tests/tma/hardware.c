@@ -1,0 +1,150 @@
+/* TMA on a real card where there is one, and on the mock driver everywhere. */
+#include "kernels/boxes.h"
+#include "tests/tma/copies.h"
+#include "verify/campaign/tma.h"
+
+#include <unistd.h>
+
+static tv_gpu hopper(void)
+{
+    tv_test_needs_gpu();
+    tv_gpu gpu = tv_gpu_open(tv_test_ctx(), 0);
+    if (gpu.arch < 90)
+        cr_skip_test("TMA needs an sm_90");
+    return gpu;
+}
+
+Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
+{
+    enum { BATCH = 10000 };
+    tv_gpu gpu = hopper();
+    size_t refused = 0, differing = 0, total = tv_test_rounds(20) * BATCH;
+    for (uint64_t first = 0; first < total; first += BATCH) {
+        tv_ctx *cx = tv_ctx_new();
+        tv_tma *copies = TV_ARRAY(cx, tv_tma, BATCH);
+        for (size_t i = 0; i < BATCH; i++)
+            copies[i] = tv_test_doubtful_tma(first + i, false);
+        const bool *accepted;
+        const char *failure = tv_ask_driver(cx, &gpu, copies, BATCH, &accepted);
+        cr_assert_null(failure, "%s", failure);
+        for (size_t i = 0; i < BATCH; i++) {
+            tv_plan plan = {0};
+            tv_tma_check_descriptor(cx, &copies[i], &plan);
+            refused += !accepted[i];
+            if (accepted[i] != !plan.flaws.count && differing++ < 20)
+                cr_log_error("the driver %s %s", accepted[i] ? "accepts" : "refuses",
+                             tv_tma_recipe(cx, &copies[i])->text);
+        }
+        ASSERT_OK(cx);
+        tv_ctx_free(cx);
+    }
+    tv_gpu_close(&gpu);
+    cr_log_info("the driver refused %zu of %zu descriptors; we differ on %zu", refused, total,
+                differing);
+    cr_assert(!differing && refused > total / 10 && refused < total - total / 10);
+}
+
+/* The campaign draws only copies that pass. These also store past the ends of rows. */
+static void compare_ragged_copies(tv_gpu *gpu, uint64_t count)
+{
+    size_t overruns = 0, differing = 0;
+    for (uint64_t seed = 0; seed < count; seed++) {
+        tv_ctx *cx = tv_ctx_new();
+        tv_tma t = tv_test_valid_tma(seed);
+        t.dimensions[0].size -= (int64_t)(seed % 4) % t.dimensions[0].size;
+        const tv_recipe *recipe = tv_tma_recipe(cx, &t);
+        const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, recipe));
+        ASSERT_OK(cx);
+        tv_comparison c = tv_tma_kind.compare(cx, gpu, sim);
+        overruns += sim->dst.coverage.out_of_bounds > 0;
+        if ((c.obstacle || c.wrong) && differing++ < 20)
+            cr_log_error("%s: %s", recipe->text, c.obstacle ? c.obstacle : c.first_wrong);
+        tv_ctx_free(cx);
+    }
+    tv_gpu_close(gpu);
+    cr_log_info("%" PRIu64 " copies, %zu with overruns; %zu differ", count, overruns, differing);
+    cr_assert(!differing && overruns);
+}
+
+Test(tma_card, every_byte_is_as_simulated)
+{
+    tv_gpu gpu = hopper();
+    compare_ragged_copies(&gpu, tv_test_rounds(2000));
+}
+
+Test(tma_card, runs_the_largest_boxes_and_the_farthest)
+{
+    static const char *const plans[] = {
+        "tma_load(half_t, (8192,8192), (64,256), at=(8128,8000), swizzle=128)",
+        "tma_store(float, (256,1000), (256,220), at=(0,7))",
+        "tma_load(uint8_t, (2147483648,3), (256,2), at=(2147483520,2))",
+        "tma_load(half_t, (8,2147483648), (8,3), strides=0, at=(0,2147483647))",
+        "tma_load(double, (64,4), (16,2), at=(-2147483648,0), fill=nan)",
+    };
+    tv_gpu gpu = hopper();
+    tv_gpu_close(&gpu);
+    for (size_t i = 0; i < TV_COUNT(plans); i++) {
+        tv_test_run run = TVCHECK("sim", "--gpu", plans[i]);
+        ASSERT_HAS(run.out, "bytes are as simulated");
+        ASSERT_EXIT(run, 0);
+    }
+}
+
+static tv_test_run on_mock(const char *settings, const char *arguments)
+{
+    if (access(tv_test_build_path("tests/mock/libcuda.so.1"), R_OK) != 0)
+        cr_skip_test("built without a CUDA Toolkit");
+    return tv_test_shell("MOCK_CUDA=hopper %s LD_LIBRARY_PATH='%s' tvcheck %s", settings,
+                         tv_test_build_path("tests/mock"), arguments);
+}
+
+#define SHIFTED "sim --gpu 'tma_load(half_t, (64,8), (64,8), swizzle=128, smem_offset=128)'"
+
+Test(tma_mock, a_card_that_agrees_is_hardware_evidence)
+{
+    tv_test_run run = on_mock("", SHIFTED);
+    ASSERT_HAS(run.out, "algebra, model, hardware");
+    ASSERT_HAS(run.out, "all 2432 bytes are as simulated");
+    run = on_mock("", "sim --gpu 'tma_store(half_t, (11,2), (32,3), strides=64)'");
+    ASSERT_HAS(run.out, "bytes are as simulated");
+    ASSERT_EXIT(run, 1);
+}
+
+Test(tma_mock, a_card_that_differs_is_never_a_pass)
+{
+    tv_test_run run = on_mock("MOCK_TMA=phase", SHIFTED);
+    ASSERT_HAS(run.out, "offset 0 of dst gets element (8,0) at offset 8 of src");
+    ASSERT_EXIT(run, 1);
+    ASSERT_HAS(on_mock("MOCK_TMA=stray", SHIFTED).out,
+               "offset -576 of dst gets nothing in the simulator");
+    run = on_mock("MOCK_TMA=barrier", SHIFTED);
+    ASSERT_HAS(run.out, "expected 1024 bytes, never completed");
+    ASSERT_EXIT(run, 3);
+}
+
+Test(tma_mock, says_why_a_plan_is_not_launched)
+{
+    static const char *const cases[][2] = {
+        {"tma_load(half_t, (100,8), (64,8))", "cuTensorMapEncodeTiled refuses"},
+        {"tma_load(half_t, (64,8), (64,8), at=(4,0))", "cuTensorMapEncodeTiled accepts"},
+        {"tma_store(half_t, (64,8), (64,8), strides=16)", "its writes race"},
+        {"tma_load(half_t, (64,8), (64,8), strides=1<<30)", "256 MiB apart"},
+        {"tma_load(float, (256,256), (256,227))", "no shared memory for guard bands"},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        tv_test_run run = on_mock("", tv_format(tv_test_ctx(), "sim --gpu '%s'", cases[i][0]));
+        ASSERT_HAS(run.out, cases[i][1]);
+        cr_assert_neq(run.code, 0, "%s", cases[i][0]);
+    }
+    ASSERT_HAS(on_mock("MOCK_CUDA=", SHIFTED).out, "TMA needs an sm_90");
+}
+
+Test(tma_mock, the_campaign_draws_boxes_and_shrinks_one_that_differs)
+{
+    tv_test_run run = on_mock("", "fuzz --seed 1 --count 300");
+    ASSERT_HAS(run.out, "cp.async.bulk.tensor.");
+    ASSERT_EXIT(run, 0);
+    run = on_mock("MOCK_TMA=phase", "fuzz --seed 1 --count 300");
+    ASSERT_HAS(run.out, "swizzle=32, smem_offset=128)");
+    ASSERT_EXIT(run, 1);
+}

@@ -1,0 +1,13 @@
+/* TMA boxes, as a kind of copy that runs on the GPU. */
+#ifndef TV_VERIFY_CAMPAIGN_TMA_H
+#define TV_VERIFY_CAMPAIGN_TMA_H
+
+#include "traits/tma/tma.h"
+#include "verify/campaign/kind.h"
+
+extern const tv_copy_kind tv_tma_kind;
+
+/* A copy that passes every rule. */
+tv_tma tv_draw_tma(tv_dice *dice);
+
+#endif
