@@ -127,7 +127,8 @@ Test(tma_plans, refuse_bad_input_by_name)
         {"tma_load(half_t, 1<<70, 8)", "at most 60 bits"},
         {"tma_load(half_t, (1,1,1,1,1,1,1,1,1), 8)", "at most 5 dimensions"},
         {"tma_load(half_t, 64, 8, swizzle=48)", "'swizzle' must be 0, 32, 64"},
-        {"tma_load(half_t, 64, 8, smem=16:1)", "smem has 16 elements, but the box has 8"},
+        {"tma_load(half_t, 64, 8, smem=16:1)", "smem is shaped 16, but the box 8"},
+        {"tma_load(half_t, (64,8), (64,8), smem=(8,64):(64,1))", "in the box's order"},
         {"tma_load(half_t, (8,1<<31), (8,1), strides=1<<39, at=(0,1<<30))", "no address reaches"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {

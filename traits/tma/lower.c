@@ -133,14 +133,24 @@ static const tv_layout *shared_layout(tv_ctx *cx, const box *b)
                          TV_MAKE(cx, tv_outer, swizzle, tv_int_of(phase_of(t) / b->bytes)));
 }
 
+/* One of another rank is taken index by index. */
+static bool has_box_shape(tv_ctx *cx, const box *b, const tv_layout *layout)
+{
+    bool same = tv_int_is(tv_size(cx, layout), b->length * b->rows);
+    for (int d = 0; tv_rank(layout) == (size_t)b->t->rank && d < b->t->rank; d++)
+        same = same &&
+               tv_int_is(tv_size(cx, tv_mode_at(cx, layout, (size_t)d)), tv_tma_count(b->t, d));
+    return same;
+}
+
 /* Makes the side want the kernel's layout: each slot stands for what that has at its offset. */
 static void hold_to_layout(tv_ctx *cx, const box *b, tv_side *side)
 {
     const tv_layout *layout = b->t->smem;
     int64_t count = b->length * b->rows, room = b->rows * tv_tma_pitch(b->t) / b->bytes;
-    if (!tv_int_is(tv_size(cx, layout), count)) {
-        tv_fail(cx, "smem has %s elements, but the box has %" PRId64 ", shaped %s",
-                tv_int_text(cx, tv_size(cx, layout)), count,
+    if (!has_box_shape(cx, b, layout)) {
+        tv_fail(cx, "smem is shaped %s, but the box %s; its modes go in the box's order",
+                tv_tuple_text(cx, tv_shape(cx, layout)),
                 tv_tuple_text(cx, tv_shape(cx, side->layout)));
         return;
     }
