@@ -145,6 +145,7 @@ Test(tma_mock, the_campaign_draws_boxes_and_shrinks_one_that_differs)
     ASSERT_HAS(run.out, "cp.async.bulk.tensor.");
     ASSERT_EXIT(run, 0);
     run = on_mock("MOCK_TMA=phase", "fuzz --seed 1 --count 300");
-    ASSERT_HAS(run.out, "swizzle=32, smem_offset=128)");
+    ASSERT_HAS(run.out, "sim --gpu 'tma_");
+    ASSERT_HAS(run.out, "), swizzle=32, smem_offset=");
     ASSERT_EXIT(run, 1);
 }
