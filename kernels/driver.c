@@ -192,7 +192,7 @@ bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_devi
 {
     if (!device->cuTensorMapEncodeTiled)
         tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
-    if (tv_failed(cx))
+    if (!device->cuTensorMapEncodeTiled || tv_failed(cx))
         return false;
     cuuint64_t sizes[TV_TMA_ROOM] = {0}, strides[TV_TMA_ROOM] = {0};
     cuuint32_t box[TV_TMA_ROOM] = {0}, steps[TV_TMA_ROOM] = {0};

@@ -140,7 +140,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     like.bits = side->element_bits;
     like.rows = side->rows;
     like.columns = side->columns;
-    like.width = (int32_t)side->width;
+    like.width = (int32_t)(side->instruction.kind == TV_TMA ? tv_values_each(side) : side->width);
     like.offset = side->offsets;
     tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_each(side));
     if (!grid)

@@ -117,6 +117,15 @@ Test(tma_plans, take_the_drivers_enumerators_and_sweep)
         "4 of 8 configurations hold");
 }
 
+Test(tma_plans, are_drawn_as_one_instruction)
+{
+    const char *plan = "tma_load(double, (6,7), (8,8), strides=48, swizzle=64)";
+    ASSERT_HAS(TVCHECK("show", plan).out, "T0V53  T0V61-\n6 T0V6- ");
+    tv_test_run run = TVCHECK("show", "--element=2,2", plan);
+    ASSERT_HAS(run.out, "T0V18, at offset 16 (byte 128)");
+    ASSERT_LACKS(run.out, "in instruction");
+}
+
 Test(tma_plans, refuse_bad_input_by_name)
 {
     static const char *const cases[][2] = {

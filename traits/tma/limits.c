@@ -79,8 +79,8 @@ static void check_row(review r)
         require(r, tv_is_within(box), box, 0, "128 for this type");
         return;
     }
-    box =
-        (tv_field){"box", box.value, 1, span ? span * 8 / bits : MOST_BOX, TV_TMA_CHUNK * 8 / bits};
+    box = (tv_field){"box", box.value, 1, span ? span * 8 / bits : MOST_BOX,
+                     TV_TMA_CHUNK_BITS / bits};
     if (box.value < 1 || box.value > MOST_BOX)
         require(r, false, box, 0, "from 1 to 256");
     else if (!tv_is_within(box))
@@ -177,7 +177,7 @@ void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 static void check_start(review r, int d)
 {
     const tv_tma *t = r.t;
-    int64_t chunk = is_padded(t) ? PADDED_ROW : TV_TMA_CHUNK * 8 / tv_tma_bits(t->type);
+    int64_t chunk = is_padded(t) ? PADDED_ROW : TV_TMA_CHUNK_BITS / tv_tma_bits(t->type);
     tv_field at = {"at", t->dimensions[d].at, t->store ? 0 : INT32_MIN, INT32_MAX,
                    d || t->interleave ? 1 : chunk};
     if (!tv_is_within(at))

@@ -8,8 +8,9 @@
 
 enum {
     TV_TMA_MOST_RANK = 5,
-    TV_TMA_ROOM = 8,           /* dimensions that can be written down, to be refuted */
-    TV_TMA_CHUNK = 16,         /* bytes: what it aligns, swizzles and stores */
+    TV_TMA_ROOM = 8,   /* dimensions that can be written down, to be refuted */
+    TV_TMA_CHUNK = 16, /* bytes: what it aligns, swizzles and stores */
+    TV_TMA_CHUNK_BITS = TV_TMA_CHUNK * 8,
     TV_TMA_LINE = 128,         /* bytes: the alignment of its buffer */
     TV_TMA_PERIOD = 1024,      /* bytes after which every swizzle repeats */
     TV_TMA_SHARED = 227 << 10, /* the most bytes of shared memory that a block can have */

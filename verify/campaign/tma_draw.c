@@ -27,7 +27,7 @@ static void draw_place(tv_dice *dice, bool store, int64_t unit, tv_tma_dimension
 static void draw_row(tv_dice *dice, tv_tma *t)
 {
     tv_tma_dimension *m = t->dimensions;
-    int64_t width = TV_TMA_CHUNK * 8 / tv_tma_bits(t->type);
+    int64_t width = TV_TMA_CHUNK_BITS / tv_tma_bits(t->type);
     int64_t most = t->swizzle ? tv_tma_span(t->swizzle) / TV_TMA_CHUNK : MOST_BOX / width;
     m->box = width * (t->swizzle && tv_roll_one_in(dice, 2) ? most : tv_roll(dice, 1, most));
     m->step = tv_roll_one_in(dice, 8) ? tv_roll(dice, 1, MOST_STEP) : 1;
