@@ -87,6 +87,8 @@ static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_spec
 
 tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen)
 {
+    if (arch && tv_starts_with(arch, "compute_")) /* the same PTX, and the assembler checks it */
+        arch = tv_format(cx, "sm_%s", arch + strlen("compute_"));
     tv_emulation done = {.arch = arch ? arch : TV_DEFAULT_ARCH};
     if (!number_of(done.arch))
         tv_fail(cx, "--arch takes a name such as sm_80 or sm_100a, not '%s'", done.arch);

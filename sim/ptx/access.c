@@ -4,7 +4,7 @@
 
 static tv_ptx_access access_of(const tv_ptx_step *s, bool writes)
 {
-    size_t size = (size_t)(s->form.bits / 8 * s->operands[writes].count);
+    size_t size = (size_t)s->form.bits / 8 * (size_t)s->operands[writes].count;
     return (tv_ptx_access){&s->operands[!writes], s->form.space, size, size, writes};
 }
 

@@ -26,7 +26,7 @@ static uint64_t least(uint64_t a, uint64_t b)
 
 static bool less(tv_ptx_form f, uint64_t a, uint64_t b)
 {
-    uint64_t sign = (uint64_t)f.is_signed << 63;
+    uint64_t sign = f.is_signed ? UINT64_C(1) << 63 : 0;
     return (TYPED(a) ^ sign) < (TYPED(b) ^ sign);
 }
 

@@ -193,7 +193,7 @@ const tv_ptx_kernel *tv_ptx_read_kernel(tv_ctx *cx, const tv_ptx_module *module,
     if (!start)
         return tv_fail(cx, "the PTX has no kernel %s", name);
     body b = {{cx, module, TV_NEW(cx, tv_ptx_kernel), *start, TV_NEW(cx, tv_ptx_scope)}};
-    if (tv_failed(cx))
+    if (!b.r.kernel || !b.r.scope)
         return NULL;
     TV_PUSH(cx, &b.r.kernel->registers, (tv_ptx_register){TV_PTX_DECLARED, 0}); /* the sink */
     read_parameters(&b.r);

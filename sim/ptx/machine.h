@@ -12,9 +12,11 @@
 #define TV_PTX_MAX_WARPS 32
 #define TV_PTX_BARRIERS 16
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
 #define TV_EACH_LANE(lane, lanes)                                                                \
     for (tv_lanes rest_ = (lanes), lane; rest_ && (lane = (tv_lanes)__builtin_ctz(rest_), true); \
          rest_ &= rest_ - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t tv_low_bits(uint64_t count)
 {

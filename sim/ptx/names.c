@@ -14,7 +14,7 @@ static uint32_t *new_register(tv_ptx_reader *r, tv_ptx_register added)
     return TV_MAKE(r->cx, uint32_t, (uint32_t)r->kernel->registers.count - 1);
 }
 
-static uint32_t *bind(tv_ptx_reader *r, tv_map *map, tv_ptx_word name, uint32_t *number)
+static uint32_t *remember(tv_ptx_reader *r, tv_map *map, tv_ptx_word name, uint32_t *number)
 {
     tv_map_put(r->cx, map, name.at, name.length, number);
     return number;
@@ -26,8 +26,8 @@ static uint32_t *constant(tv_ptx_reader *r, uint64_t value)
     const char *key = known ? NULL : tv_duplicate(r->cx, &value, sizeof value);
     if (!key)
         return known;
-    return bind(r, &r->constants, (tv_ptx_word){key, sizeof value},
-                new_register(r, (tv_ptx_register){TV_PTX_CONSTANT, 64, value}));
+    return remember(r, &r->constants, (tv_ptx_word){key, sizeof value},
+                    new_register(r, (tv_ptx_register){TV_PTX_CONSTANT, 64, value}));
 }
 
 static uint64_t place_variable(tv_ptx_reader *r, const tv_ptx_variable *variable)
@@ -42,7 +42,7 @@ uint64_t tv_ptx_declare_variable(tv_ptx_reader *r, const tv_ptx_variable *variab
 {
     uint64_t address = place_variable(r, variable);
     if (variable->name.length)
-        bind(r, &r->scope->names, variable->name, constant(r, address));
+        remember(r, &r->scope->names, variable->name, constant(r, address));
     return address;
 }
 
@@ -57,8 +57,8 @@ void tv_ptx_declare_registers(tv_ptx_reader *r)
         tv_ptx_word name = tv_ptx_take(lexer);
         uint64_t count = 0;
         if (!tv_ptx_accept(lexer, '<'))
-            bind(r, &r->scope->names, name,
-                 new_register(r, (tv_ptx_register){TV_PTX_DECLARED, bits}));
+            remember(r, &r->scope->names, name,
+                     new_register(r, (tv_ptx_register){TV_PTX_DECLARED, bits}));
         else if (tv_ptx_constant(lexer, &count) && tv_ptx_accept(lexer, '>'))
             tv_map_put(r->cx, &r->scope->families, name.at, name.length,
                        TV_MAKE(r->cx, family, bits, count));
@@ -81,8 +81,8 @@ static uint32_t *find_in_scope(tv_ptx_reader *r, tv_ptx_scope *scope, tv_ptx_wor
         weight *= 10;
         const family *f = tv_map_get(&scope->families, name.at, name.length - digits);
         if (f && index < f->count && (digit || digits == 1))
-            known = bind(r, &scope->names, name,
-                         new_register(r, (tv_ptx_register){TV_PTX_DECLARED, f->bits}));
+            known = remember(r, &scope->names, name,
+                             new_register(r, (tv_ptx_register){TV_PTX_DECLARED, f->bits}));
     }
     return known;
 }
@@ -111,7 +111,7 @@ static uint32_t *find(tv_ptx_reader *r, tv_ptx_word name)
     for (tv_ptx_scope *scope = r->scope; scope && !found; scope = scope->outer)
         found = find_in_scope(r, scope, name);
     found = found ? found : tv_map_get(&r->outside, name.at, name.length);
-    found = found ? found : bind(r, &r->outside, name, find_outside(r, name));
+    found = found ? found : remember(r, &r->outside, name, find_outside(r, name));
     if (!found)
         r->unknown = name;
     return found;

@@ -150,7 +150,7 @@ Test(emulate, judges_composite_ops)
 {
     tv_test_needs_nvrtc();
     expect("--emulate", DATA "ops.hpp", 1, composites);
-    expect("--arch sm_80", DATA "ops.hpp", 1, composites);
+    expect("--arch compute_80", DATA "ops.hpp", 1, composites);
 }
 
 Test(emulate, judges_cutlass)

@@ -118,12 +118,13 @@ static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
     return s;
 }
 
-static int32_t decode(uint64_t seen, uint64_t background, unsigned planes, int32_t slots)
+/* The first round tells a source from the background, so only one of them is worked out. */
+static int32_t decode(uint64_t seen, const side *dst, size_t bit, unsigned planes, int32_t slots)
 {
     uint64_t slot = seen >> FIRST_PLANE & ((UINT64_C(1) << planes) - 1);
-    if (slot < (uint64_t)slots && seen == source_signature(slot, planes))
+    if (!(seen & 1) && slot < (uint64_t)slots && seen == source_signature(slot, planes))
         return (int32_t)slot;
-    if (seen == background)
+    if (seen & 1 && seen == background_signature(dst, bit))
         return TV_UNWRITTEN;
     return seen == 0 ? TV_ZERO : seen == UINT64_MAX ? TV_ONE : TV_COMPUTED;
 }
@@ -154,8 +155,7 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
         uint64_t seen[8];
         read_byte(dst, place, seen);
         for (size_t bit = 0; bit < 8; bit++) {
-            int32_t from = decode(seen[bit], background_signature(dst, 8 * place + bit), planes,
-                                  tv_src_slots(t));
+            int32_t from = decode(seen[bit], dst, 8 * place + bit, planes, tv_src_slots(t));
             if (byte < dst->operand_bytes)
                 t->source[8 * (thread * dst->operand_bytes + byte) + bit] = from;
             else if (from != TV_UNWRITTEN)
