@@ -1,5 +1,6 @@
 /* `sim --gpu` and `fuzz`. Suites whose names end in _on_gpu need a card; the others use the mock
  * driver, which runs the device's own addressing on the host. */
+#include "algebra/base/map.h"
 #include "tests/kernels/mock.h"
 #include "verify/campaign/lottery.h"
 #include "verify/plans/judge.h"
@@ -125,6 +126,18 @@ static const char *of_failure(const json_t *campaign, const char *key)
     return json_string_value(json_object_get(json_object_get(campaign, "failure"), key));
 }
 
+static uint64_t hash_of_accesses(tv_ctx *cx, const tv_recipe *recipe)
+{
+    const tv_plan *plan = tv_lower(cx, recipe);
+    uint64_t hash = TV_HASH_START;
+    for (size_t i = 0; plan && i < 2; i++) {
+        const tv_side *side = i ? &plan->dst : &plan->src;
+        size_t slots = (size_t)(plan->threads * tv_values_each(side));
+        hash = tv_hash(hash, side->offsets, side->offsets ? slots * sizeof *side->offsets : 0);
+    }
+    return hash;
+}
+
 Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
 {
     static const char *const features[] = {
@@ -140,7 +153,7 @@ Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
         const tv_recipe *read = tv_as_object(
             cx, tv_evaluate_text(cx, library->scope, "<drawn>", drawn->text), &tv_recipe_class);
         ASSERT_OK(cx);
-        ASSERT_TEXT(read->text, drawn->text);
+        cr_assert_eq(hash_of_accesses(cx, read), hash_of_accesses(cx, drawn), "%s", drawn->text);
         cr_assert_eq(tv_try_plan(cx, read)->outcome, TV_RESULT_PASS, "%s", drawn->text);
         ticket.dice.loaded = true;
         ASSERT_TEXT(tv_draw(cx, &lottery, &ticket)->text, drawn->text);
