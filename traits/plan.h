@@ -38,6 +38,7 @@ typedef struct {
      * arrays are indexed by slot: (thread * steps + step) * width + element. */
     tv_instruction instruction;
     int64_t steps, width;
+    int64_t static_width; /* if CuTe chooses the width, its choice were each stride of 1 static */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` that the slot stands for, or -1 */
 } tv_side;

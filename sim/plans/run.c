@@ -41,21 +41,24 @@ static int32_t when_absent(const tv_plan *plan)
     return one && mover_of(plan).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
 }
 
-/* An Xe block and a TMA box are lowered by their models, so each slot goes to its own number. */
-static route direct_route(tv_ctx *cx, const tv_plan *plan)
+/* Each slot goes to its own number. */
+static route direct_route(tv_ctx *cx, const tv_plan *plan, int32_t absent)
 {
     origin *origins = TV_ARRAY(cx, origin, (size_t)plan->dst.width);
     for (int32_t i = 0; origins && i < plan->dst.width; i++)
         origins[i].element = i;
-    return (route){1, origins, TV_ZERO};
+    return (route){1, origins, absent};
 }
 
 static route route_of(tv_ctx *cx, const tv_plan *plan)
 {
-    if (mover_of(plan).kind == TV_XE_BLOCK || mover_of(plan).kind == TV_TMA)
-        return direct_route(cx, plan);
     const tv_side *src = &plan->src, *dst = &plan->dst;
-    const tv_transfer *t = tv_model_transfer(cx, mover_of(plan));
+    tv_instruction mover = mover_of(plan);
+    if (mover.kind == TV_XE_BLOCK || mover.kind == TV_TMA) /* lowered by their models */
+        return direct_route(cx, plan, TV_ZERO);
+    if (tv_assigns_bits(src) && tv_assigns_bits(dst) && src->steps == dst->steps)
+        return direct_route(cx, plan, when_absent(plan));
+    const tv_transfer *t = tv_model_transfer(cx, mover);
     int bits = dst->element_bits;
     if (!t || src->element_bits != bits || src->steps != dst->steps ||
         src->width * bits != t->src_bits || dst->width * bits != t->dst_bits)

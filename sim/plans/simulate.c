@@ -16,6 +16,7 @@ const tv_simulation *tv_simulate(tv_ctx *cx, const tv_plan *plan)
     tv_simulation s = {plan};
     s.src = simulate_side(cx, plan, &plan->src);
     s.dst = simulate_side(cx, plan, &plan->dst);
+    s.race = tv_find_race(cx, plan);
     if (tv_are_legal(&s.src.vectors) && tv_are_legal(&s.dst.vectors))
         s.landing = tv_run_plan(cx, plan);
     if (s.landing)

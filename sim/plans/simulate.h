@@ -4,6 +4,7 @@
 
 #include "sim/costs/cost.h"
 #include "sim/plans/coverage.h"
+#include "sim/plans/races.h"
 #include "sim/plans/run.h"
 #include "sim/plans/vectors.h"
 
@@ -23,6 +24,7 @@ typedef struct tv_simulation {
     tv_simulated_side src, dst;
     const int32_t *landing; /* of tv_run_plan; NULL too if a vector is not legal */
     tv_arrivals arrivals;
+    tv_race race;
 } tv_simulation;
 
 /* NULL if the context has failed. */

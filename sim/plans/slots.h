@@ -31,6 +31,13 @@ static inline bool tv_has_vectors(const tv_side *side)
            (i.kind == TV_PLAIN_COPY || i.kind == TV_CP_ASYNC || tv_moves_matrices(i));
 }
 
+/* Whether it moves single elements that are not whole bytes. No instruction does: CuTe shifts and
+ * masks, and to store one it loads the byte around it and writes all of that back. */
+static inline bool tv_assigns_bits(const tv_side *side)
+{
+    return side->instruction.kind == TV_PLAIN_COPY && side->width == 1 && side->element_bits % 8;
+}
+
 /* The x1 and x2 forms of ldmatrix and stmatrix ignore the addresses of all but 8 or 16 lanes. */
 static inline bool tv_is_heeded(const tv_side *side, int64_t thread)
 {

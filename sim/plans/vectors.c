@@ -65,6 +65,11 @@ static int misaligning_leaf(const survey *s, int64_t slot)
 
 static int runtime_leaf(const survey *s, int64_t slot)
 {
+    for (size_t i = 0; s->side->static_width > s->side->width && i < s->axes.count; i++) {
+        const tv_axis *axis = &s->axes.at[i];
+        if (axis->spelling == TV_RUNTIME && axis->shape > 1 && tv_int_is(axis->stride, 1))
+            return (int)i;
+    }
     for (int64_t e = 1; e < s->side->width; e++) {
         int leaf = tv_leaf_between(s->side, s->axes, slot + e - 1, slot + e);
         if (leaf != TV_NONE && s->axes.at[leaf].spelling == TV_RUNTIME)

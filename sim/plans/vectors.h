@@ -13,7 +13,7 @@ typedef struct {
     int64_t scattered_slot; /* an element that does not follow the one before it */
     int64_t misaligned_slot;
     int unknown_leaf; /* of the layout, if its unknown stride is what misaligns that slot */
-    int runtime_leaf; /* of the layout, if vectors run along it and its stride is not static */
+    int runtime_leaf; /* of the layout, if vectors run, or could, along its run-time stride */
 } tv_vectors;
 
 tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side);

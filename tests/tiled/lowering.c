@@ -40,6 +40,7 @@ Test(lowering, agrees_with_index_arithmetic)
 
 #define SHARED "dst=smem((64,64):(64,1))"
 #define ZFILL "SM80_CP_ASYNC_CACHEGLOBAL_ZFILL<uint128_t>"
+#define NIBBLES(values) TILED("DefaultCopy", "int4b_t", "(4,8):(8,1)", values)
 #define LDSM OPERAND("A", "SM75_U32x4_LDSM_N")
 
 Test(lowering, copies_break_the_rules_that_they_should)
@@ -74,6 +75,13 @@ Test(lowering, copies_break_the_rules_that_they_should)
         {TILED("UniversalCopy<uint32_t>", "int4b_t", "(4,8):(8,1)",
                "(1,8)") ", gmem((4,64):(65,1))",
          "misaligned"},
+        {NIBBLES("(1,1)") ", smem((4,8):(8,1))", ""},
+        {NIBBLES("(1,1)") ", dst=smem((4,8):(8,1))", "duplicate-write"},
+        {NIBBLES("(1,1)") ", dst=smem((4,8):(16,2))", ""},
+        {NIBBLES("(2,1)") ", dst=smem((8,8):(1,9))", "duplicate-write"},
+        {TILED("DefaultCopy", "uint6b_t", "(4,1)", "(1,4)") ", dst=smem((4,4):(4,1))", ""},
+        {TILED("DefaultCopy", "uint6b_t", "(4,1)", "(1,3)") ", dst=smem((4,3):(3,1))",
+         "duplicate-write"},
         /* CuTe assumes that a run-time stride is aligned. */
         {ROWS("AutoVectorizingCopy") ", gmem((_64,_64):(68,_1))", "misaligned"},
         /* As many tiles, but elsewhere. */
@@ -141,13 +149,42 @@ Test(lowering, vectorizes_by_static_strides)
     }
 }
 
+Test(lowering, warns_of_a_run_time_stride_that_costs_a_copy_its_vectors)
+{
+    const tv_result *result =
+        judged("copy(" ROWS("AutoVectorizingCopy") ", smem((_64,_64):(64,1)))");
+    ASSERT_HAS(rules_of(result), "runtime-stride");
+    ASSERT_HAS(result->findings.at[0]->notes.at[1], "8 elements at a time, not 1");
+    result = judged("copy(" ROWS("DefaultCopy") ", smem((_64,_64):(64,1)))");
+    cr_assert(!tv_has_fired(result, "runtime-stride"));
+}
+
+Test(lowering, an_overrun_names_its_cause)
+{
+    const tv_result *result = judged("copy(" ROWS(VECTOR) ", gmem((60,64):(64,1)))");
+    ASSERT_TEXT(result->findings.at[0]->notes.at[1],
+                "mode 0 has size 60, but tiles of 16 run on to 64");
+    result = judged("copy(" ROWS(VECTOR) ", gmem((16,64):(64,1)), threads=256)");
+    ASSERT_HAS(result->findings.at[0]->notes.at[1], "has 128 threads, but 256 are launched");
+}
+
+Test(lowering, warns_of_a_swizzle_that_leaves_the_cosize)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_lower(cx, recipe_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (4,8):(8,1)))"));
+    cr_assert(cx->warning_count == 0);
+    tv_lower(cx, recipe_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (3,8):(8,1)))"));
+    cr_assert(cx->warning_count > 0);
+    ASSERT_HAS(tv_warning_at(cx, cx->warning_count - 1).message, "needs 32 elements, not 24");
+}
+
 Test(lowering, warns_of_a_swizzle_that_cute_cannot_slice)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
     cr_assert(cx->warning_count == 0);
     tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
-    cr_assert(cx->warning_count == 1);
+    cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, 0).message, "partition_S would not compile");
 }
 

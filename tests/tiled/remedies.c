@@ -42,8 +42,11 @@ Test(remedies, name_what_to_change)
          "Copy_Atom<SM90_U32x2_STSM_N,half_t>"},
         /* Two faults at once. */
         {ROWS(VECTOR) ", dst=smem((16,64):(68,1)), threads=256", "dst", "(16,64):(72,1)"},
+        {ROWS(VECTOR) ", dst=smem((16,64,2):(60,1,960))", "dst", "(16,64,2):(64,1,1024)"},
+        /* A tiling that CuTe cannot vectorize would pass too. */
+        {ROWS("AutoVectorizingCopy") ", gmem((16,64):(65,1))", "src", "(16,64):(72,1)"},
         /* No tiling can write two elements to one address. */
-        {ROWS(VECTOR) ", dst=smem((16,64):(32,1))", "plan", ""},
+        {ROWS(VECTOR) ", dst=smem((16,64):(0,1))", "plan", ""},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const char *got =

@@ -73,6 +73,25 @@ static void write_offsets(tv_ctx *cx, draft *d, int64_t threads)
     }
 }
 
+/* CuTe's cosize ignores the swizzle, and buffers are declared by it. */
+static void warn_if_swizzled_out(tv_ctx *cx, const draft *d, const char *name)
+{
+    const tv_layout *tensor = d->share->tensor;
+    if (!tensor->outer || tv_failed(cx))
+        return;
+    int64_t farthest = 0, farthest_plain = 0;
+    for (int64_t i = 0; i < d->side->rows * d->side->columns; i++) {
+        int64_t plain = tv_swizzle_word(tensor->outer->swizzle, d->wanted[i]);
+        farthest = d->wanted[i] > farthest ? d->wanted[i] : farthest;
+        farthest_plain = plain > farthest_plain ? plain : farthest_plain;
+    }
+    if (farthest > farthest_plain)
+        tv_warn(cx, TV_NOWHERE,
+                "the swizzle takes %s past its cosize: its buffer needs %" PRId64
+                " elements, not %" PRId64,
+                name, farthest + 1, farthest_plain + 1);
+}
+
 static void read_axes(tv_ctx *cx, draft *d)
 {
     const tv_tuple *extent = d->tensor->extent;
@@ -213,7 +232,8 @@ static void measure(tv_ctx *cx, draft *d, const tv_partition *p, int element_bit
                          .layout = d->tensor->layout,
                          .instruction = p->instruction,
                          .steps = values.word / d->share->width,
-                         .width = d->share->width};
+                         .width = d->share->width,
+                         .static_width = p->static_width};
     read_axes(cx, d);
 }
 
@@ -237,8 +257,10 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
     bool guarded = copy->src.extent || copy->dst.extent;
     bool *off = TV_ARRAY(cx, bool, guarded ? (size_t)accesses : 0);
     for (draft *d = src; d <= dst && !tv_failed(cx); d++) {
-        if (d->tensor->layout)
+        if (d->tensor->layout) {
             write_offsets(cx, d, plan->threads);
+            warn_if_swizzled_out(cx, d, d == src ? "src" : "dst");
+        }
         if (d == dst && !guarded && placed_alike(src, dst))
             d->coordinates = src->coordinates;
         else

@@ -13,26 +13,32 @@ int tv_vector_limit(const tv_copy_atom *atom)
     return trait->op.src.known && trait->op.src.bits <= 1024 ? (int)trait->op.src.bits : 0;
 }
 
+typedef struct {
+    tv_int far;
+    bool sees_ones; /* as if each run-time stride of 1 were written _1 */
+} viewpoint;
+
 /* A run-time stride as CuTe sees it: far off, and a multiple of anything. */
 static tv_int assumed_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
-    tv_int *far = data;
-    if (leaf->stride_spelling != TV_RUNTIME && leaf->stride_spelling != TV_UNKNOWN)
+    viewpoint *v = data;
+    bool seen = v->sees_ones && tv_int_is(leaf->leaf.stride, 1);
+    if (leaf->stride_spelling != TV_UNKNOWN && (leaf->stride_spelling != TV_RUNTIME || seen))
         return leaf->leaf.stride;
-    *far = tv_int_apply(cx, TV_INT_SHL, *far, tv_int_of(64));
-    return *far;
+    v->far = tv_int_apply(cx, TV_INT_SHL, v->far, tv_int_of(64));
+    return v->far;
 }
 
 /* value -> offset for thread 0, before any swizzle. A fragment holds the values in order. */
 static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
-                                  const tv_share *share)
+                                  const tv_share *share, bool sees_ones)
 {
     const tv_layout *given = tv_tensor_at(copy, end)->layout;
     if (!given)
         return tv_leaf(cx, tv_mode_size(cx, share->places, 1), tv_int_of(1));
-    tv_int far = tv_int_of(1);
+    viewpoint v = {tv_int_of(1), sees_ones};
     const tv_layout *assumed =
-        tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &far), NULL);
+        tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &v), NULL);
     const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
     return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
 }
@@ -59,16 +65,16 @@ static const tv_layout *by_vectors(tv_ctx *cx, const tv_layout *a, const tv_layo
     return tv_logical_divide(cx, a, TV_TUPLE(cx, tv_tuple_underscore(cx), tv_tiler(cx, vector)));
 }
 
-void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
+/* The values of a thread's first vector. */
+static const tv_layout *vector_of(tv_ctx *cx, const tv_copy *copy, const tv_partition *partition,
+                                  bool sees_ones)
 {
     const tv_copy_atom *atom = copy->tiled->atom;
-    size_t warnings = cx->warning_count;
-    bool before = tv_follow_cute(cx);
     const tv_layout *values[2];
     tv_int width = tv_int_of(0);
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
         const tv_layout *given = tv_tensor_at(copy, end)->layout;
-        values[end] = values_of(cx, copy, end, &partition->ends[end]);
+        values[end] = values_of(cx, copy, end, &partition->ends[end], sees_ones);
         width = tv_int_gcd(cx, width, alignment_of(cx, values[end], given ? given->outer : NULL));
     }
     const tv_layout *common = tv_max_common_layout(cx, values[TV_SOURCE], values[TV_DESTINATION]);
@@ -76,18 +82,27 @@ void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
     int64_t bits = tv_int_gcd(cx, tv_int_mul(cx, width, tv_int_of(atom->bits)),
                               tv_int_of(tv_vector_limit(atom)))
                        .word;
-    if (bits % 8 || bits % atom->bits)
-        bits = atom->bits;
-    const tv_layout *vector = tv_composition(cx, common, tv_leaf64(cx, bits / atom->bits, 1));
-    for (tv_share *share = partition->ends; bits > atom->bits && share < partition->ends + 2;
-         share++) {
-        share->width = bits / atom->bits;
+    bool whole = bits % 8 == 0 && bits % atom->bits == 0;
+    return tv_composition(cx, common, tv_leaf64(cx, whole ? bits / atom->bits : 1, 1));
+}
+
+void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
+{
+    size_t warnings = cx->warning_count;
+    bool before = tv_follow_cute(cx);
+    const tv_layout *vector = vector_of(cx, copy, partition, false);
+    int64_t width = tv_size(cx, vector).word, bits = width * copy->tiled->atom->bits;
+    partition->static_width = tv_size(cx, vector_of(cx, copy, partition, true)).word;
+    for (tv_share *share = partition->ends; width > 1 && share < partition->ends + 2; share++) {
+        share->width = width;
         share->offsets = by_vectors(cx, share->offsets, vector);
         share->places = by_vectors(cx, share->places, vector);
     }
     tv_followed(cx, before, NULL);
     tv_keep_warnings(cx, warnings);
     partition->instruction = tv_instruction_parse(tv_format(cx, "copy.b%" PRId64, bits));
-    const char *remark = tv_format(cx, "CuTe vectorizes this copy to %" PRId64 " bits", bits);
+    const char *remark = width > 1
+                             ? tv_format(cx, "CuTe vectorizes this copy to %" PRId64 " bits", bits)
+                             : "CuTe makes this copy one element at a time";
     TV_PUSH(cx, &partition->remarks, remark);
 }

@@ -88,8 +88,8 @@ static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
     const char *addresses = addresses_text(cx, &request, UINT32_MAX);
     tv_traffic traffic = tv_count_sectors(&request);
     tv_finding *f = refute_cost(check, s, "sectors", &request);
-    tv_note(cx, f, "%s: %d bytes lie in %d sectors of %d", request_text(cx, s->side, &request),
-            traffic.bytes, traffic.sectors, TV_SECTOR_BYTES);
+    tv_note(cx, f, "%s: %d bytes are spread over %d sectors", request_text(cx, s->side, &request),
+            traffic.bytes, traffic.sectors);
     tv_note(cx, f, "its lanes' byte addresses are %s", addresses);
     tv_add_number(cx, &f->witness, "bytes", traffic.bytes);
     tv_add_number(cx, &f->witness, "sectors", traffic.sectors);

@@ -1,4 +1,5 @@
 /* Each element is copied once, to its own coordinate, and nothing else is touched. */
+#include "traits/tiled/steps.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/words.h"
 
@@ -36,12 +37,36 @@ static void check_missed(tv_check *check)
     tv_on_each_side(check, missed_on);
 }
 
+static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t first_slot,
+                            int64_t slot)
+{
+    tv_witness_value(cx, f, side, slot);
+    tv_add_number(cx, &f->witness, "first_thread", first_slot / tv_values_each(side));
+    tv_add_number(cx, &f->witness, "first_value", first_slot % tv_values_each(side));
+}
+
+static void refute_race(tv_check *check, const tv_simulated_side *s, tv_race race)
+{
+    tv_ctx *cx = check->cx;
+    const tv_side *side = s->side;
+    tv_finding *f = tv_refute_side(
+        check, s, "two threads write byte %" PRId64 " of dst, and one may undo the other", race.byte);
+    tv_note(cx, f, "%s writes %s, and %s writes %s", tv_holder_text(cx, side, race.first_slot),
+            tv_element_text(cx, side, race.first_slot), tv_holder_text(cx, side, race.slot),
+            tv_element_text(cx, side, race.slot));
+    tv_note(cx, f, "to store %d bits, a thread loads their byte and writes all of it back",
+            side->element_bits);
+    witness_writers(cx, f, side, race.first_slot, race.slot);
+}
+
 static void check_duplicate_write(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     const tv_simulated_side *s = &check->simulation->dst;
     const tv_side *side = s->side;
     const tv_coverage *c = &s->coverage;
+    if (!c->duplicated && check->simulation->race.slot != TV_NONE)
+        refute_race(check, s, check->simulation->race);
     if (!c->duplicated || !side->offsets)
         return;
     tv_finding *f = tv_refute_side(
@@ -56,9 +81,7 @@ static void check_duplicate_write(tv_check *check)
         side->wanted[first] == side->wanted[again])
         tv_note(cx, f, "the layout of dst gives elements %s and %s that one offset",
                 tv_coordinate_text(cx, side, first), tv_coordinate_text(cx, side, again));
-    tv_witness_value(cx, f, side, c->repeat_slot);
-    tv_add_number(cx, &f->witness, "first_thread", c->first_slot / tv_values_each(side));
-    tv_add_number(cx, &f->witness, "first_value", c->first_slot % tv_values_each(side));
+    witness_writers(cx, f, side, c->first_slot, c->repeat_slot);
 }
 
 /* A guard tests only the first element of a vector, and may let the rest over the edge. */
@@ -69,6 +92,31 @@ static bool straddles_edge(const tv_side *side, int64_t slot)
     int64_t head = side->coordinates[slot - slot % side->width], index = side->coordinates[slot];
     return head >= 0 && tv_is_offset(side->wanted[head]) &&
            (index < 0 || !tv_is_offset(side->wanted[index]));
+}
+
+/* Why a tiled copy leaves its tensor: spare threads, or a mode that is not whole tiles. */
+static void explain_overrun(tv_ctx *cx, tv_finding *f, const tv_copy *copy, const tv_side *side,
+                            int64_t slot)
+{
+    int64_t own = tv_mode_count(cx, copy->tiled->layout_tv, 0);
+    if (slot / tv_values_each(side) >= own) {
+        tv_note(cx, f, "the tiled copy has %" PRId64 " threads, but %" PRId64 " are launched", own,
+                copy->threads);
+        return;
+    }
+    const tv_tuple *tile = tv_tiler_shape(cx, copy->tiled->tiler);
+    bool named = false;
+    for (size_t i = 0; i < tv_tuple_rank(tile) && i < tv_rank(side->layout); i++) {
+        int64_t size = tv_mode_count(cx, side->layout, i);
+        int64_t step = tv_product(cx, tv_tuple_at(cx, tile, i)).word;
+        if (size % step == 0)
+            continue;
+        tv_note(cx, f, "mode %zu has size %" PRId64 ", but tiles of %" PRId64 " run on to %" PRId64,
+                i, size, step, size / step * step + step);
+        if (!named)
+            tv_add_number(cx, &f->witness, "mode", (int64_t)i);
+        named = true;
+    }
 }
 
 static void strays_on(tv_check *check, const tv_simulated_side *s)
@@ -87,6 +135,9 @@ static void strays_on(tv_check *check, const tv_simulated_side *s)
                 s->side->width,
                 tv_element_text(cx, s->side, c->stray_slot - c->stray_slot % s->side->width));
     tv_witness_value(cx, f, s->side, c->stray_slot);
+    const tv_copy *copy = tv_copy_of(check->result->recipe);
+    if (copy && s->side->layout && s->side->coordinates[c->stray_slot] < 0)
+        explain_overrun(cx, f, copy, s->side, c->stray_slot);
 }
 
 static void check_out_of_bounds(tv_check *check)
@@ -175,6 +226,7 @@ const tv_rule tv_element_rules[] = {
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"), .check[TV_KIND_PLAN] = check_missed},
     {"duplicate-write", TV_ERROR, "an element of memory is written more than once",
      "Nothing orders the writes of two threads, and one thread's second write loses its first. "
+     "Two threads that store single elements of less than a byte must not share that byte. "
      "Repeated reads are only counted, and so are copies of one element in several threads' "
      "registers.",
      TV_EXAMPLE_ROWS("dst=smem((16,64):(32,1))"), TV_EXAMPLE_ROWS("dst=smem((16,64):(64,1))"),

@@ -162,6 +162,9 @@ static void runtime_stride_on(tv_check *check, const tv_simulated_side *s)
         check, s, "the vectors of %s run along mode %d, whose stride %s is a run-time value",
         s->name, axis->mode, stride);
     tv_note(cx, f, "CuTe vectorizes only along static strides: write _%s", stride);
+    if (s->side->static_width > s->side->width)
+        tv_note(cx, f, "it would then move %" PRId64 " elements at a time, not %" PRId64,
+                s->side->static_width, s->side->width);
     tv_witness_axis(cx, f, axis);
 }
 

@@ -3,7 +3,7 @@
 
 #include "algebra/base/map.h"
 #include "traits/catalog/catalog.h"
-#include "traits/tiled/steps.h"
+#include "traits/tiled/lower.h"
 #include "verify/plans/judge.h"
 #include "verify/remedies/variants.h"
 
@@ -144,9 +144,22 @@ static void try_ops(search *s, const tv_copy *copy)
     }
 }
 
+/* An auto-vectorizing copy can always be made to pass by a tiling that CuTe cannot vectorize. */
+static tv_copies_to_try rearranged_as_wide(tv_ctx *cx, const tv_copy *copy)
+{
+    tv_copies_to_try all = tv_rearranged(cx, copy), kept = {0};
+    if (!tv_vector_limit(copy->tiled->atom))
+        return all;
+    int64_t width = tv_partition_copy(cx, copy).static_width;
+    for (size_t i = 0; i < all.count; i++)
+        if (tv_partition_copy(cx, &all.at[i]).static_width >= width)
+            TV_PUSH(cx, &kept, all.at[i]);
+    return kept;
+}
+
 static void try_tilings(search *s, const tv_copy *copy)
 {
-    const tv_copy *best = best_of(s, tv_rearranged(s->cx, copy), REJECTED);
+    const tv_copy *best = best_of(s, rearranged_as_wide(s->cx, copy), REJECTED);
     if (best)
         offer(s, best, arrangement_advice(s->cx, best));
     offer(s, best_of(s, tv_with_larger_mma_tile(s->cx, copy), REJECTED),
@@ -165,6 +178,13 @@ static const char *launch_own_threads(tv_ctx *cx, tv_copy *copy)
     return launched == own  ? NULL
            : launched > own ? "keep the spare threads out"
                             : tv_format(cx, "launch all %" PRId64 " threads", own);
+}
+
+static const char *part_rows(tv_ctx *cx, tv_copy *copy)
+{
+    const tv_layout *old = copy->dst.layout;
+    copy->dst.layout = tv_with_rows_apart(cx, old);
+    return copy->dst.layout != old ? "keep the rows of dst apart" : NULL;
 }
 
 /* An end whose vectors are legal already is left as it is. */
@@ -204,7 +224,7 @@ static const char *guard(tv_ctx *cx, tv_copy *copy)
     return changed ? "guard the edge" : NULL;
 }
 
-static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {launch_own_threads, align_tensors,
+static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {launch_own_threads, part_rows, align_tensors,
                                                                   guard};
 
 static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
@@ -255,7 +275,7 @@ tv_remedies tv_find_remedies(tv_ctx *cx, const tv_copy *copy)
 static tv_remedies coalesced(tv_ctx *cx, const tv_copy *copy)
 {
     search s = search_for(cx, copy);
-    const tv_copy *best = best_of(&s, tv_rearranged(cx, copy), 2);
+    const tv_copy *best = best_of(&s, rearranged_as_wide(cx, copy), 2);
     if (best)
         offer(&s, best, arrangement_advice(cx, best));
     return s.out;

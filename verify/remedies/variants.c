@@ -223,6 +223,31 @@ static const tv_layout *with_pitches(tv_ctx *cx, const tv_layout *a, tv_int unit
     return with_leaves(cx, a, &leaves);
 }
 
+const tv_layout *tv_with_rows_apart(tv_ctx *cx, const tv_layout *a)
+{
+    if (!a || tv_layout_has_spelling(a, TV_UNKNOWN) || tv_is_injective(cx, a).verdict != TV_REFUTED)
+        return a;
+    tv_modes m = tv_leaves(cx, a);
+    bool *placed = TV_ARRAY(cx, bool, m.count);
+    tv_int span = tv_int_of(1);
+    for (size_t round = 0; placed && round < m.count; round++) {
+        size_t next = m.count;
+        for (size_t i = 0; i < m.count; i++)
+            if (!placed[i] && (next == m.count || tv_int_lt(m.at[i].stride, m.at[next].stride)))
+                next = i;
+        placed[next] = true;
+        tv_mode *leaf = &m.at[next];
+        if (tv_int_is(leaf->shape, 1))
+            continue;
+        if (!tv_int_lt(tv_int_of(0), leaf->stride)) /* a broadcast or a mirror has no pitch */
+            return a;
+        leaf->stride = tv_int_max(leaf->stride, span);
+        span = tv_int_mul(cx, leaf->stride, leaf->shape);
+    }
+    const tv_mode *leaves = m.at;
+    return placed ? with_leaves(cx, a, &leaves) : a;
+}
+
 tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
 {
     tv_tensor t = *tv_tensor_at(copy, end);

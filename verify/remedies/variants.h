@@ -20,6 +20,9 @@ tv_copies_to_try tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv
 /* The base, the strides and the swizzle of a tensor, each rounded up to whole vectors. */
 tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end);
 
+/* If `a` gives two elements one offset, each stride raised past the leaves below it; else `a`. */
+const tv_layout *tv_with_rows_apart(tv_ctx *cx, const tv_layout *a);
+
 /* Each tensor that has no extent is guarded by its own shape. */
 tv_copy tv_guarded(tv_ctx *cx, const tv_copy *copy);
 
