@@ -125,6 +125,13 @@ static void add_if_idle(finder *f, const script_template *t)
 }
 
 /* `comments` is the text that may hold the statement's waivers. */
+static bool is_assertion(const tv_node *node)
+{
+    return node->kind == TV_NODE_CALL && node->left->kind == TV_NODE_NAME &&
+           tv_find_function(&tv_algebra_scope, node->left->text) ==
+               tv_find_function(&tv_algebra_scope, "static_assert");
+}
+
 static void add_statement(finder *f, templates *known, const tv_script_entry *entry,
                           tv_span comments)
 {
@@ -149,7 +156,7 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
                   tv_read_waivers(cx, (tv_waivers){0}, comments, TV_EXPRESSIONS));
     } else if (statement->parameters.count) {
         add_template(cx, known, statement, comments);
-    } else if (value && !statement->name) {
+    } else if (value && !statement->name && !is_assertion(statement->expression)) {
         tv_warn(cx, statement->at, "this is not a trait or a plan, so it is not checked");
     }
     tv_collect_error(cx, &f->report->errors);

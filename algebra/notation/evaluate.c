@@ -88,6 +88,8 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
         return tv_cast(cx, callee, argument);
+    if (callee->kind == TV_VALUE_OBJECT && callee->class->apply)
+        return callee->class->apply(cx, callee->object, argument);
     if (callee->kind != TV_VALUE_LAYOUT)
         return tv_mistyped(cx, callee, "a function, a layout or a swizzle before '('");
     const tv_tuple *coordinate = tv_as_tuple(cx, argument);

@@ -24,6 +24,7 @@ struct tv_function {
     const char *example, *result;
     const void *data;    /* for rows that share a `call` */
     bool takes_unknowns; /* whether an argument may hold a `?`; no other function sees one */
+    bool ignores_first;  /* the first argument is neither evaluated nor passed */
 };
 
 /* The call with its values written out, each by keyword: "upcast(n=16, layout=32:1)". */

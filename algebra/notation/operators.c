@@ -85,40 +85,26 @@ static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node
     return tv_value_bool(cx, equal == (*node->text == '='));
 }
 
-/* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
-static tv_swizzle in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits)
-{
-    if (bits & (bits - 1))
-        tv_fail(cx, "a swizzled pointer's elements must be a power of two bits wide");
-    for (swizzle.base += 3; bits > 1; bits /= 2) {
-        if (swizzle.base)
-            swizzle.base--;
-        else if (swizzle.bits)
-            swizzle.bits--;
-    }
-    return swizzle;
-}
-
 static bool is_pointer(const tv_value *value)
 {
-    return value && value->kind == TV_VALUE_TYPE &&
-           tv_equal(value->type.name, "smem_ptr_flag_bits");
+    return value && value->kind == TV_VALUE_TYPE && value->pointer;
 }
 
-const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
-                            const tv_value *inner)
+static const tv_value *composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
+                                const tv_value *inner)
 {
-    if (!outer || !inner || tv_failed(cx))
-        return NULL;
+    if (is_pointer(outer) && !offset && outer->pointer->swizzle.bits)
+        return composed(cx, tv_value_swizzle(cx, outer->pointer->swizzle), outer, inner);
     if (is_pointer(outer) && !offset)
-        return tv_value_layout(cx, tv_as_layout(cx, inner));
+        return inner->kind == TV_VALUE_SWIZZLE ? inner
+                                               : tv_value_layout(cx, tv_as_layout(cx, inner));
     if (!tv_is_known(cx, outer) || !tv_is_known(cx, inner))
         return NULL;
     if (outer->kind == TV_VALUE_SWIZZLE) {
         tv_swizzle s = outer->swizzle;
         const tv_layout *a = tv_as_layout(cx, inner);
         if (is_pointer(offset))
-            s = in_elements(cx, s, offset->type.bits);
+            s = tv_swizzle_in_elements(cx, s, offset->type.bits);
         if (!offset || is_pointer(offset))
             return tv_value_layout(cx, tv_swizzle_layout(cx, s, a));
         const tv_tuple *added = tv_tuple_of(cx, tv_as_int(cx, offset));
@@ -132,6 +118,22 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
     if (inner->kind == TV_VALUE_LAYOUT)
         return tv_value_layout(cx, tv_composition(cx, a, inner->layout));
     return tv_value_layout(cx, tv_composition_by(cx, a, tv_as_tuple(cx, inner)));
+}
+
+const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
+                            const tv_value *inner)
+{
+    const tv_value *plain =
+        outer && inner && !tv_failed(cx) ? composed(cx, outer, offset, inner) : NULL;
+    const tv_value *pointed = is_pointer(offset) ? offset : outer;
+    if (!plain || !pointed->pointer)
+        return plain;
+    tv_pointer pointer = *pointed->pointer;
+    pointer.swizzled |= pointed == offset || pointer.swizzle.bits;
+    pointer.swizzle = (tv_swizzle){0};
+    tv_value value = *plain;
+    value.pointer = tv_duplicate(cx, &pointer, sizeof pointer);
+    return tv_duplicate(cx, &value, sizeof value);
 }
 
 /* `a o b o c` groups to the left; an integer or a pointer in the middle is an offset. */

@@ -158,13 +158,25 @@ static bool read_pointer(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_tokens 
     if (bits.kind != TV_TOKEN_NUMBER || !accept(&copy, "]"))
         return false;
     tv_lexer past_address = copy;
-    if (accept(&past_address, "(") && tv_lex(&past_address).kind && accept(&past_address, ")"))
+    tv_token address = accept(&past_address, "(") ? tv_lex(&past_address) : (tv_token){0};
+    if (address.kind && accept(&past_address, ")"))
         copy = past_address;
     if (*first.text == '_')
         add(cx, out, first.at, TV_TOKEN_NAME, "o");
-    add(cx, out, first.at, TV_TOKEN_NAME, "smem_ptr_flag_bits");
+    add(cx, out, first.at, TV_TOKEN_NAME, "printed_pointer");
     add(cx, out, first.at, TV_TOKEN_PUNCTUATION, "(");
     TV_PUSH(cx, out, without_unit(bits));
+    add(cx, out, bits.at, TV_TOKEN_PUNCTUATION, ",");
+    const char *name = first.text + (*first.text == '_');
+    add(cx, out, first.at, TV_TOKEN_STRING,
+        tv_starts_with(name, "gmem")   ? "\"gmem\""
+        : tv_starts_with(name, "smem") ? "\"smem\""
+                                       : "\"generic\"");
+    add(cx, out, bits.at, TV_TOKEN_PUNCTUATION, ",");
+    if (address.kind == TV_TOKEN_NUMBER)
+        TV_PUSH(cx, out, address);
+    else
+        add(cx, out, bits.at, TV_TOKEN_NUMBER, "0"); /* `unset` */
     add(cx, out, bits.at, TV_TOKEN_PUNCTUATION, ")");
     *lexer = copy;
     return true;

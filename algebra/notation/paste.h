@@ -8,7 +8,7 @@ typedef enum { TV_NOT_PASTED, TV_PASTED, TV_PASTE_CUT_OFF } tv_paste;
 
 /* If `first`, the token just read, starts a printed form, reads the rest of it and appends:
  *
- *     smem_ptr[16b](0x7f00)         smem_ptr_flag_bits(16)
+ *     smem_ptr[16b](0x7f00)         printed_pointer(16, smem, 0x7f00)
  *     !cute.layout<"4:1">           "4:1"
  *     Copy_Atom                     printed_copy(thr_id=32:1, ...)
  *       ThrID: 32:1 ...

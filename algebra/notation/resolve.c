@@ -111,11 +111,13 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
                                      const tv_value *self, const tv_node *name, const tv_node *call)
 {
     tv_argument_list arguments = {0};
+    tv_nodes items = call ? call->items : (tv_nodes){0};
+    if (function->ignores_first && items.count)
+        items = (tv_nodes){items.at + 1, items.count - 1};
     tv_gather(cx, scope, name->items, true, &arguments);
     if (self)
         TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
-    if (call)
-        tv_gather(cx, scope, call->items, true, &arguments);
+    tv_gather(cx, scope, items, true, &arguments);
     return tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
 }
 

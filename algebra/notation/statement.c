@@ -110,13 +110,18 @@ static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_sta
     }
 }
 
-/* `TiledMma mma;` */
+/* `TiledMma mma;`, `Copy_Atom<Op, half_t> atom;` */
 static bool is_declaration(const gathered *g)
 {
-    const tv_token *tokens = g->tokens.at;
-    if (g->tokens.count != 2 || tokens[0].kind != TV_TOKEN_NAME || tokens[1].kind != TV_TOKEN_NAME)
+    const tv_token *first = g->tokens.at, *name = first + g->tokens.count - 1;
+    if (name == first || first->kind != TV_TOKEN_NAME || name->kind != TV_TOKEN_NAME)
         return false;
-    return tokens[1].at.source->text[tokens[1].at.offset + tokens[1].at.length] == ';';
+    int angles = 0;
+    for (const tv_token *token = first; token < name; token++)
+        angles += is_one_of(token, "<") - is_one_of(token, ">");
+    bool after_type = name[-1].kind == TV_TOKEN_NAME ? !tv_token_is(name - 1, "o")
+                                                     : is_one_of(name - 1, ">") && !angles;
+    return after_type && name->at.source->text[name->at.offset + name->at.length] == ';';
 }
 
 static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)

@@ -44,6 +44,27 @@ const tv_value *tv_value_type(tv_ctx *cx, tv_type type)
     return TV_MAKE(cx, tv_value, TV_VALUE_TYPE, .type = type);
 }
 
+const tv_value *tv_value_pointer(tv_ctx *cx, tv_pointer pointer)
+{
+    const tv_value *bits = tv_value_int(cx, tv_int_of(pointer.bits));
+    tv_type flag = {"smem_ptr_flag_bits", {tv_duplicate(cx, &bits, sizeof bits), 1}, pointer.bits};
+    const tv_pointer *kept = tv_duplicate(cx, &pointer, sizeof pointer);
+    return TV_MAKE(cx, tv_value, TV_VALUE_TYPE, .type = flag, .pointer = kept);
+}
+
+tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits)
+{
+    if (bits & (bits - 1))
+        tv_fail(cx, "a swizzled pointer's elements must be a power of two bits wide");
+    for (swizzle.base += 3; bits > 1; bits /= 2) {
+        if (swizzle.base)
+            swizzle.base--;
+        else if (swizzle.bits)
+            swizzle.bits--;
+    }
+    return swizzle;
+}
+
 const tv_value *tv_value_list(tv_ctx *cx, tv_values items)
 {
     return TV_MAKE(cx, tv_value, TV_VALUE_LIST, .list = items);

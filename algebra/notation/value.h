@@ -21,6 +21,14 @@ typedef struct {
     const void *declaration; /* the scope's own, if a scope made this type */
 } tv_type;
 
+/* What is known of the pointer in `pointer o layout`. Each field is zero where it is not. */
+typedef struct {
+    const char *space;   /* "gmem" or "smem" */
+    int64_t bits, align; /* of an element; of the address, in bytes */
+    tv_swizzle swizzle;  /* of the address in bytes, if no layout holds it yet */
+    bool swizzled;       /* the layout's swizzle is really the pointer's */
+} tv_pointer;
+
 /* A kind of value that an upper layer adds: a trait, a tiled copy, a plan. Compared by address. */
 typedef struct {
     const char *noun; /* "a copy trait" */
@@ -31,6 +39,8 @@ typedef struct {
     const void *(*named)(tv_ctx *cx, const void *object, const char *name, tv_span at);
     /* Optional: the name that stands for it in a call, or NULL. */
     const char *(*name)(const void *object);
+    /* Optional: `object(argument)`. */
+    const tv_value *(*apply)(tv_ctx *cx, const void *object, const tv_value *argument);
 } tv_class;
 
 typedef enum {
@@ -60,6 +70,7 @@ struct tv_value {
             const void *object;
         };
     };
+    const tv_pointer *pointer; /* that it is, or was composed with; mostly NULL */
 };
 
 /* Each gives NULL if the context has failed. */
@@ -70,6 +81,7 @@ const tv_value *tv_value_layout(tv_ctx *cx, const tv_layout *layout);
 const tv_value *tv_value_swizzle(tv_ctx *cx, tv_swizzle swizzle);
 const tv_value *tv_value_string(tv_ctx *cx, const char *string);
 const tv_value *tv_value_type(tv_ctx *cx, tv_type type);
+const tv_value *tv_value_pointer(tv_ctx *cx, tv_pointer pointer); /* a type */
 const tv_value *tv_value_list(tv_ctx *cx, tv_values items);
 const tv_value *tv_value_object(tv_ctx *cx, const tv_class *class, const void *object);
 
@@ -90,6 +102,9 @@ static inline const void *tv_object_if(const tv_value *value, const tv_class *cl
 {
     return value && value->kind == TV_VALUE_OBJECT && value->class == class ? value->object : NULL;
 }
+
+/* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
+tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits);
 
 /* Whether they are the same C++ type, as std::is_same has it. */
 bool tv_value_equal(const tv_value *a, const tv_value *b);

@@ -78,7 +78,7 @@ Test(lowering, copies_break_the_rules_that_they_should)
         {NIBBLES("(1,1)") ", smem((4,8):(8,1))", ""},
         {NIBBLES("(1,1)") ", dst=smem((4,8):(8,1))", "duplicate-write"},
         {NIBBLES("(1,1)") ", dst=smem((4,8):(16,2))", ""},
-        {NIBBLES("(2,1)") ", dst=smem((8,8):(1,9))", "duplicate-write"},
+        {NIBBLES("(1,2)") ", dst=smem((4,16):(1,4))", "duplicate-write"},
         {TILED("DefaultCopy", "uint6b_t", "(4,1)", "(1,4)") ", dst=smem((4,4):(4,1))", ""},
         {TILED("DefaultCopy", "uint6b_t", "(4,1)", "(1,3)") ", dst=smem((4,3):(3,1))",
          "duplicate-write"},
@@ -156,7 +156,7 @@ Test(lowering, warns_of_a_run_time_stride_that_costs_a_copy_its_vectors)
     ASSERT_HAS(rules_of(result), "runtime-stride");
     ASSERT_HAS(result->findings.at[0]->notes.at[1], "8 elements at a time, not 1");
     result = judged("copy(" ROWS("DefaultCopy") ", smem((_64,_64):(64,1)))");
-    cr_assert(!tv_has_fired(result, "runtime-stride"));
+    cr_assert_null(strstr(rules_of(result), "runtime-stride"));
 }
 
 Test(lowering, an_overrun_names_its_cause)

@@ -13,6 +13,7 @@ typedef struct {
     tv_space space;
     int64_t align;          /* of the base, in bytes */
     const tv_tuple *extent; /* how much of each mode is real: the rest is guarded off; or NULL */
+    tv_pointer pointer;     /* as pasted; a copy's tensors have its swizzle in their layouts */
 } tv_tensor;
 
 extern const tv_class tv_tensor_class;

@@ -21,7 +21,7 @@ typedef struct {
     int64_t threads;
     tv_instruction instruction;
     int64_t static_width; /* as in tv_side */
-    tv_share ends[2]; /* by tv_end */
+    tv_share ends[2];     /* by tv_end */
     const char *refusal;
     tv_strings remarks;
 } tv_partition;

@@ -123,7 +123,8 @@ static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv
         place(cx, copy, end, p->threads, share);
     tv_followed(cx, before, NULL);
     const char *error = tv_take_refusal(cx, "");
-    const char *doubt = error ? NULL : tv_unsliceable(cx, copy, end);
+    bool on_pointer = tv_tensor_at(copy, end)->pointer.swizzled;
+    const char *doubt = error || on_pointer ? NULL : tv_unsliceable(cx, copy, end);
     if (doubt)
         tv_warn(
             cx, TV_NOWHERE,

@@ -37,8 +37,7 @@ static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
     if (!given)
         return tv_leaf(cx, tv_mode_size(cx, share->places, 1), tv_int_of(1));
     viewpoint v = {tv_int_of(1), sees_ones};
-    const tv_layout *assumed =
-        tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &v), NULL);
+    const tv_layout *assumed = tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &v), NULL);
     const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
     return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
 }

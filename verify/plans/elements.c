@@ -50,7 +50,8 @@ static void refute_race(tv_check *check, const tv_simulated_side *s, tv_race rac
     tv_ctx *cx = check->cx;
     const tv_side *side = s->side;
     tv_finding *f = tv_refute_side(
-        check, s, "two threads write byte %" PRId64 " of dst, and one may undo the other", race.byte);
+        check, s, "two threads write byte %" PRId64 " of dst, and one may undo the other",
+        race.byte);
     tv_note(cx, f, "%s writes %s, and %s writes %s", tv_holder_text(cx, side, race.first_slot),
             tv_element_text(cx, side, race.first_slot), tv_holder_text(cx, side, race.slot),
             tv_element_text(cx, side, race.slot));

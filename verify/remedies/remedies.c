@@ -224,8 +224,8 @@ static const char *guard(tv_ctx *cx, tv_copy *copy)
     return changed ? "guard the edge" : NULL;
 }
 
-static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {launch_own_threads, part_rows, align_tensors,
-                                                                  guard};
+static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {launch_own_threads, part_rows,
+                                                                  align_tensors, guard};
 
 static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
 {

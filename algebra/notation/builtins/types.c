@@ -29,13 +29,52 @@ static const tv_value *sized_integer(tv_ctx *cx, const tv_call *call)
 static const tv_value *array(tv_ctx *cx, const tv_call *call)
 {
     int64_t bits = tv_arg_bits(cx, call, 0, 1) * tv_arg_int64(cx, call, 1, 0, 1 << 24, 1);
-    return tv_value_type(cx, (tv_type){"Array", {call->values, 2}, bits <= INT32_MAX ? bits : 0});
+    return tv_value_type(cx, (tv_type){call->function->data,
+                                       {call->values, 2 + tv_has_arg(call, 2)},
+                                       bits <= INT32_MAX ? bits : 0});
 }
 
 static const tv_value *pointer_flag(tv_ctx *cx, const tv_call *call)
 {
+    return tv_value_pointer(cx, (tv_pointer){.bits = tv_arg_bits(cx, call, 0, 1)});
+}
+
+/* NULL for registers, and for a pointer that may point anywhere. */
+static const char *space_of(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    static const char *const spaces[] = {"gmem", "smem", "rmem", "tmem", "generic", NULL};
+    size_t which = tv_arg_word(cx, call, i, spaces, 0);
+    return which < 2 ? spaces[which] : NULL;
+}
+
+/* gmem_ptr[16b](0x7f00), as paste.c rewrites it. */
+static const tv_value *printed_pointer(tv_ctx *cx, const tv_call *call)
+{
     int64_t bits = tv_arg_bits(cx, call, 0, 1);
-    return tv_value_type(cx, (tv_type){"smem_ptr_flag_bits", {call->values, call->count}, bits});
+    tv_int align = tv_int_gcd(cx, tv_as_int(cx, tv_arg(cx, call, 2)), tv_int_of(1 << 30));
+    return tv_value_pointer(cx, (tv_pointer){space_of(cx, call, 1), bits, align.word});
+}
+
+/* The DSL's ptr<f16, smem, align<1024>, S<3,4,3>>, which leaves out an element's own alignment. */
+static const tv_value *dsl_pointer(tv_ctx *cx, const tv_call *call)
+{
+    int64_t bits = tv_arg_bits(cx, call, 0, 1), bytes = (bits + 7) / 8;
+    tv_pointer pointer = {space_of(cx, call, 1), bits, bytes & -bytes};
+    for (size_t i = 2; i < call->count; i++) {
+        if (call->values[i]->kind == TV_VALUE_SWIZZLE)
+            pointer.swizzle = call->values[i]->swizzle;
+        else
+            pointer.align = tv_arg_int64(cx, call, i, 1, 1 << 30, 1);
+    }
+    return tv_value_pointer(cx, pointer);
+}
+
+static const tv_value *assertion(tv_ctx *cx, const tv_call *call)
+{
+    const char *message = tv_arg_string(cx, call, 1);
+    if (tv_int_is(tv_as_int(cx, tv_arg(cx, call, 0)), 0))
+        tv_fail(cx, "static assertion failed%s%s", message ? ": " : "", message ? message : "");
+    return tv_value_bool(cx, true);
 }
 
 static int64_t bits_of_type(tv_ctx *cx, const tv_call *call)
@@ -137,7 +176,8 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
         const tv_layout *tile =
             k_major ? TV_LAYOUT(cx, across, along) : TV_LAYOUT(cx, along, across);
         return tv_composed(cx, tv_value_swizzle(cx, (tv_swizzle){b, 4, 3}),
-                           type_named(cx, "smem_ptr_flag_bits", bits), tv_value_layout(cx, tile));
+                           tv_value_pointer(cx, (tv_pointer){.bits = bits}),
+                           tv_value_layout(cx, tile));
     }
     return NULL;
 }
@@ -173,9 +213,17 @@ static const tv_function functions[] = {
      "uint_byte_t<4>", "uint32_t", "uint"},
     {"int_bit_t int_bit", "bits", sized_integer, .data = "int"},
     {"int_byte_t int_byte", "bytes", sized_integer, .data = "int"},
-    {"Array array AlignedArray array_aligned", "type, count, alignment?", array,
-     "A vector of elements, as one type.", "sizeof(Array<half_t,8>)", "16"},
+    {"Array array", "type, count, alignment?", array, "A vector of elements, as one type.",
+     "sizeof(Array<half_t,8>)", "16", "Array"},
+    {"AlignedArray", "type, count, alignment?", array, .data = "AlignedArray"},
+    {"array_aligned", "type, count, alignment?", array, .data = "array_aligned"},
+    {"static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V", "test, message?", assertion,
+     "True, or else an error.", "static_assert(64 % 8 == 0)", "true"},
     {"smem_ptr_flag_bits", "bits", pointer_flag},
+    {"printed_pointer", "bits, space, address", printed_pointer},
+    {"ptr", "type, space, details...", dsl_pointer},
+    {"align", "bytes", identity},
+    {"tensor", "layout", identity, .takes_unknowns = true},
     {"smem_ptr_flag", "", pointer_flag},
     {"true True true_type", "", boolean},
     {"false False false_type", "", boolean},
