@@ -239,11 +239,6 @@ int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, i
     return tv_failed(cx) ? fallback : n.word;
 }
 
-bool tv_arg_bool(tv_ctx *cx, const tv_call *call, size_t i, bool fallback)
-{
-    return tv_arg_int64(cx, call, i, 0, 1, fallback);
-}
-
 int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
 {
     const tv_value *value = tv_arg(cx, call, i);

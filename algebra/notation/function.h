@@ -44,7 +44,6 @@ const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i);
 const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_class *class);
 int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, int64_t most,
                      int64_t fallback);
-bool tv_arg_bool(tv_ctx *cx, const tv_call *call, size_t i, bool fallback);
 
 /* The width of an element type, or a plain number of bits. */
 int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
