@@ -4,6 +4,7 @@
 #include "sim/costs/cost.h"
 #include "sim/costs/search.h"
 #include "sim/plans/vectors.h"
+#include "traits/tiled/copy.h"
 
 #include <inttypes.h>
 
@@ -147,6 +148,27 @@ static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
         TV_PUSH(cx, uses, (tv_buffer_use){plan, &plan->dst});
 }
 
+/* CuTe partitions some layouts under a swizzle only if it is the pointer's. */
+static void warn_if_unsliceable(tv_ctx *cx, const tv_call *call, tv_spread spread)
+{
+    const tv_copy *first = tv_copy_of(tv_object_if(call->values[0], &tv_recipe_class));
+    if (!first || !spread.swizzle.bits)
+        return;
+    tv_copy copy = *first;
+    tv_end end = copy.src.space == TV_SHARED ? TV_SOURCE : TV_DESTINATION;
+    tv_tensor *tensor = end == TV_SOURCE ? &copy.src : &copy.dst;
+    tensor->layout = tv_spread_layout(cx, tensor->layout, spread);
+    if (!tv_unsliceable(cx, &copy, end))
+        return;
+    int64_t align;
+    const char *pointer = tv_swizzled_pointer(cx, &copy, "p", spread.swizzle, &align);
+    tv_warn(
+        cx, call->at,
+        "CuTe cannot slice this swizzle in a ComposedLayout; write %s, with p aligned to %" PRId64
+        " bytes",
+        pointer, align);
+}
+
 static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
 {
     tv_mark mark = tv_ctx_mark(cx);
@@ -161,6 +183,7 @@ static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
     const tv_layout *layout = uses.at->side->layout;
     if (!spread.padding) /* which needs the first plan's layout */
         tv_ctx_rewind(cx, mark);
+    warn_if_unsliceable(cx, call, spread);
     if (spread.wavefronts > spread.ideal)
         tv_warn(cx, call->at,
                 "no swizzle or padding removes every conflict: this takes %" PRId64

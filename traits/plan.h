@@ -37,6 +37,7 @@ typedef struct {
     /* Each thread issues `instruction` `steps` times, with an operand of `width` elements. Both
      * arrays are indexed by slot: (thread * steps + step) * width + element. */
     tv_instruction instruction;
+    uint32_t echoes; /* of an op with no model, the lanes of a warp that only repeat another's */
     int64_t steps, width;
     int64_t static_width; /* if CuTe chooses the width, its choice were each stride of 1 static */
     const int64_t *offsets;

@@ -42,6 +42,8 @@ static inline bool tv_assigns_bits(const tv_side *side)
 static inline bool tv_is_heeded(const tv_side *side, int64_t thread)
 {
     const tv_instruction *i = &side->instruction;
+    if (side->echoes >> (thread & 31) & 1)
+        return false;
     return !tv_moves_matrices(*i) || !tv_in_memory(side) ||
            thread % i->lanes < (int64_t)i->rows * i->count;
 }

@@ -159,6 +159,16 @@ Test(lowering, warns_of_a_run_time_stride_that_costs_a_copy_its_vectors)
     cr_assert_null(strstr(rules_of(result), "runtime-stride"));
 }
 
+Test(lowering, an_op_with_no_model_writes_once_for_lanes_of_stride_0)
+{
+    const tv_result *result = judged(
+        "copy(make_tiled_copy_C(Copy_Atom<copy_trait((32,32):(32,1), ((8,4),128):((128,0),1), "
+        "(32,32):(32,1)), half_t>, " MMA "), dst=smem((16,8):(8,1)))");
+    ASSERT_TEXT(rules_of(result), "");
+    cr_assert(result->outcome == TV_RESULT_UNDECIDED && !result->dst.duplicated &&
+              !result->dst.missed);
+}
+
 Test(lowering, an_overrun_names_its_cause)
 {
     const tv_result *result = judged("copy(" ROWS(VECTOR) ", gmem((60,64):(64,1)))");

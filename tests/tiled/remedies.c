@@ -63,6 +63,20 @@ Test(remedies, put_a_swizzle_on_the_pointer_if_cute_cannot_slice_it)
     ASSERT_HAS(result->findings.at[0]->fix.code, "make_smem_ptr(src, Swizzle<2,4,3>{})");
 }
 
+Test(remedies, best_swizzle_says_when_its_answer_belongs_on_the_pointer)
+{
+    tv_ctx *cx = tv_test_ctx();
+    ASSERT_TEXT(
+        text_of("best_swizzle(copy(" OPERAND("A", "SM75_U32x4_LDSM_N") ", smem((16,64):(64,1))))"),
+        "Sw<3,3,3>");
+    cr_assert(cx->warning_count == 0);
+    ASSERT_TEXT(
+        text_of("best_swizzle(copy(" OPERAND("A", "SM75_U32x4_LDSM_N") ", smem((16,96):(96,1))))"),
+        "Sw<2,3,3>");
+    cr_assert(cx->warning_count == 1);
+    ASSERT_HAS(tv_warning_at(cx, 0).message, "make_smem_ptr(p, Swizzle<2,4,3>{})");
+}
+
 static const char *random_matrix(tv_random *r, int64_t rows, int64_t columns, int64_t padding)
 {
     bool row_major = tv_random_one_in(r, 2);

@@ -34,6 +34,11 @@ const tv_copy *tv_copy_of(const tv_recipe *recipe);
 /* Why CuTe cannot partition this end's swizzle as part of a ComposedLayout, or NULL if it can. */
 const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end);
 
+/* `make_smem_ptr(NAME, Swizzle<...>{})` for a swizzle of this copy's elements, which must be a
+ * power of two bits wide; and the alignment, in bytes, at which the two agree. */
+const char *tv_swizzled_pointer(tv_ctx *cx, const tv_copy *copy, const char *name,
+                                tv_swizzle swizzle, int64_t *align);
+
 static inline const tv_tensor *tv_tensor_at(const tv_copy *copy, tv_end end)
 {
     return end == TV_SOURCE ? &copy->src : &copy->dst;

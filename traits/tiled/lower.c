@@ -237,6 +237,19 @@ static void measure(tv_ctx *cx, draft *d, const tv_partition *p, int element_bit
     read_axes(cx, d);
 }
 
+/* A thread mode of stride 0 is how a trait says that the op ignores those lanes' addresses. */
+static uint32_t echoes_of(tv_ctx *cx, const tv_layout *operands)
+{
+    if (tv_mode_count(cx, operands, 0) != 32)
+        return 0;
+    tv_table starts = tv_tabulate(cx, tv_mode_at(cx, operands, 0));
+    uint32_t echoes = 0;
+    for (size_t lane = 0; lane < starts.count; lane++)
+        for (size_t earlier = 0; earlier < lane; earlier++)
+            echoes |= (uint32_t)(starts.at[earlier] == starts.at[lane]) << lane;
+    return echoes;
+}
+
 static bool placed_alike(const draft *a, const draft *b)
 {
     return tv_layout_equal(a->share->grid, b->share->grid) &&
@@ -261,6 +274,8 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
             write_offsets(cx, d, plan->threads);
             warn_if_swizzled_out(cx, d, d == src ? "src" : "dst");
         }
+        if (d->tensor->layout && p->instruction.kind == TV_NO_INSTRUCTION)
+            d->side->echoes = echoes_of(cx, d == src ? atom->src : atom->dst);
         if (d == dst && !guarded && placed_alike(src, dst))
             d->coordinates = src->coordinates;
         else

@@ -52,3 +52,12 @@ const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end)
     return tv_format(cx, "partition_%c may give thread %" PRId64 " other addresses (%s)", "SD"[end],
                      thread, why);
 }
+
+const char *tv_swizzled_pointer(tv_ctx *cx, const tv_copy *copy, const char *name,
+                                tv_swizzle swizzle, int64_t *align)
+{
+    swizzle.base += __builtin_ctz((unsigned)copy->tiled->atom->bits) - 3;
+    *align = tv_swizzle_period(swizzle);
+    return tv_format(cx, "make_smem_ptr(%s, Swizzle<%d,%d,%d>{})", name, swizzle.bits, swizzle.base,
+                     swizzle.shift);
+}

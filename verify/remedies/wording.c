@@ -52,14 +52,12 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
         tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
     } else if (!(bits & (bits - 1)) && tv_unsliceable(cx, copy, end) &&
                !layout->outer->offset.word) {
-        tv_swizzle s = layout->outer->swizzle;
-        s.base += __builtin_ctz((unsigned)bits) - 3;
+        int64_t align;
+        const char *pointer = tv_swizzled_pointer(cx, copy, name, layout->outer->swizzle, &align);
         tv_printf(out,
                   "\n// CuTe cannot slice it as a ComposedLayout, so it goes on a pointer aligned "
-                  "to %" PRId64 " bytes"
-                  "\nmake_tensor(make_smem_ptr(%s, Swizzle<%d,%d,%d>{}), %s{})",
-                  tv_swizzle_period(s), name, s.bits, s.base, s.shift,
-                  tv_layout_cxx(cx, tv_with_outer(cx, layout, NULL)));
+                  "to %" PRId64 " bytes\nmake_tensor(%s, %s{})",
+                  align, pointer, tv_layout_cxx(cx, tv_with_outer(cx, layout, NULL)));
     } else {
         tv_printf(out, "\n%s  // %s", tv_layout_cxx(cx, layout), name);
     }
