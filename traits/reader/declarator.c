@@ -132,7 +132,7 @@ tv_decl *tv_declare_function(const tv_declarator *d)
         if (!decl.owner)
             return NULL;
     }
-    if (decl.owner->kind == TV_DECL_CLASS && tv_equal(decl.name, "copy"))
+    if (tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
         decl.type = tv_run_keep(ctx_of(d), tv_run_inside(r, open));
     return tv_declare(d->unit, decl);
 }

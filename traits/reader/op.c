@@ -161,14 +161,33 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     return op;
 }
 
+/* Whether a namespace around `from` has an overload of copy_unpack() that names the op. */
+static bool has_overload(const tv_unit *unit, const tv_decl *from, const char *op)
+{
+    for (const tv_decl *space = from->owner; space; space = space->owner)
+        for (const tv_decl *d = tv_declared(unit, space, "copy_unpack"); d; d = d->earlier)
+            if (d->kind == TV_DECL_FUNCTION && tv_run_has(d->type, op))
+                return true;
+    return false;
+}
+
+static bool unpacks_itself(tv_instance *trait, const tv_value *op)
+{
+    const tv_instance *class = tv_instance_in(op);
+    if (tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl)
+        return true;
+    return class && class->primary && trait->decl &&
+           (has_overload(trait->decl->unit, trait->decl, class->primary->name) ||
+            has_overload(trait->decl->unit, class->primary, class->primary->name));
+}
+
 tv_op tv_op_of(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
     tv_op op = tv_op_of_type(cx, arguments.count ? arguments.at[0] : NULL);
     tv_complete_xe_op(&op, trait);
-    op.reordered = (op.src.count > 1 || op.dst.count > 1) &&
-                   tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl;
+    op.reordered = (op.src.count > 1 || op.dst.count > 1) && unpacks_itself(trait, arguments.at[0]);
     if (op.reordered) {
         op.why = "the trait has its own copy_unpack(), which may pass the registers in any order";
         op.basis = TV_BASIS_NONE;
