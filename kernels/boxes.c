@@ -26,10 +26,9 @@ static void launch(tv_device *device, const tv_request *request)
     const tv_box *boxes = request->parts[BOXES].at;
     size_t count = request->parts[BOXES].length / sizeof *boxes;
     size_t image_bytes = *(const size_t *)request->parts[IMAGE_BYTES].at;
-    size_t outcome_bytes = count * sizeof(tv_box_outcome);
+    tv_bytes zeros = {TV_ARRAY(cx, tv_box_outcome, count), count * sizeof(tv_box_outcome)};
     tv_box_job *jobs = TV_ARRAY(cx, tv_box_job, count);
     char *maps = TV_ARRAY(cx, char, count *TV_MAP_BYTES);
-    char *reply = TV_ARRAY(cx, char, outcome_bytes + image_bytes);
     if (tv_failed(cx))
         return;
     tv_grid grid = {(unsigned)count, TV_BOX_THREADS};
@@ -44,17 +43,15 @@ static void launch(tv_device *device, const tv_request *request)
     tv_device_address on_card[] = {
         tv_device_filled(cx, device, JOB_BUFFER, (tv_bytes){jobs, count * sizeof *jobs}),
         tv_device_filled(cx, device, MAP_BUFFER, (tv_bytes){maps, count * TV_MAP_BYTES})};
-    tv_device_address outcomes =
-        tv_device_filled(cx, device, OUTCOME_BUFFER, (tv_bytes){reply, outcome_bytes});
+    tv_device_address outcomes = tv_device_filled(cx, device, OUTCOME_BUFFER, zeros);
     tv_device_address image =
         image_bytes ? tv_device_buffer(cx, device, IMAGE_BUFFER, image_bytes) : 0;
     tv_device_launch(cx, device,
                      tv_device_kernel(cx, device, tv_device_image("boxes"), "run_boxes"), grid,
                      (void *[]){&on_card[0], &on_card[1], &scratch, &outcomes, &image});
-    tv_device_download(cx, device, reply, outcomes, outcome_bytes);
+    tv_device_reply(request, device, outcomes, zeros.length);
     if (image)
-        tv_device_download(cx, device, reply + outcome_bytes, image, image_bytes);
-    tv_put_bytes(request->reply, reply, outcome_bytes + image_bytes);
+        tv_device_reply(request, device, image, image_bytes);
 }
 
 const char *tv_run_boxes(tv_ctx *cx, tv_gpu *gpu, const tv_box *boxes, size_t count,

@@ -46,7 +46,11 @@ struct tv_device {
 
 extern const tv_embedded tv_kernel_images[];
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0 // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 /* The driver maps memory where ASan keeps a gap, and cannot start otherwise. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __attribute__((visibility("default"))) const char *__asan_default_options(void)

@@ -49,6 +49,16 @@ static inline tv_device_address tv_device_filled(tv_ctx *cx, tv_device *device, 
     return buffer;
 }
 
+/* Appends bytes of the card's memory to the task's reply. */
+static inline void tv_device_reply(const tv_request *request, tv_device *device,
+                                   tv_device_address from, size_t length)
+{
+    char *bytes = tv_alloc_raw(request->cx, length);
+    tv_device_download(request->cx, device, bytes, from, length);
+    if (!tv_failed(request->cx))
+        tv_put_bytes(request->reply, bytes, length);
+}
+
 /* Writes the 128 bytes of a tensor map. False, with no error, if the driver refuses its values. */
 bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
                       void *map);

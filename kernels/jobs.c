@@ -45,12 +45,8 @@ static void launch(tv_device *device, const tv_request *request)
     tv_device_launch(cx, device, tv_device_kernel(cx, device, tv_device_image("jobs"), "run_jobs"),
                      (tv_grid){(unsigned)count, TV_JOB_THREADS, (unsigned)n->shared_bytes},
                      (void *[]){&jobs, &table, &scratch, &digests, &images});
-
-    size_t length = images ? n->image_bytes : zeros.length;
-    char *result = tv_alloc_raw(cx, length);
-    tv_device_download(cx, device, result, images ? images : digests, length);
-    if (!tv_failed(cx))
-        tv_put_bytes(request->reply, result, length);
+    tv_device_reply(request, device, images ? images : digests,
+                    images ? n->image_bytes : zeros.length);
 }
 
 const char *tv_run_jobs(tv_ctx *cx, tv_gpu *gpu, tv_job *jobs, size_t count,

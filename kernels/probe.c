@@ -47,15 +47,10 @@ static void run_probe(tv_device *device, const tv_request *request)
     tv_ctx *cx = request->cx;
     const tv_bytes *parts = request->parts;
     tv_kernel *kernel = tv_device_kernel(cx, device, parts[IMAGE], parts[KERNEL].at);
-    tv_device_address in = tv_device_buffer(cx, device, 0, parts[IN].length);
-    tv_device_address out = tv_device_buffer(cx, device, 1, parts[OUT].length);
-    char *result = tv_alloc_raw(cx, parts[OUT].length);
-    tv_device_upload(cx, device, in, parts[IN]);
-    tv_device_upload(cx, device, out, parts[OUT]);
+    tv_device_address in = tv_device_filled(cx, device, 0, parts[IN]);
+    tv_device_address out = tv_device_filled(cx, device, 1, parts[OUT]);
     tv_device_launch(cx, device, kernel, *(const tv_grid *)parts[GRID].at, (void *[]){&in, &out});
-    tv_device_download(cx, device, result, out, parts[OUT].length);
-    if (!tv_failed(cx))
-        tv_put_bytes(request->reply, result, parts[OUT].length);
+    tv_device_reply(request, device, out, parts[OUT].length);
 }
 
 /* A device assertion prints "file:line: function: block: ... Assertion `text` failed." */

@@ -1,9 +1,10 @@
 /* TMA on a real card where there is one, and on the mock driver everywhere. */
 #include "kernels/boxes.h"
+#include "tests/kernels/mock.h"
 #include "tests/tma/copies.h"
 #include "verify/campaign/tma.h"
 
-#include <unistd.h>
+#include <stdlib.h>
 
 static tv_gpu hopper(void)
 {
@@ -90,34 +91,32 @@ Test(tma_card, runs_the_largest_boxes_and_the_farthest)
     }
 }
 
-static tv_test_run on_mock(const char *settings, const char *arguments)
+/* mock/boxes.c names the flaws. */
+static tv_test_run on_hopper(const char *flaw, const char *arguments)
 {
-    if (access(tv_test_build_path("tests/mock/libcuda.so.1"), R_OK) != 0)
-        cr_skip_test("built without a CUDA Toolkit");
-    return tv_test_shell("MOCK_CUDA=hopper %s LD_LIBRARY_PATH='%s' tvcheck %s", settings,
-                         tv_test_build_path("tests/mock"), arguments);
+    setenv("MOCK_TMA", flaw, 1);
+    return on_mock("hopper", arguments);
 }
 
 #define SHIFTED "sim --gpu 'tma_load(half_t, (64,8), (64,8), swizzle=128, smem_offset=128)'"
 
 Test(tma_mock, a_card_that_agrees_is_hardware_evidence)
 {
-    tv_test_run run = on_mock("", SHIFTED);
+    tv_test_run run = on_hopper("", SHIFTED);
     ASSERT_HAS(run.out, "algebra, model, hardware");
     ASSERT_HAS(run.out, "all 2432 bytes are as simulated");
-    run = on_mock("", "sim --gpu 'tma_store(half_t, (11,2), (32,3), strides=64)'");
+    run = on_hopper("", "sim --gpu 'tma_store(half_t, (11,2), (32,3), strides=64)'");
     ASSERT_HAS(run.out, "bytes are as simulated");
     ASSERT_EXIT(run, 1);
 }
 
 Test(tma_mock, a_card_that_differs_is_never_a_pass)
 {
-    tv_test_run run = on_mock("MOCK_TMA=phase", SHIFTED);
+    tv_test_run run = on_hopper("phase", SHIFTED);
     ASSERT_HAS(run.out, "offset 0 of dst gets element (8,0) at offset 8 of src");
     ASSERT_EXIT(run, 1);
-    ASSERT_HAS(on_mock("MOCK_TMA=stray", SHIFTED).out,
-               "offset -576 of dst gets nothing in the simulator");
-    run = on_mock("MOCK_TMA=barrier", SHIFTED);
+    ASSERT_HAS(on_hopper("stray", SHIFTED).out, "offset -576 of dst gets nothing in the simulator");
+    run = on_hopper("barrier", SHIFTED);
     ASSERT_HAS(run.out, "expected 1024 bytes, never completed");
     ASSERT_EXIT(run, 3);
 }
@@ -132,19 +131,19 @@ Test(tma_mock, says_why_a_plan_is_not_launched)
         {"tma_load(float, (256,256), (256,227))", "no shared memory for guard bands"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        tv_test_run run = on_mock("", tv_format(tv_test_ctx(), "sim --gpu '%s'", cases[i][0]));
+        tv_test_run run = on_hopper("", tv_format(tv_test_ctx(), "sim --gpu '%s'", cases[i][0]));
         ASSERT_HAS(run.out, cases[i][1]);
         cr_assert_neq(run.code, 0, "%s", cases[i][0]);
     }
-    ASSERT_HAS(on_mock("MOCK_CUDA=", SHIFTED).out, "TMA needs an sm_90");
+    ASSERT_HAS(on_mock("", SHIFTED).out, "TMA needs an sm_90");
 }
 
 Test(tma_mock, the_campaign_draws_boxes_and_shrinks_one_that_differs)
 {
-    tv_test_run run = on_mock("", "fuzz --seed 1 --count 300");
+    tv_test_run run = on_hopper("", "fuzz --seed 1 --count 300");
     ASSERT_HAS(run.out, "cp.async.bulk.tensor.");
     ASSERT_EXIT(run, 0);
-    run = on_mock("MOCK_TMA=phase", "fuzz --seed 1 --count 300");
+    run = on_hopper("phase", "fuzz --seed 1 --count 300");
     ASSERT_HAS(run.out, "sim --gpu 'tma_");
     ASSERT_HAS(run.out, "), swizzle=32, smem_offset=");
     ASSERT_EXIT(run, 1);
