@@ -44,7 +44,8 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
         buffers,
         TV_COUNT(buffers),
         .copies = {{"9src_cells", SRC, fence_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
-                   {"9dst_cells", DST}}};
+                   {"9dst_cells", DST}},
+        .only_moves = true};
     tv_mark mark = tv_ctx_mark(e->cx);
     tv_ptx_outcome outcome = tv_ptx_run(e->cx, e->module, &launch);
     const char *reason = outcome.reason ? tv_format(cx, "%s", outcome.reason) : NULL;

@@ -60,6 +60,13 @@ static tv_ptx_value with_spread(const tv_ptx_machine *m, const tv_ptx_step *s, c
     return result;
 }
 
+/* A test of one bit, such as the sign, is a way to move that bit. */
+static bool looks_at_several_bits(tv_ptx_form form, tv_ptx_value a, tv_ptx_value b)
+{
+    uint64_t open = (a.open | b.open) & tv_low_bits((uint64_t)form.bits);
+    return open & (open - 1) && (b.open || !tv_ptx_tests_sign(form, b.bits));
+}
+
 static void calculate_with_care(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s,
                                 tv_lanes lanes)
 {
@@ -71,6 +78,13 @@ static void calculate_with_care(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_
             given.at[i][lane].bits ^= c->negated[i];
         }
         given.doubtful |= w->rows[c->inputs[i]].doubtful & lanes ? 1U << i : 0;
+    }
+    TV_EACH_LANE (lane, m->blind && s->compares ? lanes : 0) {
+        if (tv_ptx_stopped(m) ||
+            !looks_at_several_bits(s->form, given.at[0][lane], given.at[1][lane]))
+            continue;
+        tv_ptx_stop(m, TV_NO_FAULT, "compares the data, so the op may not be a pure move");
+        m->comparison = m->outcome.reason;
     }
     for (int nth = 0; nth < s->operands[0].count; nth++) {
         uint64_t low[TV_WARP], other[TV_WARP], open[TV_WARP] = {0};
@@ -140,6 +154,7 @@ static bool decode_as(tv_ptx_decoder *d, const tv_ptx_formula *formula)
         }
     }
     s->run = calculate;
+    s->compares = formula->compares;
     s->detail = tv_duplicate(d->cx, &c, sizeof c);
     return !formula->spread[c.count];
 }

@@ -40,6 +40,8 @@ typedef struct {
         size_t buffer;
         tv_ptx_fence fence;
     } copies[2];
+
+    bool only_moves; /* it is then a reason to stop if the kernel compares what the buffers hold */
 } tv_ptx_launch;
 
 typedef struct {

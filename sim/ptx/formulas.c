@@ -187,6 +187,14 @@ static bool compared(tv_ptx_form f, int nth, uint64_t a, uint64_t b, uint64_t c)
                              : t;
 }
 
+bool tv_ptx_tests_sign(tv_ptx_form f, uint64_t b)
+{
+    enum { LT = 3, LE, GT, GE };
+    return f.is_signed && (f.mode == LT || f.mode == GE   ? !TYPED(b)
+                           : f.mode == LE || f.mode == GT ? !~TYPED(b)
+                                                          : false);
+}
+
 #define CONVERTED "u8 s8 u16 s16 u32 s32 u64 s64"
 
 /* The form has the source's type, and `mode` is the place of the destination's in CONVERTED. */
@@ -220,8 +228,8 @@ const tv_ptx_formula tv_ptx_formulas[] = {
     {"sub", INTEGERS, "dvv", sub, "cc"},
     {"neg", SIGNED, "dv", neg, "c"},
     {"abs", SIGNED, "dv", absolute, "*"},
-    {"min", INTEGERS, "dvv", minimum, "**"},
-    {"max", INTEGERS, "dvv", maximum, "**"},
+    {"min", INTEGERS, "dvv", minimum, "**", .compares = true},
+    {"max", INTEGERS, "dvv", maximum, "**", .compares = true},
     {"mul", INTEGERS, "dvv", mad_low, "cc", "lo"},
     {"mul", INTEGERS, "dvv", mad_high, "**", "hi"},
     {"mul", "u16 u32 s16 s32", "dvv", mad_wide, "cc", "wide"},
@@ -246,8 +254,8 @@ const tv_ptx_formula tv_ptx_formulas[] = {
     {"clz", "b32 b64", "dv", clz, "*"},
     {"prmt", "b32", "dvvv", prmt, "bb*"},
     {"prmt", "b32", "dvvv", prmt, "bb*", "f4e b4e rc8 ecl ecr rc16"},
-    {"setp", INTEGERS " " WORDS, "pvv", setp, "**", RELATIONS},
-    {"setp", INTEGERS " " WORDS, "pvvn", setp, "**b", RELATIONS, "and or xor"},
+    {"setp", INTEGERS " " WORDS, "pvv", setp, "**", RELATIONS, .compares = true},
+    {"setp", INTEGERS " " WORDS, "pvvn", setp, "**b", RELATIONS, "and or xor", .compares = true},
     {"selp", ANY, "dvvn", selp, "bbb"},
     {"cvt", CONVERTED, "dv", cvt, "b", CONVERTED},
     {"cvt", CONVERTED, "dv", cvt, "*", CONVERTED, "sat"},

@@ -24,7 +24,12 @@ typedef struct {
 
     /* Whether the result cannot be relied on for these inputs; may be NULL. */
     bool (*is_open)(tv_ptx_form form, const uint64_t in[TV_PTX_INPUTS]);
+
+    bool compares; /* its first two inputs, so that one value in billions may be treated apart */
 } tv_ptx_formula;
+
+/* Whether a comparison of this form with `b` asks only for the sign. */
+bool tv_ptx_tests_sign(tv_ptx_form form, uint64_t b);
 
 /* An opcode may have several rows. The last has a NULL name. */
 extern const tv_ptx_formula tv_ptx_formulas[];

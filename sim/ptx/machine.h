@@ -97,6 +97,8 @@ struct tv_ptx_machine {
     size_t pc;     /* of the step that is running */
     uint32_t time; /* steps and meetings so far */
     tv_ptx_outcome outcome;
+    bool blind;             /* in this block every bit of the buffers is open: see run.c */
+    const char *comparison; /* where that block compares them */
 };
 
 static inline bool tv_ptx_stopped(const tv_ptx_machine *m)

@@ -101,6 +101,7 @@ struct tv_ptx_step {
     const char *reason; /* to stop: "is not ..." */
 
     tv_ptx_form form;
+    bool compares;      /* its operands' values */
     const void *detail; /* its family's own */
     tv_ptx_operand guard, operands[TV_PTX_MAX_OPERANDS];
     int operand_count;

@@ -156,6 +156,18 @@ static void run_block(tv_ptx_machine *m)
     tv_ptx_check_buffers(m);
 }
 
+/* No choice of data is sure to hit the one value that a kernel treats apart, as in `x == NAN_BITS`.
+ * So one block runs with the data unknown, as far as it can, only to see whether it is compared. */
+static void run_blind(tv_ptx_machine *m)
+{
+    for (size_t i = 0; i < m->kernel->steps.count; i++)
+        m->blind |= m->kernel->steps.at[i]->compares;
+    if (m->blind)
+        run_block(m);
+    m->blind = false;
+    m->outcome = (tv_ptx_outcome){0};
+}
+
 tv_ptx_outcome tv_ptx_run(tv_ctx *cx, const tv_ptx_module *module, const tv_ptx_launch *launch)
 {
     tv_ptx_machine m = {cx, module ? tv_ptx_read_kernel(cx, module, launch->kernel) : NULL, launch,
@@ -171,9 +183,13 @@ tv_ptx_outcome tv_ptx_run(tv_ctx *cx, const tv_ptx_module *module, const tv_ptx_
         for (uint32_t i = 0; i < m.warp_count; i++)
             m.warps[i].rows = TV_ARRAY(cx, tv_ptx_row, m.kernel->registers.count);
         tv_ptx_make_memory(&m);
+        if (launch->only_moves && !tv_failed(cx))
+            run_blind(&m);
         for (; m.block < (uint32_t)launch->blocks && !tv_ptx_stopped(&m) && !tv_failed(cx);
              m.block++)
             run_block(&m);
     }
+    if (!tv_ptx_stopped(&m))
+        m.outcome.reason = m.comparison;
     return tv_failed(cx) ? (tv_ptx_outcome){tv_take_error(cx).message} : m.outcome;
 }

@@ -93,7 +93,22 @@ static const char *cutlass_headers(void)
                      tv_test_cutlass_path("cute/atom/copy_traits_sm75.hpp"));
 }
 
+/* Each is an identity in the first warp. */
+static const expectation placed[] = {
+    {"TakesThreadForLane", "undecided", "in a second warp"},
+    {"TakesThreadInAssembly", "undecided", "in a second warp"},
+    {"TakesLane", "pass"},
+    {"HasScratch", "pass"},
+    {0},
+};
+
 /* --- On a GPU --- */
+
+Test(gpu, an_op_must_act_alike_in_every_warp)
+{
+    tv_test_needs_gpu();
+    expect("--gpu --only 'Takes*' --only 'Has*'", DATA "subtle.hpp", 3, placed);
+}
 
 Test(gpu, composite_ops_are_judged_and_recorded)
 {
@@ -151,6 +166,24 @@ Test(emulate, judges_composite_ops)
     tv_test_needs_nvrtc();
     expect("--emulate", DATA "ops.hpp", 1, composites);
     expect("--arch compute_80", DATA "ops.hpp", 1, composites);
+}
+
+Test(emulate, an_op_must_act_alike_in_every_warp)
+{
+    tv_test_needs_nvrtc();
+    expect("--emulate --only 'Takes*' --only 'Has*'", DATA "subtle.hpp", 3, placed);
+}
+
+Test(emulate, an_op_that_compares_its_data_is_no_pure_move)
+{
+    static const expectation looking[] = {
+        {"LooksForOneValue", "undecided", "compares the data"},
+        {"LooksAtDestination", "undecided", "compares the data"},
+        {"LooksAtEachBit", "pass"},
+        {0},
+    };
+    tv_test_needs_nvrtc();
+    expect("--emulate --only 'Looks*'", DATA "subtle.hpp", 3, looking);
 }
 
 Test(emulate, judges_cutlass)
@@ -285,6 +318,8 @@ Test(replay, a_changed_op_is_stale_and_never_a_pass)
     expect_after("s/Exchange/Barter/", "", 3, (expectation){"Barter", "undecided", "no entry"});
     expect_after("s/^struct Copy_Traits<Exchange> {/& friend void copy_unpack(int) {}/", "", 3,
                  (expectation){"Exchange", "undecided", "is stale"});
+    expect_after("s/^. .. namespace cute/void copy_unpack(Copy_Traits<Exchange> const\\&) {} &/",
+                 "", 3, (expectation){"Exchange", "undecided", "is stale"});
 }
 
 Test(replay, other_changes_are_judged)

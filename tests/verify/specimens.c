@@ -148,6 +148,34 @@ Test(fingerprint, follows_names_that_a_macro_pastes)
     cr_assert_neq(study(edited, NULL, NULL).at[0].fingerprint, original);
 }
 
+Test(fingerprint, follows_what_is_hard_to_see)
+{
+#define USING(value) OP("Op", "dst = src >> " value ";")
+#define SETS(file) "#include \"" file ".h\"\n"
+    static const char *const cases[][3] = {
+        {"namespace a { namespace by {} }\nconstexpr int by = 11;\n" USING("by"), "11", "12"},
+        {"constexpr int (*pick)() = first;\n" USING("pick()"), "first", "second"},
+        {"template <int N, bool = N < 2> struct By { enum { n = 11 }; };\n" USING("By<1>::n"), "11",
+         "12"},
+        {"template <int N, If<N < 2> = 0> void f() {}\nconstexpr int by = 11;\n" USING("by"), "11",
+         "12"},
+        {"#pragma pack(4)\nstruct Two { char c; int i; };\n" USING("sizeof(Two)"), "(4)", "(1)"},
+        {SETS("one") "#pragma push_macro(\"BY\")\n" SETS(
+             "two") "//#pragma pop_macro(\"BY\")\n" USING("BY"),
+         "//", ""},
+        {SETS("one") SETS("two") USING("BY"), SETS("one") SETS("two"), SETS("two") SETS("one")},
+        {"//" SETS("one") USING("BY") SETS("one"), "//", ""},
+    };
+    tv_test_file("one.h", "#undef BY\n#define BY 1\n");
+    tv_test_file("two.h", "#undef BY\n#define BY 2\n");
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        const char *text = tv_format(tv_test_ctx(), "%s" TRAIT("Op"), cases[i][0]);
+        uint64_t original = study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
+        const char *edited = tv_test_file("op.hpp", replaced(text, cases[i][1], cases[i][2]));
+        cr_expect_neq(study(edited, NULL, NULL).at[0].fingerprint, original, "%s", cases[i][0]);
+    }
+}
+
 Test(fingerprint, takes_includes_from_beside_a_link)
 {
     tv_test_file("store/op.hpp", "#include \"value.h\"\n" OP("Op", "dst = VALUE;") TRAIT("Op"));
@@ -318,6 +346,20 @@ Test(building, the_cache_goes_by_content)
     tv_test_file("value.h", "#define VALUE 2000\n");
     ASSERT_HAS(ptx_of(built(path, "PTX MORE=222")), "2222");
     cr_assert_eq(cached_files(), 3);
+}
+
+Test(building, a_file_that_is_only_asked_after_counts_too)
+{
+    const char *path =
+        tv_test_file("op.hpp", PRELUDE
+                     "#if __has_include(\"fast.h\")\n#define KEY 2222\n#else\n#define KEY 1111\n"
+                     "#endif\n" OP("Op", "dst = src ^ KEY;") TRAIT("Op"));
+    const tv_specimen *without = built(path, "PTX");
+    tv_test_file("fast.h", "");
+    const tv_specimen *with = built(path, "PTX");
+    ASSERT_HAS(ptx_of(without), "1111");
+    ASSERT_HAS(ptx_of(with), "2222");
+    cr_assert_neq(with->fingerprint, without->fingerprint);
 }
 
 /* --- Evidence --- */

@@ -37,6 +37,13 @@ static void step(scanner *s)
     s->ahead = tv_lex(&s->lexer);
 }
 
+/* The token after `ahead`. */
+static tv_token peek(const scanner *s)
+{
+    tv_lexer rest = s->lexer;
+    return tv_lex(&rest);
+}
+
 static bool at_end(const scanner *s)
 {
     return s->token.kind == TV_TOKEN_END || tv_failed(s->cx);
@@ -56,12 +63,20 @@ static void declare(scanner *s, const tv_token *token, tv_chunk *chunk)
 {
     tv_name *name = token->kind == TV_TOKEN_NAME ? tv_sources_name(s->sources, token) : NULL;
     tv_chunk *last = name && name->chunks.count ? name->chunks.at[name->chunks.count - 1] : NULL;
-    if (!name || !chunk || last == chunk || (name->is_namespace && !chunk->is_macro))
+    if (!name || !chunk || last == chunk)
         return;
     for (size_t i = name->chunks.count; chunk->is_macro && !chunk->place && i-- > 0;)
         if (name->chunks.at[i]->file == s->file)
             chunk->place = name->chunks.at[i]->place + 1;
     TV_PUSH(s->cx, &name->chunks, chunk);
+}
+
+/* For a name that may be only a qualifier. */
+static void declare_unless_namespace(scanner *s, const tv_token *token)
+{
+    const tv_name *name = tv_map_get(&s->sources->names, token->text, token->length);
+    if (!name || !name->is_namespace)
+        declare(s, token, s->current);
 }
 
 /* The latest chunk that declares a name, or NULL. */
@@ -91,8 +106,7 @@ static void define(scanner *s, tv_span line, tv_span operand)
 /* An #ifndef before all else, whose next line defines that name, guards the file. */
 static bool is_guard(const scanner *s, tv_span operand)
 {
-    tv_lexer rest = s->lexer;
-    tv_token defined = tv_lex(&rest);
+    tv_token defined = peek(s);
     return !s->ifs.count && !s->file->declarations.count && tv_token_is(&s->ahead, "define") &&
            tv_token_is(&defined, tv_span_text(s->cx, operand));
 }
@@ -108,6 +122,44 @@ static void branch(scanner *s, const tv_token *word, tv_span line, tv_span opera
     } else if (s->ifs.count && tv_token_among(word, "else elif elifdef elifndef")) {
         s->condition = new_chunk(s, line); /* under the branches before it */
         s->depth = s->ifs.at[s->ifs.count - 1].depth;
+    }
+}
+
+/* A condition that stands for all of a file. */
+static tv_chunk *insertion(scanner *s, tv_span at, tv_file *file, tv_chunk *outer)
+{
+    return TV_MAKE(s->cx, tv_chunk, .file = s->file, .at = at, .condition = outer,
+                   .inserted = file);
+}
+
+/* Whether a file exists counts as much as what it says. */
+static void note_sought_files(scanner *s, tv_span operand)
+{
+    tv_span_lexer lexer = tv_lexer_of_span(operand);
+    for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END;) {
+        tv_token open = tv_token_is(&t, "__has_include") ? tv_lex_span(&lexer) : t;
+        if (!tv_token_is(&t, "__has_include") || !tv_token_is(&open, "("))
+            continue;
+        tv_span rest = {operand.source, open.at.offset + 1, lexer.end - open.at.offset - 1};
+        tv_file *found = tv_sources_include(s->sources, s->file, rest, NULL);
+        s->condition = found ? insertion(s, operand, found, s->condition) : s->condition;
+    }
+}
+
+static void pragma(scanner *s, tv_span line, tv_span operand)
+{
+    tv_span_lexer lexer = tv_lexer_of_span(operand);
+    tv_token word = tv_lex_span(&lexer);
+    tv_lex_span(&lexer);
+    tv_token quoted = tv_lex_span(&lexer);
+    tv_chunk *chunk =
+        tv_token_among(&word, "pack push_macro pop_macro") ? new_chunk(s, line) : NULL;
+    if (chunk && tv_token_is(&word, "pack")) {
+        TV_PUSH(s->cx, &s->file->ambient, chunk);
+    } else if (chunk && quoted.length > 2) {
+        chunk->is_macro = true;
+        declare(s, &(tv_token){quoted.text + 1, .length = quoted.length - 2, .kind = TV_TOKEN_NAME},
+                chunk);
     }
 }
 
@@ -129,11 +181,13 @@ static void directive(scanner *s)
         tv_file *included = tv_sources_include(s->sources, s->file, operand, s->condition);
         s->file->opaque |= tv_token_is(&word, "include_next");
         if (s->current && included) /* one chunk for each, hung on the declaration */
-            s->current->condition =
-                TV_MAKE(s->cx, tv_chunk, .file = s->file, .at = line,
-                        .condition = s->current->condition, .inserted = included);
+            s->current->condition = insertion(s, line, included, s->current->condition);
+    } else if (tv_token_is(&word, "pragma")) {
+        pragma(s, line, operand);
     } else {
         branch(s, &word, line, operand);
+        if (tv_token_among(&word, "if elif"))
+            note_sought_files(s, operand);
     }
 }
 
@@ -151,7 +205,7 @@ static void end_head(scanner *s, head *h)
         s->current->is_trait |= tv_token_among(&h->name, "Copy_Traits MMA_Traits");
         declare(s, &h->name, s->current);
         if (!tv_token_is(&s->token, ";")) /* a member defined outside its class */
-            declare(s, &h->qualifier, s->current);
+            declare_unless_namespace(s, &h->qualifier);
         h->named = true;
     }
     h->in_head = false;
@@ -192,6 +246,8 @@ static void read_head(scanner *s, head *h, const tv_token *before)
         read_head_name(s, h, before);
     } else if (tv_token_is(t, "(") && h->name.kind == TV_TOKEN_NAME &&
                !is_decoration(s, &h->name)) {
+        tv_token inner = tv_token_among(&s->ahead, "* &") ? peek(s) : (tv_token){0};
+        declare(s, &inner, s->current); /* T (*name)(...) */
         h->is_function = true;
         end_head(s, h);
     } else if (tv_token_among(t, "{ = ; : ,") ||
@@ -207,7 +263,7 @@ static void read_other_name(scanner *s, const head *h, const tv_token *before)
     bool listed = tv_token_among(before, "{ ,");
     if ((type && type->is_type) || (h->is_enum && listed) || h->is_macro_call ||
         (!s->depth && listed && tv_token_among(&s->ahead, "= [ {")))
-        declare(s, &s->token, s->current);
+        declare_unless_namespace(s, &s->token);
 }
 
 /* Takes one token. True if it is the declaration's last. */
@@ -235,6 +291,18 @@ static bool read_token(scanner *s, head *h, const tv_token *before)
            (c == ')' && h->is_macro_call);
 }
 
+/* A `<` that compares leaves the head open, perhaps over several declarations. */
+static void declare_every_name(scanner *s)
+{
+    tv_span_lexer lexer = tv_lexer_of_span(s->current->at);
+    int depth = 0;
+    for (tv_token t; (t = tv_lex_span(&lexer)).kind != TV_TOKEN_END;) {
+        depth += tv_token_among(&t, "( {") - tv_token_among(&t, ") }");
+        if (!depth)
+            declare_unless_namespace(s, &t);
+    }
+}
+
 static void declaration(scanner *s)
 {
     const tv_chunk *macro = meaning(s, &s->token);
@@ -257,6 +325,8 @@ static void declaration(scanner *s)
     }
     chunk->at = span_from(s, start);
     chunk->is_function = h.is_function && !h.is_operator;
+    if (h.angles)
+        declare_every_name(s);
     s->current = NULL;
     s->depth = 0;
     TV_PUSH(s->cx, &s->file->declarations, chunk);

@@ -167,7 +167,7 @@ tv_file *tv_sources_include(tv_sources *sources, tv_file *from, tv_span operand,
 {
     tv_span_lexer lexer = tv_lexer_of_span(operand);
     tv_token first = tv_lex_span(&lexer);
-    tv_include site = {.from = from, .condition = condition};
+    tv_include site = {.from = from, .condition = condition, .offset = operand.offset};
     if (first.kind != TV_TOKEN_NAME)
         return first.kind == TV_TOKEN_END ? NULL : include_spelled(sources, site, first.text);
 
@@ -177,12 +177,17 @@ tv_file *tv_sources_include(tv_sources *sources, tv_file *from, tv_span operand,
     return include_computed(sources, site, &first, 0);
 }
 
-static void see(tv_ctx *cx, tv_root *header, tv_file *file)
+/* Depth first, as a compiler goes. */
+static void see(tv_ctx *cx, tv_root *header, tv_file *file, tv_route route)
 {
-    if (!file || tv_root_sees(header, file))
+    if (!file || tv_root_sees(header, file) || !tv_enter(cx))
         return;
-    header->sees[file->number] = true;
+    header->routes[file->number] = route;
     TV_PUSH(cx, &header->visible, file);
+    for (size_t i = 0; i < file->includes.count; i++)
+        see(cx, header, file->includes.at[i]->to,
+            (tv_route){file->includes.at[i], route.depth + 1});
+    tv_leave(cx);
 }
 
 const tv_root *tv_sources_root(tv_sources *sources, const char *path)
@@ -197,14 +202,24 @@ const tv_root *tv_sources_root(tv_sources *sources, const char *path)
     if (!header || !header->file)
         return tv_fail(cx, "%s is not a file that can be read again", path);
     header->known = sources->files.count;
-    header->sees = TV_ARRAY(cx, bool, header->known);
-    if (!header->sees)
-        return NULL;
-    see(cx, header, header->file);
-    for (size_t i = 0; i < header->visible.count; i++)
-        for (size_t k = 0; k < header->visible.at[i]->includes.count; k++)
-            see(cx, header, header->visible.at[i]->includes.at[k]->to);
+    header->routes = TV_ARRAY(cx, tv_route, header->known);
+    if (header->routes)
+        see(cx, header, header->file, (tv_route){NULL, 1});
     return tv_failed(cx) ? NULL : header;
+}
+
+bool tv_comes_before(const tv_root *header, const tv_chunk *a, const tv_chunk *b)
+{
+    const tv_file *files[] = {a->file, b->file};
+    uint32_t offsets[] = {a->at.offset, b->at.offset};
+    while (files[0] != files[1]) { /* the deeper gives way to the #include that brought it */
+        const tv_route *routes[] = {&header->routes[files[0]->number],
+                                    &header->routes[files[1]->number]};
+        bool deeper = routes[1]->depth > routes[0]->depth;
+        files[deeper] = routes[deeper]->by->from;
+        offsets[deeper] = routes[deeper]->by->offset;
+    }
+    return offsets[0] < offsets[1];
 }
 
 tv_chunk *tv_declaration_at(const tv_file *file, size_t offset)

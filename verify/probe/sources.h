@@ -45,6 +45,7 @@ typedef struct {
     tv_file *from, *to;  /* `to` is NULL if it was not found */
     const char *implied; /* the folder in which it was found, if no -I names that */
     tv_chunk *condition;
+    uint32_t offset; /* in `from` */
 } tv_include;
 
 typedef TV_LIST(const tv_include *) tv_includes;
@@ -71,11 +72,17 @@ typedef struct {
     unsigned visit;
 } tv_sources;
 
+/* How a header first comes to include a file. */
+typedef struct {
+    const tv_include *by; /* NULL for the header itself */
+    int depth;            /* 1 for the header itself; 0 if it never does */
+} tv_route;
+
 /* A header that the user named, and all that it may include. */
 typedef struct {
     tv_file *file;
     tv_files visible;
-    bool *sees; /* the same, by the numbers of the files that were known then */
+    tv_route *routes; /* by the numbers of the files that were known then */
     size_t known;
 } tv_root;
 
@@ -89,8 +96,11 @@ tv_file *tv_sources_file(const tv_sources *sources, const char *path);
 
 static inline bool tv_root_sees(const tv_root *header, const tv_file *file)
 {
-    return file->number < header->known && header->sees[file->number];
+    return file->number < header->known && header->routes[file->number].depth;
 }
+
+/* Whether a compiler of the header, which sees both, comes to `a` first. */
+bool tv_comes_before(const tv_root *header, const tv_chunk *a, const tv_chunk *b);
 
 /* The declaration that holds an offset, or NULL. */
 tv_chunk *tv_declaration_at(const tv_file *file, size_t offset);

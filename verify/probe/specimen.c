@@ -2,6 +2,7 @@
 
 #include "algebra/evaluate.h"
 #include "sim/models/model.h"
+#include "verify/probe/wording.h"
 
 #include <inttypes.h>
 
@@ -43,6 +44,20 @@ static const char *operand_obstacle(tv_ctx *cx, const tv_registers *registers, c
     return NULL;
 }
 
+/* A tiled copy runs an op in every warp, so one that takes threadIdx.x for its lane is right in the
+ * first alone. Not so an op with shared memory of its own, whose size sets that of its block. */
+static bool needs_a_second_warp(const tv_specimen *s)
+{
+    bool knows_its_thread = false;
+    for (size_t i = 0; s->probe.threads == TV_WARP && i < s->uses.chunks.count; i++) {
+        const tv_use *use = &s->uses.chunks.at[i];
+        if (use->runs && use->chunk->wording && use->chunk->wording->has_shared_memory)
+            return false;
+        knows_its_thread |= use->runs && use->chunk->wording && use->chunk->wording->reads_thread;
+    }
+    return knows_its_thread;
+}
+
 static void measure(tv_ctx *cx, tv_specimen *s)
 {
     const tv_op *op = &s->trait->op;
@@ -58,6 +73,7 @@ static void measure(tv_ctx *cx, tv_specimen *s)
         s->obstacle = obstacles[i];
     if (s->obstacle)
         return;
+    s->probe.threads *= needs_a_second_warp(s) ? 2 : 1;
     s->probe.src_bits = (int32_t)(op->src.count * op->src.bits);
     s->probe.dst_bits = (int32_t)(op->dst.count * op->dst.bits);
     s->probe.from = s->from;
@@ -237,6 +253,9 @@ tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observ
     if (writes_nothing(group))
         return (tv_observation){.reason = "the op wrote nothing; is its body behind a macro that "
                                           "is off for this architecture, or that needs a -D?"};
+    if (group->threads > TV_WARP && threads_to_launch(cx, specimen->trait) == TV_WARP)
+        return (tv_observation){.reason = "the op does not do in a second warp what it does in the "
+                                          "first; does it take threadIdx.x for its lane?"};
 
     /* A ThrID that takes in less than a group would hide what the other lanes do. The transfer then
      * stays as it is, and the rules find that the shapes differ. */

@@ -7,6 +7,7 @@
 /* Operators and the like are taken from the files of chunks that are at most this far away. Beyond,
  * they count only with the types that they name, or every op would reach all of CuTe. */
 #define AMBIENT_DISTANCE 1
+#define MAX_RANKED 64 /* definitions of one macro; ranking them is quadratic */
 
 typedef struct {
     tv_sources *sources;
@@ -114,14 +115,36 @@ static uint64_t follow(search *s, const tv_chunk *user, const tv_mention *m)
     return earlier_definitions;
 }
 
+/* What moving an #include changes: which of a macro's definitions in other files come after its
+ * user, and which of those before it come before which. */
+static void mix_order(search *s, const tv_chunk *user, tv_chunks definitions)
+{
+    for (size_t i = 0; user->file && i < definitions.count; i++) {
+        const tv_chunk *a = definitions.at[i];
+        if (!a->is_macro || !tv_root_sees(s->header, a->file))
+            continue;
+        uint64_t rank = a->file != user->file && tv_comes_before(s->header, user, a);
+        for (size_t k = 0; k < definitions.count && definitions.count <= MAX_RANKED; k++) {
+            const tv_chunk *b = definitions.at[k];
+            if (b->is_macro && b->file != a->file && tv_root_sees(s->header, b->file))
+                rank += 2 * (uint64_t)tv_comes_before(s->header, b, a);
+        }
+        const tv_wording *wording = rank ? tv_wording_of(s->sources, definitions.at[i]) : NULL;
+        if (wording)
+            mix(s, wording->hash, ~rank);
+    }
+}
+
 static void read_chunk(search *s, tv_chunk *chunk)
 {
     const tv_wording *wording = tv_wording_of(s->sources, chunk);
     if (!wording)
         return;
     uint64_t order = chunk->place;
-    for (size_t i = 0; i < wording->mentions.count; i++)
+    for (size_t i = 0; i < wording->mentions.count; i++) {
         order += follow(s, chunk, &wording->mentions.at[i]);
+        mix_order(s, chunk, wording->mentions.at[i].name->chunks);
+    }
     mix(s, wording->hash, order);
     if (chunk->condition)
         mix(s, wording->hash_in_place, 0);

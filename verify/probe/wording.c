@@ -39,6 +39,12 @@ static uint64_t hash_in_place(const tv_chunk *chunk)
     return hash;
 }
 
+static bool names_the_thread(tv_ctx *cx, const tv_token *t)
+{
+    const char *text = t->kind == TV_TOKEN_STRING ? tv_token_text(cx, t) : "";
+    return tv_token_is(t, "threadIdx") || strstr(text, "%tid") || strstr(text, "%warpid");
+}
+
 const tv_wording *tv_wording_of(tv_sources *sources, tv_chunk *chunk)
 {
     tv_ctx *cx = sources->cx;
@@ -60,6 +66,8 @@ const tv_wording *tv_wording_of(tv_sources *sources, tv_chunk *chunk)
             in_directive = tv_token_is(t, "#");
         if (t->kind == TV_TOKEN_NAME)
             TV_PUSH(cx, &wording.mentions, mention_in(sources, &w));
+        wording.reads_thread |= names_the_thread(cx, t);
+        wording.has_shared_memory |= tv_token_is(t, "__shared__");
     }
     return chunk->wording = tv_duplicate(cx, &wording, sizeof wording);
 }

@@ -22,6 +22,8 @@ typedef struct tv_wording {
     uint64_t hash;          /* of its tokens */
     uint64_t hash_in_place; /* with its conditions, or swapping two branches would not show */
     TV_LIST(tv_mention) mentions;
+    bool reads_thread;      /* its number in the block, and not just its lane */
+    bool has_shared_memory; /* it declares some */
 } tv_wording;
 
 /* NULL if the context has failed. */
