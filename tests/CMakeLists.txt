@@ -44,3 +44,8 @@ if(cuda_headers)
   add_dependencies(test_kernels tv_mock_driver)
   add_dependencies(test_tma tv_mock_driver)
 endif()
+
+# The tests build it as a user would. This is for the warnings and the lint.
+add_executable(example_findings ../examples/findings.c)
+target_link_libraries(example_findings PRIVATE tvcheck::static)
+tv_configure(example_findings)

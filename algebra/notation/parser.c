@@ -357,7 +357,7 @@ static tv_node *expression(parser *p)
     tv_leave(p->cx);
     tv_node *parts[] = {test, yes, no};
     tv_nodes list = {tv_duplicate(p->cx, parts, sizeof parts), 3, 3};
-    return finish(p, first, (tv_node){.kind = TV_NODE_CHOICE, .items = list});
+    return list.at ? finish(p, first, (tv_node){.kind = TV_NODE_CHOICE, .items = list}) : NULL;
 }
 
 const tv_node *tv_parse(tv_ctx *cx, const tv_token *tokens, size_t count, tv_dialect dialect)
