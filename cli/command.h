@@ -28,6 +28,7 @@ typedef struct {
     const char *details;      /* paragraphs for --help, wrapped at 80 columns */
     const char *examples;     /* likewise */
     const tv_option *options; /* ends with a NULL name */
+    bool writes_source;       /* so its --output may replace a header */
 
     /* If it leaves the context failed, the error is printed and the exit code is 2. */
     tv_exit (*run)(tv_ctx *cx, const tv_arguments *arguments);

@@ -1,6 +1,7 @@
 #include "verify/diff.h"
 
 #include "cli/library.h"
+#include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "verify/json.h"
@@ -117,8 +118,8 @@ const tv_command tv_diff_command = {
     .details = "Compares the traits of two headers, folders or .tv files, name by name. A trait\n"
                "is respelled if each layout is the same function; renumbered if its bits have\n"
                "other numbers on all sides alike; otherwise changed, with a witness.\n\n"
-               "Exit status: 1 if a trait was changed or removed, else 3 if one could not be\n"
-               "compared, else 0.",
+               "Exit status: 2 for bad input, else 1 if a trait was changed or removed, else 3\n"
+               "if one could not be compared, else 0.",
     .examples = "  tvcheck diff cutlass-4.2/include/cute/atom cutlass-4.3/include/cute/atom",
     .options = options,
     .run = run,

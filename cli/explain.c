@@ -1,5 +1,6 @@
 /* The rule table, for a terminal and as the manual's page. */
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 #include "verify/rules.h"
 

@@ -1,4 +1,5 @@
 #include "cli/library.h"
+#include "cli/output.h"
 #include "cli/reports/campaign.h"
 #include "cli/terminal.h"
 

@@ -1,6 +1,7 @@
 #include "verify/infer.h"
 
 #include "cli/library.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 #include "traits/trait.h"
 #include "verify/probe/recording.h"
@@ -57,7 +58,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         return found.fault ? TV_EXIT_REFUTED : TV_EXIT_UNDECIDED;
     }
     (found.trait ? put_trait : put_table)(&out, &found);
-    tv_emit(&out, tv_option_value(arguments, "output", NULL));
+    tv_emit(&out, tv_output_path(arguments));
     return found.trait ? TV_EXIT_HOLDS : TV_EXIT_UNDECIDED;
 }
 
@@ -65,7 +66,7 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     {"gpu", 0, NULL, "run the op's own copy() on the GPU, and use no model"},
     TV_EMULATOR_OPTIONS,
-    {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"},
+    TV_SPACE_OPTION,
     {"threads", 0, "N", "run the op on N threads, if it needs more than a warp"},
     {"output", 'o', "FILE", "write the trait to this file"},
     {0},
@@ -85,5 +86,6 @@ const tv_command tv_infer_command = {
                 "  tvcheck infer ldmatrix.x4.trans\n"
                 "  tvcheck infer --emulate --from my_ops.hpp -I $CUTLASS_DIR/include MyLoad",
     .options = options,
+    .writes_source = true,
     .run = run,
 };

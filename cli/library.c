@@ -16,6 +16,11 @@ int tv_device_of(tv_ctx *cx, const tv_arguments *arguments)
     return (int)tv_option_number(cx, arguments, "device", 0, INT16_MAX, 0);
 }
 
+bool tv_wants_emulation(const tv_arguments *arguments)
+{
+    return tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch");
+}
+
 const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     tv_library_options options = tv_library_options_of(arguments);

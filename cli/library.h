@@ -1,4 +1,4 @@
-/* The options that say where names come from, for every command that reads headers. */
+/* The options that commands share: where names come from, and what runs an op. */
 #ifndef TV_CLI_LIBRARY_H
 #define TV_CLI_LIBRARY_H
 
@@ -18,25 +18,20 @@
     {"instance", 0, "OP<ARGS>", "take this instance of a template"},                             \
     {"cxx", 0, "COMMAND", "have this C++ compiler print the layouts that tvcheck cannot evaluate"}
 
+#define TV_EMULATOR_OPTIONS                                                                      \
+    {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"},  \
+    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"}
+
+#define TV_SPACE_OPTION {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"}
 #define TV_DEVICE_OPTION {"device", 0, "N", "use this GPU, of those that are visible (default: 0)"}
 /* clang-format on */
 
 int tv_device_of(tv_ctx *cx, const tv_arguments *arguments);
+bool tv_wants_emulation(const tv_arguments *arguments);
 
 tv_library_options tv_library_options_of(const tv_arguments *arguments);
 
 /* The scope for a command's expressions. NULL if the context has failed. */
 const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments);
-
-/* clang-format off */
-#define TV_EMULATOR_OPTIONS \
-    {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"}, \
-    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"}
-/* clang-format on */
-
-static inline bool tv_wants_emulation(const tv_arguments *arguments)
-{
-    return tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch");
-}
 
 #endif

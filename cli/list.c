@@ -1,4 +1,5 @@
 #include "cli/library.h"
+#include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "verify/subjects.h"

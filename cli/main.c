@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 
 #include <signal.h>
@@ -15,6 +16,11 @@ static const tv_command *find_command(tv_ctx *cx, const char *name)
                    nearest.best ? tv_nearest_hint(cx, &nearest) : "; see 'tvcheck --help'");
 }
 
+static bool asks_for_help(const char *word)
+{
+    return tv_equal(word, "--help") || tv_equal(word, "-h") || tv_equal(word, "help");
+}
+
 static tv_exit dispatch(tv_ctx *cx, int argc, char **argv)
 {
     tv_text out = {.cx = cx};
@@ -23,18 +29,20 @@ static tv_exit dispatch(tv_ctx *cx, int argc, char **argv)
         fputs(tv_string(&out), stderr);
         return TV_EXIT_BAD_INPUT;
     }
-    bool help = tv_equal(argv[1], "--help") || tv_equal(argv[1], "-h") || tv_equal(argv[1], "help");
+    bool help = asks_for_help(argv[1]);
     if (tv_equal(argv[1], "--version")) {
         tv_printf(&out, "tvcheck %s\n", tv_version());
-    } else if (help && argc == 2) {
+    } else if (help && (argc == 2 || asks_for_help(argv[2]))) {
         tv_put_main_help(&out);
     } else {
         const tv_command *command = find_command(cx, argv[help ? 2 : 1]);
         if (!command)
             return TV_EXIT_BAD_INPUT;
         tv_arguments arguments = tv_parse_arguments(cx, command, argc - 1, argv + 1);
-        if (!help && !arguments.help && !tv_failed(cx))
-            return command->run(cx, &arguments);
+        if (!help && !arguments.help) {
+            tv_check_outputs(cx, &arguments);
+            return tv_failed(cx) ? TV_EXIT_BAD_INPUT : command->run(cx, &arguments);
+        }
         tv_put_command_help(&out, command);
     }
     tv_emit(&out, NULL);

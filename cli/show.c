@@ -1,4 +1,5 @@
 #include "cli/library.h"
+#include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "cli/views/formats.h"
@@ -9,19 +10,15 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <strings.h>
 
 enum { WIDEST_ELEMENT = 1024 };
 
-static const struct format {
-    const char *name, *ending;
+#define ROW(name, endings) {#name, endings, tv_put_##name##_picture},
+
+static const struct {
+    const char *name, *endings;
     tv_picture_writer *put;
-} formats[] = {
-    {"text", ".txt", tv_put_text_picture},   {"svg", ".svg", tv_put_svg_picture},
-    {"html", ".html", tv_put_html_picture},  {"html", ".htm", tv_put_html_picture},
-    {"latex", ".tex", tv_put_latex_picture}, {"csv", ".csv", tv_put_csv_picture},
-    {"json", ".json", tv_put_json_picture},
-};
+} formats[] = {TV_PICTURE_FORMATS(ROW)};
 
 /* Passes a number that is not negative. */
 static bool read_number(const char **text, int64_t *number)
@@ -87,17 +84,18 @@ static int element_bits(tv_ctx *cx, const tv_arguments *arguments, const tv_scop
     return tv_failed(cx) ? 0 : (int)bits;
 }
 
-static const struct format *format_of(tv_ctx *cx, const tv_arguments *arguments, const char *path)
+static tv_picture_writer *writer_of(tv_ctx *cx, const tv_arguments *arguments)
 {
-    const char *name = tv_option_value(arguments, "format", NULL);
-    const char *slash = strrchr(path, '/'), *ending = strrchr(slash ? slash : path, '.');
-    for (const struct format *f = formats; f < formats + TV_COUNT(formats); f++)
-        if (name ? tv_equal(f->name, name) : !ending || strcasecmp(f->ending, ending) == 0)
-            return f;
-    return tv_fail(cx, "no format ends in '%s'; name one with --format", ending);
+    for (size_t i = 0; i < TV_COUNT(formats); i++)
+        if (tv_wants_format(arguments, formats[i].name, formats[i].endings))
+            return formats[i].put;
+    const char *ending = tv_output_ending(arguments);
+    if (ending)
+        tv_fail(cx, "no format ends in '%s'; name one with --format", ending);
+    return tv_put_text_picture;
 }
 
-static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments, const char *path)
+static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     int64_t element[2] = {0};
     bool has_element = pair_of(cx, arguments, "element", 0, element);
@@ -111,7 +109,7 @@ static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments, const char *pa
         .column = element[1],
         .rows = range_of(cx, arguments, "rows"),
         .columns = range_of(cx, arguments, "cols"),
-        .colour = tv_equal(path, "-") && tv_wants_colour(stdout),
+        .colour = !tv_output_path(arguments) && tv_wants_colour(stdout),
         .width = tv_terminal_width(stdout),
     };
 }
@@ -168,22 +166,21 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
     if (arguments->operands.count != 1)
         tv_fail(cx, "show takes one expression, in quotes if need be; see 'tvcheck show --help'");
-    const char *path = tv_option_value(arguments, "output", "-");
-    const struct format *format = format_of(cx, arguments, path);
-    tv_view view = view_of(cx, arguments, path);
+    tv_picture_writer *put = writer_of(cx, arguments);
+    tv_view view = view_of(cx, arguments);
     tv_exit code = TV_EXIT_HOLDS;
     tv_picture *picture = tv_failed(cx) ? NULL : picture_of(cx, arguments, &code);
-    if (!picture || !format)
+    if (!picture)
         return TV_EXIT_BAD_INPUT;
     if (tv_option_given(arguments, "operand"))
         keep_operand(cx, picture, tv_option_value(arguments, "operand", ""));
-    if (view.banks || format->put == tv_put_html_picture)
+    if (view.banks || put == tv_put_html_picture)
         tv_assume_packed_rows(cx, picture);
     tv_answer_questions(cx, picture, &view);
     tv_text out = {.cx = cx};
     if (!tv_failed(cx))
-        format->put(&out, picture, &view);
-    return tv_emit(&out, path) ? code : TV_EXIT_BAD_INPUT;
+        put(&out, picture, &view);
+    return tv_emit(&out, tv_output_path(arguments)) ? code : TV_EXIT_BAD_INPUT;
 }
 
 static const tv_option options[] = {
@@ -201,7 +198,7 @@ static const tv_option options[] = {
     {"gpu", 0, NULL, "compare a trait with what its op does on the GPU"},
     TV_EMULATOR_OPTIONS,
     {"replay", 0, "FILE", "compare it with a recording"},
-    {"format", 0, "text|svg|html|latex|csv|json",
+    {"format", 0, TV_FORMAT_CHOICES(TV_PICTURE_FORMATS),
      "the format (default: by the file's ending, or text)"},
     {"output", 'o', "FILE", "write the picture to this file"},
     {0},
@@ -213,7 +210,8 @@ const tv_command tv_show_command = {
     .summary = "draw which thread holds which element",
     .details = "Draws a layout, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is value 1\n"
                "of thread 3. A trait that fails is drawn beside what its instruction does.\n\n"
-               "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 no usable GPU.",
+               "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 the GPU or the\n"
+               "compiler that was asked for is missing.",
     .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
                 "  tvcheck show SM75_U16x8_LDSM_T --thread 5\n"
                 "  tvcheck show 'Sw<3,3,3> o (8,64):(64,1)' --banks --type half_t\n"

@@ -25,8 +25,7 @@ static const tv_option options[] = {
     TV_DEVICE_OPTION,
     {"accesses", 0, NULL, "list each thread's element offsets, in order"},
     {"strict", 0, NULL, "fail on warnings"},
-    {"format", 0, tv_report_formats, "the report's format (default: text)"},
-    {"output", 'o', "FILE", "write the report to this file"},
+    TV_REPORT_OPTIONS,
     {"verbose", 'v', NULL, "report every plan of a sweep in full"},
     {0},
 };

@@ -1,9 +1,7 @@
 #include "cli/terminal.h"
 
-#include "algebra/base/file.h"
 #include "algebra/base/source.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -152,15 +150,4 @@ bool tv_print_problems_as(tv_ctx *cx, const char *label)
     tv_keep_warnings(cx, 0);
     tv_clear_error(cx);
     return failed;
-}
-
-bool tv_emit(const tv_text *text, const char *path)
-{
-    if (tv_failed(text->cx))
-        return false;
-    if (path && !tv_equal(path, "-"))
-        return tv_write_file(text->cx, path, text->data, text->length);
-    if (!tv_write_all(STDOUT_FILENO, text->data, text->length))
-        tv_fail(text->cx, "cannot write the output: %s", strerror(errno));
-    return !tv_failed(text->cx);
 }

@@ -35,8 +35,4 @@ void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink);
 bool tv_print_problems(tv_ctx *cx);
 bool tv_print_problems_as(tv_ctx *cx, const char *label); /* in place of "error" */
 
-/* Writes a command's result to `path`, or to standard output if that is NULL or "-". A full disk or
- * a closed pipe fails the context. */
-bool tv_emit(const tv_text *text, const char *path);
-
 #endif

@@ -17,7 +17,7 @@ bool tv_is_script(const char *path)
     return has_suffix(path, ".tv");
 }
 
-static bool is_source(const char *path)
+bool tv_is_source(const char *path)
 {
     static const char *const suffixes[] = {".h",  ".hh", ".hpp", ".hxx", ".inl", ".cuh",
                                            ".cu", ".cc", ".cpp", ".cxx", ".hip", ".tv"};
@@ -30,7 +30,7 @@ static bool is_source(const char *path)
 bool tv_is_path(const char *operand)
 {
     struct stat about;
-    return lstat(operand, &about) == 0 || is_source(operand) || !*operand ||
+    return lstat(operand, &about) == 0 || tv_is_source(operand) || !*operand ||
            (strpbrk(operand, "/.") && !strpbrk(operand, "(<"));
 }
 
@@ -97,13 +97,14 @@ static void visit(search *s, const char *path, bool named)
     struct stat about;
     if (stat(path, &about) != 0) {
         bool leads_nowhere = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
-        if (named || is_source(path) || !leads_nowhere)
+        if (named || tv_is_source(path) || !leads_nowhere)
             cannot_read(s, path);
     } else if (S_ISDIR(about.st_mode)) {
         tv_strings paths = first_visit(s, &about) ? entries_of(s, path) : (tv_strings){0};
         for (size_t i = 0; i < paths.count && !tv_failed(s->cx); i++)
             visit(s, paths.at[i], false);
-    } else if ((named || (S_ISREG(about.st_mode) && is_source(path))) && first_visit(s, &about)) {
+    } else if ((named || (S_ISREG(about.st_mode) && tv_is_source(path))) &&
+               first_visit(s, &about)) {
         TV_PUSH(s->cx, &s->files, path);
     }
 }

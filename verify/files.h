@@ -15,6 +15,8 @@ typedef struct {
  * is added to `errors`. */
 tv_strings tv_find_files(tv_ctx *cx, tv_walk *walk, const char *path, tv_diagnostics *errors);
 
+/* By its ending: C++, CUDA or a .tv file; and the last alone. */
+bool tv_is_source(const char *path);
 bool tv_is_script(const char *path);
 
 /* Whether an operand means a file or a folder, rather than a name or an expression. */

@@ -6,9 +6,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MOST_LINKS = 40 };
 
 static void *system_error(tv_ctx *cx, const char *verb, const char *path)
 {
@@ -75,15 +76,43 @@ static void write_and_close(tv_ctx *cx, int fd, const char *path, const void *by
         system_error(cx, "write", path);
 }
 
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
 /* Not mkstemp, whose files ignore the umask. */
 static int create_beside(tv_ctx *cx, const char *path, const char **name)
 {
     for (int attempt = 0;; attempt++) {
-        *name = tv_format(cx, "%s.%ld-%d.tmp", path, (long)getpid(), attempt);
+        *name = tv_format(cx, "%.*s.tvcheck-%ld-%d.tmp", folder_length(path), path, (long)getpid(),
+                          attempt);
         int fd = open(*name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (fd >= 0 || errno != EEXIST || attempt == 100)
             return fd;
     }
+}
+
+/* Not realpath, which fails if the last link's target is yet to be made. */
+static const char *past_links(tv_ctx *cx, const char *path)
+{
+    char link[PATH_MAX];
+    ssize_t length;
+    for (int i = 0; i < MOST_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++)
+        path = tv_format(cx, "%.*s%.*s", *link == '/' ? 0 : folder_length(path), path, (int)length,
+                         link);
+    return path;
+}
+
+/* The file that /dev/stdout leads to may be a log, which the shell has open to append to. */
+static int standard_stream_of(const struct stat *file, const char *path)
+{
+    struct stat stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (tv_starts_with(path, "/dev/") && fstat(fd, &stream) == 0 && tv_same_file(file, &stream))
+            return fd;
+    return -1;
 }
 
 bool tv_write_file(tv_ctx *cx, const char *path, const void *bytes, size_t length)
@@ -92,13 +121,18 @@ bool tv_write_file(tv_ctx *cx, const char *path, const void *bytes, size_t lengt
         return false;
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        write_and_close(cx, open(path, O_WRONLY | O_CLOEXEC), path, bytes, length);
+    int stream = exists ? standard_stream_of(&old, path) : -1;
+    if (stream >= 0 || (exists && !S_ISREG(old.st_mode))) {
+        int fd = stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
+        write_and_close(cx, fd, path, bytes, length);
         return !tv_failed(cx);
     }
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT) {
+        system_error(cx, "write", path);
+        return false;
+    }
 
-    char resolved[PATH_MAX];
-    const char *target = exists && realpath(path, resolved) ? resolved : path, *temporary;
+    const char *target = past_links(cx, path), *temporary;
     int fd = create_beside(cx, target, &temporary);
     if (fd >= 0 && exists)
         fchmod(fd, old.st_mode & 0777);

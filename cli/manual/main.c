@@ -1,5 +1,6 @@
 /* A build tool: tv_manual MAN_PAGE BASH_FILE ZSH_FILE FISH_FILE */
 #include "cli/manual/manual.h"
+#include "cli/output.h"
 #include "cli/terminal.h"
 
 int main(int argc, char **argv)

@@ -2,19 +2,20 @@
 
 #include "cli/terminal.h"
 
-tv_report_writer tv_put_json_report, tv_put_junit_report, tv_put_sarif_report, tv_put_github_report;
-tv_report_writer tv_put_html_report;
-
-const char tv_report_formats[] = "text|json|junit|sarif|github|html";
+#define ROW(name, endings) {#name, endings, tv_put_##name##_report},
 
 static const struct {
-    const char *name;
+    const char *name, *endings;
     tv_report_writer *put;
-} formats[] = {
-    {"text", tv_put_text_report},     {"json", tv_put_json_report},
-    {"junit", tv_put_junit_report},   {"sarif", tv_put_sarif_report},
-    {"github", tv_put_github_report}, {"html", tv_put_html_report},
-};
+} formats[] = {TV_REPORT_FORMATS(ROW)};
+
+static tv_report_writer *writer_of(const tv_arguments *arguments)
+{
+    for (size_t i = 0; i < TV_COUNT(formats); i++)
+        if (tv_wants_format(arguments, formats[i].name, formats[i].endings))
+            return formats[i].put;
+    return tv_put_text_report;
+}
 
 static tv_exit exit_code_of(const tv_report *report)
 {
@@ -44,20 +45,16 @@ tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_re
 {
     if (!report)
         return TV_EXIT_BAD_INPUT;
-    const char *format = tv_option_value(arguments, "format", "text");
-    const char *path = tv_option_value(arguments, "output", "-");
-    bool to_file = !tv_equal(path, "-");
-    tv_report_style style = {.colour = !to_file && tv_wants_colour(stdout),
+    const char *path = tv_output_path(arguments);
+    tv_report_style style = {.colour = !path && tv_wants_colour(stdout),
                              .verbose = tv_option_given(arguments, "verbose")};
     tv_text out = {.cx = cx};
-    for (size_t i = 0; i < TV_COUNT(formats); i++)
-        if (tv_equal(formats[i].name, format))
-            formats[i].put(&out, report, style);
+    writer_of(arguments)(&out, report, style);
     tv_emit(&out, path);
 
     /* A job that fails says why in its log, even if the report went elsewhere. */
     tv_exit code = exit_code_of(report);
-    if (to_file && code != TV_EXIT_HOLDS) {
+    if (path && code != TV_EXIT_HOLDS) {
         tv_text log = {.cx = cx};
         tv_put_text_report(&log, report, (tv_report_style){.colour = tv_wants_colour(stderr)});
         fputs(tv_string(&log), stderr);

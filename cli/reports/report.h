@@ -1,9 +1,9 @@
-/* Reports, in each format. A format is one function and its row in report.c. */
+/* Reports, in each format. A format is one function and its row below. */
 #ifndef TV_CLI_REPORTS_REPORT_H
 #define TV_CLI_REPORTS_REPORT_H
 
 #include "algebra/base/source.h"
-#include "cli/command.h"
+#include "cli/output.h"
 #include "verify/rules.h"
 
 typedef struct {
@@ -13,8 +13,24 @@ typedef struct {
 
 typedef void tv_report_writer(tv_text *out, const tv_report *report, tv_report_style style);
 
-/* "text|json|...", as an option's argument. */
-extern const char tv_report_formats[];
+/* clang-format off */
+#define TV_REPORT_FORMATS(X) \
+    X(text, "")              \
+    X(json, ".json")         \
+    X(junit, ".xml")         \
+    X(sarif, ".sarif")       \
+    X(github, "")            \
+    X(html, ".html .htm")
+
+/* Rows for a command's table of options. */
+#define TV_REPORT_OPTIONS                                             \
+    {"format", 0, TV_FORMAT_CHOICES(TV_REPORT_FORMATS),               \
+     "the report's format (default: by the file's ending, or text)"}, \
+    {"output", 'o', "FILE", "write the report to this file"}
+/* clang-format on */
+
+#define TV_DECLARE_REPORT(name, endings) tv_report_writer tv_put_##name##_report;
+TV_REPORT_FORMATS(TV_DECLARE_REPORT)
 
 /* Writes the report as the options --format, --output and --verbose say, where the command has
  * them; prints its errors and warnings on standard error; and returns its exit code. */
@@ -24,8 +40,6 @@ tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_re
 bool tv_print_report_problems(tv_ctx *cx, const tv_report *report);
 
 /* --- For the formats --- */
-
-tv_report_writer tv_put_text_report;
 
 /* A finding as a compiler would print it. */
 void tv_put_finding(tv_text *out, bool colour, const tv_result *result, const tv_finding *finding);

@@ -1,4 +1,4 @@
-/* Pictures, in each format. */
+/* Pictures, in each format. A format is one function and its row below. */
 #ifndef TV_CLI_VIEWS_FORMATS_H
 #define TV_CLI_VIEWS_FORMATS_H
 
@@ -6,8 +6,18 @@
 
 typedef void tv_picture_writer(tv_text *out, const tv_picture *picture, const tv_view *view);
 
-tv_picture_writer tv_put_text_picture, tv_put_svg_picture, tv_put_latex_picture;
-tv_picture_writer tv_put_csv_picture, tv_put_json_picture, tv_put_html_picture;
+/* clang-format off */
+#define TV_PICTURE_FORMATS(X) \
+    X(text, ".txt")           \
+    X(svg, ".svg")            \
+    X(html, ".html .htm")     \
+    X(latex, ".tex")          \
+    X(csv, ".csv")            \
+    X(json, ".json")
+/* clang-format on */
+
+#define TV_DECLARE_PICTURE(name, endings) tv_picture_writer tv_put_##name##_picture;
+TV_PICTURE_FORMATS(TV_DECLARE_PICTURE)
 
 struct json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view *view);
 

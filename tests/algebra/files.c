@@ -56,6 +56,18 @@ Test(files, a_write_keeps_links_and_permissions)
     ASSERT_TEXT(tv_test_read(path), "new");
 }
 
+Test(files, a_write_makes_the_target_of_a_link_but_ends_at_a_loop)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const char *link = tv_test_scratch("link"), *loop = tv_test_scratch("loop");
+    cr_assert(symlink("target", link) == 0 && symlink("loop", loop) == 0);
+    cr_assert(tv_write_file(cx, link, BYTES("new")));
+    ASSERT_TEXT(tv_test_read(tv_test_scratch("target")), "new");
+    cr_assert_not(tv_write_file(cx, loop, BYTES("new")));
+    ASSERT_HAS(tv_take_error(cx).message, "symbolic links");
+    cr_assert(tv_write_file(cx, tv_test_scratch(tv_format(cx, "%0255d", 0)), BYTES("long name")));
+}
+
 Test(files, a_write_that_runs_out_of_room_leaves_the_old_file_and_no_other)
 {
     tv_ctx *cx = tv_test_ctx();
