@@ -17,9 +17,19 @@ static json_t *only_item(tv_ctx *cx, json_t *parent, const char *key)
     return tv_json_append(cx, tv_json_set(cx, parent, key, json_array()), json_object());
 }
 
+/* A single brace would start a placeholder (3.11.5), and [a](b) a link (3.11.6). */
 static void set_message(tv_ctx *cx, json_t *parent, const char *key, const char *text)
 {
-    tv_json_set_text(cx, child(cx, parent, key), "text", text);
+    tv_text escaped = {.cx = cx};
+    bool like_a_link = strstr(text, "](") != NULL;
+    for (const char *c = text; *c; c++) {
+        if (*c == '{' || *c == '}')
+            tv_put_bytes(&escaped, c, 1);
+        else if (like_a_link && strchr("[]\\", *c))
+            tv_put(&escaped, "\\");
+        tv_put_bytes(&escaped, c, 1);
+    }
+    tv_json_set_text(cx, child(cx, parent, key), "text", tv_string(&escaped));
 }
 
 static const char *uri_of(tv_ctx *cx, const char *path)

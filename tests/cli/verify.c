@@ -295,6 +295,14 @@ Test(formats, keep_odd_text_as_text)
                "\uFFFD.tv");
 }
 
+Test(formats, sarif_has_no_stray_placeholder_or_link)
+{
+    const json_t *sarif =
+        tv_test_json(TVCHECK("verify", "--format", "sarif", "a{0}[b](c).hpp").out);
+    ASSERT_HAS(at(sarif, "runs.0.invocations.0.toolExecutionNotifications.0.message.text"),
+               "a{{0}}\\[b\\](c).hpp");
+}
+
 Test(formats, a_plan_has_sides)
 {
     const char *path =
