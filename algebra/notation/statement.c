@@ -110,34 +110,66 @@ static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_sta
     }
 }
 
-/* `TiledMma mma;`, `Copy_Atom<Op, half_t> atom;` */
-static bool is_declaration(const gathered *g)
+/* `TiledMma mma;`, `Copy_Atom<Op, half_t> atom{};`: the place of the name, or 0. */
+static size_t declared_name(const gathered *g)
 {
-    const tv_token *first = g->tokens.at, *name = first + g->tokens.count - 1;
+    const tv_token *first = g->tokens.at, *last = first + g->tokens.count - 1;
+    bool braces = g->tokens.count > 3 && is_one_of(last, "}") && is_one_of(last - 1, "{");
+    const tv_token *name = braces ? last - 2 : last;
     if (name == first || first->kind != TV_TOKEN_NAME || name->kind != TV_TOKEN_NAME)
-        return false;
+        return 0;
     int angles = 0;
     for (const tv_token *token = first; token < name; token++)
         angles += is_one_of(token, "<") - is_one_of(token, ">");
     bool after_type = name[-1].kind == TV_TOKEN_NAME ? !tv_token_is(name - 1, "o")
                                                      : is_one_of(name - 1, ">") && !angles;
-    return after_type && name->at.source->text[name->at.offset + name->at.length] == ';';
+    bool ended = last->at.source->text[last->at.offset + last->at.length] == ';';
+    return after_type && ended ? (size_t)(name - first) : 0;
+}
+
+/* `tA : (4,8):(8,1)`, as kernels print it. With no second colon, the name is a shape. */
+static bool is_labelled(const gathered *g)
+{
+    const tv_token *tokens = g->tokens.at;
+    if (g->tokens.count < 3 || tokens[0].kind != TV_TOKEN_NAME || *tokens[0].text == '_' ||
+        !is_one_of(&tokens[1], ":") || tokens[1].at.source->text[tokens[1].at.offset + 1] != ' ')
+        return false;
+    int brackets = 0;
+    for (size_t i = 2; i + 1 < g->tokens.count; i++) {
+        brackets += is_one_of(&tokens[i], "([{") - is_one_of(&tokens[i], ")]}");
+        if (!brackets && is_one_of(&tokens[i], ":"))
+            return true;
+    }
+    return false;
+}
+
+/* What is cut out with a value: the colon of print_tensor's heading, the comma after an argument,
+ * and the `&` of a type in a compiler's error. */
+static bool ends_in_a_scrap(const tv_token *last)
+{
+    if (is_one_of(last, "&"))
+        return is_one_of(last - 1, ">") || tv_token_is(last - 1, "const");
+    return is_one_of(last, ":") ? is_one_of(last - 1, ")") : is_one_of(last, ",");
 }
 
 static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
 {
     const tv_token *tokens = g->tokens.at;
-    size_t first = g->equals, end = g->tokens.count;
+    size_t first = g->equals, end = g->tokens.count, declared = declared_name(g);
     if (g->equals) {
         read_target(cx, tokens, g->equals - 1, out);
     } else if (end > 2 && tv_token_is(&tokens[0], "typedef")) {
         read_target(cx, &tokens[--end], 1, out);
         first = 1;
-    } else if (is_declaration(g)) {
-        read_target(cx, &tokens[--end], 1, out);
+    } else if (declared) {
+        read_target(cx, &tokens[declared], 1, out);
+        end = declared;
+    } else if (is_labelled(g)) {
+        read_target(cx, tokens, 1, out);
+        first = 2;
     }
-    if (end - first > 3 && is_one_of(&tokens[end - 1], ":") && is_one_of(&tokens[end - 2], ")"))
-        end--; /* print_tensor's heading */
+    if (end - first > 3 && ends_in_a_scrap(&tokens[end - 1]))
+        end--;
     if (first == end)
         tv_fail_at(cx, tokens[end - 1].at, "expected a value after '='");
     out->expression = tv_parse(cx, tokens + first, end - first, TV_EXPRESSIONS);
