@@ -9,11 +9,20 @@
 #include "verify/files.h"
 
 /* The function tables of the layers above the algebra. */
-static const tv_function *const tables[] = {
-    tv_trait_functions, tv_tiled_functions,       tv_tile_loader_functions,
-    tv_sim_functions,   tv_coop_load_functions,   tv_fragment_functions,
-    tv_xe_functions,    tv_xe_prefetch_functions, tv_xe_copy_functions,
-    tv_tma_functions,
+static const struct {
+    const tv_function *functions;
+    const char *topic;
+} tables[] = {
+    {tv_trait_functions, "Traits"},
+    {tv_tiled_functions, "Tiled copies and MMAs"},
+    {tv_tma_functions, "TMA"},
+    {tv_sim_functions, "Bank conflicts"},
+    {tv_tile_loader_functions, "Older schemes"},
+    {tv_coop_load_functions},
+    {tv_fragment_functions},
+    {tv_xe_functions, "Intel Xe"},
+    {tv_xe_prefetch_functions},
+    {tv_xe_copy_functions},
 };
 
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)
@@ -31,7 +40,8 @@ const tv_library *tv_library_open(tv_ctx *cx, const tv_library_options *options)
 {
     const tv_scope *scope = &tv_algebra_scope;
     for (size_t i = 0; i < TV_COUNT(tables); i++)
-        scope = TV_MAKE(cx, tv_scope, .parent = scope, .functions = tables[i]);
+        scope = TV_MAKE(cx, tv_scope, .parent = scope, .functions = tables[i].functions,
+                        .topic = tables[i].topic);
     tv_catalog catalog = tv_catalog_load(cx, scope);
     tv_reader *reader = tv_reader_new(cx, &options->reader);
 

@@ -29,6 +29,7 @@ struct tv_scope {
     void (*names)(const tv_scope *self, void (*visit)(void *data, const char *name), void *data);
 
     const tv_function *functions; /* ends with a NULL name */
+    const char *topic;            /* their heading in `help`; NULL to go on under the parent's */
 };
 
 /* The algebra's own functions, types and constants: the outermost scope. */

@@ -6,20 +6,33 @@
 
 enum { WIDTH = 80 };
 
+static void put_names(tv_text *out, tv_text *names)
+{
+    tv_put_wrapped(out, tv_string(names), 2, WIDTH);
+    *names = (tv_text){.cx = names->cx};
+}
+
+/* Outermost first. `names` holds those of the last topic, to which the next scope may add. */
+static void put_topics(tv_text *out, const tv_scope *scope, tv_text *names)
+{
+    if (scope->parent)
+        put_topics(out, scope->parent, names);
+    if (scope->topic) {
+        put_names(out, names);
+        tv_printf(out, "\n\n%s\n  ", scope->topic);
+    }
+    for (const tv_function *f = scope->functions; f && f->name; f++)
+        if (f->help)
+            tv_printf(names, "%.*s ", (int)strcspn(f->name, " "), f->name);
+}
+
 static void put_overview(tv_text *out, const tv_scope *scope)
 {
     tv_put(out, "Write a layout as (4,8):(8,1), or paste it from C++, Python or cute::print.\n"
-                "`name = value` defines a variable. `help NAME` explains a function:");
-    for (; scope; scope = scope->parent) {
-        tv_text names = {.cx = out->cx};
-        for (const tv_function *f = scope->functions; f && f->name; f++)
-            if (f->help)
-                tv_printf(&names, "%.*s ", (int)strcspn(f->name, " "), f->name);
-        if (names.length) {
-            tv_put(out, "\n\n  ");
-            tv_put_wrapped(out, tv_string(&names), 2, WIDTH);
-        }
-    }
+                "`name = value` defines a variable. `help NAME` explains a function.");
+    tv_text names = {.cx = out->cx};
+    put_topics(out, scope, &names);
+    put_names(out, &names);
 }
 
 static void put_function(tv_text *out, const tv_function *f)

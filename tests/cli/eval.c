@@ -72,11 +72,12 @@ Test(eval, a_long_input_keeps_its_statements_variables_and_line_numbers)
     ASSERT_HAS(run.err, "<stdin>:16003:");
 }
 
-Test(eval, answers_a_line_before_the_next_arrives, .timeout = 20)
+Test(eval, answers_a_line_before_the_next_arrives)
 {
-    tv_test_run run = tv_test_shell("cd '%s' && mkfifo in out && { tvcheck eval <in >out & } && "
-                                    "exec 3>in 4<out && echo 'size(8:1)' >&3 && head -n 1 <&4",
-                                    tv_test_scratch("."));
+    tv_test_run run =
+        tv_test_shell("cd '%s' && mkfifo in out && { tvcheck eval <in >out & } && "
+                      "exec 3>in 4<out && echo 'size(8:1)' >&3 && timeout 20 head -n 1 <&4",
+                      tv_test_scratch("."));
     ASSERT_TEXT(run.out, "8\n");
 }
 
@@ -99,6 +100,8 @@ Test(eval, a_missing_file_does_not_stop_the_rest)
 Test(eval, helps)
 {
     ASSERT_HAS(TVCHECK("eval", "help").out, " right_inverse ");
+    ASSERT_HAS(TVCHECK("eval", "help").out, "\nOlder schemes\n  tile_loader coop_load ");
+    ASSERT_HAS(TVCHECK("help", "--help").out, "Commands:");
     ASSERT_HAS(TVCHECK("eval", "help compose").out, "composition(a, b, more...)\n");
     ASSERT_HAS(TVCHECK("eval", "help complment").err, "did you mean 'complement'?");
 }

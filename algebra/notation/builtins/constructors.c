@@ -183,4 +183,5 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_algebra_scope = {&tv_mode_scope, .lookup = look_up, .functions = functions};
+const tv_scope tv_algebra_scope = {&tv_mode_scope, .lookup = look_up, .functions = functions,
+                                   .topic = "Constructors"};

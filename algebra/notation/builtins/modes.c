@@ -240,4 +240,4 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_mode_scope = {&tv_operation_scope, .functions = functions};
+const tv_scope tv_mode_scope = {&tv_operation_scope, .functions = functions, .topic = "Modes"};

@@ -294,4 +294,5 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_operation_scope = {&tv_type_scope, .functions = functions};
+const tv_scope tv_operation_scope = {&tv_type_scope, .functions = functions,
+                                     .topic = "The algebra"};

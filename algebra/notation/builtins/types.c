@@ -279,4 +279,5 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_type_scope = {&tv_range_scope, .lookup = look_up, .functions = functions};
+const tv_scope tv_type_scope = {&tv_range_scope, .lookup = look_up, .functions = functions,
+                                .topic = "C++ types"};
