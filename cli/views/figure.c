@@ -190,10 +190,12 @@ static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells
     if (tv_is_fault(cells->sign))
         add(c,
             (tv_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2, TV_NONE});
-    bool alone = !*cells->major;
+    /* Beside the last value of a run, it would seem to mark that value only. */
+    bool alone = !*cells->major, across = count > 1 && box.width > p->cell_width;
+    int y = alone ? box.height / 2 + 4 : across ? 12 : box.height - 5;
     add_text(c, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
-             box.x + (alone ? box.width / 2 : box.width - 7),
-             box.y + (alone ? box.height / 2 + 4 : box.height - 5), tv_signs[cells->sign].symbol);
+             box.x + (alone ? box.width / 2 : box.width - 7), box.y + y,
+             tv_signs[cells->sign].symbol);
 }
 
 static void add_cells(canvas *c, const panel *p)

@@ -20,6 +20,10 @@ static tv_picture *of_layout(tv_ctx *cx, const tv_layout *layout, int bits)
                 TV_MAKE(cx, tv_grid, .name = "layout", .title = "", .numbers = layout, .bits = bits,
                         .rows = extent(cx, rows),
                         .columns = extent(cx, tv_int_div(cx, tv_size(cx, plain), rows))));
+    if (picture && tv_rank(plain) > 2)
+        TV_PUSH(cx, &picture->notes,
+                tv_format(cx, "Modes 1 to %zu are folded into the columns, mode 1 fastest.",
+                          tv_rank(plain) - 1));
     return picture;
 }
 

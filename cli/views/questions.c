@@ -151,7 +151,32 @@ static void tell_element(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, c
         ANSWER(cx, picture, "  and %" PRId64 " more", holders - MOST_RUNS);
 }
 
-/* "T0-T7 need bank 0", of the phase's first contested bank. */
+/* The threads that hold `count` elements, each `step` after the last. */
+static const char *holders_of(tv_ctx *cx, const tv_grid *grid, int64_t first, int64_t step,
+                              int64_t count)
+{
+    if (grid->space != TV_REGISTERS)
+        return "memory";
+    bool *threads = TV_ARRAY(cx, bool, (size_t)grid->threads);
+    for (int64_t i = 0; threads && i < count; i++)
+        for (int32_t slot = grid->holder[first + i * step]; slot != TV_NONE;
+             slot = grid->next[slot])
+            threads[slot / grid->values] = true;
+    return threads ? tv_threads_text(cx, threads, grid->threads) : "";
+}
+
+/* Whose values of A and B go into the element of C that is asked about. */
+static void tell_factors(tv_ctx *cx, tv_picture *picture, const tv_view *view)
+{
+    const tv_grid *a = picture->grids.at[0], *b = picture->grids.at[1];
+    if (view->row < a->rows && view->column < b->columns)
+        ANSWER(cx, picture,
+               "  it is row %" PRId64 " of A, in %s, times column %" PRId64 " of B, in %s",
+               view->row, holders_of(cx, a, view->row * a->columns, 1, a->columns), view->column,
+               holders_of(cx, b, view->column, b->columns, b->rows));
+}
+
+/* "T0-T7 meet in bank 0", of the phase's first contested bank. */
 static const char *contest_in(tv_ctx *cx, const tv_grid *grid, int32_t index)
 {
     tv_grid_phase phase = grid->phases.at[index];
@@ -213,6 +238,8 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
         element |= inside;
         banks |= grid->numbers || grid->phase;
     }
+    if (view->has_element && picture->product && picture->grids.count == 3 && !tv_failed(cx))
+        tell_factors(cx, picture, view);
     if ((view->has_thread || view->by_thread) && !threads)
         tv_fail(cx, "a plain layout has no threads; --tile ROWS,COLS reads it as (thread, value)");
     if (view->has_thread && view->thread >= threads)
