@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { USUAL_COUNT = 100000, MOST_SHARDS = 1000000 };
 #define MOST_COPIES ((int64_t)1 << 53)
@@ -83,8 +81,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
     tv_campaign_options options = options_of(cx, arguments);
     double shown = 0;
-    const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !(terminal && tv_equal(terminal, "dumb")))
+    if (tv_is_terminal(stderr))
         options.progress = show_progress, options.data = &shown;
     catch_interrupts();
     const tv_campaign *campaign = tv_failed(cx) ? NULL : tv_run_campaign(cx, &options);

@@ -8,11 +8,16 @@
 
 enum { EXCERPT_BYTES = 160, EXCERPT_LEAD = 60 };
 
+bool tv_is_terminal(FILE *stream)
+{
+    const char *term = getenv("TERM");
+    return !(term && tv_equal(term, "dumb")) && isatty(fileno(stream));
+}
+
 bool tv_wants_colour(FILE *stream)
 {
-    const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
-    return !(no_colour && *no_colour) && !(term && tv_equal(term, "dumb")) &&
-           isatty(fileno(stream));
+    const char *no_colour = getenv("NO_COLOR");
+    return !(no_colour && *no_colour) && tv_is_terminal(stream);
 }
 
 size_t tv_terminal_width(FILE *stream)

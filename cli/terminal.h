@@ -8,7 +8,8 @@
 
 typedef enum { TV_BOLD, TV_DIM, TV_RED, TV_GREEN, TV_YELLOW, TV_CYAN } tv_ink;
 
-/* True on a terminal, unless NO_COLOR is set or TERM is dumb. */
+/* Whether it is a terminal, and TERM is not dumb; and whether NO_COLOR is unset too. */
+bool tv_is_terminal(FILE *stream);
 bool tv_wants_colour(FILE *stream);
 
 /* COLUMNS if it is set, else the terminal's width, else 100. */

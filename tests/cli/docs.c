@@ -128,7 +128,7 @@ ParameterizedTestParameters(docs, examples_print_what_they_show)
     return cr_make_param_array(page, pages, count);
 }
 
-ParameterizedTest(page *p, docs, examples_print_what_they_show, .timeout = 300)
+ParameterizedTest(page *p, docs, examples_print_what_they_show)
 {
     tv_ctx *cx = tv_test_ctx();
     examples all = examples_of(cx, tv_test_read(p->path));

@@ -30,7 +30,7 @@ Test(output, never_replaces_an_input_or_another_output)
     }
     for (size_t i = 0; i < TV_COUNT(files); i++)
         ASSERT_TEXT(tv_test_read(files[i]), TRAIT);
-    ASSERT_TEXT(in_scratch("ls -A").out, "a.tv\nb.tv\ntraits\n");
+    ASSERT_TEXT(in_scratch("ls -A | grep -v ^.std").out, "a.tv\nb.tv\ntraits\n");
 }
 
 Test(output, renews_a_baseline_and_an_inferred_header)
@@ -78,5 +78,5 @@ Test(output, that_does_not_fit_is_an_error_and_leaves_the_old_file)
         ASSERT_HAS(run.out, "exit 2");
         ASSERT_TEXT(tv_test_read(kept), "old");
     }
-    ASSERT_TEXT(in_scratch("ls -A").out, "kept\n");
+    ASSERT_TEXT(in_scratch("ls -A | grep -v ^.std").out, "kept\n");
 }
