@@ -14,10 +14,11 @@ typedef enum { TV_TUPLE_INT, TV_TUPLE_UNDERSCORE, TV_TUPLE_LIST, TV_TUPLE_LAYOUT
 
 /* How an integer was written. Marks change no result, and operations do not carry them on. */
 typedef enum {
-    TV_PLAIN,   /* 8 */
-    TV_STATIC,  /* _8 */
-    TV_RUNTIME, /* 8, in a layout that also has static integers */
-    TV_UNKNOWN  /* ?{div=8}: the value held is a divisor of the true one */
+    TV_PLAIN,    /* 8 */
+    TV_STATIC,   /* _8 */
+    TV_RUNTIME,  /* 8, in a layout that also has static integers */
+    TV_UNSIGNED, /* 8u: as plain, but C++ would wrap it below 0 */
+    TV_UNKNOWN   /* ?{div=8}: the value held is a divisor of the true one */
 } tv_spelling;
 
 struct tv_tuple {

@@ -15,12 +15,17 @@ static const tv_value *value_or_word(tv_ctx *cx, const tv_scope *scope, const tv
     return value ? value : TV_MAKE(cx, tv_value, TV_VALUE_WORD, .string = node->text);
 }
 
+static const tv_value *pack(tv_ctx *cx, const tv_scope *scope, const tv_node *pattern)
+{
+    return scope->expand ? scope->expand(scope, pattern) : tv_evaluate(cx, scope, pattern);
+}
+
 void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words, tv_argument_list *out)
 {
     for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
         const tv_node *node = nodes.at[i];
         bool spread = node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
-        const tv_value *value = spread  ? tv_evaluate(cx, scope, node->left)
+        const tv_value *value = spread  ? pack(cx, scope, node->left)
                                 : words ? value_or_word(cx, scope, node)
                                         : tv_evaluate(cx, scope, node);
         if (!value)
@@ -79,6 +84,9 @@ static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_n
 const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *callee, tv_nodes items)
 {
     tv_values values = tv_evaluate_all(cx, scope, items, false);
+    if (callee && callee->kind == TV_VALUE_OBJECT && callee->class->apply &&
+        tv_is_known(cx, tv_value_list(cx, values)))
+        return callee->class->apply(cx, callee->object, values);
     if (!callee || !values.count || !tv_is_known(cx, callee))
         return tv_failed(cx) ? NULL : callee;
     const tv_value *argument = values.count == 1 ? values.at[0] : tuple_of(cx, values);
@@ -88,8 +96,6 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
         return tv_cast(cx, callee, argument);
-    if (callee->kind == TV_VALUE_OBJECT && callee->class->apply)
-        return callee->class->apply(cx, callee->object, argument);
     if (callee->kind != TV_VALUE_LAYOUT)
         return tv_mistyped(cx, callee, "a function, a layout or a swizzle before '('");
     const tv_tuple *coordinate = tv_as_tuple(cx, argument);
@@ -148,7 +154,7 @@ static const tv_value *evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node
 {
     switch (node->kind) {
     case TV_NODE_INTEGER:
-        return tv_value_int(cx, node->integer);
+        return tv_spelt_int(cx, node->integer, node->is_unsigned ? TV_UNSIGNED : TV_PLAIN);
     case TV_NODE_UNKNOWN:
         return tv_spelt_int(cx, node->integer, TV_UNKNOWN);
     case TV_NODE_STRING:

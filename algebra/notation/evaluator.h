@@ -46,9 +46,6 @@ const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_t
 const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
                             const tv_value *inner);
 
-/* `type(value)`, for an integer type: it wraps as in C++. */
-const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
-
 /* The list first, first + step, ... up to `last`, which is included. */
 const tv_value *tv_range(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
 

@@ -80,7 +80,7 @@ static const char *number_end(const char *p, tv_dialect dialect)
 static const char *quoted_end(const char *p, const char *closer)
 {
     for (; *p && *p != '\n'; p++) {
-        if (tv_starts_with(p, closer))
+        if (*p == *closer && tv_starts_with(p, closer))
             return p + strlen(closer);
         if (*p == '\\' && p[1])
             p++;

@@ -28,6 +28,21 @@ static bool is_static(const tv_value *value)
     return value && value->kind == TV_VALUE_TUPLE && value->tuple->spelling == TV_STATIC;
 }
 
+static bool is_unsigned(const tv_scope *scope, const tv_value *value)
+{
+    return scope->dialect == TV_CXX && value && value->kind == TV_VALUE_TUPLE &&
+           value->tuple->spelling == TV_UNSIGNED;
+}
+
+/* Integers are exact and have no width, so they follow unsigned ones only while nothing wraps. */
+static const tv_value *unsigned_value(tv_ctx *cx, tv_int x)
+{
+    if (tv_int_sign(x) < 0)
+        return tv_fail(cx, "%s wraps around in unsigned arithmetic, which needs --cxx",
+                       tv_int_text(cx, x));
+    return tv_spelt_int(cx, x, TV_UNSIGNED);
+}
+
 static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     const tv_value *a = operand(cx, scope, node->left);
@@ -42,6 +57,8 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
         return tv_value_bool(cx, tv_int_is(x, 0));
     if (*node->text != '+')
         x = tv_int_sub(cx, tv_int_of(*node->text == '~' ? -1 : 0), x);
+    if (is_unsigned(scope, a))
+        return unsigned_value(cx, x);
     return tv_spelt_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
 }
 
@@ -60,10 +77,18 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
         node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
-    for (size_t op = 0; op < TV_COUNT(signs); op++)
-        if (signs[op] && tv_equal(sign, signs[op]))
-            return tv_spelt_int(cx, tv_int_apply(cx, (tv_int_op)op, x, y),
-                                is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
+    bool shifts = tv_equal(sign, "<<") || tv_equal(sign, ">>");
+    bool wraps = is_unsigned(scope, a) || (is_unsigned(scope, b) && !shifts);
+    if (wraps && !strchr("+-&", *sign)) /* those come right again, if their result is in range */
+        unsigned_value(cx, tv_int_lt(x, y) ? x : y);
+    for (size_t op = 0; op < TV_COUNT(signs); op++) {
+        if (!signs[op] || !tv_equal(sign, signs[op]))
+            continue;
+        tv_int result = tv_int_apply(cx, (tv_int_op)op, x, y);
+        return wraps
+                   ? unsigned_value(cx, result)
+                   : tv_spelt_int(cx, result, is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
+    }
     int order = tv_int_cmp(x, y);
     return tv_value_bool(cx, order ? (order < 0) == (*sign == '<') : sign[1] == '=');
 }

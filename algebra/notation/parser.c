@@ -202,7 +202,11 @@ static tv_node *primary(parser *p)
     if (token->kind == TV_TOKEN_NUMBER) {
         p->next++;
         tv_int value = tv_number_value(p->cx, token, p->dialect);
-        return finish(p, first, (tv_node){.kind = TV_NODE_INTEGER, .integer = value});
+        bool is_unsigned = !expressions && (memchr(token->text, 'u', token->length) ||
+                                            memchr(token->text, 'U', token->length));
+        return finish(
+            p, first,
+            (tv_node){.kind = TV_NODE_INTEGER, .integer = value, .is_unsigned = is_unsigned});
     }
     if (token->kind == TV_TOKEN_STRING) {
         p->next++;

@@ -30,7 +30,13 @@ struct tv_scope {
 
     const tv_function *functions; /* ends with a NULL name */
     const char *topic;            /* their heading in `help`; NULL to go on under the parent's */
+
+    /* The list that `pattern...` stands for, where it is written in this very scope. */
+    const tv_value *(*expand)(const tv_scope *self, const tv_node *pattern);
 };
+
+/* The error of an enable_if whose condition is false. */
+#define TV_DISABLED "the condition of enable_if is false"
 
 /* The algebra's own functions, types and constants: the outermost scope. */
 extern const tv_scope tv_algebra_scope;
@@ -44,6 +50,9 @@ tv_values tv_evaluate_arguments(tv_ctx *cx, const tv_scope *scope, const tv_node
 /* Parses and evaluates one expression. Errors call the text `name`. */
 const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
                                  const char *text);
+
+/* `type(value)`, for an integer type: it wraps as in C++. */
+const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
 
 /* The function of this name in the scope or its parents, or NULL. */
 const tv_function *tv_find_function(const tv_scope *scope, const char *name);

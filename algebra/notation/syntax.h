@@ -35,6 +35,7 @@ struct tv_node {
     bool templated;      /* a name that has angle brackets, even empty ones */
     bool dotted;         /* a name that follows `.` */
     bool global;         /* a name that starts with `::` */
+    bool is_unsigned;    /* 8u, in C++ */
     bool trailing_comma; /* (4,) */
     unsigned depth;
 };

@@ -39,8 +39,8 @@ typedef struct {
     const void *(*named)(tv_ctx *cx, const void *object, const char *name, tv_span at);
     /* Optional: the name that stands for it in a call, or NULL. */
     const char *(*name)(const void *object);
-    /* Optional: `object(argument)`. */
-    const tv_value *(*apply)(tv_ctx *cx, const void *object, const tv_value *argument);
+    /* Optional: `object(arguments)`. */
+    const tv_value *(*apply)(tv_ctx *cx, const void *object, tv_values arguments);
 } tv_class;
 
 typedef enum {

@@ -25,7 +25,7 @@ Test(language, each_case_is_what_it_says)
     }
 }
 
-Test(language, agrees_with_the_compiler_on_cutlass, .timeout = 300)
+Test(language, agrees_with_the_compiler_on_cutlass)
 {
     tv_ctx *cx = tv_test_ctx();
     const char *cuda = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : "/usr/local/cuda";
@@ -64,7 +64,37 @@ Test(language, agrees_with_the_compiler_on_cutlass, .timeout = 300)
 Test(language, what_cannot_be_evaluated_is_undecided_with_its_reason)
 {
     static const char *const cases[][2] = {
-        {"constexpr int f() { return 8; }\n" TRAIT("A", "f()"), "needs --cxx"},
+        {"constexpr int f() { int n = 4; n *= 2; return n; }" TRAIT("A", "f()"), "needs --cxx"},
+        {"constexpr int f(int) { return 8; } constexpr int f(long) { return 4; }" TRAIT("A",
+                                                                                        "f(1)"),
+         "more than once"},
+        {"template <int N> constexpr int f() { return 8; }"
+         "template <> constexpr int f<2>() { return 4; }" TRAIT("A", "f<2>()"),
+         "more than once"},
+        {"constexpr int f(int n) { while (n > 9) n = n / 2; return n; }" TRAIT("A", "f(64)"),
+         "`while`"},
+        {"namespace a { constexpr int f(int) { return 4; } } using namespace a;"
+         "constexpr int f(long) { return 8; }" TRAIT("A", "f(1)"),
+         "more than once"},
+        {"template <unsigned N> constexpr int n = N - 5 > 0 ? 8 : 4;" TRAIT("A", "n<4>"),
+         "wraps around"},
+        {"struct V { int a; char b; };" TRAIT("A", "sizeof(V)"), "size of V is not known"},
+        {"struct V { char b; }; template <> struct sizeof_bits<V> : Int<4> {};" TRAIT(
+             "A", "sizeof_bits<V>::value"),
+         "size of V is not known"},
+        {"constexpr int f(int n) { return f(n); }" TRAIT("A", "f(1)"), "limit"},
+        {"constexpr unsigned N = 4;" TRAIT("A", "(N - 5 > 0 ? 8 : 4)"), "wraps around"},
+        {TRAIT("A", "(-1 < sizeof(int) ? 8 : 4)"), "wraps around"},
+        {"using Byte = uint8_t; constexpr Byte N = 300;" TRAIT("A", "N"), "300 does not fit"},
+        {"template <class T> struct P { enum { n = 4 }; };"
+         "template <class T> struct P<const T> { enum { n = 8 }; };" TRAIT("A", "P<const int>::n"),
+         "not clear"},
+        {"template <class T> struct P { enum { n = 4 }; };"
+         "template <std::integral T> struct P<T> { enum { n = 8 }; };" TRAIT("A", "P<float>::n"),
+         "not clear"},
+        {"template <int N> struct P { struct Q { enum { n = 4 }; }; };"
+         "template <> struct P<1>::Q { enum { n = 8 }; };" TRAIT("A", "P<1>::Q::n"),
+         "specialized outside"},
         {"#include \"gone.h\"\n" TRAIT("A", "N"),
          "unknown name 'N' (line 2); includes that were not found (see -I): gone.h"},
         {TRAIT("A", "N") "constexpr int N = 8;", "unknown name 'N'"},

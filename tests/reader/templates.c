@@ -83,11 +83,12 @@ static void write_library(void)
 Test(cxx, one_compilation_serves_every_file)
 {
     write_library();
-    tv_test_file("a.hpp", OPENING
-                 "struct A; constexpr int f() { return 24; }\n" NEEDS_COMPILER("", "A", "f()") "}");
+    tv_test_file("a.hpp",
+                 OPENING "struct A; constexpr int f() { int n = 23; return ++n; }\n" NEEDS_COMPILER(
+                     "", "A", "f()") "}");
     tv_test_file("b \"c\".cuh",
                  OPENING "template <int N> struct B; using Three = B<3>; constexpr int g(int n) { "
-                         "return n * n; }\n" NEEDS_COMPILER("int N", "B<N>", "g(N)") "}");
+                         "n *= n; return n; }\n" NEEDS_COMPILER("int N", "B<N>", "g(N)") "}");
     ASSERT_EXIT(TVCHECK("verify", tv_test_scratch("")), 3);
     const char *command = FORMAT("echo >> '%s'; c++", tv_test_scratch("calls"));
     tv_test_run run = TVCHECK("verify", tv_test_scratch(""), "--cxx", command, "--format", "json");
@@ -100,10 +101,10 @@ Test(cxx, one_compilation_serves_every_file)
 Test(cxx, a_failure_stays_with_its_trait)
 {
     write_library();
-    const char *text =
-        OPENING "struct A; template <int> struct B; constexpr int f(int n) { return 8 / n; }\n"
-                "using Zero = B<0>;" NEEDS_COMPILER("", "A", "f(2)")
-                    NEEDS_COMPILER("int N", "B<N>", "f(N)") "}";
+    const char *text = OPENING
+        "struct A; template <int> struct B; constexpr int f(int n) { n = 8 / n; return n; }\n"
+        "using Zero = B<0>;" NEEDS_COMPILER("", "A", "f(2)")
+            NEEDS_COMPILER("int N", "B<N>", "f(N)") "}";
     const char *seen = digest(read_text(text, &(tv_reader_options){.cxx = "c++"}));
     ASSERT_HAS(seen, "A 4; B<N>[N=0] undecided: ");
     ASSERT_HAS(seen, "--cxx failed: ");
@@ -111,6 +112,9 @@ Test(cxx, a_failure_stays_with_its_trait)
                "not found");
     ASSERT_HAS(digest(read_text(text, &(tv_reader_options){.cxx = "true"})),
                "no plain object file");
+    ASSERT_HAS(
+        digest(read_text(text, &(tv_reader_options){.cxx = "echo seconds $(ulimit -t); false"})),
+        "seconds 600");
 }
 
 Test(from, names_of_any_namespace_and_ops_as_their_traits)
@@ -130,4 +134,12 @@ Test(from, names_of_any_namespace_and_ops_as_their_traits)
     ASSERT_TEXT(FORMAT("%s%s", run.out, run.err),
                 "(8,4):(1,8)\n16\n(1,64):(0,1)\n(1,7):(0,1)\n2\n(32,8):(8,1)\n");
     ASSERT_HAS(TVCHECK("eval", "--from", path, "Twin").err, "in both a and b");
+}
+
+Test(templates, a_wrapper_is_checked_on_the_files_own_ops)
+{
+    ASSERT_TEXT(
+        digest_of(TRAIT("A", "8") TRAIT(
+            "B", "16") "template <class Op> struct Copy_Traits<Wrap<Op>> : Copy_Traits<Op> {};"),
+        "A 8; B 16; Wrap<Op>[Op=A] 8; Wrap<Op>[Op=B] 16");
 }

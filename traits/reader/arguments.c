@@ -28,6 +28,12 @@ bool tv_has_fault(const tv_value *value)
     return !value || tv_object_if(value, &fault_class);
 }
 
+bool tv_is_disabled(const tv_value *value)
+{
+    const tv_diagnostic *error = tv_object_if(value, &fault_class);
+    return error && tv_equal(error->message, TV_DISABLED);
+}
+
 const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value)
 {
     const tv_diagnostic *error = tv_object_if(value, &fault_class);
@@ -42,6 +48,59 @@ void tv_raise_fault(tv_ctx *cx, const tv_value *value)
     if (tv_unless_fault(cx, value) && value->kind == TV_VALUE_TYPE)
         for (size_t i = 0; i < value->type.arguments.count; i++)
             tv_unless_fault(cx, value->type.arguments.at[i]);
+}
+
+/* --- Packs --- */
+
+static bool is_expansion(const tv_node *node)
+{
+    return node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
+}
+
+/* Binds each pack in `node` to its item `index`, and sets `*count` to their length. */
+static void bind_items(const tv_place *whole, tv_place *item, const tv_node *node, size_t index,
+                       size_t *count)
+{
+    tv_ctx *cx = tv_place_ctx(whole);
+    if (!node || !tv_spend(cx, 1) || is_expansion(node) ||
+        (node->kind == TV_NODE_CALL && node->left->kind == TV_NODE_NAME &&
+         tv_equal(node->left->text, "sizeof...")))
+        return;
+    bool bare = node->kind == TV_NODE_NAME && !node->left && !node->templated;
+    const tv_value *pack = bare ? tv_look_up(whole, node).value : NULL;
+    if (pack && pack->kind == TV_VALUE_LIST) {
+        if (*count != SIZE_MAX && *count != pack->list.count)
+            tv_fail_at(cx, node->at, "these packs are not of one length");
+        *count = pack->list.count;
+        item->locals = TV_MAKE(cx, tv_local, node->text,
+                               index < *count ? pack->list.at[index] : NULL, item->locals, true);
+    }
+    bind_items(whole, item, node->left, index, count);
+    bind_items(whole, item, node->right, index, count);
+    for (size_t i = 0; i < node->items.count; i++)
+        bind_items(whole, item, node->items.at[i], index, count);
+}
+
+const tv_value *tv_expand_packs(const tv_place *place, const tv_node *pattern)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    TV_LIST(const tv_value *) all = {0};
+    tv_place whole = *place; /* inside another expansion, a pack is whole again */
+    while (whole.locals && whole.locals->item)
+        whole.locals = whole.locals->earlier;
+    if (pattern->kind == TV_NODE_NAME && !pattern->left && !pattern->templated)
+        return tv_evaluate_at(&whole, pattern, true);
+    for (size_t count = SIZE_MAX; !tv_failed(cx);) {
+        tv_place item = whole;
+        bind_items(&whole, &item, pattern, all.count, &count);
+        if (count == SIZE_MAX)
+            return tv_fail_at(cx, pattern->at, "there is no pack before this '...'");
+        if (all.count == count)
+            break;
+        const tv_value *value = tv_evaluate_at(&item, pattern, true);
+        TV_PUSH(cx, &all, value);
+    }
+    return tv_value_list(cx, (tv_values){all.at, all.count});
 }
 
 /* --- Arguments --- */
@@ -64,7 +123,8 @@ tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
 static const tv_value *argument(const tv_place *place, const tv_node *node)
 {
     tv_ctx *cx = tv_place_ctx(place);
-    const tv_value *value = tv_evaluate_at(place, node, true);
+    const tv_value *value =
+        is_expansion(node) ? tv_expand_packs(place, node->left) : tv_evaluate_at(place, node, true);
     if (value && value->kind == TV_VALUE_ANSWER)
         value = tv_value_int(cx, tv_as_int(cx, value));
     if (value && value->kind == TV_VALUE_WORD)
@@ -103,10 +163,9 @@ tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
     TV_LIST(const tv_value *) all = {0};
     for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
         const tv_node *node = nodes.at[i];
-        bool spreads = node->kind == TV_NODE_UNARY && tv_equal(node->text, "...");
-        const tv_value *value = of_trait && !i && !spreads
-                                    ? op_argument(place, node)
-                                    : argument(place, spreads ? node->left : node);
+        bool spreads = is_expansion(node);
+        const tv_value *value =
+            of_trait && !i && !spreads ? op_argument(place, node) : argument(place, node);
         tv_values some =
             spreads && value && value->kind == TV_VALUE_LIST ? value->list : (tv_values){&value, 1};
         for (size_t k = 0; value && k < some.count; k++)

@@ -98,7 +98,8 @@ static bool match_address(statement *s, bool destination, tv_operand_kind kind)
         return false;
     binding b = next_operand(s);
     return b.value.kind == kind && !b.output && b.bits >= (kind == TV_OPERAND_ADDRESS ? 64 : 32) &&
-           b.value.number == (destination ? op->src.count : 0) && eat(s, ']');
+           b.value.number == (destination ? op->src.count : 0) && (!eat(s, '+') || eat(s, '0')) &&
+           eat(s, ']');
 }
 
 static tv_instruction match_cp_async(statement *s, const char *opcode)

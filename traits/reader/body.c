@@ -57,7 +57,8 @@ static bool traps(tv_run s)
     for (size_t i = 0; i < TV_COUNT(endings); i++) {
         size_t n = strlen(endings[i]);
         if (s.at->length > n && memcmp(s.at->text + s.at->length - n, endings[i], n) == 0)
-            return true;
+            return !tv_run_is_name(s, 2) ||
+                   tv_run_is(s, 2, "false"); /* or else it tests something */
     }
     return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
 }
@@ -70,7 +71,18 @@ static bool is_view(tv_run s)
            tv_run_is(s, 4, "*") && open + 3 == s.count && tv_run_is_name(s, open + 1);
 }
 
-static bool is_inert(tv_run s)
+static bool names_destination(const tv_body *body, tv_run s)
+{
+    for (size_t i = 0; i < s.count; i++) {
+        const tv_variable *v = tv_variable_named(body, &s.at[i]);
+        if (v && v->value.kind == TV_OPERAND_PARAMETER &&
+            body->variables.at[v->value.number].writable)
+            return true;
+    }
+    return false;
+}
+
+static bool is_inert(const tv_body *body, tv_run s)
 {
     if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
         return true;
@@ -80,7 +92,9 @@ static bool is_inert(tv_run s)
         is_bare_asm(s, "tcgen05.wait::st.sync.aligned;"))
         return true;
     if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
-        return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --");
+        return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --") &&
+               (s.count == 4 || !names_destination(body, s) ||
+                tv_run_has(s, "__isShared __isGlobal"));
     return s.count == 4 && tv_run_is(s, 0, "(") && tv_run_is(s, 1, "void");
 }
 
@@ -100,28 +114,51 @@ static tv_instruction recognise(tv_body *body, tv_run s)
     return tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
 }
 
-/* Statements end at semicolons outside round brackets and braces. */
-static tv_runs statements_of(tv_ctx *cx, tv_run tokens)
+/* Whether the condition of this `if constexpr` is known here. Then `*branch` is what it leaves. */
+static bool is_settled(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
 {
-    tv_runs all = {0};
-    for (size_t i = 0, start = 0; i < tokens.count; start = ++i) {
-        while (i < tokens.count && !tv_run_is(tokens, i, ";"))
-            i = tv_token_among(&tokens.at[i], "( {") ? tv_run_skip(tokens, i) : i + 1;
-        if (i > start)
-            TV_PUSH(cx, &all, tv_run_part(tokens, start, i));
+    if (!tv_run_is(s, 0, "if") || !tv_run_is(s, 1, "constexpr"))
+        return false;
+    tv_run test = tv_run_inside(s, 2);
+    for (size_t i = 0; i < before.count; i++) { /* a local may hide the name that it tests */
+        size_t equals = tv_run_find(before.at[i], "=");
+        if (equals && equals < before.at[i].count &&
+            tv_run_has(test, tv_token_text(body->cx, &before.at[i].at[equals - 1])))
+            return false;
     }
-    if (all.count && all.at[all.count - 1].count == 1 &&
-        tv_run_is(all.at[all.count - 1], 0, "return"))
-        all.count--;
-    return all;
+    *branch = tv_chosen_branch(&body->place, s);
+    bool known = !tv_failed(body->cx);
+    tv_clear_error(body->cx);
+    return known;
+}
+
+/* The statements that run, without their semicolons. */
+static void add_statements(tv_body *body, tv_run code, tv_runs *all)
+{
+    if (!tv_enter(body->cx))
+        return;
+    while (code.count && !tv_failed(body->cx)) {
+        tv_run s = tv_run_part(code, 0, tv_statement_length(body->cx, code)), branch;
+        code = tv_run_from(code, s.count);
+        bool ends = tv_run_is(s, s.count - 1, ";");
+        if (tv_run_is(s, 0, "{") && !code.count) /* so its locals hide nothing that comes later */
+            add_statements(body, tv_run_inside(s, 0), all);
+        else if (!code.count && is_settled(body, *all, s, &branch))
+            add_statements(body, branch, all);
+        else if (s.count > ends)
+            TV_PUSH(body->cx, all, tv_run_part(s, 0, s.count - ends));
+    }
+    tv_leave(body->cx);
 }
 
 /* The instruction of one way. `*trapped` is set instead if it ends in a trap. */
 static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
 {
-    while (tv_run_is(tokens, 0, "{") && tv_run_skip(tokens, 0) == tokens.count)
-        tokens = tv_run_inside(tokens, 0);
-    tv_runs statements = statements_of(body->cx, tokens);
+    tv_runs statements = {0};
+    add_statements(body, tokens, &statements);
+    if (statements.count && statements.at[statements.count - 1].count == 1 &&
+        tv_run_is(statements.at[statements.count - 1], 0, "return"))
+        statements.count--;
     for (size_t i = 0; i < statements.count && !*trapped; i++) {
         *trapped = traps(statements.at[i]);
         if (tv_run_has(statements.at[i], "return goto"))
@@ -133,7 +170,7 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
         tv_run s = statements.at[i];
         if (tv_token_among(s.at, "if for while do switch goto return CUTE_UNROLL"))
             return tv_no_model(body, "copy() has a condition or a loop");
-        if (is_inert(s) || tv_follow_local(body, s))
+        if (is_inert(body, s) || tv_follow_local(body, s))
             continue;
         if (result.kind)
             return tv_no_model(body, "copy() does more after its instruction: %s",
@@ -229,6 +266,14 @@ static bool has_macro(const tv_decl *function, tv_run tokens)
     return false;
 }
 
+/* A body that a macro wrote has the place of that macro's call. */
+static const tv_rival *rival_of_call(const tv_decl *function)
+{
+    tv_ctx *cx = function->unit->reader->cx;
+    const char *call = tv_span_text(cx, function->body);
+    return tv_rival_macro(function->unit, tv_run_lex(cx, function->name, call));
+}
+
 static tv_instruction read_ways(tv_body *body, const tv_decl *function)
 {
     tv_span span = function->body;
@@ -249,12 +294,17 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
             return tv_no_model(body, "copy() has too many #if branches");
         if (w.impossible)
             continue;
-        if (!function->value.count && has_macro(function, tokens))
+        const tv_rival *rival = function->value.count ? rival_of_call(function) : NULL;
+        if (!function->value.count && has_macro(function, tokens)) {
+            rival = tv_rival_macro(function->unit, tokens);
             tokens = tv_unit_expand(function->unit, tokens, function->order, false);
+        }
         bool trapped = false;
         tv_instruction in = read_way(body, tokens, &trapped);
         if (trapped || (!in.kind && w.unwritten))
             continue;
+        if (rival)
+            return tv_no_model(body, "%s", tv_rival_text(function->unit, rival));
         if (!in.kind)
             return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
         if (agreed.kind && !tv_instruction_equal(agreed, in))

@@ -43,6 +43,7 @@ TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ..
 
 /* --- operand.c --- */
 
+const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name);
 tv_operand tv_operand_of(tv_body *body, tv_run expression);
 
 /* Follows `T name = expression`. False if the statement is no such thing, or handles data. */

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define MAX_ROUNDS 8
+#define MAX_SECONDS 600 /* of CPU time, for each of the compiler's processes */
 #define MAX_OUTPUT ((size_t)256 << 20)
 
 extern char **environ;
@@ -41,7 +42,9 @@ static tv_strings command_line(const session *s, tv_readings questions)
     const tv_reader_options *options = &s->reader->options;
     tv_strings words = {0};
     push_pair(cx, &words, "sh", "-c");
-    push_pair(cx, &words, tv_format(cx, "%s \"$@\"", options->cxx), "sh");
+    push_pair(cx, &words,
+              tv_format(cx, "ulimit -t %d 2>/dev/null; %s \"$@\"", MAX_SECONDS, options->cxx),
+              "sh");
     if (!strstr(options->cxx, "-std"))
         TV_PUSH(cx, &words, "-std=c++17");
     for (size_t i = 0; i < options->defines.count; i++)

@@ -91,6 +91,8 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
         unit->header->role != TV_CORE_HEADER && tv_spells_integer(made->name);
     if (made->kind == TV_DECL_ALIAS)
         note_alias(unit, made);
+    if (made->kind == TV_DECL_FUNCTION && made->owner->kind == TV_DECL_NAMESPACE)
+        tv_file_under(unit->reader->cx, &unit->functions, made->name, strlen(made->name), made);
     if (made->specialized) {
         add_specialization(unit, made);
     } else if (*made->name) {

@@ -40,14 +40,18 @@ struct tv_decl {
 
     bool templated; /* it has parameters, in `head` */
     bool specialized;
-    bool defined;    /* it has a body; a variable is const */
-    bool incomplete; /* a class with a member that could not be made out */
+    bool directs;               /* it has a `using namespace` */
+    bool defined;               /* it has a body; a variable is const */
+    bool incomplete;            /* a class with a member that could not be made out */
+    const tv_rival *rival_copy; /* of a class */
     tv_run head;
-    tv_run pattern; /* the <arguments> of a specialization */
-    tv_run type;    /* of a constant; a class's bases; a function's parameters */
-    tv_run value;   /* also a function's body, if a macro wrote it */
-    tv_span body;   /* of a function, with its braces */
-    tv_decls items; /* a class's assertions; an enum's enumerators */
+    tv_run constraint; /* after `requires` */
+    tv_run result;     /* the type of a constexpr function, with its specifiers */
+    tv_run pattern;    /* the <arguments> of a specialization */
+    tv_run type;       /* of a constant; a class's bases; a function's parameters */
+    tv_run value;      /* also a function's body, if a macro wrote it */
+    tv_span body;      /* of a function, with its braces */
+    tv_decls items;    /* a class's assertions; an enum's enumerators */
     tv_decl *origin;
     int64_t step;
 
@@ -105,6 +109,7 @@ typedef struct {
     const char *doubt;
     tv_run all, head, rest;
     bool has_head;
+    tv_run vector; /* `vector_size(16)`, from an attribute */
 } tv_declarator;
 
 tv_declarator tv_declarator_of(tv_unit *unit, tv_decl *owner, tv_run tokens);

@@ -63,6 +63,14 @@ static tv_decl *owner_named(const tv_declarator *d, tv_run qualifier)
     return owner;
 }
 
+/* `template <> struct A<1>::B` replaces a member of one instance, which lookup cannot follow. */
+static void doubt_outer_class(const tv_declarator *d, const tv_token *name)
+{
+    tv_decl *outer = tv_declared(d->unit, d->owner, tv_token_text(ctx_of(d), name));
+    if (outer && outer->kind == TV_DECL_CLASS && !d->head.count)
+        outer->doubt = "one of its members is specialized outside it";
+}
+
 tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
 {
     tv_run r = d->rest;
@@ -82,6 +90,8 @@ tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
     bool specialized = tv_run_is(r, name + 1, "<");
     size_t end = specialized ? tv_run_skip(r, name + 1) : name + 1;
     end += tv_run_is(r, end, "final");
+    if (specialized && d->has_head && tv_run_is(r, end, "::"))
+        doubt_outer_class(d, &r.at[name]);
     if (!tv_run_is_name(r, name) || (end < r.count && !(defined && tv_run_is(r, end, ":"))) ||
         (specialized && !defined))
         return NULL;
@@ -94,8 +104,16 @@ tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
     decl.specialized = specialized;
     decl.pattern = tv_run_keep(ctx_of(d), specialized ? tv_run_inside(r, name + 1) : (tv_run){0});
     decl.type = tv_run_keep(ctx_of(d), tv_run_from(r, end + 1));
-    tv_decl *known = defined ? NULL : tv_declared(d->unit, decl.owner, decl.name);
-    return known ? known : tv_declare(d->unit, decl);
+    if (tv_run_is(r, 0, "requires"))
+        decl.constraint = tv_run_keep(ctx_of(d), tv_run_part(r, 1, keyword));
+    tv_decl *known = specialized ? NULL : tv_declared(d->unit, decl.owner, decl.name);
+    if (known && !defined)
+        return known;
+    if (known && known->kind == TV_DECL_CLASS && known->defined && !decl.doubt &&
+        (known->at.source != decl.at.source || known->at.offset != decl.at.offset))
+        decl.doubt = tv_format(ctx_of(d), "it is also defined at %s:%zu", known->at.source->name,
+                               tv_span_line(known->at));
+    return tv_declare(d->unit, decl);
 }
 
 /* --- Functions and constants --- */
@@ -116,25 +134,52 @@ static size_t after_name(tv_run r)
     return i;
 }
 
+/* The index of the name that ends at `last`, with any <arguments>; or past the end. */
+static size_t name_ending_at(tv_run r, size_t last)
+{
+    for (size_t depth = 0; last < r.count; last--) {
+        depth = depth + tv_run_is(r, last, ">") - tv_run_is(r, last, "<");
+        if (!depth && !tv_run_is(r, last, "<"))
+            break;
+    }
+    return last;
+}
+
 tv_decl *tv_declare_function(const tv_declarator *d)
 {
+    tv_ctx *cx = ctx_of(d);
     tv_run r = d->rest;
-    size_t open = after_name(r);
-    if (!tv_run_is(r, open, "(") || !tv_run_is_name(r, open - 1) || open < 2 ||
-        tv_equal(tv_token_text(ctx_of(d), &r.at[open - 1]), d->owner->name))
+    size_t open = after_name(r), name = name_ending_at(r, open - 1);
+    if (!tv_run_is(r, open, "(") || !tv_run_is_name(r, name) || !name ||
+        tv_token_is(&r.at[name], d->owner->name))
         return NULL;
-    tv_declarator plain = *d;
-    plain.head = (tv_run){0};
-    tv_decl decl = named(&plain, TV_DECL_FUNCTION, &r.at[open - 1]);
-    if (tv_run_is(r, open - 2, "::")) { /* a member, defined outside its class */
-        const char *class = open > 2 ? tv_token_text(ctx_of(d), &r.at[open - 3]) : "";
-        decl.owner = tv_declared(d->unit, d->owner, class);
+    bool formula = d->unit->header->role != TV_CORE_HEADER &&
+                   tv_run_has(tv_run_part(r, 0, name), "constexpr consteval");
+    tv_declarator own = *d;
+    own.head = formula && !tv_run_is(r, name, "copy") ? d->head : (tv_run){0};
+    tv_decl decl = named(&own, TV_DECL_FUNCTION, &r.at[name]);
+    if (tv_run_is(r, name - 1, "::")) { /* a member, defined outside its class */
+        size_t class = name_ending_at(r, name - 2);
+        decl.owner = class < r.count
+                         ? tv_declared(d->unit, d->owner, tv_token_text(cx, &r.at[class]))
+                         : NULL;
         if (!decl.owner)
             return NULL;
+        if (class != name - 2)
+            decl.doubt = tv_format(cx, "%s() is defined outside its class template", decl.name);
     }
-    if (tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
-        decl.type = tv_run_keep(ctx_of(d), tv_run_inside(r, open));
-    return tv_declare(d->unit, decl);
+    if (formula || tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
+        decl.type = tv_run_keep(cx, tv_run_inside(r, open));
+    if (formula) {
+        size_t close = tv_run_skip(r, open),
+               arrow = close + tv_run_find(tv_run_from(r, close), "->");
+        decl.result =
+            tv_run_keep(cx, arrow < r.count ? tv_run_from(r, arrow + 1) : tv_run_part(r, 0, name));
+    }
+    tv_decl *made = tv_declare(d->unit, decl);
+    if (d->unit->header->role == TV_USER_HEADER && tv_token_among(&r.at[name], TV_SHARED_CASTS))
+        d->unit->shared_cast = made;
+    return made;
 }
 
 /* `name = value`, `name{value}` or `name<pattern> = value`, of this type. */
@@ -159,12 +204,7 @@ static tv_decl *declare_constant(const tv_declarator *d, tv_run type, tv_run pie
 static tv_decl *declare_constants(const tv_declarator *d)
 {
     tv_run r = d->rest;
-    size_t name = after_name(r) - 1;
-    for (size_t depth = 0; d->has_head && name < r.count; name--) { /* back over <pattern> */
-        depth = depth + tv_run_is(r, name, ">") - tv_run_is(r, name, "<");
-        if (!depth && !tv_run_is(r, name, "<"))
-            break;
-    }
+    size_t name = d->has_head ? name_ending_at(r, after_name(r) - 1) : after_name(r) - 1;
     if (!name || name >= r.count || tv_run_is(r, name - 1, "::"))
         return NULL;
     tv_runs pieces = tv_run_split(ctx_of(d), tv_run_from(r, name), ",");
@@ -176,11 +216,55 @@ static tv_decl *declare_constants(const tv_declarator *d)
 
 /* --- Aliases --- */
 
+static void append(tv_ctx *cx, tv_tokens *tokens, tv_run more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        TV_PUSH(cx, tokens, more.at[i]);
+}
+
+/* The array that is as wide as `type` under ext_vector_type(count) or vector_size(bytes). */
+static tv_run vector_of(tv_ctx *cx, tv_run type, tv_run attribute)
+{
+    bool bytes = tv_token_among(attribute.at, "vector_size __vector_size__");
+    tv_run glue = tv_run_lex(cx, "<vector>", "[ / sizeof ( ) ]");
+    tv_tokens all = {0};
+    append(cx, &all, type);
+    append(cx, &all, tv_run_part(glue, 0, 1));
+    append(cx, &all, tv_run_from(attribute, 1));
+    if (bytes) {
+        append(cx, &all, tv_run_part(glue, 1, 4));
+        append(cx, &all, type);
+    }
+    append(cx, &all, tv_run_from(glue, bytes ? 4 : 5));
+    return tv_run_of(&all);
+}
+
+/* Takes each __attribute__ out of an alias, and keeps the one that makes it a vector. */
+static tv_declarator without_attributes(tv_declarator d)
+{
+    tv_run r = d.rest;
+    tv_tokens kept = {0};
+    for (size_t i = 0; i < r.count; i++)
+        if (tv_token_among(&r.at[i],
+                           "ext_vector_type __ext_vector_type__ vector_size __vector_size__") &&
+            !d.vector.count)
+            d.vector = tv_run_part(r, i, tv_run_skip(r, i + 1));
+    for (size_t i = 0; i < r.count; i++)
+        if (tv_run_is(r, i, "__attribute__"))
+            i = tv_run_skip(r, i + 1) - 1;
+        else
+            TV_PUSH(ctx_of(&d), &kept, r.at[i]);
+    d.rest = tv_run_of(&kept);
+    return d;
+}
+
 static tv_decl *declare_as(const tv_declarator *d, tv_decl_kind kind, const tv_token *name,
                            tv_run value)
 {
     tv_decl decl = named(d, kind, name);
     decl.value = tv_run_keep(ctx_of(d), value);
+    if (kind == TV_DECL_ALIAS && d->vector.count)
+        decl.value = vector_of(ctx_of(d), value, d->vector);
     if (kind == TV_DECL_DIRECTIVE || kind == TV_DECL_ASSERTION)
         decl.name = "";
     return tv_declare(d->unit, decl);
@@ -205,6 +289,7 @@ static tv_decl *declare_using(const tv_declarator *d)
         tv_decl *directive = declare_as(d, TV_DECL_DIRECTIVE, r.at, tv_run_from(r, 2));
         tv_decls *list =
             d->unit->header->role == TV_ATOM_HEADER ? &reader->directives : &d->unit->directives;
+        d->owner->directs = true;
         if (directive && !is_repeated(*list, directive))
             TV_PUSH(reader->cx, list, directive);
         return directive;
@@ -235,11 +320,9 @@ static tv_decl *declare_typedef(const tv_declarator *d)
             return NULL;
         type = i ? type : tv_run_part(piece, 0, name);
         tv_tokens value = {0};
-        for (size_t k = 0; k < type.count; k++)
-            TV_PUSH(cx, &value, type.at[k]);
-        for (size_t k = i ? 0 : name; k < piece.count; k++)
-            if (k != name)
-                TV_PUSH(cx, &value, piece.at[k]);
+        append(cx, &value, type);
+        append(cx, &value, tv_run_part(piece, 0, i ? name : 0));
+        append(cx, &value, tv_run_from(piece, name + 1));
         last = declare_as(d, TV_DECL_ALIAS, &piece.at[name], tv_run_of(&value));
     }
     return last;
@@ -260,10 +343,10 @@ static tv_decl *declare_assertion(const tv_declarator *d)
 tv_decl *tv_declare_simple(const tv_declarator *d)
 {
     tv_run r = d->rest;
-    if (tv_run_is(r, 0, "using"))
-        return declare_using(d);
-    if (tv_run_is(r, 0, "typedef"))
-        return declare_typedef(d);
+    if (r.count && tv_token_among(r.at, "using typedef")) {
+        tv_declarator plain = tv_run_has(r, "__attribute__") ? without_attributes(*d) : *d;
+        return tv_run_is(r, 0, "using") ? declare_using(&plain) : declare_typedef(&plain);
+    }
     if (tv_run_is(r, 1, "(") &&
         tv_token_among(r.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
         return declare_assertion(d);

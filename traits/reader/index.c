@@ -198,7 +198,8 @@ static bool opens_initialiser(indexer *x, tv_run rest)
         return false;
     if (x->round || tv_run_find(rest, "=") < rest.count)
         return true;
-    return tv_run_has(rest, "const constexpr") && tv_run_find(rest, "(") == rest.count;
+    return tv_run_has(rest, "const constexpr") && tv_run_find(rest, "(") == rest.count &&
+           !tv_token_among(rest.at, "struct class");
 }
 
 static bool is_trait(const tv_declarator *d)
@@ -315,7 +316,7 @@ static void take(indexer *x, tv_token token)
 void tv_index(tv_unit *unit)
 {
     indexer x = {.cx = unit->reader->cx, .unit = unit, .owner = unit->reader->global};
-    tv_preprocess_start(&x.pp, unit);
+    tv_preprocess_start(&x.pp, unit, &x.owner);
     tv_token token;
     while ((token = next(&x)).kind != TV_TOKEN_END) {
         char c = tv_mark_of(&token);

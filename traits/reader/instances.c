@@ -6,15 +6,6 @@
 
 #define MAX_OWN_INSTANCES 64
 
-/* The last name before the arguments: X, in a::X<...>. */
-static const tv_token *op_name(tv_run tokens)
-{
-    size_t end = 0;
-    while (end < tokens.count && !tv_token_among(&tokens.at[end], "< ,"))
-        end++;
-    return tv_run_is_name(tokens, end - 1) ? &tokens.at[end - 1] : NULL;
-}
-
 const char *tv_argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
 {
     tv_text out = {.cx = cx};
@@ -98,7 +89,7 @@ static void add_requested(tv_samples *samples, tv_decl *specialization, const tv
     tv_ctx *cx = reader->cx;
     for (size_t i = 0; i < reader->requests.count && !tv_failed(cx); i++) {
         tv_request *request = &reader->requests.at[i];
-        const tv_token *name = op_name(request->tokens);
+        const tv_token *name = tv_op_name(request->tokens);
         if (!name || !tv_same_token(name, op))
             continue;
         request->met |= add(samples, specialization, requested(specialization, request->tokens));
@@ -127,6 +118,18 @@ static const tv_value *specialized_op(tv_decl *primary, tv_decl *special, tv_tra
     return tv_entity_value(&place, (tv_entity){primary}, &name);
 }
 
+/* The op's own body serves the arguments that none of its specializations takes. */
+static void add_primary(tv_samples *samples, tv_decl *specialization, tv_decl *primary)
+{
+    tv_samples guesses = tv_declared(primary->unit, primary, "copy")
+                             ? tv_guess_samples(specialization, TV_COPY_TRAIT)
+                             : (tv_samples){0};
+    for (size_t i = 0; i < guesses.count; i++) {
+        tv_values arguments = tv_pattern_values(guesses.at[i].instance);
+        add_use(samples, specialization, arguments.count ? arguments.at[0] : NULL);
+    }
+}
+
 static void add_own(tv_samples *samples, tv_decl *specialization)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
@@ -144,6 +147,8 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
          family && i < family->all.count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
         if (family->all.at[i]->owner == primary->owner)
             add_use(samples, specialization, specialized_op(primary, family->all.at[i], kind));
+    if (family && primary->defined && kind == TV_COPY_TRAIT)
+        add_primary(samples, specialization, primary);
     const tv_decls *aliases = tv_map_get(&primary->unit->aliases, primary->name, length);
     for (size_t i = 0;
          aliases && i < aliases->count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
@@ -152,7 +157,7 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
 
 tv_samples tv_samples_of(tv_decl *specialization)
 {
-    const tv_token *op = op_name(specialization->pattern);
+    const tv_token *op = tv_op_name(specialization->pattern);
     tv_samples samples = {0};
     if (op)
         add_requested(&samples, specialization, op);

@@ -57,7 +57,7 @@ typedef struct {
     const tv_place *place;
     const char *name;
     tv_unit *unit; /* being searched */
-    const tv_decl *seen[32];
+    const tv_decl *seen[TV_MAX_DEPTH];
     size_t seen_count;
 } search;
 
@@ -66,7 +66,7 @@ static tv_decl *in_namespace(search *s, tv_decl *space);
 static tv_decl *through(search *s, const tv_decl *space, tv_decls directives)
 {
     tv_decl *decl = NULL;
-    for (size_t i = 0; i < directives.count && !decl; i++) {
+    for (size_t i = 0; i < directives.count && !decl && !tv_failed(s->unit->reader->cx); i++) {
         tv_decl *d = directives.at[i];
         if (d->owner != space || (d->unit == s->place->unit && d->order >= s->place->order))
             continue;
@@ -83,11 +83,14 @@ static tv_decl *in_namespace(search *s, tv_decl *space)
         if (s->seen[i] == space)
             return NULL;
     if (s->seen_count == TV_COUNT(s->seen))
-        return NULL;
+        return tv_exceed(tv_place_ctx(s->place),
+                         "`using namespace` brings in more than the limit of %d namespaces",
+                         TV_MAX_DEPTH);
     s->seen[s->seen_count++] = space;
     tv_decl *decl = visible(s->place, s->unit, space, s->name);
-    if (!decl)
-        decl = through(s, space, s->place->unit->directives);
+    if (decl || !space->directs)
+        return decl;
+    decl = through(s, space, s->place->unit->directives);
     if (!decl && s->unit != s->place->unit)
         decl = through(s, space, s->unit->directives);
     return decl ? decl : through(s, space, s->unit->reader->directives);
@@ -119,7 +122,9 @@ static bool is_vocabulary(const tv_decl *decl)
 static tv_decl *in_namespaces(const tv_place *place, tv_decl *space, const char *name,
                               bool outwards)
 {
-    search s = {place, name};
+    search s; /* `seen` is left unset: it is large, and this runs for every name */
+    s.place = place;
+    s.name = name;
     tv_reader *reader = place->unit->reader;
     tv_decl *decl = in_unit(&s, place->unit, space, outwards);
     if (decl ? decl->kind != TV_DECL_NAMESPACE && is_vocabulary(decl) && tv_is_builtin(reader, name)
@@ -144,6 +149,13 @@ static bool mentions_parameter(tv_instance *instance, tv_run tokens)
 {
     for (; instance; instance = instance->outer) {
         tv_parameters parameters = tv_parameters_of(instance->decl);
+        for (size_t i = 0; parameters.count && i < tokens.count;
+             i++) { /* or a member made of one */
+            const char *name = tv_token_text(instance->unit->reader->cx, &tokens.at[i]);
+            const tv_decl *member = tv_declared(instance->decl->unit, instance->decl, name);
+            if (member && member->kind != TV_DECL_CLASS)
+                return true;
+        }
         for (size_t i = 0; i < parameters.count; i++)
             if (tv_run_has(tokens, parameters.at[i].name))
                 return true;
@@ -161,9 +173,12 @@ static void evaluate_bases(tv_instance *instance)
         tv_run tokens = all.at[i];
         while (tokens.count && tv_token_among(tokens.at, "public protected private virtual"))
             tokens = tv_run_from(tokens, 1);
-        tv_base base = {tv_instance_in(tv_evaluate_run(&place, tokens)),
-                        .dependent = mentions_parameter(instance, tokens)};
-        if (!base.instance || !tv_choose_definition(base.instance)) {
+        const tv_value *value = tv_evaluate_run(&place, tokens);
+        tv_base base = {tv_instance_in(value), .dependent = mentions_parameter(instance, tokens)};
+        if (value && (value->kind == TV_VALUE_ANSWER ||
+                      (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT))) {
+            base.constant = value;
+        } else if (!base.instance || !tv_choose_definition(base.instance)) {
             const char *cause = tv_failed(cx) ? tv_take_error(cx).message : "it is not a class";
             base.why =
                 tv_format(cx, "its base %s cannot be read: %.500s", tv_run_text(cx, tokens), cause);
@@ -190,7 +205,9 @@ static tv_entity in_bases(tv_instance *instance, const char *name, bool dependen
             base.instance ? tv_find_member(base.instance, name, gap) : (tv_entity){0};
         if (entity.decl && result.decl && entity.decl != result.decl)
             tv_fail_at(cx, instance->decl->at, "%s is inherited from two bases", name);
-        result = entity.decl ? entity : result;
+        if (base.constant && tv_equal(name, "value"))
+            entity.value = base.constant;
+        result = found(entity) ? entity : result;
         *gap = base.why ? base.why : *gap;
     }
     tv_leave(cx);
@@ -235,7 +252,11 @@ static tv_entity in_parameters(tv_instance *instance, const char *name)
         instance->used |= UINT64_C(1) << i % 64;
         if (!instance->bound[i])
             tv_fail(instance->unit->reader->cx, "the parameter %s has no value", name);
-        return (tv_entity){.value = instance->bound[i]};
+        if (!tv_run_has(parameters.at[i].type, "unsigned size_t uint32_t uint64_t"))
+            return (tv_entity){.value = instance->bound[i]};
+        tv_place place = tv_place_of(instance->decl, NULL);
+        return (tv_entity){.value =
+                               tv_converted(&place, parameters.at[i].type, instance->bound[i])};
     }
     return (tv_entity){0};
 }
@@ -250,6 +271,13 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
 {
     const char *gap = NULL;
     tv_entity entity = {0};
+    for (const tv_local *local = place->locals; local; local = local->earlier) {
+        if (!tv_equal(local->name, name->text))
+            continue;
+        if (!local->value)
+            tv_fail(tv_place_ctx(place), "%s is not deduced, which needs --cxx", name->text);
+        return (tv_entity){.value = local->value};
+    }
     if (place->space && place->space->kind == TV_DECL_ENUM)
         entity =
             (tv_entity){visible(place, place->unit, place->space, name->text), place->instance};
@@ -336,7 +364,7 @@ tv_entity tv_look_up(const tv_place *place, const tv_node *name)
     tv_ctx *cx = tv_place_ctx(place);
     tv_entity entity = {0};
     bool plain = tv_spells_integer(name->text) && !place->unit->reader->own_integers &&
-                 !(place->instance && place->instance->bound);
+                 !(place->instance && place->instance->bound) && !place->locals;
     if (plain || name->dotted || !tv_spend(cx, 1) || !tv_enter(cx))
         return entity;
     if (name->templated && tv_trait_template(name->text, strlen(name->text)))

@@ -17,7 +17,12 @@ static const tv_value *array_type(const tv_place *place, const tv_node *node)
         return NULL;
     parts[0] = tv_evaluate(cx, &place->scope, node->left);
     parts[1] = tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node->items.at[0]);
-    return tv_value_type(cx, (tv_type){"[]", {parts, 2}});
+    int64_t bits = 0, each = parts[1] && parts[0]->kind == TV_VALUE_TYPE ? parts[0]->type.bits : 0;
+    if (each && parts[1]->kind == TV_VALUE_TUPLE && parts[1]->tuple->kind == TV_TUPLE_INT &&
+        (!tv_int_fits(parts[1]->tuple->value) ||
+         __builtin_mul_overflow(each, parts[1]->tuple->value.word, &bits) || bits < 0))
+        bits = 0;
+    return tv_value_type(cx, (tv_type){"[]", {parts, 2}, bits});
 }
 
 const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool is_type)
@@ -62,48 +67,49 @@ const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens)
 
 /* --- Declarations --- */
 
-/* An exact integer stands for a C++ one only if its type holds it. */
-static const tv_value *converted(tv_ctx *cx, const tv_decl *decl, const tv_value *value)
+/* A declaration's type, without the specifiers around it. */
+static tv_run bare_type(tv_run type)
 {
-    static const struct {
-        const char *words;
-        int64_t least, most;
-    } ranges[] = {{"uint8_t", 0, UINT8_MAX},
-                  {"int8_t char", INT8_MIN, INT8_MAX},
-                  {"uint16_t", 0, UINT16_MAX},
-                  {"int16_t short", INT16_MIN, INT16_MAX},
-                  {"size_t uint64_t", 0, INT64_MAX},
-                  {"long int64_t", INT64_MIN, INT64_MAX},
-                  {"uint32_t unsigned", 0, UINT32_MAX},
-                  {"int32_t int", INT32_MIN, INT32_MAX}};
-    if (!value || tv_run_has(decl->type, "< ("))
+    while (type.count > 1 &&
+           (tv_token_among(type.at, "static inline constexpr consteval const friend __host__ "
+                                    "__device__ __forceinline__") ||
+            (tv_token_shouts(type.at) && tv_run_is_name(type, 1))))
+        type = tv_run_from(type, 1);
+    while (type.count > 1 && tv_token_among(&type.at[type.count - 1], "const constexpr &"))
+        type.count--;
+    return type;
+}
+
+/* An exact integer stands for a C++ one only if its type holds it. */
+const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value *value)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    type = bare_type(type);
+    if (!value || !type.count || tv_run_has(type, "auto") ||
+        (value->kind != TV_VALUE_ANSWER &&
+         (value->kind != TV_VALUE_TUPLE || value->tuple->kind != TV_TUPLE_INT)))
         return value;
-    if (tv_run_has(decl->type, "float double *"))
-        return tv_fail_at(cx, decl->at, "%s is not an integer", decl->name);
-    if (tv_run_has(decl->type, "bool"))
-        return tv_value_int(cx, tv_int_of(!tv_int_is(tv_as_int(cx, value), 0)));
-    for (size_t i = 0; i < TV_COUNT(ranges); i++) {
-        if (!tv_run_has(decl->type, ranges[i].words))
-            continue;
-        tv_int n = tv_as_int(cx, value);
-        if (!tv_int_fits(n) || n.word < ranges[i].least || n.word > ranges[i].most)
-            return tv_fail_at(cx, decl->at, "%s does not fit the type of %s", tv_int_text(cx, n),
-                              decl->name);
-        return tv_value_int(cx, n);
+    const tv_value *to = tv_evaluate_run(place, type);
+    if (cx->status == TV_INVALID)
+        tv_clear_error(cx);
+    if (!to || to->kind != TV_VALUE_TYPE || to->type.declaration || tv_equal(to->type.name, "char"))
+        return value;
+    const tv_value *stored = tv_cast(cx, to, value);
+    if (!stored) {
+        tv_clear_error(cx);
+        return tv_fail_at(cx, tv_run_span(type), "%s is not an integer type", to->type.name);
     }
-    return value;
+    if (stored->kind != TV_VALUE_ANSWER && !tv_int_eq(tv_as_int(cx, stored), tv_as_int(cx, value)))
+        return tv_fail_at(cx, tv_run_span(type), "%s does not fit the type %s",
+                          tv_value_text(cx, value), to->type.name);
+    return stored->kind == TV_VALUE_ANSWER ? tv_value_int(cx, tv_as_int(cx, stored)) : stored;
 }
 
 /* `constexpr Layout<...> name{};` is its type. */
 static tv_run initialiser(tv_decl *decl)
 {
-    tv_run type = decl->type;
-    if (decl->value.count || decl->kind != TV_DECL_CONSTANT)
-        return decl->value;
-    while (type.count > 1 && (tv_token_among(type.at, "static inline constexpr const") ||
-                              (tv_token_shouts(type.at) && tv_run_is_name(type, 1))))
-        type = tv_run_from(type, 1);
-    return type;
+    return decl->value.count || decl->kind != TV_DECL_CONSTANT ? decl->value
+                                                               : bare_type(decl->type);
 }
 
 const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
@@ -121,8 +127,10 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
     const tv_value *value = tv_evaluate_at(&place, decl->node, is_type);
     if (!value)
         value = evaluate_with_imports(&place, tokens, is_type);
+    if (decl->kind == TV_DECL_CONSTANT)
+        value = tv_converted(&place, decl->type, value);
     tv_leave(cx);
-    return decl->kind == TV_DECL_CONSTANT ? converted(cx, decl, value) : value;
+    return value;
 }
 
 static const tv_value *enumerator_value(tv_ctx *cx, tv_entity e)
@@ -158,7 +166,8 @@ static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_
     if (!instance || tv_failed(cx))
         return NULL;
     if (decl->kind == TV_DECL_CLASS || decl->kind == TV_DECL_ENUM)
-        return tv_value_type(cx, (tv_type){instance->name, instance->arguments, 0, instance});
+        return tv_value_type(cx, (tv_type){instance->name, instance->arguments,
+                                           tv_struct_bits(decl, place->unit), instance});
     return tv_choose_definition(instance) ? tv_definition_value(instance->decl, instance) : NULL;
 }
 
@@ -167,7 +176,7 @@ static const tv_value *fresh_value(const tv_place *place, tv_entity e, const tv_
     tv_ctx *cx = tv_place_ctx(place);
     tv_decl *decl = e.decl;
     tv_span at = name ? name->at : decl->at;
-    if (decl->doubt)
+    if (decl->doubt && decl->kind != TV_DECL_CLASS) /* a class fails once it is looked into */
         return tv_fail_at(cx, decl->at, "%s is in doubt: %s", decl->name, decl->doubt);
     switch (decl->kind) {
     case TV_DECL_ALIAS:
@@ -179,8 +188,7 @@ static const tv_value *fresh_value(const tv_place *place, tv_entity e, const tv_
     case TV_DECL_ENUMERATOR:
         return enumerator_value(cx, e);
     case TV_DECL_FUNCTION:
-        return tv_fail_at(cx, at, "%s is a function of the header's own, which needs --cxx",
-                          decl->name);
+        return tv_function_value(place, e, name);
     default:
         return tv_fail_at(cx, at, "%s is neither a type nor a constant", decl->name);
     }
@@ -250,9 +258,14 @@ static const tv_value *member(tv_ctx *cx, const tv_scope *self, const tv_scope *
                                       : NULL;
 }
 
+static const tv_value *expand(const tv_scope *self, const tv_node *pattern)
+{
+    return tv_expand_packs((const tv_place *)self, pattern);
+}
+
 tv_place tv_place_of(tv_decl *decl, tv_instance *instance)
 {
-    return (tv_place){{decl->unit->reader->outer, TV_CXX, lookup, member},
+    return (tv_place){{decl->unit->reader->outer, TV_CXX, lookup, member, .expand = expand},
                       decl->unit,
                       decl->owner,
                       instance,

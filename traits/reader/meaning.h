@@ -27,8 +27,17 @@ struct tv_instance {
 typedef struct tv_base {
     tv_instance *instance; /* NULL if it cannot be evaluated, and then `why` says so */
     const char *why;
+    const tv_value *constant; /* of Int<4> or true_type, which then is no instance */
     bool dependent;
 } tv_base;
+
+/* A name in a function that is being called, or one item of a pack. */
+typedef struct tv_local {
+    const char *name;
+    const tv_value *value; /* NULL if it could not be deduced */
+    const struct tv_local *earlier;
+    bool item;
+} tv_local;
 
 /* A point in a header, as a scope. Only what was declared before `order` is seen. */
 typedef struct {
@@ -37,6 +46,7 @@ typedef struct {
     tv_decl *space;
     tv_instance *instance;
     uint32_t order;
+    const tv_local *locals;
 } tv_place;
 
 /* What a name denotes: a declaration, with the class that it was found in; or a value. */
@@ -88,7 +98,29 @@ const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool 
 /* The class that a value is, or NULL. */
 tv_instance *tv_instance_in(const tv_value *value);
 
+/* `value`, once it is stored in a variable of this type. Fails the context if it would change. */
+const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value *value);
+
+/* --- sizes.c --- */
+
+/* The sizeof_bits of a class as `user` sees it, or 0 if that is not known. */
+int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user);
+
+/* --- function.c --- */
+
+/* A value that can be called. */
+const tv_value *tv_function_value(const tv_place *place, tv_entity entity, const tv_node *name);
+
+/* The tokens of the first statement, with its semicolon, and its `else` if it is an `if`. */
+size_t tv_statement_length(tv_ctx *cx, tv_run code);
+
+/* The statement that an `if` runs, which may be none. */
+tv_run tv_chosen_branch(const tv_place *place, tv_run statement);
+
 /* --- arguments.c --- */
+
+/* The list that `pattern...` stands for. */
+const tv_value *tv_expand_packs(const tv_place *place, const tv_node *pattern);
 
 /* Comma-separated tokens, parsed as template arguments. */
 tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens);
@@ -102,6 +134,9 @@ void tv_bind_parameters(tv_instance *instance, tv_span at);
 
 /* The value; but a fault fails the context with its error. */
 const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value);
+
+/* Whether it is a fault because the condition of an enable_if is false. */
+bool tv_is_disabled(const tv_value *value);
 
 /* These look into a type's own arguments too. */
 bool tv_has_fault(const tv_value *value);
@@ -128,6 +163,9 @@ tv_values tv_pattern_values(tv_instance *instance);
 /* Its parameters as deduced from `arguments`, or NULL if they do not fit. With `leading`, there may
  * be too few arguments, and parameters may stay NULL. */
 const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool leading);
+
+/* Whether its `requires` clause, if any, holds. */
+bool tv_meets_constraint(tv_instance *instance);
 
 /* The op of a trait as a type, whatever its parameters turn out to be. */
 const tv_value *tv_pattern_head(tv_decl *specialization);

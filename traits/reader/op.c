@@ -1,4 +1,5 @@
 /* The op that a trait describes: its registers, and its instruction. */
+#include "traits/reader/sighting.h"
 #include "traits/reader/xe.h"
 
 #include <inttypes.h>
@@ -105,6 +106,21 @@ static void go_by_name(tv_ctx *cx, tv_op *op, const tv_type *type)
     op->basis = op->instruction.kind ? TV_BASIS_NAME : TV_BASIS_NONE;
 }
 
+/* Why a device compiler may see another copy() in this class than the one that was read, or NULL.
+ */
+static const char *contest(const tv_instance *class, unsigned depth)
+{
+    const tv_decl *decl = class->decl;
+    const tv_rival *rival =
+        decl->rival_copy ? decl->rival_copy : tv_rival_type(decl->unit, decl->name);
+    const char *why = rival ? tv_rival_text(decl->unit, rival) : NULL;
+    for (size_t i = 0; !why && i < class->bases.count && depth < TV_MAX_DEPTH &&
+                       tv_spend(decl->unit->reader->cx, 1);
+         i++)
+        why = class->bases.at[i].instance ? contest(class->bases.at[i].instance, depth + 1) : NULL;
+    return why;
+}
+
 /* copy() as it is defined, in its class or after it. */
 static tv_entity find_copy(tv_op *op, tv_instance *class)
 {
@@ -131,6 +147,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     tv_op op = {0};
     tv_instance *class = tv_instance_in(type);
     tv_entity copy = {0};
+    const char *contested = NULL;
     if (class && class->primary && class->primary->kind == TV_DECL_CLASS &&
         tv_choose_definition(class)) {
         op.cxx_name = tv_value_text(cx, type);
@@ -138,6 +155,8 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         op.src = registers_of(class, "SRegisters");
         op.dst = registers_of(class, "DRegisters");
         copy = find_copy(&op, class);
+        contested = contest(class, 0);
+        op.why = contested ? contested : op.why;
     } else if (!tv_failed(cx)) {
         op.why = "the op is not defined in this file or its includes";
     }
@@ -145,7 +164,8 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         op.body = tv_span_join(copy.decl->whole, copy.decl->body);
         tv_read_body(&op, copy);
     }
-    bool absent = !copy.decl && !(class && class->primary && class->primary->doubt);
+    const tv_decl *primary = class ? class->primary : NULL;
+    bool absent = !copy.decl && !contested && !(primary && primary->doubt);
     if (tv_failed(cx)) {
         const char *cause = tv_take_error(cx).message;
         op.why = tv_format(cx, "the op cannot be read: %s", cause);
@@ -187,9 +207,17 @@ tv_op tv_op_of(tv_instance *trait)
     tv_values arguments = tv_pattern_values(trait);
     tv_op op = tv_op_of_type(cx, arguments.count ? arguments.at[0] : NULL);
     tv_complete_xe_op(&op, trait);
+    const tv_token *name = tv_op_name(trait->decl->pattern);
+    tv_unit *unit = trait->decl->unit;
     op.reordered = (op.src.count > 1 || op.dst.count > 1) && unpacks_itself(trait, arguments.at[0]);
-    if (op.reordered) {
-        op.why = "the trait has its own copy_unpack(), which may pass the registers in any order";
+    const tv_rival *rival = name && op.basis && op.instruction.kind != TV_XE_BLOCK
+                                ? tv_rival_type(unit, tv_token_text(cx, name))
+                                : NULL;
+    if (op.reordered || rival) {
+        op.why =
+            rival
+                ? tv_rival_text(unit, rival)
+                : "the trait has its own copy_unpack(), which may pass the registers in any order";
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
     }

@@ -7,7 +7,7 @@
 
 static const tv_operand other = {TV_OPERAND_OTHER, 0};
 
-static const tv_variable *variable_named(const tv_body *body, const tv_token *name)
+const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name)
 {
     for (size_t i = body->variables.count; i--;) {
         const tv_variable *v = &body->variables.at[i];
@@ -42,7 +42,7 @@ static tv_operand as_type(tv_operand value, tv_run type)
 static tv_operand constant(tv_body *body, tv_run e)
 {
     for (size_t i = 0; i < e.count; i++)
-        if (tv_run_is(e, i, ".") || (tv_run_is_name(e, i) && variable_named(body, &e.at[i])))
+        if (tv_run_is(e, i, ".") || (tv_run_is_name(e, i) && tv_variable_named(body, &e.at[i])))
             return other;
     const tv_value *value = tv_evaluate_run(&body->place, e);
     int64_t number = value ? tv_int_word(body->cx, tv_as_int(body->cx, value), "a size") : 0;
@@ -65,6 +65,15 @@ static tv_operand guarded(tv_body *body, tv_run e, size_t question)
     return fits ? (tv_operand){TV_OPERAND_GUARDED, on.number} : other;
 }
 
+/* Whether the user's own text has a conversion to a shared address that also does arithmetic. */
+static bool is_redefined(const tv_body *body)
+{
+    const tv_decl *own = body->place.unit->shared_cast;
+    return own && own->body.source &&
+           tv_run_has(tv_run_lex(body->cx, own->name, tv_span_text(body->cx, own->body)),
+                      "+ - ^ | % << += -= ^= |=");
+}
+
 static tv_operand call(tv_body *body, tv_run callee, tv_run argument)
 {
     tv_operand value = tv_operand_of(body, argument);
@@ -74,9 +83,8 @@ static tv_operand call(tv_body *body, tv_run callee, tv_run argument)
         callee = tv_run_from(callee, 1 + tv_run_is(callee, 1, "::"));
     if (callee.count != 1)
         return other;
-    if (tv_token_among(callee.at, "cast_smem_ptr_to_uint __cvta_generic_to_shared "
-                                  "cutlass_get_smem_pointer __nvvm_get_smem_pointer"))
-        return value.kind == TV_OPERAND_ADDRESS
+    if (tv_token_among(callee.at, TV_SHARED_CASTS))
+        return value.kind == TV_OPERAND_ADDRESS && !is_redefined(body)
                    ? (tv_operand){TV_OPERAND_SHARED_ADDRESS, value.number}
                    : other;
     return as_type(value, callee);
@@ -96,7 +104,7 @@ static tv_operand structured(tv_body *body, tv_run e)
     if (ends_with_bracket(e, open))
         return open ? call(body, tv_run_part(e, 0, open), tv_run_inside(e, open))
                     : tv_operand_of(body, tv_run_inside(e, 0));
-    if (open == 0 && tv_run_is_name(e, 1) && !variable_named(body, &e.at[1]))
+    if (open == 0 && tv_run_is_name(e, 1) && !tv_variable_named(body, &e.at[1]))
         return as_type(tv_operand_of(body, tv_run_from(e, tv_run_skip(e, 0))), tv_run_inside(e, 0));
     return other;
 }
@@ -105,7 +113,7 @@ tv_operand tv_operand_of(tv_body *body, tv_run e)
 {
     if (!e.count || e.count > MAX_OPERAND || !tv_spend(body->cx, e.count))
         return other;
-    const tv_variable *variable = e.count == 1 ? variable_named(body, e.at) : NULL;
+    const tv_variable *variable = e.count == 1 ? tv_variable_named(body, e.at) : NULL;
     if (variable)
         return variable->value;
     if (tv_run_is(e, 0, "sizeof"))
@@ -136,8 +144,8 @@ tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement)
     tv_operand from = tv_operand_of(body, tv_run_from(statement, 2));
     if (op->src.count != 1 || op->dst.count != 1 || to.kind != TV_OPERAND_PARAMETER ||
         from.kind != TV_OPERAND_PARAMETER || to.number != 1 || from.number != 0 ||
-        !variable_named(body, &statement.at[0])->type ||
-        !variable_named(body, &statement.at[2])->type)
+        !tv_variable_named(body, &statement.at[0])->type ||
+        !tv_variable_named(body, &statement.at[2])->type)
         return tv_no_model(
             body, "copy() assigns something other than its one source to its one destination");
     if (!tv_value_equal(body->variables.at[0].type, body->variables.at[1].type))

@@ -80,14 +80,19 @@ static void limit_nesting(tv_preprocessor *pp, size_t depth, tv_run directive)
 }
 
 /* Passes over a branch. Returns the directive that ends it, or nothing at the end of the file. */
-static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
+static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group, bool may_be_on)
 {
     tv_open_file *file = current(pp);
     tv_gap gap = {file->ahead.at.offset, (uint32_t)file->lexer.source->length, pp->unit->order + 1,
                   group->doubt};
     tv_run end = {0};
     size_t depth = 0;
+    tv_token last[3] = {{""}, {""}, {""}};
     for (tv_token token; !end.count && (token = lex(file)).kind != TV_TOKEN_END;) {
+        if (may_be_on) {
+            last[0] = last[1], last[1] = last[2], last[2] = token;
+            tv_note_rival(pp, last);
+        }
         if (!tv_starts_directive(&token))
             continue;
         tv_run directive = read_directive(pp);
@@ -98,6 +103,8 @@ static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group)
         } else {
             depth = depth + (kind == TV_IF) - (kind == TV_ENDIF);
             note_dormant(pp, directive);
+            if (may_be_on)
+                tv_note_rival_macro(pp, directive);
             limit_nesting(pp, depth, directive);
         }
     }
@@ -117,6 +124,21 @@ static void open_group(tv_preprocessor *pp, tv_run directive)
     limit_nesting(pp, pp->groups.count - current(pp)->groups, directive);
 }
 
+/* Moves the group on to the branch that this directive opens. */
+static void open_branch(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
+{
+    enum { MOST = 16 }; /* earlier branches that advice on a -D looks at */
+    if (group->guessed)
+        return;
+    tv_requirements before = group->requirements;
+    group->requirements = (tv_requirements){0};
+    for (size_t i = 0; i < before.count && i < MOST; i++)
+        TV_PUSH(ctx_of(pp), &group->requirements, (tv_requirement){before.at[i].directive, false});
+    TV_PUSH(ctx_of(pp), &group->requirements,
+            (tv_requirement){tv_run_keep(ctx_of(pp), directive), true});
+    group->open |= !group->taken && tv_condition_is_open(pp->unit, directive);
+}
+
 static void conditional(tv_preprocessor *pp, tv_run directive)
 {
     if (tv_conditional_kind(directive) == TV_IF) {
@@ -131,11 +153,12 @@ static void conditional(tv_preprocessor *pp, tv_run directive)
             pp->groups.count--;
             return;
         }
+        open_branch(pp, group, directive);
         if (!group->taken && wanted(pp, group, directive)) {
             group->taken = true;
             return;
         }
-        directive = skip_branch(pp, group);
+        directive = skip_branch(pp, group, group->open && !tv_condition_is_dead(directive));
     }
 }
 
@@ -219,7 +242,6 @@ static void define(tv_preprocessor *pp, tv_run definition, bool undefined)
     macro->undefined = undefined;
     macro->overridable = group && tv_same_token(&group->guard, &macro->name);
     if (group && group->doubt && !undefined) {
-
         const char *text = tv_format(ctx_of(pp), "%s depends on a condition, and %s",
                                      tv_token_text(ctx_of(pp), &macro->name), group->doubt);
         tv_token stop = {text, macro->name.at, (uint32_t)strlen(text), TV_TOKEN_DOUBT};
@@ -242,6 +264,25 @@ bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name)
     return import && tv_unit_macro(unit, name, TV_LATEST);
 }
 
+/* `#pragma push_macro("name")` and pop_macro. The stack is linked through `earlier`. */
+static void stack_macro(tv_preprocessor *pp, bool push, const tv_token *quoted)
+{
+    tv_ctx *cx = ctx_of(pp);
+    if (quoted->kind != TV_TOKEN_STRING || quoted->length < 3)
+        return;
+    tv_token name = {quoted->text + 1, quoted->at, quoted->length - 2, TV_TOKEN_NAME};
+    tv_macro *top = tv_map_get(&pp->pushed, name.text, name.length);
+    if (push) {
+        const tv_macro *now = tv_unit_macro(pp->unit, &name, TV_LATEST);
+        tv_macro saved = now ? *now : (tv_macro){name, .undefined = true};
+        saved.earlier = top;
+        tv_map_put(cx, &pp->pushed, name.text, name.length, tv_duplicate(cx, &saved, sizeof saved));
+    } else if (top) {
+        tv_map_put(cx, &pp->pushed, name.text, name.length, top->earlier);
+        tv_macro_add(cx, &pp->unit->macros, top, ++pp->unit->order);
+    }
+}
+
 static void obey(tv_preprocessor *pp, tv_run directive)
 {
     tv_run rest = tv_run_from(directive, 1);
@@ -255,6 +296,8 @@ static void obey(tv_preprocessor *pp, tv_run directive)
         include(pp, rest);
     else if (tv_run_is(directive, 0, "pragma") && tv_run_is(rest, 0, "once"))
         set_guard(pp, (tv_token){0});
+    else if (rest.count == 4 && tv_token_among(rest.at, "push_macro pop_macro"))
+        stack_macro(pp, tv_run_is(rest, 0, "push_macro"), &rest.at[2]);
 }
 
 static tv_token pull(void *data)
@@ -285,8 +328,8 @@ static tv_macro *find(void *data, const tv_token *name)
     return tv_unit_macro(pp->unit, name, TV_LATEST);
 }
 
-void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit)
+void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit, tv_decl *const *owner)
 {
-    *pp = (tv_preprocessor){{unit->reader->cx, pp, find, pull}, unit};
+    *pp = (tv_preprocessor){{unit->reader->cx, pp, find, pull}, unit, owner};
     open_file(pp, unit->header, TV_NOWHERE);
 }

@@ -2,7 +2,7 @@
 #ifndef TV_TRAITS_READER_PREPROCESS_H
 #define TV_TRAITS_READER_PREPROCESS_H
 
-#include "traits/reader/unit.h"
+#include "traits/reader/decl.h"
 
 typedef struct {
     tv_header *header;
@@ -20,28 +20,42 @@ typedef struct {
     tv_token guard; /* X, of `#ifndef X` */
     tv_span at;
     bool taken, guessed;
-    const char *doubt; /* why the branch may be the wrong one; inner groups inherit it */
+    bool open;                    /* a condition so far names a macro that nothing has set */
+    tv_requirements requirements; /* of the current branch */
+    const char *doubt;            /* why the branch may be the wrong one; inner groups inherit it */
 } tv_if_group;
 
 typedef struct {
     tv_expander expander; /* read tokens from this */
     tv_unit *unit;
+    tv_decl *const *owner; /* the scope that its reader is in */
 
     bool in_body; /* of a function: conditions are not evaluated, and the first branch is read */
     TV_LIST(tv_open_file) files;
     TV_LIST(tv_if_group) groups;
     tv_tokens line;
     tv_map once;
+    tv_map pushed; /* by #pragma push_macro */
     size_t bytes;
 } tv_preprocessor;
 
-void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit);
+void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit, tv_decl *const *owner);
 
 /* Why what is being read may not be what a compiler would see, or NULL. */
 const char *tv_preprocess_doubt(const tv_preprocessor *pp);
 
 /* If an import defines this macro, makes that import's macros the unit's own. */
 bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name);
+
+/* --- rivals.c --- */
+
+/* Whether a compiler's own macros could give it another value. */
+bool tv_condition_is_open(const tv_unit *unit, tv_run directive);
+
+/* Each is shown a part of the innermost branch, which is off: a directive; three tokens in a row.
+ */
+void tv_note_rival_macro(tv_preprocessor *pp, tv_run directive);
+void tv_note_rival(tv_preprocessor *pp, const tv_token last[3]);
 
 /* --- condition.c --- */
 

@@ -102,8 +102,8 @@ static tv_readings read_declared(tv_unit *unit)
     for (size_t i = 0; i < unit->traits.count && !tv_failed(unit->reader->cx); i++) {
         tv_decl *decl = unit->traits.at[i];
         size_t before = readings.count;
-        if (decl->at.source != unit->header->source || tv_is_xe_wrapper(decl) ||
-            add_instances(decl, &readings) || !import_hosts(unit))
+        bool own = decl->at.source == unit->header->source || tv_is_fragment(decl->at.source);
+        if (!own || tv_is_xe_wrapper(decl) || add_instances(decl, &readings) || !import_hosts(unit))
             continue;
         readings.count = before;
         add_instances(decl, &readings);

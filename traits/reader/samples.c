@@ -7,6 +7,7 @@
 #include "traits/reader/sighting.h"
 
 #define MAX_TRIALS 400
+#define MAX_FLAGS 3
 #define MAX_PARAMETERS 64 /* a bit for each */
 
 typedef struct {
@@ -48,13 +49,14 @@ static bool hints(const char *name, const char *words)
 }
 
 #define ELEMENTS "half_t float uint64_t uint16_t uint8_t int8_t tfloat32_t float_e4m3_t"
+#define MMA_ELEMENTS ELEMENTS " int float_e2m1_t float_ue8m0_t float_ue4m3_t double"
 
 static const char *likely_types(const char *name, bool mma)
 {
     if (hints(name, "Bits BITS bits"))
         return "Int<1024> Int<49152> Int<128> Int<32> uint32_t";
     if (mma)
-        return ELEMENTS " int float_e2m1_t float_ue8m0_t float_ue4m3_t double Int<16>";
+        return hints(name, "type Type") ? MMA_ELEMENTS : MMA_ELEMENTS " Int<16>";
     return "uint32_t uint128_t " ELEMENTS " Int<128> Int<32> Int<4>";
 }
 
@@ -85,6 +87,28 @@ static candidates enumerators(const tv_place *place, const tv_instance *type)
     return all;
 }
 
+/* A parameter that stands in `Copy_Traits<P>` is an op: those of the file's first traits will do.
+ */
+static candidates ops_for(tv_decl *specialization, const char *parameter)
+{
+    tv_ctx *cx = specialization->unit->reader->cx;
+    candidates all = {0};
+    tv_run base = specialization->type;
+    bool wraps = false;
+    for (size_t i = 0; i < base.count; i++)
+        wraps |= tv_sighting_at(base, i) && tv_run_is(base, i + 2, parameter);
+    tv_decls traits = specialization->unit->traits;
+    for (size_t i = 0; wraps && i < traits.count && i < MAX_TRIALS && all.count < 2; i++) {
+        tv_decl *trait = traits.at[i];
+        const tv_value *op = trait->templated || !tv_equal(trait->name, specialization->name)
+                                 ? NULL
+                                 : tv_pattern_head(trait);
+        if (op)
+            TV_PUSH(cx, &all, (candidate){tv_trait_name(cx, trait->pattern), op});
+    }
+    return all;
+}
+
 static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool mma)
 {
     tv_reader *reader = specialization->unit->reader;
@@ -95,8 +119,10 @@ static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool m
         TV_PUSH(cx, &all, (candidate){"", tv_value_list(cx, (tv_values){0})});
         return all;
     }
-    if (!p.type.count)
-        return listed(reader, likely_types(p.name, mma));
+    if (!p.type.count) {
+        all = ops_for(specialization, p.name);
+        return all.count ? all : listed(reader, likely_types(p.name, mma));
+    }
     if (tv_run_has(p.type, "bool"))
         return listed(reader, "false true");
     tv_place place = tv_place_of(specialization, NULL);
@@ -163,7 +189,14 @@ const char *tv_sample_flaw(tv_instance *instance)
     const char *flaw = broken_assertion(instance);
     if (flaw)
         return flaw;
-    tv_values arguments = tv_pattern_values(instance);
+    instance->used = 0;
+    bool met = tv_meets_constraint(instance);
+    tv_clear_error(cx);
+    tv_values arguments = met ? tv_pattern_values(instance) : (tv_values){0};
+    for (size_t i = 0; i < arguments.count; i++)
+        met &= !tv_is_disabled(arguments.at[i]);
+    if (!met)
+        return "the template does not apply to these arguments";
     flaw = arguments.count ? broken_op(instance, tv_instance_in(arguments.at[0])) : NULL;
     tv_clear_error(cx);
     return flaw;
@@ -256,6 +289,30 @@ static bool find_sample(search *s, tv_sample *out)
     return false;
 }
 
+static void add_new(search *s, tv_samples *all)
+{
+    tv_sample sample = {0};
+    bool fresh = find_sample(s, &sample);
+    for (size_t i = 0; fresh && i < all->count; i++)
+        fresh = !tv_equal(all->at[i].text, sample.text);
+    if (fresh)
+        TV_PUSH(s->cx, all, sample);
+}
+
+/* A flag of a copy often picks another instruction, so each setting of the first few is tried. */
+static void add_flags(search *s, tv_samples *all, size_t from, size_t left)
+{
+    while (from < s->parameters.count && !tv_run_has(s->parameters.at[from].type, "bool"))
+        from++;
+    if (from == s->parameters.count || !left) {
+        if (left < MAX_FLAGS)
+            add_new(s, all);
+        return;
+    }
+    for (s->first[from] = 0; s->first[from] < 2; s->first[from]++)
+        add_flags(s, all, from + 1, left - 1);
+}
+
 tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
 {
     search s = {specialization->unit->reader->cx, specialization, kind,
@@ -265,17 +322,19 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
         tv_exceed(s.cx, "it has more than the limit of %d template parameters", MAX_PARAMETERS);
     for (size_t i = 0; i < s.parameters.count && !tv_failed(s.cx); i++)
         s.lists[i] = candidates_for(specialization, s.parameters.at[i], kind == TV_MMA_TRAIT);
-    tv_sample first = {0}, second = {0};
+    tv_sample first = {0};
     bool good = !tv_failed(s.cx) && find_sample(&s, &first);
     if (first.instance)
         TV_PUSH(s.cx, &all, first);
-    if (!good || !first.instance || !first.instance->used)
+    if (!good || !first.instance)
         return all;
 
     /* One instance can be right by luck, so a second moves all that the layouts depend on. */
     for (size_t i = 0; i < s.parameters.count; i++)
         s.first[i] = s.moved[i] + (first.instance->used >> i & 1);
-    if (find_sample(&s, &second) && !tv_equal(first.text, second.text))
-        TV_PUSH(s.cx, &all, second);
+    if (first.instance->used)
+        add_new(&s, &all);
+    if (kind == TV_COPY_TRAIT)
+        add_flags(&s, &all, 0, MAX_FLAGS);
     return all;
 }

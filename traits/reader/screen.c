@@ -9,6 +9,7 @@ static void survey(tv_reader *reader, tv_header *header)
     const tv_source *source = tv_header_source(reader, header);
     tv_tokens line = {0};
     header->surveyed = true;
+    header->makes_traits = tv_is_fragment(source) && tv_mentions_traits(source->text);
     for (size_t i = 0; source && i < source->line_count; i++) {
         uint32_t start = source->line_starts[i];
         start += (uint32_t)strspn(source->text + start, " \t");

@@ -43,6 +43,14 @@ const char *tv_trait_name(tv_ctx *cx, tv_run pattern)
     return tv_run_tight(cx, tv_run_part(pattern, 0, tv_run_find(pattern, ",")));
 }
 
+const tv_token *tv_op_name(tv_run tokens)
+{
+    size_t end = 0;
+    while (end < tokens.count && !tv_token_among(&tokens.at[end], "< ,"))
+        end++;
+    return tv_run_is_name(tokens, end - 1) ? &tokens.at[end - 1] : NULL;
+}
+
 /* The index of the template's name, if the tokens that follow a `struct` specialize a trait. */
 static size_t specialized_at(tv_run head)
 {
@@ -63,8 +71,10 @@ typedef struct {
     const char *enabling;       /* of the current branch, if `enabling_known` */
     bool enabling_known;
     size_t gap;
-    tv_map indexed; /* offsets of the traits that the index has */
-    tv_map makers;  /* macros that this file defines to make traits, on or off */
+    tv_map indexed;       /* offsets of the traits that the index has */
+    tv_map makers;        /* macros that this file defines to make traits, on or off */
+    const tv_decl *trait; /* the last of them */
+    const tv_gap *varied; /* the last gap in which it had another layout */
     tv_traits missed;
 } watch;
 
@@ -96,15 +106,21 @@ static const char *enabling(watch *w, const tv_gap *gap)
     return w->enabling = tv_enabling(w->unit, all, gap->order);
 }
 
+static void add(watch *w, tv_trait_kind kind, tv_span at, tv_run arguments, tv_trait_state state,
+                const char *reason)
+{
+    TV_PUSH(w->cx, &w->missed,
+            TV_MAKE(w->cx, tv_trait, kind, tv_trait_name(w->cx, arguments), .at = at,
+                    .state = state, .reason = reason));
+}
+
 static void report(watch *w, tv_trait_kind kind, tv_span at, tv_run arguments, const char *if_on)
 {
     const tv_gap *gap = gap_at(w, at.offset);
     const char *reason = gap ? enabling(w, gap) : if_on;
     if (reason)
-        TV_PUSH(w->cx, &w->missed,
-                TV_MAKE(w->cx, tv_trait, kind, tv_trait_name(w->cx, arguments), .at = at,
-                        .state = gap && !gap->doubt ? TV_TRAIT_SKIPPED : TV_TRAIT_UNREADABLE,
-                        .reason = gap && gap->doubt ? gap->doubt : reason));
+        add(w, kind, at, arguments, gap && !gap->doubt ? TV_TRAIT_SKIPPED : TV_TRAIT_UNREADABLE,
+            gap && gap->doubt ? gap->doubt : reason);
 }
 
 /* Reads on into `line`, and returns the token that stops it. */
@@ -125,8 +141,12 @@ static tv_token read_until(watch *w, const char *marks)
 
 static tv_token after_struct(watch *w, tv_token keyword)
 {
-    if (tv_map_get(&w->indexed, (const char *)&keyword.at.offset, sizeof keyword.at.offset))
+    const tv_decl *known =
+        tv_map_get(&w->indexed, (const char *)&keyword.at.offset, sizeof keyword.at.offset);
+    if (known) {
+        w->trait = known;
         return tv_lex(&w->lexer);
+    }
     tv_token end = read_until(w, "{;");
     tv_run head = tv_run_of(&w->line);
     size_t name = specialized_at(head);
@@ -162,17 +182,48 @@ static const tv_trait_template_row *made_by(watch *w, tv_run body, unsigned dept
     return row;
 }
 
-static tv_token after_name_in_gap(watch *w, tv_token name)
+static char next_mark(const watch *w)
 {
-    const tv_trait_template_row *row = made_by(w, (tv_run){&name, 1}, 0);
     tv_lexer ahead = w->lexer;
     tv_token next = tv_lex(&ahead);
+    return tv_mark_of(&next);
+}
+
+/* A branch inside a trait that would give it another member makes a second trait of it. */
+static void report_variant(watch *w, const tv_gap *gap, tv_token name)
+{
+    const tv_decl *trait = w->trait;
+    if (!trait || gap == w->varied || name.at.offset >= trait->whole.offset + trait->whole.length)
+        return;
+    const tv_decl *member = tv_declared(w->unit, trait, tv_token_text(w->cx, &name));
+    if (member &&
+        (member->kind == TV_DECL_ALIAS || member->kind == TV_DECL_ENUMERATOR ||
+         (member->kind == TV_DECL_CONSTANT && member->defined)) &&
+        next_mark(w) == '=') {
+        w->varied = gap;
+        report(w, tv_trait_kind_of(trait), name.at, trait->pattern, NULL);
+    }
+}
+
+/* A macro that makes traits: one that is called in a gap, or that is defined in one. */
+static tv_token after_name(watch *w, tv_token name)
+{
+    const tv_gap *gap = w->groups.count ? gap_at(w, name.at.offset) : NULL;
+    const tv_rival *rival = gap ? NULL : tv_map_get(&w->unit->rival_macros, name.text, name.length);
+    const tv_trait_template_row *row = gap     ? made_by(w, (tv_run){&name, 1}, 0)
+                                       : rival ? made_by(w, rival->body, 0)
+                                               : NULL;
+    if (!row && gap)
+        report_variant(w, gap, name);
     if (!row)
         return tv_lex(&w->lexer);
-    bool called = tv_mark_of(&next) == '(';
+    bool called = next_mark(w) == '(';
     tv_token end = called ? read_until(w, ");") : tv_lex(&w->lexer);
-    report(w, row->kind, name.at, called ? tv_run_from(tv_run_of(&w->line), 1) : (tv_run){&name, 1},
-           NULL);
+    tv_run arguments = called ? tv_run_from(tv_run_of(&w->line), 1) : (tv_run){&name, 1};
+    if (rival)
+        add(w, row->kind, name.at, arguments, TV_TRAIT_SKIPPED, tv_rival_text(w->unit, rival));
+    else
+        report(w, row->kind, name.at, arguments, NULL);
     return end;
 }
 
@@ -200,11 +251,11 @@ static void report_mystery(watch *w, tv_run call)
     const char *name = tv_token_text(w->cx, call.at);
     const char *reason =
         tv_format(w->cx, "the macro %s is not defined in this file or its includes", name);
+    if (tv_map_get(&w->unit->rival_macros, name, strlen(name)))
+        return;
     if (strstr(name, "TRAIT") && call.count > 3)
-        TV_PUSH(w->cx, &w->missed,
-                TV_MAKE(w->cx, tv_trait, strstr(name, "MMA") ? TV_MMA_TRAIT : TV_COPY_TRAIT,
-                        tv_trait_name(w->cx, tv_run_inside(call, 1)), .at = call.at->at,
-                        .state = TV_TRAIT_UNREADABLE, .reason = reason));
+        add(w, strstr(name, "MMA") ? TV_MMA_TRAIT : TV_COPY_TRAIT, call.at->at,
+            tv_run_inside(call, 1), TV_TRAIT_UNREADABLE, reason);
     else if (call.count > 1 && w->unit->missing.count && w->unit->traits.count)
         tv_warn(w->cx, call.at->at, "%s, so any trait that it makes is not checked", reason);
 }
@@ -225,8 +276,8 @@ tv_traits tv_missed_traits(tv_unit *unit)
             token = after_hash(&w);
         else if (tv_token_is(&token, "struct") || tv_token_is(&token, "class"))
             token = after_struct(&w, token);
-        else if (token.kind == TV_TOKEN_NAME && w.groups.count && gap_at(&w, token.at.offset))
-            token = after_name_in_gap(&w, token);
+        else if (token.kind == TV_TOKEN_NAME)
+            token = after_name(&w, token);
         else if (token.kind == TV_TOKEN_OTHER && tv_starts_with(token.text, "/*"))
             token = (tv_token){tv_fail_at(w.cx, token.at, "this comment is never closed")};
         else

@@ -26,22 +26,12 @@ bool tv_sighting_at(tv_run run, size_t i);
 /* The first of its arguments, without spaces. */
 const char *tv_trait_name(tv_ctx *cx, tv_run pattern);
 
+/* The last name before the op's own arguments: X, in a::X<...>. NULL if there is none. */
+const tv_token *tv_op_name(tv_run tokens);
+
 /* The traits of the unit's own file that are not among its declarations: those that an #if leaves
  * out are skipped, and any others unreadable. */
 tv_traits tv_missed_traits(tv_unit *unit);
-
-/* --- enabling.c --- */
-
-/* A branch of an #if: its directive must hold, and those of the branches before it must not. */
-typedef struct {
-    tv_run directive;
-    bool wanted;
-} tv_requirement;
-
-typedef TV_LIST(tv_requirement) tv_requirements;
-
-/* What would bring in the code behind these, such as a -D. NULL if it is switched off for good. */
-const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before);
 
 /* --- waivers.c --- */
 

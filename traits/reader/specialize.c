@@ -50,6 +50,18 @@ static tv_values leading_values(tv_instance *instance, size_t count)
     return tv_arguments(&place, nodes, is_trait(instance->decl));
 }
 
+/* A specialization may leave out the arguments that its primary template has defaults for. */
+static tv_values with_defaults(tv_decl *specialization, tv_values pattern)
+{
+    tv_decl *primary =
+        tv_declared(specialization->unit, specialization->owner, specialization->name);
+    if (!primary || !primary->templated || specialization->owner->kind != TV_DECL_NAMESPACE)
+        return pattern;
+    tv_instance instance = {primary->name, primary, pattern, .unit = primary->unit};
+    tv_bind_parameters(&instance, specialization->at);
+    return instance.arguments;
+}
+
 tv_values tv_pattern_values(tv_instance *instance)
 {
     return leading_values(instance, SIZE_MAX);
@@ -187,6 +199,27 @@ static void *undecidable(const tv_decl *specialization)
                       tv_run_text(ctx_of(specialization), specialization->pattern));
 }
 
+/* Values do not keep `const`, and neither templates nor concepts are values. */
+static bool is_opaque(const deduction *d, const tv_decl *specialization)
+{
+    for (size_t i = 0; i < d->parameters.count; i++) {
+        const tv_value *value = d->bound[i];
+        if (d->parameters.at[i].type.count && value && value->kind == TV_VALUE_TYPE &&
+            value->type.name[0] != '$' && !strstr(value->type.name, "::"))
+            return true;
+    }
+    return tv_run_has(specialization->head, "template") ||
+           tv_run_has(specialization->pattern, "const volatile");
+}
+
+bool tv_meets_constraint(tv_instance *instance)
+{
+    tv_place place = tv_place_of(instance->decl, instance);
+    tv_run constraint = instance->decl->constraint;
+    return !constraint.count ||
+           !tv_int_is(tv_as_int(tv_place_ctx(&place), tv_evaluate_run(&place, constraint)), 0);
+}
+
 const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool leading)
 {
     tv_ctx *cx = ctx_of(specialization);
@@ -199,18 +232,26 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     size_t count = leading && arguments.count < nodes.count ? arguments.count : nodes.count;
     for (size_t i = 0; i < count && !tv_failed(cx); i++)
         deduce(&d, nodes.at[i], tail(arguments, i));
+    if (!tv_failed(cx) && !is_trait(specialization) && is_opaque(&d, specialization))
+        return undecidable(specialization);
     for (size_t i = 0; i < d.parameters.count && !leading && !tv_failed(cx); i++)
         if (!d.bound[i])
             return d.blind ? undecidable(specialization) : NULL;
 
     tv_values pattern = leading_values(tv_instance_of(specialization, d.bound), count);
+    for (size_t i = 0; i < pattern.count; i++)
+        if (tv_is_disabled(pattern.at[i]))
+            return NULL;
+    if (!leading && !is_trait(specialization) && pattern.count < arguments.count)
+        pattern = with_defaults(specialization, pattern);
     if (!leading && !is_trait(specialization) && (any_fault(pattern) || any_fault(arguments)))
         return undecidable(specialization);
     /* Only a trait has no defaults that the pattern could leave out. */
     if (!is_trait(specialization) && pattern.count < arguments.count)
         return undecidable(specialization);
     bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
-    return same && !tv_failed(cx) ? d.bound : NULL;
+    tv_instance *fitted = same && !leading ? tv_instance_of(specialization, d.bound) : NULL;
+    return same && (!fitted || tv_meets_constraint(fitted)) && !tv_failed(cx) ? d.bound : NULL;
 }
 
 /* --- Choice --- */
@@ -218,6 +259,19 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
 static const char *head_key(tv_ctx *cx, const tv_value *head)
 {
     return head && head->kind == TV_VALUE_TYPE ? tv_format(cx, "*%s", head->type.name) : "*";
+}
+
+/* The key of a full specialization that is no trait, or "*" if it has to be tried each time. */
+static const char *full_key(tv_ctx *cx, tv_decl *decl)
+{
+    if (decl->owner->kind != TV_DECL_NAMESPACE || tv_run_has(decl->pattern, "const volatile") ||
+        !tv_declared(decl->unit, decl->owner, decl->name))
+        return "*";
+    tv_values pattern = with_defaults(decl, tv_pattern_values(tv_instance_of(decl, NULL)));
+    bool known = !tv_failed(cx) && !any_fault(pattern);
+    if (cx->status == TV_INVALID)
+        tv_clear_error(cx);
+    return known ? key_of(cx, pattern) : "*";
 }
 
 static void sort(tv_ctx *cx, tv_family *family)
@@ -229,6 +283,8 @@ static void sort(tv_ctx *cx, tv_family *family)
             key = head_key(cx, tv_pattern_head(decl));
         else if (is_trait(decl))
             key = key_of(cx, tv_pattern_values(tv_instance_of(decl, NULL)));
+        else if (!decl->templated)
+            key = full_key(cx, decl);
         if (cx->status == TV_INVALID) { /* its own result will say what is wrong */
             tv_clear_error(cx);
             continue;
@@ -284,6 +340,8 @@ static void search(tv_instance *instance, const tv_unit *unit)
         return;
     sort(cx, family);
     tv_values given = instance->arguments;
+    if (instance->primary && family->all.count && any_fault(given))
+        undecidable(family->all.at[0]);
     const char *keys[] = {key_of(cx, given), head_key(cx, given.count ? given.at[0] : NULL), "*"};
     for (size_t k = 0; k < TV_COUNT(keys); k++) {
         const tv_decls *list = tv_map_get(&family->by_key, keys[k], strlen(keys[k]));

@@ -13,6 +13,11 @@
 #define TV_MAX_DECLARATION 4000000 /* tokens, without the bodies of classes and functions */
 #define TV_MAX_INCLUDED_BYTES ((size_t)128 << 20) /* of text in one unit */
 
+/* The functions that turn a pointer into an offset in shared memory. */
+#define TV_SHARED_CASTS                                                        \
+    "cast_smem_ptr_to_uint __cvta_generic_to_shared cutlass_get_smem_pointer " \
+    "__nvvm_get_smem_pointer"
+
 typedef struct tv_unit tv_unit;
 typedef struct tv_decl tv_decl;
 typedef TV_LIST(tv_decl *) tv_decls;
@@ -72,6 +77,22 @@ typedef struct {
     const char *doubt; /* set if the condition could not be evaluated */
 } tv_gap;
 
+/* A branch of an #if: its directive must hold, and those of the branches before it must not. */
+typedef struct {
+    tv_run directive;
+    bool wanted;
+} tv_requirement;
+
+typedef TV_LIST(tv_requirement) tv_requirements;
+
+/* A definition in a branch that is off, but that a compiler's own macros may turn on. */
+typedef struct {
+    tv_token name;
+    tv_requirements requirements;
+    uint32_t order;
+    tv_run body; /* of a macro */
+} tv_rival;
+
 struct tv_unit {
     tv_reader *reader;
     tv_header *header;
@@ -81,7 +102,10 @@ struct tv_unit {
     tv_map names;           /* by owner and name: see tv_declared */
     tv_map specializations; /* by the template's name: a tv_family */
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
-    tv_decls directives;    /* `using namespace` */
+    tv_map functions;       /* by name: the tv_decls outside classes */
+    tv_map rival_macros, rival_types;
+    const tv_decl *shared_cast; /* a user's own function of one of those names */
+    tv_decls directives;        /* `using namespace` */
     tv_decls namespaces, traits;
     tv_headers imports, dormant;
     tv_reach for_names, for_macros;
@@ -127,6 +151,12 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header);
 /* The headers beside this one that include it. */
 tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header);
 
+/* Whether it is a list or a pattern for its includer's macros, and no header in its own right. */
+static inline bool tv_is_fragment(const tv_source *source)
+{
+    return source && (tv_ends_with(source->name, ".inc") || tv_ends_with(source->name, ".def"));
+}
+
 /* --- screen.c --- */
 
 bool tv_may_hold_traits(tv_reader *reader, tv_header *header);
@@ -148,6 +178,21 @@ tv_unit *tv_unit_defining(tv_unit *unit, const tv_token *name, bool thorough);
 
 /* The tokens with macros expanded as of `before`; with `imported`, those of imports too. */
 tv_run tv_unit_expand(tv_unit *unit, tv_run tokens, uint32_t before, bool imported);
+
+/* --- enabling.c --- */
+
+/* What would bring in the code behind these, such as a -D. NULL if it is switched off for good. */
+const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before);
+
+/* --- rivals.c --- */
+
+/* Of a macro that these tokens use, however indirectly; of a class or alias. NULL if none has one.
+ */
+const tv_rival *tv_rival_macro(const tv_unit *unit, tv_run tokens);
+const tv_rival *tv_rival_type(const tv_unit *unit, const char *name);
+
+/* Where it is, and the -D that would bring it in. */
+const char *tv_rival_text(tv_unit *unit, const tv_rival *rival);
 
 /* --- index.c --- */
 

@@ -30,10 +30,11 @@ static const tv_value *tensor_value(tv_ctx *cx, tv_tensor tensor)
 }
 
 /* tensor(_,_,1). It keeps its offset, on which alignment depends. */
-static const tv_value *tensor_slice(tv_ctx *cx, const void *object, const tv_value *argument)
+static const tv_value *tensor_slice(tv_ctx *cx, const void *object, tv_values arguments)
 {
     tv_tensor t = *(const tv_tensor *)object;
-    const tv_tuple *coordinate = tv_as_tuple(cx, argument);
+    const tv_tuple *coordinate =
+        tv_as_tuple(cx, arguments.count == 1 ? arguments.at[0] : tv_value_list(cx, arguments));
     if (!coordinate || !tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE))
         return tv_fail(cx, "a tensor holds no values here; slice it, as in tensor(_,_,0)");
     if (t.extent || tv_layout_has_spelling(t.layout, TV_UNKNOWN))

@@ -93,7 +93,8 @@ static const tv_value *sizeof_bits(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *sizeof_bytes(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_int(cx, tv_int_ceil_div(cx, tv_int_of(bits_of_type(cx, call)), tv_int_of(8)));
+    tv_int bytes = tv_int_ceil_div(cx, tv_int_of(bits_of_type(cx, call)), tv_int_of(8));
+    return tv_spelt_int(cx, bytes, call->scope->dialect == TV_CXX ? TV_UNSIGNED : TV_PLAIN);
 }
 
 static const tv_value *sizeof_pack(tv_ctx *cx, const tv_call *call)
@@ -112,6 +113,28 @@ static const tv_value *identity(tv_ctx *cx, const tv_call *call)
 static const tv_value *conditional(tv_ctx *cx, const tv_call *call)
 {
     return tv_arg(cx, call, tv_int_is(tv_as_int(cx, tv_arg(cx, call, 0)), 0) ? 2 : 1);
+}
+
+static const tv_value *enable_if(tv_ctx *cx, const tv_call *call)
+{
+    if (tv_int_is(tv_as_int(cx, tv_arg(cx, call, 0)), 0))
+        return tv_fail(cx, TV_DISABLED);
+    return tv_has_arg(call, 1) ? tv_arg(cx, call, 1) : type_named(cx, "void", 0);
+}
+
+/* Of T[N]: T for remove_extent, and N for extent. */
+static const tv_value *array_part(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *type = tv_arg(cx, call, 0);
+    if (!type || type->kind != TV_VALUE_TYPE || !tv_equal(type->type.name, "[]"))
+        return tv_mistyped(cx, type, "an array type");
+    return type->type.arguments.at[*call->function->name == 'e'];
+}
+
+static const tv_value *complex_type(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_type(cx,
+                         (tv_type){"complex", {call->values, 1}, 2 * tv_arg_bits(cx, call, 0, 1)});
 }
 
 static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
@@ -146,7 +169,8 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
     tv_int least = is_unsigned ? tv_int_of(0) : tv_int_div(cx, period, tv_int_of(-2));
     tv_int above = tv_int_sub(cx, tv_as_int(cx, value), least);
     above = tv_int_apply(cx, TV_INT_AND, above, tv_int_sub(cx, period, one));
-    return tv_value_int(cx, tv_int_add(cx, above, least));
+    bool promoted = !is_unsigned || type->type.bits < 32; /* to int */
+    return tv_spelt_int(cx, tv_int_add(cx, above, least), promoted ? TV_PLAIN : TV_UNSIGNED);
 }
 
 static const tv_value *cast(tv_ctx *cx, const tv_call *call)
@@ -204,6 +228,10 @@ static const tv_function functions[] = {
      "`yes` if the test holds, else `no`.", "conditional_t<(2 > 1), _4, _8>", "4"},
     {"is_same is_same_v", "a, b", is_same, "Whether they are written alike.",
      "is_same_v<8:1, (8):(1)>", "false"},
+    {"enable_if enable_if_t", "test, type?", enable_if},
+    {"extent extent_v", "type", array_part},
+    {"remove_extent remove_extent_t", "type", array_part},
+    {"complex", "type", complex_type},
     {"is_void is_void_v", "type", is_void},
     {"static_cast", "type, value", cast, "Converts to an integer type, wrapping as C++ does.",
      "static_cast<uint8_t>(257)", "1"},
@@ -239,7 +267,7 @@ static const tv_function functions[] = {
     TYPE("uint8_t uchar u8 Uint8", 8),
     TYPE("int8_t i8 Int8", 8),
     TYPE("char", 8),
-    TYPE("bool", 8),
+    TYPE("bool", 1),
     TYPE("uint16_t ushort u16 Uint16", 16),
     TYPE("int16_t i16 Int16", 16),
     TYPE("uint64_t size_t uintptr_t ulong u64 Uint64", 64),

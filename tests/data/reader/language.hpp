@@ -190,3 +190,69 @@ namespace mine { constexpr int min = 9; struct half_t { static constexpr int val
 using L = Layout<Shape<Int<mine::min>, Int<cute::min(4, 6)>, Int<mine::half_t::value>, Int<ceil_div(7, 2)>>>;
 }
 CASE(other_meaning) // is (9,4,3,4):(1,9,36,108)
+
+namespace functions {
+constexpr int log2(int n) { return n <= 1 ? 0 : 1 + log2(n / 2); }
+template <int N, class T> CUTE_HOST_DEVICE constexpr auto pick(T) {
+  constexpr int bits = N * sizeof_bits_v<T>;
+  if constexpr (N == 1) return Layout<_3>{};
+  else { using S = Shape<Int<bits>>; return make_layout(S{}); }
+}
+struct S { static constexpr auto times(int n = 2) -> int { if (n > 2) { return 7; } return k * n; } static constexpr int k = 3; };
+using L = decltype(make_layout(pick<1>(float{}), pick<2>(half_t{}), Layout<Int<log2(32)>>{}, Layout<Int<S::times()>, Int<S::times(3)>>{}));
+}
+CASE(functions) // is (3,(32),5,6):(1,(1),1,7)
+
+namespace patterns {
+template <int... N> using Doubled = Shape<Int<2 * N>...>;
+template <class... T> using Bits = Stride<Int<sizeof_bits_v<T> + rank(Shape<Int<sizeof(T)>...>{})>...>;
+using L = Layout<Doubled<2, 3>, Bits<bool, half_t>>;
+}
+CASE(patterns) // is (4,6):(3,18)
+
+namespace enabling {
+template <int N, class = void> struct Wide : false_type {};
+template <int N> struct Wide<N, enable_if_t<(N > 4)>> : true_type {};
+template <int N> struct Next : Int<N + 1> {};
+using L = Layout<Int<Next<Wide<2>::value>::value>, Int<Next<Wide<8>::value>::value>>;
+}
+CASE(enabling) // is 1:2
+
+namespace member_base {
+constexpr int n = 7;
+template <int N> struct Base { static constexpr int n = N; };
+template <int N> struct Outer { static constexpr int k = N; struct Inner : Base<k> { using type = Int<n>; }; };
+using L = Layout<Outer<5>::Inner::type>;
+}
+CASE(member_base) // is 7:1
+
+namespace vectors {
+typedef float four __attribute__((vector_size(16)));
+using two __attribute__((vector_size(8))) = int;
+using Registers = uint16_t[3];
+using L = Layout<Shape<Int<sizeof(four)>, Int<sizeof(two)>, Int<std::extent<Registers>::value>,
+                       Int<sizeof_bits_v<std::remove_extent_t<Registers>>>>, Stride<_0, _0, _0, _0>>;
+}
+CASE(vectors) // is (16,8,3,16):(0,0,0,0)
+
+#pragma push_macro("LANES")
+#undef LANES
+#define LANES 5
+#pragma pop_macro("LANES")
+namespace popped { using L = Layout<Int<LANES>>; }
+CASE(popped) // is 64:1
+
+namespace own_sizes {
+struct Pair { uint32_t x, y; };
+struct alignas(16) Padded { half_t a[3]; half_t b; };
+using L = Layout<Int<sizeof(Pair)>, Int<sizeof_bits<Padded>::value>>;
+}
+CASE(own_sizes) // is 8:128
+
+namespace left_out {
+template <int N, class T = float> struct Pick { using type = _2; };
+template <> struct Pick<4> { using type = _3; };
+template <class T> struct Pick<8, T> { using type = _5; };
+using L = Layout<Shape<Pick<4>::type, Pick<4, int>::type, Pick<8>::type>>;
+}
+CASE(left_out) // is (3,2,5):(1,3,6)
