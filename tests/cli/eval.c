@@ -16,6 +16,12 @@ Test(eval, prints_a_definition_only_if_there_is_nothing_else)
     ASSERT_TEXT(TVCHECK("eval", "using L = Layout<_8>;", "size(L)").out, "8\n");
 }
 
+Test(eval, tells_a_label_from_a_named_shape)
+{
+    ASSERT_TEXT(TVCHECK("eval", "s = (4,8)", "s : (8,1)", "tA: 4:2", "size(tA)").out,
+                "(4,8):(8,1)\n4\n");
+}
+
 Test(eval, takes_a_negative_number_as_an_expression)
 {
     ASSERT_TEXT(TVCHECK("eval", "--", "-1").out, "-1\n");
