@@ -168,11 +168,12 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
                                     &(tv_composite){a, b, result}, &i)))
         return;
     tv_int middle = tv_at(cx, b, i);
+    bool is_step = !tv_equal(audit->operation, "composition");
     tv_flaw(audit,
-            "at index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
-            tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i),
-            tv_int_text(cx, middle), tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a),
-            tv_layout_text(cx, b));
+            "%sat index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
+            is_step ? "in its step composition(A, B), " : "", tv_int_text(cx, i),
+            tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i), tv_int_text(cx, middle),
+            tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a), tv_layout_text(cx, b));
 }
 
 static const tv_layout *compose_swizzled(tv_audit *audit, const tv_layout *a, const tv_layout *b)

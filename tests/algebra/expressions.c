@@ -82,7 +82,8 @@ Test(expressions, fail_with_the_mode_and_the_condition_or_a_witness)
         {"complement((3,2):(1,2),12)", "injectivity condition of a complement: its mode 2:2"},
         {"upcast(4,(2,(2,2)):(1,(4,6)))", "in mode 1.1, 2:6 fails the divisibility condition"},
         {"tile_to_shape((2,3):(1,2),(4,8))", "in mode 1, the block's size 3 does not divide"},
-        {"composition((5,2):(1,9),6:2)", "at index 3 the result gives 9"},
+        {"composition((5,2):(1,9),6:2)", "unsound: at index 3 the result gives 9"},
+        {"logical_product(2:3,(2,2):(1,2))", "in its step composition(A, B), at index 3"},
         {"logical_divide(8:1,(2,2):(1,5))", "holds index 4"},
         {"composition((1099511627776,2):(1,3),(1099511627776,1099511627776):(1,1))", "unsound"},
     };
