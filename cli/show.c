@@ -208,8 +208,8 @@ const tv_command tv_show_command = {
     .name = "show",
     .operands = "EXPR",
     .summary = "draw which thread holds which element",
-    .details = "Draws a layout, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is value 1\n"
-               "of thread 3. A trait that fails is drawn beside what its instruction does.\n\n"
+    .details = "Draws a layout, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is\n"
+               "value 1 of thread 3. A failing trait is drawn beside what its instruction does.\n\n"
                "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 the GPU or the\n"
                "compiler that was asked for is missing.",
     .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
