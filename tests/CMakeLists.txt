@@ -14,11 +14,9 @@ target_compile_definitions(tv_test_support PRIVATE TV_SOURCE_DIR="${PROJECT_SOUR
 tv_configure(tv_test_support)
 
 # Criterion exits 0 on a leak and on a filter that matches nothing, so its output is read too.
+# Its per-test timeouts leak, so the time limit is CTest's.
 function(tv_suite name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE tv_test_support)
   add_dependencies(test_${name} tvcheck)

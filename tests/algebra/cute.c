@@ -53,7 +53,7 @@ static const char prelude[] =
     "#define SHOW(...) show(decltype(__VA_ARGS__){});\n"
     "int main() {\n";
 
-Test(cute, gives_the_same_results, .timeout = 590)
+Test(cute, gives_the_same_results)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_ctx_set_as_cute(cx, true);

@@ -57,7 +57,7 @@ Test(scripts, a_later_format_is_refused)
 }
 
 /* Definitions are evaluated at each use, so this asks for 2^60 steps. */
-Test(scripts, a_chain_of_doublings_is_refused, .timeout = 20)
+Test(scripts, a_chain_of_doublings_is_refused)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_text text = {.cx = cx};

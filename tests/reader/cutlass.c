@@ -29,7 +29,7 @@ static void assert_registers(tv_registers registers, const char *bits)
         ASSERT_TEXT(FORMAT("%" PRId64, registers.count * registers.bits), bits);
 }
 
-Test(cutlass, every_copy_trait_is_as_the_compiler_has_it, .timeout = 120)
+Test(cutlass, every_copy_trait_is_as_the_compiler_has_it)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_test_rows rows = tv_test_table(tv_test_oracle_path("cutlass-4.3.5-traits.tsv"));
@@ -61,7 +61,7 @@ Test(cutlass, every_copy_trait_is_as_the_compiler_has_it, .timeout = 120)
     cr_assert(rows.count == 250 && tv_reader_met_instances(reader), "%s", tv_error(cx));
 }
 
-Test(cutlass, nothing_is_undecided, .timeout = 120)
+Test(cutlass, nothing_is_undecided)
 {
     tv_test_run run = TVCHECK("verify", tv_test_cutlass_path("cute/atom"));
     ASSERT_EXIT(run, 1);

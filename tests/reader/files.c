@@ -112,7 +112,7 @@ static const char *repeated(const char *text, size_t times)
     return tv_string(&out);
 }
 
-Test(files, limits_are_refused_by_name, .timeout = 120)
+Test(files, limits_are_refused_by_name)
 {
     ASSERT_HAS(digest_of(FORMAT("%s" TRAIT("A", "1"), repeated("namespace n {", 300))),
                "limit of 256");
@@ -140,7 +140,7 @@ Test(files, the_reader_outlives_a_bad_file)
 }
 
 /* Pieces of the fixtures are cut out, doubled and moved. */
-Test(files, mangled_headers_never_crash, .timeout = 600)
+Test(files, mangled_headers_never_crash)
 {
     const char *texts[] = {tv_test_read(tv_test_source_path("tests/data/reader/language.hpp")),
                            tv_test_read(tv_test_source_path("tests/data/reader/ops.hpp"))};

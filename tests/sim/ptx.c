@@ -255,7 +255,7 @@ Test(ptx, what_is_not_known_stops_only_a_thread_that_reaches_it)
 }
 
 /* Each text is in a block of its own size, so that ASan sees any read past its end. */
-Test(ptx, any_text_gives_a_result_or_a_reason, .timeout = 120)
+Test(ptx, any_text_gives_a_result_or_a_reason)
 {
     static const char *const pieces[] = {
         "{",          "}",   ";",    ",",     "[",    "]",      "(",        "<",

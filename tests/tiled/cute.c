@@ -85,7 +85,7 @@ static void compare_operand(comparison *c, tv_random *r)
     compare(c, "make_tiled_copy_C_atom(%s, %s)", atom, mma);
 }
 
-Test(cute, builds_the_same_tiled_copies, .timeout = 590)
+Test(cute, builds_the_same_tiled_copies)
 {
     tv_ctx *cx = tv_test_ctx();
     comparison c = {.source = {.cx = cx}};

@@ -136,7 +136,7 @@ static const tv_layout *mutant_of(tv_ctx *cx, const tv_layout *side, size_t a, s
                : TV_LAYOUT(cx, tv_layout_of(cx, modes, 5), tv_layout_of(cx, modes + 5, count - 5));
 }
 
-Test(blackwell, every_exchange_of_two_strides_fails_with_a_fix, .timeout = 120)
+Test(blackwell, every_exchange_of_two_strides_fails_with_a_fix)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_strings opcodes = tv_test_split(
@@ -165,7 +165,7 @@ Test(blackwell, every_exchange_of_two_strides_fails_with_a_fix, .timeout = 120)
 
 /* --- CUTLASS --- */
 
-Test(blackwell, cutlass_agrees_with_the_models_and_its_mutants_do_not, .timeout = 120)
+Test(blackwell, cutlass_agrees_with_the_models_and_its_mutants_do_not)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_traits traits = traits_in(tv_test_cutlass_path("cute/atom/copy_traits_sm100.hpp"));
