@@ -105,7 +105,7 @@ bool tv_comes_before(const tv_root *header, const tv_chunk *a, const tv_chunk *b
 /* The declaration that holds an offset, or NULL. */
 tv_chunk *tv_declaration_at(const tv_file *file, size_t offset);
 
-/* For declarations.c. A name is made when it is first asked for. */
+/* For declarations.c and directives.c. A name is made when it is first asked for. */
 tv_name *tv_sources_name(tv_sources *sources, const tv_token *token);
 tv_file *tv_sources_include(tv_sources *sources, tv_file *from, tv_span operand,
                             tv_chunk *condition);
