@@ -66,7 +66,8 @@ void tv_ptx_start_memory(tv_ptx_machine *m)
             size_t share = m->block * region->size;
             if (!m->blind) /* which comes first, and keeps the region's own bytes */
                 region->bytes.bits = m->launch->buffers[v->argument - 1].bytes + share;
-            memset(region->bytes.open, m->blind ? 0xFF : 0, region->size);
+            if (!m->block) /* no later one starts with open bits */
+                memset(region->bytes.open, m->blind ? 0xFF : 0, region->size);
             region->address = tv_ptx_address_of(v->space, i) + share;
         } else if (v->space == TV_PTX_SHARED || v->space == TV_PTX_LOCAL) {
             memset(region->bytes.open, 0xFF, stored_bytes(m, region));
