@@ -146,3 +146,18 @@ Test(questions, are_undecided_past_the_budget)
     ASSERT_HAS(answer.why, "budget");
     ASSERT_OK(cx);
 }
+
+/* Twenty leaves of size 2 with unrelated strides are a subset-sum problem, which is past the
+ * solver. The last stride is the sum of the first two, so the last leaf's first step is the first
+ * repeat. */
+Test(questions, what_the_solver_cannot_decide_is_enumerated)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_random r = {1};
+    tv_mode modes[20];
+    for (size_t i = 0; i < TV_COUNT(modes); i++)
+        modes[i] = (tv_mode){tv_int_of(2), tv_int_of(tv_random_in(&r, 1LL << 50, 1LL << 51))};
+    modes[19].stride = tv_int_add(cx, modes[0].stride, modes[1].stride);
+    ASSERT_TEXT(summary(cx, tv_is_injective(cx, tv_layout_of(cx, modes, TV_COUNT(modes)))),
+                tv_format(cx, "3 524288 %s", tv_int_text(cx, modes[19].stride)));
+}

@@ -24,7 +24,7 @@ Test(eval, tells_a_label_from_a_named_shape)
 
 Test(eval, takes_a_negative_number_as_an_expression)
 {
-    ASSERT_TEXT(TVCHECK("eval", "--", "-1").out, "-1\n");
+    ASSERT_TEXT(TVCHECK("eval", "-1", "--", "-2").out, "-1\n-2\n");
 }
 
 Test(eval, goes_on_after_a_failing_line)
@@ -101,6 +101,29 @@ Test(eval, a_missing_file_does_not_stop_the_rest)
     ASSERT_EXIT(run, 2);
     ASSERT_TEXT(run.out, "1\n");
     ASSERT_HAS(run.err, "cannot read missing.tv: No such file");
+}
+
+Test(eval, past_a_limit_the_answer_is_undecided)
+{
+    tv_test_run run = TVCHECK("eval", "--format", "json", "2 ** 70000", "1");
+    ASSERT_EXIT(run, 3);
+    ASSERT_HAS(run.out, "{\"undecided\": ");
+}
+
+/* script(1) gives it a terminal. The keys wait for the prompt, since libedit drops earlier ones. */
+Test(eval, the_prompt_completes_continues_and_remembers)
+{
+    if (tv_test_shell("command -v script && ldd \"$(command -v tvcheck)\" | grep libedit").code)
+        cr_skip_test("it needs script(1) and libedit");
+    tv_test_run run = tv_test_shell(
+        "cd '%s' && export XDG_STATE_HOME=$PWD TERM=xterm && : >screen && "
+        "{ until grep -q 'tv> ' screen; do sleep 0.1; done; "
+        "printf 'right_inv\\t(\\n(4,8):(8,1))\\nquit\\n'; } | "
+        "timeout 60 script -qec 'tvcheck eval' /dev/null >screen && cat screen tvcheck/history",
+        tv_test_scratch("."));
+    ASSERT_EXIT(run, 0);
+    ASSERT_HAS(run.out, "... (4,8):(8,1))\r\n(8,4):(4,1)\r\n");
+    ASSERT_HAS(run.out, "_HiStOrY_V2_\nright_inverse(");
 }
 
 Test(eval, helps)

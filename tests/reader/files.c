@@ -30,6 +30,15 @@ Test(files, a_port_may_define_the_vocabulary_in_the_same_file)
         "A 8");
 }
 
+Test(files, macros_quote_and_take_optional_arguments)
+{
+    tv_test_file("bits.h", "constexpr int from_file = 3;");
+    ASSERT_TEXT(digest_of("#define QUOTE(x) #x\n#include QUOTE(bits.h)\n"
+                          "#define TIMES(a, ...) (a __VA_OPT__(*) __VA_ARGS__)\n" TRAIT(
+                              "A", "TIMES(2) * TIMES(5, from_file)")),
+                "A 30");
+}
+
 Test(files, includes_are_sought_beside_above_and_on_the_path)
 {
     tv_test_file("p/include/lib/deep/beside.h", "constexpr int a = 2;");
