@@ -169,7 +169,8 @@ static bool read_with_editor(console *s)
         el_set(editor, EL_EDITOR, "emacs");
         el_set(editor, EL_PROMPT, show_prompt);
         el_set(editor, EL_HIST, history, lines);
-        el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
+        el_wset(editor, EL_ADDFN, L"complete", L"Complete a name",
+                complete); /* el_set would leak */
         el_set(editor, EL_BIND, "^I", "complete", NULL);
         el_source(editor, NULL);
         edit_lines(s, editor, lines);
