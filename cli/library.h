@@ -3,8 +3,8 @@
 #define TV_CLI_LIBRARY_H
 
 #include "cli/command.h"
-#include "verify/emulation.h"
 #include "verify/library.h"
+#include "verify/probe/emulation.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */

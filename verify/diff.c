@@ -2,7 +2,7 @@
 
 #include "algebra/base/map.h"
 #include "traits/xe/op.h"
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 const char *tv_change_name(tv_change_kind kind)
 {

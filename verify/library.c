@@ -1,7 +1,7 @@
 #include "verify/library.h"
 
 #include "sim/functions.h"
-#include "sim/xe_copy.h"
+#include "sim/plans/xe_copy.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
 #include "traits/tma/tma.h"

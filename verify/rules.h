@@ -1,10 +1,10 @@
 /* The rule table. A rule is one row, which also feeds `tvcheck explain`, docs/rules.md, SARIF and
  * a test that runs both of its examples. Rows stand beside their checks, a family to a file of
- * verify/rules/. */
+ * verify/traits/, verify/plans/ or verify/xe/. */
 #ifndef TV_VERIFY_RULES_H
 #define TV_VERIFY_RULES_H
 
-#include "verify/hardware.h"
+#include "verify/probe/hardware.h"
 #include "verify/result.h"
 
 typedef struct tv_rule tv_rule;

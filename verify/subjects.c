@@ -2,8 +2,8 @@
 
 #include "traits/waiver.h"
 #include "verify/files.h"
-#include "verify/judge.h"
 #include "verify/plans/judge.h"
+#include "verify/traits/judge.h"
 
 #include <fnmatch.h>
 

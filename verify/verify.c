@@ -3,11 +3,11 @@
 #include "kernels/nvrtc.h"
 #include "traits/tcgen05.h"
 #include "verify/baseline.h"
-#include "verify/emulation.h"
 #include "verify/files.h"
-#include "verify/judge.h"
 #include "verify/plans/judge.h"
+#include "verify/probe/emulation.h"
 #include "verify/subjects.h"
+#include "verify/traits/judge.h"
 #include "verify/waivers.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "cli/views/picture.h"
 
-#include "verify/judge.h"
 #include "verify/plans/judge.h"
+#include "verify/traits/judge.h"
 
 #include <strings.h>
 

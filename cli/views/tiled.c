@@ -2,7 +2,7 @@
 #include "cli/views/picture.h"
 
 #include "traits/claim.h"
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 
 #include <inttypes.h>
 

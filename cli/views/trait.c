@@ -7,7 +7,7 @@
 #include "sim/models/tcgen05.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/op.h"
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
  * compiler, which runs in a child process. The first figure takes in all but the compiler: writing
  * the probes, reading their PTX, the 64 rounds of each, and decoding the transfers. */
 #include "traits/reader/reader.h"
-#include "verify/emulation.h"
-#include "verify/judge.h"
+#include "verify/probe/emulation.h"
+#include "verify/traits/judge.h"
 
 #include <stdio.h>
 #include <sys/resource.h>

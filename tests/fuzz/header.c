@@ -2,7 +2,7 @@
  * that a replay needs. */
 #include "tests/fuzz/input.h"
 #include "traits/reader/reader.h"
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 
 void tv_fuzz(tv_ctx *cx, tv_input input)
 {

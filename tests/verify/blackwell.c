@@ -2,9 +2,9 @@
 #include "algebra/evaluate.h"
 #include "tests/support/support.h"
 #include "traits/reader/reader.h"
-#include "verify/infer.h"
-#include "verify/judge.h"
 #include "verify/probe/specimen.h"
+#include "verify/traits/infer.h"
+#include "verify/traits/judge.h"
 
 #define FORMAT(...) tv_format(tv_test_ctx(), __VA_ARGS__)
 

@@ -2,8 +2,8 @@
 #include "tests/support/support.h"
 #include "tests/verify/composites.h"
 #include "traits/reader/reader.h"
-#include "verify/emulation.h"
-#include "verify/hardware.h"
+#include "verify/probe/emulation.h"
+#include "verify/probe/hardware.h"
 #include "verify/probe/recording.h"
 
 #include <stdlib.h>

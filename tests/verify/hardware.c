@@ -1,4 +1,4 @@
-#include "verify/hardware.h"
+#include "verify/probe/hardware.h"
 
 #include "sim/models/model.h"
 #include "tests/support/support.h"

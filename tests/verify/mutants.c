@@ -4,9 +4,9 @@
 #include "algebra/evaluate.h"
 #include "sim/models/model.h"
 #include "tests/support/support.h"
-#include "verify/fit.h"
-#include "verify/judge.h"
 #include "verify/subjects.h"
+#include "verify/traits/fit.h"
+#include "verify/traits/judge.h"
 
 enum { MOST_NAMES = 1 << 16 };
 

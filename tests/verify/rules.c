@@ -1,7 +1,7 @@
 /* The rules, on traits written as .tv text. */
 #include "sim/models/model.h"
 #include "tests/support/support.h"
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 #include "verify/verify.h"
 
 static const tv_report *verify(const char *script)

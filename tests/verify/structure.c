@@ -1,7 +1,7 @@
 /* With no model, a verdict on random layouts is the one that counting gives. */
 #include "algebra/evaluate.h"
 #include "tests/support/support.h"
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 
 enum { LEAVES = 4, MOST_NAMES = 4096 };
 

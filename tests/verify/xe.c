@@ -1,7 +1,7 @@
 /* Xe traits under the rules: written as .tv text, read from headers, and in the catalog. */
 #include "verify/xe/xe.h"
 #include "tests/support/support.h"
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 #include "verify/verify.h"
 
 static const tv_report *verify(const char *path, const char *only)

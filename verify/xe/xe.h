@@ -8,7 +8,7 @@
 
 #include "sim/models/xe.h"
 #include "traits/xe/op.h"
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 /* --- rules.c --- */
 

@@ -1,4 +1,4 @@
-#include "verify/infer.h"
+#include "verify/traits/infer.h"
 
 #include "cli/library.h"
 #include "cli/output.h"

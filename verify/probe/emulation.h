@@ -1,6 +1,6 @@
 /* Evidence from the emulator: the GPU's probes, compiled to PTX and run by sim/ptx/. */
-#ifndef TV_VERIFY_EMULATION_H
-#define TV_VERIFY_EMULATION_H
+#ifndef TV_VERIFY_PROBE_EMULATION_H
+#define TV_VERIFY_PROBE_EMULATION_H
 
 #include "verify/probe/specimen.h"
 

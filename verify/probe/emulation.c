@@ -1,4 +1,4 @@
-#include "verify/emulation.h"
+#include "verify/probe/emulation.h"
 
 #include "kernels/compiler.h"
 #include "kernels/device/cells.h"

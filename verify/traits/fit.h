@@ -1,7 +1,7 @@
 /* From a transfer back to a trait's layouts. Each gives NULL or false, with no error, where no
  * layout fits. Lanes that a transfer never touches repeat the others, under a stride of 0. */
-#ifndef TV_VERIFY_FIT_H
-#define TV_VERIFY_FIT_H
+#ifndef TV_VERIFY_TRAITS_FIT_H
+#define TV_VERIFY_TRAITS_FIT_H
 
 #include "traits/trait.h"
 #include "traits/transfer.h"

@@ -1,4 +1,4 @@
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 #include "verify/probe/planes.h"
 

@@ -1,5 +1,5 @@
 /* Rules on how a copy trait's layouts agree with each other, and with the op's registers. */
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

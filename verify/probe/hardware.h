@@ -1,6 +1,6 @@
 /* Evidence from a GPU: the exact transfer of an op, found by running it now or recorded earlier. */
-#ifndef TV_VERIFY_HARDWARE_H
-#define TV_VERIFY_HARDWARE_H
+#ifndef TV_VERIFY_PROBE_HARDWARE_H
+#define TV_VERIFY_PROBE_HARDWARE_H
 
 #include "verify/probe/specimen.h"
 

@@ -1,7 +1,7 @@
 /* Rules that compare what a trait claims with what its op was seen to do. Every witness, from a
  * model to a GPU, is one observation here, and the strongest decides. */
-#include "verify/rules/sides.h"
-#include "verify/tcgen05.h"
+#include "verify/traits/sides.h"
+#include "verify/traits/tcgen05.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "verify/hardware.h"
+#include "verify/probe/hardware.h"
 
 #include "verify/probe/recording.h"
 

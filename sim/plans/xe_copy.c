@@ -1,7 +1,7 @@
 /* A work-item's accesses are the elements that its registers hold, by the model; one outside the
  * surface is guarded off. The register side says what the op's trait takes each to be, so that a
  * wrong trait shows as a wrong element. */
-#include "sim/xe_copy.h"
+#include "sim/plans/xe_copy.h"
 
 #include "sim/models/xe.h"
 #include "traits/claim.h"

@@ -1,4 +1,4 @@
-#include "verify/fit.h"
+#include "verify/traits/fit.h"
 
 #include "algebra/fit.h"
 #include "traits/claim.h"

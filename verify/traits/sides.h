@@ -1,6 +1,6 @@
 /* What the rules on traits share. */
-#ifndef TV_VERIFY_RULES_SIDES_H
-#define TV_VERIFY_RULES_SIDES_H
+#ifndef TV_VERIFY_TRAITS_SIDES_H
+#define TV_VERIFY_TRAITS_SIDES_H
 
 #include "algebra/evaluate.h"
 #include "traits/claim.h"

@@ -1,8 +1,8 @@
-#include "verify/tcgen05.h"
+#include "verify/traits/tcgen05.h"
 
 #include "algebra/fit.h"
 #include "sim/models/tcgen05.h"
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

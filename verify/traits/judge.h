@@ -1,6 +1,6 @@
 /* One trait under all the rules. */
-#ifndef TV_VERIFY_JUDGE_H
-#define TV_VERIFY_JUDGE_H
+#ifndef TV_VERIFY_TRAITS_JUDGE_H
+#define TV_VERIFY_TRAITS_JUDGE_H
 
 #include "verify/rules.h"
 

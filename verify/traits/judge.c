@@ -1,8 +1,8 @@
-#include "verify/judge.h"
+#include "verify/traits/judge.h"
 
 #include "algebra/base/source.h"
 #include "sim/models/model.h"
-#include "verify/fix.h"
+#include "verify/traits/fix.h"
 #include "verify/xe/xe.h"
 
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)

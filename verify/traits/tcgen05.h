@@ -1,8 +1,8 @@
 /* Traits of tcgen05.ld and tcgen05.st. Every thread names the whole block in tensor memory, and
  * CuTe requires value v of that side to lie at ValID(v). So the trait gives each bit of a register
  * a place, the one of the value with the same name, and the model gives it a place too. */
-#ifndef TV_VERIFY_TCGEN05_H
-#define TV_VERIFY_TCGEN05_H
+#ifndef TV_VERIFY_TRAITS_TCGEN05_H
+#define TV_VERIFY_TRAITS_TCGEN05_H
 
 #include "traits/tcgen05.h"
 #include "verify/rules.h"

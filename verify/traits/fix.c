@@ -1,9 +1,9 @@
-#include "verify/fix.h"
+#include "verify/traits/fix.h"
 
 #include "algebra/notation/lexer.h"
 #include "verify/files.h"
-#include "verify/fit.h"
-#include "verify/tcgen05.h"
+#include "verify/traits/fit.h"
+#include "verify/traits/tcgen05.h"
 #include "verify/xe/xe.h"
 
 enum { MAX_LEAVES_TO_MEND = 32 };

@@ -1,6 +1,6 @@
 /* Rules on each layout of a trait by itself: its threads, and whether it names each bit (for an
  * MMA, each element) exactly once. They reason on modes, and enumerate only to count a fault. */
-#include "verify/rules/sides.h"
+#include "verify/traits/sides.h"
 
 static const char *unit_of(const tv_trait *trait)
 {

@@ -1,9 +1,9 @@
 /* The trait that an op really implements. */
-#ifndef TV_VERIFY_INFER_H
-#define TV_VERIFY_INFER_H
+#ifndef TV_VERIFY_TRAITS_INFER_H
+#define TV_VERIFY_TRAITS_INFER_H
 
-#include "verify/hardware.h"
 #include "verify/library.h"
+#include "verify/probe/hardware.h"
 #include "verify/result.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
-#include "verify/infer.h"
+#include "verify/traits/infer.h"
 
 #include "sim/models/model.h"
-#include "verify/emulation.h"
-#include "verify/fit.h"
-#include "verify/judge.h"
-#include "verify/tcgen05.h"
+#include "verify/probe/emulation.h"
+#include "verify/traits/fit.h"
+#include "verify/traits/judge.h"
+#include "verify/traits/tcgen05.h"
 #include "verify/xe/xe.h"
 
 /* The op, in a trait that may have no layouts. */

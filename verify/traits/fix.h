@@ -1,6 +1,6 @@
 /* Fixes for traits. A candidate is offered only if it breaks no rule itself. */
-#ifndef TV_VERIFY_FIX_H
-#define TV_VERIFY_FIX_H
+#ifndef TV_VERIFY_TRAITS_FIX_H
+#define TV_VERIFY_TRAITS_FIX_H
 
 #include "verify/rules.h"
 
