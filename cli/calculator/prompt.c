@@ -111,18 +111,19 @@ static const char *history_path(tv_ctx *cx)
     return path;
 }
 
+/* libedit wants a real file, so the history goes through one that has no name. */
 static void save_history(tv_ctx *cx, History *lines, const char *path)
 {
     HistEvent event;
-    char *bytes = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&bytes, &length);
-    if (!memory)
+    FILE *spool = tv_failed(cx) ? NULL : tmpfile();
+    if (!spool)
         return;
-    history(lines, &event, H_SAVE_FP, memory);
-    if (fclose(memory) == 0 && !tv_failed(cx) && !tv_write_file(cx, path, bytes, length))
+    long length = history(lines, &event, H_SAVE_FP, spool) < 0 ? 0 : ftell(spool);
+    char *bytes = length > 0 ? tv_alloc_raw(cx, (size_t)length) : NULL;
+    if (bytes && fseek(spool, 0, SEEK_SET) == 0 && fread(bytes, (size_t)length, 1, spool) == 1 &&
+        !tv_write_file(cx, path, bytes, (size_t)length))
         tv_warn(cx, TV_NOWHERE, "%s", tv_take_error(cx).message);
-    free(bytes);
+    fclose(spool);
 }
 
 /* It only has to interrupt the read. */
