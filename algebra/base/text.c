@@ -28,11 +28,6 @@ void tv_put_bytes(tv_text *out, const char *bytes, size_t length)
         memcpy(to, bytes, length);
 }
 
-void tv_put(tv_text *out, const char *string)
-{
-    tv_put_bytes(out, string, strlen(string));
-}
-
 void tv_put_repeat(tv_text *out, char c, size_t times)
 {
     char *to = extend(out, times);

@@ -13,12 +13,16 @@ typedef struct tv_text {
     size_t length, room;
 } tv_text;
 
-void tv_put(tv_text *out, const char *string);
 void tv_put_bytes(tv_text *out, const char *bytes, size_t length);
 void tv_put_repeat(tv_text *out, char c, size_t times);
 void tv_put_utf8(tv_text *out, uint32_t code_point);
 TV_PRINTF(2, 3) void tv_printf(tv_text *out, const char *format, ...);
 TV_PRINTF(2, 0) void tv_vprintf(tv_text *out, const char *format, va_list args);
+
+static inline void tv_put(tv_text *out, const char *string)
+{
+    tv_put_bytes(out, string, strlen(string));
+}
 
 /* What has been put so far, terminated. */
 const char *tv_string(const tv_text *text);
