@@ -39,6 +39,14 @@ Test(files, macros_quote_and_take_optional_arguments)
                 "A 30");
 }
 
+Test(files, a_default_argument_that_does_not_parse_leaves_its_user_undecided)
+{
+    ASSERT_HAS(
+        digest_of("template <int N = 1 +> struct W { static constexpr int bits = N; };" TRAIT(
+            "A", "W<>::bits")),
+        "A undecided: ");
+}
+
 Test(files, includes_are_sought_beside_above_and_on_the_path)
 {
     tv_test_file("p/include/lib/deep/beside.h", "constexpr int a = 2;");
