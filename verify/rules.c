@@ -1,6 +1,6 @@
 #include "verify/rules.h"
 
-#include "verify/xe/xe.h"
+#include "traits/xe/op.h"
 
 static const tv_rule *const families[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
                                           tv_xe_rules,       tv_operand_rules,   tv_element_rules,
@@ -36,10 +36,14 @@ void tv_run_rules(tv_check *check)
     }
     result->evidence[TV_BY_ALGEBRA] = true;
     for (size_t i = 0; (check->rule = tv_rule_at(i)); i++) {
-        if (!check->rule->check[result->kind])
+        const tv_rule *rule = check->rule;
+        void (*run)(tv_check *) = rule->check_xe && tv_is_xe_trait(check->trait)
+                                      ? rule->check_xe
+                                      : rule->check[result->kind];
+        if (!run)
             continue;
         tv_refuel(cx);
-        (tv_is_xe_trait(check->trait) ? tv_check_xe : check->rule->check[result->kind])(check);
+        run(check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);
         if (check->on_trial && tv_has_fired(result, NULL))

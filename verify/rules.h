@@ -31,6 +31,7 @@ struct tv_rule {
     const char *why;           /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
+    void (*check_xe)(tv_check *check); /* if set, it judges an Xe trait in place of `check` */
 };
 
 /* The families, in the order in which they run. Each ends with a NULL name. */

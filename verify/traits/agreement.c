@@ -1,5 +1,6 @@
 /* Rules on how a copy trait's layouts agree with each other, and with the op's registers. */
 #include "verify/traits/sides.h"
+#include "verify/xe/xe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -189,6 +190,7 @@ const tv_rule tv_agreement_rules[] = {
                  "    src = ((8,4),128):((128,0),1),\n"
                  "    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_side_mismatch},
+        .check_xe = tv_check_xe_sizes,
     },
     {
         .name = "ref-layout",
@@ -201,6 +203,7 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Move = copy_trait(ref = (32,32):(32,1),\n"
                  "    src = (32,32):(32,1), dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_ref_layout},
+        .check_xe = tv_check_xe_ref,
     },
     {
         .name = "register-size",
@@ -213,6 +216,7 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,128):(0,1), dst = (1,128):(0,1))",
         .check = {[TV_KIND_COPY] = check_register_size},
+        .check_xe = tv_check_xe_register_size,
     },
     {0},
 };

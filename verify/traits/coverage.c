@@ -1,6 +1,7 @@
 /* Rules on each layout of a trait by itself: its threads, and whether it names each bit (for an
  * MMA, each element) exactly once. They reason on modes, and enumerate only to count a fault. */
 #include "verify/traits/sides.h"
+#include "verify/xe/xe.h"
 
 static const char *unit_of(const tv_trait *trait)
 {
@@ -312,6 +313,7 @@ const tv_rule tv_coverage_rules[] = {
         .wrong = "Move = copy_trait(\n    src = (32,32):(16,1),\n    dst = (32,32):(32,1))",
         .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_overlap, [TV_KIND_MMA] = check_overlap},
+        .check_xe = tv_check_xe_register_side,
     },
     {
         .name = "hole",
@@ -322,6 +324,7 @@ const tv_rule tv_coverage_rules[] = {
         .wrong = "Move = copy_trait(\n    src = (32,32):(64,1),\n    dst = (32,32):(64,1))",
         .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_hole, [TV_KIND_MMA] = check_hole},
+        .check_xe = tv_check_xe_hole,
     },
     {
         .name = "outside-tile",

@@ -2,6 +2,7 @@
  * model to a GPU, is one observation here, and the strongest decides. */
 #include "verify/traits/sides.h"
 #include "verify/traits/tcgen05.h"
+#include "verify/xe/xe.h"
 
 #include <inttypes.h>
 
@@ -292,6 +293,7 @@ const tv_rule tv_transfer_rules[] = {
                  "    src = (32,32):(32,1),\n"
                  "    dst = ((4,8),(16,2)):((256,16),(1,128)))",
         .check = {[TV_KIND_COPY] = check_wrong_transfer},
+        .check_xe = tv_check_xe_transfer,
     },
     {
         .name = "unwritten",

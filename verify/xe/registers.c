@@ -101,6 +101,8 @@ static tv_finding *refute_size(tv_check *check, tv_trait_side side, int32_t thre
 
 void tv_check_xe_transfer(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
     if (op->basis && tv_xe_flaw(cx, op->instruction))
@@ -128,6 +130,8 @@ void tv_check_xe_transfer(tv_check *check)
 
 void tv_check_xe_order(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     comparison c = compare(check);
     if (!c.reordered)
         return;

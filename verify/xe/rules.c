@@ -8,6 +8,11 @@ static bool is_prefetch(const tv_trait *trait)
     return tv_xe_kind_of(trait->op.instruction) == TV_XE_PREFETCH;
 }
 
+bool tv_xe_moves_bits(const tv_trait *trait)
+{
+    return tv_is_well_formed(trait) && !is_prefetch(trait);
+}
+
 static bool has_shape(tv_ctx *cx, tv_instruction block)
 {
     return tv_is_xe(block) && !tv_xe_flaw(cx, block);
@@ -23,8 +28,10 @@ static void check_as(tv_check *check, const tv_trait *view)
 
 /* The general rule, on the register side and Ref alone. Where registers are spare, the model says
  * which may be ignored, and it is the only judge. */
-static void check_register_side(tv_check *check)
+void tv_check_xe_register_side(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     tv_trait view = *check->trait;
     tv_set_layout(&view, tv_xe_memory_side(&view), NULL);
     if (!tv_xe_has_spare_slots(tv_xe_model_of(check->cx, &view.op)))
@@ -32,14 +39,16 @@ static void check_register_side(tv_check *check)
 }
 
 /* A side with a slot for each bit of the block must name them all, whatever it spans itself. */
-static void check_hole(tv_check *check)
+void tv_check_xe_hole(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     tv_ctx *cx = check->cx;
     tv_instruction block = check->trait->op.instruction;
     tv_trait_side side = tv_side_of(check->trait, tv_xe_register_side(check->trait));
     int bits = has_shape(cx, block) ? tv_xe_block_bits(block) : 0;
     if (!tv_int_is(tv_size(cx, side.layout), bits)) {
-        check_register_side(check);
+        tv_check_xe_register_side(check);
         return;
     }
     const int64_t *names = tv_slot_names(cx, side.layout);
@@ -62,16 +71,20 @@ static void check_hole(tv_check *check)
     tv_note(cx, finding, "no thread names %s", tv_xe_bit_text(cx, block, first));
 }
 
-static void check_ref(tv_check *check)
+void tv_check_xe_ref(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     tv_trait view = *check->trait;
     view.src = view.dst = tv_get_member(&view, tv_xe_register_side(&view));
     if (!tv_layout_equal(view.ref.layout, view.dst.layout))
         check_as(check, &view);
 }
 
-static void check_sizes(tv_check *check)
+void tv_check_xe_sizes(tv_check *check)
 {
+    if (!tv_xe_moves_bits(check->trait))
+        return;
     tv_ctx *cx = check->cx;
     tv_trait_side memory = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
     tv_trait_side registers = tv_side_of(check->trait, tv_xe_register_side(check->trait));
@@ -87,10 +100,16 @@ static void check_sizes(tv_check *check)
     tv_note(cx, finding, "partitioning accepts this, but retiling a tensor does not compile");
 }
 
+void tv_check_xe_register_size(tv_check *check)
+{
+    if (tv_xe_moves_bits(check->trait))
+        check_as(check, check->trait);
+}
+
 static void check_uniform_address(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    if (!tv_is_xe_trait(check->trait))
+    if (!tv_xe_moves_bits(check->trait))
         return;
     tv_trait_side side = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
     if (tv_mode_is_uniform(cx, side.layout, 0))
@@ -163,7 +182,7 @@ static void compare_footprint_size(tv_check *check)
 
 static void check_prefetch_footprint(tv_check *check)
 {
-    if (!tv_is_xe_trait(check->trait) || check->on_trial)
+    if (!tv_is_well_formed(check->trait) || check->on_trial)
         return;
     const tv_op *op = &check->trait->op;
     compare_footprints(check, op->xe.load, op->xe.prefetch);
@@ -176,7 +195,8 @@ static void check_block_shape(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
     const tv_tuple *shape = op->xe.block_shape;
-    if (!shape || !has_shape(cx, op->instruction) || check->on_trial)
+    if (!shape || !tv_xe_moves_bits(check->trait) || !has_shape(cx, op->instruction) ||
+        check->on_trial)
         return;
     for (int bits = 1; bits <= 64; bits *= 2) {
         const tv_tuple *fitting = tv_xe_block_shape(cx, op->instruction, bits);
@@ -191,32 +211,6 @@ static void check_block_shape(tv_check *check)
     tv_add_text(cx, &finding->witness, "block_shape", tv_tuple_text(cx, shape));
     tv_note(cx, finding, "in the instruction's %d-bit elements that is %s",
             op->instruction.element_bits, own);
-}
-
-static void check_register_order(tv_check *check)
-{
-    if (tv_is_xe_trait(check->trait))
-        tv_check_xe_order(check);
-}
-
-void tv_check_xe(tv_check *check)
-{
-    static const struct {
-        const char *rule;
-        void (*check)(tv_check *check);
-    } adapted[] = {
-        {"overlap", check_register_side},         {"hole", check_hole},
-        {"side-mismatch", check_sizes},           {"ref-layout", check_ref},
-        {"wrong-transfer", tv_check_xe_transfer},
-    };
-    const char *rule = check->rule->name;
-    void (*run)(tv_check *) = check->rule->check[TV_KIND_COPY];
-    for (size_t i = 0; i < TV_COUNT(adapted); i++)
-        if (tv_equal(rule, adapted[i].rule))
-            run = adapted[i].check;
-    bool applies = !is_prefetch(check->trait) || run == check_prefetch_footprint;
-    if (tv_equal(rule, "thread-count") || (applies && tv_is_well_formed(check->trait)))
-        run(check);
 }
 
 const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result)
@@ -254,7 +248,7 @@ const tv_rule tv_xe_rules[] = {
                "instruction is undefined unless all of them pass the same one.",
         .wrong = ROW_LOAD("(16,16):(16,1)", ""),
         .right = ROW_LOAD("(16,16):(0,1)", ""),
-        .check = {[TV_KIND_COPY] = check_uniform_address},
+        .check_xe = check_uniform_address,
     },
     {
         .name = "prefetch-footprint",
@@ -264,7 +258,7 @@ const tv_rule tv_xe_rules[] = {
                "element size for the same bytes passes.",
         .wrong = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b16.1r16x2c\""),
         .right = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b8.1r32x1c\""),
-        .check = {[TV_KIND_COPY] = check_prefetch_footprint},
+        .check_xe = check_prefetch_footprint,
     },
     {
         .name = "register-order",
@@ -275,7 +269,7 @@ const tv_rule tv_xe_rules[] = {
                "partitions its registers by the trait finds them permuted.",
         .wrong = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,256,512))", ""),
         .right = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,512,256))", ""),
-        .check = {[TV_KIND_COPY] = check_register_order},
+        .check_xe = tv_check_xe_order,
     },
     {
         .name = "block-shape",
@@ -285,7 +279,7 @@ const tv_rule tv_xe_rules[] = {
                "the other way round for a transpose. Its columns may count elements of any width.",
         .wrong = ROW_LOAD("(16,16):(0,1)", ", block_shape = (16,1)"),
         .right = ROW_LOAD("(16,16):(0,1)", ", block_shape = (1,16)"),
-        .check = {[TV_KIND_COPY] = check_block_shape},
+        .check_xe = check_block_shape,
     },
     {0},
 };

@@ -12,8 +12,15 @@
 
 /* --- rules.c --- */
 
-/* Runs the current rule as it applies to an Xe trait, which may be not at all. */
-void tv_check_xe(tv_check *check);
+/* Whether the trait is a load's or a store's, with layouts that can be judged. */
+bool tv_xe_moves_bits(const tv_trait *trait);
+
+/* The general rules as they apply to an Xe trait: each is some row's `check_xe`. */
+void tv_check_xe_register_side(tv_check *check);
+void tv_check_xe_hole(tv_check *check);
+void tv_check_xe_sizes(tv_check *check);
+void tv_check_xe_ref(tv_check *check);
+void tv_check_xe_register_size(tv_check *check);
 
 /* What a reader of the verdict should know about its evidence, or NULL. */
 const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result);
