@@ -159,6 +159,26 @@ Test(xe, a_1d_block_op_may_share_its_address)
     ASSERT_HAS(summary_of(report->results.at[1]), "fail side-mismatch");
 }
 
+Test(xe, a_1d_block_op_is_known_by_its_structure_and_not_by_its_name)
+{
+    static const struct {
+        const char *trait;
+        bool passes;
+    } cases[] = {
+        {"Load = copy_trait((16,16):(0,1), (16,(2,16)):(16,(256,1)))", true},
+        {"Store = copy_trait((16,32):(32,1), (16,32):(0,1), ref=(16,32):(32,1))", true},
+        {"XE_1D_PART = copy_trait((16,32):(0,1), (16,48):(48,1))", false},
+        {"XE_1D_WIDE = copy_trait((16,256):(0,1), (16,256):(256,1))", false},
+        {"XE_1D_PAIRS = copy_trait((16,32):(0,1), ((2,8),32):((0,32),1))", false},
+        {"Warp = copy_trait((32,32):(0,1), (32,32):(32,1))", false},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        const tv_result *r = verify(tv_test_file("1d.tv", cases[i].trait), NULL)->results.at[0];
+        cr_assert_eq(r->outcome == TV_RESULT_PASS, cases[i].passes, "%s", cases[i].trait);
+        cr_assert_neq(tv_has_fired(r, "side-mismatch"), cases[i].passes, "%s", cases[i].trait);
+    }
+}
+
 Test(xe, a_header_gives_its_inner_traits_judged_by_their_bodies)
 {
     const tv_report *report = verify(tv_test_source_path("tests/data/xe/traits.hpp"), NULL);

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { WIDEST_BLOCK_ELEMENT = 128 };
+
 static int by_stride(const void *a, const void *b)
 {
     return tv_int_cmp(((const tv_mode *)a)->stride, ((const tv_mode *)b)->stride);
@@ -74,20 +76,26 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
     return true;
 }
 
-/* Intel's 1D block ops: the side that the subgroup shares is an address, and names one element. */
-static bool is_xe_1d_block(tv_ctx *cx, const tv_trait *trait)
+/* A subgroup's 1D block op, as Intel writes it. All 16 work-items pass one address, so that side
+ * names just the first element. The other side is Ref, and gives each work-item whole elements. */
+static bool shares_an_address(tv_ctx *cx, const tv_trait *trait, const tv_layout *address,
+                              const tv_layout *data)
 {
-    return trait->name && tv_int_is(tv_size(cx, trait->thr_id.layout), 16) &&
-           (tv_starts_with(trait->name, "XE_1D_") || tv_starts_with(trait->name, "PREFETCH<")) &&
-           tv_mode_is_uniform(cx, trait->src.layout, 0) !=
-               tv_mode_is_uniform(cx, trait->dst.layout, 0);
+    if (trait->op.instruction.kind || !tv_int_is(tv_thread_count(cx, data), TV_XE_LANES) ||
+        !tv_mode_is_uniform(cx, address, 0) || tv_mode_broadcasts(cx, data, 0) ||
+        !tv_layout_equal(data, trait->ref.layout))
+        return false;
+    tv_int element = tv_value_count(cx, address);
+    return tv_int_fits(element) && element.word <= WIDEST_BLOCK_ELEMENT &&
+           tv_int_divides(cx, element, tv_value_count(cx, data));
 }
 
 static void check_side_mismatch(tv_check *check)
 {
     const tv_trait *trait = check->trait;
     if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait) ||
-        is_xe_1d_block(check->cx, trait))
+        shares_an_address(check->cx, trait, trait->src.layout, trait->dst.layout) ||
+        shares_an_address(check->cx, trait, trait->dst.layout, trait->src.layout))
         return;
     tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
     if (!refute_excess(check, src, dst, "no thread writes") && !tv_is_multicast(check->cx, trait))
@@ -180,9 +188,10 @@ const tv_rule tv_agreement_rules[] = {
     {
         .name = "side-mismatch",
         .summary = "SrcLayout and DstLayout do not name the same bits",
-        .why = "What is read must be what is written. Two conventions pass: a multicast, whose "
-               "source repeats its bits under a stride of 0 to fill the destination; and one "
-               "thread that converts, where each side has the width of its own registers.",
+        .why = "What is read must be what is written. Three conventions pass: a multicast, "
+               "whose source repeats its bits under a stride of 0 to fill the destination; one "
+               "thread that converts, where each side has the width of its own registers; and a "
+               "1D block op with no model, whose 16 threads share the address of one element.",
         .wrong = "Load = copy_trait(\n"
                  "    src = ((16,2),128):((128,0),1),\n"
                  "    dst = (32,32):(32,1))",
