@@ -27,7 +27,6 @@ typedef struct {
     tv_instruction load, prefetch; /* of an op and of its PREFETCH member; both of them have both */
     tv_span prefetch_at;
     const tv_tuple *block_shape;
-    tv_span block_shape_at;
 } tv_xe_op;
 
 /* What a trait describes. Nothing in it is taken from the trait's layouts. */

@@ -100,10 +100,8 @@ static tv_xe_op xe_op_of(tv_ctx *cx, const tv_call *call, tv_instruction instruc
         if (tv_xe_kind_of(xe.prefetch) != TV_XE_PREFETCH || tv_xe_flaw(cx, xe.prefetch))
             tv_fail_at(cx, xe.prefetch_at, "expected a prefetch, such as xe.prefetch.b16.8r16x1c");
     }
-    if (tv_has_arg(call, BLOCK_SHAPE)) {
+    if (tv_has_arg(call, BLOCK_SHAPE))
         xe.block_shape = tv_arg_tuple(cx, call, BLOCK_SHAPE);
-        xe.block_shape_at = call->spans[BLOCK_SHAPE];
-    }
     return xe;
 }
 

@@ -117,7 +117,7 @@ static void read_relatives(tv_op *op, tv_instance *class)
     op->xe.prefetch = builtin_of(prefetch, &op->xe.prefetch_at);
     if (prefetch && !op->xe.prefetch.kind)
         op->xe.prefetch = tv_xe_block(TV_XE_PREFETCH, 0, 0, 0, 0);
-    const tv_value *shape = member_of(class, "BlockShape", &op->xe.block_shape_at);
+    const tv_value *shape = member_of(class, "BlockShape", NULL);
     op->xe.block_shape = shape && shape->kind == TV_VALUE_TUPLE ? shape->tuple : NULL;
 }
 
