@@ -57,6 +57,13 @@ static int put_piece(const char *bytes, size_t length, void *out)
     return 0;
 }
 
+void tv_json_set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings)
+{
+    json_t *array = tv_json_set(cx, object, key, json_array());
+    for (size_t i = 0; i < strings.count; i++)
+        tv_json_append(cx, array, tv_json_text(cx, strings.at[i]));
+}
+
 void tv_put_json(tv_text *out, json_t *value)
 {
     if (json_dump_callback(value, put_piece, out, JSON_INDENT(2)) != 0)

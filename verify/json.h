@@ -3,6 +3,7 @@
 #ifndef TV_VERIFY_JSON_H
 #define TV_VERIFY_JSON_H
 
+#include "algebra/base/list.h"
 #include "algebra/integer.h"
 
 #include <jansson.h>
@@ -21,6 +22,7 @@ json_t *tv_json_int(tv_ctx *cx, tv_int value);
 void tv_json_set_text(tv_ctx *cx, json_t *object, const char *key, const char *text);
 void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, tv_int value);
 void tv_json_set_count(tv_ctx *cx, json_t *object, const char *key, size_t count);
+void tv_json_set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings);
 
 /* Indented, with a final newline. */
 void tv_put_json(tv_text *out, json_t *value);

@@ -26,20 +26,13 @@ static void set_facts(tv_ctx *cx, json_t *parent, const char *key, tv_facts fact
     }
 }
 
-static void set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings)
-{
-    json_t *array = tv_json_set(cx, object, key, json_array());
-    for (size_t i = 0; i < strings.count; i++)
-        tv_json_append(cx, array, tv_json_text(cx, strings.at[i]));
-}
-
 static void fill_finding(tv_ctx *cx, json_t *object, const tv_finding *finding)
 {
     tv_json_set_text(cx, object, "rule", finding->rule->name);
     tv_json_set_text(cx, object, "severity", tv_severity_name(finding->severity));
     tv_json_set_text(cx, object, "message", finding->message);
     set_place(cx, object, finding->at, true);
-    set_strings(cx, object, "notes", finding->notes);
+    tv_json_set_strings(cx, object, "notes", finding->notes);
     set_facts(cx, object, "witness", finding->witness);
     if (finding->fix.changes.count)
         set_facts(cx, object, "fix", finding->fix.changes);
@@ -113,7 +106,7 @@ static void set_plan(tv_ctx *cx, json_t *object, const tv_result *result)
     set_side(cx, sides, "src", &result->src);
     set_side(cx, sides, "dst", &result->dst);
     if (result->remarks.count)
-        set_strings(cx, object, "remarks", result->remarks);
+        tv_json_set_strings(cx, object, "remarks", result->remarks);
 }
 
 static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)

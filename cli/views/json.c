@@ -15,13 +15,6 @@ static void set_number(tv_ctx *cx, json_t *object, const char *key, int64_t valu
     tv_json_set_int(cx, object, key, tv_int_of(value));
 }
 
-static void set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings)
-{
-    json_t *array = tv_json_set(cx, object, key, json_array());
-    for (size_t i = 0; i < strings.count; i++)
-        tv_json_append(cx, array, tv_json_text(cx, strings.at[i]));
-}
-
 /* By thread, then by value. One of the two tables is given. */
 static void set_by_slot(tv_ctx *cx, json_t *object, const char *key, const tv_grid *grid,
                         const int32_t *indices, const int64_t *offsets)
@@ -117,9 +110,9 @@ json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view 
     set_number(cx, root, "schema", SCHEMA);
     tv_json_set_text(cx, root, "title", picture->title);
     tv_json_set_text(cx, root, "subtitle", picture->subtitle);
-    set_strings(cx, root, "findings", picture->faults);
-    set_strings(cx, root, "notes", picture->notes);
-    set_strings(cx, root, "answers", picture->answers);
+    tv_json_set_strings(cx, root, "findings", picture->faults);
+    tv_json_set_strings(cx, root, "notes", picture->notes);
+    tv_json_set_strings(cx, root, "answers", picture->answers);
     json_t *grids = tv_json_set(cx, root, "grids", json_array());
     for (size_t i = 0; i < picture->grids.count; i++)
         tv_json_append(cx, grids, json_of_grid(cx, picture->grids.at[i], view));
