@@ -2,6 +2,7 @@
  * may change what the instruction moves, so it makes the whole opcode unknown. */
 #include "traits/instruction.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/base/text.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/block.h"
@@ -270,7 +271,7 @@ static const char *plain_copy_flaw(tv_ctx *cx, tv_instruction i)
     const char *name = plain_copy_name(i);
     if (bits < 8 || bits % 8)
         return tv_format(cx, "a copy moves whole bytes, not %d bit%s", bits, tv_plural(bits));
-    if (!tv_equal(name, "copy") && (bits > widest || bits & (bits - 1)))
+    if (!tv_equal(name, "copy") && (bits > widest || !tv_is_power_of_two(bits)))
         return tv_format(cx, "%s moves a power of two up to %d bytes, not %d", name, widest / 8,
                          bits / 8);
     return NULL;

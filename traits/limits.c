@@ -1,5 +1,7 @@
 #include "traits/limits.h"
 
+#include "algebra/base/arithmetic.h"
+
 #include <inttypes.h>
 
 static int64_t rounded_down(int64_t n, int64_t step)
@@ -9,7 +11,7 @@ static int64_t rounded_down(int64_t n, int64_t step)
 
 static int64_t next_legal(tv_field f)
 {
-    int64_t greatest = rounded_down(f.most, f.step), from = f.value < f.least ? f.least : f.value;
+    int64_t greatest = rounded_down(f.most, f.step), from = tv_max(f.value, f.least);
     return from >= greatest ? greatest : rounded_down(from + f.step - 1, f.step);
 }
 

@@ -1,5 +1,6 @@
 #include "traits/tcgen05.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/base/text.h"
 
 #include <ctype.h>
@@ -88,8 +89,7 @@ tv_instruction tv_tcgen05_parse(const char *opcode)
     while (*opcode)
         if (!take_qualifier(&opcode, &i))
             return (tv_instruction){0};
-    if (!i.rows || i.count < 1 || i.count & (i.count - 1) ||
-        (i.split >= 0 && !tv_tcgen05_has_halves(i)))
+    if (!i.rows || !tv_is_power_of_two(i.count) || (i.split >= 0 && !tv_tcgen05_has_halves(i)))
         return (tv_instruction){0};
     i.split = i.split < 0 ? adjacent_split(i) : i.split;
     return i;

@@ -1,10 +1,12 @@
 #include "traits/transfer.h"
 
+#include "algebra/base/arithmetic.h"
+
 #include <inttypes.h>
 
 tv_transfer *tv_transfer_new(tv_ctx *cx, int64_t threads, int64_t src_bits, int64_t dst_bits)
 {
-    int64_t widest = src_bits > dst_bits ? src_bits : dst_bits;
+    int64_t widest = tv_max(src_bits, dst_bits);
     if (threads < 1 || src_bits < 1 || dst_bits < 1)
         return tv_fail(cx, "a transfer needs at least one thread, and one bit on each side");
     if (widest > TV_MAX_SLOTS / threads)

@@ -1,6 +1,7 @@
 /* The phases in which shared memory serves a grid's slots, as the cost model has them. */
 #include "cli/views/picture.h"
 
+#include "algebra/base/arithmetic.h"
 #include "sim/costs/banks.h"
 
 static int64_t word_of(const tv_grid *grid, int32_t slot)
@@ -11,10 +12,9 @@ static int64_t word_of(const tv_grid *grid, int32_t slot)
 /* The part of each lane's operand that a request covers. */
 static tv_range values_of(const tv_grid *grid, const tv_requests *all)
 {
-    int64_t each = (grid->width + all->parts - 1) / all->parts;
+    int64_t each = tv_ceil_div(grid->width, all->parts);
     int64_t first = (all->next - 1) % all->parts * each;
-    return (tv_range){all->request.step * grid->width + first,
-                      first + each < grid->width ? each : grid->width - first};
+    return (tv_range){all->request.step * grid->width + first, tv_min(each, grid->width - first)};
 }
 
 static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *all, tv_phase phase)

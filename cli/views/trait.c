@@ -2,6 +2,7 @@
  * the instruction's matrix, and then grouped into elements. */
 #include "cli/views/picture.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/base/map.h"
 #include "algebra/evaluate.h"
 #include "sim/models/tcgen05.h"
@@ -180,7 +181,7 @@ static tv_slots in_elements(tv_slots slots, int bits)
 static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bits)
 {
     tv_instruction i = trait->op.instruction;
-    int64_t size = (b->size + bits - 1) / bits;
+    int64_t size = tv_ceil_div(b->size, bits);
     tv_grid like = tv_copy_side(side == DST, i);
     tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
     if (!i.kind && registers.bits == TV_REGISTER_BITS &&
@@ -188,8 +189,8 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
         like.space = TV_REGISTERS;
     like.bits = bits;
     like.is_atom = true;
-    like.columns = b->row ? b->row / bits : size < ROW_OF_ONE_THREAD ? size : ROW_OF_ONE_THREAD;
-    like.rows = (size + like.columns - 1) / like.columns;
+    like.columns = b->row ? b->row / bits : tv_min(size, ROW_OF_ONE_THREAD);
+    like.rows = tv_ceil_div(size, like.columns);
     like.block_rows = moves_blocks(i) ? i.rows : 0;
     return like;
 }
@@ -200,7 +201,7 @@ static tv_grid *grid_of(tv_ctx *cx, const block *b, const tv_trait *trait, int s
 {
     tv_grid *grid = tv_grid_of_slots(cx, side_like(b, trait, side, bits), in_elements(slots, bits),
                                      trait->thr_id.layout);
-    int64_t end = ((b->own_size ? b->own_size : b->size) + bits - 1) / bits;
+    int64_t end = tv_ceil_div(b->own_size ? b->own_size : b->size, bits);
     for (int64_t element = end; grid && element < grid->rows * grid->columns; element++) {
         int32_t slot = grid->holder[element];
         if (slot == TV_NONE || tv_is_idle(grid, slot))

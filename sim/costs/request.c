@@ -1,5 +1,7 @@
 #include "sim/costs/request.h"
 
+#include "algebra/base/arithmetic.h"
+
 #define FARTHEST_BIT ((int64_t)1 << 62)
 
 bool tv_is_costed(const tv_plan *plan, const tv_side *side)
@@ -12,7 +14,7 @@ tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     int64_t bytes = tv_operand_align(side), bits = side->width * side->element_bits;
     if (side->space == TV_SHARED && bytes > 16)
         bytes = 16;
-    int64_t parts = (bits + 7) / 8 / bytes, warps = (plan->threads + TV_WARP - 1) / TV_WARP;
+    int64_t parts = tv_ceil_div(bits, 8) / bytes, warps = tv_ceil_div(plan->threads, TV_WARP);
     int64_t elements = bytes * 8 / side->element_bits + 2; /* that a part can overlap */
     tv_stretch *room = tv_alloc_raw(cx, (size_t)(TV_WARP * elements) * sizeof *room);
     return (tv_requests){

@@ -5,6 +5,7 @@
  * longer than the 128 bytes after which the banks repeat. */
 #include "sim/costs/search.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
 #include "sim/costs/banks.h"
@@ -27,11 +28,6 @@ typedef struct {
 static int log2_of(int64_t power)
 {
     return __builtin_ctzll((uint64_t)power);
-}
-
-static bool is_power_of_two(int64_t n)
-{
-    return !(n & (n - 1));
 }
 
 static const int64_t *unswizzled(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
@@ -88,7 +84,7 @@ static void add_use(search *s, tv_buffer_use use)
     for (tv_requests all = tv_requests_of(cx, &plan, side); tv_next_request(&all);)
         add_request(s, all.request);
     if (!side->rows) /* with no tensor, the buffer is taken to be whole rows of the banks */
-        s->size = (s->size + BANK_ROW - 1) / BANK_ROW * BANK_ROW;
+        s->size = tv_round_up(s->size, BANK_ROW);
 }
 
 static int64_t moved(tv_spread spread, int64_t address)
@@ -186,7 +182,7 @@ tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
 
     int bits = uses->side->element_bits;
     try_spread(&s, s.best, INT64_MAX);
-    if (is_power_of_two(s.grain) && is_power_of_two(bits))
+    if (tv_is_power_of_two(s.grain) && tv_is_power_of_two(bits))
         try_swizzles(&s);
     if (s.waste && uses->side->layout && s.grain * 8 % bits == 0)
         try_paddings(&s, uses->side);

@@ -1,5 +1,7 @@
 #include "sim/costs/sectors.h"
 
+#include "algebra/base/arithmetic.h"
+
 /* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower.
  */
 static void sort_by_address(tv_stretch *at, int count)
@@ -22,13 +24,13 @@ tv_traffic tv_count_sectors(tv_warp_request *request)
     tv_traffic t = {0};
     int64_t counted = INT64_MIN / 2; /* every byte below this has been */
     for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++) {
-        int64_t start = s->address > counted ? s->address : counted, end = s->address + s->bytes;
+        int64_t start = tv_max(s->address, counted), end = s->address + s->bytes;
         if (start >= end)
             continue;
         t.bytes += (int)(end - start);
         t.sectors += (int)(((end - 1) >> 5) - (start >> 5)) + (start >> 5 != (counted - 1) >> 5);
         counted = end;
     }
-    t.ideal = (t.bytes + TV_SECTOR_BYTES - 1) / TV_SECTOR_BYTES;
+    t.ideal = (int)tv_ceil_div(t.bytes, TV_SECTOR_BYTES);
     return t;
 }

@@ -7,6 +7,8 @@
  * A work-item's values of one block all precede those of the next. */
 #include "sim/models/xe.h"
 
+#include "algebra/base/arithmetic.h"
+
 typedef struct {
     int width, height; /* in units, with the padding */
     int stack;         /* the elements in a unit: a transform stacks the rows that fill 32 bits */
@@ -20,17 +22,12 @@ static int power_of_two_from(int n)
     return power;
 }
 
-static int ceil_div(int a, int b)
-{
-    return (a + b - 1) / b;
-}
-
 static grid grid_of(tv_instruction block)
 {
     if (block.transposed)
         return (grid){power_of_two_from(block.rows), block.columns, 1};
     int stack = block.transformed ? 32 / block.element_bits : 1;
-    return (grid){power_of_two_from(block.columns), ceil_div(block.rows, stack), stack};
+    return (grid){power_of_two_from(block.columns), (int)tv_ceil_div(block.rows, stack), stack};
 }
 
 /* What the grid of the `which`-th block holds at its `bit`-th bit. */
@@ -54,10 +51,11 @@ const tv_transfer *tv_xe_model(tv_ctx *cx, tv_instruction block)
         return NULL;
     grid g = grid_of(block);
     int unit = g.stack * block.element_bits;
-    int piece = block.dealt_bits ? block.dealt_bits : ceil_div(g.width, block.lanes) * unit;
-    int share = ceil_div(g.width * g.height * unit, block.lanes * piece) * piece; /* of one block */
+    int piece = block.dealt_bits ? block.dealt_bits : (int)tv_ceil_div(g.width, block.lanes) * unit;
+    int bits = g.width * g.height * unit, deal = block.lanes * piece;
+    int share = (int)tv_ceil_div(bits, deal) * piece; /* of one block */
     tv_transfer *t =
-        tv_transfer_new(cx, block.lanes, ceil_div(tv_xe_block_bits(block), block.lanes),
+        tv_transfer_new(cx, block.lanes, (int)tv_ceil_div(tv_xe_block_bits(block), block.lanes),
                         (int64_t)share * block.count);
     for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++) {
         int lane = slot / t->dst_bits, which = slot % t->dst_bits / share, bit = slot % share;

@@ -3,6 +3,7 @@
  * wrong trait shows as a wrong element. */
 #include "sim/plans/xe_copy.h"
 
+#include "algebra/base/arithmetic.h"
 #include "sim/models/xe.h"
 #include "traits/claim.h"
 #include "traits/limits.h"
@@ -21,11 +22,6 @@ typedef struct {
     int64_t width, height, pitch, x, y, align;
 } surface;
 
-static int64_t at_least(int64_t least, int64_t n)
-{
-    return n < least ? least : n;
-}
-
 /* Left out, the surface is the least that is legal and holds the block. */
 static const void *read_surface(tv_ctx *cx, const tv_call *call)
 {
@@ -38,10 +34,9 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
     surface s = {trait, trait->op.instruction};
     s.x = tv_arg_int64(cx, call, X, INT32_MIN, INT32_MAX, 0);
     s.y = tv_arg_int64(cx, call, Y, INT32_MIN, INT32_MAX, 0);
-    int64_t reach =
-        at_least(LEAST_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
+    int64_t reach = tv_max(LEAST_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
     s.width = tv_arg_int64(cx, call, WIDTH, 0, INT32_MAX, (reach + PITCH_STEP - 1) & -PITCH_STEP);
-    s.height = tv_arg_int64(cx, call, HEIGHT, 0, INT32_MAX, at_least(1, s.y + s.block.rows));
+    s.height = tv_arg_int64(cx, call, HEIGHT, 0, INT32_MAX, tv_max(1, s.y + s.block.rows));
     s.pitch = tv_arg_int64(cx, call, PITCH, 0, INT32_MAX, s.width);
     s.align = tv_arg_int64(cx, call, ALIGN, 1, INT32_MAX, BASE_ALIGN);
     return tv_duplicate(cx, &s, sizeof s);

@@ -10,6 +10,7 @@
  */
 #include "traits/schemes/schemes.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
 #include "traits/schemes/lowering.h"
@@ -34,7 +35,7 @@ typedef struct {
 
 static point item_of(const loader *p)
 {
-    int64_t x = tv_least(p->dim, p->lanes);
+    int64_t x = tv_min(p->dim, p->lanes);
     return (point){x, p->lanes * p->max_width / x};
 }
 

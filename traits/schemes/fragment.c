@@ -1,6 +1,7 @@
 /* Fragment and FragmentIterator of CUTLASS 1.0.0: one thread's array of registers. */
 #include "traits/schemes/schemes.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "traits/schemes/lowering.h"
 
@@ -43,11 +44,6 @@ static const void *read_fragment(tv_ctx *cx, const tv_call *call)
     return tv_duplicate(cx, &p, sizeof p);
 }
 
-static int64_t rounded_up(int64_t n, int64_t unit)
-{
-    return (n + unit - 1) / unit * unit;
-}
-
 /* (byte, store) -> offset. clear() takes the widest word of 2 bytes or more that divides the
  * payload. If none does it zeroes one storage word for each element, whatever their sizes. */
 static const tv_layout *cleared_bytes(tv_ctx *cx, const fragment *p, int64_t storage_word)
@@ -68,11 +64,11 @@ static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
                                "an alignment of %" PRId64 " is below the element size, %" PRId64
                                ", and is not 16",
                                p->alignment, p->element_bytes);
-    if (p->alignment & (p->alignment - 1))
+    if (!tv_is_power_of_two(p->alignment))
         return tv_refused_plan(cx, "alignment_pow2",
                                "an alignment of %" PRId64 " is not a power of two", p->alignment);
-    int64_t bytes = p->element_bytes * p->elements, word = tv_least(p->alignment, WIDEST_WORD);
-    int64_t words = rounded_up(bytes, word) / word;
+    int64_t bytes = p->element_bytes * p->elements, word = tv_min(p->alignment, WIDEST_WORD);
+    int64_t words = tv_round_up(bytes, word) / word;
     int64_t aligned = p->alignment <= WIDEST_ALIGNED_STRUCT ? p->alignment : word;
     const tv_layout *cleared = cleared_bytes(cx, p, word);
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .lanes = 1);
@@ -83,7 +79,7 @@ static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
         storage_side(cx, &payload, cleared, 1, tv_size(cx, tv_mode_at(cx, cleared, 0)).word);
     plan->dst.in_bytes = true;
     plan->dst.align = aligned;
-    plan->dst.padded_size = rounded_up(bytes, aligned);
+    plan->dst.padded_size = tv_round_up(bytes, aligned);
     tv_remark(cx, plan,
               "CUTLASS 1.0.0 stores it in %" PRId64 " word%s of %" PRId64 " byte%s: sizeof %" PRId64
               ", alignof %" PRId64,
@@ -139,7 +135,7 @@ static tv_plan *lower_iterator(tv_ctx *cx, const void *parameters)
         return NULL;
     tv_window run = tv_whole_window(1, count, count, 1);
     run.origin = p->offset;
-    run.columns_inside = tv_least(count, p->elements - p->offset);
+    run.columns_inside = tv_min(count, p->elements - p->offset);
     plan->src = storage_side(cx, &run, accesses, p->element_bytes, p->width);
     tv_remark(cx, plan,
               "in CUTLASS 1.0.0, at(d,h,w,c) is %" PRId64 " + %s over (element, c, w, h, d)",

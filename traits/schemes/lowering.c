@@ -1,5 +1,7 @@
 #include "traits/schemes/lowering.h"
 
+#include "algebra/base/arithmetic.h"
+
 #include <inttypes.h>
 
 enum { WIDEST_ELEMENT = 128, BASE_ALIGNMENT = 256 };
@@ -15,7 +17,7 @@ int64_t tv_arg_element_bits(tv_ctx *cx, const tv_call *call, size_t i)
     if (bits > WIDEST_ELEMENT)
         tv_fail_at(cx, call->spans[i], "'element_bits' must be from 1 to %d, but is %" PRId64,
                    WIDEST_ELEMENT, bits);
-    return tv_least(bits, WIDEST_ELEMENT);
+    return tv_min(bits, WIDEST_ELEMENT);
 }
 
 tv_window tv_whole_window(int64_t rows, int64_t columns, int64_t row_stride, int64_t column_stride)
@@ -65,7 +67,7 @@ static int32_t coordinate_of(const tv_window *w, int64_t offset)
     bool by_rows = w->column_stride == 1;
     int64_t pitch = by_rows ? w->row_stride : w->column_stride;
     int64_t line =
-        tv_least((offset - w->origin) / pitch, (by_rows ? w->rows_inside : w->columns_inside) - 1);
+        tv_min((offset - w->origin) / pitch, (by_rows ? w->rows_inside : w->columns_inside) - 1);
     int64_t along = offset - w->origin - line * pitch;
     if (along >= (by_rows ? w->columns_inside : w->rows_inside))
         return -1;

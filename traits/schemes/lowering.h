@@ -19,11 +19,6 @@ static inline bool tv_divides(int64_t divisor, int64_t n)
     return n % divisor == 0;
 }
 
-static inline int64_t tv_least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* A tensor in memory. Its elements are `origin + layout(row, column)`. */
 typedef struct {
     int64_t origin;

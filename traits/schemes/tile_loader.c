@@ -12,6 +12,7 @@
  * The guards, and the short step after the first load, are not layouts. */
 #include "traits/schemes/schemes.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "traits/schemes/lowering.h"
 
@@ -46,7 +47,7 @@ static const void *read_loader(tv_ctx *cx, const tv_call *call)
 static int64_t steps_of(const loader *p)
 {
     int64_t each = p->threads * p->width;
-    return (p->tile_rows * p->tile_cols + each - 1) / each;
+    return tv_ceil_div(p->tile_rows * p->tile_cols, each);
 }
 
 static tv_plan *refusal(tv_ctx *cx, const loader *p)
@@ -67,7 +68,7 @@ static tv_plan *refusal(tv_ctx *cx, const loader *p)
                                "a thread would need %" PRId64
                                " guarded accesses, and the iterator holds %d predicates",
                                steps_of(p), MOST_PREDICATES);
-    if (bits < 8 || bits > 256 || bits & (bits - 1))
+    if (bits < 8 || bits > 256 || !tv_is_power_of_two(bits))
         return tv_refused_plan(cx, "access_size",
                                "no load exists for an access of %" PRId64
                                " bits, only for 1, 2, 4, 8, 16 or 32 bytes",
@@ -100,7 +101,7 @@ static int64_t global_offset(const loader *p, int64_t k, int64_t index)
 {
     int64_t residue = residue_rows(p), column = p->col_offset + index % p->tile_cols;
     int64_t row = p->row_offset + index / p->tile_cols + (k ? residue + (k - 1) * p->tile_rows : 0);
-    if (column >= p->cols || (k == 0 && row >= tv_least(p->rows, p->row_offset + residue)))
+    if (column >= p->cols || (k == 0 && row >= tv_min(p->rows, p->row_offset + residue)))
         return TV_GUARDED_OFF;
     return row * p->ld + column;
 }
@@ -112,8 +113,8 @@ static int64_t lower_loads(tv_ctx *cx, const loader *p, const int64_t *indices, 
     int64_t *offsets = tv_plan_offsets(cx, p->threads, p->tiles, values), *out = offsets;
     tv_window window = tv_whole_window(p->tiles * p->tile_rows, p->tile_cols, p->ld, 1);
     window.origin = p->row_offset * p->ld + p->col_offset;
-    window.rows_inside = tv_least(window.rows, p->rows - p->row_offset);
-    window.columns_inside = tv_least(window.columns, p->cols - p->col_offset);
+    window.rows_inside = tv_min(window.rows, p->rows - p->row_offset);
+    window.columns_inside = tv_min(window.columns, p->cols - p->col_offset);
     *side = tv_window_side(cx, &window, TV_GLOBAL, TV_REGISTERS, p->bits, p->width);
     side->instruction.zero_fill = true;
     for (int64_t thread = 0; !tv_failed(cx) && thread < p->threads; thread++) {

@@ -1,4 +1,5 @@
 /* Tensors and copies as values. */
+#include "algebra/base/arithmetic.h"
 #include "traits/tiled/calls.h"
 #include "traits/tiled/lower.h"
 
@@ -107,7 +108,7 @@ static const tv_value *tensor_in(tv_ctx *cx, const tv_call *call, tv_space space
                           "tile, and its real part as `extent`");
     if (space == TV_SHARED && tv_layout_has_spelling(t.layout, TV_UNKNOWN))
         return tv_fail_at(cx, call->spans[0], "only in global memory may a stride be unknown");
-    if (t.align & (t.align - 1))
+    if (!tv_is_power_of_two(t.align))
         return tv_fail_at(cx, call->spans[tv_has_arg(call, 1)],
                           "'align' counts bytes, and must be a power of two");
     bool valid = tv_tuple_rank(t.extent) <= tv_rank(t.layout);

@@ -1,5 +1,7 @@
 #include "traits/xe/block.h"
 
+#include "algebra/base/arithmetic.h"
+
 #include <ctype.h>
 
 enum { MAX_NUMBER = 9999 };
@@ -98,7 +100,7 @@ const char *tv_xe_flaw(tv_ctx *cx, tv_instruction block)
 /* Whether `n` is a power of two, and one of those whose sum is `set`. */
 static bool is_one_of(int n, int set)
 {
-    return !(n & (n - 1)) && (n & set);
+    return tv_is_power_of_two(n) && (n & set);
 }
 
 bool tv_xe_is_listed(tv_instruction block)

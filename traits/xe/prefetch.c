@@ -4,6 +4,7 @@
  *
  * The tile lies in a surface wide and high enough for all that is fetched, so that an overrun is a
  * neighbour's data, and is reported. */
+#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "traits/sweep.h"
 #include "traits/xe/op.h"
@@ -50,17 +51,12 @@ static const void *read_parameters(tv_ctx *cx, const tv_call *call)
                    (int)bits, column_major, call->scope);
 }
 
-static int64_t ceil_div(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
-
 static choice choose(tv_ctx *cx, const parameters *p)
 {
     int type_bits = p->bits < 8 ? 8 : p->bits;
     int64_t line = LINE_BYTES * 8 / type_bits;
     int64_t across =
-        tv_int_gcd(cx, tv_int_of(p->subgroups), tv_int_of(ceil_div(p->tile.across, line))).word;
+        tv_int_gcd(cx, tv_int_of(p->subgroups), tv_int_of(tv_ceil_div(p->tile.across, line))).word;
     int64_t down = p->subgroups / across, rows = p->tile.down / down;
     return (choice){{across, down},
                     {line, rows},
@@ -93,8 +89,8 @@ static tiling tiling_of(tv_ctx *cx, const parameters *p, choice c)
                 .values = tv_make_layout(cx, tv_shape(cx, share), NULL),
                 .tiler = {c.subgroups.across * c.block.across, c.subgroups.down * c.block.down}};
     t.tv = tv_right_inverse(cx, tv_raked_product(cx, t.threads, t.values));
-    t.atoms =
-        (extent){ceil_div(p->tile.across, t.tiler.across), ceil_div(p->tile.down, t.tiler.down)};
+    t.atoms = (extent){tv_ceil_div(p->tile.across, t.tiler.across),
+                       tv_ceil_div(p->tile.down, t.tiler.down)};
     return t;
 }
 
@@ -110,7 +106,7 @@ static void fill_side(tv_ctx *cx, const parameters *p, const tiling *t, extent f
                       tv_side *side)
 {
     int64_t pitch = t->atoms.across * t->tiler.across + fetched.across;
-    int64_t elements = fetched.across * fetched.down, share = ceil_div(elements, TV_XE_LANES);
+    int64_t elements = fetched.across * fetched.down, share = tv_ceil_div(elements, TV_XE_LANES);
     side->rows = p->column_major ? p->tile.across : p->tile.down;
     side->columns = p->column_major ? p->tile.down : p->tile.across;
     side->layout =
@@ -182,7 +178,7 @@ static tv_plan *lower(tv_ctx *cx, const void *given)
                                "there are ops for 4, 8, 16 and 32 bits, but not for %d", p->bits);
     choice c = choose(cx, p);
     int64_t rows = c.block.down;
-    if (rows < 1 || rows > MOST_ROWS || rows & (rows - 1))
+    if (rows > MOST_ROWS || !tv_is_power_of_two(rows))
         return tv_refused_plan(cx, "no_op_for_rows_per_subgroup",
                                "%" PRId64 " rows over %" PRId64 " subgroups leave %" PRId64
                                " each, but ops have a power of two up to %d",

@@ -1,5 +1,6 @@
 #include "verify/remedies/variants.h"
 
+#include "algebra/base/arithmetic.h"
 #include "algebra/swizzle.h"
 #include "traits/tiled/steps.h"
 
@@ -253,7 +254,7 @@ tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
     tv_tensor t = *tv_tensor_at(copy, end);
     const tv_copy_atom *atom = copy->tiled->atom;
     int64_t bits = tv_operand_bits(cx, atom, end), elements = bits / atom->bits;
-    if (!t.layout || !elements || bits > 256 || bits & (bits - 1))
+    if (!t.layout || !elements || bits > 256 || !tv_is_power_of_two(bits))
         return t;
     t.align = t.align > bits / 8 ? t.align : bits / 8;
     t.layout = with_pitches(cx, t.layout, tv_int_of(elements));

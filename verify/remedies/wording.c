@@ -1,4 +1,5 @@
 /* A remedy as what differs from the copy: facts for programs, and C++ for people. */
+#include "algebra/base/arithmetic.h"
 #include "algebra/swizzle.h"
 #include "traits/tiled/steps.h"
 #include "verify/remedies/remedies.h"
@@ -50,7 +51,7 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
     int bits = copy->tiled->atom->bits;
     if (tv_layout_has_spelling(layout, TV_UNKNOWN) || tv_layout_has_spelling(layout, TV_RUNTIME)) {
         tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
-    } else if (!(bits & (bits - 1)) && tv_unsliceable(cx, copy, end) &&
+    } else if (tv_is_power_of_two(bits) && tv_unsliceable(cx, copy, end) &&
                !layout->outer->offset.word) {
         int64_t align;
         const char *pointer = tv_swizzled_pointer(cx, copy, name, layout->outer->swizzle, &align);
