@@ -1,3 +1,4 @@
+/* The arguments of tiled functions, converted as C++ would; and the thread slice, which is one. */
 #include "traits/tiled/calls.h"
 
 #include <inttypes.h>
