@@ -1,8 +1,8 @@
 /* A header as a scope of the expression language, for --from. Names are found in any namespace
  * that it opens, and an op stands for its trait. The file is indexed when a name is first sought.
  */
-#include "traits/reader/filling.h"
-#include "traits/reader/sighting.h"
+#include "traits/reader/traits/filling.h"
+#include "traits/reader/traits/sighting.h"
 
 typedef struct {
     tv_scope scope;

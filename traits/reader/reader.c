@@ -1,9 +1,7 @@
-/* A file's traits. The way there: preprocess.c and index.c cut the text into declarations; lookup.c
- * and meaning.c evaluate those that a trait needs; members.c and op.c fill the trait in; and
- * sighting.c accounts for any trait that the index did not reach. */
-#include "traits/reader/filling.h"
-#include "traits/reader/sighting.h"
-#include "traits/reader/xe.h"
+/* A file's traits: those that the index reached, and those that it missed. */
+#include "traits/reader/ops/xe.h"
+#include "traits/reader/traits/filling.h"
+#include "traits/reader/traits/sighting.h"
 
 static void define(tv_reader *reader, const char *option)
 {

@@ -1,4 +1,13 @@
-/* Reads Copy_Traits and MMA_Traits from C++ headers, with no compiler. */
+/* Reads Copy_Traits and MMA_Traits from C++ headers, with no compiler. The stages:
+ *
+ *   text/    finds files, obeys directives, expands macros, and notes what an #if left out
+ *   names/   cuts the tokens into declarations, still unparsed, and looks names up among them
+ *   values/  evaluates the few that a trait needs: aliases, constants, templates, functions
+ *   ops/     reads an op's registers, and whether its copy() is one known instruction
+ *   traits/  picks a template's instances, fills each trait in, and accounts for any not reached
+ *   cxx/     asks the user's compiler for what is left, under --cxx
+ *
+ * All share tokens.h and unit.h. reader.c drives them, and export.c serves --from. */
 #ifndef TV_TRAITS_READER_READER_H
 #define TV_TRAITS_READER_READER_H
 

@@ -6,8 +6,8 @@
 #ifndef TV_TRAITS_READER_UNIT_H
 #define TV_TRAITS_READER_UNIT_H
 
-#include "traits/reader/macro.h"
 #include "traits/reader/reader.h"
+#include "traits/reader/text/macro.h"
 
 #define TV_MAX_INCLUDE_DEPTH 200
 #define TV_MAX_DECLARATION 4000000 /* tokens, without the bodies of classes and functions */
@@ -137,7 +137,7 @@ struct tv_reader {
     tv_readings questions; /* for --cxx */
 };
 
-/* --- headers.c --- */
+/* --- text/headers.c --- */
 
 /* The header at a path that the user gave, with its text. */
 tv_header *tv_header_named(tv_reader *reader, const char *path);
@@ -157,11 +157,11 @@ static inline bool tv_is_fragment(const tv_source *source)
     return source && (tv_ends_with(source->name, ".inc") || tv_ends_with(source->name, ".def"));
 }
 
-/* --- screen.c --- */
+/* --- traits/screen.c --- */
 
 bool tv_may_hold_traits(tv_reader *reader, tv_header *header);
 
-/* --- imports.c --- */
+/* --- names/imports.c --- */
 
 /* Fails the context if the header cannot be read or indexed. */
 tv_unit *tv_require_unit(tv_reader *reader, tv_header *header);
@@ -179,12 +179,12 @@ tv_unit *tv_unit_defining(tv_unit *unit, const tv_token *name, bool thorough);
 /* The tokens with macros expanded as of `before`; with `imported`, those of imports too. */
 tv_run tv_unit_expand(tv_unit *unit, tv_run tokens, uint32_t before, bool imported);
 
-/* --- enabling.c --- */
+/* --- text/enabling.c --- */
 
 /* What would bring in the code behind these, such as a -D. NULL if it is switched off for good. */
 const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before);
 
-/* --- rivals.c --- */
+/* --- text/rivals.c --- */
 
 /* Of a macro that these tokens use, however indirectly; of a class or alias. NULL if none has one.
  */
@@ -194,7 +194,7 @@ const tv_rival *tv_rival_type(const tv_unit *unit, const char *name);
 /* Where it is, and the -D that would bring it in. */
 const char *tv_rival_text(tv_unit *unit, const tv_rival *rival);
 
-/* --- index.c --- */
+/* --- names/index.c --- */
 
 /* Fills a new unit. */
 void tv_index(tv_unit *unit);
