@@ -61,68 +61,103 @@ Test(language, agrees_with_the_compiler_on_cutlass)
         }
 }
 
+typedef struct {
+    const char *reason, *header;
+} refusal;
+
+static void assert_undecided(const refusal *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *seen = digest_of(cases[i].header);
+        ASSERT_HAS(seen, "A undecided: ");
+        ASSERT_HAS(seen, cases[i].reason);
+    }
+}
+
 Test(language, what_cannot_be_evaluated_is_undecided_with_its_reason)
 {
-    static const char *const cases[][2] = {
-        {"constexpr int f() { int n = 4; n *= 2; return n; }" TRAIT("A", "f()"), "needs --cxx"},
-        {"constexpr int f(int) { return 8; } constexpr int f(long) { return 4; }" TRAIT("A",
-                                                                                        "f(1)"),
-         "more than once"},
-        {"template <int N> constexpr int f() { return 8; }"
-         "template <> constexpr int f<2>() { return 4; }" TRAIT("A", "f<2>()"),
-         "more than once"},
-        {"constexpr int f(int n) { while (n > 9) n = n / 2; return n; }" TRAIT("A", "f(64)"),
-         "`while`"},
-        {"namespace a { constexpr int f(int) { return 4; } } using namespace a;"
-         "constexpr int f(long) { return 8; }" TRAIT("A", "f(1)"),
-         "more than once"},
-        {"template <unsigned N> constexpr int n = N - 5 > 0 ? 8 : 4;" TRAIT("A", "n<4>"),
-         "wraps around"},
-        {"struct V { int a; char b; };" TRAIT("A", "sizeof(V)"), "size of V is not known"},
-        {"struct V { char b; }; template <> struct sizeof_bits<V> : Int<4> {};" TRAIT(
-             "A", "sizeof_bits<V>::value"),
-         "size of V is not known"},
-        {"constexpr int f(int n) { return f(n); }" TRAIT("A", "f(1)"), "limit"},
-        {"constexpr unsigned N = 4;" TRAIT("A", "(N - 5 > 0 ? 8 : 4)"), "wraps around"},
-        {TRAIT("A", "(-1 < sizeof(int) ? 8 : 4)"), "wraps around"},
-        {"using Byte = uint8_t; constexpr Byte N = 300;" TRAIT("A", "N"), "300 does not fit"},
-        {"template <class T> struct P { enum { n = 4 }; };"
-         "template <class T> struct P<const T> { enum { n = 8 }; };" TRAIT("A", "P<const int>::n"),
-         "not clear"},
-        {"template <class T> struct P { enum { n = 4 }; };"
-         "template <std::integral T> struct P<T> { enum { n = 8 }; };" TRAIT("A", "P<float>::n"),
-         "not clear"},
-        {"template <int N> struct P { struct Q { enum { n = 4 }; }; };"
-         "template <> struct P<1>::Q { enum { n = 8 }; };" TRAIT("A", "P<1>::Q::n"),
-         "specialized outside"},
-        {"#include \"gone.h\"\n" TRAIT("A", "N"),
-         "unknown name 'N' (line 2); includes that were not found (see -I): gone.h"},
-        {TRAIT("A", "N") "constexpr int N = 8;", "unknown name 'N'"},
-        {"constexpr uint8_t N = 300;" TRAIT("A", "N"), "300 does not fit"},
-        {"constexpr float N = 8;" TRAIT("A", "N"), "not an integer"},
-        {TRAIT("A", "8 / 0"), "zero"},
-        {"template <> struct Copy_Traits<A> { using ThrID = Layout<_1>; };", "no SrcLayout"},
-        {"template <> struct Copy_Traits<A> : Copy_Traits<A> {};", "no ThrID"},
-        {"template <> struct Copy_Traits<A> : Gone {};", "its base Gone"},
-        {"template <> struct Copy_Traits<A> { " MEMBERS("8") " using ThrID = Layout<_2>; };",
-         "twice"},
-        {"template <> struct Copy_Traits<A> { " MEMBERS("8"), "ends inside it"},
-        {"template <> struct Copy_Traits<A", "ends inside it"},
-        {"template <int N> struct R { static constexpr int n = R<N + 1>::n; };" TRAIT("A",
-                                                                                      "R<0>::n"),
-         "limit"},
-        {"#if AT_LEAST(3)\n" TRAIT("A", "8") "#endif\n", "AT_LEAST is not defined"},
-        {"#if AT_LEAST(3)\n#define N 4\n#else\n#define N 8\n#endif\n" TRAIT("A", "N"),
-         "N depends on a condition"},
-        {"#include \"gone.h\"\nMAKE_COPY_TRAITS(A, 8)\n"
-         "using Copy_Traits;",
-         "MAKE_COPY_TRAITS is not defined"},
+    static const refusal cases[] = {
+        {"unknown name 'N'", "@trait(A, N) constexpr int N = 8;"},
+        {"unknown name 'N' (line 2); includes that were not found (see -I): gone.h",
+         "#include \"gone.h\"\n@trait(A, N)"},
+        {"zero", "@trait(A, 8 / 0)"},
+        {"not an integer", "constexpr float N = 8; @trait(A, N)"},
+        {"300 does not fit", "constexpr uint8_t N = 300; @trait(A, N)"},
+        {"300 does not fit", "using Byte = uint8_t; constexpr Byte N = 300; @trait(A, N)"},
+        {"wraps around", "@trait(A, (-1 < sizeof(int) ? 8 : 4))"},
+        {"wraps around", "constexpr unsigned N = 4; @trait(A, (N - 5 > 0 ? 8 : 4))"},
+        {"wraps around", "template <unsigned N> constexpr int n = N - 5 > 0 ? 8 : 4;\n"
+                         "@trait(A, n<4>)"},
+        {"size of V is not known", "struct V { int a; char b; }; @trait(A, sizeof(V))"},
+        {"size of V is not known", "struct V { char b; };\n"
+                                   "template <> struct sizeof_bits<V> : Int<4> {};\n"
+                                   "@trait(A, sizeof_bits<V>::value)"},
     };
-    for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        const char *seen = digest_of(cases[i][0]);
-        ASSERT_HAS(seen, "A undecided: ");
-        ASSERT_HAS(seen, cases[i][1]);
-    }
+    assert_undecided(cases, TV_COUNT(cases));
+}
+
+Test(language, a_function_that_is_more_than_a_formula_is_undecided)
+{
+    static const refusal cases[] = {
+        {"needs --cxx", "constexpr int f() { int n = 4; n *= 2; return n; } @trait(A, f())"},
+        {"`while`", "constexpr int f(int n) { while (n > 9) n = n / 2; return n; }\n"
+                    "@trait(A, f(64))"},
+        {"limit", "constexpr int f(int n) { return f(n); } @trait(A, f(1))"},
+        {"more than once", "constexpr int f(int) { return 8; }\n"
+                           "constexpr int f(long) { return 4; }\n"
+                           "@trait(A, f(1))"},
+        {"more than once", "template <int N> constexpr int f() { return 8; }\n"
+                           "template <> constexpr int f<2>() { return 4; }\n"
+                           "@trait(A, f<2>())"},
+        {"more than once", "namespace a { constexpr int f(int) { return 4; } }\n"
+                           "using namespace a;\n"
+                           "constexpr int f(long) { return 8; }\n"
+                           "@trait(A, f(1))"},
+    };
+    assert_undecided(cases, TV_COUNT(cases));
+}
+
+Test(language, a_specialization_that_cannot_be_chosen_is_undecided)
+{
+    static const refusal cases[] = {
+        {"not clear", "template <class T> struct P { enum { n = 4 }; };\n"
+                      "template <class T> struct P<const T> { enum { n = 8 }; };\n"
+                      "@trait(A, P<const int>::n)"},
+        {"not clear", "template <class T> struct P { enum { n = 4 }; };\n"
+                      "template <std::integral T> struct P<T> { enum { n = 8 }; };\n"
+                      "@trait(A, P<float>::n)"},
+        {"specialized outside", "template <int N> struct P { struct Q { enum { n = 4 }; }; };\n"
+                                "template <> struct P<1>::Q { enum { n = 8 }; };\n"
+                                "@trait(A, P<1>::Q::n)"},
+        {"limit", "template <int N> struct R { static constexpr int n = R<N + 1>::n; };\n"
+                  "@trait(A, R<0>::n)"},
+    };
+    assert_undecided(cases, TV_COUNT(cases));
+}
+
+Test(language, a_trait_that_is_malformed_or_in_doubt_is_undecided)
+{
+    static const refusal cases[] = {
+        {"no SrcLayout", "template <> struct Copy_Traits<A> { using ThrID = Layout<_1>; };"},
+        {"no ThrID", "template <> struct Copy_Traits<A> : Copy_Traits<A> {};"},
+        {"its base Gone", "template <> struct Copy_Traits<A> : Gone {};"},
+        {"twice", "template <> struct Copy_Traits<A> { @members(8) using ThrID = Layout<_2>; };"},
+        {"ends inside it", "template <> struct Copy_Traits<A> { @members(8)"},
+        {"ends inside it", "template <> struct Copy_Traits<A"},
+        {"AT_LEAST is not defined", "#if AT_LEAST(3)\n"
+                                    "@trait(A, 8)\n"
+                                    "#endif\n"},
+        {"N depends on a condition", "#if AT_LEAST(3)\n"
+                                     "#define N 4\n"
+                                     "#else\n"
+                                     "#define N 8\n"
+                                     "#endif\n"
+                                     "@trait(A, N)"},
+        {"MAKE_COPY_TRAITS is not defined", "#include \"gone.h\"\n"
+                                            "MAKE_COPY_TRAITS(A, 8)\n"
+                                            "using Copy_Traits;"},
+    };
+    assert_undecided(cases, TV_COUNT(cases));
 }
 
 Test(language, a_shape_and_a_stride_that_differ_in_form_are_refuted)
@@ -140,12 +175,13 @@ Test(language, a_shape_and_a_stride_that_differ_in_form_are_refuted)
 Test(language, algebra_follows_cute_and_warns_where_that_breaks_its_law)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_traits traits = read_text(
-        "using L = decltype(composition(Layout<Shape<_4,_4>,Stride<_1,_10>>{}, Layout<_4,_3>{}));"
-        "template <> struct Copy_Traits<A> { using ThrID = L; using SrcLayout = L; using DstLayout "
-        "= L; using RefLayout = L; };",
-        NULL);
-    ASSERT_TEXT(digest(traits), "A 4");
+    const char *text = "using Gapped = Layout<Shape<_4,_4>, Stride<_1,_10>>;\n"
+                       "using L = decltype(composition(Gapped{}, Layout<_4,_3>{}));\n"
+                       "template <> struct Copy_Traits<A> {\n"
+                       "  using ThrID = L; using SrcLayout = L;\n"
+                       "  using DstLayout = L; using RefLayout = L;\n"
+                       "};";
+    ASSERT_TEXT(digest_of(text), "A 4");
     cr_assert_eq(cx->warning_count, 1);
     cr_assert_not(cx->as_cute);
 }

@@ -34,17 +34,20 @@ Test(ops, registers_are_inherited)
 
 Test(ops, an_overload_of_copy_unpack_leaves_the_order_of_registers_open)
 {
-#define PAIR(name) "struct " name " { using SRegisters = int[2]; using DRegisters = int[2]; };\n"
-    tv_traits traits = read_text(
-        "namespace my {" PAIR("Near") PAIR("Far")
-            PAIR("Plain") "void copy_unpack(cute::Copy_Traits<Near> const&, int) {} }\nnamespace "
-                          "cute {" TRAIT("my::Near", "64") TRAIT("my::Far", "64")
-                              TRAIT("my::Plain",
-                                    "64") "template <class S> void "
-                                          "copy_unpack(Copy_Traits<my::Far> const&, S s) {}\n"
-                                          "template <class Op> void copy_unpack(Copy_Traits<Op> "
-                                          "const&) {} }",
-        NULL);
+    const char *text = "namespace my {\n"
+                       "struct Near { using SRegisters = int[2]; using DRegisters = int[2]; };\n"
+                       "struct Far { using SRegisters = int[2]; using DRegisters = int[2]; };\n"
+                       "struct Plain { using SRegisters = int[2]; using DRegisters = int[2]; };\n"
+                       "void copy_unpack(cute::Copy_Traits<Near> const&, int) {}\n"
+                       "}\n"
+                       "namespace cute {\n"
+                       "@trait(my::Near, 64)\n"
+                       "@trait(my::Far, 64)\n"
+                       "@trait(my::Plain, 64)\n"
+                       "template <class S> void copy_unpack(Copy_Traits<my::Far> const&, S s) {}\n"
+                       "template <class Op> void copy_unpack(Copy_Traits<Op> const&) {}\n"
+                       "}";
+    tv_traits traits = read_text(text, NULL);
     cr_assert(traits.at[0]->op.reordered && traits.at[1]->op.reordered);
     cr_assert_not(traits.at[2]->op.reordered);
 }

@@ -11,13 +11,21 @@
     ((tv_strings){(const char *[]){__VA_ARGS__}, \
                   sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
 
-/* The members of a one-thread trait of this many bits, and a whole trait. */
-#define MEMBERS(bits)                                                                \
-    "using ThrID = Layout<_1>; using SrcLayout = Layout<Shape<_1, Int<" bits ">>>; " \
-    "using DstLayout = SrcLayout; using RefLayout = SrcLayout;"
-#define TRAIT(op, bits) "template <> struct Copy_Traits<" op "> { " MEMBERS(bits) " };\n"
+/* Writes a scratch header, and returns its path. In `text` these shorthands are spelt out, each on
+ * one line. A first argument ends at the first ", ".
+ *
+ *   @trait(op, bits)     Copy_Traits<op>, for one thread and this many bits
+ *   @members(bits)       the members of that trait
+ *   @op(name, body)      an op with @registers and @copy(body)
+ *   @registers           one source and two destinations
+ *   @copy(body)          its copy(), with the @parameters s, a and b
+ *   @asm(opcode)         an instruction on them
+ *   @plain, @trans       ldmatrix.x2 and ldmatrix.x2.trans, as statements
+ *   @ldmatrix(form)      the opcode of either, in quotes */
+const char *write_header(const char *name, const char *text);
 
-/* The traits of a file, with --cxx applied. `options` may be NULL. */
+/* The traits of a file, with --cxx applied. `options` may be NULL. A text may use the shorthands.
+ */
 tv_traits read_path(const char *path, const tv_reader_options *options);
 tv_traits read_text(const char *text, const tv_reader_options *options);
 
