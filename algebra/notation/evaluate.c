@@ -81,12 +81,8 @@ static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_n
     return cxx || groups ? last : tuple_of(cx, items);
 }
 
-const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *callee, tv_nodes items)
+static const tv_value *applied(tv_ctx *cx, const tv_value *callee, tv_values values)
 {
-    tv_values values = tv_evaluate_all(cx, scope, items, false);
-    if (callee && callee->kind == TV_VALUE_OBJECT && callee->class->apply &&
-        tv_is_known(cx, tv_value_list(cx, values)))
-        return callee->class->apply(cx, callee->object, values);
     if (!callee || !values.count || !tv_is_known(cx, callee))
         return tv_failed(cx) ? NULL : callee;
     const tv_value *argument = values.count == 1 ? values.at[0] : tuple_of(cx, values);
@@ -95,13 +91,25 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
     if (callee->kind == TV_VALUE_SWIZZLE)
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
-        return tv_cast(cx, callee, argument);
+        return tv_at_run_time(cx, tv_cast(cx, callee, argument));
     if (callee->kind != TV_VALUE_LAYOUT)
         return tv_mistyped(cx, callee, "a function, a layout or a swizzle before '('");
     const tv_tuple *coordinate = tv_as_tuple(cx, argument);
     if (tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE))
         return tv_value_layout(cx, tv_slice(cx, coordinate, callee->layout));
     return tv_value_tuple(cx, tv_crd2idx(cx, coordinate, callee->layout));
+}
+
+const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *callee, tv_nodes items)
+{
+    tv_values values = tv_evaluate_all(cx, scope, items, false);
+    if (callee && callee->kind == TV_VALUE_OBJECT && callee->class->apply &&
+        tv_is_known(cx, tv_value_list(cx, values)))
+        return callee->class->apply(cx, callee->object, values);
+    const tv_value *result = applied(cx, callee, values);
+    for (size_t i = 0; i < values.count && tv_is_number(result); i++) /* a slice stays static */
+        result = tv_computed_from(cx, result, values.at[i]);
+    return tv_computed_from(cx, result, callee);
 }
 
 static const tv_value *named(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
@@ -188,6 +196,8 @@ const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *no
     const tv_value *value = NULL;
     if (tv_spend(cx, 1) && tv_enter(cx)) {
         value = evaluate(cx, scope, node);
+        if (scope->dialect == TV_CXX)
+            value = tv_as_written(cx, node, value);
         tv_leave(cx);
     }
     tv_locate(cx, node->at, warnings);

@@ -39,6 +39,14 @@ bool tv_is_known(tv_ctx *cx, const tv_value *value);
 
 const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
 
+/* `result`, which is known only at run time if `operand` is. */
+const tv_value *tv_computed_from(tv_ctx *cx, const tv_value *result, const tv_value *operand);
+
+/* The result of the built-in `name(operands)` in C++, marked with what it omits. The first
+ * `templated` of its arguments stood in angle brackets. */
+const tv_value *tv_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
+                               tv_nodes operands, tv_argument_list arguments, size_t templated);
+
 /* `shape:stride` as a user wrote it, with its run-time integers marked. `stride` may be NULL. */
 const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride);
 

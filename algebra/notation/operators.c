@@ -43,9 +43,9 @@ static const tv_value *unsigned_value(tv_ctx *cx, tv_int x)
     return tv_spelt_int(cx, x, TV_UNSIGNED);
 }
 
-static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
+                             const tv_value *a)
 {
-    const tv_value *a = operand(cx, scope, node->left);
     if (tv_equal(node->text, "reference"))
         return a;
     if (tv_equal(node->text, "pointer"))
@@ -62,14 +62,14 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
     return tv_spelt_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
 }
 
-static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
+                                  const tv_value *a, const tv_value *b)
 {
     static const char *const signs[] = {
         [TV_INT_ADD] = "+",  [TV_INT_SUB] = "-",  [TV_INT_MUL] = "*",  [TV_INT_DIV] = "/",
         [TV_INT_REM] = "%",  [TV_INT_AND] = "&",  [TV_INT_OR] = "|",   [TV_INT_XOR] = "^",
         [TV_INT_SHL] = "<<", [TV_INT_SHR] = ">>", [TV_INT_POW] = "**",
     };
-    const tv_value *a = operand(cx, scope, node->left), *b = operand(cx, scope, node->right);
     const char *sign = node->text;
     tv_int x = integer(cx, a, node->left), y = integer(cx, b, node->right);
     if (tv_equal(sign, ".."))
@@ -93,20 +93,14 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
     return tv_value_bool(cx, order ? (order < 0) == (*sign == '<') : sign[1] == '=');
 }
 
-static bool is_number(const tv_value *value)
-{
-    return value->kind == TV_VALUE_ANSWER ||
-           (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT);
-}
-
 static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     const tv_value *a = tv_evaluate(cx, scope, node->left),
                    *b = tv_evaluate(cx, scope, node->right);
     if (!a || !b || !tv_is_known(cx, a) || !tv_is_known(cx, b))
         return NULL;
-    bool equal = is_number(a) && is_number(b) ? tv_int_eq(tv_as_int(cx, a), tv_as_int(cx, b))
-                                              : tv_value_equal(a, b);
+    bool equal = tv_is_number(a) && tv_is_number(b) ? tv_int_eq(tv_as_int(cx, a), tv_as_int(cx, b))
+                                                    : tv_value_equal(a, b);
     return tv_value_bool(cx, equal == (*node->text == '='));
 }
 
@@ -168,7 +162,7 @@ static const tv_value *composition(tv_ctx *cx, const tv_scope *scope, const tv_n
     bool three = left->kind == TV_NODE_BINARY && tv_equal(left->text, "o");
     const tv_value *outer = tv_evaluate(cx, scope, three ? left->left : left);
     const tv_value *middle = three ? tv_evaluate(cx, scope, left->right) : NULL;
-    if (middle && !is_number(middle) && !is_pointer(middle)) {
+    if (middle && !tv_is_number(middle) && !is_pointer(middle)) {
         outer = tv_composed(cx, outer, NULL, middle);
         middle = NULL;
     }
@@ -186,8 +180,10 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
 {
     if (node->kind == TV_NODE_CHOICE)
         return operand(cx, scope, node->items.at[truth(cx, scope, node->items.at[0]) ? 1 : 2]);
-    if (node->kind == TV_NODE_UNARY)
-        return unary(cx, scope, node);
+    if (node->kind == TV_NODE_UNARY) {
+        const tv_value *a = operand(cx, scope, node->left);
+        return tv_computed_from(cx, unary(cx, scope, node, a), a);
+    }
     if (tv_equal(node->text, ":")) {
         const tv_tuple *shape = half(cx, scope, node->left);
         return tv_value_layout(cx, tv_written_layout(cx, shape, half(cx, scope, node->right)));
@@ -200,5 +196,6 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
         return tv_value_bool(cx, truth(cx, scope, node->left) || truth(cx, scope, node->right));
     if (tv_equal(node->text, "==") || tv_equal(node->text, "!="))
         return equality(cx, scope, node);
-    return arithmetic(cx, scope, node);
+    const tv_value *a = operand(cx, scope, node->left), *b = operand(cx, scope, node->right);
+    return tv_computed_from(cx, tv_computed_from(cx, arithmetic(cx, scope, node, a, b), a), b);
 }

@@ -143,11 +143,19 @@ static bool template_arguments(parser *p, tv_node *name)
     return false;
 }
 
-static void skip_noise(parser *p)
+static unsigned qualifier(parser *p)
 {
-    while (accept(p, "typename") || accept(p, "template") || accept(p, "const") ||
-           accept(p, "volatile") || accept(p, "struct") || accept(p, "class") || accept(p, "enum"))
-        continue;
+    return accept(p, "const") ? TV_OMITS_CONST : accept(p, "volatile") ? TV_OMITS_OTHER : 0;
+}
+
+/* Returns the qualifiers that were among it. */
+static unsigned skip_noise(parser *p)
+{
+    unsigned omits = 0, one;
+    while ((one = qualifier(p)) || accept(p, "typename") || accept(p, "template") ||
+           accept(p, "struct") || accept(p, "class") || accept(p, "enum"))
+        omits |= one;
+    return omits;
 }
 
 /* `node` has what came before the name. */
@@ -157,7 +165,11 @@ static tv_node *name(parser *p, size_t first, tv_node node)
     if (peek(p, 0)->kind != TV_TOKEN_NAME)
         return unexpected(p, "a name");
     node.kind = TV_NODE_NAME;
+    size_t word = p->next;
     node.text = tv_integer_type_name(p->tokens, p->count, &p->next);
+    for (size_t longs = 0; word < p->next; word++)
+        if (tv_token_is(&p->tokens[word], "long") && longs++)
+            node.omits = TV_OMITS_OTHER;
     if (!node.text)
         node.text = text_of(p, &p->tokens[p->next++]);
     if (tv_equal(node.text, "sizeof") && accept(p, "..."))
@@ -195,7 +207,6 @@ static tv_node *bracketed(parser *p, size_t first, tv_node_kind kind, const tv_n
 
 static tv_node *primary(parser *p)
 {
-    skip_noise(p);
     size_t first = p->next;
     const tv_token *token = peek(p, 0);
     bool expressions = p->dialect == TV_EXPRESSIONS;
@@ -258,11 +269,12 @@ static bool is_cast(const parser *p, const tv_node *node)
 static tv_node *postfix(parser *p)
 {
     size_t first = p->next;
+    unsigned omits = skip_noise(p), one;
     tv_node *node = primary(p);
     for (const char *suffix; node;) {
-        if (accept(p, "const") || accept(p, "volatile"))
-            continue;
-        if (at(p, "::") || at(p, ".")) {
+        if ((one = qualifier(p))) {
+            omits |= one;
+        } else if (at(p, "::") || at(p, ".")) {
             bool dotted = at(p, ".");
             p->next++;
             node = name(p, first, (tv_node){.left = node, .dotted = dotted});
@@ -273,12 +285,15 @@ static tv_node *postfix(parser *p)
         } else if (accept(p, "[")) {
             node = bracketed(p, first, TV_NODE_INDEX, node, "]");
         } else if ((suffix = type_suffix(p))) {
+            node->omits |= omits;
+            omits = tv_equal(suffix, "reference") ? TV_OMITS_OTHER : 0;
             node = finish(p, first, (tv_node){.kind = TV_NODE_UNARY, .text = suffix, .left = node});
         } else if (is_cast(p, node)) {
             tv_node cast = {.kind = TV_NODE_CALL, .left = node->items.at[0]}, *operand = unary(p);
             TV_PUSH(p->cx, &cast.items, operand);
             return finish(p, first, cast);
         } else {
+            node->omits |= omits;
             break;
         }
     }

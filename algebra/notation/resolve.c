@@ -97,11 +97,9 @@ static const tv_value *member_of(tv_ctx *cx, const tv_scope *from, const tv_valu
         value = owner->class->member(cx, owner->object, name->text);
     /* Metafunctions give their result at once, so ::value and ::type have nothing left to do. */
     bool declared = owner->kind == TV_VALUE_TYPE && owner->type.declaration;
-    bool number = owner->kind == TV_VALUE_ANSWER ||
-                  (owner->kind == TV_VALUE_TUPLE && owner->tuple->kind == TV_TUPLE_INT);
     bool built_in = name->left->kind == TV_NODE_NAME && name->left->templated &&
                     tv_find_function(from, name->left->text);
-    if (!value && ((number && tv_equal(name->text, "value")) ||
+    if (!value && ((tv_is_number(owner) && tv_equal(name->text, "value")) ||
                    ((!declared || built_in) && tv_equal(name->text, "type"))))
         value = owner;
     return value;
@@ -115,10 +113,13 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
     if (function->ignores_first && items.count)
         items = (tv_nodes){items.at + 1, items.count - 1};
     tv_gather(cx, scope, name->items, true, &arguments);
+    size_t templated = arguments.count;
     if (self)
         TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
     tv_gather(cx, scope, items, true, &arguments);
-    return tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
+    const tv_value *result = tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
+    return scope->dialect == TV_CXX ? tv_as_returned(cx, result, name, items, arguments, templated)
+                                    : result;
 }
 
 static const tv_value *owned(tv_ctx *cx, const tv_scope *scope, const tv_value *owner,

@@ -71,7 +71,15 @@ struct tv_value {
         };
     };
     const tv_pointer *pointer; /* that it is, or was composed with; mostly NULL */
+    unsigned omits;            /* TV_OMITS_..., if it was written in C++ */
 };
+
+/* An integer or an answer. */
+static inline bool tv_is_number(const tv_value *value)
+{
+    return value && (value->kind == TV_VALUE_ANSWER ||
+                     (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT));
+}
 
 /* Each gives NULL if the context has failed. */
 const tv_value *tv_value_int(tv_ctx *cx, tv_int value);
@@ -106,7 +114,7 @@ static inline const void *tv_object_if(const tv_value *value, const tv_class *cl
 /* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
 tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits);
 
-/* Whether they are the same C++ type, as std::is_same has it. */
+/* Whether they are the same C++ type, as std::is_same has it, but for what they omit. */
 bool tv_value_equal(const tv_value *a, const tv_value *b);
 
 void tv_put_value(tv_text *out, const tv_value *value);

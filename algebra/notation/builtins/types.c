@@ -139,7 +139,11 @@ static const tv_value *complex_type(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_bool(cx, tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1)));
+    bool alike = tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1));
+    if (alike && tv_is_blurred(cx, (tv_values){call->values, 2}))
+        return tv_fail(
+            cx, "is_same turns on `const`, `volatile`, `&` or `long long`, which needs --cxx");
+    return tv_value_bool(cx, alike);
 }
 
 static const tv_value *is_void(tv_ctx *cx, const tv_call *call)

@@ -175,8 +175,7 @@ static void evaluate_bases(tv_instance *instance)
             tokens = tv_run_from(tokens, 1);
         const tv_value *value = tv_evaluate_run(&place, tokens);
         tv_base base = {tv_instance_in(value), .dependent = mentions_parameter(instance, tokens)};
-        if (value && (value->kind == TV_VALUE_ANSWER ||
-                      (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT))) {
+        if (tv_is_number(value)) {
             base.constant = value;
         } else if (!base.instance || !tv_choose_definition(base.instance)) {
             const char *cause = tv_failed(cx) ? tv_take_error(cx).message : "it is not a class";
@@ -250,13 +249,16 @@ static tv_entity in_parameters(tv_instance *instance, const char *name)
         if (!tv_equal(parameters.at[i].name, name))
             continue;
         instance->used |= UINT64_C(1) << i % 64;
-        if (!instance->bound[i])
-            tv_fail(instance->unit->reader->cx, "the parameter %s has no value", name);
-        if (!tv_run_has(parameters.at[i].type, "unsigned size_t uint32_t uint64_t"))
-            return (tv_entity){.value = instance->bound[i]};
-        tv_place place = tv_place_of(instance->decl, NULL);
-        return (tv_entity){.value =
-                               tv_converted(&place, parameters.at[i].type, instance->bound[i])};
+        tv_ctx *cx = instance->unit->reader->cx;
+        const tv_value *value = instance->bound[i];
+        tv_run type = parameters.at[i].type;
+        if (!value)
+            tv_fail(cx, "the parameter %s has no value", name);
+        if (tv_run_has(type, "unsigned size_t uint32_t uint64_t")) {
+            tv_place place = tv_place_of(instance->decl, NULL);
+            value = tv_converted(&place, type, value);
+        }
+        return (tv_entity){.value = type.count ? tv_at_run_time(cx, value) : value};
     }
     return (tv_entity){0};
 }

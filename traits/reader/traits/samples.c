@@ -169,6 +169,13 @@ static const char *broken_assertion(tv_instance *class)
     return NULL;
 }
 
+/* Whether `to` is this very argument, and not just its equal. A number is marked on its way. */
+static bool is_passed_on(const tv_value *from, const tv_value *to)
+{
+    return from == to || (from && to && from->kind == TV_VALUE_TUPLE &&
+                          to->kind == TV_VALUE_TUPLE && from->tuple == to->tuple);
+}
+
 /* The same for the op. Blame goes to the trait's parameters that the op's assertion looked at. */
 static const char *broken_op(tv_instance *trait, tv_instance *op)
 {
@@ -178,7 +185,7 @@ static const char *broken_op(tv_instance *trait, tv_instance *op)
     uint64_t blamed = 0;
     for (size_t k = 0; flaw && k < tv_parameters_of(op->decl).count && k < MAX_PARAMETERS; k++)
         for (size_t i = 0; op->used >> k & 1 && i < tv_parameters_of(trait->decl).count; i++)
-            blamed |= (uint64_t)(trait->bound[i] == op->bound[k]) << i % MAX_PARAMETERS;
+            blamed |= (uint64_t)is_passed_on(trait->bound[i], op->bound[k]) << i % MAX_PARAMETERS;
     trait->used = blamed ? blamed : trait->used;
     return flaw;
 }

@@ -117,9 +117,8 @@ static const tv_value *deduced(const char *type, tv_runs parameters, tv_values a
     for (size_t i = 0; i < parameters.count && i < arguments.count; i++) {
         tv_run p = parameters.at[i];
         const tv_value *value = arguments.at[i];
-        bool plain = value->kind == TV_VALUE_ANSWER ||
-                     (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT &&
-                      value->tuple->spelling != TV_STATIC);
+        bool plain = tv_is_number(value) &&
+                     (value->kind == TV_VALUE_ANSWER || value->tuple->spelling != TV_STATIC);
         if (tv_run_has(p, type) && !tv_run_has(p, "< :: * [ ...") && !plain)
             return value;
     }

@@ -36,7 +36,7 @@ const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool 
     if (node->kind == TV_NODE_NAME && place->scope.parent != &tv_algebra_scope)
         entity = tv_look_up(place, node);
     if (entity.decl || entity.value)
-        return tv_entity_value(place, entity, node);
+        return tv_as_written(cx, node, tv_entity_value(place, entity, node));
     return tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node);
 }
 
@@ -85,9 +85,7 @@ const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value 
 {
     tv_ctx *cx = tv_place_ctx(place);
     type = bare_type(type);
-    if (!value || !type.count || tv_run_has(type, "auto") ||
-        (value->kind != TV_VALUE_ANSWER &&
-         (value->kind != TV_VALUE_TUPLE || value->tuple->kind != TV_TUPLE_INT)))
+    if (!tv_is_number(value) || !type.count || tv_run_has(type, "auto"))
         return value;
     const tv_value *to = tv_evaluate_run(place, type);
     if (cx->status == TV_INVALID)
@@ -102,7 +100,8 @@ const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value 
     if (stored->kind != TV_VALUE_ANSWER && !tv_int_eq(tv_as_int(cx, stored), tv_as_int(cx, value)))
         return tv_fail_at(cx, tv_run_span(type), "%s does not fit the type %s",
                           tv_value_text(cx, value), to->type.name);
-    return stored->kind == TV_VALUE_ANSWER ? tv_value_int(cx, tv_as_int(cx, stored)) : stored;
+    return tv_at_run_time(
+        cx, stored->kind == TV_VALUE_ANSWER ? tv_value_int(cx, tv_as_int(cx, stored)) : stored);
 }
 
 /* `constexpr Layout<...> name{};` is its type. */
@@ -137,7 +136,7 @@ static const tv_value *enumerator_value(tv_ctx *cx, tv_entity e)
 {
     const tv_value *origin = e.decl->origin ? tv_definition_value(e.decl->origin, e.in) : NULL;
     tv_int start = origin ? tv_as_int(cx, origin) : tv_int_of(0);
-    return tv_value_int(cx, tv_int_add(cx, start, tv_int_of(e.decl->step)));
+    return tv_at_run_time(cx, tv_value_int(cx, tv_int_add(cx, start, tv_int_of(e.decl->step))));
 }
 
 static const char *type_name(tv_ctx *cx, tv_entity e)

@@ -250,6 +250,9 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     if (!is_trait(specialization) && pattern.count < arguments.count)
         return undecidable(specialization);
     bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
+    if (same && !is_trait(specialization) &&
+        (tv_is_blurred(cx, pattern) || tv_is_blurred(cx, arguments)))
+        return undecidable(specialization);
     tv_instance *fitted = same && !leading ? tv_instance_of(specialization, d.bound) : NULL;
     return same && (!fitted || tv_meets_constraint(fitted)) && !tv_failed(cx) ? d.bound : NULL;
 }
