@@ -56,6 +56,38 @@ Test(rivals, an_op_that_a_device_compiler_may_see_otherwise_has_no_model)
     ASSERT_TEXT(instructions(with_trait(dead), NULL), "ldmatrix.x2;");
 }
 
+Test(rivals, an_include_that_a_device_compiler_may_choose_leaves_no_model)
+{
+    write_header("host.h", "#pragma once\n@op(A, @plain)");
+    write_header("device.h", "#include \"deep/trans.h\"");
+    write_header("deep/trans.h", "#pragma once\n#include \"../device.h\"\n@op(A, @trans)");
+    write_header("opcode.h", "#define LD @ldmatrix(.trans)");
+    const char *const ops[] = {
+        either("#include \"device.h\"", "#include \"host.h\""),
+        FORMAT("%s#include OPS", either("#define OPS \"device.h\"", "#define OPS \"host.h\"")),
+        FORMAT("%s @op(A, @asm(LD))", either("#include \"opcode.h\"", "#define LD @ldmatrix()")),
+    };
+    for (size_t i = 0; i < TV_COUNT(ops); i++)
+        assert_only_a_device_sees(ops[i], "ldmatrix.x2.trans;");
+
+    const char *anyway = FORMAT("%s#include \"host.h\"", either("#include \"host.h\"", ""));
+    ASSERT_TEXT(instructions(with_trait(anyway), NULL), "ldmatrix.x2;");
+}
+
+Test(rivals, a_specialized_caller_leaves_its_op_no_model)
+{
+    const char *text = "@op(A, @plain) @op(B, @plain) template <int N> @op(C, @plain)\n"
+                       "using Alias = A;\n"
+                       "template <> struct cute::detail::CallCOPY<Alias> {};\n"
+                       "namespace cute::detail { template <int N> struct CallCOPY<C<N>> {}; }\n"
+                       "@trait(A, 8) @trait(B, 8) @trait(C<1>, 8)";
+    const char *why = "CallCOPY is specialized, and may pass the registers in any order";
+    ASSERT_TEXT(instructions(text, NULL), FORMAT("%s;ldmatrix.x2;%s;", why, why));
+
+    const char *off = either("template <> struct CallCOPY<A> {};", "");
+    ASSERT_HAS(instructions(with_trait(FORMAT("@op(A, @plain) %s", off)), NULL), why);
+}
+
 Test(rivals, what_else_may_move_the_data_leaves_no_model)
 {
     const char *const cases[][2] = {

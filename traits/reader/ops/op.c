@@ -201,23 +201,45 @@ static bool unpacks_itself(tv_instance *trait, const tv_value *op)
             has_overload(trait->decl->unit, class->primary, class->primary->name));
 }
 
+/* Whether a specialization of CallCOPY, through which CuTe calls copy(), may be this op's. */
+static bool is_called_otherwise(const tv_unit *unit, const tv_value *op)
+{
+    static const char caller[] = "CallCOPY";
+    tv_ctx *cx = unit->reader->cx;
+    const tv_family *family = tv_map_get(&unit->specializations, caller, strlen(caller));
+    bool may = tv_rival_type(unit, caller) != NULL;
+    for (size_t i = 0; family && i < family->all.count && !may; i++)
+        may = tv_deduce(family->all.at[i], (tv_values){&op, 1}, false) || tv_failed(cx);
+    return may;
+}
+
+/* Why the trait may not hand copy() its registers in order, or NULL. */
+static const char *detour(tv_instance *trait, const tv_op *op, const tv_value *type)
+{
+    if ((op->src.count > 1 || op->dst.count > 1) && unpacks_itself(trait, type))
+        return "the trait has its own copy_unpack(), which may pass the registers in any order";
+    if (type && is_called_otherwise(trait->decl->unit, type))
+        return "CallCOPY is specialized, and may pass the registers in any order";
+    return NULL;
+}
+
 tv_op tv_op_of(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
-    tv_op op = tv_op_of_type(cx, arguments.count ? arguments.at[0] : NULL);
+    const tv_value *type = arguments.count ? arguments.at[0] : NULL;
+    tv_op op = tv_op_of_type(cx, type);
     tv_complete_xe_op(&op, trait);
     const tv_token *name = tv_op_name(trait->decl->pattern);
     tv_unit *unit = trait->decl->unit;
-    op.reordered = (op.src.count > 1 || op.dst.count > 1) && unpacks_itself(trait, arguments.at[0]);
+    const char *why = detour(trait, &op, type);
+    op.reordered = why != NULL;
+    tv_clear_error(cx);
     const tv_rival *rival = name && op.basis && op.instruction.kind != TV_XE_BLOCK
                                 ? tv_rival_type(unit, tv_token_text(cx, name))
                                 : NULL;
-    if (op.reordered || rival) {
-        op.why =
-            rival
-                ? tv_rival_text(unit, rival)
-                : "the trait has its own copy_unpack(), which may pass the registers in any order";
+    if (why || rival) {
+        op.why = rival ? tv_rival_text(unit, rival) : why;
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
     }

@@ -85,14 +85,13 @@ static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group, bool ma
     tv_open_file *file = current(pp);
     tv_gap gap = {file->ahead.at.offset, (uint32_t)file->lexer.source->length, pp->unit->order + 1,
                   group->doubt};
+    tv_rival_branch branch = {*pp->owner, group->requirements, gap.order, file->header};
     tv_run end = {0};
     size_t depth = 0;
     tv_token last[3] = {{""}, {""}, {""}};
     for (tv_token token; !end.count && (token = lex(file)).kind != TV_TOKEN_END;) {
-        if (may_be_on) {
-            last[0] = last[1], last[1] = last[2], last[2] = token;
-            tv_note_rival(pp, last);
-        }
+        if (may_be_on)
+            tv_note_rival_token(pp, branch, last, token);
         if (!tv_starts_directive(&token))
             continue;
         tv_run directive = read_directive(pp);
@@ -104,7 +103,7 @@ static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group, bool ma
             depth = depth + (kind == TV_IF) - (kind == TV_ENDIF);
             note_dormant(pp, directive);
             if (may_be_on)
-                tv_note_rival_macro(pp, directive);
+                tv_note_rival_directive(pp, branch, directive);
             limit_nesting(pp, depth, directive);
         }
     }
@@ -173,6 +172,7 @@ static void open_file(tv_preprocessor *pp, tv_header *header, tv_span at)
     if (pp->files.count > TV_MAX_INCLUDE_DEPTH)
         tv_raise(ctx_of(pp), TV_LIMIT, at, "includes nest deeper than the limit of %d",
                  TV_MAX_INCLUDE_DEPTH);
+    tv_map_put(ctx_of(pp), &pp->entered, header->real_path, strlen(header->real_path), header);
     TV_PUSH(ctx_of(pp), &pp->files,
             (tv_open_file){header, {header->source, TV_CXX, 0}, .groups = pp->groups.count});
 }
@@ -212,6 +212,12 @@ static void include(tv_preprocessor *pp, tv_run tokens)
 {
     tv_ctx *cx = ctx_of(pp);
     tv_unit *unit = pp->unit;
+    const tv_rival *rival = tv_rival_macro(unit, tokens);
+    if (rival)
+        tv_note_rival_include(
+            pp,
+            (tv_rival_branch){*pp->owner, rival->requirements, rival->order, current(pp)->header},
+            rival->body);
     if (tv_run_is_name(tokens, 0))
         tokens = tv_unit_expand(unit, tokens, TV_LATEST, false);
     const char *name = tv_include_name(cx, tokens);
@@ -315,8 +321,10 @@ static tv_token pull(void *data)
         if (pp->groups.count > file->groups)
             note_flaw(pp, innermost(pp)->at, "this #if has no #endif");
         pp->groups.count = file->groups;
-        if (pp->files.count == 1)
+        if (pp->files.count == 1) {
+            tv_read_rival_includes(pp);
             return token;
+        }
         pp->files.count--;
     }
     return (tv_token){.text = ""};

@@ -25,6 +25,14 @@ typedef struct {
     const char *doubt;            /* why the branch may be the wrong one; inner groups inherit it */
 } tv_if_group;
 
+/* A branch that is off, but that a compiler's own macros may turn on. */
+typedef struct {
+    tv_decl *owner;
+    tv_requirements requirements;
+    uint32_t order;
+    tv_header *header; /* the file that holds its text */
+} tv_rival_branch;
+
 typedef struct {
     tv_expander expander; /* read tokens from this */
     tv_unit *unit;
@@ -35,6 +43,8 @@ typedef struct {
     TV_LIST(tv_if_group) groups;
     tv_tokens line;
     tv_map once;
+    tv_map entered; /* the files that were read, by real path */
+    TV_LIST(tv_rival_branch) rival_includes;
     tv_map pushed; /* by #pragma push_macro */
     size_t bytes;
 } tv_preprocessor;
@@ -52,10 +62,16 @@ bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name);
 /* Whether a compiler's own macros could give it another value. */
 bool tv_condition_is_open(const tv_unit *unit, tv_run directive);
 
-/* Each is shown a part of the innermost branch, which is off: a directive; three tokens in a row.
- */
-void tv_note_rival_macro(tv_preprocessor *pp, tv_run directive);
-void tv_note_rival(tv_preprocessor *pp, const tv_token last[3]);
+/* Each is shown a part of the branch: a directive; the next token, which `last` remembers. */
+void tv_note_rival_directive(tv_preprocessor *pp, tv_rival_branch branch, tv_run directive);
+void tv_note_rival_token(tv_preprocessor *pp, tv_rival_branch branch, tv_token last[3],
+                         tv_token next);
+
+/* `operand` is what follows `#include`. */
+void tv_note_rival_include(tv_preprocessor *pp, tv_rival_branch branch, tv_run operand);
+
+/* At the end of the unit: looks through those files, unless they were included after all. */
+void tv_read_rival_includes(tv_preprocessor *pp);
 
 /* --- condition.c --- */
 
