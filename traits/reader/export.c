@@ -15,7 +15,7 @@ typedef struct {
 static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
 {
     tv_instance *class = tv_instance_in(type);
-    if (class && !class->primary && tv_trait_template(class->name, strlen(class->name)))
+    if (class && !class->primary && tv_names_trait(class->name))
         return tv_choose_definition(class) ? class : NULL;
     for (const tv_trait_template_row *row = tv_trait_templates; row->name; row++) {
         const tv_value **arguments = TV_ARRAY(reader->cx, const tv_value *, 1);

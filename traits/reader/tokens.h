@@ -51,9 +51,12 @@ static inline const char *tv_token_text(tv_ctx *cx, const tv_token *token)
     return tv_substring(cx, token->text, token->length);
 }
 
+/* The last character is tried first, since registers are named dst000, dst001 and so on. */
 static inline bool tv_same_token(const tv_token *a, const tv_token *b)
 {
-    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+    size_t n = a->length;
+    return n == b->length &&
+           (!n || (a->text[n - 1] == b->text[n - 1] && memcmp(a->text, b->text, n) == 0));
 }
 
 /* Whether the token is one of `words`, which are separated by spaces. */

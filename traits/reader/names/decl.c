@@ -54,7 +54,7 @@ static void add_specialization(tv_unit *unit, tv_decl *decl)
         tv_map_put(cx, &unit->specializations, decl->name, strlen(decl->name), family);
     if (family)
         TV_PUSH(cx, &family->all, decl);
-    if (decl->kind == TV_DECL_CLASS && tv_trait_template(decl->name, strlen(decl->name)))
+    if (decl->kind == TV_DECL_CLASS && tv_names_trait(decl->name))
         TV_PUSH(cx, &unit->traits, decl);
 }
 

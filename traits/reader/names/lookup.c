@@ -4,11 +4,6 @@
 #include "traits/reader/traits/sighting.h"
 #include "traits/reader/values/meaning.h"
 
-static bool found(tv_entity entity)
-{
-    return entity.decl || entity.value;
-}
-
 static bool is_keyword(const char *name)
 {
     const tv_token word = {name, .length = (uint32_t)strcspn(name, " ")};
@@ -145,12 +140,12 @@ static tv_decl *in_namespaces(const tv_place *place, tv_decl *space, const char 
 
 /* --- Classes --- */
 
+/* A member that is no class counts too, as it may be made of a parameter. */
 static bool mentions_parameter(tv_instance *instance, tv_run tokens)
 {
     for (; instance; instance = instance->outer) {
         tv_parameters parameters = tv_parameters_of(instance->decl);
-        for (size_t i = 0; parameters.count && i < tokens.count;
-             i++) { /* or a member made of one */
+        for (size_t i = 0; parameters.count && i < tokens.count; i++) {
             const char *name = tv_token_text(instance->unit->reader->cx, &tokens.at[i]);
             const tv_decl *member = tv_declared(instance->decl->unit, instance->decl, name);
             if (member && member->kind != TV_DECL_CLASS)
@@ -206,7 +201,7 @@ static tv_entity in_bases(tv_instance *instance, const char *name, bool dependen
             tv_fail_at(cx, instance->decl->at, "%s is inherited from two bases", name);
         if (base.constant && tv_equal(name, "value"))
             entity.value = base.constant;
-        result = found(entity) ? entity : result;
+        result = tv_found(entity) ? entity : result;
         *gap = base.why ? base.why : *gap;
     }
     tv_leave(cx);
@@ -236,7 +231,7 @@ tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at)
 {
     const char *gap = NULL;
     tv_entity entity = tv_find_member(instance, name, &gap);
-    if (!found(entity))
+    if (!tv_found(entity))
         tv_fail_at(instance->unit->reader->cx, at, "%s has no member %s%s%s", instance->name, name,
                    gap ? "; " : "", gap ? gap : "");
     return entity;
@@ -283,9 +278,9 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
     if (place->space && place->space->kind == TV_DECL_ENUM)
         entity =
             (tv_entity){visible(place, place->unit, place->space, name->text), place->instance};
-    for (tv_instance *in = place->instance; in && !found(entity); in = in->outer) {
+    for (tv_instance *in = place->instance; in && !tv_found(entity); in = in->outer) {
         entity = in_parameters(in, name->text);
-        if (found(entity) || !is_inside(place, in))
+        if (tv_found(entity) || !is_inside(place, in))
             continue;
         entity = (tv_entity){visible(place, in->decl->unit, in->decl, name->text), in};
         if (entity.decl)
@@ -296,11 +291,11 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
         else
             entity = in_bases(in, name->text, false, &gap);
     }
-    if (found(entity) || tv_failed(tv_place_ctx(place)))
+    if (tv_found(entity) || tv_failed(tv_place_ctx(place)))
         return entity;
     entity = followed((tv_entity){in_namespaces(place, place->space, name->text, true)});
     /* Only some compilers look in a dependent base, and never before anything else. */
-    if (!found(entity) && place->instance && is_inside(place, place->instance) &&
+    if (!tv_found(entity) && place->instance && is_inside(place, place->instance) &&
         !tv_is_builtin(place->unit->reader, name->text))
         entity = in_bases(place->instance, name->text, true, &gap);
     return entity;
@@ -337,7 +332,7 @@ static tv_entity qualified(const tv_place *place, const tv_node *name)
         tv_decl *decl = in_namespaces(place, owner.decl, name->text, false);
         return followed((tv_entity){decl});
     }
-    if (!found(owner))
+    if (!tv_found(owner))
         return owner;
     const tv_value *value = tv_entity_value(place, owner, left);
     tv_instance *instance = tv_instance_in(value);
@@ -369,7 +364,7 @@ tv_entity tv_look_up(const tv_place *place, const tv_node *name)
                  !(place->instance && place->instance->bound) && !place->locals;
     if (plain || name->dotted || !tv_spend(cx, 1) || !tv_enter(cx))
         return entity;
-    if (name->templated && tv_trait_template(name->text, strlen(name->text)))
+    if (name->templated && tv_names_trait(name->text))
         entity = trait_named(place, name);
     else if (name->left)
         entity = qualified(place, name);

@@ -215,7 +215,7 @@ static bool try_sample(tv_sample *sample)
     tv_instance *instance = sample->instance;
     tv_ctx *cx = instance->unit->reader->cx;
     size_t warnings = cx->warning_count;
-    if (!tv_trait_template(instance->name, strlen(instance->name)))
+    if (!tv_names_trait(instance->name))
         return !(sample->flaw = broken_assertion(instance));
     sample->flaw = tv_sample_flaw(instance);
     if (!sample->flaw && tv_is_outranked(instance))

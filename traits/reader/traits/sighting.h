@@ -15,6 +15,11 @@ extern const tv_trait_template_row tv_trait_templates[]; /* ends with a NULL nam
 /* The row of a template whose specializations are traits, or NULL. */
 const tv_trait_template_row *tv_trait_template(const char *name, size_t length);
 
+static inline bool tv_names_trait(const char *name)
+{
+    return tv_trait_template(name, strlen(name)) != NULL;
+}
+
 tv_trait_kind tv_trait_kind_of(const tv_decl *specialization);
 
 /* Whether the text has the name of such a template anywhere. */

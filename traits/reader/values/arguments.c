@@ -151,8 +151,7 @@ static const tv_value *op_argument(const tv_place *place, const tv_node *node)
     if (node->kind != TV_NODE_NAME || tv_is_builtin(place->unit->reader, node->text))
         return argument(place, node);
     tv_entity entity = tv_look_up(place, node);
-    const tv_value *value =
-        entity.decl || entity.value ? tv_entity_value(place, entity, node) : NULL;
+    const tv_value *value = tv_found(entity) ? tv_entity_value(place, entity, node) : NULL;
     if (cx->status == TV_INVALID)
         tv_clear_error(cx);
     return value ? value : undeclared(place, node);

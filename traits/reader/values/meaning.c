@@ -35,7 +35,7 @@ const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool 
     tv_entity entity = {0};
     if (node->kind == TV_NODE_NAME && place->scope.parent != &tv_algebra_scope)
         entity = tv_look_up(place, node);
-    if (entity.decl || entity.value)
+    if (tv_found(entity))
         return tv_as_written(cx, node, tv_entity_value(place, entity, node));
     return tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node);
 }
@@ -236,8 +236,7 @@ static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *
     tv_entity entity = tv_look_up(place, name);
     if (entity.decl && entity.decl->kind == TV_DECL_NAMESPACE)
         return NULL;
-    const tv_value *value =
-        entity.decl || entity.value ? tv_entity_value(place, entity, name) : NULL;
+    const tv_value *value = tv_found(entity) ? tv_entity_value(place, entity, name) : NULL;
     tv_reader *reader = place->unit->reader;
     if (!reader->export)
         return value;

@@ -56,6 +56,11 @@ typedef struct {
     const tv_value *value;
 } tv_entity;
 
+static inline bool tv_found(tv_entity entity)
+{
+    return entity.decl || entity.value;
+}
+
 static inline tv_ctx *tv_place_ctx(const tv_place *place)
 {
     return place->unit->reader->cx;

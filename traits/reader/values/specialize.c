@@ -15,7 +15,7 @@ static tv_ctx *ctx_of(const tv_decl *decl)
 
 static bool is_trait(const tv_decl *decl)
 {
-    return tv_trait_template(decl->name, strlen(decl->name));
+    return tv_names_trait(decl->name);
 }
 
 tv_instance *tv_instance_of(tv_decl *specialization, const tv_value **bound)
@@ -227,12 +227,13 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     tv_nodes nodes = tv_pattern_nodes(specialization);
     if (!placeholders)
         return NULL;
+    bool trait = is_trait(specialization);
     deduction d = {cx, pattern_place(placeholders), tv_parameters_of(specialization)};
     d.bound = TV_ARRAY(cx, const tv_value *, d.parameters.count + 1);
     size_t count = leading && arguments.count < nodes.count ? arguments.count : nodes.count;
     for (size_t i = 0; i < count && !tv_failed(cx); i++)
         deduce(&d, nodes.at[i], tail(arguments, i));
-    if (!tv_failed(cx) && !is_trait(specialization) && is_opaque(&d, specialization))
+    if (!tv_failed(cx) && !trait && is_opaque(&d, specialization))
         return undecidable(specialization);
     for (size_t i = 0; i < d.parameters.count && !leading && !tv_failed(cx); i++)
         if (!d.bound[i])
@@ -242,16 +243,14 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     for (size_t i = 0; i < pattern.count; i++)
         if (tv_is_disabled(pattern.at[i]))
             return NULL;
-    if (!leading && !is_trait(specialization) && pattern.count < arguments.count)
-        pattern = with_defaults(specialization, pattern);
-    if (!leading && !is_trait(specialization) && (any_fault(pattern) || any_fault(arguments)))
-        return undecidable(specialization);
     /* Only a trait has no defaults that the pattern could leave out. */
-    if (!is_trait(specialization) && pattern.count < arguments.count)
+    if (!trait && !leading && pattern.count < arguments.count)
+        pattern = with_defaults(specialization, pattern);
+    bool faulty = !leading && (any_fault(pattern) || any_fault(arguments));
+    if (!trait && (faulty || pattern.count < arguments.count))
         return undecidable(specialization);
     bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
-    if (same && !is_trait(specialization) &&
-        (tv_is_blurred(cx, pattern) || tv_is_blurred(cx, arguments)))
+    if (same && !trait && (tv_is_blurred(cx, pattern) || tv_is_blurred(cx, arguments)))
         return undecidable(specialization);
     tv_instance *fitted = same && !leading ? tv_instance_of(specialization, d.bound) : NULL;
     return same && (!fitted || tv_meets_constraint(fitted)) && !tv_failed(cx) ? d.bound : NULL;
