@@ -182,8 +182,9 @@ bool tv_value_equal(const tv_value *a, const tv_value *b)
     case TV_VALUE_STRING:
     case TV_VALUE_WORD:
         return tv_equal(a->string, b->string);
-    case TV_VALUE_TYPE:
-        return tv_equal(a->type.name, b->type.name) && a->type.declaration == b->type.declaration &&
+    case TV_VALUE_TYPE: /* each mention of a template has a declaration of its own */
+        return tv_equal(a->type.name, b->type.name) &&
+               !a->type.declaration == !b->type.declaration &&
                all_equal(a->type.arguments, b->type.arguments);
     case TV_VALUE_LIST:
         return all_equal(a->list, b->list);

@@ -75,6 +75,8 @@ Test(omissions, what_does_not_turn_on_them_is_evaluated)
         "Pick<long>::bits",
         "2 * Pick<const float>::bits",
         "(is_same_v<const int, float> ? 4 : 8)",
+        "(is_same_v<Box<int>, Box<int>> ? 8 : 4)",
+        "(is_same_v<Box<int>, Box<float>> ? 4 : 8)",
         "(is_same_v<remove_cv_t<Constant>, int> ? 8 : 4)",
     };
     for (size_t i = 0; i < TV_COUNT(eights); i++)
