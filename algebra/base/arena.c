@@ -2,6 +2,7 @@
 #include "algebra/base/context.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifndef __has_feature
 #define __has_feature(x) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -34,6 +35,20 @@ static void release(tv_ctx *cx, struct tv_block *block)
         free(block);
 }
 
+/* A context that has grown this far will fill the block, and one call costs less than a fault for
+ * each page. It is only a hint: a kernel that lacks it, or has larger pages, refuses. */
+static void prefault(const tv_ctx *cx, struct tv_block *block, size_t bytes)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 4096, GROWN = 512 << 10 };
+    size_t lead = -(uintptr_t)block % PAGE;
+    if (cx->bytes >= GROWN && bytes > lead)
+        madvise((char *)block + lead, bytes - lead, MADV_POPULATE_WRITE);
+#else
+    (void)cx, (void)block, (void)bytes;
+#endif
+}
+
 void *tv_alloc_block(tv_ctx *cx, size_t bytes)
 {
     if (tv_failed(cx))
@@ -51,6 +66,8 @@ void *tv_alloc_block(tv_ctx *cx, size_t bytes)
         return tv_exceed(cx, "out of memory");
     if (block == cx->spare)
         cx->spare = NULL;
+    else if (shared)
+        prefault(cx, block, room);
     block->older = cx->blocks;
     block->bytes = room;
     cx->blocks = block;

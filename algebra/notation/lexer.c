@@ -139,8 +139,13 @@ static size_t punctuation_length(const char *p, tv_dialect dialect)
     case '%':
     case '^':
         return 1U + (p[1] == '=');
+    case '(':
+    case ')':
+    case ',':
+    case '>':
+        return 1; /* the commonest, without a search */
     default:
-        return strchr("()[]{},;>?~@", *p) != NULL;
+        return strchr("[]{};?~@", *p) != NULL;
     }
 }
 
