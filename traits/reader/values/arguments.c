@@ -124,8 +124,10 @@ tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
 static const tv_value *argument(const tv_place *place, const tv_node *node)
 {
     tv_ctx *cx = tv_place_ctx(place);
-    const tv_value *value = node && is_expansion(node) ? tv_expand_packs(place, node->left)
-                                                       : tv_evaluate_at(place, node, true);
+    if (!node)
+        return cx->status == TV_INVALID ? fault(cx) : NULL;
+    const tv_value *value =
+        is_expansion(node) ? tv_expand_packs(place, node->left) : tv_evaluate_at(place, node, true);
     if (value && value->kind == TV_VALUE_ANSWER)
         value = tv_value_int(cx, tv_as_int(cx, value));
     if (value && value->kind == TV_VALUE_WORD)
