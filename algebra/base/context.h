@@ -35,6 +35,7 @@ struct tv_ctx {
     struct tv_block *blocks, *spare;
     tv_ctx *child; /* see tv_ctx_child */
     size_t bytes, byte_limit;
+    size_t refusals; /* of memory; unlike the error, they are never cleared */
     uint64_t steps;
     unsigned depth;
 

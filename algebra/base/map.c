@@ -46,7 +46,8 @@ void *tv_map_get(const tv_map *map, const char *key, size_t length)
 
 void tv_map_put(tv_ctx *cx, tv_map *map, const char *key, size_t length, void *value)
 {
-    if (2 * map->count >= map->room && !grow(cx, map))
+    /* After a failure the key may be the empty string that stands for a lost copy. */
+    if (tv_failed(cx) || (2 * map->count >= map->room && !grow(cx, map)))
         return;
     tv_map_slot entry = slot_for(key, length), *slot = find(map, entry);
     map->count += !slot->key;

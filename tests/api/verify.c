@@ -43,7 +43,7 @@ Test(verify, bad_input_is_an_error_and_never_holds)
 Test(verify, running_out_of_memory_is_never_a_pass)
 {
     size_t bytes = 1;
-    for (tv_verdict verdict = TV_UNDECIDED; verdict == TV_UNDECIDED; bytes += bytes / 16 + 512) {
+    for (tv_verdict verdict = TV_UNDECIDED; verdict == TV_UNDECIDED; bytes += bytes / 200 + 512) {
         tv_ctx *cx = tv_ctx_new();
         tv_ctx_set_byte_limit(cx, bytes);
         verdict = tv_report_verdict(tv_verify(cx, "tests/data/verify/ops.hpp", NULL));

@@ -331,7 +331,7 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
            tv_token_among(&tokens.at[tokens.count - 1], "& const volatile __restrict__"))
         tokens.count--;
     if (side && tokens.count)
-        v.type = tv_run_equal(tokens, body->last_type)
+        v.type = body->variables.count && tv_run_equal(tokens, body->last_type)
                      ? body->variables.at[body->variables.count - 1].type
                      : tv_evaluate_run(&body->place, tokens);
     body->last_type = tokens;

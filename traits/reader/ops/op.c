@@ -226,6 +226,7 @@ static const char *detour(tv_instance *trait, const tv_op *op, const tv_value *t
 tv_op tv_op_of(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
+    size_t refusals = cx->refusals;
     tv_values arguments = tv_pattern_values(trait);
     const tv_value *type = arguments.count ? arguments.at[0] : NULL;
     tv_op op = tv_op_of_type(cx, type);
@@ -244,5 +245,7 @@ tv_op tv_op_of(tv_instance *trait)
         op.instruction = (tv_instruction){0};
     }
     tv_clear_error(cx);
+    if (cx->refusals != refusals) /* or a wrong trait would pass, for want of its model */
+        tv_exceed(cx, "memory ran out while its op was read");
     return op;
 }
