@@ -36,6 +36,16 @@ static inline bool tv_equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+/* Whether the `length` bytes at `word` are one of `words`, which spaces separate. */
+static inline bool tv_is_among(const char *word, size_t length, const char *words)
+{
+    for (const char *p = words; length && (p = strchr(p, *word)); p++)
+        if ((p == words || p[-1] == ' ') && strncmp(p, word, length) == 0 &&
+            (p[length] == ' ' || !p[length]))
+            return true;
+    return false;
+}
+
 bool tv_starts_with(const char *string, const char *prefix);
 bool tv_ends_with(const char *string, const char *suffix);
 

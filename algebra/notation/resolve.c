@@ -4,21 +4,12 @@
  * taken for a namespace, which is dropped. */
 #include "algebra/notation/evaluator.h"
 
-static bool has_alias(const char *aliases, const char *name, size_t length)
-{
-    for (const char *p = aliases; (p = strchr(p, *name)); p++)
-        if ((p == aliases || p[-1] == ' ') && strncmp(p, name, length) == 0 &&
-            (!p[length] || p[length] == ' '))
-            return true;
-    return false;
-}
-
 const tv_function *tv_find_function(const tv_scope *scope, const char *name)
 {
     size_t length = strlen(name);
     for (; scope && length; scope = scope->parent)
         for (const tv_function *f = scope->functions; f && f->name; f++)
-            if (has_alias(f->name, name, length))
+            if (tv_is_among(name, length, f->name))
                 return f;
     return NULL;
 }

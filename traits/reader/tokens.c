@@ -4,13 +4,7 @@
 
 bool tv_token_among(const tv_token *token, const char *words)
 {
-    if (!token->length)
-        return false;
-    for (const char *p = words; (p = strchr(p, token->text[0])); p++)
-        if ((p == words || p[-1] == ' ') && strncmp(p, token->text, token->length) == 0 &&
-            (p[token->length] == ' ' || !p[token->length]))
-            return true;
-    return false;
+    return tv_is_among(token->text, token->length, words);
 }
 
 bool tv_run_has(tv_run run, const char *words)
