@@ -24,8 +24,10 @@ pkg_check_modules(Libedit QUIET IMPORTED_TARGET libedit)
 include(cmake/Targets.cmake)
 
 # Each folder links only folders above it.
+add_subdirectory(base)
 add_subdirectory(algebra)
 add_subdirectory(traits)
+add_subdirectory(reader)
 add_subdirectory(sim)
 add_subdirectory(kernels)
 add_subdirectory(verify)

@@ -1,2 +1,1 @@
-tv_layer(algebra PkgConfig::GMP)
-target_compile_definitions(tv_algebra PRIVATE TV_VERSION="${PROJECT_VERSION}")
+tv_layer(algebra tv_base PkgConfig::GMP)

@@ -3,7 +3,7 @@
 #ifndef TV_ALGEBRA_INTEGER_H
 #define TV_ALGEBRA_INTEGER_H
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 #define TV_MAX_INT_BITS 65536
 

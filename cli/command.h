@@ -2,8 +2,8 @@
 #ifndef TV_CLI_COMMAND_H
 #define TV_CLI_COMMAND_H
 
-#include "algebra/base/list.h"
-#include "algebra/base/text.h"
+#include "base/list.h"
+#include "base/text.h"
 
 typedef enum {
     TV_EXIT_HOLDS = 0,

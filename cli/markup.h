@@ -2,7 +2,7 @@
 #ifndef TV_CLI_MARKUP_H
 #define TV_CLI_MARKUP_H
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 /* Safe as content and inside either kind of quotes. What XML cannot hold, which is control
  * characters and malformed UTF-8, becomes U+FFFD. */

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "algebra/base/file.h"
+#include "base/file.h"
 #include "verify/files.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "cli/terminal.h"
 
-#include "algebra/base/source.h"
+#include "base/source.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

@@ -2,7 +2,7 @@
 #ifndef TV_CLI_TERMINAL_H
 #define TV_CLI_TERMINAL_H
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-# Writes FILES (joined by |) to OUTPUT, as the C array SYMBOL of algebra/base/embedded.h.
+# Writes FILES (joined by |) to OUTPUT, as the C array SYMBOL of base/embedded.h.
 
 string(REPLACE "|" ";" files "${FILES}")
 set(arrays "")
@@ -12,5 +12,5 @@ foreach(path IN LISTS files)
   string(APPEND rows "    {\"${name}\", (const char *)file${i}, sizeof file${i} - 1},\n")
   math(EXPR i "${i} + 1")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"algebra/base/embedded.h\"\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n${arrays}"
   "const tv_embedded ${SYMBOL}[] = {\n${rows}    {0},\n};\n")

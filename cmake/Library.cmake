@@ -2,7 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(layers tv_algebra tv_traits tv_sim tv_kernels tv_verify)
+set(layers tv_base tv_algebra tv_traits tv_reader tv_sim tv_kernels tv_verify)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE library_objects)
 
 add_library(tvcheck_shared SHARED ${library_objects})

@@ -3,8 +3,8 @@
  * saves time, so trouble with it is no error. */
 #include "kernels/compiler.h"
 
-#include "algebra/base/file.h"
-#include "algebra/base/map.h"
+#include "base/file.h"
+#include "base/map.h"
 #include "kernels/nvrtc.h"
 
 #include <inttypes.h>

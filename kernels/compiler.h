@@ -2,7 +2,7 @@
 #ifndef TV_KERNELS_COMPILER_H
 #define TV_KERNELS_COMPILER_H
 
-#include "algebra/base/list.h"
+#include "base/list.h"
 #include "kernels/worker.h"
 
 typedef struct {

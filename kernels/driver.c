@@ -2,8 +2,8 @@
 
 #ifdef TV_HAVE_CUDA
 
-#include "algebra/base/embedded.h"
-#include "algebra/base/map.h"
+#include "base/embedded.h"
+#include "base/map.h"
 #include "kernels/library.h"
 
 #include <cuda.h>

@@ -6,7 +6,7 @@
 #ifndef TV_KERNELS_LIBRARY_H
 #define TV_KERNELS_LIBRARY_H
 
-#include "algebra/base/context.h"
+#include "base/context.h"
 
 #include <dlfcn.h>
 

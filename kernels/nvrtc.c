@@ -3,7 +3,7 @@
 
 #ifdef TV_HAVE_NVRTC
 
-#include "algebra/base/list.h"
+#include "base/list.h"
 #include "kernels/library.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "kernels/probe.h"
 
-#include "algebra/base/embedded.h"
+#include "base/embedded.h"
 #include "kernels/driver.h"
 
 enum { IMAGE, KERNEL, GRID, IN, OUT, PARTS };

@@ -7,7 +7,7 @@
 #ifndef TV_KERNELS_WORKER_H
 #define TV_KERNELS_WORKER_H
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 #include <sys/types.h>
 

@@ -2,8 +2,8 @@
  * may change what the instruction moves, so it makes the whole opcode unknown. */
 #include "traits/instruction.h"
 
-#include "algebra/base/arithmetic.h"
-#include "algebra/base/text.h"
+#include "base/arithmetic.h"
+#include "base/text.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/block.h"
 

@@ -2,7 +2,7 @@
 #ifndef TV_TRAITS_INSTRUCTION_H
 #define TV_TRAITS_INSTRUCTION_H
 
-#include "algebra/base/context.h"
+#include "base/context.h"
 
 #define TV_WARP 32 /* lanes, on NVIDIA's GPUs */
 

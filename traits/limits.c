@@ -1,6 +1,6 @@
 #include "traits/limits.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "traits/tcgen05.h"
 
-#include "algebra/base/arithmetic.h"
-#include "algebra/base/text.h"
+#include "base/arithmetic.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #ifndef TV_TRAITS_TRANSFER_H
 #define TV_TRAITS_TRANSFER_H
 
-#include "algebra/base/context.h"
+#include "base/context.h"
 
 #define TV_MAX_SLOTS ((int64_t)1 << 22) /* on either side */
 

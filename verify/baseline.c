@@ -1,8 +1,8 @@
 #include "verify/baseline.h"
 
-#include "algebra/base/file.h"
-#include "algebra/base/map.h"
-#include "algebra/base/source.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/source.h"
 #include "verify/json.h"
 #include "verify/rules.h"
 #include "verify/subjects.h"

@@ -1,6 +1,6 @@
 #include "verify/diff.h"
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "traits/xe/op.h"
 #include "verify/traits/sides.h"
 

@@ -2,7 +2,7 @@
 #ifndef TV_VERIFY_FILES_H
 #define TV_VERIFY_FILES_H
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "verify/result.h"
 
 /* The files and folders met so far, whatever they were called. Zeroed at first. */

@@ -3,8 +3,8 @@
 #ifndef TV_VERIFY_JSON_H
 #define TV_VERIFY_JSON_H
 
-#include "algebra/base/list.h"
 #include "algebra/integer.h"
+#include "base/list.h"
 
 #include <jansson.h>
 

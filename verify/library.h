@@ -2,8 +2,8 @@
 #ifndef TV_VERIFY_LIBRARY_H
 #define TV_VERIFY_LIBRARY_H
 
+#include "reader/reader.h"
 #include "traits/catalog/catalog.h"
-#include "traits/reader/reader.h"
 
 typedef struct {
     tv_reader_options reader;

@@ -1,5 +1,5 @@
 /* The public face of verifying: include/tvcheck/verify.h. */
-#include "algebra/base/source.h"
+#include "base/source.h"
 #include "verify/rules.h"
 #include "verify/verify.h"
 

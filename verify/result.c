@@ -1,7 +1,7 @@
 #include "verify/result.h"
 
-#include "algebra/base/map.h"
-#include "algebra/base/source.h"
+#include "base/map.h"
+#include "base/source.h"
 
 #include <ctype.h>
 #include <inttypes.h>

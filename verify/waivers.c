@@ -1,6 +1,6 @@
 #include "verify/waivers.h"
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "verify/rules.h"
 
 static bool has_reason(const tv_waiver *waiver)

@@ -1,7 +1,7 @@
 /* A source ends with its only NUL, so looking ahead needs no bounds. */
 #include "algebra/notation/lexer.h"
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 static bool is_digit(char c)
 {

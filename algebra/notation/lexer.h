@@ -3,8 +3,8 @@
 #ifndef TV_ALGEBRA_NOTATION_LEXER_H
 #define TV_ALGEBRA_NOTATION_LEXER_H
 
-#include "algebra/base/list.h"
-#include "algebra/base/source.h"
+#include "base/list.h"
+#include "base/source.h"
 
 typedef enum {
     TV_TOKEN_END,

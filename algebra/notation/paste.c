@@ -1,6 +1,6 @@
 #include "algebra/notation/paste.h"
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 typedef struct {
     const char *printed; /* without spaces and underscores: CuTe's C++ and its DSL differ in them */

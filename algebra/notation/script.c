@@ -1,7 +1,7 @@
 #include "algebra/notation/script.h"
 
-#include "algebra/base/map.h"
 #include "algebra/notation/evaluator.h"
+#include "base/map.h"
 
 /* The arguments of one use of a definition. */
 typedef struct {

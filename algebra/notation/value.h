@@ -3,8 +3,8 @@
 #ifndef TV_ALGEBRA_NOTATION_VALUE_H
 #define TV_ALGEBRA_NOTATION_VALUE_H
 
-#include "algebra/base/list.h"
 #include "algebra/layout.h"
+#include "base/list.h"
 
 typedef struct tv_value tv_value;
 

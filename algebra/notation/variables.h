@@ -6,8 +6,8 @@
 #ifndef TV_ALGEBRA_NOTATION_VARIABLES_H
 #define TV_ALGEBRA_NOTATION_VARIABLES_H
 
-#include "algebra/base/map.h"
 #include "algebra/notation/scope.h"
+#include "base/map.h"
 
 typedef struct {
     tv_scope scope;

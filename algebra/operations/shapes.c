@@ -1,6 +1,6 @@
 /* Operations on shapes, and layouts made from them. */
-#include "algebra/base/list.h"
 #include "algebra/operations/steps.h"
+#include "base/list.h"
 
 static bool is_shape(tv_ctx *cx, const tv_tuple *shape)
 {

@@ -2,10 +2,10 @@
  *
  * Under a swizzle, what the fixed modes add within its fields joins its offset, and the rest is
  * dropped. If the open modes do not reach both fields, the swizzle is linear on them, and goes. */
-#include "algebra/base/list.h"
 #include "algebra/operations/steps.h"
 #include "algebra/proofs/box.h"
 #include "algebra/swizzle.h"
+#include "base/list.h"
 
 typedef struct {
     TV_LIST(const tv_layout *) open, fixed;

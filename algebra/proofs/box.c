@@ -2,7 +2,7 @@
  * coordinates of leaf `top`, and one coordinate of each leaf above it. */
 #include "algebra/proofs/box.h"
 
-#include "algebra/base/list.h"
+#include "base/list.h"
 
 typedef struct {
     tv_ctx *cx;

@@ -1,7 +1,7 @@
 /* The calculator at a terminal: with libedit, history and completion; without, plain lines. */
 #include "cli/calculator/calculator.h"
 
-#include "algebra/base/file.h"
+#include "base/file.h"
 #include "cli/terminal.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef TV_CLI_REPORTS_REPORT_H
 #define TV_CLI_REPORTS_REPORT_H
 
-#include "algebra/base/source.h"
+#include "base/source.h"
 #include "cli/output.h"
 #include "verify/rules.h"
 

@@ -2,7 +2,7 @@
  * Results are listed one by one only while they are few. */
 #include "cli/reports/report.h"
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>

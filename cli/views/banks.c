@@ -1,7 +1,7 @@
 /* The phases in which shared memory serves a grid's slots, as the cost model has them. */
 #include "cli/views/picture.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 #include "sim/costs/banks.h"
 
 static int64_t word_of(const tv_grid *grid, int32_t slot)

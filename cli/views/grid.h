@@ -9,8 +9,8 @@
 #ifndef TV_CLI_VIEWS_GRID_H
 #define TV_CLI_VIEWS_GRID_H
 
-#include "algebra/base/list.h"
 #include "algebra/layout.h"
+#include "base/list.h"
 #include "sim/plans/slots.h"
 
 #define TV_MAX_GRID ((int64_t)1 << 23) /* elements, and slots */

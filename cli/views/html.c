@@ -1,5 +1,5 @@
 /* One page that needs nothing else: the files of page/, and the picture as JSON. */
-#include "algebra/base/embedded.h"
+#include "base/embedded.h"
 #include "cli/markup.h"
 #include "cli/views/formats.h"
 #include "verify/json.h"

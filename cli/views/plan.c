@@ -2,7 +2,7 @@
  * plan is not the one that it stands for. */
 #include "cli/views/picture.h"
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "sim/plans/simulate.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
  * the instruction's matrix, and then grouped into elements. */
 #include "cli/views/picture.h"
 
-#include "algebra/base/arithmetic.h"
-#include "algebra/base/map.h"
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
+#include "base/map.h"
 #include "sim/models/tcgen05.h"
 #include "traits/tcgen05.h"
 #include "traits/xe/op.h"

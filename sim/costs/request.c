@@ -1,6 +1,6 @@
 #include "sim/costs/request.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 #define FARTHEST_BIT ((int64_t)1 << 62)
 

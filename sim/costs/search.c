@@ -5,9 +5,9 @@
  * longer than the 128 bytes after which the banks repeat. */
 #include "sim/costs/search.h"
 
-#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
+#include "base/arithmetic.h"
 #include "sim/costs/banks.h"
 #include "sim/plans/vectors.h"
 

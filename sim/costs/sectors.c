@@ -1,6 +1,6 @@
 #include "sim/costs/sectors.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower.
  */

@@ -7,7 +7,7 @@
  * A work-item's values of one block all precede those of the next. */
 #include "sim/models/xe.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 typedef struct {
     int width, height; /* in units, with the padding */

@@ -3,7 +3,7 @@
  * wrong trait shows as a wrong element. */
 #include "sim/plans/xe_copy.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 #include "sim/models/xe.h"
 #include "traits/claim.h"
 #include "traits/limits.h"

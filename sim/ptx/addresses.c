@@ -3,7 +3,7 @@
  * Variables are far apart, at a distance that is no power of two, so that an access that strays
  * from one lands in none. A generic address differs from that in its own space even in the low 32
  * bits, so that the one is never taken for the other. */
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/memory.h"
 
 #include <inttypes.h>

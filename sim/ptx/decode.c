@@ -1,6 +1,6 @@
 #include "sim/ptx/decode.h"
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 #define MAX_EXCERPT 100
 

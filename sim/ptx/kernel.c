@@ -1,5 +1,5 @@
 /* Reads a kernel's parameters and statements. */
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/decode.h"
 #include "sim/ptx/names.h"
 

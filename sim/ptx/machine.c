@@ -1,6 +1,6 @@
 #include "sim/ptx/machine.h"
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/decode.h"
 
 static const char *place_of(const tv_ptx_machine *m, size_t step)

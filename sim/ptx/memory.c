@@ -1,6 +1,6 @@
 #include "sim/ptx/memory.h"
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/decode.h"
 
 tv_ptx_bytes tv_ptx_new_bytes(tv_ctx *cx, size_t count)

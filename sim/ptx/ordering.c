@@ -4,7 +4,7 @@
  * Each byte is marked with its last writer and with its readers. An earlier access is ordered
  * before this one if it is the same thread's, or was made before the time up to which barriers have
  * told this thread of the other: `after_warp` for whole warps, `after_lane` within one. */
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/memory.h"
 
 #define SEVERAL_WARPS TV_PTX_MAX_WARPS

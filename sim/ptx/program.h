@@ -6,8 +6,8 @@
 #ifndef TV_SIM_PTX_PROGRAM_H
 #define TV_SIM_PTX_PROGRAM_H
 
-#include "algebra/base/list.h"
-#include "algebra/base/map.h"
+#include "base/list.h"
+#include "base/map.h"
 #include "sim/ptx/emulator.h"
 #include "sim/ptx/tokens.h"
 #include "traits/instruction.h"

@@ -4,7 +4,7 @@
  * so paths that part join again. Lanes wait at an instruction that takes several, and meet when
  * their warp has nothing else to run. This is one schedule of many, but ordering.c stops any run
  * whose result could depend on the choice. */
-#include "algebra/base/text.h"
+#include "base/text.h"
 #include "sim/ptx/memory.h"
 
 /* --- One warp --- */

@@ -3,7 +3,7 @@
 #ifndef TV_SIM_PTX_TOKENS_H
 #define TV_SIM_PTX_TOKENS_H
 
-#include "algebra/base/context.h"
+#include "base/context.h"
 
 /* A name, an opcode, a directive, a number, a string, or one other byte. Empty at the end. */
 typedef struct {

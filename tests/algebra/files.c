@@ -1,6 +1,6 @@
 /* Reading text as people save it, and writing files whole. */
-#include "algebra/base/file.h"
-#include "algebra/base/source.h"
+#include "base/file.h"
+#include "base/source.h"
 #include "tests/support/support.h"
 
 #include <signal.h>

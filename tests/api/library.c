@@ -128,7 +128,8 @@ Test(library, has_no_races_between_contexts)
     const char *program = tv_test_scratch("threads");
     tv_test_run run = tv_test_shell(
         "cd '%s' && cc -std=gnu11 -fsanitize=thread -pthread -I. -Iinclude -DTV_VERSION='\"\"' "
-        "$(find algebra -name '*.c') tests/data/api/threads.c $(pkg-config --cflags --libs gmp) "
+        "$(find base algebra -name '*.c') tests/data/api/threads.c $(pkg-config --cflags --libs "
+        "gmp) "
         "-o '%s' && $(setarch -R true 2>/dev/null && echo setarch -R) '%s'",
         tv_test_source_path(""), program, program);
     if (strstr(run.err, "unexpected memory mapping"))

@@ -1,7 +1,7 @@
 /* Prints how many ops of some headers the emulator ran, the CPU seconds that took, and those of the
  * compiler, which runs in a child process. The first figure takes in all but the compiler: writing
  * the probes, reading their PTX, the 64 rounds of each, and decoding the transfers. */
-#include "traits/reader/reader.h"
+#include "reader/reader.h"
 #include "verify/probe/emulation.h"
 #include "verify/traits/judge.h"
 

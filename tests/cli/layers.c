@@ -3,11 +3,13 @@
 Test(layers, includes_point_one_way)
 {
     static const char *const rows[][2] = {
-        {"algebra", "algebra"},
-        {"traits", "algebra|traits"},
-        {"sim", "algebra|traits|sim"},
-        {"kernels", "algebra|traits|kernels"},
-        {"verify", "algebra|traits|sim|kernels|verify"},
+        {"base", "base"},
+        {"algebra", "base|algebra"},
+        {"traits", "base|algebra|traits"},
+        {"reader", "base|algebra|traits|reader"},
+        {"sim", "base|algebra|traits|sim"},
+        {"kernels", "base|algebra|traits|kernels"},
+        {"verify", "base|algebra|traits|reader|sim|kernels|verify"},
     };
     for (size_t i = 0; i < TV_COUNT(rows); i++) {
         const char *includes =

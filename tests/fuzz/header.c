@@ -1,7 +1,7 @@
 /* The header reader and the rules. Now and then, as it is slower, also the study of an op's source
  * that a replay needs. */
+#include "reader/reader.h"
 #include "tests/fuzz/input.h"
-#include "traits/reader/reader.h"
 #include "verify/traits/judge.h"
 
 void tv_fuzz(tv_ctx *cx, tv_input input)

@@ -1,6 +1,6 @@
 #include "tests/fuzz/input.h"
 
-#include "algebra/base/file.h"
+#include "base/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef TV_TESTS_FUZZ_INPUT_H
 #define TV_TESTS_FUZZ_INPUT_H
 
-#include "algebra/base/source.h"
-#include "algebra/base/text.h"
+#include "base/source.h"
+#include "base/text.h"
 
 typedef struct {
     const char *bytes;

@@ -1,6 +1,6 @@
 /* `sim --gpu` and `fuzz`. Suites whose names end in _on_gpu need a card; the others use the mock
  * driver, which runs the device's own addressing on the host. */
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "tests/kernels/mock.h"
 #include "verify/campaign/lottery.h"
 #include "verify/plans/judge.h"

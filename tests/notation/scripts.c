@@ -1,5 +1,5 @@
-#include "algebra/base/source.h"
 #include "algebra/notation/script.h"
+#include "base/source.h"
 #include "tests/support/support.h"
 
 /* What each statement gives, between bars; an error is "!LINE". */

@@ -1,6 +1,6 @@
 /* Every way to write a value, and what is said about text that is none. */
-#include "algebra/base/source.h"
 #include "algebra/notation/scope.h"
+#include "base/source.h"
 #include "tests/support/support.h"
 
 /* The value, or "error: ..." with the text under the caret in brackets. */

@@ -1,5 +1,5 @@
 /* Finding traits: includes, macros, conditions, damage and limits. */
-#include "algebra/base/file.h"
+#include "base/file.h"
 #include "tests/reader/reading.h"
 
 Test(files, any_namespace_will_do)

@@ -2,9 +2,9 @@
 #ifndef TV_TESTS_READER_READING_H
 #define TV_TESTS_READER_READING_H
 
-#include "algebra/base/source.h"
+#include "base/source.h"
+#include "reader/reader.h"
 #include "tests/support/support.h"
-#include "traits/reader/reader.h"
 
 #define FORMAT(...) tv_format(tv_test_ctx(), __VA_ARGS__)
 #define STRINGS(...)                             \

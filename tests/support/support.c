@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
-#include "algebra/base/file.h"
-#include "algebra/base/source.h"
+#include "base/file.h"
+#include "base/source.h"
 #include "kernels/compiler.h"
 #include "kernels/gpu.h"
 

@@ -2,9 +2,9 @@
 #ifndef TV_TESTS_SUPPORT_SUPPORT_H
 #define TV_TESTS_SUPPORT_SUPPORT_H
 
-#include "algebra/base/list.h"
-#include "algebra/base/random.h"
-#include "algebra/base/text.h"
+#include "base/list.h"
+#include "base/random.h"
+#include "base/text.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Traits of Blackwell's instructions: from headers, mutated, mended and inferred. */
 #include "algebra/evaluate.h"
+#include "reader/reader.h"
 #include "tests/support/support.h"
-#include "traits/reader/reader.h"
 #include "verify/probe/specimen.h"
 #include "verify/traits/infer.h"
 #include "verify/traits/judge.h"

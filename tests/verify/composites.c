@@ -11,7 +11,7 @@
  * Any change here makes tests/data/gpu/composites.rec stale: see docs/emulator.md. */
 #include "tests/verify/composites.h"
 
-#include "algebra/base/random.h"
+#include "base/random.h"
 
 #include <ctype.h>
 #include <inttypes.h>

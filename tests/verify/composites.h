@@ -2,7 +2,7 @@
 #ifndef TV_TESTS_VERIFY_COMPOSITES_H
 #define TV_TESTS_VERIFY_COMPOSITES_H
 
-#include "algebra/base/text.h"
+#include "base/text.h"
 
 #define TV_COMPOSITE "cute::Composite" /* and then its seed */
 

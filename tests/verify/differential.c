@@ -1,7 +1,7 @@
 /* The emulator against a GPU, on random composite ops: live, and from a recording. */
+#include "reader/reader.h"
 #include "tests/support/support.h"
 #include "tests/verify/composites.h"
-#include "traits/reader/reader.h"
 #include "verify/probe/emulation.h"
 #include "verify/probe/hardware.h"
 #include "verify/probe/recording.h"

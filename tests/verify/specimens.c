@@ -1,6 +1,6 @@
 /* What is worked out about an op from its source: its spaces, its fingerprint and its probe. */
+#include "reader/reader.h"
 #include "tests/support/support.h"
-#include "traits/reader/reader.h"
 #include "verify/probe/program.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "traits/catalog/catalog.h"
 
-#include "algebra/base/embedded.h"
+#include "base/embedded.h"
 
 extern const tv_embedded tv_catalog_files[];
 

@@ -10,9 +10,9 @@
  */
 #include "traits/schemes/schemes.h"
 
-#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
+#include "base/arithmetic.h"
 #include "traits/schemes/lowering.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Fragment and FragmentIterator of CUTLASS 1.0.0: one thread's array of registers. */
 #include "traits/schemes/schemes.h"
 
-#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 #include "traits/schemes/lowering.h"
 
 #include <inttypes.h>

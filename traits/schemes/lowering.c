@@ -1,6 +1,6 @@
 #include "traits/schemes/lowering.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <inttypes.h>
 

@@ -12,8 +12,8 @@
  * The guards, and the short step after the first load, are not layouts. */
 #include "traits/schemes/schemes.h"
 
-#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 #include "traits/schemes/lowering.h"
 
 #include <inttypes.h>

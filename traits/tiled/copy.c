@@ -1,5 +1,5 @@
 /* Tensors and copies as values. */
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 #include "traits/tiled/calls.h"
 #include "traits/tiled/lower.h"
 

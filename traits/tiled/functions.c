@@ -1,6 +1,6 @@
 /* Tiled copies in the expression language, under CuTe's names. */
-#include "algebra/base/source.h"
 #include "algebra/evaluate.h"
+#include "base/source.h"
 #include "traits/tiled/calls.h"
 
 static int variant(const tv_call *call)

@@ -1,6 +1,6 @@
 #include "traits/xe/block.h"
 
-#include "algebra/base/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <ctype.h>
 

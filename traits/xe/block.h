@@ -6,8 +6,8 @@
 #ifndef TV_TRAITS_XE_BLOCK_H
 #define TV_TRAITS_XE_BLOCK_H
 
-#include "algebra/base/list.h"
 #include "algebra/tuple.h"
+#include "base/list.h"
 #include "traits/instruction.h"
 
 #define TV_XE_LANES 16

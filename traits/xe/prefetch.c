@@ -4,8 +4,8 @@
  *
  * The tile lies in a surface wide and high enough for all that is fetched, so that an overrun is a
  * neighbour's data, and is reported. */
-#include "algebra/base/arithmetic.h"
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 #include "traits/sweep.h"
 #include "traits/xe/op.h"
 

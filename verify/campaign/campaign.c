@@ -2,7 +2,7 @@
  * handed out in order and all are finished, so the first copy to fail does not depend on timing. */
 #include "verify/campaign/campaign.h"
 
-#include "algebra/base/map.h"
+#include "base/map.h"
 #include "verify/campaign/lottery.h"
 
 #include <pthread.h>

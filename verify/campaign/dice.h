@@ -4,8 +4,8 @@
 #ifndef TV_VERIFY_CAMPAIGN_DICE_H
 #define TV_VERIFY_CAMPAIGN_DICE_H
 
-#include "algebra/base/context.h"
-#include "algebra/base/random.h"
+#include "base/context.h"
+#include "base/random.h"
 
 #define TV_MAX_ROLLS 96 /* later ones give their least value */
 

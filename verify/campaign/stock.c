@@ -1,7 +1,7 @@
 /* The atoms that a campaign draws from: each op of the catalog and of --from whose instruction the
  * card has, with each type that it can move. */
-#include "algebra/base/map.h"
 #include "algebra/evaluate.h"
+#include "base/map.h"
 #include "kernels/probe.h"
 #include "traits/tiled/steps.h"
 #include "verify/campaign/threaded.h"

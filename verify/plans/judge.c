@@ -2,7 +2,7 @@
 #include "verify/plans/judge.h"
 
 #include "verify/campaign/witness.h"
-#include "verify/remedies/remedies.h"
+#include "verify/fixes/remedies.h"
 
 tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
 {

@@ -12,7 +12,7 @@
  * an op that does look shows as computed unless it acts as a move in all 64 rounds. */
 #include "verify/probe/planes.h"
 
-#include "algebra/base/random.h"
+#include "base/random.h"
 #include "kernels/device/cells.h"
 
 #define ROUNDS 64

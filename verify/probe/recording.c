@@ -14,8 +14,8 @@
  */
 #include "verify/probe/recording.h"
 
-#include "algebra/base/file.h"
-#include "algebra/base/source.h"
+#include "base/file.h"
+#include "base/source.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef TV_VERIFY_PROBE_RECORDING_H
 #define TV_VERIFY_PROBE_RECORDING_H
 
-#include "algebra/base/list.h"
-#include "algebra/base/text.h"
+#include "base/list.h"
+#include "base/text.h"
 #include "traits/transfer.h"
 
 typedef struct {

@@ -7,8 +7,8 @@
 #ifndef TV_VERIFY_PROBE_SOURCES_H
 #define TV_VERIFY_PROBE_SOURCES_H
 
-#include "algebra/base/map.h"
-#include "traits/reader/tokens.h"
+#include "base/map.h"
+#include "reader/tokens.h"
 
 typedef struct tv_file tv_file;
 

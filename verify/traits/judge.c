@@ -1,6 +1,6 @@
 #include "verify/traits/judge.h"
 
-#include "algebra/base/source.h"
+#include "base/source.h"
 #include "sim/models/model.h"
 #include "verify/traits/fix.h"
 #include "verify/xe/xe.h"

@@ -1,0 +1,2 @@
+tv_layer(base)
+target_compile_definitions(tv_base PRIVATE TV_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,34 @@
+/* Growable arrays in a context's arena. A zeroed list is empty.
+ *
+ *     TV_LIST(int) primes = {0};
+ *     TV_PUSH(cx, &primes, 2);
+ *
+ * A push onto a full list of a failed context does nothing. `list` is evaluated more than once, and
+ * the item must not itself push onto it. */
+#ifndef TV_BASE_LIST_H
+#define TV_BASE_LIST_H
+
+#include "base/context.h"
+
+#define TV_LIST(type)                                      \
+    struct {                                               \
+        type *at; /* NOLINT(bugprone-macro-parentheses) */ \
+        size_t count, room;                                \
+    }
+
+/* Returns `at`, or a copy with more room. If memory has run out, `*room` stays as it was. */
+void *tv_list_grow(tv_ctx *cx, void *at, size_t *room, size_t item_bytes);
+
+#define TV_PUSH(cx, list, ...)                                                            \
+    do {                                                                                  \
+        if ((list)->count == (list)->room)                                                \
+            (list)->at = tv_list_grow(cx, (list)->at, &(list)->room, sizeof *(list)->at); \
+        if ((list)->count < (list)->room) {                                               \
+            (list)->at[(list)->count] = (__VA_ARGS__);                                    \
+            (list)->count++;                                                              \
+        }                                                                                 \
+    } while (0)
+
+typedef TV_LIST(const char *) tv_strings;
+
+#endif

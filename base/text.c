@@ -1,0 +1,177 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+/* Where `length` more bytes go, already counted and terminated; NULL if memory has run out. */
+static char *extend(tv_text *out, size_t length)
+{
+    if (length >= out->room - out->length) {
+        size_t room = 2 * out->room + length + 32;
+        char *data = tv_alloc_raw(out->cx, length < SIZE_MAX / 2 ? room : SIZE_MAX);
+        if (!data)
+            return NULL;
+        if (out->length)
+            memcpy(data, out->data, out->length);
+        out->data = data;
+        out->room = room;
+    }
+    out->length += length;
+    out->data[out->length] = '\0';
+    return out->data + out->length - length;
+}
+
+void tv_put_bytes(tv_text *out, const char *bytes, size_t length)
+{
+    char *to = length ? extend(out, length) : NULL;
+    if (to)
+        memcpy(to, bytes, length);
+}
+
+void tv_put_repeat(tv_text *out, char c, size_t times)
+{
+    char *to = extend(out, times);
+    if (to)
+        memset(to, c, times);
+}
+
+void tv_put_utf8(tv_text *out, uint32_t code_point)
+{
+    static const unsigned char lead[] = {0, 0x00, 0xC0, 0xE0, 0xF0};
+    size_t length = 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    char bytes[4];
+    for (size_t i = length - 1; i > 0; i--, code_point >>= 6)
+        bytes[i] = (char)(0x80 | (code_point & 0x3F));
+    bytes[0] = (char)(lead[length] | code_point);
+    tv_put_bytes(out, bytes, length);
+}
+
+void tv_vprintf(tv_text *out, const char *format, va_list args)
+{
+    char small[256];
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(small, sizeof small, format, args);
+    char *to = length > 0 ? extend(out, (size_t)length) : NULL;
+    if (to && (size_t)length < sizeof small)
+        memcpy(to, small, (size_t)length);
+    else if (to)
+        vsnprintf(to, (size_t)length + 1, format, again);
+    va_end(again);
+}
+
+void tv_printf(tv_text *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    tv_vprintf(out, format, args);
+    va_end(args);
+}
+
+const char *tv_string(const tv_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+const char *tv_vformat(tv_ctx *cx, const char *format, va_list args)
+{
+    tv_text out = {.cx = cx};
+    tv_vprintf(&out, format, args);
+    return tv_string(&out);
+}
+
+const char *tv_format(tv_ctx *cx, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *string = tv_vformat(cx, format, args);
+    va_end(args);
+    return string;
+}
+
+const char *tv_substring(tv_ctx *cx, const char *bytes, size_t length)
+{
+    char *copy = length ? tv_alloc_raw(cx, length + 1) : NULL;
+    if (!copy)
+        return "";
+    memcpy(copy, bytes, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+bool tv_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool tv_ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && tv_equal(string + length - tail, suffix);
+}
+
+size_t tv_utf8_decode(const char *bytes, size_t length, uint32_t *code_point)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (!length)
+        return 0;
+    uint32_t c = (unsigned char)bytes[0];
+    size_t needed = c < 0x80 ? 1 : c < 0xC0 ? 0 : c < 0xE0 ? 2 : c < 0xF0 ? 3 : c < 0xF8 ? 4 : 0;
+    if (!needed || needed > length)
+        return 0;
+    if (needed > 1)
+        c &= 0xFFU >> (needed + 1);
+    for (size_t i = 1; i < needed; i++) {
+        if (!tv_utf8_continues(bytes[i]))
+            return 0;
+        c = c << 6 | ((unsigned char)bytes[i] & 0x3FU);
+    }
+    if (c < least[needed] || c > 0x10FFFF || (c >= 0xD800 && c < 0xE000))
+        return 0;
+    *code_point = c;
+    return needed;
+}
+
+enum { LONGEST_NAME = 96 };
+
+static size_t least_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours; case is ignored. */
+static size_t edit_distance(const char *a, size_t m, const char *b, size_t n)
+{
+    size_t rows[3][LONGEST_NAME + 1] = {{0}};
+    for (size_t i = 0; i <= m; i++) {
+        size_t *row = rows[i % 3], *up = rows[(i + 2) % 3], *up2 = rows[(i + 1) % 3];
+        for (size_t j = 0; j <= n; j++) {
+            if (!i || !j) {
+                row[j] = i + j;
+                continue;
+            }
+            bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+            row[j] = least_of(least_of(up[j], row[j - 1]) + 1, up[j - 1] + !same);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = least_of(row[j], up2[j - 2] + 1);
+        }
+    }
+    return rows[m % 3][n];
+}
+
+void tv_nearest_offer(tv_nearest *nearest, const char *candidate)
+{
+    size_t m = strlen(nearest->typed), n = strlen(candidate);
+    if (m > LONGEST_NAME || n > LONGEST_NAME)
+        return;
+    size_t distance = edit_distance(nearest->typed, m, candidate, n);
+    if (distance <= (m + 1) / 3 && (!nearest->best || distance < nearest->distance)) {
+        nearest->best = candidate;
+        nearest->distance = distance;
+    }
+}
+
+const char *tv_nearest_hint(tv_ctx *cx, const tv_nearest *nearest)
+{
+    return nearest->best ? tv_format(cx, "; did you mean '%s'?", nearest->best) : "";
+}

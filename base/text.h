@@ -1,0 +1,77 @@
+/* Strings in a context's arena. None of these returns NULL: on failure a string is "". */
+#ifndef TV_BASE_TEXT_H
+#define TV_BASE_TEXT_H
+
+#include "base/context.h"
+
+#include <stdarg.h>
+
+/* A string under construction: tv_text out = {.cx = cx}; */
+typedef struct tv_text {
+    tv_ctx *cx;
+    char *data;
+    size_t length, room;
+} tv_text;
+
+void tv_put_bytes(tv_text *out, const char *bytes, size_t length);
+void tv_put_repeat(tv_text *out, char c, size_t times);
+void tv_put_utf8(tv_text *out, uint32_t code_point);
+TV_PRINTF(2, 3) void tv_printf(tv_text *out, const char *format, ...);
+TV_PRINTF(2, 0) void tv_vprintf(tv_text *out, const char *format, va_list args);
+
+static inline void tv_put(tv_text *out, const char *string)
+{
+    tv_put_bytes(out, string, strlen(string));
+}
+
+/* What has been put so far, terminated. */
+const char *tv_string(const tv_text *text);
+
+TV_PRINTF(2, 3) const char *tv_format(tv_ctx *cx, const char *format, ...);
+TV_PRINTF(2, 0) const char *tv_vformat(tv_ctx *cx, const char *format, va_list args);
+const char *tv_substring(tv_ctx *cx, const char *bytes, size_t length);
+
+static inline bool tv_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* Whether the `length` bytes at `word` are one of `words`, which spaces separate. */
+static inline bool tv_is_among(const char *word, size_t length, const char *words)
+{
+    for (const char *p = words; length && (p = strchr(p, *word)); p++)
+        if ((p == words || p[-1] == ' ') && strncmp(p, word, length) == 0 &&
+            (p[length] == ' ' || !p[length]))
+            return true;
+    return false;
+}
+
+bool tv_starts_with(const char *string, const char *prefix);
+bool tv_ends_with(const char *string, const char *suffix);
+
+/* "" for 1, else "s". */
+static inline const char *tv_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static inline bool tv_utf8_continues(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* The length of the well-formed UTF-8 character that starts `bytes`, or 0 if there is none. */
+size_t tv_utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
+
+/* The search for "did you mean": offer each candidate, then read `best`, which may be NULL. */
+typedef struct {
+    const char *typed, *best;
+    size_t distance;
+} tv_nearest;
+
+void tv_nearest_offer(tv_nearest *nearest, const char *candidate);
+
+/* "; did you mean 'x'?", or "". */
+const char *tv_nearest_hint(tv_ctx *cx, const tv_nearest *nearest);
+
+#endif

@@ -1,0 +1,1 @@
+tv_layer(reader tv_traits)

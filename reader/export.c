@@ -1,0 +1,216 @@
+/* A header as a scope of the expression language, for --from. Names are found in any namespace
+ * that it opens, and an op stands for its trait. The file is indexed when a name is first sought.
+ */
+#include "reader/traits/filling.h"
+#include "reader/traits/sighting.h"
+
+typedef struct {
+    tv_scope scope;
+    tv_reader *reader;
+    tv_header *header;
+    tv_strings ancestors;
+} header_scope;
+
+/* The trait's instance that a type is, or that it is the op of; or NULL. */
+static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
+{
+    tv_instance *class = tv_instance_in(type);
+    if (class && !class->primary && tv_names_trait(class->name))
+        return tv_choose_definition(class) ? class : NULL;
+    for (const tv_trait_template_row *row = tv_trait_templates; row->name; row++) {
+        const tv_value **arguments = TV_ARRAY(reader->cx, const tv_value *, 1);
+        tv_instance *trait = TV_MAKE(reader->cx, tv_instance, row->name, NULL, {arguments, 1},
+                                     .unit = reader->root, .space = class ? class->space : NULL);
+        if (!trait)
+            break;
+        arguments[0] = type;
+        if (tv_specialize(trait))
+            return trait;
+    }
+    return NULL;
+}
+
+/* The op alone, in a trait that keeps only the ThrID of `trait`, which may be NULL. */
+static tv_trait *bare_op(tv_reader *reader, const tv_value *type, tv_trait *trait)
+{
+    tv_op op = tv_op_of_type(reader->cx, type);
+    if (!op.body.source && !op.src.known)
+        return trait;
+    return TV_MAKE(reader->cx, tv_trait, .name = tv_instance_in(type)->name,
+                   .at = {reader->root->header->source}, .op = op,
+                   .thr_id = trait ? trait->thr_id : (tv_member){0});
+}
+
+/* An op as its trait, and anything else as it is. */
+static const tv_value *exported(tv_reader *reader, const tv_value *value)
+{
+    tv_ctx *cx = reader->cx;
+    if (!value || value->kind != TV_VALUE_TYPE || value->type.bits)
+        return value;
+    const tv_scope *outer = reader->outer;
+    reader->outer = &tv_algebra_scope; /* a header's trait owes nothing to the catalog */
+    reader->export = NULL;
+    tv_instance *instance = trait_instance(reader, value);
+    tv_trait *trait = instance ? tv_trait_of(tv_sample_named(instance)) : NULL;
+    if (reader->options.bare_ops && !tv_failed(cx))
+        trait = bare_op(reader, value, trait);
+    reader->outer = outer;
+    reader->export = exported;
+    if (trait && trait->state != TV_TRAIT_READ)
+        return tv_fail_at(cx, trait->at, "the trait of %s cannot be read: %s", trait->name,
+                          trait->reason);
+    return trait ? tv_value_object(cx, &tv_trait_class, trait) : tv_failed(cx) ? NULL : value;
+}
+
+static const tv_node *first_part(const tv_node *name)
+{
+    while (name->left && name->left->kind == TV_NODE_NAME)
+        name = name->left;
+    return name;
+}
+
+/* The namespace in which the unit's own text declares this, or NULL. */
+static tv_decl *home_of(tv_unit *unit, const tv_node *name)
+{
+    tv_ctx *cx = unit->reader->cx;
+    if (tv_declared(unit, unit->reader->global, name->text))
+        return unit->reader->global;
+    tv_decl *home = NULL;
+    for (size_t i = 0; i < unit->namespaces.count; i++) {
+        tv_decl *space = unit->namespaces.at[i];
+        const tv_decl *decl = tv_declared(unit, space, name->text);
+        if (!decl || decl->kind == TV_DECL_USING)
+            continue;
+        if (home)
+            return tv_fail_at(cx, name->at, "%s is in both %s and %s; say which", name->text,
+                              tv_qualified_name(cx, home), tv_qualified_name(cx, space));
+        home = space;
+    }
+    return home;
+}
+
+static const tv_value *value_in(tv_place place, tv_decl *space, const tv_node *name)
+{
+    place.space = space;
+    tv_entity entity = tv_look_up(&place, name);
+    if (entity.decl ? entity.decl->kind == TV_DECL_NAMESPACE : !entity.value)
+        return NULL;
+    if (entity.decl && entity.decl->kind == TV_DECL_FUNCTION)
+        return NULL;
+    return tv_entity_value(&place, entity, name);
+}
+
+static const tv_value *find(tv_unit *unit, const tv_scope *from, const tv_node *name)
+{
+    tv_reader *reader = unit->reader;
+    tv_ctx *cx = reader->cx;
+    tv_place place = tv_place_at_end(unit);
+    place.scope.parent = from;
+    tv_decl *home = home_of(unit, first_part(name));
+    const tv_value *value = value_in(place, home ? home : reader->global, name);
+    for (size_t i = 0; !value && !home && i < unit->namespaces.count; i++)
+        value = value_in(place, unit->namespaces.at[i], name);
+    if (value || tv_failed(cx) || tv_is_builtin(reader, name->text))
+        return exported(reader, value);
+
+    /* A trait may be there without its op; and an import may open other namespaces. */
+    tv_node *op = tv_duplicate(cx, name, sizeof *name);
+    tv_unit *import;
+    for (size_t i = 1; !value && (import = tv_unit_reach(unit, i)); i++)
+        if (import->header->role == TV_ATOM_HEADER && (home = home_of(import, first_part(name))))
+            value = value_in(place, home, name);
+    if (value || !op || tv_failed(cx))
+        return exported(reader, value);
+    tv_values bare = tv_arguments(&place, (tv_nodes){&op, 1}, true);
+    value = bare.count ? exported(reader, bare.at[0]) : NULL;
+    return tv_object_if(value, &tv_trait_class) ? value : NULL;
+}
+
+/* Errors and warnings belong to the context that asked. */
+static void hand_over(tv_ctx *own, tv_ctx *asking, size_t first_warning)
+{
+    if (own == asking)
+        return;
+    for (size_t i = first_warning; i < own->warning_count; i++)
+        tv_warn(asking, tv_warning_at(own, i).at, "%s", tv_warning_at(own, i).message);
+    tv_keep_warnings(own, first_warning);
+    if (tv_failed(own)) {
+        tv_diagnostic error = tv_take_error(own);
+        tv_raise(asking, error.status, error.at, "%s", error.message);
+    }
+    tv_refuel(own);
+}
+
+/* A class with no trait here may have one in an earlier --from, or in the catalog. */
+static const tv_value *or_outer_trait(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                                      const tv_node *name, const tv_value *value)
+{
+    for (const tv_scope *s = self->parent; s && tv_instance_in(value); s = s->parent) {
+        const tv_value *other = s->lookup ? s->lookup(cx, s, from, name) : NULL;
+        tv_clear_error(cx);
+        if (other)
+            return tv_object_if(other, &tv_trait_class) ? other : value;
+    }
+    return value;
+}
+
+static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
+                              const tv_node *name)
+{
+    const header_scope *h = (const header_scope *)self;
+    tv_reader *reader = h->reader;
+    const tv_reader before = *reader;
+    bool as_cute = reader->cx->as_cute;
+    size_t warnings = reader->cx->warning_count;
+    reader->ancestors = h->ancestors;
+    reader->outer = self->parent;
+    reader->export = exported;
+    reader->cx->as_cute = true;
+    reader->root = tv_require_unit(reader, h->header);
+    const tv_value *value = reader->root ? find(reader->root, from, name) : NULL;
+    reader->cx->as_cute = as_cute;
+    reader->ancestors = before.ancestors;
+    reader->outer = before.outer;
+    reader->export = before.export;
+    reader->root = before.root;
+    hand_over(reader->cx, cx, warnings);
+    return tv_failed(cx) ? NULL : or_outer_trait(cx, self, from, name, value);
+}
+
+static void names(const tv_scope *self, void (*visit)(void *data, const char *name), void *data)
+{
+    const header_scope *h = (const header_scope *)self;
+    const tv_unit *unit = h->header->unit;
+    for (size_t i = 0; unit && i < unit->names.room; i++) {
+        const tv_decl *decl = unit->names.slots[i].value;
+        if (decl && decl->owner->kind == TV_DECL_NAMESPACE && decl->kind != TV_DECL_FUNCTION)
+            visit(data, decl->name);
+    }
+    for (size_t i = 0; unit && i < unit->traits.count; i++)
+        if (!unit->traits.at[i]->templated)
+            visit(data, tv_trait_name(h->reader->cx, unit->traits.at[i]->pattern));
+}
+
+/* Names are read as they are asked for, so in a context that the asker cannot rewind. */
+static tv_reader *twin_of(tv_reader *reader)
+{
+    tv_ctx *own = reader->for_scopes || tv_failed(reader->cx) ? NULL : tv_ctx_child(reader->cx);
+    if (own) {
+        reader->for_scopes = tv_reader_new(own, &reader->options);
+        hand_over(own, reader->cx, own->warning_count);
+    }
+    return reader->for_scopes;
+}
+
+const tv_scope *tv_reader_scope(tv_reader *reader, const char *path, const tv_scope *parent)
+{
+    tv_reader *twin = reader ? twin_of(reader) : NULL;
+    if (!twin)
+        return NULL;
+    tv_header *header = tv_header_named(twin, path);
+    hand_over(twin->cx, reader->cx, twin->cx->warning_count);
+    header_scope *h =
+        TV_MAKE(reader->cx, header_scope, {parent, parent->dialect, lookup, NULL, names}, twin,
+                header, twin->ancestors);
+    return h ? &h->scope : NULL;
+}

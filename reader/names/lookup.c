@@ -1,0 +1,378 @@
+/* C++ name lookup: template parameters, members, bases, then namespaces from the inside out. One
+ * unit is searched through before the next is loaded, and CuTe's vocabulary is sought only in the
+ * user's own text. */
+#include "reader/traits/sighting.h"
+#include "reader/values/meaning.h"
+
+static bool is_keyword(const char *name)
+{
+    const tv_token word = {name, .length = (uint32_t)strcspn(name, " ")};
+    return tv_token_among(&word, "bool char short int long signed unsigned float double void true "
+                                 "false sizeof decltype static_cast");
+}
+
+bool tv_is_builtin(tv_reader *reader, const char *name)
+{
+    static char yes, no; /* only their addresses are used */
+    if (tv_equal(name, "_") || tv_spells_integer(name))
+        return true;
+    if (reader->outer != &tv_algebra_scope)
+        return is_keyword(name) || tv_find_function(reader->outer, name);
+    const char *known = tv_map_get(&reader->builtins, name, strlen(name));
+    if (!known) {
+        known = is_keyword(name) || tv_find_function(reader->outer, name) ? &yes : &no;
+        tv_map_put(reader->cx, &reader->builtins, tv_substring(reader->cx, name, strlen(name)),
+                   strlen(name), (void *)known);
+    }
+    return known == &yes;
+}
+
+bool tv_is_library_namespace(const char *name)
+{
+    return tv_equal(name, "std") || tv_equal(name, "cuda") || tv_ends_with(name, "tlass") ||
+           (strlen(name) == 4 && tv_ends_with(name, "ute"));
+}
+
+/* The last declaration that is visible from `place`; a definition, if there is one. */
+static tv_decl *visible(const tv_place *place, const tv_unit *unit, const tv_decl *owner,
+                        const char *name)
+{
+    tv_decl *decl = tv_declared(unit, owner, name);
+    const tv_decl *last = decl;
+    while (decl && place && decl->unit == place->unit && decl->order >= place->order)
+        decl = decl->earlier;
+    if (decl && decl->kind == TV_DECL_CLASS && last->kind == TV_DECL_CLASS)
+        return tv_declared(unit, owner, name);
+    return decl;
+}
+
+/* --- Namespaces --- */
+
+typedef struct {
+    const tv_place *place;
+    const char *name;
+    tv_unit *unit; /* being searched */
+    const tv_decl *seen[TV_MAX_DEPTH];
+    size_t seen_count;
+} search;
+
+static tv_decl *in_namespace(search *s, tv_decl *space);
+
+static tv_decl *through(search *s, const tv_decl *space, tv_decls directives)
+{
+    tv_decl *decl = NULL;
+    for (size_t i = 0; i < directives.count && !decl && !tv_failed(s->unit->reader->cx); i++) {
+        tv_decl *d = directives.at[i];
+        if (d->owner != space || (d->unit == s->place->unit && d->order >= s->place->order))
+            continue;
+        if (!d->target)
+            d->target = tv_find_namespace(s->unit->reader, d->owner, d->value);
+        decl = d->target ? in_namespace(s, d->target) : NULL;
+    }
+    return decl;
+}
+
+static tv_decl *in_namespace(search *s, tv_decl *space)
+{
+    for (size_t i = 0; i < s->seen_count; i++)
+        if (s->seen[i] == space)
+            return NULL;
+    if (s->seen_count == TV_COUNT(s->seen))
+        return tv_exceed(tv_place_ctx(s->place),
+                         "`using namespace` brings in more than the limit of %d namespaces",
+                         TV_MAX_DEPTH);
+    s->seen[s->seen_count++] = space;
+    tv_decl *decl = visible(s->place, s->unit, space, s->name);
+    if (decl || !space->directs)
+        return decl;
+    decl = through(s, space, s->place->unit->directives);
+    if (!decl && s->unit != s->place->unit)
+        decl = through(s, space, s->unit->directives);
+    return decl ? decl : through(s, space, s->unit->reader->directives);
+}
+
+static tv_decl *in_unit(search *s, tv_unit *unit, tv_decl *space, bool outwards)
+{
+    tv_decl *decl = NULL;
+    s->unit = unit;
+    for (; space && !decl; space = outwards ? space->owner : NULL) {
+        s->seen_count = 0;
+        decl = space->kind == TV_DECL_NAMESPACE ? in_namespace(s, space) : NULL;
+    }
+    return decl;
+}
+
+/* Whether this is CuTe's own definition of a name that the algebra provides. */
+static bool is_vocabulary(const tv_decl *decl)
+{
+    if (decl->kind == TV_DECL_NAMESPACE)
+        return false;
+    bool beside_traits = tv_declared(decl->unit, decl->owner, "Copy_Traits");
+    return decl->unit->header->role == TV_CORE_HEADER ||
+           (decl->kind == TV_DECL_CLASS && beside_traits) ||
+           (decl->kind != TV_DECL_ALIAS && decl->kind != TV_DECL_CONSTANT &&
+            tv_is_library_namespace(decl->owner->name));
+}
+
+static tv_decl *in_namespaces(const tv_place *place, tv_decl *space, const char *name,
+                              bool outwards)
+{
+    search s; /* `seen` is left unset: it is large, and this runs for every name */
+    s.place = place;
+    s.name = name;
+    tv_reader *reader = place->unit->reader;
+    tv_decl *decl = in_unit(&s, place->unit, space, outwards);
+    if (decl ? decl->kind != TV_DECL_NAMESPACE && is_vocabulary(decl) && tv_is_builtin(reader, name)
+             : tv_is_builtin(reader, name))
+        return NULL;
+    /* A second round, as a later import may have a directive that exposes an earlier one's name. */
+    for (size_t round = 0; round < 2 && !decl; round++) {
+        tv_unit *unit;
+        for (size_t i = !round; !decl && (unit = tv_unit_reach(place->unit, i)); i++)
+            decl = in_unit(&s, unit, space, outwards);
+    }
+    /* An import may count on what was included before it. */
+    tv_unit *other = reader->root == place->unit ? NULL : reader->root;
+    for (size_t i = 1; !decl && other && !(decl = in_unit(&s, other, space, outwards)); i++)
+        other = tv_unit_reach(reader->root, i);
+    return decl;
+}
+
+/* --- Classes --- */
+
+/* A member that is no class counts too, as it may be made of a parameter. */
+static bool mentions_parameter(tv_instance *instance, tv_run tokens)
+{
+    for (; instance; instance = instance->outer) {
+        tv_parameters parameters = tv_parameters_of(instance->decl);
+        for (size_t i = 0; parameters.count && i < tokens.count; i++) {
+            const char *name = tv_token_text(instance->unit->reader->cx, &tokens.at[i]);
+            const tv_decl *member = tv_declared(instance->decl->unit, instance->decl, name);
+            if (member && member->kind != TV_DECL_CLASS)
+                return true;
+        }
+        for (size_t i = 0; i < parameters.count; i++)
+            if (tv_run_has(tokens, parameters.at[i].name))
+                return true;
+    }
+    return false;
+}
+
+static void evaluate_bases(tv_instance *instance)
+{
+    tv_place place = tv_place_of(instance->decl, instance);
+    tv_ctx *cx = tv_place_ctx(&place);
+    tv_runs all = tv_run_split(cx, instance->decl->type, ",");
+    instance->bases_known = true;
+    for (size_t i = 0; i < all.count && !tv_failed(cx); i++) {
+        tv_run tokens = all.at[i];
+        while (tokens.count && tv_token_among(tokens.at, "public protected private virtual"))
+            tokens = tv_run_from(tokens, 1);
+        const tv_value *value = tv_evaluate_run(&place, tokens);
+        tv_base base = {tv_instance_in(value), .dependent = mentions_parameter(instance, tokens)};
+        if (tv_is_number(value)) {
+            base.constant = value;
+        } else if (!base.instance || !tv_choose_definition(base.instance)) {
+            const char *cause = tv_failed(cx) ? tv_take_error(cx).message : "it is not a class";
+            base.why =
+                tv_format(cx, "its base %s cannot be read: %.500s", tv_run_text(cx, tokens), cause);
+            base.instance = NULL;
+        }
+        TV_PUSH(cx, &instance->bases, base);
+    }
+}
+
+static tv_entity in_bases(tv_instance *instance, const char *name, bool dependent_too,
+                          const char **gap)
+{
+    tv_ctx *cx = instance->decl->unit->reader->cx;
+    tv_entity result = {0};
+    if (!instance->decl->type.count || !tv_spend(cx, 1) || !tv_enter(cx))
+        return result;
+    if (!instance->bases_known)
+        evaluate_bases(instance);
+    for (size_t i = 0; i < instance->bases.count; i++) {
+        tv_base base = instance->bases.at[i];
+        if (base.dependent && !dependent_too)
+            continue;
+        tv_entity entity =
+            base.instance ? tv_find_member(base.instance, name, gap) : (tv_entity){0};
+        if (entity.decl && result.decl && entity.decl != result.decl)
+            tv_fail_at(cx, instance->decl->at, "%s is inherited from two bases", name);
+        if (base.constant && tv_equal(name, "value"))
+            entity.value = base.constant;
+        result = tv_found(entity) ? entity : result;
+        *gap = base.why ? base.why : *gap;
+    }
+    tv_leave(cx);
+    return result;
+}
+
+static tv_entity followed(tv_entity entity);
+
+tv_entity tv_find_member(tv_instance *instance, const char *name, const char **gap)
+{
+    static const char hidden[] =
+        "it has a member that cannot be made out, such as an unknown macro";
+    if (!tv_choose_definition(instance))
+        return (tv_entity){0};
+    const tv_decl *class = instance->decl;
+    tv_decl *decl = visible(NULL, class->unit, class, name);
+    if (decl)
+        return followed((tv_entity){decl, instance});
+    tv_entity inherited = in_bases(instance, name, true, gap);
+    if (!class->incomplete)
+        return inherited;
+    *gap = hidden;
+    return (tv_entity){0};
+}
+
+tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at)
+{
+    const char *gap = NULL;
+    tv_entity entity = tv_find_member(instance, name, &gap);
+    if (!tv_found(entity))
+        tv_fail_at(instance->unit->reader->cx, at, "%s has no member %s%s%s", instance->name, name,
+                   gap ? "; " : "", gap ? gap : "");
+    return entity;
+}
+
+static tv_entity in_parameters(tv_instance *instance, const char *name)
+{
+    tv_parameters parameters = tv_parameters_of(instance->decl);
+    for (size_t i = 0; i < parameters.count; i++) {
+        if (!tv_equal(parameters.at[i].name, name))
+            continue;
+        instance->used |= UINT64_C(1) << i % 64;
+        tv_ctx *cx = instance->unit->reader->cx;
+        const tv_value *value = instance->bound[i];
+        tv_run type = parameters.at[i].type;
+        if (!value)
+            tv_fail(cx, "the parameter %s has no value", name);
+        if (tv_run_has(type, "unsigned size_t uint32_t uint64_t")) {
+            tv_place place = tv_place_of(instance->decl, NULL);
+            value = tv_converted(&place, type, value);
+        }
+        return (tv_entity){.value = type.count ? tv_at_run_time(cx, value) : value};
+    }
+    return (tv_entity){0};
+}
+
+/* Whether `place` is between the braces of this class, and not in its head. */
+static bool is_inside(const tv_place *place, const tv_instance *instance)
+{
+    return instance->decl->kind == TV_DECL_CLASS && place->order > instance->decl->order;
+}
+
+static tv_entity unqualified(const tv_place *place, const tv_node *name)
+{
+    const char *gap = NULL;
+    tv_entity entity = {0};
+    for (const tv_local *local = place->locals; local; local = local->earlier) {
+        if (!tv_equal(local->name, name->text))
+            continue;
+        if (!local->value)
+            tv_fail(tv_place_ctx(place), "%s is not deduced, which needs --cxx", name->text);
+        return (tv_entity){.value = local->value};
+    }
+    if (place->space && place->space->kind == TV_DECL_ENUM)
+        entity =
+            (tv_entity){visible(place, place->unit, place->space, name->text), place->instance};
+    for (tv_instance *in = place->instance; in && !tv_found(entity); in = in->outer) {
+        entity = in_parameters(in, name->text);
+        if (tv_found(entity) || !is_inside(place, in))
+            continue;
+        entity = (tv_entity){visible(place, in->decl->unit, in->decl, name->text), in};
+        if (entity.decl)
+            return followed(entity);
+        if (!name->templated && tv_equal(name->text, in->decl->name))
+            entity.value =
+                tv_value_type(tv_place_ctx(place), (tv_type){in->name, in->arguments, 0, in});
+        else
+            entity = in_bases(in, name->text, false, &gap);
+    }
+    if (tv_found(entity) || tv_failed(tv_place_ctx(place)))
+        return entity;
+    entity = followed((tv_entity){in_namespaces(place, place->space, name->text, true)});
+    /* Only some compilers look in a dependent base, and never before anything else. */
+    if (!tv_found(entity) && place->instance && is_inside(place, place->instance) &&
+        !tv_is_builtin(place->unit->reader, name->text))
+        entity = in_bases(place->instance, name->text, true, &gap);
+    return entity;
+}
+
+/* What a using-declaration stands for. */
+static tv_entity followed(tv_entity entity)
+{
+    tv_decl *decl = entity.decl;
+    if (!decl || decl->kind != TV_DECL_USING || decl->doubt)
+        return entity;
+    if (decl->target)
+        return (tv_entity){decl->target};
+    tv_place place = tv_place_of(decl, entity.in);
+    tv_ctx *cx = tv_place_ctx(&place);
+    if (!decl->node)
+        decl->node = tv_parse(cx, decl->value.at, decl->value.count, TV_CXX);
+    return decl->node && decl->node->kind == TV_NODE_NAME ? tv_look_up(&place, decl->node) : entity;
+}
+
+static tv_entity qualified(const tv_place *place, const tv_node *name)
+{
+    const tv_node *left = name->left;
+    tv_reader *reader = place->unit->reader;
+    if (left->kind != TV_NODE_NAME)
+        return (tv_entity){0};
+    tv_entity owner = {0};
+    if (!left->left && tv_is_library_namespace(left->text) && tv_is_builtin(reader, name->text))
+        owner.decl = tv_declared(place->unit, reader->global, left->text);
+    else
+        owner = tv_look_up(place, left);
+
+    if (owner.decl && owner.decl->kind == TV_DECL_NAMESPACE) {
+        tv_decl *decl = in_namespaces(place, owner.decl, name->text, false);
+        return followed((tv_entity){decl});
+    }
+    if (!tv_found(owner))
+        return owner;
+    const tv_value *value = tv_entity_value(place, owner, left);
+    tv_instance *instance = tv_instance_in(value);
+    if (instance && instance->primary && instance->primary->kind == TV_DECL_ENUM) {
+        tv_decl *item = tv_declared(instance->primary->unit, instance->primary, name->text);
+        if (!item)
+            tv_fail_at(reader->cx, name->at, "%s has no enumerator %s", instance->name, name->text);
+        return (tv_entity){item, instance->outer};
+    }
+    if (instance && instance->primary && reader->export) /* or else it may be its trait's member */
+        return tv_find_member(instance, name->text, &(const char *){NULL});
+    return instance ? tv_require_member(instance, name->text, name->at) : (tv_entity){0};
+}
+
+static tv_entity trait_named(const tv_place *place, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    tv_values arguments = tv_arguments(place, name->items, true);
+    tv_instance *instance = TV_MAKE(cx, tv_instance, name->text, NULL, arguments,
+                                    .unit = place->unit, .space = place->space);
+    return (tv_entity){.value = tv_value_type(cx, (tv_type){name->text, arguments, 0, instance})};
+}
+
+tv_entity tv_look_up(const tv_place *place, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    tv_entity entity = {0};
+    bool plain = tv_spells_integer(name->text) && !place->unit->reader->own_integers &&
+                 !(place->instance && place->instance->bound) && !place->locals;
+    if (plain || name->dotted || !tv_spend(cx, 1) || !tv_enter(cx))
+        return entity;
+    if (name->templated && tv_names_trait(name->text))
+        entity = trait_named(place, name);
+    else if (name->left)
+        entity = qualified(place, name);
+    else if (name->global)
+        entity = followed(
+            (tv_entity){in_namespaces(place, place->unit->reader->global, name->text, false)});
+    else
+        entity = unqualified(place, name);
+    tv_leave(cx);
+    return tv_failed(cx) ? (tv_entity){0} : entity;
+}

@@ -1,0 +1,378 @@
+/* Whether copy() is one instruction. Real bodies stand under macros that only a device compiler
+ * defines, so every way through their #ifs is read. Ways that only trap are ignored, and the rest
+ * must agree. */
+#include "reader/ops/body.h"
+
+#include "reader/ops/xe.h"
+#include "reader/text/preprocess.h"
+
+#include <inttypes.h>
+
+#define MAX_WAYS 64
+#define MAX_OPERANDS 129 /* the address and registers of the widest tcgen05.ld */
+#define MAX_BODY 20000   /* bytes */
+
+static tv_instruction (*const recognisers[])(tv_body *, tv_run) = {
+    tv_recognise_xe,
+    tv_recognise_asm,
+    tv_recognise_assignment,
+};
+
+tv_instruction tv_no_model(tv_body *body, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!body->why)
+        body->why = tv_vformat(body->cx, format, args);
+    va_end(args);
+    return (tv_instruction){0};
+}
+
+/* --- Statements --- */
+
+/* Whether `s` is an asm with no operands but perhaps a clobber, and has just this text. */
+static bool is_bare_asm(tv_run s, const char *text)
+{
+    size_t open = tv_run_find(s, "("), length = strlen(text);
+    if (!tv_token_among(s.at, "asm __asm__") || open + 2 >= s.count ||
+        tv_run_skip(s, open) != s.count)
+        return false;
+    const char *written = s.at[open + 1].text;
+    return s.at[open + 1].kind == TV_TOKEN_STRING && s.at[open + 2].kind != TV_TOKEN_STRING &&
+           !tv_run_has(tv_run_inside(s, open), "(") && tv_starts_with(written + 1, text) &&
+           (written[length + 1] == '"' || tv_starts_with(written + length + 1, "\\n\""));
+}
+
+static bool traps(tv_run s)
+{
+    if (tv_token_among(s.at, "assert static_assert CUTLASS_ASSERT") && s.count > 3)
+        return tv_token_among(&s.at[2], "0 false") && tv_token_among(&s.at[3], "&& , )");
+    if (tv_token_among(s.at, "asm __asm__") && s.count <= 5 &&
+        s.at[s.count - 2].kind == TV_TOKEN_STRING)
+        return tv_starts_with(s.at[s.count - 2].text, "\"trap;") ||
+               tv_starts_with(s.at[s.count - 2].text, "\"brkpt;");
+    /* CUTE_INVALID_CONTROL_PATH, under any port's prefix. */
+    static const char *const endings[] = {"_INVALID_CONTROL_PATH", "_RUNTIME_ASSERT",
+                                          "_NOT_IMPLEMENTED"};
+    for (size_t i = 0; i < TV_COUNT(endings); i++) {
+        size_t n = strlen(endings[i]);
+        if (s.at->length > n && memcmp(s.at->text + s.at->length - n, endings[i], n) == 0)
+            return !tv_run_is_name(s, 2) ||
+                   tv_run_is(s, 2, "false"); /* or else it tests something */
+    }
+    return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
+}
+
+/* `auto &name = *reinterpret_cast<T *>(other)` moves nothing by itself. */
+static bool is_view(tv_run s)
+{
+    size_t open = tv_run_is(s, 5, "reinterpret_cast") ? tv_run_skip(s, 6) : s.count;
+    return tv_run_is(s, 0, "auto") && tv_run_is(s, 1, "&") && tv_run_is(s, 3, "=") &&
+           tv_run_is(s, 4, "*") && open + 3 == s.count && tv_run_is_name(s, open + 1);
+}
+
+static bool names_destination(const tv_body *body, tv_run s)
+{
+    for (size_t i = 0; i < s.count; i++) {
+        const tv_variable *v = tv_variable_named(body, &s.at[i]);
+        if (v && v->value.kind == TV_OPERAND_PARAMETER &&
+            body->variables.at[v->value.number].writable)
+            return true;
+    }
+    return false;
+}
+
+static bool is_inert(const tv_body *body, tv_run s)
+{
+    if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
+        return true;
+    if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
+        return true;
+    if (is_bare_asm(s, "tcgen05.wait::ld.sync.aligned;") ||
+        is_bare_asm(s, "tcgen05.wait::st.sync.aligned;"))
+        return true;
+    if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
+        return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --") &&
+               (s.count == 4 || !names_destination(body, s) ||
+                tv_run_has(s, "__isShared __isGlobal"));
+    return s.count == 4 && tv_run_is(s, 0, "(") && tv_run_is(s, 1, "void");
+}
+
+static const char *quoted(tv_ctx *cx, tv_run s)
+{
+    return tv_format(cx, "`%s%s`", tv_run_text(cx, tv_run_part(s, 0, 12)),
+                     s.count > 12 ? " ..." : "");
+}
+
+static tv_instruction recognise(tv_body *body, tv_run s)
+{
+    for (size_t i = 0; i < TV_COUNT(recognisers) && !body->why; i++) {
+        tv_instruction in = recognisers[i](body, s);
+        if (in.kind)
+            return in;
+    }
+    return tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
+}
+
+/* Whether the condition of this `if constexpr` is known here. Then `*branch` is what it leaves. */
+static bool is_settled(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
+{
+    if (!tv_run_is(s, 0, "if") || !tv_run_is(s, 1, "constexpr"))
+        return false;
+    tv_run test = tv_run_inside(s, 2);
+    for (size_t i = 0; i < before.count; i++) { /* a local may hide the name that it tests */
+        size_t equals = tv_run_find(before.at[i], "=");
+        if (equals && equals < before.at[i].count &&
+            tv_run_has(test, tv_token_text(body->cx, &before.at[i].at[equals - 1])))
+            return false;
+    }
+    *branch = tv_chosen_branch(&body->place, s);
+    bool known = !tv_failed(body->cx);
+    tv_clear_error(body->cx);
+    return known;
+}
+
+/* The statements that run, without their semicolons. */
+static void add_statements(tv_body *body, tv_run code, tv_runs *all)
+{
+    if (!tv_enter(body->cx))
+        return;
+    while (code.count && !tv_failed(body->cx)) {
+        tv_run s = tv_run_part(code, 0, tv_statement_length(body->cx, code)), branch;
+        code = tv_run_from(code, s.count);
+        bool ends = tv_run_is(s, s.count - 1, ";");
+        if (tv_run_is(s, 0, "{") && !code.count) /* so its locals hide nothing that comes later */
+            add_statements(body, tv_run_inside(s, 0), all);
+        else if (!code.count && is_settled(body, *all, s, &branch))
+            add_statements(body, branch, all);
+        else if (s.count > ends)
+            TV_PUSH(body->cx, all, tv_run_part(s, 0, s.count - ends));
+    }
+    tv_leave(body->cx);
+}
+
+/* The instruction of one way. `*trapped` is set instead if it ends in a trap. */
+static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
+{
+    tv_runs statements = {0};
+    add_statements(body, tokens, &statements);
+    if (statements.count && statements.at[statements.count - 1].count == 1 &&
+        tv_run_is(statements.at[statements.count - 1], 0, "return"))
+        statements.count--;
+    for (size_t i = 0; i < statements.count && !*trapped; i++) {
+        *trapped = traps(statements.at[i]);
+        if (tv_run_has(statements.at[i], "return goto"))
+            break;
+    }
+    tv_instruction result = {0};
+    body->variables.count = body->parameter_count;
+    for (size_t i = 0; i < statements.count && !body->why && !*trapped; i++) {
+        tv_run s = statements.at[i];
+        if (tv_token_among(s.at, "if for while do switch goto return CUTE_UNROLL"))
+            return tv_no_model(body, "copy() has a condition or a loop");
+        if (is_inert(body, s) || tv_follow_local(body, s))
+            continue;
+        if (result.kind)
+            return tv_no_model(body, "copy() does more after its instruction: %s",
+                               quoted(body->cx, s));
+        result = recognise(body, s);
+    }
+    return result;
+}
+
+/* --- Ways through the #ifs --- */
+
+/* One pass over the body. Each #if that is met takes the branch that `choices` gives it. */
+typedef struct {
+    tv_body *body;
+    tv_lexer lexer;
+    uint32_t end;
+    tv_tokens tokens, line;
+    size_t choices[MAX_WAYS], counts[MAX_WAYS], met;
+    bool impossible; /* it enters `#if 0`, or meets #error */
+    bool unwritten;  /* it takes an #else that is not there */
+} walk;
+
+/* Reads up to the directive that ends this branch, and returns its kind. */
+static tv_conditional walk_branch(walk *w, bool on, size_t depth);
+
+static void walk_group(walk *w, bool on, size_t depth)
+{
+    if (w->met == MAX_WAYS || depth == MAX_WAYS) {
+        tv_no_model(w->body, "copy() has too many #if branches");
+        return;
+    }
+    size_t slot = on ? w->met++ : 0, branch = 0;
+    bool closed = false; /* by a branch that is always taken */
+    for (tv_conditional kind = TV_ELSE; kind == TV_ELSE; branch++) {
+        tv_run directive = tv_run_of(&w->line);
+        bool chosen = on && w->choices[slot] == branch;
+        w->impossible |= chosen && (closed || tv_condition_is_dead(directive));
+        closed |= tv_run_is(directive, 0, "else") ||
+                  (directive.count == 2 && tv_run_is(directive, 1, "1"));
+        kind = walk_branch(w, chosen, depth + 1);
+    }
+    if (on) {
+        w->counts[slot] = branch + !closed;
+        w->unwritten |= w->choices[slot] == branch;
+    }
+}
+
+static tv_conditional walk_branch(walk *w, bool on, size_t depth)
+{
+    while (!w->body->why) {
+        tv_token token = tv_lex(&w->lexer);
+        if (token.kind == TV_TOKEN_END || token.at.offset >= w->end)
+            break;
+        if (!tv_starts_directive(&token)) {
+            if (on)
+                TV_PUSH(w->body->cx, &w->tokens, token);
+            continue;
+        }
+        tv_lex_line(w->body->cx, &w->lexer, &w->line);
+        tv_run directive = tv_run_of(&w->line);
+        tv_span last = directive.count ? directive.at[directive.count - 1].at : token.at;
+        w->lexer.offset = last.offset + last.length;
+        tv_conditional kind = tv_conditional_kind(directive);
+        if (kind == TV_IF)
+            walk_group(w, on, depth);
+        else if (kind && depth)
+            return kind;
+        else if (tv_run_is(directive, 0, "error"))
+            w->impossible |= on;
+        else if (on && !tv_run_is(directive, 0, "pragma"))
+            tv_no_model(w->body, "copy() has a directive that may change its meaning");
+    }
+    return TV_NOT_CONDITIONAL;
+}
+
+/* Counts on, like an odometer. False after the last way. */
+static bool next_way(walk *w)
+{
+    while (w->met && ++w->choices[w->met - 1] >= w->counts[w->met - 1])
+        w->choices[--w->met] = 0;
+    bool more = w->met > 0;
+    w->met = 0;
+    w->impossible = w->unwritten = false;
+    return more;
+}
+
+static bool has_macro(const tv_decl *function, tv_run tokens)
+{
+    for (size_t i = 0; i < tokens.count; i++)
+        if (tv_run_is_name(tokens, i) &&
+            tv_unit_macro(function->unit, &tokens.at[i], function->order))
+            return true;
+    return false;
+}
+
+/* A body that a macro wrote has the place of that macro's call. */
+static const tv_rival *rival_of_call(const tv_decl *function)
+{
+    tv_ctx *cx = function->unit->reader->cx;
+    const char *call = tv_span_text(cx, function->body);
+    return tv_rival_macro(function->unit, tv_run_lex(cx, function->name, call));
+}
+
+static tv_instruction read_ways(tv_body *body, const tv_decl *function)
+{
+    tv_span span = function->body;
+    walk w = {body, {span.source, TV_CXX}, span.offset + span.length};
+    tv_instruction agreed = {0};
+    size_t ways = 0;
+    if (span.length > MAX_BODY)
+        return tv_no_model(body, "copy() is far longer than one instruction");
+    do {
+        w.lexer.offset = span.offset;
+        w.tokens = function->unit->reader->scratch;
+        w.tokens.count = 0;
+        if (!function->value.count)
+            walk_branch(&w, true, 0);
+        function->unit->reader->scratch = w.tokens;
+        tv_run tokens = function->value.count ? function->value : tv_run_of(&w.tokens);
+        if (++ways > MAX_WAYS)
+            return tv_no_model(body, "copy() has too many #if branches");
+        if (w.impossible)
+            continue;
+        const tv_rival *rival = function->value.count ? rival_of_call(function) : NULL;
+        if (!function->value.count && has_macro(function, tokens)) {
+            rival = tv_rival_macro(function->unit, tokens);
+            tokens = tv_unit_expand(function->unit, tokens, function->order, false);
+        }
+        bool trapped = false;
+        tv_instruction in = read_way(body, tokens, &trapped);
+        if (trapped || (!in.kind && w.unwritten))
+            continue;
+        if (rival)
+            return tv_no_model(body, "%s", tv_rival_text(function->unit, rival));
+        if (!in.kind)
+            return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
+        if (agreed.kind && !tv_instruction_equal(agreed, in))
+            return tv_no_model(body, "the #if branches of copy() disagree: %s and %s",
+                               tv_instruction_text(body->cx, agreed),
+                               tv_instruction_text(body->cx, in));
+        agreed = in;
+    } while (!body->why && !tv_failed(body->cx) && next_way(&w));
+    return agreed.kind ? agreed : tv_no_model(body, "copy() only traps");
+}
+
+/* --- Parameters --- */
+
+static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *side)
+{
+    tokens = tv_run_part(tokens, 0, tv_run_find(tokens, "="));
+    tv_variable v = {.name.text = "",
+                     .value = {TV_OPERAND_PARAMETER, (int64_t)body->variables.count}};
+    if (tokens.count > 1 && tv_run_is_name(tokens, tokens.count - 1))
+        v.name = tokens.at[--tokens.count];
+    v.by_reference = tv_run_has(tokens, "&");
+    v.writable = v.by_reference && !tv_run_has(tokens, "const");
+    while (tokens.count > 1 &&
+           tv_token_among(&tokens.at[tokens.count - 1], "& const volatile __restrict__"))
+        tokens.count--;
+    if (side && tokens.count)
+        v.type = body->variables.count && tv_run_equal(tokens, body->last_type)
+                     ? body->variables.at[body->variables.count - 1].type
+                     : tv_evaluate_run(&body->place, tokens);
+    body->last_type = tokens;
+    tv_clear_error(body->cx);
+    if (side && tv_type_bits(v.type) != side->bits)
+        tv_no_model(body, "parameter %zu of copy() is not of its register's type",
+                    body->variables.count + 1);
+    body->read_only |= side == &body->op->dst && !v.writable;
+    TV_PUSH(body->cx, &body->variables, v);
+}
+
+/* An Xe block op declares no registers. */
+static void read_parameters(tv_body *body, tv_entity copy)
+{
+    const tv_op *op = body->op;
+    tv_runs all = tv_run_split(body->cx, copy.decl->type, ",");
+    size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
+    if (tv_xe_builtin_in(copy, &(tv_span){0}).kind)
+        sources = registers = 0;
+    else if (!op->src.known || !op->dst.known)
+        tv_no_model(body, "the op's SRegisters and DRegisters are not known");
+    else if (all.count < registers || all.count > registers + 1)
+        tv_no_model(body, "copy() has %zu parameters for %zu registers", all.count, registers);
+    else if (registers > MAX_OPERANDS)
+        tv_no_model(body, "no instruction with a model has %zu operands", registers);
+    for (size_t i = 0; i < all.count && !body->why; i++)
+        read_parameter(body, all.at[i], i < sources ? &op->src : i < registers ? &op->dst : NULL);
+    body->parameter_count = body->variables.count;
+}
+
+void tv_read_body(tv_op *op, tv_entity copy)
+{
+    tv_body body = {copy.decl->unit->reader->cx, op, tv_place_of(copy.decl, copy.in)};
+    body.place.order = TV_LATEST; /* a body sees the whole of its class */
+    if (copy.decl->doubt)
+        tv_no_model(&body, "%s", copy.decl->doubt);
+    read_parameters(&body, copy);
+    tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
+    if (body.read_only && in.to != TV_TENSOR_MEMORY)
+        body.why = "copy() cannot write to its destination, which may be an address";
+    op->why = body.why;
+    op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;
+    op->instruction = in;
+}

@@ -1,0 +1,58 @@
+/* Recognising a copy() that is one instruction. body.c takes each way through its #ifs and follows
+ * its locals; a *recogniser* then judges the one statement that moves data. */
+#ifndef TV_READER_OPS_BODY_H
+#define TV_READER_OPS_BODY_H
+
+#include "reader/traits/filling.h"
+
+typedef enum {
+    TV_OPERAND_OTHER,
+    TV_OPERAND_PARAMETER,      /* parameter `number` itself */
+    TV_OPERAND_ADDRESS,        /* its generic address */
+    TV_OPERAND_SHARED_ADDRESS, /* its offset in shared memory */
+    TV_OPERAND_CONSTANT,
+    TV_OPERAND_GUARDED /* `number` if the predicate holds, else 0 */
+} tv_operand_kind;
+
+typedef struct {
+    tv_operand_kind kind;
+    int64_t number;
+} tv_operand;
+
+typedef struct {
+    tv_token name;
+    tv_operand value;
+    bool by_reference, writable; /* of a parameter */
+    const tv_value *type;        /* likewise; NULL if it is not known */
+} tv_variable;
+
+/* The parameters come first among the variables: sources, destinations, then any others. */
+typedef struct {
+    tv_ctx *cx;
+    const tv_op *op;
+    tv_place place;
+    TV_LIST(tv_variable) variables;
+    size_t parameter_count;
+    tv_run last_type; /* of the last parameter read; most have the same */
+    bool read_only;   /* some destination is */
+    const char *why;  /* set by tv_no_model */
+} tv_body;
+
+/* Records why there is no model, and returns no instruction. */
+TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ...);
+
+/* --- operand.c --- */
+
+const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name);
+tv_operand tv_operand_of(tv_body *body, tv_run expression);
+
+/* Follows `T name = expression`. False if the statement is no such thing, or handles data. */
+bool tv_follow_local(tv_body *body, tv_run statement);
+
+/* --- Recognisers. Each gives no instruction, and no reason, for a statement of another form. ---
+ */
+
+tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement);
+tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens);
+
+#endif

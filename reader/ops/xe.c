@@ -1,0 +1,155 @@
+#include "reader/ops/xe.h"
+
+#include "reader/traits/sighting.h"
+#include "traits/xe/op.h"
+
+bool tv_is_xe_wrapper(const tv_decl *specialization)
+{
+    if (!tv_equal(specialization->name, "Copy_Traits") ||
+        !tv_run_has(specialization->type, "Copy_Traits_"))
+        return false;
+    for (tv_member_id id = TV_THR_ID; id <= TV_REF; id++) {
+        const tv_decl *own = tv_declared(specialization->unit, specialization, tv_member_name(id));
+        bool renames =
+            own && own->value.count == 1 && tv_token_among(own->value.at, "SrcLayout DstLayout");
+        if (own && own->kind != TV_DECL_USING && !renames &&
+            !tv_run_has(own->value, "get_logical_layout"))
+            return false;
+    }
+    return true;
+}
+
+/* The argument for one parameter, by its name in copy_traits_xe_2d.hpp; NULL for any other number.
+ */
+static const tv_value *argument_for(tv_ctx *cx, tv_parameter p, tv_instruction block)
+{
+    const struct {
+        const char *name;
+        int value;
+    } numbers[] = {{"CopyBits", block.element_bits},
+                   {"Height", block.rows},
+                   {"Width", block.columns * block.count},
+                   {"BlockWidth", block.columns}};
+    for (size_t i = 0; i < TV_COUNT(numbers); i++)
+        if (tv_equal(p.name, numbers[i].name))
+            return tv_value_int(cx, tv_int_of(numbers[i].value));
+    const char *type =
+        tv_equal(p.name, "ValType") ? tv_format(cx, "uint%d_t", block.element_bits) : "int";
+    return p.type.count || p.pack ? NULL
+                                  : tv_evaluate_text(cx, &tv_algebra_scope, "<sample>", type);
+}
+
+static void add_sample(tv_samples *samples, tv_decl *specialization, tv_instruction block)
+{
+    tv_ctx *cx = specialization->unit->reader->cx;
+    tv_parameters parameters = tv_parameters_of(specialization);
+    const tv_value **bound = TV_ARRAY(cx, const tv_value *, parameters.count + 1);
+    for (size_t i = 0; bound && i < parameters.count; i++)
+        if (!(bound[i] = argument_for(cx, parameters.at[i], block)))
+            return;
+    tv_instance *instance = bound ? tv_instance_of(specialization, bound) : NULL;
+    if (instance && !tv_sample_flaw(instance))
+        TV_PUSH(cx, samples, tv_sample_named(instance));
+}
+
+tv_samples tv_xe_samples(tv_decl *specialization, const tv_token *op)
+{
+    static const char *const ops[TV_XE_KINDS] = {
+        "XE_LOAD_2D", "XE_LOAD_2D_VNNI", "XE_LOAD_2D_TRANSPOSE", "XE_STORE_2D", "XE_PREFETCH_2D"};
+    tv_samples samples = {0};
+    for (tv_xe_kind kind = 0; kind < TV_XE_KINDS; kind++) {
+        tv_xe_blocks blocks = tv_token_is(op, ops[kind])
+                                  ? tv_xe_listed(specialization->unit->reader->cx, kind)
+                                  : (tv_xe_blocks){0};
+        for (size_t i = 0; i < blocks.count; i++) /* each work-item must get a value */
+            if (blocks.at[i].rows * blocks.at[i].columns >= TV_XE_LANES)
+                add_sample(&samples, specialization, blocks.at[i]);
+    }
+    return samples;
+}
+
+/* NULL, with no error, if there is no such member or it cannot be evaluated. */
+static const tv_value *member_of(tv_instance *class, const char *name, tv_span *at)
+{
+    tv_place place = tv_place_of(class->decl, class);
+    tv_entity entity = tv_find_member(class, name, &(const char *){NULL});
+    const tv_value *value = entity.decl ? tv_entity_value(&place, entity, NULL) : NULL;
+    if (value && at)
+        *at = entity.decl->whole;
+    tv_clear_error(tv_place_ctx(&place));
+    return value;
+}
+
+static tv_instruction builtin_of(tv_instance *class, tv_span *at)
+{
+    if (!class)
+        return (tv_instruction){0};
+    tv_entity copy = class->decl || tv_choose_definition(class)
+                         ? tv_find_member(class, "copy", &(const char *){NULL})
+                         : (tv_entity){0};
+    tv_clear_error(class->unit->reader->cx);
+    bool defined = copy.decl && copy.decl->kind == TV_DECL_FUNCTION && copy.decl->defined;
+    return defined ? tv_xe_builtin_in(copy, at) : (tv_instruction){0};
+}
+
+/* The traits of copy_traits_xe_2d.hpp read the registers as a vector of their ValType. */
+static void read_view(tv_op *op, tv_instance *trait)
+{
+    const tv_value *bits = member_of(trait, "ValBits", NULL);
+    int64_t n = 0;
+    if (bits && bits->kind == TV_VALUE_TUPLE && tv_tuple_get_int64(bits->tuple, &n) && n <= 64) {
+        op->instruction.dealt_bits = n < 8 ? 8 : (int)n;
+    } else if (tv_find_member(trait, "ValBits", &(const char *){NULL}).decl) {
+        op->basis = TV_BASIS_NONE;
+        op->why = "its ValBits is not known";
+    }
+}
+
+static void read_relatives(tv_op *op, tv_instance *class)
+{
+    if (tv_xe_kind_of(op->instruction) == TV_XE_PREFETCH) {
+        op->xe.prefetch = builtin_of(class, &op->xe.prefetch_at);
+        op->xe.load = builtin_of(class->outer, &(tv_span){0});
+        return;
+    }
+    op->xe.load = op->instruction;
+    tv_instance *prefetch = tv_instance_in(member_of(class, "PREFETCH", NULL));
+    op->xe.prefetch = builtin_of(prefetch, &op->xe.prefetch_at);
+    if (prefetch && !op->xe.prefetch.kind)
+        op->xe.prefetch = tv_xe_block(TV_XE_PREFETCH, 0, 0, 0, 0);
+    const tv_value *shape = member_of(class, "BlockShape", NULL);
+    op->xe.block_shape = shape && shape->kind == TV_VALUE_TUPLE ? shape->tuple : NULL;
+}
+
+static tv_op op_by_name(tv_instance *trait)
+{
+    tv_ctx *cx = trait->unit->reader->cx;
+    const char *name = tv_trait_name(cx, trait->decl->pattern), *own = strstr(name, "XE_2D_");
+    const tv_source *source = trait->decl->at.source;
+    if (!own || (own > name && own[-1] != ':'))
+        return (tv_op){0};
+    return tv_xe_op_named(cx, own, source && strstr(source->text, "XE_2D_Packed_U8"));
+}
+
+void tv_read_xe_op(tv_op *op, tv_instance *class, tv_entity copy)
+{
+    if (!op->basis && copy.decl)
+        op->instruction = tv_xe_builtin_in(copy, &(tv_span){0});
+    if (tv_is_xe(op->instruction))
+        read_relatives(op, class);
+}
+
+void tv_complete_xe_op(tv_op *op, tv_instance *trait)
+{
+    if (tv_is_xe(op->instruction)) {
+        read_view(op, trait);
+        return;
+    }
+    tv_op named = op->basis ? (tv_op){0} : op_by_name(trait);
+    if (named.instruction.kind && !op->cxx_name) {
+        *op = named;
+    } else if (named.instruction.kind) {
+        op->instruction = tv_xe_block(tv_xe_kind_of(named.instruction), 0, 0, 0, 0);
+        op->why = op->body.source ? "its copy() calls no block builtin that is known" : op->why;
+    }
+}

@@ -1,0 +1,156 @@
+/* A file's traits: those that the index reached, and those that it missed. */
+#include "reader/ops/xe.h"
+#include "reader/traits/filling.h"
+#include "reader/traits/sighting.h"
+
+static void define(tv_reader *reader, const char *option)
+{
+    tv_ctx *cx = reader->cx;
+    size_t length = strcspn(option, "=");
+    const char *value = option[length] ? option + length + 1 : "1";
+    tv_run tokens = tv_run_lex(cx, "-D", tv_format(cx, "%.*s %s", (int)length, option, value));
+    tv_macro *macro = length ? tv_macro_parse(cx, tokens) : NULL;
+    if (!macro)
+        tv_fail(cx, "-D takes NAME or NAME=VALUE, not '%s'", option);
+    tv_macro_add(cx, &reader->defines, macro, 0);
+}
+
+static void request(tv_reader *reader, const char *text)
+{
+    tv_run tokens = tv_run_lex(reader->cx, "--instance", text);
+    size_t name = 0;
+    while (tv_run_is(tokens, name + 1, "::"))
+        name += 2;
+    if (tv_sighting_at(tokens, name))
+        tokens = tv_run_inside(tokens, name + 1);
+    TV_PUSH(reader->cx, &reader->requests, (tv_request){text, tokens});
+}
+
+tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
+{
+    tv_reader *reader = TV_MAKE(cx, tv_reader, cx, *options, .outer = &tv_algebra_scope,
+                                .global = TV_MAKE(cx, tv_decl, TV_DECL_NAMESPACE, ""));
+    if (!reader)
+        return NULL;
+    define(reader, "__cplusplus=201703L");
+    for (size_t i = 0; i < options->defines.count; i++)
+        define(reader, options->defines.at[i]);
+    for (size_t i = 0; i < options->instances.count; i++)
+        request(reader, options->instances.at[i]);
+    return tv_failed(cx) ? NULL : reader;
+}
+
+bool tv_reader_met_instances(const tv_reader *reader)
+{
+    for (size_t i = 0; i < reader->requests.count; i++) {
+        const tv_request *r = &reader->requests.at[i];
+        if (!r->met)
+            return tv_fail(reader->cx, "--instance '%s': %s", r->text,
+                           r->why ? r->why : "no template in these headers has this instance");
+    }
+    return true;
+}
+
+static tv_samples instances_of(tv_decl *specialization)
+{
+    tv_samples one = {0};
+    if (specialization->templated && !specialization->doubt)
+        return tv_samples_of(specialization);
+    TV_PUSH(specialization->unit->reader->cx, &one,
+            (tv_sample){tv_instance_of(specialization, NULL)});
+    return one;
+}
+
+/* Adds a trait for each instance. False if one of them is unreadable. */
+static bool add_instances(tv_decl *specialization, tv_readings *readings)
+{
+    tv_ctx *cx = specialization->unit->reader->cx;
+    tv_refuel(cx);
+    tv_samples samples = instances_of(specialization);
+    bool read = samples.count > 0;
+    if (tv_failed(cx) || !samples.count) {
+        tv_trait *trait = tv_unreadable_trait(specialization);
+        TV_PUSH(cx, readings, (tv_reading){trait});
+        return false;
+    }
+    for (size_t i = 0; i < samples.count; i++) {
+        tv_trait *trait = tv_trait_of(samples.at[i]);
+        TV_PUSH(cx, readings,
+                (tv_reading){trait, samples.at[i].flaw ? NULL : samples.at[i].instance});
+        read &= trait && trait->state == TV_TRAIT_READ;
+    }
+    return read;
+}
+
+/* A header may count on what its includer has declared. Then those become its imports. */
+static bool import_hosts(tv_unit *unit)
+{
+    if (unit->hosts_sought)
+        return false;
+    unit->hosts_sought = true;
+    tv_headers hosts = tv_header_hosts(unit->reader, unit->header);
+    for (size_t i = 0; i < hosts.count; i++)
+        TV_PUSH(unit->reader->cx, &unit->imports, hosts.at[i]);
+    return unit->hosted = hosts.count > 0;
+}
+
+static tv_readings read_declared(tv_unit *unit)
+{
+    tv_readings readings = {0};
+    for (size_t i = 0; i < unit->traits.count && !tv_failed(unit->reader->cx); i++) {
+        tv_decl *decl = unit->traits.at[i];
+        size_t before = readings.count;
+        bool own = decl->at.source == unit->header->source || tv_is_fragment(decl->at.source);
+        if (!own || tv_is_xe_wrapper(decl) || add_instances(decl, &readings) || !import_hosts(unit))
+            continue;
+        readings.count = before;
+        add_instances(decl, &readings);
+    }
+    return readings;
+}
+
+/* Of a trait in doubt, the compiler might answer for another definition than the one at hand. */
+static void note_questions(tv_reader *reader, tv_readings readings)
+{
+    for (size_t i = 0; reader->options.cxx && i < readings.count && !tv_failed(reader->cx); i++) {
+        tv_reading r = readings.at[i];
+        bool open = r.trait->state == TV_TRAIT_UNREADABLE && !r.trait->malformed.message;
+        if (r.instance && !r.instance->decl->doubt && (open || reader->options.cxx_for_all))
+            TV_PUSH(reader->cx, &reader->questions, r);
+    }
+}
+
+static tv_traits read_unit(tv_unit *unit)
+{
+    tv_ctx *cx = unit->reader->cx;
+    tv_readings declared = read_declared(unit);
+    note_questions(unit->reader, declared);
+    tv_refuel(cx);
+    tv_traits missed = tv_missed_traits(unit), all = {0};
+    for (size_t d = 0, m = 0; d + m < declared.count + missed.count && !tv_failed(cx);) {
+        bool is_missed =
+            d == declared.count ||
+            (m < missed.count && missed.at[m]->at.offset < declared.at[d].trait->at.offset);
+        TV_PUSH(cx, &all, is_missed ? missed.at[m++] : declared.at[d++].trait);
+    }
+    for (size_t i = 0; i < unit->flaws.count && all.count; i++)
+        tv_warn(cx, unit->flaws.at[i].at, "%s", unit->flaws.at[i].message);
+    return tv_failed(cx) ? (tv_traits){0} : all;
+}
+
+tv_traits tv_read_traits(tv_reader *reader, const char *path)
+{
+    tv_header *header = reader ? tv_header_named(reader, path) : NULL;
+    if (!header || !tv_may_hold_traits(reader, header))
+        return (tv_traits){0};
+    tv_unit *unit = tv_require_unit(reader, header);
+    if (!unit)
+        return (tv_traits){0};
+    bool as_cute = reader->cx->as_cute;
+    reader->cx->as_cute = true;
+    reader->root = unit;
+    tv_traits traits = read_unit(unit);
+    reader->root = NULL;
+    reader->cx->as_cute = as_cute;
+    return traits;
+}

@@ -1,0 +1,134 @@
+/* Which -D brings in a branch that is off. Settings are tried against the conditions themselves,
+ * fewest first, so what is suggested is known to work. */
+#include "reader/text/preprocess.h"
+#include "reader/traits/sighting.h"
+
+#include <stdlib.h>
+
+#define MAX_CHANGES 4
+#define MAX_TRIALS 500
+
+typedef struct {
+    tv_ctx *cx;
+    tv_unit *unit;
+    tv_requirements requirements;
+    uint32_t before;
+    TV_LIST(tv_macro *) settings; /* those of one name are neighbours */
+    tv_macro *chosen[MAX_CHANGES];
+    size_t trials;
+} search;
+
+static void offer(search *s, const tv_token *name, const char *value)
+{
+    tv_run body = value ? tv_run_lex(s->cx, "-D", value) : (tv_run){0};
+    if (s->settings.count < MAX_TRIALS)
+        TV_PUSH(s->cx, &s->settings,
+                TV_MAKE(s->cx, tv_macro, *name, .body = body, .undefined = !value));
+}
+
+/* Undefined, 1, and the neighbours of each number that the name is compared with. */
+static void offer_settings(search *s, const tv_token *name)
+{
+    for (size_t i = 0; i < s->settings.count; i++)
+        if (s->settings.at[i] && tv_same_token(&s->settings.at[i]->name, name))
+            return;
+    offer(s, name, "1");
+    if (tv_unit_macro(s->unit, name, s->before)) {
+        offer(s, name, "0");
+        offer(s, name, NULL);
+    }
+    for (size_t r = 0; r < s->requirements.count; r++) {
+        tv_run run = s->requirements.at[r].directive;
+        for (size_t i = 0; i < run.count; i++) {
+            for (size_t k = i > 3 ? i - 3 : 0;
+                 tv_same_token(&run.at[i], name) && k <= i + 3 && k < run.count; k++) {
+                long n = run.at[k].kind == TV_TOKEN_NUMBER ? strtol(run.at[k].text, NULL, 0) : -1;
+                for (long step = 0; n >= 0 && n < INT32_MAX && step < 3; step++)
+                    offer(s, name, tv_format(s->cx, "%ld", n + (step == 2 ? -1 : step)));
+            }
+        }
+    }
+}
+
+static bool satisfied(search *s, size_t count)
+{
+    tv_map assumed = {0};
+    bool all = true;
+    for (size_t i = 0; i < count; i++)
+        tv_map_put(s->cx, &assumed, s->chosen[i]->name.text, s->chosen[i]->name.length,
+                   s->chosen[i]);
+    for (size_t i = 0; i < s->requirements.count && all; i++) {
+        tv_requirement r = s->requirements.at[i];
+        all = tv_condition_holds(s->unit, r.directive, &assumed, s->before) == r.wanted &&
+              !tv_failed(s->cx);
+    }
+    if (s->cx->status == TV_INVALID)
+        tv_clear_error(s->cx);
+    s->trials += s->requirements.count;
+    return all;
+}
+
+static bool choose(search *s, size_t from, size_t have, size_t count)
+{
+    if (have == count)
+        return satisfied(s, count);
+    for (size_t i = from; i < s->settings.count && s->trials < MAX_TRIALS && !tv_failed(s->cx);
+         i++) {
+        s->chosen[have] = s->settings.at[i];
+        if (!(have && tv_same_token(&s->chosen[have - 1]->name, &s->chosen[have]->name)) &&
+            choose(s, i + 1, have + 1, count))
+            return true;
+    }
+    return false;
+}
+
+static void put_advice(tv_text *out, search *s, const tv_macro *setting)
+{
+    const char *name = tv_token_text(s->cx, &setting->name),
+               *value = tv_run_text(s->cx, setting->body);
+    const tv_macro *fixed = tv_macro_get(&s->unit->macros, &setting->name, s->before);
+    if (fixed && (!fixed->overridable || setting->undefined) && fixed->name.at.source)
+        tv_printf(out, " another %s than %s:%zu gives", name, fixed->name.at.source->name,
+                  tv_span_line(fixed->name.at));
+    else if (setting->undefined)
+        tv_printf(out, " no -D%s", name);
+    else
+        tv_printf(out, " -D%s%s%s", name, tv_equal(value, "1") ? "" : "=",
+                  tv_equal(value, "1") ? "" : value);
+}
+
+const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before)
+{
+    search s = {unit->reader->cx, unit, requirements, before};
+    tv_text out = {.cx = s.cx};
+    for (size_t r = 0; r < requirements.count; r++) {
+        tv_run run = requirements.at[r].directive;
+        size_t names = 0;
+        for (size_t i = 1; i < run.count; i++) {
+            if (!tv_run_is_name(run, i) ||
+                tv_token_among(&run.at[i], "defined true false not and or"))
+                continue;
+            names++;
+            if (s.settings.count < MAX_TRIALS)
+                offer_settings(&s, &run.at[i]);
+        }
+        bool wanted = requirements.at[r].wanted;
+        if ((wanted && tv_condition_is_dead(run)) ||
+            (!names && tv_condition_holds(unit, run, NULL, before) != wanted && !tv_failed(s.cx)))
+            return NULL;
+        if (s.cx->status == TV_INVALID)
+            tv_clear_error(s.cx);
+        if (names && out.length < 200)
+            tv_printf(&out, "%s %s`#%s`", out.length ? " and" : "behind",
+                      wanted ? "" : "the #else of ", tv_run_text(s.cx, run));
+    }
+    for (size_t count = 1; count <= MAX_CHANGES; count++) {
+        if (!choose(&s, 0, 0, count))
+            continue;
+        tv_put(&out, "; check it with");
+        for (size_t i = 0; i < count; i++)
+            put_advice(&out, &s, s.chosen[i]);
+        break;
+    }
+    return tv_string(&out);
+}

@@ -1,0 +1,191 @@
+/* Finding files, and reading each at most once. */
+#include "reader/unit.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define MAX_SIBLINGS 1000
+
+/* "a/b/c" gives "a/b/", and "c" gives "". */
+static const char *folder_of(tv_ctx *cx, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return tv_substring(cx, path, slash ? (size_t)(slash + 1 - path) : 0);
+}
+
+static const char *parent_of(tv_ctx *cx, const char *folder)
+{
+    return *folder ? folder_of(cx, tv_substring(cx, folder, strlen(folder) - 1)) : "";
+}
+
+static bool holds(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    return snprintf(path, sizeof path, "%s%s", folder, name) < PATH_MAX &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Libraries are known by their files, since ports rename the folders. */
+static tv_header_role role_of(tv_reader *reader, const char *folder)
+{
+    tv_ctx *cx = reader->cx;
+    tv_header_role *known = tv_map_get(&reader->folders, folder, strlen(folder));
+    if (known || strlen(folder) < 2)
+        return known ? *known : TV_USER_HEADER;
+    const char *parent = parent_of(cx, folder);
+    tv_header_role role = role_of(reader, parent);
+    if ((tv_ends_with(folder, "/arch/") || tv_ends_with(folder, "/atom/")) &&
+        holds(parent, "int_tuple.hpp"))
+        role = TV_ATOM_HEADER;
+    else if (holds(folder, "int_tuple.hpp") || holds(folder, "cuda_runtime_api.h") ||
+             holds(folder, "stdio.h") ||
+             (holds(folder, "numeric_types.h") && holds(folder, "integer_subbyte.h")))
+        role = TV_CORE_HEADER;
+    tv_map_put(cx, &reader->folders, folder, strlen(folder), tv_duplicate(cx, &role, sizeof role));
+    return role;
+}
+
+static tv_header *header_at(tv_reader *reader, const char *path)
+{
+    tv_ctx *cx = reader->cx;
+    char resolved[PATH_MAX];
+    const char *real = realpath(path, resolved) ? resolved : path;
+    tv_header *header = tv_map_get(&reader->headers, real, strlen(real));
+    if (header)
+        return header;
+    real = tv_substring(cx, real, strlen(real));
+    header = TV_MAKE(cx, tv_header, .path = tv_substring(cx, path, strlen(path)), .real_path = real,
+                     .role = role_of(reader, folder_of(cx, real)));
+    if (header)
+        tv_map_put(cx, &reader->headers, real, strlen(real), header);
+    return header;
+}
+
+/* Text copied from a web page's table of lines has two lines of just `|` after each. That is never
+ * C++, so they are blanked. */
+static void blank_table_rules(tv_source *source)
+{
+    for (char *p = (char *)source->text; (p = strstr(p, "\n|\n|"));) {
+        bool alone = !p[4] || p[4] == '\n';
+        for (p++; alone && p[0] == '|' && (!p[1] || p[1] == '\n'); p += p[1] ? 2 : 1)
+            *p = ' ';
+    }
+}
+
+const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
+{
+    if (!header->source && !header->error.message && !tv_failed(reader->cx)) {
+        header->source = tv_source_read(reader->cx, header->path);
+        if (header->source)
+            blank_table_rules(header->source);
+        else
+            header->error = tv_take_error(reader->cx);
+    }
+    return header->source;
+}
+
+/* The folder of `path` as it was spelled, then each one above it. */
+static tv_strings ancestors_of(tv_ctx *cx, const char *path, const char *real_path)
+{
+    tv_strings folders = {0};
+    const char *spelled = folder_of(cx, path), *real = folder_of(cx, real_path);
+    TV_PUSH(cx, &folders, spelled);
+    while (*spelled && !tv_ends_with(spelled, "./") && !tv_equal(spelled, "/")) {
+        spelled = parent_of(cx, spelled);
+        TV_PUSH(cx, &folders, spelled);
+    }
+    for (; *real && path[0] != '/'; real = parent_of(cx, real))
+        TV_PUSH(cx, &folders, real);
+    return folders;
+}
+
+tv_header *tv_header_named(tv_reader *reader, const char *path)
+{
+    tv_ctx *cx = reader->cx;
+    tv_header *header = header_at(reader, path);
+    if (!header)
+        return NULL;
+    if (!tv_header_source(reader, header))
+        return tv_raise(cx, header->error.status, header->error.at, "%s",
+                        header->error.message ? header->error.message : "");
+    header->source->name = tv_substring(cx, path, strlen(path));
+    reader->ancestors = ancestors_of(cx, path, header->real_path);
+    return header;
+}
+
+static tv_header *header_in(tv_reader *reader, const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    const char *slash = *folder && !tv_ends_with(folder, "/") ? "/" : "";
+    int length = snprintf(path, sizeof path, "%s%s%s", folder, slash, name);
+    if (length < 0 || length >= PATH_MAX)
+        return NULL;
+    tv_header *header = tv_map_get(&reader->paths, path, (size_t)length);
+    if (header || !holds("", path))
+        return header;
+    header = header_at(reader, path);
+    const char *key = tv_duplicate(reader->cx, path, (size_t)length);
+    if (key)
+        tv_map_put(reader->cx, &reader->paths, key, (size_t)length, header);
+    return header;
+}
+
+static void imply(tv_reader *reader, const char *folder)
+{
+    for (size_t i = 0; i < reader->implied_dirs.count; i++)
+        if (tv_equal(reader->implied_dirs.at[i], folder))
+            return;
+    TV_PUSH(reader->cx, &reader->implied_dirs, folder);
+}
+
+tv_header *tv_header_included(tv_reader *reader, const tv_header *from, const char *name)
+{
+    if (name[0] == '/')
+        return header_in(reader, "", name);
+    tv_header *header = from ? header_in(reader, folder_of(reader->cx, from->path), name) : NULL;
+    for (size_t i = 0; !header && i < reader->options.include_dirs.count; i++)
+        header = header_in(reader, reader->options.include_dirs.at[i], name);
+    /* A name with no suffix is the standard library's, whatever lies above the project. */
+    for (size_t i = 0; !header && strchr(name, '.') && i < reader->ancestors.count; i++)
+        if ((header = header_in(reader, reader->ancestors.at[i], name)))
+            imply(reader, reader->ancestors.at[i]);
+    return header;
+}
+
+static bool includes(const tv_source *source, const char *name)
+{
+    for (const char *p = source->text; (p = strstr(p, name)); p++)
+        if (p > source->text && strchr("/\"<", p[-1]) && p[strlen(name)] &&
+            strchr("\">", p[strlen(name)]))
+            return true;
+    return false;
+}
+
+static int is_header(const struct dirent *entry)
+{
+    return tv_ends_with(entry->d_name, ".hpp") || tv_ends_with(entry->d_name, ".h") ||
+           tv_ends_with(entry->d_name, ".cuh");
+}
+
+tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header)
+{
+    const char *folder = folder_of(reader->cx, header->path);
+    const char *name = header->path + strlen(folder);
+    tv_headers hosts = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(*folder ? folder : ".", &entries, is_header, alphasort);
+    for (int i = 0; i < count; i++) {
+        tv_header *other =
+            count <= MAX_SIBLINGS ? header_in(reader, folder, entries[i]->d_name) : NULL;
+        if (other && other != header && tv_header_source(reader, other) &&
+            includes(other->source, name))
+            TV_PUSH(reader->cx, &hosts, other);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return hosts;
+}

@@ -1,0 +1,64 @@
+/* From a specialization to traits: its instances, their members, and their op. */
+#ifndef TV_READER_TRAITS_FILLING_H
+#define TV_READER_TRAITS_FILLING_H
+
+#include "reader/values/meaning.h"
+
+/* A specialization with its parameters bound. */
+typedef struct {
+    tv_instance *instance;
+    const char *text; /* "S=half_t;D=float"; NULL if it has no parameters */
+    const char *flaw; /* why these arguments will not do, or NULL */
+} tv_sample;
+
+typedef TV_LIST(tv_sample) tv_samples;
+
+/* --- members.c --- */
+
+static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
+{
+    return id == TV_THR_ID || (id >= TV_A) == (kind == TV_MMA_TRAIT);
+}
+
+/* Fills the layouts and the shape. False if that fails the context. */
+bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
+
+/* The whole trait; if it cannot be evaluated, an unreadable one. */
+tv_trait *tv_trait_of(tv_sample sample);
+
+/* Takes the context's error for its reason. */
+tv_trait *tv_unreadable_trait(const tv_decl *specialization);
+
+/* --- ops/op.c --- */
+
+/* Never fails the context: what cannot be read is left unknown. */
+tv_op tv_op_of(tv_instance *trait);
+tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type);
+
+/* The width of a type, or 0. */
+int64_t tv_type_bits(const tv_value *type);
+
+/* --- ops/body.c --- */
+
+/* Sets the instruction and its basis from copy(), or else `why`. */
+void tv_read_body(tv_op *op, tv_entity copy);
+
+/* --- instances.c --- */
+
+/* The instances on which to check a partial specialization. */
+tv_samples tv_samples_of(tv_decl *specialization);
+
+const char *tv_argument_text(tv_ctx *cx, tv_parameter parameter, const tv_value *value);
+
+/* The instance, with the text of its arguments. */
+tv_sample tv_sample_named(tv_instance *instance);
+
+/* --- samples.c --- */
+
+/* For a specialization of a trait of this kind, or of its op. */
+tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind);
+
+/* The static_assert of the trait or its op that these arguments break, or NULL. */
+const char *tv_sample_flaw(tv_instance *instance);
+
+#endif

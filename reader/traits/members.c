@@ -1,0 +1,134 @@
+/* The members of a trait. */
+#include "reader/traits/filling.h"
+#include "reader/traits/sighting.h"
+
+/* The value of a member, and in `*at` its declaration. An error says which member it is about. */
+static const tv_value *member_value(tv_instance *instance, const char *name, bool optional,
+                                    tv_value_kind kind, tv_span *at)
+{
+    tv_place place = tv_place_of(instance->decl, instance);
+    tv_ctx *cx = tv_place_ctx(&place);
+    const char *gap = NULL;
+    tv_entity entity = tv_find_member(instance, name, &gap);
+    if (!entity.decl && !optional)
+        tv_fail(cx, "it has no %s%s%s", name, gap ? "; " : "", gap ? gap : "");
+    if (!entity.decl || tv_failed(cx))
+        return NULL;
+    *at = entity.decl->whole;
+    const tv_decl *twin = entity.decl->earlier;
+    const tv_value *value = tv_entity_value(&place, entity, NULL);
+    if (twin && !tv_equal(tv_run_tight(cx, twin->value), tv_run_tight(cx, entity.decl->value)))
+        tv_fail_at(cx, *at, "it is declared twice");
+    if (value && value->kind != kind)
+        tv_mistyped(cx, value,
+                    kind == TV_VALUE_LAYOUT  ? "a layout"
+                    : kind == TV_VALUE_TUPLE ? "a shape"
+                                             : "a type");
+    if (!tv_failed(cx))
+        return value;
+    tv_diagnostic error = tv_take_error(cx);
+    return tv_raise(cx, error.status, error.at.source ? error.at : *at, "%s: %s", name,
+                    error.message);
+}
+
+bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
+{
+    tv_ctx *cx = instance->unit->reader->cx;
+    for (tv_member_id id = 0; id < TV_MEMBERS && !tv_failed(cx); id++) {
+        if (!tv_has_member(trait->kind, id))
+            continue;
+        tv_span at = TV_NOWHERE;
+        const tv_value *value =
+            member_value(instance, tv_member_name(id), id == TV_VAL_ID, TV_VALUE_LAYOUT, &at);
+        tv_set_member(trait, id, (tv_member){value ? value->layout : NULL, at});
+    }
+    if (trait->kind == TV_MMA_TRAIT && !tv_failed(cx)) {
+        const tv_value *shape =
+            member_value(instance, "Shape_MNK", false, TV_VALUE_TUPLE, &(tv_span){0});
+        trait->shape_mnk = shape ? shape->tuple : NULL;
+    }
+    return !tv_failed(cx);
+}
+
+static int64_t element_bits(tv_instance *instance, const char *name)
+{
+    int64_t bits = tv_type_bits(member_value(instance, name, true, TV_VALUE_TYPE, &(tv_span){0}));
+    tv_clear_error(instance->unit->reader->cx);
+    return bits;
+}
+
+static const char *reason_of(tv_ctx *cx, const tv_unit *unit, tv_span trait)
+{
+    tv_diagnostic error = tv_take_error(cx);
+    tv_text out = {.cx = cx};
+    tv_put(&out, error.message);
+    if (error.at.source && error.at.source != trait.source)
+        tv_printf(&out, " (%s:%zu)", error.at.source->name, tv_span_line(error.at));
+    else if (error.at.source && error.at.offset != trait.offset)
+        tv_printf(&out, " (line %zu)", tv_span_line(error.at));
+    bool missed = strstr(error.message, "unknown") || strstr(error.message, "is not defined");
+    for (size_t i = 0; missed && i < unit->missing.count && i < 3; i++)
+        tv_printf(&out, "%s%s",
+                  i ? ", " : "; includes that were not found (see -I): ", unit->missing.at[i]);
+    return tv_string(&out);
+}
+
+static tv_trait *blank_trait(const tv_decl *decl)
+{
+    tv_ctx *cx = decl->unit->reader->cx;
+    return TV_MAKE(cx, tv_trait, tv_trait_kind_of(decl), tv_trait_name(cx, decl->pattern),
+                   .at = decl->at, .waivers = tv_waivers_of(cx, decl->whole));
+}
+
+tv_trait *tv_unreadable_trait(const tv_decl *specialization)
+{
+    const char *reason =
+        reason_of(specialization->unit->reader->cx, specialization->unit, specialization->at);
+    tv_trait *trait = blank_trait(specialization);
+    if (trait) {
+        trait->state = TV_TRAIT_UNREADABLE;
+        trait->reason = reason;
+    }
+    return trait;
+}
+
+tv_trait *tv_trait_of(tv_sample sample)
+{
+    tv_instance *instance = sample.instance;
+    const tv_decl *decl = instance->decl;
+    tv_ctx *cx = decl->unit->reader->cx;
+    tv_trait *trait = blank_trait(decl);
+    if (!trait)
+        return NULL;
+    trait->instance = sample.text;
+    if (decl->doubt || sample.flaw)
+        tv_fail(cx, "%s", decl->doubt ? decl->doubt : sample.flaw);
+    if (!tv_fill_layouts(trait, instance)) {
+        /* C++ lets such a type be named, and fails only where it is used. */
+        if (!sample.text && strstr(tv_error(cx), TV_INCONGRUENT)) {
+            trait->malformed = tv_take_error(cx);
+            tv_fail_at(cx, trait->malformed.at, "%s", trait->malformed.message);
+        }
+        trait->state = TV_TRAIT_UNREADABLE;
+        trait->reason = reason_of(cx, decl->unit, decl->at);
+        if (sample.text && !strstr(trait->reason, "--cxx"))
+            trait->reason =
+                tv_format(cx, "%s; name other arguments with --instance", trait->reason);
+        tv_refuel(cx);
+    }
+    if (decl->doubt)
+        return trait;
+    if (trait->kind == TV_MMA_TRAIT) {
+        trait->a_bits = element_bits(instance, "ValTypeA");
+        trait->b_bits = element_bits(instance, "ValTypeB");
+        trait->c_bits = element_bits(instance, "ValTypeC");
+        trait->d_bits = element_bits(instance, "ValTypeD");
+    } else {
+        trait->op = tv_op_of(instance);
+        tv_parameters parameters = tv_parameters_of(instance->decl);
+        if (trait->op.instruction.kind == TV_XE_BLOCK && parameters.count == 1 &&
+            parameters.at->pack)
+            trait->instance = NULL; /* the pack only carries a tensor's strides */
+    }
+    return trait;
+}

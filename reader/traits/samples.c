@@ -1,0 +1,347 @@
+/* The arguments on which a partial specialization is checked, where the user names none.
+ *
+ * The header's own uses of the op come first. Failing those, each parameter has a list of likely
+ * values, and a search finds the first choice that passes the static_asserts and evaluates. A
+ * failure moves only the parameters that it looked at. */
+#include "reader/traits/filling.h"
+#include "reader/traits/sighting.h"
+
+#define MAX_TRIALS 400
+#define MAX_FLAGS 3
+#define MAX_PARAMETERS 64 /* a bit for each */
+
+typedef struct {
+    const char *text;
+    const tv_value *value;
+} candidate;
+
+typedef TV_LIST(candidate) candidates;
+
+static candidates listed(tv_reader *reader, const char *texts)
+{
+    tv_ctx *cx = reader->cx;
+    candidates *all = tv_map_get(&reader->samples, texts, strlen(texts));
+    if (all || !(all = TV_NEW(cx, candidates)))
+        return all ? *all : (candidates){0};
+    for (const char *p = texts; *p; p += *p == ' ') {
+        const char *text = tv_substring(cx, p, strcspn(p, " "));
+        const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<sample>", text);
+        if (value && value->kind == TV_VALUE_ANSWER)
+            value = tv_value_int(cx, tv_as_int(cx, value));
+        TV_PUSH(cx, all, (candidate){text, value});
+        p += strcspn(p, " ");
+    }
+    tv_map_put(cx, &reader->samples, texts, strlen(texts), all);
+    return *all;
+}
+
+static bool hints(const char *name, const char *words)
+{
+    for (char word[16]; *words; words += *words == ' ') {
+        size_t length = strcspn(words, " ");
+        memcpy(word, words, length);
+        word[length] = '\0';
+        if (strstr(name, word))
+            return true;
+        words += length;
+    }
+    return false;
+}
+
+#define ELEMENTS "half_t float uint64_t uint16_t uint8_t int8_t tfloat32_t float_e4m3_t"
+#define MMA_ELEMENTS ELEMENTS " int float_e2m1_t float_ue8m0_t float_ue4m3_t double"
+
+static const char *likely_types(const char *name, bool mma)
+{
+    if (hints(name, "Bits BITS bits"))
+        return "Int<1024> Int<49152> Int<128> Int<32> uint32_t";
+    if (mma)
+        return hints(name, "type Type") ? MMA_ELEMENTS : MMA_ELEMENTS " Int<16>";
+    return "uint32_t uint128_t " ELEMENTS " Int<128> Int<32> Int<4>";
+}
+
+static const char *likely_numbers(const char *name, bool mma)
+{
+    if (hints(name, "Bit BIT bit"))
+        return "128 32 64 16 8 256 512 1024 4";
+    if (hints(name, "Byte BYTE byte"))
+        return "16 4 8 32 64 128 2 1";
+    if (hints(name, "Lane LANE Thr THR Warp WARP Wave WAVE"))
+        return "32 64 16 128 8 4 2 1";
+    return mma ? "128 64 256 32 16 8 4 2 1 0" : "4 2 8 16 32 64 128 256 1 0";
+}
+
+static candidates enumerators(const tv_place *place, const tv_instance *type)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    candidates all = {0};
+    tv_decls items = type->primary->items;
+    size_t first =
+        items.count && tv_run_is(items.at[0]->value, 0, "-"); /* as ScaleIn::Neg is rare */
+    for (size_t i = 0; i < items.count; i++) {
+        tv_decl *item = items.at[(first + i) % items.count];
+        TV_PUSH(cx, &all,
+                (candidate){tv_format(cx, "%s::%s", type->primary->name, item->name),
+                            tv_entity_value(place, (tv_entity){item, type->outer}, NULL)});
+    }
+    return all;
+}
+
+/* A parameter that stands in `Copy_Traits<P>` is an op: those of the file's first traits will do.
+ */
+static candidates ops_for(tv_decl *specialization, const char *parameter)
+{
+    tv_ctx *cx = specialization->unit->reader->cx;
+    candidates all = {0};
+    tv_run base = specialization->type;
+    bool wraps = false;
+    for (size_t i = 0; i < base.count; i++)
+        wraps |= tv_sighting_at(base, i) && tv_run_is(base, i + 2, parameter);
+    tv_decls traits = specialization->unit->traits;
+    for (size_t i = 0; wraps && i < traits.count && i < MAX_TRIALS && all.count < 2; i++) {
+        tv_decl *trait = traits.at[i];
+        const tv_value *op = trait->templated || !tv_equal(trait->name, specialization->name)
+                                 ? NULL
+                                 : tv_pattern_head(trait);
+        if (op)
+            TV_PUSH(cx, &all, (candidate){tv_trait_name(cx, trait->pattern), op});
+    }
+    return all;
+}
+
+static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool mma)
+{
+    tv_reader *reader = specialization->unit->reader;
+    tv_ctx *cx = reader->cx;
+
+    candidates all = {0};
+    if (p.pack) {
+        TV_PUSH(cx, &all, (candidate){"", tv_value_list(cx, (tv_values){0})});
+        return all;
+    }
+    if (!p.type.count) {
+        all = ops_for(specialization, p.name);
+        return all.count ? all : listed(reader, likely_types(p.name, mma));
+    }
+    if (tv_run_has(p.type, "bool"))
+        return listed(reader, "false true");
+    tv_place place = tv_place_of(specialization, NULL);
+    place.space = specialization->lexical;
+    const tv_instance *type = tv_instance_in(tv_evaluate_run(&place, p.type));
+    if (type && type->primary && type->primary->kind == TV_DECL_ENUM)
+        all = enumerators(&place, type);
+    if (tv_failed(cx))
+        all.count = 0;
+    tv_clear_error(cx);
+    return all.count ? all : listed(reader, likely_numbers(p.name, mma));
+}
+
+/* --- Trials --- */
+
+typedef struct {
+    tv_ctx *cx;
+    tv_decl *decl;
+    tv_trait_kind kind;
+    tv_parameters parameters;
+    candidates lists[MAX_PARAMETERS];
+    size_t first[MAX_PARAMETERS], moved[MAX_PARAMETERS];
+} search;
+
+static candidate chosen(const search *s, size_t i)
+{
+    return s->lists[i].at[(s->first[i] + s->moved[i]) % s->lists[i].count];
+}
+
+/* Why a static_assert of this class fails, or NULL. One that cannot be evaluated is let pass. */
+static const char *broken_assertion(tv_instance *class)
+{
+    tv_ctx *cx = class->unit->reader->cx;
+    for (size_t i = 0; i < class->decl->items.count; i++) {
+        tv_decl *assertion = class->decl->items.at[i];
+        class->used = 0;
+        class->members = (tv_map){0};
+        const tv_value *value = tv_definition_value(assertion, class);
+        bool broken = value && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
+        tv_clear_error(cx);
+        if (broken)
+            return tv_format(cx, "static_assert(%s) fails", tv_run_text(cx, assertion->value));
+    }
+    return NULL;
+}
+
+/* Whether `to` is this very argument, and not just its equal. A number is marked on its way. */
+static bool is_passed_on(const tv_value *from, const tv_value *to)
+{
+    return from == to || (from && to && from->kind == TV_VALUE_TUPLE &&
+                          to->kind == TV_VALUE_TUPLE && from->tuple == to->tuple);
+}
+
+/* The same for the op. Blame goes to the trait's parameters that the op's assertion looked at. */
+static const char *broken_op(tv_instance *trait, tv_instance *op)
+{
+    if (!op || !op->primary || op->primary->kind != TV_DECL_CLASS || !tv_choose_definition(op))
+        return NULL;
+    const char *flaw = broken_assertion(op);
+    uint64_t blamed = 0;
+    for (size_t k = 0; flaw && k < tv_parameters_of(op->decl).count && k < MAX_PARAMETERS; k++)
+        for (size_t i = 0; op->used >> k & 1 && i < tv_parameters_of(trait->decl).count; i++)
+            blamed |= (uint64_t)is_passed_on(trait->bound[i], op->bound[k]) << i % MAX_PARAMETERS;
+    trait->used = blamed ? blamed : trait->used;
+    return flaw;
+}
+
+const char *tv_sample_flaw(tv_instance *instance)
+{
+    tv_ctx *cx = instance->unit->reader->cx;
+    const char *flaw = broken_assertion(instance);
+    if (flaw)
+        return flaw;
+    instance->used = 0;
+    bool met = tv_meets_constraint(instance);
+    tv_clear_error(cx);
+    tv_values arguments = met ? tv_pattern_values(instance) : (tv_values){0};
+    for (size_t i = 0; i < arguments.count; i++)
+        met &= !tv_is_disabled(arguments.at[i]);
+    if (!met)
+        return "the template does not apply to these arguments";
+    flaw = arguments.count ? broken_op(instance, tv_instance_in(arguments.at[0])) : NULL;
+    tv_clear_error(cx);
+    return flaw;
+}
+
+/* Whether the instance will do. Either way its `used` says which parameters decided that. */
+static bool try_sample(tv_sample *sample)
+{
+    tv_instance *instance = sample->instance;
+    tv_ctx *cx = instance->unit->reader->cx;
+    size_t warnings = cx->warning_count;
+    if (!tv_names_trait(instance->name))
+        return !(sample->flaw = broken_assertion(instance));
+    sample->flaw = tv_sample_flaw(instance);
+    if (!sample->flaw && tv_is_outranked(instance))
+        sample->flaw = "another specialization applies";
+    if (!sample->flaw) {
+        instance->used = 0;
+        instance->members = (tv_map){0};
+    }
+    tv_trait trait = {tv_trait_kind_of(instance->decl)};
+    bool good = !sample->flaw && tv_fill_layouts(&trait, instance);
+    tv_clear_error(cx);
+    if (good && trait.kind == TV_COPY_TRAIT && instance->used) {
+        uint64_t used = instance->used;
+        tv_op op = tv_op_of(instance);
+        sample->flaw = op.basis ? tv_instruction_flaw(cx, op.instruction) : NULL;
+        good = !sample->flaw;
+        instance->used = used;
+    }
+    if (!good)
+        tv_keep_warnings(cx, warnings);
+    return good;
+}
+
+/* A type that is no argument of the op, and that no layout uses, is shown as `int`. */
+static bool is_idle(const search *s, size_t i, uint64_t used)
+{
+    tv_parameter p = s->parameters.at[i];
+    tv_run pattern = s->decl->pattern;
+    return !(used >> i & 1) && !p.pack && !p.type.count && !s->moved[i] &&
+           !tv_run_has(tv_run_part(pattern, 0, tv_run_find(pattern, ",")), p.name) &&
+           s->kind == TV_COPY_TRAIT;
+}
+
+static const char *text_of(const search *s, uint64_t used)
+{
+    tv_text out = {.cx = s->cx};
+    for (size_t i = 0; i < s->parameters.count; i++)
+        tv_printf(&out, "%s%s=%s", i ? ";" : "", s->parameters.at[i].name,
+                  is_idle(s, i, used) ? "int" : chosen(s, i).text);
+    return tv_string(&out);
+}
+
+/* Moves the last of the blamed parameters that can move. False if none can. */
+static bool advance(search *s, uint64_t blamed, uint64_t *blame_of)
+{
+    for (size_t i = s->parameters.count; i--;) {
+        if (blamed >> i & 1 && s->moved[i] + 1 < s->lists[i].count) {
+            s->moved[i]++;
+            blame_of[i] |= blamed;
+            return true;
+        }
+        blamed |= blamed >> i & 1 ? blame_of[i] : 0;
+        s->moved[i] = blame_of[i] = 0;
+    }
+    return false;
+}
+
+/* The first choice that will do; or else false, and the first that is allowed. */
+static bool find_sample(search *s, tv_sample *out)
+{
+    uint64_t blame_of[MAX_PARAMETERS] = {0};
+    memset(s->moved, 0, sizeof s->moved);
+    for (size_t trial = 0; trial < MAX_TRIALS; trial++) {
+        const tv_value **bound = TV_ARRAY(s->cx, const tv_value *, s->parameters.count + 1);
+        for (size_t i = 0; bound && i < s->parameters.count; i++)
+            bound[i] = chosen(s, i).value;
+        tv_sample sample = {tv_instance_of(s->decl, bound)};
+        if (!sample.instance)
+            return false;
+        bool good = try_sample(&sample);
+        if (good || !trial || (out->flaw && !sample.flaw)) {
+            sample.text = text_of(s, good ? sample.instance->used : UINT64_MAX);
+            *out = sample;
+        }
+        if (good || !advance(s, sample.instance->used, blame_of))
+            return good;
+    }
+    return false;
+}
+
+static void add_new(search *s, tv_samples *all)
+{
+    tv_sample sample = {0};
+    bool fresh = find_sample(s, &sample);
+    for (size_t i = 0; fresh && i < all->count; i++)
+        fresh = !tv_equal(all->at[i].text, sample.text);
+    if (fresh)
+        TV_PUSH(s->cx, all, sample);
+}
+
+/* A flag of a copy often picks another instruction, so each setting of the first few is tried. */
+static void add_flags(search *s, tv_samples *all, size_t from, size_t left)
+{
+    while (from < s->parameters.count && !tv_run_has(s->parameters.at[from].type, "bool"))
+        from++;
+    if (from == s->parameters.count || !left) {
+        if (left < MAX_FLAGS)
+            add_new(s, all);
+        return;
+    }
+    for (s->first[from] = 0; s->first[from] < 2; s->first[from]++)
+        add_flags(s, all, from + 1, left - 1);
+}
+
+tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
+{
+    search s = {specialization->unit->reader->cx, specialization, kind,
+                tv_parameters_of(specialization)};
+    tv_samples all = {0};
+    if (s.parameters.count > MAX_PARAMETERS)
+        tv_exceed(s.cx, "it has more than the limit of %d template parameters", MAX_PARAMETERS);
+    for (size_t i = 0; i < s.parameters.count && !tv_failed(s.cx); i++)
+        s.lists[i] = candidates_for(specialization, s.parameters.at[i], kind == TV_MMA_TRAIT);
+    tv_sample first = {0};
+    bool good = !tv_failed(s.cx) && find_sample(&s, &first);
+    if (first.instance)
+        TV_PUSH(s.cx, &all, first);
+    if (!good || !first.instance)
+        return all;
+
+    /* One instance can be right by luck, so a second moves all that the layouts depend on. */
+    for (size_t i = 0; i < s.parameters.count; i++)
+        s.first[i] = s.moved[i] + (first.instance->used >> i & 1);
+    if (first.instance->used)
+        add_new(&s, &all);
+    if (kind == TV_COPY_TRAIT)
+        add_flags(&s, &all, 0, MAX_FLAGS);
+    return all;
+}

@@ -1,0 +1,203 @@
+/* A header's own constexpr functions, as far as they are formulas: constants, aliases, `if` and
+ * `return`. A loop, an assignment or an overload is left to --cxx. */
+#include "reader/values/meaning.h"
+
+typedef struct {
+    tv_entity entity;
+    tv_values given; /* template arguments */
+} function;
+
+static void *beyond_us(const tv_decl *decl, const char *what)
+{
+    return tv_fail_at(decl->unit->reader->cx, decl->at, "the function %s %s, which needs --cxx",
+                      decl->name, what);
+}
+
+static void bind_local(tv_place *place, const char *name, const tv_value *value)
+{
+    place->locals = TV_MAKE(tv_place_ctx(place), tv_local, name, value, place->locals);
+}
+
+/* --- Statements --- */
+
+static size_t after_condition(tv_run code)
+{
+    return tv_run_skip(code, 1U + tv_run_is(code, 1, "constexpr"));
+}
+
+size_t tv_statement_length(tv_ctx *cx, tv_run code)
+{
+    size_t end = 0;
+    if (tv_run_is(code, 0, "if") && tv_enter(cx)) {
+        end = after_condition(code);
+        end += tv_statement_length(cx, tv_run_from(code, end));
+        if (tv_run_is(code, end, "else"))
+            end += 1 + tv_statement_length(cx, tv_run_from(code, end + 1));
+        tv_leave(cx);
+        return end;
+    }
+    if (tv_run_is(code, 0, "{"))
+        return tv_run_skip(code, 0);
+    for (char c; end < code.count && (c = tv_mark_of(&code.at[end])) != ';';)
+        end = c == '(' || c == '{' ? tv_run_skip(code, end) : end + 1;
+    return end + (end < code.count);
+}
+
+tv_run tv_chosen_branch(const tv_place *place, tv_run statement)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    tv_run test = tv_run_inside(statement, 1U + tv_run_is(statement, 1, "constexpr"));
+    tv_run rest = tv_run_from(statement, after_condition(statement));
+    size_t length = tv_statement_length(cx, rest);
+    bool holds = !tv_int_is(tv_as_int(cx, tv_evaluate_run(place, test)), 0);
+    return holds ? tv_run_part(rest, 0, length) : tv_run_from(rest, length + 1);
+}
+
+/* `using name = value;` or `type name = value;`. False if it is neither. */
+static bool define_local(tv_place *place, tv_run s)
+{
+    size_t equals = tv_run_find(s, "=");
+    tv_run type = tv_run_part(s, 0, equals - 1), text = tv_run_part(s, equals + 1, s.count - 1);
+    if (equals < 2 || !text.count || !tv_run_is_name(s, 0) || !tv_run_is_name(s, equals - 1) ||
+        tv_run_has(type, ". -> * & { else for while do switch") ||
+        tv_run_find(text, ",") < text.count)
+        return false;
+    const tv_value *value = tv_evaluate_run(place, text);
+    bind_local(place, tv_token_text(tv_place_ctx(place), &s.at[equals - 1]),
+               tv_run_is(s, 0, "using") ? value : tv_converted(place, type, value));
+    return true;
+}
+
+/* What `code` returns, or NULL if it runs to its end. Its locals end with it. */
+static const tv_value *run(const tv_decl *decl, tv_place place, tv_run code)
+{
+    tv_ctx *cx = tv_place_ctx(&place);
+    const tv_value *result = NULL;
+    if (!tv_enter(cx))
+        return NULL;
+    while (code.count && !result && tv_spend(cx, code.count)) {
+        tv_run s = tv_run_part(code, 0, tv_statement_length(cx, code));
+        code = tv_run_from(code, s.count);
+        if (tv_run_is(s, 0, "{"))
+            result = run(decl, place, tv_run_inside(s, 0));
+        else if (tv_run_is(s, 0, "if"))
+            result = run(decl, place, tv_chosen_branch(&place, s));
+        else if (tv_run_is(s, 0, "return"))
+            result = tv_evaluate_run(&place, tv_run_part(s, 1, s.count - 1));
+        else if (!tv_token_among(s.at, "; static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V") &&
+                 !define_local(&place, s))
+            beyond_us(decl, tv_format(cx, "has a statement that starts with `%s`",
+                                      tv_token_text(cx, s.at)));
+    }
+    tv_leave(cx);
+    return result;
+}
+
+static tv_run code_of(const tv_decl *decl)
+{
+    if (decl->value.count)
+        return decl->value;
+    tv_lexer lexer = {decl->body.source, TV_CXX, decl->body.offset};
+    tv_tokens tokens = {0};
+    for (tv_token t; (t = tv_lex(&lexer)).kind != TV_TOKEN_END &&
+                     t.at.offset < decl->body.offset + decl->body.length;) {
+        if (tv_starts_directive(&t))
+            beyond_us(decl, "has a directive in its body");
+        TV_PUSH(decl->unit->reader->cx, &tokens, t);
+    }
+    tv_spend(decl->unit->reader->cx, tokens.count);
+    return tv_unit_expand(decl->unit, tv_run_of(&tokens), decl->order, false);
+}
+
+/* --- Calls --- */
+
+/* The argument for the parameter that is written `T name`. A plain integer is not its own type. */
+static const tv_value *deduced(const char *type, tv_runs parameters, tv_values arguments)
+{
+    for (size_t i = 0; i < parameters.count && i < arguments.count; i++) {
+        tv_run p = parameters.at[i];
+        const tv_value *value = arguments.at[i];
+        bool plain = tv_is_number(value) &&
+                     (value->kind == TV_VALUE_ANSWER || value->tuple->spelling != TV_STATIC);
+        if (tv_run_has(p, type) && !tv_run_has(p, "< :: * [ ...") && !plain)
+            return value;
+    }
+    return NULL;
+}
+
+static void bind_template(tv_place *place, const function *f, tv_runs parameters, tv_values values)
+{
+    tv_parameters head = tv_parameters_of(f->entity.decl);
+    for (size_t i = 0; i < head.count; i++) {
+        tv_parameter p = head.at[i];
+        const tv_value *value =
+            i < f->given.count ? f->given.at[i] : deduced(p.name, parameters, values);
+        if (p.pack)
+            beyond_us(f->entity.decl, "has a parameter pack");
+        if (!value && p.fallback.count)
+            value = tv_evaluate_run(place, p.fallback);
+        bind_local(place, p.name, value);
+    }
+}
+
+static void bind_arguments(tv_place *place, const tv_decl *decl, tv_runs parameters,
+                           tv_values values)
+{
+    if (values.count > parameters.count)
+        beyond_us(decl, "is given more arguments than it names");
+    for (size_t i = 0; i < parameters.count; i++) {
+        size_t equals = tv_run_find(parameters.at[i], "=");
+        tv_run p = tv_run_part(parameters.at[i], 0, equals);
+        if (p.count < 2 || !tv_run_is_name(p, p.count - 1))
+            continue;
+        const tv_value *value =
+            i < values.count ? values.at[i]
+                             : tv_evaluate_run(place, tv_run_from(parameters.at[i], equals + 1));
+        bind_local(place, tv_token_text(tv_place_ctx(place), &p.at[p.count - 1]),
+                   tv_converted(place, tv_run_part(p, 0, p.count - 1), value));
+    }
+}
+
+static const tv_value *call(tv_ctx *cx, const void *object, tv_values values)
+{
+    const function *f = object;
+    tv_decl *decl = f->entity.decl;
+    tv_place place = tv_place_of(decl, f->entity.in);
+    place.order = f->entity.in ? TV_LATEST : decl->order + 1; /* it sees itself, and its class */
+    tv_runs parameters = tv_run_split(cx, decl->type, ",");
+    bind_template(&place, f, parameters, values);
+    bind_arguments(&place, decl, parameters, values);
+    const tv_value *result = run(decl, place, code_of(decl));
+    return result ? tv_converted(&place, decl->result, result) : beyond_us(decl, "returns nothing");
+}
+
+static void put_function(tv_text *out, const void *object)
+{
+    tv_put(out, ((const function *)object)->entity.decl->name);
+}
+
+static const tv_class function_class = {"a function", put_function, .apply = call};
+
+/* An unqualified call also finds those of its arguments' namespaces, and of `using namespace`. */
+static bool may_be_overloaded(const tv_decl *decl, bool qualified)
+{
+    const tv_decls *namesakes = tv_map_get(&decl->unit->functions, decl->name, strlen(decl->name));
+    bool open = !qualified && decl->type.count && decl->owner->kind == TV_DECL_NAMESPACE;
+    return tv_declared(decl->unit, decl->owner, decl->name)->earlier ||
+           (open &&
+            ((namesakes && namesakes->count > 1) || tv_is_builtin(decl->unit->reader, decl->name)));
+}
+
+const tv_value *tv_function_value(const tv_place *place, tv_entity entity, const tv_node *name)
+{
+    tv_ctx *cx = tv_place_ctx(place);
+    const tv_decl *decl = entity.decl;
+    if (decl->unit->header->role == TV_CORE_HEADER)
+        return beyond_us(decl, "is not one of those that are built in");
+    if (may_be_overloaded(decl, name && name->left))
+        return beyond_us(decl, "is declared more than once");
+    if (!decl->defined || !decl->result.count)
+        return beyond_us(decl, "has no constexpr body");
+    tv_values given = name ? tv_arguments(place, name->items, false) : (tv_values){0};
+    return tv_value_object(cx, &function_class, TV_MAKE(cx, function, entity, given));
+}

@@ -1,0 +1,298 @@
+#include "verify/fixes/variants.h"
+
+#include "algebra/swizzle.h"
+#include "base/arithmetic.h"
+#include "traits/tiled/steps.h"
+
+enum { MOST_MODES = 4, CORNER = 128 };
+
+int64_t tv_operand_bits(tv_ctx *cx, const tv_copy_atom *atom, tv_end end)
+{
+    if (atom->refusal)
+        return 0;
+    int64_t values = tv_mode_count(cx, end == TV_SOURCE ? atom->src : atom->dst, 1);
+    return tv_vector_limit(atom) ? tv_vector_limit(atom)
+           : values < INT32_MAX  ? values * atom->bits
+                                 : 0;
+}
+
+static void propose(tv_ctx *cx, tv_copies_to_try *out, const tv_copy *copy,
+                    const tv_copy_atom *atom, tv_arrangement given)
+{
+    tv_copy variant = *copy;
+    variant.tiled = atom ? tv_make_tiled_copy(cx, atom, given) : NULL;
+    if (variant.tiled)
+        TV_PUSH(cx, out, variant);
+}
+
+/* --- Threads and values --- */
+
+/* The compact layout of these sizes in which mode `first` is fastest. */
+static const tv_layout *led_by(tv_ctx *cx, const int64_t *sizes, size_t rank, size_t first)
+{
+    int64_t order[MOST_MODES];
+    for (size_t i = 0; i < rank; i++)
+        order[i] = i == first ? 0 : (int64_t)i + 1;
+    return tv_make_ordered_layout(cx, tv_tuple_of_words(cx, sizes, rank),
+                                  tv_tuple_of_words(cx, order, rank));
+}
+
+static int64_t gcd(tv_ctx *cx, int64_t a, int64_t b)
+{
+    return tv_int_gcd(cx, tv_int_of(a), tv_int_of(b)).word;
+}
+
+/* As many threads as fit along `mode`, so that they coalesce, and the others across it. */
+static const tv_layout *threads_along(tv_ctx *cx, const tv_layout *tensor, size_t rank, size_t mode,
+                                      int64_t threads, int64_t values)
+{
+    int64_t sizes[MOST_MODES];
+    size_t last = mode;
+    sizes[mode] = gcd(cx, threads, (tv_mode_count(cx, tensor, mode) - 1) / values + 1);
+    threads /= sizes[mode];
+    for (size_t i = 0; i < rank; i++) {
+        if (i == mode)
+            continue;
+        sizes[last = i] = gcd(cx, threads, tv_mode_count(cx, tensor, i));
+        threads /= sizes[i];
+    }
+    sizes[last] *= threads;
+    return led_by(cx, sizes, rank, mode);
+}
+
+static const tv_layout *values_along(tv_ctx *cx, size_t rank, size_t mode, int64_t count)
+{
+    int64_t sizes[MOST_MODES];
+    for (size_t i = 0; i < rank; i++)
+        sizes[i] = i == mode ? count : 1;
+    return led_by(cx, sizes, rank, mode);
+}
+
+static const tv_layout *reordered(tv_ctx *cx, const tv_layout *a, size_t rank, size_t first)
+{
+    int64_t sizes[MOST_MODES];
+    for (size_t i = 0; i < rank; i++)
+        sizes[i] = i < tv_rank(a) ? tv_mode_count(cx, a, i) : 1;
+    return led_by(cx, sizes, rank, first);
+}
+
+tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
+{
+    tv_copies_to_try out = {0};
+    const tv_tiled_copy *tiled = copy->tiled;
+    const tv_copy_atom *atom = tiled->atom;
+    const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
+    tv_arrangement given = tiled->given;
+    if (!tensor || atom->refusal || tv_rank(tiled->layout_tv) != 2 ||
+        !(given.threads || (copy->src.layout && copy->dst.layout)))
+        return out;
+    size_t rank = tv_tuple_rank(tiled->tiler) > 2 ? tv_tuple_rank(tiled->tiler) : 2;
+    rank = rank < tv_rank(tensor) ? rank : tv_rank(tensor);
+    int64_t threads = tv_mode_count(cx, tiled->layout_tv, 0);
+    int64_t counts[] = {tv_mode_count(cx, tiled->layout_tv, 1), tv_mode_count(cx, atom->ref, 1)};
+    if (tv_vector_limit(atom) > atom->bits)
+        counts[1] = tv_vector_limit(atom) / atom->bits;
+    for (size_t mode = 0; rank <= MOST_MODES && mode < rank; mode++) {
+        if (given.threads)
+            propose(cx, &out, copy, atom,
+                    (tv_arrangement){given.threads, reordered(cx, given.values, rank, mode)});
+        for (size_t i = 0; i < TV_COUNT(counts); i++) {
+            const tv_layout *values = values_along(cx, rank, mode, counts[i]);
+            if (given.threads)
+                propose(cx, &out, copy, atom, (tv_arrangement){given.threads, values});
+            propose(cx, &out, copy, atom,
+                    (tv_arrangement){threads_along(cx, tensor, rank, mode, threads, counts[i]),
+                                     values});
+        }
+    }
+    return out;
+}
+
+tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
+{
+    tv_copies_to_try out = {0};
+    tv_arrangement given = copy->tiled->given;
+    const tv_tiled_mma *mma = given.mma;
+    for (int64_t factor = 2; mma && factor <= 4; factor *= 2) {
+        for (size_t k = 0; k < 2; k++) {
+            size_t mode = tv_operand_mode(given.operand, k);
+            const tv_tuple *tiles[3];
+            for (size_t i = 0; i < TV_COUNT(tiles); i++)
+                tiles[i] = mma->permutation->items[i]->kind == TV_TUPLE_UNDERSCORE
+                               ? tv_tuple_at(cx, tv_mma_tile(cx, mma), i)
+                               : mma->permutation->items[i];
+            if (!tiles[mode] || tiles[mode]->kind != TV_TUPLE_INT)
+                continue;
+            tiles[mode] = tv_tuple_of(cx, tv_int_mul(cx, tiles[mode]->value, tv_int_of(factor)));
+            given.mma = tv_make_tiled_mma(cx, mma->atom, mma->atoms, tv_tuple_list(cx, tiles, 3));
+            propose(cx, &out, copy, copy->tiled->atom, given);
+        }
+    }
+    return out;
+}
+
+/* --- Ops --- */
+
+/* The op of this width that is most like the atom's own. */
+static const char *op_of_width(tv_ctx *cx, const tv_copy *copy, int bits)
+{
+    const tv_copy_atom *atom = copy->tiled->atom;
+    tv_instruction own = atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
+    if (tv_vector_limit(atom))
+        return tv_format(cx, "AutoVectorizingCopyWithAssumedAlignment<%d>", bits);
+    const char *type = bits == atom->bits ? atom->type : tv_format(cx, "uint%d_t", bits);
+    if (own.kind != TV_CP_ASYNC || bits < 32 || copy->src.space != TV_GLOBAL ||
+        copy->dst.space != TV_SHARED)
+        return tv_format(cx, "UniversalCopy<%s>", type);
+    return tv_format(cx, "SM80_CP_ASYNC_CACHE%s%s<%s>",
+                     own.bypass_l1 && bits == 128 ? "GLOBAL" : "ALWAYS",
+                     own.zero_fill ? "_ZFILL" : "", type);
+}
+
+tv_copies_to_try tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_copy *copy)
+{
+    tv_copies_to_try out = {0};
+    const tv_copy_atom *atom = copy->tiled->atom;
+    tv_arrangement given = copy->tiled->given;
+    bool loads = copy->src.space == TV_SHARED && !copy->dst.layout;
+    bool stores = copy->dst.space == TV_SHARED && !copy->src.layout;
+    bool by_warps = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
+    for (const char *const *op = tv_matrix_ops; by_warps && *op; op++)
+        if (strstr(*op, "LDSM") ? loads : stores)
+            propose(cx, &out, copy, tv_atom_named(cx, catalog, *op, atom), given);
+    for (int bits = 128; bits >= 8 && bits >= atom->bits; bits /= 2)
+        propose(cx, &out, copy, tv_atom_named(cx, catalog, op_of_width(cx, copy, bits), atom),
+                given);
+    return out;
+}
+
+/* --- Tensors --- */
+
+/* `a` with these leaves in place of its own, in order. Each keeps its marks. */
+static const tv_layout *with_leaves(tv_ctx *cx, const tv_layout *a, const tv_mode **next)
+{
+    if (!a->depth) {
+        tv_layout *leaf = tv_duplicate(cx, a, sizeof *a);
+        if (leaf)
+            leaf->leaf = *(*next)++;
+        return leaf;
+    }
+    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
+    for (size_t i = 0; modes && i < a->count; i++)
+        modes[i] = with_leaves(cx, a->modes[i], next);
+    return tv_with_outer(cx, tv_layout_list(cx, modes, a->count), a->outer);
+}
+
+static void find_unknowns(const tv_layout *a, bool **next)
+{
+    for (size_t i = 0; a->depth && i < a->count; i++)
+        find_unknowns(a->modes[i], next);
+    if (!a->depth)
+        *(*next)++ = a->stride_spelling == TV_UNKNOWN;
+}
+
+static tv_int round_up(tv_ctx *cx, tv_int n, tv_int unit)
+{
+    return tv_int_mul(cx, tv_int_ceil_div(cx, n, unit), unit);
+}
+
+/* A stride that was past the whole of a shorter leaf stays past it. */
+static const tv_layout *with_pitches(tv_ctx *cx, const tv_layout *a, tv_int unit)
+{
+    tv_modes old = tv_leaves(cx, a), new = tv_leaves(cx, a);
+    bool *unknown = TV_ARRAY(cx, bool, old.count), *next = unknown;
+    if (!unknown || old.count > TV_MAX_NESTING)
+        return a;
+    find_unknowns(a, &next);
+    for (size_t round = 0; round < old.count; round++) {
+        for (size_t i = 0; i < old.count; i++) {
+            tv_int *stride = &new.at[i].stride;
+            if (unknown[i])
+                *stride =
+                    tv_int_mul(cx, *stride, tv_int_div(cx, unit, tv_int_gcd(cx, unit, *stride)));
+            if (unknown[i] || tv_int_is(old.at[i].shape, 1) || !tv_int_lt(unit, old.at[i].stride))
+                continue;
+            for (size_t k = 0; k < old.count; k++)
+                if (k != i && !unknown[k] && !tv_int_is(old.at[k].shape, 1) &&
+                    !tv_int_lt(old.at[i].stride, tv_int_mul(cx, old.at[k].shape, old.at[k].stride)))
+                    *stride =
+                        tv_int_max(*stride, tv_int_mul(cx, new.at[k].shape, new.at[k].stride));
+            *stride = round_up(cx, *stride, unit);
+        }
+    }
+    const tv_mode *leaves = new.at;
+    return with_leaves(cx, a, &leaves);
+}
+
+const tv_layout *tv_with_rows_apart(tv_ctx *cx, const tv_layout *a)
+{
+    if (!a || tv_layout_has_spelling(a, TV_UNKNOWN) || tv_is_injective(cx, a).verdict != TV_REFUTED)
+        return a;
+    tv_modes m = tv_leaves(cx, a);
+    bool *placed = TV_ARRAY(cx, bool, m.count);
+    tv_int span = tv_int_of(1);
+    for (size_t round = 0; placed && round < m.count; round++) {
+        size_t next = m.count;
+        for (size_t i = 0; i < m.count; i++)
+            if (!placed[i] && (next == m.count || tv_int_lt(m.at[i].stride, m.at[next].stride)))
+                next = i;
+        placed[next] = true;
+        tv_mode *leaf = &m.at[next];
+        if (tv_int_is(leaf->shape, 1))
+            continue;
+        if (!tv_int_lt(tv_int_of(0), leaf->stride)) /* a broadcast or a mirror has no pitch */
+            return a;
+        leaf->stride = tv_int_max(leaf->stride, span);
+        span = tv_int_mul(cx, leaf->stride, leaf->shape);
+    }
+    const tv_mode *leaves = m.at;
+    return placed ? with_leaves(cx, a, &leaves) : a;
+}
+
+tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
+{
+    tv_tensor t = *tv_tensor_at(copy, end);
+    const tv_copy_atom *atom = copy->tiled->atom;
+    int64_t bits = tv_operand_bits(cx, atom, end), elements = bits / atom->bits;
+    if (!t.layout || !elements || bits > 256 || !tv_is_power_of_two(bits))
+        return t;
+    t.align = t.align > bits / 8 ? t.align : bits / 8;
+    t.layout = with_pitches(cx, t.layout, tv_int_of(elements));
+    if (!t.layout || !t.layout->outer)
+        return t;
+    tv_outer outer = *t.layout->outer;
+    int base = __builtin_ctzll((uint64_t)elements);
+    if (outer.swizzle.base < base && tv_swizzle_period(outer.swizzle) < (int64_t)1 << 32)
+        outer.swizzle.base = base;
+    t.layout = tv_with_outer(cx, t.layout, tv_duplicate(cx, &outer, sizeof outer));
+    return t;
+}
+
+tv_copy tv_guarded(tv_ctx *cx, const tv_copy *copy)
+{
+    tv_copy guarded = *copy;
+    tv_tensor *t = copy->src.layout ? &guarded.src : &guarded.dst;
+    if (t->layout && !copy->src.extent && !copy->dst.extent)
+        t->extent = tv_product_each(cx, tv_shape(cx, t->layout));
+    return guarded;
+}
+
+/* Only a mode that is one leaf is cut, since a part of a nested one may not divide into tiles. */
+static const tv_layout *corner_of(tv_ctx *cx, const tv_layout *a)
+{
+    if (!a || a->depth > 1)
+        return a;
+    tv_modes m = tv_leaves(cx, a);
+    for (size_t i = 0; i < m.count; i++)
+        m.at[i].shape = tv_int_min(m.at[i].shape, tv_int_of(i < 2 ? CORNER : 2));
+    const tv_mode *leaves = m.at;
+    return m.count ? with_leaves(cx, a, &leaves) : a;
+}
+
+tv_copy tv_cropped(tv_ctx *cx, const tv_copy *copy)
+{
+    tv_copy corner = *copy;
+    corner.src.layout = corner_of(cx, copy->src.layout);
+    corner.dst.layout = corner_of(cx, copy->dst.layout);
+    return corner;
+}

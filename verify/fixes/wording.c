@@ -1,0 +1,132 @@
+/* A remedy as what differs from the copy: facts for programs, and C++ for people. */
+#include "algebra/swizzle.h"
+#include "base/arithmetic.h"
+#include "traits/tiled/steps.h"
+#include "verify/fixes/remedies.h"
+
+#include <inttypes.h>
+
+static void put_tile(tv_text *out, const tv_tuple *tile)
+{
+    for (size_t i = 0; i < tile->count; i++) {
+        const tv_tuple *item = tile->items[i];
+        tv_put(out, i ? "," : "Tile<");
+        if (item->kind == TV_TUPLE_LAYOUT)
+            tv_put(out, tv_layout_cxx(out->cx, item->layout));
+        else
+            tv_printf(out, "Int<%s>", tv_int_text(out->cx, tv_product(out->cx, item)));
+    }
+    tv_put(out, ">");
+}
+
+static void put_tiling(tv_text *out, tv_facts *facts, const tv_tiled_copy *old,
+                       const tv_tiled_copy *new)
+{
+    tv_ctx *cx = out->cx;
+    tv_arrangement given = new->given;
+    const char *atom = tv_copy_atom_text(cx, new->atom);
+    if (old->atom != new->atom)
+        tv_add_text(cx, facts, "atom", atom);
+    if (given.values != old->given.values) {
+        tv_add_text(cx, facts, "thr_layout", tv_layout_text(cx, given.threads));
+        tv_add_text(cx, facts, "val_layout", tv_layout_text(cx, given.values));
+        tv_printf(out, "\nmake_tiled_copy(%s{},\n                %s{},\n                %s{})",
+                  old->atom == new->atom && old->atom->printed ? "Atom" : atom,
+                  tv_layout_cxx(cx, given.threads), tv_layout_cxx(cx, given.values));
+    } else if (given.mma != old->given.mma) {
+        tv_add_text(cx, facts, "permutation", tv_tuple_text(cx, given.mma->permutation));
+        tv_put(out, "\n");
+        put_tile(out, given.mma->permutation);
+        tv_put(out, "{}  // the last argument of make_tiled_mma");
+    } else if (old->atom != new->atom) {
+        tv_printf(out, "\n%s", atom);
+    }
+}
+
+/* On a pointer, a swizzle acts on the address in bytes. */
+static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char *name)
+{
+    tv_ctx *cx = out->cx;
+    const tv_layout *layout = tv_tensor_at(copy, end)->layout;
+    int bits = copy->tiled->atom->bits;
+    if (tv_layout_has_spelling(layout, TV_UNKNOWN) || tv_layout_has_spelling(layout, TV_RUNTIME)) {
+        tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
+    } else if (tv_is_power_of_two(bits) && tv_unsliceable(cx, copy, end) &&
+               !layout->outer->offset.word) {
+        int64_t align;
+        const char *pointer = tv_swizzled_pointer(cx, copy, name, layout->outer->swizzle, &align);
+        tv_printf(out,
+                  "\n// CuTe cannot slice it as a ComposedLayout, so it goes on a pointer aligned "
+                  "to %" PRId64 " bytes\nmake_tensor(%s, %s{})",
+                  align, pointer, tv_layout_cxx(cx, tv_with_outer(cx, layout, NULL)));
+    } else {
+        tv_printf(out, "\n%s  // %s", tv_layout_cxx(cx, layout), name);
+    }
+}
+
+static void put_tensor(tv_text *out, tv_facts *facts, const tv_copy *before, const tv_copy *after,
+                       tv_end end)
+{
+    tv_ctx *cx = out->cx;
+    const tv_tensor *old = tv_tensor_at(before, end), *new = tv_tensor_at(after, end);
+    const char *name = end == TV_SOURCE ? "src" : "dst";
+    if (old->layout && !tv_layout_equal(old->layout, new->layout)) {
+        tv_add_text(cx, facts, name, tv_layout_text(cx, new->layout));
+        put_layout(out, after, end, name);
+    }
+    if (old->align != new->align) {
+        tv_add_number(cx, facts, tv_format(cx, "%s_align", name), new->align);
+        tv_printf(out, "\nalignas(%" PRId64 ")  // the base of %s", new->align, name);
+    }
+    if (old->extent != new->extent) {
+        const char *extent = tv_tuple_text(cx, new->extent);
+        tv_add_text(cx, facts, tv_format(cx, "%s_extent", name), extent);
+        tv_printf(out,
+                  "\ncopy_if(tiled_copy, inside, src, dst);  // inside: the coordinate is below %s",
+                  extent);
+    }
+}
+
+static tv_facts put_remedy(tv_text *out, const tv_copy *old, const tv_remedy *remedy)
+{
+    tv_ctx *cx = out->cx;
+    const tv_copy *new = &remedy->copy;
+    tv_facts facts = {0};
+    tv_printf(out, out->length ? "\n// or %s" : "// %s", remedy->advice);
+    put_tiling(out, &facts, old->tiled, new->tiled);
+    put_tensor(out, &facts, old, new, TV_SOURCE);
+    put_tensor(out, &facts, old, new, TV_DESTINATION);
+    int64_t own = tv_mode_count(cx, new->tiled->layout_tv, 0);
+    if (old->threads != new->threads && old->threads != own)
+        tv_add_number(cx, &facts, "threads", own);
+    if (old->threads != new->threads && old->threads > own)
+        tv_printf(out, "\nif (threadIdx.x < %" PRId64 ") copy(tiled_copy, src, dst);", own);
+    const tv_recipe *recipe = tv_copy_recipe(cx, new);
+    tv_add_text(cx, &facts, "plan", recipe ? recipe->text : "");
+    return facts;
+}
+
+static const char *listed(tv_ctx *cx, tv_strings names, size_t first)
+{
+    tv_text out = {.cx = cx};
+    for (size_t i = first; i < names.count; i++)
+        tv_printf(&out, "%s%s", i > first ? ", " : "", names.at[i]);
+    return tv_string(&out);
+}
+
+tv_fix tv_fix_of_remedies(tv_ctx *cx, const tv_copy *copy, const tv_remedies *remedies)
+{
+    tv_fix fix = {0};
+    tv_text code = {.cx = cx};
+    for (size_t i = 0; i < remedies->found.count; i++) {
+        tv_facts changes = put_remedy(&code, copy, &remedies->found.at[i]);
+        if (!i)
+            fix.changes = changes;
+    }
+    if (remedies->ops.count)
+        tv_add_text(cx, &fix.changes, "ops", listed(cx, remedies->ops, 0));
+    if (remedies->ops.count > 1 && !copy->tiled->given.threads)
+        tv_printf(&code, "\n// these fit too: %s", listed(cx, remedies->ops, 1));
+    fix.code = code.length ? tv_string(&code) : NULL;
+    return fix;
+}
