@@ -40,8 +40,9 @@ static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *
                              tv_int *next)
 {
     if (stride && (stride->kind != shape->kind || tv_tuple_rank(stride) != tv_tuple_rank(shape)))
-        return tv_fail(cx, "the shape %s and the stride %s " TV_INCONGRUENT,
-                       tv_tuple_text(cx, shape), tv_tuple_text(cx, stride));
+        return tv_fail_with(cx, TV_E_INCONGRUENT, TV_NOWHERE,
+                            "the shape %s and the stride %s do not nest alike",
+                            tv_tuple_text(cx, shape), tv_tuple_text(cx, stride));
     if (shape->kind == TV_TUPLE_LIST) {
         const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, shape->count);
         for (size_t i = 0; modes && i < shape->count; i++)

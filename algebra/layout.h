@@ -40,9 +40,6 @@ typedef struct {
     size_t count;
 } tv_modes;
 
-/* How the error for a shape and a stride of different forms ends. */
-#define TV_INCONGRUENT "do not nest alike"
-
 /* The first line of an operation. False if the context has failed; a NULL argument fails it. */
 static inline bool tv_given(tv_ctx *cx, const void *argument)
 {

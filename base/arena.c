@@ -54,7 +54,6 @@ void *tv_alloc_block(tv_ctx *cx, size_t bytes)
     if (tv_failed(cx))
         return NULL;
     size_t left = cx->bytes < cx->byte_limit ? cx->byte_limit - cx->bytes : 0;
-    cx->refusals += bytes > left;
     if (bytes > left)
         return tv_exceed(cx, "this needs more than the limit of %zu MiB of memory",
                          cx->byte_limit >> 20);
@@ -63,7 +62,6 @@ void *tv_alloc_block(tv_ctx *cx, size_t bytes)
     bool shared = bytes < shared_bytes / 4 && shared_bytes <= left;
     size_t room = shared ? shared_bytes : bytes;
     struct tv_block *block = shared && cx->spare ? cx->spare : malloc(sizeof *block + room);
-    cx->refusals += !block;
     if (!block)
         return tv_exceed(cx, "out of memory");
     if (block == cx->spare)

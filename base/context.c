@@ -34,10 +34,19 @@ const char *tv_error(const tv_ctx *cx)
 void tv_clear_error(tv_ctx *cx)
 {
     cx->status = TV_OK;
+    cx->error_code = TV_E_OTHER;
     cx->error_at = TV_NOWHERE;
 }
 
-void *tv_raise(tv_ctx *cx, tv_status status, tv_span at, const char *format, ...)
+bool tv_recover(tv_ctx *cx)
+{
+    if (tv_can_recover(cx))
+        tv_clear_error(cx);
+    return !tv_failed(cx);
+}
+
+void *tv_raise_code(tv_ctx *cx, tv_status status, tv_errcode code, tv_span at, const char *format,
+                    ...)
 {
     if (tv_failed(cx))
         return NULL;
@@ -52,8 +61,14 @@ void *tv_raise(tv_ctx *cx, tv_status status, tv_span at, const char *format, ...
         memcpy(cx->error + cut, "...", sizeof "...");
     }
     cx->status = status;
+    cx->error_code = code;
     cx->error_at = at;
     return NULL;
+}
+
+void *tv_reraise(tv_ctx *cx, tv_diagnostic error)
+{
+    return tv_raise_code(cx, error.status, error.code, error.at, "%s", error.message);
 }
 
 void tv_locate(tv_ctx *cx, tv_span at, size_t first_warning)
@@ -68,7 +83,7 @@ void tv_locate(tv_ctx *cx, tv_span at, size_t first_warning)
 
 tv_diagnostic tv_take_error(tv_ctx *cx)
 {
-    tv_diagnostic taken = {cx->status, cx->error_at, NULL};
+    tv_diagnostic taken = {cx->status, cx->error_at, NULL, cx->error_code};
     if (!tv_failed(cx))
         return taken;
     tv_clear_error(cx);

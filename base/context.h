@@ -24,10 +24,20 @@ typedef struct {
 
 #define TV_NOWHERE ((tv_span){0})
 
+/* The errors that some caller has to tell from others. No code looks at the text of a message. */
+typedef enum {
+    TV_E_OTHER,
+    TV_E_INCONGRUENT,   /* a shape and a stride do not nest alike */
+    TV_E_DISABLED,      /* the condition of an enable_if is false */
+    TV_E_UNKNOWN_NAME,  /* a name or a macro has no definition, perhaps for lack of an include */
+    TV_E_NEEDS_COMPILER /* C++ that only a real compiler can evaluate: see --cxx */
+} tv_errcode;
+
 typedef struct {
     tv_status status; /* TV_OK for a warning */
     tv_span at;
     const char *message;
+    tv_errcode code;
 } tv_diagnostic;
 
 struct tv_ctx {
@@ -35,7 +45,6 @@ struct tv_ctx {
     struct tv_block *blocks, *spare;
     tv_ctx *child; /* see tv_ctx_child */
     size_t bytes, byte_limit;
-    size_t refusals; /* of memory; unlike the error, they are never cleared */
     uint64_t steps;
     unsigned depth;
 
@@ -45,6 +54,7 @@ struct tv_ctx {
     struct tv_warning_node *warnings; /* newest first */
     size_t warning_count;
     tv_status status;
+    tv_errcode error_code;
     tv_span error_at;
     char error[TV_MAX_MESSAGE];
 };
@@ -56,16 +66,40 @@ static inline bool tv_failed(const tv_ctx *cx)
     return cx->status != TV_OK;
 }
 
+/* TV_E_OTHER if the context has not failed. */
+static inline tv_errcode tv_error_code(const tv_ctx *cx)
+{
+    return cx->error_code;
+}
+
 /* Each records an error, unless there is one already, and returns NULL for the caller to return. */
-TV_PRINTF(4, 5) void *tv_raise(tv_ctx *cx, tv_status status, tv_span at, const char *format, ...);
+TV_PRINTF(5, 6)
+void *tv_raise_code(tv_ctx *cx, tv_status status, tv_errcode code, tv_span at, const char *format,
+                    ...);
+#define tv_raise(cx, status, at, ...) tv_raise_code(cx, status, TV_E_OTHER, at, __VA_ARGS__)
+#define tv_fail_with(cx, code, at, ...) tv_raise_code(cx, TV_INVALID, code, at, __VA_ARGS__)
 #define tv_fail(cx, ...) tv_raise(cx, TV_INVALID, TV_NOWHERE, __VA_ARGS__)
 #define tv_fail_at(cx, at, ...) tv_raise(cx, TV_INVALID, at, __VA_ARGS__)
 #define tv_exceed(cx, ...) tv_raise(cx, TV_LIMIT, TV_NOWHERE, __VA_ARGS__)
 
+/* Raises an error that was taken earlier, with its status, code and place. */
+void *tv_reraise(tv_ctx *cx, tv_diagnostic error);
+
 /* Gives the error, and the warnings from the `first_warning`-th on, a place if they have none. */
 void tv_locate(tv_ctx *cx, tv_span at, size_t first_warning);
 
-/* Clears the error and returns a copy in the arena: for callers that go on to the next item. */
+/* Whether there is an error, and it says that the input is wrong. A limit says nothing of that. */
+static inline bool tv_can_recover(const tv_ctx *cx)
+{
+    return tv_failed(cx) && cx->status != TV_LIMIT;
+}
+
+/* Forgets the error of an attempt that was allowed to fail. A limit stays, because the attempt's
+ * outcome is then unknown. Returns whether the context is free of errors. */
+bool tv_recover(tv_ctx *cx);
+
+/* Clears the error, even a limit, and returns a copy in the arena. The caller must report it, or
+ * else have been doing work on which no verdict depends, such as the search for a fix. */
 tv_diagnostic tv_take_error(tv_ctx *cx);
 
 TV_PRINTF(3, 4) void tv_warn(tv_ctx *cx, tv_span at, const char *format, ...);

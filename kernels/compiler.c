@@ -83,7 +83,7 @@ static bool read_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes *re
 {
     size_t length = 0;
     const char *bytes = tv_read_file(cx, path, MAX_CACHED_BYTES, &length);
-    tv_clear_error(cx);
+    tv_take_error(cx); /* an entry that cannot be read, for any reason, is a cache miss */
     if (!bytes || length < sizeof key)
         return false;
     *reply = (tv_bytes){bytes, length - sizeof key};
@@ -101,7 +101,7 @@ static void write_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes re
     tv_put_bytes(&file, (const char *)&checksum, sizeof checksum);
     if (!tv_failed(cx))
         tv_write_file(cx, path, file.data, file.length);
-    tv_clear_error(cx);
+    tv_take_error(cx); /* no result depends on the cache */
 }
 
 /* --- Compiling --- */

@@ -134,10 +134,8 @@ static void hand_over(tv_ctx *own, tv_ctx *asking, size_t first_warning)
     for (size_t i = first_warning; i < own->warning_count; i++)
         tv_warn(asking, tv_warning_at(own, i).at, "%s", tv_warning_at(own, i).message);
     tv_keep_warnings(own, first_warning);
-    if (tv_failed(own)) {
-        tv_diagnostic error = tv_take_error(own);
-        tv_raise(asking, error.status, error.at, "%s", error.message);
-    }
+    if (tv_failed(own))
+        tv_reraise(asking, tv_take_error(own));
     tv_refuel(own);
 }
 
@@ -147,7 +145,8 @@ static const tv_value *or_outer_trait(tv_ctx *cx, const tv_scope *self, const tv
 {
     for (const tv_scope *s = self->parent; s && tv_instance_in(value); s = s->parent) {
         const tv_value *other = s->lookup ? s->lookup(cx, s, from, name) : NULL;
-        tv_clear_error(cx);
+        if (!tv_recover(cx))
+            return NULL;
         if (other)
             return tv_object_if(other, &tv_trait_class) ? other : value;
     }

@@ -75,8 +75,13 @@ static bool add_instances(tv_decl *specialization, tv_readings *readings)
     }
     for (size_t i = 0; i < samples.count; i++) {
         tv_trait *trait = tv_trait_of(samples.at[i]);
+        /* After a limit in the op, layouts from --cxx would pass with nothing to compare them to.
+         */
+        bool limited = trait && tv_failed(cx);
+        if (limited)
+            tv_mark_unreadable(trait, specialization);
         TV_PUSH(cx, readings,
-                (tv_reading){trait, samples.at[i].flaw ? NULL : samples.at[i].instance});
+                (tv_reading){trait, limited || samples.at[i].flaw ? NULL : samples.at[i].instance});
         read &= trait && trait->state == TV_TRAIT_READ;
     }
     return read;

@@ -199,4 +199,7 @@ const char *tv_rival_text(tv_unit *unit, const tv_rival *rival);
 /* Fills a new unit. */
 void tv_index(tv_unit *unit);
 
+/* For an error about an unknown name, a clause that lists the unit's missing includes; else "". */
+const char *tv_missing_includes_hint(const tv_unit *unit, tv_diagnostic error);
+
 #endif

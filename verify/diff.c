@@ -81,8 +81,8 @@ static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
             tv_claim_of(cx, tv_get_member(a, from).layout, tv_get_member(a, to).layout),
             tv_claim_of(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
     }
-    tv_clear_error(cx); /* what cannot be shown to be a renumbering stays a change */
     tv_ctx_rewind(cx, mark);
+    tv_take_error(cx); /* what cannot be shown to be a renumbering stays a change */
     return same;
 }
 

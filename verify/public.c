@@ -56,7 +56,7 @@ const tv_report *tv_verify(tv_ctx *cx, const char *subject, const char *const *o
     if (report && !report->errors.count)
         return report;
     tv_diagnostic error = report ? report->errors.at[0] : tv_take_error(cx);
-    return tv_raise(cx, error.status, TV_NOWHERE, "%s", placed(cx, error));
+    return tv_raise_code(cx, error.status, error.code, TV_NOWHERE, "%s", placed(cx, error));
 }
 
 tv_verdict tv_report_verdict(const tv_report *report)

@@ -34,8 +34,9 @@ const tv_value *tv_as_written(tv_ctx *cx, const tv_node *node, const tv_value *v
 static const tv_value *declared_type(tv_ctx *cx, const tv_value *value, const tv_node *operand)
 {
     if (value->omits & TV_OMITS_RUN_TIME)
-        return tv_fail(cx, "decltype loses the value of a run-time integer, which needs --cxx; "
-                           "a static one is written Int<N>{}");
+        return tv_fail_with(cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
+                            "decltype loses the value of a run-time integer, which needs --cxx; "
+                            "a static one is written Int<N>{}");
     return omitting(cx, value, value->omits | (operand->kind == TV_NODE_NAME ? TV_OMITS_CONST : 0));
 }
 

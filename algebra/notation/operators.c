@@ -38,8 +38,9 @@ static bool is_unsigned(const tv_scope *scope, const tv_value *value)
 static const tv_value *unsigned_value(tv_ctx *cx, tv_int x)
 {
     if (tv_int_sign(x) < 0)
-        return tv_fail(cx, "%s wraps around in unsigned arithmetic, which needs --cxx",
-                       tv_int_text(cx, x));
+        return tv_fail_with(cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
+                            "%s wraps around in unsigned arithmetic, which needs --cxx",
+                            tv_int_text(cx, x));
     return tv_spelt_int(cx, x, TV_UNSIGNED);
 }
 

@@ -107,9 +107,8 @@ static bool try_arguments(parser *p, tv_node *name, size_t *reached)
     size_t open = p->next++;
     tv_mark mark = tv_ctx_mark(p->cx);
     items(p, ">", name);
-    if (p->cx->status != TV_INVALID)
+    if (!tv_failed(p->cx) || !tv_recover(p->cx))
         return true;
-    tv_clear_error(p->cx);
     tv_ctx_rewind(p->cx, mark);
     name->items = (tv_nodes){0};
     *reached = p->next;

@@ -50,7 +50,8 @@ void *tv_unknown_name(tv_ctx *cx, const tv_scope *scope, const char *name)
     search s = {cx, {.typed = name}};
     if (scope->dialect == TV_EXPRESSIONS)
         tv_visit_names(scope, offer, &s);
-    return tv_fail(cx, "unknown name '%s'%s", name, tv_nearest_hint(cx, &s.nearest));
+    return tv_fail_with(cx, TV_E_UNKNOWN_NAME, TV_NOWHERE, "unknown name '%s'%s", name,
+                        tv_nearest_hint(cx, &s.nearest));
 }
 
 const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling)

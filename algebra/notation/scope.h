@@ -35,9 +35,6 @@ struct tv_scope {
     const tv_value *(*expand)(const tv_scope *self, const tv_node *pattern);
 };
 
-/* The error of an enable_if whose condition is false. */
-#define TV_DISABLED "the condition of enable_if is false"
-
 /* The algebra's own functions, types and constants: the outermost scope. */
 extern const tv_scope tv_algebra_scope;
 

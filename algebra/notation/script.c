@@ -155,7 +155,7 @@ const tv_script *tv_script_parse(tv_ctx *cx, const tv_scope *parent, const tv_so
 const tv_value *tv_script_value(tv_ctx *cx, const tv_script_entry *entry)
 {
     if (entry->error.message)
-        return tv_raise(cx, entry->error.status, entry->error.at, "%s", entry->error.message);
+        return tv_reraise(cx, entry->error);
     if (entry->statement.parameters.count)
         return NULL;
     tv_refuel(cx);

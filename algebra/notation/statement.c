@@ -98,7 +98,7 @@ static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_sta
     for (size_t i = 0; fits && i < target->items.count; i++)
         fits = target->items.at[i]->keyword || target->items.at[i]->kind == TV_NODE_NAME;
     if (!fits) {
-        tv_clear_error(cx);
+        tv_recover(cx);
         tv_fail_at(cx, tokens[count].at, "expected a name, or name<parameters>, before '='");
     } else if (tv_token_is(&tokens[0], "template")) {
         tv_fail_at(cx, tokens[0].at,

@@ -149,7 +149,7 @@ static size_t run_source(tv_calculator *c, const tv_source *source, tv_input_sta
         bool waits = state == TV_INPUT_GOES_ON ? statement.open || at_end(lexer)
                                                : state == TV_INPUT_PAUSES && statement.open;
         if (waits && source->length - statement.at.offset < LONGEST_STATEMENT) {
-            tv_clear_error(cx);
+            tv_take_error(cx); /* the statement is parsed again when the rest has come */
             return statement.at.offset;
         }
         if (run_statement(c, &statement))

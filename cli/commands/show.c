@@ -156,7 +156,7 @@ static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit
         return observed(cx, arguments, bits, code);
     const tv_value *value = tv_evaluate_text(cx, scope, "<operand>", text);
     if (!value && tv_is_path(text)) {
-        tv_clear_error(cx);
+        tv_recover(cx);
         return tv_fail(cx, "show draws one thing from a file: tvcheck show --from %s NAME", text);
     }
     return tv_picture_of(cx, value, text, bits, tile);

@@ -124,7 +124,7 @@ static void read_answers(const session *s, tv_readings questions)
 {
     size_t length = 0;
     const char *object = tv_read_file(s->cx, s->object, MAX_OUTPUT, &length);
-    tv_clear_error(s->cx);
+    tv_take_error(s->cx); /* a question with no answer leaves its trait undecided */
     bool *answered = TV_ARRAY(s->cx, bool, questions.count + 1);
     for (const char *p = object; answered && p && p < object + length; p += strlen(p) + 1) {
         const char *mark = strstr(p, TV_ANSWER_MARK);

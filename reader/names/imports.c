@@ -22,7 +22,7 @@ tv_unit *tv_require_unit(tv_reader *reader, tv_header *header)
 {
     tv_unit *unit = unit_of(reader, header);
     if (!unit && header->error.message)
-        tv_raise(reader->cx, header->error.status, header->error.at, "%s", header->error.message);
+        tv_reraise(reader->cx, header->error);
     return unit;
 }
 

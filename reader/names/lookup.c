@@ -173,17 +173,22 @@ static void evaluate_bases(tv_instance *instance)
         if (tv_is_number(value)) {
             base.constant = value;
         } else if (!base.instance || !tv_choose_definition(base.instance)) {
-            const char *cause = tv_failed(cx) ? tv_take_error(cx).message : "it is not a class";
-            base.why =
-                tv_format(cx, "its base %s cannot be read: %.500s", tv_run_text(cx, tokens), cause);
+            base.error = tv_can_recover(cx) ? tv_take_error(cx)
+                                            : (tv_diagnostic){.message = "it is not a class"};
+            base.error.message = tv_format(cx, "its base %s cannot be read: %.500s",
+                                           tv_run_text(cx, tokens), base.error.message);
             base.instance = NULL;
         }
         TV_PUSH(cx, &instance->bases, base);
     }
+    if (tv_failed(cx)) { /* a later lookup must not take the bases read so far for all of them */
+        instance->bases_known = false;
+        instance->bases.count = 0;
+    }
 }
 
 static tv_entity in_bases(tv_instance *instance, const char *name, bool dependent_too,
-                          const char **gap)
+                          tv_diagnostic *gap)
 {
     tv_ctx *cx = instance->decl->unit->reader->cx;
     tv_entity result = {0};
@@ -202,7 +207,8 @@ static tv_entity in_bases(tv_instance *instance, const char *name, bool dependen
         if (base.constant && tv_equal(name, "value"))
             entity.value = base.constant;
         result = tv_found(entity) ? entity : result;
-        *gap = base.why ? base.why : *gap;
+        if (gap && base.error.message)
+            *gap = base.error;
     }
     tv_leave(cx);
     return result;
@@ -210,7 +216,7 @@ static tv_entity in_bases(tv_instance *instance, const char *name, bool dependen
 
 static tv_entity followed(tv_entity entity);
 
-tv_entity tv_find_member(tv_instance *instance, const char *name, const char **gap)
+tv_entity tv_find_member(tv_instance *instance, const char *name, tv_diagnostic *gap)
 {
     static const char hidden[] =
         "it has a member that cannot be made out, such as an unknown macro";
@@ -223,17 +229,18 @@ tv_entity tv_find_member(tv_instance *instance, const char *name, const char **g
     tv_entity inherited = in_bases(instance, name, true, gap);
     if (!class->incomplete)
         return inherited;
-    *gap = hidden;
+    if (gap)
+        *gap = (tv_diagnostic){.message = hidden, .code = TV_E_UNKNOWN_NAME};
     return (tv_entity){0};
 }
 
 tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at)
 {
-    const char *gap = NULL;
+    tv_diagnostic gap = {0};
     tv_entity entity = tv_find_member(instance, name, &gap);
     if (!tv_found(entity))
-        tv_fail_at(instance->unit->reader->cx, at, "%s has no member %s%s%s", instance->name, name,
-                   gap ? "; " : "", gap ? gap : "");
+        tv_fail_with(instance->unit->reader->cx, gap.code, at, "%s has no member %s%s%s",
+                     instance->name, name, gap.message ? "; " : "", gap.message ? gap.message : "");
     return entity;
 }
 
@@ -266,13 +273,13 @@ static bool is_inside(const tv_place *place, const tv_instance *instance)
 
 static tv_entity unqualified(const tv_place *place, const tv_node *name)
 {
-    const char *gap = NULL;
     tv_entity entity = {0};
     for (const tv_local *local = place->locals; local; local = local->earlier) {
         if (!tv_equal(local->name, name->text))
             continue;
         if (!local->value)
-            tv_fail(tv_place_ctx(place), "%s is not deduced, which needs --cxx", name->text);
+            tv_fail_with(tv_place_ctx(place), TV_E_NEEDS_COMPILER, TV_NOWHERE,
+                         "%s is not deduced, which needs --cxx", name->text);
         return (tv_entity){.value = local->value};
     }
     if (place->space && place->space->kind == TV_DECL_ENUM)
@@ -289,7 +296,7 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
             entity.value =
                 tv_value_type(tv_place_ctx(place), (tv_type){in->name, in->arguments, 0, in});
         else
-            entity = in_bases(in, name->text, false, &gap);
+            entity = in_bases(in, name->text, false, NULL);
     }
     if (tv_found(entity) || tv_failed(tv_place_ctx(place)))
         return entity;
@@ -297,7 +304,7 @@ static tv_entity unqualified(const tv_place *place, const tv_node *name)
     /* Only some compilers look in a dependent base, and never before anything else. */
     if (!tv_found(entity) && place->instance && is_inside(place, place->instance) &&
         !tv_is_builtin(place->unit->reader, name->text))
-        entity = in_bases(place->instance, name->text, true, &gap);
+        entity = in_bases(place->instance, name->text, true, NULL);
     return entity;
 }
 
@@ -343,7 +350,7 @@ static tv_entity qualified(const tv_place *place, const tv_node *name)
         return (tv_entity){item, instance->outer};
     }
     if (instance && instance->primary && reader->export) /* or else it may be its trait's member */
-        return tv_find_member(instance, name->text, &(const char *){NULL});
+        return tv_find_member(instance, name->text, NULL);
     return instance ? tv_require_member(instance, name->text, name->at) : (tv_entity){0};
 }
 

@@ -128,7 +128,7 @@ static bool is_settled(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
     }
     *branch = tv_chosen_branch(&body->place, s);
     bool known = !tv_failed(body->cx);
-    tv_clear_error(body->cx);
+    tv_recover(body->cx);
     return known;
 }
 
@@ -335,7 +335,7 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
                      ? body->variables.at[body->variables.count - 1].type
                      : tv_evaluate_run(&body->place, tokens);
     body->last_type = tokens;
-    tv_clear_error(body->cx);
+    tv_recover(body->cx);
     if (side && tv_type_bits(v.type) != side->bits)
         tv_no_model(body, "parameter %zu of copy() is not of its register's type",
                     body->variables.count + 1);

@@ -13,7 +13,7 @@ static tv_registers registers_of(tv_instance *op, const char *name)
 {
     tv_place place = tv_place_of(op->decl, op);
     tv_ctx *cx = tv_place_ctx(&place);
-    tv_entity entity = tv_find_member(op, name, &(const char *){NULL});
+    tv_entity entity = tv_find_member(op, name, NULL);
     const tv_value *value = entity.decl ? tv_entity_value(&place, entity, NULL) : NULL;
     tv_registers registers = {.at = entity.decl ? entity.decl->whole : TV_NOWHERE};
     if (value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "[]")) {
@@ -28,7 +28,7 @@ static tv_registers registers_of(tv_instance *op, const char *name)
         registers.type = "void";
     }
     registers.known &= !tv_failed(cx);
-    tv_clear_error(cx);
+    tv_recover(cx);
     return registers.known ? registers : (tv_registers){.at = registers.at};
 }
 
@@ -124,7 +124,7 @@ static const char *contest(const tv_instance *class, unsigned depth)
 /* copy() as it is defined, in its class or after it. */
 static tv_entity find_copy(tv_op *op, tv_instance *class)
 {
-    const char *gap = NULL;
+    tv_diagnostic gap = {0};
     tv_entity copy = tv_find_member(class, "copy", &gap);
     size_t defined = 0, declared = 0;
     for (tv_decl *d = copy.decl; d && d->kind == TV_DECL_FUNCTION; d = d->earlier) {
@@ -135,8 +135,9 @@ static tv_entity find_copy(tv_op *op, tv_instance *class)
     if (defined > 1 || (defined && declared > 1))
         op->why = "the op has more than one copy()";
     else if (!copy.decl)
-        op->why = gap ? tv_format(class->unit->reader->cx, "the op's copy() was not found: %s", gap)
-                      : "the op has no copy()";
+        op->why = gap.message ? tv_format(class->unit->reader->cx,
+                                          "the op's copy() was not found: %s", gap.message)
+                              : "the op has no copy()";
     else if (!defined)
         op->why = "the op's copy() is only declared";
     return defined ? copy : (tv_entity){0};
@@ -166,7 +167,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     }
     const tv_decl *primary = class ? class->primary : NULL;
     bool absent = !copy.decl && !contested && !(primary && primary->doubt);
-    if (tv_failed(cx)) {
+    if (tv_can_recover(cx)) {
         const char *cause = tv_take_error(cx).message;
         op.why = tv_format(cx, "the op cannot be read: %s", cause);
         op.basis = TV_BASIS_NONE;
@@ -177,7 +178,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     if (!op.basis)
         op.instruction = (tv_instruction){0};
     tv_read_xe_op(&op, class, copy);
-    tv_clear_error(cx);
+    tv_recover(cx);
     return op;
 }
 
@@ -194,7 +195,7 @@ static bool has_overload(const tv_unit *unit, const tv_decl *from, const char *o
 static bool unpacks_itself(tv_instance *trait, const tv_value *op)
 {
     const tv_instance *class = tv_instance_in(op);
-    if (tv_find_member(trait, "copy_unpack", &(const char *){NULL}).decl)
+    if (tv_find_member(trait, "copy_unpack", NULL).decl)
         return true;
     return class && class->primary && trait->decl &&
            (has_overload(trait->decl->unit, trait->decl, class->primary->name) ||
@@ -226,7 +227,6 @@ static const char *detour(tv_instance *trait, const tv_op *op, const tv_value *t
 tv_op tv_op_of(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
-    size_t refusals = cx->refusals;
     tv_values arguments = tv_pattern_values(trait);
     const tv_value *type = arguments.count ? arguments.at[0] : NULL;
     tv_op op = tv_op_of_type(cx, type);
@@ -235,7 +235,7 @@ tv_op tv_op_of(tv_instance *trait)
     tv_unit *unit = trait->decl->unit;
     const char *why = detour(trait, &op, type);
     op.reordered = why != NULL;
-    tv_clear_error(cx);
+    tv_recover(cx);
     const tv_rival *rival = name && op.basis && op.instruction.kind != TV_XE_BLOCK
                                 ? tv_rival_type(unit, tv_token_text(cx, name))
                                 : NULL;
@@ -244,8 +244,6 @@ tv_op tv_op_of(tv_instance *trait)
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
     }
-    tv_clear_error(cx);
-    if (cx->refusals != refusals) /* or a wrong trait would pass, for want of its model */
-        tv_exceed(cx, "memory ran out while its op was read");
+    tv_recover(cx);
     return op;
 }

@@ -47,7 +47,7 @@ static tv_operand constant(tv_body *body, tv_run e)
     const tv_value *value = tv_evaluate_run(&body->place, e);
     int64_t number = value ? tv_int_word(body->cx, tv_as_int(body->cx, value), "a size") : 0;
     bool known = !tv_failed(body->cx);
-    tv_clear_error(body->cx);
+    tv_recover(body->cx);
     return known ? (tv_operand){TV_OPERAND_CONSTANT, number} : other;
 }
 

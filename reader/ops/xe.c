@@ -72,11 +72,11 @@ tv_samples tv_xe_samples(tv_decl *specialization, const tv_token *op)
 static const tv_value *member_of(tv_instance *class, const char *name, tv_span *at)
 {
     tv_place place = tv_place_of(class->decl, class);
-    tv_entity entity = tv_find_member(class, name, &(const char *){NULL});
+    tv_entity entity = tv_find_member(class, name, NULL);
     const tv_value *value = entity.decl ? tv_entity_value(&place, entity, NULL) : NULL;
     if (value && at)
         *at = entity.decl->whole;
-    tv_clear_error(tv_place_ctx(&place));
+    tv_recover(tv_place_ctx(&place));
     return value;
 }
 
@@ -85,9 +85,9 @@ static tv_instruction builtin_of(tv_instance *class, tv_span *at)
     if (!class)
         return (tv_instruction){0};
     tv_entity copy = class->decl || tv_choose_definition(class)
-                         ? tv_find_member(class, "copy", &(const char *){NULL})
+                         ? tv_find_member(class, "copy", NULL)
                          : (tv_entity){0};
-    tv_clear_error(class->unit->reader->cx);
+    tv_recover(class->unit->reader->cx);
     bool defined = copy.decl && copy.decl->kind == TV_DECL_FUNCTION && copy.decl->defined;
     return defined ? tv_xe_builtin_in(copy, at) : (tv_instruction){0};
 }
@@ -99,7 +99,7 @@ static void read_view(tv_op *op, tv_instance *trait)
     int64_t n = 0;
     if (bits && bits->kind == TV_VALUE_TUPLE && tv_tuple_get_int64(bits->tuple, &n) && n <= 64) {
         op->instruction.dealt_bits = n < 8 ? 8 : (int)n;
-    } else if (tv_find_member(trait, "ValBits", &(const char *){NULL}).decl) {
+    } else if (tv_find_member(trait, "ValBits", NULL).decl) {
         op->basis = TV_BASIS_NONE;
         op->why = "its ValBits is not known";
     }

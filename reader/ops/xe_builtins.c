@@ -73,7 +73,7 @@ static int constant(const tv_place *place, tv_run tokens)
     const tv_value *value = tokens.count ? tv_evaluate_run(place, tokens) : NULL;
     tv_int n = value ? tv_as_int(cx, value) : tv_int_of(0);
     bool sized = !tv_failed(cx) && tv_int_fits(n) && n.word > 0 && n.word <= 1024;
-    tv_clear_error(cx);
+    tv_recover(cx);
     return sized ? (int)n.word : 0;
 }
 

@@ -91,7 +91,8 @@ static bool truth_of(tv_expander *e, viewpoint *v, const tv_token *name)
         return file && tv_header_included(v->unit->reader, v->unit->header, file);
     }
     if (arguments.count && !tv_starts_with(name->text, "__"))
-        tv_fail_at(e->cx, name->at, "the macro %.*s is not defined", (int)name->length, name->text);
+        tv_fail_with(e->cx, TV_E_UNKNOWN_NAME, name->at, "the macro %.*s is not defined",
+                     (int)name->length, name->text);
     return tv_token_is(name, "true");
 }
 

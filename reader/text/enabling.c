@@ -62,8 +62,7 @@ static bool satisfied(search *s, size_t count)
         all = tv_condition_holds(s->unit, r.directive, &assumed, s->before) == r.wanted &&
               !tv_failed(s->cx);
     }
-    if (s->cx->status == TV_INVALID)
-        tv_clear_error(s->cx);
+    tv_recover(s->cx);
     s->trials += s->requirements.count;
     return all;
 }
@@ -116,8 +115,7 @@ const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t be
         if ((wanted && tv_condition_is_dead(run)) ||
             (!names && tv_condition_holds(unit, run, NULL, before) != wanted && !tv_failed(s.cx)))
             return NULL;
-        if (s.cx->status == TV_INVALID)
-            tv_clear_error(s.cx);
+        tv_recover(s.cx);
         if (names && out.length < 200)
             tv_printf(&out, "%s %s`#%s`", out.length ? " and" : "behind",
                       wanted ? "" : "the #else of ", tv_run_text(s.cx, run));

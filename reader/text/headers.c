@@ -110,8 +110,7 @@ tv_header *tv_header_named(tv_reader *reader, const char *path)
     if (!header)
         return NULL;
     if (!tv_header_source(reader, header))
-        return tv_raise(cx, header->error.status, header->error.at, "%s",
-                        header->error.message ? header->error.message : "");
+        return tv_reraise(cx, header->error);
     header->source->name = tv_substring(cx, path, strlen(path));
     reader->ancestors = ancestors_of(cx, path, header->real_path);
     return header;

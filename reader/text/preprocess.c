@@ -43,6 +43,15 @@ const char *tv_preprocess_doubt(const tv_preprocessor *pp)
     return pp->groups.count ? innermost(pp)->doubt : NULL;
 }
 
+const char *tv_missing_includes_hint(const tv_unit *unit, tv_diagnostic error)
+{
+    tv_text out = {.cx = unit->reader->cx};
+    for (size_t i = 0; error.code == TV_E_UNKNOWN_NAME && i < unit->missing.count && i < 3; i++)
+        tv_printf(&out, "%s%s",
+                  i ? ", " : "; includes that were not found (see -I): ", unit->missing.at[i]);
+    return tv_string(&out);
+}
+
 /* --- Conditionals --- */
 
 static bool wanted(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
@@ -53,10 +62,10 @@ static bool wanted(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
     bool holds = tv_condition_holds(pp->unit, directive, NULL, TV_LATEST);
     if (cx->status == TV_INVALID) {
         tv_span at = directive.at->at;
-        const char *cause = tv_take_error(cx).message;
-        group->doubt =
-            tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s",
-                      tv_token_text(cx, directive.at), at.source->name, tv_span_line(at), cause);
+        tv_diagnostic error = tv_take_error(cx);
+        group->doubt = tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s%s",
+                                 tv_token_text(cx, directive.at), at.source->name, tv_span_line(at),
+                                 error.message, tv_missing_includes_hint(pp->unit, error));
     }
     return holds;
 }

@@ -9,6 +9,7 @@ typedef struct {
     tv_instance *instance;
     const char *text; /* "S=half_t;D=float"; NULL if it has no parameters */
     const char *flaw; /* why these arguments will not do, or NULL */
+    bool limited;     /* trying these arguments reached a limit */
 } tv_sample;
 
 typedef TV_LIST(tv_sample) tv_samples;
@@ -23,15 +24,17 @@ static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
 /* Fills the layouts and the shape. False if that fails the context. */
 bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
 
-/* The whole trait; if it cannot be evaluated, an unreadable one. */
+/* The whole trait; if it cannot be evaluated, an unreadable one. A limit that is reached in its op
+ * or its value types fails the context. */
 tv_trait *tv_trait_of(tv_sample sample);
 
-/* Takes the context's error for its reason. */
+/* Each takes the context's error for the trait's reason. */
+void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization);
 tv_trait *tv_unreadable_trait(const tv_decl *specialization);
 
 /* --- ops/op.c --- */
 
-/* Never fails the context: what cannot be read is left unknown. */
+/* What cannot be read is left unknown. Only a limit fails the context. */
 tv_op tv_op_of(tv_instance *trait);
 tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type);
 

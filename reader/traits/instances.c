@@ -56,7 +56,7 @@ static bool add(tv_samples *samples, tv_decl *specialization, tv_values argument
             return true;
     sample.flaw = tv_sample_flaw(sample.instance);
     TV_PUSH(cx, samples, sample);
-    return true;
+    return !tv_failed(cx);
 }
 
 /* The trait's arguments, from `Op<A>`, `Op<A>,B` or `Copy_Traits<Op<A>,B>`. Where the op is no
@@ -104,7 +104,7 @@ static void add_use(tv_samples *samples, tv_decl *specialization, const tv_value
     if (!tv_has_fault(op) && add(samples, specialization, (tv_values){&op, 1}) &&
         samples->count > before && samples->at[before].flaw)
         samples->count = before;
-    tv_clear_error(specialization->unit->reader->cx);
+    tv_recover(specialization->unit->reader->cx);
 }
 
 /* An instance of the op to which this specialization of it applies. */
@@ -134,7 +134,7 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     const tv_instance *op = tv_instance_in(tv_pattern_head(specialization));
-    tv_clear_error(cx);
+    tv_recover(cx);
     if (!op || !op->primary || !op->primary->templated)
         return;
     tv_decl *primary = op->primary;

@@ -8,10 +8,15 @@ static const tv_value *member_value(tv_instance *instance, const char *name, boo
 {
     tv_place place = tv_place_of(instance->decl, instance);
     tv_ctx *cx = tv_place_ctx(&place);
-    const char *gap = NULL;
+    tv_diagnostic gap = {0};
     tv_entity entity = tv_find_member(instance, name, &gap);
+    if (tv_ctx_status(cx) == TV_LIMIT && !optional) {
+        tv_diagnostic limit = tv_take_error(cx);
+        return tv_raise(cx, TV_LIMIT, limit.at, "no %s was found: %s", name, limit.message);
+    }
     if (!entity.decl && !optional)
-        tv_fail(cx, "it has no %s%s%s", name, gap ? "; " : "", gap ? gap : "");
+        tv_fail_with(cx, gap.code, TV_NOWHERE, "it has no %s%s%s", name, gap.message ? "; " : "",
+                     gap.message ? gap.message : "");
     if (!entity.decl || tv_failed(cx))
         return NULL;
     *at = entity.decl->whole;
@@ -27,8 +32,8 @@ static const tv_value *member_value(tv_instance *instance, const char *name, boo
     if (!tv_failed(cx))
         return value;
     tv_diagnostic error = tv_take_error(cx);
-    return tv_raise(cx, error.status, error.at.source ? error.at : *at, "%s: %s", name,
-                    error.message);
+    return tv_raise_code(cx, error.status, error.code, error.at.source ? error.at : *at, "%s: %s",
+                         name, error.message);
 }
 
 bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
@@ -53,7 +58,7 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
 static int64_t element_bits(tv_instance *instance, const char *name)
 {
     int64_t bits = tv_type_bits(member_value(instance, name, true, TV_VALUE_TYPE, &(tv_span){0}));
-    tv_clear_error(instance->unit->reader->cx);
+    tv_recover(instance->unit->reader->cx);
     return bits;
 }
 
@@ -66,10 +71,7 @@ static const char *reason_of(tv_ctx *cx, const tv_unit *unit, tv_span trait)
         tv_printf(&out, " (%s:%zu)", error.at.source->name, tv_span_line(error.at));
     else if (error.at.source && error.at.offset != trait.offset)
         tv_printf(&out, " (line %zu)", tv_span_line(error.at));
-    bool missed = strstr(error.message, "unknown") || strstr(error.message, "is not defined");
-    for (size_t i = 0; missed && i < unit->missing.count && i < 3; i++)
-        tv_printf(&out, "%s%s",
-                  i ? ", " : "; includes that were not found (see -I): ", unit->missing.at[i]);
+    tv_put(&out, tv_missing_includes_hint(unit, error));
     return tv_string(&out);
 }
 
@@ -78,6 +80,14 @@ static tv_trait *blank_trait(const tv_decl *decl)
     tv_ctx *cx = decl->unit->reader->cx;
     return TV_MAKE(cx, tv_trait, tv_trait_kind_of(decl), tv_trait_name(cx, decl->pattern),
                    .at = decl->at, .waivers = tv_waivers_of(cx, decl->whole));
+}
+
+void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization)
+{
+    tv_ctx *cx = specialization->unit->reader->cx;
+    trait->state = TV_TRAIT_UNREADABLE;
+    trait->reason = reason_of(cx, specialization->unit, specialization->at);
+    tv_refuel(cx);
 }
 
 tv_trait *tv_unreadable_trait(const tv_decl *specialization)
@@ -104,17 +114,16 @@ tv_trait *tv_trait_of(tv_sample sample)
     if (decl->doubt || sample.flaw)
         tv_fail(cx, "%s", decl->doubt ? decl->doubt : sample.flaw);
     if (!tv_fill_layouts(trait, instance)) {
+        tv_errcode code = tv_error_code(cx);
         /* C++ lets such a type be named, and fails only where it is used. */
-        if (!sample.text && strstr(tv_error(cx), TV_INCONGRUENT)) {
+        if (!sample.text && code == TV_E_INCONGRUENT) {
             trait->malformed = tv_take_error(cx);
-            tv_fail_at(cx, trait->malformed.at, "%s", trait->malformed.message);
+            tv_reraise(cx, trait->malformed);
         }
-        trait->state = TV_TRAIT_UNREADABLE;
-        trait->reason = reason_of(cx, decl->unit, decl->at);
-        if (sample.text && !strstr(trait->reason, "--cxx"))
+        tv_mark_unreadable(trait, decl);
+        if (sample.text && code != TV_E_NEEDS_COMPILER)
             trait->reason =
                 tv_format(cx, "%s; name other arguments with --instance", trait->reason);
-        tv_refuel(cx);
     }
     if (decl->doubt)
         return trait;

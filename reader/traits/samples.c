@@ -132,7 +132,7 @@ static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool m
         all = enumerators(&place, type);
     if (tv_failed(cx))
         all.count = 0;
-    tv_clear_error(cx);
+    tv_recover(cx);
     return all.count ? all : listed(reader, likely_numbers(p.name, mma));
 }
 
@@ -145,6 +145,7 @@ typedef struct {
     tv_parameters parameters;
     candidates lists[MAX_PARAMETERS];
     size_t first[MAX_PARAMETERS], moved[MAX_PARAMETERS];
+    tv_sample limited; /* the first trial of the latest search that reached a limit */
 } search;
 
 static candidate chosen(const search *s, size_t i)
@@ -162,7 +163,7 @@ static const char *broken_assertion(tv_instance *class)
         class->members = (tv_map){0};
         const tv_value *value = tv_definition_value(assertion, class);
         bool broken = value && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
-        tv_clear_error(cx);
+        tv_recover(cx);
         if (broken)
             return tv_format(cx, "static_assert(%s) fails", tv_run_text(cx, assertion->value));
     }
@@ -198,14 +199,14 @@ const char *tv_sample_flaw(tv_instance *instance)
         return flaw;
     instance->used = 0;
     bool met = tv_meets_constraint(instance);
-    tv_clear_error(cx);
+    tv_recover(cx);
     tv_values arguments = met ? tv_pattern_values(instance) : (tv_values){0};
     for (size_t i = 0; i < arguments.count; i++)
         met &= !tv_is_disabled(arguments.at[i]);
     if (!met)
         return "the template does not apply to these arguments";
     flaw = arguments.count ? broken_op(instance, tv_instance_in(arguments.at[0])) : NULL;
-    tv_clear_error(cx);
+    tv_recover(cx);
     return flaw;
 }
 
@@ -225,8 +226,10 @@ static bool try_sample(tv_sample *sample)
         instance->members = (tv_map){0};
     }
     tv_trait trait = {tv_trait_kind_of(instance->decl)};
-    bool good = !sample->flaw && tv_fill_layouts(&trait, instance);
-    tv_clear_error(cx);
+    bool allowed = !sample->flaw && !tv_failed(cx),
+         good = allowed && tv_fill_layouts(&trait, instance);
+    if (allowed && !good) /* if the sample is kept, reading its layouts raises the error again */
+        sample->limited = tv_take_error(cx).status == TV_LIMIT;
     if (good && trait.kind == TV_COPY_TRAIT && instance->used) {
         uint64_t used = instance->used;
         tv_op op = tv_op_of(instance);
@@ -278,6 +281,7 @@ static bool find_sample(search *s, tv_sample *out)
 {
     uint64_t blame_of[MAX_PARAMETERS] = {0};
     memset(s->moved, 0, sizeof s->moved);
+    s->limited = (tv_sample){0};
     for (size_t trial = 0; trial < MAX_TRIALS; trial++) {
         const tv_value **bound = TV_ARRAY(s->cx, const tv_value *, s->parameters.count + 1);
         for (size_t i = 0; bound && i < s->parameters.count; i++)
@@ -286,6 +290,15 @@ static bool find_sample(search *s, tv_sample *out)
         if (!sample.instance)
             return false;
         bool good = try_sample(&sample);
+        if (tv_failed(s->cx)) { /* other arguments may stay within the limit */
+            sample.flaw = tv_take_error(s->cx).message;
+            sample.limited = true;
+            good = false;
+        }
+        if (sample.limited && !s->limited.instance) {
+            s->limited = sample;
+            s->limited.text = text_of(s, UINT64_MAX);
+        }
         if (good || !trial || (out->flaw && !sample.flaw)) {
             sample.text = text_of(s, good ? sample.instance->used : UINT64_MAX);
             *out = sample;
@@ -296,14 +309,21 @@ static bool find_sample(search *s, tv_sample *out)
     return false;
 }
 
+static bool add_unless_known(tv_ctx *cx, tv_samples *all, tv_sample sample)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (tv_equal(all->at[i].text, sample.text))
+            return false;
+    TV_PUSH(cx, all, sample);
+    return true;
+}
+
+/* If no new sample will do, one that reached a limit is added, to be reported as undecided. */
 static void add_new(search *s, tv_samples *all)
 {
     tv_sample sample = {0};
-    bool fresh = find_sample(s, &sample);
-    for (size_t i = 0; fresh && i < all->count; i++)
-        fresh = !tv_equal(all->at[i].text, sample.text);
-    if (fresh)
-        TV_PUSH(s->cx, all, sample);
+    if (!(find_sample(s, &sample) && add_unless_known(s->cx, all, sample)) && s->limited.instance)
+        add_unless_known(s->cx, all, s->limited);
 }
 
 /* A flag of a copy often picks another instruction, so each setting of the first few is tried. */

@@ -31,7 +31,7 @@ bool tv_has_fault(const tv_value *value)
 bool tv_is_disabled(const tv_value *value)
 {
     const tv_diagnostic *error = tv_object_if(value, &fault_class);
-    return error && tv_equal(error->message, TV_DISABLED);
+    return error && error->code == TV_E_DISABLED;
 }
 
 const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value)
@@ -40,7 +40,7 @@ const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value)
     for (size_t i = 0; value && value->kind == TV_VALUE_LIST && i < value->list.count && !error;
          i++)
         error = tv_object_if(value->list.at[i], &fault_class);
-    return error ? tv_raise(cx, error->status, error->at, "%s", error->message) : value;
+    return error ? tv_reraise(cx, *error) : value;
 }
 
 void tv_raise_fault(tv_ctx *cx, const tv_value *value)
@@ -131,7 +131,7 @@ static const tv_value *argument(const tv_place *place, const tv_node *node)
     if (value && value->kind == TV_VALUE_ANSWER)
         value = tv_value_int(cx, tv_as_int(cx, value));
     if (value && value->kind == TV_VALUE_WORD)
-        tv_fail_at(cx, node->at, "unknown name '%s'", value->string);
+        tv_fail_with(cx, TV_E_UNKNOWN_NAME, node->at, "unknown name '%s'", value->string);
     return cx->status == TV_INVALID ? fault(cx) : value;
 }
 
@@ -154,8 +154,7 @@ static const tv_value *op_argument(const tv_place *place, const tv_node *node)
         return argument(place, node);
     tv_entity entity = tv_look_up(place, node);
     const tv_value *value = tv_found(entity) ? tv_entity_value(place, entity, node) : NULL;
-    if (cx->status == TV_INVALID)
-        tv_clear_error(cx);
+    tv_recover(cx);
     return value ? value : undeclared(place, node);
 }
 

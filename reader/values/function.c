@@ -9,8 +9,8 @@ typedef struct {
 
 static void *beyond_us(const tv_decl *decl, const char *what)
 {
-    return tv_fail_at(decl->unit->reader->cx, decl->at, "the function %s %s, which needs --cxx",
-                      decl->name, what);
+    return tv_fail_with(decl->unit->reader->cx, TV_E_NEEDS_COMPILER, decl->at,
+                        "the function %s %s, which needs --cxx", decl->name, what);
 }
 
 static void bind_local(tv_place *place, const char *name, const tv_value *value)

@@ -53,7 +53,7 @@ static const tv_value *evaluate_with_imports(const tv_place *place, tv_run token
     tv_diagnostic first = tv_take_error(cx);
     tv_run expanded = tv_unit_expand(place->unit, tokens, 0, true);
     if (tv_equal(tv_run_text(cx, expanded), tv_run_text(cx, tokens)))
-        return tv_raise(cx, first.status, first.at, "%s", first.message);
+        return tv_reraise(cx, first);
     return tv_evaluate_at(place, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
 }
 
@@ -88,13 +88,12 @@ const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value 
     if (!tv_is_number(value) || !type.count || tv_run_has(type, "auto"))
         return value;
     const tv_value *to = tv_evaluate_run(place, type);
-    if (cx->status == TV_INVALID)
-        tv_clear_error(cx);
+    tv_recover(cx);
     if (!to || to->kind != TV_VALUE_TYPE || to->type.declaration || tv_equal(to->type.name, "char"))
         return value;
     const tv_value *stored = tv_cast(cx, to, value);
     if (!stored) {
-        tv_clear_error(cx);
+        tv_recover(cx);
         return tv_fail_at(cx, tv_run_span(type), "%s is not an integer type", to->type.name);
     }
     if (stored->kind != TV_VALUE_ANSWER && !tv_int_eq(tv_as_int(cx, stored), tv_as_int(cx, value)))

@@ -25,8 +25,8 @@ struct tv_instance {
 };
 
 typedef struct tv_base {
-    tv_instance *instance; /* NULL if it cannot be evaluated, and then `why` says so */
-    const char *why;
+    tv_instance *instance; /* NULL if it cannot be evaluated, and then `error` says why */
+    tv_diagnostic error;
     const tv_value *constant; /* of Int<4> or true_type, which then is no instance */
     bool dependent;
 } tv_base;
@@ -71,8 +71,9 @@ static inline tv_ctx *tv_place_ctx(const tv_place *place)
 /* Nothing, with no error, if the name is not the header's. */
 tv_entity tv_look_up(const tv_place *place, const tv_node *name);
 
-/* A member, inherited or not. If there is none, `*gap` is why one may have been missed, or NULL. */
-tv_entity tv_find_member(tv_instance *instance, const char *name, const char **gap);
+/* A member, inherited or not. If there is none, `*gap` may be set to why one may have been missed.
+ * `gap` may be NULL. */
+tv_entity tv_find_member(tv_instance *instance, const char *name, tv_diagnostic *gap);
 
 /* The same, but a member that is not there fails the context. */
 tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at);

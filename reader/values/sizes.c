@@ -67,7 +67,6 @@ int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
     int64_t unit = aligned ? 8 * count_of(&place, tv_run_inside(all, 2)) : 8;
     bool known = unit && !tv_failed(cx);
     tv_leave(cx);
-    if (cx->status == TV_INVALID)
-        tv_clear_error(cx);
+    tv_recover(cx);
     return known ? (bits + unit - 1) / unit * unit : 0;
 }

@@ -271,8 +271,7 @@ static const char *full_key(tv_ctx *cx, tv_decl *decl)
         return "*";
     tv_values pattern = with_defaults(decl, tv_pattern_values(tv_instance_of(decl, NULL)));
     bool known = !tv_failed(cx) && !any_fault(pattern);
-    if (cx->status == TV_INVALID)
-        tv_clear_error(cx);
+    tv_recover(cx);
     return known ? key_of(cx, pattern) : "*";
 }
 
@@ -287,10 +286,8 @@ static void sort(tv_ctx *cx, tv_family *family)
             key = key_of(cx, tv_pattern_values(tv_instance_of(decl, NULL)));
         else if (!decl->templated)
             key = full_key(cx, decl);
-        if (cx->status == TV_INVALID) { /* its own result will say what is wrong */
-            tv_clear_error(cx);
+        if (tv_failed(cx) && tv_recover(cx)) /* its own result will say what is wrong */
             continue;
-        }
         tv_file_under(cx, &family->by_key, key, strlen(key), decl);
         family->sorted -= tv_failed(cx);
     }
@@ -387,7 +384,7 @@ bool tv_is_outranked(tv_instance *trait)
     const tv_decls *rivals = tv_map_get(&family->by_key, key, strlen(key));
     bool outranked = !(rivals && rivals->count > MAX_RIVALS) && tv_specialize(&winner) &&
                      winner.decl != trait->decl;
-    tv_clear_error(cx);
+    tv_recover(cx);
     return outranked;
 }
 
@@ -401,9 +398,10 @@ bool tv_choose_definition(tv_instance *instance)
         (primary->defined || primary->kind != TV_DECL_CLASS))
         instance->decl = primary;
     if (!instance->decl && !tv_failed(cx))
-        tv_fail(cx, "%s is not defined in this file or its includes",
-                tv_value_text(
-                    cx, &(tv_value){TV_VALUE_TYPE, .type = {instance->name, instance->arguments}}));
+        tv_fail_with(cx, TV_E_UNKNOWN_NAME, TV_NOWHERE,
+                     "%s is not defined in this file or its includes",
+                     tv_value_text(cx, &(tv_value){TV_VALUE_TYPE,
+                                                   .type = {instance->name, instance->arguments}}));
     if (instance->decl && instance->decl->doubt)
         tv_fail_at(cx, instance->decl->at, "%s", instance->decl->doubt);
     return instance->decl && !tv_failed(cx);

@@ -91,7 +91,7 @@ static bool take_if_simpler(search *s, tv_ticket ticket)
     s->trials -= simpler;
     const tv_result *result = simpler ? tv_try_on_gpu(cx, s->gpu, recipe) : NULL;
     bool taken = result && result->outcome == s->outcome;
-    tv_clear_error(cx);
+    tv_take_error(cx); /* a smaller case is optional: the first one is reported if none is found */
     tv_ctx_rewind(cx, mark);
     if (taken)
         s->best = ticket, s->weight = w;
@@ -127,7 +127,7 @@ tv_result *tv_shrink(tv_ctx *cx, tv_gpu *gpu, const tv_lottery *lottery, tv_tick
     ticket.dice.loaded = true;
     int trials = first->outcome == TV_RESULT_FAIL ? MOST_TRIALS : MOST_UNDECIDED_TRIALS;
     search s = {cx, gpu, lottery, interrupt, first->outcome, trials, ticket, weight_of(cx, recipe)};
-    tv_clear_error(cx);
+    tv_take_error(cx); /* a case that cannot be weighed is still reported */
     for (bool improved = true; improved;) {
         improved = false;
         for (size_t i = 0; i < s.best.dice.used; i++)

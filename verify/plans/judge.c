@@ -106,7 +106,8 @@ static void keep_problems(tv_ctx *cx, const tv_ctx *scratch)
         tv_warn(cx, warning.at, "%s", warning.message);
     }
     if (tv_failed(scratch))
-        tv_raise(cx, scratch->status, scratch->error_at, "%s", tv_error(scratch));
+        tv_raise_code(cx, scratch->status, tv_error_code(scratch), scratch->error_at, "%s",
+                      tv_error(scratch));
 }
 
 /* A flaw stands whether or not the rule that it names looks for flaws. */

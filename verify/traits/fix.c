@@ -260,7 +260,7 @@ static void offer_xe_fix(const tv_check *check)
         finding->fix = fix;
         fix.code = NULL;
     }
-    tv_clear_error(check->cx);
+    tv_take_error(check->cx); /* a search that gives up takes nothing from the findings */
 }
 
 void tv_offer_fix(const tv_check *check)
@@ -283,7 +283,7 @@ void tv_offer_fix(const tv_check *check)
               : modelled ? fix_to_places(check)
                          : fix_one_stride(check);
     if (tv_failed(cx) || !fix.changes.count) {
-        tv_clear_error(cx); /* a search that gives up takes nothing from the findings */
+        tv_take_error(cx); /* a search that gives up takes nothing from the findings */
         return;
     }
     tv_span at = place_of_fix(check->trait, fix);

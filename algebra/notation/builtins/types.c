@@ -118,7 +118,7 @@ static const tv_value *conditional(tv_ctx *cx, const tv_call *call)
 static const tv_value *enable_if(tv_ctx *cx, const tv_call *call)
 {
     if (tv_int_is(tv_as_int(cx, tv_arg(cx, call, 0)), 0))
-        return tv_fail(cx, TV_DISABLED);
+        return tv_fail_with(cx, TV_E_DISABLED, TV_NOWHERE, "the condition of enable_if is false");
     return tv_has_arg(call, 1) ? tv_arg(cx, call, 1) : type_named(cx, "void", 0);
 }
 
@@ -141,8 +141,9 @@ static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
 {
     bool alike = tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1));
     if (alike && tv_is_blurred(cx, (tv_values){call->values, 2}))
-        return tv_fail(
-            cx, "is_same turns on `const`, `volatile`, `&` or `long long`, which needs --cxx");
+        return tv_fail_with(
+            cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
+            "is_same turns on `const`, `volatile`, `&` or `long long`, which needs --cxx");
     return tv_value_bool(cx, alike);
 }
 
