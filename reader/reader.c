@@ -23,7 +23,7 @@ static void request(tv_reader *reader, const char *text)
         name += 2;
     if (tv_sighting_at(tokens, name))
         tokens = tv_run_inside(tokens, name + 1);
-    TV_PUSH(reader->cx, &reader->requests, (tv_request){text, tokens});
+    TV_PUSH(reader->cx, &reader->requests, (tv_instance_option){text, tokens});
 }
 
 tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
@@ -43,7 +43,7 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
 bool tv_reader_met_instances(const tv_reader *reader)
 {
     for (size_t i = 0; i < reader->requests.count; i++) {
-        const tv_request *r = &reader->requests.at[i];
+        const tv_instance_option *r = &reader->requests.at[i];
         if (!r->met)
             return tv_fail(reader->cx, "--instance '%s': %s", r->text,
                            r->why ? r->why : "no template in these headers has this instance");

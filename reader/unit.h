@@ -58,7 +58,7 @@ typedef struct {
     tv_run tokens;
     bool met;
     const char *why; /* not, if that is known */
-} tv_request;
+} tv_instance_option;
 
 /* How likely an import is to hold a name. A dormant one is included under an #if that is off. */
 typedef enum { TV_KIN, TV_OTHER_ATOMS, TV_CORE, TV_DORMANT, TV_RANKS } tv_rank_of_import;
@@ -100,7 +100,7 @@ struct tv_unit {
     size_t made_in_conditions; /* tokens, by macros */
     tv_map macros;
     tv_map names;           /* by owner and name: see tv_declared */
-    tv_map specializations; /* by the template's name: a tv_family */
+    tv_map specializations; /* by the template's name: a tv_specializations */
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
     tv_map functions;       /* by name: the tv_decls outside classes */
     tv_map rival_macros, rival_types;
@@ -131,7 +131,7 @@ struct tv_reader {
     tv_unit *root;            /* whose traits are being read */
     const tv_scope *outer;    /* where unknown names go */
     const tv_value *(*export)(tv_reader *reader, const tv_value *value); /* for --from */
-    TV_LIST(tv_request) requests;
+    TV_LIST(tv_instance_option) requests;
     tv_reader *for_scopes; /* its twin, in a context that is never rewound */
     tv_tokens scratch;     /* room for the body that is being read */
     tv_readings questions; /* for --cxx */

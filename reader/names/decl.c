@@ -49,8 +49,8 @@ void tv_declare_in(tv_unit *unit, const tv_decl *owner, tv_decl *decl)
 static void add_specialization(tv_unit *unit, tv_decl *decl)
 {
     tv_ctx *cx = unit->reader->cx;
-    tv_family *family = tv_map_get(&unit->specializations, decl->name, strlen(decl->name));
-    if (!family && (family = TV_NEW(cx, tv_family)))
+    tv_specializations *family = tv_map_get(&unit->specializations, decl->name, strlen(decl->name));
+    if (!family && (family = TV_NEW(cx, tv_specializations)))
         tv_map_put(cx, &unit->specializations, decl->name, strlen(decl->name), family);
     if (family)
         TV_PUSH(cx, &family->all, decl);

@@ -68,7 +68,7 @@ typedef struct {
     tv_decls all;
     size_t sorted;
     tv_map by_key; /* lists of them: see specialize.c */
-} tv_family;
+} tv_specializations;
 
 /* Whether a name is written as CuTe's integers are: _8, _m8. */
 static inline bool tv_spells_integer(const char *name)

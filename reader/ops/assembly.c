@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    tv_operand value;
+    tv_body_value value;
     int64_t bits; /* of its constraint; 0 for an immediate */
     bool output;
 } binding;
@@ -46,8 +46,9 @@ static void read_bindings(statement *s, tv_run rest)
                            : letter == 'h'        ? 16
                            : letter == 'q'        ? 128
                                                   : 0;
-            TV_PUSH(s->body->cx, &s->bindings,
-                    (binding){tv_operand_of(s->body, tv_run_inside(rest, 0)), bits, section == 1});
+            TV_PUSH(
+                s->body->cx, &s->bindings,
+                (binding){tv_body_value_of(s->body, tv_run_inside(rest, 0)), bits, section == 1});
         }
         section += tv_run_is(rest, 0, ":") + 2U * tv_run_is(rest, 0, "::");
         rest = tv_run_from(rest, tv_run_skip(rest, 0));
@@ -70,7 +71,7 @@ static binding next_operand(statement *s)
     long number = strtol(s->at, &end, bound ? 10 : 0);
     s->at = end;
     if (!bound)
-        return (binding){{TV_OPERAND_CONSTANT, number}};
+        return (binding){{TV_BODY_CONSTANT, number}};
     return (size_t)number < s->bindings.count ? s->bindings.at[number] : (binding){0};
 }
 
@@ -84,20 +85,20 @@ static bool match_registers(statement *s, bool destination, int64_t bits)
         if (i && !(braces && eat(s, ',')))
             return false;
         binding b = next_operand(s);
-        if (b.value.kind != TV_OPERAND_PARAMETER || b.output != destination ||
-            b.bits != side.bits || b.value.number != i + (destination ? op->src.count : 0))
+        if (b.value.kind != TV_BODY_PARAMETER || b.output != destination || b.bits != side.bits ||
+            b.value.number != i + (destination ? op->src.count : 0))
             return false;
     }
     return side.count * side.bits == bits && (!braces || eat(s, '}'));
 }
 
-static bool match_address(statement *s, bool destination, tv_operand_kind kind)
+static bool match_address(statement *s, bool destination, tv_body_value_kind kind)
 {
     const tv_op *op = s->body->op;
     if ((destination ? op->dst : op->src).count != 1 || !eat(s, '['))
         return false;
     binding b = next_operand(s);
-    return b.value.kind == kind && !b.output && b.bits >= (kind == TV_OPERAND_ADDRESS ? 64 : 32) &&
+    return b.value.kind == kind && !b.output && b.bits >= (kind == TV_BODY_ADDRESS ? 64 : 32) &&
            b.value.number == (destination ? op->src.count : 0) && (!eat(s, '+') || eat(s, '0')) &&
            eat(s, ']');
 }
@@ -105,27 +106,27 @@ static bool match_address(statement *s, bool destination, tv_operand_kind kind)
 static tv_instruction match_cp_async(statement *s, const char *opcode)
 {
     tv_instruction none = {0};
-    if (!match_address(s, true, TV_OPERAND_SHARED_ADDRESS) || !eat(s, ',') ||
-        !match_address(s, false, TV_OPERAND_ADDRESS) || !eat(s, ','))
+    if (!match_address(s, true, TV_BODY_SHARED_ADDRESS) || !eat(s, ',') ||
+        !match_address(s, false, TV_BODY_ADDRESS) || !eat(s, ','))
         return none;
-    tv_operand size = next_operand(s).value, read = eat(s, ',') ? next_operand(s).value : size;
-    if (size.kind != TV_OPERAND_CONSTANT || size.number < 1 || size.number > 64 ||
+    tv_body_value size = next_operand(s).value, read = eat(s, ',') ? next_operand(s).value : size;
+    if (size.kind != TV_BODY_CONSTANT || size.number < 1 || size.number > 64 ||
         read.number != size.number ||
-        (read.kind != TV_OPERAND_CONSTANT && read.kind != TV_OPERAND_GUARDED))
+        (read.kind != TV_BODY_CONSTANT && read.kind != TV_BODY_GUARDED))
         return none;
     return tv_instruction_parse(tv_format(s->body->cx, "%s.b%" PRId64 "%s", opcode, 8 * size.number,
-                                          read.kind == TV_OPERAND_GUARDED ? ".zfill" : ""));
+                                          read.kind == TV_BODY_GUARDED ? ".zfill" : ""));
 }
 
 /* The op's register for tensor memory is not the data, but its address. */
 static bool match_tensor_address(statement *s, tv_instruction *in, bool destination)
 {
-    if (!match_address(s, destination, TV_OPERAND_PARAMETER))
+    if (!match_address(s, destination, TV_BODY_PARAMETER))
         return false;
     if (!tv_tcgen05_has_halves(*in))
         return true;
-    tv_operand split = eat(s, ',') ? next_operand(s).value : (tv_operand){0};
-    if (split.kind != TV_OPERAND_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
+    tv_body_value split = eat(s, ',') ? next_operand(s).value : (tv_body_value){0};
+    if (split.kind != TV_BODY_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
         return false;
     in->split = (int)split.number;
     return true;
@@ -137,8 +138,7 @@ static bool match_side(statement *s, tv_instruction *in, bool destination, bool 
     if (space == TV_TENSOR_MEMORY)
         return match_tensor_address(s, in, destination);
     if (space != TV_REGISTERS)
-        return match_address(s, destination,
-                             shared ? TV_OPERAND_SHARED_ADDRESS : TV_OPERAND_ADDRESS);
+        return match_address(s, destination, shared ? TV_BODY_SHARED_ADDRESS : TV_BODY_ADDRESS);
     tv_registers side = destination ? s->body->op->dst : s->body->op->src;
     return (in->kind == TV_PLAIN_COPY || side.bits == 32) &&
            match_registers(s, destination,

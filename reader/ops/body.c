@@ -75,8 +75,7 @@ static bool names_destination(const tv_body *body, tv_run s)
 {
     for (size_t i = 0; i < s.count; i++) {
         const tv_variable *v = tv_variable_named(body, &s.at[i]);
-        if (v && v->value.kind == TV_OPERAND_PARAMETER &&
-            body->variables.at[v->value.number].writable)
+        if (v && v->value.kind == TV_BODY_PARAMETER && body->variables.at[v->value.number].writable)
             return true;
     }
     return false;
@@ -321,8 +320,7 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
 static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *side)
 {
     tokens = tv_run_part(tokens, 0, tv_run_find(tokens, "="));
-    tv_variable v = {.name.text = "",
-                     .value = {TV_OPERAND_PARAMETER, (int64_t)body->variables.count}};
+    tv_variable v = {.name.text = "", .value = {TV_BODY_PARAMETER, (int64_t)body->variables.count}};
     if (tokens.count > 1 && tv_run_is_name(tokens, tokens.count - 1))
         v.name = tokens.at[--tokens.count];
     v.by_reference = tv_run_has(tokens, "&");

@@ -6,22 +6,22 @@
 #include "reader/traits/filling.h"
 
 typedef enum {
-    TV_OPERAND_OTHER,
-    TV_OPERAND_PARAMETER,      /* parameter `number` itself */
-    TV_OPERAND_ADDRESS,        /* its generic address */
-    TV_OPERAND_SHARED_ADDRESS, /* its offset in shared memory */
-    TV_OPERAND_CONSTANT,
-    TV_OPERAND_GUARDED /* `number` if the predicate holds, else 0 */
-} tv_operand_kind;
+    TV_BODY_OTHER,
+    TV_BODY_PARAMETER,      /* parameter `number` itself */
+    TV_BODY_ADDRESS,        /* its generic address */
+    TV_BODY_SHARED_ADDRESS, /* its offset in shared memory */
+    TV_BODY_CONSTANT,
+    TV_BODY_GUARDED /* `number` if the predicate holds, else 0 */
+} tv_body_value_kind;
 
 typedef struct {
-    tv_operand_kind kind;
+    tv_body_value_kind kind;
     int64_t number;
-} tv_operand;
+} tv_body_value;
 
 typedef struct {
     tv_token name;
-    tv_operand value;
+    tv_body_value value;
     bool by_reference, writable; /* of a parameter */
     const tv_value *type;        /* likewise; NULL if it is not known */
 } tv_variable;
@@ -44,7 +44,7 @@ TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ..
 /* --- operand.c --- */
 
 const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name);
-tv_operand tv_operand_of(tv_body *body, tv_run expression);
+tv_body_value tv_body_value_of(tv_body *body, tv_run expression);
 
 /* Follows `T name = expression`. False if the statement is no such thing, or handles data. */
 bool tv_follow_local(tv_body *body, tv_run statement);

@@ -207,7 +207,7 @@ static bool is_called_otherwise(const tv_unit *unit, const tv_value *op)
 {
     static const char caller[] = "CallCOPY";
     tv_ctx *cx = unit->reader->cx;
-    const tv_family *family = tv_map_get(&unit->specializations, caller, strlen(caller));
+    const tv_specializations *family = tv_map_get(&unit->specializations, caller, strlen(caller));
     bool may = tv_rival_type(unit, caller) != NULL;
     for (size_t i = 0; family && i < family->all.count && !may; i++)
         may = tv_deduce(family->all.at[i], (tv_values){&op, 1}, false) || tv_failed(cx);

@@ -5,7 +5,7 @@
 
 #define MAX_OPERAND 256 /* tokens; it also bounds the recursion */
 
-static const tv_operand other = {TV_OPERAND_OTHER, 0};
+static const tv_body_value other = {TV_BODY_OTHER, 0};
 
 const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name)
 {
@@ -23,23 +23,22 @@ static bool ends_with_bracket(tv_run e, size_t open)
 }
 
 /* What is left of `value` once it is stored in, or cast to, `type`. */
-static tv_operand as_type(tv_operand value, tv_run type)
+static tv_body_value as_type(tv_body_value value, tv_run type)
 {
     bool pointer = tv_run_has(type, "*"), automatic = tv_run_has(type, "auto");
     bool wide = tv_run_has(type, "uint64_t int64_t size_t uintptr_t long");
     bool word =
         tv_run_has(type, "uint32_t int32_t int unsigned") && !tv_run_has(type, "char short");
     if (tv_run_has(type, "&"))
-        return value.kind == TV_OPERAND_PARAMETER && !pointer && (automatic || word || wide)
-                   ? value
-                   : other;
-    if (value.kind == TV_OPERAND_PARAMETER)
+        return value.kind == TV_BODY_PARAMETER && !pointer && (automatic || word || wide) ? value
+                                                                                          : other;
+    if (value.kind == TV_BODY_PARAMETER)
         return other;
-    bool fits = value.kind == TV_OPERAND_ADDRESS ? pointer || wide : !pointer && (wide || word);
+    bool fits = value.kind == TV_BODY_ADDRESS ? pointer || wide : !pointer && (wide || word);
     return automatic || fits ? value : other;
 }
 
-static tv_operand constant(tv_body *body, tv_run e)
+static tv_body_value constant(tv_body *body, tv_run e)
 {
     for (size_t i = 0; i < e.count; i++)
         if (tv_run_is(e, i, ".") || (tv_run_is_name(e, i) && tv_variable_named(body, &e.at[i])))
@@ -48,21 +47,21 @@ static tv_operand constant(tv_body *body, tv_run e)
     int64_t number = value ? tv_int_word(body->cx, tv_as_int(body->cx, value), "a size") : 0;
     bool known = !tv_failed(body->cx);
     tv_recover(body->cx);
-    return known ? (tv_operand){TV_OPERAND_CONSTANT, number} : other;
+    return known ? (tv_body_value){TV_BODY_CONSTANT, number} : other;
 }
 
 /* `pred ? size : 0`, where pred is the parameter after the registers. */
-static tv_operand guarded(tv_body *body, tv_run e, size_t question)
+static tv_body_value guarded(tv_body *body, tv_run e, size_t question)
 {
     tv_run rest = tv_run_from(e, question + 1);
     size_t colon = tv_run_find(rest, ":");
-    tv_operand test = tv_operand_of(body, tv_run_part(e, 0, question));
-    tv_operand on = tv_operand_of(body, tv_run_part(rest, 0, colon));
-    tv_operand off = tv_operand_of(body, tv_run_from(rest, colon + 1));
-    bool fits = test.kind == TV_OPERAND_PARAMETER &&
+    tv_body_value test = tv_body_value_of(body, tv_run_part(e, 0, question));
+    tv_body_value on = tv_body_value_of(body, tv_run_part(rest, 0, colon));
+    tv_body_value off = tv_body_value_of(body, tv_run_from(rest, colon + 1));
+    bool fits = test.kind == TV_BODY_PARAMETER &&
                 test.number == body->op->src.count + body->op->dst.count &&
-                on.kind == TV_OPERAND_CONSTANT && off.kind == TV_OPERAND_CONSTANT && !off.number;
-    return fits ? (tv_operand){TV_OPERAND_GUARDED, on.number} : other;
+                on.kind == TV_BODY_CONSTANT && off.kind == TV_BODY_CONSTANT && !off.number;
+    return fits ? (tv_body_value){TV_BODY_GUARDED, on.number} : other;
 }
 
 /* Whether the user's own text has a conversion to a shared address that also does arithmetic. */
@@ -74,9 +73,9 @@ static bool is_redefined(const tv_body *body)
                       "+ - ^ | % << += -= ^= |=");
 }
 
-static tv_operand call(tv_body *body, tv_run callee, tv_run argument)
+static tv_body_value call(tv_body *body, tv_run callee, tv_run argument)
 {
-    tv_operand value = tv_operand_of(body, argument);
+    tv_body_value value = tv_body_value_of(body, argument);
     if (tv_token_among(callee.at, "static_cast reinterpret_cast const_cast"))
         return as_type(value, tv_run_inside(callee, 1));
     while (tv_run_is(callee, 1, "::") || tv_run_is(callee, 0, "::"))
@@ -84,32 +83,33 @@ static tv_operand call(tv_body *body, tv_run callee, tv_run argument)
     if (callee.count != 1)
         return other;
     if (tv_token_among(callee.at, TV_SHARED_CASTS))
-        return value.kind == TV_OPERAND_ADDRESS && !is_redefined(body)
-                   ? (tv_operand){TV_OPERAND_SHARED_ADDRESS, value.number}
+        return value.kind == TV_BODY_ADDRESS && !is_redefined(body)
+                   ? (tv_body_value){TV_BODY_SHARED_ADDRESS, value.number}
                    : other;
     return as_type(value, callee);
 }
 
-static tv_operand structured(tv_body *body, tv_run e)
+static tv_body_value structured(tv_body *body, tv_run e)
 {
     size_t question = tv_run_find(e, "?"), open = tv_run_find(e, "(");
     if (question < e.count)
         return guarded(body, e, question);
     if (tv_run_is(e, 0, "&")) {
-        tv_operand inner = tv_operand_of(body, tv_run_from(e, 1));
+        tv_body_value inner = tv_body_value_of(body, tv_run_from(e, 1));
         bool lives =
-            inner.kind == TV_OPERAND_PARAMETER && body->variables.at[inner.number].by_reference;
-        return lives ? (tv_operand){TV_OPERAND_ADDRESS, inner.number} : other;
+            inner.kind == TV_BODY_PARAMETER && body->variables.at[inner.number].by_reference;
+        return lives ? (tv_body_value){TV_BODY_ADDRESS, inner.number} : other;
     }
     if (ends_with_bracket(e, open))
         return open ? call(body, tv_run_part(e, 0, open), tv_run_inside(e, open))
-                    : tv_operand_of(body, tv_run_inside(e, 0));
+                    : tv_body_value_of(body, tv_run_inside(e, 0));
     if (open == 0 && tv_run_is_name(e, 1) && !tv_variable_named(body, &e.at[1]))
-        return as_type(tv_operand_of(body, tv_run_from(e, tv_run_skip(e, 0))), tv_run_inside(e, 0));
+        return as_type(tv_body_value_of(body, tv_run_from(e, tv_run_skip(e, 0))),
+                       tv_run_inside(e, 0));
     return other;
 }
 
-tv_operand tv_operand_of(tv_body *body, tv_run e)
+tv_body_value tv_body_value_of(tv_body *body, tv_run e)
 {
     if (!e.count || e.count > MAX_OPERAND || !tv_spend(body->cx, e.count))
         return other;
@@ -118,7 +118,7 @@ tv_operand tv_operand_of(tv_body *body, tv_run e)
         return variable->value;
     if (tv_run_is(e, 0, "sizeof"))
         return constant(body, e);
-    tv_operand value = structured(body, e);
+    tv_body_value value = structured(body, e);
     return value.kind ? value : constant(body, e);
 }
 
@@ -129,10 +129,10 @@ bool tv_follow_local(tv_body *body, tv_run statement)
         !tv_run_is_name(statement, 0) ||
         tv_run_has(tv_run_part(statement, 0, equals), ". -> , ( static"))
         return false;
-    tv_operand value = tv_operand_of(body, tv_run_from(statement, equals + 1));
+    tv_body_value value = tv_body_value_of(body, tv_run_from(statement, equals + 1));
     value = as_type(value, tv_run_part(statement, 0, equals - 1));
     TV_PUSH(body->cx, &body->variables, (tv_variable){statement.at[equals - 1], value});
-    return value.kind != TV_OPERAND_OTHER;
+    return value.kind != TV_BODY_OTHER;
 }
 
 tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement)
@@ -140,10 +140,10 @@ tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement)
     const tv_op *op = body->op;
     if (!tv_run_is(statement, 1, "=") || statement.count != 3)
         return (tv_instruction){0};
-    tv_operand to = tv_operand_of(body, tv_run_part(statement, 0, 1));
-    tv_operand from = tv_operand_of(body, tv_run_from(statement, 2));
-    if (op->src.count != 1 || op->dst.count != 1 || to.kind != TV_OPERAND_PARAMETER ||
-        from.kind != TV_OPERAND_PARAMETER || to.number != 1 || from.number != 0 ||
+    tv_body_value to = tv_body_value_of(body, tv_run_part(statement, 0, 1));
+    tv_body_value from = tv_body_value_of(body, tv_run_from(statement, 2));
+    if (op->src.count != 1 || op->dst.count != 1 || to.kind != TV_BODY_PARAMETER ||
+        from.kind != TV_BODY_PARAMETER || to.number != 1 || from.number != 0 ||
         !tv_variable_named(body, &statement.at[0])->type ||
         !tv_variable_named(body, &statement.at[2])->type)
         return tv_no_model(

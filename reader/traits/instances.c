@@ -88,7 +88,7 @@ static void add_requested(tv_samples *samples, tv_decl *specialization, const tv
     tv_reader *reader = specialization->unit->reader;
     tv_ctx *cx = reader->cx;
     for (size_t i = 0; i < reader->requests.count && !tv_failed(cx); i++) {
-        tv_request *request = &reader->requests.at[i];
+        tv_instance_option *request = &reader->requests.at[i];
         const tv_token *name = tv_op_name(request->tokens);
         if (!name || !tv_same_token(name, op))
             continue;
@@ -139,7 +139,8 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
         return;
     tv_decl *primary = op->primary;
     size_t length = strlen(primary->name);
-    const tv_family *family = tv_map_get(&primary->unit->specializations, primary->name, length);
+    const tv_specializations *family =
+        tv_map_get(&primary->unit->specializations, primary->name, length);
     tv_trait_kind kind = tv_trait_kind_of(specialization);
     /* Each form of a copy has its own body. Those of an MMA differ only in their types. */
     size_t most = kind == TV_COPY_TRAIT ? MAX_OWN_INSTANCES : 2;

@@ -275,7 +275,7 @@ static const char *full_key(tv_ctx *cx, tv_decl *decl)
     return known ? key_of(cx, pattern) : "*";
 }
 
-static void sort(tv_ctx *cx, tv_family *family)
+static void sort(tv_ctx *cx, tv_specializations *family)
 {
     while (family->sorted < family->all.count && !tv_failed(cx)) {
         tv_decl *decl = family->all.at[family->sorted++];
@@ -334,7 +334,7 @@ static void search(tv_instance *instance, const tv_unit *unit)
 {
     tv_ctx *cx = unit->reader->cx;
     const char *name = instance->primary ? instance->primary->name : instance->name;
-    tv_family *family = tv_map_get(&unit->specializations, name, strlen(name));
+    tv_specializations *family = tv_map_get(&unit->specializations, name, strlen(name));
     if (!family)
         return;
     sort(cx, family);
@@ -378,7 +378,8 @@ bool tv_is_outranked(tv_instance *trait)
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
     tv_instance winner = {trait->name, NULL, arguments, .unit = trait->unit, .space = trait->space};
-    tv_family *family = tv_map_get(&trait->unit->specializations, trait->name, strlen(trait->name));
+    tv_specializations *family =
+        tv_map_get(&trait->unit->specializations, trait->name, strlen(trait->name));
     sort(cx, family);
     const char *key = head_key(cx, arguments.count ? arguments.at[0] : NULL);
     const tv_decls *rivals = tv_map_get(&family->by_key, key, strlen(key));
