@@ -26,7 +26,8 @@ static tv_int finish(tv_ctx *cx, const tv_outer *outer, tv_int inner)
 
 tv_int tv_at(tv_ctx *cx, const tv_layout *a, tv_int index)
 {
-    return tv_given(cx, a) ? finish(cx, a->outer, peel(cx, a, &index, true)) : tv_int_of(1);
+    return tv_check_argument(cx, a) ? finish(cx, a->outer, peel(cx, a, &index, true))
+                                    : tv_int_of(1);
 }
 
 static tv_int at_coordinate(tv_ctx *cx, const tv_tuple *c, const tv_layout *a)
@@ -50,7 +51,7 @@ static tv_int at_coordinate(tv_ctx *cx, const tv_tuple *c, const tv_layout *a)
 
 const tv_tuple *tv_crd2idx(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a)
 {
-    if (!tv_given(cx, coordinate) || !tv_given(cx, a))
+    if (!tv_check_argument(cx, coordinate) || !tv_check_argument(cx, a))
         return NULL;
     return tv_tuple_of(cx, finish(cx, a->outer, at_coordinate(cx, coordinate, a)));
 }
@@ -70,7 +71,7 @@ static void widen(tv_ctx *cx, const tv_layout *a, tv_bounds *bounds)
 tv_bounds tv_value_bounds(tv_ctx *cx, const tv_layout *a)
 {
     tv_bounds bounds = {0};
-    if (tv_given(cx, a))
+    if (tv_check_argument(cx, a))
         widen(cx, a, &bounds);
     return bounds;
 }

@@ -9,7 +9,7 @@ const tv_layout *tv_layout_list(tv_ctx *cx, const tv_layout *const *modes, size_
 {
     size_t nodes = 1, leaves = 0, depth = 1;
     for (size_t i = 0; i < count; i++) {
-        if (!tv_given(cx, modes) || !tv_given(cx, modes[i]))
+        if (!tv_check_argument(cx, modes) || !tv_check_argument(cx, modes[i]))
             return NULL;
         if (modes[i]->outer)
             return tv_fail(cx, "the swizzled layout %s cannot be a mode of another layout",
@@ -68,12 +68,12 @@ static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *
 const tv_layout *tv_make_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
 {
     tv_int next = tv_int_of(1);
-    return tv_given(cx, shape) ? pair(cx, shape, stride, &next) : NULL;
+    return tv_check_argument(cx, shape) ? pair(cx, shape, stride, &next) : NULL;
 }
 
 const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer)
 {
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     if (a->outer == outer)
         return a;
@@ -91,7 +91,7 @@ size_t tv_rank(const tv_layout *a)
 /* A mode of a swizzled layout keeps the swizzle, as in CuTe. */
 const tv_layout *tv_mode_at(tv_ctx *cx, const tv_layout *a, size_t i)
 {
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     if (i >= tv_rank(a))
         return tv_fail(cx, "%s has no mode %zu: its rank is %zu", tv_layout_text(cx, a), i,
@@ -113,14 +113,14 @@ static const tv_tuple *half(tv_ctx *cx, const tv_layout *a, bool stride)
 
 const tv_tuple *tv_shape(tv_ctx *cx, const tv_layout *a)
 {
-    return tv_given(cx, a) ? half(cx, a, false) : NULL;
+    return tv_check_argument(cx, a) ? half(cx, a, false) : NULL;
 }
 
 const tv_tuple *tv_stride(tv_ctx *cx, const tv_layout *a)
 {
     if (a && a->outer)
         return tv_fail(cx, "the swizzled layout %s has no stride", tv_layout_text(cx, a));
-    return tv_given(cx, a) ? half(cx, a, true) : NULL;
+    return tv_check_argument(cx, a) ? half(cx, a, true) : NULL;
 }
 
 static tv_mode *collect(const tv_layout *a, tv_mode *out)
@@ -136,7 +136,7 @@ static tv_mode *collect(const tv_layout *a, tv_mode *out)
 
 tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a)
 {
-    tv_mode *at = tv_given(cx, a) ? tv_alloc_raw(cx, a->leaves * sizeof *at) : NULL;
+    tv_mode *at = tv_check_argument(cx, a) ? tv_alloc_raw(cx, a->leaves * sizeof *at) : NULL;
     return (tv_modes){at, at ? (size_t)(collect(a, at) - at) : 0};
 }
 
@@ -164,7 +164,7 @@ tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a)
 tv_int tv_size(tv_ctx *cx, const tv_layout *a)
 {
     tv_int size = tv_int_of(1);
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return size;
     if (!a->depth)
         return a->leaf.shape;

@@ -41,7 +41,7 @@ typedef struct {
 } tv_modes;
 
 /* The first line of an operation. False if the context has failed; a NULL argument fails it. */
-static inline bool tv_given(tv_ctx *cx, const void *argument)
+static inline bool tv_check_argument(tv_ctx *cx, const void *argument)
 {
     if (!argument)
         tv_fail(cx, "an argument is NULL");

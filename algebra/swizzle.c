@@ -29,7 +29,8 @@ const tv_layout *tv_swizzled(tv_ctx *cx, int bits, int base, int shift, const tv
                              const tv_layout *a)
 {
     tv_swizzle swizzle = {bits, base, shift};
-    if (!tv_given(cx, offset) || !tv_given(cx, a) || !tv_swizzle_check(cx, swizzle))
+    if (!tv_check_argument(cx, offset) || !tv_check_argument(cx, a) ||
+        !tv_swizzle_check(cx, swizzle))
         return NULL;
     if (offset->kind != TV_TUPLE_INT)
         return tv_fail(cx, "a swizzle's offset is one integer, not %s", tv_tuple_text(cx, offset));
@@ -41,7 +42,7 @@ const tv_layout *tv_swizzled(tv_ctx *cx, int bits, int base, int shift, const tv
 
 const tv_layout *tv_swizzle_layout(tv_ctx *cx, tv_swizzle s, const tv_layout *a)
 {
-    if (!tv_given(cx, a) || !tv_swizzle_check(cx, s))
+    if (!tv_check_argument(cx, a) || !tv_swizzle_check(cx, s))
         return NULL;
     return s.bits ? tv_swizzled(cx, s.bits, s.base, s.shift, tv_tuple_int64(cx, 0), a) : a;
 }

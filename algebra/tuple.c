@@ -28,7 +28,7 @@ const tv_tuple *tv_tuple_underscore(tv_ctx *cx)
 
 const tv_tuple *tv_tiler(tv_ctx *cx, const tv_layout *a)
 {
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     return TV_MAKE(cx, tv_tuple, .kind = TV_TUPLE_LAYOUT, .nodes = a->nodes, .layout = a);
 }
@@ -37,7 +37,7 @@ const tv_tuple *tv_tuple_list(tv_ctx *cx, const tv_tuple *const *items, size_t c
 {
     size_t nodes = 1, depth = 1;
     for (size_t i = 0; i < count; i++) {
-        if (!tv_given(cx, items) || !tv_given(cx, items[i]))
+        if (!tv_check_argument(cx, items) || !tv_check_argument(cx, items[i]))
             return NULL;
         nodes += items[i]->nodes;
         depth = items[i]->depth >= depth ? items[i]->depth + 1 : depth;
@@ -64,7 +64,7 @@ size_t tv_tuple_rank(const tv_tuple *t)
 
 const tv_tuple *tv_tuple_at(tv_ctx *cx, const tv_tuple *t, size_t i)
 {
-    if (!tv_given(cx, t))
+    if (!tv_check_argument(cx, t))
         return NULL;
     if (i >= tv_tuple_rank(t))
         return tv_fail(cx, "%s has no mode %zu: its rank is %zu", tv_tuple_text(cx, t), i,
@@ -93,7 +93,7 @@ bool tv_tuple_has(const tv_tuple *t, tv_tuple_kind kind)
 tv_int tv_product(tv_ctx *cx, const tv_tuple *t)
 {
     tv_int product = tv_int_of(1);
-    if (!tv_given(cx, t))
+    if (!tv_check_argument(cx, t))
         return product;
     switch (t->kind) {
     case TV_TUPLE_INT:

@@ -119,7 +119,7 @@ void tv_ctx_reset(tv_ctx *cx)
     cx->child = NULL;
     tv_ctx_rewind(cx, (tv_mark){.next = no_room(cx), .end = no_room(cx)});
     tv_clear_error(cx);
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     cx->explanation = NULL;
 }
 

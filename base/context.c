@@ -154,7 +154,7 @@ bool tv_spend(tv_ctx *cx, uint64_t steps)
     return !tv_failed(cx);
 }
 
-void tv_refuel(tv_ctx *cx)
+void tv_reset_steps(tv_ctx *cx)
 {
     cx->steps = 0;
 }

@@ -12,7 +12,7 @@
 
 #define TV_DEFAULT_BYTE_LIMIT ((size_t)768 << 20)
 #define TV_MAX_DEPTH 256       /* of any recursion that input steers */
-#define TV_MAX_STEPS 10000000U /* of evaluation, between two calls of tv_refuel */
+#define TV_MAX_STEPS 10000000U /* of evaluation, between two calls of tv_reset_steps */
 #define TV_MAX_WARNINGS 1000U  /* later ones are dropped */
 #define TV_MAX_MESSAGE 2048    /* bytes of an error; the rest becomes "..." */
 
@@ -118,7 +118,7 @@ void tv_leave(tv_ctx *cx);
 
 /* Counts work against TV_MAX_STEPS. False once the context has failed, for this or any reason. */
 bool tv_spend(tv_ctx *cx, uint64_t steps);
-void tv_refuel(tv_ctx *cx);
+void tv_reset_steps(tv_ctx *cx);
 
 /* --- Memory --- */
 

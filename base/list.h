@@ -13,20 +13,21 @@
 #define TV_LIST(type)                                      \
     struct {                                               \
         type *at; /* NOLINT(bugprone-macro-parentheses) */ \
-        size_t count, room;                                \
+        size_t count, capacity;                            \
     }
 
-/* Returns `at`, or a copy with more room. If memory has run out, `*room` stays as it was. */
-void *tv_list_grow(tv_ctx *cx, void *at, size_t *room, size_t item_bytes);
+/* Returns `at`, or a copy with more capacity. If memory has run out, `*capacity` stays as it was.
+ */
+void *tv_list_grow(tv_ctx *cx, void *at, size_t *capacity, size_t item_bytes);
 
-#define TV_PUSH(cx, list, ...)                                                            \
-    do {                                                                                  \
-        if ((list)->count == (list)->room)                                                \
-            (list)->at = tv_list_grow(cx, (list)->at, &(list)->room, sizeof *(list)->at); \
-        if ((list)->count < (list)->room) {                                               \
-            (list)->at[(list)->count] = (__VA_ARGS__);                                    \
-            (list)->count++;                                                              \
-        }                                                                                 \
+#define TV_PUSH(cx, list, ...)                                                                \
+    do {                                                                                      \
+        if ((list)->count == (list)->capacity)                                                \
+            (list)->at = tv_list_grow(cx, (list)->at, &(list)->capacity, sizeof *(list)->at); \
+        if ((list)->count < (list)->capacity) {                                               \
+            (list)->at[(list)->count] = (__VA_ARGS__);                                        \
+            (list)->count++;                                                                  \
+        }                                                                                     \
     } while (0)
 
 typedef TV_LIST(const char *) tv_strings;

@@ -19,7 +19,7 @@ static tv_map_slot slot_for(const char *key, size_t length)
 static tv_map_slot *find(const tv_map *map, tv_map_slot wanted)
 {
     for (size_t i = wanted.hash;; i++) {
-        tv_map_slot *slot = &map->slots[i & (map->room - 1)];
+        tv_map_slot *slot = &map->slots[i & (map->capacity - 1)];
         if (!slot->key || (slot->hash == wanted.hash && slot->length == wanted.length &&
                            memcmp(slot->key, wanted.key, wanted.length) == 0))
             return slot;
@@ -28,11 +28,11 @@ static tv_map_slot *find(const tv_map *map, tv_map_slot wanted)
 
 static bool grow(tv_ctx *cx, tv_map *map)
 {
-    tv_map grown = {.count = map->count, .room = map->room ? 2 * map->room : 8};
-    grown.slots = TV_ARRAY(cx, tv_map_slot, grown.room);
+    tv_map grown = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 8};
+    grown.slots = TV_ARRAY(cx, tv_map_slot, grown.capacity);
     if (!grown.slots)
         return false;
-    for (size_t i = 0; i < map->room; i++)
+    for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key)
             *find(&grown, map->slots[i]) = map->slots[i];
     *map = grown;
@@ -47,7 +47,7 @@ void *tv_map_get(const tv_map *map, const char *key, size_t length)
 void tv_map_put(tv_ctx *cx, tv_map *map, const char *key, size_t length, void *value)
 {
     /* After a failure the key may be the empty string that stands for a lost copy. */
-    if (tv_failed(cx) || (2 * map->count >= map->room && !grow(cx, map)))
+    if (tv_failed(cx) || (2 * map->count >= map->capacity && !grow(cx, map)))
         return;
     tv_map_slot entry = slot_for(key, length), *slot = find(map, entry);
     map->count += !slot->key;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     tv_map_slot *slots;
-    size_t count, room;
+    size_t count, capacity;
 } tv_map;
 
 /* The value of `key`, or NULL. */

@@ -6,15 +6,15 @@
 /* Where `length` more bytes go, already counted and terminated; NULL if memory has run out. */
 static char *extend(tv_text *out, size_t length)
 {
-    if (length >= out->room - out->length) {
-        size_t room = 2 * out->room + length + 32;
-        char *data = tv_alloc_raw(out->cx, length < SIZE_MAX / 2 ? room : SIZE_MAX);
+    if (length >= out->capacity - out->length) {
+        size_t capacity = 2 * out->capacity + length + 32;
+        char *data = tv_alloc_raw(out->cx, length < SIZE_MAX / 2 ? capacity : SIZE_MAX);
         if (!data)
             return NULL;
         if (out->length)
             memcpy(data, out->data, out->length);
         out->data = data;
-        out->room = room;
+        out->capacity = capacity;
     }
     out->length += length;
     out->data[out->length] = '\0';

@@ -10,7 +10,7 @@
 typedef struct tv_text {
     tv_ctx *cx;
     char *data;
-    size_t length, room;
+    size_t length, capacity;
 } tv_text;
 
 void tv_put_bytes(tv_text *out, const char *bytes, size_t length);

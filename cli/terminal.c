@@ -42,14 +42,14 @@ void tv_put_printable(tv_text *out, const char *string)
     }
 }
 
-void tv_put_inked(tv_text *out, bool colour, tv_ink ink, const char *string)
+void tv_put_styled(tv_text *out, bool colour, tv_text_style style, const char *string)
 {
     static const char *const codes[] = {
         [TV_BOLD] = "1",     [TV_DIM] = "2",       [TV_RED] = "1;31",
         [TV_GREEN] = "1;32", [TV_YELLOW] = "1;33", [TV_CYAN] = "1;36",
     };
     if (colour)
-        tv_printf(out, "\033[%sm", codes[ink]);
+        tv_printf(out, "\033[%sm", codes[style]);
     tv_put_printable(out, string);
     if (colour)
         tv_put(out, "\033[0m");
@@ -87,7 +87,7 @@ static size_t character_start(const char *text, size_t i)
     return i;
 }
 
-void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink)
+void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_text_style style)
 {
     if (!at.source)
         return;
@@ -111,23 +111,23 @@ void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_ink ink)
     tv_text caret = {.cx = out->cx};
     tv_put(&caret, "^");
     tv_put_repeat(&caret, '~', width ? width - 1 : 0);
-    tv_put_inked(out, colour, ink, tv_string(&caret));
+    tv_put_styled(out, colour, style, tv_string(&caret));
     tv_put(out, "\n");
 }
 
-void tv_put_diagnostic(tv_text *out, bool colour, tv_span at, tv_ink ink, const char *label,
-                       const char *message)
+void tv_put_diagnostic(tv_text *out, bool colour, tv_span at, tv_text_style style,
+                       const char *label, const char *message)
 {
     const char *place = !at.source ? "tvcheck:"
                                    : tv_format(out->cx, "%s:%zu:%zu:", at.source->name,
                                                tv_span_line(at), tv_span_column(at));
-    tv_put_inked(out, colour, TV_BOLD, place);
+    tv_put_styled(out, colour, TV_BOLD, place);
     tv_put(out, " ");
-    tv_put_inked(out, colour, ink, tv_format(out->cx, "%s:", label));
+    tv_put_styled(out, colour, style, tv_format(out->cx, "%s:", label));
     tv_put(out, " ");
     tv_put_printable(out, message);
     tv_put(out, "\n");
-    tv_put_excerpt(out, colour, at, ink);
+    tv_put_excerpt(out, colour, at, style);
 }
 
 bool tv_print_problems(tv_ctx *cx)

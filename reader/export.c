@@ -136,7 +136,7 @@ static void hand_over(tv_ctx *own, tv_ctx *asking, size_t first_warning)
     tv_keep_warnings(own, first_warning);
     if (tv_failed(own))
         tv_reraise(asking, tv_take_error(own));
-    tv_refuel(own);
+    tv_reset_steps(own);
 }
 
 /* A class with no trait here may have one in an earlier --from, or in the catalog. */
@@ -180,7 +180,7 @@ static void names(const tv_scope *self, void (*visit)(void *data, const char *na
 {
     const header_scope *h = (const header_scope *)self;
     const tv_unit *unit = h->header->unit;
-    for (size_t i = 0; unit && i < unit->names.room; i++) {
+    for (size_t i = 0; unit && i < unit->names.capacity; i++) {
         const tv_decl *decl = unit->names.slots[i].value;
         if (decl && decl->owner->kind == TV_DECL_NAMESPACE && decl->kind != TV_DECL_FUNCTION)
             visit(data, decl->name);

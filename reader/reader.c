@@ -65,7 +65,7 @@ static tv_samples instances_of(tv_decl *specialization)
 static bool add_instances(tv_decl *specialization, tv_readings *readings)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     tv_samples samples = instances_of(specialization);
     bool read = samples.count > 0;
     if (tv_failed(cx) || !samples.count) {
@@ -130,7 +130,7 @@ static tv_traits read_unit(tv_unit *unit)
     tv_ctx *cx = unit->reader->cx;
     tv_readings declared = read_declared(unit);
     note_questions(unit->reader, declared);
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     tv_traits missed = tv_missed_traits(unit), all = {0};
     for (size_t d = 0, m = 0; d + m < declared.count + missed.count && !tv_failed(cx);) {
         bool is_missed =

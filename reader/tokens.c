@@ -15,7 +15,7 @@ bool tv_run_has(tv_run run, const char *words)
     return false;
 }
 
-bool tv_token_shouts(const tv_token *token)
+bool tv_token_is_all_caps(const tv_token *token)
 {
     if (token->kind != TV_TOKEN_NAME || token->length < 3 || token->text[0] == '_')
         return false;

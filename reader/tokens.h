@@ -64,7 +64,7 @@ bool tv_token_among(const tv_token *token, const char *words);
 bool tv_run_has(tv_run run, const char *words);
 
 /* Whether a name is written as macros are: LIKE_THIS. */
-bool tv_token_shouts(const tv_token *token);
+bool tv_token_is_all_caps(const tv_token *token);
 
 /* The index after the bracket that closes the one at `open`, or the count if none does. Inside
  * other brackets, `<` and `>` are not counted. */

@@ -14,7 +14,7 @@ tv_int tv_value_count(tv_ctx *cx, const tv_layout *side)
 
 int64_t *tv_slot_names(tv_ctx *cx, const tv_layout *side)
 {
-    if (!tv_given(cx, side))
+    if (!tv_check_argument(cx, side))
         return NULL;
     const tv_layout *plain = tv_with_outer(cx, side, NULL);
     const tv_layout *bit_first = TV_LAYOUT(cx, tv_mode_at(cx, plain, 1), tv_mode_at(cx, plain, 0));

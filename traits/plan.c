@@ -23,7 +23,7 @@ const tv_class tv_recipe_class = {"a plan", put, NULL, named};
 
 const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe)
 {
-    if (!tv_given(cx, recipe))
+    if (!tv_check_argument(cx, recipe))
         return NULL;
     size_t warnings = cx->warning_count;
     tv_plan *plan = recipe->lower(cx, recipe->parameters);

@@ -169,7 +169,7 @@ tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
             change = (tv_change){TV_UNCHANGED, match->result, change.after};
             match->result = NULL;
             tv_map_put(cx, &by_name, key, strlen(key), match->next);
-            tv_refuel(cx);
+            tv_reset_steps(cx);
             compare(cx, &change);
         }
         TV_PUSH(cx, &changes, change);

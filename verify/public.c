@@ -43,7 +43,7 @@ static const char *placed(tv_ctx *cx, tv_diagnostic d)
 
 const tv_report *tv_verify(tv_ctx *cx, const char *subject, const char *const *options)
 {
-    if (!tv_given(cx, subject))
+    if (!tv_check_argument(cx, subject))
         return NULL;
     tv_verify_options o = {0};
     for (; options && *options; options++)

@@ -87,7 +87,7 @@ static tv_result copy_result(tv_ctx *cx, const tv_result *result)
     copy.reason = copy_of(cx, result->reason);
     copy.caveat = copy_of(cx, result->caveat);
     copy.refuted_by = copy_transfer(cx, result->refuted_by);
-    copy.findings.count = copy.findings.room = 0;
+    copy.findings.count = copy.findings.capacity = 0;
     copy.findings.at = NULL;
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = copy_finding(cx, result->findings.at[i]);

@@ -42,7 +42,7 @@ void tv_run_rules(tv_check *check)
                                       : rule->check[result->kind];
         if (!run)
             continue;
-        tv_refuel(cx);
+        tv_reset_steps(cx);
         run(check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);

@@ -137,7 +137,7 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
 {
     tv_ctx *cx = f->cx;
     const tv_statement *statement = &entry->statement;
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     const tv_value *value = tv_script_value(cx, entry);
     tv_result *result = result_of(cx, value);
     if (result) {
@@ -185,7 +185,7 @@ static void add_script(finder *f, const tv_script *script)
 static void add_file(finder *f, const char *path)
 {
     tv_ctx *cx = f->cx;
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     if (tv_is_script(path)) {
         const tv_source *source = tv_source_read(cx, path);
         add_script(f, source ? tv_script_parse(cx, f->library->scope, source) : NULL);
@@ -222,13 +222,13 @@ static bool add_instances(finder *f, const char *name)
 static void add_expression(finder *f, const char *text)
 {
     tv_ctx *cx = f->cx;
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     const tv_value *value = tv_evaluate_text(cx, f->library->scope, "<operand>", text);
     tv_result *result = result_of(cx, value);
     if (is_sweep(value))
         add_sweep(f, value->list, NULL, (tv_waivers){0});
     else if (value && !result)
-        tv_mistyped(cx, value, "a file, a folder, a trait or a plan");
+        tv_type_error(cx, value, "a file, a folder, a trait or a plan");
     if (result && result->trait && (!result->trait->name || strchr(text, '<')))
         result->name = tv_without_spaces(cx, text);
     add(f, result);

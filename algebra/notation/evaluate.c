@@ -20,7 +20,8 @@ static const tv_value *pack(tv_ctx *cx, const tv_scope *scope, const tv_node *pa
     return scope->expand ? scope->expand(scope, pattern) : tv_evaluate(cx, scope, pattern);
 }
 
-void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words, tv_argument_list *out)
+void tv_collect_arguments(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words,
+                          tv_argument_list *out)
 {
     for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
         const tv_node *node = nodes.at[i];
@@ -43,7 +44,7 @@ void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words, tv
 tv_values tv_evaluate_all(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words)
 {
     tv_argument_list list = {0};
-    tv_gather(cx, scope, nodes, words, &list);
+    tv_collect_arguments(cx, scope, nodes, words, &list);
     const tv_value **values = TV_ARRAY(cx, const tv_value *, list.count);
     for (size_t i = 0; values && i < list.count; i++) {
         values[i] = list.at[i].value;
@@ -91,9 +92,9 @@ static const tv_value *applied(tv_ctx *cx, const tv_value *callee, tv_values val
     if (callee->kind == TV_VALUE_SWIZZLE)
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
-        return tv_at_run_time(cx, tv_cast(cx, callee, argument));
+        return tv_mark_run_time(cx, tv_cast(cx, callee, argument));
     if (callee->kind != TV_VALUE_LAYOUT)
-        return tv_mistyped(cx, callee, "a function, a layout or a swizzle before '('");
+        return tv_type_error(cx, callee, "a function, a layout or a swizzle before '('");
     const tv_tuple *coordinate = tv_as_tuple(cx, argument);
     if (tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE))
         return tv_value_layout(cx, tv_slice(cx, coordinate, callee->layout));
@@ -108,8 +109,8 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
         return callee->class->apply(cx, callee->object, values);
     const tv_value *result = applied(cx, callee, values);
     for (size_t i = 0; i < values.count && tv_is_number(result); i++) /* a slice stays static */
-        result = tv_computed_from(cx, result, values.at[i]);
-    return tv_computed_from(cx, result, callee);
+        result = tv_inherit_run_time(cx, result, values.at[i]);
+    return tv_inherit_run_time(cx, result, callee);
 }
 
 static const tv_value *named(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
@@ -190,14 +191,14 @@ static const tv_value *evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node
 
 const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
-    if (!tv_given(cx, node) || !node)
+    if (!tv_check_argument(cx, node) || !node)
         return NULL;
     size_t warnings = cx->warning_count;
     const tv_value *value = NULL;
     if (tv_spend(cx, 1) && tv_enter(cx)) {
         value = evaluate(cx, scope, node);
         if (scope->dialect == TV_CXX)
-            value = tv_as_written(cx, node, value);
+            value = tv_mark_as_written(cx, node, value);
         tv_leave(cx);
     }
     tv_locate(cx, node->at, warnings);
@@ -207,7 +208,8 @@ const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *no
 const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
                                  const char *text)
 {
-    tv_lexer lexer = {tv_given(cx, text) ? tv_source_of(cx, name, text, strlen(text)) : NULL};
+    tv_lexer lexer = {tv_check_argument(cx, text) ? tv_source_of(cx, name, text, strlen(text))
+                                                  : NULL};
     tv_statement statement, extra;
     if (!lexer.source || !tv_parse_statement(cx, &lexer, &statement))
         return tv_fail(cx, "expected an expression, but the text is empty");
@@ -232,7 +234,7 @@ const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *va
 /* The public entries. Nothing in the algebra may see a `?`. */
 static const tv_value *parse_known(tv_ctx *cx, const char *text)
 {
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text);
     return tv_is_known(cx, value) ? value : NULL;
 }

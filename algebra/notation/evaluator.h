@@ -13,8 +13,8 @@ typedef struct {
 typedef TV_LIST(tv_argument) tv_argument_list;
 
 /* Appends the values of `nodes`, with packs spread. If `words`, an unknown bare name is a word. */
-void tv_gather(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words,
-               tv_argument_list *out);
+void tv_collect_arguments(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words,
+                          tv_argument_list *out);
 tv_values tv_evaluate_all(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words);
 
 /* A name, with the `call` that follows it if that is not NULL. NULL with no error if unknown. */
@@ -40,12 +40,13 @@ bool tv_is_known(tv_ctx *cx, const tv_value *value);
 const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
 
 /* `result`, which is known only at run time if `operand` is. */
-const tv_value *tv_computed_from(tv_ctx *cx, const tv_value *result, const tv_value *operand);
+const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv_value *operand);
 
-/* The result of the built-in `name(operands)` in C++, marked with what it omits. The first
+/* The result of the built-in `name(operands)` in C++, marked with what it erased. The first
  * `templated` of its arguments stood in angle brackets. */
-const tv_value *tv_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
-                               tv_nodes operands, tv_argument_list arguments, size_t templated);
+const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
+                                    tv_nodes operands, tv_argument_list arguments,
+                                    size_t templated);
 
 /* `shape:stride` as a user wrote it, with its run-time integers marked. `stride` may be NULL. */
 const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride);
@@ -55,7 +56,7 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
                             const tv_value *inner);
 
 /* The list first, first + step, ... up to `last`, which is included. */
-const tv_value *tv_range(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
+const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
 
 /* The rest of tv_algebra_scope's chain. */
 extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope, tv_range_scope;

@@ -64,7 +64,7 @@ static bool tuple_is_known(const tv_tuple *t)
 
 bool tv_is_known(tv_ctx *cx, const tv_value *value)
 {
-    if (!tv_given(cx, value) || !tv_spend(cx, 1))
+    if (!tv_check_argument(cx, value) || !tv_spend(cx, 1))
         return false;
     for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count; i++)
         if (!tv_is_known(cx, value->list.at[i]))
@@ -210,7 +210,7 @@ const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i)
     const tv_value *value = tv_arg(cx, call, i);
     if (!value || value->kind == TV_VALUE_STRING)
         return value ? value->string : NULL;
-    tv_mistyped(cx, value, "a string in quotes");
+    tv_type_error(cx, value, "a string in quotes");
     blame(cx, call, i);
     return NULL;
 }

@@ -74,7 +74,7 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
     const char *sign = node->text;
     tv_int x = integer(cx, a, node->left), y = integer(cx, b, node->right);
     if (tv_equal(sign, ".."))
-        return tv_range(cx, x, y, tv_int_of(1));
+        return tv_range_list(cx, x, y, tv_int_of(1));
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
         node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
@@ -183,7 +183,7 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
         return operand(cx, scope, node->items.at[truth(cx, scope, node->items.at[0]) ? 1 : 2]);
     if (node->kind == TV_NODE_UNARY) {
         const tv_value *a = operand(cx, scope, node->left);
-        return tv_computed_from(cx, unary(cx, scope, node, a), a);
+        return tv_inherit_run_time(cx, unary(cx, scope, node, a), a);
     }
     if (tv_equal(node->text, ":")) {
         const tv_tuple *shape = half(cx, scope, node->left);
@@ -198,5 +198,6 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
     if (tv_equal(node->text, "==") || tv_equal(node->text, "!="))
         return equality(cx, scope, node);
     const tv_value *a = operand(cx, scope, node->left), *b = operand(cx, scope, node->right);
-    return tv_computed_from(cx, tv_computed_from(cx, arithmetic(cx, scope, node, a, b), a), b);
+    return tv_inherit_run_time(cx, tv_inherit_run_time(cx, arithmetic(cx, scope, node, a, b), a),
+                               b);
 }

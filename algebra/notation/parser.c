@@ -144,17 +144,17 @@ static bool template_arguments(parser *p, tv_node *name)
 
 static unsigned qualifier(parser *p)
 {
-    return accept(p, "const") ? TV_OMITS_CONST : accept(p, "volatile") ? TV_OMITS_OTHER : 0;
+    return accept(p, "const") ? TV_ERASED_CONST : accept(p, "volatile") ? TV_ERASED_OTHER : 0;
 }
 
 /* Returns the qualifiers that were among it. */
 static unsigned skip_noise(parser *p)
 {
-    unsigned omits = 0, one;
+    unsigned erased = 0, one;
     while ((one = qualifier(p)) || accept(p, "typename") || accept(p, "template") ||
            accept(p, "struct") || accept(p, "class") || accept(p, "enum"))
-        omits |= one;
-    return omits;
+        erased |= one;
+    return erased;
 }
 
 /* `node` has what came before the name. */
@@ -168,7 +168,7 @@ static tv_node *name(parser *p, size_t first, tv_node node)
     node.text = tv_integer_type_name(p->tokens, p->count, &p->next);
     for (size_t longs = 0; word < p->next; word++)
         if (tv_token_is(&p->tokens[word], "long") && longs++)
-            node.omits = TV_OMITS_OTHER;
+            node.erased = TV_ERASED_OTHER;
     if (!node.text)
         node.text = text_of(p, &p->tokens[p->next++]);
     if (tv_equal(node.text, "sizeof") && accept(p, "..."))
@@ -268,11 +268,11 @@ static bool is_cast(const parser *p, const tv_node *node)
 static tv_node *postfix(parser *p)
 {
     size_t first = p->next;
-    unsigned omits = skip_noise(p), one;
+    unsigned erased = skip_noise(p), one;
     tv_node *node = primary(p);
     for (const char *suffix; node;) {
         if ((one = qualifier(p))) {
-            omits |= one;
+            erased |= one;
         } else if (at(p, "::") || at(p, ".")) {
             bool dotted = at(p, ".");
             p->next++;
@@ -284,15 +284,15 @@ static tv_node *postfix(parser *p)
         } else if (accept(p, "[")) {
             node = bracketed(p, first, TV_NODE_INDEX, node, "]");
         } else if ((suffix = type_suffix(p))) {
-            node->omits |= omits;
-            omits = tv_equal(suffix, "reference") ? TV_OMITS_OTHER : 0;
+            node->erased |= erased;
+            erased = tv_equal(suffix, "reference") ? TV_ERASED_OTHER : 0;
             node = finish(p, first, (tv_node){.kind = TV_NODE_UNARY, .text = suffix, .left = node});
         } else if (is_cast(p, node)) {
             tv_node cast = {.kind = TV_NODE_CALL, .left = node->items.at[0]}, *operand = unary(p);
             TV_PUSH(p->cx, &cast.items, operand);
             return finish(p, first, cast);
         } else {
-            node->omits |= omits;
+            node->erased |= erased;
             break;
         }
     }

@@ -104,14 +104,15 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
     tv_nodes items = call ? call->items : (tv_nodes){0};
     if (function->ignores_first && items.count)
         items = (tv_nodes){items.at + 1, items.count - 1};
-    tv_gather(cx, scope, name->items, true, &arguments);
+    tv_collect_arguments(cx, scope, name->items, true, &arguments);
     size_t templated = arguments.count;
     if (self)
         TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
-    tv_gather(cx, scope, items, true, &arguments);
+    tv_collect_arguments(cx, scope, items, true, &arguments);
     const tv_value *result = tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
-    return scope->dialect == TV_CXX ? tv_as_returned(cx, result, name, items, arguments, templated)
-                                    : result;
+    return scope->dialect == TV_CXX
+               ? tv_mark_as_returned(cx, result, name, items, arguments, templated)
+               : result;
 }
 
 static const tv_value *owned(tv_ctx *cx, const tv_scope *scope, const tv_value *owner,

@@ -51,16 +51,16 @@ const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *
 /* `type(value)`, for an integer type: it wraps as in C++. */
 const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);
 
-/* --- omissions.c --- */
+/* --- erased.c --- */
 
 /* A number, marked as an `int` or the like. Any other value is returned as it is. */
-const tv_value *tv_at_run_time(tv_ctx *cx, const tv_value *value);
+const tv_value *tv_mark_run_time(tv_ctx *cx, const tv_value *value);
 
 /* The value of `node`, marked with what its C++ spelling says of its type. */
-const tv_value *tv_as_written(tv_ctx *cx, const tv_node *node, const tv_value *value);
+const tv_value *tv_mark_as_written(tv_ctx *cx, const tv_node *node, const tv_value *value);
 
 /* Whether one of them may differ, as a C++ type, from a value that it equals. */
-bool tv_is_blurred(tv_ctx *cx, tv_values types);
+bool tv_has_erased_qualifiers(tv_ctx *cx, tv_values types);
 
 /* --- resolve.c --- */
 

@@ -134,7 +134,7 @@ void tv_read_format(tv_ctx *cx, tv_lexer *lexer)
 
 const tv_script *tv_script_parse(tv_ctx *cx, const tv_scope *parent, const tv_source *source)
 {
-    contents *all = tv_given(cx, source) ? TV_NEW(cx, contents) : NULL;
+    contents *all = tv_check_argument(cx, source) ? TV_NEW(cx, contents) : NULL;
     if (!all)
         return NULL;
     tv_lexer lexer = {source, TV_EXPRESSIONS};
@@ -146,7 +146,7 @@ const tv_script *tv_script_parse(tv_ctx *cx, const tv_scope *parent, const tv_so
         if (statement.name)
             define(cx, all, statement.name);
         TV_PUSH(cx, &all->entries, entry);
-        tv_refuel(cx);
+        tv_reset_steps(cx);
     }
     return TV_MAKE(cx, tv_script, scope_so_far(cx, parent, all), all->entries.at,
                    all->entries.count);
@@ -158,6 +158,6 @@ const tv_value *tv_script_value(tv_ctx *cx, const tv_script_entry *entry)
         return tv_reraise(cx, entry->error);
     if (entry->statement.parameters.count)
         return NULL;
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     return tv_statement_value(cx, entry->scope, &entry->statement, (tv_values){0});
 }

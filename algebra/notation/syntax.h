@@ -21,11 +21,11 @@ typedef enum {
     TV_NODE_CHOICE   /* items[0] ? items[1] : items[2] */
 } tv_node_kind;
 
-/* What a value leaves out of its C++ type: see omissions.c. */
+/* What a value leaves out of its C++ type: see erased.c. */
 enum {
-    TV_OMITS_RUN_TIME = 1, /* that an integer in it is an `int`, not an Int<N> */
-    TV_OMITS_CONST = 2,
-    TV_OMITS_OTHER = 4 /* `volatile`, `&`, or that `long long` is not `long` */
+    TV_ERASED_RUN_TIME = 1, /* that an integer in it is an `int`, not an Int<N> */
+    TV_ERASED_CONST = 2,
+    TV_ERASED_OTHER = 4 /* `volatile`, `&`, or that `long long` is not `long` */
 };
 
 typedef struct tv_node tv_node;
@@ -44,7 +44,7 @@ struct tv_node {
     bool global;         /* a name that starts with `::` */
     bool is_unsigned;    /* 8u, in C++ */
     bool trailing_comma; /* (4,) */
-    unsigned omits;      /* TV_OMITS_..., for the words that were dropped */
+    unsigned erased;     /* TV_ERASED_..., for the words that were dropped */
     unsigned depth;
 };
 

@@ -4,7 +4,8 @@ const tv_value *tv_value_tuple(tv_ctx *cx, const tv_tuple *tuple)
 {
     if (tuple && tuple->kind == TV_TUPLE_LAYOUT)
         return tv_value_layout(cx, tuple->layout);
-    return tv_given(cx, tuple) ? TV_MAKE(cx, tv_value, TV_VALUE_TUPLE, .tuple = tuple) : NULL;
+    return tv_check_argument(cx, tuple) ? TV_MAKE(cx, tv_value, TV_VALUE_TUPLE, .tuple = tuple)
+                                        : NULL;
 }
 
 const tv_value *tv_value_int(tv_ctx *cx, tv_int value)
@@ -26,7 +27,8 @@ const tv_value *tv_value_bool(tv_ctx *cx, bool value)
 
 const tv_value *tv_value_layout(tv_ctx *cx, const tv_layout *layout)
 {
-    return tv_given(cx, layout) ? TV_MAKE(cx, tv_value, TV_VALUE_LAYOUT, .layout = layout) : NULL;
+    return tv_check_argument(cx, layout) ? TV_MAKE(cx, tv_value, TV_VALUE_LAYOUT, .layout = layout)
+                                         : NULL;
 }
 
 const tv_value *tv_value_swizzle(tv_ctx *cx, tv_swizzle swizzle)
@@ -72,7 +74,7 @@ const tv_value *tv_value_list(tv_ctx *cx, tv_values items)
 
 const tv_value *tv_value_object(tv_ctx *cx, const tv_class *class, const void *object)
 {
-    if (!tv_given(cx, object))
+    if (!tv_check_argument(cx, object))
         return NULL;
     return TV_MAKE(cx, tv_value, TV_VALUE_OBJECT, .class = class, .object = object);
 }
@@ -90,9 +92,9 @@ static const char *noun_of(const tv_value *value)
     return value->kind == TV_VALUE_OBJECT ? value->class->noun : nouns[value->kind];
 }
 
-void *tv_mistyped(tv_ctx *cx, const tv_value *value, const char *wanted)
+void *tv_type_error(tv_ctx *cx, const tv_value *value, const char *wanted)
 {
-    if (!tv_given(cx, value))
+    if (!tv_check_argument(cx, value))
         return NULL;
     const char *text = tv_value_text(cx, value);
     return tv_fail(cx, "expected %s, but %.*s is %s", wanted, (int)strcspn(text, "\n"), text,
@@ -104,7 +106,7 @@ tv_int tv_as_int(tv_ctx *cx, const tv_value *value)
     if (value && value->kind == TV_VALUE_ANSWER)
         return tv_int_of(value->answer.verdict == TV_HOLDS);
     if (!value || value->kind != TV_VALUE_TUPLE || value->tuple->kind != TV_TUPLE_INT)
-        tv_mistyped(cx, value, "an integer");
+        tv_type_error(cx, value, "an integer");
     else if (value->tuple->spelling == TV_UNKNOWN)
         tv_fail(cx, "expected a known integer, but found %s", tv_value_text(cx, value));
     else
@@ -124,7 +126,7 @@ const tv_tuple *tv_as_tuple(tv_ctx *cx, const tv_value *value)
                        "text; write the number in its place",
                        value->type.name);
     if (!value || value->kind != TV_VALUE_LIST)
-        return tv_mistyped(cx, value, "an integer or a tuple");
+        return tv_type_error(cx, value, "an integer or a tuple");
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, value->list.count);
     for (size_t i = 0; items && i < value->list.count && tv_spend(cx, 1); i++)
         items[i] = tv_as_tuple(cx, value->list.at[i]);
@@ -135,13 +137,13 @@ const tv_layout *tv_as_layout(tv_ctx *cx, const tv_value *value)
 {
     if (value && value->kind == TV_VALUE_LAYOUT)
         return value->layout;
-    return tv_mistyped(cx, value, "a layout (shape:stride)");
+    return tv_type_error(cx, value, "a layout (shape:stride)");
 }
 
 const void *tv_as_object(tv_ctx *cx, const tv_value *value, const tv_class *class)
 {
     const void *object = tv_object_if(value, class);
-    return object ? object : tv_mistyped(cx, value, class->noun);
+    return object ? object : tv_type_error(cx, value, class->noun);
 }
 
 static bool tuples_equal(const tv_tuple *a, const tv_tuple *b)

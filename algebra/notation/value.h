@@ -71,7 +71,7 @@ struct tv_value {
         };
     };
     const tv_pointer *pointer; /* that it is, or was composed with; mostly NULL */
-    unsigned omits;            /* TV_OMITS_..., if it was written in C++ */
+    unsigned erased;           /* TV_ERASED_..., if it was written in C++ */
 };
 
 /* An integer or an answer. */
@@ -103,7 +103,7 @@ const tv_layout *tv_as_layout(tv_ctx *cx, const tv_value *value);
 const void *tv_as_object(tv_ctx *cx, const tv_value *value, const tv_class *class);
 
 /* Fails the context with "expected WANTED, but VALUE is a ...". */
-void *tv_mistyped(tv_ctx *cx, const tv_value *value, const char *wanted);
+void *tv_type_error(tv_ctx *cx, const tv_value *value, const char *wanted);
 
 /* The object, or NULL with no error. */
 static inline const void *tv_object_if(const tv_value *value, const tv_class *class)

@@ -72,7 +72,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
 static void visit_names(const tv_scope *self, void (*visit)(void *, const char *), void *data)
 {
     const tv_map *names = &((const tv_variables *)self)->names;
-    for (size_t i = 0; i < names->room; i++)
+    for (size_t i = 0; i < names->capacity; i++)
         if (names->slots[i].key)
             visit(data, names->slots[i].key);
 }
@@ -103,7 +103,7 @@ static const tv_value *store(tv_variables *variables, const char *name, variable
 static bool compact(tv_variables *variables)
 {
     tv_variables fresh = {variables->scope, tv_ctx_new()};
-    for (size_t i = 0; fresh.store && i < variables->names.room; i++) {
+    for (size_t i = 0; fresh.store && i < variables->names.capacity; i++) {
         tv_map_slot slot = variables->names.slots[i];
         if (slot.key)
             store(&fresh, slot.key, *(const variable *)slot.value);

@@ -21,7 +21,7 @@ static TV_PRINTF(2, 0) const char *placed(const tv_audit *audit, const char *for
     return tv_string(&out);
 }
 
-void *tv_refuse(tv_audit *audit, const char *format, ...)
+void *tv_audit_compile_error(tv_audit *audit, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -30,7 +30,7 @@ void *tv_refuse(tv_audit *audit, const char *format, ...)
     return NULL;
 }
 
-void tv_flaw(tv_audit *audit, const char *format, ...)
+void tv_audit_violation(tv_audit *audit, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -39,7 +39,7 @@ void tv_flaw(tv_audit *audit, const char *format, ...)
     va_end(args);
 }
 
-bool tv_is_flaw(tv_audit *audit, tv_verdict verdict)
+bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict)
 {
     audit->undecided |= verdict == TV_UNDECIDED;
     return verdict == TV_REFUTED && !audit->flaw;
@@ -59,8 +59,8 @@ bool tv_audit_sizes(tv_audit *audit, const tv_layout *result)
 {
     const tv_layout *leaf = result ? leaf_below_one(result) : NULL;
     if (leaf)
-        tv_flaw(audit, "a negative stride leads to the size %s, so no index is valid",
-                tv_int_text(audit->cx, leaf->leaf.shape));
+        tv_audit_violation(audit, "a negative stride leads to the size %s, so no index is valid",
+                           tv_int_text(audit->cx, leaf->leaf.shape));
     return result && !leaf && !tv_failed(audit->cx);
 }
 
@@ -79,7 +79,7 @@ static void report(tv_audit *audit, const char *returned, bool as_cute)
         tv_raise(cx, audit->flaw ? TV_UNSOUND : TV_LIMIT, TV_NOWHERE, "%s", message);
 }
 
-void tv_report(tv_audit *audit, const char *returned)
+void tv_audit_report(tv_audit *audit, const char *returned)
 {
     if (audit->flaw || audit->undecided)
         report(audit, returned, audit->cx->as_cute);
@@ -89,7 +89,7 @@ void tv_report(tv_audit *audit, const char *returned)
 const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result)
 {
     tv_ctx *cx = audit->cx;
-    if (tv_given(cx, result))
+    if (tv_check_argument(cx, result))
         report(audit, tv_layout_text(cx, result), cx->as_cute && !leaf_below_one(result));
     return tv_failed(cx) ? NULL : result;
 }

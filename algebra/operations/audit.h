@@ -28,19 +28,19 @@ typedef struct {
 } tv_audit;
 
 /* CuTe would not compile this. Fails the context and returns NULL. */
-TV_PRINTF(2, 3) void *tv_refuse(tv_audit *audit, const char *format, ...);
+TV_PRINTF(2, 3) void *tv_audit_compile_error(tv_audit *audit, const char *format, ...);
 
 /* The law fails, as the witness in this message shows. */
-TV_PRINTF(2, 3) void tv_flaw(tv_audit *audit, const char *format, ...);
+TV_PRINTF(2, 3) void tv_audit_violation(tv_audit *audit, const char *format, ...);
 
 /* Notes a verdict on the law. True if the caller should now describe the flaw. */
-bool tv_is_flaw(tv_audit *audit, tv_verdict verdict);
+bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict);
 
 /* Whether every size is at least 1. If not, that is the flaw. */
 bool tv_audit_sizes(tv_audit *audit, const tv_layout *result);
 
 /* Fails the context, or only warns if it follows CuTe. `returned` is CuTe's result. */
-void tv_report(tv_audit *audit, const char *returned);
+void tv_audit_report(tv_audit *audit, const char *returned);
 const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result);
 
 /* An operation's last line. */

@@ -33,20 +33,20 @@ static void audit_identity(tv_audit *audit, const tv_layout *a, const tv_layout 
 {
     tv_ctx *cx = audit->cx;
     tv_int i;
-    if (tv_is_flaw(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), tv_composes,
-                                   &(tv_composite){a, r}, &i)))
-        tv_flaw(audit, "the result takes %s to index %s, where %s gives %s", tv_int_text(cx, i),
-                tv_int_text(cx, tv_at(cx, r, i)), tv_layout_text(cx, a),
-                tv_int_text(cx, tv_at(cx, a, tv_at(cx, r, i))));
+    if (tv_audit_verdict(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), tv_composes,
+                                         &(tv_composite){a, r}, &i)))
+        tv_audit_violation(audit, "the result takes %s to index %s, where %s gives %s",
+                           tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, r, i)),
+                           tv_layout_text(cx, a), tv_int_text(cx, tv_at(cx, a, tv_at(cx, r, i))));
 }
 
 const tv_layout *tv_max_common_layout(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
     tv_audit audit = {cx, "max_common_layout"};
-    if (!tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
     if (a->outer && b->outer)
-        return tv_refuse(&audit, "at most one of the two layouts may be swizzled");
+        return tv_audit_compile_error(&audit, "at most one of the two layouts may be swizzled");
     common_run run = find_run(&audit, a, b);
     if (!run.contiguous)
         return tv_leaf64(cx, 1, 0);
@@ -83,7 +83,7 @@ static tv_verdict share_other_indices(tv_ctx *cx, const common_run *run, tv_int 
 const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
     tv_audit audit = {cx, "max_common_vector"};
-    if (!tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
     common_run run = find_run(&audit, a, b);
     if (!a->outer || !b->outer ||
@@ -94,10 +94,11 @@ const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_la
         tv_verdict verdict =
             tv_prove(cx, &audit.budget, tv_domain(cx, tv_leaf(cx, run.length, tv_int_of(1))),
                      tv_composes, &(tv_composite){run.a, run.inverse}, &value);
-        if (tv_is_flaw(&audit,
-                       verdict == TV_REFUTED ? share_other_indices(cx, &run, &value) : verdict))
-            tv_flaw(&audit, "at no index do both layouts give %s", tv_int_text(cx, value));
-        tv_report(&audit, tv_int_text(cx, run.length));
+        if (tv_audit_verdict(&audit, verdict == TV_REFUTED ? share_other_indices(cx, &run, &value)
+                                                           : verdict))
+            tv_audit_violation(&audit, "at no index do both layouts give %s",
+                               tv_int_text(cx, value));
+        tv_audit_report(&audit, tv_int_text(cx, run.length));
     }
     return tv_tuple_of(cx, run.length);
 }

@@ -58,11 +58,12 @@ tv_copies tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarge
         tv_mode next = take_least(m.at + i, m.count - i);
         gaps[i] = (tv_mode){tv_int_div(cx, next.stride, period), period};
         if (!gaps[i].shape.word && i) {
-            tv_refuse(audit,
-                      "%s fails the injectivity condition of a complement: its mode %s starts "
-                      "within the %s that its mode %s spans",
-                      tv_layout_text(cx, a), tv_modes_text(cx, &next, 1),
-                      tv_int_text(cx, tv_int_abs(cx, period)), tv_modes_text(cx, &m.at[i - 1], 1));
+            tv_audit_compile_error(
+                audit,
+                "%s fails the injectivity condition of a complement: its mode %s starts "
+                "within the %s that its mode %s spans",
+                tv_layout_text(cx, a), tv_modes_text(cx, &next, 1),
+                tv_int_text(cx, tv_int_abs(cx, period)), tv_modes_text(cx, &m.at[i - 1], 1));
             return copies;
         }
         TV_EXPLAIN(audit, "  %s fills the gap below %s", tv_modes_text(cx, &gaps[i], 1),
@@ -93,7 +94,8 @@ const tv_layout *tv_complement(tv_ctx *cx, const tv_layout *a, const tv_tuple *c
     tv_copies copies = tv_complement_in(&audit, a, tv_leaves(cx, target));
     tv_int size = tv_size(cx, target);
     if (tv_audit_sizes(&audit, copies.layout) && tv_int_lt(copies.reached, size))
-        tv_flaw(&audit, "the copies of %s stop short of %s, so %s is not covered",
-                tv_layout_text(cx, a), tv_int_text(cx, size), tv_int_text(cx, copies.reached));
+        tv_audit_violation(&audit, "the copies of %s stop short of %s, so %s is not covered",
+                           tv_layout_text(cx, a), tv_int_text(cx, size),
+                           tv_int_text(cx, copies.reached));
     return tv_conclude(&audit, copies.layout);
 }

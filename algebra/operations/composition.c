@@ -10,9 +10,9 @@
 typedef struct {
     tv_audit *audit;
     const tv_layout *b;
-    tv_modes a;      /* the last is unbounded */
-    tv_int *room;    /* in each bounded mode, the coordinates that no leaf has yet reached */
-    tv_mode *pieces; /* of the leaf in hand */
+    tv_modes a;       /* the last is unbounded */
+    tv_int *capacity; /* in each bounded mode, the coordinates that no leaf has yet reached */
+    tv_mode *pieces;  /* of the leaf in hand */
     bool evident;
 } walk;
 
@@ -38,14 +38,16 @@ static void *refuse(const walk *w, const tv_path *path, size_t k, bool shape, tv
     tv_ctx *cx = w->audit->cx;
     const char *mode = tv_format(cx, "mode %zu of %s", k, tv_modes_text(cx, w->a.at, w->a.count));
     if (shape)
-        return tv_refuse(w->audit,
-                         "%s fails the shape divisibility condition: %s has room for %s of its "
-                         "steps, which does not divide the %s that are left",
-                         leaf_name(w, path), mode, tv_int_text(cx, fitting), tv_int_text(cx, left));
-    return tv_refuse(w->audit,
-                     "%s fails the stride divisibility condition: it enters %s with stride %s, "
-                     "which is neither below nor a multiple of that mode's size, %s",
-                     leaf_name(w, path), mode, tv_int_text(cx, left), tv_int_text(cx, fitting));
+        return tv_audit_compile_error(
+            w->audit,
+            "%s fails the shape divisibility condition: %s has capacity for %s of its "
+            "steps, which does not divide the %s that are left",
+            leaf_name(w, path), mode, tv_int_text(cx, fitting), tv_int_text(cx, left));
+    return tv_audit_compile_error(
+        w->audit,
+        "%s fails the stride divisibility condition: it enters %s with stride %s, "
+        "which is neither below nor a multiple of that mode's size, %s",
+        leaf_name(w, path), mode, tv_int_text(cx, left), tv_int_text(cx, fitting));
 }
 
 static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
@@ -84,8 +86,8 @@ static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
             rest.shape = tv_int_of(1);
         }
         w->pieces[count++] = (tv_mode){taken, tv_int_mul(cx, step, w->a.at[k].stride)};
-        w->room[k] = tv_int_sub(cx, w->room[k], tv_mode_span(cx, (tv_mode){taken, step}));
-        w->evident &= w->room[k].word > 0;
+        w->capacity[k] = tv_int_sub(cx, w->capacity[k], tv_mode_span(cx, (tv_mode){taken, step}));
+        w->evident &= w->capacity[k].word > 0;
     }
     if (!count || !tv_int_is(rest.shape, 1))
         w->pieces[count++] =
@@ -116,15 +118,15 @@ const tv_layout *tv_compose_blindly(tv_audit *audit, const tv_layout *a, const t
                                     bool *evident)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
     walk w = {audit, b, extended_modes(cx, a), .evident = true};
-    w.room = tv_alloc_raw(cx, w.a.count * sizeof *w.room);
+    w.capacity = tv_alloc_raw(cx, w.a.count * sizeof *w.capacity);
     w.pieces = tv_alloc_raw(cx, w.a.count * sizeof *w.pieces);
-    if (!w.room || !w.pieces || !w.a.count)
+    if (!w.capacity || !w.pieces || !w.a.count)
         return NULL;
     for (size_t k = 0; k < w.a.count; k++)
-        w.room[k] = w.a.at[k].shape;
+        w.capacity[k] = w.a.at[k].shape;
     TV_EXPLAIN(audit, "compose %s with %s", tv_layout_text(cx, a), tv_layout_text(cx, b));
     TV_EXPLAIN(audit, "  the left side coalesces to %s, with its last mode unbounded",
                tv_modes_text(cx, w.a.at, w.a.count));
@@ -158,31 +160,33 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
                           const tv_layout *result)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_audit_sizes(audit, result) || audit->flaw || !tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_audit_sizes(audit, result) || audit->flaw || !tv_check_argument(cx, a) ||
+        !tv_check_argument(cx, b))
         return;
     tv_modes domain = tv_domain(cx, result);
     if (!b->outer && !result->outer)
         keep_one_period(cx, domain, a, b);
     tv_int i;
-    if (!tv_is_flaw(audit, tv_prove(cx, &audit->budget, domain, tv_composes,
-                                    &(tv_composite){a, b, result}, &i)))
+    if (!tv_audit_verdict(audit, tv_prove(cx, &audit->budget, domain, tv_composes,
+                                          &(tv_composite){a, b, result}, &i)))
         return;
     tv_int middle = tv_at(cx, b, i);
     bool is_step = !tv_equal(audit->operation, "composition");
-    tv_flaw(audit,
-            "%sat index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
-            is_step ? "in its step composition(A, B), " : "", tv_int_text(cx, i),
-            tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i), tv_int_text(cx, middle),
-            tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a), tv_layout_text(cx, b));
+    tv_audit_violation(
+        audit,
+        "%sat index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
+        is_step ? "in its step composition(A, B), " : "", tv_int_text(cx, i),
+        tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i), tv_int_text(cx, middle),
+        tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a), tv_layout_text(cx, b));
 }
 
 static const tv_layout *compose_swizzled(tv_audit *audit, const tv_layout *a, const tv_layout *b)
 {
     tv_ctx *cx = audit->cx;
     if (b->outer->offset.word)
-        return tv_refuse(audit,
-                         "a swizzled layout on the right must have offset 0, but %s does not",
-                         tv_layout_text(cx, b));
+        return tv_audit_compile_error(
+            audit, "a swizzled layout on the right must have offset 0, but %s does not",
+            tv_layout_text(cx, b));
     bool evident = true;
     const tv_layout *moved = tv_move_swizzle(audit, a, b->outer->swizzle);
     const tv_layout *r =

@@ -5,15 +5,17 @@ static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_lay
 {
     tv_ctx *cx = audit->cx;
     if (tile->outer)
-        return tv_refuse(audit, "the tile %s must not be swizzled", tv_layout_text(cx, tile));
+        return tv_audit_compile_error(audit, "the tile %s must not be swizzled",
+                                      tv_layout_text(cx, tile));
     TV_EXPLAIN(audit, "divide %s by %s", tv_layout_text(cx, a), tv_layout_text(cx, tile));
     tv_modes shape = tv_merged_leaves(cx, a);
     tv_mode one = {tv_int_of(1)};
     tv_copies copies = tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
     const tv_layout *r = tv_compose(audit, a, TV_LAYOUT(cx, tile, copies.layout));
     if (r && copies.positive && tv_int_lt(copies.covered, tv_size(cx, a)))
-        tv_flaw(audit, "no copy of the tile %s holds index %s of %s", tv_layout_text(cx, tile),
-                tv_int_text(cx, copies.covered), tv_layout_text(cx, a));
+        tv_audit_violation(audit, "no copy of the tile %s holds index %s of %s",
+                           tv_layout_text(cx, tile), tv_int_text(cx, copies.covered),
+                           tv_layout_text(cx, a));
     return r;
 }
 

@@ -83,7 +83,7 @@ static const tv_layout *invert_left(tv_audit *audit, const tv_layout *a, bool *e
         if (!mode->stride.word)
             continue;
         if (!tv_int_divides(cx, last.mode.stride, mode->stride))
-            return tv_refuse(
+            return tv_audit_compile_error(
                 audit,
                 "%s fails the divisibility condition: the stride of its mode %s is not "
                 "a multiple of that of its mode %s",
@@ -107,13 +107,13 @@ typedef struct {
     tv_int size;             /* of a */
 } inverse_law;
 
-static bool inverts(tv_box *box, tv_form index, const void *subject)
+static bool inverts(tv_coord_box *box, tv_affine index, const void *subject)
 {
     const inverse_law *law = subject;
-    tv_form value = tv_form_at(box, law->values, index),
-            back = tv_form_at(box, law->inverse, value);
-    return tv_form_below(box, back, law->size) &&
-           tv_form_equal(box, tv_form_at(box, law->a, back), value);
+    tv_affine value = tv_affine_at(box, law->values, index),
+              back = tv_affine_at(box, law->inverse, value);
+    return tv_affine_below(box, back, law->size) &&
+           tv_affine_equal(box, tv_affine_at(box, law->a, back), value);
 }
 
 static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_layout *r, bool left)
@@ -123,15 +123,15 @@ static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_la
         return tv_conclude(audit, r);
     inverse_law law = {a, r, left ? a : NULL, tv_size(cx, a)};
     tv_int i;
-    if (tv_is_flaw(audit,
-                   tv_prove(cx, &audit->budget, tv_domain(cx, left ? a : r), inverts, &law, &i))) {
+    if (tv_audit_verdict(
+            audit, tv_prove(cx, &audit->budget, tv_domain(cx, left ? a : r), inverts, &law, &i))) {
         tv_int value = left ? tv_at(cx, a, i) : i, back = tv_at(cx, r, value);
         bool inside = back.word >= 0 && tv_int_lt(back, law.size);
-        tv_flaw(audit, "the result takes the value %s to index %s, %s %s %s",
-                tv_int_text(cx, value), tv_int_text(cx, back), inside ? "where" : "which",
-                tv_layout_text(cx, a),
-                inside ? tv_format(cx, "gives %s", tv_int_text(cx, tv_at(cx, a, back)))
-                       : "does not have");
+        tv_audit_violation(audit, "the result takes the value %s to index %s, %s %s %s",
+                           tv_int_text(cx, value), tv_int_text(cx, back),
+                           inside ? "where" : "which", tv_layout_text(cx, a),
+                           inside ? tv_format(cx, "gives %s", tv_int_text(cx, tv_at(cx, a, back)))
+                                  : "does not have");
     }
     return tv_conclude(audit, r);
 }
@@ -140,10 +140,11 @@ static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_la
 static const tv_layout *unswizzle(tv_audit *audit, const tv_layout *a, const tv_layout *inverse)
 {
     if (a->outer->offset.word)
-        return tv_refuse(audit,
-                         "the inverse of %s is no layout or swizzled layout, as its offset "
-                         "is not 0",
-                         tv_layout_text(audit->cx, a));
+        return tv_audit_compile_error(
+            audit,
+            "the inverse of %s is no layout or swizzled layout, as its offset "
+            "is not 0",
+            tv_layout_text(audit->cx, a));
     return tv_move_swizzle(audit, inverse, a->outer->swizzle);
 }
 

@@ -12,11 +12,11 @@ static void audit_copies(tv_audit *audit, const tv_layout *r, const tv_layout *b
         return;
     const tv_layout *label = TV_LAYOUT(cx, tv_leaf(cx, tv_size(cx, r->modes[0]), tv_int_of(0)), b);
     tv_collision c = tv_find_collision(cx, &audit->budget, r, label);
-    if (tv_is_flaw(audit, c.distinct))
-        tv_flaw(audit, "two copies of %s overlap: indices %s and %s of %s both give %s",
-                tv_layout_text(cx, r->modes[0]), tv_int_text(cx, c.earlier),
-                tv_int_text(cx, c.later), tv_layout_text(cx, r),
-                tv_int_text(cx, tv_at(cx, r, c.later)));
+    if (tv_audit_verdict(audit, c.distinct))
+        tv_audit_violation(audit, "two copies of %s overlap: indices %s and %s of %s both give %s",
+                           tv_layout_text(cx, r->modes[0]), tv_int_text(cx, c.earlier),
+                           tv_int_text(cx, c.later), tv_layout_text(cx, r),
+                           tv_int_text(cx, tv_at(cx, r, c.later)));
 }
 
 /* CuTe finds which bits of the swizzle's fields B reaches, and follows them into the product. */
@@ -24,8 +24,8 @@ static const tv_layout *carry_swizzle(tv_audit *audit, const tv_layout *r, const
 {
     tv_ctx *cx = audit->cx;
     if (b->outer->offset.word)
-        return tv_refuse(audit, "a swizzled tiler must have offset 0, but %s does not",
-                         tv_layout_text(cx, b));
+        return tv_audit_compile_error(audit, "a swizzled tiler must have offset 0, but %s does not",
+                                      tv_layout_text(cx, b));
     tv_swizzle s = b->outer->swizzle;
     const tv_layout *inner = tv_inner(cx, b);
     int64_t active = tv_active_bits(audit, s, inner), field = ((int64_t)1 << s.bits) - 1;
@@ -43,13 +43,13 @@ typedef struct {
 } product_law;
 
 /* result(i,j) == a(i) + offsets(b(j)) */
-static bool is_product(tv_box *box, tv_form index, const void *subject)
+static bool is_product(tv_coord_box *box, tv_affine index, const void *subject)
 {
     const product_law *law = subject;
-    tv_form i, j = tv_form_divide(box, index, law->size, &i);
-    tv_form offset = tv_form_at(box, law->offsets, tv_form_at(box, law->b, j));
-    tv_form sum = tv_form_add(box, offset, tv_int_of(1), tv_form_at(box, law->a, i));
-    return tv_form_equal(box, sum, tv_form_at(box, law->result, index));
+    tv_affine i, j = tv_affine_divide(box, index, law->size, &i);
+    tv_affine offset = tv_affine_at(box, law->offsets, tv_affine_at(box, law->b, j));
+    tv_affine sum = tv_affine_add(box, offset, tv_int_of(1), tv_affine_at(box, law->a, i));
+    return tv_affine_equal(box, sum, tv_affine_at(box, law->result, index));
 }
 
 static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, const tv_layout *b,
@@ -65,12 +65,13 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
     tv_int size = tv_size(cx, a), i;
     tv_verdict verdict = tv_prove(cx, &audit->budget, tv_domain(cx, r), is_product,
                                   &(product_law){a, b, offsets, r, size}, &i);
-    if (tv_is_flaw(audit, verdict)) {
+    if (tv_audit_verdict(audit, verdict)) {
         tv_int offset = tv_at(cx, offsets, tv_at(cx, b, tv_int_div(cx, i, size)));
-        tv_flaw(audit, "at index %s the result gives %s, but the copy of %s at %s gives %s",
-                tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, r, i)), tv_layout_text(cx, a),
-                tv_int_text(cx, offset),
-                tv_int_text(cx, tv_int_add(cx, offset, tv_at(cx, a, tv_int_rem(cx, i, size)))));
+        tv_audit_violation(
+            audit, "at index %s the result gives %s, but the copy of %s at %s gives %s",
+            tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, r, i)), tv_layout_text(cx, a),
+            tv_int_text(cx, offset),
+            tv_int_text(cx, tv_int_add(cx, offset, tv_at(cx, a, tv_int_rem(cx, i, size)))));
     }
     audit_copies(audit, r, inner);
     return r;
@@ -141,10 +142,11 @@ static const tv_layout *zip(tv_audit *audit, const tv_layout *first, const tv_la
     if (!first->depth)
         return TV_LAYOUT(cx, TV_LAYOUT(cx, first, second));
     if (!second->depth || first->count != second->count)
-        return tv_refuse(audit,
-                         "the modes of %s and %s cannot be paired, as their ranks differ; write "
-                         "both arguments as tuples, such as (8):(1) for 8:1",
-                         tv_layout_text(cx, first), tv_layout_text(cx, second));
+        return tv_audit_compile_error(
+            audit,
+            "the modes of %s and %s cannot be paired, as their ranks differ; write "
+            "both arguments as tuples, such as (8):(1) for 8:1",
+            tv_layout_text(cx, first), tv_layout_text(cx, second));
     const tv_layout **pairs = tv_alloc_raw(cx, first->count * sizeof *pairs);
     for (size_t i = 0; pairs && i < first->count; i++)
         pairs[i] = TV_LAYOUT(cx, first->modes[i], second->modes[i]);
@@ -155,10 +157,11 @@ static const tv_layout *interleave(tv_audit *audit, const tv_layout *a, const tv
                                    bool raked)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
     if (b->outer)
-        return tv_refuse(audit, "the tiler %s must not be swizzled", tv_layout_text(cx, b));
+        return tv_audit_compile_error(audit, "the tiler %s must not be swizzled",
+                                      tv_layout_text(cx, b));
     const tv_layout *block = pad(cx, tv_inner(cx, a), tv_rank(b)), *tiler = pad(cx, b, tv_rank(a));
     const tv_layout *r = block && tiler ? multiply(audit, block, tiler) : NULL;
     r = r ? zip(audit, r->modes[raked], r->modes[!raked]) : NULL;
@@ -185,18 +188,19 @@ const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple
     const tv_layout *target = tv_make_layout(cx, shape, NULL);
     size_t rank = tv_rank(target);
     const tv_tuple **repeats = TV_ARRAY(cx, const tv_tuple *, rank);
-    if (!tv_given(cx, a) || !repeats)
+    if (!tv_check_argument(cx, a) || !repeats)
         return NULL;
     if (tv_rank(a) > rank)
-        return tv_refuse(&audit, "the block %s has rank %zu, more than the %zu of the shape %s",
-                         tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, shape));
+        return tv_audit_compile_error(
+            &audit, "the block %s has rank %zu, more than the %zu of the shape %s",
+            tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, shape));
     for (size_t i = 0; i < rank; i++) {
         tv_int whole = tv_size(cx, tv_mode_at(cx, target, i));
         tv_int block = i < tv_rank(a) ? tv_size(cx, tv_mode_at(cx, a, i)) : tv_int_of(1);
         if (!tv_int_divides(cx, block, whole))
-            return tv_refuse(&audit,
-                             "in mode %zu, the block's size %s does not divide the shape's %s", i,
-                             tv_int_text(cx, block), tv_int_text(cx, whole));
+            return tv_audit_compile_error(
+                &audit, "in mode %zu, the block's size %s does not divide the shape's %s", i,
+                tv_int_text(cx, block), tv_int_text(cx, whole));
         repeats[i] = tv_tuple_of(cx, tv_int_div(cx, whole, block));
     }
     const tv_tuple *counts = tv_tuple_list(cx, repeats, rank);

@@ -26,7 +26,7 @@ static const tv_layout *scale_leaf(tv_audit *audit, tv_mode leaf, tv_int n, bool
     if (tv_int_divides(cx, n, leaf.stride))
         return tv_leaf(cx, leaf.shape, tv_int_div(cx, leaf.stride, n));
     if (!tv_int_divides(cx, leaf.stride, n))
-        return tv_refuse(
+        return tv_audit_compile_error(
             audit,
             "%s fails the divisibility condition: its stride is neither a multiple nor "
             "a divisor of %s",
@@ -52,11 +52,12 @@ static const tv_outer *scale_outer(tv_audit *audit, const tv_outer *outer, tv_in
 {
     tv_ctx *cx = audit->cx;
     if (!tv_int_fits(n) || (n.word & (n.word - 1)))
-        return tv_refuse(audit, "a swizzle is scaled only by a power of two, which %s is not",
-                         tv_int_text(cx, n));
+        return tv_audit_compile_error(audit,
+                                      "a swizzle is scaled only by a power of two, which %s is not",
+                                      tv_int_text(cx, n));
     if (up && !tv_int_divides(cx, n, outer->offset))
-        return tv_refuse(audit, "the swizzle's offset %s is not a multiple of %s",
-                         tv_int_text(cx, outer->offset), tv_int_text(cx, n));
+        return tv_audit_compile_error(audit, "the swizzle's offset %s is not a multiple of %s",
+                                      tv_int_text(cx, outer->offset), tv_int_text(cx, n));
     tv_swizzle s = outer->swizzle;
     int bits = __builtin_ctzll((uint64_t)n.word);
     s.base += up ? -bits : bits;
@@ -80,11 +81,12 @@ static bool has_stride_one(tv_ctx *cx, const tv_layout *a)
 static const tv_layout *scale(tv_audit *audit, const tv_layout *a, tv_int n, bool up)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     if (!up && !has_stride_one(cx, a))
-        return tv_refuse(audit, "narrowing needs adjacent elements, but no mode of %s has stride 1",
-                         tv_layout_text(cx, a));
+        return tv_audit_compile_error(
+            audit, "narrowing needs adjacent elements, but no mode of %s has stride 1",
+            tv_layout_text(cx, a));
     const tv_outer *outer = a->outer ? scale_outer(audit, a->outer, n, up) : NULL;
     return tv_with_outer(cx, scale_tree(audit, a, n, up), outer);
 }
@@ -105,24 +107,25 @@ typedef struct {
 } upcast_law;
 
 /* The result's value at the scaled coordinate of this index of A. */
-static tv_form word_at(tv_box *box, const upcast_law *law, tv_form index)
+static tv_affine word_at(tv_coord_box *box, const upcast_law *law, tv_affine index)
 {
-    tv_form word = {0}, coordinate;
+    tv_affine word = {0}, coordinate;
     for (size_t i = 0; i < law->from.count; i++) {
         tv_mode leaf = law->from.at[i];
-        index = tv_form_divide(box, index, leaf.shape, &coordinate);
-        coordinate = tv_form_divide(box, coordinate, per_word(box->cx, law->n, leaf.stride), NULL);
-        word = tv_form_add(box, word, tv_int_abs(box->cx, law->to.at[i].stride), coordinate);
+        index = tv_affine_divide(box, index, leaf.shape, &coordinate);
+        coordinate =
+            tv_affine_divide(box, coordinate, per_word(box->cx, law->n, leaf.stride), NULL);
+        word = tv_affine_add(box, word, tv_int_abs(box->cx, law->to.at[i].stride), coordinate);
     }
-    return tv_form_swizzle(box, law->outer, word);
+    return tv_affine_swizzle(box, law->outer, word);
 }
 
-static bool is_in_its_word(tv_box *box, tv_form index, const void *subject)
+static bool is_in_its_word(tv_coord_box *box, tv_affine index, const void *subject)
 {
     const upcast_law *law = subject;
-    tv_form start = tv_form_add(box, (tv_form){0}, law->n, word_at(box, law, index));
-    tv_form within = tv_form_add(box, tv_form_at(box, law->a, index), tv_int_of(-1), start);
-    return tv_form_below(box, within, law->n);
+    tv_affine start = tv_affine_add(box, (tv_affine){0}, law->n, word_at(box, law, index));
+    tv_affine within = tv_affine_add(box, tv_affine_at(box, law->a, index), tv_int_of(-1), start);
+    return tv_affine_below(box, within, law->n);
 }
 
 /* An element's place in its word repeats from word to word, so one word of each leaf is enough. A
@@ -152,12 +155,13 @@ static void audit_upcast(tv_audit *audit, const tv_layout *a, tv_int n, const tv
         law.a = tv_inner(cx, law.a);
         law.outer = NULL;
     }
-    if (!tv_is_flaw(audit, tv_prove(cx, &audit->budget, domain, is_in_its_word, &law, &i)))
+    if (!tv_audit_verdict(audit, tv_prove(cx, &audit->budget, domain, is_in_its_word, &law, &i)))
         return;
-    tv_box point = {cx, &(tv_budget){0}};
-    tv_flaw(audit, "index %s is at offset %s, which is not in word %s, where the result puts it",
-            tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, law.a, i)),
-            tv_int_text(cx, word_at(&point, &law, (tv_form){i}).base));
+    tv_coord_box point = {cx, &(tv_budget){0}};
+    tv_audit_violation(
+        audit, "index %s is at offset %s, which is not in word %s, where the result puts it",
+        tv_int_text(cx, i), tv_int_text(cx, tv_at(cx, law.a, i)),
+        tv_int_text(cx, word_at(&point, &law, (tv_affine){i}).base));
 }
 
 /* The weights of the first two leaves of stride 1 or -1, which were both widened. */
@@ -176,8 +180,8 @@ static bool widened_twice(tv_ctx *cx, const tv_layout *r, tv_int weights[2])
 
 static void flaw_of_widening(tv_audit *audit, const tv_int weights[2])
 {
-    tv_flaw(audit, "every mode of stride 1 is widened, so index %s repeats index %s",
-            tv_int_text(audit->cx, weights[1]), tv_int_text(audit->cx, weights[0]));
+    tv_audit_violation(audit, "every mode of stride 1 is widened, so index %s repeats index %s",
+                       tv_int_text(audit->cx, weights[1]), tv_int_text(audit->cx, weights[0]));
 }
 
 /* Whether r's values are just the narrow elements of a's words, by listing both. */
@@ -221,10 +225,10 @@ static void audit_ratio(tv_audit *audit, const tv_layout *a, tv_int up, tv_int d
     tv_verdict injective = tv_is_injective(cx, a).verdict;
     if (injective == TV_HOLDS)
         flaw_of_widening(audit, weights);
-    else if (tv_is_flaw(audit, same_values(cx, unsigned_leaves(cx, a), up, down,
-                                           unsigned_leaves(cx, r), &value)))
-        tv_flaw(audit, "element %s lies in only one of the layout and its result",
-                tv_int_text(cx, value));
+    else if (tv_audit_verdict(audit, same_values(cx, unsigned_leaves(cx, a), up, down,
+                                                 unsigned_leaves(cx, r), &value)))
+        tv_audit_violation(audit, "element %s lies in only one of the layout and its result",
+                           tv_int_text(cx, value));
     audit->undecided |= injective == TV_UNDECIDED;
 }
 
@@ -247,9 +251,10 @@ static const tv_layout *narrow(tv_audit *audit, const tv_layout *a, tv_int n)
 
 static tv_int positive(tv_audit *audit, const tv_tuple *n, const char *noun)
 {
-    if (tv_given(audit->cx, n) && n->kind == TV_TUPLE_INT && n->value.word > 0)
+    if (tv_check_argument(audit->cx, n) && n->kind == TV_TUPLE_INT && n->value.word > 0)
         return n->value;
-    tv_refuse(audit, "%s must be a positive integer, not %s", noun, tv_tuple_text(audit->cx, n));
+    tv_audit_compile_error(audit, "%s must be a positive integer, not %s", noun,
+                           tv_tuple_text(audit->cx, n));
     return tv_int_of(1);
 }
 
@@ -272,7 +277,7 @@ const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits, const tv
     tv_int from = positive(&audit, old_bits, "a width"), to = positive(&audit, new_bits, "a width");
     tv_int common = tv_int_gcd(cx, from, to);
     tv_int up = tv_int_div(cx, to, common), down = tv_int_div(cx, from, common);
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     if (tv_int_is(down, 1))
         return tv_int_is(up, 1) ? a : widen(&audit, a, up);

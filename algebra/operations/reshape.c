@@ -45,8 +45,9 @@ static const tv_layout *coalesce_by(tv_audit *audit, const tv_layout *a, const t
         return tv_coalesce(cx, a);
     size_t rank = tv_rank(a);
     if (profile->count > rank)
-        return tv_refuse(audit, "the profile %s has too many modes: %zu, where %s has rank %zu",
-                         tv_tuple_text(cx, profile), profile->count, tv_layout_text(cx, a), rank);
+        return tv_audit_compile_error(
+            audit, "the profile %s has too many modes: %zu, where %s has rank %zu",
+            tv_tuple_text(cx, profile), profile->count, tv_layout_text(cx, a), rank);
     const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, rank);
     for (tv_path path = {audit->mode}; modes && path.index < rank; path.index++) {
         size_t i = path.index;
@@ -61,7 +62,7 @@ static const tv_layout *coalesce_by(tv_audit *audit, const tv_layout *a, const t
 
 const tv_layout *tv_coalesce_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *profile)
 {
-    if (!tv_given(cx, profile))
+    if (!tv_check_argument(cx, profile))
         return NULL;
     return tv_keep_swizzle(cx, a,
                            coalesce_by(&(tv_audit){cx, "coalesce"}, tv_inner(cx, a), profile));
@@ -79,7 +80,7 @@ static const tv_layout *without_repeats(tv_ctx *cx, const tv_layout *a)
 
 const tv_layout *tv_filter_zeros(tv_ctx *cx, const tv_layout *a)
 {
-    return tv_given(cx, a) ? tv_keep_swizzle(cx, a, without_repeats(cx, a)) : NULL;
+    return tv_check_argument(cx, a) ? tv_keep_swizzle(cx, a, without_repeats(cx, a)) : NULL;
 }
 
 const tv_layout *tv_filter(tv_ctx *cx, const tv_layout *a)
@@ -100,8 +101,8 @@ const tv_layout *tv_nullspace(tv_ctx *cx, const tv_layout *a)
         if (!leaf.stride.word && !a->outer)
             leaves.at[count++] = (tv_mode){leaf.shape, single ? tv_int_of(0) : weight};
         else if (!leaf.stride.word && !single)
-            tv_flaw(&audit, "index %s repeats index 0, but the result leaves it out",
-                    tv_int_text(cx, weight));
+            tv_audit_violation(&audit, "index %s repeats index 0, but the result leaves it out",
+                               tv_int_text(cx, weight));
         weight = tv_int_mul(cx, weight, leaf.shape);
     }
     return tv_conclude(&audit, tv_layout_of(cx, leaves.at, count));

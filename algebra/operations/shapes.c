@@ -10,7 +10,8 @@ static bool is_shape(tv_ctx *cx, const tv_tuple *shape)
 const tv_tuple *tv_product_each(tv_ctx *cx, const tv_tuple *shape)
 {
     size_t rank = tv_tuple_rank(shape);
-    const tv_tuple **items = tv_given(cx, shape) ? TV_ARRAY(cx, const tv_tuple *, rank) : NULL;
+    const tv_tuple **items =
+        tv_check_argument(cx, shape) ? TV_ARRAY(cx, const tv_tuple *, rank) : NULL;
     for (size_t i = 0; items && i < rank; i++)
         items[i] = tv_tuple_of(cx, tv_product(cx, tv_tuple_at(cx, shape, i)));
     return tv_tuple_list(cx, items, rank);
@@ -23,8 +24,8 @@ static const tv_tuple *pairwise(tv_audit *audit, const tv_tuple *a, const tv_tup
 {
     tv_ctx *cx = audit->cx;
     if (a->kind != TV_TUPLE_LIST || b->kind != TV_TUPLE_LIST || a->count != b->count)
-        return tv_refuse(audit, "the ranks of %s and %s must match", tv_tuple_text(cx, a),
-                         tv_tuple_text(cx, b));
+        return tv_audit_compile_error(audit, "the ranks of %s and %s must match",
+                                      tv_tuple_text(cx, a), tv_tuple_text(cx, b));
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, a->count);
     for (tv_path path = {audit->mode}; items && path.index < a->count; path.index++) {
         audit->mode = &path;
@@ -58,7 +59,7 @@ static const tv_tuple *to_coordinate(tv_audit *audit, const tv_tuple *index, con
 
 const tv_tuple *tv_idx2crd(tv_ctx *cx, const tv_tuple *index, const tv_tuple *shape)
 {
-    if (!tv_given(cx, index) || !is_shape(cx, shape))
+    if (!tv_check_argument(cx, index) || !is_shape(cx, shape))
         return NULL;
     return to_coordinate(&(tv_audit){cx, "idx2crd"}, index, shape);
 }
@@ -67,8 +68,9 @@ static tv_int divide_sizes(tv_audit *audit, tv_int a, tv_int b)
 {
     tv_ctx *cx = audit->cx;
     if (!tv_int_divides(cx, a, b) && !tv_int_divides(cx, b, a))
-        tv_refuse(audit, "the divisibility condition fails: neither of %s and %s divides the other",
-                  tv_int_text(cx, a), tv_int_text(cx, b));
+        tv_audit_compile_error(
+            audit, "the divisibility condition fails: neither of %s and %s divides the other",
+            tv_int_text(cx, a), tv_int_text(cx, b));
     return tv_int_ceil_div(cx, a, b);
 }
 
@@ -118,8 +120,9 @@ static void list_keys(tv_audit *audit, const tv_tuple *shape, const tv_tuple *or
         TV_PUSH(cx, out, (keyed){order->value, tv_product(cx, shape), weight});
     } else if (order->kind != TV_TUPLE_LIST || shape->kind != TV_TUPLE_LIST ||
                order->count != shape->count) {
-        tv_refuse(audit, "the order %s does not fit the shape %s: their ranks must match",
-                  tv_tuple_text(cx, order), tv_tuple_text(cx, shape));
+        tv_audit_compile_error(audit,
+                               "the order %s does not fit the shape %s: their ranks must match",
+                               tv_tuple_text(cx, order), tv_tuple_text(cx, shape));
     } else {
         for (size_t i = 0; i < order->count; i++)
             list_keys(audit, shape->items[i], order->items[i], out);
@@ -160,16 +163,17 @@ const tv_layout *tv_order_layout(tv_audit *audit, const tv_tuple *shape, const t
 {
     tv_ctx *cx = audit->cx;
     keyed_list parts = {0};
-    if (tv_given(cx, order) && is_shape(cx, shape))
+    if (tv_check_argument(cx, order) && is_shape(cx, shape))
         list_keys(audit, shape, order, &parts);
     if (tv_failed(cx) || !order)
         return NULL;
     for (size_t j = 1; j < parts.count && !audit->flaw; j++)
         for (size_t i = 0; i < j && !audit->flaw && !tv_int_is(parts.at[j].size, 1); i++)
             if (tv_int_eq(parts.at[i].key, parts.at[j].key) && !tv_int_is(parts.at[i].size, 1))
-                tv_flaw(audit, "two modes of %s share the key %s, so index %s repeats index %s",
-                        tv_tuple_text(cx, shape), tv_int_text(cx, parts.at[j].key),
-                        tv_int_text(cx, parts.at[j].weight), tv_int_text(cx, parts.at[i].weight));
+                tv_audit_violation(
+                    audit, "two modes of %s share the key %s, so index %s repeats index %s",
+                    tv_tuple_text(cx, shape), tv_int_text(cx, parts.at[j].key),
+                    tv_int_text(cx, parts.at[j].weight), tv_int_text(cx, parts.at[i].weight));
     return lay_out(cx, shape, order, &parts);
 }
 

@@ -21,8 +21,9 @@ static void sort_out(tv_audit *audit, const tv_tuple *c, const tv_layout *a, par
         TV_PUSH(cx, &out->fixed, a);
         TV_PUSH(cx, &out->at, c->value);
     } else if (c->kind != TV_TUPLE_LIST || !a->depth || c->count != a->count) {
-        tv_refuse(audit, "the coordinate %s does not fit the shape %s: their ranks must match",
-                  tv_tuple_text(cx, c), tv_tuple_text(cx, tv_shape(cx, a)));
+        tv_audit_compile_error(
+            audit, "the coordinate %s does not fit the shape %s: their ranks must match",
+            tv_tuple_text(cx, c), tv_tuple_text(cx, tv_shape(cx, a)));
     } else {
         for (tv_path path = {audit->mode}; path.index < c->count; path.index++) {
             audit->mode = &path;
@@ -43,10 +44,11 @@ static int64_t mixed_bits(tv_audit *audit, const tv_layout *a, tv_int index)
         tv_int span = tv_int_mul(cx, leaf.shape, leaf.stride);
         tv_int coordinate = i + 1 < leaves.count ? tv_int_rem(cx, index, leaf.shape) : index;
         if (span.word < 0 || !tv_int_fits(span) || (span.word & (span.word - 1)))
-            tv_refuse(audit,
-                      "a fixed mode enters the swizzle's fields as %s, whose size times stride is "
-                      "not a power of two",
-                      tv_modes_text(cx, &leaf, 1));
+            tv_audit_compile_error(
+                audit,
+                "a fixed mode enters the swizzle's fields as %s, whose size times stride is "
+                "not a power of two",
+                tv_modes_text(cx, &leaf, 1));
         bits ^= tv_int_word(cx, tv_int_mul(cx, coordinate, leaf.stride), "a swizzle's offset");
         index = tv_int_div(cx, index, leaf.shape);
     }
@@ -80,12 +82,12 @@ typedef struct {
     tv_int dropped;
 } slice_law;
 
-static bool is_slice(tv_box *box, tv_form index, const void *subject)
+static bool is_slice(tv_coord_box *box, tv_affine index, const void *subject)
 {
     const slice_law *law = subject;
-    tv_form moved = tv_form_at(box, law->result, index);
+    tv_affine moved = tv_affine_at(box, law->result, index);
     moved.base = tv_int_add(box->cx, moved.base, law->dropped);
-    return tv_form_equal(box, moved, tv_form_at(box, law->truth, index));
+    return tv_affine_equal(box, moved, tv_affine_at(box, law->truth, index));
 }
 
 static void audit_slice(tv_audit *audit, const tv_layout *truth, const tv_layout *r)
@@ -93,11 +95,11 @@ static void audit_slice(tv_audit *audit, const tv_layout *truth, const tv_layout
     tv_ctx *cx = audit->cx;
     tv_int i = tv_int_of(0);
     slice_law law = {truth, r, tv_int_sub(cx, tv_at(cx, truth, i), tv_at(cx, r, i))};
-    if (tv_is_flaw(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), is_slice, &law, &i)))
-        tv_flaw(audit, "at index %s the result, with its offset %s, gives %s, not %s",
-                tv_int_text(cx, i), tv_int_text(cx, law.dropped),
-                tv_int_text(cx, tv_int_add(cx, law.dropped, tv_at(cx, r, i))),
-                tv_int_text(cx, tv_at(cx, truth, i)));
+    if (tv_audit_verdict(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), is_slice, &law, &i)))
+        tv_audit_violation(audit, "at index %s the result, with its offset %s, gives %s, not %s",
+                           tv_int_text(cx, i), tv_int_text(cx, law.dropped),
+                           tv_int_text(cx, tv_int_add(cx, law.dropped, tv_at(cx, r, i))),
+                           tv_int_text(cx, tv_at(cx, truth, i)));
 }
 
 static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, const parts *p,
@@ -129,7 +131,7 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
 {
     tv_audit audit = {cx, "slice"};
     const tv_layout *inner = tv_inner(cx, a);
-    if (!inner || !tv_given(cx, coordinate))
+    if (!inner || !tv_check_argument(cx, coordinate))
         return NULL;
     parts p = {0};
     sort_out(&audit, coordinate, inner, &p);
@@ -139,7 +141,8 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
     if (!a->outer || !p.fixed.count)
         return tv_keep_swizzle(cx, a, r);
     if (!p.open.count)
-        return tv_refuse(&audit, "the coordinate %s leaves no mode of a swizzled layout open",
-                         tv_tuple_text(cx, coordinate));
+        return tv_audit_compile_error(&audit,
+                                      "the coordinate %s leaves no mode of a swizzled layout open",
+                                      tv_tuple_text(cx, coordinate));
     return r ? slice_swizzled(&audit, a->outer, &p, r) : NULL;
 }

@@ -9,7 +9,7 @@
 
 static inline const tv_layout *tv_inner(tv_ctx *cx, const tv_layout *a)
 {
-    return !tv_given(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
+    return !tv_check_argument(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
 }
 
 /* `result` under the swizzle of `a`. As in CuTe, one that does nothing is dropped. */

@@ -5,7 +5,7 @@
 
 const tv_layout *tv_keep_swizzle(tv_ctx *cx, const tv_layout *a, const tv_layout *result)
 {
-    if (!tv_given(cx, a) || !tv_given(cx, result))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, result))
         return NULL;
     if (!a->outer || (!a->outer->swizzle.bits && !a->outer->offset.word))
         return result;
@@ -31,7 +31,7 @@ const tv_layout *tv_swizzle_by_masks(tv_audit *audit, tv_int source, tv_int targ
             return tv_swizzle_layout(audit->cx,
                                      (tv_swizzle){bits, from < to ? from : to, from - to}, a);
     }
-    return tv_refuse(
+    return tv_audit_compile_error(
         audit,
         "the swizzle cannot move to the left of %s: its fields would have the masks %s "
         "and %s, which must be separate runs of equally many bits",

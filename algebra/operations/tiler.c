@@ -16,16 +16,17 @@ static const tv_layout *walk(tv_audit *audit, const tv_tiling *how, const tv_lay
         return a;
     if (tiler->kind == TV_TUPLE_INT) {
         if (tiler->value.word < 1)
-            return tv_refuse(audit, "a tile's size must be at least 1, but it is %s",
-                             tv_int_text(cx, tiler->value));
+            return tv_audit_compile_error(audit, "a tile's size must be at least 1, but it is %s",
+                                          tv_int_text(cx, tiler->value));
         bool moves = how->composing || !tv_int_is(tiler->value, 1);
         const tv_layout *tile = tv_leaf(cx, tiler->value, tv_int_of(moves));
         return tile ? how->apply(audit, a, tile) : NULL;
     }
     size_t rank = a->depth ? a->count : 1, count = how->composing ? tiler->count : rank;
     if (tiler->count > rank)
-        return tv_refuse(audit, "the tiler %s has too many modes: %zu, where %s has rank %zu",
-                         tv_tuple_text(cx, tiler), tiler->count, tv_layout_text(cx, a), rank);
+        return tv_audit_compile_error(
+            audit, "the tiler %s has too many modes: %zu, where %s has rank %zu",
+            tv_tuple_text(cx, tiler), tiler->count, tv_layout_text(cx, a), rank);
     const tv_layout **modes = tv_alloc_raw(cx, count * sizeof *modes);
     tv_path path = {audit->mode};
     for (; modes && path.index < count && !tv_failed(cx); path.index++) {
@@ -45,7 +46,7 @@ const tv_layout *tv_by_mode(tv_audit *audit, const tv_tiling *how, const tv_layo
                             const tv_tuple *tiler)
 {
     const tv_layout *inner = tv_inner(audit->cx, a);
-    if (!inner || !tv_given(audit->cx, tiler))
+    if (!inner || !tv_check_argument(audit->cx, tiler))
         return NULL;
     const tv_layout *result = walk(audit, how, inner, tiler);
     return a->outer ? tv_keep_swizzle(audit->cx, a, result) : result;
@@ -56,11 +57,12 @@ static const tv_layout *unzip(tv_audit *audit, const tv_layout *a, const tv_tupl
 {
     tv_ctx *cx = audit->cx;
     if (tiler->kind != TV_TUPLE_LIST)
-        return tv_rank(a) == 2 ? a
-                               : tv_refuse(audit,
-                                           "a mode under '_' must have rank 2, a tile and "
-                                           "its rest, but %s has rank %zu",
-                                           tv_layout_text(cx, a), tv_rank(a));
+        return tv_rank(a) == 2
+                   ? a
+                   : tv_audit_compile_error(audit,
+                                            "a mode under '_' must have rank 2, a tile and "
+                                            "its rest, but %s has rank %zu",
+                                            tv_layout_text(cx, a), tv_rank(a));
     const tv_layout **tiles = tv_alloc_raw(cx, (tiler->count + a->count) * sizeof *tiles);
     if (!tiles)
         return NULL;

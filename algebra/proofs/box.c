@@ -8,7 +8,7 @@ typedef struct {
     tv_ctx *cx;
     tv_budget *budget;
     tv_modes domain;
-    tv_claim *claim;
+    tv_box_predicate *claim;
     const void *subject;
     tv_int *last, *weight; /* for each leaf */
     tv_int *corner;
@@ -32,15 +32,15 @@ tv_modes tv_domain(tv_ctx *cx, const tv_layout *a)
 static bool proved_on(const walk *w, tv_int first, size_t rank)
 {
     tv_mark mark = tv_ctx_mark(w->cx);
-    tv_box box = {w->cx, w->budget, rank, w->last};
-    bool proved = w->claim(&box, (tv_form){first, w->weight}, w->subject) && !box.bent;
+    tv_coord_box box = {w->cx, w->budget, rank, w->last};
+    bool proved = w->claim(&box, (tv_affine){first, w->weight}, w->subject) && !box.bent;
     tv_ctx_rewind(w->cx, mark);
     return proved;
 }
 
 static bool can_go_on(const walk *w)
 {
-    return tv_afford(w->cx, w->budget, w->domain.count, tv_int_of(0));
+    return tv_budget_spend(w->cx, w->budget, w->domain.count, tv_int_of(0));
 }
 
 /* In a vast domain, halving is slow, and a failure nearly always shows at a far corner. */
@@ -187,7 +187,7 @@ static tv_verdict decide(walk *w, tv_int *witness)
     return verdict;
 }
 
-tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *claim,
+tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_box_predicate *claim,
                     const void *subject, tv_int *witness)
 {
     walk w = {cx, budget, domain, claim, subject};
@@ -195,5 +195,5 @@ tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *cl
     tv_verdict verdict = domain.count                 ? decide(&w, witness)
                          : proved_on(&w, *witness, 0) ? TV_HOLDS
                                                       : TV_REFUTED;
-    return tv_afford(cx, budget, 0, *witness) ? verdict : TV_UNDECIDED;
+    return tv_budget_spend(cx, budget, 0, *witness) ? verdict : TV_UNDECIDED;
 }

@@ -14,7 +14,7 @@
 typedef struct {
     tv_int base;
     tv_int *slope;
-} tv_form;
+} tv_affine;
 
 typedef struct {
     tv_ctx *cx;
@@ -22,32 +22,32 @@ typedef struct {
     size_t rank;
     const tv_int *last; /* each coordinate runs from 0 to this, which is at least 1 */
     bool bent;          /* some result was not affine on this box, and forms now mean nothing */
-} tv_box;
+} tv_coord_box;
 
-/* x + factor * y. A form with no slopes, such as (tv_form){0}, is a constant. */
-tv_form tv_form_add(tv_box *box, tv_form x, tv_int factor, tv_form y);
+/* x + factor * y. A form with no slopes, such as (tv_affine){0}, is a constant. */
+tv_affine tv_affine_add(tv_coord_box *box, tv_affine x, tv_int factor, tv_affine y);
 
 /* C's x / divisor and x % divisor. `remainder` may be NULL. */
-tv_form tv_form_divide(tv_box *box, tv_form x, tv_int divisor, tv_form *remainder);
+tv_affine tv_affine_divide(tv_coord_box *box, tv_affine x, tv_int divisor, tv_affine *remainder);
 
 /* outer(x), where NULL is the identity; and a(x), swizzle included. */
-tv_form tv_form_swizzle(tv_box *box, const tv_outer *outer, tv_form x);
-tv_form tv_form_at(tv_box *box, const tv_layout *a, tv_form x);
+tv_affine tv_affine_swizzle(tv_coord_box *box, const tv_outer *outer, tv_affine x);
+tv_affine tv_affine_at(tv_coord_box *box, const tv_layout *a, tv_affine x);
 
-bool tv_form_equal(const tv_box *box, tv_form x, tv_form y);
+bool tv_affine_equal(const tv_coord_box *box, tv_affine x, tv_affine y);
 
 /* Whether 0 <= x < size throughout the box. */
-bool tv_form_below(tv_box *box, tv_form x, tv_int size);
+bool tv_affine_below(tv_coord_box *box, tv_affine x, tv_int size);
 
 /* Whether something is true of each `index` in the box. It is ignored if the box is left bent. */
-typedef bool tv_claim(tv_box *box, tv_form index, const void *subject);
+typedef bool tv_box_predicate(tv_coord_box *box, tv_affine index, const void *subject);
 
 /* The leaves of `a` that are larger than 1, each with its weight in an index as its stride. */
 tv_modes tv_domain(tv_ctx *cx, const tv_layout *a);
 
 /* Decides a claim for each index that `domain` reaches. If it is refuted, `*witness` is an index
  * where it fails: the smallest, unless the domain has more than 2^32. */
-tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_claim *claim,
+tv_verdict tv_prove(tv_ctx *cx, tv_budget *budget, tv_modes domain, tv_box_predicate *claim,
                     const void *subject, tv_int *witness);
 
 /* The claim outer(inner(i)) == whole(i). A NULL layout is the identity. */
@@ -55,6 +55,6 @@ typedef struct {
     const tv_layout *outer, *inner, *whole;
 } tv_composite;
 
-tv_claim tv_composes;
+tv_box_predicate tv_composes;
 
 #endif

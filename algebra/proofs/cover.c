@@ -34,7 +34,7 @@ static tv_int run_end(value_set *set, tv_int value)
     tv_ctx *cx = set->cx;
     tv_int one = tv_int_of(1), target = tv_int_sub(cx, value, set->least);
     size_t n = set->longer.count;
-    set->undecided |= !tv_afford(cx, &set->budget, 4, target);
+    set->undecided |= !tv_budget_spend(cx, &set->budget, 4, target);
     if (target.word < 0 || set->undecided)
         return value;
     if (!n || tv_int_lt(target, set->longer.at->stride))
@@ -104,7 +104,7 @@ static bool enumerate(tv_ctx *cx, const tv_layout *a, tv_int *gap)
 
 static tv_answer covers(tv_ctx *cx, const tv_layout *a, tv_int count)
 {
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return tv_answer_of(cx, TV_UNDECIDED);
     value_set set = value_set_of(cx, a);
     tv_int gap = a->outer && a->outer->swizzle.bits

@@ -2,28 +2,28 @@
 #include "algebra/proofs/box.h"
 #include "algebra/swizzle.h"
 
-static void bend(tv_box *box)
+static void bend(tv_coord_box *box)
 {
     box->bent = true;
     box->rank = 0;
 }
 
-static tv_int slope(tv_form x, size_t j)
+static tv_int slope(tv_affine x, size_t j)
 {
     return x.slope ? x.slope[j] : tv_int_of(0);
 }
 
 /* Its slopes are not set. Each operation pays here, by the width of its `operand`. */
-static tv_form fresh(tv_box *box, tv_int base, tv_form operand)
+static tv_affine fresh(tv_coord_box *box, tv_int base, tv_affine operand)
 {
     tv_int sample = box->rank && !operand.base.limbs ? slope(operand, box->rank - 1) : operand.base;
-    tv_form form = {base, box->rank ? tv_alloc_raw(box->cx, box->rank * sizeof(tv_int)) : NULL};
-    if (!tv_afford(box->cx, box->budget, box->rank + 1, sample) || (box->rank && !form.slope))
+    tv_affine form = {base, box->rank ? tv_alloc_raw(box->cx, box->rank * sizeof(tv_int)) : NULL};
+    if (!tv_budget_spend(box->cx, box->budget, box->rank + 1, sample) || (box->rank && !form.slope))
         bend(box);
     return form;
 }
 
-static tv_bounds bounds_of(const tv_box *box, tv_form x)
+static tv_bounds bounds_of(const tv_coord_box *box, tv_affine x)
 {
     tv_bounds bounds = {x.base, x.base};
     for (size_t j = 0; x.slope && j < box->rank; j++) {
@@ -34,12 +34,12 @@ static tv_bounds bounds_of(const tv_box *box, tv_form x)
     return bounds;
 }
 
-static bool is_constant(const tv_box *box, tv_form x)
+static bool is_constant(const tv_coord_box *box, tv_affine x)
 {
-    return tv_form_equal(box, x, (tv_form){x.base});
+    return tv_affine_equal(box, x, (tv_affine){x.base});
 }
 
-bool tv_form_equal(const tv_box *box, tv_form x, tv_form y)
+bool tv_affine_equal(const tv_coord_box *box, tv_affine x, tv_affine y)
 {
     for (size_t j = 0; j < box->rank; j++)
         if (!tv_int_eq(slope(x, j), slope(y, j)))
@@ -47,16 +47,16 @@ bool tv_form_equal(const tv_box *box, tv_form x, tv_form y)
     return tv_int_eq(x.base, y.base);
 }
 
-bool tv_form_below(tv_box *box, tv_form x, tv_int size)
+bool tv_affine_below(tv_coord_box *box, tv_affine x, tv_int size)
 {
     tv_bounds bounds = bounds_of(box, x);
     return bounds.least.word >= 0 && tv_int_lt(bounds.greatest, size);
 }
 
-tv_form tv_form_add(tv_box *box, tv_form x, tv_int factor, tv_form y)
+tv_affine tv_affine_add(tv_coord_box *box, tv_affine x, tv_int factor, tv_affine y)
 {
     tv_ctx *cx = box->cx;
-    tv_form sum = fresh(box, tv_int_add(cx, x.base, tv_int_mul(cx, factor, y.base)), x);
+    tv_affine sum = fresh(box, tv_int_add(cx, x.base, tv_int_mul(cx, factor, y.base)), x);
     for (size_t j = 0; sum.slope && j < box->rank; j++)
         sum.slope[j] = slope(y, j).word
                            ? tv_int_add(cx, slope(x, j), tv_int_mul(cx, factor, y.slope[j]))
@@ -65,24 +65,24 @@ tv_form tv_form_add(tv_box *box, tv_form x, tv_int factor, tv_form y)
 }
 
 /* `r` is congruent to `x` throughout. It is the remainder where it is small and has x's sign. */
-static bool is_remainder(const tv_box *box, tv_form x, tv_form r, tv_int divisor)
+static bool is_remainder(const tv_coord_box *box, tv_affine x, tv_affine r, tv_int divisor)
 {
     tv_int above = tv_int_abs(box->cx, divisor), below = tv_int_neg(box->cx, above);
     tv_bounds rest = bounds_of(box, r);
     if (!tv_int_lt(rest.greatest, above) || !tv_int_lt(below, rest.least))
         return false;
-    if ((!rest.least.word && !rest.greatest.word) || tv_form_equal(box, x, r))
+    if ((!rest.least.word && !rest.greatest.word) || tv_affine_equal(box, x, r))
         return true;
     tv_bounds whole = bounds_of(box, x);
     return (whole.least.word >= 0 && rest.least.word >= 0) ||
            (whole.greatest.word <= 0 && rest.greatest.word <= 0);
 }
 
-tv_form tv_form_divide(tv_box *box, tv_form x, tv_int divisor, tv_form *remainder)
+tv_affine tv_affine_divide(tv_coord_box *box, tv_affine x, tv_int divisor, tv_affine *remainder)
 {
     tv_ctx *cx = box->cx;
-    tv_form q = fresh(box, tv_int_div(cx, x.base, divisor), x);
-    tv_form r = fresh(box, tv_int_rem(cx, x.base, divisor), x);
+    tv_affine q = fresh(box, tv_int_div(cx, x.base, divisor), x);
+    tv_affine r = fresh(box, tv_int_rem(cx, x.base, divisor), x);
     for (size_t j = 0; q.slope && r.slope && j < box->rank; j++) {
         tv_int next = tv_int_add(cx, x.base, slope(x, j));
         q.slope[j] = tv_int_sub(cx, tv_int_div(cx, next, divisor), q.base);
@@ -95,22 +95,22 @@ tv_form tv_form_divide(tv_box *box, tv_form x, tv_int divisor, tv_form *remainde
     return q;
 }
 
-static tv_form bit_field(tv_box *box, tv_form x, int position, int bits)
+static tv_affine bit_field(tv_coord_box *box, tv_affine x, int position, int bits)
 {
-    tv_form field, high = tv_form_divide(box, x, tv_int_of((int64_t)1 << position), NULL);
-    tv_form_divide(box, high, tv_int_of((int64_t)1 << bits), &field);
+    tv_affine field, high = tv_affine_divide(box, x, tv_int_of((int64_t)1 << position), NULL);
+    tv_affine_divide(box, high, tv_int_of((int64_t)1 << bits), &field);
     return field;
 }
 
 /* A swizzle adds a constant where the field that it reads is 0, or both its fields are fixed. */
-tv_form tv_form_swizzle(tv_box *box, const tv_outer *outer, tv_form x)
+tv_affine tv_affine_swizzle(tv_coord_box *box, const tv_outer *outer, tv_affine x)
 {
     if (!outer)
         return x;
     tv_swizzle s = outer->swizzle;
     x.base = tv_int_add(box->cx, x.base, outer->offset);
     if (s.bits && !is_constant(box, x)) {
-        tv_form source = bit_field(box, x, tv_swizzle_source(s), s.bits);
+        tv_affine source = bit_field(box, x, tv_swizzle_source(s), s.bits);
         if (bounds_of(box, x).least.word < 0 || !is_constant(box, source) ||
             (source.base.word &&
              !is_constant(box, bit_field(box, x, tv_swizzle_target(s), s.bits))))
@@ -122,27 +122,28 @@ tv_form tv_form_swizzle(tv_box *box, const tv_outer *outer, tv_form x)
 
 /* Adds to `sum` the coordinates that `a` takes off `*rest`. The last leaf takes all that is left.
  */
-static tv_form peel(tv_box *box, const tv_layout *a, tv_form *rest, bool last, tv_form sum)
+static tv_affine peel(tv_coord_box *box, const tv_layout *a, tv_affine *rest, bool last,
+                      tv_affine sum)
 {
     if (a->depth) {
         for (size_t i = 0; i < a->count && !box->bent; i++)
             sum = peel(box, a->modes[i], rest, last && i + 1 == a->count, sum);
         return sum;
     }
-    tv_form coordinate = *rest;
+    tv_affine coordinate = *rest;
     if (!last)
-        *rest = tv_form_divide(box, *rest, a->leaf.shape, &coordinate);
-    return tv_form_add(box, sum, a->leaf.stride, coordinate);
+        *rest = tv_affine_divide(box, *rest, a->leaf.shape, &coordinate);
+    return tv_affine_add(box, sum, a->leaf.stride, coordinate);
 }
 
-tv_form tv_form_at(tv_box *box, const tv_layout *a, tv_form x)
+tv_affine tv_affine_at(tv_coord_box *box, const tv_layout *a, tv_affine x)
 {
-    return a ? tv_form_swizzle(box, a->outer, peel(box, a, &x, true, (tv_form){0})) : x;
+    return a ? tv_affine_swizzle(box, a->outer, peel(box, a, &x, true, (tv_affine){0})) : x;
 }
 
-bool tv_composes(tv_box *box, tv_form index, const void *subject)
+bool tv_composes(tv_coord_box *box, tv_affine index, const void *subject)
 {
     const tv_composite *c = subject;
-    tv_form stepwise = tv_form_at(box, c->outer, tv_form_at(box, c->inner, index));
-    return tv_form_equal(box, stepwise, tv_form_at(box, c->whole, index));
+    tv_affine stepwise = tv_affine_at(box, c->outer, tv_affine_at(box, c->inner, index));
+    return tv_affine_equal(box, stepwise, tv_affine_at(box, c->whole, index));
 }

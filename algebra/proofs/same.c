@@ -19,7 +19,7 @@ static tv_int first_difference(tv_ctx *cx, const tv_layout *a, const tv_layout *
 
 tv_answer tv_same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
-    if (!tv_given(cx, a) || !tv_given(cx, b))
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return tv_answer_of(cx, TV_UNDECIDED);
     tv_int size_a = tv_size(cx, a), size_b = tv_size(cx, b), size = tv_int_min(size_a, size_b);
     tv_int index = size;

@@ -38,7 +38,7 @@ static tv_int gcd(const problem *p, tv_int a, tv_int b, tv_int *factor)
 {
     tv_ctx *cx = p->cx;
     tv_int u = tv_int_of(1), v = tv_int_of(0);
-    while (b.word && tv_afford(cx, p->budget, 4, a)) {
+    while (b.word && tv_budget_spend(cx, p->budget, 4, a)) {
         tv_int q = tv_int_div(cx, a, b), r = tv_int_rem(cx, a, b);
         tv_int w = tv_int_sub(cx, u, tv_int_mul(cx, q, v));
         a = b, b = r, u = v, v = w;
@@ -90,12 +90,15 @@ static bool descend(const problem *p, const level *l, tv_int target, tv_int mark
     if (!tv_int_is(l->modulus, 1) && !tv_int_lt(high, x)) {
         tv_int residue = tv_int_rem(cx, tv_int_div(cx, target, l->common), l->modulus);
         tv_int wanted = tv_int_mul(cx, residue, l->factor);
-        tv_afford(cx, p->budget, 4, wanted);
+        tv_budget_spend(cx, p->budget, 4, wanted);
         x = tv_int_add(cx, x, floor_mod(cx, tv_int_sub(cx, wanted, x), l->modulus));
     }
     for (; !tv_int_lt(high, x); x = tv_int_add(cx, x, l->modulus)) {
         tv_int part = tv_int_mul(cx, l->step, x), marked = tv_int_mul(cx, l->mark, x);
-        if (!tv_afford(cx, p->budget, 8, part.limbs ? part : marks.limbs ? marks : l->greatest))
+        if (!tv_budget_spend(cx, p->budget, 8,
+                             part.limbs    ? part
+                             : marks.limbs ? marks
+                                           : l->greatest))
             return false;
         if (descend(p, l + 1, tv_int_sub(cx, target, part), tv_int_add(cx, marks, marked))) {
             l->term->x = l->term->step.word > 0 ? x : tv_int_neg(cx, x);
@@ -109,11 +112,11 @@ tv_verdict tv_solve(tv_ctx *cx, tv_budget *budget, tv_term *terms, size_t count,
                     bool marked)
 {
     level few[16], *levels = count <= TV_COUNT(few) ? few : TV_ARRAY(cx, level, count);
-    if (!levels || count > TV_MAX_DEPTH || !tv_afford(cx, budget, 32 * count + 1, target))
+    if (!levels || count > TV_MAX_DEPTH || !tv_budget_spend(cx, budget, 32 * count + 1, target))
         return TV_UNDECIDED;
     problem p = {cx, budget, levels + count, marked};
     arrange(&p, levels, terms, count);
-    if (tv_afford(cx, budget, 0, target) && descend(&p, levels, target, tv_int_of(0)))
+    if (tv_budget_spend(cx, budget, 0, target) && descend(&p, levels, target, tv_int_of(0)))
         return tv_failed(cx) ? TV_UNDECIDED : TV_HOLDS;
-    return tv_afford(cx, budget, 0, target) ? TV_REFUTED : TV_UNDECIDED;
+    return tv_budget_spend(cx, budget, 0, target) ? TV_REFUTED : TV_UNDECIDED;
 }

@@ -141,7 +141,7 @@ static size_t run_source(tv_calculator *c, const tv_source *source, tv_input_sta
     while (!tv_failed(cx) && !ferror(stdout)) {
         tv_mark mark = tv_ctx_mark(cx);
         tv_statement statement;
-        tv_refuel(cx);
+        tv_reset_steps(cx);
         if (run_help(c, &lexer))
             continue;
         if (!tv_parse_statement(cx, &lexer, &statement))
@@ -169,14 +169,14 @@ void tv_pending_add(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t l
                   TV_MAX_FILE_BYTES >> 20);
         return;
     }
-    if (pending->length + length > pending->room) {
+    if (pending->length + length > pending->capacity) {
         char *grown = realloc(pending->bytes, 2 * (pending->length + length));
         if (!grown) {
             tv_exceed(cx, "out of memory");
             return;
         }
         pending->bytes = grown;
-        pending->room = 2 * (pending->length + length);
+        pending->capacity = 2 * (pending->length + length);
     }
     memcpy(pending->bytes + pending->length, bytes, length);
     pending->length += length;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     char *bytes;
-    size_t length, room;
+    size_t length, capacity;
     size_t lines_done;
 } tv_pending;
 

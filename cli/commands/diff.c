@@ -29,13 +29,13 @@ static void put_text(tv_text *out, tv_changes changes, const size_t *counts)
         if (change->kind == TV_UNCHANGED)
             continue;
         tv_span at = subject_of(change)->at;
-        tv_ink ink = change->kind >= TV_REMOVED        ? TV_RED
-                     : change->kind == TV_NOT_COMPARED ? TV_YELLOW
-                                                       : TV_GREEN;
+        tv_text_style ink = change->kind >= TV_REMOVED        ? TV_RED
+                            : change->kind == TV_NOT_COMPARED ? TV_YELLOW
+                                                              : TV_GREEN;
         if (at.source)
-            tv_put_inked(out, colour, TV_BOLD,
-                         tv_format(out->cx, "%s:%zu: ", at.source->name, tv_span_line(at)));
-        tv_put_inked(out, colour, ink, tv_change_name(change->kind));
+            tv_put_styled(out, colour, TV_BOLD,
+                          tv_format(out->cx, "%s:%zu: ", at.source->name, tv_span_line(at)));
+        tv_put_styled(out, colour, ink, tv_change_name(change->kind));
         tv_put_printable(
             out, tv_format(out->cx, ": %s\n", tv_result_title(out->cx, subject_of(change))));
         for (size_t j = 0; j < change->notes.count; j++)

@@ -16,10 +16,11 @@ static const char *subjects_of(tv_ctx *cx, const tv_rule *rule)
     return tv_string(&out);
 }
 
-static void put_example(tv_text *out, bool colour, tv_ink ink, const char *title, const char *text)
+static void put_example(tv_text *out, bool colour, tv_text_style ink, const char *title,
+                        const char *text)
 {
     tv_put(out, "\n");
-    tv_put_inked(out, colour, ink, title);
+    tv_put_styled(out, colour, ink, title);
     tv_put(out, "\n");
     while (*text) {
         size_t length = strcspn(text, "\n");
@@ -30,7 +31,7 @@ static void put_example(tv_text *out, bool colour, tv_ink ink, const char *title
 
 static void put_rule(tv_text *out, bool colour, const tv_rule *rule)
 {
-    tv_put_inked(out, colour, TV_BOLD, rule->name);
+    tv_put_styled(out, colour, TV_BOLD, rule->name);
     tv_printf(out, " (%s; %s)\n\n", tv_severity_name(rule->severity), subjects_of(out->cx, rule));
     tv_put_wrapped(out, tv_format(out->cx, "Fires when %s. %s", rule->summary, rule->why), 0,
                    WIDTH);

@@ -102,12 +102,13 @@ void tv_put_campaign_text(tv_text *out, const tv_campaign *c, const tv_campaign_
                   c->distinct, c->elements / c->copies, c->seconds,
                   (double)c->distinct / c->seconds);
     tv_put(out, "\n");
-    tv_put_inked(out, colour && c->copies, TV_GREEN,
-                 tv_format(out->cx, "%" PRId64 " agreed", c->copies));
+    tv_put_styled(out, colour && c->copies, TV_GREEN,
+                  tv_format(out->cx, "%" PRId64 " agreed", c->copies));
     if (c->drawn) {
         bool failed = !reason_of(out->cx, c);
         tv_put(out, ", ");
-        tv_put_inked(out, colour, failed ? TV_RED : TV_YELLOW, failed ? "1 failed" : "1 undecided");
+        tv_put_styled(out, colour, failed ? TV_RED : TV_YELLOW,
+                      failed ? "1 failed" : "1 undecided");
     }
     tv_put(out, c->interrupted ? "; interrupted\n" : "\n");
 }

@@ -105,9 +105,9 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
         refused += result->refusal != NULL;
         if (result->refusal)
             rules = tv_format(out->cx, "refused (%s)", result->refusal);
-        tv_put_inked(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
+        tv_put_styled(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
         tv_put_printable(out, tv_format(out->cx, "  %s  ", tv_result_title(out->cx, result)));
-        tv_put_inked(out, colour, TV_DIM, failed ? rules : result->reason);
+        tv_put_styled(out, colour, TV_DIM, failed ? rules : result->reason);
         tv_put(out, "\n");
     }
     if (!swept)

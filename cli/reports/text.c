@@ -9,10 +9,10 @@
 
 enum { FEW_RESULTS = 32, FEW_OTHERS = 8, WIDEST_NAME_COLUMN = 48, LABEL_WIDTH = 14 };
 
-static void put_label(tv_text *out, bool colour, tv_ink ink, const char *label)
+static void put_label(tv_text *out, bool colour, tv_text_style ink, const char *label)
 {
     tv_put(out, "      = ");
-    tv_put_inked(out, colour, ink, label);
+    tv_put_styled(out, colour, ink, label);
     tv_put(out, " ");
 }
 
@@ -176,9 +176,9 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
         put_trouble(out, style, troubles.at[i]);
 }
 
-static tv_ink ink_of(tv_outcome outcome)
+static tv_text_style ink_of(tv_outcome outcome)
 {
-    static const tv_ink inks[TV_OUTCOMES] = {TV_GREEN, TV_RED, TV_YELLOW, TV_DIM};
+    static const tv_text_style inks[TV_OUTCOMES] = {TV_GREEN, TV_RED, TV_YELLOW, TV_DIM};
     return inks[outcome];
 }
 
@@ -192,7 +192,7 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
 {
     tv_ctx *cx = out->cx;
     const char *outcome = tv_outcome_name(result->outcome), *title = tv_result_title(cx, result);
-    tv_put_inked(out, colour, ink_of(result->outcome), outcome);
+    tv_put_styled(out, colour, ink_of(result->outcome), outcome);
     put_padded(out, strlen(outcome), outcome_width);
     tv_put_printable(out, title);
 
@@ -205,7 +205,7 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
         tv_printf(&remark, "; %zu suppressed", suppressed_in(result));
     if (remark.length) {
         put_padded(out, strlen(title), name_width);
-        tv_put_inked(out, colour, TV_DIM, tv_string(&remark));
+        tv_put_styled(out, colour, TV_DIM, tv_string(&remark));
     }
     tv_put(out, "\n");
     tv_put_sides(out, result);
@@ -241,19 +241,19 @@ static void put_rows(tv_text *out, const tv_report *report, tv_report_style styl
         tv_put(out, "\n");
 }
 
-static void put_count(tv_text *out, bool colour, tv_ink ink, size_t count, const char *what)
+static void put_count(tv_text *out, bool colour, tv_text_style ink, size_t count, const char *what)
 {
     if (!count)
         return;
     tv_put(out, ", ");
-    tv_put_inked(out, colour, ink, tv_format(out->cx, "%zu %s", count, what));
+    tv_put_styled(out, colour, ink, tv_format(out->cx, "%zu %s", count, what));
 }
 
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report)
 {
     tv_summary summary = tv_summarise(report);
     size_t passed = summary.outcomes[TV_RESULT_PASS];
-    tv_put_inked(out, colour && passed, TV_GREEN, tv_format(out->cx, "%zu passed", passed));
+    tv_put_styled(out, colour && passed, TV_GREEN, tv_format(out->cx, "%zu passed", passed));
     const char *separator = " (";
     for (tv_evidence e = TV_EVIDENCES; e-- > 0;) {
         if (summary.passed_on[e]) {

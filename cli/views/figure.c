@@ -292,8 +292,9 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
         threads |= !whole.banks && !whole.grid->numbers;
     }
     canvas c = {cx};
-    c.figure.items.room = 3 * cells + 1; /* enough for most, and growing costs as much as drawing */
-    c.figure.items.at = tv_alloc_raw(cx, c.figure.items.room * sizeof(tv_item));
+    c.figure.items.capacity =
+        3 * cells + 1; /* enough for most, and growing costs as much as drawing */
+    c.figure.items.at = tv_alloc_raw(cx, c.figure.items.capacity * sizeof(tv_item));
     if (!c.figure.items.at)
         return (tv_figure){0};
     int width = larger(place(panels, count, picture->product), NARROWEST);

@@ -119,7 +119,7 @@ bool tv_keep_operand(tv_picture *picture, const char *name)
 tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
                           const tv_tuple *tile)
 {
-    if (!tv_given(cx, value))
+    if (!tv_check_argument(cx, value))
         return NULL;
     text = on_one_line(cx, text);
     tv_picture *picture = NULL;
@@ -140,7 +140,7 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
     else if (tv_object_if(value, &tv_tiled_mma_class))
         picture = tv_picture_of_tiled_mma(cx, value->object, text);
     else
-        tv_mistyped(cx, value, "a layout, a trait, an atom, a tiled copy, an MMA or a plan");
+        tv_type_error(cx, value, "a layout, a trait, an atom, a tiled copy, an MMA or a plan");
     if (!picture || tv_failed(cx))
         return NULL;
     if (bits && picture->grids.at[0]->bits != bits)

@@ -29,7 +29,7 @@ static const tv_layout *origins_of(tv_ctx *cx, const tv_layout *layout)
 
 tv_slots tv_slots_of(tv_ctx *cx, const tv_layout *layout)
 {
-    if (tv_given(cx, layout) && tv_rank(layout) != 2)
+    if (tv_check_argument(cx, layout) && tv_rank(layout) != 2)
         tv_fail(cx, "%s is not a (thread, value) layout: it needs two modes",
                 tv_layout_text(cx, layout));
     if (!tv_failed(cx) && tv_int_lt(tv_int_of(TV_MAX_GRID), tv_size(cx, layout)))

@@ -81,7 +81,7 @@ void tv_put_svg_picture(tv_text *out, const tv_picture *picture, const tv_view *
 {
     tv_figure figure = tv_figure_of(out->cx, picture, view, MOST_CELLS, MOST_SIDE);
     size_t room = (figure.items.count + 1) * ITEM_BYTES;
-    char *data = out->room ? NULL : tv_alloc_raw(out->cx, room);
+    char *data = out->capacity ? NULL : tv_alloc_raw(out->cx, room);
     if (data) /* megabytes of text would be copied again and again as they grow */
         *out = (tv_text){out->cx, data, 0, room};
     tv_put_svg(out, &figure, picture->title);

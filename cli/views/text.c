@@ -45,9 +45,9 @@ static void put_tinted(tv_text *out, const pane *p, tv_cell cell, const char *te
     if (!p->sheet.view->colour || !*text)
         tv_put(out, text);
     else if (cell.faded || (cell.tint == TV_NONE && !tv_is_fault(cell.sign)))
-        tv_put_inked(out, true, TV_DIM, text);
+        tv_put_styled(out, true, TV_DIM, text);
     else if (cell.tint == TV_NONE)
-        tv_put_inked(out, true, TV_RED, text);
+        tv_put_styled(out, true, TV_RED, text);
     else
         tv_printf(out, "\033[%s38;5;16;48;5;%dm%s\033[0m", tv_is_fault(cell.sign) ? "1;4;" : "",
                   cube_colour(tv_tints[cell.tint]), text);
@@ -125,7 +125,7 @@ static void add_labels(tv_ctx *cx, pane *p, labeller *label)
         if (*name)
             tv_printf(&text, "%*s%s", at > text.length ? (int)(at - text.length) : 0, "", name);
     }
-    tv_put_inked(&inked, s->view->colour, TV_DIM, tv_string(&text));
+    tv_put_styled(&inked, s->view->colour, TV_DIM, tv_string(&text));
     if (text.length)
         TV_PUSH(cx, &p->head, (line){tv_string(&inked), text.length});
 }
@@ -134,8 +134,8 @@ static void add_row(tv_ctx *cx, pane *p, int64_t row)
 {
     const tv_sheet *s = &p->sheet;
     tv_text out = {.cx = cx};
-    tv_put_inked(&out, s->view->colour, TV_DIM,
-                 tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
+    tv_put_styled(&out, s->view->colour, TV_DIM,
+                  tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
     tv_put(&out, " ");
     for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
         tv_cell cell = tv_cell_at(cx, s, row, column);
@@ -177,13 +177,13 @@ static void add_boxed_numbers(tv_ctx *cx, pane *p)
 }
 
 /* A heading may widen its pane, up to the terminal's width. */
-static void add_heading(tv_ctx *cx, pane *p, tv_ink ink, const char *heading)
+static void add_heading(tv_ctx *cx, pane *p, tv_text_style ink, const char *heading)
 {
     size_t most = larger(p->width, p->sheet.view->width);
     if (strlen(heading) > most && most > 3)
         heading = tv_format(cx, "%.*s...", (int)most - 3, heading);
     tv_text out = {.cx = cx};
-    tv_put_inked(&out, p->sheet.view->colour, ink, heading);
+    tv_put_styled(&out, p->sheet.view->colour, ink, heading);
     TV_PUSH(cx, &p->head, (line){tv_string(&out), strlen(heading)});
 }
 
@@ -252,14 +252,14 @@ static void put_panes(tv_text *out, const pane *panes, size_t count, size_t widt
     put_side_by_side(out, panes + first, count - first);
 }
 
-static void put_paragraph(tv_text *out, const tv_view *view, bool inked, tv_ink ink,
+static void put_paragraph(tv_text *out, const tv_view *view, bool inked, tv_text_style ink,
                           const char *text)
 {
     tv_text wrapped = {.cx = out->cx};
     size_t indent = strspn(text, " ");
     tv_put_repeat(&wrapped, ' ', indent);
     tv_put_wrapped(&wrapped, text + indent, indent, view->width);
-    tv_put_inked(out, inked && view->colour, ink, tv_string(&wrapped));
+    tv_put_styled(out, inked && view->colour, ink, tv_string(&wrapped));
     tv_put(out, "\n");
 }
 

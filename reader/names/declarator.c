@@ -36,7 +36,7 @@ static size_t attribute_length(tv_run run, size_t i)
     if (tv_run_is(run, i, "[") && tv_run_is(run, i + 1, "["))
         return tv_run_skip(run, i) - i;
     if (tv_run_is_name(run, i) && tv_run_is(run, i + 1, "(") &&
-        (tv_token_shouts(&run.at[i]) || tv_starts_with(run.at[i].text, "__") ||
+        (tv_token_is_all_caps(&run.at[i]) || tv_starts_with(run.at[i].text, "__") ||
          tv_run_is(run, i, "alignas")))
         return tv_run_skip(run, i + 1) - i;
     return 0;

@@ -129,7 +129,7 @@ static tv_macro *find(void *data, const tv_token *name)
 {
     const viewpoint *v = data;
     tv_macro *macro = tv_unit_macro(v->unit, name, v->before);
-    bool further = !macro && v->imported && tv_token_shouts(name);
+    bool further = !macro && v->imported && tv_token_is_all_caps(name);
     const tv_unit *import = further ? tv_unit_defining(v->unit, name, true) : NULL;
     return import ? tv_unit_macro(import, name, TV_LATEST) : macro;
 }

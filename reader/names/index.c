@@ -243,7 +243,7 @@ static void open_brace(indexer *x, tv_token open)
 /* A macro that nothing defines, where a declaration should be: it could declare anything. */
 static bool is_mystery(const indexer *x, tv_run r)
 {
-    if (!r.count || !tv_token_shouts(r.at) || tv_token_is(r.at, x->owner->name))
+    if (!r.count || !tv_token_is_all_caps(r.at) || tv_token_is(r.at, x->owner->name))
         return false;
     return r.count == 1 || (tv_run_is(r, 1, "(") && !strstr(tv_token_text(x->cx, r.at), "ASSERT"));
 }
@@ -289,7 +289,7 @@ static void take_name(indexer *x, tv_token name)
     if (starts_declaration(x, &name))
         finish(x, false);
     bool first = !x->tokens.count || last_is(x, ">");
-    if (first && !x->angle && !x->round && tv_token_shouts(&name) && comes_next(x, '(') &&
+    if (first && !x->angle && !x->round && tv_token_is_all_caps(&name) && comes_next(x, '(') &&
         !tv_token_is(&name, x->owner->name) && !declarator(x).rest.count &&
         !strstr(tv_token_text(x->cx, &name), "_ASSERT") && tv_preprocess_adopt(&x->pp, &name))
         unread(x, name);

@@ -260,7 +260,7 @@ static tv_entity in_parameters(tv_instance *instance, const char *name)
             tv_place place = tv_place_of(instance->decl, NULL);
             value = tv_converted(&place, type, value);
         }
-        return (tv_entity){.value = type.count ? tv_at_run_time(cx, value) : value};
+        return (tv_entity){.value = type.count ? tv_mark_run_time(cx, value) : value};
     }
     return (tv_entity){0};
 }

@@ -270,7 +270,7 @@ bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name)
 {
     tv_unit *unit = pp->unit;
     const tv_unit *import = tv_unit_defining(unit, name, true);
-    for (size_t i = 0; import && i < import->macros.room; i++) {
+    for (size_t i = 0; import && i < import->macros.capacity; i++) {
         const tv_macro *macro = import->macros.slots[i].value;
         if (macro && !macro->undefined && !tv_unit_macro(unit, &macro->name, TV_LATEST))
             tv_macro_add(ctx_of(pp), &unit->macros, tv_duplicate(ctx_of(pp), macro, sizeof *macro),

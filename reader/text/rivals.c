@@ -110,7 +110,7 @@ static const tv_rival *rival_among(const tv_unit *unit, tv_run tokens, unsigned 
 
 const tv_rival *tv_rival_macro(const tv_unit *unit, tv_run tokens)
 {
-    return unit->rival_macros.room ? rival_among(unit, tokens, 0) : NULL;
+    return unit->rival_macros.capacity ? rival_among(unit, tokens, 0) : NULL;
 }
 
 const tv_rival *tv_rival_type(const tv_unit *unit, const char *name)

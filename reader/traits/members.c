@@ -25,10 +25,10 @@ static const tv_value *member_value(tv_instance *instance, const char *name, boo
     if (twin && !tv_equal(tv_run_tight(cx, twin->value), tv_run_tight(cx, entity.decl->value)))
         tv_fail_at(cx, *at, "it is declared twice");
     if (value && value->kind != kind)
-        tv_mistyped(cx, value,
-                    kind == TV_VALUE_LAYOUT  ? "a layout"
-                    : kind == TV_VALUE_TUPLE ? "a shape"
-                                             : "a type");
+        tv_type_error(cx, value,
+                      kind == TV_VALUE_LAYOUT  ? "a layout"
+                      : kind == TV_VALUE_TUPLE ? "a shape"
+                                               : "a type");
     if (!tv_failed(cx))
         return value;
     tv_diagnostic error = tv_take_error(cx);
@@ -87,7 +87,7 @@ void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization)
     tv_ctx *cx = specialization->unit->reader->cx;
     trait->state = TV_TRAIT_UNREADABLE;
     trait->reason = reason_of(cx, specialization->unit, specialization->at);
-    tv_refuel(cx);
+    tv_reset_steps(cx);
 }
 
 tv_trait *tv_unreadable_trait(const tv_decl *specialization)

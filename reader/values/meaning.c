@@ -36,7 +36,7 @@ const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool 
     if (node->kind == TV_NODE_NAME && place->scope.parent != &tv_algebra_scope)
         entity = tv_look_up(place, node);
     if (tv_found(entity))
-        return tv_as_written(cx, node, tv_entity_value(place, entity, node));
+        return tv_mark_as_written(cx, node, tv_entity_value(place, entity, node));
     return tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node);
 }
 
@@ -44,11 +44,12 @@ const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool 
 static const tv_value *evaluate_with_imports(const tv_place *place, tv_run tokens, bool is_type)
 {
     tv_ctx *cx = tv_place_ctx(place);
-    bool shouts = false;
+    bool all_caps = false;
     for (size_t i = 0; i < tokens.count && cx->status == TV_INVALID; i++)
-        shouts |= tv_token_shouts(&tokens.at[i]) && tokens.at[i].at.source == cx->error_at.source &&
-                  tokens.at[i].at.offset == cx->error_at.offset;
-    if (!shouts)
+        all_caps |= tv_token_is_all_caps(&tokens.at[i]) &&
+                    tokens.at[i].at.source == cx->error_at.source &&
+                    tokens.at[i].at.offset == cx->error_at.offset;
+    if (!all_caps)
         return NULL;
     tv_diagnostic first = tv_take_error(cx);
     tv_run expanded = tv_unit_expand(place->unit, tokens, 0, true);
@@ -73,7 +74,7 @@ static tv_run bare_type(tv_run type)
     while (type.count > 1 &&
            (tv_token_among(type.at, "static inline constexpr consteval const friend __host__ "
                                     "__device__ __forceinline__") ||
-            (tv_token_shouts(type.at) && tv_run_is_name(type, 1))))
+            (tv_token_is_all_caps(type.at) && tv_run_is_name(type, 1))))
         type = tv_run_from(type, 1);
     while (type.count > 1 && tv_token_among(&type.at[type.count - 1], "const constexpr &"))
         type.count--;
@@ -99,7 +100,7 @@ const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value 
     if (stored->kind != TV_VALUE_ANSWER && !tv_int_eq(tv_as_int(cx, stored), tv_as_int(cx, value)))
         return tv_fail_at(cx, tv_run_span(type), "%s does not fit the type %s",
                           tv_value_text(cx, value), to->type.name);
-    return tv_at_run_time(
+    return tv_mark_run_time(
         cx, stored->kind == TV_VALUE_ANSWER ? tv_value_int(cx, tv_as_int(cx, stored)) : stored);
 }
 
@@ -135,7 +136,7 @@ static const tv_value *enumerator_value(tv_ctx *cx, tv_entity e)
 {
     const tv_value *origin = e.decl->origin ? tv_definition_value(e.decl->origin, e.in) : NULL;
     tv_int start = origin ? tv_as_int(cx, origin) : tv_int_of(0);
-    return tv_at_run_time(cx, tv_value_int(cx, tv_int_add(cx, start, tv_int_of(e.decl->step))));
+    return tv_mark_run_time(cx, tv_value_int(cx, tv_int_add(cx, start, tv_int_of(e.decl->step))));
 }
 
 static const char *type_name(tv_ctx *cx, tv_entity e)

@@ -250,7 +250,8 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     if (!trait && (faulty || pattern.count < arguments.count))
         return undecidable(specialization);
     bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
-    if (same && !trait && (tv_is_blurred(cx, pattern) || tv_is_blurred(cx, arguments)))
+    if (same && !trait &&
+        (tv_has_erased_qualifiers(cx, pattern) || tv_has_erased_qualifiers(cx, arguments)))
         return undecidable(specialization);
     tv_instance *fitted = same && !leading ? tv_instance_of(specialization, d.bound) : NULL;
     return same && (!fitted || tv_meets_constraint(fitted)) && !tv_failed(cx) ? d.bound : NULL;

@@ -11,7 +11,7 @@ static tv_simulated_side simulate_side(tv_ctx *cx, const tv_plan *plan, const tv
 
 const tv_simulation *tv_simulate(tv_ctx *cx, const tv_plan *plan)
 {
-    if (!tv_given(cx, plan))
+    if (!tv_check_argument(cx, plan))
         return NULL;
     tv_simulation s = {plan};
     s.src = simulate_side(cx, plan, &plan->src);

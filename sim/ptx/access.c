@@ -8,14 +8,14 @@ static tv_ptx_access access_of(const tv_ptx_step *s, bool writes)
     return (tv_ptx_access){&s->operands[!writes], s->form.space, size, size, writes};
 }
 
-static void load(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void load(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     tv_ptx_access access = access_of(s, false);
     tv_ptx_form form = s->form;
     size_t width = (size_t)form.bits / 8;
     tv_ptx_parcel parcel = {0};
     tv_ptx_bytes bytes = tv_ptx_bytes_of(&parcel);
-    TV_EACH_LANE (lane, lanes) {
+    TV_PTX_EACH_LANE (lane, lanes) {
         tv_ptx_load(m, w, tv_ptx_locate(m, w, lane, &access), bytes);
         for (int i = 0; i < s->operands[0].count; i++) {
             tv_ptx_value value = tv_ptx_unpack(tv_ptx_bytes_from(bytes, (size_t)i * width), width);
@@ -26,13 +26,13 @@ static void load(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lan
     }
 }
 
-static void store(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void store(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     tv_ptx_access access = access_of(s, true);
     size_t width = (size_t)s->form.bits / 8;
     tv_ptx_parcel parcel = {0};
     tv_ptx_bytes bytes = tv_ptx_bytes_of(&parcel);
-    TV_EACH_LANE (lane, lanes) {
+    TV_PTX_EACH_LANE (lane, lanes) {
         for (int i = 0; i < s->operands[1].count; i++)
             tv_ptx_pack(tv_ptx_bytes_from(bytes, (size_t)i * width), width,
                         tv_ptx_get(m, &w->rows[s->operands[1].at[i]], lane));
@@ -58,10 +58,11 @@ static bool decode_load_or_store(tv_ptx_decoder *d, bool writes)
 
 enum { TO_GENERIC, FROM_GENERIC, IS_IN_SPACE };
 
-static void convert_address(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void convert_address(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s,
+                            tv_ptx_lanes lanes)
 {
     uint64_t window = tv_ptx_window(s->form.space);
-    TV_EACH_LANE (lane, lanes) {
+    TV_PTX_EACH_LANE (lane, lanes) {
         tv_ptx_value a = tv_ptx_get(m, tv_ptx_row_of(w, s, 1), lane);
         bool inside = tv_ptx_space_at(a.bits) == s->form.space;
         tv_ptx_value result = {s->form.mode == TO_GENERIC     ? a.bits + window

@@ -71,7 +71,7 @@ static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *acce
         tv_ptx_stop(m, TV_FAULT_BOUNDS,
                     "%s %zu byte%s at offset %" PRId64 " of %s, which has %zu%s, in thread %u",
                     verb, size, tv_plural((int64_t)size), offset, region->name, region->size,
-                    region->fence.cell ? " for the whole block" : "", thread);
+                    region->cell_bounds.cell ? " for the whole block" : "", thread);
     else if (is_of_another_space(m, address))
         tv_ptx_stop(m, TV_NO_FAULT,
                     "takes a %s address, but is given one of another space (see --space)",
@@ -82,22 +82,22 @@ static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *acce
 }
 
 /* A buffer's copy is filled whole, and the compiler, which sees all of it, may widen a load of
- * three words to four. So there only a load that starts outside the fence counts. */
+ * three words to four. So there only a load that starts outside the cell_bounds counts. */
 static bool crosses_fence(tv_ptx_place place, bool writes)
 {
-    tv_ptx_fence fence = place.region->fence;
-    if (!fence.cell)
+    tv_ptx_cell_bounds cell_bounds = place.region->cell_bounds;
+    if (!cell_bounds.cell)
         return false;
-    size_t in_cell = (uint32_t)place.offset % (uint32_t)fence.cell;
-    return place.region->variable->argument ? in_cell + place.size > fence.used
-                                            : !writes && in_cell >= fence.used;
+    size_t in_cell = (uint32_t)place.offset % (uint32_t)cell_bounds.cell;
+    return place.region->variable->argument ? in_cell + place.size > cell_bounds.used
+                                            : !writes && in_cell >= cell_bounds.used;
 }
 
 static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *access,
                          tv_ptx_place place)
 {
     const tv_ptx_region *region = place.region;
-    tv_ptx_fence fence = region->fence;
+    tv_ptx_cell_bounds cell_bounds = region->cell_bounds;
     const char *verb = access->writes ? "writes" : "reads";
     size_t past = place.offset & (access->alignment - 1);
     if (past)
@@ -108,8 +108,8 @@ static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access
         tv_ptx_stop(m, TV_FAULT_BOUNDS,
                     "%s %zu byte%s at offset %td of %s, which has %zu, in thread %u", verb,
                     place.size, tv_plural((int64_t)place.size),
-                    (ptrdiff_t)place.offset - (ptrdiff_t)(thread * fence.cell), region->name,
-                    fence.used, thread);
+                    (ptrdiff_t)place.offset - (ptrdiff_t)(thread * cell_bounds.cell), region->name,
+                    cell_bounds.used, thread);
     else if (access->writes && !region->written && region->variable->space != TV_PTX_LOCAL &&
              region->variable->space != TV_PTX_PARAM)
         tv_ptx_stop(m, TV_NO_FAULT, "writes %s, which the emulator holds constant", region->name);

@@ -68,18 +68,18 @@ static bool looks_at_several_bits(tv_ptx_form form, tv_ptx_value a, tv_ptx_value
 }
 
 static void calculate_with_care(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s,
-                                tv_lanes lanes)
+                                tv_ptx_lanes lanes)
 {
     const calculation *c = s->detail;
     inputs given = {0};
     for (int i = 0; i < c->count; i++) {
-        TV_EACH_LANE (lane, lanes) {
+        TV_PTX_EACH_LANE (lane, lanes) {
             given.at[i][lane] = tv_ptx_get(m, &w->rows[c->inputs[i]], lane);
             given.at[i][lane].bits ^= c->negated[i];
         }
         given.doubtful |= w->rows[c->inputs[i]].doubtful & lanes ? 1U << i : 0;
     }
-    TV_EACH_LANE (lane, m->blind && s->compares ? lanes : 0) {
+    TV_PTX_EACH_LANE (lane, m->blind && s->compares ? lanes : 0) {
         if (tv_ptx_stopped(m) ||
             !looks_at_several_bits(s->form, given.at[0][lane], given.at[1][lane]))
             continue;
@@ -94,31 +94,31 @@ static void calculate_with_care(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_
             for (int lane = 0; lane < TV_WARP; lane++)
                 open[lane] |= low[lane] ^ other[lane];
         }
-        TV_EACH_LANE (lane, lanes)
+        TV_PTX_EACH_LANE (lane, lanes)
             tv_ptx_set(&w->rows[s->operands[0].at[nth]], lane,
                        with_spread(m, s, &given, lane, (tv_ptx_value){low[lane], open[lane]}));
     }
 }
 
-static void keep(tv_ptx_row *row, const uint64_t *restrict bits, tv_lanes lanes)
+static void keep(tv_ptx_row *row, const uint64_t *restrict bits, tv_ptx_lanes lanes)
 {
     uint64_t mask = row->mask;
-    if (lanes == TV_ALL_LANES) {
+    if (lanes == TV_PTX_ALL_LANES) {
         for (int lane = 0; lane < TV_WARP; lane++)
             row->bits[lane] = bits[lane] & mask;
     } else {
-        TV_EACH_LANE (lane, lanes)
+        TV_PTX_EACH_LANE (lane, lanes)
             row->bits[lane] = bits[lane] & mask;
     }
     row->doubtful &= ~lanes;
     row->unset &= ~lanes;
 }
 
-static void calculate(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void calculate(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     const calculation *c = s->detail;
     const uint64_t *in[TV_PTX_INPUTS] = {zeros, zeros, zeros, zeros};
-    tv_lanes doubtful = 0;
+    tv_ptx_lanes doubtful = 0;
     for (int i = 0; i < c->count; i++) {
         in[i] = w->rows[c->inputs[i]].bits;
         doubtful |= w->rows[c->inputs[i]].doubtful;

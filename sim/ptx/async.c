@@ -27,7 +27,7 @@ static size_t source_size(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *
     return given > size ? 0 : given;
 }
 
-static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     size_t size = (size_t)s->form.bits / 8;
     tv_ptx_parcel unknown = {0};
@@ -35,7 +35,7 @@ static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_la
         unknown.open[i] = 0xFF;
         unknown.origin[i] = tv_ptx_here(m, TV_PTX_IN_FLIGHT);
     }
-    TV_EACH_LANE (lane, lanes) {
+    TV_PTX_EACH_LANE (lane, lanes) {
         tv_ptx_access to = {&s->operands[0], TV_PTX_SHARED, size, size, true};
         tv_ptx_access from = {&s->operands[1], TV_PTX_GLOBAL, source_size(m, w, s, lane), size};
         copy c = {tv_ptx_locate(m, w, lane, &to), .group = w->groups[lane]};
@@ -63,9 +63,10 @@ enum { COMMIT = 1, WAIT = 2 };
 
 /* `option` is how many of the latest groups may stay pending. Each copy that is passed over counts
  * as a step, or a loop of waits could take far longer than the limit suggests. */
-static void commit_or_wait(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void commit_or_wait(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s,
+                           tv_ptx_lanes lanes)
 {
-    TV_EACH_LANE (lane, s->form.mode & COMMIT ? lanes : 0)
+    TV_PTX_EACH_LANE (lane, s->form.mode & COMMIT ? lanes : 0)
         w->groups[lane]++;
     if (!(s->form.mode & WAIT))
         return;

@@ -9,19 +9,19 @@ static void take_latest(uint32_t *times, const uint32_t *others)
         times[i] = others[i] > times[i] ? others[i] : times[i];
 }
 
-static tv_lanes sync_warp(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static tv_ptx_lanes sync_warp(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
-    tv_lanes members = tv_ptx_members(m, w, first);
+    tv_ptx_lanes members = tv_ptx_members(m, w, first);
     uint32_t now = members ? ++m->time : 0, known[TV_WARP] = {0};
-    if (members == TV_ALL_LANES) {
+    if (members == TV_PTX_ALL_LANES) {
         w->after_warp[w->index] = now;
         return members;
     }
-    TV_EACH_LANE (lane, members) {
+    TV_PTX_EACH_LANE (lane, members) {
         take_latest(known, w->after_lane[lane]);
         known[lane] = now;
     }
-    TV_EACH_LANE (lane, members)
+    TV_PTX_EACH_LANE (lane, members)
         take_latest(w->after_lane[lane], known);
     return members;
 }
@@ -40,7 +40,7 @@ static uint32_t operand_or_zero(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane
 static bool has_gathered(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
-    TV_EACH_LANE (lane, w->live) {
+    TV_PTX_EACH_LANE (lane, w->live) {
         const tv_ptx_step *theirs = tv_ptx_step_of(m, w, lane);
         if (theirs != s && (theirs->meet != s->meet || theirs->form.mode != s->form.mode ||
                             theirs->form.option || s->form.option))
@@ -52,7 +52,7 @@ static bool has_gathered(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
     return true;
 }
 
-static tv_lanes arrive(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static tv_ptx_lanes arrive(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     if (!has_gathered(m, w, first))
         return 0;

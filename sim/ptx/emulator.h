@@ -16,14 +16,14 @@ const tv_ptx_module *tv_ptx_read(tv_ctx *cx, const char *text, size_t length);
 /* Memory that is an array of cells, of which only the first `used` bytes may be touched. */
 typedef struct {
     size_t cell, used; /* 0 for no such rule */
-} tv_ptx_fence;
+} tv_ptx_cell_bounds;
 
 /* Global memory. Each block has an equal share of it, in order, and may touch no other. */
 typedef struct {
     const char *name; /* for messages: "its source" */
     unsigned char *bytes;
     size_t length;
-    tv_ptx_fence fence;
+    tv_ptx_cell_bounds cell_bounds;
     bool read_only;
 } tv_ptx_buffer;
 
@@ -34,11 +34,11 @@ typedef struct {
     size_t buffer_count;
 
     /* Variables whose names end so are copies of a buffer: they take its name, and loads from them
-     * keep to `fence`. */
+     * keep to `cell_bounds`. */
     struct {
         const char *suffix;
         size_t buffer;
-        tv_ptx_fence fence;
+        tv_ptx_cell_bounds cell_bounds;
     } copies[2];
 
     bool only_moves; /* it is then a reason to stop if the kernel compares what the buffers hold */

@@ -26,13 +26,13 @@ static int source_lane(int mode, int lane, uint64_t b, uint64_t c)
     return (mode == UP ? source >= bound : source <= bound) ? source : -1;
 }
 
-static tv_lanes shuffle(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static tv_ptx_lanes shuffle(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
-    tv_lanes members = tv_ptx_members(m, w, first);
+    tv_ptx_lanes members = tv_ptx_members(m, w, first);
     tv_ptx_value offered[TV_WARP];
-    TV_EACH_LANE (lane, members)
+    TV_PTX_EACH_LANE (lane, members)
         offered[lane] = operand_of(m, w, lane, 1);
-    TV_EACH_LANE (lane, members) {
+    TV_PTX_EACH_LANE (lane, members) {
         const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
         tv_ptx_value b = operand_of(m, w, lane, 2), c = operand_of(m, w, lane, 3);
         int source = source_lane(s->form.mode, (int)lane, b.bits, c.bits);
@@ -52,11 +52,11 @@ static tv_lanes shuffle(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 
 enum { ALL = 1, ANY, UNIFORM, BALLOT };
 
-static tv_lanes vote(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static tv_ptx_lanes vote(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
-    tv_lanes members = tv_ptx_members(m, w, first);
+    tv_ptx_lanes members = tv_ptx_members(m, w, first);
     tv_ptx_value ayes = {0};
-    TV_EACH_LANE (lane, members) {
+    TV_PTX_EACH_LANE (lane, members) {
         tv_ptx_value cast = operand_of(m, w, lane, 1);
         ayes.bits |= (cast.bits & 1) << lane;
         ayes.open |= (cast.open & 1) << lane;
@@ -69,16 +69,16 @@ static tv_lanes vote(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
                               : mode == ANY ? any
                                             : all || !any,
                               ayes.open != 0, ayes.origin};
-    TV_EACH_LANE (lane, members)
+    TV_PTX_EACH_LANE (lane, members)
         tv_ptx_set(tv_ptx_row_of(w, tv_ptx_step_of(m, w, lane), 0), lane, ayes);
     return members;
 }
 
 /* Once lanes have parted, the GPU chooses when they run together again. */
-static void active_mask(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes)
+static void active_mask(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     tv_ptx_value mask = {lanes, w->diverged ? UINT64_MAX : 0, tv_ptx_here(m, TV_PTX_UNSPECIFIED)};
-    TV_EACH_LANE (lane, lanes)
+    TV_PTX_EACH_LANE (lane, lanes)
         tv_ptx_set(tv_ptx_row_of(w, s, 0), lane, mask);
 }
 

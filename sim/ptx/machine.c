@@ -41,39 +41,39 @@ void tv_ptx_stop_at_open(tv_ptx_machine *m, tv_ptx_origin origin, const char *ro
         tv_ptx_stop(m, TV_NO_FAULT, "has an undefined %s: %s", role, tv_ptx_origin_text(m, origin));
 }
 
-void tv_ptx_release(tv_ptx_warp *w, tv_lanes lanes)
+void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes)
 {
-    TV_EACH_LANE (lane, lanes)
+    TV_PTX_EACH_LANE (lane, lanes)
         w->pc[lane]++;
     w->waiting &= ~lanes;
     w->diverged &= lanes != w->live;
 }
 
-bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_lanes lanes)
+bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes)
 {
-    TV_EACH_LANE (other, lanes)
+    TV_PTX_EACH_LANE (other, lanes)
         if (w->pc[other] != w->pc[lane])
             return false;
     return !(lanes & ~w->waiting);
 }
 
-static tv_lanes member_mask(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
+static tv_ptx_lanes member_mask(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
-    return (tv_lanes)tv_ptx_known(m, tv_ptx_row_of(w, s, s->operand_count - 1), lane,
-                                  "member mask");
+    return (tv_ptx_lanes)tv_ptx_known(m, tv_ptx_row_of(w, s, s->operand_count - 1), lane,
+                                      "member mask");
 }
 
-tv_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
+tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
-    tv_lanes mask = member_mask(m, w, lane);
+    tv_ptx_lanes mask = member_mask(m, w, lane);
     if (!(mask >> lane & 1))
         tv_ptx_stop(m, TV_NO_FAULT, "is run by thread %u, which its member mask 0x%08x leaves out",
                     tv_ptx_thread(w, lane), mask);
     if (mask & w->live & ~w->waiting)
         return 0;
-    TV_EACH_LANE (other, mask & w->live) {
+    TV_PTX_EACH_LANE (other, mask & w->live) {
         const tv_ptx_step *theirs = tv_ptx_step_of(m, w, other);
         if (theirs->meet != s->meet || theirs->form.mode != s->form.mode ||
             member_mask(m, w, other) != mask)

@@ -8,14 +8,14 @@
 
 #include "sim/ptx/program.h"
 
-#define TV_ALL_LANES UINT32_MAX
+#define TV_PTX_ALL_LANES UINT32_MAX
 #define TV_PTX_MAX_WARPS 32
 #define TV_PTX_BARRIERS 16
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
-#define TV_EACH_LANE(lane, lanes)                                                                \
-    for (tv_lanes rest_ = (lanes), lane; rest_ && (lane = (tv_lanes)__builtin_ctz(rest_), true); \
-         rest_ &= rest_ - 1)
+#define TV_PTX_EACH_LANE(lane, lanes)        \
+    for (tv_ptx_lanes rest_ = (lanes), lane; \
+         rest_ && (lane = (tv_ptx_lanes)__builtin_ctz(rest_), true); rest_ &= rest_ - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t tv_low_bits(uint64_t count)
@@ -56,9 +56,9 @@ typedef struct {
 /* One register, in each lane of a warp. */
 typedef struct {
     uint64_t bits[TV_WARP];
-    tv_lanes doubtful; /* the lanes with open bits; only they have an entry below, */
-    tv_lanes unset;    /* but for these, which were never written */
-    uint64_t mask;     /* of its width */
+    tv_ptx_lanes doubtful; /* the lanes with open bits; only they have an entry below, */
+    tv_ptx_lanes unset;    /* but for these, which were never written */
+    uint64_t mask;         /* of its width */
     uint64_t open[TV_WARP];
     tv_ptx_origin origin[TV_WARP];
 } tv_ptx_row;
@@ -69,7 +69,7 @@ struct tv_ptx_warp {
     uint32_t index;
     tv_ptx_row *rows;
     size_t pc[TV_WARP];
-    tv_lanes live, waiting;
+    tv_ptx_lanes live, waiting;
     bool parked;   /* it has arrived at a barrier of the block */
     bool diverged; /* since all its lanes last met */
 
@@ -144,7 +144,7 @@ static inline tv_ptx_value tv_ptx_get(const tv_ptx_machine *m, const tv_ptx_row 
 
 static inline void tv_ptx_set(tv_ptx_row *row, uint32_t lane, tv_ptx_value value)
 {
-    tv_lanes own = 1U << lane;
+    tv_ptx_lanes own = 1U << lane;
     row->bits[lane] = value.bits & row->mask;
     row->unset &= ~own;
     row->doubtful &= ~own;
@@ -174,14 +174,14 @@ static inline uint64_t tv_ptx_known(tv_ptx_machine *m, const tv_ptx_row *row, ui
 /* --- Meetings --- */
 
 /* Lets waiting lanes go on. */
-void tv_ptx_release(tv_ptx_warp *w, tv_lanes lanes);
+void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes);
 
 /* The live lanes of `lane`'s member mask, which is its last operand, once they all wait at its like
  * with that mask; until then, none. */
-tv_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
+tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
 
 /* Whether all of `lanes` wait at the very step at which `lane` does. */
-bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_lanes lanes);
+bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes);
 
 /* Completes each barrier of the block at which all have arrived. False if there is none. */
 bool tv_ptx_open_barriers(tv_ptx_machine *m);

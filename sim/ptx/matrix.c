@@ -9,8 +9,8 @@
 
 typedef struct {
     bool in_memory;
-    size_t size;   /* of a lane's operand, in bytes */
-    tv_lanes used; /* in memory, the lanes whose addresses count */
+    size_t size;       /* of a lane's operand, in bytes */
+    tv_ptx_lanes used; /* in memory, the lanes whose addresses count */
     tv_ptx_bytes bytes;
 } side;
 
@@ -60,11 +60,11 @@ static void exchange(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bo
     const side *own = writes ? &r->dst : &r->src;
     const tv_ptx_operand *operand = &s->operands[!writes];
     tv_ptx_access access = {operand, s->form.space, own->size, own->size, writes};
-    TV_EACH_LANE (lane, own->in_memory ? own->used : 0) {
+    TV_PTX_EACH_LANE (lane, own->in_memory ? own->used : 0) {
         tv_ptx_place place = tv_ptx_locate(m, w, lane, &access);
         if (place.region && place.region->variable->space != TV_PTX_SHARED)
             tv_ptx_stop(m, TV_NO_FAULT, "is given an address outside shared memory (see --space)");
-        if (place.region && r->by_slot && !place.region->fence.cell)
+        if (place.region && r->by_slot && !place.region->cell_bounds.cell)
             tv_ptx_stop(m, TV_NO_FAULT,
                         "is modelled by element slot, so it may read only the op's source");
         (writes ? tv_ptx_store : tv_ptx_load)(m, w, place,
@@ -81,16 +81,16 @@ static void exchange(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bo
     }
 }
 
-static tv_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static tv_ptx_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
-    if (!tv_ptx_together(w, first, TV_ALL_LANES))
+    if (!tv_ptx_together(w, first, TV_PTX_ALL_LANES))
         return 0;
     m->time++;
     exchange(m, w, s, false);
     apply(m, s->detail);
     exchange(m, w, s, true);
-    return TV_ALL_LANES;
+    return TV_PTX_ALL_LANES;
 }
 
 static side side_of(tv_ctx *cx, tv_space space, int32_t bits)

@@ -23,7 +23,7 @@ static tv_ptx_region region_of(const tv_ptx_machine *m, const tv_ptx_variable *v
     if (v->argument) {
         const tv_ptx_buffer *buffer = &launch->buffers[v->argument - 1];
         return (tv_ptx_region){v, buffer->name, .size = buffer->length / (size_t)launch->blocks,
-                               .fence = buffer->fence};
+                               .cell_bounds = buffer->cell_bounds};
     }
     tv_ptx_region region = {v, tv_ptx_excerpt(m->cx, v->name), .size = v->opaque ? 0 : v->bytes};
     const char *whole = tv_substring(m->cx, v->name.at, v->name.length);
@@ -32,7 +32,7 @@ static tv_ptx_region region_of(const tv_ptx_machine *m, const tv_ptx_variable *v
     for (size_t i = 0; i < TV_COUNT(launch->copies); i++) {
         if (launch->copies[i].suffix && tv_ends_with(whole, launch->copies[i].suffix)) {
             region.name = launch->buffers[launch->copies[i].buffer].name;
-            region.fence = launch->copies[i].fence;
+            region.cell_bounds = launch->copies[i].cell_bounds;
         }
     }
     return region;

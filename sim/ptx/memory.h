@@ -8,7 +8,7 @@
 
 /* Who touched a byte, and when last. */
 typedef struct {
-    tv_lanes lanes; /* none if nobody has */
+    tv_ptx_lanes lanes; /* none if nobody has */
     uint32_t warp : 6, time : 26;
 } tv_ptx_mark;
 
@@ -23,7 +23,7 @@ typedef struct tv_ptx_region {
     const char *name;
     uint64_t address; /* of the first byte that this block may touch */
     size_t size;      /* in local memory, for each thread */
-    tv_ptx_fence fence;
+    tv_ptx_cell_bounds cell_bounds;
     tv_ptx_bytes bytes;
     tv_ptx_mark *written, *read; /* for each byte; NULL where threads cannot race */
 } tv_ptx_region;

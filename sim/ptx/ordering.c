@@ -22,13 +22,13 @@ static inline bool is_before(const tv_ptx_machine *m, tv_ptx_mark mark, const tv
         return true;
     if (mark.warp != w->index)
         return false;
-    TV_EACH_LANE (other, mark.lanes & ~(1U << lane))
+    TV_PTX_EACH_LANE (other, mark.lanes & ~(1U << lane))
         if (mark.time >= w->after_lane[lane][other])
             return false;
     return true;
 }
 
-static tv_ptx_mark mark_of(const tv_ptx_machine *m, uint32_t warp, tv_lanes lanes)
+static tv_ptx_mark mark_of(const tv_ptx_machine *m, uint32_t warp, tv_ptx_lanes lanes)
 {
     return (tv_ptx_mark){lanes, warp & 0x3FU, m->time & 0x3FFFFFFU};
 }
@@ -38,7 +38,7 @@ static tv_ptx_mark joined(const tv_ptx_machine *m, tv_ptx_mark other, const tv_p
                           uint32_t lane)
 {
     return other.warp == w->index ? mark_of(m, w->index, other.lanes | 1U << lane)
-                                  : mark_of(m, SEVERAL_WARPS, TV_ALL_LANES);
+                                  : mark_of(m, SEVERAL_WARPS, TV_PTX_ALL_LANES);
 }
 
 /* Neighbouring bytes mostly have the same marks, and are dealt with together. This is where those
@@ -66,7 +66,7 @@ static void fill(tv_ptx_mark *marks, size_t first, size_t end, tv_ptx_mark mark)
 static void stop_at_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
                          const char *does, tv_ptx_mark other, const char *did)
 {
-    tv_lanes others = other.lanes & ~(other.warp == w->index ? 1U << place.lane : 0);
+    tv_ptx_lanes others = other.lanes & ~(other.warp == w->index ? 1U << place.lane : 0);
     const char *who =
         other.warp == SEVERAL_WARPS
             ? "other threads"

@@ -77,7 +77,7 @@ typedef struct {
 
 /* --- Steps --- */
 
-typedef uint32_t tv_lanes; /* a set of a warp's lanes */
+typedef uint32_t tv_ptx_lanes; /* a set of a warp's lanes */
 typedef struct tv_ptx_machine tv_ptx_machine;
 typedef struct tv_ptx_warp tv_ptx_warp;
 typedef struct tv_ptx_step tv_ptx_step;
@@ -94,9 +94,9 @@ struct tv_ptx_step {
     enum { TV_PTX_GO_ON, TV_PTX_BRANCH, TV_PTX_EXIT, TV_PTX_WAIT, TV_PTX_STOP } flow;
 
     /* To go on: does it for `lanes`. */
-    void (*run)(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_lanes lanes);
+    void (*run)(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes);
     /* To wait: if all have come for whom `lane` waits, does it and returns those who may go on. */
-    tv_lanes (*meet)(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
+    tv_ptx_lanes (*meet)(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
     size_t target;      /* to branch */
     const char *reason; /* to stop: "is not ..." */
 

@@ -9,32 +9,33 @@
 
 /* --- One warp --- */
 
-static tv_lanes guarded(tv_ptx_machine *m, const tv_ptx_warp *w, const tv_ptx_step *s,
-                        tv_lanes lanes)
+static tv_ptx_lanes guarded(tv_ptx_machine *m, const tv_ptx_warp *w, const tv_ptx_step *s,
+                            tv_ptx_lanes lanes)
 {
     if (!s->guard.count)
         return lanes;
-    tv_lanes on = 0;
-    TV_EACH_LANE (lane, lanes)
-        on |= (tv_lanes)(tv_ptx_known(m, &w->rows[s->guard.at[0]], lane, "predicate") & 1) << lane;
+    tv_ptx_lanes on = 0;
+    TV_PTX_EACH_LANE (lane, lanes)
+        on |= (tv_ptx_lanes)(tv_ptx_known(m, &w->rows[s->guard.at[0]], lane, "predicate") & 1)
+              << lane;
     return s->guard.kind == TV_PTX_NEGATED ? lanes & ~on : on;
 }
 
-static void send(tv_ptx_warp *w, tv_lanes lanes, size_t pc)
+static void send(tv_ptx_warp *w, tv_ptx_lanes lanes, size_t pc)
 {
-    TV_EACH_LANE (lane, lanes)
+    TV_PTX_EACH_LANE (lane, lanes)
         w->pc[lane] = pc;
 }
 
 /* Runs `lanes` from `pc` until some of them branch, exit or wait, or they come to `join`. */
-static void run_path(tv_ptx_machine *m, tv_ptx_warp *w, tv_lanes lanes, size_t pc, size_t join)
+static void run_path(tv_ptx_machine *m, tv_ptx_warp *w, tv_ptx_lanes lanes, size_t pc, size_t join)
 {
     for (; pc < join && !tv_ptx_stopped(m); pc++) {
         const tv_ptx_step *s = m->kernel->steps.at[m->pc = pc];
         if (++m->time > TV_PTX_MAX_STEPS)
             tv_ptx_stop(m, TV_NO_FAULT, "is still running after the limit of %d steps",
                         TV_PTX_MAX_STEPS);
-        tv_lanes on = guarded(m, w, s, lanes);
+        tv_ptx_lanes on = guarded(m, w, s, lanes);
         if (!on || tv_ptx_stopped(m))
             continue;
         if (s->flow == TV_PTX_GO_ON) {
@@ -48,7 +49,7 @@ static void run_path(tv_ptx_machine *m, tv_ptx_warp *w, tv_lanes lanes, size_t p
         send(w, on, s->flow == TV_PTX_BRANCH ? s->target : pc);
         w->diverged |= on != lanes;
         w->waiting |= s->flow == TV_PTX_WAIT ? on : 0;
-        w->live &= s->flow == TV_PTX_EXIT ? ~on : TV_ALL_LANES;
+        w->live &= s->flow == TV_PTX_EXIT ? ~on : TV_PTX_ALL_LANES;
         return;
     }
     send(w, lanes, pc);
@@ -57,8 +58,8 @@ static void run_path(tv_ptx_machine *m, tv_ptx_warp *w, tv_lanes lanes, size_t p
 static void run_hindmost(tv_ptx_machine *m, tv_ptx_warp *w)
 {
     size_t end = m->kernel->steps.count, first = SIZE_MAX, second = end;
-    tv_lanes lanes = 0;
-    TV_EACH_LANE (lane, w->live & ~w->waiting) {
+    tv_ptx_lanes lanes = 0;
+    TV_PTX_EACH_LANE (lane, w->live & ~w->waiting) {
         size_t pc = w->pc[lane];
         if (pc < first) {
             second = first < second ? first : second;
@@ -66,7 +67,7 @@ static void run_hindmost(tv_ptx_machine *m, tv_ptx_warp *w)
             lanes = 0;
         }
         second = pc > first && pc < second ? pc : second;
-        lanes |= (tv_lanes)(pc == first) << lane;
+        lanes |= (tv_ptx_lanes)(pc == first) << lane;
     }
     if (first == end)
         w->live &= ~lanes;
@@ -76,9 +77,9 @@ static void run_hindmost(tv_ptx_machine *m, tv_ptx_warp *w)
 
 static bool meet(tv_ptx_machine *m, tv_ptx_warp *w)
 {
-    TV_EACH_LANE (lane, w->waiting) {
+    TV_PTX_EACH_LANE (lane, w->waiting) {
         m->pc = w->pc[lane];
-        tv_lanes met = tv_ptx_step_of(m, w, lane)->meet(m, w, lane);
+        tv_ptx_lanes met = tv_ptx_step_of(m, w, lane)->meet(m, w, lane);
         tv_ptx_release(w, met);
         if (met || w->parked)
             return true;
@@ -101,7 +102,7 @@ static void run_warp(tv_ptx_machine *m, tv_ptx_warp *w)
 
 static uint64_t special_value(const tv_ptx_machine *m, uint64_t which, uint32_t thread)
 {
-    tv_lanes own = 1U << thread % TV_WARP, below = own - 1;
+    tv_ptx_lanes own = 1U << thread % TV_WARP, below = own - 1;
     const uint32_t values[] = {/* in the order of TV_PTX_SPECIALS */
                                thread,
                                (uint32_t)m->launch->threads,
@@ -119,13 +120,13 @@ static uint64_t special_value(const tv_ptx_machine *m, uint64_t which, uint32_t 
 static void start_warp(tv_ptx_machine *m, uint32_t index)
 {
     tv_ptx_warp *w = &m->warps[index];
-    *w = (tv_ptx_warp){index, w->rows, .live = TV_ALL_LANES,
-                       .copies = {w->copies.at, 0, w->copies.room}};
+    *w = (tv_ptx_warp){index, w->rows, .live = TV_PTX_ALL_LANES,
+                       .copies = {w->copies.at, 0, w->copies.capacity}};
     for (size_t i = 0; i < m->kernel->registers.count; i++) {
         tv_ptx_register r = m->kernel->registers.at[i];
         tv_ptx_row *row = &w->rows[i];
         row->mask = tv_low_bits((uint64_t)r.bits);
-        row->doubtful = row->unset = r.kind == TV_PTX_DECLARED ? TV_ALL_LANES : 0;
+        row->doubtful = row->unset = r.kind == TV_PTX_DECLARED ? TV_PTX_ALL_LANES : 0;
         for (uint32_t lane = 0; r.kind == TV_PTX_SPECIAL && lane < TV_WARP; lane++)
             row->bits[lane] = special_value(m, r.value, tv_ptx_thread(w, lane));
         for (uint32_t lane = 0; r.kind == TV_PTX_CONSTANT && !m->block && lane < TV_WARP; lane++)
@@ -146,7 +147,7 @@ static void run_block(tv_ptx_machine *m)
     } while (!tv_ptx_stopped(m) && tv_ptx_open_barriers(m));
 
     for (const tv_ptx_warp *w = m->warps; w < m->warps + m->warp_count; w++) {
-        TV_EACH_LANE (lane, w->waiting) {
+        TV_PTX_EACH_LANE (lane, w->waiting) {
             m->pc = w->pc[lane];
             tv_ptx_stop(m, TV_NO_FAULT,
                         "holds thread %u, waiting for threads that never come to it",

@@ -28,7 +28,7 @@ static bool cover(tv_ctx *cx, const subject *s)
 
 static bool evaluate(tv_ctx *cx, const subject *s)
 {
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     return tv_evaluate_text(cx, s->scope, "<bench>", s->text);
 }
 

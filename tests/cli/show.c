@@ -15,7 +15,7 @@ static const tv_library *library(void)
 
 static const tv_value *value_of(const tv_library *names, const char *text)
 {
-    tv_refuel(tv_test_ctx());
+    tv_reset_steps(tv_test_ctx());
     const tv_value *value = tv_evaluate_text(tv_test_ctx(), names->scope, "test", text);
     ASSERT_OK(tv_test_ctx());
     return value;

@@ -8,7 +8,7 @@ const tv_value *value_of(const char *expression)
     tv_ctx *cx = tv_test_ctx();
     if (!library)
         library = tv_library_open(cx, &(tv_library_options){0});
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     return tv_evaluate_text(cx, library->scope, "<test>", expression);
 }
 

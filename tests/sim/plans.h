@@ -11,7 +11,7 @@ static inline const tv_value *evaluated(const char *expression)
     static const tv_library *library;
     tv_ctx *cx = tv_test_ctx();
     library = library ? library : tv_library_open(cx, &(tv_library_options){0});
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     return tv_evaluate_text(cx, library->scope, "<test>", expression);
 }
 

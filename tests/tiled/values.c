@@ -10,7 +10,7 @@ const tv_value *value_of(const char *expression)
     if (!library)
         library = tv_library_open(cx, &(tv_library_options){0});
     ASSERT_OK(cx);
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     return tv_evaluate_text(cx, library->scope, "<test>", expression);
 }
 

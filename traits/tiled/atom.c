@@ -35,7 +35,7 @@ static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id
 
 const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type, int bits)
 {
-    if (!tv_given(cx, trait))
+    if (!tv_check_argument(cx, trait))
         return NULL;
     if (trait->state != TV_TRAIT_READ)
         return tv_fail(cx, "%s was not read: %s", trait->name, trait->reason);

@@ -49,7 +49,7 @@ const tv_class tv_tensor_class = {"a tensor, gmem(...) or smem(...)", put_tensor
 
 const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy)
 {
-    if (!tv_given(cx, copy->tiled))
+    if (!tv_check_argument(cx, copy->tiled))
         return NULL;
     tv_text text = {.cx = cx};
     tv_printf(&text, "copy(%s", tv_tiled_copy_text(cx, copy->tiled));

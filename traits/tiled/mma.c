@@ -12,7 +12,7 @@ size_t tv_operand_mode(tv_operand operand, size_t i)
 
 static bool is_mma(tv_ctx *cx, const tv_trait *atom)
 {
-    if (!tv_given(cx, atom))
+    if (!tv_check_argument(cx, atom))
         return false;
     if (atom->state != TV_TRAIT_READ)
         tv_fail(cx, "%s was not read: %s", atom->name, atom->reason);
@@ -87,7 +87,7 @@ const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand 
 const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
                            const tv_layout *tensor)
 {
-    if (!tv_given(cx, mma) || !tv_given(cx, tensor))
+    if (!tv_check_argument(cx, mma) || !tv_check_argument(cx, tensor))
         return NULL;
     const tv_tuple *permutation[2], *atom[2], *atoms[2];
     for (size_t i = 0; i < 2; i++) {
@@ -117,7 +117,7 @@ static const tv_layout *places(tv_ctx *cx, const tv_tiled_mma *mma)
 
 const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand)
 {
-    if (!tv_given(cx, mma))
+    if (!tv_check_argument(cx, mma))
         return NULL;
     bool before = tv_follow_cute(cx);
     const tv_layout *r =

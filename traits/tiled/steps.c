@@ -12,7 +12,7 @@ const char *tv_take_refusal(tv_ctx *cx, const char *doing)
 
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
 {
-    if (tv_given(cx, copy) && copy->refusal)
+    if (tv_check_argument(cx, copy) && copy->refusal)
         tv_fail(cx, "%s", copy->refusal);
     return copy && !tv_failed(cx);
 }

@@ -44,7 +44,7 @@ static const char *misfit(tv_ctx *cx, const tv_tiled_copy *copy)
 
 const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_arrangement given)
 {
-    if (!tv_given(cx, atom))
+    if (!tv_check_argument(cx, atom))
         return NULL;
     tv_tiled_copy copy = {atom, given};
     bool before = tv_follow_cute(cx);
@@ -78,7 +78,7 @@ static const tv_layout *by_atoms(tv_ctx *cx, const tv_tiled_copy *copy, tv_end e
 const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                            const tv_layout *tensor)
 {
-    if (!tv_compiles(cx, copy) || !tv_given(cx, tensor))
+    if (!tv_compiles(cx, copy) || !tv_check_argument(cx, tensor))
         return NULL;
     if (tv_rank(tensor) < tv_tuple_rank(copy->tiler))
         return tv_fail(cx,
@@ -106,7 +106,7 @@ const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end
  * from its later modes. */
 const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layout *fragment)
 {
-    if (!tv_compiles(cx, copy) || !tv_given(cx, fragment))
+    if (!tv_compiles(cx, copy) || !tv_check_argument(cx, fragment))
         return NULL;
     bool before = tv_follow_cute(cx);
     const tv_tuple *values = tv_layout_size(cx, tv_mode_at(cx, fragment, 0));

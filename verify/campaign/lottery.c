@@ -32,7 +32,7 @@ tv_ticket tv_ticket_of(const tv_lottery *lottery, uint64_t seed, int64_t number)
 const tv_recipe *tv_draw(tv_ctx *cx, const tv_lottery *lottery, tv_ticket *ticket)
 {
     const tv_urn *urn = &lottery->urns.at[ticket->urn];
-    tv_refuel(cx);
+    tv_reset_steps(cx);
     ticket->dice.used = 0;
     return urn->kind->draw(cx, urn->stock, &ticket->dice);
 }

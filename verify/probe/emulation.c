@@ -17,10 +17,11 @@ typedef struct {
 } emulator;
 
 /* Of the operands that lie in `wanted`. Those in registers are read and written with padding. */
-static tv_ptx_fence fence_of(int32_t bits, tv_space space, tv_space wanted)
+static tv_ptx_cell_bounds fence_of(int32_t bits, tv_space space, tv_space wanted)
 {
     size_t bytes = (size_t)bits / 8;
-    return space == wanted ? (tv_ptx_fence){TV_CELL_BYTES(bytes), bytes} : (tv_ptx_fence){0};
+    return space == wanted ? (tv_ptx_cell_bounds){TV_CELL_BYTES(bytes), bytes}
+                           : (tv_ptx_cell_bounds){0};
 }
 
 static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_cells *cells)

@@ -19,7 +19,7 @@ static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options 
     const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
     if (value && (!trait || trait->kind != TV_COPY_TRAIT))
-        return tv_mistyped(cx, value, "a copy op");
+        return tv_type_error(cx, value, "a copy op");
     return trait;
 }
 

@@ -40,7 +40,7 @@ bool tv_is_well_formed(const tv_trait *trait)
 
 const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a)
 {
-    if (!tv_given(cx, a))
+    if (!tv_check_argument(cx, a))
         return NULL;
     return tv_with_outer(cx, tv_filter_zeros(cx, tv_with_outer(cx, a, NULL)), a->outer);
 }

@@ -3,7 +3,7 @@
 
 enum { LONGEST_RANGE = 1 << 20 };
 
-const tv_value *tv_range(tv_ctx *cx, tv_int first, tv_int last, tv_int step)
+const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step)
 {
     if (tv_int_lt(last, first))
         return tv_fail(cx, "the range is empty: it ends before it starts");
@@ -25,7 +25,7 @@ static tv_int word_arg(tv_ctx *cx, const tv_call *call, size_t i, int64_t least)
 static const tv_value *range(tv_ctx *cx, const tv_call *call)
 {
     tv_int start = word_arg(cx, call, 0, INT64_MIN), stop = word_arg(cx, call, 1, INT64_MIN);
-    return tv_range(cx, start, tv_int_sub(cx, stop, tv_int_of(1)), word_arg(cx, call, 2, 1));
+    return tv_range_list(cx, start, tv_int_sub(cx, stop, tv_int_of(1)), word_arg(cx, call, 2, 1));
 }
 
 static const tv_value *powers_of_two(tv_ctx *cx, const tv_call *call)

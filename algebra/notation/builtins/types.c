@@ -81,7 +81,7 @@ static int64_t bits_of_type(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *value = tv_arg(cx, call, 0);
     if (value && value->kind != TV_VALUE_TYPE)
-        tv_mistyped(cx, value, "an element type");
+        tv_type_error(cx, value, "an element type");
     bool is_void = value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "void");
     return is_void ? 0 : tv_arg_bits(cx, call, 0, 1);
 }
@@ -101,7 +101,7 @@ static const tv_value *sizeof_pack(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *pack = tv_arg(cx, call, 0);
     if (!pack || pack->kind != TV_VALUE_LIST)
-        return tv_mistyped(cx, pack, "a parameter pack");
+        return tv_type_error(cx, pack, "a parameter pack");
     return tv_value_int(cx, tv_int_of((int64_t)pack->list.count));
 }
 
@@ -127,7 +127,7 @@ static const tv_value *array_part(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *type = tv_arg(cx, call, 0);
     if (!type || type->kind != TV_VALUE_TYPE || !tv_equal(type->type.name, "[]"))
-        return tv_mistyped(cx, type, "an array type");
+        return tv_type_error(cx, type, "an array type");
     return type->type.arguments.at[*call->function->name == 'e'];
 }
 
@@ -140,7 +140,7 @@ static const tv_value *complex_type(tv_ctx *cx, const tv_call *call)
 static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
 {
     bool alike = tv_value_equal(tv_arg(cx, call, 0), tv_arg(cx, call, 1));
-    if (alike && tv_is_blurred(cx, (tv_values){call->values, 2}))
+    if (alike && tv_has_erased_qualifiers(cx, (tv_values){call->values, 2}))
         return tv_fail_with(
             cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
             "is_same turns on `const`, `volatile`, `&` or `long long`, which needs --cxx");
@@ -168,7 +168,7 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
         return tv_value_bool(cx, !tv_int_is(tv_as_int(cx, value), 0));
     bool is_unsigned = tv_starts_with(name, "uint");
     if ((!is_unsigned && !tv_starts_with(name, "int")) || !type->type.bits)
-        return tv_mistyped(cx, type, "an integer type to convert to");
+        return tv_type_error(cx, type, "an integer type to convert to");
     tv_int one = tv_int_of(1),
            period = tv_int_apply(cx, TV_INT_SHL, one, tv_int_of(type->type.bits));
     tv_int least = is_unsigned ? tv_int_of(0) : tv_int_div(cx, period, tv_int_of(-2));

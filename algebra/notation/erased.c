@@ -1,0 +1,77 @@
+/* What a value leaves out of its C++ type. A value is marked where it is made, and whatever would
+ * depend on the missing part fails: decltype, is_same, and the choice of a specialization. */
+#include "algebra/notation/evaluator.h"
+
+static const tv_value *with_erased(tv_ctx *cx, const tv_value *value, unsigned erased)
+{
+    if (!value || value->erased == erased)
+        return value;
+    tv_value marked = *value;
+    marked.erased = erased;
+    return tv_duplicate(cx, &marked, sizeof marked);
+}
+
+const tv_value *tv_mark_run_time(tv_ctx *cx, const tv_value *value)
+{
+    return tv_is_number(value) ? with_erased(cx, value, TV_ERASED_RUN_TIME) : value;
+}
+
+const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv_value *operand)
+{
+    bool run_time = result && operand && (operand->erased & TV_ERASED_RUN_TIME);
+    return run_time ? with_erased(cx, result, result->erased | TV_ERASED_RUN_TIME) : result;
+}
+
+const tv_value *tv_mark_as_written(tv_ctx *cx, const tv_node *node, const tv_value *value)
+{
+    if (node->kind == TV_NODE_INTEGER || node->kind == TV_NODE_CHOICE ||
+        (node->kind == TV_NODE_NAME && node->left && tv_equal(node->text, "value")))
+        value = tv_mark_run_time(cx, value);
+    return value && node->erased ? with_erased(cx, value, value->erased | node->erased) : value;
+}
+
+/* A named constant's type is const. */
+static const tv_value *declared_type(tv_ctx *cx, const tv_value *value, const tv_node *operand)
+{
+    if (value->erased & TV_ERASED_RUN_TIME)
+        return tv_fail_with(cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
+                            "decltype loses the value of a run-time integer, which needs --cxx; "
+                            "a static one is written Int<N>{}");
+    return with_erased(cx, value,
+                       value->erased | (operand->kind == TV_NODE_NAME ? TV_ERASED_CONST : 0));
+}
+
+const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
+                                    tv_nodes operands, tv_argument_list arguments, size_t templated)
+{
+    const char *text = name->text;
+    if (!result)
+        return NULL;
+    if (tv_equal(text, "decltype") && operands.count)
+        return declared_type(cx, result, operands.at[0]);
+    if (tv_starts_with(text, "sizeof") || tv_ends_with(text, "_v") || tv_equal(text, "static_cast"))
+        return tv_mark_run_time(cx, result);
+    unsigned erased = 0;
+    for (size_t i = 0; i < arguments.count; i++)
+        erased |= arguments.at[i].value->erased &
+                  (i < templated ? TV_ERASED_CONST | TV_ERASED_OTHER : TV_ERASED_RUN_TIME);
+    if (erased && (tv_starts_with(text, "remove_c") || tv_equal(text, "decay_t")))
+        erased &= ~(unsigned)TV_ERASED_CONST;
+    return with_erased(cx, result, erased);
+}
+
+bool tv_has_erased_qualifiers(tv_ctx *cx, tv_values types)
+{
+    bool erased = false;
+    for (size_t i = 0; i < types.count && !erased && tv_spend(cx, 1); i++) {
+        const tv_value *type = types.at[i];
+        erased = type && (type->erased & (TV_ERASED_CONST | TV_ERASED_OTHER));
+        if (type && !erased && (type->kind == TV_VALUE_TYPE || type->kind == TV_VALUE_LIST) &&
+            tv_enter(cx)) {
+            erased = tv_has_erased_qualifiers(cx, type->kind == TV_VALUE_TYPE ? type->type.arguments
+                                                                              : type->list);
+            tv_leave(cx);
+        }
+    }
+    return erased;
+}
