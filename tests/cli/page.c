@@ -57,10 +57,10 @@ Test(page, keeps_a_title_as_text_in_each_format)
     ASSERT_HAS(svg, "&lt;img src=x&gt; ]]&gt; &amp;");
     ASSERT_LACKS(svg, "<img");
     ASSERT_LACKS(svg, "\x01");
-    ASSERT_LACKS(TVCHECK("show", expression, "--format", "html").out, "<img");
-    ASSERT_LACKS(TVCHECK("show", expression, "--format", "latex").out, "\\input");
-    ASSERT_LACKS(TVCHECK("show", expression, "--format", "csv").out, "img");
-    ASSERT_LACKS(TVCHECK("show", expression).out, "\x01");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", expression, "--format", "html"), 0), "<img");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", expression, "--format", "latex"), 0), "\\input");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", expression, "--format", "csv"), 0), "img");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", expression), 0), "\x01");
     json_t *json = tv_test_json(TVCHECK("show", expression, "--format", "json").out);
     ASSERT_TEXT(json_string_value(json_object_get(json, "title")), expression);
 }

@@ -226,14 +226,14 @@ Test(show, says_whose_values_go_into_an_element_of_c)
     const char *mma = "SM80_16x8x16_F32F16F16F32_TN";
     ASSERT_HAS(TVCHECK("show", mma, "--element", "9,2").out,
                "row 9 of A, in T4-T7, times column 2 of B, in T8-T11");
-    ASSERT_LACKS(TVCHECK("show", mma, "--element", "9,12").out, "times");
-    ASSERT_LACKS(TVCHECK("show", mma, "--element", "9,2", "--operand", "a").out, "times");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", mma, "--element", "9,12"), 0), "times");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", mma, "--element", "9,2", "--operand", "a"), 0), "times");
 }
 
 Test(show, says_that_it_folds_modes)
 {
     ASSERT_HAS(TVCHECK("show", "(2,2,2):(1,2,4)").out, "Modes 1 to 2 are folded into the columns");
-    ASSERT_LACKS(TVCHECK("show", "(2,(2,2)):(1,(2,4))").out, "folded");
+    ASSERT_LACKS(OUTPUT_OF(TVCHECK("show", "(2,(2,2)):(1,(2,4))"), 0), "folded");
 }
 
 Test(show, draws_b_in_line_with_c)

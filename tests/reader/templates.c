@@ -31,7 +31,9 @@ Test(templates, the_instances_that_the_header_names_come_first)
 
 Test(templates, a_sample_is_not_one_that_another_specialization_takes)
 {
-    ASSERT_LACKS(digest_of(vector("{}", "@trait(my::Vec<uint32_t,4>, 1)")), "[T=uint32_t;N=4]");
+    const char *found = digest_of(vector("{}", "@trait(my::Vec<uint32_t,4>, 1)"));
+    ASSERT_HAS(found, "my::Vec<T,N>[T=");
+    ASSERT_LACKS(found, "[T=uint32_t;N=4]");
 }
 
 Test(templates, a_wrapper_is_checked_on_the_files_own_ops)

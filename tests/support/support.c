@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,7 +135,7 @@ tv_test_rows tv_test_table(const char *path)
     return rows;
 }
 
-tv_test_run tv_test_spawn(const char *const *argv, const char *input)
+tv_test_run tv_test_spawn_unchecked(const char *const *argv, const char *input)
 {
     const char *out = tv_test_scratch(".stdout"), *err = tv_test_scratch(".stderr");
     const char *in = input ? tv_test_file(".stdin", input) : "/dev/null";
@@ -154,6 +155,32 @@ tv_test_run tv_test_spawn(const char *const *argv, const char *input)
     cr_assert_eq(waitpid(child, &status, 0), child);
     return (tv_test_run){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                          tv_test_read(out), tv_test_read(err)};
+}
+
+bool tv_test_crashed(tv_test_run run)
+{
+    /* A pipeline hides the exit code of all but its last program, so the output is read too. */
+    static const char *const reports[] = {
+        "Sanitizer:", ": runtime error: ",   "Segmentation fault",
+        "Bus error",  "Illegal instruction", "Floating point exception",
+        "Aborted"};
+    for (size_t i = 0; i < TV_COUNT(reports); i++)
+        if (strstr(run.err, reports[i]) || strstr(run.out, reports[i]))
+            return true;
+    return run.code > 128 && run.code <= 128 + SIGRTMAX;
+}
+
+tv_test_run tv_test_spawn(const char *const *argv, const char *input)
+{
+    tv_test_run run = tv_test_spawn_unchecked(argv, input);
+    if (!tv_test_crashed(run))
+        return run;
+    tv_text command = {.cx = own};
+    for (const char *const *word = argv; *word; word++)
+        tv_printf(&command, " %s", *word);
+    cr_assert_fail("a crash, with exit %d, in%s\n%s%s", run.code, tv_string(&command), run.out,
+                   run.err);
+    return run;
 }
 
 tv_test_run tv_test_shell(const char *format, ...)
@@ -206,10 +233,11 @@ void tv_test_text(const char *file, int line, const char *text, const char *expe
               expected, text ? text : "NULL");
 }
 
-void tv_test_exit(const char *file, int line, tv_test_run run, int code)
+const char *tv_test_exit(const char *file, int line, tv_test_run run, int code)
 {
     cr_assert_eq(run.code, code, "%s:%d: exit %d, not %d\n%s%s", file, line, run.code, code,
                  run.out, run.err);
+    return run.out;
 }
 
 const char *tv_test_cute_output(const char *source, const char *filter)

@@ -38,8 +38,15 @@ typedef struct {
     const char *out, *err;
 } tv_test_run;
 
-/* Runs a program on `input`, which may be NULL. `argv` ends with NULL. */
+/* Runs a program on `input`, which may be NULL. `argv` ends with NULL. A crash fails the test. */
 tv_test_run tv_test_spawn(const char *const *argv, const char *input);
+
+/* The same, for a test that expects a crash. */
+tv_test_run tv_test_spawn_unchecked(const char *const *argv, const char *input);
+
+/* Whether a signal ended the program or one that its shell started, or a sanitizer made a report.
+ */
+bool tv_test_crashed(tv_test_run run);
 
 /* Runs `sh -c`, with this build's tvcheck first on the PATH. */
 TV_PRINTF(1, 2) tv_test_run tv_test_shell(const char *format, ...);
@@ -47,6 +54,9 @@ TV_PRINTF(1, 2) tv_test_run tv_test_shell(const char *format, ...);
 #define TVCHECK_ON(input, ...) \
     tv_test_spawn((const char *[]){tv_test_build_path("tvcheck"), __VA_ARGS__, NULL}, input)
 #define TVCHECK(...) TVCHECK_ON(NULL, __VA_ARGS__)
+
+/* The standard output of a run, which must have this exit code. */
+#define OUTPUT_OF(run, code) tv_test_exit(__FILE__, __LINE__, run, code)
 
 /* Skips the test, with the reason, where no GPU can be used. */
 void tv_test_needs_gpu(void);
@@ -70,6 +80,6 @@ json_t *tv_test_json(const char *text);
 
 void tv_test_has(const char *file, int line, const char *text, const char *part, bool wanted);
 void tv_test_text(const char *file, int line, const char *text, const char *expected);
-void tv_test_exit(const char *file, int line, tv_test_run run, int code);
+const char *tv_test_exit(const char *file, int line, tv_test_run run, int code);
 
 #endif

@@ -260,8 +260,9 @@ Test(emulate, is_suggested_only_where_it_would_add_evidence)
     tv_test_needs_nvrtc();
     ASSERT_HAS(tvcheck("verify", "--only Exchange", DATA "ops.hpp").out,
                "--emulate would check 1 more");
-    ASSERT_LACKS(tvcheck("verify", REPLAY " --only Exchange", DATA "ops.hpp").out, "--emulate");
-    ASSERT_LACKS(tvcheck("verify", "", "").out, "--emulate");
+    ASSERT_LACKS(OUTPUT_OF(tvcheck("verify", REPLAY " --only Exchange", DATA "ops.hpp"), 0),
+                 "--emulate");
+    ASSERT_LACKS(OUTPUT_OF(tvcheck("verify", "", ""), 0), "--emulate");
 }
 
 /* A library that has none of NVRTC's functions stands for a machine without it. */
