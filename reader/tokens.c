@@ -118,22 +118,18 @@ const char *tv_run_tight(tv_ctx *cx, tv_run run)
     return spelled(cx, run, true);
 }
 
-tv_run tv_run_lex(tv_ctx *cx, const char *name, const char *text)
+tv_run tv_run_lex_span(tv_ctx *cx, tv_span span, tv_tokens *buffer)
 {
-    tv_lexer lexer = {tv_source_of(cx, name, text, strlen(text)), TV_CXX, 0};
-    tv_tokens tokens = {0};
-    for (tv_token t; lexer.source && (t = tv_lex(&lexer)).kind != TV_TOKEN_END;)
-        TV_PUSH(cx, &tokens, t);
-    return tv_run_of(&tokens);
+    tv_lexer lexer = {span.source, TV_CXX, span.offset};
+    buffer->count = 0;
+    for (tv_token t; span.source && (t = tv_lex(&lexer)).at.offset < span.offset + span.length;)
+        TV_PUSH(cx, buffer, t);
+    return tv_run_of(buffer);
 }
 
-tv_token tv_lex_line(tv_ctx *cx, tv_lexer *lexer, tv_tokens *line)
+tv_run tv_run_lex(tv_ctx *cx, const char *name, const char *text)
 {
-    line->count = 0;
-    for (;;) {
-        tv_token token = tv_lex(lexer);
-        if (token.kind == TV_TOKEN_END || token.starts_line)
-            return token;
-        TV_PUSH(cx, line, token);
-    }
+    const tv_source *source = tv_source_of(cx, name, text, strlen(text));
+    tv_span all = {source, 0, source ? (uint32_t)source->length : 0};
+    return tv_run_lex_span(cx, all, &(tv_tokens){0});
 }

@@ -90,8 +90,8 @@ const char *tv_run_tight(tv_ctx *cx, tv_run run);
 /* The tokens of a text that the reader made or was given. Errors call it `name`. */
 tv_run tv_run_lex(tv_ctx *cx, const char *name, const char *text);
 
-/* Reads the rest of a directive into `line`, and returns the first token after it. */
-tv_token tv_lex_line(tv_ctx *cx, tv_lexer *lexer, tv_tokens *line);
+/* The tokens of a span, those of its directives included. They overwrite `buffer`. */
+tv_run tv_run_lex_span(tv_ctx *cx, tv_span span, tv_tokens *buffer);
 
 static inline bool tv_starts_directive(const tv_token *token)
 {

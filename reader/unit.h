@@ -7,6 +7,7 @@
 #define TV_READER_UNIT_H
 
 #include "reader/reader.h"
+#include "reader/text/directives.h"
 #include "reader/text/macro.h"
 
 #define TV_MAX_INCLUDE_DEPTH 200
@@ -35,8 +36,9 @@ struct tv_header {
     const char *path;      /* as it was first found */
     const char *real_path; /* absolute */
     tv_header_role role;
-    tv_source *source;   /* NULL until it is needed */
-    tv_diagnostic error; /* why it cannot be read */
+    tv_source *source;        /* NULL until it is needed */
+    tv_directive *directives; /* likewise */
+    tv_diagnostic error;      /* why it cannot be read */
     tv_unit *unit;
 
     /* See screen.c. */
@@ -71,24 +73,17 @@ typedef struct {
     tv_map seen;
 } tv_reach;
 
-/* The stretch of a unit's own file that an #if left out. */
+/* A branch of the unit's own file that the preprocessor did not take. */
 typedef struct {
-    uint32_t from, to, order;
-    const char *doubt; /* set if the condition could not be evaluated */
+    tv_directive *branch;
+    uint32_t order;
+    const char *doubt; /* set if its condition could not be evaluated */
 } tv_gap;
-
-/* A branch of an #if: its directive must hold, and those of the branches before it must not. */
-typedef struct {
-    tv_run directive;
-    bool wanted;
-} tv_requirement;
-
-typedef TV_LIST(tv_requirement) tv_requirements;
 
 /* A definition in a branch that is off, but that a compiler's own macros may turn on. */
 typedef struct {
     tv_token name;
-    tv_requirements requirements;
+    tv_directive *branch;
     uint32_t order;
     tv_run body; /* of a macro */
 } tv_rival;
@@ -139,14 +134,31 @@ struct tv_reader {
 
 /* --- text/headers.c --- */
 
+/* A link to a file stays a link, because a compiler seeks that file's includes beside the link. */
+const char *tv_absolute_path(tv_ctx *cx, const char *path);
+
 /* The header at a path that the user gave, with its text. */
 tv_header *tv_header_named(tv_reader *reader, const char *path);
 
-/* What `#include` finds, unread; or NULL. `from` is NULL for <name>. */
-tv_header *tv_header_included(tv_reader *reader, const tv_header *from, const char *name);
+/* The header at a path, unread; NULL if that is no regular file. */
+tv_header *tv_header_at(tv_reader *reader, const char *path);
 
-/* NULL, with the context unharmed and `error` set, if it cannot be read. */
+typedef struct {
+    const char *name; /* between the quotes or brackets; NULL if the operand has neither form */
+    bool quoted;
+    tv_header *header;   /* unread; NULL if it was not found */
+    const char *implied; /* the folder in which it was found, if no -I names that folder */
+} tv_include;
+
+/* The include search. `operand` is what follows an `#include` in `from`, with macros expanded. */
+tv_include tv_find_include(tv_reader *reader, const tv_header *from, tv_run operand);
+
+/* Whether an include of this name means a header of the C or C++ standard library. */
+bool tv_is_standard_header(const char *name, bool quoted);
+
+/* Each returns NULL, with the context unharmed and `error` set, if the file cannot be read. */
 const tv_source *tv_header_source(tv_reader *reader, tv_header *header);
+tv_directive *tv_header_directives(tv_reader *reader, tv_header *header);
 
 /* The headers beside this one that include it. */
 tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header);
@@ -181,8 +193,9 @@ tv_run tv_unit_expand(tv_unit *unit, tv_run tokens, uint32_t before, bool import
 
 /* --- text/enabling.c --- */
 
-/* What would bring in the code behind these, such as a -D. NULL if it is switched off for good. */
-const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before);
+/* The conditions that code stands under, and a -D that meets them; NULL if nothing can. The code is
+ * in the branch `inner`, which is the inactive branch `outer` or lies inside it. */
+const char *tv_enabling(tv_unit *unit, tv_directive *outer, tv_directive *inner, uint32_t before);
 
 /* --- text/rivals.c --- */
 

@@ -52,8 +52,7 @@ static tv_strings command_line(const session *s, tv_readings questions)
     for (size_t i = 0; i < options->include_dirs.count; i++)
         push_pair(cx, &words, "-I", options->include_dirs.at[i]);
     for (size_t i = 0; i < s->reader->implied_dirs.count; i++)
-        push_pair(cx, &words, "-I",
-                  *s->reader->implied_dirs.at[i] ? s->reader->implied_dirs.at[i] : ".");
+        push_pair(cx, &words, "-I", s->reader->implied_dirs.at[i]);
     for (size_t i = 0; i < questions.count; i++)
         if (!i || header_of(questions.at[i]) != header_of(questions.at[i - 1]))
             push_pair(cx, &words, "-include", header_of(questions.at[i])->real_path);

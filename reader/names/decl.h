@@ -45,13 +45,14 @@ struct tv_decl {
     bool incomplete;            /* a class with a member that could not be made out */
     const tv_rival *rival_copy; /* of a class */
     tv_run head;
-    tv_run constraint; /* after `requires` */
-    tv_run result;     /* the type of a constexpr function, with its specifiers */
-    tv_run pattern;    /* the <arguments> of a specialization */
-    tv_run type;       /* of a constant; a class's bases; a function's parameters */
-    tv_run value;      /* also a function's body, if a macro wrote it */
-    tv_span body;      /* of a function, with its braces */
-    tv_decls items;    /* a class's assertions; an enum's enumerators */
+    tv_run constraint;        /* after `requires` */
+    tv_run result;            /* the type of a constexpr function, with its specifiers */
+    tv_run pattern;           /* the <arguments> of a specialization */
+    tv_run type;              /* of a constant; a class's bases; a function's parameters */
+    tv_run value;             /* also a function's body, if a macro wrote it */
+    tv_span body;             /* of a function, with its braces */
+    tv_directive *directives; /* the first one at or after the start of `body` */
+    tv_decls items;           /* a class's assertions; an enum's enumerators */
     tv_decl *origin;
     int64_t step;
 

@@ -152,10 +152,12 @@ static void read_function(indexer *x, const tv_declarator *d, tv_token open)
     bool from_macro = !open.at.source || open.text != open.at.source->text + open.at.offset ||
                       x->pp.expander.pending.count;
     tv_tokens kept = {0};
+    tv_directive *directives = tv_preprocess_upcoming(&x->pp);
     tv_span body = read_braces(x, open, from_macro && function ? &kept : NULL, !from_macro);
     if (function) {
         function->defined = true;
         function->body = body;
+        function->directives = directives;
         function->value = tv_run_of(&kept);
     }
 }

@@ -4,7 +4,6 @@
 #include "reader/ops/body.h"
 
 #include "reader/ops/xe.h"
-#include "reader/text/preprocess.h"
 
 #include <inttypes.h>
 
@@ -184,65 +183,56 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
 /* One pass over the body. Each #if that is met takes the branch that `choices` gives it. */
 typedef struct {
     tv_body *body;
-    tv_lexer lexer;
-    uint32_t end;
-    tv_tokens tokens, line;
     size_t choices[MAX_WAYS], counts[MAX_WAYS], met;
     bool impossible; /* it enters `#if 0`, or meets #error */
     bool unwritten;  /* it takes an #else that is not there */
 } walk;
 
-/* Reads up to the directive that ends this branch, and returns its kind. */
-static tv_conditional walk_branch(walk *w, bool on, size_t depth);
-
-static void walk_group(walk *w, bool on, size_t depth)
+/* The branch of this group that the way takes; the #endif if it takes none. */
+static tv_directive *choose_branch(walk *w, tv_directive *branch)
 {
-    if (w->met == MAX_WAYS || depth == MAX_WAYS) {
-        tv_no_model(w->body, "copy() has too many #if branches");
-        return;
-    }
-    size_t slot = on ? w->met++ : 0, branch = 0;
+    size_t slot = w->met++, count = 0;
+    tv_directive *chosen = NULL;
     bool closed = false; /* by a branch that is always taken */
-    for (tv_conditional kind = TV_ELSE; kind == TV_ELSE; branch++) {
-        tv_run directive = tv_run_of(&w->line);
-        bool chosen = on && w->choices[slot] == branch;
-        w->impossible |= chosen && (closed || tv_condition_is_dead(directive));
-        closed |= tv_run_is(directive, 0, "else") ||
-                  (directive.count == 2 && tv_run_is(directive, 1, "1"));
-        kind = walk_branch(w, chosen, depth + 1);
+    for (; tv_opens_branch(branch); branch = branch->next, count++) {
+        if (count == w->choices[slot]) {
+            chosen = branch;
+            w->impossible |= closed || branch->never;
+        }
+        closed |= branch->always;
     }
-    if (on) {
-        w->counts[slot] = branch + !closed;
-        w->unwritten |= w->choices[slot] == branch;
-    }
+    w->counts[slot] = count + !closed;
+    w->unwritten |= !chosen;
+    return chosen ? chosen : branch;
 }
 
-static tv_conditional walk_branch(walk *w, bool on, size_t depth)
+/* The tokens of the body along the current way. They overwrite the reader's scratch space. */
+static tv_run tokens_of_way(walk *w, const tv_decl *function)
 {
-    while (!w->body->why) {
-        tv_token token = tv_lex(&w->lexer);
-        if (token.kind == TV_TOKEN_END || token.at.offset >= w->end)
-            break;
-        if (!tv_starts_directive(&token)) {
-            if (on)
-                TV_PUSH(w->body->cx, &w->tokens, token);
-            continue;
-        }
-        tv_lex_line(w->body->cx, &w->lexer, &w->line);
-        tv_run directive = tv_run_of(&w->line);
-        tv_span last = directive.count ? directive.at[directive.count - 1].at : token.at;
-        w->lexer.offset = last.offset + last.length;
-        tv_conditional kind = tv_conditional_kind(directive);
-        if (kind == TV_IF)
-            walk_group(w, on, depth);
-        else if (kind && depth)
-            return kind;
-        else if (tv_run_is(directive, 0, "error"))
-            w->impossible |= on;
-        else if (on && !tv_run_is(directive, 0, "pragma"))
+    tv_tokens *tokens = &function->unit->reader->scratch;
+    tv_cursor cursor = tv_cursor_in(function->body, function->directives);
+    size_t depth = 0; /* of the branches that were entered */
+    tokens->count = 0;
+    for (tv_token t; !w->body->why && (t = tv_cursor_next(&cursor)).kind != TV_TOKEN_END;) {
+        tv_directive *d = t.kind == TV_TOKEN_DIRECTIVE ? tv_cursor_directive(&cursor) : NULL;
+        if (!d) {
+            TV_PUSH(w->body->cx, tokens, t);
+        } else if (d->kind == TV_DIRECTIVE_IF && w->met == MAX_WAYS) {
+            tv_no_model(w->body, "copy() has too many #if branches");
+        } else if (d->kind == TV_DIRECTIVE_IF) {
+            d = choose_branch(w, d);
+            depth += tv_opens_branch(d);
+            tv_cursor_jump(&cursor, d);
+        } else if (d->previous && depth) {
+            depth--;
+            tv_cursor_jump(&cursor, tv_end_of_group(d));
+        } else if (d->kind == TV_DIRECTIVE_ERROR) {
+            w->impossible = true;
+        } else if (d->kind != TV_DIRECTIVE_PRAGMA) {
             tv_no_model(w->body, "copy() has a directive that may change its meaning");
+        }
     }
-    return TV_NOT_CONDITIONAL;
+    return tv_run_of(tokens);
 }
 
 /* Counts on, like an odometer. False after the last way. */
@@ -275,20 +265,13 @@ static const tv_rival *rival_of_call(const tv_decl *function)
 
 static tv_instruction read_ways(tv_body *body, const tv_decl *function)
 {
-    tv_span span = function->body;
-    walk w = {body, {span.source, TV_CXX}, span.offset + span.length};
+    walk w = {body};
     tv_instruction agreed = {0};
     size_t ways = 0;
-    if (span.length > MAX_BODY)
+    if (function->body.length > MAX_BODY)
         return tv_no_model(body, "copy() is far longer than one instruction");
     do {
-        w.lexer.offset = span.offset;
-        w.tokens = function->unit->reader->scratch;
-        w.tokens.count = 0;
-        if (!function->value.count)
-            walk_branch(&w, true, 0);
-        function->unit->reader->scratch = w.tokens;
-        tv_run tokens = function->value.count ? function->value : tv_run_of(&w.tokens);
+        tv_run tokens = function->value.count ? function->value : tokens_of_way(&w, function);
         if (++ways > MAX_WAYS)
             return tv_no_model(body, "copy() has too many #if branches");
         if (w.impossible)

@@ -1,52 +1,25 @@
-/* The conditions of #if and its kin, evaluated by the algebra's own evaluator. */
+/* The conditions of #if and #elif, evaluated by the algebra's own evaluator. */
 #include "reader/text/preprocess.h"
 
-tv_conditional tv_conditional_kind(tv_run directive)
+bool tv_may_be_macro(const tv_token *token)
 {
-    if (!directive.count)
-        return TV_NOT_CONDITIONAL;
-    if (tv_token_among(directive.at, "if ifdef ifndef"))
-        return TV_IF;
-    if (tv_token_among(directive.at, "else elif elifdef elifndef"))
-        return TV_ELSE;
-    return tv_token_is(directive.at, "endif") ? TV_ENDIF : TV_NOT_CONDITIONAL;
-}
-
-bool tv_condition_is_dead(tv_run directive)
-{
-    if (!tv_run_is(directive, 0, "if") && !tv_run_is(directive, 0, "elif"))
-        return false;
-    tv_run rest = tv_run_from(directive, 1);
-    while (tv_run_is(rest, 0, "(") && tv_run_skip(rest, 0) == rest.count)
-        rest = tv_run_inside(rest, 0);
-    if (!rest.count || tv_run_has(rest, "|| ?"))
-        return false;
-    size_t last = rest.count - 1;
-    return (tv_token_among(rest.at, "0 false") && (!last || tv_run_is(rest, 1, "&&"))) ||
-           (tv_token_among(&rest.at[last], "0 false") && tv_run_is(rest, last - 1, "&&"));
-}
-
-const char *tv_include_name(tv_ctx *cx, tv_run tokens)
-{
-    if (tokens.count && tokens.at[0].kind == TV_TOKEN_STRING && tokens.at[0].length > 2)
-        return tv_substring(cx, tokens.at[0].text + 1, tokens.at[0].length - 2);
-    return tv_run_is(tokens, 0, "<") ? tv_run_text(cx, tv_run_inside(tokens, 0)) : NULL;
+    return token->kind == TV_TOKEN_NAME && !tv_token_among(token, "defined true false not and or");
 }
 
 typedef struct {
     tv_unit *unit;
     const tv_map *assumed;
     uint32_t before;
-} viewpoint;
+} macro_scope;
 
 static tv_macro *find(void *data, const tv_token *name)
 {
-    const viewpoint *v = data;
+    const macro_scope *v = data;
     tv_macro *macro = v->assumed ? tv_macro_get(v->assumed, name, TV_LATEST) : NULL;
     if (macro)
         return macro->undefined ? NULL : macro;
     macro = tv_unit_macro(v->unit, name, v->before);
-    if (macro || tv_token_among(name, "defined true false not and or"))
+    if (macro || !tv_may_be_macro(name))
         return macro;
     const tv_unit *import = tv_unit_defining(v->unit, name, false);
     return import ? tv_unit_macro(import, name, TV_LATEST) : NULL;
@@ -73,7 +46,7 @@ static tv_run operand(tv_expander *e, bool bare)
     return tv_run_of(&tokens);
 }
 
-static bool is_defined(viewpoint *v, tv_run name, tv_span at)
+static bool is_defined(macro_scope *v, tv_run name, tv_span at)
 {
     if (!tv_run_is_name(name, 0))
         return tv_fail_at(v->unit->reader->cx, at, "expected the name of a macro");
@@ -81,15 +54,13 @@ static bool is_defined(viewpoint *v, tv_run name, tv_span at)
 }
 
 /* The value of a name that is left once macros are expanded. */
-static bool truth_of(tv_expander *e, viewpoint *v, const tv_token *name)
+static bool truth_of(tv_expander *e, macro_scope *v, const tv_token *name)
 {
     if (tv_token_is(name, "defined"))
         return is_defined(v, operand(e, true), name->at);
     tv_run arguments = operand(e, false);
-    if (tv_token_is(name, "__has_include")) {
-        const char *file = tv_include_name(e->cx, arguments);
-        return file && tv_header_included(v->unit->reader, v->unit->header, file);
-    }
+    if (tv_token_is(name, "__has_include"))
+        return tv_find_include(v->unit->reader, v->unit->header, arguments).header;
     if (arguments.count && !tv_starts_with(name->text, "__"))
         tv_fail_with(e->cx, TV_E_UNKNOWN_NAME, name->at, "the macro %.*s is not defined",
                      (int)name->length, name->text);
@@ -101,7 +72,7 @@ static tv_token respelled(tv_token token, const char *text, tv_token_kind kind)
     return (tv_token){text, token.at, (uint32_t)strlen(text), (uint8_t)kind, false, true};
 }
 
-static bool evaluate(viewpoint *v, tv_run condition)
+static bool evaluate(macro_scope *v, tv_run condition)
 {
     tv_ctx *cx = v->unit->reader->cx;
     tv_expander e = {cx, v, find, .made = v->unit->made_in_conditions};
@@ -135,15 +106,16 @@ static bool evaluate(viewpoint *v, tv_run condition)
     return holds;
 }
 
-bool tv_condition_holds(tv_unit *unit, tv_run directive, const tv_map *assumed, uint32_t before)
+bool tv_condition_holds(tv_unit *unit, tv_directive *branch, const tv_map *assumed, uint32_t before)
 {
-    viewpoint v = {unit, assumed, before};
+    macro_scope v = {unit, assumed, before};
+    tv_run directive = tv_directive_tokens(unit->reader->cx, branch);
     tv_run rest = tv_run_from(directive, 1);
-    if (tv_run_is(directive, 0, "else"))
-        return true;
+    if (!directive.count || branch->never || tv_run_is(directive, 0, "else"))
+        return branch->always;
     if (tv_token_among(directive.at, "ifdef elifdef"))
         return is_defined(&v, rest, directive.at->at);
     if (tv_token_among(directive.at, "ifndef elifndef"))
         return !is_defined(&v, rest, directive.at->at) && !tv_failed(unit->reader->cx);
-    return !tv_condition_is_dead(directive) && evaluate(&v, rest);
+    return evaluate(&v, rest);
 }

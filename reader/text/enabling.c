@@ -1,17 +1,22 @@
 /* Which -D brings in a branch that is off. Settings are tried against the conditions themselves,
  * fewest first, so what is suggested is known to work. */
 #include "reader/text/preprocess.h"
-#include "reader/traits/sighting.h"
 
 #include <stdlib.h>
 
 #define MAX_CHANGES 4
 #define MAX_TRIALS 500
 
+/* A branch is active if its own condition holds, and none of those before it in its group does. */
+typedef struct {
+    tv_directive *branch;
+    bool wanted;
+} requirement;
+
 typedef struct {
     tv_ctx *cx;
     tv_unit *unit;
-    tv_requirements requirements;
+    TV_LIST(requirement) requirements; /* in the order of the source */
     uint32_t before;
     TV_LIST(tv_macro *) settings; /* those of one name are neighbours */
     tv_macro *chosen[MAX_CHANGES];
@@ -38,7 +43,7 @@ static void offer_settings(search *s, const tv_token *name)
         offer(s, name, NULL);
     }
     for (size_t r = 0; r < s->requirements.count; r++) {
-        tv_run run = s->requirements.at[r].directive;
+        tv_run run = tv_directive_tokens(s->cx, s->requirements.at[r].branch);
         for (size_t i = 0; i < run.count; i++) {
             for (size_t k = i > 3 ? i - 3 : 0;
                  tv_same_token(&run.at[i], name) && k <= i + 3 && k < run.count; k++) {
@@ -58,8 +63,8 @@ static bool satisfied(search *s, size_t count)
         tv_map_put(s->cx, &assumed, s->chosen[i]->name.text, s->chosen[i]->name.length,
                    s->chosen[i]);
     for (size_t i = 0; i < s->requirements.count && all; i++) {
-        tv_requirement r = s->requirements.at[i];
-        all = tv_condition_holds(s->unit, r.directive, &assumed, s->before) == r.wanted &&
+        requirement r = s->requirements.at[i];
+        all = tv_condition_holds(s->unit, r.branch, &assumed, s->before) == r.wanted &&
               !tv_failed(s->cx);
     }
     tv_recover(s->cx);
@@ -96,24 +101,37 @@ static void put_advice(tv_text *out, search *s, const tv_macro *setting)
                   tv_equal(value, "1") ? "" : value);
 }
 
-const char *tv_enabling(tv_unit *unit, tv_requirements requirements, uint32_t before)
+static void require(search *s, tv_directive *outer, tv_directive *branch)
 {
-    search s = {unit->reader->cx, unit, requirements, before};
+    if (branch != outer)
+        require(s, outer, branch->parent);
+    tv_directive *first = branch;
+    while (first->previous && tv_spend(s->cx, 1))
+        first = first->previous;
+    for (; first <= branch && !tv_failed(s->cx); first = first->next)
+        TV_PUSH(s->cx, &s->requirements, (requirement){first, first == branch});
+}
+
+const char *tv_enabling(tv_unit *unit, tv_directive *outer, tv_directive *inner, uint32_t before)
+{
+    search s = {unit->reader->cx, unit, .before = before};
     tv_text out = {.cx = s.cx};
-    for (size_t r = 0; r < requirements.count; r++) {
-        tv_run run = requirements.at[r].directive;
+    require(&s, outer, inner);
+    for (size_t r = 0; r < s.requirements.count && tv_spend(s.cx, 100); r++) {
+        tv_directive *branch = s.requirements.at[r].branch;
+        tv_run run = tv_directive_tokens(s.cx, branch);
         size_t names = 0;
         for (size_t i = 1; i < run.count; i++) {
-            if (!tv_run_is_name(run, i) ||
-                tv_token_among(&run.at[i], "defined true false not and or"))
+            if (!tv_may_be_macro(&run.at[i]))
                 continue;
             names++;
             if (s.settings.count < MAX_TRIALS)
                 offer_settings(&s, &run.at[i]);
         }
-        bool wanted = requirements.at[r].wanted;
-        if ((wanted && tv_condition_is_dead(run)) ||
-            (!names && tv_condition_holds(unit, run, NULL, before) != wanted && !tv_failed(s.cx)))
+        bool wanted = s.requirements.at[r].wanted;
+        if ((wanted && branch->never) ||
+            (!names && tv_condition_holds(unit, branch, NULL, before) != wanted &&
+             !tv_failed(s.cx)))
             return NULL;
         tv_recover(s.cx);
         if (names && out.length < 200)

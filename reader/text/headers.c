@@ -1,4 +1,5 @@
-/* Finding files, and reading each at most once. */
+/* Finds files, and reads each at most once. An include is sought beside its file if it is quoted,
+ * then in each -I, and then in the folder of the file that the user named and each folder above. */
 #include "reader/unit.h"
 
 #include <dirent.h>
@@ -21,7 +22,16 @@ static const char *parent_of(tv_ctx *cx, const char *folder)
     return *folder ? folder_of(cx, tv_substring(cx, folder, strlen(folder) - 1)) : "";
 }
 
-static bool holds(const char *folder, const char *name)
+const char *tv_absolute_path(tv_ctx *cx, const char *path)
+{
+    char real[PATH_MAX];
+    const char *folder = folder_of(cx, path);
+    if (!realpath(*folder ? folder : ".", real))
+        return path;
+    return tv_format(cx, "%s/%s", real[1] ? real : "", path + strlen(folder));
+}
+
+static bool has_file(const char *folder, const char *name)
 {
     char path[PATH_MAX];
     struct stat status;
@@ -39,17 +49,17 @@ static tv_header_role role_of(tv_reader *reader, const char *folder)
     const char *parent = parent_of(cx, folder);
     tv_header_role role = role_of(reader, parent);
     if ((tv_ends_with(folder, "/arch/") || tv_ends_with(folder, "/atom/")) &&
-        holds(parent, "int_tuple.hpp"))
+        has_file(parent, "int_tuple.hpp"))
         role = TV_ATOM_HEADER;
-    else if (holds(folder, "int_tuple.hpp") || holds(folder, "cuda_runtime_api.h") ||
-             holds(folder, "stdio.h") ||
-             (holds(folder, "numeric_types.h") && holds(folder, "integer_subbyte.h")))
+    else if (has_file(folder, "int_tuple.hpp") || has_file(folder, "cuda_runtime_api.h") ||
+             has_file(folder, "stdio.h") ||
+             (has_file(folder, "numeric_types.h") && has_file(folder, "integer_subbyte.h")))
         role = TV_CORE_HEADER;
     tv_map_put(cx, &reader->folders, folder, strlen(folder), tv_duplicate(cx, &role, sizeof role));
     return role;
 }
 
-static tv_header *header_at(tv_reader *reader, const char *path)
+static tv_header *intern_header(tv_reader *reader, const char *path)
 {
     tv_ctx *cx = reader->cx;
     char resolved[PATH_MAX];
@@ -88,25 +98,45 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
     return header->source;
 }
 
-/* The folder of `path` as it was spelled, then each one above it. */
+tv_directive *tv_header_directives(tv_reader *reader, tv_header *header)
+{
+    if (!header->directives && tv_header_source(reader, header))
+        header->directives = tv_find_directives(reader->cx, header->source);
+    return header->directives;
+}
+
+static void add_once(tv_ctx *cx, tv_strings *folders, const char *folder)
+{
+    for (size_t i = 0; i < folders->count; i++)
+        if (tv_equal(folders->at[i], folder))
+            return;
+    TV_PUSH(cx, folders, folder);
+}
+
+static void add_with_parents(tv_ctx *cx, tv_strings *folders, const char *folder)
+{
+    add_once(cx, folders, folder);
+    while (*folder && !tv_ends_with(folder, "./") && !tv_equal(folder, "/")) {
+        folder = parent_of(cx, folder);
+        add_once(cx, folders, folder);
+    }
+}
+
+/* The folder of `path` and those above it: first as spelled, and then with links resolved. */
 static tv_strings ancestors_of(tv_ctx *cx, const char *path, const char *real_path)
 {
     tv_strings folders = {0};
-    const char *spelled = folder_of(cx, path), *real = folder_of(cx, real_path);
-    TV_PUSH(cx, &folders, spelled);
-    while (*spelled && !tv_ends_with(spelled, "./") && !tv_equal(spelled, "/")) {
-        spelled = parent_of(cx, spelled);
-        TV_PUSH(cx, &folders, spelled);
-    }
-    for (; *real && path[0] != '/'; real = parent_of(cx, real))
-        TV_PUSH(cx, &folders, real);
+    add_with_parents(cx, &folders, folder_of(cx, path));
+    add_with_parents(cx, &folders, folder_of(cx, tv_absolute_path(cx, path)));
+    if (path[0] != '/')
+        add_with_parents(cx, &folders, folder_of(cx, real_path));
     return folders;
 }
 
 tv_header *tv_header_named(tv_reader *reader, const char *path)
 {
     tv_ctx *cx = reader->cx;
-    tv_header *header = header_at(reader, path);
+    tv_header *header = intern_header(reader, path);
     if (!header)
         return NULL;
     if (!tv_header_source(reader, header))
@@ -124,35 +154,57 @@ static tv_header *header_in(tv_reader *reader, const char *folder, const char *n
     if (length < 0 || length >= PATH_MAX)
         return NULL;
     tv_header *header = tv_map_get(&reader->paths, path, (size_t)length);
-    if (header || !holds("", path))
+    if (header || !has_file("", path))
         return header;
-    header = header_at(reader, path);
+    header = intern_header(reader, path);
     const char *key = tv_duplicate(reader->cx, path, (size_t)length);
     if (key)
         tv_map_put(reader->cx, &reader->paths, key, (size_t)length, header);
     return header;
 }
 
-static void imply(tv_reader *reader, const char *folder)
+tv_header *tv_header_at(tv_reader *reader, const char *path)
 {
-    for (size_t i = 0; i < reader->implied_dirs.count; i++)
-        if (tv_equal(reader->implied_dirs.at[i], folder))
-            return;
-    TV_PUSH(reader->cx, &reader->implied_dirs, folder);
+    return header_in(reader, "", path);
 }
 
-tv_header *tv_header_included(tv_reader *reader, const tv_header *from, const char *name)
+bool tv_is_standard_header(const char *name, bool quoted)
 {
-    if (name[0] == '/')
-        return header_in(reader, "", name);
-    tv_header *header = from ? header_in(reader, folder_of(reader->cx, from->path), name) : NULL;
-    for (size_t i = 0; !header && i < reader->options.include_dirs.count; i++)
-        header = header_in(reader, reader->options.include_dirs.at[i], name);
-    /* A name with no suffix is the standard library's, whatever lies above the project. */
-    for (size_t i = 0; !header && strchr(name, '.') && i < reader->ancestors.count; i++)
-        if ((header = header_in(reader, reader->ancestors.at[i], name)))
-            imply(reader, reader->ancestors.at[i]);
-    return header;
+    return !strpbrk(name, "./") ||
+           (!quoted && tv_is_among(name, strlen(name),
+                                   "assert.h float.h inttypes.h limits.h math.h stdbool.h "
+                                   "stddef.h stdint.h stdio.h stdlib.h string.h"));
+}
+
+tv_include tv_find_include(tv_reader *reader, const tv_header *from, tv_run operand)
+{
+    tv_ctx *cx = reader->cx;
+    tv_include found = {.quoted = operand.count && operand.at->kind == TV_TOKEN_STRING};
+    if (found.quoted && operand.at->length > 2)
+        found.name = tv_substring(cx, operand.at->text + 1, operand.at->length - 2);
+    else if (tv_run_is(operand, 0, "<"))
+        found.name = tv_run_text(cx, tv_run_inside(operand, 0));
+    else
+        return found;
+    if (found.name[0] == '/')
+        return (tv_include){found.name, found.quoted, tv_header_at(reader, found.name)};
+
+    if (found.quoted)
+        found.header = header_in(reader, folder_of(cx, from->path), found.name);
+    for (size_t i = 0; !found.header && i < reader->options.include_dirs.count; i++)
+        found.header = header_in(reader, reader->options.include_dirs.at[i], found.name);
+
+    /* The folders above a project may hold any file, such as one called `version`. */
+    if (found.header || tv_is_standard_header(found.name, found.quoted))
+        return found;
+    for (size_t i = 0; !found.header && i < reader->ancestors.count; i++) {
+        const char *folder = reader->ancestors.at[i];
+        found.header = header_in(reader, folder, found.name);
+        found.implied = !found.header ? NULL : *folder ? folder : ".";
+    }
+    if (found.implied)
+        add_once(cx, &reader->implied_dirs, found.implied);
+    return found;
 }
 
 static bool includes(const tv_source *source, const char *name)

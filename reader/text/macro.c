@@ -28,7 +28,7 @@ tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)
                         "this macro has more than the limit of %d parameters",
                         TV_MAX_MACRO_PARAMETERS);
     macro->parameters = tv_run_of(&parameters);
-    macro->body = tv_run_keep(cx, tv_run_from(definition, i));
+    macro->body = tv_run_from(definition, i);
     return macro;
 }
 

@@ -22,7 +22,7 @@ typedef struct tv_macro {
 
 #define TV_LATEST UINT32_MAX
 
-/* From what follows `#define`. NULL if that names nothing. */
+/* From the tokens that follow `#define`, which must outlive the macro. NULL if they name none. */
 tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition);
 
 /* A table keeps every definition, so that code can be read later as of its own place. */

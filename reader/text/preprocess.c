@@ -1,4 +1,4 @@
-/* Directives. The expander pulls tokens from here, and each directive on the way is obeyed. */
+/* The macro expander pulls tokens from here, and each directive on the way is executed. */
 #include "reader/text/preprocess.h"
 
 static tv_ctx *ctx_of(const tv_preprocessor *pp)
@@ -16,22 +16,6 @@ static tv_if_group *innermost(const tv_preprocessor *pp)
     return pp->groups.count ? &pp->groups.at[pp->groups.count - 1] : NULL;
 }
 
-static tv_token lex(tv_open_file *file)
-{
-    if (!file->has_ahead)
-        return tv_lex(&file->lexer);
-    file->has_ahead = false;
-    return file->ahead;
-}
-
-static tv_run read_directive(tv_preprocessor *pp)
-{
-    tv_open_file *file = current(pp);
-    file->ahead = tv_lex_line(ctx_of(pp), &file->lexer, &pp->line);
-    file->has_ahead = true;
-    return tv_run_of(&pp->line);
-}
-
 static void note_flaw(tv_preprocessor *pp, tv_span at, const char *message)
 {
     if (pp->files.count == 1)
@@ -41,6 +25,11 @@ static void note_flaw(tv_preprocessor *pp, tv_span at, const char *message)
 const char *tv_preprocess_doubt(const tv_preprocessor *pp)
 {
     return pp->groups.count ? innermost(pp)->doubt : NULL;
+}
+
+tv_directive *tv_preprocess_upcoming(const tv_preprocessor *pp)
+{
+    return current(pp)->cursor.upcoming;
 }
 
 const char *tv_missing_includes_hint(const tv_unit *unit, tv_diagnostic error)
@@ -54,208 +43,165 @@ const char *tv_missing_includes_hint(const tv_unit *unit, tv_diagnostic error)
 
 /* --- Conditionals --- */
 
-static bool wanted(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
+static bool is_selected(tv_preprocessor *pp, tv_if_group *group, tv_directive *branch)
 {
     tv_ctx *cx = ctx_of(pp);
-    if (group->guessed)
-        return !tv_condition_is_dead(directive);
-    bool holds = tv_condition_holds(pp->unit, directive, NULL, TV_LATEST);
-    if (cx->status == TV_INVALID) {
-        tv_span at = directive.at->at;
+    if (group->in_body)
+        return !branch->never;
+    tv_run tokens = tv_directive_tokens(cx, branch);
+    group->undetermined |= tv_condition_is_undetermined(pp->unit, tv_run_from(tokens, 1));
+    bool holds = tv_condition_holds(pp->unit, branch, NULL, TV_LATEST);
+    if (tv_can_recover(cx)) {
         tv_diagnostic error = tv_take_error(cx);
         group->doubt = tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s%s",
-                                 tv_token_text(cx, directive.at), at.source->name, tv_span_line(at),
-                                 error.message, tv_missing_includes_hint(pp->unit, error));
+                                 tv_token_text(cx, tokens.at), branch->at.source->name,
+                                 tv_span_line(branch->at), error.message,
+                                 tv_missing_includes_hint(pp->unit, error));
     }
     return holds;
 }
 
-static void note_dormant(tv_preprocessor *pp, tv_run directive)
+static void note_dormant(tv_preprocessor *pp, tv_directive *branch)
 {
     tv_unit *unit = pp->unit;
-    if (unit->header->role != TV_ATOM_HEADER || !tv_run_is(directive, 0, "include"))
-        return;
-    const char *name = tv_include_name(ctx_of(pp), tv_run_from(directive, 1));
-    tv_header *header = name ? tv_header_included(unit->reader, unit->header, name) : NULL;
-    if (header && header->role == TV_ATOM_HEADER)
-        TV_PUSH(ctx_of(pp), &unit->dormant, header);
-}
-
-static void limit_nesting(tv_preprocessor *pp, size_t depth, tv_run directive)
-{
-    if (depth > TV_MAX_DEPTH)
-        tv_raise(ctx_of(pp), TV_LIMIT, tv_run_span(directive),
-                 "#ifs nest deeper than the limit of %d", TV_MAX_DEPTH);
-}
-
-/* Passes over a branch. Returns the directive that ends it, or nothing at the end of the file. */
-static tv_run skip_branch(tv_preprocessor *pp, const tv_if_group *group, bool may_be_on)
-{
-    tv_open_file *file = current(pp);
-    tv_gap gap = {file->ahead.at.offset, (uint32_t)file->lexer.source->length, pp->unit->order + 1,
-                  group->doubt};
-    tv_rival_branch branch = {*pp->owner, group->requirements, gap.order, file->header};
-    tv_run end = {0};
-    size_t depth = 0;
-    tv_token last[3] = {{""}, {""}, {""}};
-    for (tv_token token; !end.count && (token = lex(file)).kind != TV_TOKEN_END;) {
-        if (may_be_on)
-            tv_note_rival_token(pp, branch, last, token);
-        if (!tv_starts_directive(&token))
+    for (tv_directive *d = branch + 1; d < branch->next; d++) {
+        if (d->kind != TV_DIRECTIVE_INCLUDE)
             continue;
-        tv_run directive = read_directive(pp);
-        tv_conditional kind = tv_conditional_kind(directive);
-        if (!depth && (kind == TV_ELSE || kind == TV_ENDIF)) {
-            end = directive;
-            gap.to = token.at.offset;
-        } else {
-            depth = depth + (kind == TV_IF) - (kind == TV_ENDIF);
-            note_dormant(pp, directive);
-            if (may_be_on)
-                tv_note_rival_directive(pp, branch, directive);
-            limit_nesting(pp, depth, directive);
-        }
+        tv_run operand = tv_directive_operand(ctx_of(pp), d);
+        tv_header *header = tv_find_include(unit->reader, unit->header, operand).header;
+        if (header && header->role == TV_ATOM_HEADER)
+            TV_PUSH(ctx_of(pp), &unit->dormant, header);
     }
+}
+
+static void note_skipped(tv_preprocessor *pp, const tv_if_group *group, tv_directive *branch)
+{
+    uint32_t order = pp->unit->order + 1;
+    if (pp->unit->header->role == TV_ATOM_HEADER)
+        note_dormant(pp, branch);
+    if (group->undetermined && !branch->never)
+        tv_note_rivals(pp, (tv_rival_branch){*pp->owner, branch, order, current(pp)->header},
+                       tv_cursor_in_branch(branch));
     if (pp->files.count == 1)
-        TV_PUSH(ctx_of(pp), &pp->unit->gaps, gap);
-    return end;
+        TV_PUSH(ctx_of(pp), &pp->unit->gaps, (tv_gap){branch, order, group->doubt});
 }
 
-static void open_group(tv_preprocessor *pp, tv_run directive)
+/* From an #if, #else or #endif, goes on to the branch that is taken, or else past the #endif. */
+static void conditional(tv_preprocessor *pp, tv_directive *d)
 {
-    tv_if_group group = {.at = directive.at->at, .guessed = pp->in_body};
-    group.doubt = tv_preprocess_doubt(pp);
-    if (tv_run_is(directive, 0, "ifndef") || tv_run_is(directive, 1, "!"))
-        group.guard =
-            directive.at[directive.count - 1 - tv_run_is(directive, directive.count - 1, ")")];
-    TV_PUSH(ctx_of(pp), &pp->groups, group);
-    limit_nesting(pp, pp->groups.count - current(pp)->groups, directive);
-}
-
-/* Moves the group on to the branch that this directive opens. */
-static void open_branch(tv_preprocessor *pp, tv_if_group *group, tv_run directive)
-{
-    enum { MOST = 16 }; /* earlier branches that advice on a -D looks at */
-    if (group->guessed)
-        return;
-    tv_requirements before = group->requirements;
-    group->requirements = (tv_requirements){0};
-    for (size_t i = 0; i < before.count && i < MOST; i++)
-        TV_PUSH(ctx_of(pp), &group->requirements, (tv_requirement){before.at[i].directive, false});
-    TV_PUSH(ctx_of(pp), &group->requirements,
-            (tv_requirement){tv_run_keep(ctx_of(pp), directive), true});
-    group->open |= !group->taken && tv_condition_is_open(pp->unit, directive);
-}
-
-static void conditional(tv_preprocessor *pp, tv_run directive)
-{
-    if (tv_conditional_kind(directive) == TV_IF) {
-        open_group(pp, directive);
-    } else if (pp->groups.count == current(pp)->groups) {
-        note_flaw(pp, directive.at->at, "this directive has no #if");
-        return;
-    }
-    while (directive.count && !tv_failed(ctx_of(pp))) {
+    if (d->kind == TV_DIRECTIVE_IF)
+        TV_PUSH(ctx_of(pp), &pp->groups,
+                (tv_if_group){d, .in_body = pp->in_body, .doubt = tv_preprocess_doubt(pp)});
+    for (; tv_opens_branch(d) && !tv_failed(ctx_of(pp)); d = d->next) {
         tv_if_group *group = innermost(pp);
-        if (tv_conditional_kind(directive) == TV_ENDIF) {
-            pp->groups.count--;
-            return;
-        }
-        open_branch(pp, group, directive);
-        if (!group->taken && wanted(pp, group, directive)) {
+        if (!group->taken && is_selected(pp, group, d)) {
             group->taken = true;
-            return;
+            break;
         }
-        directive = skip_branch(pp, group, group->open && !tv_condition_is_dead(directive));
+        note_skipped(pp, group, d);
     }
+    pp->groups.count -= d->kind == TV_DIRECTIVE_ENDIF;
+    tv_cursor_jump(&current(pp)->cursor, d);
 }
 
 /* --- Files --- */
 
+static void limit_nesting(tv_ctx *cx, const tv_directive *d)
+{
+    for (size_t depth = 0; d->kind != TV_DIRECTIVE_END_OF_FILE; d++) {
+        depth = depth + (d->kind == TV_DIRECTIVE_IF) - (d->kind == TV_DIRECTIVE_ENDIF);
+        if (depth > TV_MAX_DEPTH)
+            tv_raise(cx, TV_LIMIT, d->at, "#ifs nest deeper than the limit of %d", TV_MAX_DEPTH);
+    }
+}
+
 static void open_file(tv_preprocessor *pp, tv_header *header, tv_span at)
 {
+    tv_ctx *cx = ctx_of(pp);
     pp->bytes += header->source->length + 1024; /* empty files cost something too */
     if (pp->bytes > TV_MAX_INCLUDED_BYTES)
-        tv_raise(ctx_of(pp), TV_LIMIT, at, "the includes come to more than the limit of %zu MiB",
+        tv_raise(cx, TV_LIMIT, at, "the includes come to more than the limit of %zu MiB",
                  TV_MAX_INCLUDED_BYTES >> 20);
     if (pp->files.count > TV_MAX_INCLUDE_DEPTH)
-        tv_raise(ctx_of(pp), TV_LIMIT, at, "includes nest deeper than the limit of %d",
+        tv_raise(cx, TV_LIMIT, at, "includes nest deeper than the limit of %d",
                  TV_MAX_INCLUDE_DEPTH);
-    tv_map_put(ctx_of(pp), &pp->entered, header->real_path, strlen(header->real_path), header);
-    TV_PUSH(ctx_of(pp), &pp->files,
-            (tv_open_file){header, {header->source, TV_CXX, 0}, .groups = pp->groups.count});
+    tv_directive *directives = tv_header_directives(pp->unit->reader, header);
+    if (!directives)
+        return;
+    limit_nesting(cx, directives);
+    tv_map_put(cx, &pp->entered, header->real_path, strlen(header->real_path), header);
+    TV_PUSH(cx, &pp->files,
+            (tv_open_file){header, tv_cursor_in_file(directives), pp->groups.count});
+}
+
+/* Whether one #ifndef spans the whole file, and its macro is defined. */
+static bool is_guarded(const tv_preprocessor *pp, tv_directive *first)
+{
+    tv_cursor cursor = tv_cursor_in_file(first);
+    if (tv_cursor_next(&cursor).kind != TV_TOKEN_DIRECTIVE || first->kind != TV_DIRECTIVE_IF)
+        return false;
+    tv_run tokens = tv_directive_tokens(ctx_of(pp), first);
+    tv_cursor_jump(&cursor, first->next);
+    return tv_run_is(tokens, 0, "ifndef") && tv_run_is_name(tokens, 1) &&
+           tv_cursor_next(&cursor).kind == TV_TOKEN_END &&
+           tv_unit_macro(pp->unit, &tokens.at[1], TV_LATEST);
 }
 
 /* A file that is being read is not entered again, so cycles end even with no guards. */
-static bool is_spent(const tv_preprocessor *pp, const tv_header *header)
+static bool is_already_included(const tv_preprocessor *pp, const tv_header *header)
 {
     for (size_t i = 0; i < pp->files.count; i++)
         if (pp->files.at[i].header == header)
             return true;
-    const tv_token *guard = tv_map_get(&pp->once, header->real_path, strlen(header->real_path));
-    return guard && (!guard->length || tv_unit_macro(pp->unit, guard, TV_LATEST));
+    size_t length = strlen(header->real_path);
+    return tv_map_get(&pp->entered, header->real_path, length) &&
+           (tv_map_get(&pp->once, header->real_path, length) || is_guarded(pp, header->directives));
 }
 
-/* The current file need not be read again while `guard` is defined; with an empty one, ever. */
-static void set_guard(tv_preprocessor *pp, tv_token guard)
-{
-    const char *path = current(pp)->header->real_path;
-    tv_map_put(ctx_of(pp), &pp->once, path, strlen(path),
-               tv_duplicate(ctx_of(pp), &guard, sizeof guard));
-}
-
-/* At an #endif: whether its #ifndef spans the whole file. */
-static bool closes_guard(const tv_preprocessor *pp)
-{
-    const tv_open_file *file = current(pp);
-    if (file->ahead.kind != TV_TOKEN_END || pp->groups.count != file->groups + 1)
-        return false;
-    tv_lexer lexer = {file->lexer.source, TV_CXX, 0};
-    tv_lex(&lexer);
-    tv_token first = tv_lex(&lexer);
-    return tv_token_is(&first, "ifndef") && first.at.offset == innermost(pp)->at.offset &&
-           innermost(pp)->guard.length;
-}
-
-static void include(tv_preprocessor *pp, tv_run tokens)
+static void include(tv_preprocessor *pp, tv_run operand)
 {
     tv_ctx *cx = ctx_of(pp);
     tv_unit *unit = pp->unit;
-    const tv_rival *rival = tv_rival_macro(unit, tokens);
+    const tv_rival *rival = tv_rival_macro(unit, operand);
     if (rival)
         tv_note_rival_include(
-            pp,
-            (tv_rival_branch){*pp->owner, rival->requirements, rival->order, current(pp)->header},
+            pp, (tv_rival_branch){*pp->owner, rival->branch, rival->order, current(pp)->header},
             rival->body);
-    if (tv_run_is_name(tokens, 0))
-        tokens = tv_unit_expand(unit, tokens, TV_LATEST, false);
-    const char *name = tv_include_name(cx, tokens);
-    if (!name)
-        return;
-    const tv_header *from = tv_run_is(tokens, 0, "<") ? NULL : current(pp)->header;
-    tv_header *header = tv_header_included(unit->reader, from, name);
+    if (tv_run_is_name(operand, 0))
+        operand = tv_unit_expand(unit, operand, TV_LATEST, false);
+    tv_include found = tv_find_include(unit->reader, current(pp)->header, operand);
+    tv_header *header = found.header;
     if (header && header->role != TV_USER_HEADER)
         TV_PUSH(cx, &unit->imports, header);
-    else if (header && is_spent(pp, header))
+    else if (header && is_already_included(pp, header))
         return;
     else if (header && tv_header_source(unit->reader, header))
-        open_file(pp, header, tv_run_span(tokens));
-    else if (from || strchr(name, '/'))
-        TV_PUSH(cx, &unit->missing, name);
+        open_file(pp, header, tv_run_span(operand));
+    else if (found.name && (found.quoted || strchr(found.name, '/')))
+        TV_PUSH(cx, &unit->missing, found.name);
 }
 
 /* --- Macros --- */
 
+/* Whether the group opens with `#ifndef name` or `#if !defined(name)`. */
+static bool tests_for_absence(tv_ctx *cx, const tv_if_group *group, const tv_token *name)
+{
+    tv_run tokens = tv_directive_tokens(cx, group->first);
+    tokens.count -= tv_run_is(tokens, tokens.count - 1, ")");
+    return (tv_run_is(tokens, 0, "ifndef") || tv_run_is(tokens, 1, "!")) &&
+           tv_same_token(&tokens.at[tokens.count - 1], name);
+}
+
 static void define(tv_preprocessor *pp, tv_run definition, bool undefined)
 {
     const tv_if_group *group = innermost(pp);
-    if (group && group->guessed)
+    if (group && group->in_body)
         return;
     tv_macro *macro = tv_macro_parse(ctx_of(pp), definition);
     if (!macro)
         return;
     macro->undefined = undefined;
-    macro->overridable = group && tv_same_token(&group->guard, &macro->name);
+    macro->overridable = group && tests_for_absence(ctx_of(pp), group, &macro->name);
     if (group && group->doubt && !undefined) {
         const char *text = tv_format(ctx_of(pp), "%s depends on a condition, and %s",
                                      tv_token_text(ctx_of(pp), &macro->name), group->doubt);
@@ -298,21 +244,28 @@ static void stack_macro(tv_preprocessor *pp, bool push, const tv_token *quoted)
     }
 }
 
-static void obey(tv_preprocessor *pp, tv_run directive)
+static void pragma(tv_preprocessor *pp, tv_run operand)
 {
-    tv_run rest = tv_run_from(directive, 1);
-    if (tv_conditional_kind(directive) == TV_ENDIF && closes_guard(pp))
-        set_guard(pp, innermost(pp)->guard);
-    if (tv_conditional_kind(directive))
-        conditional(pp, directive);
-    else if (tv_run_is(directive, 0, "define") || tv_run_is(directive, 0, "undef"))
-        define(pp, rest, tv_run_is(directive, 0, "undef"));
-    else if (tv_run_is(directive, 0, "include") && !pp->in_body)
-        include(pp, rest);
-    else if (tv_run_is(directive, 0, "pragma") && tv_run_is(rest, 0, "once"))
-        set_guard(pp, (tv_token){0});
-    else if (rest.count == 4 && tv_token_among(rest.at, "push_macro pop_macro"))
-        stack_macro(pp, tv_run_is(rest, 0, "push_macro"), &rest.at[2]);
+    tv_header *header = current(pp)->header;
+    if (tv_run_is(operand, 0, "once"))
+        tv_map_put(ctx_of(pp), &pp->once, header->real_path, strlen(header->real_path), header);
+    else if (operand.count == 4 && tv_token_among(operand.at, "push_macro pop_macro"))
+        stack_macro(pp, tv_run_is(operand, 0, "push_macro"), &operand.at[2]);
+}
+
+static void execute(tv_preprocessor *pp, tv_directive *d)
+{
+    tv_ctx *cx = ctx_of(pp);
+    if (tv_opens_branch(d) || d->kind == TV_DIRECTIVE_ENDIF)
+        conditional(pp, d);
+    else if (d->kind == TV_DIRECTIVE_UNMATCHED)
+        note_flaw(pp, d->at, "this directive has no #if");
+    else if (d->kind == TV_DIRECTIVE_DEFINE || d->kind == TV_DIRECTIVE_UNDEF)
+        define(pp, tv_directive_operand(cx, d), d->kind == TV_DIRECTIVE_UNDEF);
+    else if (d->kind == TV_DIRECTIVE_INCLUDE && !pp->in_body)
+        include(pp, tv_directive_operand(cx, d));
+    else if (d->kind == TV_DIRECTIVE_PRAGMA)
+        pragma(pp, tv_directive_operand(cx, d));
 }
 
 static tv_token pull(void *data)
@@ -320,15 +273,15 @@ static tv_token pull(void *data)
     tv_preprocessor *pp = data;
     while (!tv_failed(ctx_of(pp))) {
         tv_open_file *file = current(pp);
-        tv_token token = lex(file);
-        if (tv_starts_directive(&token)) {
-            obey(pp, read_directive(pp));
+        tv_token token = tv_cursor_next(&file->cursor);
+        if (token.kind == TV_TOKEN_DIRECTIVE) {
+            execute(pp, tv_cursor_directive(&file->cursor));
             continue;
         }
         if (token.kind != TV_TOKEN_END)
             return token;
         if (pp->groups.count > file->groups)
-            note_flaw(pp, innermost(pp)->at, "this #if has no #endif");
+            note_flaw(pp, innermost(pp)->first->at, "this #if has no #endif");
         pp->groups.count = file->groups;
         if (pp->files.count == 1) {
             tv_read_rival_includes(pp);

@@ -1,4 +1,5 @@
-/* The preprocessor: a unit's tokens, with directives obeyed and macros expanded. */
+/* The active view of a file: its tokens as one configuration gives them, with the branches that
+ * the conditions select, the user's includes read in, and macros expanded. */
 #ifndef TV_READER_TEXT_PREPROCESS_H
 #define TV_READER_TEXT_PREPROCESS_H
 
@@ -6,31 +7,28 @@
 
 typedef struct {
     tv_header *header;
-    tv_lexer lexer;
-    tv_token ahead; /* the first token after a directive, if `has_ahead` */
-    bool has_ahead;
+    tv_cursor cursor;
     size_t groups; /* that were open when it was included */
 } tv_open_file;
 
 /* A kind of token. It is all that a macro in doubt expands to, and its text says why. */
 enum { TV_TOKEN_DOUBT = 99 };
 
-/* One #if, up to its #endif. */
+/* An #if whose #endif has not been reached. */
 typedef struct {
-    tv_token guard; /* X, of `#ifndef X` */
-    tv_span at;
-    bool taken, guessed;
-    bool open;                    /* a condition so far names a macro that nothing has set */
-    tv_requirements requirements; /* of the current branch */
-    const char *doubt;            /* why the branch may be the wrong one; inner groups inherit it */
+    tv_directive *first;
+    bool taken;
+    bool in_body;      /* see tv_preprocessor */
+    bool undetermined; /* one of its conditions so far names a macro that nothing has set */
+    const char *doubt; /* why the branch may be the wrong one; inner groups inherit it */
 } tv_if_group;
 
 /* A branch that is off, but that a compiler's own macros may turn on. */
 typedef struct {
     tv_decl *owner;
-    tv_requirements requirements;
+    tv_directive *branch;
     uint32_t order;
-    tv_header *header; /* the file that holds its text */
+    tv_header *header; /* the file that is scanned: the branch's own, or one that it includes */
 } tv_rival_branch;
 
 typedef struct {
@@ -41,8 +39,7 @@ typedef struct {
     bool in_body; /* of a function: conditions are not evaluated, and the first branch is read */
     TV_LIST(tv_open_file) files;
     TV_LIST(tv_if_group) groups;
-    tv_tokens line;
-    tv_map once;
+    tv_map once;    /* the files that have a #pragma once, by real path */
     tv_map entered; /* the files that were read, by real path */
     TV_LIST(tv_rival_branch) rival_includes;
     tv_map pushed; /* by #pragma push_macro */
@@ -54,18 +51,19 @@ void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit, tv_decl *const *own
 /* Why what is being read may not be what a compiler would see, or NULL. */
 const char *tv_preprocess_doubt(const tv_preprocessor *pp);
 
+/* The first directive of the current file that has not been read. */
+tv_directive *tv_preprocess_upcoming(const tv_preprocessor *pp);
+
 /* If an import defines this macro, makes that import's macros the unit's own. */
 bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name);
 
 /* --- rivals.c --- */
 
-/* Whether a compiler's own macros could give it another value. */
-bool tv_condition_is_open(const tv_unit *unit, tv_run directive);
+/* Whether a compiler's own macros could give the condition another value. */
+bool tv_condition_is_undetermined(const tv_unit *unit, tv_run condition);
 
-/* Each is shown a part of the branch: a directive; the next token, which `last` remembers. */
-void tv_note_rival_directive(tv_preprocessor *pp, tv_rival_branch branch, tv_run directive);
-void tv_note_rival_token(tv_preprocessor *pp, tv_rival_branch branch, tv_token last[3],
-                         tv_token next);
+/* Notes the definitions that `cursor` passes. */
+void tv_note_rivals(tv_preprocessor *pp, tv_rival_branch branch, tv_cursor cursor);
 
 /* `operand` is what follows `#include`. */
 void tv_note_rival_include(tv_preprocessor *pp, tv_rival_branch branch, tv_run operand);
@@ -75,19 +73,12 @@ void tv_read_rival_includes(tv_preprocessor *pp);
 
 /* --- condition.c --- */
 
-typedef enum { TV_NOT_CONDITIONAL, TV_IF, TV_ELSE, TV_ENDIF } tv_conditional;
-
-/* Of a directive, given without its `#`. Each #elif is a TV_ELSE with a condition. */
-tv_conditional tv_conditional_kind(tv_run directive);
-
-/* Whether no macro can turn it on: `#if 0`. */
-bool tv_condition_is_dead(tv_run directive);
-
-/* Whether the branch that it opens is wanted. `assumed`, if given, is consulted before the unit's
+/* Whether the branch's own condition holds. `assumed`, if given, is consulted before the unit's
  * macros. A malformed condition fails the context. */
-bool tv_condition_holds(tv_unit *unit, tv_run directive, const tv_map *assumed, uint32_t before);
+bool tv_condition_holds(tv_unit *unit, tv_directive *branch, const tv_map *assumed,
+                        uint32_t before);
 
-/* The name in `"name"` or `<name>`, or NULL. */
-const char *tv_include_name(tv_ctx *cx, tv_run tokens);
+/* Whether a token of a condition is a name that a macro may stand for. */
+bool tv_may_be_macro(const tv_token *token);
 
 #endif

@@ -1,29 +1,24 @@
 /* Most files of a project hold no trait, and are not worth indexing. One can hold a trait only if
  * it has the template's name, or includes a macro that has. */
-#include "reader/text/preprocess.h"
 #include "reader/traits/sighting.h"
 
 /* Notes what the header's directives include and define, whatever #if they stand under. */
 static void survey(tv_reader *reader, tv_header *header)
 {
-    const tv_source *source = tv_header_source(reader, header);
-    tv_tokens line = {0};
+    tv_directive *d = tv_header_directives(reader, header);
     header->surveyed = true;
-    header->makes_traits = tv_is_fragment(source) && tv_mentions_traits(source->text);
-    for (size_t i = 0; source && i < source->line_count; i++) {
-        uint32_t start = source->line_starts[i];
-        start += (uint32_t)strspn(source->text + start, " \t");
-        if (source->text[start] != '#')
+    header->makes_traits =
+        tv_is_fragment(header->source) && tv_mentions_traits(header->source->text);
+    for (; d && d->kind != TV_DIRECTIVE_END_OF_FILE; d++) {
+        if (d->kind != TV_DIRECTIVE_INCLUDE && d->kind != TV_DIRECTIVE_DEFINE)
             continue;
-        tv_lex_line(reader->cx, &(tv_lexer){source, TV_CXX, start + 1}, &line);
-        tv_run directive = tv_run_of(&line), rest = tv_run_from(directive, 1);
-        const char *name =
-            tv_run_is(directive, 0, "include") ? tv_include_name(reader->cx, rest) : NULL;
-        tv_header *included = name ? tv_header_included(reader, header, name) : NULL;
+        tv_run operand = tv_run_from(tv_run_lex_span(reader->cx, d->at, &reader->scratch), 2);
+        tv_header *included = tv_find_include(reader, header, operand).header;
         if (included && included->role != TV_CORE_HEADER)
             TV_PUSH(reader->cx, &header->includes, included);
-        for (size_t k = 0; k < rest.count && tv_run_is(directive, 0, "define"); k++)
-            header->makes_traits |= tv_trait_template(rest.at[k].text, rest.at[k].length) != NULL;
+        for (size_t k = 0; k < operand.count && d->kind == TV_DIRECTIVE_DEFINE; k++)
+            header->makes_traits |=
+                tv_trait_template(operand.at[k].text, operand.at[k].length) != NULL;
     }
 }
 

@@ -1,7 +1,5 @@
 #include "reader/traits/sighting.h"
 
-#include "reader/text/preprocess.h"
-
 #define MAX_HEAD 1024 /* tokens between `struct` and `{` */
 
 const tv_trait_template_row tv_trait_templates[] = {
@@ -64,11 +62,10 @@ static size_t specialized_at(tv_run head)
 typedef struct {
     tv_ctx *cx;
     tv_unit *unit;
-    tv_lexer lexer;
+    tv_cursor cursor;
     tv_tokens line;
-    TV_LIST(uint32_t) branches; /* where each directive of each open #if starts */
-    TV_LIST(size_t) groups;     /* the first branch of each */
-    const char *enabling;       /* of the current branch, if `enabling_known` */
+    tv_directive *branch; /* the innermost one around the cursor */
+    const char *enabling; /* of the current branch, if `enabling_known` */
     bool enabling_known;
     size_t gap;
     tv_map indexed;       /* offsets of the traits that the index has */
@@ -80,30 +77,19 @@ typedef struct {
 
 static const tv_gap *gap_at(watch *w, uint32_t offset)
 {
-    while (w->gap < w->unit->gaps.count && w->unit->gaps.at[w->gap].to <= offset)
+    const tv_gap *gaps = w->unit->gaps.at;
+    while (w->gap < w->unit->gaps.count && gaps[w->gap].branch->next->at.offset <= offset)
         w->gap++;
-    bool inside = w->gap < w->unit->gaps.count && w->unit->gaps.at[w->gap].from <= offset;
-    return inside ? &w->unit->gaps.at[w->gap] : NULL;
+    bool inside = w->gap < w->unit->gaps.count && gaps[w->gap].branch->at.offset < offset;
+    return inside ? &gaps[w->gap] : NULL;
 }
 
 static const char *enabling(watch *w, const tv_gap *gap)
 {
-    if (w->enabling_known)
-        return w->enabling;
-    tv_requirements all = {0};
-    for (size_t g = 0; g < w->groups.count; g++) {
-        size_t end = g + 1 < w->groups.count ? w->groups.at[g + 1] : w->branches.count;
-        if (w->branches.at[end - 1] < gap->from && g + 1 < w->groups.count &&
-            w->branches.at[w->groups.at[g + 1]] < gap->from)
-            continue; /* this branch is on, and the one that is off lies inside it */
-        for (size_t b = w->groups.at[g]; b < end && tv_spend(w->cx, 100); b++) {
-            tv_tokens line = {0};
-            tv_lex_line(w->cx, &(tv_lexer){w->lexer.source, TV_CXX, w->branches.at[b]}, &line);
-            TV_PUSH(w->cx, &all, (tv_requirement){tv_run_of(&line), b + 1 == end});
-        }
-    }
+    if (!w->enabling_known)
+        w->enabling = tv_enabling(w->unit, gap->branch, w->branch, gap->order);
     w->enabling_known = true;
-    return w->enabling = tv_enabling(w->unit, all, gap->order);
+    return w->enabling;
 }
 
 static void add(watch *w, tv_trait_kind kind, tv_span at, tv_run arguments, tv_trait_state state,
@@ -128,10 +114,10 @@ static tv_token read_until(watch *w, const char *marks)
 {
     w->line.count = 0;
     for (;;) {
-        tv_token token = tv_lex(&w->lexer);
+        tv_token token = tv_cursor_next(&w->cursor);
         char c = tv_mark_of(&token);
-        bool empty_braces = c == '{' && w->lexer.source->text[w->lexer.offset] == '}';
-        if (token.kind == TV_TOKEN_END || tv_starts_directive(&token) ||
+        bool empty_braces = c == '{' && token.text[1] == '}';
+        if (token.kind == TV_TOKEN_END || token.kind == TV_TOKEN_DIRECTIVE ||
             (c && strchr(marks, c) && !empty_braces) || w->line.count == MAX_HEAD ||
             tv_token_among(&token, "struct class template"))
             return token;
@@ -145,7 +131,7 @@ static tv_token after_struct(watch *w, tv_token keyword)
         tv_map_get(&w->indexed, (const char *)&keyword.at.offset, sizeof keyword.at.offset);
     if (known) {
         w->trait = known;
-        return tv_lex(&w->lexer);
+        return tv_cursor_next(&w->cursor);
     }
     tv_token end = read_until(w, "{;");
     tv_run head = tv_run_of(&w->line);
@@ -184,8 +170,7 @@ static const tv_trait_template_row *made_by(watch *w, tv_run body, unsigned dept
 
 static char next_mark(const watch *w)
 {
-    tv_lexer ahead = w->lexer;
-    tv_token next = tv_lex(&ahead);
+    tv_token next = tv_cursor_peek(w->cursor);
     return tv_mark_of(&next);
 }
 
@@ -208,7 +193,7 @@ static void report_variant(watch *w, const tv_gap *gap, tv_token name)
 /* A macro that makes traits: one that is called in a gap, or that is defined in one. */
 static tv_token after_name(watch *w, tv_token name)
 {
-    const tv_gap *gap = w->groups.count ? gap_at(w, name.at.offset) : NULL;
+    const tv_gap *gap = w->branch ? gap_at(w, name.at.offset) : NULL;
     const tv_rival *rival = gap ? NULL : tv_map_get(&w->unit->rival_macros, name.text, name.length);
     const tv_trait_template_row *row = gap     ? made_by(w, (tv_run){&name, 1}, 0)
                                        : rival ? made_by(w, rival->body, 0)
@@ -216,9 +201,9 @@ static tv_token after_name(watch *w, tv_token name)
     if (!row && gap)
         report_variant(w, gap, name);
     if (!row)
-        return tv_lex(&w->lexer);
+        return tv_cursor_next(&w->cursor);
     bool called = next_mark(w) == '(';
-    tv_token end = called ? read_until(w, ");") : tv_lex(&w->lexer);
+    tv_token end = called ? read_until(w, ");") : tv_cursor_next(&w->cursor);
     tv_run arguments = called ? tv_run_from(tv_run_of(&w->line), 1) : (tv_run){&name, 1};
     if (rival)
         add(w, row->kind, name.at, arguments, TV_TRAIT_SKIPPED, tv_rival_text(w->unit, rival));
@@ -227,23 +212,16 @@ static tv_token after_name(watch *w, tv_token name)
     return end;
 }
 
-static tv_token after_hash(watch *w)
+static tv_token after_directive(watch *w, tv_directive *d)
 {
-    uint32_t start = w->lexer.offset;
-    tv_token next = tv_lex_line(w->cx, &w->lexer, &w->line);
-    tv_run directive = tv_run_of(&w->line);
-    tv_conditional kind = tv_conditional_kind(directive);
-    w->enabling_known &= !kind;
-    if (kind == TV_IF)
-        TV_PUSH(w->cx, &w->groups, w->branches.count);
-    if (kind == TV_IF || (kind == TV_ELSE && w->groups.count))
-        TV_PUSH(w->cx, &w->branches, start);
-    if (kind == TV_ENDIF && w->groups.count)
-        w->branches.count = w->groups.at[--w->groups.count];
-    if (tv_run_is(directive, 0, "define") && directive.count > 2)
-        tv_map_put(w->cx, &w->makers, directive.at[1].text, directive.at[1].length,
-                   (void *)made_by(w, tv_run_from(directive, 2), 0));
-    return next;
+    tv_directive *branch = tv_opens_branch(d) ? d : d->parent;
+    w->enabling_known &= branch == w->branch;
+    w->branch = branch;
+    tv_run macro = d->kind == TV_DIRECTIVE_DEFINE ? tv_directive_operand(w->cx, d) : (tv_run){0};
+    if (macro.count > 1)
+        tv_map_put(w->cx, &w->makers, macro.at->text, macro.at->length,
+                   (void *)made_by(w, tv_run_from(macro, 1), 0));
+    return tv_cursor_next(&w->cursor);
 }
 
 static void report_mystery(watch *w, tv_run call)
@@ -263,17 +241,17 @@ static void report_mystery(watch *w, tv_run call)
 tv_traits tv_missed_traits(tv_unit *unit)
 {
     const tv_source *source = unit->header->source;
-    watch w = {unit->reader->cx, unit, {source, TV_CXX, 0}};
+    watch w = {unit->reader->cx, unit, tv_cursor_in_file(unit->header->directives)};
     for (size_t i = 0; i < unit->traits.count; i++) {
         tv_decl *decl = unit->traits.at[i];
         if (decl->at.source == source)
             tv_map_put(w.cx, &w.indexed, (const char *)&decl->at.offset, sizeof decl->at.offset,
                        decl);
     }
-    tv_token token = tv_lex(&w.lexer);
+    tv_token token = tv_cursor_next(&w.cursor);
     while (token.kind != TV_TOKEN_END && !tv_failed(w.cx)) {
-        if (tv_starts_directive(&token))
-            token = after_hash(&w);
+        if (token.kind == TV_TOKEN_DIRECTIVE)
+            token = after_directive(&w, tv_cursor_directive(&w.cursor));
         else if (tv_token_is(&token, "struct") || tv_token_is(&token, "class"))
             token = after_struct(&w, token);
         else if (token.kind == TV_TOKEN_NAME)
@@ -281,7 +259,7 @@ tv_traits tv_missed_traits(tv_unit *unit)
         else if (token.kind == TV_TOKEN_OTHER && tv_starts_with(token.text, "/*"))
             token = (tv_token){tv_fail_at(w.cx, token.at, "this comment is never closed")};
         else
-            token = tv_lex(&w.lexer);
+            token = tv_cursor_next(&w.cursor);
     }
     for (size_t i = 0; i < unit->mysteries.count; i++)
         report_mystery(&w, unit->mysteries.at[i]);

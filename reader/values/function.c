@@ -97,16 +97,12 @@ static tv_run code_of(const tv_decl *decl)
 {
     if (decl->value.count)
         return decl->value;
-    tv_lexer lexer = {decl->body.source, TV_CXX, decl->body.offset};
-    tv_tokens tokens = {0};
-    for (tv_token t; (t = tv_lex(&lexer)).kind != TV_TOKEN_END &&
-                     t.at.offset < decl->body.offset + decl->body.length;) {
-        if (tv_starts_directive(&t))
-            beyond_us(decl, "has a directive in its body");
-        TV_PUSH(decl->unit->reader->cx, &tokens, t);
-    }
-    tv_spend(decl->unit->reader->cx, tokens.count);
-    return tv_unit_expand(decl->unit, tv_run_of(&tokens), decl->order, false);
+    tv_ctx *cx = decl->unit->reader->cx;
+    if (decl->directives->at.offset < decl->body.offset + decl->body.length)
+        beyond_us(decl, "has a directive in its body");
+    tv_run tokens = tv_run_lex_span(cx, decl->body, &(tv_tokens){0});
+    tv_spend(cx, tokens.count);
+    return tv_unit_expand(decl->unit, tokens, decl->order, false);
 }
 
 /* --- Calls --- */
