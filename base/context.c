@@ -1,7 +1,7 @@
 /* A context's error, warnings and work limits. */
 #include "base/context.h"
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -54,12 +54,9 @@ void *tv_raise_code(tv_ctx *cx, tv_status status, tv_errcode code, tv_span at, c
     va_start(args, format);
     int length = vsnprintf(cx->error, sizeof cx->error, format, args);
     va_end(args);
-    if (length >= TV_MAX_MESSAGE) {
-        size_t cut = sizeof cx->error - sizeof "...";
-        while (cut && tv_utf8_continues(cx->error[cut]))
-            cut--;
-        memcpy(cx->error + cut, "...", sizeof "...");
-    }
+    if (length >= TV_MAX_MESSAGE)
+        memcpy(cx->error + tv_utf8_prefix(cx->error, sizeof cx->error - sizeof "..."), "...",
+               sizeof "...");
     cx->status = status;
     cx->error_code = code;
     cx->error_at = at;

@@ -16,7 +16,7 @@ static void *system_error(tv_ctx *cx, const char *verb, const char *path)
     return tv_fail(cx, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-static const char *read_all(tv_ctx *cx, int fd, const char *path, size_t limit, size_t *length)
+static char *read_all(tv_ctx *cx, int fd, const char *path, size_t limit, size_t *length)
 {
     struct stat about;
     if (fstat(fd, &about) != 0)
@@ -45,14 +45,14 @@ static const char *read_all(tv_ctx *cx, int fd, const char *path, size_t limit, 
     return tv_exceed(cx, "%s: larger than the limit of %zu MiB", path, limit >> 20);
 }
 
-const char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length)
+char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length)
 {
     if (tv_failed(cx))
         return NULL;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return system_error(cx, "read", path);
-    const char *bytes = read_all(cx, fd, path, limit, length);
+    char *bytes = read_all(cx, fd, path, limit, length);
     close(fd);
     return bytes;
 }

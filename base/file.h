@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 /* The bytes of a file or a pipe, with a terminator after them. NULL past `limit` bytes. */
-const char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length);
+char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length);
 
 /* Writes beside `path` and renames, so that it holds the old bytes or all of the new. A link is
  * followed; a device, a pipe or /dev/stdout, which cannot be replaced, is written to. */

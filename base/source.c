@@ -2,100 +2,42 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
-/* A piece of text on its way to a source. `owned` says that it is a terminated arena copy. */
-typedef struct {
-    const char *bytes;
-    size_t length;
-    bool owned;
-} piece;
+#include <iconv.h>
 
-static piece piece_of(const tv_text *text)
+/* Replaces UTF-16, which starts with its byte order mark, by UTF-8. */
+static char *from_utf16(tv_ctx *cx, const char *name, char *bytes, size_t *length)
 {
-    return (piece){tv_string(text), text->length, true};
+    size_t unread = *length, capacity = unread / 2 * 3, unused = capacity;
+    char *text = tv_alloc_raw(cx, capacity + 1), *end = text;
+    if (!text)
+        return NULL;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return tv_fail(cx, "%s: this system's iconv cannot read UTF-16; save it as UTF-8", name);
+    iconv(converter, &bytes, &unread, &end, &unused);
+    iconv_close(converter);
+    if (unread)
+        return tv_fail(cx, "%s: malformed UTF-16 at byte %zu", name, *length - unread);
+    *end = '\0';
+    *length = capacity - unused;
+    return text;
 }
 
-static piece from_utf16(tv_ctx *cx, piece in, bool big_endian)
+/* Turns CRLF and CR into LF, in place, and returns the new length. */
+static size_t unify_line_ends(char *text, size_t length)
 {
-    const unsigned char *b = (const unsigned char *)in.bytes;
-    tv_text out = {.cx = cx};
-    uint32_t high = 0;
-    for (size_t i = 0; i + 1 < in.length && !tv_failed(cx); i += 2) {
-        uint32_t unit = (uint32_t)b[i + !big_endian] << 8 | b[i + big_endian];
-        bool leads = unit >> 10 == 0x36, follows = unit >> 10 == 0x37;
-        if (high && follows)
-            tv_put_utf8(&out, 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)));
-        else if (high || follows)
-            tv_put_utf8(&out, 0xFFFD);
-        if (!leads && !follows)
-            tv_put_utf8(&out, unit);
-        high = leads ? unit : 0;
-    }
-    return piece_of(&out);
-}
-
-/* With no byte order mark, UTF-16 shows by the zero halves of its first two characters. */
-static piece to_bytes(tv_ctx *cx, piece in)
-{
-    const char *b = in.bytes;
-    bool four = in.length >= 4;
-    if (in.length >= 2 && (!memcmp(b, "\xFF\xFE", 2) || (four && b[0] && !b[1] && b[2] && !b[3])))
-        in = from_utf16(cx, in, false);
-    else if (in.length >= 2 &&
-             (!memcmp(b, "\xFE\xFF", 2) || (four && !b[0] && b[1] && !b[2] && b[3])))
-        in = from_utf16(cx, in, true);
-    if (in.length >= 3 && !memcmp(in.bytes, "\xEF\xBB\xBF", 3))
-        in = (piece){in.bytes + 3, in.length - 3, in.owned};
-    return in;
-}
-
-/* Windows-1252 is Latin-1 with punctuation in 0x80..0x9F. Only quotes and dashes can matter. */
-static uint32_t from_windows_1252(unsigned char byte)
-{
-    static const uint32_t from_0x91[] = {0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014};
-    if (byte >= 0x91 && byte <= 0x97)
-        return from_0x91[byte - 0x91];
-    return byte < 0xA0 ? 0xFFFD : byte;
-}
-
-/* How many leading bytes are well-formed UTF-8 other than CR. */
-static size_t clean_prefix(const char *bytes, size_t length)
-{
-    const char *cr = memchr(bytes, '\r', length);
-    size_t end = cr ? (size_t)(cr - bytes) : length, i = 0;
-    while (i < end) {
-        uint64_t eight = UINT64_MAX;
-        uint32_t c;
-        if (end - i >= 8)
-            memcpy(&eight, bytes + i, 8);
-        bool ascii = !(eight & UINT64_C(0x8080808080808080));
-        size_t step = ascii ? 8 : tv_utf8_decode(bytes + i, end - i, &c);
-        if (!step)
-            break;
-        i += step;
-    }
-    return i;
-}
-
-static piece normalised(tv_ctx *cx, piece in)
-{
-    size_t i = clean_prefix(in.bytes, in.length);
-    if (i == in.length && in.owned)
-        return in;
-    tv_text out = {.cx = cx};
-    tv_put_bytes(&out, in.bytes, i);
-    while (i < in.length && !tv_failed(cx)) {
-        uint32_t c;
-        size_t step = tv_utf8_decode(in.bytes + i, in.length - i, &c);
-        if (!step)
-            c = from_windows_1252((unsigned char)in.bytes[i]);
-        i += step ? step : 1;
-        if (c != '\r')
-            tv_put_utf8(&out, c);
-        else if (i == in.length || in.bytes[i] != '\n')
-            tv_put(&out, "\n");
-    }
-    return piece_of(&out);
+    char *to = memchr(text, '\r', length);
+    if (!to)
+        return length;
+    for (const char *from = to; *from; from++)
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    *to = '\0';
+    return (size_t)(to - text);
 }
 
 static void index_lines(tv_ctx *cx, tv_source *source)
@@ -113,17 +55,22 @@ static void index_lines(tv_ctx *cx, tv_source *source)
         *++starts = (uint32_t)(p + 1 - text);
 }
 
-static tv_source *source_of(tv_ctx *cx, const char *name, piece in)
+/* Takes over `text`, which has a terminator after its `length` bytes. */
+static tv_source *source_of(tv_ctx *cx, const char *name, char *text, size_t length)
 {
-    if (in.length > TV_MAX_FILE_BYTES)
-        return tv_exceed(cx, "%s: larger than the limit of %zu MiB", name, TV_MAX_FILE_BYTES >> 20);
-    in = to_bytes(cx, in);
-    const char *nul = memchr(in.bytes, '\0', in.length);
-    if (nul)
-        return tv_fail(cx, "%s: not a text file (it has a NUL at byte %td)", name, nul - in.bytes);
-    in = normalised(cx, in);
-    tv_source *source = TV_MAKE(cx, tv_source, .name = tv_substring(cx, name, strlen(name)),
-                                .text = in.bytes, .length = in.length, .first_line = 1);
+    if (tv_starts_with(text, "\xFF\xFE") || tv_starts_with(text, "\xFE\xFF"))
+        text = from_utf16(cx, name, text, &length);
+    if (!text)
+        return NULL;
+    if (strlen(text) < length)
+        return tv_fail(cx,
+                       "%s: not a text file (it has a NUL at byte %zu); if it is UTF-16 with no "
+                       "byte order mark, or UTF-32, save it as UTF-8",
+                       name, strlen(text));
+    size_t mark = tv_starts_with(text, "\uFEFF") ? strlen("\uFEFF") : 0;
+    tv_source *source =
+        TV_MAKE(cx, tv_source, .name = tv_substring(cx, name, strlen(name)), .text = text + mark,
+                .length = unify_line_ends(text + mark, length - mark), .first_line = 1);
     if (source)
         index_lines(cx, source);
     return tv_failed(cx) ? NULL : source;
@@ -131,14 +78,22 @@ static tv_source *source_of(tv_ctx *cx, const char *name, piece in)
 
 tv_source *tv_source_of(tv_ctx *cx, const char *name, const char *bytes, size_t length)
 {
-    return source_of(cx, name, (piece){length ? bytes : "", length, false});
+    if (length > TV_MAX_FILE_BYTES)
+        return tv_exceed(cx, "%s: larger than the limit of %zu MiB", name, TV_MAX_FILE_BYTES >> 20);
+    char *text = tv_alloc_raw(cx, length + 1);
+    if (!text)
+        return NULL;
+    if (length)
+        memcpy(text, bytes, length);
+    text[length] = '\0';
+    return source_of(cx, name, text, length);
 }
 
 tv_source *tv_source_read(tv_ctx *cx, const char *path)
 {
     size_t length;
-    const char *bytes = tv_read_file(cx, path, TV_MAX_FILE_BYTES, &length);
-    return bytes ? source_of(cx, path, (piece){bytes, length, true}) : NULL;
+    char *bytes = tv_read_file(cx, path, TV_MAX_FILE_BYTES, &length);
+    return bytes ? source_of(cx, path, bytes, length) : NULL;
 }
 
 const char *tv_file_of(tv_span at)
@@ -168,10 +123,8 @@ size_t tv_span_column(tv_span span)
 {
     if (!span.source)
         return 0;
-    size_t column = 1;
-    for (size_t i = span.source->line_starts[line_index(span)]; i < span.offset; i++)
-        column += !tv_utf8_continues(span.source->text[i]);
-    return column;
+    uint32_t start = span.source->line_starts[line_index(span)];
+    return 1 + tv_utf8_count(span.source->text + start, span.offset - start);
 }
 
 tv_span tv_span_whole_line(tv_span span)

@@ -1,4 +1,4 @@
-/* Users' text. Every reader gets it from here, so all of them accept the same encodings. */
+/* Users' text, and places in it. Every reader gets its text from here. */
 #ifndef TV_BASE_SOURCE_H
 #define TV_BASE_SOURCE_H
 
@@ -8,15 +8,16 @@
 
 typedef struct tv_source {
     const char *name; /* as the user named it */
-    const char *text; /* well-formed UTF-8, lines end in \n, no NUL but the terminator */
+    const char *text; /* any bytes but NUL and CR, then a terminator */
     size_t length;
     size_t first_line;           /* 1, unless the text is a piece of a longer stream */
     const uint32_t *line_starts; /* offsets; there is always one */
     size_t line_count;
 } tv_source;
 
-/* Drops a byte order mark, decodes UTF-16, takes bytes that are not UTF-8 as Windows-1252, and
- * turns CRLF and CR into LF. Binary data is an error. The bytes are copied. */
+/* Takes text as bytes, as a compiler does: drops a UTF-8 byte order mark, and turns CRLF and CR
+ * into LF. Text that starts with a UTF-16 byte order mark is converted to UTF-8 first. A NUL is an
+ * error. The bytes are copied. */
 tv_source *tv_source_of(tv_ctx *cx, const char *name, const char *bytes, size_t length);
 tv_source *tv_source_read(tv_ctx *cx, const char *path);
 

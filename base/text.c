@@ -35,17 +35,6 @@ void tv_put_repeat(tv_text *out, char c, size_t times)
         memset(to, c, times);
 }
 
-void tv_put_utf8(tv_text *out, uint32_t code_point)
-{
-    static const unsigned char lead[] = {0, 0x00, 0xC0, 0xE0, 0xF0};
-    size_t length = 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    char bytes[4];
-    for (size_t i = length - 1; i > 0; i--, code_point >>= 6)
-        bytes[i] = (char)(0x80 | (code_point & 0x3F));
-    bytes[0] = (char)(lead[length] | code_point);
-    tv_put_bytes(out, bytes, length);
-}
-
 void tv_vprintf(tv_text *out, const char *format, va_list args)
 {
     char small[256];
@@ -108,28 +97,6 @@ bool tv_ends_with(const char *string, const char *suffix)
 {
     size_t length = strlen(string), tail = strlen(suffix);
     return length >= tail && tv_equal(string + length - tail, suffix);
-}
-
-size_t tv_utf8_decode(const char *bytes, size_t length, uint32_t *code_point)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (!length)
-        return 0;
-    uint32_t c = (unsigned char)bytes[0];
-    size_t needed = c < 0x80 ? 1 : c < 0xC0 ? 0 : c < 0xE0 ? 2 : c < 0xF0 ? 3 : c < 0xF8 ? 4 : 0;
-    if (!needed || needed > length)
-        return 0;
-    if (needed > 1)
-        c &= 0xFFU >> (needed + 1);
-    for (size_t i = 1; i < needed; i++) {
-        if (!tv_utf8_continues(bytes[i]))
-            return 0;
-        c = c << 6 | ((unsigned char)bytes[i] & 0x3FU);
-    }
-    if (c < least[needed] || c > 0x10FFFF || (c >= 0xD800 && c < 0xE000))
-        return 0;
-    *code_point = c;
-    return needed;
 }
 
 enum { LONGEST_NAME = 96 };

@@ -15,7 +15,6 @@ typedef struct tv_text {
 
 void tv_put_bytes(tv_text *out, const char *bytes, size_t length);
 void tv_put_repeat(tv_text *out, char c, size_t times);
-void tv_put_utf8(tv_text *out, uint32_t code_point);
 TV_PRINTF(2, 3) void tv_printf(tv_text *out, const char *format, ...);
 TV_PRINTF(2, 0) void tv_vprintf(tv_text *out, const char *format, va_list args);
 
@@ -54,14 +53,6 @@ static inline const char *tv_plural(int64_t count)
 {
     return count == 1 ? "" : "s";
 }
-
-static inline bool tv_utf8_continues(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
-/* The length of the well-formed UTF-8 character that starts `bytes`, or 0 if there is none. */
-size_t tv_utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
 
 /* The search for "did you mean": offer each candidate, then read `best`, which may be NULL. */
 typedef struct {

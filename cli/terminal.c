@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "base/source.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -30,16 +31,14 @@ size_t tv_terminal_width(FILE *stream)
     return width > 0 ? (size_t)width : 100;
 }
 
+static const char *printable(uint32_t c)
+{
+    return c == '\t' ? " " : c != '\n' && tv_is_control(c) ? TV_REPLACEMENT_CHARACTER : NULL;
+}
+
 void tv_put_printable(tv_text *out, const char *string)
 {
-    for (size_t left = strlen(string); left;) {
-        uint32_t c = 0;
-        size_t step = tv_utf8_decode(string, left, &c);
-        bool control = (c < ' ' && c != '\n') || (c >= 0x7F && c < 0xA0);
-        tv_put_utf8(out, c == '\t' ? ' ' : control ? 0xFFFD : c);
-        string += step ? step : 1;
-        left -= step ? step : 1;
-    }
+    tv_put_valid_utf8(out, string, printable);
 }
 
 void tv_put_styled(tv_text *out, bool colour, tv_text_style style, const char *string)
@@ -72,21 +71,6 @@ void tv_put_wrapped(tv_text *out, const char *string, size_t indent, size_t widt
     }
 }
 
-static size_t characters(const char *text, size_t from, size_t to)
-{
-    size_t count = 0;
-    for (size_t i = from; i < to; i++)
-        count += !tv_utf8_continues(text[i]);
-    return count;
-}
-
-static size_t character_start(const char *text, size_t i)
-{
-    while (i && tv_utf8_continues(text[i]))
-        i--;
-    return i;
-}
-
 void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_text_style style)
 {
     if (!at.source)
@@ -95,19 +79,19 @@ void tv_put_excerpt(tv_text *out, bool colour, tv_span at, tv_text_style style)
     tv_span line = tv_span_whole_line(at);
     size_t from = line.offset, end = from + line.length, to = end;
     if (line.length > EXCERPT_BYTES && at.offset - from > EXCERPT_LEAD)
-        from = character_start(text, at.offset - EXCERPT_LEAD);
+        from = tv_utf8_prefix(text, at.offset - EXCERPT_LEAD);
     if (to - from > EXCERPT_BYTES)
-        to = character_start(text, from + EXCERPT_BYTES);
+        to = tv_utf8_prefix(text, from + EXCERPT_BYTES);
     const char *before = from > line.offset ? "..." : "";
 
     const char *number = tv_format(out->cx, "%5zu", tv_span_line(at));
     tv_printf(out, "%s | %s", number, before);
     tv_put_printable(out, tv_substring(out->cx, text + from, to - from));
     tv_printf(out, "%s\n%*s | ", to < end ? "..." : "", (int)strlen(number), "");
-    tv_put_repeat(out, ' ', strlen(before) + characters(text, from, at.offset));
+    tv_put_repeat(out, ' ', strlen(before) + tv_utf8_count(text + from, at.offset - from));
 
-    size_t span_end = (size_t)at.offset + at.length;
-    size_t width = characters(text, at.offset, span_end < to ? span_end : to);
+    size_t shown = at.offset < to ? to - at.offset : 0;
+    size_t width = tv_utf8_count(text + at.offset, at.length < shown ? at.length : shown);
     tv_text caret = {.cx = out->cx};
     tv_put(&caret, "^");
     tv_put_repeat(&caret, '~', width ? width - 1 : 0);

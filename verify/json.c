@@ -1,5 +1,7 @@
 #include "verify/json.h"
 
+#include "base/utf8.h"
+
 json_t *tv_json_set(tv_ctx *cx, json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0 ? value : tv_exceed(cx, "out of memory");
@@ -10,23 +12,14 @@ json_t *tv_json_append(tv_ctx *cx, json_t *array, json_t *value)
     return json_array_append_new(array, value) == 0 ? value : tv_exceed(cx, "out of memory");
 }
 
-static const char *well_formed(tv_ctx *cx, const char *text)
-{
-    tv_text out = {.cx = cx};
-    for (size_t left = strlen(text); left;) {
-        uint32_t c = 0;
-        size_t step = tv_utf8_decode(text, left, &c);
-        tv_put_utf8(&out, step ? c : 0xFFFD);
-        text += step ? step : 1;
-        left -= step ? step : 1;
-    }
-    return tv_string(&out);
-}
-
 json_t *tv_json_text(tv_ctx *cx, const char *text)
 {
-    json_t *string = json_string(text);
-    return string ? string : json_string(well_formed(cx, text));
+    json_t *string = json_string(text); /* NULL unless it is valid already */
+    if (string)
+        return string;
+    tv_text valid = {.cx = cx};
+    tv_put_valid_utf8(&valid, text, NULL);
+    return json_string(tv_string(&valid));
 }
 
 json_t *tv_json_int(tv_ctx *cx, tv_int value)

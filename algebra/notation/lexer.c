@@ -1,7 +1,7 @@
 /* A source ends with its only NUL, so looking ahead needs no bounds. */
 #include "algebra/notation/lexer.h"
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 static bool is_digit(char c)
 {
@@ -13,19 +13,11 @@ static bool is_word(char c)
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_' || c == '$';
 }
 
-/* The character at `p`, and its length in `*length`. */
-static uint32_t character_at(const char *p, size_t *length)
-{
-    uint32_t c = 0;
-    *length = tv_utf8_decode(p, strnlen(p, 4), &c);
-    return c;
-}
-
 /* The spaces that web pages and word processors put into pasted text. */
 static size_t wide_space(const char *p)
 {
-    size_t length;
-    uint32_t c = character_at(p, &length);
+    uint32_t c;
+    size_t length = tv_utf8_decode(p, &c);
     bool space = c == 0xA0 || (c >= 0x2000 && c <= 0x200D) || c == 0x202F || c == 0x2060 ||
                  c == 0x3000 || c == 0xFEFF;
     return space ? length : 0;
@@ -187,11 +179,13 @@ static const char *token_end(const char *p, tv_dialect dialect, tv_token *token)
         token->kind = *p == '\'' && dialect == TV_CXX ? TV_TOKEN_CHARACTER : TV_TOKEN_STRING;
         return end;
     }
-    token->text = plain_sign(character_at(p, &length));
+    uint32_t c;
+    length = tv_utf8_decode(p, &c);
+    token->text = plain_sign(c);
     token->kind = !token->text          ? TV_TOKEN_OTHER
                   : *token->text == 'o' ? TV_TOKEN_NAME
                                         : TV_TOKEN_PUNCTUATION;
-    return p + (length ? length : 1);
+    return p + length;
 }
 
 tv_token tv_lex(tv_lexer *lexer)

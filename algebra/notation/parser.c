@@ -55,6 +55,9 @@ static void *unexpected(parser *p, const char *wanted)
         return tv_fail_at(p->cx, token->at, "expected %s, but the text ends", wanted);
     if (tv_token_is(token, "@"))
         return tv_fail_at(p->cx, token->at, "basis strides, such as 1@0, are not supported");
+    if (token->kind == TV_TOKEN_OTHER && token->length == 1 && *token->text & 0x80)
+        return tv_fail_at(p->cx, token->at, "the byte 0x%02X is not UTF-8; save the text as UTF-8",
+                          (unsigned char)*token->text);
     return tv_fail_at(p->cx, token->at, "expected %s, but found '%.*s'", wanted,
                       (int)(token->length < 40 ? token->length : 40), token->text);
 }

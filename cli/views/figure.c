@@ -2,6 +2,7 @@
  * vectors and registers at a glance, and still labels every value. */
 #include "cli/views/figure.h"
 
+#include "base/utf8.h"
 #include "cli/terminal.h"
 #include "sim/costs/banks.h"
 

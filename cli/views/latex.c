@@ -1,4 +1,5 @@
 /* A figure as a LaTeX document that needs nothing but TikZ. The page is cut to the picture. */
+#include "base/utf8.h"
 #include "cli/views/figure.h"
 #include "cli/views/formats.h"
 

@@ -10,7 +10,7 @@
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 
-Test(files, every_encoding_gives_the_same_text)
+Test(files, byte_order_marks_and_line_ends_do_not_change_the_text)
 {
     static const struct {
         const char *bytes;
@@ -18,10 +18,9 @@ Test(files, every_encoding_gives_the_same_text)
     } saved[] = {
         {BYTES("x \xC3\xA9\ny")},
         {BYTES("\xEF\xBB\xBFx \xC3\xA9\r\ny")},
-        {BYTES("x \xE9\ry")},
+        {BYTES("x \xC3\xA9\ry")},
         {BYTES("\xFF\xFEx\0 \0\xE9\0\r\0\n\0y\0")},
         {BYTES("\xFE\xFF\0x\0 \0\xE9\0\n\0y")},
-        {BYTES("x\0 \0\xE9\0\n\0y\0")},
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(saved); i++) {
@@ -37,7 +36,14 @@ Test(files, what_is_not_text_is_named_with_the_cause)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_source_of(cx, "a.out", BYTES("\177ELF\2\1\1\0"));
-    ASSERT_TEXT(tv_take_error(cx).message, "a.out: not a text file (it has a NUL at byte 7)");
+    ASSERT_HAS(tv_take_error(cx).message, "a.out: not a text file (it has a NUL at byte 7)");
+    tv_source_of(cx, "f", BYTES("x\0 \0y\0"));
+    ASSERT_HAS(tv_take_error(cx).message,
+               "NUL at byte 1); if it is UTF-16 with no byte order mark");
+    tv_source_of(cx, "f", BYTES("\xFF\xFEx\0\0\xDCy\0"));
+    ASSERT_TEXT(tv_take_error(cx).message, "f: malformed UTF-16 at byte 4");
+    tv_source_of(cx, "f", BYTES("\xFF\xFEx\0y"));
+    ASSERT_TEXT(tv_take_error(cx).message, "f: malformed UTF-16 at byte 4");
     tv_source_read(cx, "/");
     ASSERT_TEXT(tv_take_error(cx).message, "cannot read /: Is a directory");
     size_t length;
