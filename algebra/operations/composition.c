@@ -40,7 +40,7 @@ static void *refuse(const walk *w, const tv_path *path, size_t k, bool shape, tv
     if (shape)
         return tv_audit_compile_error(
             w->audit,
-            "%s fails the shape divisibility condition: %s has capacity for %s of its "
+            "%s fails the shape divisibility condition: %s has room for %s of its "
             "steps, which does not divide the %s that are left",
             leaf_name(w, path), mode, tv_int_text(cx, fitting), tv_int_text(cx, left));
     return tv_audit_compile_error(
