@@ -82,7 +82,7 @@ static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *acce
 }
 
 /* A buffer's copy is filled whole, and the compiler, which sees all of it, may widen a load of
- * three words to four. So there only a load that starts outside the cell_bounds counts. */
+ * three words to four. So there only a load that starts outside the used bytes counts. */
 static bool crosses_fence(tv_ptx_place place, bool writes)
 {
     tv_ptx_cell_bounds cell_bounds = place.region->cell_bounds;

@@ -89,7 +89,7 @@ static bool decode_control(tv_ptx_decoder *d)
         d->step->flow = TV_PTX_EXIT;
     } else if (tv_ptx_among(d->name, "trap brkpt")) {
         d->step->reason = "is reached, and ends the kernel";
-    } else if (tv_ptx_among(d->name, "membar cell_bounds prefetch prefetchu nanosleep")) {
+    } else if (tv_ptx_among(d->name, "membar fence prefetch prefetchu nanosleep")) {
         d->qualifier_count = 0; /* in any form, they change no value where nothing races */
         return true;
     } else {

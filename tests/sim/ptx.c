@@ -109,6 +109,7 @@ Test(ptx, integer_instructions_follow_the_isa)
         {"ld.const.u16 %y, [table + 1 * 2 - 2];", 0x605},
         {"st.local.u32 [own + 4], 0x8000; ld.local.s8 %y, [own + 5];", 0xFFFFFF80},
         {"cvta.shared.u64 %w0, s; isspacep.shared %p, %w0; selp.b32 %y, 1, 0, %p;", 1},
+        {"membar.gl; fence.acq_rel.cta; prefetch.global.L2 [%in]; mov.u32 %y, 9;", 9},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++)
         expect_word(cases[i].body, 32, 0, cases[i].expected);
