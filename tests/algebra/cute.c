@@ -1,5 +1,6 @@
-/* Random calls, compiled against the installed CuTe: wherever we give a result, it must be CuTe's.
- */
+/* Random calls, compiled against the installed CuTe. A result, sound or not, must be CuTe's, and
+ * what the algebra rejects as invalid must not compile. */
+#include "tests/support/cute.h"
 #include "tests/algebra/calls.h"
 
 static void put_cxx_tuple(tv_text *out, const tv_tuple *t)
@@ -50,32 +51,105 @@ static const char prelude[] =
     "template <class A, class S> auto with_shape(A a, S s) { return a.with_shape(s); }\n"
     "template <class T> void show(T t) { print(t); puts(\"\"); }\n"
     "template <auto N> void show(C<N>) { show(make_layout(Int<N>{})); }\n"
-    "#define SHOW(...) show(decltype(__VA_ARGS__){});\n"
-    "int main() {\n";
+    "template <class T> T only_static(T t) { static_assert(is_static<T>::value); return t; }\n"
+    "#define SHOW(...) show(decltype(__VA_ARGS__){});\n";
 
-Test(cute, gives_the_same_results)
+static const char *cxx_text(tv_ctx *cx, const call *c)
+{
+    tv_text out = {.cx = cx};
+    put_cxx_call(&out, c);
+    return tv_string(&out);
+}
+
+typedef struct {
+    call call;
+    tv_diagnostic strict; /* the error of the call without as-cute */
+    const char *as_cute;  /* NULL if the call fails even then */
+} outcome;
+
+typedef TV_LIST(outcome) outcomes;
+
+static outcome outcome_of(tv_ctx *cx, call c)
+{
+    tv_ctx_set_as_cute(cx, false);
+    run_call(cx, &c);
+    outcome o = {c, tv_take_error(cx)};
+    tv_ctx_set_as_cute(cx, true);
+    const tv_layout *result = run_call(cx, &c);
+    tv_status status = tv_take_error(cx).status;
+    o.as_cute = result ? tv_layout_text(cx, result) : NULL;
+    cr_assert(result ? o.strict.status != TV_INVALID : status == o.strict.status, "%s",
+              call_text(cx, &c));
+    return o;
+}
+
+/* Up to `wanted` calls of each operation that end with this status. Some have no such call. */
+static void add_calls(tv_ctx *cx, outcomes *all, tv_status status, uint64_t wanted)
+{
+    for (size_t i = 0; i < operation_count; i++)
+        for (uint64_t seed = 0, found = 0; found < wanted && seed < 50 * wanted; seed++) {
+            tv_mark mark = tv_ctx_mark(cx);
+            outcome o = outcome_of(cx, random_call(cx, &operations[i], seed));
+            found += o.strict.status == status;
+            if (o.strict.status == status)
+                TV_PUSH(cx, all, o);
+            else
+                tv_ctx_rewind(cx, mark);
+        }
+}
+
+Test(cute, gives_the_same_results_whether_they_are_sound_or_not)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_ctx_set_as_cute(cx, true);
+    outcomes all = {0};
+    add_calls(cx, &all, TV_OK, tv_test_rounds(2));
+    cr_assert_eq(all.count, tv_test_rounds(2) * operation_count);
+    add_calls(cx, &all, TV_UNSOUND, tv_test_rounds(1));
+    cr_assert_gt(all.count, tv_test_rounds(2) * operation_count + 10);
+
     tv_text source = {.cx = cx};
-    tv_strings texts = {0}, results = {0};
-    tv_put(&source, prelude);
-    for (uint64_t seed = 0; seed < tv_test_rounds(3) * operation_count; seed++) {
-        call c = random_call(cx, &operations[seed % operation_count], seed);
-        const tv_layout *r = run_call(cx, &c);
-        tv_clear_error(cx);
-        if (!r)
-            continue;
-        TV_PUSH(cx, &texts, call_text(cx, &c));
-        TV_PUSH(cx, &results, tv_layout_text(cx, r));
-        tv_put(&source, "SHOW(");
-        put_cxx_call(&source, &c);
-        tv_put(&source, ")\n");
-    }
+    tv_printf(&source, "%sint main() {\n", prelude);
+    for (size_t i = 0; i < all.count; i++)
+        tv_printf(&source, "SHOW(%s)\n", cxx_text(cx, &all.at[i].call));
     tv_put(&source, "}\n");
     tv_strings lines = tv_test_split(tv_test_cute_output(tv_string(&source), "tr -d _"), '\n');
-    cr_assert(texts.count > operation_count && lines.count >= texts.count);
-    for (size_t i = 0; i < texts.count; i++)
-        cr_expect(tv_equal(lines.at[i], results.at[i]), "%s is %s in CuTe, but %s here",
-                  texts.at[i], lines.at[i], results.at[i]);
+    cr_assert_geq(lines.count, all.count);
+    for (size_t i = 0; i < all.count; i++) {
+        outcome o = all.at[i];
+        /* A result with a size below 1 stays an error under as-cute, and the message shows it. */
+        bool same = o.as_cute ? tv_equal(o.as_cute, lines.at[i])
+                              : tv_ends_with(o.strict.message,
+                                             tv_format(cx, "CuTe returns %s", lines.at[i]));
+        cr_expect(same, "%s is %s in CuTe, but here: %s", call_text(cx, &o.call), lines.at[i],
+                  o.as_cute ? o.as_cute : o.strict.message);
+    }
+}
+
+/* A static division by zero compiles, as a division of run-time integers. Only that can make a
+ * result of static arguments dynamic, and it is no result. */
+Test(cute, does_not_compile_what_the_algebra_rejects)
+{
+    tv_ctx *cx = tv_test_ctx();
+    outcomes all = {0};
+    add_calls(cx, &all, TV_INVALID, tv_test_rounds(2));
+    cr_assert_gt(all.count, operation_count);
+    tv_strings rejected = {0};
+    for (size_t i = 0; i < all.count; i++)
+        TV_PUSH(cx, &rejected,
+                tv_format(cx, "only_static(%s) /* %s */", cxx_text(cx, &all.at[i].call),
+                          all.at[i].strict.message));
+    tv_strings accepted = tv_test_cute_accepts(prelude, rejected);
+    for (size_t i = 0; i < accepted.count; i++)
+        cr_expect_fail("CuTe compiles %s", accepted.at[i]);
+}
+
+Test(cute, only_the_expression_that_compiles_is_accepted_among_repeated_errors)
+{
+    const char *expressions[] = {"outer<1>()", "outer<2>()", "outer<0>()", "outer<3>()"};
+    tv_strings accepted =
+        tv_test_cute_accepts("template <bool B> struct Checked { static_assert(B); };\n"
+                             "template <int N> auto outer() { return Checked<N == 0>{}; }\n",
+                             (tv_strings){expressions, TV_COUNT(expressions)});
+    cr_assert_eq(accepted.count, 1);
+    ASSERT_TEXT(accepted.at[0], "outer<0>()");
 }

@@ -239,16 +239,3 @@ const char *tv_test_exit(const char *file, int line, tv_test_run run, int code)
                  run.out, run.err);
     return run.out;
 }
-
-const char *tv_test_cute_output(const char *source, const char *filter)
-{
-    const char *include = tv_test_cutlass_path(""), *program = tv_test_scratch("compare");
-    tv_test_run run = tv_test_shell(
-        "cuda=${CUDA_HOME:-/usr/local/cuda}/include; "
-        "c++ -std=c++17 -w -I '%s' -I \"$cuda\" -I \"$cuda/cccl\" '%s' -o '%s' && '%s' | %s",
-        include, tv_test_file("compare.cpp", source), program, program, filter);
-    if (run.code && strstr(run.err, "cuda") && strstr(run.err, "No such file"))
-        cr_skip_test("CuTe needs the CUDA Toolkit's headers");
-    ASSERT_EXIT(run, 0);
-    return run.out;
-}

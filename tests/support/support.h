@@ -64,10 +64,6 @@ void tv_test_needs_gpu(void);
 /* Likewise where there is no NVRTC. What the test compiles is cached in its scratch folder. */
 void tv_test_needs_nvrtc(void);
 
-/* What a C++ program that uses CuTe prints, after a shell filter. Skips the test without CUTLASS.
- */
-const char *tv_test_cute_output(const char *source, const char *filter);
-
 /* Parsed JSON that lasts as long as the test. */
 json_t *tv_test_json(const char *text);
 
