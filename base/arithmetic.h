@@ -31,4 +31,11 @@ static inline bool tv_is_power_of_two(int64_t n)
     return n > 0 && !(n & (n - 1));
 }
 
+/* For qsort and bsearch. */
+static inline int tv_compare_int64(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
 #endif

@@ -1,7 +1,9 @@
 #include "kernels/probe.h"
 
+#include "base/arithmetic.h"
 #include "base/embedded.h"
 #include "kernels/driver.h"
+#include "kernels/families.h"
 
 enum { IMAGE, KERNEL, GRID, IN, OUT, PARTS };
 
@@ -14,23 +16,24 @@ const char *tv_cells_header(void)
 
 const char *tv_instruction_obstacle(tv_ctx *cx, tv_instruction instruction, int arch)
 {
-    int needed = tv_instruction_arch(instruction);
+    int needed = tv_signature_of(instruction).arch;
     if (arch >= needed)
-        return tv_instruction_flaw(cx, instruction);
+        return tv_instruction_error(cx, instruction);
     return tv_format(cx, "%s needs sm_%d or later, and this card is sm_%d",
                      tv_instruction_text(cx, instruction), needed, arch);
 }
 
 const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe)
 {
-    if (instruction.kind == TV_NO_INSTRUCTION)
+    if (!instruction.family)
         return "its instruction is not known";
     const char *text = tv_instruction_text(cx, instruction);
     const char *obstacle = tv_instruction_obstacle(cx, instruction, arch);
-    int bits = instruction.element_bits;
+    tv_signature signature = tv_signature_of(instruction);
     if (obstacle)
         return obstacle;
-    if (bits > 128 || bits & (bits - 1) || tv_is_blackwell(instruction))
+    if (signature.element_bits > 128 || !tv_is_power_of_two(signature.element_bits) ||
+        !tv_job_operation(instruction, &(uint32_t){0}))
         return tv_format(cx, "there is no built-in kernel for %s", text);
 
     tv_text name = {.cx = cx};
@@ -38,7 +41,7 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     for (const char *c = text; *c; c++)
         tv_put_bytes(&name, *c == '.' ? "_" : c, 1);
     *probe = (tv_probe){tv_device_image("instructions"), tv_string(&name), TV_WARP,
-                        tv_instruction_src_bits(instruction), tv_instruction_dst_bits(instruction)};
+                        signature.src.bits, signature.dst.bits};
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/functions.h"
 
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 #include "sim/costs/cost.h"
 #include "sim/costs/search.h"
 #include "sim/plans/vectors.h"
@@ -13,31 +14,35 @@
 /* One instruction of one warp. */
 typedef struct {
     tv_instruction instruction;
-    int64_t addresses[TV_WARP]; /* TV_GUARDED_OFF for a lane that is off */
+    const tv_target *target;
+    int64_t addresses[TV_MAX_LANES]; /* TV_GUARDED_OFF for a lane that is off */
 } access;
 
 /* Its elements are bytes. It has no tensor, so there is nothing to cover. */
 static tv_plan *lower_access(tv_ctx *cx, const void *parameters)
 {
     const access *a = parameters;
-    bool store = a->instruction.to == TV_SHARED;
-    int64_t bytes = (store ? tv_instruction_dst_bits : tv_instruction_src_bits)(a->instruction) / 8;
-    int64_t *offsets = tv_plan_offsets(cx, TV_WARP, 1, bytes);
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = TV_WARP, .lanes = TV_WARP, .nvidia = true);
+    tv_signature signature = tv_signature_of(a->instruction);
+    tv_end end = signature.dst.space == TV_SHARED ? TV_DESTINATION : TV_SOURCE;
+    int64_t lanes = a->target->lanes, bytes = signature.operands[end].bits / 8;
+    int64_t *offsets = tv_plan_offsets(cx, lanes, 1, bytes);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = lanes, .target = a->target);
     if (!plan)
         return NULL;
-    for (int64_t i = 0; i < TV_WARP * bytes; i++) {
+    for (int64_t i = 0; i < lanes * bytes; i++) {
         int64_t address = a->addresses[i / bytes];
         offsets[i] = tv_is_offset(address) ? address + i % bytes : address;
     }
-    *(store ? &plan->dst : &plan->src) = (tv_side){.present = true,
-                                                   .space = TV_SHARED,
-                                                   .element_bits = 8,
-                                                   .align = (int64_t)TV_BANKS * TV_BANK_BYTES,
-                                                   .instruction = a->instruction,
-                                                   .steps = 1,
-                                                   .width = bytes,
-                                                   .offsets = offsets};
+    *(end == TV_DESTINATION ? &plan->dst : &plan->src) =
+        (tv_side){.present = true,
+                  .space = TV_SHARED,
+                  .element_bits = 8,
+                  .align = tv_bank_row_bytes(a->target),
+                  .instruction = a->instruction,
+                  .ignored = tv_ignored_threads(cx, a->instruction, end, lanes),
+                  .steps = 1,
+                  .width = bytes,
+                  .offsets = offsets};
     return plan;
 }
 
@@ -45,15 +50,15 @@ static tv_instruction instruction_of(tv_ctx *cx, const tv_call *call)
 {
     const char *opcode = tv_arg_string(cx, call, 0);
     tv_instruction instruction = opcode ? tv_instruction_parse(opcode) : (tv_instruction){0};
-    const char *flaw = tv_instruction_flaw(cx, instruction);
-    if (opcode && instruction.from != TV_SHARED && instruction.to != TV_SHARED)
+    const char *error = tv_instruction_error(cx, instruction);
+    if (opcode && !tv_uses_space(instruction, TV_SHARED))
         tv_fail_at(cx, call->spans[0],
                    "'%s' is no access to shared memory that has a model; those are like "
                    "ld.shared.b32, st.shared.v4.f32, ldmatrix.x4, stmatrix.x2.trans and "
                    "cp.async.ca.shared.global.b64",
                    opcode);
-    else if (flaw)
-        tv_fail_at(cx, call->spans[0], "%s", flaw);
+    else if (error)
+        tv_fail_at(cx, call->spans[0], "%s", error);
     return instruction;
 }
 
@@ -80,11 +85,12 @@ static void read_addresses(tv_ctx *cx, const tv_call *call, access *a)
         return;
     tv_int count = given->kind == TV_TUPLE_LAYOUT ? tv_size(cx, given->layout)
                                                   : tv_int_of((int64_t)tv_tuple_rank(given));
-    if (tv_int_lt(tv_int_of(TV_WARP), count))
-        tv_fail_at(cx, call->spans[1], "a warp has %d lanes, but there are %s addresses", TV_WARP,
-                   tv_int_text(cx, count));
-    int needed = tv_moves_matrices(a->instruction) ? a->instruction.rows * a->instruction.count : 0;
-    for (int lane = 0; lane < TV_WARP && !tv_failed(cx); lane++) {
+    if (tv_int_lt(tv_int_of(a->target->lanes), count))
+        tv_fail_at(cx, call->spans[1], "a warp has %d lanes, but there are %s addresses",
+                   a->target->lanes, tv_int_text(cx, count));
+    tv_signature signature = tv_signature_of(a->instruction);
+    int needed = (int)tv_max(signature.src.lanes, signature.dst.lanes);
+    for (int lane = 0; lane < a->target->lanes && !tv_failed(cx); lane++) {
         a->addresses[lane] =
             lane < count.word ? address_of(cx, given, lane, call->spans[1]) : TV_GUARDED_OFF;
         if (lane < needed && !tv_is_offset(a->addresses[lane]))
@@ -109,6 +115,9 @@ static const char *figure_of(tv_ctx *cx, const access *a)
 static const tv_value *wavefronts(tv_ctx *cx, const tv_call *call)
 {
     access a = {instruction_of(cx, call)};
+    if (!a.instruction.family || tv_failed(cx))
+        return NULL;
+    a.target = a.instruction.family->target;
     read_addresses(cx, call, &a);
     if (tv_failed(cx))
         return NULL;
@@ -136,8 +145,8 @@ static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
     if (!plan)
         return;
     bool reads = uses_shared(plan, &plan->src), writes = uses_shared(plan, &plan->dst);
-    if (plan->flaws.count)
-        tv_fail(cx, "no swizzle helps this copy: %s", plan->flaws.at[0].message);
+    if (plan->errors.count)
+        tv_fail(cx, "no swizzle helps this copy: %s", plan->errors.at[0].message);
     else if (!reads && !writes)
         tv_fail(cx, "this plan has no side in shared memory that NVIDIA's cost model applies to");
     else if (reads && writes && !tv_layout_equal(plan->src.layout, plan->dst.layout))

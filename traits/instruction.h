@@ -1,10 +1,9 @@
-/* An instruction as plain data. Ops and plan steps hold one; sim/ and kernels/ dispatch on it. */
+/* An instruction is a family's row and that family's own fields. Code outside the family learns
+ * what it needs from the row and from the signature, and never asks which family it has. */
 #ifndef TV_TRAITS_INSTRUCTION_H
 #define TV_TRAITS_INSTRUCTION_H
 
-#include "base/context.h"
-
-#define TV_WARP 32 /* lanes, on NVIDIA's GPUs */
+#include "traits/target.h"
 
 typedef enum {
     TV_ANY_SPACE, /* not known, or any will do */
@@ -14,72 +13,145 @@ typedef enum {
     TV_TENSOR_MEMORY
 } tv_space;
 
-typedef enum {
-    TV_NO_INSTRUCTION,
-    TV_PLAIN_COPY, /* an assignment, a load or a store */
-    TV_CP_ASYNC,
-    TV_LDMATRIX,
-    TV_STMATRIX,
-    TV_MOVMATRIX,
-    TV_TCGEN05, /* a load or store of tensor memory: see traits/tcgen05.h */
-    TV_TMA,     /* a box of `count` dimensions; only plans have one: see traits/tma/tma.h */
-    TV_XE_BLOCK /* a 2D block load, store or prefetch: see traits/xe/block.h */
-} tv_instruction_kind;
-
-/* It moves `count` blocks of `rows` x `columns` elements, as they lie in memory. A copy by one
- * thread is one element. */
-typedef struct {
-    tv_instruction_kind kind;
-    tv_space from, to;
-    int lanes; /* that issue it together */
-    int element_bits, rows, columns, count;
-    bool transposed;
-    bool transformed; /* Xe packs successive rows into 32 bits */
-    bool bypass_l1;   /* cp.async.cg */
-    bool zero_fill;   /* when guarded off it writes zeros, where others write nothing */
-    int dealt_bits;   /* if not 0, Xe's registers are read as a vector of pieces this wide */
-    int packed_bits;  /* if not 0, ldmatrix widens elements of 4 or 6 bits to bytes */
-    int split;        /* immHalfSplitoff of tcgen05 */
-} tv_instruction;
+/* Tensor memory is a grid of 32-bit cells, in lanes and columns. An instruction's address is
+ * `lane << 16 | column`. An address in bits, as ValID counts them, is 32 times that plus the bit.
+ */
+enum { TV_CELL_BITS = 32, TV_TENSOR_LANE_BITS = TV_CELL_BITS << 16 };
 
 /* "shared memory" */
 const char *tv_space_name(tv_space space);
 
-/* From a PTX opcode, with its qualifiers in any order: "ldmatrix.sync.aligned.x4.m8n8.shared.b16",
- * "ld.shared.b128". Two spellings are our own: "copy.b128" is an assignment, and cp.async takes its
- * size from a suffix, "cp.async.cg.shared.global.b128", and may end in ".zfill".
- * Intel's are spelt "xe.load.b16.8r16x2c".
- * One that is not known has the kind TV_NO_INSTRUCTION; that is no error. */
-tv_instruction tv_instruction_parse(const char *opcode);
+/* How the threads name an operand. That also fixes what a trait's layout for it means. */
+typedef enum {
+    /* Each thread has bits of its own: its registers, or those at the address that it supplies. */
+    TV_PER_THREAD,
+    /* All threads pass one address. The layout gives each of them the whole block, and CuTe
+     * requires value v to lie at ValID(v). */
+    TV_BLOCK_ADDRESS,
+    /* All threads pass the origin of one 2D block. The layout says no more than that, and the
+     * other operand's layout numbers the block's bits in memory order. */
+    TV_BLOCK_ORIGIN,
+    /* One thread passes a descriptor, which says what is moved. */
+    TV_DESCRIPTOR
+} tv_addressing;
 
-/* Whether a qualifier of ld or st says only how the access is ordered or cached. */
-bool tv_is_memory_hint(const char *qualifier, size_t length);
+typedef struct {
+    tv_space space;
+    tv_addressing addressing;
+    int bits;  /* of one thread, or of the whole block */
+    int lanes; /* if not 0, only so many of the first lanes take part */
+} tv_operand;
+
+/* A copy has these two operands, and a prefetch only the first. An MMA has A, B, C and D. */
+typedef enum { TV_SOURCE, TV_DESTINATION } tv_end;
+enum { TV_MAX_OPERANDS = 4 };
+
+/* What can be said of an instruction of any family. It is all 0 for one that is not known. */
+typedef struct {
+    int lanes;        /* that issue it together */
+    int arch;         /* the first of NVIDIA's architectures that has it, such as 75; else 0 */
+    int element_bits; /* it keeps runs of so many bits together */
+    size_t operand_count;
+    union {
+        tv_operand operands[TV_MAX_OPERANDS];
+        struct {
+            tv_operand src, dst;
+        };
+    };
+    struct {
+        int count, rows, row_bits;
+    } matrices; /* that it moves, as they lie in memory; 0 if it is not defined on matrices */
+    bool transposes;
+    bool zero_fill;    /* where its source is guarded off it writes zeros, and not nothing */
+    bool extrapolated; /* its specification does not list this shape */
+} tv_signature;
+
+typedef struct tv_family tv_family;
+
+typedef struct {
+    const tv_family *family; /* NULL if the instruction is not known */
+    int fields[7];           /* a struct of the family's, made of ints so that it has no padding */
+} tv_instruction;
+
+/* Rows are in traits/families. Members that are not marked optional must be set. */
+struct tv_family {
+    const tv_target *target;
+
+    /* Optional. An opcode that is not the family's gives an unknown instruction. */
+    tv_instruction (*parse)(const char *opcode);
+    const char *(*print)(tv_ctx *cx, tv_instruction instruction);
+    tv_signature (*signature)(tv_instruction instruction);
+
+    /* Optional: why no such instruction exists, or NULL if it does. */
+    const char *(*check_limits)(tv_ctx *cx, tv_instruction instruction);
+
+    /* Optional: the catalog's op that is most like this instruction but moves one `type` of `bits`;
+     * NULL if there is none. */
+    const char *(*op_of_width)(tv_ctx *cx, tv_instruction instruction, const char *type, int bits);
+
+    /* Optional: the prefetch that touches what this load reads. */
+    tv_instruction (*prefetch_of)(tv_instruction load);
+
+    /* Optional: the function that makes its plans, if a tiled copy cannot. */
+    const char *plan_function;
+
+    bool is_assignment;  /* `dst = src` compiles to it, so it takes operands of any type */
+    bool named_by_alias; /* an instance of a template takes the name that is bound to it */
+};
+
+/* For a family's own code: an instruction from its fields, and the fields of an instruction. */
+#define TV_INSTRUCTION(family, type, ...) \
+    tv_instruction_of(family, &(type){__VA_ARGS__}, sizeof(type))
+#define TV_FIELDS(type, instruction) \
+    (*(const type *)memcpy(&(type){0}, (instruction).fields, sizeof(type)))
+
+static inline tv_instruction tv_instruction_of(const tv_family *family, const void *fields,
+                                               size_t bytes)
+{
+    tv_instruction instruction = {family};
+    memcpy(instruction.fields, fields, bytes);
+    return instruction;
+}
+
+/* From an opcode, such as "ldmatrix.sync.aligned.x4.m8n8.shared.b16". One that no family knows
+ * gives an unknown instruction, which is no error. */
+tv_instruction tv_instruction_parse(const char *opcode);
 
 /* A short spelling that parses back to the same instruction: "ldmatrix.x4.trans". */
 const char *tv_instruction_text(tv_ctx *cx, tv_instruction instruction);
 
-static inline bool tv_is_store(tv_instruction instruction)
-{
-    return instruction.from == TV_REGISTERS && instruction.to != TV_REGISTERS;
-}
+/* Why no such instruction exists ("cp.async.cg copies 16 bytes only"), or NULL. */
+const char *tv_instruction_error(tv_ctx *cx, tv_instruction instruction);
 
 bool tv_instruction_equal(tv_instruction a, tv_instruction b);
 
-/* Why no such instruction exists ("cp.async.cg copies 16 bytes only"), or NULL if it does. */
-const char *tv_instruction_flaw(tv_ctx *cx, tv_instruction instruction);
+tv_signature tv_signature_of(tv_instruction instruction);
 
-/* The bits of one lane's operand; in memory, those at the address that the lane supplies. In tensor
- * memory that is the whole block. */
-int tv_instruction_src_bits(tv_instruction instruction);
-int tv_instruction_dst_bits(tv_instruction instruction);
+/* TV_PER_THREAD, unless one of its operands is addressed in another way. */
+tv_addressing tv_addressing_in(tv_instruction instruction);
 
-/* The first NVIDIA architecture that has it, such as 75. */
-int tv_instruction_arch(tv_instruction instruction);
+/* Whether one of its operands lies in this space. */
+bool tv_uses_space(tv_instruction instruction, tv_space space);
 
-/* Blackwell's instructions have models, but no kernel of ours issues them. */
-static inline bool tv_is_blackwell(tv_instruction instruction)
+static inline bool tv_stores(tv_space from, tv_space to)
 {
-    return tv_instruction_arch(instruction) >= 100;
+    return from == TV_REGISTERS && to != TV_REGISTERS;
+}
+
+static inline bool tv_is_store(tv_instruction instruction)
+{
+    tv_signature signature = tv_signature_of(instruction);
+    return tv_stores(signature.src.space, signature.dst.space);
+}
+
+static inline bool tv_is_prefetch(tv_instruction instruction)
+{
+    return tv_signature_of(instruction).operand_count == 1;
+}
+
+static inline bool tv_is_assignment(tv_instruction instruction)
+{
+    return instruction.family && instruction.family->is_assignment;
 }
 
 #endif

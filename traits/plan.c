@@ -34,6 +34,25 @@ const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe)
     return plan;
 }
 
+void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *remark = tv_vformat(cx, format, args);
+    va_end(args);
+    TV_PUSH(cx, &plan->remarks, remark);
+}
+
+const bool *tv_ignored_threads(tv_ctx *cx, tv_instruction instruction, tv_end end, int64_t threads)
+{
+    tv_signature signature = tv_signature_of(instruction);
+    int used = signature.operands[end].lanes;
+    bool *ignored = used && used < signature.lanes ? TV_ARRAY(cx, bool, (size_t)threads) : NULL;
+    for (int64_t thread = 0; ignored && thread < threads; thread++)
+        ignored[thread] = thread % signature.lanes >= used;
+    return ignored;
+}
+
 bool tv_plan_fits(tv_ctx *cx, tv_int count)
 {
     if (tv_int_lt(tv_int_of(TV_MAX_PLAN_SLOTS), count))

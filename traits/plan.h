@@ -37,32 +37,37 @@ typedef struct {
     /* Each thread issues `instruction` `steps` times, with an operand of `width` elements. Both
      * arrays are indexed by slot: (thread * steps + step) * width + element. */
     tv_instruction instruction;
-    uint32_t echoes; /* of an op with no model, the lanes of a warp that only repeat another's */
+    const bool *ignored; /* by thread, whether its address is ignored; NULL if none is */
     int64_t steps, width;
     int64_t static_width; /* if CuTe chooses the width, its choice were each stride of 1 static */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` that the slot stands for, or -1 */
 } tv_side;
 
-/* A fault that lowering met, and that the accesses cannot show. */
+/* An error that lowering met, and that the accesses cannot show. */
 typedef struct {
-    const char *rule; /* "atom-fit"; NULL if it only leaves the plan undecided */
+    enum {
+        TV_PLAN_NO_MODEL, /* it only leaves the plan undecided */
+        TV_PLAN_ATOM_FIT,
+        TV_PLAN_DESCRIPTOR_LIMIT,
+        TV_PLAN_OUT_OF_BOUNDS
+    } code;
     const char *message;
     const char *field;      /* of a descriptor, or NULL */
     const char *legal_word; /* that field's next legal value; `legal` if this is NULL */
     int64_t legal;
-} tv_flaw;
+} tv_plan_error;
 
 typedef struct {
     const struct tv_recipe *recipe;
     int64_t threads;
-    int lanes;   /* of a warp, wave or subgroup */
-    bool nvidia; /* whether NVIDIA's cost model applies */
+    const tv_target *target;
     bool paired; /* step k of src and step k of dst are one instruction, or a load and its store */
     tv_side src, dst;    /* neither is present if the copy would not compile */
     const char *refusal; /* the condition that a scheme then breaks: "block_k" */
-    TV_LIST(tv_flaw) flaws;
-    tv_strings remarks; /* what the scheme worked out, for people: "8 items on 1 of 3 waves" */
+    TV_LIST(tv_plan_error) errors;
+    const char *unchecked; /* what a pass does not show, or NULL */
+    tv_strings remarks;    /* what the scheme worked out, for people: "8 items on 1 of 3 waves" */
 } tv_plan;
 
 /* A plan that is not yet written out. Expressions evaluate to these, so that a sweep over thousands
@@ -80,6 +85,12 @@ extern const tv_class tv_recipe_class;
 
 /* NULL on failure: bad parameters, or a plan past the limit. */
 const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe);
+
+TV_PRINTF(3, 4) void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...);
+
+/* The `ignored` of a side that is this operand of the instruction. The x1 and x2 forms of ldmatrix,
+ * for example, ignore the addresses of all but 8 or 16 lanes. */
+const bool *tv_ignored_threads(tv_ctx *cx, tv_instruction instruction, tv_end end, int64_t threads);
 
 /* Whether one side may name this many elements. If not, the context fails. */
 bool tv_plan_fits(tv_ctx *cx, tv_int count);

@@ -81,9 +81,10 @@ tv_plan *tv_refused_plan(tv_ctx *cx, const char *condition, const char *format, 
     va_start(args, format);
     const char *reason = tv_vformat(cx, format, args);
     va_end(args);
-    tv_flaw flaw = {"atom-fit", tv_format(cx, "refused (%s): %s", condition, reason)};
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .refusal = condition);
+    tv_plan_error error = {TV_PLAN_ATOM_FIT, tv_format(cx, "refused (%s): %s", condition, reason)};
+    tv_plan *plan =
+        TV_MAKE(cx, tv_plan, .target = tv_target_with_lanes(cx, 1), .refusal = condition);
     if (plan)
-        TV_PUSH(cx, &plan->flaws, flaw);
+        TV_PUSH(cx, &plan->errors, error);
     return plan;
 }

@@ -8,13 +8,13 @@ static const struct {
     size_t offset;
 } members[TV_MEMBERS] = {
     [TV_THR_ID] = {"ThrID", "thr_id", offsetof(tv_trait, thr_id)},
-    [TV_SRC] = {"SrcLayout", "src", offsetof(tv_trait, src)},
-    [TV_DST] = {"DstLayout", "dst", offsetof(tv_trait, dst)},
-    [TV_REF] = {"RefLayout", "ref", offsetof(tv_trait, ref)},
-    [TV_VAL_ID] = {"ValID", "val_id", offsetof(tv_trait, val_id)},
-    [TV_A] = {"ALayout", "a", offsetof(tv_trait, a)},
-    [TV_B] = {"BLayout", "b", offsetof(tv_trait, b)},
-    [TV_C] = {"CLayout", "c", offsetof(tv_trait, c)},
+    [TV_SRC] = {"SrcLayout", "src", offsetof(tv_trait, copy.src)},
+    [TV_DST] = {"DstLayout", "dst", offsetof(tv_trait, copy.dst)},
+    [TV_REF] = {"RefLayout", "ref", offsetof(tv_trait, copy.ref)},
+    [TV_VAL_ID] = {"ValID", "val_id", offsetof(tv_trait, copy.val_id)},
+    [TV_A] = {"ALayout", "a", offsetof(tv_trait, mma.a)},
+    [TV_B] = {"BLayout", "b", offsetof(tv_trait, mma.b)},
+    [TV_C] = {"CLayout", "c", offsetof(tv_trait, mma.c)},
 };
 
 const char *tv_member_name(tv_member_id id)
@@ -27,19 +27,35 @@ const char *tv_member_key(tv_member_id id)
     return members[id].key;
 }
 
+static bool has_member(const tv_trait *trait, tv_member_id id)
+{
+    return id == TV_THR_ID || (id >= TV_A) == (trait->kind == TV_MMA_TRAIT);
+}
+
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id)
 {
+    if (!has_member(trait, id))
+        return (tv_member){0};
     return *(const tv_member *)((const char *)trait + members[id].offset);
 }
 
 void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member)
 {
-    *(tv_member *)((char *)trait + members[id].offset) = member;
+    if (has_member(trait, id))
+        *(tv_member *)((char *)trait + members[id].offset) = member;
 }
 
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout)
 {
     tv_set_member(trait, id, (tv_member){layout, tv_get_member(trait, id).at});
+}
+
+const tv_tuple *tv_block_shape(tv_ctx *cx, tv_instruction instruction, int bits)
+{
+    tv_signature s = tv_signature_of(instruction);
+    int64_t rows = s.matrices.rows, columns = s.matrices.row_bits / bits;
+    return tv_tuple_of_words(
+        cx, s.transposes ? (int64_t[]){columns, rows} : (int64_t[]){rows, columns}, 2);
 }
 
 static const tv_layout *layout_of(const tv_trait *trait, tv_member_id id)
@@ -52,8 +68,8 @@ static void put(tv_text *out, const void *object)
     const tv_trait *trait = object;
     tv_printf(out, "%s<%s>", trait->kind == TV_MMA_TRAIT ? "MMA_Traits" : "Copy_Traits",
               trait->name ? trait->name : "");
-    if (trait->shape_mnk)
-        tv_printf(out, "\n  Shape_MNK: %s", tv_tuple_text(out->cx, trait->shape_mnk));
+    if (tv_shape_mnk(trait))
+        tv_printf(out, "\n  Shape_MNK: %s", tv_tuple_text(out->cx, tv_shape_mnk(trait)));
     for (tv_member_id i = 0; i < TV_MEMBERS; i++)
         if (layout_of(trait, i))
             tv_printf(out, "\n  %-10s %s", tv_format(out->cx, "%s:", members[i].name),
@@ -63,28 +79,28 @@ static void put(tv_text *out, const void *object)
 static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
 {
     const tv_trait *trait = object;
-    if (trait->shape_mnk && tv_equal(name, "Shape_MNK"))
-        return tv_value_tuple(cx, trait->shape_mnk);
-    if (trait->op.xe.block_shape && tv_equal(name, "BlockShape"))
-        return tv_value_tuple(cx, trait->op.xe.block_shape);
+    if (tv_shape_mnk(trait) && tv_equal(name, "Shape_MNK"))
+        return tv_value_tuple(cx, tv_shape_mnk(trait));
+    if (tv_block_members_of(&trait->op).shape && tv_equal(name, "BlockShape"))
+        return tv_value_tuple(cx, tv_block_members_of(&trait->op).shape);
     for (tv_member_id i = 0; i < TV_MEMBERS; i++)
         if (layout_of(trait, i) && tv_equal(name, members[i].name))
             return tv_value_layout(cx, layout_of(trait, i));
     return NULL;
 }
 
-/* The first name sticks: `Mine = SM75_U32x4_LDSM_N` is an alias. But an Xe op that a template
- * builds is known by its own. */
+/* A trait keeps its first name, so `Mine = SM75_U32x4_LDSM_N` is an alias. The exception is an
+ * instance of a template, in a family that is `named_by_alias`. */
 static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)
 {
     const tv_trait *trait = object;
-    bool generic =
-        trait->op.instruction.kind == TV_XE_BLOCK && trait->name && strchr(trait->name, '<');
-    tv_trait *copy = trait->name && !generic ? NULL : tv_duplicate(cx, trait, sizeof *trait);
+    const tv_family *family = trait->op.instruction.family;
+    bool renamed = family && family->named_by_alias && trait->name && strchr(trait->name, '<');
+    tv_trait *copy = trait->name && !renamed ? NULL : tv_duplicate(cx, trait, sizeof *trait);
     if (!copy)
         return trait;
     copy->name = name;
-    copy->at = generic ? trait->at : at;
+    copy->at = renamed ? trait->at : at;
     return copy;
 }
 

@@ -22,12 +22,12 @@ typedef struct {
     tv_span at;
 } tv_registers;
 
-/* What an Intel Xe op has besides its instruction. Each part is 0 where it is not known. */
+/* The members of an op that moves a 2D block. Each is 0 where it is not known. */
 typedef struct {
     tv_instruction load, prefetch; /* of an op and of its PREFETCH member; both of them have both */
     tv_span prefetch_at;
-    const tv_tuple *block_shape;
-} tv_xe_op;
+    const tv_tuple *shape; /* BlockShape */
+} tv_block_members;
 
 /* What a trait describes. Nothing in it is taken from the trait's layouts. */
 typedef struct {
@@ -35,12 +35,21 @@ typedef struct {
     tv_span at;           /* its definition */
     tv_span body;         /* its copy(), if it has one */
     tv_registers src, dst;
-    tv_instruction instruction;
+    tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;
     const char *why;
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
-    tv_xe_op xe;    /* an Xe op has the kind TV_XE_BLOCK even with no basis */
+    const tv_block_members *block; /* NULL if it has none of them */
 } tv_op;
+
+static inline tv_block_members tv_block_members_of(const tv_op *op)
+{
+    return op->block ? *op->block : (tv_block_members){0};
+}
+
+/* The BlockShape that suits an instruction, in elements of `bits`: (rows, columns), or the other
+ * way round for a transpose. */
+const tv_tuple *tv_block_shape(tv_ctx *cx, tv_instruction instruction, int bits);
 
 typedef struct {
     const tv_layout *layout; /* NULL if the trait has no such member */
@@ -54,6 +63,18 @@ typedef struct {
 } tv_waiver;
 
 typedef TV_LIST(tv_waiver) tv_waivers;
+
+/* (thread, bit) -> bit of the block. */
+typedef struct {
+    tv_member src, dst, ref, val_id;
+} tv_copy_members;
+
+/* (thread, value) -> element of the M x K, N x K and M x N tiles. */
+typedef struct {
+    tv_member a, b, c;
+    const tv_tuple *shape_mnk;
+    int64_t a_bits, b_bits, c_bits, d_bits; /* of ValTypeA and so on; 0 where not known */
+} tv_mma_members;
 
 typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
 
@@ -70,19 +91,14 @@ typedef struct {
     tv_span at;           /* `struct`, or the statement */
     tv_trait_state state;
     const char *reason;
-    tv_diagnostic
-        malformed; /* set if it is unreadable because a member is no layout, even in C++ */
+    tv_diagnostic malformed; /* set if a member is no layout, even in C++ */
     tv_waivers waivers;
     tv_op op;
     tv_member thr_id;
-
-    /* A copy: (thread, bit) -> bit of the block. */
-    tv_member src, dst, ref, val_id;
-
-    /* An MMA: (thread, value) -> element of the M x K, N x K and M x N tiles. */
-    tv_member a, b, c;
-    const tv_tuple *shape_mnk;
-    int64_t a_bits, b_bits, c_bits, d_bits; /* of ValTypeA and so on; 0 where not known */
+    union { /* by `kind` */
+        tv_copy_members copy;
+        tv_mma_members mma;
+    };
 } tv_trait;
 
 typedef TV_LIST(const tv_trait *) tv_traits;
@@ -104,6 +120,7 @@ typedef enum {
 const char *tv_member_name(tv_member_id id);
 const char *tv_member_key(tv_member_id id);
 
+/* A member of the other kind of trait reads as absent, and cannot be set. */
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id);
 void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member);
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout);
@@ -113,6 +130,34 @@ enum { TV_SIDES = 3 };
 static inline tv_member_id tv_first_side(const tv_trait *trait)
 {
     return trait->kind == TV_MMA_TRAIT ? TV_A : TV_SRC;
+}
+
+/* The member that describes an operand of the trait's instruction, and its layout. */
+static inline tv_member_id tv_operand_member(const tv_trait *trait, size_t operand)
+{
+    return tv_first_side(trait) + (unsigned)operand;
+}
+
+static inline const tv_layout *tv_operand_layout(const tv_trait *trait, size_t operand)
+{
+    return tv_get_member(trait, tv_operand_member(trait, operand)).layout;
+}
+
+/* The side of a copy that is in registers, and the other. All but stores count as loads. */
+static inline tv_member_id tv_register_side(const tv_trait *trait)
+{
+    return tv_is_store(trait->op.instruction) ? TV_SRC : TV_DST;
+}
+
+static inline tv_member_id tv_memory_side(const tv_trait *trait)
+{
+    return tv_is_store(trait->op.instruction) ? TV_DST : TV_SRC;
+}
+
+/* NULL for a copy trait. */
+static inline const tv_tuple *tv_shape_mnk(const tv_trait *trait)
+{
+    return trait->kind == TV_MMA_TRAIT ? trait->mma.shape_mnk : NULL;
 }
 
 /* A tv_trait as a value. Its members have CuTe's names: ThrID, SrcLayout, ALayout, Shape_MNK. */

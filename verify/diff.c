@@ -1,8 +1,7 @@
 #include "verify/diff.h"
 
 #include "base/map.h"
-#include "traits/xe/op.h"
-#include "verify/traits/sides.h"
+#include "verify/traits/blocks.h"
 
 const char *tv_change_name(tv_change_kind kind)
 {
@@ -39,8 +38,8 @@ static const char *difference(tv_ctx *cx, const tv_layout *a, const tv_layout *b
 
 static void compare_member(tv_ctx *cx, tv_change *change, tv_member_id id)
 {
-    const tv_layout *a = tv_get_member(change->before->trait, id).layout;
-    const tv_layout *b = tv_get_member(change->after->trait, id).layout;
+    const tv_layout *a = tv_get_member(tv_result_trait(change->before), id).layout;
+    const tv_layout *b = tv_get_member(tv_result_trait(change->after), id).layout;
     if (a && b ? tv_layout_equal(a, b) : a == b)
         return;
     const char *text =
@@ -65,21 +64,21 @@ static bool is_dense(tv_ctx *cx, const tv_layout *a)
     return tv_covers(cx, a, tv_tuple_of(cx, tv_cosize(cx, a))).verdict == TV_HOLDS;
 }
 
-/* Whether every pair of sides claims what it did. Holes, ValID and an Xe block give the numbers
+/* Whether every pair of sides claims what it did. Holes, ValID and a 2D block give the numbers
  * a meaning. */
 static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
 {
-    if (a->kind != TV_COPY_TRAIT || a->val_id.layout || b->val_id.layout || tv_is_xe_trait(a) ||
-        tv_is_xe_trait(b) || tv_failed(cx))
+    if (a->kind != TV_COPY_TRAIT || a->copy.val_id.layout || b->copy.val_id.layout ||
+        tv_is_block_trait(a) || tv_is_block_trait(b) || tv_failed(cx))
         return false;
     tv_mark mark = tv_ctx_mark(cx);
     bool same = tv_same_function(cx, a->thr_id.layout, b->thr_id.layout).verdict == TV_HOLDS &&
-                is_dense(cx, a->ref.layout) && is_dense(cx, b->ref.layout);
+                is_dense(cx, a->copy.ref.layout) && is_dense(cx, b->copy.ref.layout);
     for (tv_member_id from = TV_SRC; same && from <= TV_REF; from++) {
         tv_member_id to = from == TV_REF ? TV_SRC : from + 1;
-        same = tv_claim_equal(
-            tv_claim_of(cx, tv_get_member(a, from).layout, tv_get_member(a, to).layout),
-            tv_claim_of(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
+        same = tv_placement_equal(
+            tv_claimed_transfer(cx, tv_get_member(a, from).layout, tv_get_member(a, to).layout),
+            tv_claimed_transfer(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
     }
     tv_ctx_rewind(cx, mark);
     tv_take_error(cx); /* what cannot be shown to be a renumbering stays a change */
@@ -103,7 +102,7 @@ static void compare_bits(tv_ctx *cx, tv_change *change, const char *what, tv_int
 
 static void compare(tv_ctx *cx, tv_change *change)
 {
-    const tv_trait *a = change->before->trait, *b = change->after->trait;
+    const tv_trait *a = tv_result_trait(change->before), *b = tv_result_trait(change->after);
     if (a->state == TV_TRAIT_SKIPPED && b->state == TV_TRAIT_SKIPPED) {
         note(cx, change, TV_BOTH_SKIPPED, b->reason);
         return;
@@ -118,20 +117,23 @@ static void compare(tv_ctx *cx, tv_change *change)
         compare_member(cx, change, id);
     if (change->kind == TV_CHANGED && is_renumbering(cx, a, b))
         change->kind = TV_RENUMBERED;
-    if (a->shape_mnk && b->shape_mnk)
-        compare_texts(cx, change, "Shape_MNK", tv_tuple_text(cx, a->shape_mnk),
-                      tv_tuple_text(cx, b->shape_mnk));
-    if (a->op.instruction.kind && b->op.instruction.kind)
+    bool mma = a->kind == TV_MMA_TRAIT;
+    if (mma && a->mma.shape_mnk && b->mma.shape_mnk)
+        compare_texts(cx, change, "Shape_MNK", tv_tuple_text(cx, a->mma.shape_mnk),
+                      tv_tuple_text(cx, b->mma.shape_mnk));
+    if (a->op.instruction.family && b->op.instruction.family)
         compare_texts(cx, change, "instruction", tv_instruction_text(cx, a->op.instruction),
                       tv_instruction_text(cx, b->op.instruction));
     compare_bits(cx, change, "SRegisters", tv_register_bits(cx, a->op.src),
                  tv_register_bits(cx, b->op.src));
     compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
                  tv_register_bits(cx, b->op.dst));
-    compare_bits(cx, change, "ValTypeA", tv_int_of(a->a_bits), tv_int_of(b->a_bits));
-    compare_bits(cx, change, "ValTypeB", tv_int_of(a->b_bits), tv_int_of(b->b_bits));
-    compare_bits(cx, change, "ValTypeC", tv_int_of(a->c_bits), tv_int_of(b->c_bits));
-    compare_bits(cx, change, "ValTypeD", tv_int_of(a->d_bits), tv_int_of(b->d_bits));
+    if (mma) {
+        compare_bits(cx, change, "ValTypeA", tv_int_of(a->mma.a_bits), tv_int_of(b->mma.a_bits));
+        compare_bits(cx, change, "ValTypeB", tv_int_of(a->mma.b_bits), tv_int_of(b->mma.b_bits));
+        compare_bits(cx, change, "ValTypeC", tv_int_of(a->mma.c_bits), tv_int_of(b->mma.c_bits));
+        compare_bits(cx, change, "ValTypeD", tv_int_of(a->mma.d_bits), tv_int_of(b->mma.d_bits));
+    }
     if (tv_failed(cx))
         note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
 }
@@ -153,7 +155,7 @@ tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
     tv_map by_name = {0};
     candidate *old = TV_ARRAY(cx, candidate, before->results.count);
     for (size_t i = before->results.count; old && i-- > 0;) {
-        if (!before->results.at[i]->trait)
+        if (!tv_result_trait(before->results.at[i]))
             continue;
         const char *key = key_of(cx, before->results.at[i]);
         old[i] = (candidate){before->results.at[i], tv_map_get(&by_name, key, strlen(key))};
@@ -161,7 +163,7 @@ tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
     }
     for (size_t i = 0; i < after->results.count && !tv_failed(cx); i++) {
         tv_change change = {.kind = TV_ADDED, .after = after->results.at[i]};
-        if (!change.after->trait)
+        if (!tv_result_trait(change.after))
             continue;
         const char *key = key_of(cx, change.after);
         candidate *match = tv_map_get(&by_name, key, strlen(key));

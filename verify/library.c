@@ -1,10 +1,10 @@
 #include "verify/library.h"
 
 #include "sim/functions.h"
+#include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
-#include "traits/tma/tma.h"
 #include "traits/xe/op.h"
 #include "verify/files.h"
 

@@ -73,20 +73,12 @@ static tv_finding *copy_finding(tv_ctx *cx, const tv_finding *finding)
     return tv_duplicate(cx, &copy, sizeof copy);
 }
 
-static const tv_transfer *copy_transfer(tv_ctx *cx, const tv_transfer *t)
-{
-    if (!t)
-        return NULL;
-    int32_t *source = tv_duplicate(cx, t->source, (size_t)tv_dst_slots(t) * sizeof *source);
-    return TV_MAKE(cx, tv_transfer, t->threads, t->src_bits, t->dst_bits, source);
-}
-
 static tv_result copy_result(tv_ctx *cx, const tv_result *result)
 {
     tv_result copy = *result;
     copy.reason = copy_of(cx, result->reason);
     copy.caveat = copy_of(cx, result->caveat);
-    copy.refuted_by = copy_transfer(cx, result->refuted_by);
+    copy.of_trait.actual = tv_placement_copy(cx, result->of_trait.actual);
     copy.findings.count = copy.findings.capacity = 0;
     copy.findings.at = NULL;
     for (size_t i = 0; i < result->findings.count; i++) {
@@ -148,10 +140,10 @@ static void put_trait(tv_text *out, const tv_trait *trait)
         if (layout)
             tv_printf(out, "%s=%s;", tv_member_key(id), tv_layout_text(out->cx, layout));
     }
-    if (trait->shape_mnk)
-        tv_put_tuple(out, trait->shape_mnk);
+    if (tv_shape_mnk(trait))
+        tv_put_tuple(out, tv_shape_mnk(trait));
     const tv_op *op = &trait->op;
-    if (op->instruction.kind)
+    if (op->instruction.family)
         tv_put(out, tv_instruction_text(out->cx, op->instruction));
     tv_printf(out, ";%" PRId64 "x%" PRId64 ";%" PRId64 "x%" PRId64, op->src.count, op->src.bits,
               op->dst.count, op->dst.bits);
@@ -160,8 +152,8 @@ static void put_trait(tv_text *out, const tv_trait *trait)
 const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
 {
     tv_text text = {.cx = cx};
-    if (result->trait)
-        put_trait(&text, result->trait);
+    if (tv_result_trait(result))
+        put_trait(&text, tv_result_trait(result));
     else
         tv_put(&text, finding->message);
     return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));

@@ -2,9 +2,9 @@
 #ifndef TV_VERIFY_RESULT_H
 #define TV_VERIFY_RESULT_H
 
+#include "traits/placement.h"
 #include "traits/plan.h"
 #include "traits/trait.h"
-#include "traits/transfer.h"
 #include "tvcheck/verify.h"
 
 typedef enum { TV_KIND_COPY, TV_KIND_MMA, TV_KIND_PLAN, TV_KINDS } tv_kind;
@@ -86,6 +86,20 @@ typedef struct {
     size_t threads;
 } tv_side_result;
 
+typedef struct {
+    const tv_trait *trait;
+    const tv_placement *actual; /* what its op does, if the trait says something else */
+} tv_trait_result;
+
+typedef struct {
+    const tv_recipe *recipe;
+    bool swept; /* it is one of a list of plans */
+    tv_side_result src, dst;
+    const char *cost_model; /* the name of its target, if it has costs */
+    const char *refusal;    /* why a scheme would not compile: "block_k" */
+    tv_strings remarks;
+} tv_plan_result;
+
 struct tv_result {
     tv_kind kind;
     const char *name, *instance;
@@ -96,16 +110,22 @@ struct tv_result {
     const char *caveat; /* what limits the evidence, and what would add to it; or NULL */
     TV_LIST(tv_finding *) findings;
     tv_waivers waivers;
-
-    const tv_trait *trait;         /* NULL for a plan */
-    const tv_transfer *refuted_by; /* what its op does, where the trait says something else */
-
-    const tv_recipe *recipe; /* NULL for a trait */
-    bool swept;              /* it is one of a list of plans */
-    tv_side_result src, dst;
-    const char *refusal; /* why a scheme would not compile: "block_k" */
-    tv_strings remarks;
+    union { /* by `kind` */
+        tv_trait_result of_trait;
+        tv_plan_result of_plan;
+    };
 };
+
+/* Each is NULL for a result of the other kind. */
+static inline const tv_trait *tv_result_trait(const tv_result *result)
+{
+    return result->kind == TV_KIND_PLAN ? NULL : result->of_trait.trait;
+}
+
+static inline const tv_plan_result *tv_result_plan(const tv_result *result)
+{
+    return result->kind == TV_KIND_PLAN ? &result->of_plan : NULL;
+}
 
 /* Frees all that was allocated since `mark`, but for what checking has put in a trait's result. */
 void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result);

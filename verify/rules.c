@@ -1,15 +1,15 @@
 #include "verify/rules.h"
 
-#include "traits/xe/op.h"
+#include "verify/traits/blocks.h"
 
-static const tv_rule *const families[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
-                                          tv_xe_rules,       tv_operand_rules,   tv_element_rules,
-                                          tv_cost_rules};
+static const tv_rule *const groups[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
+                                        tv_block_rules,    tv_operand_rules,   tv_element_rules,
+                                        tv_cost_rules};
 
 const tv_rule *tv_rule_at(size_t i)
 {
-    for (size_t f = 0; f < TV_COUNT(families); f++)
-        for (const tv_rule *rule = families[f]; rule->name; rule++)
+    for (size_t f = 0; f < TV_COUNT(groups); f++)
+        for (const tv_rule *rule = groups[f]; rule->name; rule++)
             if (i-- == 0)
                 return rule;
     return NULL;
@@ -35,18 +35,18 @@ void tv_run_rules(tv_check *check)
         return;
     }
     result->evidence[TV_BY_ALGEBRA] = true;
+    bool block = check->trait && tv_is_block_trait(check->trait);
     for (size_t i = 0; (check->rule = tv_rule_at(i)); i++) {
         const tv_rule *rule = check->rule;
-        void (*run)(tv_check *) = rule->check_xe && tv_is_xe_trait(check->trait)
-                                      ? rule->check_xe
-                                      : rule->check[result->kind];
+        void (*run)(tv_check *) =
+            block && rule->check_block ? rule->check_block : rule->check[result->kind];
         if (!run)
             continue;
         tv_reset_steps(cx);
         run(check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);
-        if (check->on_trial && tv_has_fired(result, NULL))
+        if (check->on_trial && tv_has_error(result))
             break;
     }
     tv_settle(result, false);
@@ -108,12 +108,18 @@ void tv_check_fault(tv_check *check, tv_fault fault)
     tv_refute(check, check->trait->op.at, "%s", seen->reason);
 }
 
-bool tv_has_fired(const tv_result *result, const char *rule)
+bool tv_has_fired(const tv_result *result, tv_rule_id rule)
 {
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        if (rule ? tv_equal(finding->rule->name, rule) : finding->severity == TV_ERROR)
+    for (size_t i = 0; i < result->findings.count; i++)
+        if (result->findings.at[i]->rule->id == rule)
             return true;
-    }
+    return false;
+}
+
+bool tv_has_error(const tv_result *result)
+{
+    for (size_t i = 0; i < result->findings.count; i++)
+        if (result->findings.at[i]->severity == TV_ERROR)
+            return true;
     return false;
 }

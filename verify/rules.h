@@ -1,11 +1,42 @@
 /* The rule table. A rule is one row, which also feeds `tvcheck explain`, docs/rules.md, SARIF and
- * a test that runs both of its examples. Rows stand beside their checks, a family to a file of
- * verify/traits/, verify/plans/ or verify/xe/. */
+ * a test that runs both of its examples. Rows stand beside their checks, a group to a file of
+ * verify/traits/ or verify/plans/. */
 #ifndef TV_VERIFY_RULES_H
 #define TV_VERIFY_RULES_H
 
 #include "verify/probe/hardware.h"
 #include "verify/result.h"
+
+/* In the order in which they run. */
+typedef enum {
+    TV_RULE_MALFORMED_LAYOUT,
+    TV_RULE_THREAD_COUNT,
+    TV_RULE_OVERLAP,
+    TV_RULE_HOLE,
+    TV_RULE_OUTSIDE_TILE,
+    TV_RULE_SIDE_MISMATCH,
+    TV_RULE_REF_LAYOUT,
+    TV_RULE_REGISTER_SIZE,
+    TV_RULE_WRONG_TRANSFER,
+    TV_RULE_UNWRITTEN,
+    TV_RULE_UNIFORM_ADDRESS,
+    TV_RULE_PREFETCH_FOOTPRINT,
+    TV_RULE_REGISTER_ORDER,
+    TV_RULE_BLOCK_SHAPE,
+    TV_RULE_ATOM_FIT,
+    TV_RULE_NOT_CONTIGUOUS,
+    TV_RULE_MISALIGNED,
+    TV_RULE_RUNTIME_STRIDE,
+    TV_RULE_DESCRIPTOR_LIMIT,
+    TV_RULE_MISSED,
+    TV_RULE_DUPLICATE_WRITE,
+    TV_RULE_OUT_OF_BOUNDS,
+    TV_RULE_WRONG_ELEMENT,
+    TV_RULE_IDLE_THREADS,
+    TV_RULE_BANK_CONFLICT,
+    TV_RULE_UNCOALESCED,
+    TV_RULES
+} tv_rule_id;
 
 typedef struct tv_rule tv_rule;
 
@@ -25,20 +56,24 @@ typedef struct {
 } tv_check;
 
 struct tv_rule {
+    tv_rule_id id;
     const char *name;
     tv_severity severity;
     const char *summary;       /* when it fires: one line, no full stop */
     const char *why;           /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
-    void (*check_xe)(tv_check *check); /* if set, it judges an Xe trait in place of `check` */
+    void (*check_block)(tv_check *check);     /* if set, it judges a 2D block in place of `check` */
+    bool compares_with_op; /* it holds the layouts to the op, and not just to each other */
+    bool checks_only_op;   /* no change of the layouts can satisfy it */
 };
 
-/* The families, in the order in which they run. Each ends with a NULL name. */
-extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[], tv_xe_rules[];
+/* The groups. Each ends with a NULL name. */
+extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[],
+    tv_block_rules[];
 extern const tv_rule tv_operand_rules[], tv_element_rules[], tv_cost_rules[];
 
-/* The i-th rule of all, or NULL past the last. */
+/* The rule whose id is i, or NULL past the last. */
 const tv_rule *tv_rule_at(size_t i);
 
 /* The rule of this name; else NULL, and `*hint` is "; did you mean 'x'?" or "". */
@@ -67,7 +102,8 @@ TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...
 /* Refutes a trait whose op the emulator saw make such an access. */
 void tv_check_fault(tv_check *check, tv_fault fault);
 
-/* Whether a rule of this name has fired already; with NULL, whether any error has. */
-bool tv_has_fired(const tv_result *result, const char *rule);
+/* Whether this rule has a finding already; whether any finding is an error. */
+bool tv_has_fired(const tv_result *result, tv_rule_id rule);
+bool tv_has_error(const tv_result *result);
 
 #endif

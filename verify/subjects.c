@@ -57,13 +57,14 @@ static void add_sweep(finder *f, tv_values plans, const tv_statement *statement,
             add_sweep(f, plans.at[i]->list, statement, waivers);
             continue;
         }
-        const char *call = result->recipe->name ? result->recipe->name : result->recipe->text;
+        const char *call = result->of_plan.recipe->name ? result->of_plan.recipe->name
+                                                        : result->of_plan.recipe->text;
         bool named = statement && statement->name;
         result->name = named ? statement->name : call;
         result->instance = named ? call : NULL;
         result->at = statement ? statement->at : result->at;
         result->waivers = waivers;
-        result->swept = true;
+        result->of_plan.swept = true;
         add(f, result);
     }
 }
@@ -229,7 +230,7 @@ static void add_expression(finder *f, const char *text)
         add_sweep(f, value->list, NULL, (tv_waivers){0});
     else if (value && !result)
         tv_type_error(cx, value, "a file, a folder, a trait or a plan");
-    if (result && result->trait && (!result->trait->name || strchr(text, '<')))
+    if (result && tv_result_trait(result) && (!tv_result_trait(result)->name || strchr(text, '<')))
         result->name = tv_without_spaces(cx, text);
     add(f, result);
     if (tv_failed(cx)) {
@@ -244,8 +245,8 @@ static void finish_reading(finder *f)
     tv_reader_compile(f->library->reader);
     for (size_t i = 0; i < f->report->results.count; i++) {
         tv_result *result = f->report->results.at[i];
-        if (result->trait)
-            result->reason = result->trait->reason;
+        if (tv_result_trait(result))
+            result->reason = tv_result_trait(result)->reason;
     }
     tv_reader_met_instances(f->library->reader);
     tv_collect_error(f->cx, &f->report->errors);

@@ -1,7 +1,6 @@
 #include "verify/verify.h"
 
 #include "kernels/nvrtc.h"
-#include "traits/tcgen05.h"
 #include "verify/baseline.h"
 #include "verify/files.h"
 #include "verify/plans/judge.h"
@@ -45,10 +44,10 @@ static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *
         return;
     size_t modelled = 0; /* emulating these could only repeat their models */
     for (size_t i = 0; i < ops.count; i++) {
-        bool left = tv_is_tcgen05(ops.at[i].trait->op.instruction);
+        bool left = tv_uses_space(ops.at[i].trait->op.instruction, TV_TENSOR_MEMORY);
         modelled += left;
         seen[i] = left ? (tv_observation){0} : tv_evidence_on(cx, &ops.at[i], seen[i]);
-        report->emulated = seen[i].transfer || seen[i].reason ? done.arch : report->emulated;
+        report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }
     if (modelled)
         tv_warn(cx, TV_NOWHERE, "tensor memory is not emulated: its models alone judge %zu trait%s",
@@ -62,8 +61,8 @@ static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_opt
 {
     hearing h = {0};
     for (size_t i = 0; i < report->results.count; i++) {
-        const tv_trait *trait = report->results.at[i]->trait;
-        if (trait && tv_claims_transfer(cx, trait))
+        const tv_trait *trait = tv_result_trait(report->results.at[i]);
+        if (trait && tv_is_worth_running(cx, trait))
             TV_PUSH(cx, &h.traits, trait);
     }
     const tv_reader_options *reader = &options->library.reader;
@@ -89,12 +88,12 @@ static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
     for (size_t i = 0, next = 0; i < report->results.count; i++) {
         tv_result *result = report->results.at[i];
         tv_observation seen[TV_EVIDENCES] = {0};
-        bool heard = next < h->traits.count && h->traits.at[next] == result->trait;
+        bool heard = next < h->traits.count && h->traits.at[next] == tv_result_trait(result);
         for (tv_evidence e = 0; heard && e < TV_EVIDENCES; e++)
             if (h->seen[e])
                 seen[e] = h->seen[e][next];
         next += heard;
-        if (result->trait)
+        if (tv_result_trait(result))
             tv_judge_trait(cx, result, seen);
     }
 }
@@ -112,7 +111,7 @@ static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *opt
 {
     bool wanted = false;
     for (size_t i = 0; options->gpu && !report->missing && i < report->results.count; i++)
-        wanted = wanted || report->results.at[i]->recipe;
+        wanted = wanted || tv_result_plan(report->results.at[i]);
     if (!wanted)
         return false;
     *gpu = tv_gpu_open(cx, options->device);
@@ -130,11 +129,12 @@ static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *
     size_t kept = 0, swept_with_findings = 0;
     for (size_t i = 0; i < report->results.count && !tv_failed(cx); i++) {
         tv_result *result = report->results.at[i];
-        bool remedies = !result->swept || swept_with_findings < SWEPT_REMEDIES;
-        if (result->recipe)
+        bool swept = tv_result_plan(result) && result->of_plan.swept;
+        bool remedies = !swept || swept_with_findings < SWEPT_REMEDIES;
+        if (tv_result_plan(result))
             tv_judge_plan(cx, result, (tv_plan_options){options->accesses, remedies, opened});
-        swept_with_findings += result->swept && result->findings.count;
-        if (tv_failed(cx) && result->swept)
+        swept_with_findings += swept && result->findings.count;
+        if (tv_failed(cx) && swept)
             result->reason = tv_take_error(cx).message;
         if (!tv_failed(cx))
             report->results.at[kept++] = result;
@@ -148,7 +148,7 @@ static void keep_plans(tv_ctx *cx, tv_report *report)
 {
     size_t kept = 0;
     for (size_t i = 0; i < report->results.count; i++)
-        if (report->results.at[i]->recipe)
+        if (tv_result_plan(report->results.at[i]))
             report->results.at[kept++] = report->results.at[i];
     if (!kept && !report->errors.count)
         tv_fail(cx, "found no plan to simulate%s",

@@ -19,15 +19,15 @@ static void put_trait(tv_text *out, const tv_inference *found)
                       tv_layout_cxx(out->cx, layout));
     }
     tv_printf(out, "  using RefLayout = %s;\n};\n",
-              tv_member_name(trait->ref.layout == trait->dst.layout ? TV_DST : TV_SRC));
+              tv_member_name(trait->copy.ref.layout == trait->copy.dst.layout ? TV_DST : TV_SRC));
 }
 
 static void put_table(tv_text *out, const tv_inference *found)
 {
-    const tv_transfer *t = found->transfer;
+    const tv_placement *t = found->transfer;
     tv_printf(out, "No layout fits %s: %s.\n", found->name, found->reason);
     tv_printf(out, "By %s, each thread's %d destination bits come from (Tthread[bits]):\n",
-              found->witness, t->dst_bits);
+              found->witness, t->dst.bits);
     tv_put_transfer_rows(out, t);
 }
 

@@ -8,14 +8,15 @@ enum { WIDEST_NAME_COLUMN = 48 };
 
 static const char *description_of(tv_ctx *cx, const tv_result *result)
 {
-    const tv_trait *trait = result->trait;
+    const tv_trait *trait = tv_result_trait(result);
     if (!trait)
         return tv_kind_name(result->kind);
     if (trait->state != TV_TRAIT_READ)
         return tv_format(cx, "%s: %s", tv_outcome_name(result->outcome), trait->reason);
-    if (trait->shape_mnk)
-        return tv_format(cx, "mma %s", tv_tuple_text(cx, trait->shape_mnk));
-    return trait->op.instruction.kind ? tv_instruction_text(cx, trait->op.instruction) : "no model";
+    if (tv_shape_mnk(trait))
+        return tv_format(cx, "mma %s", tv_tuple_text(cx, trait->mma.shape_mnk));
+    return trait->op.instruction.family ? tv_instruction_text(cx, trait->op.instruction)
+                                        : "no model";
 }
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)

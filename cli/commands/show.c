@@ -135,7 +135,7 @@ static tv_picture *observed(tv_ctx *cx, const tv_arguments *arguments, int bits,
     const tv_report *report = tv_verify_all(cx, arguments->operands, &options);
     if (!report || tv_print_report_problems(cx, report))
         return NULL;
-    if (report->results.count != 1 || !report->results.at[0]->trait)
+    if (report->results.count != 1 || !tv_result_trait(report->results.at[0]))
         return tv_fail(cx, "--gpu, --emulate and --replay are for drawing one trait");
     *code = report->missing ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
     return tv_picture_of_trait(cx, report->results.at[0], bits);

@@ -39,8 +39,8 @@ static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
 {
     const tv_grid *grid = picture->grids.at[0];
     return (tv_view){
-        .banks = tv_equal(finding->rule->name, "bank-conflict"),
-        .by_thread = tv_equal(finding->rule->name, "out-of-bounds") &&
+        .banks = finding->rule->id == TV_RULE_BANK_CONFLICT,
+        .by_thread = finding->rule->id == TV_RULE_OUT_OF_BOUNDS &&
                      !memchr(grid->sign, TV_OUT_OF_BOUNDS, (size_t)(grid->rows * grid->columns)),
     };
 }
@@ -51,9 +51,10 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
     tv_ctx *cx = tv_ctx_new();
     if (!cx)
         return;
-    tv_picture *picture = result->trait
-                              ? tv_picture_of_trait(cx, result, 0)
-                              : tv_picture_of_plan(cx, result, tv_lower(cx, result->recipe));
+    tv_picture *picture =
+        tv_result_trait(result)
+            ? tv_picture_of_trait(cx, result, 0)
+            : tv_picture_of_plan(cx, result, tv_lower(cx, result->of_plan.recipe));
     if (picture) {
         const char *title = picture->title;
         picture->title = "";
@@ -111,7 +112,7 @@ static void put_article(tv_text *out, const tv_result *result, size_t index)
         if (finding->suppressed)
             continue;
         put_finding(out, finding);
-        if (--left && result->trait)
+        if (--left && tv_result_trait(result))
             continue;
         if (out->length < MOST_BYTES)
             put_picture(out, result, finding);

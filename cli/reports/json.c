@@ -44,12 +44,12 @@ static void set_trait(tv_ctx *cx, json_t *object, const tv_trait *trait)
 {
     static const char *const bases[] = {
         [TV_BASIS_BODY] = "body", [TV_BASIS_DECLARED] = "declared", [TV_BASIS_NAME] = "name"};
-    if (trait->op.instruction.kind) {
+    if (trait->op.instruction.family) {
         tv_json_set_text(cx, object, "instruction", tv_instruction_text(cx, trait->op.instruction));
         tv_json_set_text(cx, object, "basis", bases[trait->op.basis]);
     }
-    if (trait->shape_mnk)
-        tv_json_set_text(cx, object, "shape_mnk", tv_tuple_text(cx, trait->shape_mnk));
+    if (tv_shape_mnk(trait))
+        tv_json_set_text(cx, object, "shape_mnk", tv_tuple_text(cx, tv_shape_mnk(trait)));
     json_t *layouts = tv_json_set(cx, object, "layouts", json_object());
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
         const tv_layout *layout = tv_get_member(trait, id).layout;
@@ -77,7 +77,7 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
         return;
     json_t *object = tv_json_set(cx, sides, key, json_object());
     tv_json_set_text(cx, object, "space", tv_space_name(side->space));
-    if (side->instruction.kind)
+    if (side->instruction.family)
         tv_json_set_text(cx, object, "instruction", tv_instruction_text(cx, side->instruction));
     tv_json_set_int(cx, object, "missed", tv_int_of(side->missed));
     tv_json_set_int(cx, object, "duplicated", tv_int_of(side->duplicated));
@@ -96,17 +96,16 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
         fill_accesses(cx, tv_json_set(cx, object, "accesses", json_array()), side);
 }
 
-static void set_plan(tv_ctx *cx, json_t *object, const tv_result *result)
+static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
 {
-    tv_json_set_text(cx, object, "plan", result->recipe->text);
-    tv_json_set_text(cx, object, "refusal", result->refusal);
-    if (result->src.costed || result->dst.costed)
-        tv_json_set_text(cx, object, "cost_model", "nvidia");
+    tv_json_set_text(cx, object, "plan", plan->recipe->text);
+    tv_json_set_text(cx, object, "refusal", plan->refusal);
+    tv_json_set_text(cx, object, "cost_model", plan->cost_model);
     json_t *sides = tv_json_set(cx, object, "sides", json_object());
-    set_side(cx, sides, "src", &result->src);
-    set_side(cx, sides, "dst", &result->dst);
-    if (result->remarks.count)
-        tv_json_set_strings(cx, object, "remarks", result->remarks);
+    set_side(cx, sides, "src", &plan->src);
+    set_side(cx, sides, "dst", &plan->dst);
+    if (plan->remarks.count)
+        tv_json_set_strings(cx, object, "remarks", plan->remarks);
 }
 
 static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
@@ -122,10 +121,10 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
         if (result->evidence[e])
             tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
     tv_json_set_text(cx, object, "caveat", result->caveat);
-    if (result->trait) {
-        set_trait(cx, object, result->trait);
+    if (tv_result_trait(result)) {
+        set_trait(cx, object, tv_result_trait(result));
     } else {
-        set_plan(cx, object, result);
+        set_plan(cx, object, &result->of_plan);
     }
     json_t *findings = tv_json_set(cx, object, "findings", json_array());
     for (size_t i = 0; i < result->findings.count; i++)

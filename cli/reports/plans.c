@@ -30,7 +30,7 @@ static void put_side(tv_text *out, const char *name, const tv_side_result *side)
     if (!side->present)
         return;
     tv_printf(out, "    %s, %s", name, tv_space_name(side->space));
-    if (side->instruction.kind && is_in_memory(side))
+    if (side->instruction.family && is_in_memory(side))
         tv_printf(out, ", %s", tv_instruction_text(out->cx, side->instruction));
     if (side->counted)
         tv_printf(out, ": %" PRId64 " missed, %" PRId64 " duplicated, %" PRId64 " out of bounds",
@@ -48,19 +48,20 @@ static void put_side(tv_text *out, const char *name, const tv_side_result *side)
 
 void tv_put_sides(tv_text *out, const tv_result *result)
 {
-    put_side(out, "src", &result->src);
-    put_side(out, "dst", &result->dst);
-    for (size_t i = 0; i < result->remarks.count; i++)
-        tv_put_printable(out, tv_format(out->cx, "    %s\n", result->remarks.at[i]));
+    put_side(out, "src", &result->of_plan.src);
+    put_side(out, "dst", &result->of_plan.dst);
+    for (size_t i = 0; i < result->of_plan.remarks.count; i++)
+        tv_put_printable(out, tv_format(out->cx, "    %s\n", result->of_plan.remarks.at[i]));
 }
 
 void tv_put_cost_caveat(tv_text *out, const tv_report *report)
 {
     bool costed = false, uncosted = false;
     for (size_t i = 0; i < report->results.count; i++) {
-        const tv_side_result *src = &report->results.at[i]->src, *dst = &report->results.at[i]->dst;
-        if (src->instruction.kind == TV_TMA)
+        const tv_plan_result *plan = tv_result_plan(report->results.at[i]);
+        if (!plan || tv_addressing_in(plan->src.instruction) == TV_DESCRIPTOR)
             continue;
+        const tv_side_result *src = &plan->src, *dst = &plan->dst;
         costed = costed || src->costed || dst->costed;
         uncosted =
             uncosted || (!src->costed && !dst->costed && (is_in_memory(src) || is_in_memory(dst)));
@@ -92,7 +93,7 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
     size_t swept = 0, listed = 0, warned = 0, refused = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if (!result->swept)
+        if (result->kind != TV_KIND_PLAN || !result->of_plan.swept)
             continue;
         swept++;
         const char *rules = rules_text(out->cx, result);
@@ -102,9 +103,9 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
         }
         bool failed = result->outcome == TV_RESULT_FAIL;
         listed++;
-        refused += result->refusal != NULL;
-        if (result->refusal)
-            rules = tv_format(out->cx, "refused (%s)", result->refusal);
+        refused += result->of_plan.refusal != NULL;
+        if (result->of_plan.refusal)
+            rules = tv_format(out->cx, "refused (%s)", result->of_plan.refusal);
         tv_put_styled(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
         tv_put_printable(out, tv_format(out->cx, "  %s  ", tv_result_title(out->cx, result)));
         tv_put_styled(out, colour, TV_DIM, failed ? rules : result->reason);

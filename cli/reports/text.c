@@ -9,6 +9,11 @@
 
 enum { FEW_RESULTS = 32, FEW_OTHERS = 8, WIDEST_NAME_COLUMN = 48, LABEL_WIDTH = 14 };
 
+static bool is_swept(const tv_result *result)
+{
+    return result->kind == TV_KIND_PLAN && result->of_plan.swept;
+}
+
 static void put_label(tv_text *out, bool colour, tv_text_style ink, const char *label)
 {
     tv_put(out, "      = ");
@@ -58,7 +63,8 @@ const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_findin
     tv_printf(&out, "%s: %s", tv_result_title(cx, result), finding->message);
     for (size_t i = 0; i < finding->notes.count; i++)
         tv_printf(&out, "\n%s", finding->notes.at[i]);
-    if (result->trait && result->trait->op.basis == TV_BASIS_NAME && result->caveat)
+    if (tv_result_trait(result) && tv_result_trait(result)->op.basis == TV_BASIS_NAME &&
+        result->caveat)
         tv_printf(&out, "\n%s", result->caveat);
     if (finding->fix.code)
         tv_printf(&out, "\nfix: %s", finding->fix.code);
@@ -75,7 +81,8 @@ static size_t suppressed_in(const tv_result *result)
 
 static bool is_by_name(const tv_result *result)
 {
-    return result->trait && result->trait->op.basis == TV_BASIS_NAME && result->caveat;
+    return tv_result_trait(result) && tv_result_trait(result)->op.basis == TV_BASIS_NAME &&
+           result->caveat;
 }
 
 /* Results that inherit one definition, or are instances of it, share its faults; and one missing
@@ -157,10 +164,10 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
         false; /* of the swept plans, only the first to compile and fail is told in full */
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if (result->swept && !style.verbose &&
-            (sampled || result->refusal || result->outcome != TV_RESULT_FAIL))
+        if (is_swept(result) && !style.verbose &&
+            (sampled || result->of_plan.refusal || result->outcome != TV_RESULT_FAIL))
             continue;
-        sampled = sampled || result->swept;
+        sampled = sampled || is_swept(result);
         const char *key = trouble_key(cx, result);
         trouble *known = tv_map_get(&by_key, key, strlen(key));
         if (known) {
@@ -221,7 +228,7 @@ static void put_rows(tv_text *out, const tv_report *report, tv_report_style styl
     size_t outcome_width = 0, name_width = 0, left_out = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if ((!all && result->outcome != TV_RESULT_SKIPPED) || (result->swept && !style.verbose))
+        if ((!all && result->outcome != TV_RESULT_SKIPPED) || (is_swept(result) && !style.verbose))
             continue;
         if (!all && rows.count == FEW_RESULTS) {
             left_out++;
@@ -281,7 +288,7 @@ static void put_caveats(tv_text *out, const tv_report *report, bool listed)
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         by_name += is_by_name(result);
-        unmodelled += result->trait && result->caveat && !is_by_name(result);
+        unmodelled += tv_result_trait(result) && result->caveat && !is_by_name(result);
     }
     if (report->card)
         tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", report->card));

@@ -4,9 +4,10 @@
 #include "base/arithmetic.h"
 #include "sim/costs/banks.h"
 
-static int64_t word_of(const tv_grid *grid, int32_t slot)
+static int64_t word_of(const tv_target *target, const tv_grid *grid, int32_t slot)
 {
-    return (int64_t)((uint64_t)grid->offset[slot] * (uint64_t)grid->bits) >> 5;
+    return (int64_t)((uint64_t)grid->offset[slot] * (uint64_t)grid->bits) >>
+           __builtin_ctz(8U * (unsigned)target->bank_bytes);
 }
 
 /* The part of each lane's operand that a request covers. */
@@ -19,19 +20,20 @@ static tv_range values_of(const tv_grid *grid, const tv_requests *all)
 
 static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *all, tv_phase phase)
 {
-    int32_t base = (int32_t)all->request.warp * TV_WARP;
-    tv_grid_phase own = {(int32_t)all->request.step, base + __builtin_ctz(phase.lanes),
-                         base + TV_WARP - 1 - __builtin_clz(phase.lanes), phase.wavefronts};
+    const tv_target *target = all->request.target;
+    int32_t base = (int32_t)all->request.warp * target->lanes;
+    tv_grid_phase own = {(int32_t)all->request.step, base + __builtin_ctzll(phase.lanes),
+                         base + TV_MAX_LANES - 1 - __builtin_clzll(phase.lanes), phase.wavefronts};
     tv_range values = values_of(grid, all);
-    int64_t words[TV_BANKS];
-    bool used[TV_BANKS] = {0}, contested[TV_BANKS] = {0};
+    int64_t words[TV_MAX_BANKS];
+    bool used[TV_MAX_BANKS] = {0}, contested[TV_MAX_BANKS] = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int32_t thread = own.first_thread; thread <= own.last_thread; thread++) {
             for (int64_t value = values.first; value < tv_end_of(values); value++) {
                 int32_t slot = thread * grid->values + (int32_t)value;
                 if (!(phase.lanes >> (thread - base) & 1) || !tv_is_offset(grid->offset[slot]))
                     continue;
-                int64_t word = word_of(grid, slot), bank = word & (TV_BANKS - 1);
+                int64_t word = word_of(target, grid, slot), bank = word & (target->banks - 1);
                 contested[bank] |= used[bank] && words[bank] != word;
                 used[bank] = true;
                 words[bank] = word;
@@ -72,11 +74,15 @@ void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture)
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
             offsets[slot] = grid->element[slot] == TV_NONE ? TV_NO_ACCESS : grid->element[slot];
         grid->offset = offsets;
-        tv_plan plan = {.threads = grid->threads, .lanes = TV_WARP, .nvidia = true};
+        tv_plan plan = {.threads = grid->threads, .target = &TV_BANK_TARGET};
         tv_side side = {.present = true,
                         .space = TV_SHARED,
                         .element_bits = grid->bits,
                         .instruction = grid->instruction,
+                        .ignored = tv_ignored_threads(
+                            cx, grid->instruction,
+                            tv_is_store(grid->instruction) ? TV_DESTINATION : TV_SOURCE,
+                            grid->threads),
                         .steps = 1,
                         .width = grid->width,
                         .offsets = offsets};

@@ -265,7 +265,7 @@ static int place(panel *panels, size_t count, bool product)
 
 static int add_swatches(canvas *c, int y, bool banks)
 {
-    int each = TV_BANKS / TV_TINTS;
+    int each = TV_BANK_TARGET.banks / TV_TINTS;
     for (int i = 0; i < TV_TINTS; i++) {
         int x = MARGIN + i * SWATCH;
         add(c, (tv_item){TV_BOX, x, y + 5, SWATCH - 2, LINE, i});

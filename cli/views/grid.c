@@ -97,8 +97,8 @@ void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat)
 int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset)
 {
     tv_int bit = tv_int_mul(cx, offset, tv_int_of(grid->bits));
-    tv_int turn = tv_int_of((int64_t)TV_BANKS * TV_BANK_BYTES * 8 - 1);
-    return tv_bank_of(tv_int_apply(cx, TV_INT_AND, bit, turn).word / 8);
+    tv_int turn = tv_int_of((int64_t)tv_bank_row_bytes(&TV_BANK_TARGET) * 8 - 1);
+    return tv_bank_of(&TV_BANK_TARGET, tv_int_apply(cx, TV_INT_AND, bit, turn).word / 8);
 }
 
 tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)

@@ -16,6 +16,9 @@
 #define TV_MAX_GRID ((int64_t)1 << 23) /* elements, and slots */
 #define TV_REGISTER_BITS 32
 
+/* Pictures show the banks of this target, which is the only one that has a cost model. */
+#define TV_BANK_TARGET tv_nvidia
+
 /* What is special about an element or a slot. Of two, the later one is shown. */
 typedef enum {
     TV_UNMARKED,

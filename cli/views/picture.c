@@ -71,10 +71,10 @@ static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *tex
     if (atom->trait)
         return of_trait(cx, atom->trait, text, bits ? bits : atom->bits);
     const tv_tuple *each = tv_tuple_int64(cx, atom->bits);
-    const tv_trait *printed =
-        TV_MAKE(cx, tv_trait, .thr_id = {atom->thr_id}, .src = {tv_downcast(cx, each, atom->src)},
-                .dst = {tv_downcast(cx, each, atom->dst)});
-    tv_result result = {.name = text, .trait = printed};
+    const tv_trait *printed = TV_MAKE(cx, tv_trait, .thr_id = {atom->thr_id},
+                                      .copy.src = {tv_downcast(cx, each, atom->src)},
+                                      .copy.dst = {tv_downcast(cx, each, atom->dst)});
+    tv_result result = {.name = text, .of_trait.trait = printed};
     return printed ? tv_picture_of_trait(cx, &result, bits ? bits : atom->bits) : NULL;
 }
 

@@ -45,7 +45,7 @@ static tv_sign place(finder *f, tv_grid *grid, int32_t slot)
         return index < 0 ? TV_ABSENT : is_wanted(side, index) ? TV_UNMARKED : TV_GUARDED;
     if (!tv_is_offset(offset))
         return offset == TV_NO_ACCESS ? TV_ABSENT : TV_GUARDED;
-    if (!tv_is_heeded(side, slot / grid->values))
+    if (tv_is_ignored(side, slot / grid->values))
         return TV_UNUSED;
     if (index >= 0 && side->wanted[index] == offset)
         return TV_UNMARKED;
@@ -87,9 +87,9 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
     tv_text out = {.cx = cx};
     if (side->layout)
         tv_printf(&out, "%s, ", tv_layout_text(cx, side->layout));
-    if (side->instruction.kind == TV_TMA)
+    if (tv_addressing_in(side->instruction) == TV_DESCRIPTOR)
         tv_put(&out, tv_instruction_text(cx, side->instruction));
-    else if (side->instruction.kind)
+    else if (side->instruction.family)
         tv_printf(&out, "%" PRId64 " x %s", side->steps,
                   tv_instruction_text(cx, side->instruction));
     else
@@ -102,7 +102,8 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
 static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     int64_t slots = plan->threads * tv_values_each(side), last = 0;
-    int unit = side->element_bits == 8 && side->width % TV_BANK_BYTES == 0 ? TV_BANK_BYTES : 1;
+    int word = plan->target->bank_bytes;
+    int unit = side->element_bits == 8 && side->width % word == 0 ? word : 1;
     for (int64_t slot = 0; slot < slots; slot += side->width)
         unit = tv_is_offset(side->offsets[slot]) && side->offsets[slot] % unit ? 1 : unit;
     int64_t *offsets = tv_plan_offsets(cx, slots / unit, 1, 1);
@@ -115,7 +116,7 @@ static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *
     lines.element_bits *= unit;
     lines.width /= unit;
     lines.offsets = offsets;
-    lines.columns = TV_BANKS * TV_BANK_BYTES / unit;
+    lines.columns = tv_bank_row_bytes(plan->target) / unit;
     lines.rows = last / lines.columns + 1;
     int64_t *wanted = tv_plan_offsets(cx, lines.rows, lines.columns, 1);
     for (int64_t i = 0; wanted && i < lines.rows * lines.columns; i++)
@@ -130,7 +131,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     bool written = side == &plan->dst;
     if (!side->present || (!side->offsets && !side->coordinates))
         return NULL;
-    bool bare = !side->rows && side->offsets;
+    bool bare = !side->rows && side->offsets && plan->target->banks;
     side = bare ? on_memory(cx, plan, side) : side;
     if (!side)
         return NULL;
@@ -140,7 +141,9 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     like.bits = side->element_bits;
     like.rows = side->rows;
     like.columns = side->columns;
-    like.width = (int32_t)(side->instruction.kind == TV_TMA ? tv_values_each(side) : side->width);
+    like.width =
+        (int32_t)(tv_addressing_in(side->instruction) == TV_DESCRIPTOR ? tv_values_each(side)
+                                                                       : side->width);
     like.offset = side->offsets;
     tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_each(side));
     if (!grid)
@@ -206,7 +209,8 @@ tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_pla
     const tv_grid *first = src ? src : dst;
     if (!first)
         return tv_fail(cx, "there is nothing to draw: %s",
-                       plan->flaws.count ? plan->flaws.at[0].message : "the plan has no accesses");
+                       plan->errors.count ? plan->errors.at[0].message
+                                          : "the plan has no accesses");
     picture->subtitle = tv_summary_of(cx, first);
     tv_add_findings(cx, picture, result);
     for (size_t i = 0; i < plan->remarks.count; i++)

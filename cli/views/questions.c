@@ -119,7 +119,7 @@ static const char *position_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
         return tv_format(cx, ": register %s, %s %s", registers_of(cx, grid, value, 1), bits,
                          span_text(cx, "", bit, bit + grid->bits - 1));
     }
-    if (grid->instruction.kind == TV_TMA)
+    if (tv_addressing_in(grid->instruction) == TV_DESCRIPTOR)
         return address_of(cx, grid, slot);
     const char *operand = in_memory(grid) ? "from the address that it supplies" : "of its operand";
     const char *step = grid->width < grid->values

@@ -110,7 +110,7 @@ static const char *label(tv_ctx *cx, const char *letter, int64_t number)
 static void show_bank(tv_ctx *cx, tv_cell *cell, int bank)
 {
     cell->major = label(cx, "B", bank);
-    cell->tint = bank / (TV_BANKS / TV_TINTS);
+    cell->tint = bank / (TV_BANK_TARGET.banks / TV_TINTS);
 }
 
 static tv_cell number_cell(tv_ctx *cx, const tv_sheet *sheet, int64_t row, int64_t column)

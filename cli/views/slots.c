@@ -3,7 +3,6 @@
 
 #include "algebra/evaluate.h"
 #include "traits/claim.h"
-#include "traits/xe/block.h"
 #include "verify/rules.h"
 
 #include <inttypes.h>
@@ -52,15 +51,16 @@ static bool renumbers(tv_ctx *cx, const tv_layout *lanes, int64_t threads)
            tv_is_injective(cx, lanes).verdict == TV_HOLDS;
 }
 
-/* In ldmatrix and stmatrix, the lanes after those that name a row each are ignored. An Xe block
- * may have fewer elements than there are lanes. */
-static int64_t used_lanes(const tv_grid *grid)
+/* Whether the instruction ignores this lane's part of the grid's operand. */
+static bool is_unused(const tv_signature *signature, tv_space space, int64_t thread)
 {
-    tv_instruction i = grid->instruction;
-    if (grid->space == TV_SHARED && tv_moves_matrices(i))
-        return (int64_t)i.rows * i.count;
-    bool one_row = tv_is_xe(i) && i.rows == 1 && !i.transposed && !i.dealt_bits;
-    return one_row && grid->space == TV_REGISTERS ? i.columns : INT64_MAX;
+    for (size_t i = 0; i < signature->operand_count; i++) {
+        const tv_operand *operand = &signature->operands[i];
+        if (operand->space == space && operand->lanes &&
+            thread % signature->lanes >= operand->lanes)
+            return true;
+    }
+    return false;
 }
 
 tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_layout *lanes)
@@ -71,10 +71,11 @@ tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_lay
     int64_t *origin = grid ? TV_ARRAY(cx, int64_t, (size_t)tv_grid_slots(grid)) : NULL;
     if (!origin)
         return NULL;
+    tv_signature signature = tv_signature_of(like.instruction);
     memset(grid->slot_sign, TV_ABSENT, (size_t)tv_grid_slots(grid));
     for (int64_t t = 0, from = 0; t < slots.threads; t++) {
         int64_t thread = renumbered ? tv_at(cx, lanes, tv_int_of(t)).word : t;
-        bool unused = like.instruction.lanes && t % like.instruction.lanes >= used_lanes(grid);
+        bool unused = is_unused(&signature, grid->space, t);
         for (int64_t to = thread * slots.values; to < (thread + 1) * slots.values; to++, from++) {
             bool inside = slots.index[from] >= 0 && slots.index[from] < like.rows * like.columns;
             grid->element[to] = inside ? (int32_t)slots.index[from] : TV_NONE;
@@ -103,7 +104,7 @@ void tv_add_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait, tv_m
                     const tv_tuple *tile, const tv_layout *layout, const tv_layout *lanes)
 {
     static const char *const titles[] = {"A (M x K)", "B (K x N)", "C (M x N)"};
-    const int64_t bits[] = {trait->a_bits, trait->b_bits, trait->c_bits};
+    const int64_t bits[] = {trait->mma.a_bits, trait->mma.b_bits, trait->mma.c_bits};
     bool transposed = operand == TV_B;
     tv_grid like = {
         .name = tv_member_key(operand),
@@ -180,7 +181,7 @@ void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *a
 const char *tv_summary_of(tv_ctx *cx, const tv_grid *grid)
 {
     tv_text out = {.cx = cx};
-    if (grid->instruction.kind && !grid->offset)
+    if (grid->instruction.family && !grid->offset)
         tv_printf(&out, "%s, ", tv_instruction_text(cx, grid->instruction));
     tv_printf(&out, "%" PRId32 " thread%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
               tv_plural(grid->threads), grid->rows, grid->columns,
@@ -192,7 +193,7 @@ tv_grid tv_copy_side(bool destination, tv_instruction instruction)
 {
     return (tv_grid){.name = destination ? "dst" : "src",
                      .title = destination ? "Destination" : "Source",
-                     .space = destination ? instruction.to : instruction.from,
+                     .space = tv_signature_of(instruction).operands[destination].space,
                      .instruction = instruction};
 }
 

@@ -9,7 +9,7 @@
 static tv_grid *grid_of_end(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
 {
     const tv_copy_atom *atom = copy->atom;
-    tv_instruction instruction = atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
+    tv_instruction instruction = tv_atom_instruction(atom);
     tv_grid like = tv_copy_side(end == TV_DESTINATION, instruction);
     tv_int size = tv_product(cx, copy->tiler);
     tv_int rows = tv_product(cx, tv_tuple_at(cx, copy->tiler, 0));
@@ -48,7 +48,8 @@ tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, cons
 tv_picture *tv_picture_of_tiled_mma(tv_ctx *cx, const tv_tiled_mma *mma, const char *title)
 {
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = title);
-    for (tv_operand operand = TV_OPERAND_A; operand <= TV_OPERAND_C && !tv_failed(cx); operand++)
+    for (tv_mma_operand operand = TV_OPERAND_A; operand <= TV_OPERAND_C && !tv_failed(cx);
+         operand++)
         tv_add_operand(cx, picture, mma->atom, TV_A + (tv_member_id)operand,
                        tv_operand_tile(cx, mma, operand), tv_mma_layout_tv(cx, mma, operand), NULL);
     if (tv_failed(cx))

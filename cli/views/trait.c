@@ -5,10 +5,7 @@
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 #include "base/map.h"
-#include "sim/models/tcgen05.h"
-#include "traits/tcgen05.h"
-#include "traits/xe/op.h"
-#include "verify/traits/sides.h"
+#include "verify/traits/blocks.h"
 
 #include <inttypes.h>
 
@@ -17,7 +14,7 @@ enum { WIDEST_DEFAULT = 32, ROW_OF_ONE_THREAD = 8, SRC = 0, DST = 1 };
 /* In bits. */
 typedef struct {
     tv_slots side[2];
-    tv_slots actual; /* what the op does to the destination; no `index` if it is not drawn */
+    tv_slots actual; /* what the op really puts in one side; no `index` if it is not drawn */
     int64_t size, row;
     int64_t own_size; /* of what the instruction moves; 0 if that is not known */
 } block;
@@ -27,10 +24,11 @@ static int64_t count_of(tv_slots slots)
     return slots.threads * slots.values;
 }
 
-static bool moves_blocks(tv_instruction instruction)
+/* Whether its matrices can be numbered as a trait likes, which those of a 2D block cannot. */
+static bool moves_matrices(tv_instruction instruction)
 {
-    return instruction.kind && !tv_is_xe(instruction) && !tv_is_tcgen05(instruction) &&
-           instruction.rows * instruction.columns > 1;
+    return tv_signature_of(instruction).matrices.count &&
+           tv_addressing_in(instruction) == TV_PER_THREAD;
 }
 
 /* Renames the bits so that those of one side come in order. It does so only if that side names
@@ -61,7 +59,7 @@ static int64_t named_size(const block *b)
     return size;
 }
 
-/* A row of ValID ends at its longest stride, which steps to the next lane of tensor memory. */
+/* A row of ValID ends at its longest stride, which steps to the next row of memory. */
 static int64_t row_of_val_id(tv_ctx *cx, const tv_layout *val_id)
 {
     tv_modes leaves = tv_merged_leaves(cx, val_id);
@@ -80,15 +78,14 @@ static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
 {
     tv_instruction i = trait->op.instruction;
     int64_t named = named_size(b);
-    if (moves_blocks(i)) {
-        b->row = (int64_t)i.columns * i.element_bits;
-        b->own_size = b->row * i.rows * i.count;
-        put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->own_size);
-    } else if (tv_is_xe(i) && !tv_xe_flaw(cx, i)) {
-        b->row = tv_xe_row_bits(i);
-        b->own_size = tv_xe_block_bits(i);
-    } else if (trait->val_id.layout) {
-        b->row = row_of_val_id(cx, trait->val_id.layout);
+    tv_signature signature = tv_signature_of(i);
+    if (signature.matrices.count && !tv_instruction_error(cx, i)) {
+        b->row = signature.matrices.row_bits;
+        b->own_size = b->row * signature.matrices.rows * signature.matrices.count;
+        if (moves_matrices(i))
+            put_in_order(cx, b, tv_is_store(i) ? DST : SRC, b->own_size);
+    } else if (trait->copy.val_id.layout) {
+        b->row = row_of_val_id(cx, trait->copy.val_id.layout);
     } else if (b->side[SRC].threads > 1) {
         for (int side = SRC; side <= DST; side++) /* the most that is one thread's own */
             if (b->side[side].values > b->row && b->side[side].values < named)
@@ -98,38 +95,33 @@ static void choose_matrix(tv_ctx *cx, block *b, const tv_trait *trait)
     b->row = b->row < b->size || b->own_size ? b->row : 0;
 }
 
-/* Each destination slot takes the name of the source slot that the op really moves there. Where the
- * trait does not name those slots, they may be in the matrix's order already. */
-static tv_slots follow(tv_ctx *cx, const tv_transfer *seen, tv_slots src, tv_instruction i)
+/* Each slot takes the name that the trait gives to its real location: that of the source slot, or
+ * the index in ValID of the address. The bits of a 2D block are their own names, and so are those
+ * of a matrix that is loaded, if the trait does not name its source. */
+static tv_slots actual_names(tv_ctx *cx, const tv_trait *trait, const tv_placement *p, tv_slots src)
 {
-    bool named =
-        seen && !tv_is_xe(i) && seen->threads == src.threads && seen->src_bits == src.values;
-    if (!seen || !(named || tv_is_xe(i) || (moves_blocks(i) && !tv_is_store(i))))
+    if (!p)
         return (tv_slots){0};
-    tv_slots actual = {seen->threads, seen->dst_bits,
-                       TV_ARRAY(cx, int64_t, (size_t)tv_dst_slots(seen))};
-    for (int32_t slot = 0; actual.index && slot < tv_dst_slots(seen); slot++) {
-        int32_t source = seen->source[slot];
-        actual.index[slot] = source < 0 ? TV_NONE : named ? src.index[source] : source;
-    }
-    return actual;
-}
-
-/* The same for the registers of a tcgen05 copy: each bit takes the name that ValID gives to its
- * real place in tensor memory. */
-static tv_slots follow_places(tv_ctx *cx, const tv_trait *trait)
-{
     tv_instruction i = trait->op.instruction;
-    tv_table places = tv_tabulate(cx, trait->val_id.layout);
+    bool by_source = tv_is_transfer(p) && p->threads == src.threads && p->src.bits == src.values;
+    if (tv_is_transfer(p) && !by_source && (!moves_matrices(i) || tv_is_store(i)))
+        return (tv_slots){0};
+    bool by_address = tv_addressing_of(p) == TV_BLOCK_ADDRESS;
+    tv_table addresses = by_address ? tv_tabulate(cx, trait->copy.val_id.layout) : (tv_table){0};
     tv_map names = {0};
-    for (size_t name = places.count; name-- > 0;)
-        tv_map_put(cx, &names, (const char *)&places.at[name], sizeof *places.at, &places.at[name]);
-    tv_slots actual = {i.lanes, tv_tcgen05_register_bits(i)};
+    for (size_t k = addresses.count; k-- > 0;)
+        tv_map_put(cx, &names, (const char *)&addresses.at[k], sizeof(int64_t), &addresses.at[k]);
+
+    const tv_placed_operand *located = &p->operands[tv_located_end(p)];
+    tv_slots actual = {p->threads, located->bits};
     actual.index = TV_ARRAY(cx, int64_t, (size_t)count_of(actual));
-    for (int slot = 0; actual.index && slot < count_of(actual); slot++) {
-        int64_t place = tv_tcgen05_place(i, slot / (int)actual.values, slot % (int)actual.values);
-        const int64_t *name = tv_map_get(&names, (const char *)&place, sizeof place);
-        actual.index[slot] = name ? name - places.at : TV_NONE;
+    for (int32_t slot = 0; actual.index && slot < count_of(actual); slot++) {
+        int64_t name = tv_location(located, slot);
+        if (by_address) {
+            const int64_t *address = tv_map_get(&names, (const char *)&name, sizeof name);
+            name = address ? address - addresses.at : TV_NONE;
+        }
+        actual.index[slot] = name < 0 ? TV_NONE : by_source ? src.index[name] : name;
     }
     return actual;
 }
@@ -156,9 +148,9 @@ static int choose_element(tv_ctx *cx, const block *b, tv_instruction instruction
 {
     if (wanted && is_element(b, wanted))
         return wanted;
-    bool own = moves_blocks(instruction) || tv_is_tcgen05(instruction) ||
-               (tv_is_xe(instruction) && instruction.count);
-    int bits = own ? instruction.element_bits : WIDEST_DEFAULT;
+    tv_signature signature = tv_signature_of(instruction);
+    int bits =
+        signature.lanes > 1 && signature.element_bits ? signature.element_bits : WIDEST_DEFAULT;
     while (bits > 1 && !is_element(b, bits))
         bits /= 2;
     if (wanted)
@@ -184,14 +176,14 @@ static tv_grid side_like(const block *b, const tv_trait *trait, int side, int bi
     int64_t size = tv_ceil_div(b->size, bits);
     tv_grid like = tv_copy_side(side == DST, i);
     tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
-    if (!i.kind && registers.bits == TV_REGISTER_BITS &&
+    if (!i.family && registers.bits == TV_REGISTER_BITS &&
         registers.count == b->side[side].values / TV_REGISTER_BITS && b->side[side].threads > 1)
         like.space = TV_REGISTERS;
     like.bits = bits;
     like.is_atom = true;
     like.columns = b->row ? b->row / bits : tv_min(size, ROW_OF_ONE_THREAD);
     like.rows = tv_ceil_div(size, like.columns);
-    like.block_rows = moves_blocks(i) ? i.rows : 0;
+    like.block_rows = moves_matrices(i) ? tv_signature_of(i).matrices.rows : 0;
     return like;
 }
 
@@ -214,11 +206,11 @@ static tv_grid *grid_of(tv_ctx *cx, const block *b, const tv_trait *trait, int s
 
 /* One side of a multicast or of a conversion rightly names fewer bits than the other, and a trait
  * with a ValID may leave gaps. */
-static void forgive_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, int side)
+static void unmark_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, int side)
 {
-    const tv_trait *trait = result->trait;
-    bool fewer = (trait->val_id.layout && !result->findings.count) || tv_is_conversion(cx, trait) ||
-                 (side == SRC && tv_is_multicast(cx, trait));
+    const tv_trait *trait = result->of_trait.trait;
+    bool fewer = (trait->copy.val_id.layout && !result->findings.count) ||
+                 tv_is_conversion(cx, trait) || (side == SRC && tv_is_multicast(cx, trait));
     for (int64_t element = 0; fewer && element < grid->rows * grid->columns; element++)
         if (grid->sign[element] == TV_HOLE)
             grid->sign[element] = TV_ABSENT;
@@ -226,13 +218,13 @@ static void forgive_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, in
 
 static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, int wanted)
 {
-    const tv_trait *trait = result->trait;
-    const tv_layout *layouts[] = {trait->src.layout, trait->dst.layout};
+    const tv_trait *trait = result->of_trait.trait;
+    const tv_layout *layouts[] = {trait->copy.src.layout, trait->copy.dst.layout};
     tv_instruction instruction = trait->op.instruction;
-    bool xe = tv_is_xe(instruction);
+
     int first = SRC, last = DST;
-    if (xe) {
-        first = last = tv_xe_register_side(trait) == TV_SRC ? SRC : DST;
+    if (tv_is_block_trait(trait)) {
+        first = last = tv_register_side(trait) == TV_SRC ? SRC : DST;
         layouts[!last] = layouts[last];
         TV_PUSH(cx, &picture->notes, "In memory this is one block, named by all threads alike.");
     }
@@ -240,10 +232,9 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     if (tv_failed(cx))
         return;
     choose_matrix(cx, &b, trait);
-    bool misplaced = tv_is_tcgen05(instruction) && tv_has_fired(result, "wrong-transfer");
-    int claim = misplaced && tv_is_store(instruction) ? SRC : last;
-    b.actual = misplaced ? follow_places(cx, trait)
-                         : follow(cx, result->refuted_by, b.side[SRC], instruction);
+    const tv_placement *placement = result->of_trait.actual;
+    int claim = placement ? (int)tv_located_end(placement) : last;
+    b.actual = actual_names(cx, trait, placement, b.side[SRC]);
     int bits = choose_element(cx, &b, instruction, wanted);
 
     tv_grid *grid = NULL;
@@ -252,26 +243,25 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
         if (!grid)
             return;
         grid->detail = tv_layout_text(cx, layouts[side]);
-        forgive_holes(cx, grid, result, side);
+        unmark_holes(cx, grid, result, side);
         tv_add_grid(cx, picture, grid);
     }
     picture->subtitle = tv_summary_of(cx, grid);
     tv_grid *actual = b.actual.index ? grid_of(cx, &b, trait, claim, b.actual, bits) : NULL;
     if (!actual || tv_failed(cx))
         return;
-    actual->detail = tv_format(cx, "what %s does, on %s evidence",
-                               instruction.kind ? tv_instruction_text(cx, instruction) : "the op",
+    actual->detail = tv_format(cx, "what %s does, on %s evidence", tv_op_text(cx, trait),
                                tv_evidence_name(tv_best_evidence(result)));
     tv_add_actual(cx, picture, picture->grids.at[claim - first], actual);
 }
 
 static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
 {
-    const tv_tuple *m = tv_tuple_at(cx, trait->shape_mnk, 0);
-    const tv_tuple *n = tv_tuple_at(cx, trait->shape_mnk, 1);
-    const tv_tuple *k = tv_tuple_at(cx, trait->shape_mnk, 2);
+    const tv_tuple *m = tv_tuple_at(cx, trait->mma.shape_mnk, 0);
+    const tv_tuple *n = tv_tuple_at(cx, trait->mma.shape_mnk, 1);
+    const tv_tuple *k = tv_tuple_at(cx, trait->mma.shape_mnk, 2);
     const tv_tuple *tiles[] = {TV_TUPLE(cx, m, k), TV_TUPLE(cx, n, k), TV_TUPLE(cx, m, n)};
-    picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->shape_mnk));
+    picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->mma.shape_mnk));
     for (tv_member_id id = TV_A; id <= TV_C && !tv_failed(cx); id++)
         tv_add_operand(cx, picture, trait, id, tiles[id - TV_A], tv_get_member(trait, id).layout,
                        trait->thr_id.layout);
@@ -279,7 +269,7 @@ static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
 
 tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits)
 {
-    const tv_trait *trait = result->trait;
+    const tv_trait *trait = result->of_trait.trait;
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_result_title(cx, result));
     if (!picture)
         return NULL;

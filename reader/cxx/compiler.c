@@ -102,8 +102,8 @@ static void take_answer(tv_ctx *cx, tv_trait *trait, const char *text)
         tv_set_layout(trait, id, value ? tv_parse_layout(cx, value) : NULL);
     }
     const char *shape = strstr(text, " Shape_MNK=");
-    if (shape && (shape = strchr(shape, '=') + 1))
-        trait->shape_mnk = tv_parse_tuple(cx, tv_substring(cx, shape, strcspn(shape, ";")));
+    if (trait->kind == TV_MMA_TRAIT && shape && (shape = strchr(shape, '=') + 1))
+        trait->mma.shape_mnk = tv_parse_tuple(cx, tv_substring(cx, shape, strcspn(shape, ";")));
     trait->state = TV_TRAIT_READ;
     trait->reason = NULL;
     if (tv_failed(cx))

@@ -1,7 +1,7 @@
 /* Inline PTX. The operands that the instruction ought to have are written down from the op's
  * registers, and those of the statement must be exactly these. */
 #include "reader/ops/body.h"
-#include "traits/tcgen05.h"
+#include "traits/families/tcgen05.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -123,27 +123,28 @@ static bool match_tensor_address(statement *s, tv_instruction *in, bool destinat
 {
     if (!match_address(s, destination, TV_BODY_PARAMETER))
         return false;
-    if (!tv_tcgen05_has_halves(*in))
+    tv_tcgen05 fields = TV_FIELDS(tv_tcgen05, *in);
+    if (!tv_tcgen05_has_halves(fields))
         return true;
     tv_body_value split = eat(s, ',') ? next_operand(s).value : (tv_body_value){0};
     if (split.kind != TV_BODY_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
         return false;
-    in->split = (int)split.number;
+    fields.split = (int)split.number;
+    *in = tv_instruction_of(&tv_tcgen05_family, &fields, sizeof fields);
     return true;
 }
 
 static bool match_side(statement *s, tv_instruction *in, bool destination, bool shared)
 {
-    tv_space space = destination ? in->to : in->from;
+    tv_operand operand = tv_signature_of(*in).operands[destination];
+    tv_space space = operand.space;
     if (space == TV_TENSOR_MEMORY)
         return match_tensor_address(s, in, destination);
     if (space != TV_REGISTERS)
         return match_address(s, destination, shared ? TV_BODY_SHARED_ADDRESS : TV_BODY_ADDRESS);
     tv_registers side = destination ? s->body->op->dst : s->body->op->src;
-    return (in->kind == TV_PLAIN_COPY || side.bits == 32) &&
-           match_registers(s, destination,
-                           destination ? tv_instruction_dst_bits(*in)
-                                       : tv_instruction_src_bits(*in));
+    return (tv_is_assignment(*in) || side.bits == 32) &&
+           match_registers(s, destination, operand.bits);
 }
 
 /* The text without the blanks, and the braces, that may wrap an instruction. */
@@ -179,7 +180,7 @@ tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
     const char *opcode = tv_substring(cx, text, length);
     bool async = tv_starts_with(opcode, "cp.async.c"), shared = strstr(opcode, ".shared") != NULL;
     tv_instruction in = tv_instruction_parse(async ? tv_format(cx, "%s.b128", opcode) : opcode);
-    if (!in.kind || tv_starts_with(opcode, "copy"))
+    if (!in.family || tv_starts_with(opcode, "copy"))
         return tv_no_model(body, "there is no model of %s", opcode);
 
     tv_text operands = {.cx = cx};
@@ -189,7 +190,7 @@ tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
     read_bindings(&s, rest);
     if (async)
         in = match_cp_async(&s, opcode);
-    if (in.kind &&
+    if (in.family &&
         (async || (match_side(&s, &in, true, shared) && eat(&s, ',') &&
                    match_side(&s, &in, false, shared))) &&
         eat(&s, ';'))

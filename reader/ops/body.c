@@ -106,7 +106,7 @@ static tv_instruction recognise(tv_body *body, tv_run s)
 {
     for (size_t i = 0; i < TV_COUNT(recognisers) && !body->why; i++) {
         tv_instruction in = recognisers[i](body, s);
-        if (in.kind)
+        if (in.family)
             return in;
     }
     return tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
@@ -170,7 +170,7 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
             return tv_no_model(body, "copy() has a condition or a loop");
         if (is_inert(body, s) || tv_follow_local(body, s))
             continue;
-        if (result.kind)
+        if (result.family)
             return tv_no_model(body, "copy() does more after its instruction: %s",
                                quoted(body->cx, s));
         result = recognise(body, s);
@@ -283,19 +283,19 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
         }
         bool trapped = false;
         tv_instruction in = read_way(body, tokens, &trapped);
-        if (trapped || (!in.kind && w.unwritten))
+        if (trapped || (!in.family && w.unwritten))
             continue;
         if (rival)
             return tv_no_model(body, "%s", tv_rival_text(function->unit, rival));
-        if (!in.kind)
+        if (!in.family)
             return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
-        if (agreed.kind && !tv_instruction_equal(agreed, in))
+        if (agreed.family && !tv_instruction_equal(agreed, in))
             return tv_no_model(body, "the #if branches of copy() disagree: %s and %s",
                                tv_instruction_text(body->cx, agreed),
                                tv_instruction_text(body->cx, in));
         agreed = in;
     } while (!body->why && !tv_failed(body->cx) && next_way(&w));
-    return agreed.kind ? agreed : tv_no_model(body, "copy() only traps");
+    return agreed.family ? agreed : tv_no_model(body, "copy() only traps");
 }
 
 /* --- Parameters --- */
@@ -330,7 +330,7 @@ static void read_parameters(tv_body *body, tv_entity copy)
     const tv_op *op = body->op;
     tv_runs all = tv_run_split(body->cx, copy.decl->type, ",");
     size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
-    if (tv_xe_builtin_in(copy, &(tv_span){0}).kind)
+    if (tv_xe_builtin_in(copy, &(tv_span){0}).family)
         sources = registers = 0;
     else if (!op->src.known || !op->dst.known)
         tv_no_model(body, "the op's SRegisters and DRegisters are not known");
@@ -351,7 +351,7 @@ void tv_read_body(tv_op *op, tv_entity copy)
         tv_no_model(&body, "%s", copy.decl->doubt);
     read_parameters(&body, copy);
     tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
-    if (body.read_only && in.to != TV_TENSOR_MEMORY)
+    if (body.read_only && tv_signature_of(in).dst.space != TV_TENSOR_MEMORY)
         body.why = "copy() cannot write to its destination, which may be an address";
     op->why = body.why;
     op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;

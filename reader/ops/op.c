@@ -103,7 +103,7 @@ static void go_by_name(tv_ctx *cx, tv_op *op, const tv_type *type)
                                tv_ends_with(name, "ZFILL") ? ".zfill" : "");
         op->instruction = tv_instruction_parse(opcode);
     }
-    op->basis = op->instruction.kind ? TV_BASIS_NAME : TV_BASIS_NONE;
+    op->basis = op->instruction.family ? TV_BASIS_NAME : TV_BASIS_NONE;
 }
 
 /* Why a device compiler may see another copy() in this class than the one that was read, or NULL.
@@ -236,7 +236,7 @@ tv_op tv_op_of(tv_instance *trait)
     const char *why = detour(trait, &op, type);
     op.reordered = why != NULL;
     tv_recover(cx);
-    const tv_rival *rival = name && op.basis && op.instruction.kind != TV_XE_BLOCK
+    const tv_rival *rival = name && op.basis && tv_addressing_in(op.instruction) != TV_BLOCK_ORIGIN
                                 ? tv_rival_type(unit, tv_token_text(cx, name))
                                 : NULL;
     if (why || rival) {

@@ -151,7 +151,7 @@ tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement)
     if (!tv_value_equal(body->variables.at[0].type, body->variables.at[1].type))
         return tv_no_model(body, "copy() converts %s to %s", op->src.type, op->dst.type);
     tv_instruction copy = tv_instruction_parse(tv_format(body->cx, "copy.b%" PRId64, op->src.bits));
-    return copy.kind
+    return copy.family
                ? copy
                : tv_no_model(body, "there is no model of a copy of %" PRId64 " bits", op->src.bits);
 }

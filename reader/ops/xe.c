@@ -21,7 +21,7 @@ bool tv_is_xe_wrapper(const tv_decl *specialization)
 
 /* The argument for one parameter, by its name in copy_traits_xe_2d.hpp; NULL for any other number.
  */
-static const tv_value *argument_for(tv_ctx *cx, tv_parameter p, tv_instruction block)
+static const tv_value *argument_for(tv_ctx *cx, tv_parameter p, tv_xe block)
 {
     const struct {
         const char *name;
@@ -39,7 +39,7 @@ static const tv_value *argument_for(tv_ctx *cx, tv_parameter p, tv_instruction b
                                   : tv_evaluate_text(cx, &tv_algebra_scope, "<sample>", type);
 }
 
-static void add_sample(tv_samples *samples, tv_decl *specialization, tv_instruction block)
+static void add_sample(tv_samples *samples, tv_decl *specialization, tv_xe block)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     tv_parameters parameters = tv_parameters_of(specialization);
@@ -61,9 +61,11 @@ tv_samples tv_xe_samples(tv_decl *specialization, const tv_token *op)
         tv_xe_blocks blocks = tv_token_is(op, ops[kind])
                                   ? tv_xe_listed(specialization->unit->reader->cx, kind)
                                   : (tv_xe_blocks){0};
-        for (size_t i = 0; i < blocks.count; i++) /* each work-item must get a value */
-            if (blocks.at[i].rows * blocks.at[i].columns >= TV_XE_LANES)
-                add_sample(&samples, specialization, blocks.at[i]);
+        for (size_t i = 0; i < blocks.count; i++) {
+            tv_xe block = tv_xe_of(blocks.at[i]);
+            if (block.rows * block.columns >= block.lanes) /* each work-item must get a value */
+                add_sample(&samples, specialization, block);
+        }
     }
     return samples;
 }
@@ -98,27 +100,31 @@ static void read_view(tv_op *op, tv_instance *trait)
     const tv_value *bits = member_of(trait, "ValBits", NULL);
     int64_t n = 0;
     if (bits && bits->kind == TV_VALUE_TUPLE && tv_tuple_get_int64(bits->tuple, &n) && n <= 64) {
-        op->instruction.dealt_bits = n < 8 ? 8 : (int)n;
+        tv_xe block = tv_xe_of(op->instruction);
+        block.view_bits = n < 8 ? 8 : (int)n;
+        op->instruction = tv_instruction_of(&tv_xe_family, &block, sizeof block);
     } else if (tv_find_member(trait, "ValBits", NULL).decl) {
         op->basis = TV_BASIS_NONE;
         op->why = "its ValBits is not known";
     }
 }
 
-static void read_relatives(tv_op *op, tv_instance *class)
+static tv_block_members block_members(const tv_op *op, tv_instance *class)
 {
-    if (tv_xe_kind_of(op->instruction) == TV_XE_PREFETCH) {
-        op->xe.prefetch = builtin_of(class, &op->xe.prefetch_at);
-        op->xe.load = builtin_of(class->outer, &(tv_span){0});
-        return;
+    tv_block_members block = {0};
+    if (tv_is_prefetch(op->instruction)) {
+        block.prefetch = builtin_of(class, &block.prefetch_at);
+        block.load = builtin_of(class->outer, &(tv_span){0});
+        return block;
     }
-    op->xe.load = op->instruction;
+    block.load = op->instruction;
     tv_instance *prefetch = tv_instance_in(member_of(class, "PREFETCH", NULL));
-    op->xe.prefetch = builtin_of(prefetch, &op->xe.prefetch_at);
-    if (prefetch && !op->xe.prefetch.kind)
-        op->xe.prefetch = tv_xe_block(TV_XE_PREFETCH, 0, 0, 0, 0);
+    block.prefetch = builtin_of(prefetch, &block.prefetch_at);
+    if (prefetch && !block.prefetch.family)
+        block.prefetch = tv_xe_block(TV_XE_PREFETCH, 0, 0, 0, 0);
     const tv_value *shape = member_of(class, "BlockShape", NULL);
-    op->xe.block_shape = shape && shape->kind == TV_VALUE_TUPLE ? shape->tuple : NULL;
+    block.shape = shape && shape->kind == TV_VALUE_TUPLE ? shape->tuple : NULL;
+    return block;
 }
 
 static tv_op op_by_name(tv_instance *trait)
@@ -135,8 +141,10 @@ void tv_read_xe_op(tv_op *op, tv_instance *class, tv_entity copy)
 {
     if (!op->basis && copy.decl)
         op->instruction = tv_xe_builtin_in(copy, &(tv_span){0});
-    if (tv_is_xe(op->instruction))
-        read_relatives(op, class);
+    if (!tv_is_xe(op->instruction))
+        return;
+    tv_block_members block = block_members(op, class);
+    op->block = tv_duplicate(class->unit->reader->cx, &block, sizeof block);
 }
 
 void tv_complete_xe_op(tv_op *op, tv_instance *trait)
@@ -146,10 +154,10 @@ void tv_complete_xe_op(tv_op *op, tv_instance *trait)
         return;
     }
     tv_op named = op->basis ? (tv_op){0} : op_by_name(trait);
-    if (named.instruction.kind && !op->cxx_name) {
+    if (named.instruction.family && !op->cxx_name) {
         *op = named;
-    } else if (named.instruction.kind) {
-        op->instruction = tv_xe_block(tv_xe_kind_of(named.instruction), 0, 0, 0, 0);
+    } else if (named.instruction.family) {
+        op->instruction = tv_xe_block(tv_xe_of(named.instruction).kind, 0, 0, 0, 0);
         op->why = op->body.source ? "its copy() calls no block builtin that is known" : op->why;
     }
 }

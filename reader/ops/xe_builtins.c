@@ -6,7 +6,7 @@
  *     XeSubgroup2DBlockLoad<2, 16, 8, 2>{}(base, w, h, pitch, coord, dst)
  *     asm("lsc_load_block2d.ugm (M1, 1) %0:d16.2x16x8nn flat[%1+(0,0)]" : ...) */
 #include "reader/ops/xe.h"
-#include "traits/xe/block.h"
+#include "traits/families/xe.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ typedef struct {
 static tv_instruction block_named(const char *name)
 {
     for (size_t i = 0; i < TV_COUNT(named_builtins); i++) {
-        int given[4], all[4] = {0, TV_XE_LANES, 0, 1};
+        int given[4], all[4] = {0, tv_intel.lanes, 0, 1};
         const char *rest = tv_xe_match(name, named_builtins[i].pattern, given);
         if (!rest || *rest)
             continue;
@@ -60,7 +60,7 @@ static tv_instruction block_named(const char *name)
         return tv_xe_block(named_builtins[i].kind, all[0], all[1],
                            all[2]         ? all[2]
                            : all[0] == 64 ? 8
-                                          : TV_XE_LANES,
+                                          : tv_intel.lanes,
                            all[3]);
     }
     return (tv_instruction){0};
@@ -168,10 +168,10 @@ static call call_at(const tv_place *place, tv_run s, size_t i)
         return c;
     }
     tv_instruction block = block_named(name);
-    if (!block.kind &&
+    if (!block.family &&
         (tv_starts_with(name, CL) || (tv_starts_with(name, IB) && strstr(name, "_flat_"))))
         block = tv_xe_block(strstr(name, "write") ? TV_XE_STORE : TV_XE_LOAD, 0, 0, 0, 0);
-    return block.kind ? with_operands(cx, block, s, i + 1, 0) : (call){0};
+    return block.family ? with_operands(cx, block, s, i + 1, 0) : (call){0};
 }
 
 tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
@@ -194,9 +194,9 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
     tv_instruction found = {0};
     for (size_t i = 0; i < body.count; i++) {
         tv_instruction block = call_at(&place, body, i).block;
-        if (block.kind && found.kind)
-            return tv_xe_block(tv_xe_kind_of(found), 0, 0, 0, 0);
-        if (block.kind) {
+        if (block.family && found.family)
+            return tv_xe_block(tv_xe_of(found).kind, 0, 0, 0, 0);
+        if (block.family) {
             found = block;
             *at = body.at[i].at;
         }
@@ -248,7 +248,7 @@ static bool passes_parameters(const tv_body *body, call c, tv_run before, bool d
     for (size_t i = 0; i < before.count; i++)
         if (!tv_run_is(before, i, "::") && !tv_run_is(before, i + 1, "::"))
             return false;
-    return tv_xe_kind_of(c.block) == TV_XE_PREFETCH ||
+    return tv_is_prefetch(c.block) ||
            (c.operand_count > REGISTERS &&
             is_parameter(body, c.operands[c.registers_first ? 0 : REGISTERS], REGISTERS));
 }
@@ -257,16 +257,16 @@ tv_instruction tv_recognise_xe(tv_body *body, tv_run statement)
 {
     for (size_t i = 0; i < statement.count; i++) {
         call c = call_at(&body->place, statement, i);
-        if (!c.block.kind)
+        if (!c.block.family)
             continue;
-        if (!c.block.count)
+        if (!tv_xe_of(c.block).count)
             return tv_no_model(body, "the shape of its block instruction is not known");
         bool decremented = tv_starts_with(statement.at[i].text, IB);
         if (c.end == statement.count &&
             (c.is_asm ? !i : passes_parameters(body, c, tv_run_part(statement, 0, i), decremented)))
             return c.block;
         return tv_no_model(body, "copy() does not pass its parameters to %s as they are",
-                           tv_xe_text(body->cx, c.block));
+                           tv_instruction_text(body->cx, c.block));
     }
     return (tv_instruction){0};
 }

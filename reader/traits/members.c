@@ -50,7 +50,7 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
     if (trait->kind == TV_MMA_TRAIT && !tv_failed(cx)) {
         const tv_value *shape =
             member_value(instance, "Shape_MNK", false, TV_VALUE_TUPLE, &(tv_span){0});
-        trait->shape_mnk = shape ? shape->tuple : NULL;
+        trait->mma.shape_mnk = shape ? shape->tuple : NULL;
     }
     return !tv_failed(cx);
 }
@@ -128,14 +128,14 @@ tv_trait *tv_trait_of(tv_sample sample)
     if (decl->doubt)
         return trait;
     if (trait->kind == TV_MMA_TRAIT) {
-        trait->a_bits = element_bits(instance, "ValTypeA");
-        trait->b_bits = element_bits(instance, "ValTypeB");
-        trait->c_bits = element_bits(instance, "ValTypeC");
-        trait->d_bits = element_bits(instance, "ValTypeD");
+        trait->mma.a_bits = element_bits(instance, "ValTypeA");
+        trait->mma.b_bits = element_bits(instance, "ValTypeB");
+        trait->mma.c_bits = element_bits(instance, "ValTypeC");
+        trait->mma.d_bits = element_bits(instance, "ValTypeD");
     } else {
         trait->op = tv_op_of(instance);
         tv_parameters parameters = tv_parameters_of(instance->decl);
-        if (trait->op.instruction.kind == TV_XE_BLOCK && parameters.count == 1 &&
+        if (tv_addressing_in(trait->op.instruction) == TV_BLOCK_ORIGIN && parameters.count == 1 &&
             parameters.at->pack)
             trait->instance = NULL; /* the pack only carries a tensor's strides */
     }

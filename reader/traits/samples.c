@@ -233,7 +233,7 @@ static bool try_sample(tv_sample *sample)
     if (good && trait.kind == TV_COPY_TRAIT && instance->used) {
         uint64_t used = instance->used;
         tv_op op = tv_op_of(instance);
-        sample->flaw = op.basis ? tv_instruction_flaw(cx, op.instruction) : NULL;
+        sample->flaw = op.basis ? tv_instruction_error(cx, op.instruction) : NULL;
         good = !sample->flaw;
         instance->used = used;
     }

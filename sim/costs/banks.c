@@ -4,9 +4,9 @@
 enum { MAX_WORDS = 4096 };
 
 /* Whether each lane has the address of its partner, where both are on. */
-static bool pairs_agree(const int64_t *addresses, uint32_t on, int partner)
+static bool pairs_agree(const int64_t *addresses, tv_lane_mask on, int lanes, int partner)
 {
-    for (int lane = 0; lane < TV_WARP; lane++)
+    for (int lane = 0; lane < lanes; lane++)
         if (on >> lane & on >> (lane ^ partner) & 1 && addresses[lane] != addresses[lane ^ partner])
             return false;
     return true;
@@ -15,28 +15,28 @@ static bool pairs_agree(const int64_t *addresses, uint32_t on, int partner)
 /* A wide load in which lanes share addresses in pairs returns half as much, so phases merge. */
 static bool merges(const tv_warp_request *r)
 {
-    if (r->kind != TV_PLAIN_COPY || r->store)
+    if (!r->may_merge)
         return false;
-    int64_t addresses[TV_WARP];
-    uint32_t on = 0;
+    int64_t addresses[TV_MAX_LANES];
+    tv_lane_mask on = 0;
     for (int i = r->count; i-- > 0;) {
         addresses[r->stretches[i].lane] = r->stretches[i].address;
-        on |= 1U << r->stretches[i].lane;
+        on |= (tv_lane_mask)1 << r->stretches[i].lane;
     }
-    return pairs_agree(addresses, on, 1) || pairs_agree(addresses, on, 2);
+    return pairs_agree(addresses, on, r->target->lanes, 1) ||
+           pairs_agree(addresses, on, r->target->lanes, 2);
 }
 
 static int lanes_in_phase(const tv_warp_request *r)
 {
-    if (r->bytes <= TV_BANK_BYTES)
-        return TV_WARP;
-    return TV_BANKS * TV_BANK_BYTES / r->bytes * (merges(r) ? 2 : 1);
+    if (r->bytes <= r->target->bank_bytes)
+        return r->target->banks;
+    return tv_bank_row_bytes(r->target) / r->bytes * (merges(r) ? 2 : 1);
 }
 
 /* The distinct words of a phase, chained by bank. Links count from 1. */
 typedef struct {
-    uint16_t newest[TV_BANKS], depth[TV_BANKS];
-    uint32_t users[TV_BANKS];
+    uint16_t newest[TV_MAX_BANKS], depth[TV_MAX_BANKS];
 } banks;
 
 typedef struct {
@@ -44,10 +44,8 @@ typedef struct {
     uint16_t older[MAX_WORDS], count;
 } chains;
 
-static void add_word(banks *b, chains *c, int64_t word, int lane)
+static void add_word(banks *b, chains *c, int64_t word, int bank)
 {
-    int bank = (int)(word & (TV_BANKS - 1));
-    b->users[bank] |= 1U << lane;
     for (uint16_t i = b->newest[bank]; i; i = c->older[i - 1])
         if (c->word[i - 1] == word)
             return;
@@ -57,20 +55,22 @@ static void add_word(banks *b, chains *c, int64_t word, int lane)
     b->depth[bank]++;
 }
 
-static tv_phase serve_phase(const tv_stretch *first, const tv_stretch *end)
+static tv_phase serve_phase(const tv_target *target, const tv_stretch *first, const tv_stretch *end)
 {
+    int shift = __builtin_ctz((unsigned)target->bank_bytes), count = target->banks;
     banks b = {0};
     chains c;
     c.count = 0;
     tv_phase phase = {0};
     for (const tv_stretch *s = first; s < end; s++) {
-        phase.lanes |= 1U << s->lane;
-        for (int64_t word = s->address >> 2; word <= (s->address + s->bytes - 1) >> 2; word++)
-            add_word(&b, &c, word, s->lane);
+        phase.lanes |= (tv_lane_mask)1 << s->lane;
+        for (int64_t word = s->address >> shift; word <= (s->address + s->bytes - 1) >> shift;
+             word++)
+            add_word(&b, &c, word, (int)(word & (count - 1)));
     }
-    for (int bank = 0; bank < TV_BANKS; bank++)
+    for (int bank = 0; bank < count; bank++)
         if (b.depth[bank] > phase.wavefronts)
-            phase = (tv_phase){phase.lanes, b.depth[bank], bank, b.users[bank]};
+            phase = (tv_phase){phase.lanes, b.depth[bank], bank};
     return phase;
 }
 
@@ -83,9 +83,19 @@ tv_phases tv_serve(const tv_warp_request *request)
         const tv_stretch *first = s;
         while (s < end && s->lane <= (first->lane | (lanes - 1)))
             s++;
-        phases.at[phases.count] = serve_phase(first, s);
+        phases.at[phases.count] = serve_phase(request->target, first, s);
         phases.wavefronts += phases.at[phases.count++].wavefronts;
     }
     phases.ideal = phases.count;
     return phases;
+}
+
+tv_lane_mask tv_colliding_lanes(const tv_warp_request *request, tv_phase phase)
+{
+    tv_lane_mask lanes = 0;
+    for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++)
+        for (int64_t address = s->address; address < s->address + s->bytes; address++)
+            if (tv_bank_of(request->target, address) == phase.bank)
+                lanes |= (tv_lane_mask)1 << s->lane;
+    return lanes & phase.lanes;
 }

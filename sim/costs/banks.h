@@ -1,22 +1,28 @@
-/* Shared memory has 32 banks of 4-byte words. A request is served in phases, and a phase takes as
- * many wavefronts as it needs distinct words from one bank. */
+/* Shared memory is made of banks, each one word wide. A request is served in phases, and a phase
+ * takes as many wavefronts as it needs distinct words from one bank. */
 #ifndef TV_SIM_COSTS_BANKS_H
 #define TV_SIM_COSTS_BANKS_H
 
 #include "sim/costs/request.h"
 
-enum { TV_BANKS = 32, TV_BANK_BYTES = 4, TV_MAX_PHASES = 4 };
+enum { TV_MAX_PHASES = 8 };
 
-static inline int tv_bank_of(int64_t address)
+/* The bytes after which the banks repeat. */
+static inline int tv_bank_row_bytes(const tv_target *target)
 {
-    return (int)(address >> 2 & (TV_BANKS - 1));
+    return target->banks * target->bank_bytes;
+}
+
+static inline int tv_bank_of(const tv_target *target, int64_t address)
+{
+    return (int)(address & (tv_bank_row_bytes(target) - 1)) / target->bank_bytes;
 }
 
 typedef struct {
-    uint32_t lanes; /* a bit for each that is on */
+    tv_lane_mask lanes; /* those that are on */
     int wavefronts;
-    int bank;           /* the lowest that takes that many */
-    uint32_t colliding; /* the lanes that use it */
+    int bank; /* the lowest that takes that many */
+
 } tv_phase;
 
 typedef struct {
@@ -26,5 +32,8 @@ typedef struct {
 } tv_phases;
 
 tv_phases tv_serve(const tv_warp_request *request);
+
+/* The lanes of a phase that use its `bank`. */
+tv_lane_mask tv_colliding_lanes(const tv_warp_request *request, tv_phase phase);
 
 #endif

@@ -1,14 +1,15 @@
 #include "sim/costs/cost.h"
 
-#include "sim/costs/async.h"
+#include "sim/models/model.h"
 
 tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     tv_cost cost = {.known = tv_is_costed(plan, side), .worst = TV_NONE};
     if (!cost.known)
         return cost;
-    cost.at_least = side->instruction.kind == TV_CP_ASYNC && side->space == TV_SHARED &&
-                    !tv_copies_whole_lines(plan);
+    const tv_model *model = tv_model_of(side->instruction);
+    cost.at_least = side->space == TV_SHARED && model->has_exact_wavefronts &&
+                    !model->has_exact_wavefronts(plan);
     int most_waste = 0;
     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
         int actual, ideal;

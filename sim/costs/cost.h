@@ -7,7 +7,7 @@
 
 typedef struct {
     bool known;    /* see tv_is_costed */
-    bool at_least; /* `actual` is only a lower bound: see tv_copies_whole_lines */
+    bool at_least; /* `actual` is only a lower bound: see tv_model */
     int64_t actual, ideal;
     int64_t requests, wasteful; /* all, and those that cost more than their ideal */
     int64_t worst;              /* the first that wastes the most, or TV_NONE */

@@ -1,12 +1,13 @@
 #include "sim/costs/request.h"
 
 #include "base/arithmetic.h"
+#include "sim/models/model.h"
 
 #define FARTHEST_BIT ((int64_t)1 << 62)
 
 bool tv_is_costed(const tv_plan *plan, const tv_side *side)
 {
-    return plan->nvidia && tv_has_vectors(side) && side->space != TV_ANY_SPACE;
+    return plan->target->banks && tv_has_vectors(side) && side->space != TV_ANY_SPACE;
 }
 
 tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
@@ -14,11 +15,13 @@ tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     int64_t bytes = tv_operand_align(side), bits = side->width * side->element_bits;
     if (side->space == TV_SHARED && bytes > 16)
         bytes = 16;
-    int64_t parts = tv_ceil_div(bits, 8) / bytes, warps = tv_ceil_div(plan->threads, TV_WARP);
+    int64_t lanes = plan->target->lanes, warps = tv_ceil_div(plan->threads, lanes);
+    int64_t parts = tv_ceil_div(bits, 8) / bytes;
     int64_t elements = bytes * 8 / side->element_bits + 2; /* that a part can overlap */
-    tv_stretch *room = tv_alloc_raw(cx, (size_t)(TV_WARP * elements) * sizeof *room);
+    tv_stretch *room = tv_alloc_raw(cx, (size_t)(lanes * elements) * sizeof *room);
+    bool may_merge = side == &plan->src && tv_model_of(side->instruction)->merges_phases;
     return (tv_requests){
-        .request = {side->instruction.kind, side == &plan->dst, (int)bytes, room},
+        .request = {plan->target, may_merge, (int)bytes, room},
         .cx = cx,
         .side = side,
         .threads = plan->threads,
@@ -54,11 +57,12 @@ static bool gather(tv_requests *all, int64_t part)
     tv_warp_request *r = &all->request;
     int64_t bits = side->element_bits, from = part * r->bytes * 8;
     int64_t to = part == all->parts - 1 ? side->width * bits : from + (int64_t)r->bytes * 8;
-    int64_t thread = r->warp * TV_WARP;
+    int lanes = r->target->lanes;
+    int64_t thread = r->warp * lanes;
     r->count = 0;
-    for (int lane = 0; lane < TV_WARP && thread < all->threads; lane++, thread++) {
+    for (int lane = 0; lane < lanes && thread < all->threads; lane++, thread++) {
         const int64_t *offsets = side->offsets + tv_slot(side, thread, r->step);
-        if (tv_is_heeded(side, thread) && !add_lane(r, lane, offsets, bits, from, to))
+        if (!tv_is_ignored(side, thread) && !add_lane(r, lane, offsets, bits, from, to))
             return tv_exceed(all->cx, "an address is past the limit of 2^59 bytes") != NULL;
     }
     return true;

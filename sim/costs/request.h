@@ -1,5 +1,4 @@
-/* A request is one instruction of one warp, as the memory system sees it. All that is in this
- * folder models NVIDIA's GPUs, and no others. */
+/* A request is one instruction of one warp, as the memory system of the plan's target sees it. */
 #ifndef TV_SIM_COSTS_REQUEST_H
 #define TV_SIM_COSTS_REQUEST_H
 
@@ -12,8 +11,8 @@ typedef struct {
 } tv_stretch;
 
 typedef struct {
-    tv_instruction_kind kind;
-    bool store;
+    const tv_target *target;
+    bool may_merge;        /* it is a load, and its model has `merges_phases` */
     int bytes;             /* of each lane */
     tv_stretch *stretches; /* in order of lane; a lane that is off has none */
     int count;

@@ -1,8 +1,8 @@
 /* The requests are gathered once, unswizzled and in bytes, so that uses may differ in type. Then
  * each candidate moves their addresses, and is dropped once it has wasted as much as the best.
  *
- * Only address bits 2 to 6 choose a bank, so a swizzle changes no others, and no padding need be
- * longer than the 128 bytes after which the banks repeat. */
+ * A swizzle need change only the address bits that choose a bank, and no padding need be longer
+ * than one row of the banks. */
 #include "sim/costs/search.h"
 
 #include "algebra/evaluate.h"
@@ -13,10 +13,9 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BANK_BIT = 2, BANK_BITS_END = 7, BANK_ROW = 1 << BANK_BITS_END };
-
 typedef struct {
     tv_ctx *cx;
+    const tv_target *target;
     TV_LIST(tv_warp_request) requests;
     int64_t size;  /* of the buffer, in bytes */
     int64_t grain; /* the bytes that must stay together: every vector's length divides it */
@@ -84,7 +83,7 @@ static void add_use(search *s, tv_buffer_use use)
     for (tv_requests all = tv_requests_of(cx, &plan, side); tv_next_request(&all);)
         add_request(s, all.request);
     if (!side->rows) /* with no tensor, the buffer is taken to be whole rows of the banks */
-        s->size = tv_round_up(s->size, BANK_ROW);
+        s->size = tv_round_up(s->size, tv_bank_row_bytes(s->target));
 }
 
 static int64_t moved(tv_spread spread, int64_t address)
@@ -97,7 +96,7 @@ static int64_t moved(tv_spread spread, int64_t address)
 static void try_spread(search *s, tv_spread spread, int64_t bound)
 {
     int64_t waste = 0;
-    tv_stretch stretches[TV_WARP];
+    tv_stretch stretches[TV_MAX_LANES];
     for (size_t i = 0; i < s->requests.count && waste < bound; i++) {
         tv_warp_request request = s->requests.at[i];
         for (int k = 0; k < request.count; k++) {
@@ -126,10 +125,11 @@ static bool stays_inside(const search *s, tv_swizzle swizzle)
 
 static void try_swizzles(search *s)
 {
-    int lowest = log2_of(s->grain) > FIRST_BANK_BIT ? log2_of(s->grain) : FIRST_BANK_BIT;
+    int lowest = (int)tv_max(log2_of(s->grain), log2_of(s->target->bank_bytes));
+    int end = log2_of(tv_bank_row_bytes(s->target));
     int top = (int)tv_int_bits(tv_int_of(s->size - 1));
-    for (int bits = 1; lowest + bits <= BANK_BITS_END; bits++)
-        for (int base = lowest; base + bits <= BANK_BITS_END; base++)
+    for (int bits = 1; lowest + bits <= end; bits++)
+        for (int base = lowest; base + bits <= end; base++)
             for (int shift = bits; base + shift + bits <= top && s->waste; shift++)
                 if (stays_inside(s, (tv_swizzle){bits, base, shift}))
                     try_spread(s, (tv_spread){{bits, base, shift}}, s->waste);
@@ -147,7 +147,7 @@ static bool is_pitch(tv_axes axes, int64_t pitch)
 
 static void try_pitch(search *s, int64_t pitch)
 {
-    for (int64_t padding = s->grain; padding < BANK_ROW; padding += s->grain) {
+    for (int64_t padding = s->grain; padding < tv_bank_row_bytes(s->target); padding += s->grain) {
         bool leaner = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
         try_spread(s, (tv_spread){.pitch = pitch, .padding = padding}, s->waste + leaner);
     }
@@ -168,7 +168,7 @@ static void try_paddings(search *s, const tv_side *side)
 
 tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
 {
-    search s = {cx, .grain = 1};
+    search s = {cx, uses->plan->target, .grain = 1};
     int64_t slots = 0;
     for (size_t i = 0; i < count; i++)
         slots += uses[i].plan->threads * tv_values_each(uses[i].side);

@@ -22,15 +22,17 @@ tv_traffic tv_count_sectors(tv_warp_request *request)
 {
     sort_by_address(request->stretches, request->count);
     tv_traffic t = {0};
+    int sector_bytes = request->target->sector_bytes, shift = __builtin_ctz((unsigned)sector_bytes);
     int64_t counted = INT64_MIN / 2; /* every byte below this has been */
     for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++) {
         int64_t start = tv_max(s->address, counted), end = s->address + s->bytes;
         if (start >= end)
             continue;
         t.bytes += (int)(end - start);
-        t.sectors += (int)(((end - 1) >> 5) - (start >> 5)) + (start >> 5 != (counted - 1) >> 5);
+        t.sectors += (int)(((end - 1) >> shift) - (start >> shift)) +
+                     (start >> shift != (counted - 1) >> shift);
         counted = end;
     }
-    t.ideal = (int)tv_ceil_div(t.bytes, TV_SECTOR_BYTES);
+    t.ideal = (int)tv_ceil_div(t.bytes, sector_bytes);
     return t;
 }

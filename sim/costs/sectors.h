@@ -4,8 +4,6 @@
 
 #include "sim/costs/request.h"
 
-enum { TV_SECTOR_BYTES = 32 };
-
 typedef struct {
     int sectors, bytes; /* distinct ones */
     int ideal;          /* the sectors that those bytes would fill */

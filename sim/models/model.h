@@ -3,18 +3,34 @@
 #ifndef TV_SIM_MODELS_MODEL_H
 #define TV_SIM_MODELS_MODEL_H
 
-#include "traits/instruction.h"
-#include "traits/transfer.h"
+#include "traits/placement.h"
+#include "traits/plan.h"
 
-/* NULL, with no error, if there is no model of this instruction. An Xe block and tcgen05 have no
- * transfer between threads: see xe.h and tcgen05.h.
- *
- * A load that has `packed_bits` is given by *element slot*: element k of a row stands as the row's
- * byte k, padding and all, although in memory the 16 elements come first and the padding last. */
-const tv_transfer *tv_model_transfer(tv_ctx *cx, tv_instruction instruction);
+/* One row for each family, in a file of its own. */
+typedef struct {
+    const tv_family *family;
 
-/* What such a load was seen to do, bit by bit, by element slot: a byte that took its bits from one
- * element of `packed_bits` stands as that element's slot. Any other byte is TV_COMPUTED. */
-const tv_transfer *tv_by_element_slot(tv_ctx *cx, const tv_transfer *seen, int packed_bits);
+    /* For an instruction that is within its limits. NULL if a descriptor decides the placement. */
+    const tv_placement *(*placement)(tv_ctx *cx, tv_instruction instruction);
+
+    /* Optional: what a GPU was seen to do, in the terms of `placement`. */
+    const tv_placement *(*from_hardware)(tv_ctx *cx, tv_instruction instruction,
+                                         const tv_placement *seen);
+
+    /* Whether two phases of a wide load become one where its lanes share addresses in pairs. */
+    bool merges_phases;
+
+    /* Optional: false if the plan may take more wavefronts than its banks demand. */
+    bool (*has_exact_wavefronts)(const tv_plan *plan);
+} tv_model;
+
+/* A row of zeros for an instruction that is not known, or whose family has no model. */
+const tv_model *tv_model_of(tv_instruction instruction);
+
+/* NULL, with no error, if no model places this instruction's bits. */
+const tv_placement *tv_model_placement(tv_ctx *cx, tv_instruction instruction);
+
+/* The placement of one thread that keeps its bits in order. */
+const tv_placement *tv_placement_in_order(tv_ctx *cx, tv_instruction instruction);
 
 #endif

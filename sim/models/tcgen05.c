@@ -10,17 +10,21 @@
  *
  * Each further repeat takes the next registers and the next columns. With packing, each of those
  * columns becomes two, and their low halves make up the register. */
-#include "sim/models/tcgen05.h"
+#include "traits/families/tcgen05.h"
+
+#include "sim/models/model.h"
+
+enum { HALF = 16 }; /* the bits of half a register always stay together */
 
 typedef struct {
     int lane, column;
 } cell;
 
-static cell cell_of(tv_instruction i, int t, int r)
+static cell cell_of(tv_tcgen05 shape, int t, int r)
 {
-    switch (i.columns) {
+    switch (shape.columns) {
     case 1:
-        return (cell){t % i.rows, r};
+        return (cell){t % shape.lanes, r};
     case 2:
         return (cell){t / 4 + 8 * (t % 2), 2 * r + t / 2 % 2};
     case 4:
@@ -30,13 +34,31 @@ static cell cell_of(tv_instruction i, int t, int r)
     }
 }
 
-int64_t tv_tcgen05_place(tv_instruction instruction, int thread, int bit)
+/* In bits from the instruction's address. */
+static int64_t address_of(tv_tcgen05 shape, int thread, int half)
 {
-    cell c = cell_of(instruction, thread, bit / TV_CELL_BITS);
-    if (instruction.element_bits == 16)
-        c.column = 2 * c.column + bit / 16 % 2;
+    cell c = cell_of(shape, thread, half / 2);
+    if (shape.packed)
+        c.column = 2 * c.column + half % 2;
     if (thread >= 16)
-        c.column += instruction.split;
+        c.column += shape.split;
     return (int64_t)c.lane * TV_TENSOR_LANE_BITS + (int64_t)c.column * TV_CELL_BITS +
-           bit % instruction.element_bits;
+           (shape.packed ? 0 : half % 2 * HALF);
 }
+
+static const tv_placement *placement(tv_ctx *cx, tv_instruction instruction)
+{
+    tv_tcgen05 shape = TV_FIELDS(tv_tcgen05, instruction);
+    tv_signature signature = tv_signature_of(instruction);
+    tv_placement *p = tv_placement_new(cx, &signature, HALF);
+    if (!p)
+        return NULL;
+    const tv_placed_operand *registers = shape.store ? &p->src : &p->dst;
+    int64_t *next = registers->locations;
+    for (int thread = 0; thread < TV_WARP; thread++)
+        for (int half = 0; half < registers->bits / HALF; half++)
+            *next++ = address_of(shape, thread, half);
+    return p;
+}
+
+const tv_model tv_tcgen05_model = {&tv_tcgen05_family, placement};

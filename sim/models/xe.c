@@ -1,13 +1,16 @@
 /* From "Mapping Block Data to Invocations" in SPV_INTEL_2d_block_io, revision 1.
  *
  * Each block is padded, then transformed or transposed, which gives a grid of units. The grid is
- * dealt out to the work-items from the top. The specification's three cases (a row as wide as the
+ * distributed to the work-items from the top. The specification's three cases (a row as wide as the
  * subgroup, narrower, wider) are one: read the grid row by row, cut it into pieces of one unit or
  * of one work-item's share of a row, whichever is more, and give the pieces out in turn.
- * A work-item's values of one block all precede those of the next. */
-#include "sim/models/xe.h"
+ * A work-item's values of one block all precede those of the next.
+ *
+ * A store is the same table read backwards, and a prefetch is given as a plain load. */
+#include "traits/families/xe.h"
 
 #include "base/arithmetic.h"
+#include "sim/models/model.h"
 
 typedef struct {
     int width, height; /* in units, with the padding */
@@ -22,45 +25,53 @@ static int power_of_two_from(int n)
     return power;
 }
 
-static grid grid_of(tv_instruction block)
+static grid grid_of(tv_xe block)
 {
-    if (block.transposed)
+    if (block.kind == TV_XE_TRANSPOSE)
         return (grid){power_of_two_from(block.rows), block.columns, 1};
-    int stack = block.transformed ? 32 / block.element_bits : 1;
+    int stack = block.kind == TV_XE_TRANSFORM ? 32 / block.element_bits : 1;
     return (grid){power_of_two_from(block.columns), (int)tv_ceil_div(block.rows, stack), stack};
 }
 
 /* What the grid of the `which`-th block holds at its `bit`-th bit. */
-static int32_t grid_bit(tv_instruction block, grid g, int which, int bit)
+static int32_t grid_bit(tv_xe block, grid g, int which, int bit)
 {
     int element = bit / block.element_bits, unit = element / g.stack;
     int down = unit / g.width, across = unit % g.width;
     if (down >= g.height)
         return TV_UNDEFINED;
-    int row = block.transposed ? across : down * g.stack + element % g.stack;
-    int column = block.transposed ? down : across;
+    int row = block.kind == TV_XE_TRANSPOSE ? across : down * g.stack + element % g.stack;
+    int column = block.kind == TV_XE_TRANSPOSE ? down : across;
     if (row >= block.rows || column >= block.columns)
-        return TV_ZERO;
+        return TV_PADDING;
     return ((row * block.count + which) * block.columns + column) * block.element_bits +
            bit % block.element_bits;
 }
 
-const tv_transfer *tv_xe_model(tv_ctx *cx, tv_instruction block)
+static const tv_placement *placement(tv_ctx *cx, tv_instruction instruction)
 {
-    if (tv_xe_flaw(cx, block))
-        return NULL;
+    tv_xe block = tv_xe_of(instruction);
     grid g = grid_of(block);
     int unit = g.stack * block.element_bits;
-    int piece = block.dealt_bits ? block.dealt_bits : (int)tv_ceil_div(g.width, block.lanes) * unit;
-    int bits = g.width * g.height * unit, deal = block.lanes * piece;
-    int share = (int)tv_ceil_div(bits, deal) * piece; /* of one block */
-    tv_transfer *t =
-        tv_transfer_new(cx, block.lanes, (int)tv_ceil_div(tv_xe_block_bits(block), block.lanes),
-                        (int64_t)share * block.count);
-    for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++) {
-        int lane = slot / t->dst_bits, which = slot % t->dst_bits / share, bit = slot % share;
+    int piece = block.view_bits ? block.view_bits : (int)tv_ceil_div(g.width, block.lanes) * unit;
+    int bits = g.width * g.height * unit, each_turn = block.lanes * piece;
+    int share = (int)tv_ceil_div(bits, each_turn) * piece; /* of one block */
+
+    tv_signature signature = tv_signature_of(instruction);
+    tv_end end = block.kind == TV_XE_STORE ? TV_SOURCE : TV_DESTINATION;
+    signature.operand_count = 2;
+    signature.operands[end].bits = share * block.count;
+    tv_placement *p = tv_placement_new(cx, &signature, 1);
+    if (!p)
+        return NULL;
+    const tv_placed_operand *registers = &p->operands[end];
+    for (int32_t slot = 0; slot < tv_slot_count(p, registers); slot++) {
+        int lane = slot / registers->bits, which = slot % registers->bits / share,
+            bit = slot % share;
         int turn = bit / piece * block.lanes + lane;
-        t->source[slot] = grid_bit(block, g, which, turn * piece + bit % piece);
+        registers->locations[slot] = grid_bit(block, g, which, turn * piece + bit % piece);
     }
-    return t;
+    return p;
 }
+
+const tv_model tv_xe_model = {&tv_xe_family, placement};

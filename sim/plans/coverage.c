@@ -128,7 +128,7 @@ static int64_t first_missed(const marks *m, const tv_side *side)
 static int64_t first_to_touch(const tv_side *side, int64_t address)
 {
     int64_t slot = 0;
-    while (slot_address(side, slot) != address || !tv_is_heeded(side, slot / tv_values_each(side)))
+    while (slot_address(side, slot) != address || tv_is_ignored(side, slot / tv_values_each(side)))
         slot++;
     return slot;
 }
@@ -150,7 +150,7 @@ tv_coverage tv_cover(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
         return c;
     mark_wanted(&m, side);
     for (int64_t thread = 0; thread < plan->threads; thread++)
-        if (tv_is_heeded(side, thread))
+        if (!tv_is_ignored(side, thread))
             mark_touched(&m, side, thread, &c);
     if (!tv_failed(cx))
         count(&m, &c);

@@ -14,31 +14,32 @@ typedef struct {
     int32_t absent;        /* what arrives from a source that is guarded off */
 } route;
 
-static origin origin_of(const tv_transfer *t, int32_t first_bit, int bits)
+static origin origin_of(const tv_placement *t, int32_t first_bit, int bits)
 {
-    const int32_t *source = t->source + first_bit;
-    bool whole = source[0] < 0 || source[0] % t->src_bits % bits == 0;
+    const int64_t *source = t->dst.locations + first_bit;
+    bool whole = source[0] < 0 || (int32_t)source[0] % t->src.bits % bits == 0;
     for (int bit = 1, rise = source[0] >= 0; bit < bits; bit++)
         whole &= source[bit] == source[0] + bit * rise;
     if (!whole || source[0] < 0)
-        return (origin){whole ? source[0] : TV_COMPUTED};
-    return (origin){source[0] / t->src_bits, source[0] % t->src_bits / bits};
+        return (origin){whole ? (int32_t)source[0] : TV_COMPUTED};
+    return (origin){(int32_t)source[0] / t->src.bits, (int32_t)source[0] % t->src.bits / bits};
 }
 
 /* A load and its store meet in one thread's registers, so at most one of them moves anything. */
 static tv_instruction mover_of(const tv_plan *plan)
 {
     tv_instruction load = plan->src.instruction, store = plan->dst.instruction;
-    return load.kind == TV_NO_INSTRUCTION || store.lanes > load.lanes ? store : load;
+    return !load.family || tv_signature_of(store).lanes > tv_signature_of(load).lanes ? store
+                                                                                      : load;
 }
 
 static int32_t when_absent(const tv_plan *plan)
 {
     tv_instruction load = plan->src.instruction, store = plan->dst.instruction;
-    if (load.zero_fill || store.zero_fill)
+    if (tv_signature_of(load).zero_fill || tv_signature_of(store).zero_fill)
         return TV_ZERO;
     bool one = tv_instruction_equal(load, store) || !tv_in_memory(&plan->dst);
-    return one && mover_of(plan).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
+    return one && tv_signature_of(mover_of(plan)).lanes == 1 ? TV_UNWRITTEN : TV_UNDEFINED;
 }
 
 /* Each slot goes to its own number. */
@@ -54,14 +55,15 @@ static route route_of(tv_ctx *cx, const tv_plan *plan)
 {
     const tv_side *src = &plan->src, *dst = &plan->dst;
     tv_instruction mover = mover_of(plan);
-    if (mover.kind == TV_XE_BLOCK || mover.kind == TV_TMA) /* lowered by their models */
+    tv_addressing addressing = tv_addressing_in(mover);
+    if (addressing == TV_BLOCK_ORIGIN || addressing == TV_DESCRIPTOR) /* a model gave the offsets */
         return direct_route(cx, plan, TV_ZERO);
     if (tv_assigns_bits(src) && tv_assigns_bits(dst) && src->steps == dst->steps)
         return direct_route(cx, plan, when_absent(plan));
-    const tv_transfer *t = tv_model_transfer(cx, mover);
+    const tv_placement *t = tv_model_placement(cx, mover);
     int bits = dst->element_bits;
-    if (!t || src->element_bits != bits || src->steps != dst->steps ||
-        src->width * bits != t->src_bits || dst->width * bits != t->dst_bits)
+    if (!t || !tv_is_transfer(t) || src->element_bits != bits || src->steps != dst->steps ||
+        src->width * bits != t->src.bits || dst->width * bits != t->dst.bits)
         return (route){0};
     int32_t count = tv_dst_slots(t) / bits;
     origin *origins = TV_ARRAY(cx, origin, (size_t)count);

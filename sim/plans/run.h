@@ -3,7 +3,7 @@
 #define TV_SIM_PLANS_RUN_H
 
 #include "sim/plans/slots.h"
-#include "traits/transfer.h"
+#include "traits/placement.h"
 
 /* What lands where. For each slot of dst, the slot of src whose element it receives; or
  *   TV_UNWRITTEN  the slot is guarded off, or its lane's address is ignored;

@@ -122,7 +122,7 @@ tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side
         s.runtimes = s.runtimes || s.axes.at[i].spelling == TV_RUNTIME;
     }
     for (int64_t thread = 0; thread < plan->threads; thread++) {
-        int64_t steps = tv_is_heeded(side, thread) ? side->steps : 0;
+        int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;
         for (int64_t step = 0; step < steps; step++)
             if (tv_is_offset(side->offsets[tv_slot(side, thread, step)]))
                 check_vector(&s, tv_slot(side, thread, step));

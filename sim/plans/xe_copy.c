@@ -4,7 +4,7 @@
 #include "sim/plans/xe_copy.h"
 
 #include "base/arithmetic.h"
-#include "sim/models/xe.h"
+#include "sim/models/model.h"
 #include "traits/claim.h"
 #include "traits/limits.h"
 #include "traits/sweep.h"
@@ -18,7 +18,8 @@ enum { LEAST_WIDTH = 64, MOST_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64
 /* The instruction's own operands: width and pitch in bytes, x in its elements. */
 typedef struct {
     const tv_trait *trait;
-    tv_instruction block;
+    tv_instruction instruction;
+    tv_xe block;
     int64_t width, height, pitch, x, y, align;
 } surface;
 
@@ -28,10 +29,11 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
     const tv_trait *trait = tv_arg_xe_op(cx, call, OP);
     if (!trait)
         return NULL;
-    const char *why = trait->op.basis ? tv_xe_flaw(cx, trait->op.instruction) : trait->op.why;
+    const char *why =
+        trait->op.basis ? tv_instruction_error(cx, trait->op.instruction) : trait->op.why;
     if (why)
         return tv_fail_at(cx, call->spans[OP], "no model applies to this op: %s", why);
-    surface s = {trait, trait->op.instruction};
+    surface s = {trait, trait->op.instruction, tv_xe_of(trait->op.instruction)};
     s.x = tv_arg_int64(cx, call, X, INT32_MIN, INT32_MAX, 0);
     s.y = tv_arg_int64(cx, call, Y, INT32_MIN, INT32_MAX, 0);
     int64_t reach = tv_max(LEAST_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
@@ -82,7 +84,7 @@ static tv_side footprint(tv_ctx *cx, const surface *s, int bits, int64_t *outsid
                      .rows = rows,
                      .columns = columns,
                      .wanted = wanted,
-                     .instruction = s->block};
+                     .instruction = s->instruction};
 }
 
 /* The element of the footprint that starts at this bit in memory order, or -1. */
@@ -94,14 +96,20 @@ static int32_t index_of(const tv_side *side, int64_t bit)
     return (int32_t)(element / side->columns + element % side->columns * side->rows);
 }
 
-static void add_accesses(tv_ctx *cx, const tv_transfer *model, tv_side *side)
+static const tv_placed_operand *registers_of(const tv_placement *model)
+{
+    return &model->operands[tv_located_end(model)];
+}
+
+static void add_accesses(tv_ctx *cx, const tv_placement *model, tv_side *side)
 {
     side->steps = 1;
-    side->width = model->dst_bits / side->element_bits;
+    side->width = registers_of(model)->bits / side->element_bits;
     int64_t slots = model->threads * side->width, *offsets = tv_plan_offsets(cx, slots, 1, 1);
     int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
     for (int64_t slot = 0; offsets && coordinates && slot < slots; slot++) {
-        coordinates[slot] = index_of(side, model->source[slot * side->element_bits]);
+        coordinates[slot] =
+            index_of(side, registers_of(model)->locations[slot * side->element_bits]);
         offsets[slot] = coordinates[slot] < 0 ? TV_GUARDED_OFF : side->wanted[coordinates[slot]];
     }
     side->offsets = offsets;
@@ -109,19 +117,19 @@ static void add_accesses(tv_ctx *cx, const tv_transfer *model, tv_side *side)
 }
 
 /* What the trait calls each register; NULL if it has no layout, or one of another size. */
-static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_transfer *model,
+static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_placement *model,
                               const tv_side *memory, tv_plan *plan)
 {
-    const tv_layout *layout = tv_get_member(s->trait, tv_xe_register_side(s->trait)).layout;
-    if (!layout || !tv_xe_is_listed(s->block))
+    const tv_layout *layout = tv_get_member(s->trait, tv_register_side(s->trait)).layout;
+    if (!layout || tv_signature_of(s->instruction).extrapolated)
         return NULL;
-    if (tv_rank(layout) != 2 || !tv_int_is(tv_thread_count(cx, layout), model->threads) ||
-        !tv_int_is(tv_value_count(cx, layout), model->dst_bits)) {
-        TV_PUSH(cx, &plan->flaws,
-                (tv_flaw){"atom-fit", tv_format(cx,
-                                                "the trait's registers are not the %d x %d "
-                                                "(threads x bits) that the instruction moves",
-                                                model->threads, model->dst_bits)});
+    if (!tv_has_shape(cx, layout, model->threads, registers_of(model)->bits)) {
+        TV_PUSH(cx, &plan->errors,
+                (tv_plan_error){TV_PLAN_ATOM_FIT,
+                                tv_format(cx,
+                                          "the trait's registers are not the %d x %d "
+                                          "(threads x bits) that the instruction moves",
+                                          model->threads, registers_of(model)->bits)});
         return NULL;
     }
     const int64_t *names = tv_slot_names(cx, layout);
@@ -143,14 +151,16 @@ static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *
             tv_format(cx,
                       "%s at x=%" PRId64 ", y=%" PRId64 " on %" PRId64 " rows of %" PRId64
                       " bytes, %" PRId64 " apart",
-                      tv_xe_text(cx, s->block), s->x, s->y, s->height, s->width, s->pitch));
+                      tv_instruction_text(cx, s->instruction), s->x, s->y, s->height, s->width,
+                      s->pitch));
     if (outside)
-        TV_PUSH(cx, &plan->remarks,
-                tv_format(cx, "%" PRId64 " of its elements lie outside the surface, and %s",
-                          outside, s->block.zero_fill ? "load as 0" : "are left alone"));
+        TV_PUSH(
+            cx, &plan->remarks,
+            tv_format(cx, "%" PRId64 " of its elements lie outside the surface, and %s", outside,
+                      tv_signature_of(s->instruction).zero_fill ? "load as 0" : "are left alone"));
     if (s->trait->op.basis == TV_BASIS_NAME)
         TV_PUSH(cx, &plan->remarks, "the instruction is taken from the op's name, not its body");
-    if (!tv_xe_is_listed(s->block))
+    if (tv_signature_of(s->instruction).extrapolated)
         TV_PUSH(cx, &plan->remarks,
                 "the specification does not list this shape: the model is extrapolated, and the "
                 "trait is not held to it");
@@ -159,13 +169,13 @@ static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *
 static tv_plan *lower(tv_ctx *cx, const void *parameters)
 {
     const surface *s = parameters;
-    const tv_transfer *model = tv_xe_model(cx, s->block);
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = TV_XE_LANES, .lanes = TV_XE_LANES);
+    const tv_placement *model = tv_model_placement(cx, s->instruction);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = s->block.lanes, .target = &tv_intel);
     if (!model || !plan)
         return NULL;
     check_limits(cx, s, plan);
     int bits = s->block.element_bits;
-    bits = s->block.dealt_bits && s->block.dealt_bits < bits ? s->block.dealt_bits : bits;
+    bits = s->block.view_bits && s->block.view_bits < bits ? s->block.view_bits : bits;
     if (s->pitch * 8 % bits)
         return plan; /* rows do not start on elements, so there are no offsets to give */
     int64_t outside = 0;
@@ -174,9 +184,9 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
         return NULL;
     add_accesses(cx, model, &memory);
     add_remarks(cx, s, outside, plan);
-    bool store = tv_is_store(s->block);
+    bool store = s->block.kind == TV_XE_STORE;
     *(store ? &plan->dst : &plan->src) = memory;
-    if (tv_xe_kind_of(s->block) == TV_XE_PREFETCH || tv_failed(cx))
+    if (s->block.kind == TV_XE_PREFETCH || tv_failed(cx))
         return plan;
     tv_side registers = memory;
     const int32_t *coordinates = claimed(cx, s, model, &memory, plan);

@@ -1,4 +1,5 @@
 /* ld, st, cvta and isspacep. */
+#include "traits/families/access.h"
 #include "sim/ptx/decode.h"
 #include "sim/ptx/memory.h"
 

@@ -3,7 +3,7 @@
 #ifndef TV_SIM_PTX_EMULATOR_H
 #define TV_SIM_PTX_EMULATOR_H
 
-#include "traits/transfer.h"
+#include "traits/placement.h"
 
 #define TV_PTX_MAX_STEPS 1000000 /* instructions that the warps of one block may issue */
 

@@ -1,6 +1,7 @@
 /* Instructions that a warp issues as one, and that have a model: ldmatrix, stmatrix, movmatrix.
  * Nothing here knows a shape. The lanes' source operands are gathered into one array of bytes, the
  * model's transfer is applied to it, and the result is dealt out. */
+#include "traits/families/matrix.h"
 #include "sim/models/model.h"
 #include "sim/ptx/decode.h"
 #include "sim/ptx/memory.h"
@@ -15,10 +16,10 @@ typedef struct {
 } side;
 
 typedef struct {
-    const tv_transfer *transfer;
+    const tv_placement *transfer;
     side src, dst;
     int32_t *whole; /* for each destination byte, the source byte that it is; else -1 */
-    bool by_slot;   /* see tv_model_transfer */
+    bool by_slot;   /* see sim/models/matrix.c */
 } route;
 
 static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
@@ -26,7 +27,7 @@ static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
     tv_ptx_bytes from = r->src.bytes, to = tv_ptx_bytes_from(r->dst.bytes, byte);
     unsigned bits = 0, open = 0;
     for (size_t bit = 0; bit < 8; bit++) {
-        int32_t slot = r->transfer->source[8 * byte + bit];
+        int64_t slot = r->transfer->dst.locations[8 * byte + bit];
         bool is_open =
             slot < 0 ? slot != TV_ZERO && slot != TV_ONE : from.open[slot / 8] >> slot % 8 & 1;
         bool is_set = slot < 0 ? slot == TV_ONE : from.bits[slot / 8] >> slot % 8 & 1;
@@ -107,15 +108,15 @@ static bool suits(const side *own, const tv_ptx_operand *operand)
 
 static void chart(route *r)
 {
-    const tv_transfer *t = r->transfer;
+    const tv_placement *t = r->transfer;
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
-        int32_t from = t->source[slot], *whole = &r->whole[slot / 8];
+        int32_t from = (int32_t)t->dst.locations[slot], *whole = &r->whole[slot / 8];
         if (slot % 8 == 0)
             *whole = from / 8;
         if (from < 0 || from != 8 * *whole + slot % 8)
             *whole = -1;
-        r->src.used |= from >= 0 ? 1U << from / t->src_bits : 0;
-        r->dst.used |= from != TV_UNWRITTEN ? 1U << slot / t->dst_bits : 0;
+        r->src.used |= from >= 0 ? 1U << from / t->src.bits : 0;
+        r->dst.used |= from != TV_UNWRITTEN ? 1U << slot / t->dst.bits : 0;
     }
 }
 
@@ -123,14 +124,14 @@ bool tv_ptx_decode_matrix(tv_ptx_decoder *d)
 {
     tv_ptx_step *s = d->step;
     tv_instruction instruction = tv_instruction_parse(d->opcode);
-    const tv_transfer *t =
-        instruction.lanes == TV_WARP ? tv_model_transfer(d->cx, instruction) : NULL;
+    const tv_placement *t =
+        instruction.family == &tv_matrix_family ? tv_model_placement(d->cx, instruction) : NULL;
     if (!t)
         return false;
-    route *r = TV_MAKE(d->cx, route, t, side_of(d->cx, instruction.from, t->src_bits),
-                       side_of(d->cx, instruction.to, t->dst_bits),
+    route *r = TV_MAKE(d->cx, route, t, side_of(d->cx, t->src.space, t->src.bits),
+                       side_of(d->cx, t->dst.space, t->dst.bits),
                        TV_ARRAY(d->cx, int32_t, (size_t)tv_dst_slots(t) / 8),
-                       instruction.packed_bits != 0);
+                       TV_FIELDS(tv_matrix, instruction).packed_bits != 0);
     if (!r || !tv_ptx_operands_are(
                   d, (char[]){r->dst.in_memory ? 'a' : 'D', r->src.in_memory ? 'a' : 'V', 0}))
         return false;

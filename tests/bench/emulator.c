@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         tv_traits traits = tv_read_traits(reader, argv[i]);
         for (size_t k = 0; k < traits.count; k++)
-            if (tv_claims_transfer(cx, traits.at[k]))
+            if (tv_is_worth_running(cx, traits.at[k]))
                 TV_PUSH(cx, &all, traits.at[k]);
     }
     const tv_probe_options options = {0};
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     double own = cpu_seconds(RUSAGE_SELF) - start;
     size_t ran = 0;
     for (size_t i = 0; seen && i < ops.count; i++)
-        ran += seen[i].transfer != NULL;
+        ran += seen[i].placement != NULL;
     bool failed = missing || tv_failed(cx);
     if (failed)
         puts(missing ? missing : tv_error(cx));

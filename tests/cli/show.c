@@ -163,8 +163,8 @@ Test(show, marks_no_fault_in_the_conventions_of_cutlass)
     const tv_report *report = tv_find_subjects(cx, library(), folder, (tv_strings){0});
     cr_assert_gt(report->results.count, 150);
     for (size_t i = 0; i < report->results.count; i++) {
-        const tv_trait *trait = report->results.at[i]->trait;
-        if (trait->kind == TV_COPY_TRAIT && tv_size(cx, trait->src.layout).word > 1 << 17)
+        const tv_trait *trait = tv_result_trait(report->results.at[i]);
+        if (trait->kind == TV_COPY_TRAIT && tv_size(cx, trait->copy.src.layout).word > 1 << 17)
             continue; /* for time */
         tv_mark mark = tv_ctx_mark(cx);
         expect_no_fault(tv_picture_of_trait(cx, report->results.at[i], 0));

@@ -177,3 +177,41 @@ Test(sim, bad_input_is_refused_with_its_cause)
         ASSERT_HAS(run.err, refusals[i][1]);
     }
 }
+
+/* A store by an op with no model, whose DstLayout is `dst`. */
+static tv_test_run store_by_lanes(int lanes, const char *dst)
+{
+    return tv_test_shell("tvcheck sim 'copy(make_tiled_copy_impl(Copy_Atom<copy_trait("
+                         "(%1$d,32):(32,1), %3$s, (%1$d,32):(32,1)), half_t>, "
+                         "(%1$d,2):(2,1), (%2$d)), dst=smem(%2$d:1))'",
+                         lanes, 2 * lanes, dst);
+}
+
+Test(sim, lanes_under_a_stride_of_0_are_no_duplicates_in_a_warp_of_any_size)
+{
+    for (int lanes = 8; lanes <= 256; lanes *= 2) {
+        tv_test_run run =
+            store_by_lanes(lanes, tv_format(tv_test_ctx(), "((%d,4),128):((128,0),1)", lanes / 4));
+        ASSERT_EXIT(run, 3);
+        ASSERT_HAS(run.out, "dst, shared memory: 0 missed, 0 duplicated");
+    }
+}
+
+Test(sim, a_fix_offers_only_ops_of_the_same_target)
+{
+    tv_test_run warp = store_by_lanes(32, "(32,32):(16,1)");
+    tv_test_run wave = store_by_lanes(64, "(64,32):(16,1)");
+    ASSERT_HAS(warp.out, "SM90_U32x1_STSM_N");
+    ASSERT_HAS(wave.out, "[duplicate-write]");
+    ASSERT_LACKS(wave.out, "fix:");
+}
+
+Test(sim, a_tma_plan_says_when_it_compared_no_layout)
+{
+    tv_test_run without = TVCHECK("sim", "tma_load(half_t, (256,64), (64,8))");
+    tv_test_run with = TVCHECK("sim", "tma_load(half_t, (256,64), (64,8), smem=(64,8):(1,64))");
+    ASSERT_EXIT(without, 0);
+    ASSERT_EXIT(with, 0);
+    ASSERT_HAS(without.out, "without smem=");
+    ASSERT_LACKS(with.out, "without smem=");
+}

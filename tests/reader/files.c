@@ -193,7 +193,7 @@ Test(files, mangled_headers_never_crash)
         tv_traits traits = tv_read_traits(tv_reader_new(cx, &(tv_reader_options){0}), path);
         for (size_t i = 0; i < traits.count; i++) {
             const tv_trait *t = traits.at[i];
-            cr_assert(t->state == TV_TRAIT_READ ? t->ref.layout != NULL : *t->reason,
+            cr_assert(t->state == TV_TRAIT_READ ? t->copy.ref.layout != NULL : *t->reason,
                       "seed %" PRIu64, seed);
             read += t->state == TV_TRAIT_READ;
         }

@@ -20,7 +20,7 @@ Test(language, each_case_is_what_it_says)
     for (size_t i = 0; i < traits.count; i++) {
         const tv_trait *t = traits.at[i];
         const char *line = tv_span_text(cx, tv_span_whole_line(t->at));
-        ASSERT_TEXT(t->reason ? t->reason : tv_layout_text(cx, t->src.layout),
+        ASSERT_TEXT(t->reason ? t->reason : tv_layout_text(cx, t->copy.src.layout),
                     strstr(line, "// is ") + strlen("// is "));
     }
 }

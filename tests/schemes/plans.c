@@ -49,9 +49,13 @@ const char *accesses_of(const tv_side *side, int64_t thread)
 
 const char *words_of(const tv_plan *plan)
 {
+    static const char *const codes[] = {[TV_PLAN_NO_MODEL] = "no model",
+                                        [TV_PLAN_ATOM_FIT] = "atom-fit",
+                                        [TV_PLAN_DESCRIPTOR_LIMIT] = "descriptor-limit",
+                                        [TV_PLAN_OUT_OF_BOUNDS] = "out-of-bounds"};
     tv_text out = {.cx = tv_test_ctx()};
-    for (size_t i = 0; i < plan->flaws.count; i++)
-        tv_printf(&out, "%s: %s\n", plan->flaws.at[i].rule, plan->flaws.at[i].message);
+    for (size_t i = 0; i < plan->errors.count; i++)
+        tv_printf(&out, "%s: %s\n", codes[plan->errors.at[i].code], plan->errors.at[i].message);
     for (size_t i = 0; i < plan->remarks.count; i++)
         tv_printf(&out, "%s\n", plan->remarks.at[i]);
     return tv_string(&out);

@@ -90,7 +90,7 @@ static void compare_tile(const json_t *record, const tv_simulation *s)
 static void compare_coop(const json_t *record, const tv_simulation *s)
 {
     const json_t *waves = json_object_get(record, "offsets");
-    size_t lanes = (size_t)s->plan->lanes;
+    size_t lanes = (size_t)s->plan->target->lanes;
     cr_assert_eq((size_t)s->plan->threads, json_array_size(waves) * lanes);
     for (size_t t = 0; t < (size_t)s->plan->threads; t++) {
         const json_t *lane = json_array_get(json_array_get(waves, t / lanes), t % lanes);

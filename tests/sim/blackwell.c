@@ -1,21 +1,21 @@
 #include "sim/models/model.h"
-#include "sim/models/tcgen05.h"
 #include "tests/support/support.h"
+#include "traits/families/tcgen05.h"
 
 /* The row and column in memory of each byte that a lane holds. */
 static const char *bytes_held(const char *opcode, int lane)
 {
     tv_text out = {.cx = tv_test_ctx()};
     tv_instruction i = tv_instruction_parse(opcode);
-    const tv_transfer *t = tv_model_transfer(out.cx, i);
+    const tv_placement *t = tv_model_placement(out.cx, i);
     cr_assert_not_null(t, "%s", opcode);
     bool store = tv_is_store(i);
-    int bits = store ? t->src_bits : t->dst_bits;
+    int bits = store ? t->src.bits : t->dst.bits;
     for (int held = lane * bits; held < (lane + 1) * bits; held += 8) {
-        int stored = store ? 0 : t->source[held];
-        while (store && t->source[stored] != held)
+        int64_t stored = store ? 0 : t->dst.locations[held];
+        while (store && t->dst.locations[stored] != held)
             stored++;
-        tv_printf(&out, "%s%d,%d", out.length ? " " : "", stored / 128, stored % 128 / 8);
+        tv_printf(&out, "%s%d,%d", out.length ? " " : "", (int)stored / 128, (int)stored % 128 / 8);
     }
     return tv_string(&out);
 }
@@ -31,21 +31,28 @@ Test(blackwell, byte_matrices_are_as_their_sources_say)
     ASSERT_TEXT(bytes_held("stmatrix.m16n8.x2.trans.b8", 6), "4,1 5,1 4,9 5,9 12,1 13,1 12,9 13,9");
 }
 
+static const tv_placement *by_element_slot(const tv_placement *seen, const char *type)
+{
+    tv_ctx *cx = tv_test_ctx();
+    tv_instruction i = tv_instruction_parse(tv_format(cx, "ldmatrix.m8n16.x1.b8x16.%s", type));
+    return tv_model_of(i)->from_hardware(cx, i, seen);
+}
+
 Test(blackwell, a_packed_load_that_a_card_ran_is_read_by_element_slot)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_transfer *model =
-        tv_model_transfer(cx, tv_instruction_parse("ldmatrix.m8n16.x1.b8x16.b6x16_p32"));
-    tv_transfer *seen = tv_transfer_new(cx, 32, 128, 32);
+    const tv_placement *model =
+        tv_model_placement(cx, tv_instruction_parse("ldmatrix.m8n16.x1.b8x16.b6x16_p32"));
+    tv_placement *seen = tv_transfer_new(cx, 32, 128, 32);
     for (int shift = 0; shift <= 2; shift++) {
         for (int slot = 0; slot < 1024; slot++) {
             int element = slot / 8, bit = slot % 8 - shift;
-            seen->source[slot] =
+            seen->dst.locations[slot] =
                 bit < 0 || bit >= 6 ? TV_ZERO : element / 16 * 128 + element % 16 * 6 + bit;
         }
-        cr_assert(tv_transfer_equal(tv_by_element_slot(cx, seen, 6), model));
+        cr_assert(tv_placement_equal(by_element_slot(seen, "b6x16_p32"), model));
     }
-    cr_assert_eq(tv_by_element_slot(cx, seen, 4)->source[0], TV_COMPUTED);
+    cr_assert_eq(by_element_slot(seen, "b4x16_p64")->dst.locations[0], TV_COMPUTED);
 }
 
 /* The lane and column of each element that a thread holds. */
@@ -53,9 +60,11 @@ static const char *cells_held(const char *opcode, int thread)
 {
     tv_text out = {.cx = tv_test_ctx()};
     tv_instruction i = tv_instruction_parse(opcode);
-    cr_assert(tv_is_tcgen05(i), "%s", opcode);
-    for (int bit = 0; bit < tv_tcgen05_register_bits(i); bit += i.element_bits) {
-        int place = (int)tv_tcgen05_place(i, thread, bit);
+    const tv_placement *p = tv_model_placement(out.cx, i);
+    cr_assert(p && tv_addressing_of(p) == TV_BLOCK_ADDRESS, "%s", opcode);
+    const tv_placed_operand *registers = &p->operands[tv_located_end(p)];
+    for (int bit = 0; bit < registers->bits; bit += tv_signature_of(i).element_bits) {
+        int place = (int)tv_location(registers, thread * registers->bits + bit);
         cr_assert_eq(place % 32, 0);
         tv_printf(&out, "%s%d,%d", bit ? " " : "", place / 32 >> 16, place / 32 & 0xFFFF);
     }
@@ -83,14 +92,16 @@ Test(blackwell, every_form_of_tcgen05_fills_its_rectangle_once)
                                        n % 2 ? ".pack::16b" : "");
         tv_instruction i = tv_instruction_parse(opcode);
         ASSERT_TEXT(tv_instruction_text(cx, i), opcode);
-        if (tv_instruction_flaw(cx, i))
+        if (tv_instruction_error(cx, i))
             continue;
-        int each = tv_instruction_dst_bits(i) / i.element_bits, columns = 32 * each / i.rows;
+        const tv_placement *p = tv_model_placement(cx, i);
+        int bits = tv_signature_of(i).element_bits, lanes = TV_FIELDS(tv_tcgen05, i).lanes;
+        int each = p->dst.bits / bits, columns = 32 * each / lanes;
         bool *taken = TV_ARRAY(cx, bool, 32 * (size_t)each);
         for (int e = 0; e < 32 * each; e++) {
-            int64_t address = tv_tcgen05_place(i, e / each, e % each * i.element_bits) / 32;
+            int64_t address = tv_location(&p->dst, e * bits) / 32;
             int64_t lane = address >> 16, column = address & 0xFFFF;
-            if (lane >= i.rows || column >= columns || taken[lane * columns + column])
+            if (lane >= lanes || column >= columns || taken[lane * columns + column])
                 cr_assert_fail("%s, element %d", opcode, e);
             taken[lane * columns + column] = true;
         }
@@ -124,5 +135,5 @@ Test(blackwell, forms_that_ptx_lacks_are_unknown)
         "tcgen05.cp.128x256b",
     };
     for (size_t i = 0; i < TV_COUNT(opcodes); i++)
-        cr_assert_eq(tv_instruction_parse(opcodes[i]).kind, TV_NO_INSTRUCTION, "%s", opcodes[i]);
+        cr_assert_null(tv_instruction_parse(opcodes[i]).family, "%s", opcodes[i]);
 }

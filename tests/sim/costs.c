@@ -1,5 +1,6 @@
 /* The cost model, against an H100's counters and against counting by hand. */
 #include "tests/sim/plans.h"
+#include "traits/families/cp_async.h"
 
 #include <stdlib.h>
 
@@ -39,14 +40,14 @@ Test(costs, wavefronts_equal_the_counter_for_whole_warps)
 static tv_side side_of(tv_instruction instruction, tv_space space, const char *addresses)
 {
     tv_strings items = tv_test_split(addresses, ',');
+    int bits = tv_signature_of(instruction).element_bits;
     int64_t *offsets = TV_ARRAY(tv_test_ctx(), int64_t, TV_WARP);
     for (size_t lane = 0; lane < TV_WARP; lane++)
-        offsets[lane] = *items.at[lane] == '_'
-                            ? TV_GUARDED_OFF
-                            : strtol(items.at[lane], NULL, 10) * 8 / instruction.element_bits;
+        offsets[lane] =
+            *items.at[lane] == '_' ? TV_GUARDED_OFF : strtol(items.at[lane], NULL, 10) * 8 / bits;
     return (tv_side){.present = true,
                      .space = space,
-                     .element_bits = instruction.element_bits,
+                     .element_bits = bits,
                      .align = 256,
                      .instruction = instruction,
                      .steps = 1,
@@ -58,7 +59,7 @@ Test(costs, sectors_equal_the_counter)
 {
     tv_test_rows rows = measured("sectors.tsv", 55);
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
-        tv_plan plan = {.threads = TV_WARP, .nvidia = true};
+        tv_plan plan = {.threads = TV_WARP, .target = &tv_nvidia};
         plan.src = side_of(tv_instruction_parse(row->at[0]), TV_GLOBAL, row->at[1]);
         cr_assert_eq(tv_cost_of(tv_test_ctx(), &plan, &plan.src).actual,
                      strtol(row->at[2], NULL, 10), "%s %s", row->at[0], row->at[1]);
@@ -71,7 +72,7 @@ static tv_plan cp_async_of(const tv_strings *row)
     tv_ctx *cx = tv_test_ctx();
     tv_instruction instruction =
         tv_instruction_parse(tv_format(cx, "%s.shared.global", row->at[0]));
-    tv_plan plan = {.threads = TV_WARP, .nvidia = true};
+    tv_plan plan = {.threads = TV_WARP, .target = &tv_nvidia};
     plan.dst = side_of(instruction, TV_SHARED, row->at[1]);
     plan.src = side_of(instruction, TV_GLOBAL, row->at[2]);
     int64_t *sources = TV_ARRAY(cx, int64_t, TV_WARP);
@@ -92,7 +93,7 @@ Test(costs, cp_async_equals_the_measurement_unless_it_is_called_a_lower_bound)
         int64_t wavefronts = strtol(row->at[3], NULL, 10), sectors = strtol(row->at[4], NULL, 10);
         cr_assert(shared.at_least ? shared.actual <= wavefronts : shared.actual == wavefronts,
                   "%s %s from %s", row->at[0], row->at[1], row->at[2]);
-        if (!shared.at_least || !plan.src.instruction.bypass_l1)
+        if (!shared.at_least || !TV_FIELDS(tv_cp_async, plan.src.instruction).bypass_l1)
             cr_assert_eq(tv_cost_of(tv_test_ctx(), &plan, &plan.src).actual, sectors, "%s %s",
                          row->at[0], row->at[2]);
         exact += !shared.at_least;
@@ -119,7 +120,7 @@ static tv_plan random_request(tv_random *r, tv_space space)
     side.instruction = tv_instruction_parse(tv_format(tv_test_ctx(), "st.b%d", bytes * 8));
     side.width = width;
     side.offsets = offsets;
-    return (tv_plan){.threads = tv_random_in(r, 1, TV_WARP), .nvidia = true, .dst = side};
+    return (tv_plan){.threads = tv_random_in(r, 1, TV_WARP), .target = &tv_nvidia, .dst = side};
 }
 
 /* Marks the units of this many bytes that the lanes touch, and returns how many there are. */
@@ -155,13 +156,14 @@ Test(costs, wavefronts_are_those_of_the_words_named)
 {
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_plan plan = random_request(&(tv_random){seed}, TV_SHARED);
-        int64_t lanes = 1024 / plan.dst.instruction.element_bits, expected = 0, phases = 0;
+        int64_t lanes = 1024 / tv_signature_of(plan.dst.instruction).dst.bits, expected = 0,
+                phases = 0;
         for (int64_t first = 0; first < plan.threads; first += lanes, phases++) {
             bool words[2 * SPAN] = {0};
-            int depth[TV_BANKS] = {0}, deepest = 0;
+            int depth[32] = {0}, deepest = 0;
             mark(&plan, first, first + lanes, 4, words);
             for (int word = 0; word < 2 * SPAN; word++)
-                if (words[word] && ++depth[word % TV_BANKS] > deepest)
+                if (words[word] && ++depth[word % 32] > deepest)
                     deepest++;
             expected += deepest;
         }
@@ -184,4 +186,31 @@ Test(costs, none_are_given_for_another_vendor)
 {
     const tv_simulation *sim = simulated("coop_load(64, 16)");
     cr_assert(sim->src.side->space == TV_GLOBAL && !sim->src.cost.known);
+}
+
+/* Lane i reads word 2 * i, so half of each row of banks, and of each sector, is wasted. */
+Test(costs, follow_the_lanes_and_banks_of_the_target)
+{
+    const tv_target wide = {.lanes = 64, .banks = 64, .bank_bytes = 4, .sector_bytes = 64};
+    int64_t offsets[64];
+    for (int64_t lane = 0; lane < 64; lane++)
+        offsets[lane] = 2 * lane;
+    tv_plan plan = {.threads = 64, .target = &wide};
+    plan.src = (tv_side){.present = true,
+                         .space = TV_SHARED,
+                         .element_bits = 32,
+                         .steps = 1,
+                         .instruction = tv_instruction_parse("ld.b32"),
+                         .width = 1,
+                         .offsets = offsets};
+    tv_cost cost = tv_cost_of(tv_test_ctx(), &plan, &plan.src);
+    cr_assert(cost.requests == 1 && cost.actual == 2 && cost.ideal == 1);
+    plan.src.space = TV_GLOBAL;
+    cost = tv_cost_of(tv_test_ctx(), &plan, &plan.src);
+    cr_assert(cost.actual == 8 && cost.ideal == 4);
+    plan.target = &tv_nvidia;
+    cost = tv_cost_of(tv_test_ctx(), &plan, &plan.src);
+    cr_assert(cost.requests == 2 && cost.actual == 16 && cost.ideal == 8);
+    plan.target = &tv_intel;
+    cr_assert_not(tv_cost_of(tv_test_ctx(), &plan, &plan.src).known);
 }

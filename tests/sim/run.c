@@ -36,7 +36,7 @@ Test(run, ldmatrix_gives_each_lane_its_fragment_from_either_major)
 Test(run, elements_follow_the_instruction_and_not_the_trait)
 {
     tv_plan plan = *simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((16,16):(24,1))"))->plan;
-    plan.src.instruction.transposed = plan.dst.instruction.transposed = true;
+    plan.src.instruction = plan.dst.instruction = tv_instruction_parse("ldmatrix.x4.trans");
     /* All but the diagonals of the four matrices. */
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.wrong, 256 - 32);
 }
@@ -48,7 +48,7 @@ Test(run, transposing_wide_elements_tears_them)
                               "src=smem((16,8):(12,1)))")
                         ->plan;
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.wrong, 0);
-    plan.src.instruction.transposed = plan.dst.instruction.transposed = true;
+    plan.src.instruction = plan.dst.instruction = tv_instruction_parse("ldmatrix.x4.trans");
     const tv_simulation *sim = tv_simulate(tv_test_ctx(), &plan);
     cr_assert(count_landings(&plan, sim->landing, TV_COMPUTED) == 128 &&
               sim->arrivals.wrong == 128);

@@ -45,7 +45,7 @@ Test(building, a_pasted_block_is_matched_with_its_instruction)
 {
     const tv_result *result = judged("copy(" DSL_BLOCK ", src=smem((16,16):(24,1)))");
     cr_assert(result->outcome == TV_RESULT_PASS && result->evidence[TV_BY_MODEL]);
-    ASSERT_HAS(result->remarks.at[0], "SM75_U32x4_LDSM_N");
+    ASSERT_HAS(result->of_plan.remarks.at[0], "SM75_U32x4_LDSM_N");
     ASSERT_TEXT(rules_of(judged("copy(" DSL_BLOCK "\n, src=smem((16,16):(1,24)))")),
                 "not-contiguous");
 }

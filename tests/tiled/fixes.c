@@ -104,8 +104,8 @@ Test(remedies, each_one_passes)
         const tv_result *result = judged(random_copy(&(tv_random){seed}));
         if (result->outcome == TV_RESULT_PASS)
             continue;
-        tv_remedies remedies = tv_find_remedies(cx, tv_copy_of(result->recipe));
-        cr_assert(remedies.found.count, "seed %" PRIu64 ": %s", seed, result->recipe->text);
+        tv_remedies remedies = tv_find_remedies(cx, tv_copy_of(result->of_plan.recipe));
+        cr_assert(remedies.found.count, "seed %" PRIu64 ": %s", seed, result->of_plan.recipe->text);
         for (size_t i = 0; i < remedies.found.count; i++) {
             const char *text = tv_copy_recipe(cx, &remedies.found.at[i].copy)->text;
             cr_assert(judged(text)->outcome == TV_RESULT_PASS, "seed %" PRIu64 ": %s", seed, text);

@@ -165,8 +165,8 @@ Test(lowering, an_op_with_no_model_writes_once_for_lanes_of_stride_0)
         "copy(make_tiled_copy_C(Copy_Atom<copy_trait((32,32):(32,1), ((8,4),128):((128,0),1), "
         "(32,32):(32,1)), half_t>, " MMA "), dst=smem((16,8):(8,1)))");
     ASSERT_TEXT(rules_of(result), "");
-    cr_assert(result->outcome == TV_RESULT_UNDECIDED && !result->dst.duplicated &&
-              !result->dst.missed);
+    cr_assert(result->outcome == TV_RESULT_UNDECIDED && !result->of_plan.dst.duplicated &&
+              !result->of_plan.dst.missed);
 }
 
 Test(lowering, an_overrun_names_its_cause)

@@ -2,8 +2,8 @@
 #ifndef TV_TESTS_TMA_COPIES_H
 #define TV_TESTS_TMA_COPIES_H
 
+#include "sim/plans/tma_copy.h"
 #include "tests/support/support.h"
-#include "traits/tma/tma.h"
 
 /* A copy whose fields lean to their limits, and often break one. Its type and swizzle are among
  * those of an sm_90, unless `any_mode`. */

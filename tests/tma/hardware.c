@@ -32,7 +32,7 @@ Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
             tv_plan plan = {0};
             tv_tma_check_descriptor(cx, &copies[i], &plan);
             refused += !accepted[i];
-            if (accepted[i] != !plan.flaws.count && differing++ < 20)
+            if (accepted[i] != !plan.errors.count && differing++ < 20)
                 cr_log_error("the driver %s %s", accepted[i] ? "accepts" : "refuses",
                              tv_tma_recipe(cx, &copies[i])->text);
         }

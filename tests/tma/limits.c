@@ -86,7 +86,7 @@ static int index_of(const char *word, const char *const *words)
     return i;
 }
 
-static void follow(tv_tma *t, const tv_flaw *flaw)
+static void follow(tv_tma *t, const tv_plan_error *flaw)
 {
     const char *field = flaw->field, *bracket = strchr(field, '[');
     tv_tma_dimension *m = &t->dimensions[bracket ? strtol(bracket + 1, NULL, 10) : 0];
@@ -123,9 +123,9 @@ Test(tma_limits, following_the_findings_leads_to_a_legal_copy)
             tv_plan plan = {0};
             tv_tma_check_descriptor(cx, &t, &plan);
             tv_tma_check_instruction(cx, &t, &plan);
-            flaws = plan.flaws.count;
+            flaws = plan.errors.count;
             for (size_t i = 0; i < flaws; i++)
-                follow(&t, &plan.flaws.at[i]);
+                follow(&t, &plan.errors.at[i]);
         }
         if (flaws)
             cr_assert_fail("seed %" PRIu64 ": %s", seed, tv_tma_recipe(cx, &t)->text);

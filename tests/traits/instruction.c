@@ -33,10 +33,11 @@ Test(instruction, parses_and_prints_back)
     for (size_t k = 0; k < TV_COUNT(known); k++) {
         tv_instruction i = tv_instruction_parse(known[k].opcode);
         ASSERT_TEXT(tv_instruction_text(cx, i), known[k].text);
-        cr_assert(i.lanes == known[k].lanes && i.from == known[k].from && i.to == known[k].to &&
-                      tv_instruction_src_bits(i) == known[k].src_bits &&
-                      tv_instruction_dst_bits(i) == known[k].dst_bits &&
-                      tv_instruction_arch(i) == known[k].arch && !tv_instruction_flaw(cx, i),
+        tv_signature s = tv_signature_of(i);
+        cr_assert(s.lanes == known[k].lanes && s.src.space == known[k].from &&
+                      s.dst.space == known[k].to && s.src.bits == known[k].src_bits &&
+                      s.dst.bits == known[k].dst_bits && s.arch == known[k].arch &&
+                      !tv_instruction_error(cx, i),
                   "%s", known[k].opcode);
         for (size_t other = 0; other < TV_COUNT(known); other++)
             cr_assert_eq(tv_instruction_equal(i, tv_instruction_parse(known[other].text)),
@@ -56,15 +57,15 @@ Test(instruction, what_is_not_modelled_is_unknown)
         "copy.b99999999999999999999 copy.u32",
         ' ');
     for (size_t k = 0; k < opcodes.count; k++)
-        cr_assert_eq(tv_instruction_parse(opcodes.at[k]).kind, TV_NO_INSTRUCTION, "'%s'",
-                     opcodes.at[k]);
+        cr_assert_null(tv_instruction_parse(opcodes.at[k]).family, "'%s'", opcodes.at[k]);
 }
 
-Test(instruction, sizes_that_do_not_exist_are_flaws)
+Test(instruction, sizes_that_do_not_exist_are_errors)
 {
     tv_ctx *cx = tv_test_ctx();
-    ASSERT_HAS(tv_instruction_flaw(cx, tv_instruction_parse("cp.async.cg.b64")), "16 bytes only");
-    ASSERT_HAS(tv_instruction_flaw(cx, tv_instruction_parse("cp.async.ca.b16")), "4, 8 or 16");
-    ASSERT_HAS(tv_instruction_flaw(cx, tv_instruction_parse("ld.shared.v8.b32")), "up to 16 bytes");
-    ASSERT_HAS(tv_instruction_flaw(cx, tv_instruction_parse("copy.b4")), "whole bytes");
+    ASSERT_HAS(tv_instruction_error(cx, tv_instruction_parse("cp.async.cg.b64")), "16 bytes only");
+    ASSERT_HAS(tv_instruction_error(cx, tv_instruction_parse("cp.async.ca.b16")), "4, 8 or 16");
+    ASSERT_HAS(tv_instruction_error(cx, tv_instruction_parse("ld.shared.v8.b32")),
+               "up to 16 bytes");
+    ASSERT_HAS(tv_instruction_error(cx, tv_instruction_parse("copy.b4")), "whole bytes");
 }

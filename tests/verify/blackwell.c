@@ -2,6 +2,7 @@
 #include "algebra/evaluate.h"
 #include "reader/reader.h"
 #include "tests/support/support.h"
+#include "traits/families/tcgen05.h"
 #include "verify/probe/specimen.h"
 #include "verify/traits/infer.h"
 #include "verify/traits/judge.h"
@@ -157,7 +158,7 @@ Test(blackwell, every_exchange_of_two_strides_fails_with_a_fix)
             const tv_result *result = judged(&mutant);
             cr_assert_eq(result->outcome, TV_RESULT_FAIL, "%s, %zu", opcodes.at[i], pair);
             const tv_finding *last = result->findings.at[result->findings.count - 1];
-            cr_assert(tv_equal(last->rule->name, "wrong-transfer") && last->fix.code, "%s, %zu",
+            cr_assert(last->rule->id == TV_RULE_WRONG_TRANSFER && last->fix.code, "%s, %zu",
                       opcodes.at[i], pair);
         }
     }
@@ -172,14 +173,16 @@ Test(blackwell, cutlass_agrees_with_the_models_and_its_mutants_do_not)
     size_t modelled = 0;
     for (size_t i = 0; i < traits.count; i++) {
         tv_trait trait = *traits.at[i];
-        if (!tv_is_blackwell(trait.op.instruction) || trait.op.instruction.lanes == 1)
+        tv_signature signature = tv_signature_of(trait.op.instruction);
+        if (signature.arch < 100 || signature.lanes == 1)
             continue;
         const tv_result *result = judged(&trait);
         cr_assert(result->outcome == TV_RESULT_PASS && result->evidence[TV_BY_MODEL] &&
                       trait.op.basis == TV_BASIS_BODY,
                   "%s", trait.name);
         modelled++;
-        if (trait.op.instruction.count > 4)
+        if (tv_uses_space(trait.op.instruction, TV_TENSOR_MEMORY) &&
+            TV_FIELDS(tv_tcgen05, trait.op.instruction).repeats > 4)
             continue;
         tv_member_id id = tv_is_store(trait.op.instruction) ? TV_SRC : TV_DST;
         tv_set_layout(&trait, id, mutant_of(cx, tv_get_member(&trait, id).layout, i % 5, 9));

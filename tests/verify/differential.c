@@ -31,7 +31,7 @@ static tv_specimens study(seeds all)
     return ops;
 }
 
-static const char *rows_of(const tv_transfer *t)
+static const char *rows_of(const tv_placement *t)
 {
     tv_text rows = {.cx = tv_test_ctx()};
     tv_put_transfer_rows(&rows, t);
@@ -48,10 +48,10 @@ static void expect_the_emulator_to_agree(seeds all, tv_recording gpu)
     ASSERT_OK(cx);
     size_t same = 0;
     for (size_t i = 0; i < ops.count; i++) {
-        const tv_transfer *t = seen[i].transfer, *real = gpu.at[i].transfer;
+        const tv_placement *t = seen[i].placement, *real = gpu.at[i].transfer;
         const char *why = ops.at[i].fingerprint != gpu.at[i].source ? "its recording is stale"
                           : !t                                      ? seen[i].reason
-                          : !tv_transfer_equal(t, real)
+                          : !tv_placement_equal(t, real)
                               ? tv_format(cx, "the emulator gives\n%.400s\nand the GPU\n%.400s",
                                           rows_of(t), rows_of(real))
                               : tv_computation_in(cx, t);
@@ -77,10 +77,10 @@ Test(differential, the_gpu_and_the_emulator_agree)
     tv_gpu_report gpu = tv_run_on_gpu(cx, ops, seen);
     tv_recording recording = {0};
     for (size_t i = 0; i < ops.count; i++) {
-        cr_assert_not_null(seen[i].transfer, "%s: %s", ops.at[i].name, seen[i].reason);
+        cr_assert_not_null(seen[i].placement, "%s: %s", ops.at[i].name, seen[i].reason);
         TV_PUSH(cx, &recording,
                 (tv_entry){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver,
-                           seen[i].transfer});
+                           seen[i].placement});
     }
     if (getenv("TVCHECK_RECORD")) { /* writing sorts, so it gets a copy */
         tv_recording copy = recording;

@@ -20,7 +20,7 @@ static instructions every_instruction(tv_ctx *cx)
             TV_PUSH(cx, &opcodes, tv_format(cx, "%s.b%d", sized.at[i], bits));
     instructions all = {0};
     for (size_t i = 0; i < opcodes.count; i++)
-        if (!tv_instruction_flaw(cx, tv_instruction_parse(opcodes.at[i])))
+        if (!tv_instruction_error(cx, tv_instruction_parse(opcodes.at[i])))
             TV_PUSH(cx, &all, tv_instruction_parse(opcodes.at[i]));
     cr_assert_eq(all.count, 56);
     return all;
@@ -34,7 +34,7 @@ Test(hardware, every_instruction_does_what_its_model_says)
     tv_observation *seen = TV_ARRAY(cx, tv_observation, all.count);
     for (size_t i = 0; i < all.count; i++)
         traits[i] = TV_MAKE(cx, tv_trait, .op.instruction = all.at[i],
-                            .thr_id.layout = tv_leaf64(cx, all.at[i].lanes, 1));
+                            .thr_id.layout = tv_leaf64(cx, tv_signature_of(all.at[i]).lanes, 1));
     tv_specimens specimens = tv_study_ops(cx, &(tv_probe_options){0}, traits, all.count);
     tv_gpu_report gpu = tv_observe_on_gpu(cx, specimens, NULL, seen);
     if (gpu.unavailable)
@@ -43,8 +43,8 @@ Test(hardware, every_instruction_does_what_its_model_says)
         if (seen[i].reason)
             ASSERT_HAS(seen[i].reason, "or later, and this card is");
         else
-            cr_assert(tv_transfer_equal(seen[i].transfer, tv_model_transfer(cx, all.at[i])), "%s",
-                      tv_instruction_text(cx, all.at[i]));
+            cr_assert(tv_placement_equal(seen[i].placement, tv_model_placement(cx, all.at[i])),
+                      "%s", tv_instruction_text(cx, all.at[i]));
     }
 }
 

@@ -19,8 +19,8 @@ static const tv_report *catalog(void)
     ASSERT_OK(cx);
     size_t kept = 0;
     for (size_t i = 0; i < report->results.count; i++) {
-        const tv_trait *trait = report->results.at[i]->trait;
-        if (trait->op.instruction.kind && tv_claims_transfer(cx, trait))
+        const tv_trait *trait = tv_result_trait(report->results.at[i]);
+        if (trait->op.instruction.family && tv_is_worth_running(cx, trait))
             report->results.at[kept++] = report->results.at[i];
     }
     report->results.count = kept;
@@ -76,9 +76,9 @@ static void try(trial *t, const tv_layout *src, const tv_layout *dst)
     tv_ctx *cx = t->cx;
     tv_mark mark = tv_ctx_mark(cx);
     tv_trait mutant = *t->original;
-    mutant.src.layout = src;
-    mutant.dst.layout = dst;
-    mutant.ref = (tv_member){tv_is_store(mutant.op.instruction) ? src : dst};
+    mutant.copy.src.layout = src;
+    mutant.copy.dst.layout = dst;
+    mutant.copy.ref = (tv_member){tv_is_store(mutant.op.instruction) ? src : dst};
     tv_result *result = tv_result_of_trait(cx, &mutant);
     tv_judge_trait(cx, result, NULL);
     ASSERT_OK(cx);
@@ -88,7 +88,7 @@ static void try(trial *t, const tv_layout *src, const tv_layout *dst)
               tv_outcome_name(result->outcome));
     if (!right) {
         expect_fix_restores(t, mutant, result);
-        t->failed_by_model_alone += tv_equal(result->findings.at[0]->rule->name, "wrong-transfer");
+        t->failed_by_model_alone += result->findings.at[0]->rule->id == TV_RULE_WRONG_TRANSFER;
     }
     t->passed += right;
     t->failed += !right;
@@ -115,8 +115,8 @@ static const tv_layout *layout_of(tv_ctx *cx, flat f)
 static void try_side(trial *t, tv_member_id id, flat side)
 {
     const tv_layout *mutated = layout_of(t->cx, side);
-    try(t, id == TV_SRC ? mutated : t->original->src.layout,
-        id == TV_DST ? mutated : t->original->dst.layout);
+    try(t, id == TV_SRC ? mutated : t->original->copy.src.layout,
+        id == TV_DST ? mutated : t->original->copy.dst.layout);
 }
 
 static void mutate_side(trial *t, tv_member_id id)
@@ -147,7 +147,7 @@ Test(mutants, of_strides_extents_and_order)
     const tv_report *report = catalog();
     trial t = {tv_test_ctx()};
     for (size_t i = 0; i < report->results.count; i++) {
-        t.original = report->results.at[i]->trait;
+        t.original = tv_result_trait(report->results.at[i]);
         mutate_side(&t, TV_SRC);
         mutate_side(&t, TV_DST);
     }
@@ -180,17 +180,17 @@ Test(mutants, renumbered_alike_pass_and_on_one_side_fail)
     trial both = {tv_test_ctx()}, one = both;
     for (uint64_t seed = 0; seed < tv_test_rounds(4 * report->results.count); seed++) {
         tv_random random = {seed};
-        const tv_trait *trait = report->results.at[seed % report->results.count]->trait;
+        const tv_trait *trait = report->results.at[seed % report->results.count]->of_trait.trait;
         int order[16] = {0};
-        for (int k = 0; (int64_t)1 << k < tv_cosize(both.cx, trait->src.layout).word; k++) {
+        for (int k = 0; (int64_t)1 << k < tv_cosize(both.cx, trait->copy.src.layout).word; k++) {
             int64_t other = tv_random_in(&random, 0, k);
             order[k] = order[other];
             order[other] = k;
         }
         both.original = one.original = trait;
-        const tv_layout *dst = renumbered(both.cx, trait->dst.layout, order);
-        try(&both, renumbered(both.cx, trait->src.layout, order), dst);
-        try(&one, trait->src.layout, dst);
+        const tv_layout *dst = renumbered(both.cx, trait->copy.dst.layout, order);
+        try(&both, renumbered(both.cx, trait->copy.src.layout, order), dst);
+        try(&one, trait->copy.src.layout, dst);
     }
     cr_assert(both.passed > 100 && both.failed == 0);
     cr_assert(one.failed > 90 && one.failed_by_model_alone == one.failed);
@@ -201,9 +201,9 @@ Test(fit, gives_the_catalog_back_from_the_models)
     tv_ctx *cx = tv_test_ctx();
     const tv_report *report = catalog();
     for (size_t i = 0; i < report->results.count; i++) {
-        const tv_trait *trait = report->results.at[i]->trait;
+        const tv_trait *trait = tv_result_trait(report->results.at[i]);
         tv_trait fitted = {.op = trait->op};
-        cr_assert(tv_fit_trait(cx, tv_model_transfer(cx, trait->op.instruction), &fitted));
+        cr_assert(tv_fit_trait(cx, tv_model_placement(cx, trait->op.instruction), &fitted));
         for (tv_member_id id = TV_THR_ID; id <= TV_REF; id++)
             cr_assert(tv_same_function(cx, tv_get_member(&fitted, id).layout,
                                        tv_get_member(trait, id).layout)

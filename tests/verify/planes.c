@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 
 typedef struct {
-    const tv_transfer *transfer;                      /* to carry out, or */
+    const tv_placement *transfer;                     /* to carry out, or */
     void (*each)(const uint32_t *src, uint32_t *dst); /* what every thread does */
 } op;
 
@@ -15,13 +15,13 @@ static size_t place(const tv_probe *probe, int32_t bits, int32_t block, int32_t 
     return 8 * cell * TV_CELL_BYTES((size_t)bits / 8) + (size_t)(slot % bits);
 }
 
-static void carry_out(const tv_transfer *t, const tv_probe *probe, const tv_cells *cells,
+static void carry_out(const tv_placement *t, const tv_probe *probe, const tv_cells *cells,
                       int32_t block)
 {
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
-        int32_t from = t->source[slot];
-        size_t at = place(probe, t->src_bits, block, from < 0 ? 0 : from);
-        size_t to = place(probe, t->dst_bits, block, slot);
+        int64_t from = t->dst.locations[slot];
+        size_t at = place(probe, t->src.bits, block, from < 0 ? 0 : (int32_t)from);
+        size_t to = place(probe, t->dst.bits, block, slot);
         int bit = from < 0 ? from == TV_ONE : cells->in[at / 8] >> at % 8 & 1;
         if (from != TV_UNWRITTEN)
             cells->out[to / 8] =
@@ -51,17 +51,17 @@ Test(planes, recover_any_transfer_exactly)
     tv_ctx *cx = tv_test_ctx();
     for (uint64_t seed = 0; seed < tv_test_rounds(30); seed++) {
         tv_random r = {seed};
-        tv_transfer *group =
+        tv_placement *group =
             tv_transfer_new(cx, 1 << tv_random_in(&r, 0, 5), 8 * tv_random_in(&r, 1, 20),
                             8 * tv_random_in(&r, 1, 20));
         for (int32_t slot = 0; slot < tv_dst_slots(group); slot++)
-            group->source[slot] =
+            group->dst.locations[slot] =
                 (int32_t)(tv_random_one_in(&r, 8) ? tv_random_in(&r, TV_ONE, TV_UNWRITTEN)
                                                   : tv_random_in(&r, 0, tv_src_slots(group) - 1));
         op warp = {tv_repeat_transfer(cx, group, 32)};
-        tv_probe probe = {.threads = 32, .src_bits = group->src_bits, .dst_bits = group->dst_bits};
+        tv_probe probe = {.threads = 32, .src_bits = group->src.bits, .dst_bits = group->dst.bits};
         tv_observation seen = tv_observe(cx, &(tv_executor){run, &warp}, &probe);
-        cr_assert(tv_transfer_equal(seen.transfer, group), "seed %" PRIu64, seed);
+        cr_assert(tv_placement_equal(seen.placement, group), "seed %" PRIu64, seed);
     }
 }
 
@@ -105,13 +105,13 @@ Test(planes, an_op_that_computes_is_no_move)
     void (*const ops[])(const uint32_t *, uint32_t *) = {accumulate, merge, invert, blend,
                                                          flush_denormals};
     for (size_t i = 0; i < TV_COUNT(ops); i++)
-        cr_assert_eq(observe_each(ops[i]).transfer->source[3], TV_COMPUTED, "op %zu", i);
+        cr_assert_eq(observe_each(ops[i]).placement->dst.locations[3], TV_COMPUTED, "op %zu", i);
 }
 
 Test(planes, a_stray_access_or_a_fault_gives_no_transfer)
 {
     tv_observation stray = observe_each(write_beyond), fault = observe_each(NULL);
-    cr_assert(!stray.transfer && !fault.transfer);
+    cr_assert(!stray.placement && !fault.placement);
     ASSERT_HAS(stray.reason,
                "outside its 4-byte destination, 4 bytes from the address of thread 0");
     ASSERT_HAS(observe_each(read_beyond).reason, "reads outside its 4-byte source, 4 bytes from");

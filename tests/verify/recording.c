@@ -2,9 +2,9 @@
 
 #include "tests/support/support.h"
 
-static tv_transfer *random_transfer(tv_ctx *cx, tv_random *r)
+static tv_placement *random_transfer(tv_ctx *cx, tv_random *r)
 {
-    tv_transfer *t =
+    tv_placement *t =
         tv_transfer_new(cx, tv_random_in(r, 1, 5), tv_random_in(r, 1, 40), tv_random_in(r, 1, 40));
     for (int32_t slot = 0, from = 0; slot < tv_dst_slots(t); slot++) {
         if (tv_random_one_in(r, 6))
@@ -12,7 +12,7 @@ static tv_transfer *random_transfer(tv_ctx *cx, tv_random *r)
                                          tv_random_one_in(r, 3) ? -1 : tv_src_slots(t) - 1);
         else if (from >= 0)
             from = (from + 1) % tv_src_slots(t);
-        t->source[slot] = from;
+        t->dst.locations[slot] = from;
     }
     return t;
 }
@@ -29,8 +29,8 @@ Test(recording, reads_back_what_was_written_in_order)
         tv_write_recording(cx, path, (tv_recording){(tv_entry[]){b, a, b}, 3, 3});
         tv_recording read = tv_read_recording(cx, path);
         ASSERT_OK(cx);
-        cr_assert(read.count == 2 && tv_transfer_equal(read.at[0].transfer, a.transfer) &&
-                      tv_transfer_equal(read.at[1].transfer, b.transfer) &&
+        cr_assert(read.count == 2 && tv_placement_equal(read.at[0].transfer, a.transfer) &&
+                      tv_placement_equal(read.at[1].transfer, b.transfer) &&
                       read.at[1].source == b.source,
                   "seed %" PRIu64, seed);
         ASSERT_TEXT(read.at[1].op, b.op);

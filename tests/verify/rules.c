@@ -35,8 +35,9 @@ Test(rules, each_fires_on_its_wrong_example_and_none_on_its_right_one)
 {
     const tv_rule *rule;
     for (size_t i = 0; (rule = tv_rule_at(i)); i++) {
-        cr_assert(tv_has_fired(verify(rule->wrong)->results.at[0], rule->name), "%s", rule->name);
+        cr_assert(tv_has_fired(verify(rule->wrong)->results.at[0], rule->id), "%s", rule->name);
         ASSERT_TEXT(verdict_of(verify(rule->right)->results.at[0]), "pass");
+        cr_assert_eq(rule->id, i, "%s", rule->name);
         const char *hint;
         cr_assert_eq(tv_find_rule(tv_test_ctx(), rule->name, &hint), rule, "%s twice", rule->name);
     }
@@ -175,9 +176,9 @@ Test(rules, no_fix_is_offered_that_would_not_pass)
 Test(rules, a_refuted_trait_keeps_little_memory)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_trait *trait = judged(LOAD_WITH("thr_id = 32:1"))->trait;
+    const tv_trait *trait = judged(LOAD_WITH("thr_id = 32:1"))->of_trait.trait;
     tv_trait wrong = *trait;
-    wrong.dst = wrong.ref = trait->src;
+    wrong.copy.dst = wrong.copy.ref = trait->copy.src;
     size_t before = cx->bytes;
     for (int i = 0; i < 40; i++)
         tv_judge_trait(cx, tv_result_of_trait(cx, &wrong), NULL);
@@ -186,7 +187,7 @@ Test(rules, a_refuted_trait_keeps_little_memory)
 
 static const tv_result *with_hardware(const char *expression, tv_observation observation)
 {
-    tv_result *result = tv_result_of_trait(tv_test_ctx(), judged(expression)->trait);
+    tv_result *result = tv_result_of_trait(tv_test_ctx(), judged(expression)->of_trait.trait);
     tv_observation seen[TV_EVIDENCES] = {[TV_BY_HARDWARE] = observation};
     tv_judge_trait(tv_test_ctx(), result, seen);
     return result;
@@ -194,7 +195,7 @@ static const tv_result *with_hardware(const char *expression, tv_observation obs
 
 static tv_observation model_of(const char *opcode)
 {
-    return (tv_observation){tv_model_transfer(tv_test_ctx(), tv_instruction_parse(opcode))};
+    return (tv_observation){tv_model_placement(tv_test_ctx(), tv_instruction_parse(opcode))};
 }
 
 Test(evidence, the_strongest_witness_decides)
@@ -225,14 +226,14 @@ Test(evidence, an_instruction_that_the_card_lacks_is_undecided)
 
 Test(evidence, unwritten_bits_warn_and_constants_fail)
 {
-    tv_transfer *seen = tv_transfer_new(tv_test_ctx(), 1, 64, 64);
+    tv_placement *seen = tv_transfer_new(tv_test_ctx(), 1, 64, 64);
     for (int32_t slot = 0; slot < 32; slot++)
-        seen->source[slot] = slot;
+        seen->dst.locations[slot] = slot;
     const char *trait = "copy_trait((1,64):(0,1), (1,64):(0,1))";
     const tv_result *result = with_hardware(trait, (tv_observation){seen});
     ASSERT_TEXT(verdict_of(result), "pass unwritten");
     ASSERT_HAS(result->findings.at[0]->message, "32 of 64");
-    seen->source[40] = TV_ZERO;
+    seen->dst.locations[40] = TV_ZERO;
     ASSERT_TEXT(verdict_of(with_hardware(trait, (tv_observation){seen})), "fail wrong-transfer");
 }
 

@@ -367,22 +367,22 @@ Test(building, a_file_that_is_only_asked_after_counts_too)
 Test(evidence, follows_thr_id_and_refuses_what_computes)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_transfer *pair = tv_transfer_new(cx, 2, 1, 1);
-    pair->source[0] = 1;
-    pair->source[1] = 0;
+    tv_placement *pair = tv_transfer_new(cx, 2, 1, 1);
+    pair->dst.locations[0] = 1;
+    pair->dst.locations[1] = 0;
     tv_trait trait = {
         .thr_id.layout = tv_layout_of(
             cx, (tv_mode[]){{tv_int_of(2), tv_int_of(16)}, {tv_int_of(2), tv_int_of(1)}}, 2)};
     tv_specimen s = {.trait = &trait};
-    const tv_transfer *own = tv_evidence_on(cx, &s, (tv_observation){pair}).transfer;
-    cr_assert(own->threads == 4 && own->source[0] == 2 && own->source[3] == 1);
+    const tv_placement *own = tv_evidence_on(cx, &s, (tv_observation){pair}).placement;
+    cr_assert(own->threads == 4 && own->dst.locations[0] == 2 && own->dst.locations[3] == 1);
 
     trait.thr_id.layout = tv_leaf64(cx, 2, 2);
     ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "ThrID does not name");
     trait.thr_id.layout = tv_leaf64(cx, 1, 0);
-    cr_assert_eq(tv_evidence_on(cx, &s, (tv_observation){pair}).transfer->threads, 2);
-    pair->source[1] = TV_COMPUTED;
+    cr_assert_eq(tv_evidence_on(cx, &s, (tv_observation){pair}).placement->threads, 2);
+    pair->dst.locations[1] = TV_COMPUTED;
     ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "not a pure move");
-    pair->source[0] = pair->source[1] = TV_UNWRITTEN;
+    pair->dst.locations[0] = pair->dst.locations[1] = TV_UNWRITTEN;
     ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "wrote nothing");
 }

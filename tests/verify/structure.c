@@ -71,10 +71,10 @@ Test(structure, an_mma_passes_just_if_it_tiles)
         tv_trait trait = {
             .kind = TV_MMA_TRAIT,
             .thr_id = {tv_leaf64(cx, threads, 1)},
-            .a = {side},
-            .b = {shared},
-            .c = {side},
-            .shape_mnk = tv_parse_tuple(cx, tv_format(cx, "(%" PRId64 ",1,1)", size)),
+            .mma.a = {side},
+            .mma.b = {shared},
+            .mma.c = {side},
+            .mma.shape_mnk = tv_parse_tuple(cx, tv_format(cx, "(%" PRId64 ",1,1)", size)),
         };
         tv_outcome outcome = outcome_of(cx, &trait);
         cr_assert(outcome == (tiles(cx, side, size) ? TV_RESULT_PASS : TV_RESULT_FAIL),
@@ -99,9 +99,9 @@ Test(structure, a_copy_passes_just_if_both_sides_tile_one_block)
         const tv_layout *src = random_side(cx, &random, shapes);
         const tv_layout *dst = random_side(cx, &random, shapes);
         tv_trait trait = {.thr_id = {tv_leaf64(cx, shapes[0] * shapes[1], 1)},
-                          .src = {src},
-                          .dst = {dst},
-                          .ref = {dst}};
+                          .copy.src = {src},
+                          .copy.dst = {dst},
+                          .copy.ref = {dst}};
         int64_t block = tv_cosize(cx, dst).word, read = tv_cosize(cx, src).word;
         bool multicast = repeats_bits(cx, src) && read <= block;
         bool sound = !repeats_bits(cx, dst) && tiles(cx, dst, block) &&

@@ -1,7 +1,9 @@
 /* Xe traits under the rules: written as .tv text, read from headers, and in the catalog. */
-#include "verify/xe/xe.h"
+#include "sim/models/model.h"
 #include "tests/support/support.h"
+#include "traits/xe/op.h"
 #include "verify/traits/judge.h"
+#include "verify/traits/sides.h"
 #include "verify/verify.h"
 
 static const tv_report *verify(const char *path, const char *only)
@@ -37,11 +39,12 @@ Test(xe, the_catalog_has_each_listed_shape_and_agrees_with_the_model)
         cr_assert_eq(blocks.count, listed[kind]);
         for (size_t i = 0; i < blocks.count; i++, total++) {
             size_t k = 0;
-            while (
-                k < report->results.count &&
-                !tv_instruction_equal(report->results.at[k]->trait->op.instruction, blocks.at[i]))
+            while (k < report->results.count &&
+                   !tv_instruction_equal(tv_result_trait(report->results.at[k])->op.instruction,
+                                         blocks.at[i]))
                 k++;
-            cr_assert_lt(k, report->results.count, "%s", tv_xe_text(tv_test_ctx(), blocks.at[i]));
+            cr_assert_lt(k, report->results.count, "%s",
+                         tv_instruction_text(tv_test_ctx(), blocks.at[i]));
         }
     }
     cr_assert_eq(report->results.count, total);
@@ -50,7 +53,8 @@ Test(xe, the_catalog_has_each_listed_shape_and_agrees_with_the_model)
         ASSERT_TEXT(summary_of(r), "pass");
         cr_assert(r->evidence[TV_BY_MODEL] && !r->caveat, "%s", r->name);
         tv_op named = tv_xe_op_named(tv_test_ctx(), r->name, false);
-        cr_assert(!named.basis || tv_instruction_equal(named.instruction, r->trait->op.instruction),
+        cr_assert(!named.basis ||
+                      tv_instruction_equal(named.instruction, r->of_trait.trait->op.instruction),
                   "%s", r->name);
     }
 }
@@ -134,18 +138,18 @@ Test(xe, a_mutant_of_any_catalog_trait_is_caught_and_mended_to_it)
     tv_ctx *cx = tv_test_ctx();
     const tv_report *report = verify(NULL, "XE_2D_*_[LS][DT]_?");
     for (uint64_t seed = 0; seed < tv_test_rounds(280); seed++) {
-        const tv_trait *good = report->results.at[seed % report->results.count]->trait;
-        tv_member_id id = tv_xe_register_side(good);
+        const tv_trait *good = report->results.at[seed % report->results.count]->of_trait.trait;
+        tv_member_id id = tv_register_side(good);
         tv_trait bad = *good;
-        bad.ref.layout = mutant_of(cx, good->ref.layout, &(tv_random){seed});
-        tv_set_layout(&bad, id, bad.ref.layout);
-        if (tv_xe_has_spare_slots(tv_xe_model_of(cx, &good->op)) ||
-            tv_same_function(cx, bad.ref.layout, good->ref.layout).verdict == TV_HOLDS)
+        bad.copy.ref.layout = mutant_of(cx, good->copy.ref.layout, &(tv_random){seed});
+        tv_set_layout(&bad, id, bad.copy.ref.layout);
+        if (tv_placement_has(tv_model_placement(cx, good->op.instruction), TV_UNDEFINED) ||
+            tv_same_function(cx, bad.copy.ref.layout, good->copy.ref.layout).verdict == TV_HOLDS)
             continue;
         tv_result *r = tv_result_of_trait(cx, &bad);
         tv_judge_trait(cx, r, NULL);
         cr_assert(r->findings.count, "seed %" PRIu64, seed);
-        ASSERT_TEXT(change_of(r, tv_member_key(id)), tv_layout_text(cx, good->ref.layout));
+        ASSERT_TEXT(change_of(r, tv_member_key(id)), tv_layout_text(cx, good->copy.ref.layout));
     }
 }
 
@@ -175,7 +179,8 @@ Test(xe, a_1d_block_op_is_known_by_its_structure_and_not_by_its_name)
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const tv_result *r = verify(tv_test_file("1d.tv", cases[i].trait), NULL)->results.at[0];
         cr_assert_eq(r->outcome == TV_RESULT_PASS, cases[i].passes, "%s", cases[i].trait);
-        cr_assert_neq(tv_has_fired(r, "side-mismatch"), cases[i].passes, "%s", cases[i].trait);
+        cr_assert_neq(tv_has_fired(r, TV_RULE_SIDE_MISMATCH), cases[i].passes, "%s",
+                      cases[i].trait);
     }
 }
 
@@ -208,7 +213,7 @@ static const tv_result *read_trait(const char *before, const char *name)
 
 static const char *instruction_of(const tv_result *result)
 {
-    const tv_op *op = &result->trait->op;
+    const tv_op *op = &tv_result_trait(result)->op;
     return op->basis ? tv_instruction_text(tv_test_ctx(), op->instruction) : op->why;
 }
 
@@ -253,7 +258,7 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
                       cases[i][0]),
             "Op");
         ASSERT_HAS(instruction_of(r), cases[i][1]);
-        if (!r->trait->op.basis)
+        if (!r->of_trait.trait->op.basis)
             cr_assert(r->outcome == TV_RESULT_PASS && !r->evidence[TV_BY_MODEL] && r->caveat);
     }
 }
@@ -314,11 +319,11 @@ Test(xe, the_pasted_header_agrees_with_the_recorded_table)
         const char **row = rows.at[i].at;
         const tv_result *r = report->results.at[i];
         ASSERT_TEXT(r->name, row[NAME]);
-        ASSERT_TEXT(tv_layout_text(cx, r->trait->dst.layout), row[DST]);
+        ASSERT_TEXT(tv_layout_text(cx, r->of_trait.trait->copy.dst.layout), row[DST]);
         bool collides = tv_equal(row[INJECTIVE], "no"), unequal = tv_equal(row[SIZES], "no");
-        cr_assert_eq(tv_has_fired(r, "overlap"), collides, "%s", r->name);
-        cr_assert_eq(tv_has_fired(r, "side-mismatch"), unequal, "%s", r->name);
-        cr_assert_eq(tv_has_fired(r, "register-order"),
+        cr_assert_eq(tv_has_fired(r, TV_RULE_OVERLAP), collides, "%s", r->name);
+        cr_assert_eq(tv_has_fired(r, TV_RULE_SIDE_MISMATCH), unequal, "%s", r->name);
+        cr_assert_eq(tv_has_fired(r, TV_RULE_REGISTER_ORDER),
                      strstr(row[WITNESS], "other order") != NULL);
         cr_assert_eq(r->outcome, collides || unequal ? TV_RESULT_FAIL : TV_RESULT_PASS);
         if (tv_equal(row[MATCHES], "no"))

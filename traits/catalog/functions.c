@@ -2,7 +2,6 @@
 #include "traits/catalog/catalog.h"
 
 #include "traits/claim.h"
-#include "traits/xe/op.h"
 
 #include <inttypes.h>
 
@@ -74,11 +73,11 @@ static tv_op op_of(tv_ctx *cx, const tv_call *call)
     if (!opcode)
         return op;
     tv_instruction instruction = tv_instruction_parse(opcode);
-    if (instruction.kind == TV_NO_INSTRUCTION) {
+    if (!instruction.family) {
         tv_fail_at(cx, call->spans[INSTRUCTION],
                    "there is no model of '%s'; `tvcheck list` shows instructions that have one",
                    opcode);
-    } else if (instruction.kind == TV_PLAIN_COPY && converts(&op)) {
+    } else if (tv_is_assignment(instruction) && converts(&op)) {
         op.why = "it converts its value";
     } else {
         op.instruction = instruction;
@@ -88,52 +87,56 @@ static tv_op op_of(tv_ctx *cx, const tv_call *call)
     return op;
 }
 
-static tv_xe_op xe_op_of(tv_ctx *cx, const tv_call *call, tv_instruction instruction)
+static const tv_block_members *block_members_of(tv_ctx *cx, const tv_call *call,
+                                                tv_instruction instruction)
 {
-    tv_xe_op xe = {0};
-    for (size_t i = PREFETCH; i <= BLOCK_SHAPE; i++)
-        if (tv_has_arg(call, i) && !tv_is_xe(instruction))
-            tv_fail_at(cx, call->spans[i], "only an Xe 2D block instruction has this");
+    if (!tv_has_arg(call, PREFETCH) && !tv_has_arg(call, BLOCK_SHAPE))
+        return NULL;
+    if (tv_addressing_in(instruction) != TV_BLOCK_ORIGIN)
+        return tv_fail_at(cx, call->spans[tv_has_arg(call, PREFETCH) ? PREFETCH : BLOCK_SHAPE],
+                          "only a 2D block instruction has this");
+    tv_block_members block = {.shape = tv_arg_tuple(cx, call, BLOCK_SHAPE)};
     const char *opcode = tv_arg_string(cx, call, PREFETCH);
     if (opcode) {
-        xe = (tv_xe_op){instruction, tv_xe_parse(opcode), call->spans[PREFETCH]};
-        if (tv_xe_kind_of(xe.prefetch) != TV_XE_PREFETCH || tv_xe_flaw(cx, xe.prefetch))
-            tv_fail_at(cx, xe.prefetch_at, "expected a prefetch, such as xe.prefetch.b16.8r16x1c");
+        block.load = instruction;
+        block.prefetch = tv_instruction_parse(opcode);
+        block.prefetch_at = call->spans[PREFETCH];
+        if (!tv_is_prefetch(block.prefetch) || tv_instruction_error(cx, block.prefetch))
+            tv_fail_at(cx, block.prefetch_at, "expected a prefetch, such as %s",
+                       tv_instruction_text(cx, instruction.family->prefetch_of(instruction)));
     }
-    if (tv_has_arg(call, BLOCK_SHAPE))
-        xe.block_shape = tv_arg_tuple(cx, call, BLOCK_SHAPE);
-    return xe;
+    return tv_duplicate(cx, &block, sizeof block);
 }
 
 static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_COPY_TRAIT, .at = call->at};
-    trait.src = member_of(cx, call, SRC);
-    trait.dst = member_of(cx, call, DST);
-    trait.ref = member_of(cx, call, REF);
-    trait.thr_id = thr_id_of(cx, call, THR_ID, trait.src.layout);
-    trait.val_id = member_of(cx, call, VAL_ID);
+    trait.copy.src = member_of(cx, call, SRC);
+    trait.copy.dst = member_of(cx, call, DST);
+    trait.copy.ref = member_of(cx, call, REF);
+    trait.thr_id = thr_id_of(cx, call, THR_ID, trait.copy.src.layout);
+    trait.copy.val_id = member_of(cx, call, VAL_ID);
     trait.op = op_of(cx, call);
-    trait.op.xe = xe_op_of(cx, call, trait.op.instruction);
-    if (!trait.ref.layout)
-        trait.ref.layout = tv_is_store(trait.op.instruction) ? trait.src.layout : trait.dst.layout;
+    trait.op.block = block_members_of(cx, call, trait.op.instruction);
+    if (!trait.copy.ref.layout)
+        trait.copy.ref.layout = tv_get_member(&trait, tv_register_side(&trait)).layout;
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 
 static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_MMA_TRAIT, .at = call->at};
-    trait.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
-    if (tv_tuple_rank(trait.shape_mnk) != 3)
+    trait.mma.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
+    if (tv_tuple_rank(trait.mma.shape_mnk) != 3)
         return tv_fail_at(cx, call->spans[SHAPE_MNK], "shape_mnk must be (M,N,K)");
-    trait.a = member_of(cx, call, A);
-    trait.b = member_of(cx, call, B);
-    trait.c = member_of(cx, call, C);
-    trait.thr_id = thr_id_of(cx, call, MMA_THR_ID, trait.c.layout);
-    trait.a_bits = tv_arg_bits(cx, call, A_TYPE, 0);
-    trait.b_bits = tv_arg_bits(cx, call, B_TYPE, trait.a_bits);
-    trait.c_bits = tv_arg_bits(cx, call, C_TYPE, 0);
-    trait.d_bits = tv_arg_bits(cx, call, D_TYPE, trait.c_bits);
+    trait.mma.a = member_of(cx, call, A);
+    trait.mma.b = member_of(cx, call, B);
+    trait.mma.c = member_of(cx, call, C);
+    trait.thr_id = thr_id_of(cx, call, MMA_THR_ID, trait.mma.c.layout);
+    trait.mma.a_bits = tv_arg_bits(cx, call, A_TYPE, 0);
+    trait.mma.b_bits = tv_arg_bits(cx, call, B_TYPE, trait.mma.a_bits);
+    trait.mma.c_bits = tv_arg_bits(cx, call, C_TYPE, 0);
+    trait.mma.d_bits = tv_arg_bits(cx, call, D_TYPE, trait.mma.c_bits);
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 

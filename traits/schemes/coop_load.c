@@ -244,7 +244,7 @@ static void note_overrun(tv_ctx *cx, const loader *p, tv_plan *plan)
                   "each lane loads %" PRId64 " elements into a fragment of %" PRId64
                   ", and overruns it by %" PRId64,
                   loaded, held, loaded - held);
-    TV_PUSH(cx, &plan->flaws, (tv_flaw){"out-of-bounds", message});
+    TV_PUSH(cx, &plan->errors, (tv_plan_error){TV_PLAN_OUT_OF_BOUNDS, message});
 }
 
 static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
@@ -256,7 +256,8 @@ static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
     if (p->ldm * (p->x_is_adjacent ? p->k : p->dim) > UINT32_MAX)
         return tv_exceed(cx, "the block spans 2^32 elements or more, and rocWMMA's offsets have "
                              "32 bits; how they wrap is not modelled");
-    plan = TV_MAKE(cx, tv_plan, .threads = p->waves * p->lanes, .lanes = (int)p->lanes);
+    plan = TV_MAKE(cx, tv_plan, .threads = p->waves * p->lanes,
+                   .target = tv_target_with_lanes(cx, p->lanes));
     if (!plan)
         return NULL;
     split s = split_of(p);

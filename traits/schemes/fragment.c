@@ -71,7 +71,7 @@ static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
     int64_t words = tv_round_up(bytes, word) / word;
     int64_t aligned = p->alignment <= WIDEST_ALIGNED_STRUCT ? p->alignment : word;
     const tv_layout *cleared = cleared_bytes(cx, p, word);
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .lanes = 1);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_target_with_lanes(cx, 1));
     if (!plan)
         return NULL;
     tv_window payload = tv_whole_window(p->elements, p->element_bytes, p->element_bytes, 1);
@@ -130,7 +130,7 @@ static tv_plan *lower_iterator(tv_ctx *cx, const void *parameters)
     const iterator *p = parameters;
     const tv_layout *accesses = visited(cx, p);
     int64_t count = tv_int_word(cx, tv_size(cx, accesses), "the number of elements visited");
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .lanes = 1);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_target_with_lanes(cx, 1));
     if (!plan)
         return NULL;
     tv_window run = tv_whole_window(1, count, count, 1);

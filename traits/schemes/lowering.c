@@ -1,6 +1,7 @@
 #include "traits/schemes/lowering.h"
 
 #include "base/arithmetic.h"
+#include "traits/families/access.h"
 
 #include <inttypes.h>
 
@@ -40,10 +41,8 @@ static const int64_t *wanted_in(tv_ctx *cx, const tv_window *w)
 tv_side tv_window_side(tv_ctx *cx, const tv_window *w, tv_space from, tv_space to,
                        int64_t element_bits, int64_t width)
 {
-    tv_instruction instruction = tv_instruction_parse("copy.b8");
-    instruction.from = from;
-    instruction.to = to;
-    instruction.element_bits = (int)(element_bits * width);
+    tv_instruction instruction =
+        tv_access_instruction(from, to, (int)(element_bits * width), false);
     const tv_layout *layout = TV_LAYOUT(cx, tv_leaf64(cx, w->rows, w->row_stride),
                                         tv_leaf64(cx, w->columns, w->column_stride));
     return (tv_side){.present = true,
@@ -84,13 +83,4 @@ void tv_set_accesses(tv_ctx *cx, tv_side *side, const tv_window *window, const i
     side->steps = steps;
     side->offsets = offsets;
     side->coordinates = coordinates;
-}
-
-void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    const char *remark = tv_vformat(cx, format, args);
-    va_end(args);
-    TV_PUSH(cx, &plan->remarks, remark);
 }

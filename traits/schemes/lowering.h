@@ -37,6 +37,4 @@ tv_side tv_window_side(tv_ctx *cx, const tv_window *window, tv_space from, tv_sp
 void tv_set_accesses(tv_ctx *cx, tv_side *side, const tv_window *window, const int64_t *offsets,
                      int64_t threads, int64_t steps);
 
-TV_PRINTF(3, 4) void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...);
-
 #endif

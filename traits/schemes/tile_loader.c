@@ -14,12 +14,13 @@
 
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
+#include "traits/families/access.h"
 #include "traits/schemes/lowering.h"
 
 #include <inttypes.h>
 
 enum { TILE_ROWS, TILE_COLS, THREADS, WIDTH, BITS, ROWS, COLS, LD, ROW_OFFSET, COL_OFFSET, TILES };
-enum { WARP = 32, MOST_PREDICATES = 64, VECTOR_BITS = 128 };
+enum { MOST_PREDICATES = 64, VECTOR_BITS = 128 };
 
 typedef struct {
     int64_t tile_rows, tile_cols, threads, width, bits;
@@ -116,7 +117,8 @@ static int64_t lower_loads(tv_ctx *cx, const loader *p, const int64_t *indices, 
     window.rows_inside = tv_min(window.rows, p->rows - p->row_offset);
     window.columns_inside = tv_min(window.columns, p->cols - p->col_offset);
     *side = tv_window_side(cx, &window, TV_GLOBAL, TV_REGISTERS, p->bits, p->width);
-    side->instruction.zero_fill = true;
+    side->instruction =
+        tv_access_instruction(TV_GLOBAL, TV_REGISTERS, side->element_bits * (int)side->width, true);
     for (int64_t thread = 0; !tv_failed(cx) && thread < p->threads; thread++) {
         for (int64_t k = 0; k < p->tiles; k++) {
             for (int64_t v = 0; v < values; v += p->width) {
@@ -173,7 +175,7 @@ static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
     const tv_layout *map = thread_map(cx, p);
     tv_table indices =
         tv_tabulate(cx, TV_LAYOUT(cx, tv_mode_at(cx, map, 1), tv_mode_at(cx, map, 0)));
-    plan = TV_MAKE(cx, tv_plan, .threads = p->threads, .lanes = WARP, .nvidia = true);
+    plan = TV_MAKE(cx, tv_plan, .threads = p->threads, .target = &tv_nvidia);
     if (!plan)
         return NULL;
     int64_t zeros = lower_loads(cx, p, indices.at, &plan->src);

@@ -51,6 +51,19 @@ const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const c
     return tv_duplicate(cx, &atom, sizeof atom);
 }
 
+tv_instruction tv_atom_instruction(const tv_copy_atom *atom)
+{
+    return atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
+}
+
+const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom)
+{
+    const tv_family *family = tv_atom_instruction(atom).family;
+    if (family)
+        return family->target;
+    return tv_target_for_threads(cx, tv_int_word(cx, tv_size(cx, atom->thr_id), "ThrID's size"));
+}
+
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom)
 {
     if (atom->trait)

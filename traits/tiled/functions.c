@@ -50,7 +50,7 @@ static const tv_value *copy_for_operand(tv_ctx *cx, const tv_call *call)
 {
     return tiled_copy(cx, call,
                       (tv_arrangement){.mma = tv_arg_tiled_mma(cx, call, 1),
-                                       .operand = (tv_operand)variant(call)});
+                                       .operand = (tv_mma_operand)variant(call)});
 }
 
 static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
@@ -90,7 +90,7 @@ static const tv_value *copy_layout_tv(tv_ctx *cx, const tv_call *call)
 static const tv_value *mma_layout_tv(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_layout(
-        cx, tv_mma_layout_tv(cx, tv_arg_tiled_mma(cx, call, 0), (tv_operand)variant(call)));
+        cx, tv_mma_layout_tv(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)variant(call)));
 }
 
 static const tv_value *thr_layout(tv_ctx *cx, const tv_call *call)
@@ -133,7 +133,7 @@ static const tv_value *thrfrg(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
     return tv_value_layout(
-        cx, tv_thrfrg(cx, mma, (tv_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
+        cx, tv_thrfrg(cx, mma, (tv_mma_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
 }
 
 static const tv_value *retile(tv_ctx *cx, const tv_call *call)
@@ -178,15 +178,15 @@ static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
     const tv_layout *tensor = tv_arg_any_layout(cx, call, 1);
     tv_int thread = tv_int_of(arg_thread(cx, call));
-    return tv_value_layout(cx,
-                           tv_mma_partition(cx, mma, (tv_operand)variant(call), tensor, thread));
+    return tv_value_layout(
+        cx, tv_mma_partition(cx, mma, (tv_mma_operand)variant(call), tensor, thread));
 }
 
 static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return tv_value_layout(
-        cx, tv_mma_fragment(cx, mma, (tv_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
+    return tv_value_layout(cx, tv_mma_fragment(cx, mma, (tv_mma_operand)variant(call),
+                                               tv_arg_any_layout(cx, call, 1)));
 }
 
 #define OF(variant) (&(const int){variant})

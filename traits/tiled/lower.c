@@ -6,6 +6,7 @@
 
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
+#include "base/map.h"
 
 #include <inttypes.h>
 
@@ -191,7 +192,7 @@ static void guard_registers(tv_ctx *cx, draft *d, const draft *other, const bool
 static void add_misfit(tv_ctx *cx, tv_plan *plan, const char *message)
 {
     plan->src = plan->dst = (tv_side){0};
-    TV_PUSH(cx, &plan->flaws, (tv_flaw){"atom-fit", message});
+    TV_PUSH(cx, &plan->errors, (tv_plan_error){TV_PLAN_ATOM_FIT, message});
 }
 
 /* The threads of one atom must all issue it, or none. */
@@ -237,17 +238,23 @@ static void measure(tv_ctx *cx, draft *d, const tv_partition *p, int element_bit
     read_axes(cx, d);
 }
 
-/* A thread mode of stride 0 is how a trait says that the op ignores those lanes' addresses. */
-static uint32_t echoes_of(tv_ctx *cx, const tv_layout *operands)
+/* An op with no model is taken to ignore the address of each lane that repeats an earlier lane's,
+ * since a thread mode of stride 0 is how a trait says so. */
+static const bool *duplicate_threads(tv_ctx *cx, const tv_layout *operands, int64_t threads)
 {
-    if (tv_mode_count(cx, operands, 0) != 32)
-        return 0;
     tv_table starts = tv_tabulate(cx, tv_mode_at(cx, operands, 0));
-    uint32_t echoes = 0;
-    for (size_t lane = 0; lane < starts.count; lane++)
-        for (size_t earlier = 0; earlier < lane; earlier++)
-            echoes |= (uint32_t)(starts.at[earlier] == starts.at[lane]) << lane;
-    return echoes;
+    bool *duplicate = TV_ARRAY(cx, bool, (size_t)threads);
+    tv_map seen = {0};
+    for (size_t thread = 0; thread < (size_t)threads && !tv_failed(cx); thread++) {
+        if (thread >= starts.count) {
+            duplicate[thread] = duplicate[thread - starts.count];
+            continue;
+        }
+        const char *start = (const char *)&starts.at[thread];
+        duplicate[thread] = tv_map_get(&seen, start, sizeof *starts.at);
+        tv_map_put(cx, &seen, start, sizeof *starts.at, duplicate);
+    }
+    return duplicate;
 }
 
 static bool placed_alike(const draft *a, const draft *b)
@@ -273,9 +280,12 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
         if (d->tensor->layout) {
             write_offsets(cx, d, plan->threads);
             warn_if_swizzled_out(cx, d, d == src ? "src" : "dst");
+            d->side->ignored =
+                p->instruction.family
+                    ? tv_ignored_threads(cx, p->instruction, (tv_end)(d - src), plan->threads)
+                    : duplicate_threads(cx, d == src ? atom->src : atom->dst, plan->threads);
         }
-        if (d->tensor->layout && p->instruction.kind == TV_NO_INSTRUCTION)
-            d->side->echoes = echoes_of(cx, d == src ? atom->src : atom->dst);
+
         if (d == dst && !guarded && placed_alike(src, dst))
             d->coordinates = src->coordinates;
         else
@@ -287,7 +297,7 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
     if (!guarded || tv_failed(cx))
         return;
     guard(src, dst, off, accesses, false);
-    guard(dst, src, off, accesses, p->instruction.zero_fill);
+    guard(dst, src, off, accesses, tv_signature_of(p->instruction).zero_fill);
     if (!src->offsets)
         guard_registers(cx, src, dst, off, accesses);
     if (!dst->offsets)
@@ -295,31 +305,19 @@ static void write_out(tv_ctx *cx, const tv_copy *copy, const tv_partition *p, tv
     check_convergence(cx, plan, off, tv_mode_count(cx, atom->ref, 0));
 }
 
-/* An op with no model is NVIDIA's only if it is named so: SM100_U8x8_LDSM_T. */
-static bool is_nvidia(const tv_copy_atom *atom, tv_instruction instruction)
-{
-    const char *name = atom->trait && atom->trait->name ? atom->trait->name : "";
-    return tv_instruction_arch(instruction) || tv_vector_limit(atom) ||
-           (tv_starts_with(name, "SM") && name[2] >= '1' && name[2] <= '9');
-}
-
 tv_plan *tv_lower_copy(tv_ctx *cx, const void *parameters)
 {
     const tv_copy *copy = parameters;
     const tv_copy_atom *atom = copy->tiled->atom;
     tv_partition p = tv_partition_copy(cx, copy);
-    tv_plan *plan =
-        TV_MAKE(cx, tv_plan, .threads = p.threads, .lanes = 32,
-                .nvidia = is_nvidia(atom, p.instruction), .paired = true, .remarks = p.remarks);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = p.threads, .target = tv_atom_target(cx, atom),
+                            .paired = true, .remarks = p.remarks);
     if (!plan)
         return NULL;
     if (p.refusal) {
         add_misfit(cx, plan, p.refusal);
         return plan;
     }
-    int64_t lanes = tv_mode_count(cx, atom->ref, 0);
-    if (!plan->nvidia && lanes > 1 && lanes <= 128)
-        plan->lanes = (int)lanes;
     write_out(cx, copy, &p, plan);
     return plan;
 }

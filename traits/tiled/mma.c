@@ -3,7 +3,7 @@
 
 enum { M, N, K, MNK };
 
-size_t tv_operand_mode(tv_operand operand, size_t i)
+size_t tv_operand_mode(tv_mma_operand operand, size_t i)
 {
     static const size_t modes[][2] = {
         [TV_OPERAND_A] = {M, K}, [TV_OPERAND_B] = {N, K}, [TV_OPERAND_C] = {M, N}};
@@ -18,8 +18,8 @@ static bool is_mma(tv_ctx *cx, const tv_trait *atom)
         tv_fail(cx, "%s was not read: %s", atom->name, atom->reason);
     else if (atom->kind != TV_MMA_TRAIT)
         tv_fail(cx, "expected an MMA, but %s is a copy", tv_trait_text(cx, atom));
-    else if (!atom->thr_id.layout || !atom->a.layout || !atom->b.layout || !atom->c.layout ||
-             tv_tuple_rank(atom->shape_mnk) != MNK)
+    else if (!atom->thr_id.layout || !atom->mma.a.layout || !atom->mma.b.layout ||
+             !atom->mma.c.layout || tv_tuple_rank(atom->mma.shape_mnk) != MNK)
         tv_fail(cx, "%s lacks one of Shape_MNK, ThrID, ALayout, BLayout and CLayout", atom->name);
     return !tv_failed(cx);
 }
@@ -53,7 +53,7 @@ const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv
 
 static tv_int atom_size(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode)
 {
-    return tv_product(cx, tv_tuple_at(cx, mma->atom->shape_mnk, mode));
+    return tv_product(cx, tv_tuple_at(cx, mma->atom->mma.shape_mnk, mode));
 }
 
 static tv_int atom_count(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode)
@@ -77,14 +77,14 @@ const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma)
     return tv_tuple_list(cx, sizes, MNK);
 }
 
-const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand)
+const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand)
 {
     const tv_tuple *tile = tv_mma_tile(cx, mma);
     return TV_TUPLE(cx, tv_tuple_at(cx, tile, tv_operand_mode(operand, 0)),
                     tv_tuple_at(cx, tile, tv_operand_mode(operand, 1)));
 }
 
-const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                            const tv_layout *tensor)
 {
     if (!tv_check_argument(cx, mma) || !tv_check_argument(cx, tensor))
@@ -115,7 +115,7 @@ static const tv_layout *places(tv_ctx *cx, const tv_tiled_mma *mma)
     return tv_composition(cx, indices, tv_right_inverse(cx, filled));
 }
 
-const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand)
+const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand)
 {
     if (!tv_check_argument(cx, mma))
         return NULL;
@@ -148,7 +148,7 @@ static const tv_tuple *place_in(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode
     return tv_tuple_of(cx, index);
 }
 
-const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                   const tv_layout *tensor, tv_int thread)
 {
     const tv_layout *all = tv_thrfrg(cx, mma, operand, tensor);
@@ -164,7 +164,7 @@ const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_operan
 
 /* The values of one MMA come first. CuTe lays the later modes of A and B out in the order of their
  * strides, and those of C as they stand. */
-const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                  const tv_layout *tensor)
 {
     const tv_layout *share =
@@ -215,9 +215,9 @@ static void put(tv_text *out, const void *object)
               "TiledMMA\n  ThrLayoutVMNK:  %s\n  PermutationMNK: %s\nMMA_Atom\n  ThrID:      %s\n"
               "  Shape_MNK:  %s\n  LayoutA_TV: %s\n  LayoutB_TV: %s\n  LayoutC_TV: %s",
               tv_layout_text(cx, mma->thr_layout), tv_tuple_text(cx, mma->permutation),
-              tv_layout_text(cx, atom->thr_id.layout), tv_tuple_text(cx, atom->shape_mnk),
-              tv_layout_text(cx, atom->a.layout), tv_layout_text(cx, atom->b.layout),
-              tv_layout_text(cx, atom->c.layout));
+              tv_layout_text(cx, atom->thr_id.layout), tv_tuple_text(cx, atom->mma.shape_mnk),
+              tv_layout_text(cx, atom->mma.a.layout), tv_layout_text(cx, atom->mma.b.layout),
+              tv_layout_text(cx, atom->mma.c.layout));
 }
 
 static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
@@ -228,7 +228,7 @@ static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
     if (tv_equal(name, "size"))
         return tv_value_int(cx, tv_size(cx, mma->thr_layout));
     if (tv_equal(name, "AtomShape_MNK"))
-        return tv_value_tuple(cx, mma->atom->shape_mnk);
+        return tv_value_tuple(cx, mma->atom->mma.shape_mnk);
     return tv_trait_class.member(cx, mma->atom, name);
 }
 

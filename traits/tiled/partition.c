@@ -160,7 +160,7 @@ static const char *wrong_space(tv_ctx *cx, const tv_copy *copy, tv_instruction i
 {
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
         const tv_tensor *tensor = tv_tensor_at(copy, end);
-        tv_space needed = end == TV_SOURCE ? instruction.from : instruction.to;
+        tv_space needed = tv_signature_of(instruction).operands[end].space;
         if (needed == TV_ANY_SPACE || needed == (tensor->layout ? tensor->space : TV_REGISTERS))
             continue;
         return tv_format(cx, "%s %s %s, but %s is %s%s", tv_instruction_text(cx, instruction),
@@ -193,11 +193,12 @@ static const char *unlike_ends(tv_ctx *cx, const tv_partition *p)
 static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)
 {
     const tv_copy_atom *atom = copy->tiled->atom;
-    if (atom->trait)
-        p->instruction = atom->trait->op.instruction;
-    if (p->instruction.kind == TV_XE_BLOCK)
-        tv_fail(cx, "an Xe 2D block is addressed by its surface, not by a tensor; see xe_copy");
-    const char *why = tv_instruction_flaw(cx, p->instruction);
+    p->instruction = tv_atom_instruction(atom);
+    const tv_family *family = p->instruction.family;
+    if (family && family->plan_function)
+        tv_fail(cx, "%s is addressed by its surface, not by a tensor; see %s",
+                tv_instruction_text(cx, p->instruction), family->plan_function);
+    const char *why = tv_instruction_error(cx, p->instruction);
     if (why || copy->tiled->refusal)
         return why ? why : copy->tiled->refusal;
     p->threads = copy->threads ? copy->threads : tv_mode_count(cx, copy->tiled->layout_tv, 0);

@@ -24,20 +24,6 @@ static bool agree(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
            tv_same_function(cx, a, b).verdict == TV_HOLDS;
 }
 
-const char *const tv_matrix_ops[] = {"SM75_U32x4_LDSM_N",
-                                     "SM75_U16x8_LDSM_T",
-                                     "SM90_U32x4_STSM_N",
-                                     "SM90_U16x8_STSM_T",
-                                     "SM75_U32x2_LDSM_N",
-                                     "SM75_U16x4_LDSM_T",
-                                     "SM90_U32x2_STSM_N",
-                                     "SM90_U16x4_STSM_T",
-                                     "SM75_U32x1_LDSM_N",
-                                     "SM75_U16x2_LDSM_T",
-                                     "SM90_U32x1_STSM_N",
-                                     "SM90_U16x2_STSM_T",
-                                     NULL};
-
 static const tv_copy_atom *if_alike(tv_ctx *cx, const tv_copy_atom *known,
                                     const tv_copy_atom *printed)
 {
@@ -57,8 +43,9 @@ static const tv_copy_atom *identify(tv_ctx *cx, const tv_scope *scope, tv_copy_a
         known = tv_int_bits(bits) <= 9 ? if_alike(cx, tv_atom_named(cx, scope, op, &atom), &atom)
                                        : NULL;
     } else {
-        for (size_t i = 0; !known && tv_matrix_ops[i]; i++)
-            known = if_alike(cx, tv_atom_named(cx, scope, tv_matrix_ops[i], &atom), &atom);
+        for (size_t i = 0; !known && tv_nvidia.collective_ops[i]; i++)
+            known =
+                if_alike(cx, tv_atom_named(cx, scope, tv_nvidia.collective_ops[i], &atom), &atom);
     }
     if (!atom.ref && !known && !agree(cx, atom.src, atom.dst))
         return tv_fail(cx,
@@ -128,8 +115,8 @@ const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call)
 {
     tv_trait read = {
         .kind = TV_MMA_TRAIT, .at = call->at, .thr_id = {tv_arg_layout(cx, call, THR_ID)}};
-    read.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
-    if (tv_tuple_rank(read.shape_mnk) != 3)
+    read.mma.shape_mnk = tv_arg_tuple(cx, call, SHAPE_MNK);
+    if (tv_tuple_rank(read.mma.shape_mnk) != 3)
         return tv_fail_at(cx, call->spans[SHAPE_MNK], "Shape_MNK must be (M,N,K)");
     for (unsigned i = 0; i < TV_SIDES; i++)
         tv_set_layout(&read, TV_A + i, arg_side(cx, call, A + i, read.thr_id.layout));

@@ -70,7 +70,7 @@ const char *tv_trait_text(tv_ctx *cx, const tv_trait *trait)
         return trait->instance ? instance_name(cx, trait) : trait->name;
     tv_text out = {.cx = cx};
     if (trait->kind == TV_MMA_TRAIT)
-        tv_printf(&out, "mma_trait(%s, ", tv_tuple_text(cx, trait->shape_mnk));
+        tv_printf(&out, "mma_trait(%s, ", tv_tuple_text(cx, trait->mma.shape_mnk));
     else
         tv_put(&out, "copy_trait(");
     for (int i = 0; i < TV_SIDES; i++)
@@ -78,7 +78,7 @@ const char *tv_trait_text(tv_ctx *cx, const tv_trait *trait)
             &out, "%s, ",
             tv_layout_text(cx, tv_get_member(trait, tv_first_side(trait) + (unsigned)i).layout));
     tv_put_layout(&out, trait->thr_id.layout);
-    if (trait->op.instruction.kind != TV_NO_INSTRUCTION)
+    if (trait->op.instruction.family)
         tv_printf(&out, ", instruction=\"%s\"", tv_instruction_text(cx, trait->op.instruction));
     tv_put(&out, ")");
     return tv_string(&out);

@@ -9,8 +9,7 @@
 #include "algebra/notation/function.h"
 #include "traits/trait.h"
 
-typedef enum { TV_SOURCE, TV_DESTINATION } tv_end;
-typedef enum { TV_OPERAND_A, TV_OPERAND_B, TV_OPERAND_C } tv_operand;
+typedef enum { TV_OPERAND_A, TV_OPERAND_B, TV_OPERAND_C } tv_mma_operand;
 
 /* A trait, counted in elements of one type. */
 typedef struct {
@@ -37,7 +36,7 @@ typedef struct {
     const tv_layout *threads, *values; /* make_tiled_copy */
 
     const tv_tiled_mma *mma; /* make_tiled_copy_A, _B and _C */
-    tv_operand operand;
+    tv_mma_operand operand;
 
     const tv_layout *layout_tv; /* make_tiled_copy_impl */
     const tv_tuple *tiler;
@@ -64,8 +63,11 @@ const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const c
 const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char *op,
                                   const tv_copy_atom *like);
 
-/* The catalog's ldmatrix and stmatrix ops, widest first. It ends with NULL. */
-extern const char *const tv_matrix_ops[];
+/* Unknown if the atom has no trait, or its op no model. */
+tv_instruction tv_atom_instruction(const tv_copy_atom *atom);
+
+/* NULL if the context has failed. */
+const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom);
 
 /* The N of AutoVectorizingCopyWithAssumedAlignment<N>; 0 for any other op. */
 int tv_vector_limit(const tv_copy_atom *atom);
@@ -87,25 +89,25 @@ const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end
 const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layout *fragment);
 
 /* An operand as ((thread of the atom, (atom along each mode)), (value, (rest of each mode))). */
-const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                            const tv_layout *tensor);
 
 /* (thread, value) -> index in the operand's tile; and that tile's shape. */
-const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
-const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand);
+const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand);
+const tv_tuple *tv_operand_tile(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand);
 
 /* Which of M, N and K, from 0, is mode `i` of an operand. */
-size_t tv_operand_mode(tv_operand operand, size_t i);
+size_t tv_operand_mode(tv_mma_operand operand, size_t i);
 
 /* The (M,N,K) that all its atoms cover together. */
 const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma);
 
 /* One thread's share of an operand, with its offset in front. */
-const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                   const tv_layout *tensor, tv_int thread);
 
 /* The registers that hold that share. */
-const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_operand operand,
+const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                  const tv_layout *tensor);
 
 /* The arrangement of make_tiled_copy_C_atom: the accumulator's first values, as many as one atom's.

@@ -1,6 +1,7 @@
 /* AutoVectorizingCopyWithAssumedAlignment<N> is no instruction but a search. CuTe takes the widest
  * vector, up to N bits, that one thread's share of both tensors allows, and looks only at static
  * strides: run-time strides, the base and the thread's own offset are assumed to be aligned. */
+#include "traits/families/access.h"
 #include "traits/tiled/lower.h"
 
 #include <inttypes.h>
@@ -99,7 +100,7 @@ void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
     }
     tv_followed(cx, before, NULL);
     tv_keep_warnings(cx, warnings);
-    partition->instruction = tv_instruction_parse(tv_format(cx, "copy.b%" PRId64, bits));
+    partition->instruction = tv_access_instruction(TV_ANY_SPACE, TV_ANY_SPACE, (int)bits, false);
     const char *remark = width > 1
                              ? tv_format(cx, "CuTe vectorizes this copy to %" PRId64 " bits", bits)
                              : "CuTe makes this copy one element at a time";

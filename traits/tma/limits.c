@@ -141,13 +141,13 @@ static void check_room(review r)
     int64_t bytes = row_pitch(t);
     for (int d = 1; d < t->rank; d++)
         bytes *= tv_tma_count(t, d);
-    for (int64_t left = bytes, d = t->rank - 1; d > 0 && left > TV_TMA_SHARED; d--) {
+    for (int64_t left = bytes, d = t->rank - 1; d > 0 && left > tv_nvidia.shared_bytes; d--) {
         const tv_tma_dimension *m = &t->dimensions[d];
         left /= tv_tma_count(t, (int)d);
-        int64_t most = left > TV_TMA_SHARED ? 1 : TV_TMA_SHARED / left * m->step;
+        int64_t most = left > tv_nvidia.shared_bytes ? 1 : tv_nvidia.shared_bytes / left * m->step;
         require(r, m->box <= most, (tv_field){"box", m->box, 1, most, 1}, (int)d,
                 "less, for the box takes %" PRId64 " bytes of shared memory and a block has %d",
-                bytes, TV_TMA_SHARED);
+                bytes, tv_nvidia.shared_bytes);
     }
 }
 
@@ -168,7 +168,7 @@ void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
         check_tensor(r, d);
     for (int d = 0; d < t->rank; d++)
         check_box(r, d);
-    if (!plan->flaws.count && !tv_failed(cx) && encoded_bytes(t) > MOST_ENCODED_BYTES)
+    if (!plan->errors.count && !tv_failed(cx) && encoded_bytes(t) > MOST_ENCODED_BYTES)
         check_room(r);
 }
 
@@ -191,7 +191,7 @@ static void check_start(review r, int d)
 void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 {
     review r = {cx, t, plan};
-    if (!plan->flaws.count && !tv_failed(cx))
+    if (!plan->errors.count && !tv_failed(cx))
         check_room(r);
     for (int d = 0; d < t->rank; d++) {
         tv_field size = size_field(t, d);

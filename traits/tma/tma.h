@@ -11,9 +11,9 @@ enum {
     TV_TMA_ROOM = 8,   /* dimensions that can be written down, to be refuted */
     TV_TMA_CHUNK = 16, /* bytes: what it aligns, swizzles and stores */
     TV_TMA_CHUNK_BITS = TV_TMA_CHUNK * 8,
-    TV_TMA_LINE = 128,         /* bytes: the alignment of its buffer */
-    TV_TMA_PERIOD = 1024,      /* bytes after which every swizzle repeats */
-    TV_TMA_SHARED = 227 << 10, /* the most bytes of shared memory that a block can have */
+    TV_TMA_LINE = 128,    /* bytes: the alignment of its buffer */
+    TV_TMA_PERIOD = 1024, /* bytes after which every swizzle repeats */
+
 };
 
 /* These three are numbered as the driver numbers them. */
@@ -103,31 +103,46 @@ static inline int64_t tv_tma_count(const tv_tma *t, int d)
     return d ? (m->box + m->step - 1) / m->step : m->box;
 }
 
-/* --- functions.c --- */
+/* Of the box, each as long as its dimension 0. */
+static inline int64_t tv_tma_rows(const tv_tma *t)
+{
+    int64_t rows = 1;
+    for (int d = 1; d < t->rank; d++)
+        rows *= tv_tma_count(t, d);
+    return rows;
+}
 
-extern const tv_function tv_tma_functions[];
+/* How far into the swizzle's pattern the buffer starts, in bytes. */
+static inline int64_t tv_tma_phase(const tv_tma *t)
+{
+    return t->swizzle ? t->smem_offset % (tv_tma_span(t->swizzle) * 8) : 0;
+}
+
+/* --- traits/families/tma.c --- */
+
+extern const tv_family tv_tma_family;
+
+tv_instruction tv_tma_instruction(const tv_tma *t);
+
+/* --- arguments.c --- */
+
+#define TV_TMA_PARAMETERS                                                                       \
+    "type, sizes, box, strides?, at?, element_strides?, swizzle?, fill?, interleave?, align?, " \
+    "smem_offset?, smem?"
 
 /* As calls spell them. */
 extern const char *const tv_tma_swizzle_words[], *const tv_tma_interleave_words[];
 
-/* A recipe for this copy, whose text evaluates to it. */
-const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t);
-
-/* The copy that a recipe stands for, or NULL if it is of another kind. */
-const tv_tma *tv_tma_of(const tv_recipe *recipe);
+/* The copy of a call that has those parameters; and a call that gives this copy. */
+const tv_tma *tv_tma_read(tv_ctx *cx, const tv_call *call, bool store);
+const char *tv_tma_text(tv_ctx *cx, const tv_tma *t);
 
 /* --- limits.c --- */
 
-/* Adds a flaw for each reason that cuTensorMapEncodeTiled has to refuse the descriptor. */
+/* Adds an error for each reason that cuTensorMapEncodeTiled has to refuse the descriptor. */
 void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan);
 
 /* Then for each limit that the driver lets pass. */
 void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan);
-
-/* --- lower.c --- */
-
-/* One thread's accesses, a chunk a step, in the box's own order on both sides. A copy that breaks
- * a limit, or that has no model, has flaws and no sides. */
-tv_plan *tv_tma_lower(tv_ctx *cx, const void *parameters);
 
 #endif

@@ -11,8 +11,8 @@ static const tv_value *xe_block(tv_ctx *cx, const tv_call *call)
     int height = (int)tv_arg_int64(cx, call, HEIGHT, 1, TV_XE_MAX_SIDE, 0);
     int count = (int)tv_arg_int64(cx, call, COUNT, 1, TV_XE_MAX_COUNT, 1);
     tv_instruction block = tv_xe_block(kind, bits, width, height, count);
-    const char *flaw = tv_xe_flaw(cx, block);
-    return flaw ? tv_fail(cx, "%s", flaw) : tv_value_string(cx, tv_xe_text(cx, block));
+    const char *error = tv_instruction_error(cx, block);
+    return error ? tv_fail(cx, "%s", error) : tv_value_string(cx, tv_instruction_text(cx, block));
 }
 
 static const tv_tuple *pair(tv_ctx *cx, int64_t first, int64_t second)
@@ -82,7 +82,7 @@ static const tv_layout *fragment_layout(tv_ctx *cx, const tv_tuple *block, const
         atom = TV_TUPLE(cx, tv_tuple_int64(cx, 1), tv_tuple_at(cx, atom, 0));
     if (tv_tuple_rank(atom) != 2)
         return tv_fail(cx, "the fragment's first mode, the MMA atom, has at most two modes");
-    const tv_tuple *copy = tv_shape_div(cx, block, pair(cx, 1, TV_XE_LANES));
+    const tv_tuple *copy = tv_shape_div(cx, block, pair(cx, 1, tv_intel.lanes));
     const tv_tuple *shape[3] = {atom}, *order[3] = {pair(cx, 0, 1)};
     for (size_t i = 0; i < 2; i++) {
         size_t along = i ^ m; /* the block's rows, or its columns */
@@ -103,16 +103,16 @@ static const tv_value *make_fragment_layout(tv_ctx *cx, const tv_call *call)
     bool column_major = tv_arg_word(cx, call, MAJOR, majors, 0);
     if (!trait)
         return NULL;
-    tv_instruction instruction = trait->op.instruction;
-    const tv_tuple *block = trait->op.xe.block_shape;
+    tv_xe xe = tv_xe_of(trait->op.instruction);
+    const tv_tuple *block = tv_block_members_of(&trait->op).shape;
     if (tv_has_arg(call, BLOCK))
         block = arg_of_rank(cx, call, BLOCK, 2, "a BlockShape, (rows, columns)");
-    else if (!block && instruction.count)
-        block = tv_xe_block_shape(cx, instruction, instruction.element_bits);
+    else if (!block && xe.count)
+        block = tv_block_shape(cx, trait->op.instruction, xe.element_bits);
     if (!block)
         return tv_fail_at(cx, call->spans[OP], "the op has no BlockShape; give block=");
-    size_t m =
-        tv_arg_word(cx, call, CONVENTION, conventions, column_major != instruction.transposed);
+    size_t m = tv_arg_word(cx, call, CONVENTION, conventions,
+                           column_major != (xe.kind == TV_XE_TRANSPOSE));
     const tv_layout *layout = fragment_layout(cx, block, fragment, m);
     if (layout && !tv_int_eq(tv_size(cx, layout), tv_product(cx, fragment)))
         tv_warn(cx, call->at,

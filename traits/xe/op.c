@@ -73,16 +73,15 @@ tv_op tv_xe_op_named(tv_ctx *cx, const char *name, bool renamed)
                        : tv_equal(suffix, "_ST_N") ? store(n)
                                                    : (tv_instruction){0};
     tv_op op = {.instruction = i};
-    if (!i.count) {
+    if (!tv_xe_of(i).count) {
         op.why = "its body is not available, and its name gives no shape";
         return op;
     }
-    op.xe.block_shape = tv_xe_block_shape(cx, i, n.bits);
-    if (prefetch) {
-        op.xe.load = i;
-        op.instruction = tv_xe_block(TV_XE_PREFETCH, i.element_bits, i.columns, i.rows, i.count);
-    }
-    if (tv_xe_kind_of(op.instruction) == TV_XE_LOAD && n.bits == 4 && !n.packed)
+    op.block = TV_MAKE(cx, tv_block_members, .load = prefetch ? i : (tv_instruction){0},
+                       .shape = tv_block_shape(cx, i, n.bits));
+    if (prefetch)
+        op.instruction = tv_xe_family.prefetch_of(i);
+    if (tv_xe_of(op.instruction).kind == TV_XE_LOAD && n.bits == 4 && !n.packed)
         op.why = "going by its name, a shuffle follows its load";
     else
         op.basis = TV_BASIS_NAME;
@@ -94,13 +93,13 @@ const tv_trait *tv_arg_xe_op(tv_ctx *cx, const tv_call *call, size_t i)
     const tv_value *value = call->values[i];
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
     if (value->kind == TV_VALUE_WORD || value->kind == TV_VALUE_STRING) {
-        tv_op op = {.instruction = tv_xe_parse(value->string), .basis = TV_BASIS_DECLARED};
-        if (!op.instruction.kind)
+        tv_op op = {.instruction = tv_xe_family.parse(value->string), .basis = TV_BASIS_DECLARED};
+        if (!op.instruction.family)
             op = tv_xe_op_named(cx, value->string, false);
-        if (op.instruction.kind)
+        if (op.instruction.family)
             trait = TV_MAKE(cx, tv_trait, .name = value->string, .op = op);
     }
-    if (tv_is_xe_trait(trait))
+    if (trait && tv_is_xe(trait->op.instruction))
         return trait;
     if (tv_arg(cx, call, i))
         tv_fail_at(cx, call->spans[i],

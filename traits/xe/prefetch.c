@@ -80,10 +80,10 @@ typedef struct {
 
 static tiling tiling_of(tv_ctx *cx, const parameters *p, choice c)
 {
-    const tv_layout *across = TV_LAYOUT(cx, tv_leaf64(cx, TV_XE_LANES, 1),
-                                        tv_leaf64(cx, c.subgroups.across, TV_XE_LANES));
-    const tv_layout *down = tv_leaf64(cx, c.subgroups.down, TV_XE_LANES * c.subgroups.across);
-    const tv_layout *share = in_tile_order(cx, p, tv_leaf64(cx, c.block.across / TV_XE_LANES, 0),
+    const tv_layout *across = TV_LAYOUT(cx, tv_leaf64(cx, tv_intel.lanes, 1),
+                                        tv_leaf64(cx, c.subgroups.across, tv_intel.lanes));
+    const tv_layout *down = tv_leaf64(cx, c.subgroups.down, tv_intel.lanes * c.subgroups.across);
+    const tv_layout *share = in_tile_order(cx, p, tv_leaf64(cx, c.block.across / tv_intel.lanes, 0),
                                            tv_leaf64(cx, c.block.down, 0));
     tiling t = {.threads = in_tile_order(cx, p, across, down),
                 .values = tv_make_layout(cx, tv_shape(cx, share), NULL),
@@ -96,7 +96,7 @@ static tiling tiling_of(tv_ctx *cx, const parameters *p, choice c)
 
 static extent origin_of(tv_ctx *cx, const parameters *p, const tiling *t, int64_t subgroup)
 {
-    int64_t index = tv_at(cx, t->tv, tv_int_of(subgroup * TV_XE_LANES)).word;
+    int64_t index = tv_at(cx, t->tv, tv_int_of(subgroup * tv_intel.lanes)).word;
     return p->column_major ? (extent){index % t->tiler.across, index / t->tiler.across}
                            : (extent){index / t->tiler.down, index % t->tiler.down};
 }
@@ -106,20 +106,21 @@ static void fill_side(tv_ctx *cx, const parameters *p, const tiling *t, extent f
                       tv_side *side)
 {
     int64_t pitch = t->atoms.across * t->tiler.across + fetched.across;
-    int64_t elements = fetched.across * fetched.down, share = tv_ceil_div(elements, TV_XE_LANES);
+    int64_t elements = fetched.across * fetched.down, share = tv_ceil_div(elements, tv_intel.lanes);
     side->rows = p->column_major ? p->tile.across : p->tile.down;
     side->columns = p->column_major ? p->tile.down : p->tile.across;
     side->layout =
         in_tile_order(cx, p, tv_leaf64(cx, p->tile.across, 1), tv_leaf64(cx, p->tile.down, pitch));
     side->steps = t->atoms.across * t->atoms.down;
     side->width = share;
-    int64_t *offsets = tv_plan_offsets(cx, p->subgroups * TV_XE_LANES, side->steps, share);
+    int64_t *offsets = tv_plan_offsets(cx, p->subgroups * tv_intel.lanes, side->steps, share);
     side->wanted = tv_tabulate(cx, side->layout).at;
     side->offsets = offsets;
-    for (int64_t thread = 0; offsets && thread < p->subgroups * TV_XE_LANES; thread++) {
-        extent origin = origin_of(cx, p, t, thread / TV_XE_LANES);
+    for (int64_t thread = 0; offsets && thread < p->subgroups * tv_intel.lanes; thread++) {
+        extent origin = origin_of(cx, p, t, thread / tv_intel.lanes);
         for (int64_t i = 0; i < side->steps * share; i++) {
-            int64_t atom = i / share, element = i % share * TV_XE_LANES + thread % TV_XE_LANES;
+            int64_t atom = i / share,
+                    element = i % share * tv_intel.lanes + thread % tv_intel.lanes;
             int64_t x = origin.across + atom % t->atoms.across * t->tiler.across;
             int64_t y = origin.down + atom / t->atoms.across * t->tiler.down;
             *offsets++ = element < elements
@@ -129,26 +130,26 @@ static void fill_side(tv_ctx *cx, const parameters *p, const tiling *t, extent f
     }
 }
 
-static void add_flaw(tv_ctx *cx, tv_plan *plan, const char *message)
+static void add_error(tv_ctx *cx, tv_plan *plan, const char *message)
 {
-    TV_PUSH(cx, &plan->flaws, (tv_flaw){"atom-fit", message});
+    TV_PUSH(cx, &plan->errors, (tv_plan_error){TV_PLAN_ATOM_FIT, message});
 }
 
 /* What the op's PREFETCH member issues. Only a header can say that it is not its load's block. */
 static tv_instruction prefetch_of(tv_ctx *cx, const tv_trait *trait, tv_plan *plan)
 {
     const tv_op *op = &trait->op;
-    tv_instruction load = op->instruction;
-    if (op->xe.prefetch.count)
-        return op->xe.prefetch;
-    if (op->body.source && !op->xe.prefetch.kind)
-        add_flaw(cx, plan,
-                 tv_format(cx, "%s has no PREFETCH member, so prefetch() does not compile",
-                           trait->name));
+    tv_instruction member = tv_block_members_of(op).prefetch;
+    if (tv_xe_of(member).count)
+        return member;
+    if (op->body.source && !member.family)
+        add_error(cx, plan,
+                  tv_format(cx, "%s has no PREFETCH member, so prefetch() does not compile",
+                            trait->name));
     else
         TV_PUSH(cx, &plan->remarks,
                 "its PREFETCH is taken to fetch the load's block; --from reads a header's own");
-    return tv_xe_block(TV_XE_PREFETCH, load.element_bits, load.columns, load.rows, load.count);
+    return tv_xe_family.prefetch_of(op->instruction);
 }
 
 /* prefetch() asserts that it is given one atom's worth of SrcLayout. */
@@ -157,17 +158,17 @@ static void check_call(tv_ctx *cx, const parameters *p, const tiling *t, const t
 {
     int64_t atoms = t->atoms.across * t->atoms.down;
     if (atoms > 1)
-        add_flaw(cx, plan,
-                 tv_format(cx,
-                           "each subgroup gets %" PRId64 " atoms, but prefetch() compiles for one",
-                           atoms));
-    else if (p->column_major && trait->src.layout && trait->dst.layout &&
-             !tv_int_eq(tv_size(cx, trait->src.layout), tv_size(cx, trait->dst.layout)))
-        add_flaw(cx, plan,
-                 tv_format(cx,
-                           "the sides of %s differ in size, so get_logical_layout misreads its "
-                           "source and prefetch() does not compile",
-                           trait->name));
+        add_error(cx, plan,
+                  tv_format(cx,
+                            "each subgroup gets %" PRId64 " atoms, but prefetch() compiles for one",
+                            atoms));
+    else if (p->column_major && trait->copy.src.layout && trait->copy.dst.layout &&
+             !tv_int_eq(tv_size(cx, trait->copy.src.layout), tv_size(cx, trait->copy.dst.layout)))
+        add_error(cx, plan,
+                  tv_format(cx,
+                            "the sides of %s differ in size, so get_logical_layout misreads its "
+                            "source and prefetch() does not compile",
+                            trait->name));
 }
 
 static tv_plan *lower(tv_ctx *cx, const void *given)
@@ -185,10 +186,11 @@ static tv_plan *lower(tv_ctx *cx, const void *given)
                                p->tile.down, c.subgroups.down, rows, MOST_ROWS);
     const tv_trait *trait = tv_object_if(
         tv_evaluate_text(cx, p->scope, "<prefetch_selector>", c.name), &tv_trait_class);
-    if (!tv_is_xe_trait(trait) || tv_xe_flaw(cx, trait->op.instruction))
+    if (!trait || !tv_is_xe(trait->op.instruction) ||
+        tv_instruction_error(cx, trait->op.instruction))
         return tv_fail(cx, "the selector picks %s, whose instruction is not known", c.name);
     tv_plan *plan =
-        TV_MAKE(cx, tv_plan, .threads = p->subgroups * TV_XE_LANES, .lanes = TV_XE_LANES);
+        TV_MAKE(cx, tv_plan, .threads = p->subgroups * tv_intel.lanes, .target = &tv_intel);
     tiling t = tiling_of(cx, p, c);
     if (!plan || !t.tv)
         return NULL;
@@ -205,7 +207,8 @@ static tv_plan *lower(tv_ctx *cx, const void *given)
                           .element_bits = p->bits,
                           .align = LINE_BYTES,
                           .instruction = prefetch};
-    fill_side(cx, p, &t, (extent){tv_xe_row_bits(prefetch) / p->bits, prefetch.rows}, &plan->src);
+    tv_xe block = tv_xe_of(prefetch);
+    fill_side(cx, p, &t, (extent){tv_xe_row_bits(block) / p->bits, block.rows}, &plan->src);
     return plan;
 }
 

@@ -18,7 +18,7 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *si
 tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
                               tv_text *batch)
 {
-    bool sound = !plan->flaws.count && !cx->warning_count &&
+    bool sound = !plan->errors.count && !cx->warning_count &&
                  has_legal_vectors(cx, plan, &plan->src) && has_legal_vectors(cx, plan, &plan->dst);
     const int32_t *landing = sound ? tv_run_plan(cx, plan) : NULL;
     tv_arrivals arrivals = landing ? tv_check_arrivals(plan, landing) : (tv_arrivals){0};

@@ -1,4 +1,5 @@
 /* One plan on the GPU, byte by byte against its simulation. */
+#include "traits/families/access.h"
 #include "verify/campaign/job.h"
 #include "verify/campaign/threaded.h"
 
@@ -95,19 +96,18 @@ static bool is_whole_bytes(const tv_side *side)
  * the card can use, each element is an access, and one of an odd width stands as a byte. */
 static tv_side as_pattern(const tv_plan *plan, tv_side side)
 {
-    if (tv_moves_matrices(side.instruction))
+    tv_signature signature = tv_signature_of(side.instruction);
+    if (signature.lanes > 1 && tv_has_vectors(&side))
         return side;
-    if (!plan->nvidia || !tv_has_vectors(&side) || !is_whole_bytes(&side)) {
+    if (!plan->target->runs_ptx || !tv_has_vectors(&side) || !is_whole_bytes(&side)) {
         int bits = side.element_bits;
         side.element_bits = bits < 8 || bits & (bits - 1) ? 8 : bits;
         side.steps *= side.width;
         side.width = 1;
         side.align = TV_DEFAULT_ALIGN;
     }
-    bool zero_fill = side.instruction.zero_fill;
-    side.instruction = tv_instruction_parse("copy.b8");
-    side.instruction.element_bits = (int)side.width * side.element_bits;
-    side.instruction.zero_fill = zero_fill;
+    side.instruction = tv_access_instruction(
+        TV_ANY_SPACE, TV_ANY_SPACE, (int)side.width * side.element_bits, signature.zero_fill);
     return side;
 }
 
@@ -120,10 +120,12 @@ static void run_pattern(bench *b, const tv_plan *plan, const tv_side *side)
     tv_side memory = as_pattern(plan, *side), registers = memory;
     registers.space = TV_REGISTERS;
     registers.offsets = NULL;
+    registers.ignored = NULL;
     registers.width =
-        (reads ? tv_instruction_dst_bits : tv_instruction_src_bits)(memory.instruction) /
+        tv_signature_of(memory.instruction).operands[reads ? TV_DESTINATION : TV_SOURCE].bits /
         memory.element_bits;
     tv_plan half = {.threads = plan->threads,
+                    .target = plan->target,
                     .paired = true,
                     .src = reads ? memory : registers,
                     .dst = reads ? registers : memory};
@@ -135,7 +137,7 @@ static void run_pattern(bench *b, const tv_plan *plan, const tv_side *side)
 static const char *reason_to_stay(const tv_simulation *sim, const tv_copy *copy)
 {
     const tv_plan *plan = sim->plan;
-    if (plan->refusal || (plan->flaws.count && (plan->nvidia || copy)))
+    if (plan->refusal || (plan->errors.count && (plan->target->runs_ptx || copy)))
         return "its instruction cannot be issued like this";
     if (sim->src.vectors.misaligned || sim->dst.vectors.misaligned)
         return "a misaligned vector would fault";
@@ -155,8 +157,8 @@ tv_comparison tv_compare_threaded(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *
     const char *reason = reason_to_stay(sim, copy);
     if (reason)
         return (tv_comparison){tv_format(cx, "not launched: %s", reason)};
-    bench b = {cx, gpu, {.stand_in = !plan->nvidia}, {.cx = cx}};
-    if (copy || (plan->nvidia && sim->landing && is_whole_bytes(&plan->src))) {
+    bench b = {cx, gpu, {.stand_in = !plan->target->runs_ptx}, {.cx = cx}};
+    if (copy || (plan->target->runs_ptx && sim->landing && is_whole_bytes(&plan->src))) {
         run(&b, plan, sim->landing, copy);
     } else {
         run_pattern(&b, plan, &plan->src);

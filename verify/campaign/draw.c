@@ -31,7 +31,7 @@ typedef struct {
     tv_ctx *cx;
     tv_dice *dice;
     const tv_stocked_atom *stocked;
-    tv_instruction instruction;
+    tv_signature instruction;
     int64_t room;   /* by what the copy's size may still be multiplied */
     int64_t vector; /* in elements */
     int along;      /* the mode of the tile in which vectors lie */
@@ -228,7 +228,7 @@ static int64_t draw_room(drawing *d)
 static void draw_spaces(drawing *d, tv_space *from, tv_space *to)
 {
     static const tv_space spaces[] = {TV_REGISTERS, TV_GLOBAL, TV_SHARED};
-    *from = d->instruction.from, *to = d->instruction.to;
+    *from = d->instruction.src.space, *to = d->instruction.dst.space;
     if (*from == TV_ANY_SPACE)
         *from = spaces[tv_roll(d->dice, *to == TV_REGISTERS, 2)];
     if (*to == TV_ANY_SPACE)
@@ -240,7 +240,7 @@ const tv_recipe *tv_draw_tiled_copy(tv_ctx *cx, const void *stock, tv_dice *dice
     const tv_atom_stock *ops = stock;
     const tv_stocked_op *op = &ops->at[tv_roll(dice, 0, (int64_t)ops->count - 1)];
     const tv_stocked_atom *s = &op->at[tv_roll(dice, 0, (int64_t)op->count - 1)];
-    drawing d = {cx, dice, s, s->atom->trait->op.instruction,
+    drawing d = {cx, dice, s, tv_signature_of(s->atom->trait->op.instruction),
                  .vector = (int64_t)1 << s->vector_bits};
     d.room = draw_room(&d);
     d.along = !draw_mode(&d);

@@ -1,6 +1,8 @@
 #include "verify/campaign/job.h"
 
+#include "kernels/families.h"
 #include "kernels/probe.h"
+#include "traits/families/access.h"
 
 #include <inttypes.h>
 
@@ -22,7 +24,7 @@ static reach reach_of(const tv_plan *plan, const tv_side *side)
         least = INT64_MAX, most = INT64_MIN;
         for (int64_t thread = 0; thread < plan->threads; thread++) {
             const int64_t *at = side->offsets + tv_slot(side, thread, 0);
-            int64_t steps = tv_is_heeded(side, thread) ? side->steps : 0;
+            int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;
             for (; steps--; at += side->width) {
                 least = tv_is_offset(*at) && *at < least ? *at : least;
                 most = tv_is_offset(*at) && *at > most ? *at : most;
@@ -54,39 +56,24 @@ static const char *describe_end(tv_ctx *cx, const tv_plan *plan, const tv_side *
     return NULL;
 }
 
-static uint32_t operation_of(tv_instruction instruction)
-{
-    switch (instruction.kind) {
-    case TV_CP_ASYNC:
-        return instruction.bypass_l1 ? TV_JOB_CP_ASYNC_CG : TV_JOB_CP_ASYNC_CA;
-    case TV_LDMATRIX:
-        return TV_JOB_LDMATRIX;
-    case TV_STMATRIX:
-        return TV_JOB_STMATRIX;
-    case TV_MOVMATRIX:
-        return TV_JOB_MOVMATRIX;
-    default:
-        return TV_JOB_LOAD_STORE;
-    }
-}
-
 const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
 {
     tv_instruction instruction = plan->src.instruction;
     memset(job, 0, sizeof *job);
-    job->operation = operation_of(instruction);
+    tv_signature signature = tv_signature_of(instruction);
+    bool has_kernel = tv_job_operation(instruction, &job->operation);
     job->threads = (uint32_t)plan->threads;
     job->steps = (uint32_t)plan->src.steps;
     job->element_bits = (uint32_t)plan->src.element_bits;
-    job->transposed = instruction.transposed;
-    job->zero_fill = instruction.zero_fill;
-    if (job->operation == TV_JOB_LOAD_STORE && instruction.kind != TV_PLAIN_COPY)
+    job->transposed = signature.transposes;
+    job->zero_fill = signature.zero_fill;
+    if (!signature.arch)
         return "NVIDIA's cards lack its instruction";
-    if (plan->threads % instruction.lanes)
+    if (plan->threads % signature.lanes)
         return "its threads are not whole warps";
     const char *why =
-        job->operation == TV_JOB_LOAD_STORE ? NULL : tv_instruction_obstacle(cx, instruction, arch);
-    if (!why && job->operation != TV_JOB_LOAD_STORE && tv_is_blackwell(instruction))
+        tv_is_assignment(instruction) ? NULL : tv_instruction_obstacle(cx, instruction, arch);
+    if (!why && !has_kernel)
         why = "there is no built-in kernel for its instruction";
     why = why ? why : describe_end(cx, plan, &plan->src, &job->src);
     return why ? why : describe_end(cx, plan, &plan->dst, &job->dst);
@@ -105,7 +92,7 @@ static int32_t operand_position(const tv_side *side, const tv_job_end *end, int6
                                 int64_t step)
 {
     int64_t slot = tv_slot(side, thread, step);
-    if (!tv_is_heeded(side, thread) || (tv_in_memory(side) && !tv_is_offset(side->offsets[slot])))
+    if (tv_is_ignored(side, thread) || (tv_in_memory(side) && !tv_is_offset(side->offsets[slot])))
         return TV_NO_ADDRESS;
     return (int32_t)position_of(side, end, slot);
 }
@@ -165,15 +152,14 @@ uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_
 
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2])
 {
-    tv_instruction load = plan->src.instruction, store = load;
     names[0] = names[1] = NULL;
     if (job->operation != TV_JOB_LOAD_STORE) {
-        names[0] = tv_instruction_text(cx, load);
+        names[0] = tv_instruction_text(cx, plan->src.instruction);
         return;
     }
-    load.element_bits = store.element_bits = 8 * (int)tv_job_piece(&job->src);
-    load.from = plan->src.space, load.to = TV_REGISTERS;
-    store.from = TV_REGISTERS, store.to = plan->dst.space;
+    int bits = 8 * (int)tv_job_piece(&job->src);
+    tv_instruction load = tv_access_instruction(plan->src.space, TV_REGISTERS, bits, false);
+    tv_instruction store = tv_access_instruction(TV_REGISTERS, plan->dst.space, bits, false);
     if (job->src.space != TV_JOB_CELLS)
         *names++ = tv_instruction_text(cx, load);
     if (job->dst.space != TV_JOB_CELLS || job->src.space == TV_JOB_CELLS)

@@ -1,6 +1,7 @@
 /* The atoms that a campaign draws from: each op of the catalog and of --from whose instruction the
  * card has, with each type that it can move. */
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 #include "base/map.h"
 #include "kernels/probe.h"
 #include "traits/tiled/steps.h"
@@ -55,11 +56,8 @@ static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_stocked_atom *s)
 /* An instruction that transposes moves its own elements, and would cut wider ones in pieces. */
 static int widest_element(tv_instruction instruction)
 {
-    int src = tv_instruction_src_bits(instruction), dst = tv_instruction_dst_bits(instruction);
-    return instruction.transposed  ? instruction.element_bits
-           : instruction.lanes > 1 ? 32
-           : src < dst             ? src
-                                   : dst;
+    tv_signature s = tv_signature_of(instruction);
+    return s.transposes ? s.element_bits : s.lanes > 1 ? 32 : (int)tv_min(s.src.bits, s.dst.bits);
 }
 
 static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
@@ -72,7 +70,7 @@ static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
             TV_PUSH(cx, &op, s);
     }
     /* A right trait of such an instruction makes some atom. A copy will say why this makes none. */
-    int bits = trait->op.instruction.element_bits;
+    int bits = tv_signature_of(trait->op.instruction).element_bits;
     if (!op.count && log_of(bits) >= 0) {
         tv_stocked_atom unfit = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
         TV_PUSH(cx, &op, unfit);
@@ -85,7 +83,7 @@ static const char *obstacle_to(tv_ctx *cx, const tv_trait *trait, int arch)
 {
     if (!trait || trait->state != TV_TRAIT_READ)
         return trait ? trait->reason : "its name does not evaluate to it";
-    if (!tv_instruction_arch(trait->op.instruction))
+    if (!tv_signature_of(trait->op.instruction).arch)
         return "its op is not one known instruction of NVIDIA's";
     return tv_instruction_obstacle(cx, trait->op.instruction, arch);
 }
@@ -113,7 +111,7 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
 {
     const tv_report *report = tv_find_subjects(cx, s->library, paths, (tv_strings){0});
     for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
-        const tv_trait *found = report->results.at[i]->trait;
+        const tv_trait *found = tv_result_trait(report->results.at[i]);
         if (!found || found->kind != TV_COPY_TRAIT || found->state == TV_TRAIT_SKIPPED)
             continue;
         const tv_trait *trait = by_name(cx, s->library->scope, found);

@@ -1,6 +1,8 @@
 /* A TMA copy on the GPU against its simulation: byte by byte alone, or by digest in a batch. */
 #include "verify/campaign/tma.h"
 
+#include "sim/plans/tma_copy.h"
+
 #include "kernels/boxes.h"
 #include "verify/plans/words.h"
 
@@ -47,7 +49,7 @@ static const char *box_of(const tv_plan *plan, tv_box *box)
     int64_t shared_bytes = buffer + plan->src.columns * tv_tma_pitch(t) + GUARD;
     if (global.end - global.first > MOST_REGION || global.first > FARTHEST_START)
         return "its rows lie more than 256 MiB apart, or more than 1 TiB into the tensor";
-    if (shared_bytes + TV_BOX_PERIOD > TV_TMA_SHARED)
+    if (shared_bytes + TV_BOX_PERIOD > tv_nvidia.shared_bytes)
         return "its box leaves no shared memory for guard bands";
     int64_t base = GUARD - global.first / BASE_PERIOD * BASE_PERIOD + t->align % BASE_PERIOD;
     *box = (tv_box){*t,

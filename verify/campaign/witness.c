@@ -38,7 +38,7 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
 {
     tv_ctx *cx = check->cx;
     tv_result *result = check->result;
-    tv_comparison c = kind_of(result->recipe)->compare(cx, gpu, check->simulation);
+    tv_comparison c = kind_of(result->of_plan.recipe)->compare(cx, gpu, check->simulation);
     if (tv_failed(cx))
         c.obstacle = tv_take_error(cx).message;
     if (c.obstacle) {

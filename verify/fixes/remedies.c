@@ -29,7 +29,8 @@ typedef struct {
 static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
 {
     const tv_result *result = tv_try_plan(cx, tv_copy_recipe(cx, copy));
-    return result && !tv_has_fired(result, "not-contiguous") && !tv_has_fired(result, "misaligned");
+    return result && !tv_has_fired(result, TV_RULE_NOT_CONTIGUOUS) &&
+           !tv_has_fired(result, TV_RULE_MISALIGNED);
 }
 
 /* Whether the tiles are so much larger than the tensor that most of the work would be guarded off.
@@ -57,9 +58,11 @@ static int simulate(search *s, const tv_copy *copy, const tv_recipe *recipe)
     }
     s->budget -= s->elements;
     const tv_result *result = tv_try_plan(s->cx, recipe);
-    if (!result || result->outcome != TV_RESULT_PASS || tv_has_fired(result, "runtime-stride"))
+    if (!result || result->outcome != TV_RESULT_PASS ||
+        tv_has_fired(result, TV_RULE_RUNTIME_STRIDE))
         return REJECTED;
-    return 2 * tv_has_fired(result, "uncoalesced") + tv_has_fired(result, "bank-conflict");
+    return 2 * tv_has_fired(result, TV_RULE_UNCOALESCED) +
+           tv_has_fired(result, TV_RULE_BANK_CONFLICT);
 }
 
 /* REJECTED unless the copy passes; else the more warnings, the higher. */
@@ -283,9 +286,9 @@ static tv_remedies coalesced(tv_ctx *cx, const tv_copy *copy)
 
 void tv_remedy_copy(tv_ctx *cx, tv_result *result)
 {
-    const tv_copy *copy = tv_copy_of(result->recipe);
-    bool broken = tv_has_fired(result, NULL);
-    if (!copy || tv_failed(cx) || !(broken || tv_has_fired(result, "uncoalesced")))
+    const tv_copy *copy = tv_copy_of(result->of_plan.recipe);
+    bool broken = tv_has_error(result);
+    if (!copy || tv_failed(cx) || !(broken || tv_has_fired(result, TV_RULE_UNCOALESCED)))
         return;
     if (!copy->src.layout && !copy->dst.layout) /* any op at all would pass */
         return;
@@ -300,7 +303,7 @@ void tv_remedy_copy(tv_ctx *cx, tv_result *result)
     /* One remedy mends them all, so people read it once, after the last. */
     for (size_t i = result->findings.count; i--;) {
         tv_finding *finding = result->findings.at[i];
-        if (broken ? finding->severity == TV_ERROR : tv_equal(finding->rule->name, "uncoalesced")) {
+        if (broken ? finding->severity == TV_ERROR : finding->rule->id == TV_RULE_UNCOALESCED) {
             finding->fix = fix;
             fix.code = NULL;
         }

@@ -32,18 +32,18 @@ static const char *advice_for(tv_ctx *cx, tv_spread spread, const char *swizzle)
 
 static const tv_side_result *side_at(const tv_result *result, tv_end end)
 {
-    return end == TV_SOURCE ? &result->src : &result->dst;
+    return end == TV_SOURCE ? &result->of_plan.src : &result->of_plan.dst;
 }
 
 static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *finding)
 {
-    const tv_copy *copy = tv_copy_of(result->recipe);
+    const tv_copy *copy = tv_copy_of(result->of_plan.recipe);
     tv_end end = end_of(finding);
     tv_remedy remedy = {*copy};
     tv_tensor *tensor = end == TV_SOURCE ? &remedy.copy.src : &remedy.copy.dst;
     if (tv_int_lt(tv_int_of(TV_MAX_SEARCH_SLOTS), tv_size(cx, tensor->layout)))
         return;
-    tv_spread spread = spread_for(cx, result->recipe, end);
+    tv_spread spread = spread_for(cx, result->of_plan.recipe, end);
     tensor->layout = tv_spread_layout(cx, tensor->layout, spread);
     const tv_result *tried = tv_try_plan(cx, tv_copy_recipe(cx, &remedy.copy));
     if (!tried || tried->outcome != TV_RESULT_PASS)
@@ -68,10 +68,10 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
 
 void tv_remedy_conflicts(tv_ctx *cx, tv_result *result)
 {
-    if (!tv_copy_of(result->recipe) || result->outcome != TV_RESULT_PASS || tv_failed(cx))
+    if (!tv_copy_of(result->of_plan.recipe) || result->outcome != TV_RESULT_PASS || tv_failed(cx))
         return;
     for (size_t i = 0; i < result->findings.count; i++) {
-        if (tv_equal(result->findings.at[i]->rule->name, "bank-conflict"))
+        if (result->findings.at[i]->rule->id == TV_RULE_BANK_CONFLICT)
             remedy_conflict(cx, result, result->findings.at[i]);
         if (tv_failed(cx)) /* a search that meets a limit only finds nothing */
             tv_take_error(cx);

@@ -133,36 +133,45 @@ tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
 
 /* --- Ops --- */
 
+/* Whether an instruction works on the copy's ends as they are. */
+static bool suits_spaces(tv_instruction instruction, const tv_copy *copy)
+{
+    tv_signature signature = tv_signature_of(instruction);
+    return signature.src.space == (copy->src.layout ? copy->src.space : TV_REGISTERS) &&
+           signature.dst.space == (copy->dst.layout ? copy->dst.space : TV_REGISTERS);
+}
+
 /* The op of this width that is most like the atom's own. */
-static const char *op_of_width(tv_ctx *cx, const tv_copy *copy, int bits)
+static const char *op_of_width(tv_ctx *cx, const tv_target *target, const tv_copy *copy, int bits)
 {
     const tv_copy_atom *atom = copy->tiled->atom;
-    tv_instruction own = atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
     if (tv_vector_limit(atom))
         return tv_format(cx, "AutoVectorizingCopyWithAssumedAlignment<%d>", bits);
     const char *type = bits == atom->bits ? atom->type : tv_format(cx, "uint%d_t", bits);
-    if (own.kind != TV_CP_ASYNC || bits < 32 || copy->src.space != TV_GLOBAL ||
-        copy->dst.space != TV_SHARED)
-        return tv_format(cx, "UniversalCopy<%s>", type);
-    return tv_format(cx, "SM80_CP_ASYNC_CACHE%s%s<%s>",
-                     own.bypass_l1 && bits == 128 ? "GLOBAL" : "ALWAYS",
-                     own.zero_fill ? "_ZFILL" : "", type);
+    tv_instruction own = tv_atom_instruction(atom);
+    const char *op = own.family && own.family->op_of_width && suits_spaces(own, copy)
+                         ? own.family->op_of_width(cx, own, type, bits)
+                         : NULL;
+    return op ? op : tv_format(cx, "%s<%s>", target->vector_op, type);
 }
 
 tv_copies_to_try tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_copy *copy)
 {
     tv_copies_to_try out = {0};
     const tv_copy_atom *atom = copy->tiled->atom;
+    const tv_target *target = tv_atom_target(cx, atom);
+    if (!target)
+        return out;
     tv_arrangement given = copy->tiled->given;
-    bool loads = copy->src.space == TV_SHARED && !copy->dst.layout;
-    bool stores = copy->dst.space == TV_SHARED && !copy->src.layout;
     bool by_warps = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
-    for (const char *const *op = tv_matrix_ops; by_warps && *op; op++)
-        if (strstr(*op, "LDSM") ? loads : stores)
-            propose(cx, &out, copy, tv_atom_named(cx, catalog, *op, atom), given);
-    for (int bits = 128; bits >= 8 && bits >= atom->bits; bits /= 2)
-        propose(cx, &out, copy, tv_atom_named(cx, catalog, op_of_width(cx, copy, bits), atom),
-                given);
+    for (const char *const *op = target->collective_ops; by_warps && op && *op; op++) {
+        const tv_copy_atom *other = tv_atom_named(cx, catalog, *op, atom);
+        if (other && suits_spaces(tv_atom_instruction(other), copy))
+            propose(cx, &out, copy, other, given);
+    }
+    for (int bits = 128; target->vector_op && bits >= 8 && bits >= atom->bits; bits /= 2)
+        propose(cx, &out, copy,
+                tv_atom_named(cx, catalog, op_of_width(cx, target, copy, bits), atom), given);
     return out;
 }
 

@@ -26,7 +26,7 @@ static const char *request_text(tv_ctx *cx, const tv_side *side, const tv_warp_r
 }
 
 /* "0, 128, 256, 384, ..." */
-static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, uint32_t lanes)
+static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, tv_lane_mask lanes)
 {
     tv_text out = {.cx = cx};
     for (int i = 0, shown = 0; i < request->count && shown <= ADDRESSES_SHOWN; i++) {
@@ -52,11 +52,12 @@ static void conflicts_on(tv_check *check, const tv_simulated_side *s)
     for (int i = 0; i < phases.count; i++)
         if (phases.at[i].wavefronts > worst.wavefronts)
             worst = phases.at[i];
-    const char *lanes = tv_lanes_text(cx, worst.colliding);
+    tv_lane_mask colliding = tv_colliding_lanes(&request, worst);
+    const char *lanes = tv_lanes_text(cx, colliding);
     tv_finding *f = refute_cost(check, s, "wavefronts", &request);
     tv_note(cx, f, "%s: lanes %s need %d different words of bank %d",
             request_text(cx, s->side, &request), lanes, worst.wavefronts, worst.bank);
-    tv_note(cx, f, "their byte addresses are %s", addresses_text(cx, &request, worst.colliding));
+    tv_note(cx, f, "their byte addresses are %s", addresses_text(cx, &request, colliding));
     tv_add_text(cx, &f->witness, "lanes", lanes);
     tv_add_number(cx, &f->witness, "bank", worst.bank);
     tv_add_number(cx, &f->witness, "ways", worst.wavefronts);
@@ -85,7 +86,7 @@ static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
     if (s->cost.actual <= 2 * s->cost.ideal && has_ragged_rows(check->simulation->plan, s->side))
         return;
     tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
-    const char *addresses = addresses_text(cx, &request, UINT32_MAX);
+    const char *addresses = addresses_text(cx, &request, ~(tv_lane_mask)0);
     tv_traffic traffic = tv_count_sectors(&request);
     tv_finding *f = refute_cost(check, s, "sectors", &request);
     tv_note(cx, f, "%s: %d bytes are spread over %d sectors", request_text(cx, s->side, &request),
@@ -101,14 +102,16 @@ static void check_uncoalesced(tv_check *check)
 }
 
 const tv_rule tv_cost_rules[] = {
-    {"bank-conflict", TV_WARNING, "shared memory takes more wavefronts than it has phases",
+    {TV_RULE_BANK_CONFLICT, "bank-conflict", TV_WARNING,
+     "shared memory takes more wavefronts than it has phases",
      "Lanes that are served together, and need different words of one bank, take turns. The fix is "
      "the swizzle, or else the least padding, that costs least. The cost model is NVIDIA's, so "
      "other vendors' copies are not judged.",
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,64):(64,1))"),
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem(Sw<3,3,3> o 0 o (16,64):(64,1))"),
      .check[TV_KIND_PLAN] = check_bank_conflict},
-    {"uncoalesced", TV_WARNING, "global memory moves more sectors than the bytes would fill",
+    {TV_RULE_UNCOALESCED, "uncoalesced", TV_WARNING,
+     "global memory moves more sectors than the bytes would fill",
      "A warp's instruction moves every 32-byte sector that it touches, so neighbouring lanes "
      "should have neighbouring addresses. Caches are not modelled. With a guard or an unknown "
      "stride, it fires only past twice the ideal. The cost model is NVIDIA's, so "

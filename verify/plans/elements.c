@@ -136,7 +136,7 @@ static void strays_on(tv_check *check, const tv_simulated_side *s)
                 s->side->width,
                 tv_element_text(cx, s->side, c->stray_slot - c->stray_slot % s->side->width));
     tv_witness_value(cx, f, s->side, c->stray_slot);
-    const tv_copy *copy = tv_copy_of(check->result->recipe);
+    const tv_copy *copy = tv_copy_of(check->result->of_plan.recipe);
     if (copy && s->side->layout && s->side->coordinates[c->stray_slot] < 0)
         explain_overrun(cx, f, copy, s->side, c->stray_slot);
 }
@@ -188,7 +188,7 @@ static bool is_idle_on(const tv_side *side, int64_t thread)
     for (int64_t step = 0; side->present && side->offsets && step < side->steps; step++)
         if (side->offsets[tv_slot(side, thread, step)] != TV_NO_ACCESS)
             return false;
-    return !side->present || tv_is_heeded(side, thread);
+    return !side->present || !tv_is_ignored(side, thread);
 }
 
 static void check_idle_threads(tv_check *check)
@@ -221,25 +221,27 @@ static void check_op_in_bounds(tv_check *check)
 }
 
 const tv_rule tv_element_rules[] = {
-    {"missed", TV_ERROR, "a wanted element is never read or never written",
+    {TV_RULE_MISSED, "missed", TV_ERROR, "a wanted element is never read or never written",
      "The destination keeps what it held before. Too few threads are the usual cause.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=64"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"), .check[TV_KIND_PLAN] = check_missed},
-    {"duplicate-write", TV_ERROR, "an element of memory is written more than once",
+    {TV_RULE_DUPLICATE_WRITE, "duplicate-write", TV_ERROR,
+     "an element of memory is written more than once",
      "Nothing orders the writes of two threads, and one thread's second write loses its first. "
      "Two threads that store single elements of less than a byte must not share that byte. "
      "Repeated reads are only counted, and so are copies of one element in several threads' "
      "registers.",
      TV_EXAMPLE_ROWS("dst=smem((16,64):(32,1))"), TV_EXAMPLE_ROWS("dst=smem((16,64):(64,1))"),
      .check[TV_KIND_PLAN] = check_duplicate_write},
-    {"out-of-bounds", TV_ERROR, "an access touches an address that is not in the tensor",
+    {TV_RULE_OUT_OF_BOUNDS, "out-of-bounds", TV_ERROR,
+     "an access touches an address that is not in the tensor",
      "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
      "guard tests the first element of each vector, so a ragged edge must fall between vectors. "
      "Under `--emulate` it also fires for an op that strays from its operand or from a variable.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
      .check[TV_KIND_PLAN] = check_out_of_bounds, .check[TV_KIND_COPY] = check_op_in_bounds},
-    {"wrong-element", TV_ERROR, "an element arrives at another coordinate",
+    {TV_RULE_WRONG_ELEMENT, "wrong-element", TV_ERROR, "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
      "instruction. They part company if the trait is wrong, or if the instruction cuts elements of "
      "this type in pieces. A copy whose instruction has no model is undecided.",
@@ -248,7 +250,7 @@ const tv_rule tv_element_rules[] = {
                          "src=smem((16,16):(24,1))"),
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,16):(24,1))"),
      .check[TV_KIND_PLAN] = check_wrong_element},
-    {"idle-threads", TV_WARNING, "some threads have no access to make",
+    {TV_RULE_IDLE_THREADS, "idle-threads", TV_WARNING, "some threads have no access to make",
      "The copy is right, but slower than its thread count suggests. A thread whose accesses are "
      "guarded off at an edge is not idle.",
      COOP_LOAD(3), COOP_LOAD(4), .check[TV_KIND_PLAN] = check_idle_threads},

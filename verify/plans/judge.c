@@ -9,7 +9,7 @@ tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
     const char *scheme = tv_substring(cx, recipe->text, strcspn(recipe->text, "("));
     return TV_MAKE(cx, tv_result, .kind = TV_KIND_PLAN,
                    .name = recipe->name ? recipe->name : scheme, .at = recipe->at,
-                   .outcome = TV_RESULT_UNDECIDED, .recipe = recipe);
+                   .outcome = TV_RESULT_UNDECIDED, .of_plan.recipe = recipe);
 }
 
 static const char *kept_text(tv_ctx *cx, const char *text)
@@ -93,10 +93,13 @@ static void keep_result(tv_ctx *cx, tv_result *result, const tv_result *draft,
     memcpy(result->evidence, draft->evidence, sizeof result->evidence);
     for (size_t i = 0; i < draft->findings.count; i++)
         keep_finding(cx, result, *draft->findings.at[i]);
-    result->refusal = kept_text(cx, sim->plan->refusal);
-    result->remarks = kept_strings(cx, sim->plan->remarks);
-    result->src = side_result(cx, sim->plan, &sim->src, accesses);
-    result->dst = side_result(cx, sim->plan, &sim->dst, accesses);
+    result->caveat = kept_text(cx, sim->plan->unchecked);
+    result->of_plan.cost_model =
+        sim->src.cost.known || sim->dst.cost.known ? sim->plan->target->name : NULL;
+    result->of_plan.refusal = kept_text(cx, sim->plan->refusal);
+    result->of_plan.remarks = kept_strings(cx, sim->plan->remarks);
+    result->of_plan.src = side_result(cx, sim->plan, &sim->src, accesses);
+    result->of_plan.dst = side_result(cx, sim->plan, &sim->dst, accesses);
 }
 
 static void keep_problems(tv_ctx *cx, const tv_ctx *scratch)
@@ -110,22 +113,24 @@ static void keep_problems(tv_ctx *cx, const tv_ctx *scratch)
                       tv_error(scratch));
 }
 
-/* A flaw stands whether or not the rule that it names looks for flaws. */
-static void report_flaws(tv_check *check, const tv_plan *plan)
+/* Errors that lowering met are findings of the rules that they stand for. */
+static void report_errors(tv_check *check, const tv_plan *plan)
 {
-    for (size_t i = 0; i < plan->flaws.count; i++) {
-        const tv_flaw *flaw = &plan->flaws.at[i];
-        const char *hint;
-        check->rule = flaw->rule ? tv_find_rule(check->cx, flaw->rule, &hint) : NULL;
-        if (!check->rule) {
-            check->result->reason = flaw->message;
+    static const tv_rule_id rules[] = {[TV_PLAN_ATOM_FIT] = TV_RULE_ATOM_FIT,
+                                       [TV_PLAN_DESCRIPTOR_LIMIT] = TV_RULE_DESCRIPTOR_LIMIT,
+                                       [TV_PLAN_OUT_OF_BOUNDS] = TV_RULE_OUT_OF_BOUNDS};
+    for (size_t i = 0; i < plan->errors.count; i++) {
+        const tv_plan_error *error = &plan->errors.at[i];
+        if (error->code == TV_PLAN_NO_MODEL) {
+            check->result->reason = error->message;
             continue;
         }
-        tv_facts *witness = &tv_refute(check, TV_NOWHERE, "%s", flaw->message)->witness;
-        if (flaw->field) {
-            tv_add_text(check->cx, witness, "field", flaw->field);
+        check->rule = tv_rule_at(rules[error->code]);
+        tv_facts *witness = &tv_refute(check, TV_NOWHERE, "%s", error->message)->witness;
+        if (error->field) {
+            tv_add_text(check->cx, witness, "field", error->field);
             TV_PUSH(check->cx, witness,
-                    (tv_fact){"next_legal", flaw->legal_word, tv_int_of(flaw->legal)});
+                    (tv_fact){"next_legal", error->legal_word, tv_int_of(error->legal)});
         }
     }
 }
@@ -138,18 +143,18 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         return;
     }
     scratch->byte_limit = TV_PLAN_BYTE_LIMIT;
-    const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->recipe));
+    const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.recipe));
     tv_locate(scratch, result->at, scratch->warning_count);
     keep_problems(cx, scratch);
     if (sim) {
         tv_result draft = *result;
         tv_check check = {.cx = scratch, .result = &draft, .simulation = sim};
-        report_flaws(&check, sim->plan);
+        report_errors(&check, sim->plan);
         tv_run_rules(&check);
         const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
         keep_result(cx, result, &draft, sim, options.accesses);
         if (ran)
-            TV_PUSH(cx, &result->remarks, kept_text(cx, ran));
+            TV_PUSH(cx, &result->of_plan.remarks, kept_text(cx, ran));
     }
     tv_ctx_free(scratch);
     if (options.remedies) {

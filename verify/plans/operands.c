@@ -9,10 +9,10 @@ static void check_atom_fit(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_simulation *sim = check->simulation;
     const tv_side *dst = sim->dst.side;
-    if (!sim->arrivals.undefined || tv_has_fired(check->result, "atom-fit"))
+    if (!sim->arrivals.undefined || tv_has_fired(check->result, TV_RULE_ATOM_FIT))
         return;
     int64_t slot = sim->arrivals.undefined_slot;
-    int lanes = dst->instruction.lanes;
+    int lanes = tv_signature_of(dst->instruction).lanes;
     tv_finding *f =
         lanes > 1
             ? tv_refute_side(check, &sim->dst,
@@ -181,32 +181,37 @@ static void check_op_aligned(tv_check *check)
 }
 
 const tv_rule tv_operand_rules[] = {
-    {"atom-fit", TV_ERROR, "the atom, the tiling and the instruction cannot go together",
+    {TV_RULE_ATOM_FIT, "atom-fit", TV_ERROR,
+     "the atom, the tiling and the instruction cannot go together",
      "Mostly CuTe would refuse to compile the copy, and the finding says why. It also fires when "
      "an "
      "instruction that a warp issues together would miss some of its lanes.",
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint64_t>", "(1,8):(0,1)", TO_SHARED),
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "(1,8):(0,1)", TO_SHARED),
      .check[TV_KIND_PLAN] = check_atom_fit},
-    {"not-contiguous", TV_ERROR, "a thread's vector is not one run of memory",
+    {TV_RULE_NOT_CONTIGUOUS, "not-contiguous", TV_ERROR,
+     "a thread's vector is not one run of memory",
      "An instruction takes one address from each thread, and moves the bytes that follow it. The "
      "values of a vector must run along a mode of stride 1, and no swizzle may part them.",
      TV_EXAMPLE_COPY("UniversalCopy<uint128_t>", "(8,1):(1,0)", "src=gmem((128,64):(64,1))"),
      TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = check_not_contiguous},
-    {"misaligned", TV_ERROR, "a thread's vector does not start at a multiple of its size",
+    {TV_RULE_MISALIGNED, "misaligned", TV_ERROR,
+     "a thread's vector does not start at a multiple of its size",
      "The GPU faults. A vector must be aligned for every base that `align` allows, and for every "
      "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access of an "
      "op's own.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=4},1))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = check_misaligned,
      .check[TV_KIND_COPY] = check_op_aligned},
-    {"runtime-stride", TV_WARNING, "vectors are contiguous only by a stride that is not static",
+    {TV_RULE_RUNTIME_STRIDE, "runtime-stride", TV_WARNING,
+     "vectors are contiguous only by a stride that is not static",
      "CuTe cannot see the value of a run-time stride, so it refuses a vector atom or falls back to "
      "single elements. In a layout that is written with both `_8` and `8`, the plain integers are "
      "the run-time ones.",
      TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,1))"), TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,_1))"),
      .check[TV_KIND_PLAN] = check_runtime_stride},
-    {"descriptor-limit", TV_ERROR, "a TMA box or an Xe surface breaks a limit of its descriptor",
+    {TV_RULE_DESCRIPTOR_LIMIT, "descriptor-limit", TV_ERROR,
+     "a TMA box or an Xe surface breaks a limit of its descriptor",
      "cuTensorMapEncodeTiled refuses a descriptor without saying which argument is at fault, and a "
      "misaligned coordinate or buffer faults only when the kernel runs. An Xe 2D block instruction "
      "is undefined past its limits. Each finding names the field and its next legal value.",

@@ -71,14 +71,14 @@ const char *tv_stride_text(tv_ctx *cx, const tv_axis *axis)
                                       : tv_format(cx, "?{div=%s}", tv_int_text(cx, axis->stride));
 }
 
-const char *tv_lanes_text(tv_ctx *cx, uint32_t lanes)
+const char *tv_lanes_text(tv_ctx *cx, tv_lane_mask lanes)
 {
     tv_text out = {.cx = cx};
-    for (int lane = 0; lane < TV_WARP; lane++) {
+    for (int lane = 0; lane < TV_MAX_LANES; lane++) {
         if (!(lanes >> lane & 1))
             continue;
         int first = lane;
-        while (lane + 1 < TV_WARP && lanes >> (lane + 1) & 1)
+        while (lane + 1 < TV_MAX_LANES && lanes >> (lane + 1) & 1)
             lane++;
         tv_printf(&out, "%s%d", out.length ? ", " : "", first);
         if (lane > first)

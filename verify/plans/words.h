@@ -27,7 +27,7 @@ const char *tv_element_text(tv_ctx *cx, const tv_side *side, int64_t slot);
 const char *tv_stride_text(tv_ctx *cx, const tv_axis *axis);
 
 /* "0-3, 8, 16" */
-const char *tv_lanes_text(tv_ctx *cx, uint32_t lanes);
+const char *tv_lanes_text(tv_ctx *cx, tv_lane_mask lanes);
 
 /* Adds "thread", "value", "offset" and "coordinate" to the finding's witness. */
 void tv_witness_value(tv_ctx *cx, tv_finding *finding, const tv_side *side, int64_t slot);

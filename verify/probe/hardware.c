@@ -34,7 +34,7 @@ static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_specimens s
             continue;
         const char *key = key_of(cx, s->name, s->fingerprint);
         tv_map_put(cx, &checked, s->name, strlen(s->name), s);
-        tv_map_put(cx, &unseen, key, strlen(key), seen[i].transfer ? NULL : s);
+        tv_map_put(cx, &unseen, key, strlen(key), seen[i].placement ? NULL : s);
     }
     tv_recording kept = {0};
     for (size_t i = 0; i < old.count; i++) {
@@ -64,9 +64,9 @@ tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *
     recording = entries_to_keep(cx, recording, specimens, seen);
     for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
         const tv_specimen *s = &specimens.at[i];
-        if (seen[i].transfer)
+        if (seen[i].placement)
             TV_PUSH(cx, &recording,
-                    (tv_entry){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].transfer});
+                    (tv_entry){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].placement});
         seen[i] = tv_evidence_on(cx, s, seen[i]);
     }
     if (record)
@@ -90,13 +90,13 @@ void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observat
         const tv_entry *entry = tv_map_get(&entries, key, strlen(key));
         seen[i] = (tv_observation){0};
         if (entry)
-            seen[i] = tv_evidence_on(cx, s, (tv_observation){.transfer = entry->transfer});
+            seen[i] = tv_evidence_on(cx, s, (tv_observation){.placement = entry->transfer});
         else if (tv_map_get(&entries, name, strlen(name)))
             seen[i].reason = tv_format(cx,
                                        "its entry in %s is stale: the op, or something that it "
                                        "uses, has changed; record it again with --record",
                                        path);
-        else if (s->header && !s->obstacle && !s->trait->op.instruction.kind)
+        else if (s->header && !s->obstacle && !s->trait->op.instruction.family)
             seen[i].reason = tv_format(cx, "%s has no entry for it; add one with --record", path);
     }
 }

@@ -10,8 +10,6 @@
  *  5. with none of those, or with both spaces and several registers: registers. */
 #include "verify/probe/specimen.h"
 
-#include "traits/tcgen05.h"
-
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -195,7 +193,8 @@ static tv_space decide(unsigned by_parameter, unsigned by_access, const tv_regis
 void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
 {
     const tv_op *op = &s->trait->op;
-    tv_space spaces[SIDES] = {op->instruction.from, op->instruction.to};
+    tv_signature signature = tv_signature_of(op->instruction);
+    tv_space spaces[SIDES] = {signature.src.space, signature.dst.space};
     for (size_t i = 0; i < overrides.count; i++)
         apply_override(cx, s, overrides.at[i], spaces);
     if (!s->uses.chunks.count || tv_failed(cx))
@@ -204,7 +203,7 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
     tv_mark mark = tv_ctx_mark(cx);
     tv_run tokens = tokens_of(cx, op->body.source ? op->body : s->uses.chunks.at[0].chunk->at);
     tv_runs given = parameters_of(cx, tokens);
-    bool settled = op->instruction.from && op->instruction.to;
+    bool settled = signature.src.space && signature.dst.space;
     clues accesses = settled ? (clues){0} : nearest_accesses(cx, &s->uses);
     const tv_registers *registers[SIDES] = {&op->src, &op->dst};
     const size_t first[SIDES] = {0, (size_t)op->src.count};
@@ -218,7 +217,8 @@ void tv_work_out_operands(tv_ctx *cx, tv_specimen *s, tv_strings overrides)
     s->predicated = given.count == operands + 1 && tv_run_has(given.at[operands], "bool");
     s->from = spaces[SRC];
     s->to = spaces[DST];
-    s->obstacle = tv_is_tcgen05(op->instruction) ? NO_TENSOR_MEMORY : accesses.obstacle;
+    s->obstacle =
+        tv_uses_space(op->instruction, TV_TENSOR_MEMORY) ? NO_TENSOR_MEMORY : accesses.obstacle;
     tv_ctx_rewind(cx, mark);
     if (!s->from || !s->to)
         s->failure = tv_format(cx,

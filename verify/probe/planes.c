@@ -147,7 +147,7 @@ static const char *read_from_guard(tv_ctx *cx, const side *src, uint64_t seen)
 
 /* Fills `t` from what the rounds left. Returns a reason if the op has strayed into a guard. */
 static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsigned planes,
-                             tv_transfer *t)
+                             tv_placement *t)
 {
     int searches = MAX_GUARD_SEARCHES;
     for (size_t place = 0; place < round_bytes(dst); place++) {
@@ -157,7 +157,7 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
         for (size_t bit = 0; bit < 8; bit++) {
             int32_t from = decode(seen[bit], dst, 8 * place + bit, planes, tv_src_slots(t));
             if (byte < dst->operand_bytes)
-                t->source[8 * (thread * dst->operand_bytes + byte) + bit] = from;
+                t->dst.locations[8 * (thread * dst->operand_bytes + byte) + bit] = from;
             else if (from != TV_UNWRITTEN)
                 return stray(cx, dst, place, "writes", "destination");
             const char *reason =
@@ -169,36 +169,9 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
     return NULL;
 }
 
-/* What `slot` holds if `t`'s first `threads` threads are repeated without end. */
-static int32_t repeated_source(const tv_transfer *t, int32_t threads, int32_t slot)
-{
-    int32_t from = t->source[slot % (threads * t->dst_bits)];
-    return from < 0 ? from : from + slot / (threads * t->dst_bits) * threads * t->src_bits;
-}
-
-static bool repeats(const tv_transfer *t, int32_t threads)
-{
-    if (t->threads % threads)
-        return false;
-    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
-        if (t->source[slot] != repeated_source(t, threads, slot))
-            return false;
-    return true;
-}
-
-const tv_transfer *tv_repeat_transfer(tv_ctx *cx, const tv_transfer *group, int64_t threads)
-{
-    if (!group || threads <= group->threads || threads % group->threads)
-        return group;
-    tv_transfer *t = tv_transfer_new(cx, threads, group->src_bits, group->dst_bits);
-    for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++)
-        t->source[slot] = repeated_source(group, group->threads, slot);
-    return t;
-}
-
 tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe)
 {
-    tv_transfer *t = tv_transfer_new(cx, probe->threads, probe->src_bits, probe->dst_bits);
+    tv_placement *t = tv_transfer_new(cx, probe->threads, probe->src_bits, probe->dst_bits);
     if (!t)
         return (tv_observation){.reason = tv_error(cx)};
     unsigned planes = 1;
@@ -220,9 +193,6 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
         return (tv_observation){.reason = strayed, .fault = TV_FAULT_BOUNDS};
     tv_ctx_rewind(cx, mark);
 
-    int32_t group = 1;
-    while (!repeats(t, group))
-        group++;
-    t->threads = group;
-    return (tv_observation){.transfer = t};
+    t->threads = tv_transfer_period(t);
+    return (tv_observation){.placement = t};
 }

@@ -4,11 +4,11 @@
 
 #include "kernels/compiler.h"
 #include "kernels/probe.h"
-#include "traits/transfer.h"
+#include "traits/placement.h"
 
-/* What one witness saw of one op: a transfer, or the reason why there is none. */
+/* What one witness saw of one op: a placement, or the reason why there is none. */
 typedef struct {
-    const tv_transfer *transfer;
+    const tv_placement *placement;
     const char *reason;
     tv_fault fault; /* if the reason is a bad access */
 } tv_observation;
@@ -25,8 +25,5 @@ typedef struct {
 
 /* The transfer is that of the smallest group of threads which the whole block repeats. */
 tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe);
-
-/* `group`, repeated over `threads` threads; or itself, if they are no whole number of groups. */
-const tv_transfer *tv_repeat_transfer(tv_ctx *cx, const tv_transfer *group, int64_t threads);
 
 #endif

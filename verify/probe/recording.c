@@ -33,22 +33,22 @@ static const struct {
 
 /* --- Writing --- */
 
-void tv_put_transfer_rows(tv_text *out, const tv_transfer *t)
+void tv_put_transfer_rows(tv_text *out, const tv_placement *t)
 {
     for (int32_t slot = 0, run; slot < tv_dst_slots(t); slot += run) {
-        int32_t from = t->source[slot];
-        for (run = 1; (slot + run) % t->dst_bits && (from < 0 || (from + run) % t->src_bits) &&
-                      t->source[slot + run] == (from < 0 ? from : from + run);)
+        int32_t from = (int32_t)t->dst.locations[slot];
+        for (run = 1; (slot + run) % t->dst.bits && (from < 0 || (from + run) % t->src.bits) &&
+                      t->dst.locations[slot + run] == (from < 0 ? from : from + run);)
             run++;
-        if (slot % t->dst_bits == 0)
-            tv_printf(out, "T%" PRId32 " =", slot / t->dst_bits);
+        if (slot % t->dst.bits == 0)
+            tv_printf(out, "T%" PRId32 " =", slot / t->dst.bits);
         if (from >= 0)
-            tv_printf(out, " T%" PRId32 "[%" PRId32 "..%" PRId32 "]", from / t->src_bits,
-                      from % t->src_bits, from % t->src_bits + run - 1);
+            tv_printf(out, " T%" PRId32 "[%" PRId32 "..%" PRId32 "]", from / t->src.bits,
+                      from % t->src.bits, from % t->src.bits + run - 1);
         for (size_t i = 0; i < TV_COUNT(others); i++)
             if (from == others[i].source)
                 tv_printf(out, " %s%" PRId32, others[i].word, run);
-        tv_put(out, (slot + run) % t->dst_bits ? "" : "\n");
+        tv_put(out, (slot + run) % t->dst.bits ? "" : "\n");
     }
 }
 
@@ -72,7 +72,7 @@ bool tv_write_recording(tv_ctx *cx, const char *path, tv_recording recording)
         tv_printf(&out, "\nop %s\nsource %016" PRIx64 "\ncard %s\ndriver %s\n", e->op, e->source,
                   e->card, e->driver);
         tv_printf(&out, "shape %" PRId32 " threads, %" PRId32 " bits to %" PRId32 "\n",
-                  e->transfer->threads, e->transfer->src_bits, e->transfer->dst_bits);
+                  e->transfer->threads, e->transfer->src.bits, e->transfer->dst.bits);
         tv_put_transfer_rows(&out, e->transfer);
     }
     tv_put(&out, "\nend\n");
@@ -160,7 +160,7 @@ static const char *field(reader *r, const char *key)
 }
 
 /* Reads one run of at most `room` slots, and returns its length. */
-static int32_t read_run(reader *r, const tv_transfer *t, int32_t *slots, int32_t room)
+static int32_t read_run(reader *r, const tv_placement *t, int64_t *slots, int32_t room)
 {
     for (size_t i = 0; i < TV_COUNT(others); i++) {
         if (!accept(r, others[i].word))
@@ -174,16 +174,16 @@ static int32_t read_run(reader *r, const tv_transfer *t, int32_t *slots, int32_t
         expected(r, tv_format(r->cx, "the sources of %" PRId32 " more bits", room));
     int32_t thread = number(r, 0, t->threads - 1);
     expect(r, "[");
-    int32_t first = number(r, 0, t->src_bits - 1);
+    int32_t first = number(r, 0, t->src.bits - 1);
     expect(r, "..");
-    int32_t last = number(r, first, (first + room < t->src_bits ? first + room : t->src_bits) - 1);
+    int32_t last = number(r, first, (first + room < t->src.bits ? first + room : t->src.bits) - 1);
     expect(r, "]");
     for (int32_t bit = first; bit <= last; bit++)
-        slots[bit - first] = thread * t->src_bits + bit;
+        slots[bit - first] = thread * t->src.bits + bit;
     return last - first + 1;
 }
 
-static const tv_transfer *read_transfer(reader *r)
+static const tv_placement *read_transfer(reader *r)
 {
     tv_span at = here(r);
     expect(r, "shape");
@@ -193,14 +193,14 @@ static const tv_transfer *read_transfer(reader *r)
     expect(r, "bits to");
     int32_t dst_bits = number(r, 1, MAX_NUMBER);
     end_line(r);
-    tv_transfer *t = tv_transfer_new(r->cx, threads, src_bits, dst_bits);
+    tv_placement *t = tv_transfer_new(r->cx, threads, src_bits, dst_bits);
     tv_locate(r->cx, at, r->cx->warning_count);
     for (int32_t thread = 0; t && thread < threads && !tv_failed(r->cx); thread++) {
         expect(r, "T");
         number(r, thread, thread);
         expect(r, "=");
         for (int32_t bit = 0; bit < dst_bits && !tv_failed(r->cx);)
-            bit += read_run(r, t, &t->source[thread * dst_bits + bit], dst_bits - bit);
+            bit += read_run(r, t, &t->dst.locations[thread * dst_bits + bit], dst_bits - bit);
         end_line(r);
     }
     return t;

@@ -4,13 +4,13 @@
 
 #include "base/list.h"
 #include "base/text.h"
-#include "traits/transfer.h"
+#include "traits/placement.h"
 
 typedef struct {
     const char *op;
     uint64_t source; /* the op's fingerprint */
     const char *card, *driver;
-    const tv_transfer *transfer;
+    const tv_placement *transfer;
 } tv_entry;
 
 typedef TV_LIST(tv_entry) tv_recording;
@@ -22,6 +22,6 @@ tv_recording tv_read_recording(tv_ctx *cx, const char *path);
 bool tv_write_recording(tv_ctx *cx, const char *path, tv_recording recording);
 
 /* A line for each thread, as in a recording: "T1 = T0[32..63] unwritten*32". */
-void tv_put_transfer_rows(tv_text *out, const tv_transfer *transfer);
+void tv_put_transfer_rows(tv_text *out, const tv_placement *transfer);
 
 #endif

@@ -116,7 +116,7 @@ tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
         tv_specimen *s = &specimens.at[i];
         const tv_op *op = &traits[i]->op;
         s->trait = traits[i];
-        s->name = op->instruction.kind ? tv_instruction_text(cx, op->instruction) : op->cxx_name;
+        s->name = op->instruction.family ? tv_instruction_text(cx, op->instruction) : op->cxx_name;
         if (op->cxx_name && !op->src.at.source && !op->dst.at.source)
             s->obstacle =
                 "an op with no SRegisters and DRegisters, such as a TMA copy, is not probed";
@@ -137,12 +137,13 @@ static tv_observation observe_op(tv_ctx *cx, const tv_executor *executor, const 
         if (seen.reason)
             seen.reason = tv_format(cx, "copy() was run from %s to %s, and %s",
                                     tv_space_name(s->from), tv_space_name(s->to), seen.reason);
-        /* A card moves the packed bits themselves, where traits and models count slots. */
-        if (seen.transfer && op.instruction.packed_bits && !executor->ptx_for)
-            seen.transfer = tv_by_element_slot(cx, seen.transfer, op.instruction.packed_bits);
+
+        const tv_model *model = tv_model_of(op.instruction);
+        if (seen.placement && model->from_hardware && !executor->ptx_for)
+            seen.placement = model->from_hardware(cx, op.instruction, seen.placement);
         return seen;
     }
-    if (executor->ptx_for || !op.instruction.kind || s->at_fault)
+    if (executor->ptx_for || !op.instruction.family || s->at_fault)
         return (tv_observation){.reason = why};
 
     tv_probe probe;
@@ -159,7 +160,7 @@ static void warn_of_stand_ins(tv_ctx *cx, tv_specimens specimens, const tv_obser
     for (size_t i = 0; i < specimens.count; i++) {
         const tv_specimen *s = &specimens.at[i];
         const char *why = s->obstacle ? s->obstacle : s->failure;
-        if (!why || !seen[i].transfer || tv_equal(why, told))
+        if (!why || !seen[i].placement || tv_equal(why, told))
             continue;
         tv_warn(cx, s->trait->at, "the op's instruction was run in place of its own copy(): %s",
                 why);
@@ -171,7 +172,7 @@ static void warn_of_stand_ins(tv_ctx *cx, tv_specimens specimens, const tv_obser
 static const char *lack_of(tv_ctx *cx, const tv_executor *executor, const tv_specimen *s)
 {
     tv_instruction instruction = s->trait->op.instruction;
-    int needed = tv_instruction_arch(instruction);
+    int needed = tv_signature_of(instruction).arch;
     if (!executor->ptx_for)
         return tv_instruction_obstacle(cx, instruction, executor->arch);
     if (!s->header || executor->arch >= needed)
@@ -198,11 +199,11 @@ void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specim
 
 /* --- After running --- */
 
-const char *tv_computation_in(tv_ctx *cx, const tv_transfer *t)
+const char *tv_computation_in(tv_ctx *cx, const tv_placement *t)
 {
     int32_t count = 0, first = 0;
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
-        if (t->source[slot] == TV_COMPUTED && count++ == 0)
+        if (t->dst.locations[slot] == TV_COMPUTED && count++ == 0)
             first = slot;
     if (!count)
         return NULL;
@@ -210,14 +211,14 @@ const char *tv_computation_in(tv_ctx *cx, const tv_transfer *t)
                      "the op is not a pure move: %" PRId32 " of %" PRId32
                      " destination bits are no copy of a source bit (the first is bit %" PRId32
                      " of thread %" PRId32 ")",
-                     count, tv_dst_slots(t), first % t->dst_bits, first / t->dst_bits);
+                     count, tv_dst_slots(t), first % t->dst.bits, first / t->dst.bits);
 }
 
 /* The block's transfer among `lanes` alone, numbered as they are; NULL if it involves others. */
-static const tv_transfer *among_lanes(tv_ctx *cx, const tv_transfer *block, tv_table lanes)
+static const tv_placement *among_lanes(tv_ctx *cx, const tv_placement *block, tv_table lanes)
 {
     int32_t *thread_of = TV_ARRAY(cx, int32_t, (size_t)block->threads); /* plus 1 */
-    tv_transfer *t = tv_transfer_new(cx, (int64_t)lanes.count, block->src_bits, block->dst_bits);
+    tv_placement *t = tv_transfer_new(cx, (int64_t)lanes.count, block->src.bits, block->dst.bits);
     for (int32_t thread = 0; t && thread < t->threads; thread++) {
         int64_t lane = lanes.at[thread];
         if (lane < 0 || lane >= block->threads || thread_of[lane])
@@ -225,28 +226,29 @@ static const tv_transfer *among_lanes(tv_ctx *cx, const tv_transfer *block, tv_t
         thread_of[lane] = thread + 1;
     }
     for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++) {
-        int32_t from =
-            block->source[lanes.at[slot / t->dst_bits] * t->dst_bits + slot % t->dst_bits];
-        if (from >= 0 && !thread_of[from / t->src_bits])
+        int64_t from =
+            block->dst.locations[lanes.at[slot / t->dst.bits] * t->dst.bits + slot % t->dst.bits];
+        if (from >= 0 && !thread_of[from / t->src.bits])
             return NULL;
-        t->source[slot] =
-            from < 0 ? from
-                     : (thread_of[from / t->src_bits] - 1) * t->src_bits + from % t->src_bits;
+        t->dst.locations[slot] =
+            from < 0
+                ? from
+                : (int64_t)(thread_of[from / t->src.bits] - 1) * t->src.bits + from % t->src.bits;
     }
     return t;
 }
 
-static bool writes_nothing(const tv_transfer *t)
+static bool writes_nothing(const tv_placement *t)
 {
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
-        if (t->source[slot] != TV_UNWRITTEN)
+        if (t->dst.locations[slot] != TV_UNWRITTEN)
             return false;
     return true;
 }
 
 tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen)
 {
-    const tv_transfer *group = seen.transfer;
+    const tv_placement *group = seen.placement;
     const char *computed = group ? tv_computation_in(cx, group) : NULL;
     if (!group || computed)
         return computed ? (tv_observation){.reason = computed} : seen;
@@ -262,11 +264,11 @@ tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observ
     tv_table lanes = lanes_of(cx, specimen->trait);
     if (!lanes.count || lanes.count % (size_t)group->threads)
         return seen;
-    const tv_transfer *block =
+    const tv_placement *block =
         tv_repeat_transfer(cx, group, threads_to_launch(cx, specimen->trait));
-    const tv_transfer *own = block ? among_lanes(cx, block, lanes) : NULL;
+    const tv_placement *own = block ? among_lanes(cx, block, lanes) : NULL;
     if (!own)
         return (tv_observation){.reason =
                                     "the op moves bits between threads that ThrID does not name"};
-    return (tv_observation){.transfer = own};
+    return (tv_observation){.placement = own};
 }

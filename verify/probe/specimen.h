@@ -47,7 +47,7 @@ void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_specimens specim
                     tv_observation *seen);
 
 /* Words on the bits that are computed and not moved, or NULL if there are none. */
-const char *tv_computation_in(tv_ctx *cx, const tv_transfer *transfer);
+const char *tv_computation_in(tv_ctx *cx, const tv_placement *transfer);
 
 /* What tv_observe saw, as evidence on the specimen's trait: over the threads of its ThrID, and no
  * transfer at all if the op computes or does nothing. */

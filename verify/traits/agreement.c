@@ -1,6 +1,5 @@
 /* Rules on how a copy trait's layouts agree with each other, and with the op's registers. */
-#include "verify/traits/sides.h"
-#include "verify/xe/xe.h"
+#include "verify/traits/blocks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -81,9 +80,9 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
 static bool shares_an_address(tv_ctx *cx, const tv_trait *trait, const tv_layout *address,
                               const tv_layout *data)
 {
-    if (trait->op.instruction.kind || !tv_int_is(tv_thread_count(cx, data), TV_XE_LANES) ||
+    if (trait->op.instruction.family || !tv_int_is(tv_thread_count(cx, data), tv_intel.lanes) ||
         !tv_mode_is_uniform(cx, address, 0) || tv_mode_broadcasts(cx, data, 0) ||
-        !tv_layout_equal(data, trait->ref.layout))
+        !tv_layout_equal(data, trait->copy.ref.layout))
         return false;
     tv_int element = tv_value_count(cx, address);
     return tv_int_fits(element) && element.word <= WIDEST_BLOCK_ELEMENT &&
@@ -94,8 +93,8 @@ static void check_side_mismatch(tv_check *check)
 {
     const tv_trait *trait = check->trait;
     if (!tv_is_well_formed(trait) || tv_is_conversion(check->cx, trait) ||
-        shares_an_address(check->cx, trait, trait->src.layout, trait->dst.layout) ||
-        shares_an_address(check->cx, trait, trait->dst.layout, trait->src.layout))
+        shares_an_address(check->cx, trait, trait->copy.src.layout, trait->copy.dst.layout) ||
+        shares_an_address(check->cx, trait, trait->copy.dst.layout, trait->copy.src.layout))
         return;
     tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
     if (!refute_excess(check, src, dst, "no thread writes") && !tv_is_multicast(check->cx, trait))
@@ -106,7 +105,7 @@ static void check_side_mismatch(tv_check *check)
 static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_trait_side side)
 {
     tv_ctx *cx = check->cx;
-    tv_span at = check->trait->ref.at;
+    tv_span at = check->trait->copy.ref.at;
     tv_int reached = tv_size(cx, inverse), needed = tv_cosize(cx, side.layout);
     if (tv_failed(cx))
         return false;
@@ -118,7 +117,7 @@ static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_tra
         tv_note(cx, finding, "it stops before bit %s", tv_int_text(cx, reached));
     } else if (inverse->outer || side.layout->outer) {
         /* The algebra cannot compose all swizzles, which is no fault of the trait's. */
-        if (!tv_layout_equal(side.layout, check->trait->ref.layout))
+        if (!tv_layout_equal(side.layout, check->trait->copy.ref.layout))
             tv_composition(cx, inverse, side.layout);
     } else if (!tv_composition(cx, inverse, side.layout) && cx->status != TV_LIMIT) {
         const char *why = tv_take_error(cx).message;
@@ -140,11 +139,11 @@ static void check_ref_layout(tv_check *check)
     tv_trait_side src = tv_side_of(trait, TV_SRC), dst = tv_side_of(trait, TV_DST);
     tv_trait_side ref = tv_side_of(trait, TV_REF);
     tv_int span = tv_cosize(cx, ref.layout);
-    if (trait->val_id.layout && tv_int_lt(tv_size(cx, trait->val_id.layout), span)) {
-        tv_finding *finding =
-            tv_refute(check, ref.at, "RefLayout spans %s bits, but ValID has a place for only %s",
-                      tv_int_text(cx, span), tv_int_text(cx, tv_size(cx, trait->val_id.layout)));
-        tv_add_int(cx, &finding->witness, "bit", tv_size(cx, trait->val_id.layout));
+    if (trait->copy.val_id.layout && tv_int_lt(tv_size(cx, trait->copy.val_id.layout), span)) {
+        tv_finding *finding = tv_refute(
+            check, ref.at, "RefLayout spans %s bits, but ValID has a place for only %s",
+            tv_int_text(cx, span), tv_int_text(cx, tv_size(cx, trait->copy.val_id.layout)));
+        tv_add_int(cx, &finding->witness, "bit", tv_size(cx, trait->copy.val_id.layout));
         return;
     }
     /* Where Ref is one of the sides, their faults are its faults, and have been reported. */
@@ -163,7 +162,7 @@ static void check_registers(tv_check *check, tv_trait_side side, tv_registers re
 {
     tv_ctx *cx = check->cx;
     tv_int held = tv_register_bits(cx, registers), named = tv_value_count(cx, side.layout);
-    bool address = check->trait->val_id.layout && tv_mode_is_uniform(cx, side.layout, 0);
+    bool address = check->trait->copy.val_id.layout && tv_mode_is_uniform(cx, side.layout, 0);
     if (tv_int_is(held, 0) || tv_int_eq(held, named) || address)
         return;
     tv_finding *finding = tv_refute(check, side.at, "%s gives each thread %s bits, but %s holds %s",
@@ -178,7 +177,7 @@ static void check_registers(tv_check *check, tv_trait_side side, tv_registers re
 static void check_register_size(tv_check *check)
 {
     const tv_trait *trait = check->trait;
-    if (!tv_is_well_formed(trait) || tv_is_placeholder(check->cx, trait))
+    if (!tv_moves_data(trait) || tv_is_placeholder(check->cx, trait))
         return;
     check_registers(check, tv_side_of(trait, TV_SRC), trait->op.src, "SRegisters");
     check_registers(check, tv_side_of(trait, TV_DST), trait->op.dst, "DRegisters");
@@ -186,6 +185,7 @@ static void check_register_size(tv_check *check)
 
 const tv_rule tv_agreement_rules[] = {
     {
+        .id = TV_RULE_SIDE_MISMATCH,
         .name = "side-mismatch",
         .summary = "SrcLayout and DstLayout do not name the same bits",
         .why = "What is read must be what is written. Three conventions pass: a multicast, "
@@ -199,9 +199,10 @@ const tv_rule tv_agreement_rules[] = {
                  "    src = ((8,4),128):((128,0),1),\n"
                  "    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_side_mismatch},
-        .check_xe = tv_check_xe_sizes,
+        .check_block = tv_check_block_sizes,
     },
     {
+        .id = TV_RULE_REF_LAYOUT,
         .name = "ref-layout",
         .summary = "right_inverse(RefLayout) does not compose with a side, or loses bits",
         .why = "A tiled copy is laid out in RefLayout's terms, and CuTe reaches each side through "
@@ -212,10 +213,12 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Move = copy_trait(ref = (32,32):(32,1),\n"
                  "    src = (32,32):(32,1), dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_ref_layout},
-        .check_xe = tv_check_xe_ref,
+        .check_block = tv_check_block_ref,
     },
     {
+        .id = TV_RULE_REGISTER_SIZE,
         .name = "register-size",
+        .compares_with_op = true,
         .summary = "a side's bits differ from the op's SRegisters or DRegisters",
         .why = "CuTe recasts each thread's values to the op's registers, so their sizes must be "
                "equal. Two conventions pass: a placeholder of one bit; and, in a trait with a "
@@ -225,7 +228,7 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,128):(0,1), dst = (1,128):(0,1))",
         .check = {[TV_KIND_COPY] = check_register_size},
-        .check_xe = tv_check_xe_register_size,
+
     },
     {0},
 };

@@ -1,7 +1,6 @@
 /* Rules on each layout of a trait by itself: its threads, and whether it names each bit (for an
  * MMA, each element) exactly once. They reason on modes, and enumerate only to count a fault. */
-#include "verify/traits/sides.h"
-#include "verify/xe/xe.h"
+#include "verify/traits/blocks.h"
 
 static const char *unit_of(const tv_trait *trait)
 {
@@ -15,8 +14,8 @@ typedef struct {
 
 static tile tile_of(tv_ctx *cx, const tv_trait *trait, tv_member_id id)
 {
-    tv_int rows = tv_product(cx, tv_tuple_at(cx, trait->shape_mnk, id == TV_B ? 1 : 0));
-    tv_int columns = tv_product(cx, tv_tuple_at(cx, trait->shape_mnk, id == TV_C ? 1 : 2));
+    tv_int rows = tv_product(cx, tv_tuple_at(cx, trait->mma.shape_mnk, id == TV_B ? 1 : 0));
+    tv_int columns = tv_product(cx, tv_tuple_at(cx, trait->mma.shape_mnk, id == TV_C ? 1 : 2));
     return (tile){rows, columns, tv_int_mul(cx, rows, columns)};
 }
 
@@ -146,8 +145,8 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
     const tv_layout *distinct = tv_without_broadcast(cx, side.layout);
     tv_answer answer = tv_is_injective(cx, distinct);
     bool is_reference = side.id == TV_SRC && tv_is_well_formed(check->trait) &&
-                        tv_layout_equal(side.layout, check->trait->ref.layout) &&
-                        !tv_layout_equal(side.layout, check->trait->dst.layout);
+                        tv_layout_equal(side.layout, check->trait->copy.ref.layout) &&
+                        !tv_layout_equal(side.layout, check->trait->copy.dst.layout);
     if (is_refuted(check, side, answer)) {
         size_t named = count_values(check, distinct, NULL);
         tv_finding *finding =
@@ -168,7 +167,7 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
 }
 
 /* ThrID and ValID give places to threads and to bits, so they have no broadcasts. */
-static void check_places(tv_check *check, tv_trait_side side, const char *what)
+static void check_ids(tv_check *check, tv_trait_side side, const char *what)
 {
     tv_ctx *cx = check->cx;
     tv_answer answer = side.layout ? tv_is_injective(cx, side.layout) : (tv_answer){TV_HOLDS};
@@ -187,8 +186,8 @@ static void check_overlap(tv_check *check)
     tv_sides sides = tv_sides_of(check->trait);
     for (size_t i = 0; i < sides.count; i++)
         check_side_overlap(check, sides.at[i]);
-    check_places(check, tv_side_of(check->trait, TV_THR_ID), "thread");
-    check_places(check, tv_side_of(check->trait, TV_VAL_ID), "bit");
+    check_ids(check, tv_side_of(check->trait, TV_THR_ID), "thread");
+    check_ids(check, tv_side_of(check->trait, TV_VAL_ID), "bit");
 }
 
 static void check_hole(tv_check *check)
@@ -210,7 +209,7 @@ static void check_hole(tv_check *check)
                       tv_int_text(cx, block), mma ? "elements of its tile" : "bits that it spans");
         tv_add_int(cx, &about(cx, side, finding)->witness, unit_of(trait), answer.value->value);
         tv_note(cx, finding, "no thread names %s", value_text(check, side.id, answer.value->value));
-        if (trait->val_id.layout) {
+        if (!mma && trait->copy.val_id.layout) {
             finding->severity = TV_WARNING;
             tv_note(cx, finding, "a trait with a ValID may mean to touch only part of its block");
             return; /* side-mismatch holds the other sides to this one */
@@ -264,7 +263,7 @@ static void check_malformed(tv_check *check)
 
 void tv_refute_malformed(tv_check *check)
 {
-    check->rule = tv_find_rule(check->cx, "malformed-layout", &(const char *){NULL});
+    check->rule = tv_rule_at(TV_RULE_MALFORMED_LAYOUT);
     check_malformed(check);
     check->result->reason = NULL;
     check->result->evidence[TV_BY_ALGEBRA] = true;
@@ -280,6 +279,7 @@ void tv_refute_malformed(tv_check *check)
 
 const tv_rule tv_coverage_rules[] = {
     {
+        .id = TV_RULE_MALFORMED_LAYOUT,
         .name = "malformed-layout",
         .summary = "a layout's shape and stride do not nest alike",
         .why = "C++ lets such a type be named, and fails only where it is used. So the header "
@@ -289,6 +289,7 @@ const tv_rule tv_coverage_rules[] = {
         .check = {[TV_KIND_COPY] = check_malformed, [TV_KIND_MMA] = check_malformed},
     },
     {
+        .id = TV_RULE_THREAD_COUNT,
         .name = "thread-count",
         .summary = "a layout's thread mode differs from size(ThrID)",
         .why =
@@ -304,6 +305,7 @@ const tv_rule tv_coverage_rules[] = {
         .check = {[TV_KIND_COPY] = check_thread_count, [TV_KIND_MMA] = check_thread_count},
     },
     {
+        .id = TV_RULE_OVERLAP,
         .name = "overlap",
         .summary = "two slots name one bit or element, and no declared broadcast explains it",
         .why = "A mode of stride 0 declares a broadcast: unused lanes, a block that all threads "
@@ -313,9 +315,10 @@ const tv_rule tv_coverage_rules[] = {
         .wrong = "Move = copy_trait(\n    src = (32,32):(16,1),\n    dst = (32,32):(32,1))",
         .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_overlap, [TV_KIND_MMA] = check_overlap},
-        .check_xe = tv_check_xe_register_side,
+        .check_block = tv_check_register_side,
     },
     {
+        .id = TV_RULE_HOLE,
         .name = "hole",
         .summary = "bits of the block, or elements of an MMA's tile, are never named",
         .why = "CuTe inverts these layouts to partition a tensor, and an inverse stops at the "
@@ -324,9 +327,10 @@ const tv_rule tv_coverage_rules[] = {
         .wrong = "Move = copy_trait(\n    src = (32,32):(64,1),\n    dst = (32,32):(64,1))",
         .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_hole, [TV_KIND_MMA] = check_hole},
-        .check_xe = tv_check_xe_hole,
+        .check_block = tv_check_block_hole,
     },
     {
+        .id = TV_RULE_OUTSIDE_TILE,
         .name = "outside-tile",
         .summary = "an MMA layout names an element beyond its tile",
         .why = "ALayout, BLayout and CLayout index tiles of M x K, N x K and M x N elements. An "

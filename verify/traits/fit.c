@@ -1,7 +1,10 @@
 #include "verify/traits/fit.h"
 
 #include "algebra/fit.h"
+#include "base/arithmetic.h"
 #include "traits/claim.h"
+
+#include <stdlib.h>
 
 #define UNNAMED INT64_MIN
 
@@ -30,67 +33,117 @@ static const tv_layout *fit_names(tv_ctx *cx, const int64_t *names, int32_t thre
     return tv_fit_2d(cx, table, rows, columns);
 }
 
-static const int64_t *names_if_shaped(tv_ctx *cx, const tv_layout *side, int32_t threads,
-                                      int32_t bits)
+const tv_layout *tv_fit_end(tv_ctx *cx, const tv_placement *transfer, tv_end end,
+                            const tv_layout *other)
 {
-    bool shaped = tv_rank(side) == 2 && tv_int_is(tv_thread_count(cx, side), threads) &&
-                  tv_int_is(tv_value_count(cx, side), bits);
-    return shaped ? tv_slot_names(cx, side) : NULL;
-}
-
-const tv_layout *tv_fit_dst(tv_ctx *cx, const tv_transfer *transfer, const tv_layout *src)
-{
-    const int64_t *given = names_if_shaped(cx, src, transfer->threads, transfer->src_bits);
-    int64_t *names = unnamed_slots(cx, tv_dst_slots(transfer));
-    if (!given || !names)
+    int32_t threads = transfer->threads, bits = transfer->operands[end].bits;
+    if (!tv_has_shape(cx, other, threads, transfer->operands[!end].bits))
         return NULL;
-    for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++)
-        if (transfer->source[slot] >= 0)
-            names[slot] = given[transfer->source[slot]];
-    return fit_names(cx, names, transfer->threads, transfer->dst_bits);
-}
-
-const tv_layout *tv_fit_src(tv_ctx *cx, const tv_transfer *transfer, const tv_layout *dst)
-{
-    const int64_t *given = names_if_shaped(cx, dst, transfer->threads, transfer->dst_bits);
-    int64_t *names = unnamed_slots(cx, tv_src_slots(transfer));
+    const int64_t *given = tv_slot_names(cx, other);
+    int64_t *names = unnamed_slots(cx, threads * bits);
     if (!given || !names)
         return NULL;
     for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++) {
-        int32_t source = transfer->source[slot];
-        if (source >= 0 && names[source] != UNNAMED && names[source] != given[slot])
+        int64_t slots[] = {[TV_SOURCE] = transfer->dst.locations[slot], [TV_DESTINATION] = slot};
+        if (slots[TV_SOURCE] < 0)
+            continue;
+        if (names[slots[end]] != UNNAMED && names[slots[end]] != given[slots[!end]])
             return NULL;
-        if (source >= 0)
-            names[source] = given[slot];
+        names[slots[end]] = given[slots[!end]];
     }
-    return fit_names(cx, names, transfer->threads, transfer->src_bits);
+    return fit_names(cx, names, threads, bits);
 }
 
-/* One side, with each slot that takes part named by its own number. */
-static const tv_layout *in_order(tv_ctx *cx, const tv_transfer *transfer, bool destination)
+/* One end of a transfer, with each slot that takes part named by its own number. */
+static const tv_layout *in_order(tv_ctx *cx, const tv_placement *transfer, tv_end end)
 {
-    int32_t bits = destination ? transfer->dst_bits : transfer->src_bits;
+    int32_t bits = transfer->operands[end].bits;
     int64_t *names = unnamed_slots(cx, transfer->threads * bits);
     if (!names)
         return NULL;
     for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++) {
-        int32_t source = transfer->source[slot], own = destination ? slot : source;
+        int64_t source = transfer->dst.locations[slot], own = end == TV_SOURCE ? source : slot;
         if (source >= 0)
             names[own] = own;
     }
     return fit_names(cx, names, transfer->threads, bits);
 }
 
-bool tv_fit_trait(tv_ctx *cx, const tv_transfer *transfer, tv_trait *trait)
+static bool fit_transfer(tv_ctx *cx, const tv_placement *transfer, tv_trait *trait)
 {
-    bool store = tv_is_store(trait->op.instruction);
-    const tv_layout *numbered = in_order(cx, transfer, store);
-    const tv_layout *fitted = (store ? tv_fit_src : tv_fit_dst)(cx, transfer, numbered);
-    if (!fitted)
+    tv_end memory =
+        tv_stores(transfer->src.space, transfer->dst.space) ? TV_DESTINATION : TV_SOURCE;
+    const tv_layout *numbered = in_order(cx, transfer, memory);
+    const tv_layout *registers = tv_fit_end(cx, transfer, !memory, numbered);
+    if (!registers)
         return false;
     trait->thr_id.layout = tv_leaf64(cx, transfer->threads, transfer->threads > 1);
-    trait->src.layout = store ? fitted : numbered;
-    trait->dst.layout = store ? numbered : fitted;
-    trait->ref.layout = fitted;
-    return !tv_failed(cx);
+    tv_set_layout(trait, tv_operand_member(trait, memory), numbered);
+    tv_set_layout(trait, tv_operand_member(trait, !memory), registers);
+    trait->copy.ref.layout = registers;
+    return true;
+}
+
+void tv_set_block_layouts(tv_ctx *cx, const tv_placement *placement, const tv_layout *registers,
+                          tv_trait *trait)
+{
+    tv_end end = tv_located_end(placement);
+    bool whole = tv_addressing_of(placement) == TV_BLOCK_ADDRESS;
+    const tv_layout *values =
+        whole ? tv_leaf64(cx, placement->operands[!end].bits, 1) : tv_mode_at(cx, registers, 1);
+    const tv_layout *block = TV_LAYOUT(cx, tv_leaf64(cx, placement->threads, 0), values);
+    trait->thr_id.layout = tv_leaf64(cx, placement->threads, 1);
+    tv_set_layout(trait, tv_operand_member(trait, end), registers);
+    tv_set_layout(trait, tv_operand_member(trait, !end), block);
+    trait->copy.ref.layout = whole ? block : registers;
+}
+
+/* Replaces each address by its rank among them all, and returns the ValID that undoes that. */
+static const tv_layout *number_addresses(tv_ctx *cx, int64_t *names, size_t count)
+{
+    int64_t *addresses = tv_duplicate(cx, names, count * sizeof *names);
+    if (!addresses)
+        return NULL;
+    qsort(addresses, count, sizeof *addresses, tv_compare_int64);
+    for (size_t i = 0; i < count; i++) {
+        if (i && addresses[i] == addresses[i - 1])
+            return NULL;
+        const int64_t *found =
+            bsearch(&names[i], addresses, count, sizeof *names, tv_compare_int64);
+        names[i] = found - addresses;
+    }
+    return tv_fit(cx, addresses, count);
+}
+
+static bool fit_block(tv_ctx *cx, const tv_placement *placement, tv_trait *trait)
+{
+    const tv_placed_operand *located = &placement->operands[tv_located_end(placement)];
+    int32_t slots = tv_slot_count(placement, located);
+    int64_t *names = unnamed_slots(cx, slots);
+    if (!names)
+        return false;
+    for (int32_t slot = 0; slot < slots; slot++) {
+        int64_t location = tv_location(located, slot);
+        if (location == TV_PADDING)
+            return false;
+        names[slot] = location < 0 ? UNNAMED : location;
+    }
+    const tv_layout *val_id = trait->copy.val_id.layout;
+    if (tv_addressing_of(placement) == TV_BLOCK_ADDRESS) {
+        val_id = number_addresses(cx, names, (size_t)slots);
+        if (!val_id)
+            return false;
+    }
+    const tv_layout *registers = fit_names(cx, names, placement->threads, located->bits);
+    if (!registers)
+        return false;
+    trait->copy.val_id.layout = val_id;
+    tv_set_block_layouts(cx, placement, registers, trait);
+    return true;
+}
+
+bool tv_fit_trait(tv_ctx *cx, const tv_placement *placement, tv_trait *trait)
+{
+    return (tv_is_transfer(placement) ? fit_transfer : fit_block)(cx, placement, trait) &&
+           !tv_failed(cx);
 }

@@ -1,17 +1,21 @@
-/* From a transfer back to a trait's layouts. Each gives NULL or false, with no error, where no
- * layout fits. Lanes that a transfer never touches repeat the others, under a stride of 0. */
+/* From a placement back to a trait's layouts. Each gives NULL or false, with no error, where no
+ * layout fits. Lanes that take no part repeat the others, under a stride of 0. */
 #ifndef TV_VERIFY_TRAITS_FIT_H
 #define TV_VERIFY_TRAITS_FIT_H
 
+#include "traits/placement.h"
 #include "traits/trait.h"
-#include "traits/transfer.h"
 
-/* The one side that, beside the other, claims exactly this transfer. */
-const tv_layout *tv_fit_dst(tv_ctx *cx, const tv_transfer *transfer, const tv_layout *src);
-const tv_layout *tv_fit_src(tv_ctx *cx, const tv_transfer *transfer, const tv_layout *dst);
+/* The layout of one end that, beside the `other` end's, claims exactly this transfer. */
+const tv_layout *tv_fit_end(tv_ctx *cx, const tv_placement *transfer, tv_end end,
+                            const tv_layout *other);
 
-/* Sets the trait's ThrID, Src, Dst and Ref from the transfer alone, as CuTe would write them: for
- * a load, bits are numbered in the source's order and Ref is Dst; for a store, the other way. */
-bool tv_fit_trait(tv_ctx *cx, const tv_transfer *transfer, tv_trait *trait);
+/* Sets all the layouts of a copy trait from the placement alone, as CuTe would write them. Bits are
+ * numbered in the order of memory. Ref is the side in registers, unless there is a ValID. */
+bool tv_fit_trait(tv_ctx *cx, const tv_placement *placement, tv_trait *trait);
+
+/* For a block, sets the layouts that follow from that of the registers: all but ValID. */
+void tv_set_block_layouts(tv_ctx *cx, const tv_placement *placement, const tv_layout *registers,
+                          tv_trait *trait);
 
 #endif

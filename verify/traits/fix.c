@@ -2,15 +2,15 @@
 
 #include "algebra/notation/lexer.h"
 #include "verify/files.h"
+#include "verify/traits/blocks.h"
 #include "verify/traits/fit.h"
-#include "verify/traits/tcgen05.h"
-#include "verify/xe/xe.h"
+#include "verify/traits/mismatch.h"
 
-enum { MAX_LEAVES_TO_MEND = 32 };
+enum { MAX_LEAVES_TO_FIX = 32 };
 
 static bool passes(const tv_check *check, const tv_trait *candidate)
 {
-    tv_result result = {.kind = check->result->kind, .trait = candidate};
+    tv_result result = {.kind = check->result->kind, .of_trait.trait = candidate};
     tv_check trial = {check->cx, &result, .trait = candidate, .seen = check->seen,
                       .on_trial = true};
     tv_mark mark = tv_ctx_mark(check->cx);
@@ -53,10 +53,10 @@ static bool follows(const tv_trait *trait, tv_member_id id, tv_member_id other)
 }
 
 /* What member `id` will be if only the other members are pasted; NULL if that is not known. */
-static const tv_layout *left_alone(const tv_trait *old, const tv_trait *mended, tv_member_id id)
+static const tv_layout *left_alone(const tv_trait *old, const tv_trait *fixed, tv_member_id id)
 {
     for (tv_member_id other = 0; other < TV_MEMBERS; other++) {
-        const tv_layout *now = tv_get_member(mended, other).layout;
+        const tv_layout *now = tv_get_member(fixed, other).layout;
         if (follows(old, id, other))
             return now;
         if (id != other && mentions(old, id, other) && !same(now, tv_get_member(old, other).layout))
@@ -65,14 +65,14 @@ static const tv_layout *left_alone(const tv_trait *old, const tv_trait *mended, 
     return tv_get_member(old, id).layout;
 }
 
-static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
+static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *fixed)
 {
     bool script = old->at.source && tv_is_script(old->at.source->name);
     tv_fix fix = {0};
     tv_text code = {.cx = cx};
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
-        const tv_layout *layout = tv_get_member(mended, id).layout;
-        if (same(layout, left_alone(old, mended, id)))
+        const tv_layout *layout = tv_get_member(fixed, id).layout;
+        if (same(layout, left_alone(old, fixed, id)))
             continue;
         tv_add_text(cx, &fix.changes, tv_member_key(id), tv_layout_text(cx, layout));
         tv_put(&code, !code.length ? "" : script ? ",\n" : "\n");
@@ -88,12 +88,13 @@ static tv_fix fix_of(tv_ctx *cx, const tv_trait *old, const tv_trait *mended)
 /* The trait with one layout replaced. A Ref that was that side stays that side. */
 static tv_trait with_layout(const tv_trait *old, tv_member_id id, const tv_layout *layout)
 {
-    tv_trait mended = *old;
-    tv_set_layout(&mended, id, layout);
-    if ((id == TV_SRC || id == TV_DST) && same(old->ref.layout, tv_get_member(old, id).layout) &&
+    tv_trait fixed = *old;
+    tv_set_layout(&fixed, id, layout);
+    if ((id == TV_SRC || id == TV_DST) &&
+        same(old->copy.ref.layout, tv_get_member(old, id).layout) &&
         !follows(old, TV_REF, id == TV_SRC ? TV_DST : TV_SRC))
-        mended.ref.layout = layout;
-    return mended;
+        fixed.copy.ref.layout = layout;
+    return fixed;
 }
 
 static bool same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
@@ -101,52 +102,88 @@ static bool same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
     return tv_same_function(cx, a, b).verdict == TV_HOLDS;
 }
 
-/* The least change that makes the trait claim `transfer`: one side if that will do, else both. */
-static tv_fix fix_to_transfer(const tv_check *check, const tv_transfer *transfer)
+static bool same_member(tv_ctx *cx, const tv_trait *a, const tv_trait *b, tv_member_id id)
 {
-    tv_ctx *cx = check->cx;
-    const tv_trait *old = check->trait;
-    tv_trait fresh = *old;
-    bool fitted = tv_fit_trait(cx, transfer, &fresh);
-
-    bool swapped = fitted && same_function(cx, old->src.layout, fresh.dst.layout) &&
-                   same_function(cx, old->dst.layout, fresh.src.layout);
-    if (swapped && passes(check, &fresh))
-        return fix_of(cx, old, &fresh);
-
-    /* Either side could be bent to the other. Keep the one that is written as CuTe would. */
-    bool keep_dst = fitted && same_function(cx, old->dst.layout, fresh.dst.layout);
-    bool keep_src = fitted && same_function(cx, old->src.layout, fresh.src.layout);
-    bool src_first = keep_dst || (!keep_src && tv_is_store(old->op.instruction));
-    for (int attempt = 0; attempt < 2; attempt++) {
-        tv_member_id id = src_first == (attempt == 0) ? TV_SRC : TV_DST;
-        const tv_layout *side = id == TV_SRC ? tv_fit_src(cx, transfer, old->dst.layout)
-                                             : tv_fit_dst(cx, transfer, old->src.layout);
-        tv_trait mended = with_layout(old, id, side);
-        if (side && passes(check, &mended))
-            return fix_of(cx, old, &mended);
-    }
-    return fitted && passes(check, &fresh) ? fix_of(cx, old, &fresh) : (tv_fix){0};
+    const tv_layout *x = tv_get_member(a, id).layout, *y = tv_get_member(b, id).layout;
+    return x && y && same_function(cx, x, y);
 }
 
-/* The model's layouts: one of them if that will do, else all that differ. */
-static tv_fix fix_to_places(const tv_check *check)
+static tv_fix fix_if_it_passes(const tv_check *check, const tv_trait *candidate)
+{
+    return passes(check, candidate) ? fix_of(check->cx, check->trait, candidate) : (tv_fix){0};
+}
+
+/* A change of one layout, if that will do. `fresh` is NULL, or all fitted to the placement. */
+static tv_fix fix_one_layout(const tv_check *check, const tv_placement *actual,
+                             const tv_trait *fresh)
 {
     tv_ctx *cx = check->cx;
     const tv_trait *old = check->trait;
-    tv_trait fresh = *old;
-    if (!tv_fit_tcgen05_trait(cx, &fresh))
-        return (tv_fix){0};
-    for (tv_member_id id = TV_THR_ID; id <= TV_VAL_ID; id++) {
-        const tv_layout *was = tv_get_member(old, id).layout,
-                        *now = tv_get_member(&fresh, id).layout;
-        tv_trait mended = with_layout(old, id, now);
-        if (passes(check, &mended))
-            return fix_of(cx, old, &mended);
-        if ((id == TV_THR_ID || id == TV_VAL_ID) && same_function(cx, was, now))
-            tv_set_layout(&fresh, id, was);
+
+    /* Either side of a transfer can be fitted to the other. Keep the one that CuTe would write. */
+    bool src_first =
+        (fresh && same_member(cx, old, fresh, TV_DST)) ||
+        (!(fresh && same_member(cx, old, fresh, TV_SRC)) && tv_is_store(old->op.instruction));
+    const tv_member_id order[] = {src_first ? TV_SRC : TV_DST, src_first ? TV_DST : TV_SRC, TV_REF,
+                                  TV_VAL_ID};
+    tv_fix fix = {0};
+    for (size_t i = 0; i < TV_COUNT(order) && !fix.changes.count; i++) {
+        tv_member_id id = order[i];
+        const tv_layout *layout = fresh ? tv_get_member(fresh, id).layout : NULL;
+        if (tv_is_transfer(actual)) {
+            tv_end end = id == TV_SRC ? TV_SOURCE : TV_DESTINATION;
+            layout =
+                id <= TV_DST ? tv_fit_end(cx, actual, end, tv_operand_layout(old, !end)) : NULL;
+        }
+        tv_trait fixed = with_layout(old, id, layout);
+        if (layout)
+            fix = fix_if_it_passes(check, &fixed);
     }
-    return passes(check, &fresh) ? fix_of(cx, old, &fresh) : (tv_fix){0};
+    return fix;
+}
+
+/* For a 2D block whose registers are right, the other layouts as they follow from those. A memory
+ * side that no rule objects to stays as it is. */
+static tv_fix fix_around_registers(const tv_check *check, const tv_placement *actual)
+{
+    const tv_trait *old = check->trait;
+    tv_trait fixed = *old;
+    tv_set_block_layouts(check->cx, actual, tv_get_member(old, tv_register_side(old)).layout,
+                         &fixed);
+    const tv_layout *memory = tv_get_member(old, tv_memory_side(old)).layout;
+    if (tv_mode_is_uniform(check->cx, memory, 0) &&
+        !tv_has_fired(check->result, TV_RULE_THREAD_COUNT) &&
+        !tv_has_fired(check->result, TV_RULE_SIDE_MISMATCH))
+        tv_set_layout(&fixed, tv_memory_side(old), memory);
+    return fix_if_it_passes(check, &fixed);
+}
+
+/* The least change that makes the trait claim `actual`. */
+static tv_fix fix_to_placement(const tv_check *check, const tv_placement *actual)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    bool by_origin = tv_addressing_of(actual) == TV_BLOCK_ORIGIN;
+    if (by_origin) {
+        tv_trait_comparison c = tv_compare_trait(cx, old, actual);
+        if (tv_agrees(&c))
+            return fix_around_registers(check, actual);
+    }
+    tv_trait fresh = *old;
+    bool fitted = tv_fit_trait(cx, actual, &fresh);
+    bool swapped = fitted && tv_is_transfer(actual) &&
+                   same_function(cx, old->copy.src.layout, fresh.copy.dst.layout) &&
+                   same_function(cx, old->copy.dst.layout, fresh.copy.src.layout);
+    tv_fix fix = swapped ? fix_if_it_passes(check, &fresh) : (tv_fix){0};
+    if (!fix.changes.count && !by_origin) /* there, both sides have the registers' values */
+        fix = fix_one_layout(check, actual, fitted ? &fresh : NULL);
+    if (fix.changes.count || !fitted)
+        return fix;
+    if (same_member(cx, old, &fresh, TV_THR_ID))
+        fresh.thr_id = old->thr_id;
+    if (same_member(cx, old, &fresh, TV_VAL_ID))
+        fresh.copy.val_id = old->copy.val_id;
+    return fix_if_it_passes(check, &fresh);
 }
 
 /* `a`, with the stride of its `*leaf`-th leaf replaced. */
@@ -172,7 +209,7 @@ static tv_int vacant_stride(tv_ctx *cx, tv_modes leaves, size_t skipped)
     return stride;
 }
 
-/* A change of one stride, if exactly one mends the trait. */
+/* A change of one stride, if exactly one fixes the trait. */
 static tv_fix fix_one_stride(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -180,7 +217,7 @@ static tv_fix fix_one_stride(const tv_check *check)
     tv_fix fix = {0};
     for (tv_member_id id = tv_first_side(old); id < tv_first_side(old) + TV_SIDES; id++) {
         const tv_layout *side = tv_get_member(old, id).layout;
-        if (!side || side->outer || side->leaves > MAX_LEAVES_TO_MEND)
+        if (!side || side->outer || side->leaves > MAX_LEAVES_TO_FIX)
             continue;
         tv_modes leaves = tv_leaves(cx, side);
         for (size_t i = 0; i < leaves.count; i++) {
@@ -188,12 +225,12 @@ static tv_fix fix_one_stride(const tv_check *check)
             if (tv_int_is(leaves.at[i].shape, 1) || tv_int_eq(stride, leaves.at[i].stride))
                 continue;
             const tv_layout *layout = with_stride(cx, side, &(ptrdiff_t){(ptrdiff_t)i}, stride);
-            tv_trait mended = with_layout(old, id, layout);
-            if (!passes(check, &mended))
+            tv_trait fixed = with_layout(old, id, layout);
+            if (!passes(check, &fixed))
                 continue;
             if (fix.code)
                 return (tv_fix){0};
-            fix = fix_of(cx, old, &mended);
+            fix = fix_of(cx, old, &fixed);
         }
     }
     return fix;
@@ -207,19 +244,20 @@ static tv_fix fix_thr_id(const tv_check *check)
     const tv_layout *side = tv_get_member(old, tv_first_side(old)).layout;
     if (tv_rank(side) != 2 || old->kind != TV_COPY_TRAIT)
         return (tv_fix){0};
-    tv_trait mended = *old;
-    mended.thr_id.layout = tv_make_layout(cx, tv_tuple_of(cx, tv_thread_count(cx, side)), NULL);
-    return passes(check, &mended) ? fix_of(cx, old, &mended) : (tv_fix){0};
+    tv_trait fixed = *old;
+    fixed.thr_id.layout = tv_make_layout(cx, tv_tuple_of(cx, tv_thread_count(cx, side)), NULL);
+    return fix_if_it_passes(check, &fixed);
 }
 
 /* A Ref that is the side in registers. */
 static tv_fix fix_ref(const tv_check *check)
 {
     const tv_trait *old = check->trait;
-    tv_trait mended = *old;
-    mended.ref.layout = tv_is_store(old->op.instruction) ? old->src.layout : old->dst.layout;
-    bool mends = old->kind == TV_COPY_TRAIT && passes(check, &mended);
-    return mends ? fix_of(check->cx, old, &mended) : (tv_fix){0};
+    if (old->kind != TV_COPY_TRAIT)
+        return (tv_fix){0};
+    tv_trait fixed = *old;
+    fixed.copy.ref.layout = tv_get_member(old, tv_register_side(old)).layout;
+    return fix_if_it_passes(check, &fixed);
 }
 
 static tv_span place_of_fix(const tv_trait *trait, tv_fix fix)
@@ -245,56 +283,50 @@ static tv_finding *error_at(const tv_result *result, tv_span at)
     return there ? there : last;
 }
 
-/* One fix mends all the layouts of an Xe trait, so each finding about them has it, warnings too.
- * The last shows its code. */
-static void offer_xe_fix(const tv_check *check)
+/* One fix replaces all the layouts of a 2D block's trait, so each finding about them has it,
+ * warnings too. The last shows its code. */
+static void attach_to_all(tv_result *result, tv_fix fix)
 {
-    tv_trait mended;
-    bool mends = tv_xe_mend(check, &mended) && passes(check, &mended);
-    tv_fix fix = mends ? fix_of(check->cx, check->trait, &mended) : (tv_fix){0};
-    for (size_t i = check->result->findings.count; i-- && fix.changes.count;) {
-        tv_finding *finding = check->result->findings.at[i];
-        const char *rule = finding->rule->name;
-        if (tv_equal(rule, "prefetch-footprint") || tv_equal(rule, "block-shape"))
+    for (size_t i = result->findings.count; i--;) {
+        if (result->findings.at[i]->rule->checks_only_op)
             continue;
-        finding->fix = fix;
+        result->findings.at[i]->fix = fix;
         fix.code = NULL;
     }
-    tv_take_error(check->cx); /* a search that gives up takes nothing from the findings */
 }
 
 void tv_offer_fix(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    if (tv_is_xe_trait(check->trait) && check->result->findings.count && !tv_failed(cx)) {
-        offer_xe_fix(check);
+    bool block = tv_is_block_trait(check->trait);
+    if (!(block ? check->result->findings.count > 0 : tv_has_error(check->result)) || tv_failed(cx))
         return;
-    }
-    if (!tv_has_fired(check->result, NULL) || tv_failed(cx))
-        return;
-    const tv_transfer *seen = tv_seen_by(check, tv_strongest_witness(check));
-    tv_fix fix = fix_thr_id(check);
-    if (!fix.changes.count)
+    const tv_placement *seen = tv_seen_by(check, tv_strongest_witness(check));
+    tv_fix fix = block ? (tv_fix){0} : fix_thr_id(check);
+    if (!fix.changes.count && !block)
         fix = fix_ref(check);
-    bool modelled = seen || check->result->evidence[TV_BY_MODEL];
-    bool guessed = !fix.changes.count && !modelled;
-    if (!fix.changes.count)
-        fix = seen       ? fix_to_transfer(check, seen)
-              : modelled ? fix_to_places(check)
-                         : fix_one_stride(check);
+    bool guessed = !fix.changes.count && !seen && !block;
+    if (!fix.changes.count && seen)
+        fix = fix_to_placement(check, seen);
+    else if (guessed)
+        fix = fix_one_stride(check);
     if (tv_failed(cx) || !fix.changes.count) {
         tv_take_error(cx); /* a search that gives up takes nothing from the findings */
         return;
     }
+    if (block) {
+        attach_to_all(check->result, fix);
+        return;
+    }
     tv_span at = place_of_fix(check->trait, fix);
-    tv_finding *finding = error_at(check->result, modelled ? TV_NOWHERE : at);
+    tv_finding *finding = error_at(check->result, seen ? TV_NOWHERE : at);
     finding->fix = fix;
     if (guessed)
         tv_note(cx, finding,
                 "the fix is the only change of one stride that passes; no model confirms it");
     if (check->trait->instance)
         tv_note(cx, finding, "the fix is for this instance of the template");
-    /* Either side can be blamed for a wrong transfer, so point at the one to replace. */
-    if (at.source && tv_equal(finding->rule->name, "wrong-transfer"))
+    /* Either side may be the wrong one in a transfer, so point at the one to replace. */
+    if (at.source && finding->rule->id == TV_RULE_WRONG_TRANSFER)
         finding->at = at;
 }

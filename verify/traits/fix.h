@@ -5,7 +5,7 @@
 #include "verify/rules.h"
 
 /* If the checked trait has an error, looks for a fix and gives it to one of the errors.
- * An Xe trait gets one for its warnings too. */
+ * A trait of a 2D block gets one for its warnings too. */
 void tv_offer_fix(const tv_check *check);
 
 #endif

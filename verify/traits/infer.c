@@ -4,14 +4,12 @@
 #include "verify/probe/emulation.h"
 #include "verify/traits/fit.h"
 #include "verify/traits/judge.h"
-#include "verify/traits/tcgen05.h"
-#include "verify/xe/xe.h"
 
 /* The op, in a trait that may have no layouts. */
 static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
 {
     tv_instruction instruction = tv_instruction_parse(text);
-    if (instruction.kind)
+    if (instruction.family)
         return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction,
                        .op.basis = TV_BASIS_DECLARED);
     options.reader.bare_ops = true;
@@ -23,27 +21,28 @@ static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options 
     return trait;
 }
 
+static bool can_be_run(const tv_op *op)
+{
+    return !op->instruction.family || op->instruction.family->target->runs_ptx;
+}
+
 static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found)
 {
-    if (tv_is_xe(op->instruction) && !op->basis)
-        return (tv_observation){.reason = tv_format(cx, "no model applies (%s)", op->why)};
-    if (tv_is_xe(op->instruction) && tv_xe_kind_of(op->instruction) == TV_XE_PREFETCH)
-        return (tv_observation){.reason = "a prefetch has a footprint, but fills no registers"};
-    const char *flaw = tv_instruction_flaw(cx, op->instruction);
-    if (flaw)
-        return (tv_observation){.reason = flaw};
-    if (!op->instruction.kind)
+    if (!op->basis)
         return (tv_observation){
-            .reason =
-                tv_format(cx, "no model applies (%s); --emulate or --gpu would run its copy()",
-                          op->why ? op->why : "its instruction has none")};
-    bool xe = tv_is_xe(op->instruction);
+            .reason = tv_format(cx, "no model applies (%s)%s",
+                                op->why ? op->why : "its instruction has none",
+                                can_be_run(op) ? "; --emulate or --gpu would run its copy()" : "")};
+    if (tv_is_prefetch(op->instruction))
+        return (tv_observation){.reason = "a prefetch has a footprint, but fills no registers"};
+    const char *error = tv_instruction_error(cx, op->instruction);
+    if (error)
+        return (tv_observation){.reason = error};
     found->witness = tv_format(cx, "the %smodel of %s%s",
-                               xe && !tv_xe_is_listed(op->instruction) ? "extrapolated " : "",
+                               tv_signature_of(op->instruction).extrapolated ? "extrapolated " : "",
                                tv_instruction_text(cx, op->instruction),
                                op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
-    return (tv_observation){.transfer = xe ? tv_xe_model_of(cx, op)
-                                           : tv_model_transfer(cx, op->instruction)};
+    return (tv_observation){tv_model_placement(cx, op->instruction)};
 }
 
 static tv_observation ask_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
@@ -52,7 +51,7 @@ static tv_observation ask_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
     tv_gpu_report gpu = tv_run_on_gpu(cx, op, &seen);
     if (gpu.unavailable)
         return (tv_observation){.reason = tv_format(cx, "no usable GPU: %s", gpu.unavailable)};
-    found->witness = seen.transfer ? tv_format(cx, "a run on %s", gpu.card) : NULL;
+    found->witness = seen.placement ? tv_format(cx, "a run on %s", gpu.card) : NULL;
     return seen;
 }
 
@@ -61,19 +60,20 @@ static tv_observation ask_emulator(tv_ctx *cx, tv_specimens op, const char *arch
 {
     tv_observation seen = {0};
     tv_emulation done = tv_emulate(cx, op, arch, &seen);
-    found->witness = seen.transfer ? tv_format(cx, "an emulated run for %s", done.arch) : NULL;
+    found->witness = seen.placement ? tv_format(cx, "an emulated run for %s", done.arch) : NULL;
     found->fault = seen.fault;
     return done.unavailable ? (tv_observation){.reason = done.unavailable} : seen;
 }
 
-/* Also tells `bare` which side is in memory, since that decides which one is Ref. */
+/* What it gives has the spaces in which the op was run, since they decide which side is Ref. */
 static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
-                             tv_trait *bare, tv_inference *found)
+                             tv_inference *found)
 {
-    if (tv_is_xe_trait(given))
+    if (!can_be_run(&given->op))
         return (tv_observation){
-            .reason = options->gpu ? "--gpu runs on NVIDIA cards, and this is Intel's"
-                                   : "--emulate runs NVIDIA's PTX, and this op is Intel's"};
+            .reason = options->gpu
+                          ? "--gpu runs on NVIDIA cards, and this op is another vendor's"
+                          : "--emulate runs NVIDIA's PTX, and this op is another vendor's"};
     const tv_reader_options *reader = &options->library.reader;
     tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
     tv_trait launched = *given;
@@ -85,47 +85,41 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
         return (tv_observation){0};
     tv_observation seen =
         options->gpu ? ask_gpu(cx, ops, found) : ask_emulator(cx, ops, options->arch, found);
-    if (!seen.transfer)
+    if (!seen.placement)
         return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
-    if (!bare->op.instruction.kind) {
-        bare->op.instruction.from = ops.at->from;
-        bare->op.instruction.to = ops.at->to;
+    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
+    const tv_placement *warp =
+        tv_repeat_transfer(cx, seen.placement, seen.placement->threads > 1 ? tv_nvidia.lanes : 1);
+    tv_placement *placement = warp ? tv_duplicate(cx, warp, sizeof *warp) : NULL;
+    tv_signature signature = tv_signature_of(given->op.instruction);
+    if (placement) {
+        placement->src.space = signature.operand_count ? signature.src.space : ops.at->from;
+        placement->dst.space = signature.operand_count ? signature.dst.space : ops.at->to;
     }
-    return seen;
+    found->transfer = seen.placement;
+    return (tv_observation){placement};
 }
 
-/* Why no trait can say what the op does, as far as the transfer itself shows. */
-static const char *misfit(tv_ctx *cx, const tv_transfer *t)
+/* Why no trait can say what the op does, as far as the placement itself shows. */
+static const char *why_nothing_fits(tv_ctx *cx, const tv_placement *p)
 {
-    bool constants = false, gaps = false;
-    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
-        constants |= t->source[slot] == TV_ZERO || t->source[slot] == TV_ONE;
-        gaps |= t->source[slot] == TV_UNWRITTEN;
-    }
-    const char *computed = tv_computation_in(cx, t);
-    return computed    ? computed
-           : constants ? "it writes constants, and a trait can only move bits"
-           : gaps      ? "it leaves part of its destination unwritten"
-                       : "its bits do not move by fixed strides, once each";
+    const char *computed = tv_is_transfer(p) ? tv_computation_in(cx, p) : NULL;
+    if (computed)
+        return computed;
+    if (tv_placement_has(p, TV_ZERO) || tv_placement_has(p, TV_ONE) ||
+        tv_placement_has(p, TV_PADDING))
+        return "it writes constants, and a trait can only move bits";
+    if (tv_placement_has(p, TV_UNWRITTEN))
+        return "it leaves part of its destination unwritten";
+    return "its bits do not move by fixed strides, once each";
 }
 
-static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_transfer *transfer)
+static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_placement *placement)
 {
-    tv_observation seen[TV_EVIDENCES] = {[TV_BY_MODEL] = {transfer}};
-    tv_result result = {.kind = TV_KIND_COPY, .trait = trait};
+    tv_observation seen[TV_EVIDENCES] = {[TV_BY_MODEL] = {placement}};
+    tv_result result = {.kind = TV_KIND_COPY, .of_trait.trait = trait};
     tv_run_rules(&(tv_check){cx, &result, .trait = trait, .seen = seen});
     return result.outcome == TV_RESULT_PASS && !result.findings.count;
-}
-
-static bool fit(tv_ctx *cx, const tv_transfer *seen, tv_trait *bare)
-{
-    if (tv_is_xe_trait(bare)) {
-        bare->op.xe = (tv_xe_op){0}; /* the faults of its other members are not the trait's */
-        return tv_xe_fit_trait(cx, seen, bare) && passes(cx, bare, NULL);
-    }
-    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
-    const tv_transfer *whole = seen->threads > 1 ? tv_repeat_transfer(cx, seen, TV_WARP) : seen;
-    return whole && tv_fit_trait(cx, whole, bare) && passes(cx, bare, whole);
 }
 
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
@@ -134,22 +128,19 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
     tv_trait *bare = given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
     if (!bare)
         return (tv_inference){0};
-    tv_inference found = {.name = tv_instruction_parse(op).kind ? given->name : op};
-    tv_observation seen = options->gpu || options->emulate
-                              ? run_op(cx, given, options, bare, &found)
-                              : ask_model(cx, &given->op, &found);
-    found.transfer = seen.transfer;
-    found.reason = seen.reason;
-    if (found.witness && tv_is_tcgen05(bare->op.instruction)) {
-        found.trait = tv_fit_tcgen05_trait(cx, bare) && passes(cx, bare, NULL) ? bare : NULL;
-        found.reason = found.trait ? NULL : "no layout fits where its two halves lie";
-    }
-    if (!seen.transfer)
-        return found;
-
-    if (fit(cx, seen.transfer, bare))
+    bare->op.block = NULL; /* an error in the op's other members is no error in the trait */
+    tv_inference found = {.name = tv_instruction_parse(op).family ? given->name : op};
+    tv_observation seen = options->gpu || options->emulate ? run_op(cx, given, options, &found)
+                                                           : ask_model(cx, &given->op, &found);
+    if (!seen.placement) {
+        found.reason = seen.reason;
+    } else if (tv_fit_trait(cx, seen.placement, bare) && passes(cx, bare, seen.placement)) {
         found.trait = bare;
-    else
-        found.reason = misfit(cx, seen.transfer);
+    } else if (tv_is_transfer(seen.placement)) {
+        found.transfer = found.transfer ? found.transfer : seen.placement;
+        found.reason = why_nothing_fits(cx, found.transfer);
+    } else {
+        found.reason = tv_format(cx, "no layout fits: %s", why_nothing_fits(cx, seen.placement));
+    }
     return found;
 }

@@ -15,12 +15,12 @@ typedef struct {
 } tv_infer_options;
 
 typedef struct {
-    const char *name;            /* of the op, as a trait would spell it */
-    const char *witness;         /* "the model of ldmatrix.x4", or a card */
-    const tv_transfer *transfer; /* NULL if nothing was seen, and for tensor memory */
-    const tv_trait *trait;       /* NULL if no layouts fit; else it has passed every rule */
-    const char *reason;          /* why one of the two is NULL */
-    tv_fault fault;              /* if that is a bad access which the emulator saw */
+    const char *name;             /* of the op, as a trait would spell it */
+    const char *witness;          /* "the model of ldmatrix.x4", or a card */
+    const tv_placement *transfer; /* NULL if nothing was seen, or what was seen is no transfer */
+    const tv_trait *trait;        /* NULL if no layouts fit; else it has passed every rule */
+    const char *reason;           /* why one of the two is NULL */
+    tv_fault fault;               /* if that is a bad access which the emulator saw */
 } tv_inference;
 
 /* `op` is an op of the library, with a trait or without, or an opcode. A trait that it has already

@@ -3,21 +3,28 @@
 #include "base/source.h"
 #include "sim/models/model.h"
 #include "verify/traits/fix.h"
-#include "verify/xe/xe.h"
+#include "verify/traits/sides.h"
 
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 {
-    return TV_MAKE(
-        cx, tv_result, .kind = trait->kind == TV_MMA_TRAIT ? TV_KIND_MMA : TV_KIND_COPY,
-        .name = trait->name ? trait->name : "(unnamed)", .instance = trait->instance,
-        .at = trait->at, .trait = trait, .reason = trait->reason, .waivers = trait->waivers,
-        .outcome = trait->state == TV_TRAIT_SKIPPED ? TV_RESULT_SKIPPED : TV_RESULT_UNDECIDED);
+    return TV_MAKE(cx, tv_result, .kind = trait->kind == TV_MMA_TRAIT ? TV_KIND_MMA : TV_KIND_COPY,
+                   .name = trait->name ? trait->name : "(unnamed)", .instance = trait->instance,
+                   .at = trait->at, .of_trait.trait = trait, .reason = trait->reason,
+                   .waivers = trait->waivers,
+                   .outcome =
+                       trait->state == TV_TRAIT_SKIPPED ? TV_RESULT_SKIPPED : TV_RESULT_UNDECIDED);
 }
 
-bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait)
+static bool claims_placement(tv_ctx *cx, const tv_trait *trait)
 {
-    return trait->kind == TV_COPY_TRAIT && trait->state == TV_TRAIT_READ && trait->thr_id.layout &&
-           tv_is_well_formed(trait) && !tv_is_placeholder(cx, trait) && !tv_is_xe_trait(trait);
+    return trait->state == TV_TRAIT_READ && trait->thr_id.layout && tv_moves_data(trait) &&
+           !tv_is_placeholder(cx, trait);
+}
+
+bool tv_is_worth_running(tv_ctx *cx, const tv_trait *trait)
+{
+    const tv_family *family = trait->op.instruction.family;
+    return (!family || family->target->runs_ptx) && claims_placement(cx, trait);
 }
 
 /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
@@ -26,33 +33,51 @@ bool tv_needs_a_run(tv_ctx *cx, const tv_result *result)
     if (result->outcome != TV_RESULT_PASS || result->kind != TV_KIND_COPY ||
         tv_best_evidence(result) != TV_BY_ALGEBRA)
         return false;
-    const tv_op *op = &result->trait->op;
+    const tv_op *op = &result->of_trait.trait->op;
     return op->body.source && op->src.known && op->dst.known && !op->reordered &&
-           !result->trait->val_id.layout && tv_claims_transfer(cx, result->trait);
+           !result->of_trait.trait->copy.val_id.layout &&
+           tv_is_worth_running(cx, result->of_trait.trait);
+}
+
+/* What limits the evidence of a model, or NULL. */
+static const char *model_caveat(tv_ctx *cx, const tv_op *op)
+{
+    const char *instruction = tv_instruction_text(cx, op->instruction);
+    tv_instruction prefetch = tv_block_members_of(op).prefetch;
+    tv_text out = {.cx = cx};
+    if (op->basis == TV_BASIS_NAME)
+        tv_printf(&out, "; judged as %s by its name, since the op's body is not available",
+                  instruction);
+    if (tv_signature_of(op->instruction).extrapolated)
+        tv_printf(&out, "; the model is extrapolated, since the specification does not list %s",
+                  out.length ? "the shape" : instruction);
+    if (prefetch.family && tv_instruction_error(cx, prefetch))
+        tv_put(&out, "; its PREFETCH is not one known builtin, so that is unchecked");
+    return out.length ? tv_string(&out) + strlen("; ") : NULL;
 }
 
 /* What a reader of the verdict should know about its evidence. */
 static const char *caveat_of(tv_ctx *cx, const tv_result *result)
 {
-    const tv_op *op = &result->trait->op;
-    if (tv_is_xe_trait(result->trait))
-        return tv_xe_caveat(cx, result);
-    if (tv_best_evidence(result) != TV_BY_ALGEBRA)
-        return op->basis != TV_BASIS_NAME
-                   ? NULL
-                   : tv_format(cx, "judged as %s by its name, since the op's body is not available",
-                               tv_instruction_text(cx, op->instruction));
+    const tv_trait *trait = result->of_trait.trait;
+    const tv_op *op = &trait->op;
+    if (op->instruction.family && !op->basis)
+        return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
+                         op->why);
+    const char *of_model = model_caveat(cx, op);
+    if (tv_best_evidence(result) != TV_BY_ALGEBRA || (of_model && !tv_is_placeholder(cx, trait)))
+        return of_model;
     if (result->kind != TV_KIND_COPY || result->outcome != TV_RESULT_PASS)
         return NULL;
-    if (tv_is_placeholder(cx, result->trait))
+    if (tv_is_placeholder(cx, trait))
         return "a placeholder of one bit, which claims no transfer";
     return tv_format(cx, "the order of its bits is unchecked: %s%s",
                      op->why ? op->why : "it has no model",
                      tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
 }
 
-/* A witness that was asked, and could not answer, leaves it open. */
-static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observation *seen)
+/* A witness that was asked, and could not answer, leaves the result undecided. */
+static void note_failed_witnesses(tv_ctx *cx, tv_result *result, const tv_observation *seen)
 {
     for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
         if (seen[e].reason && !result->reason)
@@ -60,19 +85,14 @@ static void note_silent_witnesses(tv_ctx *cx, tv_result *result, const tv_observ
                 tv_format(cx, "no %s evidence: %s", tv_evidence_name(e), seen[e].reason);
 }
 
-/* Whether a rule holds a trait's layouts to its op, and not just to each other. */
-static bool concerns_op(const tv_rule *rule)
-{
-    return tv_equal(rule->name, "wrong-transfer") || tv_equal(rule->name, "unwritten") ||
-           tv_equal(rule->name, "register-size");
-}
-
-/* An inherited layout that is sound in itself may suit its own op. The fault is then the heir's. */
-static void blame_the_heir(tv_ctx *cx, const tv_result *result)
+/* Reports a mismatch with the op at the derived trait, because the base's layout may be right for
+ * the base's op. */
+static void report_at_derived_trait(tv_ctx *cx, const tv_result *result)
 {
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = result->findings.at[i];
-        if (!concerns_op(finding->rule) || !tv_is_inherited(result->trait, finding->at))
+        if (!finding->rule->compares_with_op ||
+            !tv_is_inherited(result->of_trait.trait, finding->at))
             continue;
         tv_note(cx, finding, "the layout comes from %s:%zu", finding->at.source->name,
                 tv_span_line(finding->at));
@@ -82,7 +102,7 @@ static void blame_the_heir(tv_ctx *cx, const tv_result *result)
 
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
 {
-    const tv_trait *trait = result->trait;
+    const tv_trait *trait = result->of_trait.trait;
     if (trait->malformed.message)
         tv_refute_malformed(&(tv_check){.cx = cx, .result = result, .trait = trait});
     if (trait->state != TV_TRAIT_READ || tv_failed(cx))
@@ -91,15 +111,15 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     tv_observation all[TV_EVIDENCES] = {0};
     if (seen)
         memcpy(all, seen, sizeof all);
-    if (trait->op.instruction.kind && tv_claims_transfer(cx, trait)) {
-        all[TV_BY_MODEL].reason = tv_instruction_flaw(cx, trait->op.instruction);
-        all[TV_BY_MODEL].transfer = tv_model_transfer(cx, trait->op.instruction);
+    if (trait->op.basis && claims_placement(cx, trait)) {
+        all[TV_BY_MODEL].reason = tv_instruction_error(cx, trait->op.instruction);
+        all[TV_BY_MODEL].placement = tv_model_placement(cx, trait->op.instruction);
     }
-    note_silent_witnesses(cx, result, all);
+    note_failed_witnesses(cx, result, all);
     tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
     tv_run_rules(&check);
     tv_offer_fix(&check);
-    blame_the_heir(cx, result);
+    report_at_derived_trait(cx, result);
     if (result->findings.count || result->reason)
         tv_keep_only_result(cx, mark, result);
     else

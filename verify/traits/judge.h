@@ -7,8 +7,8 @@
 /* A result for the trait, with nothing checked yet. */
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait);
 
-/* Whether the trait claims a transfer, so that it is worth running its op. */
-bool tv_claims_transfer(tv_ctx *cx, const tv_trait *trait);
+/* Whether the trait claims a placement, of an op that the emulator or a GPU might run. */
+bool tv_is_worth_running(tv_ctx *cx, const tv_trait *trait);
 
 /* Checks the result's trait. `seen` is NULL, or by tv_evidence what other witnesses saw of the op;
  * the model is consulted here. It keeps no more memory than the result needs. */

@@ -1,6 +1,6 @@
 #include "verify/traits/sides.h"
 
-#include "verify/probe/planes.h"
+#include "base/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -34,8 +34,13 @@ bool tv_is_inherited(const tv_trait *trait, tv_span member)
 
 bool tv_is_well_formed(const tv_trait *trait)
 {
-    return tv_rank(trait->src.layout) == 2 && tv_rank(trait->dst.layout) == 2 &&
-           tv_rank(trait->ref.layout) == 2;
+    return trait->kind == TV_COPY_TRAIT && tv_rank(trait->copy.src.layout) == 2 &&
+           tv_rank(trait->copy.dst.layout) == 2 && tv_rank(trait->copy.ref.layout) == 2;
+}
+
+bool tv_moves_data(const tv_trait *trait)
+{
+    return tv_is_well_formed(trait) && !tv_is_prefetch(trait->op.instruction);
 }
 
 const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a)
@@ -68,12 +73,6 @@ bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode)
     return true;
 }
 
-static int rising(const void *a, const void *b)
-{
-    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static bool is_small(tv_ctx *cx, const tv_layout *a)
 {
     return !tv_int_lt(tv_int_of(MAX_IMAGE), tv_size(cx, a)) && tv_int_bits(tv_cosize(cx, a)) <= 60;
@@ -87,7 +86,7 @@ tv_table tv_image(tv_ctx *cx, const tv_layout *a)
     tv_table values = tv_tabulate(cx, a);
     if (!values.count)
         return values;
-    qsort(values.at, values.count, sizeof *values.at, rising);
+    qsort(values.at, values.count, sizeof *values.at, tv_compare_int64);
     size_t kept = 1;
     for (size_t i = 1; i < values.count; i++)
         if (values.at[i] != values.at[kept - 1])
@@ -120,34 +119,46 @@ int64_t tv_index_naming(tv_ctx *cx, const tv_layout *a, tv_int value)
     return index < values.count ? (int64_t)index : -1;
 }
 
+const char *tv_op_text(tv_ctx *cx, const tv_trait *trait)
+{
+    return trait->op.instruction.family ? tv_instruction_text(cx, trait->op.instruction) : "the op";
+}
+
 tv_evidence tv_strongest_witness(const tv_check *check)
 {
     tv_evidence best = TV_BY_ALGEBRA;
     for (tv_evidence e = TV_BY_MODEL; e < TV_EVIDENCES; e++)
-        if (check->seen[e].transfer)
+        if (check->seen[e].placement)
             best = e;
     return best;
 }
 
-const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence)
+const tv_placement *tv_seen_by(const tv_check *check, tv_evidence evidence)
 {
     tv_ctx *cx = check->cx;
-    const tv_transfer *seen = check->seen[evidence].transfer;
+    const tv_placement *seen = check->seen[evidence].placement;
     const tv_trait *trait = check->trait;
     if (!seen || !tv_is_well_formed(trait))
         return seen;
-    tv_int threads = tv_thread_count(cx, trait->src.layout);
-    if (!tv_int_eq(threads, tv_thread_count(cx, trait->dst.layout)))
+    tv_int threads = tv_thread_count(cx, trait->copy.src.layout);
+    if (!tv_int_eq(threads, tv_thread_count(cx, trait->copy.dst.layout)))
         threads = tv_size(cx, trait->thr_id.layout);
-    return tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
+    tv_signature signature = tv_signature_of(trait->op.instruction);
+    const tv_placement *repeated =
+        tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
+    tv_placement *placement = repeated ? tv_duplicate(cx, repeated, sizeof *repeated) : NULL;
+    for (size_t i = 0; placement && i < seen->operand_count; i++)
+        placement->operands[i].space =
+            signature.operand_count ? signature.operands[i].space : seen->operands[i].space;
+    return placement;
 }
 
 bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait)
 {
-    tv_instruction_kind kind = trait->op.instruction.kind;
-    return (kind == TV_NO_INSTRUCTION || kind == TV_PLAIN_COPY) &&
-           tv_int_is(tv_size(cx, trait->src.layout), 1) &&
-           tv_int_is(tv_size(cx, trait->dst.layout), 1);
+    const tv_family *family = trait->op.instruction.family;
+    return (!family || family->is_assignment) &&
+           tv_int_is(tv_size(cx, trait->copy.src.layout), 1) &&
+           tv_int_is(tv_size(cx, trait->copy.dst.layout), 1);
 }
 
 tv_int tv_register_bits(tv_ctx *cx, tv_registers registers)
@@ -158,7 +169,7 @@ tv_int tv_register_bits(tv_ctx *cx, tv_registers registers)
 
 bool tv_is_conversion(tv_ctx *cx, const tv_trait *trait)
 {
-    tv_int in = tv_size(cx, trait->src.layout), out = tv_size(cx, trait->dst.layout);
+    tv_int in = tv_size(cx, trait->copy.src.layout), out = tv_size(cx, trait->copy.dst.layout);
     return tv_int_is(tv_size(cx, trait->thr_id.layout), 1) && !tv_int_eq(in, out) &&
            tv_int_eq(in, tv_register_bits(cx, trait->op.src)) &&
            tv_int_eq(out, tv_register_bits(cx, trait->op.dst));
@@ -166,6 +177,6 @@ bool tv_is_conversion(tv_ctx *cx, const tv_trait *trait)
 
 bool tv_is_multicast(tv_ctx *cx, const tv_trait *trait)
 {
-    return tv_mode_broadcasts(cx, trait->src.layout, 1) &&
-           tv_int_eq(tv_size(cx, trait->src.layout), tv_size(cx, trait->dst.layout));
+    return tv_mode_broadcasts(cx, trait->copy.src.layout, 1) &&
+           tv_int_eq(tv_size(cx, trait->copy.src.layout), tv_size(cx, trait->copy.dst.layout));
 }

@@ -27,8 +27,11 @@ tv_sides tv_sides_of(const tv_trait *trait);
 /* Whether a member is declared ahead of its trait: in a base, or in a macro. */
 bool tv_is_inherited(const tv_trait *trait, tv_span member);
 
-/* Whether Src, Dst and Ref are all there, each with two modes. */
+/* Whether it is a copy with Src, Dst and Ref, each of two modes. */
 bool tv_is_well_formed(const tv_trait *trait);
+
+/* Whether it is well formed and its op moves data, as a prefetch does not. */
+bool tv_moves_data(const tv_trait *trait);
 
 /* The same values, each stride-0 mode taken once. */
 const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a);
@@ -47,17 +50,15 @@ int64_t tv_index_naming(tv_ctx *cx, const tv_layout *a, tv_int value);
 const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side, tv_int index,
                             const char *prefix);
 
-/* The strongest witness that saw a transfer; TV_BY_ALGEBRA if none did. */
+/* The op's instruction, or "the op". */
+const char *tv_op_text(tv_ctx *cx, const tv_trait *trait);
+
+/* The strongest witness that gave a placement; TV_BY_ALGEBRA if none did. */
 tv_evidence tv_strongest_witness(const tv_check *check);
 
-/* What a witness saw, or NULL. A trait may give its op to several groups of threads at once. */
-const tv_transfer *tv_seen_by(const tv_check *check, tv_evidence evidence);
-
-/* A warp-wide instruction takes its lanes in order, and a tiled copy assumes that ThrID does. */
-void tv_check_lanes(tv_check *check);
-
-/* Says that the op puts `wrong` of its bits somewhere else. The caller adds the first of them. */
-tv_finding *tv_refute_misplaced(tv_check *check, tv_span at, int32_t wrong, int32_t total);
+/* What a witness saw, or NULL. It is repeated over the trait's threads, since a trait may give its
+ * op to several groups at once, and it has the spaces of the op's instruction if that is known. */
+const tv_placement *tv_seen_by(const tv_check *check, tv_evidence evidence);
 
 /* --- Conventions: what a sound trait may do, told by structure alone --- */
 

@@ -1,23 +1,25 @@
-/* The rules that only Xe traits have, and how the general ones apply to them. */
-#include "verify/xe/xe.h"
+/* The rules that only traits of 2D blocks have, and how the general rules apply to them. */
+#include "verify/traits/blocks.h"
+
+#include "verify/traits/mismatch.h"
 
 #include <inttypes.h>
 
-static bool is_prefetch(const tv_trait *trait)
-{
-    return tv_xe_kind_of(trait->op.instruction) == TV_XE_PREFETCH;
-}
-
-bool tv_xe_moves_bits(const tv_trait *trait)
-{
-    return tv_is_well_formed(trait) && !is_prefetch(trait);
-}
-
+/* Whether the instruction is known, and within its limits. */
 static bool has_shape(tv_ctx *cx, tv_instruction block)
 {
-    return tv_is_xe(block) && !tv_xe_flaw(cx, block);
+    return block.family && !tv_instruction_error(cx, block);
 }
 
+static int block_bits(tv_instruction block)
+{
+    tv_signature signature = tv_signature_of(block);
+    return signature.matrices.rows * signature.matrices.row_bits;
+}
+
+/* --- The general rules --- */
+
+/* Runs the rule's general check on a changed copy of the trait. */
 static void check_as(tv_check *check, const tv_trait *view)
 {
     const tv_trait *trait = check->trait;
@@ -26,29 +28,30 @@ static void check_as(tv_check *check, const tv_trait *view)
     check->trait = trait;
 }
 
-/* The general rule, on the register side and Ref alone. Where registers are spare, the model says
- * which may be ignored, and it is the only judge. */
-void tv_check_xe_register_side(tv_check *check)
+/* The general rule, on the register side and Ref alone. Where some registers hold padding or
+ * nothing, a trait may call those anything, so only the comparison with the model judges it. */
+void tv_check_register_side(tv_check *check)
 {
-    if (!tv_xe_moves_bits(check->trait))
+    if (!tv_moves_data(check->trait))
         return;
     tv_trait view = *check->trait;
-    tv_set_layout(&view, tv_xe_memory_side(&view), NULL);
-    if (!tv_xe_has_spare_slots(tv_xe_model_of(check->cx, &view.op)))
+    tv_set_layout(&view, tv_memory_side(&view), NULL);
+    const tv_placement *model = check->seen[TV_BY_MODEL].placement;
+    if (!model || !(tv_placement_has(model, TV_PADDING) || tv_placement_has(model, TV_UNDEFINED)))
         check_as(check, &view);
 }
 
 /* A side with a slot for each bit of the block must name them all, whatever it spans itself. */
-void tv_check_xe_hole(tv_check *check)
+void tv_check_block_hole(tv_check *check)
 {
-    if (!tv_xe_moves_bits(check->trait))
+    if (!tv_moves_data(check->trait))
         return;
     tv_ctx *cx = check->cx;
     tv_instruction block = check->trait->op.instruction;
-    tv_trait_side side = tv_side_of(check->trait, tv_xe_register_side(check->trait));
-    int bits = has_shape(cx, block) ? tv_xe_block_bits(block) : 0;
+    tv_trait_side side = tv_side_of(check->trait, tv_register_side(check->trait));
+    int bits = has_shape(cx, block) ? block_bits(block) : 0;
     if (!tv_int_is(tv_size(cx, side.layout), bits)) {
-        tv_check_xe_register_side(check);
+        tv_check_register_side(check);
         return;
     }
     const int64_t *names = tv_slot_names(cx, side.layout);
@@ -68,26 +71,26 @@ void tv_check_xe_hole(tv_check *check)
         tv_refute(check, side.at, "%s misses %d of the block's %d bits", side.name, missed, bits);
     tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     tv_add_number(cx, &finding->witness, "bit", first);
-    tv_note(cx, finding, "no thread names %s", tv_xe_bit_text(cx, block, first));
+    tv_note(cx, finding, "no thread names %s", tv_block_bit_text(cx, block, first));
 }
 
-void tv_check_xe_ref(tv_check *check)
+void tv_check_block_ref(tv_check *check)
 {
-    if (!tv_xe_moves_bits(check->trait))
+    if (!tv_moves_data(check->trait))
         return;
     tv_trait view = *check->trait;
-    view.src = view.dst = tv_get_member(&view, tv_xe_register_side(&view));
-    if (!tv_layout_equal(view.ref.layout, view.dst.layout))
+    view.copy.src = view.copy.dst = tv_get_member(&view, tv_register_side(&view));
+    if (!tv_layout_equal(view.copy.ref.layout, view.copy.dst.layout))
         check_as(check, &view);
 }
 
-void tv_check_xe_sizes(tv_check *check)
+void tv_check_block_sizes(tv_check *check)
 {
-    if (!tv_xe_moves_bits(check->trait))
+    if (!tv_moves_data(check->trait))
         return;
     tv_ctx *cx = check->cx;
-    tv_trait_side memory = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
-    tv_trait_side registers = tv_side_of(check->trait, tv_xe_register_side(check->trait));
+    tv_trait_side memory = tv_side_of(check->trait, tv_memory_side(check->trait));
+    tv_trait_side registers = tv_side_of(check->trait, tv_register_side(check->trait));
     tv_int addressed = tv_value_count(cx, memory.layout),
            held = tv_value_count(cx, registers.layout);
     if (tv_int_eq(addressed, held))
@@ -100,18 +103,14 @@ void tv_check_xe_sizes(tv_check *check)
     tv_note(cx, finding, "partitioning accepts this, but retiling a tensor does not compile");
 }
 
-void tv_check_xe_register_size(tv_check *check)
-{
-    if (tv_xe_moves_bits(check->trait))
-        check_as(check, check->trait);
-}
+/* --- Their own rules --- */
 
 static void check_uniform_address(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    if (!tv_xe_moves_bits(check->trait))
+    if (!tv_moves_data(check->trait))
         return;
-    tv_trait_side side = tv_side_of(check->trait, tv_xe_memory_side(check->trait));
+    tv_trait_side side = tv_side_of(check->trait, tv_memory_side(check->trait));
     if (tv_mode_is_uniform(cx, side.layout, 0))
         return;
     tv_int thread = tv_int_of(1);
@@ -133,29 +132,30 @@ static void check_uniform_address(tv_check *check)
 
 static const char *footprint_text(tv_ctx *cx, tv_instruction block)
 {
-    return tv_format(cx, "%d row%s of %d bytes", block.rows, tv_plural(block.rows),
-                     tv_xe_row_bits(block) / 8);
+    tv_signature s = tv_signature_of(block);
+    return tv_format(cx, "%d row%s of %d bytes", s.matrices.rows, tv_plural(s.matrices.rows),
+                     s.matrices.row_bits / 8);
 }
 
 static void compare_footprints(tv_check *check, tv_instruction load, tv_instruction prefetch)
 {
     tv_ctx *cx = check->cx;
     if (!has_shape(cx, load) || !has_shape(cx, prefetch) ||
-        (load.rows == prefetch.rows && tv_xe_row_bits(load) == tv_xe_row_bits(prefetch)))
+        (tv_signature_of(load).matrices.rows == tv_signature_of(prefetch).matrices.rows &&
+         block_bits(load) == block_bits(prefetch)))
         return;
     tv_finding *finding = tv_refute(check, TV_NOWHERE, "the prefetch touches %s, but its load %s",
                                     footprint_text(cx, prefetch), footprint_text(cx, load));
-    tv_add_text(cx, &finding->witness, "load", tv_xe_text(cx, load));
-    tv_add_text(cx, &finding->witness, "prefetch", tv_xe_text(cx, prefetch));
-    tv_span at = check->trait->op.xe.prefetch_at;
-    tv_note(cx, finding, "PREFETCH is %s%s, and the load %s", tv_xe_text(cx, prefetch),
+    tv_add_text(cx, &finding->witness, "load", tv_instruction_text(cx, load));
+    tv_add_text(cx, &finding->witness, "prefetch", tv_instruction_text(cx, prefetch));
+    tv_span at = check->trait->op.block->prefetch_at;
+    tv_note(cx, finding, "PREFETCH is %s%s, and the load %s", tv_instruction_text(cx, prefetch),
             at.source ? tv_format(cx, " (%s:%zu)", at.source->name, tv_span_line(at)) : "",
-            tv_xe_text(cx, load));
-    tv_instruction twin =
-        tv_xe_block(TV_XE_PREFETCH, load.element_bits, load.columns, load.rows, load.count);
-    if (tv_xe_is_listed(twin)) {
-        tv_add_text(cx, &finding->fix.changes, "prefetch", tv_xe_text(cx, twin));
-        tv_note(cx, finding, "%s would touch the load's block", tv_xe_text(cx, twin));
+            tv_instruction_text(cx, load));
+    tv_instruction matching = load.family->prefetch_of(load);
+    if (!tv_signature_of(matching).extrapolated) {
+        tv_add_text(cx, &finding->fix.changes, "prefetch", tv_instruction_text(cx, matching));
+        tv_note(cx, finding, "%s would touch the load's block", tv_instruction_text(cx, matching));
     }
 }
 
@@ -164,20 +164,21 @@ static void compare_footprint_size(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
-    tv_instruction block = has_shape(cx, op->xe.load) ? op->xe.load : op->instruction;
+    tv_instruction load = tv_block_members_of(op).load;
+    tv_instruction block = has_shape(cx, load) ? load : op->instruction;
     if (!op->basis || !has_shape(cx, block))
         return;
     check->result->evidence[TV_BY_MODEL] = true;
-    tv_int named = tv_size(cx, tv_without_broadcast(cx, check->trait->dst.layout));
-    if (tv_int_is(named, tv_xe_block_bits(block)) ||
-        tv_int_is(tv_size(cx, check->trait->dst.layout), tv_xe_block_bits(block)))
+    tv_int named = tv_size(cx, tv_without_broadcast(cx, check->trait->copy.dst.layout));
+    if (tv_int_is(named, block_bits(block)) ||
+        tv_int_is(tv_size(cx, check->trait->copy.dst.layout), block_bits(block)))
         return;
     tv_finding *finding =
-        tv_refute(check, check->trait->dst.at, "DstLayout has %s bits, but %s touches %d: %s",
-                  tv_int_text(cx, named), tv_xe_text(cx, block), tv_xe_block_bits(block),
+        tv_refute(check, check->trait->copy.dst.at, "DstLayout has %s bits, but %s touches %d: %s",
+                  tv_int_text(cx, named), tv_instruction_text(cx, block), block_bits(block),
                   footprint_text(cx, block));
     tv_add_int(cx, &finding->witness, "layout_bits", named);
-    tv_add_number(cx, &finding->witness, "block_bits", tv_xe_block_bits(block));
+    tv_add_number(cx, &finding->witness, "block_bits", block_bits(block));
 }
 
 static void check_prefetch_footprint(tv_check *check)
@@ -185,8 +186,9 @@ static void check_prefetch_footprint(tv_check *check)
     if (!tv_is_well_formed(check->trait) || check->on_trial)
         return;
     const tv_op *op = &check->trait->op;
-    compare_footprints(check, op->xe.load, op->xe.prefetch);
-    if (is_prefetch(check->trait))
+    if (op->block)
+        compare_footprints(check, op->block->load, op->block->prefetch);
+    if (tv_is_prefetch(op->instruction))
         compare_footprint_size(check);
 }
 
@@ -194,45 +196,40 @@ static void check_block_shape(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
-    const tv_tuple *shape = op->xe.block_shape;
-    if (!shape || !tv_xe_moves_bits(check->trait) || !has_shape(cx, op->instruction) ||
+    const tv_tuple *shape = tv_block_members_of(op).shape;
+    if (!shape || !tv_moves_data(check->trait) || !has_shape(cx, op->instruction) ||
         check->on_trial)
         return;
     for (int bits = 1; bits <= 64; bits *= 2) {
-        const tv_tuple *fitting = tv_xe_block_shape(cx, op->instruction, bits);
+        const tv_tuple *fitting = tv_block_shape(cx, op->instruction, bits);
         if (tv_equal(tv_tuple_text(cx, fitting), tv_tuple_text(cx, tv_product_each(cx, shape))))
             return;
     }
     tv_finding *finding =
         tv_refute(check, TV_NOWHERE, "BlockShape is %s, but %s moves %s", tv_tuple_text(cx, shape),
-                  tv_xe_text(cx, op->instruction), footprint_text(cx, op->instruction));
-    const char *own =
-        tv_tuple_text(cx, tv_xe_block_shape(cx, op->instruction, op->instruction.element_bits));
+                  tv_instruction_text(cx, op->instruction), footprint_text(cx, op->instruction));
+    int own_bits = tv_signature_of(op->instruction).element_bits;
+    const char *own = tv_tuple_text(cx, tv_block_shape(cx, op->instruction, own_bits));
     tv_add_text(cx, &finding->witness, "block_shape", tv_tuple_text(cx, shape));
-    tv_note(cx, finding, "in the instruction's %d-bit elements that is %s",
-            op->instruction.element_bits, own);
+    tv_note(cx, finding, "in the instruction's %d-bit elements that is %s", own_bits, own);
 }
 
-const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result)
+static void check_register_order(tv_check *check)
 {
-    const tv_op *op = &result->trait->op;
-    if (!op->basis)
-        return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
-                         op->why);
-    tv_text out = {.cx = cx};
-    if (op->basis == TV_BASIS_NAME)
-        tv_printf(&out,
-                  "judged as %s by its name, which may mean another in your version; the op's body "
-                  "would decide",
-                  tv_xe_text(cx, op->instruction));
-    if (!tv_xe_is_listed(op->instruction))
-        tv_printf(&out, "%sthe model is extrapolated, since the specification does not list %s",
-                  out.length ? "; " : "",
-                  out.length ? "the shape" : tv_xe_text(cx, op->instruction));
-    if (op->xe.prefetch.kind && !has_shape(cx, op->xe.prefetch))
-        tv_printf(&out, "%sits PREFETCH calls no one builtin that is known, so that is unchecked",
-                  out.length ? "; " : "");
-    return out.length ? tv_string(&out) : NULL;
+    tv_ctx *cx = check->cx;
+    if (!tv_moves_data(check->trait))
+        return;
+    tv_trait_comparison c = tv_compare_trait(cx, check->trait, check->seen[TV_BY_MODEL].placement);
+    if (!tv_is_only_reordered(cx, &c))
+        return;
+    tv_trait_side side = tv_side_of(check->trait, tv_register_side(check->trait));
+    tv_finding *finding =
+        tv_refute(check, side.at,
+                  "%s gives each work-item the right bits, but %s has %" PRId32 " of %" PRId32
+                  " in another order",
+                  side.name, tv_op_text(cx, check->trait), c.mismatch.wrong, c.mismatch.total);
+    check->result->of_trait.actual = c.actual;
+    tv_witness_mismatch(check, finding, &c);
 }
 
 #define LOAD(opcode, src, dst, more)                    \
@@ -240,17 +237,19 @@ const char *tv_xe_caveat(tv_ctx *cx, const tv_result *result)
     "    src = " src ", dst = " dst more ")"
 #define ROW_LOAD(src, more) LOAD("xe.load.b16.1r16x1c", src, "(16,16):(16,1)", more)
 
-const tv_rule tv_xe_rules[] = {
+const tv_rule tv_block_rules[] = {
     {
+        .id = TV_RULE_UNIFORM_ADDRESS,
         .name = "uniform-address",
         .summary = "the memory side of an Xe block copy has a thread stride other than 0",
         .why = "Each work-item takes the block's origin from its own first element, and the "
                "instruction is undefined unless all of them pass the same one.",
         .wrong = ROW_LOAD("(16,16):(16,1)", ""),
         .right = ROW_LOAD("(16,16):(0,1)", ""),
-        .check_xe = check_uniform_address,
+        .check_block = check_uniform_address,
     },
     {
+        .id = TV_RULE_PREFETCH_FOOTPRINT,
         .name = "prefetch-footprint",
         .summary = "an Xe prefetch touches another block than its load",
         .why = "A prefetch is tiled by its load's trait, so a smaller block leaves gaps and a "
@@ -258,9 +257,11 @@ const tv_rule tv_xe_rules[] = {
                "element size for the same bytes passes.",
         .wrong = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b16.1r16x2c\""),
         .right = ROW_LOAD("(16,16):(0,1)", ",\n    prefetch = \"xe.prefetch.b8.1r32x1c\""),
-        .check_xe = check_prefetch_footprint,
+        .check_block = check_prefetch_footprint,
+        .checks_only_op = true,
     },
     {
+        .id = TV_RULE_REGISTER_ORDER,
         .name = "register-order",
         .severity = TV_WARNING,
         .summary = "an Xe trait gives each work-item the right bits, in another order",
@@ -269,9 +270,10 @@ const tv_rule tv_xe_rules[] = {
                "partitions its registers by the trait finds them permuted.",
         .wrong = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,256,512))", ""),
         .right = LOAD("xe.load.b16.2r16x2c", "(16,64):(0,1)", "(16,(16,2,2)):(16,(1,512,256))", ""),
-        .check_xe = tv_check_xe_order,
+        .check_block = check_register_order,
     },
     {
+        .id = TV_RULE_BLOCK_SHAPE,
         .name = "block-shape",
         .severity = TV_WARNING,
         .summary = "an Xe op's BlockShape is not the block that its instruction moves",
@@ -279,7 +281,8 @@ const tv_rule tv_xe_rules[] = {
                "the other way round for a transpose. Its columns may count elements of any width.",
         .wrong = ROW_LOAD("(16,16):(0,1)", ", block_shape = (16,1)"),
         .right = ROW_LOAD("(16,16):(0,1)", ", block_shape = (1,16)"),
-        .check_xe = check_block_shape,
+        .check_block = check_block_shape,
+        .checks_only_op = true,
     },
     {0},
 };

@@ -1,42 +1,31 @@
-/* Where a box's elements lie. In shared memory its rows follow one another, each as long as the
- * swizzle's span if there is one, and the swizzle then acts on the address, not on the offset:
- *
- *     address ^= (address / 128 % (span / 16)) * 16
- *
- * In global memory a load tests each element against the tensor's edge, but a store tests only the
- * first of each 16 bytes. */
+/* One thread's accesses, a chunk a step, in the box's own order on both sides. The model gives the
+ * offsets. A copy that breaks a limit, or that has no model, has errors and no sides. */
+#include "sim/plans/tma_copy.h"
+
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
-#include "traits/schemes/lowering.h"
-#include "traits/tma/tma.h"
+#include "sim/models/tma.h"
+#include "traits/sweep.h"
 
 #include <inttypes.h>
-
-#define FARTHEST_BYTE ((int64_t)1 << 57) /* of a virtual address */
 
 typedef struct {
     const tv_tma *t;
     int64_t bytes;        /* of an element */
     int64_t length, rows; /* of the box */
-    int64_t outside, overrun;
+    tv_tma_global_offsets global;
 } box;
 
 static tv_side side_of(const box *b, tv_space space)
 {
     const tv_tma *t = b->t;
-    tv_instruction instruction = {.kind = TV_TMA,
-                                  .from = t->store ? TV_SHARED : TV_GLOBAL,
-                                  .to = t->store ? TV_GLOBAL : TV_SHARED,
-                                  .lanes = 1,
-                                  .element_bits = (int)b->bytes * 8,
-                                  .count = t->rank};
     return (tv_side){.present = true,
                      .space = space,
-                     .element_bits = instruction.element_bits,
+                     .element_bits = tv_tma_bits(t->type),
                      .align = space == TV_GLOBAL ? t->align : TV_TMA_LINE,
                      .rows = b->length,
                      .columns = b->rows,
-                     .instruction = instruction,
+                     .instruction = tv_tma_instruction(t),
                      .steps = b->length * b->rows * b->bytes / TV_TMA_CHUNK,
                      .width = TV_TMA_CHUNK / b->bytes};
 }
@@ -49,75 +38,7 @@ static int32_t *in_order(tv_ctx *cx, const box *b)
     return indices;
 }
 
-/* --- Global memory --- */
-
-/* The offset of the tensor's row that holds a row of the box, if there is one. */
-static int64_t row_offset(tv_ctx *cx, const box *b, int64_t row)
-{
-    int64_t byte = 0, part;
-    bool too_far = false;
-    for (int d = 1; d < b->t->rank; d++) {
-        const tv_tma_dimension *m = &b->t->dimensions[d];
-        int64_t count = tv_tma_count(b->t, d), coordinate = m->at + row % count * m->step;
-        if (coordinate < 0 || coordinate >= m->size)
-            return TV_GUARDED_OFF;
-        too_far = too_far || __builtin_mul_overflow(coordinate, m->stride, &part) ||
-                  part > FARTHEST_BYTE - byte;
-        byte += too_far ? 0 : part;
-        row /= count;
-    }
-    if (too_far)
-        tv_fail(cx, "the box lies more than 2^57 bytes into the tensor, which no address reaches");
-    return byte / b->bytes;
-}
-
-static tv_side global_side(tv_ctx *cx, box *b)
-{
-    tv_side side = side_of(b, TV_GLOBAL);
-    const tv_tma_dimension *inner = &b->t->dimensions[0];
-    int64_t *wanted = tv_plan_offsets(cx, b->length, b->rows, 1);
-    int64_t *offsets = tv_plan_offsets(cx, b->length, b->rows, 1);
-    int64_t reach = inner->size + (b->t->store ? -inner->size & (side.width - 1) : 0);
-    for (int64_t row = 0, i = 0; row < b->rows && !tv_failed(cx); row++) {
-        int64_t start = row_offset(cx, b, row);
-        for (int64_t x = inner->at; x < inner->at + b->length; x++, i++) {
-            bool touched = tv_is_offset(start) && x >= 0 && x < reach;
-            offsets[i] = touched ? start + x : TV_GUARDED_OFF;
-            wanted[i] = x < inner->size ? offsets[i] : TV_GUARDED_OFF;
-            b->outside += !touched;
-            b->overrun += wanted[i] != offsets[i];
-        }
-    }
-    side.wanted = wanted;
-    side.offsets = offsets;
-    side.coordinates = in_order(cx, b);
-    return side;
-}
-
-/* --- Shared memory --- */
-
-/* How far into the swizzle's pattern the buffer starts, in bytes. */
-static int64_t phase_of(const tv_tma *t)
-{
-    return t->swizzle ? t->smem_offset % (tv_tma_span(t->swizzle) * 8) : 0;
-}
-
-static const int64_t *shared_offsets(tv_ctx *cx, const box *b)
-{
-    int64_t *offsets = tv_plan_offsets(cx, b->length, b->rows, 1), width = TV_TMA_CHUNK / b->bytes;
-    int64_t phase = phase_of(b->t), pitch = tv_tma_pitch(b->t), mask = (1 << b->t->swizzle) - 1;
-    for (int64_t row = 0, i = 0; offsets && row < b->rows; row++) {
-        for (int64_t x = 0; x < b->length; x += width) {
-            int64_t address = phase + row * pitch + x * b->bytes;
-            address ^= (address / TV_TMA_LINE & mask) * TV_TMA_CHUNK;
-            for (int64_t e = 0, first = (address - phase) / b->bytes; e < width; e++)
-                offsets[i++] = first + e;
-        }
-    }
-    return offsets;
-}
-
-/* The same as a layout, whose offset is the phase. */
+/* The buffer's layout as CuTe would write it. Its offset is the phase. */
 static const tv_layout *shared_layout(tv_ctx *cx, const box *b)
 {
     const tv_tma *t = b->t;
@@ -130,7 +51,7 @@ static const tv_layout *shared_layout(tv_ctx *cx, const box *b)
         return plain;
     tv_swizzle swizzle = {(int)t->swizzle, __builtin_ctzll((uint64_t)(TV_TMA_CHUNK / b->bytes)), 3};
     return tv_with_outer(cx, plain,
-                         TV_MAKE(cx, tv_outer, swizzle, tv_int_of(phase_of(t) / b->bytes)));
+                         TV_MAKE(cx, tv_outer, swizzle, tv_int_of(tv_tma_phase(t) / b->bytes)));
 }
 
 /* One of another rank is taken index by index. */
@@ -185,7 +106,7 @@ static void remark_on_buffer(tv_ctx *cx, const box *b, const tv_layout *layout, 
     if (row < pitch && b->rows > 1)
         tv_remark(cx, plan, "a row of %" PRId64 " bytes still takes the swizzle's %" PRId64, row,
                   pitch);
-    if (phase_of(t))
+    if (tv_tma_phase(t))
         tv_remark(cx, plan,
                   "the swizzle acts on addresses, so a buffer that is not aligned to %" PRId64
                   " bytes has a shifted pattern",
@@ -196,13 +117,13 @@ static void remark_on_tensor(tv_ctx *cx, const box *b, tv_plan *plan)
 {
     const tv_tma *t = b->t;
     const tv_tma_dimension *m = t->dimensions;
-    if (b->outside)
+    if (b->global.untouched)
         tv_remark(cx, plan, "%" PRId64 " of its elements lie outside the tensor, and %s",
-                  b->outside,
+                  b->global.untouched,
                   t->store      ? "are not stored"
                   : t->nan_fill ? "load as NaN"
                                 : "load as 0");
-    if (b->overrun)
+    if (b->global.overrun)
         tv_remark(
             cx, plan,
             "a store writes whole 16 bytes, so each row is written as if sizes[0] were %" PRId64,
@@ -221,44 +142,73 @@ static void remark_on_tensor(tv_ctx *cx, const box *b, tv_plan *plan)
 
 /* --- The plan --- */
 
-static const char *unmodelled(const tv_tma *t)
-{
-    if (t->interleave)
-        return "an interleaved tensor";
-    if (tv_tma_bits(t->type) < 8)
-        return "a packed type";
-    return t->swizzle > TV_TMA_128B ? "a swizzle of wider atoms" : NULL;
-}
-
-tv_plan *tv_tma_lower(tv_ctx *cx, const void *parameters)
+static tv_plan *lower(tv_ctx *cx, const void *parameters)
 {
     const tv_tma *t = parameters;
-    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .lanes = TV_WARP, .nvidia = true);
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_tma_family.target);
     if (!plan)
         return NULL;
     tv_tma_check_descriptor(cx, t, plan);
     tv_tma_check_instruction(cx, t, plan);
-    if (!plan->flaws.count && unmodelled(t))
+    if (!plan->errors.count && tv_tma_unmodelled(t))
         TV_PUSH(
-            cx, &plan->flaws,
-            (tv_flaw){NULL, tv_format(cx, "its limits hold, but no model places the elements of %s",
-                                      unmodelled(t))});
-    if (plan->flaws.count || tv_failed(cx))
+            cx, &plan->errors,
+            (tv_plan_error){TV_PLAN_NO_MODEL,
+                            tv_format(cx, "its limits hold, but no model places the elements of %s",
+                                      tv_tma_unmodelled(t))});
+    if (plan->errors.count || tv_failed(cx))
         return plan;
 
-    box b = {t, tv_tma_bits(t->type) / 8, t->dimensions[0].box, 1};
-    for (int d = 1; d < t->rank; d++)
-        b.rows *= tv_tma_count(t, d);
-    tv_side global = global_side(cx, &b), shared = side_of(&b, TV_SHARED);
-    shared.wanted = shared.offsets = shared_offsets(cx, &b);
-    shared.coordinates = global.coordinates;
+    box b = {t, tv_tma_bits(t->type) / 8, t->dimensions[0].box, tv_tma_rows(t),
+             tv_tma_in_global(cx, t)};
+    tv_side global = side_of(&b, TV_GLOBAL), shared = side_of(&b, TV_SHARED);
+    global.wanted = b.global.inside;
+    global.offsets = b.global.touched;
+    shared.wanted = shared.offsets = tv_tma_in_shared(cx, t);
+    shared.coordinates = global.coordinates = in_order(cx, &b);
     shared.layout = shared_layout(cx, &b);
     remark_on_buffer(cx, &b, shared.layout, plan);
     remark_on_tensor(cx, &b, plan);
     if (t->smem && !tv_failed(cx))
         hold_to_layout(cx, &b, &shared);
+    else
+        plan->unchecked = "without smem=, no layout of the kernel's was compared with where the "
+                          "box lies in shared memory";
     plan->src = t->store ? shared : global;
     plan->dst = t->store ? global : shared;
     plan->paired = true;
     return plan;
 }
+
+const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t)
+{
+    return TV_MAKE(cx, tv_recipe, lower, tv_duplicate(cx, t, sizeof *t), tv_tma_text(cx, t));
+}
+
+const tv_tma *tv_tma_of(const tv_recipe *recipe)
+{
+    return recipe->lower == lower ? recipe->parameters : NULL;
+}
+
+static const void *read_load(tv_ctx *cx, const tv_call *call)
+{
+    return tv_tma_read(cx, call, false);
+}
+
+static const void *read_store(tv_ctx *cx, const tv_call *call)
+{
+    return tv_tma_read(cx, call, true);
+}
+
+static const tv_scheme load = {read_load, lower}, store = {read_store, lower};
+
+const tv_function tv_tma_functions[] = {
+    {"tma_load", TV_TMA_PARAMETERS, tv_sweep,
+     "The plan of one TMA box, into shared memory; dimension 0 is contiguous, strides are bytes.",
+     "tma_load(half_t, (256,100), (64,8), swizzle=128)",
+     "tma_load(type=half_t, sizes=(256,100), box=(64,8), swizzle=128)", &load},
+    {"tma_store", TV_TMA_PARAMETERS, tv_sweep, "The plan of one TMA box, out of shared memory.",
+     "tma_store(float, (64,100), (32,8), at=(32,96))",
+     "tma_store(type=float, sizes=(64,100), box=(32,8), at=(32,96))", &store},
+    {0},
+};

@@ -1,6 +1,5 @@
 /* Reading and writing tma_load(...) and tma_store(...). A value that the driver or the card would
  * refuse is read all the same, so that it becomes a finding. */
-#include "traits/sweep.h"
 #include "traits/tma/tma.h"
 
 #include <inttypes.h>
@@ -132,9 +131,9 @@ static void read_dimensions(tv_ctx *cx, const tv_call *call, tv_tma *t)
         t->dimensions[d] = (tv_tma_dimension){sizes[d], box[d], steps[d], at[d], strides[d]};
 }
 
-static const void *read_copy(tv_ctx *cx, const tv_call *call)
+const tv_tma *tv_tma_read(tv_ctx *cx, const tv_call *call, bool store)
 {
-    tv_tma t = {.store = tv_equal(call->function->name, "tma_store"), .type = read_type(cx, call)};
+    tv_tma t = {.store = store, .type = read_type(cx, call)};
     read_dimensions(cx, call, &t);
     t.swizzle =
         (tv_tma_swizzle)read_mode(cx, call, SWIZZLE, tv_tma_swizzle_words, swizzle_enumerators);
@@ -172,7 +171,7 @@ static void put_numbers(tv_text *out, const tv_tma *t, const char *name, size_t 
                   d + 1 == t->rank ? ")" : "");
 }
 
-const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t)
+const char *tv_tma_text(tv_ctx *cx, const tv_tma *t)
 {
     tv_text out = {.cx = cx};
     tv_printf(&out, "tma_%s(%s", t->store ? "store" : "load", type_text(t->type));
@@ -194,27 +193,5 @@ const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t)
     if (t->smem)
         tv_printf(&out, ", smem=%s", tv_layout_text(cx, t->smem));
     tv_put(&out, ")");
-    return TV_MAKE(cx, tv_recipe, tv_tma_lower, tv_duplicate(cx, t, sizeof *t), tv_string(&out));
+    return tv_string(&out);
 }
-
-const tv_tma *tv_tma_of(const tv_recipe *recipe)
-{
-    return recipe->lower == tv_tma_lower ? recipe->parameters : NULL;
-}
-
-#define PARAMETERS                                                                              \
-    "type, sizes, box, strides?, at?, element_strides?, swizzle?, fill?, interleave?, align?, " \
-    "smem_offset?, smem?"
-
-static const tv_scheme scheme = {read_copy, tv_tma_lower};
-
-const tv_function tv_tma_functions[] = {
-    {"tma_load", PARAMETERS, tv_sweep,
-     "The plan of one TMA box, into shared memory; dimension 0 is contiguous, strides are bytes.",
-     "tma_load(half_t, (256,100), (64,8), swizzle=128)",
-     "tma_load(type=half_t, sizes=(256,100), box=(64,8), swizzle=128)", &scheme},
-    {"tma_store", PARAMETERS, tv_sweep, "The plan of one TMA box, out of shared memory.",
-     "tma_store(float, (64,100), (32,8), at=(32,96))",
-     "tma_store(type=float, sizes=(64,100), box=(32,8), at=(32,96))", &scheme},
-    {0},
-};

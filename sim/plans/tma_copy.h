@@ -1,0 +1,15 @@
+/* tma_load(...) and tma_store(...): one TMA box as a plan. */
+#ifndef TV_SIM_PLANS_TMA_COPY_H
+#define TV_SIM_PLANS_TMA_COPY_H
+
+#include "traits/tma/tma.h"
+
+extern const tv_function tv_tma_functions[];
+
+/* A recipe for this copy, whose text evaluates to it. */
+const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t);
+
+/* The copy that a recipe stands for, or NULL if it is of another kind. */
+const tv_tma *tv_tma_of(const tv_recipe *recipe);
+
+#endif
