@@ -191,8 +191,8 @@ static cuuint32_t narrowed(int64_t n)
     return n < 0 || n > UINT32_MAX ? UINT32_MAX : (cuuint32_t)n;
 }
 
-bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
-                      void *map)
+bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *copy,
+                                 tv_device_address base, void *map)
 {
     if (!device->cuTensorMapEncodeTiled)
         tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
@@ -218,7 +218,7 @@ bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_devi
            check(cx, device, result, "cuTensorMapEncodeTiled");
 }
 
-void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,
+void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config grid,
                       void **arguments)
 {
     static const char what[] = "it could not be launched";

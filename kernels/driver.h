@@ -21,7 +21,7 @@ typedef struct tv_kernel tv_kernel;
 
 typedef struct {
     unsigned blocks, threads, shared_bytes;
-} tv_grid;
+} tv_launch_config;
 
 /* It lasts as long as the process. On failure `cx` says why, in words for the user. */
 tv_device *tv_device_open(tv_ctx *cx, int ordinal, tv_card *card);
@@ -40,8 +40,8 @@ void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_addre
                         size_t length);
 
 /* A buffer that holds these bytes. */
-static inline tv_device_address tv_device_filled(tv_ctx *cx, tv_device *device, size_t which,
-                                                 tv_bytes bytes)
+static inline tv_device_address tv_device_buffer_with(tv_ctx *cx, tv_device *device, size_t which,
+                                                      tv_bytes bytes)
 {
     tv_device_address buffer = tv_device_buffer(cx, device, which, bytes.length);
     if (bytes.length)
@@ -50,7 +50,7 @@ static inline tv_device_address tv_device_filled(tv_ctx *cx, tv_device *device, 
 }
 
 /* Appends bytes of the card's memory to the task's reply. */
-static inline void tv_device_reply(const tv_request *request, tv_device *device,
+static inline void tv_device_reply(const tv_worker_request *request, tv_device *device,
                                    tv_device_address from, size_t length)
 {
     char *bytes = tv_alloc_raw(request->cx, length);
@@ -60,11 +60,11 @@ static inline void tv_device_reply(const tv_request *request, tv_device *device,
 }
 
 /* Writes the 128 bytes of a tensor map. False, with no error, if the driver refuses its values. */
-bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
-                      void *map);
+bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *copy,
+                                 tv_device_address base, void *map);
 
 /* Launches, and waits for the end. `arguments` points to each of the kernel's arguments. */
-void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,
+void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config grid,
                       void **arguments);
 
 #endif

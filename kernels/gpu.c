@@ -7,7 +7,7 @@
 #define SECONDS_TO_START 60.0
 #define SECONDS_FOR_A_KERNEL 5.0
 
-static void start_device(const tv_request *request)
+static void start_device(const tv_worker_request *request)
 {
     tv_card card = {0};
     *request->state = tv_device_open(request->cx, *(const int *)request->parts[0].at, &card);
@@ -15,10 +15,10 @@ static void start_device(const tv_request *request)
 }
 
 /* The first part names the task, and the rest are its own. */
-static void run_on_device(const tv_request *request)
+static void run_on_device(const tv_worker_request *request)
 {
     tv_gpu_task *task = *(tv_gpu_task *const *)request->parts[0].at;
-    tv_request own = *request;
+    tv_worker_request own = *request;
     own.parts++;
     own.part_count--;
     task(*request->state, &own);

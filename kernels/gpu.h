@@ -19,7 +19,7 @@ typedef struct {
 typedef struct tv_device tv_device;
 
 /* `request->state` belongs to the runner. */
-typedef void tv_gpu_task(tv_device *device, const tv_request *request);
+typedef void tv_gpu_task(tv_device *device, const tv_worker_request *request);
 
 /* `ordinal` counts the cards that CUDA_VISIBLE_DEVICES leaves. */
 tv_gpu tv_gpu_open(tv_ctx *cx, int ordinal);

@@ -44,13 +44,13 @@ void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_addre
     refuse(cx);
 }
 
-bool tv_device_encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, tv_device_address base,
-                      void *map)
+bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *copy,
+                                 tv_device_address base, void *map)
 {
     return refuse(cx) != NULL;
 }
 
-void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_grid grid,
+void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config grid,
                       void **arguments)
 {
     refuse(cx);

@@ -102,7 +102,7 @@ static void put_include_dirs(tv_text *reply, const char *library)
     }
 }
 
-void tv_nvrtc_describe(const tv_request *request)
+void tv_nvrtc_describe(const tv_worker_request *request)
 {
     tv_ctx *cx = request->cx;
     nvrtc api;
@@ -133,7 +133,7 @@ static tv_bytes output(tv_ctx *cx, nvrtcProgram program,
                                                          : (tv_bytes){"", 0};
 }
 
-void tv_nvrtc_compile(const tv_request *request)
+void tv_nvrtc_compile(const tv_worker_request *request)
 {
     tv_ctx *cx = request->cx;
     const tv_bytes *parts = request->parts;
@@ -177,12 +177,12 @@ bool tv_nvrtc_is_installed(tv_ctx *cx)
     return false;
 }
 
-void tv_nvrtc_describe(const tv_request *request)
+void tv_nvrtc_describe(const tv_worker_request *request)
 {
     tv_fail(request->cx, "this tvcheck was built without NVRTC, which is part of the CUDA Toolkit");
 }
 
-void tv_nvrtc_compile(const tv_request *request)
+void tv_nvrtc_compile(const tv_worker_request *request)
 {
     tv_nvrtc_describe(request);
 }

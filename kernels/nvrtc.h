@@ -9,11 +9,11 @@
 bool tv_nvrtc_is_installed(tv_ctx *cx);
 
 /* Replies with the library's identity, then each of the toolkit's include folders. */
-void tv_nvrtc_describe(const tv_request *request);
+void tv_nvrtc_describe(const tv_worker_request *request);
 
 /* Takes the number of options (a size_t), the source, the options, and the headers in pairs.
  * Replies with these pieces. */
 enum { TV_NVRTC_COMPILED, TV_NVRTC_LOG, TV_NVRTC_PTX, TV_NVRTC_CUBIN, TV_NVRTC_PIECES };
-void tv_nvrtc_compile(const tv_request *request);
+void tv_nvrtc_compile(const tv_worker_request *request);
 
 #endif

@@ -14,7 +14,7 @@ const char *tv_cells_header(void)
     return tv_probe_headers[0].bytes;
 }
 
-const char *tv_instruction_obstacle(tv_ctx *cx, tv_instruction instruction, int arch)
+const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, int arch)
 {
     int needed = tv_signature_of(instruction).arch;
     if (arch >= needed)
@@ -28,7 +28,7 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     if (!instruction.family)
         return "its instruction is not known";
     const char *text = tv_instruction_text(cx, instruction);
-    const char *obstacle = tv_instruction_obstacle(cx, instruction, arch);
+    const char *obstacle = tv_instruction_unsupported(cx, instruction, arch);
     tv_signature signature = tv_signature_of(instruction);
     if (obstacle)
         return obstacle;
@@ -45,14 +45,15 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     return NULL;
 }
 
-static void run_probe(tv_device *device, const tv_request *request)
+static void run_probe(tv_device *device, const tv_worker_request *request)
 {
     tv_ctx *cx = request->cx;
     const tv_bytes *parts = request->parts;
     tv_kernel *kernel = tv_device_kernel(cx, device, parts[IMAGE], parts[KERNEL].at);
-    tv_device_address in = tv_device_filled(cx, device, 0, parts[IN]);
-    tv_device_address out = tv_device_filled(cx, device, 1, parts[OUT]);
-    tv_device_launch(cx, device, kernel, *(const tv_grid *)parts[GRID].at, (void *[]){&in, &out});
+    tv_device_address in = tv_device_buffer_with(cx, device, 0, parts[IN]);
+    tv_device_address out = tv_device_buffer_with(cx, device, 1, parts[OUT]);
+    tv_device_launch(cx, device, kernel, *(const tv_launch_config *)parts[GRID].at,
+                     (void *[]){&in, &out});
     tv_device_reply(request, device, out, parts[OUT].length);
 }
 
@@ -67,7 +68,7 @@ static const char *explain(tv_ctx *cx, tv_reply reply)
 
 const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells)
 {
-    tv_grid grid = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
+    tv_launch_config grid = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
     const tv_bytes parts[PARTS] = {
         [IMAGE] = probe->image,
         [KERNEL] = tv_bytes_of_string(probe->kernel),

@@ -26,7 +26,7 @@ typedef struct {
 const char *tv_cells_header(void);
 
 /* Why a card of `arch` cannot run the instruction, or NULL. */
-const char *tv_instruction_obstacle(tv_ctx *cx, tv_instruction instruction, int arch);
+const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, int arch);
 
 /* Fills in the built-in probe of an instruction, or says why there is none for `arch`. */
 const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe);

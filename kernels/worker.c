@@ -120,7 +120,7 @@ static bool serve_one(tv_ctx *cx, channel *c, void **state)
             return false;
 
     tv_text reply = {.cx = cx};
-    header.task(&(tv_request){cx, state, parts, header.part_count, &reply});
+    header.task(&(tv_worker_request){cx, state, parts, header.part_count, &reply});
     fflush(stdout);
     answer result = {tv_failed(cx)};
     tv_bytes part = {reply.data, reply.length};

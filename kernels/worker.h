@@ -30,9 +30,9 @@ typedef struct {
     const tv_bytes *parts;
     size_t part_count;
     tv_text *reply;
-} tv_request;
+} tv_worker_request;
 
-typedef void tv_task(const tv_request *request);
+typedef void tv_task(const tv_worker_request *request);
 
 typedef struct {
     tv_bytes bytes;

@@ -75,7 +75,7 @@ struct operands {
 
 static __device__ void load_and_store(const tv_job *job, operands o)
 {
-    uint32_t piece = tv_job_piece(&job->src);
+    uint32_t piece = tv_job_access_bytes(&job->src);
     for (uint32_t done = 0; done < job->src.operand_bytes; done += piece)
         store(job->dst.space, o.to + done, piece,
               o.reads ? load(job->src.space, o.from + done, piece) : uint4{});
@@ -135,8 +135,8 @@ static __device__ void move_matrices(const tv_job *job, operands o)
 {
 #if __CUDA_ARCH__ >= 750
     uint4 v = {};
-    if (job->src.space == TV_JOB_CELLS)
-        v = load(TV_JOB_CELLS, o.from, job->src.operand_bytes);
+    if (job->src.space == TV_JOB_REGISTERS)
+        v = load(TV_JOB_REGISTERS, o.from, job->src.operand_bytes);
     if (job->operation == TV_JOB_LDMATRIX) {
         BY_FORM(LDMATRIX, job->dst.operand_bytes)
     } else if (job->operation == TV_JOB_MOVMATRIX) {
@@ -146,8 +146,8 @@ static __device__ void move_matrices(const tv_job *job, operands o)
         BY_FORM(STMATRIX, job->src.operand_bytes)
 #endif
     }
-    if (job->dst.space == TV_JOB_CELLS)
-        store(TV_JOB_CELLS, o.to, job->dst.operand_bytes, v);
+    if (job->dst.space == TV_JOB_REGISTERS)
+        store(TV_JOB_REGISTERS, o.to, job->dst.operand_bytes, v);
 #endif
 }
 
@@ -166,11 +166,11 @@ static __device__ void issue(const tv_job *job, operands o)
 
 /* Accesses are dealt out step by step, so a job of few threads takes no longer than one of many.
  * Where an instruction needs a warp the job has whole warps, and its lanes stay the real ones. */
-static __device__ void copy(const tv_job *job, const tv_access *table, const unsigned char *src,
+static __device__ void copy(const tv_job *job, const tv_job_access *table, const unsigned char *src,
                             unsigned char *dst)
 {
     for (uint32_t i = threadIdx.x; i < job->threads * job->steps; i += TV_JOB_THREADS) {
-        tv_access a = tv_job_access(job, table, i % job->threads, i / job->threads);
+        tv_job_access a = tv_job_access_at(job, table, i % job->threads, i / job->threads);
         issue(job, {src + max(a.from, 0), dst + max(a.to, 0), a.from >= 0, a.to >= 0});
     }
 #if __CUDA_ARCH__ >= 800
@@ -180,7 +180,7 @@ static __device__ void copy(const tv_job *job, const tv_access *table, const uns
 
 /* `digests` starts as zeros. `images`, if not NULL, gets the only job's destination by round. */
 extern "C" __global__ void __launch_bounds__(TV_JOB_THREADS)
-    run_jobs(const tv_job *jobs, const tv_access *table, unsigned char *scratch,
+    run_jobs(const tv_job *jobs, const tv_job_access *table, unsigned char *scratch,
              unsigned long long *digests, uint32_t *images)
 {
     extern __shared__ __align__(128) unsigned char shared[];
@@ -189,11 +189,11 @@ extern "C" __global__ void __launch_bounds__(TV_JOB_THREADS)
     unsigned char *dst = (job->dst.space == TV_JOB_SHARED ? shared : scratch) + job->dst.region;
     uint32_t src_words = job->src.region_bytes / 4, dst_words = job->dst.region_bytes / 4;
     uint64_t digest = 0;
-    for (uint32_t round = 0; round < TV_ROUNDS; round++) {
+    for (uint32_t round = 0; round < TV_JOB_ROUNDS; round++) {
         for (uint32_t i = threadIdx.x; i < src_words; i += TV_JOB_THREADS)
             ((uint32_t *)src)[i] = tv_source_word(4 * i, round);
         for (uint32_t i = threadIdx.x; i < dst_words; i += TV_JOB_THREADS)
-            ((uint32_t *)dst)[i] = ~TV_MARK_POISON;
+            ((uint32_t *)dst)[i] = ~TV_TAG_POISON;
         __syncthreads();
         copy(job, table, src, dst);
         __syncthreads();

@@ -1,8 +1,8 @@
 /* Prints the first copies of a campaign as CuTe, a line each, for campaign.cu.
  * Usage: bench_campaign COUNT ARCH */
 #include "traits/tiled/lower.h"
+#include "verify/campaign/generator.h"
 #include "verify/campaign/job.h"
-#include "verify/campaign/lottery.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ static void print_tiled_copy(tv_ctx *cx, const tv_tiled_copy *tiled)
 }
 
 static void print_end(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share,
-                      const tv_job_end *end)
+                      const tv_job_side *end)
 {
     printf(", End<%u, %s, %s>{%" PRId64 ", %u, {%u, %u}}", end->space,
            tv_layout_cxx(cx, share->tensor), tensor->extent ? "true" : "false", end->origin,
@@ -34,7 +34,7 @@ static void print_copy(tv_ctx *cx, const tv_recipe *recipe, int64_t number, int 
     const tv_plan *plan = tv_lower(cx, recipe);
     const int32_t *landing = plan ? tv_run_plan(cx, plan) : NULL;
     tv_job job;
-    if (!landing || tv_job_of(cx, plan, arch, &job) || !tv_give_layouts(cx, copy, &job)) {
+    if (!landing || tv_job_of(cx, plan, arch, &job) || !tv_set_job_layouts(cx, copy, &job)) {
         tv_fail(cx, "%s cannot be run", recipe->text);
         return;
     }
@@ -54,11 +54,11 @@ int main(int argc, char **argv)
         return 2;
     int64_t left = strtoimax(argv[1], NULL, 10);
     int arch = (int)strtol(argv[2], NULL, 10);
-    tv_lottery lottery = tv_lottery_of(cx, library, (tv_strings){0}, arch);
+    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, arch);
     for (int64_t number = 0; left > 0 && !tv_failed(cx); number++) {
         tv_mark mark = tv_ctx_mark(cx);
-        tv_ticket ticket = tv_ticket_of(&lottery, 1, number);
-        const tv_recipe *recipe = tv_draw(cx, &lottery, &ticket);
+        tv_copy_seed ticket = tv_seed_of_copy(&generator, 1, number);
+        const tv_recipe *recipe = tv_generate_copy(cx, &generator, &ticket);
         if (tv_copy_of(recipe))
             print_copy(cx, recipe, number, arch), left--;
         tv_ctx_rewind(cx, mark);

@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(decltype(size(Tiled{}))::value)
     cp_async_fence();
     cp_async_wait<0>();
 
-    if constexpr (Dst::space == TV_JOB_CELLS) {
+    if constexpr (Dst::space == TV_JOB_REGISTERS) {
         size_t bytes = size(D) * sizeof_bits_v<T> / 8;
         memcpy(to + dst.origin + threadIdx.x * bytes, raw_pointer_cast(D.data()), bytes);
     }
@@ -90,7 +90,7 @@ void compare(long number, uint64_t expected, Tiled tiled, Src src, Dst dst)
     cudaMalloc(&in, src.bytes);
     cudaMalloc(&out, dst.bytes);
     uint64_t digest = 0;
-    for (uint32_t round = 0; round < TV_ROUNDS; round++) {
+    for (uint32_t round = 0; round < TV_JOB_ROUNDS; round++) {
         for (uint32_t i = 0; i < source.size(); i++)
             source[i] = tv_source_word(4 * i, round);
         cudaMemcpy(in, source.data(), src.bytes, cudaMemcpyHostToDevice);

@@ -2,7 +2,7 @@
  * driver, which runs the device's own addressing on the host. */
 #include "base/map.h"
 #include "tests/kernels/mock.h"
-#include "verify/campaign/lottery.h"
+#include "verify/campaign/generator.h"
 #include "verify/plans/judge.h"
 
 #define ROWS(op, type, tensors) \
@@ -145,18 +145,18 @@ Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
         "ZFILL", "LDSM_T",  "STSM_N",   "MOVM"};
     tv_ctx *cx = tv_test_ctx();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
-    tv_lottery lottery = tv_lottery_of(cx, library, (tv_strings){0}, 90);
+    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, 90);
     tv_text all = {.cx = cx};
     for (uint64_t seed = 0; seed < tv_test_rounds(200); seed++) {
-        tv_ticket ticket = tv_ticket_of(&lottery, seed, 0);
-        const tv_recipe *drawn = tv_draw(cx, &lottery, &ticket);
+        tv_copy_seed ticket = tv_seed_of_copy(&generator, seed, 0);
+        const tv_recipe *drawn = tv_generate_copy(cx, &generator, &ticket);
         const tv_recipe *read = tv_as_object(
             cx, tv_evaluate_text(cx, library->scope, "<drawn>", drawn->text), &tv_recipe_class);
         ASSERT_OK(cx);
         cr_assert_eq(hash_of_accesses(cx, read), hash_of_accesses(cx, drawn), "%s", drawn->text);
         cr_assert_eq(tv_try_plan(cx, read)->outcome, TV_RESULT_PASS, "%s", drawn->text);
-        ticket.dice.loaded = true;
-        ASSERT_TEXT(tv_draw(cx, &lottery, &ticket)->text, drawn->text);
+        ticket.choices.loaded = true;
+        ASSERT_TEXT(tv_generate_copy(cx, &generator, &ticket)->text, drawn->text);
         tv_put(&all, drawn->text);
     }
     for (size_t i = 0; i < TV_COUNT(features); i++)

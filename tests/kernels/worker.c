@@ -7,37 +7,37 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void join(const tv_request *request)
+static void join(const tv_worker_request *request)
 {
     for (size_t i = 0; i < request->part_count; i++)
         tv_put_bytes(request->reply, request->parts[i].at, request->parts[i].length);
 }
 
-static void greet(const tv_request *request)
+static void greet(const tv_worker_request *request)
 {
     tv_put(request->reply, *request->state ? "again" : "fresh");
     *request->state = request->state;
 }
 
-static void fault(const tv_request *request)
+static void fault(const tv_worker_request *request)
 {
     printf("an assertion failed\n");
     tv_fail(request->cx, "misaligned address");
 }
 
-static void crash(const tv_request *request)
+static void crash(const tv_worker_request *request)
 {
     (void)request;
     raise(SIGKILL);
 }
 
-static void leave(const tv_request *request)
+static void leave(const tv_worker_request *request)
 {
     (void)request;
     _exit(7);
 }
 
-static void hang(const tv_request *request)
+static void hang(const tv_worker_request *request)
 {
     (void)request;
     signal(SIGTERM, SIG_IGN);

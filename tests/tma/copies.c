@@ -1,6 +1,6 @@
 #include "tests/tma/copies.h"
 
-#include "verify/campaign/tma.h"
+#include "verify/campaign/tma_kind.h"
 
 /* Now and then, a value beside one of two limits. */
 static int64_t doubtful(tv_random *r, int64_t usual, int64_t low, int64_t high, int64_t step)
@@ -47,5 +47,5 @@ tv_tma tv_test_doubtful_tma(uint64_t seed, bool any_mode)
 
 tv_tma tv_test_valid_tma(uint64_t seed)
 {
-    return tv_draw_tma(&(tv_dice){.random = {seed}});
+    return tv_generate_tma(&(tv_choices){.random = {seed}});
 }

@@ -1,8 +1,8 @@
 /* TMA on a real card where there is one, and on the mock driver everywhere. */
-#include "kernels/boxes.h"
+#include "kernels/run_tma.h"
 #include "tests/kernels/mock.h"
 #include "tests/tma/copies.h"
-#include "verify/campaign/tma.h"
+#include "verify/campaign/tma_kind.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@ Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
         for (size_t i = 0; i < BATCH; i++)
             copies[i] = tv_test_doubtful_tma(first + i, false);
         const bool *accepted;
-        const char *failure = tv_ask_driver(cx, &gpu, copies, BATCH, &accepted);
+        const char *failure = tv_encode_tensor_maps(cx, &gpu, copies, BATCH, &accepted);
         cr_assert_null(failure, "%s", failure);
         for (size_t i = 0; i < BATCH; i++) {
             tv_plan plan = {0};

@@ -3,7 +3,7 @@
 #include "verify/campaign/campaign.h"
 
 #include "base/map.h"
-#include "verify/campaign/lottery.h"
+#include "verify/campaign/generator.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum { BITS_FOR_A_COPY = 128, MOST_SEEN_WORDS = 1 << 25 };
 
 typedef struct {
     const tv_campaign_options *options;
-    tv_lottery lottery;
+    tv_generator generator;
     int64_t total; /* of this shard */
     double start;
     atomic_int_fast64_t handed_out;
@@ -33,7 +33,7 @@ typedef struct {
     int64_t number;
     size_t urn, place; /* `place` among those packed for that urn */
     uint64_t hash;
-    tv_entrant entrant;
+    tv_packed_copy entrant;
 } entry;
 
 /* The packed copies of one kind. */
@@ -60,17 +60,17 @@ static const char *kept(tv_ctx *cx, const char *text)
 
 static void enter(const run *r, batch *b, int64_t number)
 {
-    tv_ticket ticket = tv_ticket_of(&r->lottery, r->options->seed, number);
+    tv_copy_seed ticket = tv_seed_of_copy(&r->generator, r->options->seed, number);
     load *l = &b->loads[ticket.urn];
     entry *e = &b->entries[b->count++];
     *e = (entry){number, ticket.urn, l->count};
     tv_ctx_reset(b->scratch);
-    const tv_recipe *recipe = tv_draw(b->scratch, &r->lottery, &ticket);
+    const tv_recipe *recipe = tv_generate_copy(b->scratch, &r->generator, &ticket);
     const tv_plan *plan = tv_lower(b->scratch, recipe);
     if (!plan)
         return;
     e->hash = tv_hash(TV_HASH_START, recipe->text, strlen(recipe->text));
-    e->entrant = r->lottery.urns.at[ticket.urn].kind->pack(b->scratch, recipe, plan, &l->packed);
+    e->entrant = r->generator.urns.at[ticket.urn].kind->pack(b->scratch, recipe, plan, &l->packed);
     l->count += e->entrant.packed;
     for (size_t i = 0; i < TV_COUNT(e->entrant.instructions); i++)
         e->entrant.instructions[i] = kept(b->cx, e->entrant.instructions[i]);
@@ -85,8 +85,8 @@ static bool fill(run *r, batch *b)
     int64_t first = atomic_fetch_add(&r->handed_out, BATCH);
     tv_ctx_reset(b->cx);
     b->count = 0;
-    b->loads = TV_ARRAY(b->cx, load, r->lottery.urns.count);
-    for (size_t i = 0; b->loads && i < r->lottery.urns.count; i++)
+    b->loads = TV_ARRAY(b->cx, load, r->generator.urns.count);
+    for (size_t i = 0; b->loads && i < r->generator.urns.count; i++)
         b->loads[i].packed.cx = b->cx;
     for (int64_t i = first; b->loads && i < first + BATCH && i < r->total && !*o->interrupt; i++)
         enter(r, b, o->shard + i * o->shards);
@@ -137,10 +137,10 @@ static void accuse(run *r, int64_t number, const char *text, const char *reason)
 /* Runs one copy as `sim --gpu` would. False if it does not pass. */
 static bool retry(run *r, batch *b, const entry *e)
 {
-    tv_ticket ticket = tv_ticket_of(&r->lottery, r->options->seed, e->number);
+    tv_copy_seed ticket = tv_seed_of_copy(&r->generator, r->options->seed, e->number);
     tv_ctx_reset(b->scratch);
-    const tv_recipe *recipe = tv_draw(b->scratch, &r->lottery, &ticket);
-    const tv_result *result = tv_try_on_gpu(b->scratch, &r->gpu, recipe);
+    const tv_recipe *recipe = tv_generate_copy(b->scratch, &r->generator, &ticket);
+    const tv_result *result = tv_judge_on_gpu(b->scratch, &r->gpu, recipe);
     const char *failure = b->loads[e->urn].failure;
     if (!result)
         tv_fail(r->cx, "copy %lld cannot be drawn: %s", (long long)e->number, tv_error(b->scratch));
@@ -156,12 +156,12 @@ static bool retry(run *r, batch *b, const entry *e)
 static void settle(run *r, batch *b)
 {
     pid_t worker = r->gpu.worker.pid;
-    for (size_t i = 0; i < r->lottery.urns.count && !tv_failed(b->cx); i++) {
+    for (size_t i = 0; i < r->generator.urns.count && !tv_failed(b->cx); i++) {
         load *l = &b->loads[i];
         tv_bytes packed = {l->packed.data, l->packed.length};
         if (l->count)
             l->failure =
-                r->lottery.urns.at[i].kind->screen(b->cx, &r->gpu, packed, l->count, l->agreed);
+                r->generator.urns.at[i].kind->screen(b->cx, &r->gpu, packed, l->count, l->agreed);
     }
     for (const entry *e = b->entries; e < b->entries + b->count && !tv_failed(b->cx); e++) {
         const load *l = &b->loads[e->urn];
@@ -235,8 +235,8 @@ static void conduct(run *r)
         qsort(c->tallies.at, c->tallies.count, sizeof *c->tallies.at, by_instruction);
     if (!c->drawn || c->reason)
         return;
-    tv_ticket ticket = tv_ticket_of(&r->lottery, o->seed, c->number);
-    c->shrunk = tv_shrink(r->cx, &r->gpu, &r->lottery, ticket, o->interrupt);
+    tv_copy_seed ticket = tv_seed_of_copy(&r->generator, o->seed, c->number);
+    c->shrunk = tv_shrink_copy(r->cx, &r->gpu, &r->generator, ticket, o->interrupt);
     if (c->shrunk && c->shrunk->outcome == TV_RESULT_PASS)
         c->shrunk = NULL, c->reason = "it did not pass at first";
 }
@@ -252,7 +252,7 @@ const tv_campaign *tv_run_campaign(tv_ctx *cx, const tv_campaign_options *option
     r.found->missing = r.gpu.unavailable;
     r.found->card = r.gpu.card;
     if (!r.gpu.unavailable)
-        r.lottery = tv_lottery_of(cx, library, options->library.from, r.gpu.arch);
+        r.generator = tv_make_generator(cx, library, options->library.from, r.gpu.arch);
     if (!r.gpu.unavailable && !tv_failed(cx))
         conduct(&r);
     tv_gpu_close(&r.gpu);

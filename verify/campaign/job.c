@@ -39,17 +39,17 @@ static reach reach_of(const tv_plan *plan, const tv_side *side)
 
 /* The base is aligned as the plan promises, and no better. */
 static const char *describe_end(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
-                                tv_job_end *end)
+                                tv_job_side *end)
 {
     reach r = reach_of(plan, side);
-    end->space = !tv_in_memory(side)        ? TV_JOB_CELLS
+    end->space = !tv_in_memory(side)        ? TV_JOB_REGISTERS
                  : side->space == TV_SHARED ? TV_JOB_SHARED
                                             : TV_JOB_GLOBAL;
     int64_t limit = end->space == TV_JOB_SHARED ? MOST_SHARED_BYTES : MOST_GLOBAL_BYTES;
     if (r.last - r.first >= limit)
         return tv_format(cx, "it spans %" PRId64 " bytes of %s, and the limit is %" PRId64,
                          r.last - r.first + 1, tv_space_name(side->space), limit);
-    int64_t skew = end->space == TV_JOB_CELLS ? 0 : side->align % GUARD_BYTES;
+    int64_t skew = end->space == TV_JOB_REGISTERS ? 0 : side->align % GUARD_BYTES;
     end->origin = GUARD_BYTES + skew - (r.first & -GUARD_BYTES);
     end->region_bytes = (uint32_t)((end->origin + r.last + GUARD_BYTES + 4) & -4);
     end->operand_bytes = (uint32_t)(side->width * side->element_bits / 8);
@@ -72,7 +72,7 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
     if (plan->threads % signature.lanes)
         return "its threads are not whole warps";
     const char *why =
-        tv_is_assignment(instruction) ? NULL : tv_instruction_obstacle(cx, instruction, arch);
+        tv_is_assignment(instruction) ? NULL : tv_instruction_unsupported(cx, instruction, arch);
     if (!why && !has_kernel)
         why = "there is no built-in kernel for its instruction";
     why = why ? why : describe_end(cx, plan, &plan->src, &job->src);
@@ -82,13 +82,13 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
 /* --- Addresses --- */
 
 /* Of a slot that is not guarded off. */
-static inline uint32_t position_of(const tv_side *side, const tv_job_end *end, int64_t slot)
+static inline uint32_t position_of(const tv_side *side, const tv_job_side *end, int64_t slot)
 {
-    int64_t offset = end->space == TV_JOB_CELLS ? slot : side->offsets[slot];
+    int64_t offset = end->space == TV_JOB_REGISTERS ? slot : side->offsets[slot];
     return (uint32_t)(end->origin + (offset * side->element_bits >> 3));
 }
 
-static int32_t operand_position(const tv_side *side, const tv_job_end *end, int64_t thread,
+static int32_t operand_position(const tv_side *side, const tv_job_side *end, int64_t thread,
                                 int64_t step)
 {
     int64_t slot = tv_slot(side, thread, step);
@@ -97,13 +97,14 @@ static int32_t operand_position(const tv_side *side, const tv_job_end *end, int6
     return (int32_t)position_of(side, end, slot);
 }
 
-const tv_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job)
+const tv_job_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job)
 {
-    tv_access *table = TV_ARRAY(cx, tv_access, (size_t)job->threads * job->steps), *next = table;
+    tv_job_access *table = TV_ARRAY(cx, tv_job_access, (size_t)job->threads * job->steps),
+                  *next = table;
     for (int64_t thread = 0; table && thread < job->threads; thread++)
         for (int64_t step = 0; step < job->steps; step++)
-            *next++ = (tv_access){operand_position(&plan->src, &job->src, thread, step),
-                                  operand_position(&plan->dst, &job->dst, thread, step)};
+            *next++ = (tv_job_access){operand_position(&plan->src, &job->src, thread, step),
+                                      operand_position(&plan->dst, &job->dst, thread, step)};
     return table;
 }
 
@@ -124,20 +125,20 @@ static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int3
             continue;
         uint32_t to = position_of(&dst, &job->dst, slot);
         uint32_t mark = from >= 0         ? position_of(&src, &job->src, from) + 1
-                        : from == TV_ZERO ? TV_MARK_ZERO
-                                          : TV_MARK_ANY;
+                        : from == TV_ZERO ? TV_TAG_ZERO
+                                          : TV_TAG_ANY;
         for (uint32_t end = to + bytes; to < end; to++, mark += from >= 0) {
             if (marks)
-                marks[to] = marks[to] == TV_MARK_POISON || marks[to] == mark ? mark : TV_MARK_ANY;
+                marks[to] = marks[to] == TV_TAG_POISON || marks[to] == mark ? mark : TV_TAG_ANY;
             else
-                digest += tv_weight(to) * mark;
+                digest += tv_digest_weight(to) * mark;
         }
     }
     return digest;
 }
 
-const uint32_t *tv_expected_marks(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                                  const int32_t *landing)
+const uint32_t *tv_expected_tags(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
+                                 const int32_t *landing)
 {
     uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
     if (marks)
@@ -157,11 +158,11 @@ void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, co
         names[0] = tv_instruction_text(cx, plan->src.instruction);
         return;
     }
-    int bits = 8 * (int)tv_job_piece(&job->src);
+    int bits = 8 * (int)tv_job_access_bytes(&job->src);
     tv_instruction load = tv_access_instruction(plan->src.space, TV_REGISTERS, bits, false);
     tv_instruction store = tv_access_instruction(TV_REGISTERS, plan->dst.space, bits, false);
-    if (job->src.space != TV_JOB_CELLS)
+    if (job->src.space != TV_JOB_REGISTERS)
         *names++ = tv_instruction_text(cx, load);
-    if (job->dst.space != TV_JOB_CELLS || job->src.space == TV_JOB_CELLS)
+    if (job->dst.space != TV_JOB_REGISTERS || job->src.space == TV_JOB_REGISTERS)
         *names = tv_instruction_text(cx, store);
 }

@@ -4,7 +4,7 @@
 
 #include "kernels/gpu.h"
 #include "sim/plans/simulate.h"
-#include "verify/campaign/dice.h"
+#include "verify/campaign/choices.h"
 #include "verify/library.h"
 #include "verify/result.h"
 
@@ -27,7 +27,7 @@ typedef struct {
     bool packed; /* false if the simulator already finds fault with it */
     int64_t elements;
     const char *instructions[2]; /* the second may be NULL */
-} tv_entrant;
+} tv_packed_copy;
 
 typedef struct {
     /* NULL in the last row, which takes every plan that no other does. */
@@ -41,11 +41,12 @@ typedef struct {
     const void *(*stock)(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
 
     /* A valid copy, whose text evaluates to it in the library's scope. */
-    const tv_recipe *(*draw)(tv_ctx *cx, const void *stock, tv_dice *dice);
+    const tv_recipe *(*draw)(tv_ctx *cx, const void *stock, tv_choices *choices);
 
     /* Simulates the plan, and appends all that `screen` needs of it to `batch`, which outlives `cx`
      * and starts aligned to 8. */
-    tv_entrant (*pack)(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan, tv_text *batch);
+    tv_packed_copy (*pack)(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+                           tv_text *batch);
 
     /* Runs `count` packed copies, and sets `agreed` for each. Returns NULL, or why they did not
      * run. One thread at a time is in here. What does not agree is put to `compare`. */

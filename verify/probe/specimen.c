@@ -174,7 +174,7 @@ static const char *lack_of(tv_ctx *cx, const tv_executor *executor, const tv_spe
     tv_instruction instruction = s->trait->op.instruction;
     int needed = tv_signature_of(instruction).arch;
     if (!executor->ptx_for)
-        return tv_instruction_obstacle(cx, instruction, executor->arch);
+        return tv_instruction_unsupported(cx, instruction, executor->arch);
     if (!s->header || executor->arch >= needed)
         return NULL;
     return tv_format(cx, "%s is not in %s; try --arch sm_%d%s",

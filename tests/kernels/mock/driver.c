@@ -7,8 +7,7 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
-#include "tests/kernels/mock/boxes.h"
-#include "tests/kernels/mock/jobs.h"
+#include "tests/kernels/mock/kernels.h"
 
 #include <signal.h>
 #include <stdbool.h>
@@ -129,8 +128,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
                         CUstream stream, void **arguments, void **extra)
 {
     const char *name = (const char *)function;
-    if (strcmp(name, "run_boxes") == 0) {
-        mock_run_boxes(arguments, blocks, getenv("MOCK_TMA"));
+    if (strcmp(name, "run_tma_jobs") == 0) {
+        mock_run_tma_jobs(arguments, blocks, getenv("MOCK_TMA"));
         return CUDA_SUCCESS;
     }
     if (strcmp(name, "run_jobs") == 0) {

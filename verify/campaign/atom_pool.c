@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "kernels/probe.h"
 #include "traits/tiled/steps.h"
-#include "verify/campaign/threaded.h"
+#include "verify/campaign/simt.h"
 #include "verify/subjects.h"
 
 static const struct {
@@ -21,7 +21,7 @@ static int log_of(int64_t n)
 
 /* A trait may number its bits as it likes, so the vector is found where the trait says it is. If it
  * is not there, the bits stand in their order, and the simulator will have its say. */
-static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_stocked_atom *s)
+static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *s)
 {
     int64_t lanes = (int64_t)1 << s->lane_bits, start = tv_at(cx, memory, tv_int_of(0)).word;
     unsigned taken = 0;
@@ -37,15 +37,15 @@ static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_stocked_atom *s)
     }
 }
 
-static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_stocked_atom *s)
+static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
 {
     if (!atom || atom->refusal)
         return false;
     tv_instruction instruction = atom->trait->op.instruction;
     const tv_layout *memory = tv_is_store(instruction) ? atom->dst : atom->src;
-    *s = (tv_stocked_atom){atom, log_of(tv_mode_count(cx, atom->ref, 0)),
-                           log_of(tv_mode_count(cx, atom->ref, 1)),
-                           log_of(tv_mode_count(cx, memory, 1))};
+    *s = (tv_pool_atom){atom, log_of(tv_mode_count(cx, atom->ref, 0)),
+                        log_of(tv_mode_count(cx, atom->ref, 1)),
+                        log_of(tv_mode_count(cx, memory, 1))};
     if (s->lane_bits < 0 || s->value_bits < 0 || s->vector_bits < 0 ||
         s->vector_bits > s->lane_bits + s->value_bits)
         return false;
@@ -60,11 +60,11 @@ static int widest_element(tv_instruction instruction)
     return s.transposes ? s.element_bits : s.lanes > 1 ? 32 : (int)tv_min(s.src.bits, s.dst.bits);
 }
 
-static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
+static tv_pool_op stock_op(tv_ctx *cx, const tv_trait *trait)
 {
-    tv_stocked_op op = {0};
+    tv_pool_op op = {0};
     for (size_t i = 0; i < TV_COUNT(types); i++) {
-        tv_stocked_atom s;
+        tv_pool_atom s;
         if (types[i].bits <= widest_element(trait->op.instruction) &&
             stock_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
             TV_PUSH(cx, &op, s);
@@ -72,7 +72,7 @@ static tv_stocked_op stock_op(tv_ctx *cx, const tv_trait *trait)
     /* A right trait of such an instruction makes some atom. A copy will say why this makes none. */
     int bits = tv_signature_of(trait->op.instruction).element_bits;
     if (!op.count && log_of(bits) >= 0) {
-        tv_stocked_atom unfit = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
+        tv_pool_atom unfit = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
         TV_PUSH(cx, &op, unfit);
     }
     return op;
@@ -85,7 +85,7 @@ static const char *obstacle_to(tv_ctx *cx, const tv_trait *trait, int arch)
         return trait ? trait->reason : "its name does not evaluate to it";
     if (!tv_signature_of(trait->op.instruction).arch)
         return "its op is not one known instruction of NVIDIA's";
-    return tv_instruction_obstacle(cx, trait->op.instruction, arch);
+    return tv_instruction_unsupported(cx, trait->op.instruction, arch);
 }
 
 /* The trait that a command would get by naming this one: --from hides the catalog's. */
@@ -103,7 +103,7 @@ static const tv_trait *by_name(tv_ctx *cx, const tv_scope *scope, const tv_trait
 typedef struct {
     const tv_library *library;
     int arch;
-    tv_atom_stock ops;
+    tv_atom_pool ops;
     tv_map names;
 } store;
 
@@ -120,7 +120,7 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
             continue;
         tv_map_put(cx, &s->names, name, strlen(name), s);
         const char *why = obstacle_to(cx, trait, s->arch);
-        tv_stocked_op op = why ? (tv_stocked_op){0} : stock_op(cx, trait);
+        tv_pool_op op = why ? (tv_pool_op){0} : stock_op(cx, trait);
         if (op.count)
             TV_PUSH(cx, &s->ops, op);
         else if (paths.count)
@@ -129,7 +129,7 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
     }
 }
 
-const void *tv_stock_atoms(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
+const void *tv_make_atom_pool(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
 {
     store s = {library, arch};
     if (from.count)

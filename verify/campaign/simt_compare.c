@@ -1,7 +1,7 @@
 /* One plan on the GPU, byte by byte against its simulation. */
 #include "traits/families/access.h"
 #include "verify/campaign/job.h"
-#include "verify/campaign/threaded.h"
+#include "verify/campaign/simt.h"
 
 #include <inttypes.h>
 
@@ -15,19 +15,19 @@ typedef struct {
 
 /* --- Words --- */
 
-static int64_t element_at(const tv_side *side, const tv_job_end *end, int64_t position)
+static int64_t element_at(const tv_side *side, const tv_job_side *end, int64_t position)
 {
     int64_t bit = (position - end->origin) * 8;
     return (bit < 0 ? bit - side->element_bits + 1 : bit) / side->element_bits;
 }
 
-static const char *byte_text(tv_ctx *cx, const tv_side *side, const tv_job_end *end,
+static const char *byte_text(tv_ctx *cx, const tv_side *side, const tv_job_side *end,
                              int64_t position)
 {
     int64_t element = element_at(side, end, position), each = tv_values_each(side);
     int64_t byte = position - end->origin - element * side->element_bits / 8;
     const char *part = side->element_bits > 8 ? tv_format(cx, "byte %" PRId64 " of ", byte) : "";
-    if (end->space != TV_JOB_CELLS)
+    if (end->space != TV_JOB_REGISTERS)
         return tv_format(cx, "%soffset %" PRId64, part, element);
     return tv_format(cx, "%sthread %" PRId64 ", value %" PRId64, part, element / each,
                      element % each);
@@ -35,8 +35,8 @@ static const char *byte_text(tv_ctx *cx, const tv_side *side, const tv_job_end *
 
 static const char *mark_text(tv_ctx *cx, const tv_plan *plan, const tv_job *job, uint32_t mark)
 {
-    if (mark == TV_MARK_POISON || mark == TV_MARK_ZERO)
-        return mark == TV_MARK_ZERO ? "zero" : "nothing";
+    if (mark == TV_TAG_POISON || mark == TV_TAG_ZERO)
+        return mark == TV_TAG_ZERO ? "zero" : "nothing";
     if (mark > job->src.region_bytes)
         return "no byte of src";
     return tv_format(cx, "%s of src", byte_text(cx, &plan->src, &job->src, mark - 1));
@@ -65,12 +65,12 @@ static void run(bench *b, const tv_plan *plan, const int32_t *landing, const tv_
         return;
     }
     /* The algebra warns where CuTe's partition is not what the layouts mean. */
-    bool by_layouts = copy && !cx->warning_count && tv_give_layouts(cx, copy, &job);
-    const tv_access *table = by_layouts ? NULL : tv_access_table(cx, plan, &job);
-    const uint32_t *expected = tv_expected_marks(cx, plan, &job, landing), *seen = NULL;
+    bool by_layouts = copy && !cx->warning_count && tv_set_job_layouts(cx, copy, &job);
+    const tv_job_access *table = by_layouts ? NULL : tv_access_table(cx, plan, &job);
+    const uint32_t *expected = tv_expected_tags(cx, plan, &job, landing), *seen = NULL;
     b->found.obstacle = tv_failed(cx) ? tv_error(cx) : tv_run_job(cx, b->gpu, &job, table, &seen);
     for (uint32_t i = 0; seen && i < job.dst.region_bytes; i++) {
-        if (expected[i] == TV_MARK_ANY)
+        if (expected[i] == TV_TAG_ANY)
             continue;
         b->found.compared++;
         if (seen[i] != expected[i] && !b->found.wrong++)
@@ -150,7 +150,7 @@ static const char *reason_to_stay(const tv_simulation *sim, const tv_copy *copy)
     return NULL;
 }
 
-tv_comparison tv_compare_threaded(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
+tv_comparison tv_compare_simt(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
 {
     const tv_plan *plan = sim->plan;
     const tv_copy *copy = tv_copy_of(plan->recipe);

@@ -73,7 +73,7 @@ static void add_tile(packer *p, const tv_tiled_copy *tiled)
 
 /* A tile may hang over the end of a mode only where the mode has one stride to go on by. */
 static void add_mode(packer *p, const tv_tensor *tensor, const tv_layout *mode, size_t i,
-                     tv_job_end *end)
+                     tv_job_side *end)
 {
     int64_t extent = UINT32_MAX;
     if (i < tv_tuple_rank(tensor->extent))
@@ -84,7 +84,7 @@ static void add_mode(packer *p, const tv_tensor *tensor, const tv_layout *mode, 
     p->fits &= end->size[i] % p->job->tile[i] == 0 || (mode && !mode->depth && end->size[i] > 1);
 }
 
-static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_end *end)
+static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_side *end)
 {
     const tv_layout *plain = tensor->layout ? tv_with_outer(p->cx, tensor->layout, NULL) : NULL;
     if (!plain)
@@ -103,7 +103,7 @@ static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, t
     }
 }
 
-bool tv_give_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
+bool tv_set_job_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
 {
     const tv_tiled_copy *tiled = copy->tiled;
     const tv_copy_atom *atom = tiled->atom;

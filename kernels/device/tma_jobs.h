@@ -1,14 +1,15 @@
-/* One TMA copy for boxes.cu, as the host and the device both see it. The source's region is filled
+/* One TMA copy for tma_jobs.cu, as the host and the device both see it. The source's region is filled
  * with words that tell their positions apart, and the destination's with poison. */
-#ifndef TV_KERNELS_DEVICE_BOXES_H
-#define TV_KERNELS_DEVICE_BOXES_H
+#ifndef TV_KERNELS_DEVICE_TMA_JOBS_H
+#define TV_KERNELS_DEVICE_TMA_JOBS_H
 
 #include "jobs.h"
 
-#define TV_BOX_THREADS 128
-#define TV_BOX_POISON 0xA5A5A5A5U
-#define TV_BOX_PERIOD 1024U /* the alignment of the shared region, and the room needed for that */
-#define TV_MAP_BYTES 128U
+#define TV_TMA_JOB_THREADS 128
+#define TV_TMA_POISON 0xA5A5A5A5U
+#define TV_TMA_REGION_ALIGN \
+    1024U /* the alignment of the shared region, and the room needed for that */
+#define TV_TENSOR_MAP_BYTES 128U
 
 typedef struct {
     uint64_t global;                     /* where its global region starts, in the scratch buffer */
@@ -17,17 +18,17 @@ typedef struct {
     uint32_t expected_bytes;             /* by a load's barrier */
     uint32_t store, rank;
     int32_t at[5];
-} tv_box_job;
+} tv_tma_job;
 
 typedef struct {
-    uint64_t digest;    /* the sum of tv_weight(i) * word i of the destination */
+    uint64_t digest;    /* the sum of tv_digest_weight(i) * word i of the destination */
     uint64_t completed; /* 0 if the barrier's count did not come out even */
-} tv_box_outcome;
+} tv_tma_outcome;
 
 /* As a float it is finite, and stays so when it is rounded. */
-TV_SHARED_CODE uint32_t tv_box_source_word(uint32_t index)
+TV_HOST_DEVICE uint32_t tv_tma_source_word(uint32_t index)
 {
-    return (uint32_t)(tv_weight(~index) >> 16) & ~(1U << 24);
+    return (uint32_t)(tv_digest_weight(~index) >> 16) & ~(1U << 24);
 }
 
 #endif

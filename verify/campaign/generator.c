@@ -1,43 +1,43 @@
-#include "verify/campaign/lottery.h"
+#include "verify/campaign/generator.h"
 
 #include "verify/plans/judge.h"
 
 enum { MOST_TRIALS = 2000, MOST_UNDECIDED_TRIALS = 60 }; /* each fault restarts the driver */
 
-tv_lottery tv_lottery_of(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
+tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
 {
-    tv_lottery lottery = {0};
+    tv_generator generator = {0};
     for (const tv_copy_kind *const *kind = tv_copy_kinds; *kind; kind++) {
         const void *stock = (*kind)->stock(cx, library, from, arch);
         if (!stock)
             continue;
-        TV_PUSH(cx, &lottery.urns, (tv_urn){*kind, stock});
-        lottery.shares += (*kind)->share;
+        TV_PUSH(cx, &generator.urns, (tv_enabled_kind){*kind, stock});
+        generator.shares += (*kind)->share;
     }
-    if (!lottery.shares)
+    if (!generator.shares)
         tv_fail(cx, "there is no op to draw copies with");
-    return lottery;
+    return generator;
 }
 
-tv_ticket tv_ticket_of(const tv_lottery *lottery, uint64_t seed, int64_t number)
+tv_copy_seed tv_seed_of_copy(const tv_generator *generator, uint64_t seed, int64_t number)
 {
     tv_random mixed = {tv_random_word(&(tv_random){seed}) + (uint64_t)number};
-    tv_ticket ticket = {.dice.random = {tv_random_word(&mixed)}};
-    int64_t lot = tv_random_in(&ticket.dice.random, 1, lottery->shares);
-    while ((lot -= lottery->urns.at[ticket.urn].kind->share) > 0)
+    tv_copy_seed ticket = {.choices.random = {tv_random_word(&mixed)}};
+    int64_t lot = tv_random_in(&ticket.choices.random, 1, generator->shares);
+    while ((lot -= generator->urns.at[ticket.urn].kind->share) > 0)
         ticket.urn++;
     return ticket;
 }
 
-const tv_recipe *tv_draw(tv_ctx *cx, const tv_lottery *lottery, tv_ticket *ticket)
+const tv_recipe *tv_generate_copy(tv_ctx *cx, const tv_generator *generator, tv_copy_seed *ticket)
 {
-    const tv_urn *urn = &lottery->urns.at[ticket->urn];
+    const tv_enabled_kind *urn = &generator->urns.at[ticket->urn];
     tv_reset_steps(cx);
-    ticket->dice.used = 0;
-    return urn->kind->draw(cx, urn->stock, &ticket->dice);
+    ticket->choices.used = 0;
+    return urn->kind->draw(cx, urn->stock, &ticket->choices);
 }
 
-tv_result *tv_try_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_recipe *recipe)
+tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_recipe *recipe)
 {
     tv_result *result = recipe && !tv_failed(cx) ? tv_result_of_recipe(cx, recipe) : NULL;
     if (!result)
@@ -61,11 +61,11 @@ typedef struct {
 typedef struct {
     tv_ctx *cx;
     tv_gpu *gpu;
-    const tv_lottery *lottery;
+    const tv_generator *generator;
     const atomic_bool *interrupt;
     tv_outcome outcome;
     int trials; /* that are left */
-    tv_ticket best;
+    tv_copy_seed best;
     weight weight;
 } search;
 
@@ -78,18 +78,18 @@ static weight weight_of(tv_ctx *cx, const tv_recipe *recipe)
                     strlen(recipe->text)};
 }
 
-static bool take_if_simpler(search *s, tv_ticket ticket)
+static bool take_if_simpler(search *s, tv_copy_seed ticket)
 {
     if (s->trials <= 0 || *s->interrupt)
         return false;
     tv_ctx *cx = s->cx;
     tv_mark mark = tv_ctx_mark(cx);
-    const tv_recipe *recipe = tv_draw(cx, s->lottery, &ticket);
+    const tv_recipe *recipe = tv_generate_copy(cx, s->generator, &ticket);
     weight w = weight_of(cx, recipe);
     bool simpler =
         w.slots != s->weight.slots ? w.slots < s->weight.slots : w.length < s->weight.length;
     s->trials -= simpler;
-    const tv_result *result = simpler ? tv_try_on_gpu(cx, s->gpu, recipe) : NULL;
+    const tv_result *result = simpler ? tv_judge_on_gpu(cx, s->gpu, recipe) : NULL;
     bool taken = result && result->outcome == s->outcome;
     tv_take_error(cx); /* a smaller case is optional: the first one is reported if none is found */
     tv_ctx_rewind(cx, mark);
@@ -101,9 +101,9 @@ static bool take_if_simpler(search *s, tv_ticket ticket)
 /* Tries the least for this roll and all after it, then less for this one, then doing without it. */
 static bool shrink_roll(search *s, size_t i)
 {
-    tv_ticket t = s->best;
-    uint32_t *rolls = t.dice.rolls, was = rolls[i];
-    memset(rolls + i, 0, (TV_MAX_ROLLS - i) * sizeof *rolls);
+    tv_copy_seed t = s->best;
+    uint32_t *rolls = t.choices.rolls, was = rolls[i];
+    memset(rolls + i, 0, (TV_MAX_CHOICES - i) * sizeof *rolls);
     if (take_if_simpler(s, t))
         return true;
     t = s->best;
@@ -113,26 +113,27 @@ static bool shrink_roll(search *s, size_t i)
         if (lower[k] < was && take_if_simpler(s, t))
             return true;
     }
-    memmove(rolls + i, rolls + i + 1, (TV_MAX_ROLLS - i - 1) * sizeof *rolls);
+    memmove(rolls + i, rolls + i + 1, (TV_MAX_CHOICES - i - 1) * sizeof *rolls);
     return take_if_simpler(s, t);
 }
 
-tv_result *tv_shrink(tv_ctx *cx, tv_gpu *gpu, const tv_lottery *lottery, tv_ticket ticket,
-                     const atomic_bool *interrupt)
+tv_result *tv_shrink_copy(tv_ctx *cx, tv_gpu *gpu, const tv_generator *generator,
+                          tv_copy_seed ticket, const atomic_bool *interrupt)
 {
-    const tv_recipe *recipe = tv_draw(cx, lottery, &ticket);
-    tv_result *first = tv_try_on_gpu(cx, gpu, recipe);
+    const tv_recipe *recipe = tv_generate_copy(cx, generator, &ticket);
+    tv_result *first = tv_judge_on_gpu(cx, gpu, recipe);
     if (!first || first->outcome == TV_RESULT_PASS)
         return first;
-    ticket.dice.loaded = true;
+    ticket.choices.loaded = true;
     int trials = first->outcome == TV_RESULT_FAIL ? MOST_TRIALS : MOST_UNDECIDED_TRIALS;
-    search s = {cx, gpu, lottery, interrupt, first->outcome, trials, ticket, weight_of(cx, recipe)};
+    search s = {
+        cx, gpu, generator, interrupt, first->outcome, trials, ticket, weight_of(cx, recipe)};
     tv_take_error(cx); /* a case that cannot be weighed is still reported */
     for (bool improved = true; improved;) {
         improved = false;
-        for (size_t i = 0; i < s.best.dice.used; i++)
+        for (size_t i = 0; i < s.best.choices.used; i++)
             improved |= shrink_roll(&s, i);
     }
-    tv_result *last = tv_try_on_gpu(cx, gpu, tv_draw(cx, lottery, &s.best));
+    tv_result *last = tv_judge_on_gpu(cx, gpu, tv_generate_copy(cx, generator, &s.best));
     return last && last->outcome == first->outcome ? last : first;
 }

@@ -1,6 +1,6 @@
 /* The kernel of kernels/device/jobs.cu, for the mock driver: that file's own addressing and marks,
  * around instructions that are written out in C. With `flawed`, a zero fill writes nothing. */
-#include "tests/kernels/mock/jobs.h"
+#include "tests/kernels/mock/kernels.h"
 
 #include "kernels/device/jobs.h"
 
@@ -13,11 +13,11 @@ enum { LANES = 32 };
 typedef struct {
     const tv_job *job;
     unsigned char *src, *dst;
-    tv_access lanes[LANES];
+    tv_job_access lanes[LANES];
     bool flawed;
 } warp;
 
-static void copy_alone(const warp *w, tv_access a)
+static void copy_alone(const warp *w, tv_job_access a)
 {
     if (a.to >= 0 && a.from >= 0)
         memcpy(w->dst + a.to, w->src + a.from, w->job->src.operand_bytes);
@@ -31,7 +31,7 @@ static void move_half(const warp *w, int lane, int r, int half)
     int row = lane / 4, column = lane % 4 * 2 + half, held = 4 * r + 2 * half;
     if (w->job->transposed)
         row = column, column = lane / 4;
-    tv_access own = w->lanes[lane], line = w->lanes[8 * r + row];
+    tv_job_access own = w->lanes[lane], line = w->lanes[8 * r + row];
     if (w->job->operation == TV_JOB_LDMATRIX)
         memcpy(w->dst + own.to + held, w->src + line.from + 2 * (ptrdiff_t)column, 2);
     else if (w->job->operation == TV_JOB_STMATRIX)
@@ -41,22 +41,22 @@ static void move_half(const warp *w, int lane, int r, int half)
                w->src + w->lanes[4 * row + column / 2].from + (column % 2 ? 2 : 0), 2);
 }
 
-static void issue(warp *w, const tv_access *table, uint32_t first, uint32_t step)
+static void issue(warp *w, const tv_job_access *table, uint32_t first, uint32_t step)
 {
     const tv_job *job = w->job;
     for (uint32_t lane = 0; lane < LANES && first + lane < job->threads; lane++) {
-        w->lanes[lane] = tv_job_access(job, table, first + lane, step);
+        w->lanes[lane] = tv_job_access_at(job, table, first + lane, step);
         if (job->operation < TV_JOB_LDMATRIX)
             copy_alone(w, w->lanes[lane]);
     }
     if (job->operation < TV_JOB_LDMATRIX || w->lanes[0].from < 0 || w->lanes[0].to < 0)
         return;
-    int halves = (int)(job->src.space == TV_JOB_CELLS ? job->src : job->dst).operand_bytes / 2;
+    int halves = (int)(job->src.space == TV_JOB_REGISTERS ? job->src : job->dst).operand_bytes / 2;
     for (int i = 0; i < LANES * halves; i++)
         move_half(w, i / halves, i % halves / 2, i % 2);
 }
 
-static uint64_t run_round(warp *w, const tv_access *table, uint32_t round)
+static uint64_t run_round(warp *w, const tv_job_access *table, uint32_t round)
 {
     const tv_job *job = w->job;
     uint64_t digest = 0;
@@ -76,7 +76,7 @@ static uint64_t run_round(warp *w, const tv_access *table, uint32_t round)
 void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, bool flawed)
 {
     const tv_job *jobs = *(void **)arguments[0];
-    const tv_access *table = *(void **)arguments[1];
+    const tv_job_access *table = *(void **)arguments[1];
     unsigned char *scratch = *(void **)arguments[2], *images = *(void **)arguments[4];
     uint64_t *digests = *(void **)arguments[3];
     unsigned char *shared = malloc(shared_bytes + 1);
@@ -84,7 +84,7 @@ void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, boo
         warp w = {job, (job->src.space == TV_JOB_SHARED ? shared : scratch) + job->src.region,
                   (job->dst.space == TV_JOB_SHARED ? shared : scratch) + job->dst.region,
                   .flawed = flawed};
-        for (uint32_t round = 0; round < TV_ROUNDS; round++) {
+        for (uint32_t round = 0; round < TV_JOB_ROUNDS; round++) {
             digests[job - jobs] += run_round(&w, table, round);
             if (images)
                 memcpy(images + (size_t)round * job->dst.region_bytes, w.dst,

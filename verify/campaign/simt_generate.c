@@ -3,10 +3,10 @@
  * Threads, values and the tile are all products of a few factors, and a layout is a way to group
  * and to order them. The factors of an operand's vector come first along one mode of the tile,
  * where each tensor has the stride 1; all the others fall anywhere. */
-#include "verify/campaign/threaded.h"
+#include "verify/campaign/simt.h"
 
 enum {
-    MOST_FACTORS = TV_MOST_ATOM_BITS + 4,
+    MOST_FACTORS = TV_MAX_ATOM_BITS + 4,
     MOST_THREADS = 512,
     USUAL_ELEMENTS = 1280,
     MOST_ELEMENTS = 8192,
@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     tv_ctx *cx;
-    tv_dice *dice;
-    const tv_stocked_atom *stocked;
+    tv_choices *choices;
+    const tv_pool_atom *stocked;
     tv_signature instruction;
     int64_t room;   /* by what the copy's size may still be multiplied */
     int64_t vector; /* in elements */
@@ -45,15 +45,16 @@ typedef struct {
 static int64_t draw_size(drawing *d, int64_t most, bool even)
 {
     most = most < d->room ? most : d->room;
-    int64_t size = even ? (int64_t)1 << tv_roll(d->dice, 0, 63 - __builtin_clzll((uint64_t)most))
-                        : tv_roll(d->dice, 1, most);
+    int64_t size = even ? (int64_t)1
+                              << tv_choose(d->choices, 0, 63 - __builtin_clzll((uint64_t)most))
+                        : tv_choose(d->choices, 1, most);
     d->room /= size;
     return size;
 }
 
 static int64_t add_factor(drawing *d, factors *f, int64_t most, int mode)
 {
-    int64_t size = draw_size(d, most, d->even || tv_roll(d->dice, 0, 1) == 0);
+    int64_t size = draw_size(d, most, d->even || tv_choose(d->choices, 0, 1) == 0);
     if (size > 1)
         f->at[f->count++] = (factor){size, mode};
     return size;
@@ -61,7 +62,7 @@ static int64_t add_factor(drawing *d, factors *f, int64_t most, int mode)
 
 static int draw_mode(drawing *d)
 {
-    return (int)tv_roll(d->dice, 0, 1);
+    return (int)tv_choose(d->choices, 0, 1);
 }
 
 /* Orders the factors: first those that `first` lists, then the others at random. */
@@ -74,7 +75,7 @@ static void shuffle(drawing *d, factors *f, const int *first, int fixed)
     for (int i = 0; i < f->count; i++)
         if (!(placed >> i & 1))
             f->order[count++] = i;
-    int64_t digits = tv_roll(d->dice, 0, INT32_MAX); /* one roll, however many there are */
+    int64_t digits = tv_choose(d->choices, 0, INT32_MAX); /* one roll, however many there are */
     for (int i = fixed; i + 1 < f->count; digits /= f->count - i++) {
         int other = i + (int)(digits % (f->count - i)), kept = f->order[i];
         f->order[i] = f->order[other];
@@ -133,7 +134,7 @@ static void rotate(factors *f, int start)
 static tv_arrangement draw_layout_tv(drawing *d)
 {
     enum { THREAD, VALUE };
-    const tv_stocked_atom *s = d->stocked;
+    const tv_pool_atom *s = d->stocked;
     factors f = {0};
     for (; f.count < s->lane_bits + s->value_bits; f.count++)
         f.at[f.count] = (factor){2, f.count < s->lane_bits ? THREAD : VALUE};
@@ -143,7 +144,7 @@ static tv_arrangement draw_layout_tv(drawing *d)
         add_factor(d, &f, 4, VALUE);
     }
     shuffle(d, &f, s->vector, s->vector_bits);
-    int split = (int)tv_roll(d->dice, s->vector_bits, f.count);
+    int split = (int)tv_choose(d->choices, s->vector_bits, f.count);
     d->tile[0] = d->tile[1] = 1;
     for (int i = 0; i < f.count; i++)
         d->tile[i < split ? d->along : !d->along] *= f.at[f.order[i]].size;
@@ -158,20 +159,20 @@ static tv_arrangement draw_layout_tv(drawing *d)
 /* A guard tests a vector's first element, and all lanes of an atom must pass it alike. */
 static void draw_extent(drawing *d)
 {
-    d->trimmed = !d->instruction.zero_fill && !d->even && tv_roll_one_in(d->dice, 3);
+    d->trimmed = !d->instruction.zero_fill && !d->even && tv_choose_one_in(d->choices, 3);
     for (int mode = 0; mode < 2; mode++) {
         int64_t grain = d->stocked->lane_bits ? d->tile[mode] : mode == d->along ? d->vector : 1;
         int64_t grains = d->tile[mode] * d->tiles[mode] / grain;
-        d->extent[mode] = grain * (grains - tv_roll(d->dice, 0, grains / 2));
+        d->extent[mode] = grain * (grains - tv_choose(d->choices, 0, grains / 2));
         d->trimmed &= d->extent[mode] > 1;
     }
 }
 
 static const tv_layout *swizzled(drawing *d, const tv_layout *a)
 {
-    tv_swizzle s = {.bits = (int)tv_roll(d->dice, 1, 3)};
-    s.base = d->stocked->vector_bits + (int)tv_roll(d->dice, 0, 1);
-    s.shift = s.bits + (int)tv_roll(d->dice, 0, 2);
+    tv_swizzle s = {.bits = (int)tv_choose(d->choices, 1, 3)};
+    s.base = d->stocked->vector_bits + (int)tv_choose(d->choices, 0, 1);
+    s.shift = s.bits + (int)tv_choose(d->choices, 0, 2);
     return tv_with_outer(d->cx, a, TV_MAKE(d->cx, tv_outer, s, tv_int_of(0)));
 }
 
@@ -181,7 +182,9 @@ static int64_t draw_padding(drawing *d, int64_t line)
     int64_t elements = d->tile[0] * d->tiles[0] * d->tile[1] * d->tiles[1] * d->stages;
     int64_t longest = line * MOST_PADDED_BYTES * 8 / (elements * d->stocked->atom->bits);
     int64_t vectors = (longest - line) / d->vector;
-    return tv_roll(d->dice, 0, 3) ? d->vector * tv_roll(d->dice, 0, vectors < 9 ? vectors : 9) : 0;
+    return tv_choose(d->choices, 0, 3)
+               ? d->vector * tv_choose(d->choices, 0, vectors < 9 ? vectors : 9)
+               : 0;
 }
 
 /* Lines of a matrix, with padding after each; or the same for each tile, one tile after another. */
@@ -189,7 +192,7 @@ static const tv_layout *draw_layout(drawing *d, bool swizzle)
 {
     tv_ctx *cx = d->cx;
     int fast = d->vector == 1 ? draw_mode(d) : d->along, slow = !fast;
-    bool blocked = !d->trimmed && tv_roll_one_in(d->dice, 4);
+    bool blocked = !d->trimmed && tv_choose_one_in(d->choices, 4);
     int64_t size[2];
     for (int mode = 0; mode < 2; mode++)
         size[mode] = d->trimmed ? d->extent[mode] : d->tile[mode] * (blocked ? 1 : d->tiles[mode]);
@@ -210,16 +213,16 @@ static tv_tensor draw_tensor(drawing *d, tv_space space)
 {
     if (space == TV_REGISTERS)
         return (tv_tensor){0};
-    bool swizzle = d->even && space == TV_SHARED && tv_roll(d->dice, 0, 3);
+    bool swizzle = d->even && space == TV_SHARED && tv_choose(d->choices, 0, 3);
     static const int64_t alignments[] = {TV_DEFAULT_ALIGN, 16, 32, 64};
     const tv_layout *layout = draw_layout(d, swizzle);
-    return (tv_tensor){layout, space, TV_ROLL_OF(d->dice, alignments)};
+    return (tv_tensor){layout, space, TV_CHOOSE_FROM(d->choices, alignments)};
 }
 
 static int64_t draw_room(drawing *d)
 {
-    const tv_stocked_atom *s = d->stocked;
-    int64_t wished = tv_roll_one_in(d->dice, 16) ? MOST_ELEMENTS : USUAL_ELEMENTS;
+    const tv_pool_atom *s = d->stocked;
+    int64_t wished = tv_choose_one_in(d->choices, 16) ? MOST_ELEMENTS : USUAL_ELEMENTS;
     int64_t fitting = MOST_BYTES * 8 / s->atom->bits;
     int64_t room = (wished < fitting ? wished : fitting) >> (s->lane_bits + s->value_bits);
     return room > LEAST_ROOM ? room : LEAST_ROOM;
@@ -230,30 +233,30 @@ static void draw_spaces(drawing *d, tv_space *from, tv_space *to)
     static const tv_space spaces[] = {TV_REGISTERS, TV_GLOBAL, TV_SHARED};
     *from = d->instruction.src.space, *to = d->instruction.dst.space;
     if (*from == TV_ANY_SPACE)
-        *from = spaces[tv_roll(d->dice, *to == TV_REGISTERS, 2)];
+        *from = spaces[tv_choose(d->choices, *to == TV_REGISTERS, 2)];
     if (*to == TV_ANY_SPACE)
-        *to = spaces[tv_roll(d->dice, *from == TV_REGISTERS, 2)];
+        *to = spaces[tv_choose(d->choices, *from == TV_REGISTERS, 2)];
 }
 
-const tv_recipe *tv_draw_tiled_copy(tv_ctx *cx, const void *stock, tv_dice *dice)
+const tv_recipe *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choices *choices)
 {
-    const tv_atom_stock *ops = stock;
-    const tv_stocked_op *op = &ops->at[tv_roll(dice, 0, (int64_t)ops->count - 1)];
-    const tv_stocked_atom *s = &op->at[tv_roll(dice, 0, (int64_t)op->count - 1)];
-    drawing d = {cx, dice, s, tv_signature_of(s->atom->trait->op.instruction),
+    const tv_atom_pool *ops = stock;
+    const tv_pool_op *op = &ops->at[tv_choose(choices, 0, (int64_t)ops->count - 1)];
+    const tv_pool_atom *s = &op->at[tv_choose(choices, 0, (int64_t)op->count - 1)];
+    drawing d = {cx, choices, s, tv_signature_of(s->atom->trait->op.instruction),
                  .vector = (int64_t)1 << s->vector_bits};
     d.room = draw_room(&d);
     d.along = !draw_mode(&d);
-    d.even = tv_roll(dice, 0, 2) == 0;
+    d.even = tv_choose(choices, 0, 2) == 0;
     tv_space from, to;
     draw_spaces(&d, &from, &to);
-    bool grids = !s->lane_bits && !tv_roll_one_in(dice, 4);
+    bool grids = !s->lane_bits && !tv_choose_one_in(choices, 4);
     tv_copy copy = {tv_make_tiled_copy(cx, s->atom, grids ? draw_grids(&d) : draw_layout_tv(&d))};
 
     for (int mode = 0; mode < 2; mode++)
         d.tiles[mode] = draw_size(&d, 6, d.even);
     d.stages = draw_size(&d, 3, false);
-    if (tv_roll_one_in(dice, d.instruction.zero_fill ? 2 : 3))
+    if (tv_choose_one_in(choices, d.instruction.zero_fill ? 2 : 3))
         draw_extent(&d);
     copy.src = draw_tensor(&d, from);
     copy.dst = draw_tensor(&d, to);

@@ -1,6 +1,6 @@
-/* Runs the TMA copies of boxes.h, one to a block. The card finds every address, from the driver's
+/* Runs the TMA copies of tma_jobs.h, one to a block. The card finds every address, from the driver's
  * descriptor. */
-#include "boxes.h"
+#include "tma_jobs.h"
 
 #if __CUDA_ARCH__ >= 900
 
@@ -34,7 +34,7 @@
         PTX(FORM("5d", "%3, %4, %5, %6, %7") : : OPERANDS); \
     }
 
-static __device__ bool load(const tv_box_job &job, const void *map, unsigned buffer,
+static __device__ bool load(const tv_tma_job &job, const void *map, unsigned buffer,
                             unsigned barrier)
 {
     PTX("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" : : "r"(barrier));
@@ -51,7 +51,7 @@ static __device__ bool load(const tv_box_job &job, const void *map, unsigned buf
     return done;
 }
 
-static __device__ bool store(const tv_box_job &job, const void *map, unsigned buffer,
+static __device__ bool store(const tv_tma_job &job, const void *map, unsigned buffer,
                              unsigned barrier)
 {
     ISSUE(STORE)
@@ -62,21 +62,21 @@ static __device__ bool store(const tv_box_job &job, const void *map, unsigned bu
 static __device__ void fill(uint32_t *region, uint32_t bytes, bool source)
 {
     for (uint32_t i = threadIdx.x; i < bytes / 4; i += blockDim.x)
-        region[i] = source ? tv_box_source_word(i) : TV_BOX_POISON;
+        region[i] = source ? tv_tma_source_word(i) : TV_TMA_POISON;
 }
 
 #endif
 
 /* With `image`, there is one job, and its destination's region is copied there. */
-extern "C" __global__ void run_boxes(const tv_box_job *jobs, const char *maps, char *scratch,
-                                     tv_box_outcome *outcomes, uint32_t *image)
+extern "C" __global__ void run_tma_jobs(const tv_tma_job *jobs, const char *maps, char *scratch,
+                                        tv_tma_outcome *outcomes, uint32_t *image)
 {
 #if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(16) char room[];
-    const tv_box_job job = jobs[blockIdx.x];
-    const void *map = maps + (size_t)blockIdx.x * TV_MAP_BYTES;
+    const tv_tma_job job = jobs[blockIdx.x];
+    const void *map = maps + (size_t)blockIdx.x * TV_TENSOR_MAP_BYTES;
     unsigned barrier = (unsigned)__cvta_generic_to_shared(room);
-    unsigned region = (barrier + TV_BOX_PERIOD) & ~(TV_BOX_PERIOD - 1);
+    unsigned region = (barrier + TV_TMA_REGION_ALIGN) & ~(TV_TMA_REGION_ALIGN - 1);
     uint32_t *shared = (uint32_t *)(room + (region - barrier));
     uint32_t *global = (uint32_t *)(scratch + job.global);
 
@@ -100,7 +100,7 @@ extern "C" __global__ void run_boxes(const tv_box_job *jobs, const char *maps, c
     unsigned long long digest = 0;
     for (uint32_t i = threadIdx.x; i < words; i += blockDim.x) {
         uint32_t word = written[i];
-        digest += tv_weight(i) * word;
+        digest += tv_digest_weight(i) * word;
         if (image)
             image[i] = word;
     }

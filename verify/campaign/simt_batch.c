@@ -1,6 +1,6 @@
 /* Drawn copies by the thousand. Of each, only a digest of the destination comes back. */
 #include "verify/campaign/job.h"
-#include "verify/campaign/threaded.h"
+#include "verify/campaign/simt.h"
 
 typedef struct {
     tv_job job;
@@ -15,8 +15,8 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *si
     return tv_are_legal(&vectors);
 }
 
-tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
-                              tv_text *batch)
+tv_packed_copy tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+                                  tv_text *batch)
 {
     bool sound = !plan->errors.count && !cx->warning_count &&
                  has_legal_vectors(cx, plan, &plan->src) && has_legal_vectors(cx, plan, &plan->dst);
@@ -24,17 +24,16 @@ tv_entrant tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan
     tv_arrivals arrivals = landing ? tv_check_arrivals(plan, landing) : (tv_arrivals){0};
     entry e;
     if (!landing || arrivals.wrong || arrivals.undefined || tv_job_of(cx, plan, ANY_ARCH, &e.job) ||
-        !tv_give_layouts(cx, tv_copy_of(recipe), &e.job))
-        return (tv_entrant){0};
+        !tv_set_job_layouts(cx, tv_copy_of(recipe), &e.job))
+        return (tv_packed_copy){0};
     e.digest = tv_expected_digest(plan, &e.job, landing);
     tv_put_bytes(batch, (const char *)&e, sizeof e);
-    tv_entrant entrant = {true, arrivals.count};
+    tv_packed_copy entrant = {true, arrivals.count};
     tv_name_instructions(cx, plan, &e.job, entrant.instructions);
     return entrant;
 }
 
-const char *tv_screen_tiled_copies(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count,
-                                   bool *agreed)
+const char *tv_run_tiled_batch(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count, bool *agreed)
 {
     const entry *entries = batch.at;
     tv_job *jobs = tv_alloc_raw(cx, count * sizeof *jobs);

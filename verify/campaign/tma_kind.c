@@ -1,9 +1,9 @@
 /* A TMA copy on the GPU against its simulation: byte by byte alone, or by digest in a batch. */
-#include "verify/campaign/tma.h"
+#include "verify/campaign/tma_kind.h"
 
 #include "sim/plans/tma_copy.h"
 
-#include "kernels/boxes.h"
+#include "kernels/run_tma.h"
 #include "verify/plans/words.h"
 
 #include <inttypes.h>
@@ -41,7 +41,7 @@ static stretch touched_by(const tv_side *side)
 }
 
 /* Returns NULL, or why it cannot be launched. */
-static const char *box_of(const tv_plan *plan, tv_box *box)
+static const char *box_of(const tv_plan *plan, tv_tma_launch *box)
 {
     const tv_tma *t = tv_tma_of(plan->recipe);
     stretch global = touched_by(side_in(plan, TV_GLOBAL));
@@ -49,29 +49,29 @@ static const char *box_of(const tv_plan *plan, tv_box *box)
     int64_t shared_bytes = buffer + plan->src.columns * tv_tma_pitch(t) + GUARD;
     if (global.end - global.first > MOST_REGION || global.first > FARTHEST_START)
         return "its rows lie more than 256 MiB apart, or more than 1 TiB into the tensor";
-    if (shared_bytes + TV_BOX_PERIOD > tv_nvidia.shared_bytes)
+    if (shared_bytes + TV_TMA_REGION_ALIGN > tv_nvidia.shared_bytes)
         return "its box leaves no shared memory for guard bands";
     int64_t base = GUARD - global.first / BASE_PERIOD * BASE_PERIOD + t->align % BASE_PERIOD;
-    *box = (tv_box){*t,
-                    base,
-                    {.global_bytes = (uint32_t)(base + global.end + GUARD),
-                     .shared_bytes = (uint32_t)shared_bytes,
-                     .buffer = (uint32_t)buffer,
-                     .expected_bytes = (uint32_t)plan->src.steps * TV_TMA_CHUNK,
-                     .store = t->store,
-                     .rank = (uint32_t)t->rank}};
+    *box = (tv_tma_launch){*t,
+                           base,
+                           {.global_bytes = (uint32_t)(base + global.end + GUARD),
+                            .shared_bytes = (uint32_t)shared_bytes,
+                            .buffer = (uint32_t)buffer,
+                            .expected_bytes = (uint32_t)plan->src.steps * TV_TMA_CHUNK,
+                            .store = t->store,
+                            .rank = (uint32_t)t->rank}};
     for (int d = 0; d < t->rank; d++)
         box->job.at[d] = (int32_t)t->dimensions[d].at;
     return NULL;
 }
 
-static int64_t position_of(const tv_box *box, const tv_side *side, int64_t slot)
+static int64_t position_of(const tv_tma_launch *box, const tv_side *side, int64_t slot)
 {
     return (side->space == TV_GLOBAL ? box->base : box->job.buffer) +
            side->offsets[slot] * (side->element_bits / 8);
 }
 
-static uint32_t destination_bytes(const tv_box *box)
+static uint32_t destination_bytes(const tv_tma_launch *box)
 {
     return box->job.store ? box->job.global_bytes : box->job.shared_bytes;
 }
@@ -85,21 +85,21 @@ static uint32_t as_tf32(uint32_t word)
 }
 
 /* The bytes from `position` on, of which an element takes the lowest. */
-static uint64_t source_at(const tv_box *box, int64_t position, int bytes)
+static uint64_t source_at(const tv_tma_launch *box, int64_t position, int bytes)
 {
-    uint32_t index = (uint32_t)(position / 4), word = tv_box_source_word(index);
+    uint32_t index = (uint32_t)(position / 4), word = tv_tma_source_word(index);
     if (bytes == 8)
-        return word | (uint64_t)tv_box_source_word(index + 1) << 32;
+        return word | (uint64_t)tv_tma_source_word(index + 1) << 32;
     return tv_tma_rounds(&box->copy) ? as_tf32(word) : word >> position % 4 * 8;
 }
 
-static const uint32_t *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_box *box,
+static const uint32_t *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_tma_launch *box,
                                       const int32_t *landing)
 {
     unsigned char *image = landing ? tv_alloc_raw(cx, destination_bytes(box)) : NULL;
     if (!image)
         return NULL;
-    memset(image, TV_BOX_POISON & 0xFF, destination_bytes(box));
+    memset(image, TV_TMA_POISON & 0xFF, destination_bytes(box));
     int bytes = plan->dst.element_bits / 8;
     uint64_t fill = box->copy.nan_fill ? NAN_FILL * UINT64_C(0x0001000100010001) : 0;
     for (int64_t slot = 0; slot < tv_values_each(&plan->dst); slot++) {
@@ -123,13 +123,13 @@ static const char *value_text(tv_ctx *cx, const unsigned char *at, int bytes)
     bool poison = true;
     for (int i = bytes; i-- > 0;) {
         tv_printf(&out, "%s%02x", out.length ? "" : "0x", at[i]);
-        poison = poison && at[i] == (TV_BOX_POISON & 0xFF);
+        poison = poison && at[i] == (TV_TMA_POISON & 0xFF);
     }
     return poison ? "nothing" : tv_string(&out);
 }
 
-static void describe(tv_ctx *cx, const tv_simulation *sim, const tv_box *box, int64_t position,
-                     const unsigned char *const images[2], tv_comparison *c)
+static void describe(tv_ctx *cx, const tv_simulation *sim, const tv_tma_launch *box,
+                     int64_t position, const unsigned char *const images[2], tv_comparison *c)
 {
     const tv_side *dst = sim->dst.side;
     int bytes = dst->element_bits / 8;
@@ -150,13 +150,14 @@ static void describe(tv_ctx *cx, const tv_simulation *sim, const tv_box *box, in
 static const char *ask_driver(tv_ctx *cx, tv_gpu *gpu, const tv_tma *t)
 {
     const bool *accepted;
-    const char *failure = tv_ask_driver(cx, gpu, t, 1, &accepted);
+    const char *failure = tv_encode_tensor_maps(cx, gpu, t, 1, &accepted);
     return failure ? failure
                    : tv_format(cx, "not launched; cuTensorMapEncodeTiled %s the descriptor",
                                *accepted ? "accepts" : "refuses");
 }
 
-static const char *obstacle_to(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim, tv_box *box)
+static const char *obstacle_to(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim,
+                               tv_tma_launch *box)
 {
     const tv_tma *t = tv_tma_of(sim->plan->recipe);
     if (gpu->arch < FIRST_ARCH)
@@ -171,12 +172,12 @@ static const char *obstacle_to(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim
 
 static tv_comparison compare(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
 {
-    tv_box box = {0};
-    const tv_box_outcome *outcome = NULL;
+    tv_tma_launch box = {0};
+    const tv_tma_outcome *outcome = NULL;
     const unsigned char *images[2] = {NULL, NULL};
     const char *obstacle = obstacle_to(cx, gpu, sim, &box);
     if (!obstacle)
-        obstacle = tv_run_boxes(cx, gpu, &box, 1, &outcome, &images[1]);
+        obstacle = tv_run_tma_jobs(cx, gpu, &box, 1, &outcome, &images[1]);
     if (!obstacle)
         images[0] = (const unsigned char *)expected_image(cx, sim->plan, &box, sim->landing);
     if (!images[0])
@@ -196,7 +197,7 @@ static tv_comparison compare(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
 /* --- A campaign --- */
 
 typedef struct {
-    tv_box box;
+    tv_tma_launch box;
     uint64_t digest; /* by the simulator */
 } entry;
 
@@ -211,14 +212,14 @@ static const void *stock(tv_ctx *cx, const tv_library *library, tv_strings from,
     return arch >= FIRST_ARCH ? library : NULL;
 }
 
-static const tv_recipe *draw(tv_ctx *cx, const void *library, tv_dice *dice)
+static const tv_recipe *draw(tv_ctx *cx, const void *library, tv_choices *choices)
 {
     (void)library;
-    tv_tma t = tv_draw_tma(dice);
+    tv_tma t = tv_generate_tma(choices);
     return tv_tma_recipe(cx, &t);
 }
 
-static tv_entrant pack(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan, tv_text *batch)
+static tv_packed_copy pack(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan, tv_text *batch)
 {
     (void)recipe;
     entry e = {0};
@@ -226,24 +227,24 @@ static tv_entrant pack(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
     const uint32_t *image =
         landing && !box_of(plan, &e.box) ? expected_image(cx, plan, &e.box, landing) : NULL;
     if (!image)
-        return (tv_entrant){0};
+        return (tv_packed_copy){0};
     for (uint32_t i = 0; i < destination_bytes(&e.box) / 4; i++)
-        e.digest += tv_weight(i) * image[i];
+        e.digest += tv_digest_weight(i) * image[i];
     tv_put_bytes(batch, (const char *)&e, sizeof e);
-    return (tv_entrant){
+    return (tv_packed_copy){
         true, tv_values_each(&plan->dst), {tv_instruction_text(cx, plan->src.instruction)}};
 }
 
 static const char *screen(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count, bool *agreed)
 {
     const entry *entries = batch.at;
-    tv_box *boxes = tv_alloc_raw(cx, count * sizeof *boxes);
+    tv_tma_launch *boxes = tv_alloc_raw(cx, count * sizeof *boxes);
     if (!boxes)
         return tv_error(cx);
     for (size_t i = 0; i < count; i++)
         boxes[i] = entries[i].box;
-    const tv_box_outcome *outcomes;
-    const char *failure = tv_run_boxes(cx, gpu, boxes, count, &outcomes, NULL);
+    const tv_tma_outcome *outcomes;
+    const char *failure = tv_run_tma_jobs(cx, gpu, boxes, count, &outcomes, NULL);
     for (size_t i = 0; !failure && i < count; i++)
         agreed[i] = outcomes[i].completed && outcomes[i].digest == entries[i].digest;
     return failure;

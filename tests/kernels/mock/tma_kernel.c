@@ -1,11 +1,11 @@
-/* kernels/device/boxes.cu on the CPU, with a TMA unit that goes a byte at a time. */
+/* kernels/device/tma_jobs.cu on the CPU, with a TMA unit that goes a byte at a time. */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
 
-#include "tests/kernels/mock/boxes.h"
+#include "tests/kernels/mock/kernels.h"
 
-#include "kernels/device/boxes.h"
+#include "kernels/device/tma_jobs.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
     bool nan, tf32;
 } descriptor;
 
-_Static_assert(sizeof(descriptor) <= TV_MAP_BYTES, "a descriptor must fit a tensor map");
+_Static_assert(sizeof(descriptor) <= TV_TENSOR_MAP_BYTES, "a descriptor must fit a tensor map");
 
 /* It knows one limit, that of the strides. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
@@ -64,7 +64,7 @@ static void round_to_tf32(unsigned char *at)
 }
 
 /* `along` is the row's place in the box. `origin` is the address that the swizzle counts from. */
-static void copy_row(const tv_box_job *job, const descriptor *d, const int *along,
+static void copy_row(const tv_tma_job *job, const descriptor *d, const int *along,
                      unsigned char *shared, uint32_t start, uint32_t origin)
 {
     bool inside = true;
@@ -90,7 +90,7 @@ static void copy_row(const tv_box_job *job, const descriptor *d, const int *alon
 }
 
 /* Returns the bytes that it moved. */
-static uint32_t copy_box(const tv_box_job *job, const descriptor *d, unsigned char *shared,
+static uint32_t copy_box(const tv_tma_job *job, const descriptor *d, unsigned char *shared,
                          uint32_t origin)
 {
     int along[6] = {0};
@@ -107,17 +107,17 @@ static uint32_t *filled(void *region, uint32_t bytes, bool source)
 {
     uint32_t *words = region;
     for (uint32_t i = 0; i < bytes / 4; i++)
-        words[i] = source ? tv_box_source_word(i) : TV_BOX_POISON;
+        words[i] = source ? tv_tma_source_word(i) : TV_TMA_POISON;
     return words;
 }
 
-void mock_run_boxes(void **arguments, unsigned blocks, const char *flaw)
+void mock_run_tma_jobs(void **arguments, unsigned blocks, const char *flaw)
 {
-    const tv_box_job *job = *(void **)arguments[0];
+    const tv_tma_job *job = *(void **)arguments[0];
     char *maps = *(void **)arguments[1], *scratch = *(void **)arguments[2];
-    tv_box_outcome *outcome = *(void **)arguments[3];
+    tv_tma_outcome *outcome = *(void **)arguments[3];
     uint32_t *image = *(void **)arguments[4];
-    for (; blocks--; job++, outcome++, maps += TV_MAP_BYTES) {
+    for (; blocks--; job++, outcome++, maps += TV_TENSOR_MAP_BYTES) {
         uint32_t *shared = filled(malloc(job->shared_bytes), job->shared_bytes, job->store);
         uint32_t *global = filled(scratch + job->global, job->global_bytes, !job->store);
         uint32_t moved = copy_box(job, (const descriptor *)maps, (unsigned char *)shared,
@@ -127,7 +127,7 @@ void mock_run_boxes(void **arguments, unsigned blocks, const char *flaw)
         uint32_t bytes = job->store ? job->global_bytes : job->shared_bytes;
         written[0] ^= is(flaw, "stray");
         for (uint32_t i = 0; i < bytes / 4; i++)
-            outcome->digest += tv_weight(i) * written[i];
+            outcome->digest += tv_digest_weight(i) * written[i];
         if (image)
             memcpy(image, written, bytes);
         free(shared);
