@@ -4,12 +4,13 @@
 #include "algebra/swizzle.h"
 
 /* Takes the coordinates of `a` off the low end of `*rest`. The last leaf takes all that is left. */
-static tv_int peel(tv_ctx *cx, const tv_layout *a, tv_int *rest, bool last)
+static tv_int take_coordinates(tv_ctx *cx, const tv_layout *a, tv_int *rest, bool last)
 {
     if (a->depth) {
         tv_int sum = tv_int_of(0);
         for (size_t i = 0; i < a->count && rest->word; i++)
-            sum = tv_int_add(cx, sum, peel(cx, a->modes[i], rest, last && i + 1 == a->count));
+            sum = tv_int_add(cx, sum,
+                             take_coordinates(cx, a->modes[i], rest, last && i + 1 == a->count));
         return sum;
     }
     tv_int coordinate = last ? *rest : tv_int_rem(cx, *rest, a->leaf.shape);
@@ -17,7 +18,7 @@ static tv_int peel(tv_ctx *cx, const tv_layout *a, tv_int *rest, bool last)
     return tv_int_mul(cx, coordinate, a->leaf.stride);
 }
 
-static tv_int finish(tv_ctx *cx, const tv_outer *outer, tv_int inner)
+static tv_int apply_outer(tv_ctx *cx, const tv_outer *outer, tv_int inner)
 {
     if (!outer)
         return inner;
@@ -26,8 +27,9 @@ static tv_int finish(tv_ctx *cx, const tv_outer *outer, tv_int inner)
 
 tv_int tv_at(tv_ctx *cx, const tv_layout *a, tv_int index)
 {
-    return tv_check_argument(cx, a) ? finish(cx, a->outer, peel(cx, a, &index, true))
-                                    : tv_int_of(1);
+    return tv_check_argument(cx, a)
+               ? apply_outer(cx, a->outer, take_coordinates(cx, a, &index, true))
+               : tv_int_of(1);
 }
 
 static tv_int at_coordinate(tv_ctx *cx, const tv_tuple *c, const tv_layout *a)
@@ -35,7 +37,7 @@ static tv_int at_coordinate(tv_ctx *cx, const tv_tuple *c, const tv_layout *a)
     tv_int sum = tv_int_of(0);
     if (c->kind == TV_TUPLE_INT) {
         tv_int index = c->value;
-        return peel(cx, a, &index, true);
+        return take_coordinates(cx, a, &index, true);
     }
     if (c->kind == TV_TUPLE_UNDERSCORE) /* it counts as 0, as in CuTe */
         return sum;
@@ -53,14 +55,14 @@ const tv_tuple *tv_crd2idx(tv_ctx *cx, const tv_tuple *coordinate, const tv_layo
 {
     if (!tv_check_argument(cx, coordinate) || !tv_check_argument(cx, a))
         return NULL;
-    return tv_tuple_of(cx, finish(cx, a->outer, at_coordinate(cx, coordinate, a)));
+    return tv_tuple_of(cx, apply_outer(cx, a->outer, at_coordinate(cx, coordinate, a)));
 }
 
-static void widen(tv_ctx *cx, const tv_layout *a, tv_bounds *bounds)
+static void extend_bounds(tv_ctx *cx, const tv_layout *a, tv_bounds *bounds)
 {
     if (a->depth) {
         for (size_t i = 0; i < a->count; i++)
-            widen(cx, a->modes[i], bounds);
+            extend_bounds(cx, a->modes[i], bounds);
         return;
     }
     tv_int span = tv_mode_span(cx, a->leaf);
@@ -72,7 +74,7 @@ tv_bounds tv_value_bounds(tv_ctx *cx, const tv_layout *a)
 {
     tv_bounds bounds = {0};
     if (tv_check_argument(cx, a))
-        widen(cx, a, &bounds);
+        extend_bounds(cx, a, &bounds);
     return bounds;
 }
 

@@ -9,7 +9,8 @@
 /* a(index), swizzle included. */
 tv_int tv_at(tv_ctx *cx, const tv_layout *a, tv_int index);
 
-/* The least and the greatest value. As in CuTe, these two do not look at a swizzle or its offset.
+/* The least and the greatest value. As in CuTe, the bounds and the cosize do not look at a swizzle
+ * or its offset.
  */
 typedef struct {
     tv_int least, greatest;

@@ -1,12 +1,12 @@
 /* The wide path of exact integers. GMP owns memory only inside one call; it aborts when memory runs
- * out, so the size of every result is bounded before it is asked. */
+ * out, so the size of every result is bounded before GMP is called. */
 #include "algebra/integer.h"
 
 #include <gmp.h>
 
 _Static_assert(GMP_NUMB_BITS == 64 && sizeof(long) == 8, "a word must be one GMP limb");
 
-/* Stack room for a read-only GMP view of an integer. It is never cleared. */
+/* Stack space for a read-only GMP view of an integer. It is never cleared. */
 typedef struct {
     mpz_t z;
     mp_limb_t limb;
@@ -32,7 +32,7 @@ static tv_int too_wide(tv_ctx *cx)
 }
 
 /* Shrinks to a word, or copies the limbs into the arena. */
-static tv_int keep(tv_ctx *cx, mpz_srcptr z)
+static tv_int from_mpz(tv_ctx *cx, mpz_srcptr z)
 {
     if (mpz_fits_slong_p(z))
         return tv_int_of(mpz_get_si(z));
@@ -88,7 +88,7 @@ tv_int tv_int_apply(tv_ctx *cx, tv_int_op op, tv_int a, tv_int b)
         plain[op](wide, view_of(&va, a), view_of(&vb, b));
     else
         apply_count(cx, op, wide, view_of(&va, a), b);
-    tv_int result = tv_failed(cx) ? tv_int_of(1) : keep(cx, wide);
+    tv_int result = tv_failed(cx) ? tv_int_of(1) : from_mpz(cx, wide);
     mpz_clear(wide);
     return result;
 }
@@ -110,7 +110,7 @@ int64_t tv_int_word(tv_ctx *cx, tv_int a, const char *what)
 tv_int tv_int_copy(tv_ctx *cx, tv_int a)
 {
     view v;
-    return a.limbs ? keep(cx, view_of(&v, a)) : a;
+    return a.limbs ? from_mpz(cx, view_of(&v, a)) : a;
 }
 
 static int digit_value(char c)
@@ -136,8 +136,8 @@ bool tv_int_parse(tv_ctx *cx, const char *digits, size_t length, int base, tv_in
     }
     mpz_t wide;
     mpz_init(wide);
-    *out =
-        mpz_set_str(wide, tv_substring(cx, digits, length), base) ? tv_int_of(1) : keep(cx, wide);
+    *out = mpz_set_str(wide, tv_substring(cx, digits, length), base) ? tv_int_of(1)
+                                                                     : from_mpz(cx, wide);
     mpz_clear(wide);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Exact integers: a machine word that widens to GMP. Nothing wraps.
- * An operation that fails (no memory, too many bits, division by zero) gives a harmless 1. */
+ * An operation that fails (no memory, too many bits, division by zero) fails the context and
+ * returns 1, which is safe to divide by. */
 #ifndef TV_ALGEBRA_INTEGER_H
 #define TV_ALGEBRA_INTEGER_H
 

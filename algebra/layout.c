@@ -36,8 +36,8 @@ const tv_layout *tv_layout_of(tv_ctx *cx, const tv_mode *modes, size_t count)
 }
 
 /* `next` is the compact stride, used where `stride` is NULL. */
-static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride,
-                             tv_int *next)
+static const tv_layout *layout_of_tuples(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride,
+                                         tv_int *next)
 {
     if (stride && (stride->kind != shape->kind || tv_tuple_rank(stride) != tv_tuple_rank(shape)))
         return tv_fail_with(cx, TV_E_INCONGRUENT, TV_NOWHERE,
@@ -46,7 +46,8 @@ static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *
     if (shape->kind == TV_TUPLE_LIST) {
         const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, shape->count);
         for (size_t i = 0; modes && i < shape->count; i++)
-            modes[i] = pair(cx, shape->items[i], stride ? stride->items[i] : NULL, next);
+            modes[i] =
+                layout_of_tuples(cx, shape->items[i], stride ? stride->items[i] : NULL, next);
         return tv_layout_list(cx, modes, shape->count);
     }
     if (shape->kind != TV_TUPLE_INT)
@@ -68,7 +69,7 @@ static const tv_layout *pair(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *
 const tv_layout *tv_make_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
 {
     tv_int next = tv_int_of(1);
-    return tv_check_argument(cx, shape) ? pair(cx, shape, stride, &next) : NULL;
+    return tv_check_argument(cx, shape) ? layout_of_tuples(cx, shape, stride, &next) : NULL;
 }
 
 const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer)
@@ -99,7 +100,7 @@ const tv_layout *tv_mode_at(tv_ctx *cx, const tv_layout *a, size_t i)
     return a->depth ? tv_with_outer(cx, a->modes[i], a->outer) : a;
 }
 
-static const tv_tuple *half(tv_ctx *cx, const tv_layout *a, bool stride)
+static const tv_tuple *shape_or_stride(tv_ctx *cx, const tv_layout *a, bool stride)
 {
     if (!a->depth)
         return TV_MAKE(cx, tv_tuple, .kind = TV_TUPLE_INT, .nodes = 1,
@@ -107,20 +108,20 @@ static const tv_tuple *half(tv_ctx *cx, const tv_layout *a, bool stride)
                        .spelling = (tv_spelling)(stride ? a->stride_spelling : a->shape_spelling));
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, a->count);
     for (size_t i = 0; items && i < a->count; i++)
-        items[i] = half(cx, a->modes[i], stride);
+        items[i] = shape_or_stride(cx, a->modes[i], stride);
     return tv_tuple_list(cx, items, a->count);
 }
 
 const tv_tuple *tv_shape(tv_ctx *cx, const tv_layout *a)
 {
-    return tv_check_argument(cx, a) ? half(cx, a, false) : NULL;
+    return tv_check_argument(cx, a) ? shape_or_stride(cx, a, false) : NULL;
 }
 
 const tv_tuple *tv_stride(tv_ctx *cx, const tv_layout *a)
 {
     if (a && a->outer)
         return tv_fail(cx, "the swizzled layout %s has no stride", tv_layout_text(cx, a));
-    return tv_check_argument(cx, a) ? half(cx, a, true) : NULL;
+    return tv_check_argument(cx, a) ? shape_or_stride(cx, a, true) : NULL;
 }
 
 static tv_mode *collect(const tv_layout *a, tv_mode *out)

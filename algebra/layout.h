@@ -40,7 +40,7 @@ typedef struct {
     size_t count;
 } tv_modes;
 
-/* The first line of an operation. False if the context has failed; a NULL argument fails it. */
+/* Checks an operation's argument. False if the context has failed; a NULL argument fails it. */
 static inline bool tv_check_argument(tv_ctx *cx, const void *argument)
 {
     if (!argument)
@@ -77,7 +77,7 @@ tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a);
 /* The same, without the sizes of 1, and with (s,t):(d,s*d) merged into s*t:d. */
 tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a);
 
-/* Does that in place, and returns how many are left. */
+/* Merges modes likewise in place, and returns how many are left. */
 size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count);
 
 /* `a` under `outer`, whatever it had before. With NULL, the plain layout inside. */

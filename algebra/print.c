@@ -1,5 +1,6 @@
 /* Tuples and layouts as text: the canonical spelling, and C++. */
 #include "algebra/layout.h"
+#include "base/arithmetic.h"
 
 static void put_integer(tv_text *out, tv_int value, tv_spelling spelling)
 {
@@ -33,7 +34,7 @@ void tv_put_tuple(tv_text *out, const tv_tuple *t)
     }
 }
 
-static void put_half(tv_text *out, const tv_layout *a, bool stride)
+static void put_shape_or_stride(tv_text *out, const tv_layout *a, bool stride)
 {
     if (!a->depth) {
         put_integer(out, stride ? a->leaf.stride : a->leaf.shape,
@@ -43,7 +44,7 @@ static void put_half(tv_text *out, const tv_layout *a, bool stride)
     tv_put(out, "(");
     for (size_t i = 0; i < a->count; i++) {
         tv_put(out, i ? "," : "");
-        put_half(out, a->modes[i], stride);
+        put_shape_or_stride(out, a->modes[i], stride);
     }
     tv_put(out, ")");
 }
@@ -61,9 +62,9 @@ void tv_put_layout(tv_text *out, const tv_layout *a)
         tv_put_swizzle(out, a->outer->swizzle);
         tv_printf(out, " o %s o ", tv_int_text(out->cx, a->outer->offset));
     }
-    put_half(out, a, false);
+    put_shape_or_stride(out, a, false);
     tv_put(out, ":");
-    put_half(out, a, true);
+    put_shape_or_stride(out, a, true);
 }
 
 const char *tv_tuple_text(tv_ctx *cx, const tv_tuple *t)
@@ -84,13 +85,13 @@ const char *tv_layout_text(tv_ctx *cx, const tv_layout *a)
 static void put_cxx_integer(tv_text *out, tv_int value)
 {
     int64_t n = value.word;
-    bool alias = tv_int_fits(value) && n >= 0 && (n <= 10 || (n <= 65536 && !(n & (n - 1))));
+    bool alias = tv_int_fits(value) && n >= 0 && (n <= 10 || (n <= 65536 && tv_is_power_of_two(n)));
     bool fits_int = tv_int_fits(value) && n >= INT32_MIN && n <= INT32_MAX;
     const char *digits = tv_int_text(out->cx, value);
     tv_printf(out, alias ? "_%s" : fits_int ? "Int<%s>" : "C<%s>", digits);
 }
 
-static void put_cxx_half(tv_text *out, const tv_layout *a, bool stride)
+static void put_cxx_shape_or_stride(tv_text *out, const tv_layout *a, bool stride)
 {
     if (!a->depth) {
         put_cxx_integer(out, stride ? a->leaf.stride : a->leaf.shape);
@@ -99,7 +100,7 @@ static void put_cxx_half(tv_text *out, const tv_layout *a, bool stride)
     tv_put(out, stride ? "Stride<" : "Shape<");
     for (size_t i = 0; i < a->count; i++) {
         tv_put(out, i ? "," : "");
-        put_cxx_half(out, a->modes[i], stride);
+        put_cxx_shape_or_stride(out, a->modes[i], stride);
     }
     tv_put(out, ">");
 }
@@ -116,9 +117,9 @@ const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a)
         tv_put(&out, ",");
     }
     tv_put(&out, "Layout<");
-    put_cxx_half(&out, a, false);
+    put_cxx_shape_or_stride(&out, a, false);
     tv_put(&out, ",");
-    put_cxx_half(&out, a, true);
+    put_cxx_shape_or_stride(&out, a, true);
     tv_put(&out, a->outer ? ">>" : ">");
     return tv_string(&out);
 }

@@ -5,12 +5,12 @@
 
 bool tv_swizzle_check(tv_ctx *cx, tv_swizzle s)
 {
-    const char *fault = s.bits < 0                ? "B must not be negative"
+    const char *error = s.bits < 0                ? "B must not be negative"
                         : s.base < 0              ? "M must not be negative"
                         : llabs(s.shift) < s.bits ? "|S| must be at least B, or its fields overlap"
                                                   : NULL;
-    if (fault)
-        tv_fail(cx, "Sw<%d,%d,%d> is no Swizzle<B,M,S>: %s", s.bits, s.base, s.shift, fault);
+    if (error)
+        tv_fail(cx, "Sw<%d,%d,%d> is no Swizzle<B,M,S>: %s", s.bits, s.base, s.shift, error);
     else if (llabs(s.shift) + s.bits + s.base > TV_MAX_SWIZZLE_BITS)
         tv_exceed(cx, "Sw<%d,%d,%d> reaches past the limit of %d bits", s.bits, s.base, s.shift,
                   TV_MAX_SWIZZLE_BITS);

@@ -12,7 +12,7 @@
 
 typedef enum { TV_TUPLE_INT, TV_TUPLE_UNDERSCORE, TV_TUPLE_LIST, TV_TUPLE_LAYOUT } tv_tuple_kind;
 
-/* How an integer was written. Marks change no result, and operations do not carry them on. */
+/* How an integer was written. A spelling changes no result, and operations do not preserve it. */
 typedef enum {
     TV_PLAIN,    /* 8 */
     TV_STATIC,   /* _8 */

@@ -1,4 +1,4 @@
-/* A context's life, and its memory: a stack of blocks, handed out by bumping a pointer. */
+/* Creating and freeing contexts, and their arena: a stack of blocks with a bump allocator. */
 #include "base/context.h"
 
 #include <stdlib.h>
@@ -21,9 +21,9 @@ struct tv_block {
     char data[];
 };
 
-static char *no_room(tv_ctx *cx)
+static char *empty_range(tv_ctx *cx)
 {
-    return cx->error; /* any address will do for an empty range, but not NULL: it is subtracted */
+    return cx->error; /* any address but NULL, on which pointer arithmetic is undefined */
 }
 
 static void release(tv_ctx *cx, struct tv_block *block)
@@ -60,21 +60,21 @@ void *tv_alloc_block(tv_ctx *cx, size_t bytes)
 
     /* A large object gets its own block, and the free part of the shared one stays in use. */
     bool shared = bytes < shared_bytes / 4 && shared_bytes <= left;
-    size_t room = shared ? shared_bytes : bytes;
-    struct tv_block *block = shared && cx->spare ? cx->spare : malloc(sizeof *block + room);
+    size_t capacity = shared ? shared_bytes : bytes;
+    struct tv_block *block = shared && cx->spare ? cx->spare : malloc(sizeof *block + capacity);
     if (!block)
         return tv_exceed(cx, "out of memory");
     if (block == cx->spare)
         cx->spare = NULL;
     else if (shared)
-        prefault(cx, block, room);
+        prefault(cx, block, capacity);
     block->older = cx->blocks;
-    block->bytes = room;
+    block->bytes = capacity;
     cx->blocks = block;
-    cx->bytes += room;
+    cx->bytes += capacity;
     if (shared) {
         cx->next = block->data + ((bytes + 7) & ~(size_t)7);
-        cx->end = block->data + room;
+        cx->end = block->data + capacity;
     }
     return block->data;
 }
@@ -101,7 +101,7 @@ tv_ctx *tv_ctx_new(void)
     tv_ctx *cx = calloc(1, sizeof *cx);
     if (cx) {
         cx->byte_limit = TV_DEFAULT_BYTE_LIMIT;
-        cx->next = cx->end = no_room(cx);
+        cx->next = cx->end = empty_range(cx);
     }
     return cx;
 }
@@ -117,7 +117,7 @@ void tv_ctx_reset(tv_ctx *cx)
 {
     tv_ctx_free(cx->child);
     cx->child = NULL;
-    tv_ctx_rewind(cx, (tv_mark){.next = no_room(cx), .end = no_room(cx)});
+    tv_ctx_rewind(cx, (tv_mark){.next = empty_range(cx), .end = empty_range(cx)});
     tv_clear_error(cx);
     tv_reset_steps(cx);
     cx->explanation = NULL;

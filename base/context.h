@@ -16,7 +16,7 @@
 #define TV_MAX_WARNINGS 1000U  /* later ones are dropped */
 #define TV_MAX_MESSAGE 2048    /* bytes of an error; the rest becomes "..." */
 
-/* A stretch of a source. `source` is NULL where there is no place to name. */
+/* A range of bytes in a source. `source` is NULL where there is no place to name. */
 typedef struct {
     const struct tv_source *source;
     uint32_t offset, length;
@@ -112,7 +112,8 @@ void tv_keep_warnings(tv_ctx *cx, size_t count);
 
 /* --- Limits --- */
 
-/* Goes one level deeper. On false the context has failed, and tv_leave is not called. */
+/* Counts one level of recursion against TV_MAX_DEPTH. On false the context has failed, and tv_leave
+ * is not called. */
 bool tv_enter(tv_ctx *cx);
 void tv_leave(tv_ctx *cx);
 
@@ -134,7 +135,7 @@ static inline void *tv_alloc_raw(tv_ctx *cx, size_t bytes)
     return memory;
 }
 
-/* Zeroed room for `count` items. */
+/* Zeroed memory for `count` items. */
 static inline void *tv_alloc(tv_ctx *cx, size_t count, size_t item_bytes)
 {
     size_t bytes;
@@ -165,8 +166,8 @@ typedef struct {
 tv_mark tv_ctx_mark(const tv_ctx *cx);
 void tv_ctx_rewind(tv_ctx *cx, tv_mark mark);
 
-/* A second context that dies with this one, and that rewinding does not touch: for caches that are
- * filled while others hold marks. Each call gives the same one. */
+/* A second context that is freed with this one, and that rewinding does not touch. It is for caches
+ * that are filled while callers hold marks. Each call returns the same context. */
 tv_ctx *tv_ctx_child(tv_ctx *cx);
 
 #endif

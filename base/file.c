@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MAX_LINKS = 40 };
 
 static void *system_error(tv_ctx *cx, const char *verb, const char *path)
 {
@@ -18,21 +18,21 @@ static void *system_error(tv_ctx *cx, const char *verb, const char *path)
 
 static char *read_all(tv_ctx *cx, int fd, const char *path, size_t limit, size_t *length)
 {
-    struct stat about;
-    if (fstat(fd, &about) != 0)
+    struct stat info;
+    if (fstat(fd, &info) != 0)
         return system_error(cx, "read", path);
     /* One byte more than a regular file has, so that its end shows without growing the buffer. */
-    size_t known = S_ISREG(about.st_mode) ? (size_t)about.st_size : 0, room = known + 1;
-    char *bytes = known <= limit ? tv_alloc_raw(cx, room) : NULL;
+    size_t known = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0, capacity = known + 1;
+    char *bytes = known <= limit ? tv_alloc_raw(cx, capacity) : NULL;
     for (*length = 0; bytes && *length <= limit;) {
-        if (*length == room) {
-            room = 2 * room + 4096;
-            char *grown = tv_alloc_raw(cx, room);
+        if (*length == capacity) {
+            capacity = 2 * capacity + 4096;
+            char *grown = tv_alloc_raw(cx, capacity);
             if (!grown)
                 return NULL;
             bytes = memcpy(grown, bytes, *length);
         }
-        ssize_t got = read(fd, bytes + *length, room - *length);
+        ssize_t got = read(fd, bytes + *length, capacity - *length);
         if (got == 0) {
             bytes[*length] = '\0';
             return bytes;
@@ -95,11 +95,11 @@ static int create_beside(tv_ctx *cx, const char *path, const char **name)
 }
 
 /* Not realpath, which fails if the last link's target is yet to be made. */
-static const char *past_links(tv_ctx *cx, const char *path)
+static const char *resolve_links(tv_ctx *cx, const char *path)
 {
     char link[PATH_MAX];
     ssize_t length;
-    for (int i = 0; i < MOST_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++)
+    for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++)
         path = tv_format(cx, "%.*s%.*s", *link == '/' ? 0 : folder_length(path), path, (int)length,
                          link);
     return path;
@@ -132,7 +132,7 @@ bool tv_write_file(tv_ctx *cx, const char *path, const void *bytes, size_t lengt
         return false;
     }
 
-    const char *target = past_links(cx, path), *temporary;
+    const char *target = resolve_links(cx, path), *temporary;
     int fd = create_beside(cx, target, &temporary);
     if (fd >= 0 && exists)
         fchmod(fd, old.st_mode & 0777);

@@ -99,9 +99,9 @@ bool tv_ends_with(const char *string, const char *suffix)
     return length >= tail && tv_equal(string + length - tail, suffix);
 }
 
-enum { LONGEST_NAME = 96 };
+enum { MAX_NAME_LENGTH = 96 };
 
-static size_t least_of(size_t a, size_t b)
+static size_t min_size(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
@@ -109,7 +109,7 @@ static size_t least_of(size_t a, size_t b)
 /* Insertions, deletions, replacements and swaps of neighbours; case is ignored. */
 static size_t edit_distance(const char *a, size_t m, const char *b, size_t n)
 {
-    size_t rows[3][LONGEST_NAME + 1] = {{0}};
+    size_t rows[3][MAX_NAME_LENGTH + 1] = {{0}};
     for (size_t i = 0; i <= m; i++) {
         size_t *row = rows[i % 3], *up = rows[(i + 2) % 3], *up2 = rows[(i + 1) % 3];
         for (size_t j = 0; j <= n; j++) {
@@ -118,9 +118,9 @@ static size_t edit_distance(const char *a, size_t m, const char *b, size_t n)
                 continue;
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            row[j] = least_of(least_of(up[j], row[j - 1]) + 1, up[j - 1] + !same);
+            row[j] = min_size(min_size(up[j], row[j - 1]) + 1, up[j - 1] + !same);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = least_of(row[j], up2[j - 2] + 1);
+                row[j] = min_size(row[j], up2[j - 2] + 1);
         }
     }
     return rows[m % 3][n];
@@ -129,7 +129,7 @@ static size_t edit_distance(const char *a, size_t m, const char *b, size_t n)
 void tv_nearest_offer(tv_nearest *nearest, const char *candidate)
 {
     size_t m = strlen(nearest->typed), n = strlen(candidate);
-    if (m > LONGEST_NAME || n > LONGEST_NAME)
+    if (m > MAX_NAME_LENGTH || n > MAX_NAME_LENGTH)
         return;
     size_t distance = edit_distance(nearest->typed, m, candidate, n);
     if (distance <= (m + 1) / 3 && (!nearest->best || distance < nearest->distance)) {

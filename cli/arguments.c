@@ -33,7 +33,7 @@ static void check_choice(tv_ctx *cx, const tv_option *option, const char *value)
         tv_fail(cx, "--%s takes %s, not '%s'", option->name, option->argument, value);
 }
 
-static void refuse(tv_ctx *cx, const tv_command *command, int code, const char *word)
+static void bad_option(tv_ctx *cx, const tv_command *command, int code, const char *word)
 {
     const tv_option *option = option_of(command, optopt);
     if (option && code == ':') {
@@ -89,7 +89,7 @@ tv_arguments tv_parse_arguments(tv_ctx *cx, const tv_command *command, int argc,
             check_choice(cx, option, optarg);
             TV_PUSH(cx, &arguments.given[option - command->options], optarg ? optarg : "");
         } else {
-            refuse(cx, command, code, word);
+            bad_option(cx, command, code, word);
         }
     }
     for (int i = optind; i < argc; i++)

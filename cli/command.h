@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     const char *name;     /* --name */
     char letter;          /* -x, or 0 */
-    const char *argument; /* "FILE"; "text|json" if only these will do; NULL for a flag */
+    const char *argument; /* "FILE"; "text|json" for a fixed set of choices; NULL for a flag */
     const char *help;
 } tv_option;
 

@@ -8,19 +8,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The options that name a file to write. One that keeps a stored file may renew the one read. */
-static const struct written {
-    const char *option, *renews;
-} written[] = {{"output", NULL}, {"record", "replay"}, {"write-baseline", "baseline"}};
+/* The options that name a file to write. A new recording or baseline may replace the one that was
+ * read. */
+static const struct output_option {
+    const char *option, *may_replace;
+} output_options[] = {{"output", NULL}, {"record", "replay"}, {"write-baseline", "baseline"}};
 
 /* Devices do not count: any number of outputs may go to one. */
 static bool is_among(const char *path, tv_strings others)
 {
-    struct stat mine, theirs;
-    bool exists = stat(path, &mine) == 0;
+    struct stat own, other;
+    bool exists = stat(path, &own) == 0;
     for (size_t i = 0; i < others.count; i++)
-        if (exists ? S_ISREG(mine.st_mode) && stat(others.at[i], &theirs) == 0 &&
-                         tv_same_file(&mine, &theirs)
+        if (exists ? S_ISREG(own.st_mode) && stat(others.at[i], &other) == 0 &&
+                         tv_same_file(&own, &other)
                    : tv_equal(path, others.at[i]))
             return true;
     return false;
@@ -32,14 +33,14 @@ static bool names_files(const tv_option *option)
            (tv_equal(option->argument, "FILE") || tv_equal(option->argument, "PATH"));
 }
 
-static void check_output(tv_ctx *cx, const tv_arguments *arguments, struct written w,
+static void check_output(tv_ctx *cx, const tv_arguments *arguments, struct output_option w,
                          const char *path)
 {
     if (is_among(path, arguments->operands))
         tv_fail(cx, "--%s would replace %s, which is also an operand", w.option, path);
     for (const tv_option *o = arguments->command->options; o->name; o++)
         if (names_files(o) && !tv_equal(o->name, w.option) &&
-            !(w.renews && tv_equal(o->name, w.renews)) &&
+            !(w.may_replace && tv_equal(o->name, w.may_replace)) &&
             is_among(path, tv_option_values(arguments, o->name)))
             tv_fail(cx, "--%s and --%s name the same file, %s", w.option, o->name, path);
 
@@ -50,12 +51,13 @@ static void check_output(tv_ctx *cx, const tv_arguments *arguments, struct writt
 
 void tv_check_outputs(tv_ctx *cx, const tv_arguments *arguments)
 {
-    for (size_t i = 0; i < TV_COUNT(written) && !tv_failed(cx); i++) {
-        const char *path = tv_option_value(arguments, written[i].option, NULL);
+    for (size_t i = 0; i < TV_COUNT(output_options) && !tv_failed(cx); i++) {
+        const char *path = tv_option_value(arguments, output_options[i].option, NULL);
         if (path && !tv_equal(path, "-"))
-            check_output(cx, arguments, written[i], path);
-        else if (path && written[i].renews)
-            tv_fail(cx, "--%s takes a file; standard output is for the report", written[i].option);
+            check_output(cx, arguments, output_options[i], path);
+        else if (path && output_options[i].may_replace)
+            tv_fail(cx, "--%s takes a file; standard output is for the report",
+                    output_options[i].option);
     }
 }
 

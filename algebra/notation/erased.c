@@ -1,5 +1,6 @@
-/* What a value leaves out of its C++ type. A value is marked where it is made, and whatever would
- * depend on the missing part fails: decltype, is_same, and the choice of a specialization. */
+/* The parts of a C++ type that a value erases: qualifiers, and whether an integer is static. A
+ * value is marked where it is made, and whatever would depend on the erased part fails: decltype,
+ * is_same, and the choice of a specialization. */
 #include "algebra/notation/evaluator.h"
 
 static const tv_value *with_erased(tv_ctx *cx, const tv_value *value, unsigned erased)

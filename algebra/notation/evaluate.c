@@ -84,10 +84,10 @@ static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_n
 
 static const tv_value *applied(tv_ctx *cx, const tv_value *callee, tv_values values)
 {
-    if (!callee || !values.count || !tv_is_known(cx, callee))
+    if (!callee || !values.count || !tv_require_known(cx, callee))
         return tv_failed(cx) ? NULL : callee;
     const tv_value *argument = values.count == 1 ? values.at[0] : tuple_of(cx, values);
-    if (!tv_is_known(cx, argument))
+    if (!tv_require_known(cx, argument))
         return NULL;
     if (callee->kind == TV_VALUE_SWIZZLE)
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
@@ -105,7 +105,7 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
 {
     tv_values values = tv_evaluate_all(cx, scope, items, false);
     if (callee && callee->kind == TV_VALUE_OBJECT && callee->class->apply &&
-        tv_is_known(cx, tv_value_list(cx, values)))
+        tv_require_known(cx, tv_value_list(cx, values)))
         return callee->class->apply(cx, callee->object, values);
     const tv_value *result = applied(cx, callee, values);
     for (size_t i = 0; i < values.count && tv_is_number(result); i++) /* a slice stays static */
@@ -163,9 +163,9 @@ static const tv_value *evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node
 {
     switch (node->kind) {
     case TV_NODE_INTEGER:
-        return tv_spelt_int(cx, node->integer, node->is_unsigned ? TV_UNSIGNED : TV_PLAIN);
+        return tv_value_spelled_int(cx, node->integer, node->is_unsigned ? TV_UNSIGNED : TV_PLAIN);
     case TV_NODE_UNKNOWN:
-        return tv_spelt_int(cx, node->integer, TV_UNKNOWN);
+        return tv_value_spelled_int(cx, node->integer, TV_UNKNOWN);
     case TV_NODE_STRING:
         return tv_value_string(cx, node->text);
     case TV_NODE_NAME:
@@ -236,7 +236,7 @@ static const tv_value *parse_known(tv_ctx *cx, const char *text)
 {
     tv_reset_steps(cx);
     const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text);
-    return tv_is_known(cx, value) ? value : NULL;
+    return tv_require_known(cx, value) ? value : NULL;
 }
 
 const tv_layout *tv_parse_layout(tv_ctx *cx, const char *text)

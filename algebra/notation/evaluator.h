@@ -35,9 +35,9 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
 const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
 
 /* Fails the context if the value holds a `?`. */
-bool tv_is_known(tv_ctx *cx, const tv_value *value);
+bool tv_require_known(tv_ctx *cx, const tv_value *value);
 
-const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
+const tv_value *tv_value_spelled_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
 
 /* `result`, which is known only at run time if `operand` is. */
 const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv_value *operand);

@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 
-enum { MOST_PARAMETERS = 32 };
+enum { MAX_PARAMETERS = 32 };
 
 typedef struct {
     struct {
         const char *name; /* not terminated */
         int length;
         bool optional;
-    } at[MOST_PARAMETERS];
+    } at[MAX_PARAMETERS];
     size_t count; /* without the one that takes the rest */
     bool takes_rest;
 } signature;
@@ -19,7 +19,7 @@ static void read_signature(const char *p, signature *s)
 {
     s->count = 0;
     s->takes_rest = *p == '.';
-    while (*p && !s->takes_rest && s->count < MOST_PARAMETERS) {
+    while (*p && !s->takes_rest && s->count < MAX_PARAMETERS) {
         size_t length = strcspn(p, "?., ");
         s->at[s->count].name = p;
         s->at[s->count].length = (int)length;
@@ -62,12 +62,12 @@ static bool tuple_is_known(const tv_tuple *t)
                                       : t->spelling != TV_UNKNOWN;
 }
 
-bool tv_is_known(tv_ctx *cx, const tv_value *value)
+bool tv_require_known(tv_ctx *cx, const tv_value *value)
 {
     if (!tv_check_argument(cx, value) || !tv_spend(cx, 1))
         return false;
     for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count; i++)
-        if (!tv_is_known(cx, value->list.at[i]))
+        if (!tv_require_known(cx, value->list.at[i]))
             return false;
     if ((value->kind == TV_VALUE_TUPLE && !tuple_is_known(value->tuple)) ||
         (value->kind == TV_VALUE_LAYOUT && tv_layout_has_spelling(value->layout, TV_UNKNOWN)))
@@ -97,16 +97,19 @@ const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *
     read_signature(function->parameters, &s);
     if (*function->parameters == '.' && arguments.count)
         arguments = with_indices_first(cx, arguments);
-    size_t room = s.count + (s.takes_rest ? arguments.count : 0), next = 0;
-    tv_call call = {
-        function, scope, at, TV_ARRAY(cx, const tv_value *, room), TV_ARRAY(cx, tv_span, room),
-        s.count};
+    size_t capacity = s.count + (s.takes_rest ? arguments.count : 0), next = 0;
+    tv_call call = {function,
+                    scope,
+                    at,
+                    TV_ARRAY(cx, const tv_value *, capacity),
+                    TV_ARRAY(cx, tv_span, capacity),
+                    s.count};
     for (size_t i = 0; call.values && call.spans && i < arguments.count; i++) {
         tv_argument a = arguments.at[i];
         size_t slot = a.keyword ? slot_of(cx, function, &s, a) : next++;
-        if (!function->takes_unknowns && !tv_is_known(cx, a.value))
+        if (!function->takes_unknowns && !tv_require_known(cx, a.value))
             tv_locate(cx, a.at, cx->warning_count);
-        if (slot >= room)
+        if (slot >= capacity)
             return tv_fail_at(cx, a.at, "too many arguments for %s(%s)", name_of(cx, function),
                               function->parameters);
         if (call.values[slot])
@@ -154,7 +157,7 @@ const char *tv_call_text(tv_ctx *cx, const tv_call *call)
 }
 
 /* Places an error at argument i. */
-static void blame(tv_ctx *cx, const tv_call *call, size_t i)
+static void locate_at_argument(tv_ctx *cx, const tv_call *call, size_t i)
 {
     tv_locate(cx, call->spans[i], cx->warning_count);
 }
@@ -176,15 +179,15 @@ const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i)
     if (value->kind != TV_VALUE_WORD)
         return value;
     tv_unknown_name(cx, call->scope, value->string);
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return NULL;
 }
 
 static const tv_value *unquoted(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *given = tv_arg(cx, call, i), *value = tv_unquote(cx, call->scope, given);
-    return value == given || call->function->takes_unknowns || tv_is_known(cx, value) ? value
-                                                                                      : NULL;
+    return value == given || call->function->takes_unknowns || tv_require_known(cx, value) ? value
+                                                                                           : NULL;
 }
 
 const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
@@ -192,7 +195,7 @@ const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
     const tv_tuple *tuple = tv_as_tuple(cx, unquoted(cx, call, i));
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return tuple;
 }
 
@@ -201,7 +204,7 @@ const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
     const tv_layout *layout = tv_as_layout(cx, unquoted(cx, call, i));
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return layout;
 }
 
@@ -211,7 +214,7 @@ const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i)
     if (!value || value->kind == TV_VALUE_STRING)
         return value ? value->string : NULL;
     tv_type_error(cx, value, "a string in quotes");
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return NULL;
 }
 
@@ -221,7 +224,7 @@ const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_cl
     if (!value)
         return NULL;
     const void *object = tv_as_object(cx, value, class);
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return object;
 }
 
@@ -235,7 +238,7 @@ int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, i
     if (!tv_int_fits(n) || n.word < least || n.word > most)
         tv_fail(cx, "%s must be from %" PRId64 " to %" PRId64 ", but is %s",
                 parameter_name(cx, call, i), least, most, tv_int_text(cx, n));
-    blame(cx, call, i);
+    locate_at_argument(cx, call, i);
     return tv_failed(cx) ? fallback : n.word;
 }
 

@@ -30,6 +30,14 @@ struct tv_function {
 /* The call with its values written out, each by keyword: "upcast(n=16, layout=32:1)". */
 const char *tv_call_text(tv_ctx *cx, const tv_call *call);
 
+/* The `data` of the second of two rows that share a `call`. */
+#define TV_ROW_FLAG ""
+
+static inline bool tv_row_flag(const tv_call *call)
+{
+    return call->function->data != NULL;
+}
+
 static inline bool tv_has_arg(const tv_call *call, size_t i)
 {
     return i < call->count && call->values[i];

@@ -1,5 +1,5 @@
 /* Tokens, for expressions and for C++ alike. Lexing never fails: a character that starts no token
- * is a TV_TOKEN_OTHER, and it is the parser that complains, if that text is ever needed. */
+ * is a TV_TOKEN_OTHER, and the parser reports it, if that text is ever needed. */
 #ifndef TV_ALGEBRA_NOTATION_LEXER_H
 #define TV_ALGEBRA_NOTATION_LEXER_H
 
@@ -32,7 +32,7 @@ typedef enum { TV_EXPRESSIONS, TV_CXX } tv_dialect;
 typedef struct {
     const tv_source *source;
     tv_dialect dialect;
-    uint32_t offset; /* may be set, to go on from another place */
+    uint32_t offset; /* may be set, to continue from another place */
 } tv_lexer;
 
 /* The next token. Comments and backslash-newlines count as space. */

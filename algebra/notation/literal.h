@@ -11,7 +11,7 @@ tv_int tv_number_value(tv_ctx *cx, const tv_token *token, tv_dialect dialect);
 /* The text between the quotes. A backslash quotes the next character; \n is a line break. */
 const char *tv_string_value(tv_ctx *cx, const tv_token *token);
 
-/* If words such as `long unsigned int` start at `*next`, passes them and gives the type's one name,
+/* If words such as `long unsigned int` start at `*next`, skips them and gives the type's one name,
  * "uint64_t". Otherwise NULL. */
 const char *tv_integer_type_name(const tv_token *tokens, size_t count, size_t *next);
 

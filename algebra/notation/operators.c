@@ -41,7 +41,7 @@ static const tv_value *unsigned_value(tv_ctx *cx, tv_int x)
         return tv_fail_with(cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
                             "%s wraps around in unsigned arithmetic, which needs --cxx",
                             tv_int_text(cx, x));
-    return tv_spelt_int(cx, x, TV_UNSIGNED);
+    return tv_value_spelled_int(cx, x, TV_UNSIGNED);
 }
 
 static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
@@ -60,7 +60,7 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
         x = tv_int_sub(cx, tv_int_of(*node->text == '~' ? -1 : 0), x);
     if (is_unsigned(scope, a))
         return unsigned_value(cx, x);
-    return tv_spelt_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
+    return tv_value_spelled_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
 }
 
 static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
@@ -80,15 +80,16 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
     bool shifts = tv_equal(sign, "<<") || tv_equal(sign, ">>");
     bool wraps = is_unsigned(scope, a) || (is_unsigned(scope, b) && !shifts);
-    if (wraps && !strchr("+-&", *sign)) /* those come right again, if their result is in range */
+    if (wraps &&
+        !strchr("+-&", *sign)) /* modular results of these are exact whenever they are in range */
         unsigned_value(cx, tv_int_lt(x, y) ? x : y);
     for (size_t op = 0; op < TV_COUNT(signs); op++) {
         if (!signs[op] || !tv_equal(sign, signs[op]))
             continue;
         tv_int result = tv_int_apply(cx, (tv_int_op)op, x, y);
-        return wraps
-                   ? unsigned_value(cx, result)
-                   : tv_spelt_int(cx, result, is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
+        return wraps ? unsigned_value(cx, result)
+                     : tv_value_spelled_int(cx, result,
+                                            is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
     }
     int order = tv_int_cmp(x, y);
     return tv_value_bool(cx, order ? (order < 0) == (*sign == '<') : sign[1] == '=');
@@ -98,7 +99,7 @@ static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node
 {
     const tv_value *a = tv_evaluate(cx, scope, node->left),
                    *b = tv_evaluate(cx, scope, node->right);
-    if (!a || !b || !tv_is_known(cx, a) || !tv_is_known(cx, b))
+    if (!a || !b || !tv_require_known(cx, a) || !tv_require_known(cx, b))
         return NULL;
     bool equal = tv_is_number(a) && tv_is_number(b) ? tv_int_eq(tv_as_int(cx, a), tv_as_int(cx, b))
                                                     : tv_value_equal(a, b);
@@ -118,7 +119,7 @@ static const tv_value *composed(tv_ctx *cx, const tv_value *outer, const tv_valu
     if (is_pointer(outer) && !offset)
         return inner->kind == TV_VALUE_SWIZZLE ? inner
                                                : tv_value_layout(cx, tv_as_layout(cx, inner));
-    if (!tv_is_known(cx, outer) || !tv_is_known(cx, inner))
+    if (!tv_require_known(cx, outer) || !tv_require_known(cx, inner))
         return NULL;
     if (outer->kind == TV_VALUE_SWIZZLE) {
         tv_swizzle s = outer->swizzle;
@@ -170,7 +171,7 @@ static const tv_value *composition(tv_ctx *cx, const tv_scope *scope, const tv_n
     return tv_composed(cx, outer, middle, tv_evaluate(cx, scope, node->right));
 }
 
-static const tv_tuple *half(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+static const tv_tuple *shape_or_stride(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     const tv_tuple *tuple = tv_as_tuple(cx, tv_evaluate(cx, scope, node));
     tv_locate(cx, node->at, cx->warning_count);
@@ -186,8 +187,9 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
         return tv_inherit_run_time(cx, unary(cx, scope, node, a), a);
     }
     if (tv_equal(node->text, ":")) {
-        const tv_tuple *shape = half(cx, scope, node->left);
-        return tv_value_layout(cx, tv_written_layout(cx, shape, half(cx, scope, node->right)));
+        const tv_tuple *shape = shape_or_stride(cx, scope, node->left);
+        return tv_value_layout(
+            cx, tv_written_layout(cx, shape, shape_or_stride(cx, scope, node->right)));
     }
     if (tv_equal(node->text, "o"))
         return composition(cx, scope, node);

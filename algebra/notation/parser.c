@@ -104,7 +104,7 @@ static void items(parser *p, const char *closer, tv_node *node)
     p->in_choice = outer.in_choice;
 }
 
-/* One try at template arguments; on a syntax error, all is as it was. */
+/* Tries to parse template arguments. On a syntax error the parser is restored. */
 static bool try_arguments(parser *p, tv_node *name, size_t *reached)
 {
     size_t open = p->next++;
@@ -150,8 +150,8 @@ static unsigned qualifier(parser *p)
     return accept(p, "const") ? TV_ERASED_CONST : accept(p, "volatile") ? TV_ERASED_OTHER : 0;
 }
 
-/* Returns the qualifiers that were among it. */
-static unsigned skip_noise(parser *p)
+/* Skips keywords that do not change the value, and returns the qualifiers among them. */
+static unsigned skip_keywords(parser *p)
 {
     unsigned erased = 0, one;
     while ((one = qualifier(p)) || accept(p, "typename") || accept(p, "template") ||
@@ -163,7 +163,7 @@ static unsigned skip_noise(parser *p)
 /* `node` has what came before the name. */
 static tv_node *name(parser *p, size_t first, tv_node node)
 {
-    skip_noise(p);
+    skip_keywords(p);
     if (peek(p, 0)->kind != TV_TOKEN_NAME)
         return unexpected(p, "a name");
     node.kind = TV_NODE_NAME;
@@ -271,7 +271,7 @@ static bool is_cast(const parser *p, const tv_node *node)
 static tv_node *postfix(parser *p)
 {
     size_t first = p->next;
-    unsigned erased = skip_noise(p), one;
+    unsigned erased = skip_keywords(p), one;
     tv_node *node = primary(p);
     for (const char *suffix; node;) {
         if ((one = qualifier(p))) {
@@ -324,7 +324,7 @@ typedef struct {
     int level[2]; /* by dialect; a higher one binds tighter, and 0 is no operator */
 } binary_operator;
 
-/* C's order, but that expressions can compare layouts: `a:b == c:d`. */
+/* C's precedence, except that expressions can compare layouts: `a:b == c:d`. */
 static const binary_operator operators[] = {
     {"||", {1, 1}},   {"&&", {2, 2}},  {"==", {3, 10}},  {"!=", {3, 10}},  {"o", {4, 0}},
     {":", {5, 0}},    {"..", {6, 0}},  {"|", {7, 7}},    {"^", {8, 8}},    {"&", {9, 9}},

@@ -147,7 +147,8 @@ static tv_paste read_block(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_token
     return at_end && !complete ? TV_PASTE_CUT_OFF : TV_PASTED;
 }
 
-/* A printed tensor glues its swizzle on: Sw<3,4,3>_smem_ptr[16b](0x7f00) o ... */
+/* A printed tensor has its swizzle as a prefix of the pointer: Sw<3,4,3>_smem_ptr[16b](0x7f00) o
+ * ... */
 static bool read_pointer(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_tokens *out)
 {
     tv_lexer copy = *lexer;

@@ -1,4 +1,5 @@
-/* What CuTe and its kin print is not all grammar. These turn it into tokens that are. */
+/* Pasted output of CuTe, its DSL and MLIR is not all in the grammar of expressions. These functions
+ * rewrite it as tokens that are. */
 #ifndef TV_ALGEBRA_NOTATION_PASTE_H
 #define TV_ALGEBRA_NOTATION_PASTE_H
 

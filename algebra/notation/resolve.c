@@ -54,7 +54,7 @@ void *tv_unknown_name(tv_ctx *cx, const tv_scope *scope, const char *name)
                         tv_nearest_hint(cx, &s.nearest));
 }
 
-const tv_value *tv_spelt_int(tv_ctx *cx, tv_int value, tv_spelling spelling)
+const tv_value *tv_value_spelled_int(tv_ctx *cx, tv_int value, tv_spelling spelling)
 {
     return tv_value_tuple(cx, TV_MAKE(cx, tv_tuple, TV_TUPLE_INT, spelling, 1, .value = value));
 }
@@ -67,7 +67,7 @@ static const tv_value *static_integer(tv_ctx *cx, const char *name)
     tv_int value;
     if (name[0] != '_' || !tv_int_parse(cx, digits, strlen(digits), 10, &value))
         return NULL;
-    return tv_spelt_int(cx, negative ? tv_int_neg(cx, value) : value, TV_STATIC);
+    return tv_value_spelled_int(cx, negative ? tv_int_neg(cx, value) : value, TV_STATIC);
 }
 
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *from, const tv_node *name)
@@ -115,8 +115,8 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
                : result;
 }
 
-static const tv_value *owned(tv_ctx *cx, const tv_scope *scope, const tv_value *owner,
-                             const tv_node *name, const tv_node *call)
+static const tv_value *resolve_member(tv_ctx *cx, const tv_scope *scope, const tv_value *owner,
+                                      const tv_node *name, const tv_node *call)
 {
     const tv_value *member = member_of(cx, scope, owner, name);
     if (member)
@@ -145,7 +145,7 @@ static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node 
     if (!value && name->left) {
         const tv_value *owner = owner_of(cx, scope, name->left);
         if (owner || tv_failed(cx))
-            return owner ? owned(cx, scope, owner, name, call) : NULL;
+            return owner ? resolve_member(cx, scope, owner, name, call) : NULL;
         /* An enumerator keeps its enum: Major::K is not a variable K. */
         function = tv_find_function(scope, tv_format(cx, "%s::%s", name->left->text, name->text));
         tv_node bare = *name;

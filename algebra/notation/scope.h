@@ -1,7 +1,7 @@
 /* Evaluation, and the scopes that give names their meaning.
  *
- * A name is put to each scope in turn, innermost first. If none knows it, the function tables are
- * searched for its last part, so that any namespace works: hute::Layout is Layout. */
+ * A name is looked up in each scope in turn, innermost first. If none knows it, the function tables
+ * are searched for its last part, so that any namespace works: hute::Layout is Layout. */
 #ifndef TV_ALGEBRA_NOTATION_SCOPE_H
 #define TV_ALGEBRA_NOTATION_SCOPE_H
 
@@ -29,7 +29,7 @@ struct tv_scope {
     void (*names)(const tv_scope *self, void (*visit)(void *data, const char *name), void *data);
 
     const tv_function *functions; /* ends with a NULL name */
-    const char *topic;            /* their heading in `help`; NULL to go on under the parent's */
+    const char *topic; /* their heading in `help`; NULL to list them under the parent's */
 
     /* The list that `pattern...` stands for, where it is written in this very scope. */
     const tv_value *(*expand)(const tv_scope *self, const tv_node *pattern);

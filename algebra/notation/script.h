@@ -27,11 +27,12 @@ const tv_script *tv_script_parse(tv_ctx *cx, const tv_scope *parent, const tv_so
 /* The value of one statement. NULL, with no error, for a definition that has parameters. */
 const tv_value *tv_script_value(tv_ctx *cx, const tv_script_entry *entry);
 
-/* The value of a statement whose parameters take these arguments. An object learns its name. */
+/* The value of a statement whose parameters take these arguments. An object is given the name of
+ * the statement. */
 const tv_value *tv_statement_value(tv_ctx *cx, const tv_scope *scope, const tv_statement *statement,
                                    tv_values arguments);
 
-/* Passes the `format` line if the lexer is at one. A format that is not ours is an error. */
+/* Skips the `format` line if the lexer is at one. Any format but TV_SCRIPT_FORMAT is an error. */
 void tv_read_format(tv_ctx *cx, tv_lexer *lexer);
 
 #endif

@@ -1,12 +1,12 @@
 /* Cuts a source into statements.
  *
- * A statement ends with `;` or with its line. It goes on only where the two lines cannot stand
- * apart, so that one forgotten bracket does not swallow the lines after it. */
+ * A statement ends with `;` or with its line. It continues on the next line only where the two
+ * lines cannot stand alone, so that one forgotten bracket does not swallow the lines after it. */
 #include "algebra/notation/syntax.h"
 
 #include "algebra/notation/paste.h"
 
-enum { MOST_TOKENS = 1 << 20, MOST_LINES_TO_RETRY = 16 };
+enum { MAX_TOKENS = 1 << 20, MAX_LINES_TO_RETRY = 16 };
 
 static bool is_one_of(const tv_token *token, const char *characters)
 {
@@ -21,23 +21,23 @@ typedef struct {
     size_t lines;
     uint32_t retry; /* the offset of the first later line that is not indented, or 0 */
     bool open;
-} gathered;
+} statement_tokens;
 
-static void gather(tv_ctx *cx, gathered *g, tv_token token)
+static void add_token(tv_ctx *cx, statement_tokens *g, tv_token token)
 {
     g->brackets += is_one_of(&token, "([{") - is_one_of(&token, ")]}");
     if (!g->brackets)
         g->angles += is_one_of(&token, "<") - (is_one_of(&token, ">") && g->angles);
-    if (g->tokens.count == MOST_TOKENS)
+    if (g->tokens.count == MAX_TOKENS)
         tv_raise(cx, TV_LIMIT, token.at, "a statement is longer than the limit of %d tokens",
-                 MOST_TOKENS);
+                 MAX_TOKENS);
     if (!tv_failed(cx))
         TV_PUSH(cx, &g->tokens, token);
     if (!g->brackets && !g->angles && !g->equals && is_one_of(&token, "="))
         g->equals = g->tokens.count;
 }
 
-static bool goes_on(const gathered *g, const tv_token *last, const tv_token *next)
+static bool continues(const statement_tokens *g, const tv_token *last, const tv_token *next)
 {
     if (g->brackets <= 0 && !g->angles)
         return is_one_of(last, "=") || is_one_of(next, ".");
@@ -48,20 +48,20 @@ static bool goes_on(const gathered *g, const tv_token *last, const tv_token *nex
            tv_token_is(next, "o") || next->kind == TV_TOKEN_END;
 }
 
-static void gather_statement(tv_ctx *cx, tv_lexer *lexer, tv_token token, gathered *g)
+static void collect_tokens(tv_ctx *cx, tv_lexer *lexer, tv_token token, statement_tokens *g)
 {
     for (;;) {
         tv_paste paste = tv_read_pasted(cx, lexer, token, &g->tokens);
         if (paste == TV_NOT_PASTED)
-            gather(cx, g, token);
+            add_token(cx, g, token);
         tv_token last = paste == TV_NOT_PASTED ? token : (tv_token){.text = ""};
         tv_lexer before = *lexer;
         token = tv_lex(lexer);
         if (is_one_of(&token, ";"))
             return;
-        if (token.starts_line && (token.kind == TV_TOKEN_END || !goes_on(g, &last, &token))) {
+        if (token.starts_line && (token.kind == TV_TOKEN_END || !continues(g, &last, &token))) {
             g->open = token.kind == TV_TOKEN_END &&
-                      (paste == TV_PASTE_CUT_OFF || goes_on(g, &last, &token));
+                      (paste == TV_PASTE_CUT_OFF || continues(g, &last, &token));
             *lexer = before;
             return;
         }
@@ -72,7 +72,7 @@ static void gather_statement(tv_ctx *cx, tv_lexer *lexer, tv_token token, gather
 }
 
 /* Lines that come along with pasted code and mean nothing here. */
-static bool is_preamble(const gathered *g)
+static bool is_preamble(const statement_tokens *g)
 {
     const tv_token *first = g->tokens.at;
     if (g->tokens.count == 4 && first[2].kind == TV_TOKEN_STRING) /* print("\n") */
@@ -111,7 +111,7 @@ static void read_target(tv_ctx *cx, const tv_token *tokens, size_t count, tv_sta
 }
 
 /* `TiledMma mma;`, `Copy_Atom<Op, half_t> atom{};`: the place of the name, or 0. */
-static size_t declared_name(const gathered *g)
+static size_t declared_name(const statement_tokens *g)
 {
     const tv_token *first = g->tokens.at, *last = first + g->tokens.count - 1;
     bool braces = g->tokens.count > 3 && is_one_of(last, "}") && is_one_of(last - 1, "{");
@@ -128,7 +128,7 @@ static size_t declared_name(const gathered *g)
 }
 
 /* `tA : (4,8):(8,1)`, as kernels print it. With no second colon, the name is a shape. */
-static bool is_labelled(const gathered *g)
+static bool is_labelled(const statement_tokens *g)
 {
     const tv_token *tokens = g->tokens.at;
     if (g->tokens.count < 3 || tokens[0].kind != TV_TOKEN_NAME || *tokens[0].text == '_' ||
@@ -143,16 +143,16 @@ static bool is_labelled(const gathered *g)
     return false;
 }
 
-/* What is cut out with a value: the colon of print_tensor's heading, the comma after an argument,
- * and the `&` of a type in a compiler's error. */
-static bool ends_in_a_scrap(const tv_token *last)
+/* Punctuation that is often copied along with a value: the colon of print_tensor's heading, the
+ * comma after an argument, and the `&` of a type in a compiler's error. */
+static bool has_trailing_punctuation(const tv_token *last)
 {
     if (is_one_of(last, "&"))
         return is_one_of(last - 1, ">") || tv_token_is(last - 1, "const");
     return is_one_of(last, ":") ? is_one_of(last - 1, ")") : is_one_of(last, ",");
 }
 
-static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
+static void read_statement(tv_ctx *cx, const statement_tokens *g, tv_statement *out)
 {
     const tv_token *tokens = g->tokens.at;
     size_t first = g->equals, end = g->tokens.count, declared = declared_name(g);
@@ -168,7 +168,7 @@ static void read_statement(tv_ctx *cx, const gathered *g, tv_statement *out)
         read_target(cx, tokens, 1, out);
         first = 2;
     }
-    if (end - first > 3 && ends_in_a_scrap(&tokens[end - 1]))
+    if (end - first > 3 && has_trailing_punctuation(&tokens[end - 1]))
         end--;
     if (first == end)
         tv_fail_at(cx, tokens[end - 1].at, "expected a value after '='");
@@ -192,20 +192,20 @@ static tv_token first_token(tv_lexer *lexer)
 
 bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out)
 {
-    gathered g;
+    statement_tokens g;
     do {
         tv_token first = first_token(lexer);
         if (first.kind == TV_TOKEN_END)
             return false;
-        g = (gathered){0};
-        gather_statement(cx, lexer, first, &g);
+        g = (statement_tokens){0};
+        collect_tokens(cx, lexer, first, &g);
         *out = (tv_statement){.at = first.at, .open = g.open};
     } while (!tv_failed(cx) && is_preamble(&g));
     if (tv_failed(cx) || !g.tokens.count)
         return true;
 
     out->at = tv_span_join(out->at, g.tokens.at[g.tokens.count - 1].at);
-    if (g.brackets > 0 && g.retry && g.lines <= MOST_LINES_TO_RETRY) {
+    if (g.brackets > 0 && g.retry && g.lines <= MAX_LINES_TO_RETRY) {
         /* It never closes, so the lines that it took may be statements of their own. */
         while (g.tokens.count > 1 && g.tokens.at[g.tokens.count - 1].at.offset >= g.retry)
             g.tokens.count--;

@@ -21,7 +21,7 @@ typedef enum {
     TV_NODE_CHOICE   /* items[0] ? items[1] : items[2] */
 } tv_node_kind;
 
-/* What a value leaves out of its C++ type: see erased.c. */
+/* What a value erases of its C++ type: see erased.c. */
 enum {
     TV_ERASED_RUN_TIME = 1, /* that an integer in it is an `int`, not an Int<N> */
     TV_ERASED_CONST = 2,
@@ -49,7 +49,7 @@ struct tv_node {
 };
 
 /* One expression or type, which must take up all the tokens. `typename`, `template`, `const` and
- * `struct` are dropped; `unsigned long` and its kin become one name. */
+ * `struct` are dropped; types of several words, such as `unsigned long`, become one name. */
 const tv_node *tv_parse(tv_ctx *cx, const tv_token *tokens, size_t count, tv_dialect dialect);
 
 /* `expression`, `name = expression`, or `name<parameters> = expression`. */

@@ -1,5 +1,7 @@
 #include "algebra/notation/value.h"
 
+#include "base/arithmetic.h"
+
 const tv_value *tv_value_tuple(tv_ctx *cx, const tv_tuple *tuple)
 {
     if (tuple && tuple->kind == TV_TUPLE_LAYOUT)
@@ -56,7 +58,7 @@ const tv_value *tv_value_pointer(tv_ctx *cx, tv_pointer pointer)
 
 tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits)
 {
-    if (bits & (bits - 1))
+    if (bits && !tv_is_power_of_two(bits))
         tv_fail(cx, "a swizzled pointer's elements must be a power of two bits wide");
     for (swizzle.base += 3; bits > 1; bits /= 2) {
         if (swizzle.base)

@@ -18,7 +18,7 @@ typedef struct {
     const char *name;
     tv_values arguments;
     int64_t bits;            /* sizeof_bits, or 0 where that is not known */
-    const void *declaration; /* the scope's own, if a scope made this type */
+    const void *declaration; /* set by the scope that made this type, if any */
 } tv_type;
 
 /* What is known of the pointer in `pointer o layout`. Each field is zero where it is not. */
@@ -62,7 +62,7 @@ struct tv_value {
         const tv_layout *layout;
         tv_swizzle swizzle;
         tv_answer answer;
-        const char *string; /* a word's too */
+        const char *string; /* also for a word */
         tv_type type;
         tv_values list;
         struct {
@@ -70,7 +70,7 @@ struct tv_value {
             const void *object;
         };
     };
-    const tv_pointer *pointer; /* that it is, or was composed with; mostly NULL */
+    const tv_pointer *pointer; /* the pointer that it is or was composed with, or NULL */
     unsigned erased;           /* TV_ERASED_..., if it was written in C++ */
 };
 
@@ -114,7 +114,7 @@ static inline const void *tv_object_if(const tv_value *value, const tv_class *cl
 /* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
 tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits);
 
-/* Whether they are the same C++ type, as std::is_same has it, but for what they omit. */
+/* Whether they are the same C++ type, as std::is_same has it, apart from erased qualifiers. */
 bool tv_value_equal(const tv_value *a, const tv_value *b);
 
 void tv_put_value(tv_text *out, const tv_value *value);

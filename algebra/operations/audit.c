@@ -1,4 +1,4 @@
-/* The wording of refusals, flaws and explanations. */
+/* The wording of compile errors, violations of a law, and explanations. */
 #include "algebra/operations/audit.h"
 
 const char *tv_path_text(tv_ctx *cx, const tv_path *path)
@@ -12,7 +12,8 @@ const char *tv_modes_text(tv_ctx *cx, const tv_mode *modes, size_t count)
     return tv_layout_text(cx, tv_layout_of(cx, modes, count));
 }
 
-static TV_PRINTF(2, 0) const char *placed(const tv_audit *audit, const char *format, va_list args)
+static TV_PRINTF(2, 0) const
+    char *with_mode_prefix(const tv_audit *audit, const char *format, va_list args)
 {
     tv_text out = {.cx = audit->cx};
     if (audit->mode)
@@ -25,7 +26,7 @@ void *tv_audit_compile_error(tv_audit *audit, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    tv_fail(audit->cx, "%s: %s", audit->operation, placed(audit, format, args));
+    tv_fail(audit->cx, "%s: %s", audit->operation, with_mode_prefix(audit, format, args));
     va_end(args);
     return NULL;
 }
@@ -34,15 +35,15 @@ void tv_audit_violation(tv_audit *audit, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    if (!audit->flaw)
-        audit->flaw = placed(audit, format, args);
+    if (!audit->violation)
+        audit->violation = with_mode_prefix(audit, format, args);
     va_end(args);
 }
 
 bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict)
 {
     audit->undecided |= verdict == TV_UNDECIDED;
-    return verdict == TV_REFUTED && !audit->flaw;
+    return verdict == TV_REFUTED && !audit->violation;
 }
 
 static const tv_layout *leaf_below_one(const tv_layout *a)
@@ -68,25 +69,25 @@ static void report(tv_audit *audit, const char *returned, bool as_cute)
 {
     tv_ctx *cx = audit->cx;
     const char *message =
-        audit->flaw
-            ? tv_format(cx, "%s is unsound: %s; CuTe returns %s", audit->operation, audit->flaw,
-                        returned)
+        audit->violation
+            ? tv_format(cx, "%s is unsound: %s; CuTe returns %s", audit->operation,
+                        audit->violation, returned)
             : tv_format(cx, "%s: its law is not decided within " TV_BUDGET_TEXT "; CuTe returns %s",
                         audit->operation, returned);
     if (as_cute)
         tv_warn(cx, TV_NOWHERE, "%s", message);
     else
-        tv_raise(cx, audit->flaw ? TV_UNSOUND : TV_LIMIT, TV_NOWHERE, "%s", message);
+        tv_raise(cx, audit->violation ? TV_UNSOUND : TV_LIMIT, TV_NOWHERE, "%s", message);
 }
 
 void tv_audit_report(tv_audit *audit, const char *returned)
 {
-    if (audit->flaw || audit->undecided)
+    if (audit->violation || audit->undecided)
         report(audit, returned, audit->cx->as_cute);
 }
 
-/* A size below 1 stays an error even as CuTe: nothing could be done with such a layout. */
-const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result)
+/* A size below 1 stays an error even under as-cute, because such a layout has no valid index. */
+const tv_layout *tv_audit_finish_unproved(tv_audit *audit, const tv_layout *result)
 {
     tv_ctx *cx = audit->cx;
     if (tv_check_argument(cx, result))

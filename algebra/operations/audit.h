@@ -1,8 +1,8 @@
 /* The record of one operation as it runs.
  *
  * An operation takes CuTe's steps, whether or not they are right, and notes here the first way in
- * which its law fails. It concludes only at the end, since a later step may still be refused, and
- * since the report shows the whole of what CuTe would return. */
+ * which its law fails. It reports only at the end, because a later step may still fail to compile,
+ * and because the report shows the whole of what CuTe would return. */
 #ifndef TV_ALGEBRA_OPERATIONS_AUDIT_H
 #define TV_ALGEBRA_OPERATIONS_AUDIT_H
 
@@ -21,9 +21,10 @@ const char *tv_path_text(tv_ctx *cx, const tv_path *path);
 typedef struct {
     tv_ctx *cx;
     const char *operation;
-    const tv_path *mode; /* the one in hand, under a by-mode tiler */
-    const char *flaw;
+    const tv_path *mode; /* the current mode, under a by-mode tiler */
+    const char *violation;
     bool undecided;
+    bool is_composition; /* and not an operation that has a composition as one of its steps */
     tv_budget budget;
 } tv_audit;
 
@@ -33,21 +34,21 @@ TV_PRINTF(2, 3) void *tv_audit_compile_error(tv_audit *audit, const char *format
 /* The law fails, as the witness in this message shows. */
 TV_PRINTF(2, 3) void tv_audit_violation(tv_audit *audit, const char *format, ...);
 
-/* Notes a verdict on the law. True if the caller should now describe the flaw. */
+/* Notes a verdict on the law. True if the caller should now describe the violation. */
 bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict);
 
-/* Whether every size is at least 1. If not, that is the flaw. */
+/* Whether every size is at least 1. If not, that is recorded as the violation. */
 bool tv_audit_sizes(tv_audit *audit, const tv_layout *result);
 
 /* Fails the context, or only warns if it follows CuTe. `returned` is CuTe's result. */
 void tv_audit_report(tv_audit *audit, const char *returned);
-const tv_layout *tv_conclude_in_doubt(tv_audit *audit, const tv_layout *result);
+const tv_layout *tv_audit_finish_unproved(tv_audit *audit, const tv_layout *result);
 
-/* An operation's last line. */
-static inline const tv_layout *tv_conclude(tv_audit *audit, const tv_layout *result)
+/* Ends an operation: returns its result, or reports that its law fails or is undecided. */
+static inline const tv_layout *tv_audit_finish(tv_audit *audit, const tv_layout *result)
 {
-    if (audit->flaw || audit->undecided)
-        return tv_conclude_in_doubt(audit, result);
+    if (audit->violation || audit->undecided)
+        return tv_audit_finish_unproved(audit, result);
     return tv_failed(audit->cx) ? NULL : result;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     const tv_layout *a, *b, *inverse; /* plain; the inverse is that of b */
     tv_int length;
-    bool contiguous, evident;
+    bool contiguous, proved_sound;
 } common_run;
 
 /* A swizzled layout goes first, as in CuTe. */
@@ -16,15 +16,16 @@ static common_run find_run(tv_audit *audit, const tv_layout *a, const tv_layout 
 {
     tv_ctx *cx = audit->cx;
     bool swap = b->outer && !a->outer;
-    common_run run = {tv_inner(cx, swap ? b : a), tv_inner(cx, swap ? a : b), .evident = true};
+    common_run run = {tv_inner(cx, swap ? b : a), tv_inner(cx, swap ? a : b), .proved_sound = true};
     run.inverse = tv_invert_right(audit, run.b);
-    tv_modes m = tv_merged_leaves(cx, tv_compose_blindly(audit, run.a, run.inverse, &run.evident));
+    tv_modes m =
+        tv_merged_leaves(cx, tv_compose_unaudited(audit, run.a, run.inverse, &run.proved_sound));
     run.contiguous = m.count && tv_int_is(m.at->stride, 1);
     run.length = run.contiguous ? m.at->shape : tv_int_of(1);
     return run;
 }
 
-static tv_int cut_by_swizzle(const tv_layout *a, tv_int length)
+static tv_int limited_by_swizzle(const tv_layout *a, tv_int length)
 {
     return a->outer ? tv_int_min(length, tv_int_of((int64_t)1 << a->outer->swizzle.base)) : length;
 }
@@ -50,16 +51,16 @@ const tv_layout *tv_max_common_layout(tv_ctx *cx, const tv_layout *a, const tv_l
     common_run run = find_run(&audit, a, b);
     if (!run.contiguous)
         return tv_leaf64(cx, 1, 0);
-    tv_int one = tv_int_of(1), cut = cut_by_swizzle(a, cut_by_swizzle(b, run.length));
+    tv_int one = tv_int_of(1), cut = limited_by_swizzle(a, limited_by_swizzle(b, run.length));
     const tv_layout *r =
-        tv_compose_blindly(&audit, run.inverse, tv_leaf(cx, run.length, one), &run.evident);
+        tv_compose_unaudited(&audit, run.inverse, tv_leaf(cx, run.length, one), &run.proved_sound);
     if (tv_int_lt(cut, run.length))
-        r = tv_compose_blindly(&audit, r, tv_leaf(cx, cut, one), &run.evident);
-    if (r && !run.evident) {
+        r = tv_compose_unaudited(&audit, r, tv_leaf(cx, cut, one), &run.proved_sound);
+    if (r && !run.proved_sound) {
         audit_identity(&audit, run.a, r);
         audit_identity(&audit, run.b, r);
     }
-    return tv_conclude(&audit, r);
+    return tv_audit_finish(&audit, r);
 }
 
 /* The inverse picks one index for each value. Where B has others, any of them may be shared. */
@@ -88,8 +89,8 @@ const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_la
     common_run run = find_run(&audit, a, b);
     if (!a->outer || !b->outer ||
         memcmp(&a->outer->swizzle, &b->outer->swizzle, sizeof(tv_swizzle)) != 0)
-        run.length = cut_by_swizzle(a, cut_by_swizzle(b, run.length));
-    if (!run.evident) {
+        run.length = limited_by_swizzle(a, limited_by_swizzle(b, run.length));
+    if (!run.proved_sound) {
         tv_int value;
         tv_verdict verdict =
             tv_prove(cx, &audit.budget, tv_domain(cx, tv_leaf(cx, run.length, tv_int_of(1))),

@@ -3,7 +3,8 @@
  *
  *     A = (2,2):(1,6) in 24     below stride 6: 3:2     then: 2:12     so (3,2):(2,12)
  *
- * Positive strides always give disjoint, increasing copies. Only their reach is in doubt. */
+ * Positive strides always give disjoint, increasing copies. What may fail is that they reach the
+ * cotarget. */
 #include "algebra/evaluate.h"
 #include "algebra/operations/steps.h"
 
@@ -43,12 +44,12 @@ static tv_int periods_in(tv_ctx *cx, tv_modes cotarget, tv_int period)
     return count;
 }
 
-tv_copies tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget)
+tv_complement_result tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget)
 {
     tv_ctx *cx = audit->cx;
     tv_modes m = filtered_modes(cx, a);
     tv_mode *gaps = tv_alloc_raw(cx, (m.count + 1) * sizeof *gaps);
-    tv_copies copies = {.positive = true};
+    tv_complement_result copies = {.positive = true};
     if (!gaps)
         return copies;
     TV_EXPLAIN(audit, "complement %s, which filters to %s", tv_layout_text(cx, a),
@@ -91,11 +92,11 @@ const tv_layout *tv_complement(tv_ctx *cx, const tv_layout *a, const tv_tuple *c
         cotarget && cotarget->kind == TV_TUPLE_LAYOUT
             ? cotarget->layout
             : tv_make_layout(cx, cotarget ? cotarget : tv_layout_cosize(cx, a), NULL);
-    tv_copies copies = tv_complement_in(&audit, a, tv_leaves(cx, target));
+    tv_complement_result copies = tv_complement_in(&audit, a, tv_leaves(cx, target));
     tv_int size = tv_size(cx, target);
     if (tv_audit_sizes(&audit, copies.layout) && tv_int_lt(copies.reached, size))
         tv_audit_violation(&audit, "the copies of %s stop short of %s, so %s is not covered",
                            tv_layout_text(cx, a), tv_int_text(cx, size),
                            tv_int_text(cx, copies.reached));
-    return tv_conclude(&audit, copies.layout);
+    return tv_audit_finish(&audit, copies.layout);
 }

@@ -12,8 +12,8 @@ typedef struct {
     const tv_layout *b;
     tv_modes a;       /* the last is unbounded */
     tv_int *capacity; /* in each bounded mode, the coordinates that no leaf has yet reached */
-    tv_mode *pieces;  /* of the leaf in hand */
-    bool evident;
+    tv_mode *pieces;  /* of the current leaf of B */
+    bool proved_sound;
 } walk;
 
 /* Coalesced, but a last leaf of size 1 stays, since indices past the end run along it. */
@@ -32,8 +32,8 @@ static const char *leaf_name(const walk *w, const tv_path *path)
     return path ? tv_format(cx, "mode %s of %s", tv_path_text(cx, path), b) : b;
 }
 
-static void *refuse(const walk *w, const tv_path *path, size_t k, bool shape, tv_int left,
-                    tv_int fitting)
+static void *divisibility_error(const walk *w, const tv_path *path, size_t k, bool shape,
+                                tv_int left, tv_int fitting)
 {
     tv_ctx *cx = w->audit->cx;
     const char *mode = tv_format(cx, "mode %zu of %s", k, tv_modes_text(cx, w->a.at, w->a.count));
@@ -54,24 +54,24 @@ static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
 {
     tv_ctx *cx = w->audit->cx;
     size_t count = 0, last = w->a.count - 1;
-    w->evident &= rest.shape.word > 0 && (rest.stride.word >= 0 || !last);
+    w->proved_sound &= rest.shape.word > 0 && (rest.stride.word >= 0 || !last);
     for (size_t k = 0; k < last && rest.stride.word; k++) {
         tv_int size = w->a.at[k].shape, step = rest.stride, length = tv_int_abs(cx, step);
         tv_int fitting = tv_int_of(1);
         if (size.word < 0 || step.word < 0) {
             if (!tv_int_lt(step, size) && !tv_int_divides(cx, size, step))
-                return refuse(w, path, k, false, step, size);
+                return divisibility_error(w, path, k, false, step, size);
             fitting = tv_int_ceil_div(cx, size, length);
             rest.stride =
                 tv_int_mul(cx, tv_int_ceil_div(cx, length, size), tv_int_of(tv_int_sign(step)));
-            w->evident = false;
+            w->proved_sound = false;
         } else if (tv_int_lt(step, size)) {
             fitting = tv_int_is(step, 1) ? size : tv_int_ceil_div(cx, size, step);
             rest.stride = tv_int_of(1);
         } else if (tv_int_divides(cx, size, step)) {
             rest.stride = tv_int_div(cx, step, size);
         } else {
-            return refuse(w, path, k, false, step, size);
+            return divisibility_error(w, path, k, false, step, size);
         }
         if (tv_int_is(fitting, 1) || tv_int_is(rest.shape, 1))
             continue;
@@ -79,15 +79,15 @@ static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
         tv_int taken = tv_int_min(fitting, rest.shape);
         if (tv_int_lt(fitting, rest.shape)) {
             if (!tv_int_divides(cx, taken, rest.shape))
-                return refuse(w, path, k, true, rest.shape, taken);
+                return divisibility_error(w, path, k, true, rest.shape, taken);
             rest.shape = tv_int_div(cx, rest.shape, taken);
-            w->evident &= tv_int_eq(tv_int_mul(cx, taken, step), size);
+            w->proved_sound &= tv_int_eq(tv_int_mul(cx, taken, step), size);
         } else {
             rest.shape = tv_int_of(1);
         }
         w->pieces[count++] = (tv_mode){taken, tv_int_mul(cx, step, w->a.at[k].stride)};
         w->capacity[k] = tv_int_sub(cx, w->capacity[k], tv_mode_span(cx, (tv_mode){taken, step}));
-        w->evident &= w->capacity[k].word > 0;
+        w->proved_sound &= w->capacity[k].word > 0;
     }
     if (!count || !tv_int_is(rest.shape, 1))
         w->pieces[count++] =
@@ -114,13 +114,13 @@ static const tv_layout *compose_tree(walk *w, const tv_layout *b, const tv_path 
     return tv_layout_list(cx, modes, b->count);
 }
 
-const tv_layout *tv_compose_blindly(tv_audit *audit, const tv_layout *a, const tv_layout *b,
-                                    bool *evident)
+const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                                      bool *proved_sound)
 {
     tv_ctx *cx = audit->cx;
     if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
-    walk w = {audit, b, extended_modes(cx, a), .evident = true};
+    walk w = {audit, b, extended_modes(cx, a), .proved_sound = true};
     w.capacity = tv_alloc_raw(cx, w.a.count * sizeof *w.capacity);
     w.pieces = tv_alloc_raw(cx, w.a.count * sizeof *w.pieces);
     if (!w.capacity || !w.pieces || !w.a.count)
@@ -133,7 +133,7 @@ const tv_layout *tv_compose_blindly(tv_audit *audit, const tv_layout *a, const t
     const tv_layout *r = compose_tree(&w, b, NULL);
     if (r && b->depth)
         TV_EXPLAIN(audit, "  together: %s", tv_layout_text(cx, r));
-    *evident &= w.evident;
+    *proved_sound &= w.proved_sound;
     return r;
 }
 
@@ -160,7 +160,7 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
                           const tv_layout *result)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_audit_sizes(audit, result) || audit->flaw || !tv_check_argument(cx, a) ||
+    if (!tv_audit_sizes(audit, result) || audit->violation || !tv_check_argument(cx, a) ||
         !tv_check_argument(cx, b))
         return;
     tv_modes domain = tv_domain(cx, result);
@@ -171,11 +171,10 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
                                           &(tv_composite){a, b, result}, &i)))
         return;
     tv_int middle = tv_at(cx, b, i);
-    bool is_step = !tv_equal(audit->operation, "composition");
     tv_audit_violation(
         audit,
         "%sat index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
-        is_step ? "in its step composition(A, B), " : "", tv_int_text(cx, i),
+        audit->is_composition ? "" : "in its step composition(A, B), ", tv_int_text(cx, i),
         tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i), tv_int_text(cx, middle),
         tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a), tv_layout_text(cx, b));
 }
@@ -187,11 +186,11 @@ static const tv_layout *compose_swizzled(tv_audit *audit, const tv_layout *a, co
         return tv_audit_compile_error(
             audit, "a swizzled layout on the right must have offset 0, but %s does not",
             tv_layout_text(cx, b));
-    bool evident = true;
+    bool proved_sound = true;
     const tv_layout *moved = tv_move_swizzle(audit, a, b->outer->swizzle);
     const tv_layout *r =
-        tv_keep_swizzle(cx, moved, tv_compose_blindly(audit, a, tv_inner(cx, b), &evident));
-    if (!evident || b->outer->swizzle.bits)
+        tv_keep_swizzle(cx, moved, tv_compose_unaudited(audit, a, tv_inner(cx, b), &proved_sound));
+    if (!proved_sound || b->outer->swizzle.bits)
         tv_audit_composition(audit, a, b, r);
     return r;
 }
@@ -200,9 +199,9 @@ const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout
 {
     if (a && b && b->outer)
         return compose_swizzled(audit, a, b);
-    bool evident = true;
-    const tv_layout *r = tv_compose_blindly(audit, a, b, &evident);
-    if (!evident)
+    bool proved_sound = true;
+    const tv_layout *r = tv_compose_unaudited(audit, a, b, &proved_sound);
+    if (!proved_sound)
         tv_audit_composition(audit, a, b, r);
     return r;
 }
@@ -210,12 +209,12 @@ const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout
 static const tv_layout *compose_whole(tv_audit *audit, const tv_layout *a, const tv_layout *b)
 {
     const tv_layout *r = tv_compose(audit, tv_inner(audit->cx, a), b);
-    return tv_conclude(audit, r && a->outer ? tv_keep_swizzle(audit->cx, a, r) : r);
+    return tv_audit_finish(audit, r && a->outer ? tv_keep_swizzle(audit->cx, a, r) : r);
 }
 
 const tv_layout *tv_composition(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
-    return compose_whole(&(tv_audit){cx, "composition"}, a, b);
+    return compose_whole(&(tv_audit){cx, "composition", .is_composition = true}, a, b);
 }
 
 const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape)
@@ -225,7 +224,7 @@ const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *s
 
 const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    static const tv_tiling how = {tv_compose, .composing = true};
-    tv_audit audit = {cx, "composition"};
-    return tv_conclude(&audit, tv_by_mode(&audit, &how, a, tiler));
+    static const tv_by_mode_op how = {tv_compose, .composing = true};
+    tv_audit audit = {cx, "composition", .is_composition = true};
+    return tv_audit_finish(&audit, tv_by_mode(&audit, &how, a, tiler));
 }

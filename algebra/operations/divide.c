@@ -10,7 +10,8 @@ static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_lay
     TV_EXPLAIN(audit, "divide %s by %s", tv_layout_text(cx, a), tv_layout_text(cx, tile));
     tv_modes shape = tv_merged_leaves(cx, a);
     tv_mode one = {tv_int_of(1)};
-    tv_copies copies = tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
+    tv_complement_result copies =
+        tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
     const tv_layout *r = tv_compose(audit, a, TV_LAYOUT(cx, tile, copies.layout));
     if (r && copies.positive && tv_int_lt(copies.covered, tv_size(cx, a)))
         tv_audit_violation(audit, "no copy of the tile %s holds index %s of %s",
@@ -22,10 +23,10 @@ static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_lay
 static const tv_layout *divide_as(tv_ctx *cx, const char *name, tv_grouping grouping,
                                   const tv_layout *a, const tv_tuple *tiler)
 {
-    static const tv_tiling how = {divide};
+    static const tv_by_mode_op how = {divide};
     tv_audit audit = {cx, name};
     const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
-    return tv_conclude(&audit, tv_regroup(&audit, r, tiler, grouping));
+    return tv_audit_finish(&audit, tv_regroup(&audit, r, tiler, grouping));
 }
 
 const tv_layout *tv_logical_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)

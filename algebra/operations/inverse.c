@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     weighted *at;
     size_t count;
-    tv_mode *result; /* room for one mode more than `count` */
+    tv_mode *result; /* space for one mode more than `count` */
 } sorted_modes;
 
 /* CuTe's exchange sort is not stable, and which of two equal strides comes first shows in results.
@@ -68,9 +68,10 @@ const tv_layout *tv_invert_right(tv_audit *audit, const tv_layout *a)
     return finish(audit, s.result, count);
 }
 
-/* Each mode gets the values from its stride up to the next one. Clears `*evident` if it needs more.
+/* Each mode gets the values from its stride up to the next one. Clears `*proved_sound` if it needs
+ * more.
  */
-static const tv_layout *invert_left(tv_audit *audit, const tv_layout *a, bool *evident)
+static const tv_layout *invert_left(tv_audit *audit, const tv_layout *a, bool *proved_sound)
 {
     tv_ctx *cx = audit->cx;
     sorted_modes s = sort_modes(audit, a);
@@ -89,9 +90,9 @@ static const tv_layout *invert_left(tv_audit *audit, const tv_layout *a, bool *e
                 "a multiple of that of its mode %s",
                 tv_layout_text(cx, a), tv_modes_text(cx, mode, 1),
                 tv_modes_text(cx, &last.mode, 1));
-        tv_int room = tv_int_div(cx, mode->stride, last.mode.stride);
-        *evident &= !tv_int_lt(room, last.mode.shape);
-        s.result[count++] = (tv_mode){room, last.weight};
+        tv_int ratio = tv_int_div(cx, mode->stride, last.mode.stride);
+        *proved_sound &= !tv_int_lt(ratio, last.mode.shape);
+        s.result[count++] = (tv_mode){ratio, last.weight};
         TV_EXPLAIN(audit, "  the values below the stride of %s go back by %s",
                    tv_modes_text(cx, mode, 1), tv_modes_text(cx, &s.result[count - 1], 1));
         last = s.at[i];
@@ -120,7 +121,7 @@ static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_la
 {
     tv_ctx *cx = audit->cx;
     if (!tv_audit_sizes(audit, r))
-        return tv_conclude(audit, r);
+        return tv_audit_finish(audit, r);
     inverse_law law = {a, r, left ? a : NULL, tv_size(cx, a)};
     tv_int i;
     if (tv_audit_verdict(
@@ -133,7 +134,7 @@ static const tv_layout *audited(tv_audit *audit, const tv_layout *a, const tv_la
                            inside ? tv_format(cx, "gives %s", tv_int_text(cx, tv_at(cx, a, back)))
                                   : "does not have");
     }
-    return tv_conclude(audit, r);
+    return tv_audit_finish(audit, r);
 }
 
 /* The inverse of Sw o A is that of A, composed with Sw. */
@@ -153,15 +154,15 @@ const tv_layout *tv_right_inverse(tv_ctx *cx, const tv_layout *a)
     tv_audit audit = {cx, "right_inverse"};
     const tv_layout *r = tv_invert_right(&audit, a);
     return r && a->outer ? audited(&audit, a, unswizzle(&audit, a, r), false)
-                         : tv_conclude(&audit, r);
+                         : tv_audit_finish(&audit, r);
 }
 
 const tv_layout *tv_left_inverse(tv_ctx *cx, const tv_layout *a)
 {
     tv_audit audit = {cx, "left_inverse"};
-    bool evident = true;
-    const tv_layout *r = invert_left(&audit, a, &evident);
-    if (!r || (evident && !a->outer))
-        return tv_conclude(&audit, r);
+    bool proved_sound = true;
+    const tv_layout *r = invert_left(&audit, a, &proved_sound);
+    if (!r || (proved_sound && !a->outer))
+        return tv_audit_finish(&audit, r);
     return audited(&audit, a, a->outer ? unswizzle(&audit, a, r) : r, true);
 }

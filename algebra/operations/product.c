@@ -8,7 +8,7 @@
 static void audit_copies(tv_audit *audit, const tv_layout *r, const tv_layout *b)
 {
     tv_ctx *cx = audit->cx;
-    if (!r || audit->flaw)
+    if (!r || audit->violation)
         return;
     const tv_layout *label = TV_LAYOUT(cx, tv_leaf(cx, tv_size(cx, r->modes[0]), tv_int_of(0)), b);
     tv_collision c = tv_find_collision(cx, &audit->budget, r, label);
@@ -56,9 +56,10 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
                                           const tv_layout *offsets)
 {
     tv_ctx *cx = audit->cx;
-    bool evident = true;
+    bool proved_sound = true;
     const tv_layout *inner = tv_inner(cx, b);
-    const tv_layout *plain = TV_LAYOUT(cx, a, tv_compose_blindly(audit, offsets, inner, &evident));
+    const tv_layout *plain =
+        TV_LAYOUT(cx, a, tv_compose_unaudited(audit, offsets, inner, &proved_sound));
     const tv_layout *r = plain ? carry_swizzle(audit, plain, b) : NULL;
     if (!tv_audit_sizes(audit, r))
         return r;
@@ -84,7 +85,7 @@ static const tv_layout *multiply(tv_audit *audit, const tv_layout *a, const tv_l
     tv_bounds bounds = tv_value_bounds(cx, b);
     tv_int cosize = tv_int_add(cx, tv_int_sub(cx, bounds.greatest, bounds.least), tv_int_of(1));
     tv_mode target = {tv_int_mul(cx, tv_size(cx, a), cosize)};
-    tv_copies copies = tv_complement_in(audit, a, (tv_modes){&target, 1});
+    tv_complement_result copies = tv_complement_in(audit, a, (tv_modes){&target, 1});
     if (b->outer)
         return multiply_swizzled(audit, a, b, copies.layout);
     const tv_layout *r = TV_LAYOUT(cx, a, tv_compose(audit, copies.layout, b));
@@ -97,10 +98,10 @@ static const tv_layout *multiply(tv_audit *audit, const tv_layout *a, const tv_l
 static const tv_layout *multiply_as(tv_ctx *cx, const char *name, tv_grouping grouping,
                                     const tv_layout *a, const tv_tuple *tiler)
 {
-    static const tv_tiling how = {multiply};
+    static const tv_by_mode_op how = {multiply};
     tv_audit audit = {cx, name};
     const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
-    return tv_conclude(&audit, tv_regroup(&audit, r, tiler, grouping));
+    return tv_audit_finish(&audit, tv_regroup(&audit, r, tiler, grouping));
 }
 
 const tv_layout *tv_logical_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
@@ -168,7 +169,7 @@ static const tv_layout *interleave(tv_audit *audit, const tv_layout *a, const tv
     if (r)
         TV_EXPLAIN(audit, "pair each mode of the block with its repeats, the %s first: %s",
                    raked ? "repeats" : "block", tv_layout_text(cx, r));
-    return tv_conclude(audit, tv_keep_swizzle(cx, a, r));
+    return tv_audit_finish(audit, tv_keep_swizzle(cx, a, r));
 }
 
 const tv_layout *tv_blocked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b)

@@ -5,6 +5,7 @@
 #include "algebra/proofs/box.h"
 #include "algebra/proofs/questions.h"
 #include "algebra/swizzle.h"
+#include "base/arithmetic.h"
 
 static bool is_unit(tv_int stride)
 {
@@ -51,7 +52,7 @@ static const tv_layout *scale_tree(tv_audit *audit, const tv_layout *a, tv_int n
 static const tv_outer *scale_outer(tv_audit *audit, const tv_outer *outer, tv_int n, bool up)
 {
     tv_ctx *cx = audit->cx;
-    if (!tv_int_fits(n) || (n.word & (n.word - 1)))
+    if (!tv_int_fits(n) || !tv_is_power_of_two(n.word))
         return tv_audit_compile_error(audit,
                                       "a swizzle is scaled only by a power of two, which %s is not",
                                       tv_int_text(cx, n));
@@ -138,8 +139,8 @@ static void audit_upcast(tv_audit *audit, const tv_layout *a, tv_int n, const tv
     if (tv_failed(cx))
         return;
     tv_swizzle s = a->outer ? a->outer->swizzle : (tv_swizzle){0};
-    bool leaks = s.bits && s.shift < 0 && tv_int_lt(tv_int_of((int64_t)1 << s.base), n);
-    tv_int period = leaks ? tv_int_mul(cx, n, tv_int_of(tv_swizzle_period(s))) : n, i;
+    bool crosses_words = s.bits && s.shift < 0 && tv_int_lt(tv_int_of((int64_t)1 << s.base), n);
+    tv_int period = crosses_words ? tv_int_mul(cx, n, tv_int_of(tv_swizzle_period(s))) : n, i;
     size_t kept = 0;
     for (size_t k = 0, j = 0; k < law.from.count && j < domain.count; k++) {
         if (tv_int_is(law.from.at[k].shape, 1))
@@ -151,7 +152,7 @@ static void audit_upcast(tv_audit *audit, const tv_layout *a, tv_int n, const tv
             domain.at[kept++] = leaf;
     }
     domain.count = kept;
-    if (!leaks) {
+    if (!crosses_words) {
         law.a = tv_inner(cx, law.a);
         law.outer = NULL;
     }
@@ -178,7 +179,7 @@ static bool widened_twice(tv_ctx *cx, const tv_layout *r, tv_int weights[2])
     return found == 2;
 }
 
-static void flaw_of_widening(tv_audit *audit, const tv_int weights[2])
+static void report_widened_twice(tv_audit *audit, const tv_int weights[2])
 {
     tv_audit_violation(audit, "every mode of stride 1 is widened, so index %s repeats index %s",
                        tv_int_text(audit->cx, weights[1]), tv_int_text(audit->cx, weights[0]));
@@ -224,7 +225,7 @@ static void audit_ratio(tv_audit *audit, const tv_layout *a, tv_int up, tv_int d
         return;
     tv_verdict injective = tv_is_injective(cx, a).verdict;
     if (injective == TV_HOLDS)
-        flaw_of_widening(audit, weights);
+        report_widened_twice(audit, weights);
     else if (tv_audit_verdict(audit, same_values(cx, unsigned_leaves(cx, a), up, down,
                                                  unsigned_leaves(cx, r), &value)))
         tv_audit_violation(audit, "element %s lies in only one of the layout and its result",
@@ -237,7 +238,7 @@ static const tv_layout *widen(tv_audit *audit, const tv_layout *a, tv_int n)
     const tv_layout *r = scale(audit, a, n, true);
     if (r)
         audit_upcast(audit, a, n, r);
-    return tv_conclude(audit, r);
+    return tv_audit_finish(audit, r);
 }
 
 static const tv_layout *narrow(tv_audit *audit, const tv_layout *a, tv_int n)
@@ -245,8 +246,8 @@ static const tv_layout *narrow(tv_audit *audit, const tv_layout *a, tv_int n)
     const tv_layout *r = scale(audit, a, n, false);
     tv_int weights[2];
     if (!tv_int_is(n, 1) && widened_twice(audit->cx, r, weights))
-        flaw_of_widening(audit, weights);
-    return tv_conclude(audit, r);
+        report_widened_twice(audit, weights);
+    return tv_audit_finish(audit, r);
 }
 
 static tv_int positive(tv_audit *audit, const tv_tuple *n, const char *noun)
@@ -286,5 +287,5 @@ const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits, const tv
     const tv_layout *r = scale(&audit, scale(&audit, a, up, true), down, false);
     if (r)
         audit_ratio(&audit, a, up, down, r);
-    return tv_conclude(&audit, r);
+    return tv_audit_finish(&audit, r);
 }

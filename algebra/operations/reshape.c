@@ -105,5 +105,5 @@ const tv_layout *tv_nullspace(tv_ctx *cx, const tv_layout *a)
                                tv_int_text(cx, weight));
         weight = tv_int_mul(cx, weight, leaf.shape);
     }
-    return tv_conclude(&audit, tv_layout_of(cx, leaves.at, count));
+    return tv_audit_finish(&audit, tv_layout_of(cx, leaves.at, count));
 }

@@ -167,8 +167,8 @@ const tv_layout *tv_order_layout(tv_audit *audit, const tv_tuple *shape, const t
         list_keys(audit, shape, order, &parts);
     if (tv_failed(cx) || !order)
         return NULL;
-    for (size_t j = 1; j < parts.count && !audit->flaw; j++)
-        for (size_t i = 0; i < j && !audit->flaw && !tv_int_is(parts.at[j].size, 1); i++)
+    for (size_t j = 1; j < parts.count && !audit->violation; j++)
+        for (size_t i = 0; i < j && !audit->violation && !tv_int_is(parts.at[j].size, 1); i++)
             if (tv_int_eq(parts.at[i].key, parts.at[j].key) && !tv_int_is(parts.at[i].size, 1))
                 tv_audit_violation(
                     audit, "two modes of %s share the key %s, so index %s repeats index %s",
@@ -180,5 +180,5 @@ const tv_layout *tv_order_layout(tv_audit *audit, const tv_tuple *shape, const t
 const tv_layout *tv_make_ordered_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *order)
 {
     tv_audit audit = {cx, "make_ordered_layout"};
-    return tv_conclude(&audit, tv_order_layout(&audit, shape, order));
+    return tv_audit_finish(&audit, tv_order_layout(&audit, shape, order));
 }

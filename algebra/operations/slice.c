@@ -1,10 +1,12 @@
 /* Slicing: the modes that a coordinate leaves open with `_`.
  *
  * Under a swizzle, what the fixed modes add within its fields joins its offset, and the rest is
- * dropped. If the open modes do not reach both fields, the swizzle is linear on them, and goes. */
+ * dropped. If the open modes do not reach both fields, the swizzle is linear on them, and the
+ * result is a plain layout. */
 #include "algebra/operations/steps.h"
 #include "algebra/proofs/box.h"
 #include "algebra/swizzle.h"
+#include "base/arithmetic.h"
 #include "base/list.h"
 
 typedef struct {
@@ -12,7 +14,7 @@ typedef struct {
     TV_LIST(tv_int) at; /* the coordinate of each fixed mode */
 } parts;
 
-static void sort_out(tv_audit *audit, const tv_tuple *c, const tv_layout *a, parts *out)
+static void split_modes(tv_audit *audit, const tv_tuple *c, const tv_layout *a, parts *out)
 {
     tv_ctx *cx = audit->cx;
     if (c->kind == TV_TUPLE_UNDERSCORE) {
@@ -27,7 +29,7 @@ static void sort_out(tv_audit *audit, const tv_tuple *c, const tv_layout *a, par
     } else {
         for (tv_path path = {audit->mode}; path.index < c->count; path.index++) {
             audit->mode = &path;
-            sort_out(audit, c->items[path.index], a->modes[path.index], out);
+            split_modes(audit, c->items[path.index], a->modes[path.index], out);
             audit->mode = path.parent;
         }
     }
@@ -43,7 +45,7 @@ static int64_t mixed_bits(tv_audit *audit, const tv_layout *a, tv_int index)
         tv_mode leaf = leaves.at[i];
         tv_int span = tv_int_mul(cx, leaf.shape, leaf.stride);
         tv_int coordinate = i + 1 < leaves.count ? tv_int_rem(cx, index, leaf.shape) : index;
-        if (span.word < 0 || !tv_int_fits(span) || (span.word & (span.word - 1)))
+        if (!tv_int_fits(span) || (span.word && !tv_is_power_of_two(span.word)))
             tv_audit_compile_error(
                 audit,
                 "a fixed mode enters the swizzle's fields as %s, whose size times stride is "
@@ -78,7 +80,7 @@ static const tv_layout *linear_swizzle(tv_ctx *cx, tv_swizzle s, int64_t offset)
 }
 
 typedef struct {
-    const tv_layout *truth, *result;
+    const tv_layout *expected, *result;
     tv_int dropped;
 } slice_law;
 
@@ -87,19 +89,19 @@ static bool is_slice(tv_coord_box *box, tv_affine index, const void *subject)
     const slice_law *law = subject;
     tv_affine moved = tv_affine_at(box, law->result, index);
     moved.base = tv_int_add(box->cx, moved.base, law->dropped);
-    return tv_affine_equal(box, moved, tv_affine_at(box, law->truth, index));
+    return tv_affine_equal(box, moved, tv_affine_at(box, law->expected, index));
 }
 
-static void audit_slice(tv_audit *audit, const tv_layout *truth, const tv_layout *r)
+static void audit_slice(tv_audit *audit, const tv_layout *expected, const tv_layout *r)
 {
     tv_ctx *cx = audit->cx;
     tv_int i = tv_int_of(0);
-    slice_law law = {truth, r, tv_int_sub(cx, tv_at(cx, truth, i), tv_at(cx, r, i))};
+    slice_law law = {expected, r, tv_int_sub(cx, tv_at(cx, expected, i), tv_at(cx, r, i))};
     if (tv_audit_verdict(audit, tv_prove(cx, &audit->budget, tv_domain(cx, r), is_slice, &law, &i)))
         tv_audit_violation(audit, "at index %s the result, with its offset %s, gives %s, not %s",
                            tv_int_text(cx, i), tv_int_text(cx, law.dropped),
                            tv_int_text(cx, tv_int_add(cx, law.dropped, tv_at(cx, r, i))),
-                           tv_int_text(cx, tv_at(cx, truth, i)));
+                           tv_int_text(cx, tv_at(cx, expected, i)));
 }
 
 static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, const parts *p,
@@ -107,24 +109,27 @@ static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, c
 {
     tv_ctx *cx = audit->cx;
     tv_swizzle s = outer->swizzle;
-    const tv_layout *fields = tv_swizzle_sieve(cx, s, true), *rest = tv_swizzle_sieve(cx, s, false);
+    const tv_layout *fields = tv_swizzle_mask_layout(cx, s, true),
+                    *rest = tv_swizzle_mask_layout(cx, s, false);
     int64_t offset = tv_int_word(cx, outer->offset, "a swizzle's offset");
     tv_int whole = outer->offset;
-    bool evident = true;
+    bool proved_sound = true;
     for (size_t i = 0; i < p->at.count && !tv_failed(cx); i++) {
         const tv_layout *mode = p->fixed.at[i];
         tv_int index = p->at.at[i];
-        tv_compose_blindly(audit, rest, mode, &evident); /* dropped, but it may be refused */
-        offset ^= mixed_bits(audit, tv_compose_blindly(audit, fields, mode, &evident), index);
+        tv_compose_unaudited(audit, rest, mode,
+                             &proved_sound); /* the result is dropped, but it must compile */
+        offset ^=
+            mixed_bits(audit, tv_compose_unaudited(audit, fields, mode, &proved_sound), index);
         whole = tv_int_add(cx, whole, tv_at(cx, mode, index));
     }
     int64_t active = tv_active_bits(audit, s, open);
     const tv_layout *r =
         active & ~tv_swizzle_word(s, active)
             ? tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, tv_int_of(offset)))
-            : tv_compose_blindly(audit, linear_swizzle(cx, s, offset), open, &evident);
+            : tv_compose_unaudited(audit, linear_swizzle(cx, s, offset), open, &proved_sound);
     audit_slice(audit, tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, whole)), r);
-    return tv_conclude(audit, r);
+    return tv_audit_finish(audit, r);
 }
 
 const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a)
@@ -134,7 +139,7 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
     if (!inner || !tv_check_argument(cx, coordinate))
         return NULL;
     parts p = {0};
-    sort_out(&audit, coordinate, inner, &p);
+    split_modes(&audit, coordinate, inner, &p);
     const tv_layout *r = coordinate->kind == TV_TUPLE_UNDERSCORE
                              ? inner
                              : tv_layout_list(cx, p.open.at, p.open.count);

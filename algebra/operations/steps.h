@@ -23,7 +23,7 @@ const tv_layout *tv_swizzle_by_masks(tv_audit *audit, tv_int source, tv_int targ
 const tv_layout *tv_move_swizzle(tv_audit *audit, const tv_layout *a, tv_swizzle swizzle);
 
 /* The layout that keeps an integer's bits in the two fields of a swizzle, or those outside them. */
-const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle swizzle, bool fields);
+const tv_layout *tv_swizzle_mask_layout(tv_ctx *cx, tv_swizzle swizzle, bool fields);
 
 /* The bits of a swizzle's fields that `a` reaches, as CuTe finds them. */
 int64_t tv_active_bits(tv_audit *audit, tv_swizzle swizzle, const tv_layout *a);
@@ -34,10 +34,10 @@ typedef struct {
     /* What is done with a layout in the tiler, or with the one that an integer stands for. */
     const tv_layout *(*apply)(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
     bool composing; /* modes beyond the tiler are dropped, and 1 stands for 1:1, not 1:0 */
-} tv_tiling;
+} tv_by_mode_op;
 
 /* Walks `a` and a tiler together. The swizzle of `a` is kept. */
-const tv_layout *tv_by_mode(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+const tv_layout *tv_by_mode(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
                             const tv_tuple *tiler);
 
 /* How the (tile, rest) pairs of a divide or a product are grouped. */
@@ -48,11 +48,12 @@ const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple 
 
 /* --- Composition and complement --- */
 
-/* Not audited. Clears `*evident` unless it is plain from the steps that the law holds. */
-const tv_layout *tv_compose_blindly(tv_audit *audit, const tv_layout *a, const tv_layout *b,
-                                    bool *evident);
+/* The composition, not audited. Clears `*proved_sound` unless the steps themselves show that the
+ * law holds. */
+const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const tv_layout *b,
+                                      bool *proved_sound);
 
-/* Audited. */
+/* The composition, audited. */
 const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout *b);
 
 /* Audits result(i) == a(b(i)), swizzles included. */
@@ -65,14 +66,14 @@ typedef struct {
     bool positive;
     tv_int covered; /* the copies cover all below this, and not this */
     tv_int reached; /* the end of the last period that they enter */
-} tv_copies;
+} tv_complement_result;
 
-/* Not audited. The cotarget is a flat shape, given by the sizes of these modes. */
-tv_copies tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget);
+/* The complement, not audited. The cotarget is a flat shape, given by the sizes of these modes. */
+tv_complement_result tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget);
 
 /* --- Others --- */
 
-/* Of a plain layout. Its law always holds. */
+/* The right inverse of a layout with no swizzle. Its law always holds. */
 const tv_layout *tv_invert_right(tv_audit *audit, const tv_layout *a);
 
 /* make_ordered_layout, audited. */

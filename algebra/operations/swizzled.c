@@ -51,7 +51,7 @@ const tv_layout *tv_move_swizzle(tv_audit *audit, const tv_layout *a, tv_swizzle
     return r;
 }
 
-const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle s, bool fields)
+const tv_layout *tv_swizzle_mask_layout(tv_ctx *cx, tv_swizzle s, bool fields)
 {
     int distance = s.shift < 0 ? -s.shift : s.shift, position = 0;
     int widths[] = {s.base, s.bits, distance - s.bits, s.bits, 0};
@@ -65,8 +65,9 @@ const tv_layout *tv_swizzle_sieve(tv_ctx *cx, tv_swizzle s, bool fields)
 int64_t tv_active_bits(tv_audit *audit, tv_swizzle s, const tv_layout *a)
 {
     tv_ctx *cx = audit->cx;
-    bool evident = true;
-    const tv_layout *fields = tv_compose_blindly(audit, tv_swizzle_sieve(cx, s, true), a, &evident);
+    bool proved_sound = true;
+    const tv_layout *fields =
+        tv_compose_unaudited(audit, tv_swizzle_mask_layout(cx, s, true), a, &proved_sound);
     tv_int last = tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1));
     return tv_int_word(cx, tv_at(cx, fields, last), "the sum of a swizzle's fields");
 }
@@ -76,9 +77,9 @@ const tv_layout *tv_layout_swizzle(tv_ctx *cx, const tv_layout *a, tv_swizzle sw
     const tv_layout *inner = tv_inner(cx, a);
     if (!inner || !tv_swizzle_check(cx, swizzle))
         return NULL;
-    tv_audit audit = {cx, "composition"};
+    tv_audit audit = {cx, "composition", .is_composition = true};
     const tv_layout *r = tv_move_swizzle(&audit, inner, swizzle);
     const tv_layout *indices = tv_leaf(cx, tv_size(cx, a), tv_int_of(1));
     tv_audit_composition(&audit, inner, tv_swizzle_layout(cx, swizzle, indices), r);
-    return tv_conclude(&audit, tv_keep_swizzle(cx, a, r));
+    return tv_audit_finish(&audit, tv_keep_swizzle(cx, a, r));
 }

@@ -6,7 +6,7 @@ static const tv_layout *mode_of(const tv_layout *a, size_t i)
     return a->depth ? a->modes[i] : a;
 }
 
-static const tv_layout *walk(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+static const tv_layout *walk(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
                              const tv_tuple *tiler)
 {
     tv_ctx *cx = audit->cx;
@@ -42,7 +42,7 @@ static const tv_layout *walk(tv_audit *audit, const tv_tiling *how, const tv_lay
     return tv_failed(cx) ? NULL : tv_layout_list(cx, modes, count);
 }
 
-const tv_layout *tv_by_mode(tv_audit *audit, const tv_tiling *how, const tv_layout *a,
+const tv_layout *tv_by_mode(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
                             const tv_tuple *tiler)
 {
     const tv_layout *inner = tv_inner(audit->cx, a);
@@ -98,8 +98,8 @@ const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple 
         return a;
     const tv_layout *r = unzip(audit, a, tiler);
     if (r && grouping != TV_ZIPPED) {
-        size_t room = tv_rank(r->modes[0]) + tv_rank(r->modes[1]) + 1;
-        const tv_layout **modes = tv_alloc_raw(cx, room * sizeof *modes), **end = modes;
+        size_t capacity = tv_rank(r->modes[0]) + tv_rank(r->modes[1]) + 1;
+        const tv_layout **modes = tv_alloc_raw(cx, capacity * sizeof *modes), **end = modes;
         if (modes)
             end = splice(splice(modes, r->modes[0], grouping == TV_FLAT), r->modes[1], true);
         r = tv_layout_list(cx, modes, (size_t)(end - modes));

@@ -12,7 +12,8 @@ typedef struct {
     uint64_t spent;
 } tv_budget;
 
-/* Counts `steps` on integers as wide as `sample`. False once the budget is gone, or `cx` failed. */
+/* Counts `steps` on integers as wide as `sample`. False once the budget is used up, or `cx` failed.
+ */
 static inline bool tv_budget_spend(tv_ctx *cx, tv_budget *budget, uint64_t steps, tv_int sample)
 {
     uint64_t limbs = sample.limbs ? (uint64_t)(sample.word < 0 ? -sample.word : sample.word) : 0;

@@ -21,7 +21,7 @@ static value_set value_set_of(tv_ctx *cx, const tv_layout *a)
     value_set set = {.cx = cx, .least = tv_value_bounds(cx, a).least, .run = tv_int_of(1)};
     if (a->outer)
         set.least = tv_int_add(cx, set.least, a->outer->offset);
-    tv_modes m = tv_moving_leaves(cx, a);
+    tv_modes m = tv_sorted_nonzero_leaves(cx, a);
     for (; m.count && !tv_int_lt(set.run, m.at->stride); m.at++, m.count--)
         set.run = tv_int_add(cx, set.run, tv_mode_span(cx, *m.at));
     set.longer = m;
@@ -114,9 +114,9 @@ static tv_answer covers(tv_ctx *cx, const tv_layout *a, tv_int count)
         return tv_answer_of(cx, TV_UNDECIDED);
     if (!tv_int_lt(gap, count))
         return tv_answer_of(cx, TV_HOLDS);
-    return tv_answer_no(cx,
-                        (tv_answer){.why = tv_format(cx, "no index gives %s", tv_int_text(cx, gap)),
-                                    .value = tv_tuple_of(cx, gap)});
+    return tv_answer_refuted(
+        cx, (tv_answer){.why = tv_format(cx, "no index gives %s", tv_int_text(cx, gap)),
+                        .value = tv_tuple_of(cx, gap)});
 }
 
 tv_answer tv_covers(tv_ctx *cx, const tv_layout *a, const tv_tuple *count)
@@ -127,7 +127,7 @@ tv_answer tv_covers(tv_ctx *cx, const tv_layout *a, const tv_tuple *count)
     return covers(cx, a, n);
 }
 
-/* As many indices as values: covering them leaves no room for a collision. */
+/* There are as many indices as values to cover, so a layout that covers them is injective. */
 tv_answer tv_is_bijective(tv_ctx *cx, const tv_layout *a)
 {
     tv_answer onto = covers(cx, a, tv_size(cx, a));

@@ -11,7 +11,7 @@ static int by_stride(const void *a, const void *b)
     return tv_int_cmp(((const tv_mode *)a)->stride, ((const tv_mode *)b)->stride);
 }
 
-tv_modes tv_moving_leaves(tv_ctx *cx, const tv_layout *a)
+tv_modes tv_sorted_nonzero_leaves(tv_ctx *cx, const tv_layout *a)
 {
     tv_modes leaves = tv_leaves(cx, a), m = {leaves.at, 0};
     for (size_t i = 0; i < leaves.count; i++)
@@ -32,9 +32,9 @@ tv_modes tv_moving_leaves(tv_ctx *cx, const tv_layout *a)
 }
 
 /* Whether each stride steps over all that the shorter ones reach. */
-static bool strides_clear(tv_ctx *cx, const tv_layout *a)
+static bool strides_do_not_overlap(tv_ctx *cx, const tv_layout *a)
 {
-    tv_modes m = tv_moving_leaves(cx, a);
+    tv_modes m = tv_sorted_nonzero_leaves(cx, a);
     tv_int reach = tv_int_of(0);
     for (size_t i = 0; i < m.count; i++) {
         if (!tv_int_lt(reach, m.at[i].stride))
@@ -50,7 +50,7 @@ static void lower(tv_ctx *cx, tv_budget *budget, tv_term *terms, size_t count, s
     tv_term *t = &terms[j];
     tv_int floor = tv_int_max(t->low, tv_int_of(0));
     for (unsigned tries = 0; tv_int_lt(floor, t->x); tries++) {
-        /* Most often the answer is the floor, or the x in hand. */
+        /* Most often the answer is the floor, or the current x. */
         tv_int middle = tv_int_div(cx, tv_int_add(cx, floor, t->x), tv_int_of(2));
         t->high = tries == 0 ? floor : tries == 1 ? tv_int_sub(cx, t->x, tv_int_of(1)) : middle;
         tv_verdict found = tv_solve(cx, budget, terms, count, tv_int_of(0), true);
@@ -78,22 +78,22 @@ static tv_collision first_collision(tv_ctx *cx, tv_budget *budget, tv_term *term
 tv_collision tv_find_collision(tv_ctx *cx, tv_budget *budget, const tv_layout *a,
                                const tv_layout *label)
 {
-    bool clear = strides_clear(cx, a);
+    bool separated = strides_do_not_overlap(cx, a);
     tv_modes leaves = tv_leaves(cx, a);
-    tv_term *terms = clear ? NULL : TV_ARRAY(cx, tv_term, leaves.count);
-    tv_int *weights = clear ? NULL : TV_ARRAY(cx, tv_int, leaves.count), next = tv_int_of(1);
+    tv_term *terms = separated ? NULL : TV_ARRAY(cx, tv_term, leaves.count);
+    tv_int *weights = separated ? NULL : TV_ARRAY(cx, tv_int, leaves.count), next = tv_int_of(1);
     size_t count = 0;
     for (size_t i = 0; i < leaves.count && !tv_failed(cx); i++) {
         tv_mode leaf = leaves.at[i];
         tv_int weight = next, last = tv_int_sub(cx, leaf.shape, tv_int_of(1));
         next = tv_int_mul(cx, next, leaf.shape);
-        tv_int mark = !last.word ? last : label ? tv_at(cx, label, weight) : weight;
-        if (!leaf.stride.word && mark.word)
+        tv_int label_step = !last.word ? last : label ? tv_at(cx, label, weight) : weight;
+        if (!leaf.stride.word && label_step.word)
             return (tv_collision){TV_REFUTED, tv_int_of(0), weight};
         if (!terms || !weights || !last.word || !leaf.stride.word)
             continue;
         weights[count] = weight;
-        terms[count++] = (tv_term){leaf.stride, tv_int_of(1), last, mark};
+        terms[count++] = (tv_term){leaf.stride, tv_int_of(1), last, label_step};
         tv_verdict found = tv_solve(cx, budget, terms, count, tv_int_of(0), true);
         if (found == TV_UNDECIDED)
             return (tv_collision){TV_UNDECIDED};
@@ -107,10 +107,10 @@ tv_collision tv_find_collision(tv_ctx *cx, tv_budget *budget, const tv_layout *a
 /* Many short leaves that overlap are hard for the solver, yet may have few values. */
 static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
 {
-    enum { MOST_BITS = 22 };
-    if (tv_int_lt(tv_int_of(1 << MOST_BITS), tv_size(cx, a)) || !tv_can_tabulate(cx, a))
+    enum { MAX_BITS = 22 };
+    if (tv_int_lt(tv_int_of(1 << MAX_BITS), tv_size(cx, a)) || !tv_can_tabulate(cx, a))
         return (tv_collision){TV_UNDECIDED};
-    tv_mark mark = tv_ctx_mark(cx);
+    tv_mark label_step = tv_ctx_mark(cx);
     tv_table values = tv_tabulate(cx, a);
     size_t bits = tv_int_bits(tv_int_of((int64_t)values.count)) + 1, mask = ((size_t)1 << bits) - 1;
     uint32_t *seen = TV_ARRAY(cx, uint32_t, mask + 1); /* index + 1, hashed by value */
@@ -123,7 +123,7 @@ static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
             c = (tv_collision){TV_REFUTED, tv_int_of(seen[slot] - 1), tv_int_of((int64_t)i)};
         seen[slot] = (uint32_t)i + 1;
     }
-    tv_ctx_rewind(cx, mark);
+    tv_ctx_rewind(cx, label_step);
     return c;
 }
 
@@ -139,8 +139,8 @@ tv_answer tv_is_injective(tv_ctx *cx, const tv_layout *a)
     tv_int value = tv_at(cx, a, c.later);
     const char *why = tv_format(cx, "indices %s and %s both give %s", tv_int_text(cx, c.earlier),
                                 tv_int_text(cx, c.later), tv_int_text(cx, value));
-    return tv_answer_no(cx, (tv_answer){.why = why,
-                                        .index = tv_tuple_of(cx, c.earlier),
-                                        .other_index = tv_tuple_of(cx, c.later),
-                                        .value = tv_tuple_of(cx, value)});
+    return tv_answer_refuted(cx, (tv_answer){.why = why,
+                                             .index = tv_tuple_of(cx, c.earlier),
+                                             .other_index = tv_tuple_of(cx, c.later),
+                                             .value = tv_tuple_of(cx, value)});
 }

@@ -5,8 +5,9 @@
 #include "algebra/evaluate.h"
 #include "algebra/proofs/budget.h"
 
-/* The leaves that move the value, with |stride| for their strides, shortest stride first. */
-tv_modes tv_moving_leaves(tv_ctx *cx, const tv_layout *a);
+/* The leaves with a nonzero stride and a size above 1, with |stride| for their strides, shortest
+ * stride first. */
+tv_modes tv_sorted_nonzero_leaves(tv_ctx *cx, const tv_layout *a);
 
 typedef struct {
     tv_verdict distinct;
@@ -27,8 +28,8 @@ static inline tv_answer tv_answer_of(tv_ctx *cx, tv_verdict verdict)
     return (tv_answer){verdict, verdict ? NULL : "it is not decided within " TV_BUDGET_TEXT};
 }
 
-/* A finished "no", unless making its witness failed the context. */
-static inline tv_answer tv_answer_no(tv_ctx *cx, tv_answer answer)
+/* The answer as refuted; or undecided, if making its witness failed the context. */
+static inline tv_answer tv_answer_refuted(tv_ctx *cx, tv_answer answer)
 {
     answer.verdict = TV_REFUTED;
     return tv_failed(cx) ? tv_answer_of(cx, TV_UNDECIDED) : answer;

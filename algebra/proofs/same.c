@@ -42,5 +42,5 @@ tv_answer tv_same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
                         tv_int_text(cx, tv_at(cx, a, index)), tv_int_text(cx, tv_at(cx, b, index)))
             : tv_format(cx, "their sizes are %s and %s, so only one has index %s",
                         tv_int_text(cx, size_a), tv_int_text(cx, size_b), tv_int_text(cx, index));
-    return tv_answer_no(cx, (tv_answer){.why = why, .index = tv_tuple_of(cx, index)});
+    return tv_answer_refuted(cx, (tv_answer){.why = why, .index = tv_tuple_of(cx, index)});
 }

@@ -9,7 +9,7 @@
 /* A term with its step made positive, and what the terms after it can add. */
 typedef struct {
     tv_term *term;
-    tv_int step, low, high, mark;
+    tv_int step, low, high, label_step;
     tv_int least, greatest;
     tv_int common;          /* the gcd of this step and the later ones */
     tv_int modulus, factor; /* x is target / common * factor, modulo this */
@@ -19,7 +19,7 @@ typedef struct {
     tv_ctx *cx;
     tv_budget *budget;
     const level *end;
-    bool marked;
+    bool labels_differ;
 } problem;
 
 static tv_int floor_mod(tv_ctx *cx, tv_int a, tv_int b)
@@ -59,9 +59,10 @@ static void arrange(const problem *p, level *levels, tv_term *terms, size_t coun
     tv_ctx *cx = p->cx;
     for (size_t i = 0; i < count; i++) {
         tv_term *t = &terms[i];
-        levels[i] = t->step.word > 0 ? (level){t, t->step, t->low, t->high, t->mark}
-                                     : (level){t, tv_int_neg(cx, t->step), tv_int_neg(cx, t->high),
-                                               tv_int_neg(cx, t->low), tv_int_neg(cx, t->mark)};
+        levels[i] = t->step.word > 0
+                        ? (level){t, t->step, t->low, t->high, t->label_step}
+                        : (level){t, tv_int_neg(cx, t->step), tv_int_neg(cx, t->high),
+                                  tv_int_neg(cx, t->low), tv_int_neg(cx, t->label_step)};
     }
     qsort(levels, count, sizeof *levels, longest_first);
     tv_int least = tv_int_of(0), greatest = least, common = least;
@@ -77,11 +78,11 @@ static void arrange(const problem *p, level *levels, tv_term *terms, size_t coun
     }
 }
 
-static bool descend(const problem *p, const level *l, tv_int target, tv_int marks)
+static bool descend(const problem *p, const level *l, tv_int target, tv_int label)
 {
     tv_ctx *cx = p->cx;
     if (l == p->end)
-        return !target.word && (marks.word || !p->marked);
+        return !target.word && (label.word || !p->labels_differ);
     if (!tv_int_divides(cx, l->common, target))
         return false;
     tv_int x = tv_int_neg(cx, floor_div(cx, tv_int_sub(cx, l->greatest, target), l->step));
@@ -94,13 +95,13 @@ static bool descend(const problem *p, const level *l, tv_int target, tv_int mark
         x = tv_int_add(cx, x, floor_mod(cx, tv_int_sub(cx, wanted, x), l->modulus));
     }
     for (; !tv_int_lt(high, x); x = tv_int_add(cx, x, l->modulus)) {
-        tv_int part = tv_int_mul(cx, l->step, x), marked = tv_int_mul(cx, l->mark, x);
+        tv_int part = tv_int_mul(cx, l->step, x), label_part = tv_int_mul(cx, l->label_step, x);
         if (!tv_budget_spend(cx, p->budget, 8,
                              part.limbs    ? part
-                             : marks.limbs ? marks
+                             : label.limbs ? label
                                            : l->greatest))
             return false;
-        if (descend(p, l + 1, tv_int_sub(cx, target, part), tv_int_add(cx, marks, marked))) {
+        if (descend(p, l + 1, tv_int_sub(cx, target, part), tv_int_add(cx, label, label_part))) {
             l->term->x = l->term->step.word > 0 ? x : tv_int_neg(cx, x);
             return true;
         }
@@ -109,12 +110,12 @@ static bool descend(const problem *p, const level *l, tv_int target, tv_int mark
 }
 
 tv_verdict tv_solve(tv_ctx *cx, tv_budget *budget, tv_term *terms, size_t count, tv_int target,
-                    bool marked)
+                    bool labels_differ)
 {
     level few[16], *levels = count <= TV_COUNT(few) ? few : TV_ARRAY(cx, level, count);
     if (!levels || count > TV_MAX_DEPTH || !tv_budget_spend(cx, budget, 32 * count + 1, target))
         return TV_UNDECIDED;
-    problem p = {cx, budget, levels + count, marked};
+    problem p = {cx, budget, levels + count, labels_differ};
     arrange(&p, levels, terms, count);
     if (tv_budget_spend(cx, budget, 0, target) && descend(&p, levels, target, tv_int_of(0)))
         return tv_failed(cx) ? TV_UNDECIDED : TV_HOLDS;

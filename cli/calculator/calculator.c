@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { LONGEST_STATEMENT = 1 << 20 };
+enum { MAX_STATEMENT_BYTES = 1 << 20 };
 
 /* What one statement gave. */
 typedef struct {
@@ -146,9 +146,9 @@ static size_t run_source(tv_calculator *c, const tv_source *source, tv_input_sta
             continue;
         if (!tv_parse_statement(cx, &lexer, &statement))
             break;
-        bool waits = state == TV_INPUT_GOES_ON ? statement.open || at_end(lexer)
-                                               : state == TV_INPUT_PAUSES && statement.open;
-        if (waits && source->length - statement.at.offset < LONGEST_STATEMENT) {
+        bool waits = state == TV_INPUT_CONTINUES ? statement.open || at_end(lexer)
+                                                 : state == TV_INPUT_PAUSES && statement.open;
+        if (waits && source->length - statement.at.offset < MAX_STATEMENT_BYTES) {
             tv_take_error(cx); /* the statement is parsed again when the rest has come */
             return statement.at.offset;
         }

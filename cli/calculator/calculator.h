@@ -9,7 +9,8 @@ typedef struct {
     tv_variables variables;
     bool json, explain;
     bool had_error, had_undecided, had_output;
-    char *last_definition; /* its value, on the heap: printed if nothing else ever is */
+    char *last_definition; /* its value as text, on the heap; printed at the end if nothing else was
+                            */
 } tv_calculator;
 
 /* Text that has arrived and is not yet run. `bytes` is on the heap. */
@@ -23,14 +24,14 @@ typedef struct {
 /* What comes after the pending text. */
 typedef enum {
     TV_INPUT_ENDS,
-    TV_INPUT_PAUSES, /* answer now: only an open statement waits for more */
-    TV_INPUT_GOES_ON /* the last statement waits, in case the next line continues it */
+    TV_INPUT_PAUSES,   /* answer now: only an open statement waits for more */
+    TV_INPUT_CONTINUES /* the last statement waits, in case the next line continues it */
 } tv_input_state;
 
 void tv_pending_add(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t length);
 
 /* Runs the whole statements in `pending`, and drops their text. A failing one is reported and does
- * not stop the rest; the context is left failed only if there is no going on. */
+ * not stop the rest; the context is left failed only if the run cannot continue. */
 void tv_calculate(tv_calculator *calculator, tv_pending *pending, tv_input_state state);
 
 /* Ends the run, and frees what it holds. */

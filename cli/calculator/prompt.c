@@ -111,7 +111,7 @@ static const char *history_path(tv_ctx *cx)
     return path;
 }
 
-/* libedit wants a real file, so the history goes through one that has no name. */
+/* libedit writes only to a FILE, so the history goes through a temporary one. */
 static void save_history(tv_ctx *cx, History *lines, const char *path)
 {
     HistEvent event;
@@ -126,7 +126,7 @@ static void save_history(tv_ctx *cx, History *lines, const char *path)
     fclose(spool);
 }
 
-/* It only has to interrupt the read. */
+/* The handler exists only so that SIGINT interrupts the read. */
 static void on_interrupt(int signal)
 {
     (void)signal;
@@ -136,11 +136,11 @@ static void edit_lines(console *s, EditLine *editor, History *lines)
 {
     HistEvent event;
     for (int count;;) {
-        struct sigaction interrupt = {.sa_handler = on_interrupt}, usual;
-        sigaction(SIGINT, &interrupt, &usual);
+        struct sigaction interrupt = {.sa_handler = on_interrupt}, previous;
+        sigaction(SIGINT, &interrupt, &previous);
         const char *line = el_gets(editor, &count);
         bool interrupted = !line && count < 0 && errno == EINTR;
-        sigaction(SIGINT, &usual, NULL);
+        sigaction(SIGINT, &previous, NULL);
         if (!line)
             putchar('\n');
         if (interrupted) {
@@ -191,14 +191,14 @@ static bool read_with_editor(console *s)
 }
 #endif
 
-static void read_plainly(console *s)
+static void read_without_editor(console *s)
 {
     char *line = NULL;
-    size_t room = 0;
+    size_t capacity = 0;
     do {
         fputs(prompt_of(s), stdout);
         fflush(stdout);
-    } while (getline(&line, &room, stdin) > 0 && take_line(s, line));
+    } while (getline(&line, &capacity, stdin) > 0 && take_line(s, line));
     free(line);
 }
 
@@ -209,8 +209,8 @@ void tv_prompt(tv_calculator *calculator)
     setlocale(LC_CTYPE, ""); /* so that pasted curly quotes arrive whole */
     printf("tvcheck %s. Type help for the functions, Ctrl-D to leave.\n", tv_version());
     if (!read_with_editor(&s))
-        read_plainly(&s);
+        read_without_editor(&s);
     free(s.pending.bytes);
     calculator->had_error = calculator->had_undecided =
-        false; /* a slip at the prompt is no failure */
+        false; /* an error at the prompt does not set the exit code */
 }

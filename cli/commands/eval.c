@@ -27,7 +27,7 @@ static void run_file(tv_calculator *calculator, const char *path)
         if (!got || memchr(block, '\n', (size_t)got))
             tv_calculate(calculator, &pending,
                          !got            ? TV_INPUT_ENDS
-                         : more_is_ready ? TV_INPUT_GOES_ON
+                         : more_is_ready ? TV_INPUT_CONTINUES
                                          : TV_INPUT_PAUSES);
     }
     free(pending.bytes);

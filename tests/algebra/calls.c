@@ -15,7 +15,7 @@ static const tv_layout *nest(tv_ctx *cx, tv_random *r, const tv_mode *modes, siz
     return tv_layout_list(cx, parts, rank);
 }
 
-static const tv_layout *draw(tv_ctx *cx, tv_random *r, int64_t most, bool binary)
+static const tv_layout *generate_layout(tv_ctx *cx, tv_random *r, int64_t most, bool binary)
 {
     static const int64_t any[] = {1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12}, twos[] = {1, 2, 2, 4, 4, 8};
     tv_mode modes[4];
@@ -44,16 +44,16 @@ static const tv_layout *draw(tv_ctx *cx, tv_random *r, int64_t most, bool binary
 
 const tv_layout *random_layout(tv_ctx *cx, tv_random *r, int64_t most)
 {
-    return draw(cx, r, most, tv_random_one_in(r, 3));
+    return generate_layout(cx, r, most, tv_random_one_in(r, 3));
 }
 
-const tv_layout *random_swizzled(tv_ctx *cx, tv_random *r, int64_t most, bool moved)
+const tv_layout *random_swizzled(tv_ctx *cx, tv_random *r, int64_t most, bool with_offset)
 {
     int bits = (int)tv_random_in(r, 0, 2), base = (int)tv_random_in(r, 0, 2);
     int shift = bits + (int)tv_random_in(r, 0, 1);
     shift *= tv_random_one_in(r, 4) ? -1 : 1;
-    const tv_tuple *offset = tv_tuple_int64(cx, moved ? tv_random_in(r, -4, 9) : 0);
-    return tv_swizzled(cx, bits, base, shift, offset, draw(cx, r, most, true));
+    const tv_tuple *offset = tv_tuple_int64(cx, with_offset ? tv_random_in(r, -4, 9) : 0);
+    return tv_swizzled(cx, bits, base, shift, offset, generate_layout(cx, r, most, true));
 }
 
 int64_t size_of(const tv_layout *a)

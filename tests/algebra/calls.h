@@ -5,12 +5,13 @@
 #include "algebra/evaluate.h"
 #include "tests/support/support.h"
 
-/* At most `most` indices. It leans to nesting strides, with some gaps, overlaps, zeros and signs.
+/* At most `most` indices. It is biased towards nesting strides, with some gaps, overlaps, zeros and
+ * signs.
  */
 const tv_layout *random_layout(tv_ctx *cx, tv_random *r, int64_t most);
 
-/* The same under a small swizzle, with an offset if `moved`. */
-const tv_layout *random_swizzled(tv_ctx *cx, tv_random *r, int64_t most, bool moved);
+/* The same under a small swizzle, with an offset if `with_offset`. */
+const tv_layout *random_swizzled(tv_ctx *cx, tv_random *r, int64_t most, bool with_offset);
 
 /* a(i) and size(a), by code that the library does not share. */
 int64_t value_at(const tv_layout *a, int64_t i);

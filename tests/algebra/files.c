@@ -56,9 +56,9 @@ Test(files, a_write_keeps_links_and_permissions)
     const char *path = tv_test_file("real", "old"), *link = tv_test_scratch("link");
     cr_assert(chmod(path, 0640) == 0 && symlink(path, link) == 0);
     cr_assert(tv_write_file(tv_test_ctx(), link, BYTES("new")));
-    struct stat about;
-    cr_assert(lstat(link, &about) == 0 && S_ISLNK(about.st_mode));
-    cr_assert(stat(path, &about) == 0 && (about.st_mode & 0777) == 0640);
+    struct stat info;
+    cr_assert(lstat(link, &info) == 0 && S_ISLNK(info.st_mode));
+    cr_assert(stat(path, &info) == 0 && (info.st_mode & 0777) == 0640);
     ASSERT_TEXT(tv_test_read(path), "new");
 }
 
@@ -74,7 +74,7 @@ Test(files, a_write_makes_the_target_of_a_link_but_ends_at_a_loop)
     cr_assert(tv_write_file(cx, tv_test_scratch(tv_format(cx, "%0255d", 0)), BYTES("long name")));
 }
 
-Test(files, a_write_that_runs_out_of_room_leaves_the_old_file_and_no_other)
+Test(files, a_write_that_runs_out_of_space_leaves_the_old_file_and_no_other)
 {
     tv_ctx *cx = tv_test_ctx();
     const char *path = tv_test_file("folder/report", "old");

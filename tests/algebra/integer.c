@@ -4,7 +4,7 @@
 
 #include <gmp.h>
 
-/* Leans to the places where a word overflows. */
+/* Biased towards the places where a word overflows. */
 static void random_integer(tv_random *r, mpz_t z)
 {
     static const unsigned long bits[] = {0, 1, 5, 31, 32, 62, 63, 63, 64, 64, 65, 128, 200};
@@ -60,7 +60,7 @@ Test(integer, agrees_with_gmp_across_the_word_boundary)
     mpz_clears(x, y, z, NULL);
 }
 
-Test(integer, refuses_what_would_exhaust_memory)
+Test(integer, a_result_that_would_exhaust_memory_is_past_a_limit)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_int huge = tv_int_apply(cx, TV_INT_POW, tv_int_of(2), tv_int_of(100));

@@ -147,9 +147,9 @@ Test(questions, are_undecided_past_the_budget)
     ASSERT_OK(cx);
 }
 
-/* Twenty leaves of size 2 with unrelated strides are a subset-sum problem, which is past the
- * solver. The last stride is the sum of the first two, so the last leaf's first step is the first
- * repeat. */
+/* Twenty leaves of size 2 with unrelated strides are a subset-sum problem, which exceeds the
+ * solver's budget. The last stride is the sum of the first two, so the last leaf's first step is
+ * the first repeat. */
 Test(questions, what_the_solver_cannot_decide_is_enumerated)
 {
     tv_ctx *cx = tv_test_ctx();

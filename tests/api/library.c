@@ -1,4 +1,4 @@
-/* tvcheck as its users meet it: installed or fetched, linked from C and C++, and on several
+/* tvcheck as its users get it: installed or fetched, linked from C and C++, and on several
  * threads. */
 #include "tests/support/support.h"
 
@@ -57,14 +57,14 @@ static void check_consumer(const char *options)
     ASSERT_HAS(run.out, "1 tests failed");
 }
 
-Test(library, serves_a_project_that_finds_it)
+Test(library, works_through_find_package)
 {
     check_consumer(tv_format(tv_test_ctx(), "-DCMAKE_PREFIX_PATH='%s' -DCMAKE_CXX_FLAGS=" SANITIZE,
                              install()));
 }
 
 /* It builds the last commit: with clang, and as if there were no Criterion and no CUDA Toolkit. */
-Test(library, serves_a_project_that_fetches_it)
+Test(library, works_through_fetch_content)
 {
     if (tv_test_shell("command -v clang && git ls-files --error-unmatch CMakeLists.txt").code)
         cr_skip_test("it needs clang and a git checkout");

@@ -1,4 +1,5 @@
-/* Baselines. One that reads is written in a form that reads again, and stays as it is. */
+/* Baselines. One that can be read is written out, and reading and writing that again must give the
+ * same text. */
 #include "verify/baseline.h"
 
 #include "tests/fuzz/input.h"

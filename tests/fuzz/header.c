@@ -1,5 +1,5 @@
-/* The header reader and the rules. Now and then, as it is slower, also the study of an op's source
- * that a replay needs. */
+/* The header reader and the rules. One input in 16 also gets the hashing of an op's source that a
+ * replay needs, which is slower. */
 #include "reader/reader.h"
 #include "tests/fuzz/input.h"
 #include "verify/traits/judge.h"

@@ -10,7 +10,7 @@ typedef struct {
     size_t length;
 } tv_input;
 
-/* `cx` is fresh, and small enough that large inputs are refused and not worked through. */
+/* `cx` is fresh, with a byte limit so low that large inputs fail quickly. */
 void tv_fuzz(tv_ctx *cx, tv_input input);
 
 /* The input as a file of this name, in a folder that is removed at the end. */

@@ -50,14 +50,14 @@ Test(scripts, definitions_take_parameters_with_defaults)
                 "|(2,3):(3,1)|(4,4):(4,1)|!4|!5");
 }
 
-Test(scripts, a_later_format_is_refused)
+Test(scripts, a_later_format_is_an_error)
 {
     ASSERT_TEXT(outcomes("# a comment\nformat 1\n7"), "7");
     ASSERT_HAS(outcomes("format 2\n7"), "this file has format 2, but this release reads format 1");
 }
 
 /* Definitions are evaluated at each use, so this asks for 2^60 steps. */
-Test(scripts, a_chain_of_doublings_is_refused)
+Test(scripts, a_chain_of_doublings_reaches_the_step_limit)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_text text = {.cx = cx};

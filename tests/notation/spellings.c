@@ -67,7 +67,7 @@ Test(spellings, of_one_layout)
         ASSERT_TEXT(evaluate(texts[i]), "(4,8):(8,1)");
 }
 
-Test(spellings, keep_what_differs_apart)
+Test(spellings, of_different_values_are_told_apart)
 {
     static const char *const rows[][2] = {
         {"(8)", "(8)"},
@@ -149,7 +149,7 @@ Test(spellings, the_comma_operator_gives_a_warning_and_what_the_compiler_sees)
     cr_assert_eq(cx->warning_count, 0);
 }
 
-Test(spellings, deep_nesting_is_refused)
+Test(spellings, deep_nesting_reaches_the_depth_limit)
 {
     static const char *const openers[] = {"(", "-", "coalesce(", "Shape<", "1 + ", "1 ? 1 : "};
     for (size_t i = 0; i < TV_COUNT(openers); i++) {

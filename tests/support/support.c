@@ -23,7 +23,7 @@ static tv_ctx *for_test, *own;
 static json_t *documents;
 static const char *scratch;
 
-static tv_ctx *made(tv_ctx **cx)
+static tv_ctx *ctx_on_demand(tv_ctx **cx)
 {
     if (!*cx)
         *cx = tv_ctx_new();
@@ -33,7 +33,7 @@ static tv_ctx *made(tv_ctx **cx)
 
 tv_ctx *tv_test_ctx(void)
 {
-    return made(&for_test);
+    return ctx_on_demand(&for_test);
 }
 
 uint64_t tv_test_rounds(uint64_t usual)
@@ -42,26 +42,26 @@ uint64_t tv_test_rounds(uint64_t usual)
     return factor ? usual * strtoull(factor, NULL, 10) : usual;
 }
 
-static const char *below(const char *folder, const char *relative)
+static const char *join_path(const char *folder, const char *relative)
 {
-    return tv_format(made(&own), "%s/%s", folder, relative);
+    return tv_format(ctx_on_demand(&own), "%s/%s", folder, relative);
 }
 
 const char *tv_test_source_path(const char *relative)
 {
-    return below(TV_SOURCE_DIR, relative);
+    return join_path(TV_SOURCE_DIR, relative);
 }
 
 const char *tv_test_build_path(const char *relative)
 {
-    return below(TV_BINARY_DIR, relative);
+    return join_path(TV_BINARY_DIR, relative);
 }
 
 const char *tv_test_oracle_path(const char *relative)
 {
     if (!*TV_ORACLE_DIR)
         cr_skip_test("TVCHECK_ORACLE_DIR is not set");
-    return below(TV_ORACLE_DIR, relative);
+    return join_path(TV_ORACLE_DIR, relative);
 }
 
 const char *tv_test_cutlass_path(const char *relative)
@@ -69,12 +69,12 @@ const char *tv_test_cutlass_path(const char *relative)
     const char *folder = getenv("CUTLASS_DIR");
     if (!folder || !*folder)
         cr_skip_test("CUTLASS_DIR is not set");
-    return below(below(folder, "include"), relative);
+    return join_path(join_path(folder, "include"), relative);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *where)
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
 {
-    (void)about, (void)kind, (void)where;
+    (void)info, (void)kind, (void)where;
     return remove(path);
 }
 
@@ -88,10 +88,10 @@ const char *tv_test_scratch(const char *relative)
     if (!scratch) {
         char pattern[] = "/tmp/tvcheck-test-XXXXXX";
         cr_assert_not_null(mkdtemp(pattern));
-        scratch = tv_format(made(&own), "%s", pattern);
+        scratch = tv_format(ctx_on_demand(&own), "%s", pattern);
         atexit(remove_scratch);
     }
-    return below(scratch, relative);
+    return join_path(scratch, relative);
 }
 
 const char *tv_test_file(const char *relative, const char *text)
@@ -106,7 +106,7 @@ const char *tv_test_file(const char *relative, const char *text)
 const char *tv_test_read(const char *path)
 {
     size_t length;
-    const char *text = tv_read_file(made(&own), path, TV_MAX_FILE_BYTES, &length);
+    const char *text = tv_read_file(ctx_on_demand(&own), path, TV_MAX_FILE_BYTES, &length);
     cr_assert_not_null(text, "%s", tv_error(own));
     return text;
 }
@@ -117,7 +117,7 @@ tv_strings tv_test_split(const char *text, char separator)
     for (;;) {
         const char *end = strchr(text, separator);
         size_t length = end ? (size_t)(end - text) : strlen(text);
-        TV_PUSH(made(&own), &parts, tv_substring(own, text, length));
+        TV_PUSH(ctx_on_demand(&own), &parts, tv_substring(own, text, length));
         if (!end)
             return parts;
         text = end + 1;
@@ -187,7 +187,7 @@ tv_test_run tv_test_shell(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const char *command = tv_vformat(made(&own), format, args);
+    const char *command = tv_vformat(ctx_on_demand(&own), format, args);
     va_end(args);
     const char *path = tv_format(own, "PATH=%s:%s", TV_BINARY_DIR, getenv("PATH"));
     return tv_test_spawn((const char *[]){"env", path, "sh", "-c", command, NULL}, NULL);
@@ -195,7 +195,7 @@ tv_test_run tv_test_shell(const char *format, ...)
 
 void tv_test_needs_gpu(void)
 {
-    tv_gpu gpu = tv_gpu_open(made(&own), 0);
+    tv_gpu gpu = tv_gpu_open(ctx_on_demand(&own), 0);
     tv_gpu_close(&gpu);
     if (gpu.unavailable)
         cr_skip_test("no GPU: %s", gpu.unavailable);
@@ -203,7 +203,7 @@ void tv_test_needs_gpu(void)
 
 void tv_test_needs_nvrtc(void)
 {
-    tv_compiler compiler = tv_compiler_open(made(&own));
+    tv_compiler compiler = tv_compiler_open(ctx_on_demand(&own));
     tv_compiler_close(&compiler);
     if (compiler.unavailable)
         cr_skip_test("%s", compiler.unavailable);

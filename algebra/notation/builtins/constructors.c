@@ -70,20 +70,23 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->spans[2], "a layout takes one shape and one stride");
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0), *stride = NULL;
     tv_int next = tv_int_of(1);
-    if (shape && is_type(second, "LayoutRight") && tv_is_known(cx, first))
+    if (shape && is_type(second, "LayoutRight") && tv_require_known(cx, first))
         return tv_value_layout(cx, tv_make_layout(cx, shape, strides_right(cx, shape, &next)));
     if (!is_type(second, "LayoutLeft"))
         stride = tv_arg_tuple(cx, call, 1);
     return tv_value_layout(cx, tv_written_layout(cx, shape, stride));
 }
 
-static const tv_value *compact_strides(tv_ctx *cx, const tv_call *call)
+static const tv_value *compact_col_major(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, tv_stride(cx, tv_make_layout(cx, tv_arg_tuple(cx, call, 0), NULL)));
+}
+
+static const tv_value *compact_row_major(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0);
     tv_int next = tv_int_of(1);
-    if (shape && strstr(call->function->name, "row"))
-        return tv_value_tuple(cx, strides_right(cx, shape, &next));
-    return tv_value_tuple(cx, tv_stride(cx, tv_make_layout(cx, shape, NULL)));
+    return shape ? tv_value_tuple(cx, strides_right(cx, shape, &next)) : NULL;
 }
 
 static const tv_value *make_layout_like(tv_ctx *cx, const tv_call *call)
@@ -102,7 +105,8 @@ static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
     return tv_value_tuple(cx, tv_tuple_list(cx, items, call->count));
 }
 
-/* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. */
+/* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. The row's flag also allows
+ * constants that are not integers. */
 static const tv_value *static_int(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *value = tv_arg(cx, call, call->count - 1);
@@ -110,9 +114,9 @@ static const tv_value *static_int(tv_ctx *cx, const tv_call *call)
            value->tuple->count == 1)
         value = tv_value_tuple(cx, value->tuple->items[0]);
     if (value && (value->kind == TV_VALUE_ANSWER || value->kind == TV_VALUE_TYPE) &&
-        call->function->data)
+        tv_row_flag(call))
         return value;
-    return tv_spelt_int(cx, tv_as_int(cx, value), TV_STATIC);
+    return tv_value_spelled_int(cx, tv_as_int(cx, value), TV_STATIC);
 }
 
 static const tv_value *underscore(tv_ctx *cx, const tv_call *call)
@@ -163,13 +167,13 @@ static const tv_function functions[] = {
     {"make_layout_like", "layout", make_layout_like,
      "The compact layout with the same shape, order of strides and zero strides.",
      "make_layout_like((4,2,8):(16,0,1))", "(4,2,8):(8,0,1)"},
-    {"compact_col_major", "shape", compact_strides, "The strides that run left to right.",
+    {"compact_col_major", "shape", compact_col_major, "The strides that run left to right.",
      "compact_col_major((4,8))", "(1,4)"},
-    {"compact_row_major", "shape", compact_strides, "The strides that run right to left.",
+    {"compact_row_major", "shape", compact_row_major, "The strides that run right to left.",
      "compact_row_major((4,8))", "(8,1)"},
     {"Int", "value", static_int, "A static integer, like _8.", "Int<2*4>", "8"},
     {"C constant integral_constant bool_constant", "...type, value", static_int,
-     "A static constant, as compilers print it.", "C<8>", "8", "any type"},
+     "A static constant, as compilers print it.", "C<8>", "8", TV_ROW_FLAG},
     {"_ X Underscore None", "", underscore,
      "In a coordinate, keeps a mode; in a tiler, leaves it alone.", "slice((_,1), (4,8):(8,1))",
      "(4):(8)"},

@@ -124,7 +124,8 @@ static const tv_value *replace(tv_ctx *cx, const tv_call *call)
     return joined(cx, whole, m);
 }
 
-/* append and prepend. With a rank, they add as many copies as make it up. */
+/* append, or prepend if the row has the flag. With a rank, they add as many copies as make it up.
+ */
 static const tv_value *extend(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *first = tv_arg(cx, call, 0);
@@ -134,7 +135,7 @@ static const tv_value *extend(tv_ctx *cx, const tv_call *call)
     size_t rank = rank_of(cx, whole), wanted = ranked ? arg_index(cx, call, 0) : rank + 1;
     if (wanted <= rank)
         return wanted == rank ? whole : tv_fail(cx, "it has more than %zu modes already", wanted);
-    bool in_front = *call->function->name == 'p';
+    bool in_front = tv_row_flag(call);
     modes m = {0};
     add_modes(cx, &m, whole, 0, in_front ? 0 : rank);
     for (size_t i = rank; i < wanted; i++)
@@ -232,7 +233,7 @@ static const tv_function functions[] = {
      "With a mode added at the end. append<N> adds copies of it, or of 1:0, up to rank N.",
      "append(4:1, 2:8)", "(4,2):(1,8)"},
     {"prepend", "whole, mode, more?", extend, "Like append, at the start.", "prepend<3>((4), 0)",
-     "(0,0,4)"},
+     "(0,0,4)", TV_ROW_FLAG},
     {"flatten", "whole", flatten, "The same leaves, with no nesting.",
      "flatten((2,(3,4)):(1,(2,6)))", "(2,3,4):(1,2,6)"},
     {"get_nonswizzle_portion layout_b", "layout", inner, "The layout under a swizzle.",

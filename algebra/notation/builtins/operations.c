@@ -4,13 +4,14 @@
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
 
-/* The C function behind a row, by its shape. */
+/* The C function behind a row, by its signature. */
 typedef union {
     const tv_layout *(*unary)(tv_ctx *, const tv_layout *);
     const tv_layout *(*binary)(tv_ctx *, const tv_layout *, const tv_layout *);
     const tv_layout *(*tiled)(tv_ctx *, const tv_layout *, const tv_tuple *);
     const tv_layout *(*scaled)(tv_ctx *, const tv_tuple *, const tv_layout *);
     const tv_tuple *(*tuples)(tv_ctx *, const tv_tuple *, const tv_tuple *);
+    tv_int (*integers)(tv_ctx *, tv_int, tv_int);
     tv_answer (*question)(tv_ctx *, const tv_layout *);
 } operation;
 
@@ -169,20 +170,28 @@ static const tv_value *fit(tv_ctx *cx, const tv_call *call)
     return found ? tv_value_layout(cx, found) : tv_fail(cx, "no layout has these values");
 }
 
-/* min, max, gcd, ceil_div and round_up. */
+static tv_int minimum(tv_ctx *cx, tv_int a, tv_int b)
+{
+    (void)cx;
+    return tv_int_min(a, b);
+}
+
+static tv_int maximum(tv_ctx *cx, tv_int a, tv_int b)
+{
+    (void)cx;
+    return tv_int_max(a, b);
+}
+
+static tv_int round_up(tv_ctx *cx, tv_int a, tv_int b)
+{
+    return tv_int_mul(cx, tv_int_ceil_div(cx, a, b), b);
+}
+
 static const tv_value *fold(tv_ctx *cx, const tv_call *call)
 {
-    const char *name = call->function->name;
     tv_int result = tv_as_int(cx, tv_arg(cx, call, 0));
-    for (size_t i = 1; i < call->count; i++) {
-        tv_int next = tv_as_int(cx, tv_arg(cx, call, i));
-        result = tv_equal(name, "min")   ? tv_int_min(result, next)
-                 : tv_equal(name, "max") ? tv_int_max(result, next)
-                 : tv_equal(name, "gcd") ? tv_int_apply(cx, TV_INT_GCD, result, next)
-                                         : tv_int_ceil_div(cx, result, next);
-        if (tv_equal(name, "round_up"))
-            result = tv_int_mul(cx, result, next);
-    }
+    for (size_t i = 1; i < call->count; i++)
+        result = operation_of(call).integers(cx, result, tv_as_int(cx, tv_arg(cx, call, i)));
     return tv_value_int(cx, result);
 }
 
@@ -285,12 +294,14 @@ static const tv_function functions[] = {
      "(0,3,1,4,2,5)"},
     {"fit", "values, more...", fit, "The layout that has these values.", "fit(0,3,1,4,2,5)",
      "(2,3):(3,1)"},
-    {"min", "a, more...", fold, "The least.", "min(4, 6)", "4"},
-    {"max", "a, more...", fold, "The greatest.", "max(4, 6)", "6"},
-    {"gcd", "a, more...", fold, "The greatest common divisor.", "gcd(4, 6)", "2"},
-    {"ceil_div", "a, b", fold, "a / b, rounded up.", "ceil_div(7, 2)", "4"},
+    {"min", "a, more...", fold, "The least.", "min(4, 6)", "4", OF(integers, minimum)},
+    {"max", "a, more...", fold, "The greatest.", "max(4, 6)", "6", OF(integers, maximum)},
+    {"gcd", "a, more...", fold, "The greatest common divisor.", "gcd(4, 6)", "2",
+     OF(integers, tv_int_gcd)},
+    {"ceil_div", "a, b", fold, "a / b, rounded up.", "ceil_div(7, 2)", "4",
+     OF(integers, tv_int_ceil_div)},
     {"round_up", "a, b", fold, "The least multiple of b that is not below a.", "round_up(7, 2)",
-     "8"},
+     "8", OF(integers, round_up)},
     {0},
 };
 

@@ -1,15 +1,15 @@
 /* Lists of integers, for sweeps. */
 #include "algebra/notation/evaluator.h"
 
-enum { LONGEST_RANGE = 1 << 20 };
+enum { MAX_RANGE_LENGTH = 1 << 20 };
 
 const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step)
 {
     if (tv_int_lt(last, first))
         return tv_fail(cx, "the range is empty: it ends before it starts");
     tv_int steps = tv_int_apply(cx, TV_INT_DIV, tv_int_sub(cx, last, first), step);
-    if (!tv_int_lt(steps, tv_int_of(LONGEST_RANGE)))
-        return tv_exceed(cx, "the range is longer than the limit of %d", LONGEST_RANGE);
+    if (!tv_int_lt(steps, tv_int_of(MAX_RANGE_LENGTH)))
+        return tv_exceed(cx, "the range is longer than the limit of %d", MAX_RANGE_LENGTH);
     size_t count = (size_t)steps.word + 1;
     const tv_value **items = tv_spend(cx, count) ? TV_ARRAY(cx, const tv_value *, count) : NULL;
     for (size_t i = 0; items && i < count; i++, first = tv_int_add(cx, first, step))

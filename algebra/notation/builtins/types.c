@@ -1,4 +1,4 @@
-/* Built-ins for what C++ brings along: element types, tags, and the common metafunctions. */
+/* Built-ins for the C++ around layouts: element types, tags, and the common metafunctions. */
 #include "algebra/notation/evaluator.h"
 
 #include <inttypes.h>
@@ -17,13 +17,22 @@ static const tv_value *type(tv_ctx *cx, const tv_call *call)
 }
 
 /* uint_bit_t<32> is uint32_t. The row's data is the name's prefix. */
-static const tv_value *sized_integer(tv_ctx *cx, const tv_call *call)
+static const tv_value *sized_integer(tv_ctx *cx, const tv_call *call, int64_t unit_bits)
 {
     const char *prefix = call->function->data;
-    int64_t bits =
-        tv_arg_int64(cx, call, 0, 1, 1 << 20, 1) * (strstr(call->function->name, "byte") ? 8 : 1);
+    int64_t bits = tv_arg_int64(cx, call, 0, 1, 1 << 20, 1) * unit_bits;
     bool plain_int = bits == 32 && tv_equal(prefix, "int");
     return type_named(cx, plain_int ? "int" : tv_format(cx, "%s%" PRId64 "_t", prefix, bits), bits);
+}
+
+static const tv_value *integer_of_bits(tv_ctx *cx, const tv_call *call)
+{
+    return sized_integer(cx, call, 1);
+}
+
+static const tv_value *integer_of_bytes(tv_ctx *cx, const tv_call *call)
+{
+    return sized_integer(cx, call, 8);
 }
 
 static const tv_value *array(tv_ctx *cx, const tv_call *call)
@@ -94,7 +103,7 @@ static const tv_value *sizeof_bits(tv_ctx *cx, const tv_call *call)
 static const tv_value *sizeof_bytes(tv_ctx *cx, const tv_call *call)
 {
     tv_int bytes = tv_int_ceil_div(cx, tv_int_of(bits_of_type(cx, call)), tv_int_of(8));
-    return tv_spelt_int(cx, bytes, call->scope->dialect == TV_CXX ? TV_UNSIGNED : TV_PLAIN);
+    return tv_value_spelled_int(cx, bytes, call->scope->dialect == TV_CXX ? TV_UNSIGNED : TV_PLAIN);
 }
 
 static const tv_value *sizeof_pack(tv_ctx *cx, const tv_call *call)
@@ -122,13 +131,13 @@ static const tv_value *enable_if(tv_ctx *cx, const tv_call *call)
     return tv_has_arg(call, 1) ? tv_arg(cx, call, 1) : type_named(cx, "void", 0);
 }
 
-/* Of T[N]: T for remove_extent, and N for extent. */
+/* Of T[N]: T for remove_extent, and N for extent, whose row has the flag. */
 static const tv_value *array_part(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *type = tv_arg(cx, call, 0);
     if (!type || type->kind != TV_VALUE_TYPE || !tv_equal(type->type.name, "[]"))
         return tv_type_error(cx, type, "an array type");
-    return type->type.arguments.at[*call->function->name == 'e'];
+    return type->type.arguments.at[tv_row_flag(call)];
 }
 
 static const tv_value *complex_type(tv_ctx *cx, const tv_call *call)
@@ -143,7 +152,7 @@ static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
     if (alike && tv_has_erased_qualifiers(cx, (tv_values){call->values, 2}))
         return tv_fail_with(
             cx, TV_E_NEEDS_COMPILER, TV_NOWHERE,
-            "is_same turns on `const`, `volatile`, `&` or `long long`, which needs --cxx");
+            "is_same depends on `const`, `volatile`, `&` or `long long`, which needs --cxx");
     return tv_value_bool(cx, alike);
 }
 
@@ -156,7 +165,7 @@ static const tv_value *is_void(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *boolean(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_bool(cx, *call->function->name == 't');
+    return tv_value_bool(cx, tv_row_flag(call));
 }
 
 const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
@@ -175,7 +184,8 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
     tv_int above = tv_int_sub(cx, tv_as_int(cx, value), least);
     above = tv_int_apply(cx, TV_INT_AND, above, tv_int_sub(cx, period, one));
     bool promoted = !is_unsigned || type->type.bits < 32; /* to int */
-    return tv_spelt_int(cx, tv_int_add(cx, above, least), promoted ? TV_PLAIN : TV_UNSIGNED);
+    return tv_value_spelled_int(cx, tv_int_add(cx, above, least),
+                                promoted ? TV_PLAIN : TV_UNSIGNED);
 }
 
 static const tv_value *cast(tv_ctx *cx, const tv_call *call)
@@ -234,18 +244,18 @@ static const tv_function functions[] = {
     {"is_same is_same_v", "a, b", is_same, "Whether they are written alike.",
      "is_same_v<8:1, (8):(1)>", "false"},
     {"enable_if enable_if_t", "test, type?", enable_if},
-    {"extent extent_v", "type", array_part},
+    {"extent extent_v", "type", array_part, .data = TV_ROW_FLAG},
     {"remove_extent remove_extent_t", "type", array_part},
     {"complex", "type", complex_type},
     {"is_void is_void_v", "type", is_void},
     {"static_cast", "type, value", cast, "Converts to an integer type, wrapping as C++ does.",
      "static_cast<uint8_t>(257)", "1"},
-    {"uint_bit_t uint_bit", "bits", sized_integer, "The unsigned type of this many bits.",
+    {"uint_bit_t uint_bit", "bits", integer_of_bits, "The unsigned type of this many bits.",
      "uint_bit_t<128>", "uint128_t", "uint"},
-    {"uint_byte_t uint_byte", "bytes", sized_integer, "The unsigned type of this many bytes.",
+    {"uint_byte_t uint_byte", "bytes", integer_of_bytes, "The unsigned type of this many bytes.",
      "uint_byte_t<4>", "uint32_t", "uint"},
-    {"int_bit_t int_bit", "bits", sized_integer, .data = "int"},
-    {"int_byte_t int_byte", "bytes", sized_integer, .data = "int"},
+    {"int_bit_t int_bit", "bits", integer_of_bits, .data = "int"},
+    {"int_byte_t int_byte", "bytes", integer_of_bytes, .data = "int"},
     {"Array array", "type, count, alignment?", array, "A vector of elements, as one type.",
      "sizeof(Array<half_t,8>)", "16", "Array"},
     {"AlignedArray", "type, count, alignment?", array, .data = "AlignedArray"},
@@ -258,7 +268,7 @@ static const tv_function functions[] = {
     {"align", "bytes", identity},
     {"tensor", "layout", identity, .takes_unknowns = true},
     {"smem_ptr_flag", "", pointer_flag},
-    {"true True true_type", "", boolean},
+    {"true True true_type", "", boolean, .data = TV_ROW_FLAG},
     {"false False false_type", "", boolean},
 
     TYPE("uint32_t uint u32 Uint32", 32),

@@ -2,9 +2,9 @@
 #include "algebra/proofs/box.h"
 #include "algebra/swizzle.h"
 
-static void bend(tv_coord_box *box)
+static void mark_non_affine(tv_coord_box *box)
 {
-    box->bent = true;
+    box->non_affine = true;
     box->rank = 0;
 }
 
@@ -13,13 +13,14 @@ static tv_int slope(tv_affine x, size_t j)
     return x.slope ? x.slope[j] : tv_int_of(0);
 }
 
-/* Its slopes are not set. Each operation pays here, by the width of its `operand`. */
-static tv_affine fresh(tv_coord_box *box, tv_int base, tv_affine operand)
+/* The slopes are left unset. Each operation is charged to the budget here, by the width of its
+ * `operand`. */
+static tv_affine new_affine(tv_coord_box *box, tv_int base, tv_affine operand)
 {
     tv_int sample = box->rank && !operand.base.limbs ? slope(operand, box->rank - 1) : operand.base;
     tv_affine form = {base, box->rank ? tv_alloc_raw(box->cx, box->rank * sizeof(tv_int)) : NULL};
     if (!tv_budget_spend(box->cx, box->budget, box->rank + 1, sample) || (box->rank && !form.slope))
-        bend(box);
+        mark_non_affine(box);
     return form;
 }
 
@@ -56,7 +57,7 @@ bool tv_affine_below(tv_coord_box *box, tv_affine x, tv_int size)
 tv_affine tv_affine_add(tv_coord_box *box, tv_affine x, tv_int factor, tv_affine y)
 {
     tv_ctx *cx = box->cx;
-    tv_affine sum = fresh(box, tv_int_add(cx, x.base, tv_int_mul(cx, factor, y.base)), x);
+    tv_affine sum = new_affine(box, tv_int_add(cx, x.base, tv_int_mul(cx, factor, y.base)), x);
     for (size_t j = 0; sum.slope && j < box->rank; j++)
         sum.slope[j] = slope(y, j).word
                            ? tv_int_add(cx, slope(x, j), tv_int_mul(cx, factor, y.slope[j]))
@@ -81,15 +82,15 @@ static bool is_remainder(const tv_coord_box *box, tv_affine x, tv_affine r, tv_i
 tv_affine tv_affine_divide(tv_coord_box *box, tv_affine x, tv_int divisor, tv_affine *remainder)
 {
     tv_ctx *cx = box->cx;
-    tv_affine q = fresh(box, tv_int_div(cx, x.base, divisor), x);
-    tv_affine r = fresh(box, tv_int_rem(cx, x.base, divisor), x);
+    tv_affine q = new_affine(box, tv_int_div(cx, x.base, divisor), x);
+    tv_affine r = new_affine(box, tv_int_rem(cx, x.base, divisor), x);
     for (size_t j = 0; q.slope && r.slope && j < box->rank; j++) {
         tv_int next = tv_int_add(cx, x.base, slope(x, j));
         q.slope[j] = tv_int_sub(cx, tv_int_div(cx, next, divisor), q.base);
         r.slope[j] = tv_int_sub(cx, tv_int_rem(cx, next, divisor), r.base);
     }
     if (box->rank && !is_remainder(box, x, r, divisor))
-        bend(box);
+        mark_non_affine(box);
     if (remainder)
         *remainder = r;
     return q;
@@ -114,7 +115,7 @@ tv_affine tv_affine_swizzle(tv_coord_box *box, const tv_outer *outer, tv_affine 
         if (bounds_of(box, x).least.word < 0 || !is_constant(box, source) ||
             (source.base.word &&
              !is_constant(box, bit_field(box, x, tv_swizzle_target(s), s.bits))))
-            bend(box);
+            mark_non_affine(box);
     }
     x.base = tv_swizzle_apply(box->cx, s, x.base);
     return x;
@@ -122,12 +123,12 @@ tv_affine tv_affine_swizzle(tv_coord_box *box, const tv_outer *outer, tv_affine 
 
 /* Adds to `sum` the coordinates that `a` takes off `*rest`. The last leaf takes all that is left.
  */
-static tv_affine peel(tv_coord_box *box, const tv_layout *a, tv_affine *rest, bool last,
-                      tv_affine sum)
+static tv_affine take_coordinates(tv_coord_box *box, const tv_layout *a, tv_affine *rest, bool last,
+                                  tv_affine sum)
 {
     if (a->depth) {
-        for (size_t i = 0; i < a->count && !box->bent; i++)
-            sum = peel(box, a->modes[i], rest, last && i + 1 == a->count, sum);
+        for (size_t i = 0; i < a->count && !box->non_affine; i++)
+            sum = take_coordinates(box, a->modes[i], rest, last && i + 1 == a->count, sum);
         return sum;
     }
     tv_affine coordinate = *rest;
@@ -138,7 +139,8 @@ static tv_affine peel(tv_coord_box *box, const tv_layout *a, tv_affine *rest, bo
 
 tv_affine tv_affine_at(tv_coord_box *box, const tv_layout *a, tv_affine x)
 {
-    return a ? tv_affine_swizzle(box, a->outer, peel(box, a, &x, true, (tv_affine){0})) : x;
+    return a ? tv_affine_swizzle(box, a->outer, take_coordinates(box, a, &x, true, (tv_affine){0}))
+             : x;
 }
 
 bool tv_composes(tv_coord_box *box, tv_affine index, const void *subject)
