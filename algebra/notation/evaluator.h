@@ -42,7 +42,7 @@ const tv_value *tv_value_spelled_int(tv_ctx *cx, tv_int value, tv_spelling spell
 /* `result`, which is known only at run time if `operand` is. */
 const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv_value *operand);
 
-/* The result of the built-in `name(operands)` in C++, marked with what it erased. The first
+/* The result of the built-in `name(operands)` in C++, marked with what it erases. The first
  * `templated` of its arguments stood in angle brackets. */
 const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
                                     tv_nodes operands, tv_argument_list arguments,

@@ -1,5 +1,5 @@
-/* Runs the TMA copies of tma_jobs.h, one to a block. The card finds every address, from the driver's
- * descriptor. */
+/* Runs the TMA copies of tma_jobs.h, one to a block. The card finds every address, from the
+ * driver's descriptor. */
 #include "tma_jobs.h"
 
 #if __CUDA_ARCH__ >= 900

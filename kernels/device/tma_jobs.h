@@ -1,5 +1,5 @@
-/* One TMA copy for tma_jobs.cu, as the host and the device both see it. The source's region is filled
- * with words that tell their positions apart, and the destination's with poison. */
+/* One TMA copy for tma_jobs.cu, as the host and the device both see it. The source's region is
+ * filled with words that tell their positions apart, and the destination's with poison. */
 #ifndef TV_KERNELS_DEVICE_TMA_JOBS_H
 #define TV_KERNELS_DEVICE_TMA_JOBS_H
 

@@ -41,7 +41,7 @@ static tv_ptx_region *region_near(const tv_ptx_machine *m, tv_ptx_space space, u
     return found ? &m->regions[index] : NULL;
 }
 
-static bool holds(const tv_ptx_region *region, uint64_t address, size_t size)
+static bool contains(const tv_ptx_region *region, uint64_t address, size_t size)
 {
     return region && size <= region->size && address - region->address <= region->size - size;
 }
@@ -51,15 +51,15 @@ static bool is_of_another_space(const tv_ptx_machine *m, uint64_t address)
 {
     for (tv_ptx_space space = TV_PTX_GLOBAL; space <= TV_PTX_PARAM; space++) {
         uint64_t own = space == TV_PTX_GLOBAL ? address : address & (GENERIC_BIT - 1);
-        if (holds(region_near(m, space, own), own, 1))
+        if (contains(region_near(m, space, own), own, 1))
             return true;
     }
     return false;
 }
 
-/* The probe chooses the operands' spaces, so a wrong one is not held against the op. */
-static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *access,
-                   const tv_ptx_region *region, uint64_t address)
+/* The probe chooses the operands' spaces, so a wrong space is not the op's fault. */
+static void stop_at_bad_address(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *access,
+                                const tv_ptx_region *region, uint64_t address)
 {
     const char *verb = access->writes ? "writes" : "reads";
     int64_t offset = region ? (int64_t)(address - region->address) : 0;
@@ -83,7 +83,7 @@ static void refuse(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access *acce
 
 /* A buffer's copy is filled whole, and the compiler, which sees all of it, may widen a load of
  * three words to four. So there only a load that starts outside the used bytes counts. */
-static bool crosses_fence(tv_ptx_place place, bool writes)
+static bool leaves_used_bytes(tv_ptx_place place, bool writes)
 {
     tv_ptx_cell_bounds cell_bounds = place.region->cell_bounds;
     if (!cell_bounds.cell)
@@ -104,7 +104,7 @@ static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access
         tv_ptx_stop(m, TV_FAULT_ALIGNMENT,
                     "needs a multiple of %zu bytes, but thread %u %s %zu byte%s past one, in %s",
                     access->alignment, thread, verb, past, tv_plural((int64_t)past), region->name);
-    else if (crosses_fence(place, access->writes))
+    else if (leaves_used_bytes(place, access->writes))
         tv_ptx_stop(m, TV_FAULT_BOUNDS,
                     "%s %zu byte%s at offset %td of %s, which has %zu, in thread %u", verb,
                     place.size, tv_plural((int64_t)place.size),
@@ -118,16 +118,16 @@ static void check_within(tv_ptx_machine *m, uint32_t thread, const tv_ptx_access
 tv_ptx_place tv_ptx_locate(tv_ptx_machine *m, const tv_ptx_warp *w, uint32_t lane,
                            const tv_ptx_access *access)
 {
-    const tv_ptx_row *base = &w->rows[access->address->at[0]];
+    const tv_ptx_warp_register *base = &w->registers[access->address->at[0]];
     uint64_t address =
-        (tv_ptx_known(m, base, lane, "address") + access->address->offset) & base->mask;
+        (tv_ptx_require_defined(m, base, lane, "address") + access->address->offset) & base->mask;
     tv_ptx_space space = access->space ? access->space : tv_ptx_space_at(address);
     uint32_t thread = tv_ptx_thread(w, lane);
     if (!access->space)
         address -= tv_ptx_window(space);
     tv_ptx_region *region = region_near(m, space, address);
-    if (!holds(region, address, access->size)) {
-        refuse(m, thread, access, region, address);
+    if (!contains(region, address, access->size)) {
+        stop_at_bad_address(m, thread, access, region, address);
         return (tv_ptx_place){0};
     }
     tv_ptx_place place = {region, address - region->address, access->size, lane};

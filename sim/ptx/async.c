@@ -18,7 +18,8 @@ static size_t source_size(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *
     size_t size = (size_t)s->form.bits / 8;
     if (s->form.mode == WHOLE)
         return size;
-    uint64_t given = tv_ptx_known(m, tv_ptx_row_of(w, s, 3), lane, "source size");
+    uint64_t given =
+        tv_ptx_require_defined(m, tv_ptx_operand_register(w, s, 3), lane, "source size");
     if (s->form.mode == IGNORE_SOURCE)
         return given ^ (s->operands[3].kind == TV_PTX_NEGATED) ? 0 : size;
     if (given > size)
@@ -30,9 +31,9 @@ static size_t source_size(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *
 static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     size_t size = (size_t)s->form.bits / 8;
-    tv_ptx_parcel unknown = {0};
+    tv_ptx_access_bytes unknown = {0};
     for (size_t i = 0; i < size; i++) {
-        unknown.open[i] = 0xFF;
+        unknown.undefined[i] = 0xFF;
         unknown.origin[i] = tv_ptx_here(m, TV_PTX_IN_FLIGHT);
     }
     TV_PTX_EACH_LANE (lane, lanes) {
@@ -41,7 +42,7 @@ static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_pt
         copy c = {tv_ptx_locate(m, w, lane, &to), .group = w->groups[lane]};
         if (from.size)
             c.from = tv_ptx_locate(m, w, lane, &from);
-        tv_ptx_parcel source = {0};
+        tv_ptx_access_bytes source = {0};
         tv_ptx_load(m, w, c.from, tv_ptx_bytes_of(&source));
         tv_ptx_store(m, w, c.to, tv_ptx_bytes_of(&unknown));
         memcpy(c.issued, source.bits, sizeof c.issued);
@@ -51,7 +52,7 @@ static void issue(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_pt
 
 static void complete(tv_ptx_machine *m, const tv_ptx_warp *w, const copy *c)
 {
-    tv_ptx_parcel source = {0};
+    tv_ptx_access_bytes source = {0};
     tv_ptx_load(m, w, c->from, tv_ptx_bytes_of(&source));
     if (memcmp(source.bits, c->issued, sizeof c->issued) != 0)
         tv_ptx_stop(m, TV_NO_FAULT, "waits for a cp.async whose source has changed meanwhile");

@@ -1,5 +1,5 @@
-/* bar and barrier. Each passes on what those who meet know of each other's accesses: see
- * ordering.c. */
+/* bar and barrier. Each orders the earlier accesses of the threads that take part, and all that was
+ * ordered before those: see ordering.c. */
 #include "sim/ptx/decode.h"
 #include "sim/ptx/machine.h"
 
@@ -32,18 +32,20 @@ static uint32_t operand_or_zero(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
     return operand < s->operand_count
-               ? (uint32_t)tv_ptx_known(m, tv_ptx_row_of(w, s, operand), lane, "barrier")
+               ? (uint32_t)tv_ptx_require_defined(m, tv_ptx_operand_register(w, s, operand), lane,
+                                                  "barrier")
                : 0;
 }
 
 /* Whether the whole warp waits at one barrier. `option` says that it must be at one step, too. */
-static bool has_gathered(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
+static bool whole_warp_waits(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
     TV_PTX_EACH_LANE (lane, w->live) {
         const tv_ptx_step *theirs = tv_ptx_step_of(m, w, lane);
-        if (theirs != s && (theirs->meet != s->meet || theirs->form.mode != s->form.mode ||
-                            theirs->form.option || s->form.option))
+        if (theirs != s &&
+            (theirs->synchronize != s->synchronize || theirs->form.mode != s->form.mode ||
+             theirs->form.option || s->form.option))
             return false;
         for (int operand = 0; operand < 2; operand++)
             if (operand_or_zero(m, w, lane, operand) != operand_or_zero(m, w, first, operand))
@@ -54,22 +56,22 @@ static bool has_gathered(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 
 static tv_ptx_lanes arrive(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
-    if (!has_gathered(m, w, first))
+    if (!whole_warp_waits(m, w, first))
         return 0;
     uint32_t name = operand_or_zero(m, w, first, 0), threads = operand_or_zero(m, w, first, 1);
     tv_ptx_barrier *b = &m->barriers[name % TV_PTX_BARRIERS];
     uint32_t own = 1U << w->index, before = (uint32_t)__builtin_popcount(b->arrived) * TV_WARP;
     if (name >= TV_PTX_BARRIERS || threads % TV_WARP)
-        tv_ptx_stop(m, TV_NO_FAULT, "names a barrier or a count of threads that cannot be");
+        tv_ptx_stop(m, TV_NO_FAULT, "names an invalid barrier or count of threads");
     if (b->arrived && (b->threads != threads || b->arrived & own || before == threads))
         tv_ptx_stop(m, TV_NO_FAULT, "brings warp %u to a barrier that is in other use", w->index);
     w->after_warp[w->index] = ++m->time;
     take_latest(b->after_warp, w->after_warp);
     b->arrived |= own;
     b->threads = threads;
-    w->parked = tv_ptx_step_of(m, w, first)->form.mode == SYNC;
-    b->parked |= w->parked ? own : 0;
-    return w->parked ? 0 : w->live;
+    w->at_barrier = tv_ptx_step_of(m, w, first)->form.mode == SYNC;
+    b->at_barrier |= w->at_barrier ? own : 0;
+    return w->at_barrier ? 0 : w->live;
 }
 
 /* A barrier of the whole block does not wait for warps that have ended. */
@@ -84,27 +86,27 @@ static bool is_complete(const tv_ptx_machine *m, const tv_ptx_barrier *b)
 }
 
 /* A warp that has waited or ended has done nothing since, so all that it did comes before now. */
-static void bring_up_to_now(tv_ptx_machine *m, tv_ptx_barrier *b)
+static void order_before_now(tv_ptx_machine *m, tv_ptx_barrier *b)
 {
     m->time++;
     for (uint32_t i = 0; i < m->warp_count; i++)
-        if (b->parked >> i & 1 || (!b->threads && !m->warps[i].live))
+        if (b->at_barrier >> i & 1 || (!b->threads && !m->warps[i].live))
             b->after_warp[i] = m->time;
 }
 
-bool tv_ptx_open_barriers(tv_ptx_machine *m)
+bool tv_ptx_complete_barriers(tv_ptx_machine *m)
 {
     bool any = false;
     for (tv_ptx_barrier *b = m->barriers; b < m->barriers + TV_PTX_BARRIERS; b++) {
         if (!b->arrived || !is_complete(m, b))
             continue;
-        bring_up_to_now(m, b);
+        order_before_now(m, b);
         for (tv_ptx_warp *w = m->warps; w < m->warps + m->warp_count; w++) {
-            if (!(b->parked >> w->index & 1))
+            if (!(b->at_barrier >> w->index & 1))
                 continue;
             take_latest(w->after_warp, b->after_warp);
             tv_ptx_release(w, w->live);
-            w->parked = false;
+            w->at_barrier = false;
         }
         *b = (tv_ptx_barrier){0};
         any = true;
@@ -120,11 +122,11 @@ bool tv_ptx_decode_barrier(tv_ptx_decoder *d)
     s->flow = TV_PTX_WAIT;
     s->form.mode = tv_ptx_qualifier(d, "sync arrive");
     if (tv_ptx_qualifier(d, "warp")) {
-        s->meet = sync_warp;
+        s->synchronize = sync_warp;
         return s->form.mode == SYNC && tv_ptx_operands_are(d, "v");
     }
     tv_ptx_qualifier(d, "cta");
-    s->meet = arrive;
+    s->synchronize = arrive;
     s->form.option = tv_ptx_qualifier(d, "aligned") || tv_ptx_among(d->name, "bar");
     return s->form.mode &&
            (tv_ptx_operands_are(d, "vv") || (s->form.mode == SYNC && tv_ptx_operands_are(d, "v")));

@@ -4,7 +4,7 @@
 
 #define MAX_EXCERPT 100
 
-const char *tv_ptx_excerpt(tv_ctx *cx, tv_ptx_word text)
+const char *tv_ptx_excerpt(tv_ctx *cx, tv_ptx_token text)
 {
     tv_text out = {.cx = cx};
     bool apart = false;
@@ -35,7 +35,7 @@ int tv_ptx_qualifier(tv_ptx_decoder *d, const char *choices)
 bool tv_ptx_type(tv_ptx_decoder *d, const char *types)
 {
     for (size_t i = 0; i < d->qualifier_count; i++) {
-        tv_ptx_word type = d->qualifiers[i];
+        tv_ptx_token type = d->qualifiers[i];
         if (tv_ptx_among(type, types)) {
             d->step->form.bits = tv_ptx_type_bits(type);
             d->step->form.is_signed = type.at[0] == 's';
@@ -108,7 +108,7 @@ bool tv_ptx_decode(tv_ctx *cx, const tv_ptx_kernel *kernel, const char *opcode, 
     for (const char *at = opcode + whole.name.length; *at; at += 1 + strcspn(at + 1, ".")) {
         if (whole.qualifier_count == TV_PTX_MAX_QUALIFIERS)
             return false;
-        whole.qualifiers[whole.qualifier_count++] = (tv_ptx_word){at + 1, strcspn(at + 1, ".")};
+        whole.qualifiers[whole.qualifier_count++] = (tv_ptx_token){at + 1, strcspn(at + 1, ".")};
     }
     for (size_t i = 0; i < TV_COUNT(families); i++) {
         tv_ptx_decoder d = whole;

@@ -12,7 +12,7 @@ typedef struct {
     const tv_ptx_kernel *kernel;
     tv_ptx_step *step;
     const char *opcode;
-    tv_ptx_word name, qualifiers[TV_PTX_MAX_QUALIFIERS]; /* those not yet taken */
+    tv_ptx_token name, qualifiers[TV_PTX_MAX_QUALIFIERS]; /* those not yet taken */
     size_t qualifier_count;
 } tv_ptx_decoder;
 
@@ -20,11 +20,12 @@ typedef struct {
 bool tv_ptx_decode(tv_ctx *cx, const tv_ptx_kernel *kernel, const char *opcode, tv_ptx_step *step);
 
 /* A piece of PTX on one short line, for messages. */
-const char *tv_ptx_excerpt(tv_ctx *cx, tv_ptx_word text);
+const char *tv_ptx_excerpt(tv_ctx *cx, tv_ptx_token text);
 
 /* --- For the families --- */
 
-/* Takes the first qualifier that is among `choices`, and returns its place there from 1; or 0. */
+/* Takes the first qualifier that is among `choices`, and returns its position there, from 1; or 0.
+ */
 int tv_ptx_qualifier(tv_ptx_decoder *d, const char *choices);
 
 /* Takes the first qualifier that is among `types`, into the step's form. */

@@ -33,15 +33,15 @@ typedef struct {
     const tv_ptx_buffer *buffers; /* their addresses are the kernel's arguments */
     size_t buffer_count;
 
-    /* Variables whose names end so are copies of a buffer: they take its name, and loads from them
-     * keep to `cell_bounds`. */
+    /* A variable whose name ends with `suffix` is a copy of a buffer. Messages call it by the name
+     * of the buffer, and loads from it are checked against `cell_bounds`. */
     struct {
         const char *suffix;
         size_t buffer;
         tv_ptx_cell_bounds cell_bounds;
     } copies[2];
 
-    bool only_moves; /* it is then a reason to stop if the kernel compares what the buffers hold */
+    bool only_moves; /* if set, a kernel that compares what the buffers hold is undecided */
 } tv_ptx_launch;
 
 typedef struct {

@@ -1,5 +1,5 @@
-/* shfl.sync, vote.sync and activemask. The lanes of a member mask may meet from different places in
- * the kernel, so each has its own step. None of these orders memory. */
+/* shfl.sync, vote.sync and activemask. The lanes of a member mask may synchronize from different
+ * places in the kernel, so each has its own step. None of these orders memory. */
 #include "sim/ptx/decode.h"
 #include "sim/ptx/machine.h"
 
@@ -7,7 +7,7 @@ static tv_ptx_value operand_of(const tv_ptx_machine *m, const tv_ptx_warp *w, ui
                                int operand)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
-    tv_ptx_value value = tv_ptx_get(m, tv_ptx_row_of(w, s, operand), lane);
+    tv_ptx_value value = tv_ptx_get(m, tv_ptx_operand_register(w, s, operand), lane);
     value.bits ^= s->operands[operand].kind == TV_PTX_NEGATED;
     return value;
 }
@@ -29,9 +29,9 @@ static int source_lane(int mode, int lane, uint64_t b, uint64_t c)
 static tv_ptx_lanes shuffle(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     tv_ptx_lanes members = tv_ptx_members(m, w, first);
-    tv_ptx_value offered[TV_WARP];
+    tv_ptx_value sources[TV_WARP];
     TV_PTX_EACH_LANE (lane, members)
-        offered[lane] = operand_of(m, w, lane, 1);
+        sources[lane] = operand_of(m, w, lane, 1);
     TV_PTX_EACH_LANE (lane, members) {
         const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
         tv_ptx_value b = operand_of(m, w, lane, 2), c = operand_of(m, w, lane, 3);
@@ -39,13 +39,13 @@ static tv_ptx_lanes shuffle(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
         uint32_t from = source < 0 ? lane : (uint32_t)source;
         tv_ptx_value in_range = {source >= 0},
                      got = {0, UINT64_MAX, tv_ptx_here(m, TV_PTX_ABSENT_LANE)};
-        if (b.open & 31 || c.open)
-            got = in_range = (tv_ptx_value){0, UINT64_MAX, c.open ? c.origin : b.origin};
+        if (b.undefined & 31 || c.undefined)
+            got = in_range = (tv_ptx_value){0, UINT64_MAX, c.undefined ? c.origin : b.origin};
         else if (members >> from & 1)
-            got = offered[from];
-        tv_ptx_set(tv_ptx_row_of(w, s, 0), lane, got);
+            got = sources[from];
+        tv_ptx_set(tv_ptx_operand_register(w, s, 0), lane, got);
         if (s->operands[0].kind == TV_PTX_PAIR)
-            tv_ptx_set(&w->rows[s->operands[0].at[1]], lane, in_range);
+            tv_ptx_set(&w->registers[s->operands[0].at[1]], lane, in_range);
     }
     return members;
 }
@@ -55,31 +55,31 @@ enum { ALL = 1, ANY, UNIFORM, BALLOT };
 static tv_ptx_lanes vote(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     tv_ptx_lanes members = tv_ptx_members(m, w, first);
-    tv_ptx_value ayes = {0};
+    tv_ptx_value votes = {0};
     TV_PTX_EACH_LANE (lane, members) {
-        tv_ptx_value cast = operand_of(m, w, lane, 1);
-        ayes.bits |= (cast.bits & 1) << lane;
-        ayes.open |= (cast.open & 1) << lane;
-        ayes.origin = cast.open ? cast.origin : ayes.origin;
+        tv_ptx_value predicate = operand_of(m, w, lane, 1);
+        votes.bits |= (predicate.bits & 1) << lane;
+        votes.undefined |= (predicate.undefined & 1) << lane;
+        votes.origin = predicate.undefined ? predicate.origin : votes.origin;
     }
     int mode = tv_ptx_step_of(m, w, first)->form.mode;
-    bool all = ayes.bits == members, any = ayes.bits;
+    bool all = votes.bits == members, any = votes.bits;
     if (mode != BALLOT)
-        ayes = (tv_ptx_value){mode == ALL   ? all
-                              : mode == ANY ? any
-                                            : all || !any,
-                              ayes.open != 0, ayes.origin};
+        votes = (tv_ptx_value){mode == ALL   ? all
+                               : mode == ANY ? any
+                                             : all || !any,
+                               votes.undefined != 0, votes.origin};
     TV_PTX_EACH_LANE (lane, members)
-        tv_ptx_set(tv_ptx_row_of(w, tv_ptx_step_of(m, w, lane), 0), lane, ayes);
+        tv_ptx_set(tv_ptx_operand_register(w, tv_ptx_step_of(m, w, lane), 0), lane, votes);
     return members;
 }
 
-/* Once lanes have parted, the GPU chooses when they run together again. */
+/* Once lanes have diverged, the GPU chooses when they reconverge. */
 static void active_mask(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes)
 {
     tv_ptx_value mask = {lanes, w->diverged ? UINT64_MAX : 0, tv_ptx_here(m, TV_PTX_UNSPECIFIED)};
     TV_PTX_EACH_LANE (lane, lanes)
-        tv_ptx_set(tv_ptx_row_of(w, s, 0), lane, mask);
+        tv_ptx_set(tv_ptx_operand_register(w, s, 0), lane, mask);
 }
 
 bool tv_ptx_decode_exchange(tv_ptx_decoder *d)
@@ -91,10 +91,10 @@ bool tv_ptx_decode_exchange(tv_ptx_decoder *d)
     }
     if (!tv_ptx_among(d->name, "shfl vote") || !tv_ptx_qualifier(d, "sync"))
         return false;
-    bool votes = tv_ptx_among(d->name, "vote");
+    bool is_vote = tv_ptx_among(d->name, "vote");
     s->flow = TV_PTX_WAIT;
-    s->meet = votes ? vote : shuffle;
-    s->form.mode = tv_ptx_qualifier(d, votes ? "all any uni ballot" : "up down bfly idx");
-    return s->form.mode && tv_ptx_type(d, votes && s->form.mode != BALLOT ? "pred" : "b32") &&
-           tv_ptx_operands_are(d, votes ? "dnv" : "pvvvv");
+    s->synchronize = is_vote ? vote : shuffle;
+    s->form.mode = tv_ptx_qualifier(d, is_vote ? "all any uni ballot" : "up down bfly idx");
+    return s->form.mode && tv_ptx_type(d, is_vote && s->form.mode != BALLOT ? "pred" : "b32") &&
+           tv_ptx_operands_are(d, is_vote ? "dnv" : "pvvvv");
 }

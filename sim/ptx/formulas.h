@@ -16,16 +16,17 @@ typedef struct {
     const char *operands; /* as for tv_ptx_operands_are */
     tv_ptx_lanewise *compute;
 
-    /* How open bits spread, a letter for each input. `b`: a bit of the result depends on at most
-     * one bit of it. `c`: on its own place and those below, as through a carry. `*`: on any. */
-    const char *spread;
+    /* How the result depends on undefined bits, a letter for each input. `b`: a bit of the result
+     * depends on at most one bit of it. `c`: on its own place and those below, as through a carry.
+     * `*`: on any. */
+    const char *dependence;
 
     const char *modes, *options; /* of each, one qualifier must be given; NULL for none */
 
-    /* Whether the result cannot be relied on for these inputs; may be NULL. */
-    bool (*is_open)(tv_ptx_form form, const uint64_t in[TV_PTX_INPUTS]);
+    /* Whether the result is undefined for these inputs; may be NULL. */
+    bool (*is_undefined)(tv_ptx_form form, const uint64_t in[TV_PTX_INPUTS]);
 
-    bool compares; /* its first two inputs, so that one value in billions may be treated apart */
+    bool compares; /* whether it compares its first two inputs: see run.c */
 } tv_ptx_formula;
 
 /* Whether a comparison of this form with `b` asks only for the sign. */

@@ -9,7 +9,7 @@
 typedef struct {
     tv_ptx_step *step;
     const tv_ptx_scope *scope;
-    tv_ptx_word label;
+    tv_ptx_token label;
 } jump;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 static void read_parameters(tv_ptx_reader *r)
 {
     bool any = tv_ptx_accept(&r->lexer, '(');
-    while (any && tv_ptx_declared_space(r->lexer.word) == TV_PTX_PARAM) {
+    while (any && tv_ptx_declared_space(r->lexer.token) == TV_PTX_PARAM) {
         tv_ptx_variable *parameter = tv_ptx_read_variable(r->cx, &r->lexer);
         const tv_ptx_variable *buffer = TV_MAKE(r->cx, tv_ptx_variable, .space = TV_PTX_GLOBAL,
                                                 .argument = ++r->kernel->arguments);
@@ -36,10 +36,10 @@ static void read_parameters(tv_ptx_reader *r)
     }
 }
 
-/* Returns where the statement's last word ends. */
+/* Returns where the statement's last token ends. */
 static const char *finish_statement(tv_ptx_lexer *lexer)
 {
-    while (lexer->word.length && !tv_ptx_sees(lexer, ';'))
+    while (lexer->token.length && !tv_ptx_next_is(lexer, ';'))
         tv_ptx_take(lexer);
     return tv_ptx_take(lexer).at;
 }
@@ -49,39 +49,39 @@ static const char *read_opcode(tv_ptx_reader *r)
 {
     tv_text opcode = {.cx = r->cx};
     for (bool first = true;
-         first ? tv_ptx_is_name(r->lexer.word) : tv_ptx_is_directive(r->lexer.word);
+         first ? tv_ptx_is_name(r->lexer.token) : tv_ptx_is_directive(r->lexer.token);
          first = false) {
-        tv_ptx_word word = tv_ptx_take(&r->lexer);
-        tv_put_bytes(&opcode, word.at, word.length);
+        tv_ptx_token token = tv_ptx_take(&r->lexer);
+        tv_put_bytes(&opcode, token.at, token.length);
     }
     return tv_string(&opcode);
 }
 
 static bool read_operands(tv_ptx_reader *r, tv_ptx_step *s)
 {
-    if (tv_ptx_sees(&r->lexer, ';'))
+    if (tv_ptx_next_is(&r->lexer, ';'))
         return true;
     do {
         if (s->operand_count == TV_PTX_MAX_OPERANDS ||
             !tv_ptx_read_operand(r, &s->operands[s->operand_count++]))
             return false;
     } while (tv_ptx_accept(&r->lexer, ','));
-    return tv_ptx_sees(&r->lexer, ';');
+    return tv_ptx_next_is(&r->lexer, ';');
 }
 
-static const char *objection_to_call(tv_ptx_reader *r)
+static const char *why_call_stops(tv_ptx_reader *r)
 {
-    return tv_ptx_among(r->lexer.word, "__assertfail")
+    return tv_ptx_among(r->lexer.token, "__assertfail")
                ? "is reached: an assertion fails"
                : "calls a function that was not inlined, which the emulator does not follow";
 }
 
-/* NULL, or why a thread cannot get past it. */
-static const char *understand(body *b, tv_ptx_step *s)
+/* Returns NULL, or why a thread that reaches the instruction must stop. */
+static const char *decode_instruction(body *b, tv_ptx_step *s)
 {
     static const char unknown[] = "is not an instruction that the emulator knows";
     tv_ptx_reader *r = &b->r;
-    r->unknown = (tv_ptx_word){0};
+    r->unknown = (tv_ptx_token){0};
     if (tv_ptx_accept(&r->lexer, '@') &&
         (!tv_ptx_read_operand(r, &s->guard) || s->guard.kind > TV_PTX_NEGATED)) {
         s->guard.count = 0;
@@ -89,12 +89,13 @@ static const char *understand(body *b, tv_ptx_step *s)
     }
     const char *opcode = read_opcode(r);
     if (tv_equal(opcode, "call") || tv_equal(opcode, "call.uni"))
-        return objection_to_call(r);
-    if ((tv_equal(opcode, "bra") || tv_equal(opcode, "bra.uni")) && tv_ptx_is_name(r->lexer.word)) {
+        return why_call_stops(r);
+    if ((tv_equal(opcode, "bra") || tv_equal(opcode, "bra.uni")) &&
+        tv_ptx_is_name(r->lexer.token)) {
         jump added = {s, r->scope, tv_ptx_take(&r->lexer)};
         TV_PUSH(r->cx, &b->jumps, added);
         s->flow = TV_PTX_BRANCH;
-        return tv_ptx_sees(&r->lexer, ';') ? NULL : unknown;
+        return tv_ptx_next_is(&r->lexer, ';') ? NULL : unknown;
     }
     if (read_operands(r, s) && tv_ptx_decode(r->cx, r->kernel, opcode, s))
         return s->reason;
@@ -107,10 +108,10 @@ static const char *understand(body *b, tv_ptx_step *s)
 static void read_instruction(body *b)
 {
     tv_ptx_reader *r = &b->r;
-    tv_ptx_step *s = TV_MAKE(r->cx, tv_ptx_step, .text = r->lexer.word, .line = r->lexer.line);
+    tv_ptx_step *s = TV_MAKE(r->cx, tv_ptx_step, .text = r->lexer.token, .line = r->lexer.line);
     if (!s)
         return;
-    s->reason = understand(b, s);
+    s->reason = decode_instruction(b, s);
     s->flow = s->reason ? TV_PTX_STOP : s->flow;
     s->text.length = (size_t)(finish_statement(&r->lexer) - s->text.at);
     TV_PUSH(r->cx, &r->kernel->steps, s);
@@ -119,7 +120,7 @@ static void read_instruction(body *b)
 static bool read_label(tv_ptx_reader *r)
 {
     tv_ptx_lexer ahead = r->lexer;
-    tv_ptx_word name = tv_ptx_take(&ahead);
+    tv_ptx_token name = tv_ptx_take(&ahead);
     if (!tv_ptx_is_name(name) || !tv_ptx_accept(&ahead, ':'))
         return false;
     tv_map_put(r->cx, &r->scope->labels, name.at, name.length,
@@ -132,18 +133,18 @@ static void read_statement(body *b)
 {
     tv_ptx_reader *r = &b->r;
     tv_ptx_lexer *lexer = &r->lexer;
-    if (tv_ptx_among(lexer->word, ".loc")) { /* it ends with its line */
-        for (size_t line = lexer->line; lexer->word.length && lexer->line == line;)
+    if (tv_ptx_among(lexer->token, ".loc")) { /* it ends with its line */
+        for (size_t line = lexer->line; lexer->token.length && lexer->line == line;)
             tv_ptx_take(lexer);
-    } else if (tv_ptx_declared_space(lexer->word)) {
+    } else if (tv_ptx_declared_space(lexer->token)) {
         tv_ptx_variable *variable = tv_ptx_read_variable(r->cx, lexer);
         if (variable) {
-            variable->opaque |= !tv_ptx_sees(lexer, ';');
+            variable->opaque |= !tv_ptx_next_is(lexer, ';');
             tv_ptx_declare_variable(r, variable);
         }
         finish_statement(lexer);
-    } else if (tv_ptx_among(lexer->word, ".reg .pragma ;")) {
-        if (tv_ptx_among(lexer->word, ".reg") && tv_ptx_take(lexer).length)
+    } else if (tv_ptx_among(lexer->token, ".reg .pragma ;")) {
+        if (tv_ptx_among(lexer->token, ".reg") && tv_ptx_take(lexer).length)
             tv_ptx_declare_registers(r);
         finish_statement(lexer);
     } else if (!read_label(r)) {
@@ -155,10 +156,10 @@ static void read_body(body *b)
 {
     tv_ptx_reader *r = &b->r;
     int depth = 0;
-    while (r->lexer.word.length && !tv_ptx_sees(&r->lexer, '{'))
+    while (r->lexer.token.length && !tv_ptx_next_is(&r->lexer, '{'))
         tv_ptx_take(&r->lexer);
     do {
-        if (!r->lexer.word.length) {
+        if (!r->lexer.token.length) {
             tv_fail(r->cx, "the PTX ends inside the kernel, at line %zu", r->lexer.line);
         } else if (tv_ptx_accept(&r->lexer, '{')) {
             if (++depth > MAX_SCOPES)

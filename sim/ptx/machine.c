@@ -30,12 +30,13 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
         [TV_PTX_READ_TOO_SOON] = "reads what a cp.async writes, before it is waited for",
         [TV_PTX_ABSENT_LANE] = "reads from a lane that takes no part",
         [TV_PTX_WRONG_SPACE] = "converts an address that is in another space (see --space)",
-        [TV_PTX_UNSPECIFIED] = "gives bits that the ISA leaves open, or that GPUs do not keep to",
+        [TV_PTX_UNSPECIFIED] =
+            "gives bits that the ISA leaves undefined, or where GPUs depart from it",
     };
     return tv_format(m->cx, "%s %s", place_of(m, origin.step), causes[origin.cause]);
 }
 
-void tv_ptx_stop_at_open(tv_ptx_machine *m, tv_ptx_origin origin, const char *role)
+void tv_ptx_stop_at_undefined(tv_ptx_machine *m, tv_ptx_origin origin, const char *role)
 {
     if (!tv_ptx_stopped(m))
         tv_ptx_stop(m, TV_NO_FAULT, "has an undefined %s: %s", role, tv_ptx_origin_text(m, origin));
@@ -49,7 +50,7 @@ void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes)
     w->diverged &= lanes != w->live;
 }
 
-bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes)
+bool tv_ptx_converged_at(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes)
 {
     TV_PTX_EACH_LANE (other, lanes)
         if (w->pc[other] != w->pc[lane])
@@ -60,8 +61,8 @@ bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes)
 static tv_ptx_lanes member_mask(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);
-    return (tv_ptx_lanes)tv_ptx_known(m, tv_ptx_row_of(w, s, s->operand_count - 1), lane,
-                                      "member mask");
+    return (tv_ptx_lanes)tv_ptx_require_defined(
+        m, tv_ptx_operand_register(w, s, s->operand_count - 1), lane, "member mask");
 }
 
 tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
@@ -75,7 +76,7 @@ tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
         return 0;
     TV_PTX_EACH_LANE (other, mask & w->live) {
         const tv_ptx_step *theirs = tv_ptx_step_of(m, w, other);
-        if (theirs->meet != s->meet || theirs->form.mode != s->form.mode ||
+        if (theirs->synchronize != s->synchronize || theirs->form.mode != s->form.mode ||
             member_mask(m, w, other) != mask)
             return 0;
     }

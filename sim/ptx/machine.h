@@ -1,8 +1,8 @@
 /* The state of one block while it runs.
  *
- * Each bit of a register or of memory is either known or open, which is to say undefined. Open bits
- * flow through instructions like any other, with the place where they arose, and stop the run only
- * where they would steer it or end up in a buffer. */
+ * Each bit of a register or of memory is either defined or undefined. Undefined bits flow through
+ * instructions like any others, with the place where they arose. They stop the run only if they
+ * decide an address or the control flow, or end up in a buffer. */
 #ifndef TV_SIM_PTX_MACHINE_H
 #define TV_SIM_PTX_MACHINE_H
 
@@ -30,11 +30,11 @@ static inline uint64_t tv_ptx_extend(tv_ptx_form form, uint64_t x)
     return ((x & mask) ^ sign) - sign;
 }
 
-/* --- Open bits --- */
+/* --- Undefined bits --- */
 
 typedef enum {
     TV_PTX_UNTOUCHED, /* in memory only: never written */
-    TV_PTX_IN_FLIGHT, /* in memory only: a cp.async is on its way there */
+    TV_PTX_IN_FLIGHT, /* in memory only: a pending cp.async will write it */
     TV_PTX_UNSET_REGISTER,
     TV_PTX_UNWRITTEN_MEMORY,
     TV_PTX_READ_TOO_SOON,
@@ -43,35 +43,35 @@ typedef enum {
     TV_PTX_UNSPECIFIED
 } tv_ptx_cause;
 
-/* Why some bits are open, and the step at which they came to be. */
+/* Why some bits are undefined, and the step that made them so. */
 typedef struct {
     uint32_t cause : 3, step : 29;
 } tv_ptx_origin;
 
 typedef struct {
-    uint64_t bits, open;
-    tv_ptx_origin origin; /* if any is open */
+    uint64_t bits, undefined;
+    tv_ptx_origin origin; /* if any bit is undefined */
 } tv_ptx_value;
 
 /* One register, in each lane of a warp. */
 typedef struct {
     uint64_t bits[TV_WARP];
-    tv_ptx_lanes doubtful; /* the lanes with open bits; only they have an entry below, */
-    tv_ptx_lanes unset;    /* but for these, which were never written */
-    uint64_t mask;         /* of its width */
-    uint64_t open[TV_WARP];
+    tv_ptx_lanes has_undefined; /* lanes with undefined bits; only they have entries below */
+    tv_ptx_lanes unset;         /* of those, the ones never written, which have no entries */
+    uint64_t mask;              /* of its width */
+    uint64_t undefined[TV_WARP];
     tv_ptx_origin origin[TV_WARP];
-} tv_ptx_row;
+} tv_ptx_warp_register;
 
 /* --- Threads --- */
 
 struct tv_ptx_warp {
     uint32_t index;
-    tv_ptx_row *rows;
+    tv_ptx_warp_register *registers;
     size_t pc[TV_WARP];
     tv_ptx_lanes live, waiting;
-    bool parked;   /* it has arrived at a barrier of the block */
-    bool diverged; /* since all its lanes last met */
+    bool at_barrier; /* it has arrived at a barrier of the block */
+    bool diverged;   /* since all its lanes last synchronized */
 
     /* Accesses made before these times are ordered before whatever it does next: see ordering.c. */
     uint32_t after_warp[TV_PTX_MAX_WARPS], after_lane[TV_WARP][TV_WARP];
@@ -81,8 +81,8 @@ struct tv_ptx_warp {
 };
 
 typedef struct {
-    uint32_t arrived, parked; /* sets of warps */
-    uint32_t threads;         /* that it waits for; 0 for all */
+    uint32_t arrived, at_barrier; /* sets of warps */
+    uint32_t threads;             /* that it waits for; 0 for all */
     uint32_t after_warp[TV_PTX_MAX_WARPS];
 } tv_ptx_barrier;
 
@@ -95,9 +95,9 @@ struct tv_ptx_machine {
     struct tv_ptx_region *regions; /* one for each variable */
     tv_ptx_barrier barriers[TV_PTX_BARRIERS];
     size_t pc;     /* of the step that is running */
-    uint32_t time; /* steps and meetings so far */
+    uint32_t time; /* steps and synchronizations so far */
     tv_ptx_outcome outcome;
-    bool blind;             /* in this block every bit of the buffers is open: see run.c */
+    bool data_unknown;      /* in this block the buffers count as undefined: see run.c */
     const char *comparison; /* where that block compares them */
 };
 
@@ -133,57 +133,59 @@ static inline tv_ptx_origin tv_ptx_here(const tv_ptx_machine *m, tv_ptx_cause ca
     return (tv_ptx_origin){cause & 7U, m->pc & 0x1FFFFFFFU};
 }
 
-static inline tv_ptx_value tv_ptx_get(const tv_ptx_machine *m, const tv_ptx_row *row, uint32_t lane)
+static inline tv_ptx_value tv_ptx_get(const tv_ptx_machine *m, const tv_ptx_warp_register *reg,
+                                      uint32_t lane)
 {
-    if (!(row->doubtful >> lane & 1))
-        return (tv_ptx_value){row->bits[lane]};
-    if (row->unset >> lane & 1)
-        return (tv_ptx_value){0, row->mask, tv_ptx_here(m, TV_PTX_UNSET_REGISTER)};
-    return (tv_ptx_value){row->bits[lane], row->open[lane], row->origin[lane]};
+    if (!(reg->has_undefined >> lane & 1))
+        return (tv_ptx_value){reg->bits[lane]};
+    if (reg->unset >> lane & 1)
+        return (tv_ptx_value){0, reg->mask, tv_ptx_here(m, TV_PTX_UNSET_REGISTER)};
+    return (tv_ptx_value){reg->bits[lane], reg->undefined[lane], reg->origin[lane]};
 }
 
-static inline void tv_ptx_set(tv_ptx_row *row, uint32_t lane, tv_ptx_value value)
+static inline void tv_ptx_set(tv_ptx_warp_register *reg, uint32_t lane, tv_ptx_value value)
 {
     tv_ptx_lanes own = 1U << lane;
-    row->bits[lane] = value.bits & row->mask;
-    row->unset &= ~own;
-    row->doubtful &= ~own;
-    if (value.open & row->mask) {
-        row->doubtful |= own;
-        row->open[lane] = value.open & row->mask;
-        row->origin[lane] = value.origin;
+    reg->bits[lane] = value.bits & reg->mask;
+    reg->unset &= ~own;
+    reg->has_undefined &= ~own;
+    if (value.undefined & reg->mask) {
+        reg->has_undefined |= own;
+        reg->undefined[lane] = value.undefined & reg->mask;
+        reg->origin[lane] = value.origin;
     }
 }
 
-static inline tv_ptx_row *tv_ptx_row_of(const tv_ptx_warp *w, const tv_ptx_step *s, int operand)
+static inline tv_ptx_warp_register *tv_ptx_operand_register(const tv_ptx_warp *w,
+                                                            const tv_ptx_step *s, int operand)
 {
-    return &w->rows[s->operands[operand].at[0]];
+    return &w->registers[s->operands[operand].at[0]];
 }
 
-void tv_ptx_stop_at_open(tv_ptx_machine *m, tv_ptx_origin origin, const char *role);
+void tv_ptx_stop_at_undefined(tv_ptx_machine *m, tv_ptx_origin origin, const char *role);
 
-/* A value that steers the run, in the `role` of "address", say. An open bit stops it. */
-static inline uint64_t tv_ptx_known(tv_ptx_machine *m, const tv_ptx_row *row, uint32_t lane,
-                                    const char *role)
+/* A value that must be defined, or the run stops. `role` names it in the message: "address". */
+static inline uint64_t tv_ptx_require_defined(tv_ptx_machine *m, const tv_ptx_warp_register *reg,
+                                              uint32_t lane, const char *role)
 {
-    if (row->doubtful >> lane & 1)
-        tv_ptx_stop_at_open(m, tv_ptx_get(m, row, lane).origin, role);
-    return row->bits[lane];
+    if (reg->has_undefined >> lane & 1)
+        tv_ptx_stop_at_undefined(m, tv_ptx_get(m, reg, lane).origin, role);
+    return reg->bits[lane];
 }
 
-/* --- Meetings --- */
+/* --- Synchronization --- */
 
-/* Lets waiting lanes go on. */
+/* Moves waiting lanes to their next step. */
 void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes);
 
-/* The live lanes of `lane`'s member mask, which is its last operand, once they all wait at its like
- * with that mask; until then, none. */
+/* The live lanes of `lane`'s member mask, which is its last operand, once they all wait at the same
+ * kind of instruction with that mask; until then, none. */
 tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
 
-/* Whether all of `lanes` wait at the very step at which `lane` does. */
-bool tv_ptx_together(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes);
+/* Whether all of `lanes` wait at the same step as `lane`. */
+bool tv_ptx_converged_at(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes);
 
 /* Completes each barrier of the block at which all have arrived. False if there is none. */
-bool tv_ptx_open_barriers(tv_ptx_machine *m);
+bool tv_ptx_complete_barriers(tv_ptx_machine *m);
 
 #endif

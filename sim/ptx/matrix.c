@@ -1,6 +1,7 @@
 /* Instructions that a warp issues as one, and that have a model: ldmatrix, stmatrix, movmatrix.
  * Nothing here knows a shape. The lanes' source operands are gathered into one array of bytes, the
- * model's transfer is applied to it, and the result is dealt out. */
+ * model's transfer is applied to it, and the result is scattered to the lanes' destination
+ * operands. */
 #include "traits/families/matrix.h"
 #include "sim/models/model.h"
 #include "sim/ptx/decode.h"
@@ -25,19 +26,19 @@ typedef struct {
 static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
 {
     tv_ptx_bytes from = r->src.bytes, to = tv_ptx_bytes_from(r->dst.bytes, byte);
-    unsigned bits = 0, open = 0;
+    unsigned bits = 0, undefined = 0;
     for (size_t bit = 0; bit < 8; bit++) {
         int64_t slot = r->transfer->dst.locations[8 * byte + bit];
-        bool is_open =
-            slot < 0 ? slot != TV_ZERO && slot != TV_ONE : from.open[slot / 8] >> slot % 8 & 1;
+        bool is_undefined =
+            slot < 0 ? slot != TV_ZERO && slot != TV_ONE : from.undefined[slot / 8] >> slot % 8 & 1;
         bool is_set = slot < 0 ? slot == TV_ONE : from.bits[slot / 8] >> slot % 8 & 1;
         bits |= (unsigned)is_set << bit;
-        open |= (unsigned)is_open << bit;
-        if (is_open)
+        undefined |= (unsigned)is_undefined << bit;
+        if (is_undefined)
             *to.origin = slot < 0 ? tv_ptx_here(m, TV_PTX_UNSPECIFIED) : from.origin[slot / 8];
     }
     *to.bits = (unsigned char)bits;
-    *to.open = (unsigned char)open;
+    *to.undefined = (unsigned char)undefined;
 }
 
 static void apply(const tv_ptx_machine *m, const route *r)
@@ -45,11 +46,11 @@ static void apply(const tv_ptx_machine *m, const route *r)
     tv_ptx_bytes from = r->src.bytes, to = r->dst.bytes;
     for (size_t byte = 0, count = TV_WARP * r->dst.size; byte < count; byte++) {
         int32_t source = r->whole[byte];
-        if (source < 0 || from.open[source]) {
+        if (source < 0 || from.undefined[source]) {
             move_bits(m, r, byte);
         } else {
             to.bits[byte] = from.bits[source];
-            to.open[byte] = 0;
+            to.undefined[byte] = 0;
         }
     }
 }
@@ -72,20 +73,20 @@ static void exchange(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bo
                                               tv_ptx_bytes_from(own->bytes, lane * own->size));
     }
     for (size_t at = 0; !own->in_memory && at < TV_WARP * own->size; at += REGISTER_BYTES) {
-        tv_ptx_row *row = &w->rows[operand->at[at % own->size / REGISTER_BYTES]];
+        tv_ptx_warp_register *reg = &w->registers[operand->at[at % own->size / REGISTER_BYTES]];
         tv_ptx_bytes bytes = tv_ptx_bytes_from(own->bytes, at);
         uint32_t lane = (uint32_t)(at / own->size);
         if (writes)
-            tv_ptx_set(row, lane, tv_ptx_unpack(bytes, REGISTER_BYTES));
+            tv_ptx_set(reg, lane, tv_ptx_unpack(bytes, REGISTER_BYTES));
         else
-            tv_ptx_pack(bytes, REGISTER_BYTES, tv_ptx_get(m, row, lane));
+            tv_ptx_pack(bytes, REGISTER_BYTES, tv_ptx_get(m, reg, lane));
     }
 }
 
 static tv_ptx_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
-    if (!tv_ptx_together(w, first, TV_PTX_ALL_LANES))
+    if (!tv_ptx_converged_at(w, first, TV_PTX_ALL_LANES))
         return 0;
     m->time++;
     exchange(m, w, s, false);
@@ -139,7 +140,7 @@ bool tv_ptx_decode_matrix(tv_ptx_decoder *d)
     tv_ptx_state_space(d);
     d->qualifier_count = 0; /* tv_instruction_parse knew them all */
     s->flow = TV_PTX_WAIT;
-    s->meet = issue;
+    s->synchronize = issue;
     s->detail = r;
     return suits(&r->dst, &s->operands[0]) && suits(&r->src, &s->operands[1]);
 }

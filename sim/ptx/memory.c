@@ -49,8 +49,8 @@ void tv_ptx_make_memory(tv_ptx_machine *m)
         region->bytes = tv_ptx_new_bytes(m->cx, stored_bytes(m, region));
         if (v->argument ? !m->launch->buffers[v->argument - 1].read_only
                         : v->space == TV_PTX_SHARED) {
-            region->written = TV_ARRAY(m->cx, tv_ptx_mark, region->size);
-            region->read = TV_ARRAY(m->cx, tv_ptx_mark, region->size);
+            region->written = TV_ARRAY(m->cx, tv_ptx_accessor, region->size);
+            region->read = TV_ARRAY(m->cx, tv_ptx_accessor, region->size);
         }
         if (region->bytes.bits && region->size && v->initial.count)
             memcpy(region->bytes.bits, v->initial.at, v->initial.count);
@@ -64,13 +64,13 @@ void tv_ptx_start_memory(tv_ptx_machine *m)
         const tv_ptx_variable *v = region->variable;
         if (v->argument) {
             size_t share = m->block * region->size;
-            if (!m->blind) /* which comes first, and keeps the region's own bytes */
+            if (!m->data_unknown) /* that block runs first, on the region's own bytes */
                 region->bytes.bits = m->launch->buffers[v->argument - 1].bytes + share;
-            if (!m->block) /* no later one starts with open bits */
-                memset(region->bytes.open, m->blind ? 0xFF : 0, region->size);
+            if (!m->block) /* no later block starts with undefined bits */
+                memset(region->bytes.undefined, m->data_unknown ? 0xFF : 0, region->size);
             region->address = tv_ptx_address_of(v->space, i) + share;
         } else if (v->space == TV_PTX_SHARED || v->space == TV_PTX_LOCAL) {
-            memset(region->bytes.open, 0xFF, stored_bytes(m, region));
+            memset(region->bytes.undefined, 0xFF, stored_bytes(m, region));
             memset(region->bytes.origin, 0, stored_bytes(m, region) * sizeof(tv_ptx_origin));
         }
         if (region->written) {
@@ -80,16 +80,16 @@ void tv_ptx_start_memory(tv_ptx_machine *m)
     }
 }
 
-static bool any_open(const unsigned char *open, size_t size)
+static bool any_undefined(const unsigned char *undefined, size_t size)
 {
     uint64_t any = 0, word = 0;
     size_t i = 0;
     for (; i + sizeof word <= size; i += sizeof word) {
-        memcpy(&word, open + i, sizeof word);
+        memcpy(&word, undefined + i, sizeof word);
         any |= word;
     }
     for (; i < size; i++)
-        any |= open[i];
+        any |= undefined[i];
     return any;
 }
 
@@ -97,10 +97,10 @@ void tv_ptx_check_buffers(tv_ptx_machine *m)
 {
     for (size_t i = 0; i < m->kernel->variables.count && !tv_ptx_stopped(m); i++) {
         const tv_ptx_region *region = &m->regions[i];
-        if (!region->variable->argument || !any_open(region->bytes.open, region->size))
+        if (!region->variable->argument || !any_undefined(region->bytes.undefined, region->size))
             continue;
         size_t first = 0;
-        while (!region->bytes.open[first])
+        while (!region->bytes.undefined[first])
             first++;
         m->outcome.reason = tv_format(m->cx, "undefined data reaches %s: %s", region->name,
                                       tv_ptx_origin_text(m, region->bytes.origin[first]));
@@ -109,15 +109,15 @@ void tv_ptx_check_buffers(tv_ptx_machine *m)
 
 /* --- Loads and stores --- */
 
-/* Returns whether any bit is open. */
+/* Returns whether any bit is undefined. */
 static bool move(tv_ptx_bytes to, tv_ptx_bytes from, size_t size)
 {
-    bool open = any_open(from.open, size);
+    bool undefined = any_undefined(from.undefined, size);
     memcpy(to.bits, from.bits, size);
-    memcpy(to.open, from.open, size);
-    if (open)
+    memcpy(to.undefined, from.undefined, size);
+    if (undefined)
         memcpy(to.origin, from.origin, size * sizeof *to.origin);
-    return open;
+    return undefined;
 }
 
 void tv_ptx_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place, tv_ptx_bytes to)
@@ -125,7 +125,7 @@ void tv_ptx_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place, tv
     if (!place.region)
         return;
     if (place.region->written)
-        tv_ptx_order_load(m, w, place);
+        tv_ptx_check_load_race(m, w, place);
     if (!move(to, tv_ptx_bytes_from(place.region->bytes, place.offset), place.size))
         return;
     for (size_t i = 0; i < place.size; i++) {
@@ -142,10 +142,11 @@ void tv_ptx_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place, t
         return;
     tv_ptx_bytes to = tv_ptx_bytes_from(place.region->bytes, place.offset);
     if (place.region->written) {
-        for (size_t i = any_open(to.open, place.size) ? 0 : place.size; i < place.size; i++)
-            if (to.open[i] && to.origin[i].cause == TV_PTX_IN_FLIGHT)
+        for (size_t i = any_undefined(to.undefined, place.size) ? 0 : place.size; i < place.size;
+             i++)
+            if (to.undefined[i] && to.origin[i].cause == TV_PTX_IN_FLIGHT)
                 tv_ptx_stop(m, TV_NO_FAULT, "writes where a cp.async has not been waited for");
-        tv_ptx_order_store(m, w, place, from);
+        tv_ptx_check_store_race(m, w, place, from);
     }
     move(to, from, place.size);
 }

@@ -6,16 +6,16 @@
 
 #define TV_PTX_MAX_ACCESS 32 /* bytes */
 
-/* Who touched a byte, and when last. */
+/* The threads that last accessed a byte, and when. */
 typedef struct {
-    tv_ptx_lanes lanes; /* none if nobody has */
+    tv_ptx_lanes lanes; /* none if no thread has */
     uint32_t warp : 6, time : 26;
-} tv_ptx_mark;
+} tv_ptx_accessor;
 
-/* Some bytes, of which some bits may be open. */
+/* Some bytes, of which some bits may be undefined. */
 typedef struct {
-    unsigned char *bits, *open;
-    tv_ptx_origin *origin; /* of each byte that has open bits */
+    unsigned char *bits, *undefined;
+    tv_ptx_origin *origin; /* of each byte that has undefined bits */
 } tv_ptx_bytes;
 
 typedef struct tv_ptx_region {
@@ -25,7 +25,7 @@ typedef struct tv_ptx_region {
     size_t size;      /* in local memory, for each thread */
     tv_ptx_cell_bounds cell_bounds;
     tv_ptx_bytes bytes;
-    tv_ptx_mark *written, *read; /* for each byte; NULL where threads cannot race */
+    tv_ptx_accessor *written, *read; /* for each byte; NULL where threads cannot race */
 } tv_ptx_region;
 
 /* Where a lane's access lies. `region` is NULL once the run has stopped. */
@@ -35,39 +35,39 @@ typedef struct {
     uint32_t lane;
 } tv_ptx_place;
 
-/* Room for one access, and for a whole word past its last element. */
+/* Space for one access, and for a whole word past its last element. */
 typedef struct {
-    unsigned char bits[TV_PTX_MAX_ACCESS + 8], open[TV_PTX_MAX_ACCESS + 8];
+    unsigned char bits[TV_PTX_MAX_ACCESS + 8], undefined[TV_PTX_MAX_ACCESS + 8];
     tv_ptx_origin origin[TV_PTX_MAX_ACCESS];
-} tv_ptx_parcel;
+} tv_ptx_access_bytes;
 
-static inline tv_ptx_bytes tv_ptx_bytes_of(tv_ptx_parcel *parcel)
+static inline tv_ptx_bytes tv_ptx_bytes_of(tv_ptx_access_bytes *scratch)
 {
-    return (tv_ptx_bytes){parcel->bits, parcel->open, parcel->origin};
+    return (tv_ptx_bytes){scratch->bits, scratch->undefined, scratch->origin};
 }
 
 static inline tv_ptx_bytes tv_ptx_bytes_from(tv_ptx_bytes bytes, size_t offset)
 {
-    return (tv_ptx_bytes){bytes.bits + offset, bytes.open + offset, bytes.origin + offset};
+    return (tv_ptx_bytes){bytes.bits + offset, bytes.undefined + offset, bytes.origin + offset};
 }
 
-/* A value of `size` bytes, as memory holds it. Both touch 8 bytes of `bits` and of `open`. */
+/* A value of `size` bytes, as memory holds it. Both touch 8 bytes of `bits` and of `undefined`. */
 static inline tv_ptx_value tv_ptx_unpack(tv_ptx_bytes from, size_t size)
 {
     tv_ptx_value value = {0};
     memcpy(&value.bits, from.bits, sizeof value.bits);
-    memcpy(&value.open, from.open, sizeof value.open);
-    value.open &= tv_low_bits(8 * size);
-    if (value.open)
-        value.origin = from.origin[__builtin_ctzll(value.open) / 8];
+    memcpy(&value.undefined, from.undefined, sizeof value.undefined);
+    value.undefined &= tv_low_bits(8 * size);
+    if (value.undefined)
+        value.origin = from.origin[__builtin_ctzll(value.undefined) / 8];
     return value;
 }
 
 static inline void tv_ptx_pack(tv_ptx_bytes to, size_t size, tv_ptx_value value)
 {
     memcpy(to.bits, &value.bits, sizeof value.bits);
-    memcpy(to.open, &value.open, sizeof value.open);
-    for (size_t i = 0; value.open && i < size; i++)
+    memcpy(to.undefined, &value.undefined, sizeof value.undefined);
+    for (size_t i = 0; value.undefined && i < size; i++)
         to.origin[i] = value.origin;
 }
 
@@ -103,8 +103,8 @@ void tv_ptx_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place, tv
 void tv_ptx_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place, tv_ptx_bytes from);
 
 /* Each notes an access, and stops the run if it races with an earlier one. */
-void tv_ptx_order_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place);
-void tv_ptx_order_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
-                        tv_ptx_bytes from);
+void tv_ptx_check_load_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place);
+void tv_ptx_check_store_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
+                             tv_ptx_bytes from);
 
 #endif

@@ -1,7 +1,7 @@
 /* Finds a module's kernels and variables. A kernel's body is read only when it is to run. */
 #include "sim/ptx/program.h"
 
-int tv_ptx_type_bits(tv_ptx_word type)
+int tv_ptx_type_bits(tv_ptx_token type)
 {
     static const int bits[] = {0,  1,  8,  8,  8,  16, 16, 16, 16, 16,
                                32, 32, 32, 32, 32, 64, 64, 64, 64};
@@ -9,7 +9,7 @@ int tv_ptx_type_bits(tv_ptx_word type)
         type, "pred b8 u8 s8 b16 u16 s16 f16 bf16 b32 u32 s32 f32 f16x2 b64 u64 s64 f64")];
 }
 
-tv_ptx_space tv_ptx_declared_space(tv_ptx_word directive)
+tv_ptx_space tv_ptx_declared_space(tv_ptx_token directive)
 {
     return (tv_ptx_space)tv_ptx_among(directive, ".global .shared .local .const .param");
 }
@@ -31,17 +31,17 @@ tv_ptx_variable *tv_ptx_read_variable(tv_ctx *cx, tv_ptx_lexer *lexer)
     tv_ptx_variable v = {.space = tv_ptx_declared_space(tv_ptx_take(lexer))};
     size_t width = 0;
     uint64_t number = 0;
-    while (tv_ptx_is_directive(lexer->word)) {
-        tv_ptx_word word = tv_ptx_take(lexer);
-        int bits = tv_ptx_type_bits((tv_ptx_word){word.at + 1, word.length - 1});
+    while (tv_ptx_is_directive(lexer->token)) {
+        tv_ptx_token token = tv_ptx_take(lexer);
+        int bits = tv_ptx_type_bits((tv_ptx_token){token.at + 1, token.length - 1});
         if (bits)
             width = (size_t)bits / 8;
-        else if (tv_ptx_among(word, ".align"))
+        else if (tv_ptx_among(token, ".align"))
             v.opaque |= !tv_ptx_constant(lexer, &number);
         else
-            v.opaque |= !tv_ptx_among(word, ".ptr .global");
+            v.opaque |= !tv_ptx_among(token, ".ptr .global");
     }
-    if (!tv_ptx_is_name(lexer->word))
+    if (!tv_ptx_is_name(lexer->token))
         return NULL;
     v.name = tv_ptx_take(lexer);
     for (v.bytes = width; tv_ptx_accept(lexer, '['); v.bytes *= v.opaque ? 0 : number) {
@@ -61,25 +61,25 @@ const tv_ptx_module *tv_ptx_read(tv_ctx *cx, const char *text, size_t length)
     tv_ptx_lexer lexer = tv_ptx_lexer_of(text, length);
     size_t depth = 0;
     bool is_extern = false;
-    while (lexer.word.length && !tv_failed(cx)) {
-        bool outermost = !depth && tv_ptx_is_directive(lexer.word);
-        if (outermost && tv_ptx_declared_space(lexer.word)) {
+    while (lexer.token.length && !tv_failed(cx)) {
+        bool outermost = !depth && tv_ptx_is_directive(lexer.token);
+        if (outermost && tv_ptx_declared_space(lexer.token)) {
             tv_ptx_variable *v = tv_ptx_read_variable(cx, &lexer);
             if (v) {
-                v->opaque |= is_extern || !tv_ptx_sees(&lexer, ';');
+                v->opaque |= is_extern || !tv_ptx_next_is(&lexer, ';');
                 tv_map_put(cx, &module->variables, v->name.at, v->name.length, v);
             }
             continue;
         }
-        tv_ptx_word word = tv_ptx_take(&lexer);
-        is_extern = outermost && tv_ptx_among(word, ".extern");
-        depth += *word.at == '{' || *word.at == '(';
-        depth -= depth && (*word.at == '}' || *word.at == ')');
-        if (tv_ptx_is_directive(word) && tv_ptx_among(word, ".entry")) {
-            tv_ptx_word name = tv_ptx_take(&lexer);
+        tv_ptx_token token = tv_ptx_take(&lexer);
+        is_extern = outermost && tv_ptx_among(token, ".extern");
+        depth += *token.at == '{' || *token.at == '(';
+        depth -= depth && (*token.at == '}' || *token.at == ')');
+        if (tv_ptx_is_directive(token) && tv_ptx_among(token, ".entry")) {
+            tv_ptx_token name = tv_ptx_take(&lexer);
             tv_map_put(cx, &module->kernels, name.at, name.length,
                        tv_duplicate(cx, &lexer, sizeof lexer));
-            depth = 0; /* so that one kernel's stray brace costs no other */
+            depth = 0; /* so that a stray brace in one kernel does not hide the next */
         }
     }
     return tv_failed(cx) ? NULL : module;

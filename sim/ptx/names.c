@@ -5,7 +5,7 @@
 typedef struct {
     int bits;
     uint64_t count;
-} family;
+} register_range;
 
 /* The maps hold these: a register's number, in the arena. */
 static uint32_t *new_register(tv_ptx_reader *r, tv_ptx_register added)
@@ -14,7 +14,7 @@ static uint32_t *new_register(tv_ptx_reader *r, tv_ptx_register added)
     return TV_MAKE(r->cx, uint32_t, (uint32_t)r->kernel->registers.count - 1);
 }
 
-static uint32_t *remember(tv_ptx_reader *r, tv_map *map, tv_ptx_word name, uint32_t *number)
+static uint32_t *remember(tv_ptx_reader *r, tv_map *map, tv_ptx_token name, uint32_t *number)
 {
     tv_map_put(r->cx, map, name.at, name.length, number);
     return number;
@@ -26,7 +26,7 @@ static uint32_t *constant(tv_ptx_reader *r, uint64_t value)
     const char *key = known ? NULL : tv_duplicate(r->cx, &value, sizeof value);
     if (!key)
         return known;
-    return remember(r, &r->constants, (tv_ptx_word){key, sizeof value},
+    return remember(r, &r->constants, (tv_ptx_token){key, sizeof value},
                     new_register(r, (tv_ptx_register){TV_PTX_CONSTANT, 64, value}));
 }
 
@@ -49,26 +49,26 @@ uint64_t tv_ptx_declare_variable(tv_ptx_reader *r, const tv_ptx_variable *variab
 void tv_ptx_declare_registers(tv_ptx_reader *r)
 {
     tv_ptx_lexer *lexer = &r->lexer;
-    if (!tv_ptx_is_directive(lexer->word))
+    if (!tv_ptx_is_directive(lexer->token))
         return;
-    tv_ptx_word type = tv_ptx_take(lexer);
-    int bits = tv_ptx_type_bits((tv_ptx_word){type.at + 1, type.length - 1});
-    while (bits && tv_ptx_is_name(lexer->word)) {
-        tv_ptx_word name = tv_ptx_take(lexer);
+    tv_ptx_token type = tv_ptx_take(lexer);
+    int bits = tv_ptx_type_bits((tv_ptx_token){type.at + 1, type.length - 1});
+    while (bits && tv_ptx_is_name(lexer->token)) {
+        tv_ptx_token name = tv_ptx_take(lexer);
         uint64_t count = 0;
         if (!tv_ptx_accept(lexer, '<'))
             remember(r, &r->scope->names, name,
                      new_register(r, (tv_ptx_register){TV_PTX_DECLARED, bits}));
         else if (tv_ptx_constant(lexer, &count) && tv_ptx_accept(lexer, '>'))
-            tv_map_put(r->cx, &r->scope->families, name.at, name.length,
-                       TV_MAKE(r->cx, family, bits, count));
+            tv_map_put(r->cx, &r->scope->register_ranges, name.at, name.length,
+                       TV_MAKE(r->cx, register_range, bits, count));
         if (!tv_ptx_accept(lexer, ','))
             return;
     }
 }
 
-/* A member of a family gets its register when it is first named. */
-static uint32_t *find_in_scope(tv_ptx_reader *r, tv_ptx_scope *scope, tv_ptx_word name)
+/* A register of a range such as `%r<9>` gets its number when it is first named. */
+static uint32_t *find_in_scope(tv_ptx_reader *r, tv_ptx_scope *scope, tv_ptx_token name)
 {
     uint32_t *known = tv_map_get(&scope->names, name.at, name.length);
     uint64_t index = 0, weight = 1;
@@ -79,7 +79,8 @@ static uint32_t *find_in_scope(tv_ptx_reader *r, tv_ptx_scope *scope, tv_ptx_wor
             break;
         index += digit * weight;
         weight *= 10;
-        const family *f = tv_map_get(&scope->families, name.at, name.length - digits);
+        const register_range *f =
+            tv_map_get(&scope->register_ranges, name.at, name.length - digits);
         if (f && index < f->count && (digit || digits == 1))
             known = remember(r, &scope->names, name,
                              new_register(r, (tv_ptx_register){TV_PTX_DECLARED, f->bits}));
@@ -88,7 +89,7 @@ static uint32_t *find_in_scope(tv_ptx_reader *r, tv_ptx_scope *scope, tv_ptx_wor
 }
 
 /* Blocks and grids have one dimension. */
-static uint32_t *find_outside(tv_ptx_reader *r, tv_ptx_word name)
+static uint32_t *find_outside(tv_ptx_reader *r, tv_ptx_token name)
 {
     int special = tv_ptx_among(name, TV_PTX_SPECIALS);
     const tv_ptx_variable *variable = tv_map_get(&r->module->variables, name.at, name.length);
@@ -105,7 +106,7 @@ static uint32_t *find_outside(tv_ptx_reader *r, tv_ptx_word name)
     return tv_ptx_among(name, "_") ? TV_MAKE(r->cx, uint32_t, TV_PTX_SINK) : NULL;
 }
 
-static uint32_t *find(tv_ptx_reader *r, tv_ptx_word name)
+static uint32_t *find(tv_ptx_reader *r, tv_ptx_token name)
 {
     uint32_t *found = NULL;
     for (tv_ptx_scope *scope = r->scope; scope && !found; scope = scope->outer)
@@ -121,7 +122,7 @@ static uint32_t *find(tv_ptx_reader *r, tv_ptx_word name)
 static bool read_value(tv_ptx_reader *r, tv_ptx_operand *operand)
 {
     uint64_t value = 0;
-    const uint32_t *number = tv_ptx_is_name(r->lexer.word)        ? find(r, tv_ptx_take(&r->lexer))
+    const uint32_t *number = tv_ptx_is_name(r->lexer.token)       ? find(r, tv_ptx_take(&r->lexer))
                              : tv_ptx_constant(&r->lexer, &value) ? constant(r, value)
                                                                   : NULL;
     if (!number || operand->count == TV_PTX_MAX_VECTOR)
@@ -132,7 +133,7 @@ static bool read_value(tv_ptx_reader *r, tv_ptx_operand *operand)
 
 static bool read_offset(tv_ptx_reader *r, uint64_t *offset)
 {
-    return !tv_ptx_among(r->lexer.word, "+ -") || tv_ptx_constant(&r->lexer, offset);
+    return !tv_ptx_among(r->lexer.token, "+ -") || tv_ptx_constant(&r->lexer, offset);
 }
 
 /* `variable + 8` is one constant. */

@@ -4,11 +4,11 @@
 
 #include "sim/ptx/program.h"
 
-/* A pair of braces. Inline assembly reuses its names, labels too, in one after another. */
+/* A pair of braces. Inline assembly reuses names and labels in successive scopes. */
 typedef struct tv_ptx_scope {
     struct tv_ptx_scope *outer;
     tv_map names, labels;
-    tv_map families; /* `%r`, of `%r<9>` */
+    tv_map register_ranges; /* `%r`, of `%r<9>` */
 } tv_ptx_scope;
 
 typedef struct {
@@ -18,8 +18,8 @@ typedef struct {
     tv_ptx_lexer lexer;
     tv_ptx_scope *scope;
     tv_map constants;
-    tv_map outside;      /* the special registers and the module's variables that were named */
-    tv_ptx_word unknown; /* the latest name that stood for nothing */
+    tv_map outside;       /* the special registers and the module's variables that were named */
+    tv_ptx_token unknown; /* the latest name that was not found */
 } tv_ptx_reader;
 
 /* Adds the variable to the kernel and to the scope, and returns its address. */

@@ -1,51 +1,52 @@
 /* Finds races: two threads touch a byte, one changes it, and no barrier lies between them. What
  * such a run gives depends on the schedule, so it is stopped.
  *
- * Each byte is marked with its last writer and with its readers. An earlier access is ordered
+ * Each byte records its last writer and its readers. An earlier access is ordered
  * before this one if it is the same thread's, or was made before the time up to which barriers have
- * told this thread of the other: `after_warp` for whole warps, `after_lane` within one. */
+ * ordered the other thread before this one: `after_warp` for whole warps, `after_lane` within one.
+ */
 #include "base/text.h"
 #include "sim/ptx/memory.h"
 
 #define SEVERAL_WARPS TV_PTX_MAX_WARPS
 
-static inline bool is_before(const tv_ptx_machine *m, tv_ptx_mark mark, const tv_ptx_warp *w,
-                             uint32_t lane)
+static inline bool is_before(const tv_ptx_machine *m, tv_ptx_accessor accessor,
+                             const tv_ptx_warp *w, uint32_t lane)
 {
-    if (mark.warp == SEVERAL_WARPS) {
+    if (accessor.warp == SEVERAL_WARPS) {
         for (uint32_t other = 0; other < m->warp_count; other++)
-            if (mark.time >= w->after_warp[other])
+            if (accessor.time >= w->after_warp[other])
                 return false;
         return true;
     }
-    if (!mark.lanes || mark.time < w->after_warp[mark.warp])
+    if (!accessor.lanes || accessor.time < w->after_warp[accessor.warp])
         return true;
-    if (mark.warp != w->index)
+    if (accessor.warp != w->index)
         return false;
-    TV_PTX_EACH_LANE (other, mark.lanes & ~(1U << lane))
-        if (mark.time >= w->after_lane[lane][other])
+    TV_PTX_EACH_LANE (other, accessor.lanes & ~(1U << lane))
+        if (accessor.time >= w->after_lane[lane][other])
             return false;
     return true;
 }
 
-static tv_ptx_mark mark_of(const tv_ptx_machine *m, uint32_t warp, tv_ptx_lanes lanes)
+static tv_ptx_accessor accessor_of(const tv_ptx_machine *m, uint32_t warp, tv_ptx_lanes lanes)
 {
-    return (tv_ptx_mark){lanes, warp & 0x3FU, m->time & 0x3FFFFFFU};
+    return (tv_ptx_accessor){lanes, warp & 0x3FU, m->time & 0x3FFFFFFU};
 }
 
-/* The mark of an access by `lane`, beside an earlier one that is not ordered before it. */
-static tv_ptx_mark joined(const tv_ptx_machine *m, tv_ptx_mark other, const tv_ptx_warp *w,
-                          uint32_t lane)
+/* The record of an access by `lane` together with an earlier one that is not ordered before it. */
+static tv_ptx_accessor joined(const tv_ptx_machine *m, tv_ptx_accessor other, const tv_ptx_warp *w,
+                              uint32_t lane)
 {
-    return other.warp == w->index ? mark_of(m, w->index, other.lanes | 1U << lane)
-                                  : mark_of(m, SEVERAL_WARPS, TV_PTX_ALL_LANES);
+    return other.warp == w->index ? accessor_of(m, w->index, other.lanes | 1U << lane)
+                                  : accessor_of(m, SEVERAL_WARPS, TV_PTX_ALL_LANES);
 }
 
-/* Neighbouring bytes mostly have the same marks, and are dealt with together. This is where those
- * that are like the byte at `first` end. */
+/* Neighbouring bytes mostly have the same records, and are handled together. Returns the end of the
+ * bytes that have the records of the byte at `first`. */
 static size_t end_of_run(tv_ptx_place place, size_t first)
 {
-    const tv_ptx_mark *written = place.region->written, *read = place.region->read;
+    const tv_ptx_accessor *written = place.region->written, *read = place.region->read;
     size_t end = place.offset + place.size, rest = (end - first - 1) * sizeof *read;
     if (!memcmp(written + first, written + first + 1, rest) &&
         !memcmp(read + first, read + first + 1, rest))
@@ -57,14 +58,14 @@ static size_t end_of_run(tv_ptx_place place, size_t first)
     return at;
 }
 
-static void fill(tv_ptx_mark *marks, size_t first, size_t end, tv_ptx_mark mark)
+static void fill(tv_ptx_accessor *accessors, size_t first, size_t end, tv_ptx_accessor accessor)
 {
     for (size_t i = first; i < end; i++)
-        memcpy(&marks[i], &mark, sizeof mark);
+        memcpy(&accessors[i], &accessor, sizeof accessor);
 }
 
 static void stop_at_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
-                         const char *does, tv_ptx_mark other, const char *did)
+                         const char *does, tv_ptx_accessor other, const char *did)
 {
     tv_ptx_lanes others = other.lanes & ~(other.warp == w->index ? 1U << place.lane : 0);
     const char *who =
@@ -76,16 +77,16 @@ static void stop_at_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place p
                 other.warp == w->index ? "__syncwarp()" : "__syncthreads()");
 }
 
-void tv_ptx_order_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place)
+void tv_ptx_check_load_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place)
 {
     const tv_ptx_region *region = place.region;
     for (size_t at = place.offset, end; at < place.offset + place.size; at = end) {
-        tv_ptx_mark writer = region->written[at], readers = region->read[at];
+        tv_ptx_accessor writer = region->written[at], readers = region->read[at];
         end = end_of_run(place, at);
         if (!is_before(m, writer, w, place.lane))
             stop_at_race(m, w, place, "reads", writer, "wrote");
         fill(region->read, at, end,
-             is_before(m, readers, w, place.lane) ? mark_of(m, w->index, 1U << place.lane)
+             is_before(m, readers, w, place.lane) ? accessor_of(m, w->index, 1U << place.lane)
                                                   : joined(m, readers, w, place.lane));
     }
 }
@@ -93,18 +94,18 @@ void tv_ptx_order_load(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place pla
 static bool changes(tv_ptx_bytes held, tv_ptx_bytes stored, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        if (held.open[i] || stored.open[i] || held.bits[i] != stored.bits[i])
+        if (held.undefined[i] || stored.undefined[i] || held.bits[i] != stored.bits[i])
             return true;
     return false;
 }
 
 /* Threads may write the same value to one byte. What follows must come after them all. */
-void tv_ptx_order_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
-                        tv_ptx_bytes from)
+void tv_ptx_check_store_race(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place place,
+                             tv_ptx_bytes from)
 {
     const tv_ptx_region *region = place.region;
     for (size_t at = place.offset, end; at < place.offset + place.size; at = end) {
-        tv_ptx_mark writer = region->written[at], readers = region->read[at];
+        tv_ptx_accessor writer = region->written[at], readers = region->read[at];
         bool after_writer = is_before(m, writer, w, place.lane);
         end = end_of_run(place, at);
         if (!(after_writer && is_before(m, readers, w, place.lane)) &&
@@ -113,7 +114,7 @@ void tv_ptx_order_store(tv_ptx_machine *m, const tv_ptx_warp *w, tv_ptx_place pl
             stop_at_race(m, w, place, "overwrites", after_writer ? readers : writer,
                          after_writer ? "read" : "wrote");
         fill(region->written, at, end,
-             after_writer ? mark_of(m, w->index, 1U << place.lane)
+             after_writer ? accessor_of(m, w->index, 1U << place.lane)
                           : joined(m, writer, w, place.lane));
     }
 }

@@ -27,7 +27,7 @@ typedef enum {
 #define TV_PTX_MAX_VARIABLE ((size_t)512 << 10) /* bytes */
 
 typedef struct {
-    tv_ptx_word name;
+    tv_ptx_token name;
     tv_ptx_space space;
     size_t bytes;
     TV_LIST(unsigned char) initial; /* its first bytes */
@@ -36,15 +36,15 @@ typedef struct {
 } tv_ptx_variable;
 
 struct tv_ptx_module {
-    tv_map kernels;   /* to a lexer that stands after the name */
+    tv_map kernels;   /* from a name to a lexer positioned after it */
     tv_map variables; /* outside any kernel */
 };
 
-/* The bits of a type such as "b32" or "pred"; 0 for any other word. */
-int tv_ptx_type_bits(tv_ptx_word type);
+/* The bits of a type such as "b32" or "pred"; 0 for any other token. */
+int tv_ptx_type_bits(tv_ptx_token type);
 
-/* The state space that a directive such as ".shared" declares; generic for any other word. */
-tv_ptx_space tv_ptx_declared_space(tv_ptx_word directive);
+/* The state space that a directive such as ".shared" declares; generic for any other token. */
+tv_ptx_space tv_ptx_declared_space(tv_ptx_token directive);
 
 /* Reads from the state space to the end of the initialiser. NULL if there is no name. */
 tv_ptx_variable *tv_ptx_read_variable(tv_ctx *cx, tv_ptx_lexer *lexer);
@@ -91,21 +91,22 @@ typedef struct {
 } tv_ptx_form;
 
 struct tv_ptx_step {
-    enum { TV_PTX_GO_ON, TV_PTX_BRANCH, TV_PTX_EXIT, TV_PTX_WAIT, TV_PTX_STOP } flow;
+    enum { TV_PTX_NEXT, TV_PTX_BRANCH, TV_PTX_EXIT, TV_PTX_WAIT, TV_PTX_STOP } flow;
 
-    /* To go on: does it for `lanes`. */
+    /* For TV_PTX_NEXT: executes the instruction in `lanes`. */
     void (*run)(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, tv_ptx_lanes lanes);
-    /* To wait: if all have come for whom `lane` waits, does it and returns those who may go on. */
-    tv_ptx_lanes (*meet)(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
-    size_t target;      /* to branch */
-    const char *reason; /* to stop: "is not ..." */
+    /* For TV_PTX_WAIT: once all the lanes that `lane` waits for have arrived, executes the
+     * instruction and returns the lanes that may continue. */
+    tv_ptx_lanes (*synchronize)(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
+    size_t target;      /* for TV_PTX_BRANCH */
+    const char *reason; /* for TV_PTX_STOP: "is not ..." */
 
     tv_ptx_form form;
-    bool compares;      /* its operands' values */
-    const void *detail; /* its family's own */
+    bool compares;      /* whether it compares its operands' values */
+    const void *detail; /* data of the instruction's family */
     tv_ptx_operand guard, operands[TV_PTX_MAX_OPERANDS];
     int operand_count;
-    tv_ptx_word text;
+    tv_ptx_token text;
     size_t line;
 };
 
@@ -116,7 +117,7 @@ typedef struct {
     size_t arguments;
 } tv_ptx_kernel;
 
-/* Fails the context if there is no such kernel, or its outline cannot be made out. */
+/* Fails the context if there is no such kernel, or its braces do not match. */
 const tv_ptx_kernel *tv_ptx_read_kernel(tv_ctx *cx, const tv_ptx_module *module, const char *name);
 
 #endif

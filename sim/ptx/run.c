@@ -1,9 +1,9 @@
 /* Runs the blocks, one after another.
  *
- * Each lane has its own place in the kernel. Those of a warp that are furthest behind run together,
- * so paths that part join again. Lanes wait at an instruction that takes several, and meet when
- * their warp has nothing else to run. This is one schedule of many, but ordering.c stops any run
- * whose result could depend on the choice. */
+ * Each lane has its own program counter. The lanes of a warp that have the lowest one run together,
+ * so divergent paths reconverge. Lanes wait at a collective instruction, which executes when their
+ * warp has nothing else to run. This is one schedule of many, but ordering.c stops any run whose
+ * result could depend on the choice. */
 #include "base/text.h"
 #include "sim/ptx/memory.h"
 
@@ -16,12 +16,14 @@ static tv_ptx_lanes guarded(tv_ptx_machine *m, const tv_ptx_warp *w, const tv_pt
         return lanes;
     tv_ptx_lanes on = 0;
     TV_PTX_EACH_LANE (lane, lanes)
-        on |= (tv_ptx_lanes)(tv_ptx_known(m, &w->rows[s->guard.at[0]], lane, "predicate") & 1)
+        on |= (tv_ptx_lanes)(tv_ptx_require_defined(m, &w->registers[s->guard.at[0]], lane,
+                                                    "predicate") &
+                             1)
               << lane;
     return s->guard.kind == TV_PTX_NEGATED ? lanes & ~on : on;
 }
 
-static void send(tv_ptx_warp *w, tv_ptx_lanes lanes, size_t pc)
+static void set_pc(tv_ptx_warp *w, tv_ptx_lanes lanes, size_t pc)
 {
     TV_PTX_EACH_LANE (lane, lanes)
         w->pc[lane] = pc;
@@ -38,24 +40,24 @@ static void run_path(tv_ptx_machine *m, tv_ptx_warp *w, tv_ptx_lanes lanes, size
         tv_ptx_lanes on = guarded(m, w, s, lanes);
         if (!on || tv_ptx_stopped(m))
             continue;
-        if (s->flow == TV_PTX_GO_ON) {
+        if (s->flow == TV_PTX_NEXT) {
             if (s->run)
                 s->run(m, w, s, on);
             continue;
         }
         if (s->flow == TV_PTX_STOP)
             tv_ptx_stop(m, TV_NO_FAULT, "%s", s->reason);
-        send(w, lanes & ~on, pc + 1);
-        send(w, on, s->flow == TV_PTX_BRANCH ? s->target : pc);
+        set_pc(w, lanes & ~on, pc + 1);
+        set_pc(w, on, s->flow == TV_PTX_BRANCH ? s->target : pc);
         w->diverged |= on != lanes;
         w->waiting |= s->flow == TV_PTX_WAIT ? on : 0;
         w->live &= s->flow == TV_PTX_EXIT ? ~on : TV_PTX_ALL_LANES;
         return;
     }
-    send(w, lanes, pc);
+    set_pc(w, lanes, pc);
 }
 
-static void run_hindmost(tv_ptx_machine *m, tv_ptx_warp *w)
+static void run_lowest_pc(tv_ptx_machine *m, tv_ptx_warp *w)
 {
     size_t end = m->kernel->steps.count, first = SIZE_MAX, second = end;
     tv_ptx_lanes lanes = 0;
@@ -75,25 +77,25 @@ static void run_hindmost(tv_ptx_machine *m, tv_ptx_warp *w)
         run_path(m, w, lanes, first, second);
 }
 
-static bool meet(tv_ptx_machine *m, tv_ptx_warp *w)
+static bool synchronize(tv_ptx_machine *m, tv_ptx_warp *w)
 {
     TV_PTX_EACH_LANE (lane, w->waiting) {
         m->pc = w->pc[lane];
-        tv_ptx_lanes met = tv_ptx_step_of(m, w, lane)->meet(m, w, lane);
-        tv_ptx_release(w, met);
-        if (met || w->parked)
+        tv_ptx_lanes released = tv_ptx_step_of(m, w, lane)->synchronize(m, w, lane);
+        tv_ptx_release(w, released);
+        if (released || w->at_barrier)
             return true;
     }
     return false;
 }
 
-/* Until it has ended, or needs other warps. */
+/* Runs a warp until it has ended, or waits for other warps. */
 static void run_warp(tv_ptx_machine *m, tv_ptx_warp *w)
 {
-    while (!w->parked && !tv_ptx_stopped(m)) {
+    while (!w->at_barrier && !tv_ptx_stopped(m)) {
         if (w->live & ~w->waiting)
-            run_hindmost(m, w);
-        else if (!meet(m, w))
+            run_lowest_pc(m, w);
+        else if (!synchronize(m, w))
             return;
     }
 }
@@ -120,17 +122,17 @@ static uint64_t special_value(const tv_ptx_machine *m, uint64_t which, uint32_t 
 static void start_warp(tv_ptx_machine *m, uint32_t index)
 {
     tv_ptx_warp *w = &m->warps[index];
-    *w = (tv_ptx_warp){index, w->rows, .live = TV_PTX_ALL_LANES,
+    *w = (tv_ptx_warp){index, w->registers, .live = TV_PTX_ALL_LANES,
                        .copies = {w->copies.at, 0, w->copies.capacity}};
     for (size_t i = 0; i < m->kernel->registers.count; i++) {
         tv_ptx_register r = m->kernel->registers.at[i];
-        tv_ptx_row *row = &w->rows[i];
-        row->mask = tv_low_bits((uint64_t)r.bits);
-        row->doubtful = row->unset = r.kind == TV_PTX_DECLARED ? TV_PTX_ALL_LANES : 0;
+        tv_ptx_warp_register *reg = &w->registers[i];
+        reg->mask = tv_low_bits((uint64_t)r.bits);
+        reg->has_undefined = reg->unset = r.kind == TV_PTX_DECLARED ? TV_PTX_ALL_LANES : 0;
         for (uint32_t lane = 0; r.kind == TV_PTX_SPECIAL && lane < TV_WARP; lane++)
-            row->bits[lane] = special_value(m, r.value, tv_ptx_thread(w, lane));
+            reg->bits[lane] = special_value(m, r.value, tv_ptx_thread(w, lane));
         for (uint32_t lane = 0; r.kind == TV_PTX_CONSTANT && !m->block && lane < TV_WARP; lane++)
-            row->bits[lane] = r.value;
+            reg->bits[lane] = r.value;
     }
 }
 
@@ -144,7 +146,7 @@ static void run_block(tv_ptx_machine *m)
     do {
         for (uint32_t i = 0; i < m->warp_count; i++)
             run_warp(m, &m->warps[i]);
-    } while (!tv_ptx_stopped(m) && tv_ptx_open_barriers(m));
+    } while (!tv_ptx_stopped(m) && tv_ptx_complete_barriers(m));
 
     for (const tv_ptx_warp *w = m->warps; w < m->warps + m->warp_count; w++) {
         TV_PTX_EACH_LANE (lane, w->waiting) {
@@ -157,15 +159,16 @@ static void run_block(tv_ptx_machine *m)
     tv_ptx_check_buffers(m);
 }
 
-/* No choice of data is sure to hit the one value that a kernel treats apart, as in `x == NAN_BITS`.
- * So one block runs with the data unknown, as far as it can, only to see whether it is compared. */
-static void run_blind(tv_ptx_machine *m)
+/* No choice of data is sure to hit the one value that a kernel treats specially, as in `x ==
+ * NAN_BITS`. So one block runs with the data unknown, as far as it can, only to see whether it is
+ * compared. */
+static void run_with_unknown_data(tv_ptx_machine *m)
 {
     for (size_t i = 0; i < m->kernel->steps.count; i++)
-        m->blind |= m->kernel->steps.at[i]->compares;
-    if (m->blind)
+        m->data_unknown |= m->kernel->steps.at[i]->compares;
+    if (m->data_unknown)
         run_block(m);
-    m->blind = false;
+    m->data_unknown = false;
     m->outcome = (tv_ptx_outcome){0};
 }
 
@@ -182,10 +185,10 @@ tv_ptx_outcome tv_ptx_run(tv_ctx *cx, const tv_ptx_module *module, const tv_ptx_
     m.warps = TV_ARRAY(cx, tv_ptx_warp, m.warp_count);
     if (m.kernel && m.warps) {
         for (uint32_t i = 0; i < m.warp_count; i++)
-            m.warps[i].rows = TV_ARRAY(cx, tv_ptx_row, m.kernel->registers.count);
+            m.warps[i].registers = TV_ARRAY(cx, tv_ptx_warp_register, m.kernel->registers.count);
         tv_ptx_make_memory(&m);
         if (launch->only_moves && !tv_failed(cx))
-            run_blind(&m);
+            run_with_unknown_data(&m);
         for (; m.block < (uint32_t)launch->blocks && !tv_ptx_stopped(&m) && !tv_failed(cx);
              m.block++)
             run_block(&m);

@@ -38,7 +38,7 @@ static const char *after_blanks(tv_ptx_lexer *lexer, const char *at)
 }
 
 /* A directive ends at the next dot, as in `.reg.b32`; an opcode runs on. */
-static const char *after_word(const char *start, const char *end)
+static const char *after_token(const char *start, const char *end)
 {
     const char *at = start + 1;
     if (*start == '"') {
@@ -53,12 +53,12 @@ static const char *after_word(const char *start, const char *end)
     return at;
 }
 
-tv_ptx_word tv_ptx_take(tv_ptx_lexer *lexer)
+tv_ptx_token tv_ptx_take(tv_ptx_lexer *lexer)
 {
-    tv_ptx_word taken = lexer->word;
+    tv_ptx_token taken = lexer->token;
     const char *at = after_blanks(lexer, taken.at + taken.length);
-    lexer->word =
-        (tv_ptx_word){at, at < lexer->end ? (size_t)(after_word(at, lexer->end) - at) : 0};
+    lexer->token =
+        (tv_ptx_token){at, at < lexer->end ? (size_t)(after_token(at, lexer->end) - at) : 0};
     return taken;
 }
 
@@ -69,29 +69,29 @@ tv_ptx_lexer tv_ptx_lexer_of(const char *text, size_t length)
     return lexer;
 }
 
-int tv_ptx_among(tv_ptx_word word, const char *choices)
+int tv_ptx_among(tv_ptx_token token, const char *choices)
 {
     for (int place = 1; *choices; place++) {
         size_t length = 0;
         while (choices[length] > ' ')
             length++;
-        if (length == word.length && memcmp(choices, word.at, length) == 0)
+        if (length == token.length && memcmp(choices, token.at, length) == 0)
             return place;
         choices += length + (choices[length] == ' ');
     }
     return 0;
 }
 
-bool tv_ptx_is_name(tv_ptx_word word)
+bool tv_ptx_is_name(tv_ptx_token token)
 {
-    return word.length && !is_digit(word.at[0]) && (in_name(word.at[0]) || word.at[0] == '%');
+    return token.length && !is_digit(token.at[0]) && (in_name(token.at[0]) || token.at[0] == '%');
 }
 
-static bool read_number(tv_ptx_word word, uint64_t *value)
+static bool read_number(tv_ptx_token token, uint64_t *value)
 {
-    if (!word.length || !is_digit(word.at[0]))
+    if (!token.length || !is_digit(token.at[0]))
         return false;
-    const char *at = word.at, *end = at + word.length - (at[word.length - 1] == 'U');
+    const char *at = token.at, *end = at + token.length - (at[token.length - 1] == 'U');
     uint64_t base = *at == '0' ? 8 : 10;
     if (*at == '0' && end - at > 2 && !is_digit(at[1])) {
         int letter = at[1] | 0x20;
@@ -117,12 +117,12 @@ static bool read_factor(tv_ptx_lexer *lexer, int depth, uint64_t *value)
         return false;
     if (tv_ptx_accept(lexer, '('))
         return read_expression(lexer, 1, depth + 1, value) && tv_ptx_accept(lexer, ')');
-    int sign = tv_ptx_among(lexer->word, "+ - ~");
+    int sign = tv_ptx_among(lexer->token, "+ - ~");
     if (!sign)
-        return read_number(lexer->word, value) && tv_ptx_take(lexer).length;
+        return read_number(lexer->token, value) && tv_ptx_take(lexer).length;
     tv_ptx_take(lexer);
     bool is_float =
-        lexer->word.length > 2 && tv_ptx_among((tv_ptx_word){lexer->word.at, 2}, "0f 0F 0d 0D");
+        lexer->token.length > 2 && tv_ptx_among((tv_ptx_token){lexer->token.at, 2}, "0f 0F 0d 0D");
     if (is_float || !read_factor(lexer, depth + 1, value))
         return false;
     *value = sign == 1 ? *value : sign == 2 ? -*value : ~*value;
@@ -134,12 +134,13 @@ static bool read_expression(tv_ptx_lexer *lexer, int loosest, int depth, uint64_
     static const int binding[] = {0, 1, 2, 3, 4, 4, 5, 5, 6};
     if (!read_factor(lexer, depth, value))
         return false;
-    for (int op; binding[op = tv_ptx_among(lexer->word, "| ^ & << >> + - *")] >= loosest;) {
+    for (int op; binding[op = tv_ptx_among(lexer->token, "| ^ & << >> + - *")] >= loosest;) {
         uint64_t a = *value, b = 0;
-        char mark = tv_ptx_take(lexer).at[0];
+        char punctuation = tv_ptx_take(lexer).at[0];
         if (!read_expression(lexer, binding[op] + 1, depth + 1, &b))
             return false;
-        if ((mark == '<' || mark == '>') && (b > 63 || (mark == '>' && a >> 63)))
+        if ((punctuation == '<' || punctuation == '>') &&
+            (b > 63 || (punctuation == '>' && a >> 63)))
             return false; /* the result would depend on the operands' types */
         const uint64_t results[] = {0,     a | b, a ^ b, a & b, a << (b & 63), a >> (b & 63),
                                     a + b, a - b, a * b};

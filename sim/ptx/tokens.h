@@ -1,5 +1,5 @@
-/* PTX's tokens and constant expressions. Its names take `%`, `$`, `.` and `::`, so C's lexer will
- * not do. */
+/* PTX's tokens and constant expressions. Its names take `%`, `$`, `.` and `::`, so C's lexer cannot
+ * be used. */
 #ifndef TV_SIM_PTX_TOKENS_H
 #define TV_SIM_PTX_TOKENS_H
 
@@ -9,36 +9,36 @@
 typedef struct {
     const char *at;
     size_t length;
-} tv_ptx_word;
+} tv_ptx_token;
 
 typedef struct {
-    tv_ptx_word word; /* the one to be taken next */
-    size_t line;      /* of that word */
+    tv_ptx_token token; /* the one to be taken next */
+    size_t line;        /* of that token */
     const char *end;
 } tv_ptx_lexer;
 
 tv_ptx_lexer tv_ptx_lexer_of(const char *text, size_t length);
-tv_ptx_word tv_ptx_take(tv_ptx_lexer *lexer);
+tv_ptx_token tv_ptx_take(tv_ptx_lexer *lexer);
 
-/* The place of `word`, from 1, among `choices`, which are separated by spaces; or 0. */
-int tv_ptx_among(tv_ptx_word word, const char *choices);
+/* The position of `token`, from 1, among `choices`, which are separated by spaces; or 0. */
+int tv_ptx_among(tv_ptx_token token, const char *choices);
 
-static inline bool tv_ptx_sees(const tv_ptx_lexer *lexer, char mark)
+static inline bool tv_ptx_next_is(const tv_ptx_lexer *lexer, char punctuation)
 {
-    return lexer->word.length == 1 && lexer->word.at[0] == mark;
+    return lexer->token.length == 1 && lexer->token.at[0] == punctuation;
 }
 
-static inline bool tv_ptx_accept(tv_ptx_lexer *lexer, char mark)
+static inline bool tv_ptx_accept(tv_ptx_lexer *lexer, char punctuation)
 {
-    return tv_ptx_sees(lexer, mark) && tv_ptx_take(lexer).length;
+    return tv_ptx_next_is(lexer, punctuation) && tv_ptx_take(lexer).length;
 }
 
-static inline bool tv_ptx_is_directive(tv_ptx_word word)
+static inline bool tv_ptx_is_directive(tv_ptx_token token)
 {
-    return word.length > 1 && word.at[0] == '.';
+    return token.length > 1 && token.at[0] == '.';
 }
 
-bool tv_ptx_is_name(tv_ptx_word word);
+bool tv_ptx_is_name(tv_ptx_token token);
 
 /* Reads an expression of integers, or the bits of a float as in 0f3F800000. False if it is anything
  * else. */

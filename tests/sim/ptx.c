@@ -1,4 +1,4 @@
-/* The emulator, on PTX written by hand. None of this needs a toolkit. */
+/* The emulator, on PTX written for each test. None of this needs a toolkit. */
 #include "sim/ptx/emulator.h"
 #include "tests/support/support.h"
 
@@ -57,11 +57,11 @@ static void expect_word(const char *body, int threads, int thread, uint32_t expe
 typedef struct {
     const char *body, *words;
     tv_fault fault;
-} trouble;
+} stop;
 
-static void expect_troubles(const trouble *all, size_t count, int threads)
+static void expect_stops(const stop *all, size_t count, int threads)
 {
-    for (const trouble *t = all; t < all + count; t++) {
+    for (const stop *t = all; t < all + count; t++) {
         tv_ptx_outcome got = run_body(t->body, threads).outcome;
         cr_expect(got.reason && strstr(got.reason, t->words) && got.fault == t->fault &&
                       strstr(got.reason, "PTX line " FIRST_LINE ","),
@@ -117,7 +117,7 @@ Test(ptx, integer_instructions_follow_the_isa)
 
 #define ODD "and.b32 %r0, %t, 1; setp.eq.u32 %p, %r0, 1; "
 
-Test(ptx, lanes_part_and_meet_again)
+Test(ptx, lanes_diverge_and_reconverge)
 {
     const char *sums =
         "mov.u32 %y, 0; mov.u32 %r0, %t; L: add.u32 %y, %y, %r0; sub.s32 %r0, %r0, 1;"
@@ -141,9 +141,9 @@ Test(ptx, lanes_part_and_meet_again)
 #define HALVES "and.b32 %r2, %t, 16; shl.b32 %r2, 0xFFFF, %r2; bar.warp.sync %r2;"
 #define PAIRS "shr.u32 %r2, %t, 6; bar.sync %r2, 64;"
 
-Test(ptx, barriers_order_those_who_meet_and_no_others)
+Test(ptx, barriers_order_only_the_threads_that_take_part)
 {
-    static const trouble races[] = {
+    static const stop races[] = {
         {SWAP("", "1"), "thread 0 reads what thread 1 wrote, with no __syncwarp()"},
         {SWAP("shfl.sync.idx.b32 %r0, %t, 0, 31, -1;", "1"), "races"},
         {SWAP(HALVES, "16"), "races"},
@@ -158,7 +158,7 @@ Test(ptx, barriers_order_those_who_meet_and_no_others)
         {ODD "@%p movmatrix.sync.aligned.m8n8.trans.b16 %y, %x;", "never come"},
         {"bar.warp.sync 1;", "member mask 0x00000001 leaves out"},
     };
-    expect_troubles(races, TV_COUNT(races), 128);
+    expect_stops(races, TV_COUNT(races), 128);
     expect_word(SWAP(HALVES, "15"), 128, 0, 115);
     expect_word(SWAP("bar.warp.sync -1;", "16"), 128, 0, 116);
     expect_word(SWAP(PAIRS, "32"), 128, 64, 196);
@@ -177,7 +177,7 @@ Test(ptx, barriers_order_those_who_meet_and_no_others)
 
 Test(ptx, an_asynchronous_copy_arrives_when_it_is_waited_for)
 {
-    static const trouble early[] = {
+    static const stop early[] = {
         {COPY ";" READ, "before it is waited for"},
         {COPY "; cp.async.wait_group 0;" READ, "before it is waited for"},
         {COPY COMMIT "cp.async.wait_group 1;" READ, "before it is waited for"},
@@ -185,15 +185,15 @@ Test(ptx, an_asynchronous_copy_arrives_when_it_is_waited_for)
         {COPY "; st.global.u32 [%in], 0; cp.async.wait_all;", "source has changed"},
         {COPY ", 5;", "larger than the copy"},
     };
-    expect_troubles(early, TV_COUNT(early), 32);
+    expect_stops(early, TV_COUNT(early), 32);
     expect_word(COPY COMMIT COMMIT "cp.async.wait_group 1;" READ, 32, 3, 103);
     expect_word(ODD COPY ", %p; cp.async.wait_all;" READ, 32, 3, 0);
     expect_word("st.global.u32 [%in], -1;" COPY ", 3; cp.async.wait_all;" READ, 32, 3, 0xFFFFFF);
 }
 
-Test(ptx, undefined_bits_matter_only_if_they_steer_or_arrive)
+Test(ptx, undefined_bits_matter_only_in_control_flow_addresses_and_results)
 {
-    static const trouble undefined[] = {
+    static const stop undefined[] = {
         {"mov.u32 %y, %r0;", "reaches the output: PTX line 7, `mov.u32 %y, %r0`, reads a register"},
         {"ld.local.u32 %r0, [own];\nand.b32 %y, %r0, 1;", "memory that nothing has written"},
         {"xor.b32 %y, %r0, %r1;", "reads a register"},
@@ -202,13 +202,13 @@ Test(ptx, undefined_bits_matter_only_if_they_steer_or_arrive)
         {"@%p bra L; L:", "undefined predicate"},
         {"ld.shared.u32 %y, [%r0];", "undefined address"},
         {ODD "mov.u32 %y, 0; @%p shfl.sync.bfly.b32 %y, %x, 1, 31, 0xAAAAAAAA;", "takes no part"},
-        {"bfi.b32 %y, 3, 0, 30, 32;", "do not keep to"},
-        {"bfe.s32 %y, -1, 32, 1;", "do not keep to"},
-        {"div.u32 %y, 1, %t;", "leaves open"},
-        {ODD "@%p bra L; L: activemask.b32 %y;", "leaves open"},
+        {"bfi.b32 %y, 3, 0, 30, 32;", "depart from it"},
+        {"bfe.s32 %y, -1, 32, 1;", "depart from it"},
+        {"div.u32 %y, 1, %t;", "leaves undefined"},
+        {ODD "@%p bra L; L: activemask.b32 %y;", "leaves undefined"},
         {"cvta.to.shared.u64 %w0, %in; ld.shared.u32 %y, [%w0];", "in another space"},
     };
-    expect_troubles(undefined, TV_COUNT(undefined), 32);
+    expect_stops(undefined, TV_COUNT(undefined), 32);
     expect_word("ld.shared.u32 %r0, [%s]; and.b32 %y, %r0, 0;", 32, 0, 0);
     expect_word("bfi.b32 %y, 1, %y, 0, 16; prmt.b32 %y, %y, %r0, 0x1010;", 32, 0, 0x10001);
     expect_word("setp.eq.u32 %p, 0, 0; selp.b32 %y, 9, %r0, %p;", 32, 0, 9);
@@ -219,7 +219,7 @@ Test(ptx, undefined_bits_matter_only_if_they_steer_or_arrive)
 
 Test(ptx, a_bad_access_is_a_fault)
 {
-    static const trouble faults[] = {
+    static const stop faults[] = {
         {"ld.shared.u32 %y, [%s + 388];", "offset 512 of s, which has 512, in thread 31",
          TV_FAULT_BOUNDS},
         {"st.local.u8 [own - 1], 0;", "writes 1 byte at offset -1 of own", TV_FAULT_BOUNDS},
@@ -233,12 +233,12 @@ Test(ptx, a_bad_access_is_a_fault)
         {"ld.shared.u32 %y, [open_ended];", "does not give"},
         {"cvta.shared.u64 %w0, s; ld.global.u32 %y, [%w0];", "one of another space"},
     };
-    expect_troubles(faults, TV_COUNT(faults), 32);
+    expect_stops(faults, TV_COUNT(faults), 32);
 }
 
 Test(ptx, what_is_not_known_stops_only_a_thread_that_reaches_it)
 {
-    static const trouble unknown[] = {
+    static const stop unknown[] = {
         {"tanh.approx.f32 %y, %x;", "`tanh.approx.f32 %y, %x`, is not an instruction"},
         {"add.sat.s32 %y, %x, 1;", "is not an instruction"},
         {"add.f32 %y, %x, %x;", "is not an instruction"},
@@ -251,7 +251,7 @@ Test(ptx, what_is_not_known_stops_only_a_thread_that_reaches_it)
         {"bra nowhere;", "label that is not there"},
         {"L: bra L;", "limit of 1000000 steps"},
     };
-    expect_troubles(unknown, TV_COUNT(unknown), 32);
+    expect_stops(unknown, TV_COUNT(unknown), 32);
     expect_word("bra L; tanh.approx.f32 %y, %x; L: mov.u32 %y, 1; /* trap; */ // trap;", 32, 0, 1);
 }
 
@@ -290,7 +290,7 @@ Test(ptx, any_text_gives_a_result_or_a_reason)
     cr_expect_gt(finished, 0);
 }
 
-Test(ptx, deep_nesting_is_refused)
+Test(ptx, deep_nesting_stops_with_a_reason)
 {
     tv_text braces = {.cx = tv_test_ctx()}, brackets = braces;
     tv_put_repeat(&braces, '{', 100000);
