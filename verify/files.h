@@ -3,7 +3,7 @@
 #define TV_VERIFY_FILES_H
 
 #include "base/map.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 /* The files and folders met so far, whatever they were called. Zeroed at first. */
 typedef struct {

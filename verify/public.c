@@ -66,7 +66,7 @@ tv_verdict tv_report_verdict(const tv_report *report)
     tv_summary summary = tv_summarise(report);
     if (summary.outcomes[TV_RESULT_FAIL])
         return TV_REFUTED;
-    return summary.outcomes[TV_RESULT_UNDECIDED] || report->missing ? TV_UNDECIDED : TV_HOLDS;
+    return summary.outcomes[TV_RESULT_UNDECIDED] || report->unavailable ? TV_UNDECIDED : TV_HOLDS;
 }
 
 const tv_result *tv_report_result(const tv_report *report, size_t i)

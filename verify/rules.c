@@ -46,13 +46,13 @@ void tv_run_rules(tv_check *check)
         run(check);
         if (tv_failed(cx))
             tv_leave_undecided(check, "%s", tv_take_error(cx).message);
-        if (check->on_trial && tv_has_error(result))
+        if (check->is_candidate && tv_has_error(result))
             break;
     }
-    tv_settle(result, false);
+    tv_set_outcome(result, false);
 }
 
-void tv_settle(tv_result *result, bool strict)
+void tv_set_outcome(tv_result *result, bool strict)
 {
     if (result->outcome == TV_RESULT_SKIPPED)
         return;

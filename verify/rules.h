@@ -5,7 +5,7 @@
 #define TV_VERIFY_RULES_H
 
 #include "verify/probe/hardware.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 /* In the order in which they run. */
 typedef enum {
@@ -48,7 +48,8 @@ typedef struct {
 
     const tv_trait *trait;
     const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
-    bool on_trial; /* the subject is a candidate fix: its first error is enough, and not reported */
+    bool is_candidate; /* the subject is a candidate fix: its first error is enough, and not
+                          reported */
 
     const struct tv_simulation *simulation; /* of a plan */
 
@@ -87,7 +88,7 @@ void tv_run_rules(tv_check *check);
 void tv_refute_malformed(tv_check *check);
 
 /* Sets the outcome from the findings that count. `strict` makes warnings fail too. */
-void tv_settle(tv_result *result, bool strict);
+void tv_set_outcome(tv_result *result, bool strict);
 
 /* --- For checks --- */
 

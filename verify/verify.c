@@ -1,13 +1,13 @@
 #include "verify/verify.h"
 
 #include "kernels/nvrtc.h"
-#include "verify/baseline.h"
+#include "verify/discover.h"
 #include "verify/files.h"
 #include "verify/plans/judge.h"
 #include "verify/probe/emulation.h"
-#include "verify/subjects.h"
+#include "verify/results/baseline.h"
+#include "verify/results/waivers.h"
 #include "verify/traits/judge.h"
-#include "verify/waivers.h"
 
 enum {
     SWEPT_REMEDIES = 32
@@ -27,9 +27,9 @@ static void hear_gpu(tv_ctx *cx, hearing *h, tv_specimens ops, const char *recor
         return;
     tv_gpu_report gpu = tv_observe_on_gpu(cx, ops, record, seen);
     if (gpu.unavailable) {
-        report->missing = tv_format(cx, "no usable GPU: %s", gpu.unavailable);
+        report->unavailable = tv_format(cx, "no usable GPU: %s", gpu.unavailable);
     } else {
-        report->card = gpu.card;
+        report->gpu = gpu.card;
         h->seen[TV_BY_HARDWARE] = seen;
     }
 }
@@ -39,7 +39,7 @@ static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
     tv_emulation done = tv_emulate(cx, ops, arch, seen);
-    report->missing = done.unavailable;
+    report->unavailable = done.unavailable;
     if (done.unavailable || tv_failed(cx))
         return;
     size_t modelled = 0; /* emulating these could only repeat their models */
@@ -110,15 +110,15 @@ static size_t count_worth_emulating(tv_ctx *cx, const tv_report *report)
 static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *options, tv_gpu *gpu)
 {
     bool wanted = false;
-    for (size_t i = 0; options->gpu && !report->missing && i < report->results.count; i++)
+    for (size_t i = 0; options->gpu && !report->unavailable && i < report->results.count; i++)
         wanted = wanted || tv_result_plan(report->results.at[i]);
     if (!wanted)
         return false;
     *gpu = tv_gpu_open(cx, options->device);
     if (gpu->unavailable)
-        report->missing = tv_format(cx, "no usable GPU: %s", gpu->unavailable);
+        report->unavailable = tv_format(cx, "no usable GPU: %s", gpu->unavailable);
     else
-        report->card = gpu->card;
+        report->gpu = gpu->card;
     return !gpu->unavailable;
 }
 
@@ -188,7 +188,7 @@ static void warn_of_idle_globs(tv_ctx *cx, const tv_report *report, tv_strings o
 /* A baseline written from part of the input would lose the entries of the rest. */
 static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *path)
 {
-    if (report->errors.count || report->missing) {
+    if (report->errors.count || report->unavailable) {
         tv_warn(cx, TV_NOWHERE, "%s was not written, since the run is incomplete", path);
         return NULL;
     }
@@ -200,7 +200,7 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
 {
     tv_baseline *baseline = options->baseline ? tv_baseline_read(cx, options->baseline) : NULL;
     const tv_library *library = tv_library_open(cx, &options->library);
-    tv_report *report = tv_find_subjects(cx, library, operands, options->only);
+    tv_report *report = tv_discover(cx, library, operands, options->only);
     if (!report)
         return NULL;
     if (options->plans_only)
@@ -218,7 +218,7 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
     if (baseline)
         tv_baseline_apply(cx, baseline, report, options->only);
     for (size_t i = 0; i < report->results.count; i++)
-        tv_settle(report->results.at[i], options->strict);
+        tv_set_outcome(report->results.at[i], options->strict);
 
     for (size_t i = 0; i < cx->warning_count; i++)
         TV_PUSH(cx, &report->warnings, tv_warning_at(cx, i));

@@ -3,7 +3,7 @@
 #define TV_VERIFY_VERIFY_H
 
 #include "verify/library.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 typedef struct {
     tv_library_options library;
@@ -19,7 +19,7 @@ typedef struct {
     const char *baseline, *write_baseline; /* paths, or NULL */
 } tv_verify_options;
 
-/* Operands are as for tv_find_subjects. What goes wrong with one of them is in the report, and so
+/* Operands are as for tv_discover. What goes wrong with one of them is in the report, and so
  * are the context's warnings. NULL if the run as a whole failed. */
 const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_options *options);
 

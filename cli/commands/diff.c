@@ -1,19 +1,19 @@
-#include "verify/diff.h"
+#include "verify/results/diff.h"
 
 #include "cli/library.h"
 #include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
+#include "verify/discover.h"
 #include "verify/json.h"
-#include "verify/subjects.h"
 
 /* Each version gets a reader of its own, since their includes may differ. */
 static const tv_report *read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)
 {
     tv_library_options options = tv_library_options_of(arguments);
-    return tv_find_subjects(cx, tv_library_open(cx, &options),
-                            (tv_strings){&arguments->operands.at[i], 1, 1},
-                            tv_option_values(arguments, "only"));
+    return tv_discover(cx, tv_library_open(cx, &options),
+                       (tv_strings){&arguments->operands.at[i], 1, 1},
+                       tv_option_values(arguments, "only"));
 }
 
 static const tv_result *subject_of(const tv_change *change)

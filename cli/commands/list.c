@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
-#include "verify/subjects.h"
+#include "verify/discover.h"
 
 enum { WIDEST_NAME_COLUMN = 48 };
 
@@ -23,8 +23,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
     tv_library_options options = tv_library_options_of(arguments);
     tv_strings operands = arguments->operands.count ? arguments->operands : options.from;
-    const tv_report *report = tv_find_subjects(cx, tv_library_open(cx, &options), operands,
-                                               tv_option_values(arguments, "only"));
+    const tv_report *report = tv_discover(cx, tv_library_open(cx, &options), operands,
+                                          tv_option_values(arguments, "only"));
     if (!report)
         return TV_EXIT_BAD_INPUT;
     size_t width = 0;

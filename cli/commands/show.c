@@ -137,7 +137,7 @@ static tv_picture *observed(tv_ctx *cx, const tv_arguments *arguments, int bits,
         return NULL;
     if (report->results.count != 1 || !tv_result_trait(report->results.at[0]))
         return tv_fail(cx, "--gpu, --emulate and --replay are for drawing one trait");
-    *code = report->missing ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
+    *code = report->unavailable ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
     return tv_picture_of_trait(cx, report->results.at[0], bits);
 }
 

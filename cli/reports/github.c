@@ -59,7 +59,7 @@ void tv_put_github_report(tv_text *out, const tv_report *report, tv_report_style
     for (size_t i = 0; i < report->warnings.count; i++)
         annotate(out, "warning", report->warnings.at[i].at, "tvcheck",
                  report->warnings.at[i].message);
-    if (report->missing)
-        annotate(out, "error", TV_NOWHERE, "tvcheck", report->missing);
+    if (report->unavailable)
+        annotate(out, "error", TV_NOWHERE, "tvcheck", report->unavailable);
     tv_put_summary(out, false, report);
 }

@@ -136,8 +136,8 @@ static void put_row(tv_text *out, const tv_result *result, size_t index)
     put_element(out, "td", NULL, tv_evidence_text(cx, result));
     put_element(out, "td", "muted", place_of(cx, result->at));
     tv_put(out, "<td>");
-    if (result->reason || result->caveat)
-        put_element(out, "p", "muted", result->reason ? result->reason : result->caveat);
+    if (result->reason || result->unchecked)
+        put_element(out, "p", "muted", result->reason ? result->reason : result->unchecked);
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
         if (finding->suppressed)
@@ -166,12 +166,12 @@ void tv_put_html_report(tv_text *out, const tv_report *report, tv_report_style s
     tv_put_html_head(out, "tvcheck report");
     put_element(out, "h1", NULL, "tvcheck report");
     put_element(out, "p", NULL, tv_string(&summary));
-    if (report->card)
-        put_element(out, "p", "muted", tv_format(out->cx, "GPU: %s", report->card));
+    if (report->gpu)
+        put_element(out, "p", "muted", tv_format(out->cx, "GPU: %s", report->gpu));
     if (report->emulated)
         put_element(out, "p", "muted", tv_format(out->cx, "Emulated: %s", report->emulated));
-    if (report->missing)
-        put_element(out, "p", "undecided", report->missing);
+    if (report->unavailable)
+        put_element(out, "p", "undecided", report->unavailable);
     put_problems(out, "error", report->errors);
     put_problems(out, "warning", report->warnings);
 

@@ -99,7 +99,7 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
 static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
 {
     tv_json_set_text(cx, object, "plan", plan->recipe->text);
-    tv_json_set_text(cx, object, "refusal", plan->refusal);
+    tv_json_set_text(cx, object, "refusal", plan->compile_error);
     tv_json_set_text(cx, object, "cost_model", plan->cost_model);
     json_t *sides = tv_json_set(cx, object, "sides", json_object());
     set_side(cx, sides, "src", &plan->src);
@@ -120,7 +120,7 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
     for (tv_evidence e = 0; e < TV_EVIDENCES; e++)
         if (result->evidence[e])
             tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
-    tv_json_set_text(cx, object, "caveat", result->caveat);
+    tv_json_set_text(cx, object, "caveat", result->unchecked);
     if (tv_result_trait(result)) {
         set_trait(cx, object, tv_result_trait(result));
     } else {
@@ -152,9 +152,9 @@ void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style s
     for (tv_outcome outcome = 0; outcome < TV_OUTCOMES; outcome++)
         if (outcome != TV_RESULT_SKIPPED || summary.outcomes[outcome])
             tv_json_set_count(cx, counts, tv_outcome_name(outcome), summary.outcomes[outcome]);
-    tv_json_set_text(cx, root, "gpu", report->card);
+    tv_json_set_text(cx, root, "gpu", report->gpu);
     tv_json_set_text(cx, root, "emulated", report->emulated);
-    tv_json_set_text(cx, root, "unavailable", report->missing);
+    tv_json_set_text(cx, root, "unavailable", report->unavailable);
     set_diagnostics(cx, root, "errors", report->errors);
     set_diagnostics(cx, root, "warnings", report->warnings);
     json_t *results = tv_json_set(cx, root, "results", json_array());

@@ -59,8 +59,8 @@ static void put_case(tv_text *out, const tv_result *result)
     if (result->evidence[TV_BY_ALGEBRA])
         tv_printf(&log, "evidence: %s\n", tv_evidence_name(tv_best_evidence(result)));
     tv_put_sides(&log, result);
-    if (result->caveat)
-        tv_printf(&log, "%s\n", result->caveat);
+    if (result->unchecked)
+        tv_printf(&log, "%s\n", result->unchecked);
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
         bool fails = !finding->suppressed && result->outcome == TV_RESULT_FAIL;
@@ -97,7 +97,7 @@ void tv_put_junit_report(tv_text *out, const tv_report *report, tv_report_style 
 {
     (void)style;
     size_t problems[TV_OUTCOMES] = {[TV_RESULT_UNDECIDED] =
-                                        report->errors.count + !!report->missing};
+                                        report->errors.count + !!report->unavailable};
     tv_summary summary = tv_summarise(report);
     summary.outcomes[TV_RESULT_UNDECIDED] += problems[TV_RESULT_UNDECIDED];
     tv_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tvcheck\"");
@@ -118,8 +118,8 @@ void tv_put_junit_report(tv_text *out, const tv_report *report, tv_report_style 
         open_suite(out, "tvcheck", problems);
         for (size_t i = 0; i < report->errors.count; i++)
             put_problem(out, "input", i + 1, report->errors.at[i]);
-        if (report->missing)
-            put_problem(out, "unavailable", 1, (tv_diagnostic){.message = report->missing});
+        if (report->unavailable)
+            put_problem(out, "unavailable", 1, (tv_diagnostic){.message = report->unavailable});
         tv_put(out, "  </testsuite>\n");
     }
     tv_put(out, "</testsuites>\n");

@@ -103,9 +103,9 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
         }
         bool failed = result->outcome == TV_RESULT_FAIL;
         listed++;
-        refused += result->of_plan.refusal != NULL;
-        if (result->of_plan.refusal)
-            rules = tv_format(out->cx, "refused (%s)", result->of_plan.refusal);
+        refused += result->of_plan.compile_error != NULL;
+        if (result->of_plan.compile_error)
+            rules = tv_format(out->cx, "refused (%s)", result->of_plan.compile_error);
         tv_put_styled(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
         tv_put_printable(out, tv_format(out->cx, "  %s  ", tv_result_title(out->cx, result)));
         tv_put_styled(out, colour, TV_DIM, failed ? rules : result->reason);

@@ -35,8 +35,8 @@ bool tv_print_report_problems(tv_ctx *cx, const tv_report *report)
     for (size_t i = 0; i < report->errors.count; i++)
         tv_put_diagnostic(&out, colour, report->errors.at[i].at, TV_RED, "error",
                           report->errors.at[i].message);
-    if (report->missing)
-        tv_put_diagnostic(&out, colour, TV_NOWHERE, TV_YELLOW, "undecided", report->missing);
+    if (report->unavailable)
+        tv_put_diagnostic(&out, colour, TV_NOWHERE, TV_YELLOW, "undecided", report->unavailable);
     fputs(tv_string(&out), stderr);
     return report->errors.count > 0;
 }

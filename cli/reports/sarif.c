@@ -82,7 +82,7 @@ static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
                               tv_finding_text(cx, result, finding),
                               tv_file_of(finding->at) ? finding->at : result->at);
     tv_json_set_text(cx, child(cx, entry, "partialFingerprints"), "tvcheck/v1",
-                     tv_format(cx, "%s:%s:%s", tv_lasting_name(cx, result),
+                     tv_format(cx, "%s:%s:%s", tv_stable_name(cx, result),
                                result->instance ? result->instance : "",
                                tv_fingerprint(cx, result, finding)));
     if (finding->suppressed) {
@@ -123,12 +123,12 @@ static void fill_driver(tv_ctx *cx, json_t *driver)
 static void fill_invocation(tv_ctx *cx, json_t *invocation, const tv_report *report)
 {
     tv_json_set(cx, invocation, "executionSuccessful",
-                json_boolean(!report->errors.count && !report->missing));
+                json_boolean(!report->errors.count && !report->unavailable));
     json_t *notes = tv_json_set(cx, invocation, "toolExecutionNotifications", json_array());
     for (size_t i = 0; i < report->errors.count; i++)
         add_entry(cx, notes, NULL, "error", report->errors.at[i].message, report->errors.at[i].at);
-    if (report->missing)
-        add_entry(cx, notes, NULL, "error", report->missing, TV_NOWHERE);
+    if (report->unavailable)
+        add_entry(cx, notes, NULL, "error", report->unavailable, TV_NOWHERE);
     for (size_t i = 0; i < report->warnings.count; i++)
         add_entry(cx, notes, NULL, "warning", report->warnings.at[i].message,
                   report->warnings.at[i].at);

@@ -64,8 +64,8 @@ const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_findin
     for (size_t i = 0; i < finding->notes.count; i++)
         tv_printf(&out, "\n%s", finding->notes.at[i]);
     if (tv_result_trait(result) && tv_result_trait(result)->op.basis == TV_BASIS_NAME &&
-        result->caveat)
-        tv_printf(&out, "\n%s", result->caveat);
+        result->unchecked)
+        tv_printf(&out, "\n%s", result->unchecked);
     if (finding->fix.code)
         tv_printf(&out, "\nfix: %s", finding->fix.code);
     return tv_string(&out);
@@ -82,7 +82,7 @@ static size_t suppressed_in(const tv_result *result)
 static bool is_by_name(const tv_result *result)
 {
     return tv_result_trait(result) && tv_result_trait(result)->op.basis == TV_BASIS_NAME &&
-           result->caveat;
+           result->unchecked;
 }
 
 /* Results that inherit one definition, or are instances of it, share its faults; and one missing
@@ -138,7 +138,7 @@ static void put_trouble(tv_text *out, tv_report_style style, const trouble *t)
             out, style.colour, result->at, TV_YELLOW, "undecided",
             tv_format(out->cx, "%s: %s", tv_result_title(out->cx, result), result->reason));
     if (is_by_name(result))
-        put_note(out, style.colour, result->caveat);
+        put_note(out, style.colour, result->unchecked);
     if (t->others.count)
         put_others(out, style.colour, t->others, style.verbose);
     tv_put(out, "\n");
@@ -165,7 +165,7 @@ static void put_troubles(tv_text *out, const tv_report *report, tv_report_style 
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         if (is_swept(result) && !style.verbose &&
-            (sampled || result->of_plan.refusal || result->outcome != TV_RESULT_FAIL))
+            (sampled || result->of_plan.compile_error || result->outcome != TV_RESULT_FAIL))
             continue;
         sampled = sampled || is_swept(result);
         const char *key = trouble_key(cx, result);
@@ -216,8 +216,8 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
     }
     tv_put(out, "\n");
     tv_put_sides(out, result);
-    if (result->caveat && !is_by_name(result))
-        put_note(out, colour, result->caveat);
+    if (result->unchecked && !is_by_name(result))
+        put_note(out, colour, result->unchecked);
 }
 
 /* Among many results, only skipped ones are listed, and only the first few of those. */
@@ -288,10 +288,10 @@ static void put_caveats(tv_text *out, const tv_report *report, bool listed)
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         by_name += is_by_name(result);
-        unmodelled += tv_result_trait(result) && result->caveat && !is_by_name(result);
+        unmodelled += tv_result_trait(result) && result->unchecked && !is_by_name(result);
     }
-    if (report->card)
-        tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", report->card));
+    if (report->gpu)
+        tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", report->gpu));
     if (report->emulated)
         tv_printf(out, "Emulated: %s\n", report->emulated);
     if (report->worth_emulating)

@@ -4,7 +4,7 @@
 
 #include "cli/views/sheet.h"
 #include "traits/tiled/tiled.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 /* Each gives NULL if the context has failed. `bits` is an element's width, or 0 for the default. */
 

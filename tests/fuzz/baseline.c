@@ -1,6 +1,6 @@
 /* Baselines. One that can be read is written out, and reading and writing that again must give the
  * same text. */
-#include "verify/baseline.h"
+#include "verify/results/baseline.h"
 
 #include "tests/fuzz/input.h"
 

@@ -4,7 +4,7 @@
 
 #include "tests/support/support.h"
 #include "traits/tiled/copy.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 /* NULL, with the error in the test's context, if it has no value. */
 const tv_value *value_of(const char *expression);

@@ -51,7 +51,7 @@ Test(xe, the_catalog_has_each_listed_shape_and_agrees_with_the_model)
     for (size_t i = 0; i < total; i++) {
         const tv_result *r = report->results.at[i];
         ASSERT_TEXT(summary_of(r), "pass");
-        cr_assert(r->evidence[TV_BY_MODEL] && !r->caveat, "%s", r->name);
+        cr_assert(r->evidence[TV_BY_MODEL] && !r->unchecked, "%s", r->name);
         tv_op named = tv_xe_op_named(tv_test_ctx(), r->name, false);
         cr_assert(!named.basis ||
                       tv_instruction_equal(named.instruction, r->of_trait.trait->op.instruction),
@@ -195,8 +195,8 @@ Test(xe, a_header_gives_its_inner_traits_judged_by_their_bodies)
     ASSERT_TEXT(r[2]->name, "XE_2D_U16x16x32_LD_N::PREFETCH");
     ASSERT_TEXT(summary_of(r[2]), "fail prefetch-footprint+");
     ASSERT_TEXT(summary_of(r[3]), "pass");
-    ASSERT_HAS(r[3]->caveat, "extrapolated");
-    cr_assert(!r[0]->instance && !r[0]->caveat);
+    ASSERT_HAS(r[3]->unchecked, "extrapolated");
+    cr_assert(!r[0]->instance && !r[0]->unchecked);
 }
 
 static const tv_result *read_trait(const char *before, const char *name)
@@ -259,7 +259,7 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
             "Op");
         ASSERT_HAS(instruction_of(r), cases[i][1]);
         if (!r->of_trait.trait->op.basis)
-            cr_assert(r->outcome == TV_RESULT_PASS && !r->evidence[TV_BY_MODEL] && r->caveat);
+            cr_assert(r->outcome == TV_RESULT_PASS && !r->evidence[TV_BY_MODEL] && r->unchecked);
     }
 }
 
@@ -271,7 +271,7 @@ Test(xe, a_prefetch_that_cannot_be_read_is_said_to_be_unchecked)
                    "struct PREFETCH { static void copy(P p) { warm(p); } }; };",
                    "Op");
     ASSERT_TEXT(summary_of(r), "pass");
-    ASSERT_HAS(r->caveat, "PREFETCH");
+    ASSERT_HAS(r->unchecked, "PREFETCH");
 }
 
 Test(xe, a_name_stands_in_for_a_body_and_says_so)
@@ -291,7 +291,7 @@ Test(xe, a_name_stands_in_for_a_body_and_says_so)
         ASSERT_HAS(instruction_of(read_trait("", cases[i][0])), cases[i][1]);
     const tv_result *later = read_trait("struct XE_2D_Packed_U8x1x32_LD_N;", "XE_2D_U8x1x32_LD_N");
     ASSERT_TEXT(instruction_of(later), "xe.load.b8.1r16x2c");
-    ASSERT_HAS(later->caveat, "by its name");
+    ASSERT_HAS(later->unchecked, "by its name");
 }
 
 Test(xe, a_wrapper_with_a_layout_of_its_own_is_checked)

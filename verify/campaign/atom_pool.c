@@ -6,7 +6,7 @@
 #include "kernels/probe.h"
 #include "traits/tiled/steps.h"
 #include "verify/campaign/simt.h"
-#include "verify/subjects.h"
+#include "verify/discover.h"
 
 static const struct {
     const char *name;
@@ -109,7 +109,7 @@ typedef struct {
 
 static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
 {
-    const tv_report *report = tv_find_subjects(cx, s->library, paths, (tv_strings){0});
+    const tv_report *report = tv_discover(cx, s->library, paths, (tv_strings){0});
     for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
         const tv_trait *found = tv_result_trait(report->results.at[i]);
         if (!found || found->kind != TV_COPY_TRAIT || found->state == TV_TRAIT_SKIPPED)

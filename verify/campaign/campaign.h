@@ -3,7 +3,7 @@
 #define TV_VERIFY_CAMPAIGN_CAMPAIGN_H
 
 #include "verify/library.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 #include <stdatomic.h>
 

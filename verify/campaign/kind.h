@@ -6,7 +6,7 @@
 #include "sim/plans/simulate.h"
 #include "verify/campaign/choices.h"
 #include "verify/library.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 /* One plan on the GPU, against its simulation. */
 typedef struct {

@@ -46,13 +46,13 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
         if (result->outcome != TV_RESULT_PASS)
             return why;
         result->reason = why;
-        tv_settle(result, false);
+        tv_set_outcome(result, false);
         return NULL;
     }
     if (c.wrong)
         refute(check, &c);
     result->evidence[TV_BY_HARDWARE] = !c.stand_in;
-    tv_settle(result, false);
+    tv_set_outcome(result, false);
     const char *verdict = c.wrong ? ""
                                   : tv_format(cx,
                                               ": all %" PRId64 " bytes are as simulated, "

@@ -3,7 +3,7 @@
 #define TV_VERIFY_FIXES_REMEDIES_H
 
 #include "traits/tiled/copy.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 typedef struct {
     tv_copy copy;

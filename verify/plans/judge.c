@@ -12,40 +12,6 @@ tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
                    .outcome = TV_RESULT_UNDECIDED, .of_plan.recipe = recipe);
 }
 
-static const char *kept_text(tv_ctx *cx, const char *text)
-{
-    return text ? tv_substring(cx, text, strlen(text)) : NULL;
-}
-
-static tv_strings kept_strings(tv_ctx *cx, tv_strings strings)
-{
-    tv_strings kept = {0};
-    for (size_t i = 0; i < strings.count; i++)
-        TV_PUSH(cx, &kept, kept_text(cx, strings.at[i]));
-    return kept;
-}
-
-static tv_facts kept_facts(tv_ctx *cx, tv_facts facts)
-{
-    tv_facts kept = {0};
-    for (const tv_fact *f = facts.at; kept.count < facts.count && !tv_failed(cx); f++)
-        TV_PUSH(
-            cx, &kept,
-            (tv_fact){kept_text(cx, f->name), kept_text(cx, f->text), tv_int_copy(cx, f->number)});
-    return kept;
-}
-
-static void keep_finding(tv_ctx *cx, tv_result *result, tv_finding finding)
-{
-    finding.message = kept_text(cx, finding.message);
-    finding.notes = kept_strings(cx, finding.notes);
-    finding.witness = kept_facts(cx, finding.witness);
-    finding.fix = (tv_fix){kept_facts(cx, finding.fix.changes), kept_text(cx, finding.fix.code)};
-    tv_finding *kept = tv_duplicate(cx, &finding, sizeof finding);
-    if (kept)
-        TV_PUSH(cx, &result->findings, kept);
-}
-
 static const tv_offsets *accesses_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     tv_offsets *threads = TV_ARRAY(cx, tv_offsets, (size_t)plan->threads);
@@ -85,21 +51,17 @@ static tv_side_result side_result(tv_ctx *cx, const tv_plan *plan, const tv_simu
     };
 }
 
-static void keep_result(tv_ctx *cx, tv_result *result, const tv_result *draft,
-                        const tv_simulation *sim, bool accesses)
+/* The result that the rules drafted, completed from the simulation and copied into `cx`. */
+static tv_result keep_result(tv_ctx *cx, tv_result draft, const tv_simulation *sim, bool accesses)
 {
-    result->outcome = draft->outcome;
-    result->reason = kept_text(cx, draft->reason);
-    memcpy(result->evidence, draft->evidence, sizeof result->evidence);
-    for (size_t i = 0; i < draft->findings.count; i++)
-        keep_finding(cx, result, *draft->findings.at[i]);
-    result->caveat = kept_text(cx, sim->plan->unchecked);
-    result->of_plan.cost_model =
+    draft.unchecked = sim->plan->unchecked;
+    draft.of_plan.cost_model =
         sim->src.cost.known || sim->dst.cost.known ? sim->plan->target->name : NULL;
-    result->of_plan.refusal = kept_text(cx, sim->plan->refusal);
-    result->of_plan.remarks = kept_strings(cx, sim->plan->remarks);
-    result->of_plan.src = side_result(cx, sim->plan, &sim->src, accesses);
-    result->of_plan.dst = side_result(cx, sim->plan, &sim->dst, accesses);
+    draft.of_plan.compile_error = sim->plan->refusal;
+    draft.of_plan.remarks = sim->plan->remarks;
+    draft.of_plan.src = side_result(cx, sim->plan, &sim->src, accesses);
+    draft.of_plan.dst = side_result(cx, sim->plan, &sim->dst, accesses);
+    return tv_copy_result(cx, &draft);
 }
 
 static void keep_problems(tv_ctx *cx, const tv_ctx *scratch)
@@ -152,9 +114,9 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         report_errors(&check, sim->plan);
         tv_run_rules(&check);
         const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
-        keep_result(cx, result, &draft, sim, options.accesses);
+        *result = keep_result(cx, draft, sim, options.accesses);
         if (ran)
-            TV_PUSH(cx, &result->of_plan.remarks, kept_text(cx, ran));
+            TV_PUSH(cx, &result->of_plan.remarks, tv_format(cx, "%s", ran));
     }
     tv_ctx_free(scratch);
     if (options.remedies) {

@@ -68,7 +68,7 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
                   tv_int_text(cx, extra.count), tv_plural(extra.count.word), other.name);
     tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     tv_add_int(cx, &finding->witness, "bit", extra.least);
-    int64_t index = check->on_trial ? -1 : tv_index_naming(cx, side.layout, extra.least);
+    int64_t index = check->is_candidate ? -1 : tv_index_naming(cx, side.layout, extra.least);
     tv_note(cx, finding, "%s names bit %s, which %s",
             index < 0 ? "it" : tv_witness_slot(check, finding, side, tv_int_of(index), ""),
             tv_int_text(cx, extra.least), consequence);

@@ -183,7 +183,7 @@ static void compare_footprint_size(tv_check *check)
 
 static void check_prefetch_footprint(tv_check *check)
 {
-    if (!tv_is_well_formed(check->trait) || check->on_trial)
+    if (!tv_is_well_formed(check->trait) || check->is_candidate)
         return;
     const tv_op *op = &check->trait->op;
     if (op->block)
@@ -198,7 +198,7 @@ static void check_block_shape(tv_check *check)
     const tv_op *op = &check->trait->op;
     const tv_tuple *shape = tv_block_members_of(op).shape;
     if (!shape || !tv_moves_data(check->trait) || !has_shape(cx, op->instruction) ||
-        check->on_trial)
+        check->is_candidate)
         return;
     for (int bits = 1; bits <= 64; bits *= 2) {
         const tv_tuple *fitting = tv_block_shape(cx, op->instruction, bits);

@@ -50,7 +50,7 @@ static bool is_refuted(tv_check *check, tv_trait_side side, tv_answer answer)
 static size_t count_values(const tv_check *check, const tv_layout *a, const tv_int *block)
 {
     tv_mark mark = tv_ctx_mark(check->cx);
-    tv_table image = check->on_trial ? (tv_table){0} : tv_image(check->cx, a);
+    tv_table image = check->is_candidate ? (tv_table){0} : tv_image(check->cx, a);
     size_t count = 0;
     for (size_t i = 0; i < image.count; i++)
         count += !block || (image.at[i] >= 0 && tv_int_lt(tv_int_of(image.at[i]), *block));
@@ -267,7 +267,7 @@ void tv_refute_malformed(tv_check *check)
     check_malformed(check);
     check->result->reason = NULL;
     check->result->evidence[TV_BY_ALGEBRA] = true;
-    tv_settle(check->result, false);
+    tv_set_outcome(check->result, false);
 }
 
 #define MOVE_WITH_STRIDE(stride)                                \

@@ -12,7 +12,7 @@ static bool passes(const tv_check *check, const tv_trait *candidate)
 {
     tv_result result = {.kind = check->result->kind, .of_trait.trait = candidate};
     tv_check trial = {check->cx, &result, .trait = candidate, .seen = check->seen,
-                      .on_trial = true};
+                      .is_candidate = true};
     tv_mark mark = tv_ctx_mark(check->cx);
     tv_run_rules(&trial);
     tv_ctx_rewind(check->cx, mark);

@@ -4,7 +4,7 @@
 
 #include "verify/library.h"
 #include "verify/probe/hardware.h"
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 typedef struct {
     tv_library_options library;

@@ -124,5 +124,5 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
         tv_keep_only_result(cx, mark, result);
     else
         tv_ctx_rewind(cx, mark);
-    result->caveat = caveat_of(cx, result);
+    result->unchecked = caveat_of(cx, result);
 }

@@ -1,4 +1,4 @@
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 #include "base/map.h"
 #include "base/source.h"
@@ -45,7 +45,7 @@ void tv_add_text(tv_ctx *cx, tv_facts *facts, const char *name, const char *text
     TV_PUSH(cx, facts, (tv_fact){.name = name, .text = text});
 }
 
-static const char *copy_of(tv_ctx *cx, const char *text)
+static const char *copy_text(tv_ctx *cx, const char *text)
 {
     return text ? tv_substring(cx, text, strlen(text)) : NULL;
 }
@@ -54,52 +54,61 @@ static tv_facts copy_facts(tv_ctx *cx, tv_facts facts)
 {
     tv_facts copy = {0};
     for (size_t i = 0; i < facts.count; i++) {
-        tv_fact fact = {copy_of(cx, facts.at[i].name), copy_of(cx, facts.at[i].text),
+        tv_fact fact = {copy_text(cx, facts.at[i].name), copy_text(cx, facts.at[i].text),
                         tv_int_copy(cx, facts.at[i].number)};
         TV_PUSH(cx, &copy, fact);
     }
     return copy;
 }
 
-static tv_finding *copy_finding(tv_ctx *cx, const tv_finding *finding)
+static tv_strings copy_strings(tv_ctx *cx, tv_strings strings)
 {
-    tv_finding copy = *finding;
-    copy.message = copy_of(cx, finding->message);
-    copy.notes = (tv_strings){0};
-    for (size_t i = 0; i < finding->notes.count; i++)
-        TV_PUSH(cx, &copy.notes, copy_of(cx, finding->notes.at[i]));
-    copy.witness = copy_facts(cx, finding->witness);
-    copy.fix = (tv_fix){copy_facts(cx, finding->fix.changes), copy_of(cx, finding->fix.code)};
-    return tv_duplicate(cx, &copy, sizeof copy);
+    tv_strings copy = {0};
+    for (size_t i = 0; i < strings.count; i++)
+        TV_PUSH(cx, &copy, copy_text(cx, strings.at[i]));
+    return copy;
 }
 
-static tv_result copy_result(tv_ctx *cx, const tv_result *result)
+static tv_finding *copy_finding(tv_ctx *cx, tv_finding finding)
+{
+    finding.message = copy_text(cx, finding.message);
+    finding.notes = copy_strings(cx, finding.notes);
+    finding.witness = copy_facts(cx, finding.witness);
+    finding.fix = (tv_fix){copy_facts(cx, finding.fix.changes), copy_text(cx, finding.fix.code)};
+    return tv_duplicate(cx, &finding, sizeof finding);
+}
+
+tv_result tv_copy_result(tv_ctx *cx, const tv_result *result)
 {
     tv_result copy = *result;
-    copy.reason = copy_of(cx, result->reason);
-    copy.caveat = copy_of(cx, result->caveat);
-    copy.of_trait.actual = tv_placement_copy(cx, result->of_trait.actual);
-    copy.findings.count = copy.findings.capacity = 0;
-    copy.findings.at = NULL;
+    copy.reason = copy_text(cx, result->reason);
+    copy.unchecked = copy_text(cx, result->unchecked);
+    memset(&copy.findings, 0, sizeof copy.findings);
     for (size_t i = 0; i < result->findings.count; i++) {
-        tv_finding *finding = copy_finding(cx, result->findings.at[i]);
+        tv_finding *finding = copy_finding(cx, *result->findings.at[i]);
         if (finding)
             TV_PUSH(cx, &copy.findings, finding);
+    }
+    if (tv_result_plan(result)) {
+        copy.of_plan.compile_error = copy_text(cx, result->of_plan.compile_error);
+        copy.of_plan.remarks = copy_strings(cx, result->of_plan.remarks);
+    } else {
+        copy.of_trait.actual = tv_placement_copy(cx, result->of_trait.actual);
     }
     return copy;
 }
 
 void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result)
 {
-    tv_ctx *aside = tv_ctx_new();
-    if (!aside)
+    tv_ctx *scratch = tv_ctx_new();
+    if (!scratch)
         return;
-    tv_result saved = copy_result(aside, result);
-    if (!tv_failed(aside) && !tv_failed(cx)) {
+    tv_result saved = tv_copy_result(scratch, result);
+    if (!tv_failed(scratch) && !tv_failed(cx)) {
         tv_ctx_rewind(cx, mark);
-        *result = copy_result(cx, &saved);
+        *result = tv_copy_result(cx, &saved);
     }
-    tv_ctx_free(aside);
+    tv_ctx_free(scratch);
 }
 
 tv_evidence tv_best_evidence(const tv_result *result)
@@ -126,11 +135,10 @@ const char *tv_without_spaces(tv_ctx *cx, const char *text)
     return tv_string(&out);
 }
 
-const char *tv_lasting_name(tv_ctx *cx, const tv_result *result)
+const char *tv_stable_name(tv_ctx *cx, const tv_result *result)
 {
-    return tv_starts_with(result->name, TV_UNNAMED) && result->at.source
-               ? tv_without_spaces(cx, tv_span_text(cx, result->at))
-               : result->name;
+    return result->named_by_line ? tv_without_spaces(cx, tv_span_text(cx, result->at))
+                                 : result->name;
 }
 
 static void put_trait(tv_text *out, const tv_trait *trait)

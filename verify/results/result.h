@@ -1,6 +1,6 @@
 /* What checking finds. Results are plain data: the reports in cli/ only spell them. */
-#ifndef TV_VERIFY_RESULT_H
-#define TV_VERIFY_RESULT_H
+#ifndef TV_VERIFY_RESULTS_RESULT_H
+#define TV_VERIFY_RESULTS_RESULT_H
 
 #include "traits/placement.h"
 #include "traits/plan.h"
@@ -95,19 +95,20 @@ typedef struct {
     const tv_recipe *recipe;
     bool swept; /* it is one of a list of plans */
     tv_side_result src, dst;
-    const char *cost_model; /* the name of its target, if it has costs */
-    const char *refusal;    /* why a scheme would not compile: "block_k" */
+    const char *cost_model;    /* the name of its target, if it has costs */
+    const char *compile_error; /* why a scheme would not compile: "block_k" */
     tv_strings remarks;
 } tv_plan_result;
 
 struct tv_result {
     tv_kind kind;
     const char *name, *instance;
+    bool named_by_line; /* it comes from a statement with no name, so `name` is "line-12" */
     tv_span at;
     tv_outcome outcome;
     const char *reason; /* why it is undecided or skipped */
     bool evidence[TV_EVIDENCES];
-    const char *caveat; /* what limits the evidence, and what would add to it; or NULL */
+    const char *unchecked; /* what the evidence does not show, and what would show it; or NULL */
     TV_LIST(tv_finding *) findings;
     tv_waivers waivers;
     union { /* by `kind` */
@@ -127,7 +128,11 @@ static inline const tv_plan_result *tv_result_plan(const tv_result *result)
     return result->kind == TV_KIND_PLAN ? &result->of_plan : NULL;
 }
 
-/* Frees all that was allocated since `mark`, but for what checking has put in a trait's result. */
+/* A copy in `cx` of all that checking has written in a result. The rest is shared: its name, its
+ * trait or recipe, its waivers and its lists of accesses. */
+tv_result tv_copy_result(tv_ctx *cx, const tv_result *result);
+
+/* Frees all that was allocated since `mark`, except what checking has written in `result`. */
 void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result);
 
 /* The strongest evidence that a result has. */
@@ -138,11 +143,8 @@ const char *tv_result_title(tv_ctx *cx, const tv_result *result);
 
 const char *tv_without_spaces(tv_ctx *cx, const char *text);
 
-/* A statement with no name is called this, and then its line. */
-#define TV_UNNAMED "line-"
-
 /* A result's name; for a statement that is named by its line, its text, which survives a move. */
-const char *tv_lasting_name(tv_ctx *cx, const tv_result *result);
+const char *tv_stable_name(tv_ctx *cx, const tv_result *result);
 
 /* Sixteen hex digits that change with the trait's layouts, registers or instruction (for a plan,
  * with the finding's message), and not with its place. Baselines store them. */
@@ -156,10 +158,10 @@ struct tv_report {
     tv_strings files;        /* that were read */
     tv_diagnostics errors;   /* input that could not be read */
     tv_diagnostics warnings; /* about the input or the run, not about one result */
-    const char *card;        /* that gave the hardware evidence */
+    const char *gpu;         /* that gave the hardware evidence */
     const char *emulated;    /* the architecture that gave the emulated evidence */
     size_t worth_emulating;  /* results on algebra alone that --emulate could decide here */
-    const char *missing;     /* why a GPU or compiler that was asked for could not be used */
+    const char *unavailable; /* why a GPU or compiler that was asked for could not be used */
 };
 
 typedef struct {

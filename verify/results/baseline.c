@@ -1,11 +1,11 @@
-#include "verify/baseline.h"
+#include "verify/results/baseline.h"
 
 #include "base/file.h"
 #include "base/map.h"
 #include "base/source.h"
+#include "verify/discover.h"
 #include "verify/json.h"
 #include "verify/rules.h"
-#include "verify/subjects.h"
 
 #include <unistd.h>
 
@@ -70,7 +70,7 @@ tv_baseline *tv_baseline_read(tv_ctx *cx, const char *path)
 
 static entry entry_of(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
 {
-    return (entry){result->at.source ? result->at.source->name : "", tv_lasting_name(cx, result),
+    return (entry){result->at.source ? result->at.source->name : "", tv_stable_name(cx, result),
                    result->instance, finding->rule->name, tv_fingerprint(cx, result, finding)};
 }
 
@@ -140,7 +140,7 @@ void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *repor
     }
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        remember(cx, &names, tv_lasting_name(cx, result));
+        remember(cx, &names, tv_stable_name(cx, result));
         for (size_t j = 0; j < result->findings.count; j++)
             suppress(cx, &unused, result, result->findings.at[j]);
     }

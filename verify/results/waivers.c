@@ -1,4 +1,4 @@
-#include "verify/waivers.h"
+#include "verify/results/waivers.h"
 
 #include "base/map.h"
 #include "verify/rules.h"

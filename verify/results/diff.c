@@ -1,4 +1,4 @@
-#include "verify/diff.h"
+#include "verify/results/diff.h"
 
 #include "base/map.h"
 #include "verify/traits/blocks.h"

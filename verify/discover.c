@@ -1,4 +1,4 @@
-#include "verify/subjects.h"
+#include "verify/discover.h"
 
 #include "traits/waiver.h"
 #include "verify/files.h"
@@ -69,13 +69,16 @@ static void add_sweep(finder *f, tv_values plans, const tv_statement *statement,
     }
 }
 
-static const char *name_of(tv_ctx *cx, const tv_statement *statement)
+static void name_result(tv_ctx *cx, tv_result *result, const tv_statement *statement)
 {
-    if (statement->name)
-        return statement->name;
-    return statement->expression->kind == TV_NODE_NAME
-               ? tv_without_spaces(cx, tv_span_text(cx, statement->at))
-               : tv_format(cx, TV_UNNAMED "%zu", tv_span_line(statement->at));
+    result->at = statement->at;
+    result->named_by_line = !statement->name && statement->expression->kind != TV_NODE_NAME;
+    if (result->named_by_line)
+        result->name = tv_format(cx, "line-%zu", tv_span_line(statement->at));
+    else if (statement->name)
+        result->name = statement->name;
+    else
+        result->name = tv_without_spaces(cx, tv_span_text(cx, statement->at));
 }
 
 /* A definition with parameters, whose waivers cover its instances. */
@@ -148,8 +151,7 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
             result->waivers =
                 tv_read_waivers(cx, result->waivers, origin->comments, TV_EXPRESSIONS);
         }
-        result->name = name_of(cx, statement);
-        result->at = statement->at;
+        name_result(cx, result, statement);
         result->waivers = tv_read_waivers(cx, result->waivers, comments, TV_EXPRESSIONS);
         add(f, result);
     } else if (is_sweep(value)) {
@@ -252,8 +254,7 @@ static void finish_reading(finder *f)
     tv_collect_error(f->cx, &f->report->errors);
 }
 
-tv_report *tv_find_subjects(tv_ctx *cx, const tv_library *library, tv_strings operands,
-                            tv_strings only)
+tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operands, tv_strings only)
 {
     finder f = {cx, library, only, TV_NEW(cx, tv_report)};
     if (!library || !f.report)

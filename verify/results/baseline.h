@@ -1,10 +1,10 @@
 /* Baselines: the findings that a project has accepted for now. An entry is tied to a name, a rule
  * and a fingerprint of the trait, not to a place. So it survives moved lines and files, while a
  * trait that has changed is judged afresh. */
-#ifndef TV_VERIFY_BASELINE_H
-#define TV_VERIFY_BASELINE_H
+#ifndef TV_VERIFY_RESULTS_BASELINE_H
+#define TV_VERIFY_RESULTS_BASELINE_H
 
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 typedef struct tv_baseline tv_baseline;
 

@@ -1,8 +1,8 @@
 /* Which traits differ between two versions, and whether it matters. */
-#ifndef TV_VERIFY_DIFF_H
-#define TV_VERIFY_DIFF_H
+#ifndef TV_VERIFY_RESULTS_DIFF_H
+#define TV_VERIFY_RESULTS_DIFF_H
 
-#include "verify/result.h"
+#include "verify/results/result.h"
 
 typedef enum {
     TV_UNCHANGED,
