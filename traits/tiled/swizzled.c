@@ -1,6 +1,7 @@
 /* A swizzle on the pointer is applied to the whole offset, and that is what a plan holds. One in a
  * ComposedLayout is split between a thread and its values, which CuTe does only for whole bits. */
 #include "algebra/swizzle.h"
+#include "base/arithmetic.h"
 #include "traits/tiled/steps.h"
 
 #include <inttypes.h>
@@ -17,7 +18,7 @@ static bool is_bitwise(tv_ctx *cx, const tv_layout *a)
         if (tv_int_is(leaf->shape, 1) || tv_int_divides(cx, period, leaf->stride))
             continue;
         tv_int end = tv_int_mul(cx, leaf->shape, leaf->stride);
-        if (!tv_int_fits(end) || end.word < 0 || end.word & (end.word - 1) ||
+        if (!tv_int_fits(end) || (end.word && !tv_is_power_of_two(end.word)) ||
             used & (end.word - leaf->stride.word))
             return false;
         used |= end.word - leaf->stride.word;

@@ -16,7 +16,7 @@ static const struct {
 /* -1 unless it is a power of two that an atom has room for. */
 static int log_of(int64_t n)
 {
-    return n > 0 && !(n & (n - 1)) && n <= 256 ? __builtin_ctzll((uint64_t)n) : -1;
+    return tv_is_power_of_two(n) && n <= 256 ? __builtin_ctzll((uint64_t)n) : -1;
 }
 
 /* A trait may number its bits as it likes, so the vector is found where the trait says it is. If it

@@ -1,4 +1,5 @@
 /* One plan on the GPU, byte by byte against its simulation. */
+#include "base/arithmetic.h"
 #include "traits/families/access.h"
 #include "verify/campaign/job.h"
 #include "verify/campaign/simt.h"
@@ -101,7 +102,7 @@ static tv_side as_pattern(const tv_plan *plan, tv_side side)
         return side;
     if (!plan->target->runs_ptx || !tv_has_vectors(&side) || !is_whole_bytes(&side)) {
         int bits = side.element_bits;
-        side.element_bits = bits < 8 || bits & (bits - 1) ? 8 : bits;
+        side.element_bits = bits < 8 || !tv_is_power_of_two(bits) ? 8 : bits;
         side.steps *= side.width;
         side.width = 1;
         side.align = TV_DEFAULT_ALIGN;

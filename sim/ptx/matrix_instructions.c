@@ -2,10 +2,11 @@
  * Nothing here knows a shape. The lanes' source operands are gathered into one array of bytes, the
  * model's transfer is applied to it, and the result is scattered to the lanes' destination
  * operands. */
-#include "traits/families/matrix.h"
+#include "base/arithmetic.h"
 #include "sim/models/model.h"
 #include "sim/ptx/decode.h"
 #include "sim/ptx/memory.h"
+#include "traits/families/matrix.h"
 
 #define REGISTER_BYTES 4
 
@@ -21,9 +22,9 @@ typedef struct {
     side src, dst;
     int32_t *whole; /* for each destination byte, the source byte that it is; else -1 */
     bool by_slot;   /* see sim/models/matrix.c */
-} route;
+} byte_map;
 
-static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
+static void move_bits(const tv_ptx_machine *m, const byte_map *r, size_t byte)
 {
     tv_ptx_bytes from = r->src.bytes, to = tv_ptx_bytes_from(r->dst.bytes, byte);
     unsigned bits = 0, undefined = 0;
@@ -41,7 +42,7 @@ static void move_bits(const tv_ptx_machine *m, const route *r, size_t byte)
     *to.undefined = (unsigned char)undefined;
 }
 
-static void apply(const tv_ptx_machine *m, const route *r)
+static void apply(const tv_ptx_machine *m, const byte_map *r)
 {
     tv_ptx_bytes from = r->src.bytes, to = r->dst.bytes;
     for (size_t byte = 0, count = TV_WARP * r->dst.size; byte < count; byte++) {
@@ -56,9 +57,9 @@ static void apply(const tv_ptx_machine *m, const route *r)
 }
 
 /* Moves the source's operands into its bytes, or the destination's bytes into its operands. */
-static void exchange(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bool writes)
+static void gather_or_scatter(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_step *s, bool writes)
 {
-    const route *r = s->detail;
+    const byte_map *r = s->detail;
     const side *own = writes ? &r->dst : &r->src;
     const tv_ptx_operand *operand = &s->operands[!writes];
     tv_ptx_access access = {operand, s->form.space, own->size, own->size, writes};
@@ -89,9 +90,9 @@ static tv_ptx_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
     if (!tv_ptx_converged_at(w, first, TV_PTX_ALL_LANES))
         return 0;
     m->time++;
-    exchange(m, w, s, false);
+    gather_or_scatter(m, w, s, false);
     apply(m, s->detail);
-    exchange(m, w, s, true);
+    gather_or_scatter(m, w, s, true);
     return TV_PTX_ALL_LANES;
 }
 
@@ -101,13 +102,13 @@ static side side_of(tv_ctx *cx, tv_space space, int32_t bits)
     return (side){space == TV_SHARED, size, 0, tv_ptx_new_bytes(cx, TV_WARP * size)};
 }
 
-static bool suits(const side *own, const tv_ptx_operand *operand)
+static bool operand_fits(const side *own, const tv_ptx_operand *operand)
 {
-    return own->in_memory ? own->size && !(own->size & (own->size - 1))
+    return own->in_memory ? tv_is_power_of_two((int64_t)own->size)
                           : own->size == (size_t)operand->count * REGISTER_BYTES;
 }
 
-static void chart(route *r)
+static void index_bytes(byte_map *r)
 {
     const tv_placement *t = r->transfer;
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
@@ -129,18 +130,18 @@ bool tv_ptx_decode_matrix(tv_ptx_decoder *d)
         instruction.family == &tv_matrix_family ? tv_model_placement(d->cx, instruction) : NULL;
     if (!t)
         return false;
-    route *r = TV_MAKE(d->cx, route, t, side_of(d->cx, t->src.space, t->src.bits),
-                       side_of(d->cx, t->dst.space, t->dst.bits),
-                       TV_ARRAY(d->cx, int32_t, (size_t)tv_dst_slots(t) / 8),
-                       TV_FIELDS(tv_matrix, instruction).packed_bits != 0);
+    byte_map *r = TV_MAKE(d->cx, byte_map, t, side_of(d->cx, t->src.space, t->src.bits),
+                          side_of(d->cx, t->dst.space, t->dst.bits),
+                          TV_ARRAY(d->cx, int32_t, (size_t)tv_dst_slots(t) / 8),
+                          TV_FIELDS(tv_matrix, instruction).packed_bits != 0);
     if (!r || !tv_ptx_operands_are(
                   d, (char[]){r->dst.in_memory ? 'a' : 'D', r->src.in_memory ? 'a' : 'V', 0}))
         return false;
-    chart(r);
+    index_bytes(r);
     tv_ptx_state_space(d);
     d->qualifier_count = 0; /* tv_instruction_parse knew them all */
     s->flow = TV_PTX_WAIT;
     s->synchronize = issue;
     s->detail = r;
-    return suits(&r->dst, &s->operands[0]) && suits(&r->src, &s->operands[1]);
+    return operand_fits(&r->dst, &s->operands[0]) && operand_fits(&r->src, &s->operands[1]);
 }
