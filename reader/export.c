@@ -121,7 +121,7 @@ static const tv_value *find(tv_unit *unit, const tv_scope *from, const tv_node *
             value = value_in(place, home, name);
     if (value || !op || tv_failed(cx))
         return exported(reader, value);
-    tv_values bare = tv_arguments(&place, (tv_nodes){&op, 1}, true);
+    tv_values bare = tv_template_arguments(&place, (tv_nodes){&op, 1}, true);
     value = bare.count ? exported(reader, bare.at[0]) : NULL;
     return tv_object_if(value, &tv_trait_class) ? value : NULL;
 }

@@ -357,7 +357,7 @@ static tv_entity qualified(const tv_place *place, const tv_node *name)
 static tv_entity trait_named(const tv_place *place, const tv_node *name)
 {
     tv_ctx *cx = tv_place_ctx(place);
-    tv_values arguments = tv_arguments(place, name->items, true);
+    tv_values arguments = tv_template_arguments(place, name->items, true);
     tv_instance *instance = TV_MAKE(cx, tv_instance, name->text, NULL, arguments,
                                     .unit = place->unit, .space = place->space);
     return (tv_entity){.value = tv_value_type(cx, (tv_type){name->text, arguments, 0, instance})};

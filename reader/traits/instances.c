@@ -77,7 +77,7 @@ static tv_values requested(tv_decl *specialization, tv_run tokens)
         op->templated = false;
         op->items = (tv_nodes){0};
     }
-    tv_values arguments = tv_arguments(&place, nodes, true);
+    tv_values arguments = tv_template_arguments(&place, nodes, true);
     for (size_t i = 0; i < arguments.count; i++)
         tv_raise_fault(cx, arguments.at[i]);
     return arguments;

@@ -144,7 +144,7 @@ static const tv_value *undeclared(const tv_place *place, const tv_node *name)
     const char *text = name->text;
     if (nested)
         text = tv_format(cx, "%s::%s", tv_value_text(cx, undeclared(place, left)), text);
-    return tv_value_type(cx, (tv_type){text, tv_arguments(place, name->items, false)});
+    return tv_value_type(cx, (tv_type){text, tv_template_arguments(place, name->items, false)});
 }
 
 static const tv_value *op_argument(const tv_place *place, const tv_node *node)
@@ -158,7 +158,7 @@ static const tv_value *op_argument(const tv_place *place, const tv_node *node)
     return value ? value : undeclared(place, node);
 }
 
-tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
+tv_values tv_template_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
 {
     tv_ctx *cx = tv_place_ctx(place);
     TV_LIST(const tv_value *) all = {0};

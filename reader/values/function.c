@@ -194,6 +194,6 @@ const tv_value *tv_function_value(const tv_place *place, tv_entity entity, const
         return beyond_us(decl, "is declared more than once");
     if (!decl->defined || !decl->result.count)
         return beyond_us(decl, "has no constexpr body");
-    tv_values given = name ? tv_arguments(place, name->items, false) : (tv_values){0};
+    tv_values given = name ? tv_template_arguments(place, name->items, false) : (tv_values){0};
     return tv_value_object(cx, &function_class, TV_MAKE(cx, function, entity, given));
 }

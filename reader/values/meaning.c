@@ -155,7 +155,7 @@ static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_
     if (decl->templated && !(name && name->templated))
         return tv_fail_at(cx, at, "the template %s needs arguments", decl->name);
     tv_values arguments =
-        decl->templated ? tv_arguments(place, name->items, false) : (tv_values){0};
+        decl->templated ? tv_template_arguments(place, name->items, false) : (tv_values){0};
     tv_instance *instance = TV_MAKE(cx, tv_instance, type_name(cx, e), decl, arguments, e.in,
                                     place->unit, place->space);
     if (instance && decl->templated && tv_enter(cx)) {

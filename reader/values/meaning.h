@@ -133,7 +133,7 @@ tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens);
 
 /* Their values. One that fails is kept as a *fault*, which fails whoever uses it. With `of_trait`,
  * a first argument that no header declares is a type known only by its name. */
-tv_values tv_arguments(const tv_place *place, tv_nodes nodes, bool of_trait);
+tv_values tv_template_arguments(const tv_place *place, tv_nodes nodes, bool of_trait);
 
 /* Binds the parameters of a primary template, and adds the defaults to its arguments. */
 void tv_bind_parameters(tv_instance *instance, tv_span at);

@@ -47,7 +47,7 @@ static tv_values leading_values(tv_instance *instance, size_t count)
     tv_place place = pattern_place(instance);
     tv_nodes nodes = tv_pattern_nodes(instance->decl);
     nodes.count = count < nodes.count ? count : nodes.count;
-    return tv_arguments(&place, nodes, is_trait(instance->decl));
+    return tv_template_arguments(&place, nodes, is_trait(instance->decl));
 }
 
 /* A specialization may leave out the arguments that its primary template has defaults for. */
@@ -160,7 +160,8 @@ static void deduce(deduction *d, const tv_node *node, tv_values values)
     const tv_decl *decl = tv_look_up(&d->place, node).decl;
     if (decl && decl->kind == TV_DECL_ALIAS) {
         tv_node *copy = tv_duplicate(d->cx, node, sizeof *node);
-        tv_values pattern = tv_arguments(&d->place, (tv_nodes){&copy, copy != NULL}, false);
+        tv_values pattern =
+            tv_template_arguments(&d->place, (tv_nodes){&copy, copy != NULL}, false);
         unify(d, pattern.count ? pattern.at[0] : NULL, values);
     } else if (!decl && node->items.count &&
                tv_token_among(&word, "Int C constant integral_constant bool_constant")) {
