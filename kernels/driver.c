@@ -198,8 +198,8 @@ bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *co
         tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
     if (!device->cuTensorMapEncodeTiled || tv_failed(cx))
         return false;
-    cuuint64_t sizes[TV_TMA_ROOM] = {0}, strides[TV_TMA_ROOM] = {0};
-    cuuint32_t box[TV_TMA_ROOM] = {0}, steps[TV_TMA_ROOM] = {0};
+    cuuint64_t sizes[TV_TMA_MAX_PARSED_RANK] = {0}, strides[TV_TMA_MAX_PARSED_RANK] = {0};
+    cuuint32_t box[TV_TMA_MAX_PARSED_RANK] = {0}, steps[TV_TMA_MAX_PARSED_RANK] = {0};
     for (int d = 0; d < copy->rank; d++) {
         sizes[d] = (cuuint64_t)copy->dimensions[d].size;
         strides[d] = (cuuint64_t)copy->dimensions[d].stride;

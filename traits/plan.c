@@ -4,33 +4,33 @@
 
 static void put(tv_text *out, const void *object)
 {
-    const tv_recipe *recipe = object;
-    tv_put(out, recipe->figure ? recipe->figure : recipe->text);
+    const tv_plan_spec *spec = object;
+    tv_put(out, spec->figure ? spec->figure : spec->text);
 }
 
 static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)
 {
-    const tv_recipe *recipe = object;
-    tv_recipe *copy = recipe->name ? NULL : tv_duplicate(cx, recipe, sizeof *recipe);
+    const tv_plan_spec *spec = object;
+    tv_plan_spec *copy = spec->name ? NULL : tv_duplicate(cx, spec, sizeof *spec);
     if (!copy)
-        return recipe;
+        return spec;
     copy->name = name;
     copy->at = at;
     return copy;
 }
 
-const tv_class tv_recipe_class = {"a plan", put, NULL, named};
+const tv_class tv_plan_spec_class = {"a plan", put, NULL, named};
 
-const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe)
+const tv_plan *tv_lower(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    if (!tv_check_argument(cx, recipe))
+    if (!tv_check_argument(cx, spec))
         return NULL;
     size_t warnings = cx->warning_count;
-    tv_plan *plan = recipe->lower(cx, recipe->parameters);
-    tv_locate(cx, recipe->at, warnings);
+    tv_plan *plan = spec->lower(cx, spec->parameters);
+    tv_locate(cx, spec->at, warnings);
     if (!plan || tv_failed(cx))
         return NULL;
-    plan->recipe = recipe;
+    plan->spec = spec;
     return plan;
 }
 

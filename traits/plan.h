@@ -59,12 +59,12 @@ typedef struct {
 } tv_plan_error;
 
 typedef struct {
-    const struct tv_recipe *recipe;
+    const struct tv_plan_spec *spec;
     int64_t threads;
     const tv_target *target;
     bool paired; /* step k of src and step k of dst are one instruction, or a load and its store */
-    tv_side src, dst;    /* neither is present if the copy would not compile */
-    const char *refusal; /* the condition that a scheme then breaks: "block_k" */
+    tv_side src, dst;          /* neither is present if the copy would not compile */
+    const char *compile_error; /* the condition that a scheme then breaks: "block_k" */
     TV_LIST(tv_plan_error) errors;
     const char *unchecked; /* what a pass does not show, or NULL */
     tv_strings remarks;    /* what the scheme worked out, for people: "8 items on 1 of 3 waves" */
@@ -72,19 +72,19 @@ typedef struct {
 
 /* A plan that is not yet written out. Expressions evaluate to these, so that a sweep over thousands
  * of plans holds one at a time. */
-typedef struct tv_recipe {
+typedef struct tv_plan_spec {
     tv_plan *(*lower)(tv_ctx *cx, const void *parameters);
     const void *parameters;
-    const char *text; /* a call that evaluates to this recipe */
+    const char *text; /* a call that evaluates to this spec */
     const char *name; /* of the statement that defines it, or NULL */
     tv_span at;
     const char *figure; /* what the calculator prints in place of `text`, or NULL */
-} tv_recipe;
+} tv_plan_spec;
 
-extern const tv_class tv_recipe_class;
+extern const tv_class tv_plan_spec_class;
 
 /* NULL on failure: bad parameters, or a plan past the limit. */
-const tv_plan *tv_lower(tv_ctx *cx, const tv_recipe *recipe);
+const tv_plan *tv_lower(tv_ctx *cx, const tv_plan_spec *spec);
 
 TV_PRINTF(3, 4) void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...);
 

@@ -40,13 +40,14 @@ static void advance(axis *axes, size_t count)
         axes[count].now = 0;
 }
 
-static const tv_value *recipe_of(tv_ctx *cx, const tv_call *call)
+static const tv_value *spec_of(tv_ctx *cx, const tv_call *call)
 {
     const tv_scheme *scheme = call->function->data;
     const void *parameters = scheme->read(cx, call);
-    return tv_value_object(cx, &tv_recipe_class,
-                           TV_MAKE(cx, tv_recipe, .lower = scheme->lower, .parameters = parameters,
-                                   .text = tv_call_text(cx, call), .at = call->at));
+    return tv_value_object(cx, &tv_plan_spec_class,
+                           TV_MAKE(cx, tv_plan_spec, .lower = scheme->lower,
+                                   .parameters = parameters, .text = tv_call_text(cx, call),
+                                   .at = call->at));
 }
 
 static bool has_list(const tv_call *call)
@@ -60,19 +61,19 @@ static bool has_list(const tv_call *call)
 const tv_value *tv_sweep(tv_ctx *cx, const tv_call *call)
 {
     if (!has_list(call))
-        return recipe_of(cx, call);
+        return spec_of(cx, call);
     axis *axes = TV_ARRAY(cx, axis, call->count);
     size_t count = axes ? read_axes(cx, call, axes) : 0;
-    const tv_value **recipes = TV_ARRAY(cx, const tv_value *, count);
+    const tv_value **specs = TV_ARRAY(cx, const tv_value *, count);
     tv_call one = *call;
     one.values = TV_ARRAY(cx, const tv_value *, call->count);
     for (size_t k = 0; k < count && !tv_failed(cx); k++) {
         for (size_t i = 0; i < call->count; i++)
             one.values[i] = axes[i].values.at[axes[i].now];
-        recipes[k] = recipe_of(cx, &one);
+        specs[k] = spec_of(cx, &one);
         advance(axes, call->count);
     }
-    return tv_value_list(cx, (tv_values){recipes, count});
+    return tv_value_list(cx, (tv_values){specs, count});
 }
 
 tv_plan *tv_refused_plan(tv_ctx *cx, const char *condition, const char *format, ...)
@@ -83,7 +84,7 @@ tv_plan *tv_refused_plan(tv_ctx *cx, const char *condition, const char *format, 
     va_end(args);
     tv_plan_error error = {TV_PLAN_ATOM_FIT, tv_format(cx, "refused (%s): %s", condition, reason)};
     tv_plan *plan =
-        TV_MAKE(cx, tv_plan, .target = tv_target_with_lanes(cx, 1), .refusal = condition);
+        TV_MAKE(cx, tv_plan, .target = tv_target_with_lanes(cx, 1), .compile_error = condition);
     if (plan)
         TV_PUSH(cx, &plan->errors, error);
     return plan;

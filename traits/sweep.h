@@ -1,5 +1,5 @@
 /* Plans that are built from keywords, and sweeps over them. Any argument may be a list or a range;
- * the call then gives a list of recipes, one for each combination, the last parameter fastest:
+ * the call then gives a list of specs, one for each combination, the last parameter fastest:
  *
  *     static const tv_scheme scheme = {read, lower};
  *     {"tile_loader", "tile_rows, tile_cols, ...", tv_sweep, help, example, result, &scheme} */
@@ -20,7 +20,7 @@ typedef struct {
     tv_plan *(*lower)(tv_ctx *cx, const void *parameters);
 } tv_scheme;
 
-/* The `call` of a row whose `data` is a tv_scheme. With no list it gives one recipe. */
+/* The `call` of a row whose `data` is a tv_scheme. With no list it gives one spec. */
 const tv_value *tv_sweep(tv_ctx *cx, const tv_call *call);
 
 /* The plan of a configuration that would not compile. `condition` names the one that it breaks. */

@@ -2,7 +2,7 @@
 
 #include "traits/waiver.h"
 #include "verify/files.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 #include "verify/traits/judge.h"
 
 #include <fnmatch.h>
@@ -34,8 +34,8 @@ static void add(finder *f, tv_result *result)
 static tv_result *result_of(tv_ctx *cx, const tv_value *value)
 {
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
-    const tv_recipe *recipe = tv_object_if(value, &tv_recipe_class);
-    return trait ? tv_result_of_trait(cx, trait) : recipe ? tv_result_of_recipe(cx, recipe) : NULL;
+    const tv_plan_spec *spec = tv_object_if(value, &tv_plan_spec_class);
+    return trait ? tv_result_of_trait(cx, trait) : spec ? tv_result_of_spec(cx, spec) : NULL;
 }
 
 static bool is_sweep(const tv_value *value)
@@ -43,7 +43,7 @@ static bool is_sweep(const tv_value *value)
     if (!value || value->kind != TV_VALUE_LIST)
         return false;
     for (size_t i = 0; i < value->list.count; i++)
-        if (!tv_object_if(value->list.at[i], &tv_recipe_class) && !is_sweep(value->list.at[i]))
+        if (!tv_object_if(value->list.at[i], &tv_plan_spec_class) && !is_sweep(value->list.at[i]))
             return false;
     return value->list.count > 0;
 }
@@ -57,8 +57,8 @@ static void add_sweep(finder *f, tv_values plans, const tv_statement *statement,
             add_sweep(f, plans.at[i]->list, statement, waivers);
             continue;
         }
-        const char *call = result->of_plan.recipe->name ? result->of_plan.recipe->name
-                                                        : result->of_plan.recipe->text;
+        const char *call =
+            result->of_plan.spec->name ? result->of_plan.spec->name : result->of_plan.spec->text;
         bool named = statement && statement->name;
         result->name = named ? statement->name : call;
         result->instance = named ? call : NULL;

@@ -1,6 +1,6 @@
 #include "verify/library.h"
 
-#include "sim/functions.h"
+#include "sim/costs/cost_functions.h"
 #include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/schemes/schemes.h"
@@ -16,7 +16,7 @@ static const struct {
     {tv_trait_functions, "Traits"},
     {tv_tiled_functions, "Tiled copies and MMAs"},
     {tv_tma_functions, "TMA"},
-    {tv_sim_functions, "Bank conflicts"},
+    {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},
     {tv_coop_load_functions},
     {tv_fragment_functions},

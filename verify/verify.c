@@ -3,7 +3,7 @@
 #include "kernels/nvrtc.h"
 #include "verify/discover.h"
 #include "verify/files.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 #include "verify/probe/emulation.h"
 #include "verify/results/baseline.h"
 #include "verify/results/waivers.h"

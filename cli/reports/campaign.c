@@ -36,7 +36,7 @@ static const char *command_of(tv_ctx *cx, const tv_campaign *c, const tv_campaig
     put_each(&out, "--from", options->library.from);
     put_each(&out, "-I", options->library.reader.include_dirs);
     put_each(&out, "-D", options->library.reader.defines);
-    put_word(&out, c->shrunk ? c->shrunk->of_plan.recipe->text : c->drawn);
+    put_word(&out, c->shrunk ? c->shrunk->of_plan.spec->text : c->drawn);
     return tv_string(&out);
 }
 
@@ -124,7 +124,7 @@ static void set_failure(tv_ctx *cx, json_t *root, const tv_campaign *c,
     tv_json_set_text(cx, failure, "verdict", reason ? "undecided" : "fail");
     tv_json_set_text(cx, failure, "reason", reason);
     tv_json_set_text(cx, failure, "drawn", c->drawn);
-    tv_json_set_text(cx, failure, "shrunk", c->shrunk ? c->shrunk->of_plan.recipe->text : NULL);
+    tv_json_set_text(cx, failure, "shrunk", c->shrunk ? c->shrunk->of_plan.spec->text : NULL);
     tv_json_set_text(cx, failure, "command", command_of(cx, c, options));
 }
 

@@ -98,7 +98,7 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
 
 static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
 {
-    tv_json_set_text(cx, object, "plan", plan->recipe->text);
+    tv_json_set_text(cx, object, "plan", plan->spec->text);
     tv_json_set_text(cx, object, "refusal", plan->compile_error);
     tv_json_set_text(cx, object, "cost_model", plan->cost_model);
     json_t *sides = tv_json_set(cx, object, "sides", json_object());

@@ -56,7 +56,7 @@ void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_sid
         return;
     grid->phase = memset(phase, 0xFF, slots * sizeof *phase);
     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
-        tv_phases phases = tv_serve(&all.request);
+        tv_phases phases = tv_phases_of(&all.request);
         for (int i = 0; i < phases.count; i++)
             add_phase(cx, grid, &all, phases.at[i]);
     }

@@ -1,6 +1,6 @@
 #include "cli/views/picture.h"
 
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 #include "verify/traits/judge.h"
 
 #include <strings.h>
@@ -66,8 +66,8 @@ static tv_picture *of_trait(tv_ctx *cx, const tv_trait *trait, const char *text,
 
 static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *text, int bits)
 {
-    if (atom->refusal)
-        return tv_fail(cx, "CuTe would not compile this: %s", atom->refusal);
+    if (atom->compile_error)
+        return tv_fail(cx, "CuTe would not compile this: %s", atom->compile_error);
     if (atom->trait)
         return of_trait(cx, atom->trait, text, bits ? bits : atom->bits);
     const tv_tuple *each = tv_tuple_int64(cx, atom->bits);
@@ -78,9 +78,9 @@ static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *tex
     return printed ? tv_picture_of_trait(cx, &result, bits ? bits : atom->bits) : NULL;
 }
 
-static tv_picture *of_plan(tv_ctx *cx, const tv_recipe *recipe, const char *text)
+static tv_picture *of_plan(tv_ctx *cx, const tv_plan_spec *spec, const char *text)
 {
-    tv_result *result = tv_result_of_recipe(cx, recipe);
+    tv_result *result = tv_result_of_spec(cx, spec);
     if (!result)
         return NULL;
     result->name = text;
@@ -88,7 +88,7 @@ static tv_picture *of_plan(tv_ctx *cx, const tv_recipe *recipe, const char *text
     tv_judge_plan(cx, result, (tv_plan_options){0});
     tv_keep_warnings(cx, warnings);
     cx->byte_limit = TV_PLAN_BYTE_LIMIT;
-    return tv_failed(cx) ? NULL : tv_picture_of_plan(cx, result, tv_lower(cx, recipe));
+    return tv_failed(cx) ? NULL : tv_picture_of_plan(cx, result, tv_lower(cx, spec));
 }
 
 /* An expression may be a pasted block of many lines. */
@@ -131,7 +131,7 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
         picture = of_layout(cx, period_of(cx, value->swizzle), bits);
     else if (tv_object_if(value, &tv_trait_class))
         picture = of_trait(cx, value->object, text, bits);
-    else if (tv_object_if(value, &tv_recipe_class))
+    else if (tv_object_if(value, &tv_plan_spec_class))
         picture = of_plan(cx, value->object, text);
     else if (tv_object_if(value, &tv_copy_atom_class))
         picture = of_atom(cx, value->object, text, bits);

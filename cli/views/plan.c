@@ -101,7 +101,7 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
  * each turn of the banks, and a column for each word if the accesses are whole words. */
 static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
-    int64_t slots = plan->threads * tv_values_each(side), last = 0;
+    int64_t slots = plan->threads * tv_values_per_thread(side), last = 0;
     int word = plan->target->bank_bytes;
     int unit = side->element_bits == 8 && side->width % word == 0 ? word : 1;
     for (int64_t slot = 0; slot < slots; slot += side->width)
@@ -142,10 +142,10 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     like.rows = side->rows;
     like.columns = side->columns;
     like.width =
-        (int32_t)(tv_addressing_in(side->instruction) == TV_DESCRIPTOR ? tv_values_each(side)
+        (int32_t)(tv_addressing_in(side->instruction) == TV_DESCRIPTOR ? tv_values_per_thread(side)
                                                                        : side->width);
     like.offset = side->offsets;
-    tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_each(side));
+    tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_per_thread(side));
     if (!grid)
         return NULL;
     finder f = {cx, side};
@@ -172,7 +172,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
 
 /* Each slot of the destination, on the element that really lands in it. */
 static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv_grid *dst,
-                         const int32_t *landing)
+                         const int32_t *source_slots)
 {
     tv_grid like = tv_copy_side(true, dst->instruction);
     like.space = dst->space;
@@ -187,7 +187,7 @@ static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv
     for (int64_t element = 0; element < dst->rows * dst->columns; element++)
         actual->sign[element] = dst->sign[element] == TV_GUARDED ? TV_GUARDED : TV_UNMARKED;
     for (int32_t slot = 0; slot < tv_grid_slots(dst); slot++) {
-        actual->element[slot] = landing[slot] < 0 ? TV_NONE : src->element[landing[slot]];
+        actual->element[slot] = source_slots[slot] < 0 ? TV_NONE : src->element[source_slots[slot]];
         actual->slot_sign[slot] = tv_is_idle(dst, slot) ? dst->slot_sign[slot] : TV_UNMARKED;
     }
     tv_grid_link(actual, NULL, TV_BROADCAST);
@@ -205,7 +205,7 @@ tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_pla
     tv_add_grid(cx, picture, dst);
     if (src && dst && simulation->arrivals.wrong && src->rows == dst->rows &&
         src->columns == dst->columns)
-        add_arrivals(cx, picture, src, dst, simulation->landing);
+        add_arrivals(cx, picture, src, dst, simulation->source_slots);
     const tv_grid *first = src ? src : dst;
     if (!first)
         return tv_fail(cx, "there is nothing to draw: %s",

@@ -33,8 +33,8 @@ static void add_faults_of(tv_ctx *cx, tv_picture *picture, const tv_trait *trait
 
 tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, const char *title)
 {
-    if (copy->refusal)
-        return tv_fail(cx, "CuTe would not compile this: %s", copy->refusal);
+    if (copy->compile_error)
+        return tv_fail(cx, "CuTe would not compile this: %s", copy->compile_error);
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = title);
     tv_add_grid(cx, picture, grid_of_end(cx, copy, TV_SOURCE));
     tv_add_grid(cx, picture, grid_of_end(cx, copy, TV_DESTINATION));

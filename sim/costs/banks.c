@@ -20,8 +20,8 @@ static bool merges(const tv_warp_request *r)
     int64_t addresses[TV_MAX_LANES];
     tv_lane_mask on = 0;
     for (int i = r->count; i-- > 0;) {
-        addresses[r->stretches[i].lane] = r->stretches[i].address;
-        on |= (tv_lane_mask)1 << r->stretches[i].lane;
+        addresses[r->ranges[i].lane] = r->ranges[i].address;
+        on |= (tv_lane_mask)1 << r->ranges[i].lane;
     }
     return pairs_agree(addresses, on, r->target->lanes, 1) ||
            pairs_agree(addresses, on, r->target->lanes, 2);
@@ -55,14 +55,15 @@ static void add_word(banks *b, chains *c, int64_t word, int bank)
     b->depth[bank]++;
 }
 
-static tv_phase serve_phase(const tv_target *target, const tv_stretch *first, const tv_stretch *end)
+static tv_phase serve_phase(const tv_target *target, const tv_byte_range *first,
+                            const tv_byte_range *end)
 {
     int shift = __builtin_ctz((unsigned)target->bank_bytes), count = target->banks;
     banks b = {0};
     chains c;
     c.count = 0;
     tv_phase phase = {0};
-    for (const tv_stretch *s = first; s < end; s++) {
+    for (const tv_byte_range *s = first; s < end; s++) {
         phase.lanes |= (tv_lane_mask)1 << s->lane;
         for (int64_t word = s->address >> shift; word <= (s->address + s->bytes - 1) >> shift;
              word++)
@@ -74,13 +75,13 @@ static tv_phase serve_phase(const tv_target *target, const tv_stretch *first, co
     return phase;
 }
 
-tv_phases tv_serve(const tv_warp_request *request)
+tv_phases tv_phases_of(const tv_warp_request *request)
 {
     tv_phases phases = {0};
     int lanes = lanes_in_phase(request);
-    const tv_stretch *s = request->stretches, *end = s + request->count;
+    const tv_byte_range *s = request->ranges, *end = s + request->count;
     while (s < end) {
-        const tv_stretch *first = s;
+        const tv_byte_range *first = s;
         while (s < end && s->lane <= (first->lane | (lanes - 1)))
             s++;
         phases.at[phases.count] = serve_phase(request->target, first, s);
@@ -93,7 +94,7 @@ tv_phases tv_serve(const tv_warp_request *request)
 tv_lane_mask tv_colliding_lanes(const tv_warp_request *request, tv_phase phase)
 {
     tv_lane_mask lanes = 0;
-    for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++)
+    for (const tv_byte_range *s = request->ranges; s < request->ranges + request->count; s++)
         for (int64_t address = s->address; address < s->address + s->bytes; address++)
             if (tv_bank_of(request->target, address) == phase.bank)
                 lanes |= (tv_lane_mask)1 << s->lane;

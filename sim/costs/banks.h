@@ -31,7 +31,7 @@ typedef struct {
     int wavefronts, ideal; /* of the whole request */
 } tv_phases;
 
-tv_phases tv_serve(const tv_warp_request *request);
+tv_phases tv_phases_of(const tv_warp_request *request);
 
 /* The lanes of a phase that use its `bank`. */
 tv_lane_mask tv_colliding_lanes(const tv_warp_request *request, tv_phase phase);

@@ -14,7 +14,7 @@ tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
         int actual, ideal;
         if (side->space == TV_SHARED) {
-            tv_phases phases = tv_serve(&all.request);
+            tv_phases phases = tv_phases_of(&all.request);
             actual = phases.wavefronts;
             ideal = phases.ideal;
         } else {

@@ -18,7 +18,7 @@ tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     int64_t lanes = plan->target->lanes, warps = tv_ceil_div(plan->threads, lanes);
     int64_t parts = tv_ceil_div(bits, 8) / bytes;
     int64_t elements = bytes * 8 / side->element_bits + 2; /* that a part can overlap */
-    tv_stretch *room = tv_alloc_raw(cx, (size_t)(lanes * elements) * sizeof *room);
+    tv_byte_range *room = tv_alloc_raw(cx, (size_t)(lanes * elements) * sizeof *room);
     bool may_merge = side == &plan->src && tv_model_of(side->instruction)->merges_phases;
     return (tv_requests){
         .request = {plan->target, may_merge, (int)bytes, room},
@@ -45,8 +45,8 @@ static bool add_lane(tv_warp_request *r, int lane, const int64_t *offsets, int64
             return false;
         int64_t end = start + (e * bits < to ? e * bits : to) - first * bits;
         start += from > first * bits ? from - first * bits : 0;
-        r->stretches[r->count++] =
-            (tv_stretch){start >> 3, (int32_t)(((end + 7) >> 3) - (start >> 3)), lane};
+        r->ranges[r->count++] =
+            (tv_byte_range){start >> 3, (int32_t)(((end + 7) >> 3) - (start >> 3)), lane};
     }
     return true;
 }

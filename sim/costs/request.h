@@ -8,13 +8,13 @@
 typedef struct {
     int64_t address; /* in bytes, from the side's base */
     int32_t bytes, lane;
-} tv_stretch;
+} tv_byte_range;
 
 typedef struct {
     const tv_target *target;
     bool may_merge;        /* it is a load, and its model has `merges_phases` */
     int bytes;             /* of each lane */
-    tv_stretch *stretches; /* in order of lane; a lane that is off has none */
+    tv_byte_range *ranges; /* in order of lane; a lane that is off has none */
     int count;
     int64_t warp, step;
 } tv_warp_request;

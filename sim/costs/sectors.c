@@ -4,12 +4,12 @@
 
 /* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower.
  */
-static void sort_by_address(tv_stretch *at, int count)
+static void sort_by_address(tv_byte_range *at, int count)
 {
     static const int gaps[] = {701, 132, 36, 5, 1};
     for (size_t g = 0; g < TV_COUNT(gaps); g++) {
         for (int gap = gaps[g], i = gap; i < count; i++) {
-            tv_stretch moved = at[i];
+            tv_byte_range moved = at[i];
             int j = i;
             for (; j >= gap && at[j - gap].address > moved.address; j -= gap)
                 at[j] = at[j - gap];
@@ -20,11 +20,11 @@ static void sort_by_address(tv_stretch *at, int count)
 
 tv_traffic tv_count_sectors(tv_warp_request *request)
 {
-    sort_by_address(request->stretches, request->count);
+    sort_by_address(request->ranges, request->count);
     tv_traffic t = {0};
     int sector_bytes = request->target->sector_bytes, shift = __builtin_ctz((unsigned)sector_bytes);
     int64_t counted = INT64_MIN / 2; /* every byte below this has been */
-    for (const tv_stretch *s = request->stretches; s < request->stretches + request->count; s++) {
+    for (const tv_byte_range *s = request->ranges; s < request->ranges + request->count; s++) {
         int64_t start = tv_max(s->address, counted), end = s->address + s->bytes;
         if (start >= end)
             continue;

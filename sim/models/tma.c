@@ -25,7 +25,7 @@ static int64_t row_offset(tv_ctx *cx, const tv_tma *t, int64_t row)
     bool too_far = false;
     for (int d = 1; d < t->rank; d++) {
         const tv_tma_dimension *m = &t->dimensions[d];
-        int64_t count = tv_tma_count(t, d), coordinate = m->at + row % count * m->step;
+        int64_t count = tv_tma_box_count(t, d), coordinate = m->at + row % count * m->step;
         if (coordinate < 0 || coordinate >= m->size)
             return TV_GUARDED_OFF;
         too_far = too_far || __builtin_mul_overflow(coordinate, m->stride, &part) ||

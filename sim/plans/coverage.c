@@ -87,7 +87,7 @@ static void mark_wanted(marks *m, const tv_side *side)
 
 static void mark_touched(marks *m, const tv_side *side, int64_t thread, tv_coverage *c)
 {
-    int64_t first = tv_slot(side, thread, 0), end = first + tv_values_each(side);
+    int64_t first = tv_slot(side, thread, 0), end = first + tv_values_per_thread(side);
     for (int64_t slot = first; slot < end; slot++) {
         int64_t address = slot_address(side, slot);
         if (!tv_is_offset(address))
@@ -100,7 +100,7 @@ static void mark_touched(marks *m, const tv_side *side, int64_t thread, tv_cover
             if (again && c->repeat_slot == TV_NONE)
                 c->repeat_slot = slot;
         } else if (!again && (address < 0 || address >= side->padded_size) && !c->out_of_bounds++) {
-            c->stray_slot = slot;
+            c->out_of_bounds_slot = slot;
         }
     }
 }
@@ -128,17 +128,18 @@ static int64_t first_missed(const marks *m, const tv_side *side)
 static int64_t first_to_touch(const tv_side *side, int64_t address)
 {
     int64_t slot = 0;
-    while (slot_address(side, slot) != address || tv_is_ignored(side, slot / tv_values_each(side)))
+    while (slot_address(side, slot) != address ||
+           tv_is_ignored(side, slot / tv_values_per_thread(side)))
         slot++;
     return slot;
 }
 
-tv_coverage tv_cover(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+tv_coverage tv_check_coverage(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     tv_coverage c = {.missed_index = TV_NONE,
                      .first_slot = TV_NONE,
                      .repeat_slot = TV_NONE,
-                     .stray_slot = TV_NONE};
+                     .out_of_bounds_slot = TV_NONE};
     if (!side->present || !side->rows || (!side->offsets && !side->coordinates))
         return c;
     tv_mark mark = tv_ctx_mark(cx);

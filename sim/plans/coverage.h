@@ -14,10 +14,10 @@ typedef struct {
     /* The first of each, or TV_NONE. */
     int64_t missed_index;            /* in `wanted` */
     int64_t first_slot, repeat_slot; /* two that touch one address */
-    int64_t stray_slot;
+    int64_t out_of_bounds_slot;
 } tv_coverage;
 
 /* Time and memory are linear in the slots, however far apart their addresses are. */
-tv_coverage tv_cover(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
+tv_coverage tv_check_coverage(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
 
 #endif

@@ -36,7 +36,7 @@ tv_race tv_find_race(tv_ctx *cx, const tv_plan *plan)
     tv_race race = {TV_NONE, TV_NONE};
     if (!tv_in_memory(side) || !tv_assigns_bits(side))
         return race;
-    int64_t each = tv_values_each(side), slots = plan->threads * each;
+    int64_t each = tv_values_per_thread(side), slots = plan->threads * each;
     tv_mark mark = tv_ctx_mark(cx);
     writers w = {side, .bits = (int)tv_int_bits(tv_int_of(2 * slots))};
     w.entries = TV_ARRAY(cx, int32_t, (size_t)1 << w.bits);

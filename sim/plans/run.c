@@ -87,26 +87,26 @@ static bool is_skipped(const tv_side *src, const route *r, int64_t first, int64_
 }
 
 /* The lanes of a collective instruction must all be there. */
-static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int32_t *landing)
+static void run_thread(const tv_plan *plan, const route *r, int64_t thread, int32_t *source_slots)
 {
     const tv_side *src = &plan->src, *dst = &plan->dst;
     int64_t lane = thread % r->lanes, first = thread - lane;
     const origin *origins = r->origins + lane * dst->width;
     bool complete = first + r->lanes <= plan->threads;
-    int64_t each = tv_values_each(src);
+    int64_t each = tv_values_per_thread(src);
     for (int64_t step = 0, to = tv_slot(dst, thread, 0); step < dst->steps; step++) {
         int64_t leader = tv_slot(src, first, step);
         bool skipped = r->lanes > 1 && complete && is_skipped(src, r, first, step);
         for (const origin *o = origins; o < origins + dst->width; o++, to++) {
             int64_t from = leader + o->lane * each + o->element;
             if (skipped || !is_on(dst, to))
-                landing[to] = TV_UNWRITTEN;
+                source_slots[to] = TV_UNWRITTEN;
             else if (o->lane < 0)
-                landing[to] = o->lane;
+                source_slots[to] = o->lane;
             else if (!complete)
-                landing[to] = TV_UNDEFINED;
+                source_slots[to] = TV_UNDEFINED;
             else
-                landing[to] = is_on(src, from) ? (int32_t)from : r->absent;
+                source_slots[to] = is_on(src, from) ? (int32_t)from : r->absent;
         }
     }
 }
@@ -116,11 +116,11 @@ const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan)
     if (!plan->paired || !plan->src.present || !plan->dst.present)
         return NULL;
     route r = route_of(cx, plan);
-    size_t slots = (size_t)(plan->threads * tv_values_each(&plan->dst));
-    int32_t *landing = r.origins ? tv_alloc_raw(cx, slots * sizeof *landing) : NULL;
-    for (int64_t thread = 0; landing && thread < plan->threads; thread++)
-        run_thread(plan, &r, thread, landing);
-    return landing;
+    size_t slots = (size_t)(plan->threads * tv_values_per_thread(&plan->dst));
+    int32_t *source_slots = r.origins ? tv_alloc_raw(cx, slots * sizeof *source_slots) : NULL;
+    for (int64_t thread = 0; source_slots && thread < plan->threads; thread++)
+        run_thread(plan, &r, thread, source_slots);
+    return source_slots;
 }
 
 /* Whether `slot` holds the element of this index. What is out of bounds is not judged here. */
@@ -168,14 +168,14 @@ static int64_t reindexed(const tv_layout *from, const tv_layout *to, int64_t ind
     return result;
 }
 
-tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *landing)
+tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *source_slots)
 {
     const tv_plan held = *plan; /* so that no store to the result can seem to change it */
     const tv_side *src = &held.src, *dst = &held.dst;
     tv_arrivals a = {.wrong_slot = TV_NONE, .undefined_slot = TV_NONE};
     bool reshaped = differ_in_shape(src->layout, dst->layout);
-    for (int64_t to = 0, slots = plan->threads * tv_values_each(dst); to < slots; to++) {
-        int32_t from = landing[to];
+    for (int64_t to = 0, slots = plan->threads * tv_values_per_thread(dst); to < slots; to++) {
+        int32_t from = source_slots[to];
         int64_t index = dst->coordinates ? index_at(dst, to) : index_at(src, from);
         if (index < 0 || from == TV_UNWRITTEN || from == TV_ZERO)
             continue;

@@ -10,9 +10,9 @@
  *   TV_ZERO       its source is guarded off, under zero fill (or a TMA load's NaN fill);
  *   TV_UNDEFINED  a lane of its warp did not take part, or it stores what was never loaded;
  *   TV_COMPUTED   it gets pieces of several elements.
- * So memory ends up with dst[dst.offsets[slot]] = src[src.offsets[landing[slot]]]. That is what
- * hardware does only if the vectors are legal, which is not checked here.
- * NULL, with no error, unless the plan is paired and its instructions have models that fit it. */
+ * So memory ends up with dst[dst.offsets[slot]] = src[src.offsets[source_slots[slot]]]. That is
+ * what hardware does only if the vectors are legal, which is not checked here. NULL, with no error,
+ * unless the plan is paired and its instructions have models that fit it. */
 const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan);
 
 /* Of the elements that landed on a wanted coordinate. */
@@ -24,6 +24,6 @@ typedef struct {
 } tv_arrivals;
 
 /* An element is known by its address in memory, and by its coordinate in registers. */
-tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *landing);
+tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *source_slots);
 
 #endif

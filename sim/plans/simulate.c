@@ -3,7 +3,7 @@
 static tv_simulated_side simulate_side(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     tv_simulated_side s = {side, side == &plan->src ? "src" : "dst"};
-    s.coverage = tv_cover(cx, plan, side);
+    s.coverage = tv_check_coverage(cx, plan, side);
     s.vectors = tv_check_vectors(cx, plan, side);
     s.cost = tv_cost_of(cx, plan, side);
     return s;
@@ -18,8 +18,8 @@ const tv_simulation *tv_simulate(tv_ctx *cx, const tv_plan *plan)
     s.dst = simulate_side(cx, plan, &plan->dst);
     s.race = tv_find_race(cx, plan);
     if (tv_are_legal(&s.src.vectors) && tv_are_legal(&s.dst.vectors))
-        s.landing = tv_run_plan(cx, plan);
-    if (s.landing)
-        s.arrivals = tv_check_arrivals(plan, s.landing);
+        s.source_slots = tv_run_plan(cx, plan);
+    if (s.source_slots)
+        s.arrivals = tv_check_arrivals(plan, s.source_slots);
     return tv_duplicate(cx, &s, sizeof s);
 }

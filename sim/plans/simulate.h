@@ -22,7 +22,7 @@ typedef struct {
 typedef struct tv_simulation {
     const tv_plan *plan;
     tv_simulated_side src, dst;
-    const int32_t *landing; /* of tv_run_plan; NULL too if a vector is not legal */
+    const int32_t *source_slots; /* of tv_run_plan; NULL too if a vector is not legal */
     tv_arrivals arrivals;
     tv_race race;
 } tv_simulation;

@@ -8,7 +8,7 @@
 #define TV_NONE (-1)
 
 /* A thread's values are its elements in order, through all of its steps. */
-static inline int64_t tv_values_each(const tv_side *side)
+static inline int64_t tv_values_per_thread(const tv_side *side)
 {
     return side->steps * side->width;
 }

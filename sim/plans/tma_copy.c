@@ -42,10 +42,10 @@ static int32_t *in_order(tv_ctx *cx, const box *b)
 static const tv_layout *shared_layout(tv_ctx *cx, const box *b)
 {
     const tv_tma *t = b->t;
-    tv_mode modes[TV_TMA_MOST_RANK] = {{tv_int_of(b->length), tv_int_of(1)}};
+    tv_mode modes[TV_TMA_MAX_RANK] = {{tv_int_of(b->length), tv_int_of(1)}};
     int64_t stride = tv_tma_pitch(t) / b->bytes;
-    for (int d = 1; d < t->rank; stride *= tv_tma_count(t, d++))
-        modes[d] = (tv_mode){tv_int_of(tv_tma_count(t, d)), tv_int_of(stride)};
+    for (int d = 1; d < t->rank; stride *= tv_tma_box_count(t, d++))
+        modes[d] = (tv_mode){tv_int_of(tv_tma_box_count(t, d)), tv_int_of(stride)};
     const tv_layout *plain = tv_layout_of(cx, modes, (size_t)t->rank);
     if (!t->swizzle)
         return plain;
@@ -60,7 +60,7 @@ static bool has_box_shape(tv_ctx *cx, const box *b, const tv_layout *layout)
     bool same = tv_int_is(tv_size(cx, layout), b->length * b->rows);
     for (int d = 0; tv_rank(layout) == (size_t)b->t->rank && d < b->t->rank; d++)
         same = same &&
-               tv_int_is(tv_size(cx, tv_mode_at(cx, layout, (size_t)d)), tv_tma_count(b->t, d));
+               tv_int_is(tv_size(cx, tv_mode_at(cx, layout, (size_t)d)), tv_tma_box_count(b->t, d));
     return same;
 }
 
@@ -180,14 +180,14 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     return plan;
 }
 
-const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t)
+const tv_plan_spec *tv_tma_spec(tv_ctx *cx, const tv_tma *t)
 {
-    return TV_MAKE(cx, tv_recipe, lower, tv_duplicate(cx, t, sizeof *t), tv_tma_text(cx, t));
+    return TV_MAKE(cx, tv_plan_spec, lower, tv_duplicate(cx, t, sizeof *t), tv_tma_text(cx, t));
 }
 
-const tv_tma *tv_tma_of(const tv_recipe *recipe)
+const tv_tma *tv_tma_of(const tv_plan_spec *spec)
 {
-    return recipe->lower == lower ? recipe->parameters : NULL;
+    return spec->lower == lower ? spec->parameters : NULL;
 }
 
 static const void *read_load(tv_ctx *cx, const tv_call *call)

@@ -6,10 +6,10 @@
 
 extern const tv_function tv_tma_functions[];
 
-/* A recipe for this copy, whose text evaluates to it. */
-const tv_recipe *tv_tma_recipe(tv_ctx *cx, const tv_tma *t);
+/* A spec for this copy, whose text evaluates to it. */
+const tv_plan_spec *tv_tma_spec(tv_ctx *cx, const tv_tma *t);
 
-/* The copy that a recipe stands for, or NULL if it is of another kind. */
-const tv_tma *tv_tma_of(const tv_recipe *recipe);
+/* The copy that a spec stands for, or NULL if it is of another kind. */
+const tv_tma *tv_tma_of(const tv_plan_spec *spec);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/arithmetic.h"
 #include "sim/models/model.h"
 #include "traits/claim.h"
-#include "traits/limits.h"
+#include "traits/descriptor_limits.h"
 #include "traits/sweep.h"
 #include "traits/xe/op.h"
 

@@ -1,6 +1,6 @@
 /* Prints the first copies of a campaign as CuTe, a line each, for campaign.cu.
  * Usage: bench_campaign COUNT ARCH */
-#include "traits/tiled/lower.h"
+#include "traits/tiled/partition.h"
 #include "verify/campaign/generator.h"
 #include "verify/campaign/job.h"
 
@@ -11,7 +11,7 @@
 static void print_tiled_copy(tv_ctx *cx, const tv_tiled_copy *tiled)
 {
     const char *atom = tv_copy_atom_text(cx, tiled->atom);
-    tv_arrangement given = tiled->given;
+    tv_tiling given = tiled->given;
     if (given.threads)
         printf("make_tiled_copy(%s{}, %s{}, %s{})", atom, tv_layout_cxx(cx, given.threads),
                tv_layout_cxx(cx, given.values));
@@ -28,22 +28,23 @@ static void print_end(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share
            end->region_bytes, end->extent[0], end->extent[1]);
 }
 
-static void print_copy(tv_ctx *cx, const tv_recipe *recipe, int64_t number, int arch)
+static void print_copy(tv_ctx *cx, const tv_plan_spec *spec, int64_t number, int arch)
 {
-    const tv_copy *copy = tv_copy_of(recipe);
-    const tv_plan *plan = tv_lower(cx, recipe);
-    const int32_t *landing = plan ? tv_run_plan(cx, plan) : NULL;
+    const tv_copy *copy = tv_copy_of(spec);
+    const tv_plan *plan = tv_lower(cx, spec);
+    const int32_t *source_slots = plan ? tv_run_plan(cx, plan) : NULL;
     tv_job job;
-    if (!landing || tv_job_of(cx, plan, arch, &job) || !tv_set_job_layouts(cx, copy, &job)) {
-        tv_fail(cx, "%s cannot be run", recipe->text);
+    if (!source_slots || tv_job_of(cx, plan, arch, &job) || !tv_set_job_layouts(cx, copy, &job)) {
+        tv_fail(cx, "%s cannot be run", spec->text);
         return;
     }
     tv_partition partition = tv_partition_copy(cx, copy);
-    printf("compare(%" PRId64 ", %" PRIu64 "U, ", number, tv_expected_digest(plan, &job, landing));
+    printf("compare(%" PRId64 ", %" PRIu64 "U, ", number,
+           tv_expected_digest(plan, &job, source_slots));
     print_tiled_copy(cx, copy->tiled);
     print_end(cx, &copy->src, &partition.ends[TV_SOURCE], &job.src);
     print_end(cx, &copy->dst, &partition.ends[TV_DESTINATION], &job.dst);
-    printf("); // %s\n", recipe->text);
+    printf("); // %s\n", spec->text);
 }
 
 int main(int argc, char **argv)
@@ -58,9 +59,9 @@ int main(int argc, char **argv)
     for (int64_t number = 0; left > 0 && !tv_failed(cx); number++) {
         tv_mark mark = tv_ctx_mark(cx);
         tv_copy_seed ticket = tv_seed_of_copy(&generator, 1, number);
-        const tv_recipe *recipe = tv_generate_copy(cx, &generator, &ticket);
-        if (tv_copy_of(recipe))
-            print_copy(cx, recipe, number, arch), left--;
+        const tv_plan_spec *spec = tv_generate_copy(cx, &generator, &ticket);
+        if (tv_copy_of(spec))
+            print_copy(cx, spec, number, arch), left--;
         tv_ctx_rewind(cx, mark);
     }
     bool failed = tv_failed(cx);

@@ -1,7 +1,7 @@
 /* Times one stage of the simulator in process: `bench_plans judge|cover|evaluate EXPR`. The output
  * is the least CPU time of a call, in seconds. */
 #include "verify/library.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -9,20 +9,20 @@
 typedef struct {
     const tv_scope *scope;
     const char *text;
-    const tv_recipe *recipe;
+    const tv_plan_spec *spec;
     const tv_plan *plan;
 } subject;
 
 /* Lowering, simulation, costs and rules. */
 static bool judge(tv_ctx *cx, const subject *s)
 {
-    const tv_result *result = tv_try_plan(cx, s->recipe);
+    const tv_result *result = tv_try_plan(cx, s->spec);
     return result && result->outcome == TV_RESULT_PASS;
 }
 
 static bool cover(tv_ctx *cx, const subject *s)
 {
-    tv_coverage c = tv_cover(cx, s->plan, &s->plan->dst);
+    tv_coverage c = tv_check_coverage(cx, s->plan, &s->plan->dst);
     return c.wanted && !c.missed && !c.duplicated && !c.out_of_bounds;
 }
 
@@ -42,8 +42,8 @@ int main(int argc, char **argv)
     tv_ctx *cx = tv_ctx_new();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
     subject s = {library ? library->scope : NULL, argv[2]};
-    s.recipe = tv_object_if(tv_evaluate_text(cx, s.scope, "<bench>", s.text), &tv_recipe_class);
-    s.plan = stage == cover ? tv_lower(cx, s.recipe) : NULL;
+    s.spec = tv_object_if(tv_evaluate_text(cx, s.scope, "<bench>", s.text), &tv_plan_spec_class);
+    s.plan = stage == cover ? tv_lower(cx, s.spec) : NULL;
 
     double best = 1e9;
     bool held = !tv_failed(cx);

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "tests/kernels/mock.h"
 #include "verify/campaign/generator.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
 #define ROWS(op, type, tensors) \
     "copy(make_tiled_copy(Copy_Atom<" op "," type ">,(16,8):(8,1),(1,8):(0,1))," tensors ")"
@@ -126,13 +126,13 @@ static const char *of_failure(const json_t *campaign, const char *key)
     return json_string_value(json_object_get(json_object_get(campaign, "failure"), key));
 }
 
-static uint64_t hash_of_accesses(tv_ctx *cx, const tv_recipe *recipe)
+static uint64_t hash_of_accesses(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    const tv_plan *plan = tv_lower(cx, recipe);
+    const tv_plan *plan = tv_lower(cx, spec);
     uint64_t hash = TV_HASH_START;
     for (size_t i = 0; plan && i < 2; i++) {
         const tv_side *side = i ? &plan->dst : &plan->src;
-        size_t slots = (size_t)(plan->threads * tv_values_each(side));
+        size_t slots = (size_t)(plan->threads * tv_values_per_thread(side));
         hash = tv_hash(hash, side->offsets, side->offsets ? slots * sizeof *side->offsets : 0);
     }
     return hash;
@@ -149,9 +149,9 @@ Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
     tv_text all = {.cx = cx};
     for (uint64_t seed = 0; seed < tv_test_rounds(200); seed++) {
         tv_copy_seed ticket = tv_seed_of_copy(&generator, seed, 0);
-        const tv_recipe *drawn = tv_generate_copy(cx, &generator, &ticket);
-        const tv_recipe *read = tv_as_object(
-            cx, tv_evaluate_text(cx, library->scope, "<drawn>", drawn->text), &tv_recipe_class);
+        const tv_plan_spec *drawn = tv_generate_copy(cx, &generator, &ticket);
+        const tv_plan_spec *read = tv_as_object(
+            cx, tv_evaluate_text(cx, library->scope, "<drawn>", drawn->text), &tv_plan_spec_class);
         ASSERT_OK(cx);
         cr_assert_eq(hash_of_accesses(cx, read), hash_of_accesses(cx, drawn), "%s", drawn->text);
         cr_assert_eq(tv_try_plan(cx, read)->outcome, TV_RESULT_PASS, "%s", drawn->text);

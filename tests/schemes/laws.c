@@ -21,13 +21,13 @@ Test(tile_loader, stores_overrun_exactly_when_a_strip_does_not_divide_the_rows)
         const tv_simulation *s =
             simulated("tile_loader(%d, %d, %d, %d)", rows, cols, lanes * strip, width);
         const int64_t *at = s->plan->dst.offsets;
-        bool same = tv_values_each(&s->plan->dst) == (int64_t)down * across * width;
+        bool same = tv_values_per_thread(&s->plan->dst) == (int64_t)down * across * width;
         for (int t = 0; t < lanes * strip; t++)
             for (int i = 0; i < down * across; i++)
                 for (int e = 0; same && e < width; e++)
                     same = *at++ == (t / lanes + i / across * strip) * cols +
                                         (t % lanes + i % across * lanes) * width + e;
-        cr_assert(same && is_exact(&s->src), "%s", s->plan->recipe->text);
+        cr_assert(same && is_exact(&s->src), "%s", s->plan->spec->text);
         cr_assert_eq(s->dst.coverage.out_of_bounds, (int64_t)(down * strip - rows) * cols);
     }
 }
@@ -73,7 +73,7 @@ Test(coop_load, is_exact_just_when_a_run_of_items_is_a_box)
                       a * lanes, b * most, TV_RANDOM_OF(&r, layouts), most, lanes, waves);
         int run = a * b / working;
         wrong += !is_exact(&s->src);
-        cr_assert_eq(is_exact(&s->src), run % b == 0 || b % run == 0, "%s", s->plan->recipe->text);
+        cr_assert_eq(is_exact(&s->src), run % b == 0 || b % run == 0, "%s", s->plan->spec->text);
         for (int wave = 0; wave < waves; wave++)
             cr_assert_eq(tv_equal(accesses_of(&s->plan->src, (int64_t)wave * lanes), "[]"),
                          wave >= working);

@@ -71,7 +71,7 @@ Test(parameters, bad_ones_are_errors)
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        tv_lower(cx, tv_object_if(value_of(cases[i][0]), &tv_recipe_class));
+        tv_lower(cx, tv_object_if(value_of(cases[i][0]), &tv_plan_spec_class));
         cr_assert(tv_failed(cx), "%s", cases[i][0]);
         ASSERT_HAS(tv_take_error(cx).message, cases[i][1]);
     }
@@ -93,8 +93,8 @@ Test(sweep, each_text_gives_its_plan_back_and_a_refusal_ends_nothing)
         value_of("coop_load([96, 64], 8, [half_t, 32], [col_ortho, 'row_inline'])");
     cr_assert(all && all->list.count == 8);
     for (size_t i = 0; i < all->list.count; i++) {
-        const tv_plan *plan = tv_lower(cx, tv_object_if(all->list.at[i], &tv_recipe_class));
+        const tv_plan *plan = tv_lower(cx, tv_object_if(all->list.at[i], &tv_plan_spec_class));
         cr_assert_eq(plan->src.present, i >= 4);
-        ASSERT_TEXT(words_of(simulated("%s", plan->recipe->text)->plan), words_of(plan));
+        ASSERT_TEXT(words_of(simulated("%s", plan->spec->text)->plan), words_of(plan));
     }
 }

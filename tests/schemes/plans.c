@@ -19,7 +19,8 @@ const tv_simulation *simulated(const char *format, ...)
     va_start(args, format);
     const tv_value *value = value_of(tv_vformat(cx, format, args));
     va_end(args);
-    const tv_simulation *s = tv_simulate(cx, tv_lower(cx, tv_object_if(value, &tv_recipe_class)));
+    const tv_simulation *s =
+        tv_simulate(cx, tv_lower(cx, tv_object_if(value, &tv_plan_spec_class)));
     ASSERT_OK(cx);
     return s;
 }
@@ -36,7 +37,7 @@ const char *accesses_of(const tv_side *side, int64_t thread)
     tv_text out = {.cx = tv_test_ctx()};
     const int64_t *at = side->offsets + tv_slot(side, thread, 0);
     tv_put(&out, "[");
-    for (int64_t i = 0; i < tv_values_each(side) && at[i] != TV_NO_ACCESS; i++) {
+    for (int64_t i = 0; i < tv_values_per_thread(side) && at[i] != TV_NO_ACCESS; i++) {
         tv_put(&out, i ? "," : "");
         if (tv_is_offset(at[i]))
             tv_printf(&out, "%" PRId64, at[i]);

@@ -54,7 +54,7 @@ static void replay(const char *file, const char *function,
         const tv_simulation *s = simulation_of(function, record);
         const char *refusal = json_string_value(json_object_get(record, "refusal"));
         cr_assert_eq(s->plan->src.present || s->plan->dst.present, !refusal, "%s",
-                     s->plan->recipe->text);
+                     s->plan->spec->text);
         if (refusal)
             ASSERT_HAS(words_of(s->plan), TEXT("atom-fit: refused (%s): ", refusal));
         else

@@ -25,7 +25,7 @@ static bool is_new(const int64_t *at, int64_t i)
 
 static tv_coverage by_hand(const tv_side *side, int64_t slots)
 {
-    tv_coverage c = {.missed_index = TV_NONE, .stray_slot = TV_NONE};
+    tv_coverage c = {.missed_index = TV_NONE, .out_of_bounds_slot = TV_NONE};
     for (int64_t i = 0; i < side->rows; i++) {
         if (!is_new(side->wanted, i))
             continue;
@@ -39,7 +39,7 @@ static tv_coverage by_hand(const tv_side *side, int64_t slots)
         int64_t address = side->offsets[i];
         if (is_new(side->offsets, i) && !occurrences(side->wanted, side->rows, address) &&
             (address < 0 || address >= side->padded_size) && !c.out_of_bounds++)
-            c.stray_slot = i;
+            c.out_of_bounds_slot = i;
     }
     return c;
 }
@@ -57,16 +57,18 @@ Test(coverage, counts_distinct_addresses_however_they_lie)
         side->steps = tv_random_in(&r, 1, 5);
         side->width = tv_random_in(&r, 1, 4);
         side->padded_size = tv_random_one_in(&r, 4) ? range / 2 : 0;
-        int64_t slots = plan.threads * tv_values_each(side);
+        int64_t slots = plan.threads * tv_values_per_thread(side);
         side->wanted = random_addresses(&r, side->rows, range, stride);
         side->offsets = random_addresses(&r, slots, range + 3, stride);
 
-        tv_coverage c = tv_cover(tv_test_ctx(), &plan, side), expected = by_hand(side, slots);
-        cr_assert(
-            c.wanted == expected.wanted && c.missed == expected.missed &&
-                c.duplicated == expected.duplicated && c.out_of_bounds == expected.out_of_bounds &&
-                c.missed_index == expected.missed_index && c.stray_slot == expected.stray_slot,
-            "seed %" PRIu64, seed);
+        tv_coverage c = tv_check_coverage(tv_test_ctx(), &plan, side),
+                    expected = by_hand(side, slots);
+        cr_assert(c.wanted == expected.wanted && c.missed == expected.missed &&
+                      c.duplicated == expected.duplicated &&
+                      c.out_of_bounds == expected.out_of_bounds &&
+                      c.missed_index == expected.missed_index &&
+                      c.out_of_bounds_slot == expected.out_of_bounds_slot,
+                  "seed %" PRIu64, seed);
         cr_assert(!c.duplicated || (c.first_slot < c.repeat_slot &&
                                     side->offsets[c.first_slot] == side->offsets[c.repeat_slot]),
                   "seed %" PRIu64, seed);

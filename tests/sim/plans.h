@@ -18,8 +18,8 @@ static inline const tv_value *evaluated(const char *expression)
 static inline const tv_simulation *simulated(const char *expression)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_recipe *recipe = tv_object_if(evaluated(expression), &tv_recipe_class);
-    const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, recipe));
+    const tv_plan_spec *spec = tv_object_if(evaluated(expression), &tv_plan_spec_class);
+    const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, spec));
     ASSERT_OK(cx);
     return sim;
 }

@@ -7,11 +7,11 @@
 #define ROWS(op, type, tensors) \
     "copy(make_tiled_copy(Copy_Atom<" op "," type ">,(16,8):(8,1),(1,8):(0,1))," tensors ")"
 
-static int64_t count_landings(const tv_plan *plan, const int32_t *landing, int32_t what)
+static int64_t count_landings(const tv_plan *plan, const int32_t *source_slots, int32_t what)
 {
     int64_t count = 0;
-    for (int64_t slot = 0; slot < plan->threads * tv_values_each(&plan->dst); slot++)
-        count += landing[slot] == what;
+    for (int64_t slot = 0; slot < plan->threads * tv_values_per_thread(&plan->dst); slot++)
+        count += source_slots[slot] == what;
     return count;
 }
 
@@ -26,7 +26,7 @@ Test(run, ldmatrix_gives_each_lane_its_fragment_from_either_major)
         for (int slot = 0; slot < 256; slot++) {
             int lane = slot / 8, i = slot % 8;
             int row = lane / 4 + (i & 2) * 4, column = lane % 4 * 2 + (i & 1) + (i & 4) * 2;
-            cr_assert_eq(sims[k]->plan->src.offsets[sims[k]->landing[slot]],
+            cr_assert_eq(sims[k]->plan->src.offsets[sims[k]->source_slots[slot]],
                          k == 2 ? row + 24 * column : 24 * row + column, "%zu: %d", k, slot);
         }
         cr_assert(sims[k]->arrivals.count == 256 && !sims[k]->arrivals.wrong);
@@ -50,7 +50,7 @@ Test(run, transposing_wide_elements_tears_them)
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.wrong, 0);
     plan.src.instruction = plan.dst.instruction = tv_instruction_parse("ldmatrix.x4.trans");
     const tv_simulation *sim = tv_simulate(tv_test_ctx(), &plan);
-    cr_assert(count_landings(&plan, sim->landing, TV_COMPUTED) == 128 &&
+    cr_assert(count_landings(&plan, sim->source_slots, TV_COMPUTED) == 128 &&
               sim->arrivals.wrong == 128);
 }
 
@@ -65,7 +65,7 @@ Test(run, a_warp_that_is_guarded_off_as_one_keeps_its_registers)
 {
     const tv_simulation *sim =
         simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((32,16):(24,1),extent=(16,16))"));
-    cr_assert_eq(count_landings(sim->plan, sim->landing, TV_UNWRITTEN), 256);
+    cr_assert_eq(count_landings(sim->plan, sim->source_slots, TV_UNWRITTEN), 256);
     cr_assert(sim->arrivals.count == 256 && !sim->arrivals.undefined);
 }
 
@@ -77,8 +77,8 @@ Test(run, a_guard_fills_with_zeros_only_where_the_instruction_does)
         simulated(ROWS("SM80_CP_ASYNC_CACHEGLOBAL_ZFILL<uint128_t>", "half_t", RAGGED));
     const tv_simulation *skip =
         simulated(ROWS("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "half_t", RAGGED));
-    cr_assert_eq(count_landings(fill->plan, fill->landing, TV_ZERO), 1024 - 560);
-    cr_assert_eq(count_landings(skip->plan, skip->landing, TV_UNWRITTEN), 1024 - 560);
+    cr_assert_eq(count_landings(fill->plan, fill->source_slots, TV_ZERO), 1024 - 560);
+    cr_assert_eq(count_landings(skip->plan, skip->source_slots, TV_UNWRITTEN), 1024 - 560);
     cr_assert(fill->arrivals.count == 560 && skip->arrivals.count == 560);
 }
 
@@ -86,7 +86,7 @@ Test(run, nothing_is_run_with_no_model_or_on_illegal_vectors)
 {
     const tv_simulation *sim =
         simulated(ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem((16,64):(65,1))"));
-    cr_assert_null(sim->landing);
+    cr_assert_null(sim->source_slots);
     tv_plan plan = *sim->plan;
     plan.src.instruction = plan.dst.instruction = (tv_instruction){0};
     cr_assert_null(tv_run_plan(tv_test_ctx(), &plan));

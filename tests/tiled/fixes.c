@@ -1,6 +1,6 @@
 /* Remedies: the right one is offered, and each one passes. */
 #include "tests/tiled/values.h"
-#include "verify/fixes/remedies.h"
+#include "verify/fixes/copy_fixes.h"
 
 static const char *change_of(const tv_result *result, const char *name)
 {
@@ -104,10 +104,10 @@ Test(remedies, each_one_passes)
         const tv_result *result = judged(random_copy(&(tv_random){seed}));
         if (result->outcome == TV_RESULT_PASS)
             continue;
-        tv_remedies remedies = tv_find_remedies(cx, tv_copy_of(result->of_plan.recipe));
-        cr_assert(remedies.found.count, "seed %" PRIu64 ": %s", seed, result->of_plan.recipe->text);
+        tv_remedies remedies = tv_find_remedies(cx, tv_copy_of(result->of_plan.spec));
+        cr_assert(remedies.found.count, "seed %" PRIu64 ": %s", seed, result->of_plan.spec->text);
         for (size_t i = 0; i < remedies.found.count; i++) {
-            const char *text = tv_copy_recipe(cx, &remedies.found.at[i].copy)->text;
+            const char *text = tv_copy_spec(cx, &remedies.found.at[i].copy)->text;
             cr_assert(judged(text)->outcome == TV_RESULT_PASS, "seed %" PRIu64 ": %s", seed, text);
         }
     }

@@ -17,7 +17,7 @@ Test(lowering, agrees_with_index_arithmetic)
                       "copy(" TILED("UniversalCopy<uint32_t>", "half_t", "(%d,%d):(%d,1)",
                                     "(%d,%d):(%d,1)") ", gmem((%d,%d):(%d,1), extent=(%d,%d)))",
                       tm, tn, tn, vm, vn, vn, m, n, pitch, real_m, real_n);
-        const tv_plan *plan = tv_lower(cx, recipe_of(text));
+        const tv_plan *plan = tv_lower(cx, spec_of(text));
         ASSERT_OK(cx);
         int tiles_m = (m - 1) / (tm * vm) + 1, tiles_n = (n - 1) / (tn * vn) + 1;
         int each = vm * vn * tiles_m * tiles_n;
@@ -143,7 +143,7 @@ Test(lowering, vectorizes_by_static_strides)
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const char *text = tv_format(tv_test_ctx(), "copy(%s)", cases[i].copy);
-        const tv_plan *plan = tv_lower(tv_test_ctx(), recipe_of(text));
+        const tv_plan *plan = tv_lower(tv_test_ctx(), spec_of(text));
         cr_expect(plan && plan->dst.width == cases[i].width, "%s", text);
         cr_expect(judged(text)->outcome == TV_RESULT_PASS, "%s", text);
     }
@@ -181,9 +181,9 @@ Test(lowering, an_overrun_names_its_cause)
 Test(lowering, warns_of_a_swizzle_that_leaves_the_cosize)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_lower(cx, recipe_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (4,8):(8,1)))"));
+    tv_lower(cx, spec_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (4,8):(8,1)))"));
     cr_assert(cx->warning_count == 0);
-    tv_lower(cx, recipe_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (3,8):(8,1)))"));
+    tv_lower(cx, spec_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (3,8):(8,1)))"));
     cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, cx->warning_count - 1).message, "needs 32 elements, not 24");
 }
@@ -191,9 +191,9 @@ Test(lowering, warns_of_a_swizzle_that_leaves_the_cosize)
 Test(lowering, warns_of_a_swizzle_that_cute_cannot_slice)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
+    tv_lower(cx, spec_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
     cr_assert(cx->warning_count == 0);
-    tv_lower(cx, recipe_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
+    tv_lower(cx, spec_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
     cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, 0).message, "partition_S would not compile");
 }
@@ -208,7 +208,7 @@ Test(lowering, a_plan_past_a_limit_is_refused_before_it_takes_memory)
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        cr_assert_null(tv_lower(cx, recipe_of(cases[i])));
+        cr_assert_null(tv_lower(cx, spec_of(cases[i])));
         cr_assert(cx->status == TV_LIMIT && cx->bytes < (size_t)16 << 20, "%s: %s", cases[i],
                   tv_error(cx));
         tv_clear_error(cx);

@@ -1,7 +1,7 @@
 #include "tests/tiled/values.h"
 
 #include "verify/library.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
 const tv_value *value_of(const char *expression)
 {
@@ -24,18 +24,19 @@ const char *text_of(const char *expression)
     return tv_format(cx, "error: %s", text);
 }
 
-const tv_recipe *recipe_of(const char *expression)
+const tv_plan_spec *spec_of(const char *expression)
 {
-    const tv_recipe *recipe = tv_as_object(tv_test_ctx(), value_of(expression), &tv_recipe_class);
+    const tv_plan_spec *spec =
+        tv_as_object(tv_test_ctx(), value_of(expression), &tv_plan_spec_class);
     ASSERT_OK(tv_test_ctx());
-    return recipe;
+    return spec;
 }
 
 const tv_result *judged(const char *expression)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_result *result = tv_result_of_recipe(cx, recipe_of(expression));
-    tv_judge_plan(cx, result, (tv_plan_options){.remedies = true});
+    tv_result *result = tv_result_of_spec(cx, spec_of(expression));
+    tv_judge_plan(cx, result, (tv_plan_options){.fixes = true});
     ASSERT_OK(cx);
     return result;
 }

@@ -12,7 +12,7 @@ const tv_value *value_of(const char *expression);
 /* The value's text, or "error: " and the message. */
 const char *text_of(const char *expression);
 
-const tv_recipe *recipe_of(const char *expression);
+const tv_plan_spec *spec_of(const char *expression);
 const tv_result *judged(const char *expression);
 
 /* Its findings' rules, in order: "missed misaligned". */

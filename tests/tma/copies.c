@@ -25,7 +25,7 @@ static tv_tma_dimension doubtful_dimension(tv_random *r)
     return m;
 }
 
-tv_tma tv_test_doubtful_tma(uint64_t seed, bool any_mode)
+tv_tma tv_test_borderline_tma(uint64_t seed, bool any_mode)
 {
     tv_random r = {seed};
     tv_tma t = {0};

@@ -7,7 +7,7 @@
 
 /* A copy whose fields lean to their limits, and often break one. Its type and swizzle are among
  * those of an sm_90, unless `any_mode`. */
-tv_tma tv_test_doubtful_tma(uint64_t seed, bool any_mode);
+tv_tma tv_test_borderline_tma(uint64_t seed, bool any_mode);
 
 /* The same copy for the same seed, as `tvcheck fuzz` draws them. */
 tv_tma tv_test_valid_tma(uint64_t seed);

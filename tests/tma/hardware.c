@@ -24,7 +24,7 @@ Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
         tv_ctx *cx = tv_ctx_new();
         tv_tma *copies = TV_ARRAY(cx, tv_tma, BATCH);
         for (size_t i = 0; i < BATCH; i++)
-            copies[i] = tv_test_doubtful_tma(first + i, false);
+            copies[i] = tv_test_borderline_tma(first + i, false);
         const bool *accepted;
         const char *failure = tv_encode_tensor_maps(cx, &gpu, copies, BATCH, &accepted);
         cr_assert_null(failure, "%s", failure);
@@ -34,7 +34,7 @@ Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
             refused += !accepted[i];
             if (accepted[i] != !plan.errors.count && differing++ < 20)
                 cr_log_error("the driver %s %s", accepted[i] ? "accepts" : "refuses",
-                             tv_tma_recipe(cx, &copies[i])->text);
+                             tv_tma_spec(cx, &copies[i])->text);
         }
         ASSERT_OK(cx);
         tv_ctx_free(cx);
@@ -53,13 +53,13 @@ static void compare_ragged_copies(tv_gpu *gpu, uint64_t count)
         tv_ctx *cx = tv_ctx_new();
         tv_tma t = tv_test_valid_tma(seed);
         t.dimensions[0].size -= (int64_t)(seed % 4) % t.dimensions[0].size;
-        const tv_recipe *recipe = tv_tma_recipe(cx, &t);
-        const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, recipe));
+        const tv_plan_spec *spec = tv_tma_spec(cx, &t);
+        const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, spec));
         ASSERT_OK(cx);
         tv_comparison c = tv_tma_kind.compare(cx, gpu, sim);
         overruns += sim->dst.coverage.out_of_bounds > 0;
         if ((c.obstacle || c.wrong) && differing++ < 20)
-            cr_log_error("%s: %s", recipe->text, c.obstacle ? c.obstacle : c.first_wrong);
+            cr_log_error("%s: %s", spec->text, c.obstacle ? c.obstacle : c.first_wrong);
         tv_ctx_free(cx);
     }
     tv_gpu_close(gpu);

@@ -116,7 +116,7 @@ Test(tma_limits, following_the_findings_leads_to_a_legal_copy)
 {
     tv_ctx *cx = tv_test_ctx();
     for (uint64_t seed = 0; seed < tv_test_rounds(3000); seed++) {
-        tv_tma t = tv_test_doubtful_tma(seed, true);
+        tv_tma t = tv_test_borderline_tma(seed, true);
         bool hopeless = t.type == TV_TMA_U4_PADDED && t.interleave == TV_TMA_INTERLEAVE_32B;
         size_t flaws = !hopeless; /* for which that type and that interleave allow no one swizzle */
         for (int round = 0; flaws && round < 5; round++) {
@@ -128,7 +128,7 @@ Test(tma_limits, following_the_findings_leads_to_a_legal_copy)
                 follow(&t, &plan.errors.at[i]);
         }
         if (flaws)
-            cr_assert_fail("seed %" PRIu64 ": %s", seed, tv_tma_recipe(cx, &t)->text);
+            cr_assert_fail("seed %" PRIu64 ": %s", seed, tv_tma_spec(cx, &t)->text);
     }
     ASSERT_OK(cx);
 }

@@ -1,28 +1,28 @@
 /* Where a box's elements land. The tables were read from shared and global memory on an sm_90. */
 #include "tests/tma/copies.h"
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
-static const tv_recipe *recipe_of(tv_ctx *cx, const char *text)
+static const tv_plan_spec *spec_of(tv_ctx *cx, const char *text)
 {
     static const tv_scope scope = {.parent = &tv_algebra_scope, .functions = tv_tma_functions};
-    const tv_recipe *recipe =
-        tv_as_object(cx, tv_evaluate_text(cx, &scope, "<test>", text), &tv_recipe_class);
+    const tv_plan_spec *spec =
+        tv_as_object(cx, tv_evaluate_text(cx, &scope, "<test>", text), &tv_plan_spec_class);
     ASSERT_OK(cx);
-    return recipe;
+    return spec;
 }
 
 /* "64<8 72<0": each 16 bytes that are written, in order of offset, and where they come from. */
 static const char *chunks_of(const char *text)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, recipe_of(cx, text)));
+    const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, spec_of(cx, text)));
     const tv_side *src = sim->src.side, *dst = sim->dst.side;
     tv_text out = {.cx = cx};
     for (int64_t offset = 0; offset < 2048; offset += dst->width) {
-        for (int64_t slot = 0; slot < tv_values_each(dst); slot += dst->width) {
+        for (int64_t slot = 0; slot < tv_values_per_thread(dst); slot += dst->width) {
             if (dst->offsets[slot] != offset)
                 continue;
-            int32_t from = sim->landing[slot];
+            int32_t from = sim->source_slots[slot];
             tv_printf(&out, "%s%" PRId64 "<%s", out.length ? " " : "", offset,
                       from == TV_ZERO ? "fill" : tv_format(cx, "%" PRId64, src->offsets[from]));
         }
@@ -61,11 +61,11 @@ Test(tma_plans, a_drawn_copy_passes_with_its_own_layout_and_reads_back_from_its_
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_ctx *cx = tv_ctx_new();
         tv_tma t = tv_test_valid_tma(seed);
-        const tv_plan *plan = tv_lower(cx, tv_tma_recipe(cx, &t));
+        const tv_plan *plan = tv_lower(cx, tv_tma_spec(cx, &t));
         t.smem = t.store ? plan->src.layout : plan->dst.layout;
-        const char *text = tv_tma_recipe(cx, &t)->text;
-        const tv_recipe *read = recipe_of(cx, text);
-        ASSERT_TEXT(tv_tma_recipe(cx, tv_tma_of(read))->text, text);
+        const char *text = tv_tma_spec(cx, &t)->text;
+        const tv_plan_spec *read = spec_of(cx, text);
+        ASSERT_TEXT(tv_tma_spec(cx, tv_tma_of(read))->text, text);
         const tv_result *result = tv_try_plan(cx, read);
         cr_assert(result && result->outcome == TV_RESULT_PASS && !result->findings.count &&
                       result->evidence[TV_BY_MODEL],
@@ -106,11 +106,11 @@ Test(tma_plans, a_mode_with_no_model_is_undecided)
 Test(tma_plans, take_the_drivers_enumerators_and_sweep)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_recipe *recipe = recipe_of(
-        cx, "tma_load(CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 64, 32, "
-            "swizzle=CU_TENSOR_MAP_SWIZZLE_64B, interleave=CU_TENSOR_MAP_INTERLEAVE_NONE, "
-            "fill=CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)");
-    ASSERT_TEXT(tv_tma_recipe(cx, tv_tma_of(recipe))->text,
+    const tv_plan_spec *spec =
+        spec_of(cx, "tma_load(CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 64, 32, "
+                    "swizzle=CU_TENSOR_MAP_SWIZZLE_64B, interleave=CU_TENSOR_MAP_INTERLEAVE_NONE, "
+                    "fill=CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)");
+    ASSERT_TEXT(tv_tma_spec(cx, tv_tma_of(spec))->text,
                 "tma_load(bfloat16_t, sizes=(64), box=(32), swizzle=64, fill=nan)");
     ASSERT_HAS(
         TVCHECK("sim", "tma_load([half_t,float], (256,64), [(16,8),(32,8)], swizzle=[32,64])").out,

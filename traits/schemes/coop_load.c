@@ -13,7 +13,7 @@
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
 #include "base/arithmetic.h"
-#include "traits/schemes/lowering.h"
+#include "traits/schemes/window.h"
 
 #include <inttypes.h>
 

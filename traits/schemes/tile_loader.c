@@ -15,7 +15,7 @@
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 #include "traits/families/access.h"
-#include "traits/schemes/lowering.h"
+#include "traits/schemes/window.h"
 
 #include <inttypes.h>
 

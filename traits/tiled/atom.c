@@ -1,24 +1,24 @@
 /* Copy_Atom: a trait's bits, counted in elements. */
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 /* CuTe asserts that counting in elements leaves every thread its own row. */
 static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id id)
 {
     const tv_layout *bits = tv_get_member(atom->trait, id).layout;
     const char *name = tv_trait_text(cx, atom->trait), *member = tv_member_name(id);
-    if (atom->refusal || tv_failed(cx))
+    if (atom->compile_error || tv_failed(cx))
         return NULL;
     if (tv_rank(bits) != 2) {
-        atom->refusal = tv_format(cx, "%s has no %s of the form (thread, bit)", name, member);
+        atom->compile_error = tv_format(cx, "%s has no %s of the form (thread, bit)", name, member);
         return NULL;
     }
     const char *doing =
         tv_format(cx, "the %s of %s cannot be counted in %s", member, name, atom->type);
-    bool before = tv_follow_cute(cx);
-    const tv_layout *r = tv_followed(
+    bool before = tv_begin_as_cute(cx);
+    const tv_layout *r = tv_end_as_cute(
         cx, before,
         tv_recast_layout(cx, tv_tuple_int64(cx, 1), tv_tuple_int64(cx, atom->bits), bits));
-    atom->refusal = tv_take_refusal(cx, doing);
+    atom->compile_error = tv_take_compile_error(cx, doing);
     tv_int threads = tv_size(cx, atom->thr_id);
     if (!r || tv_int_eq(tv_mode_size(cx, r, 0), threads))
         return r;
@@ -27,7 +27,7 @@ static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id
             ? tv_format(cx, "it would split each %d-bit element between threads", atom->bits)
             : tv_format(cx, "it has %s threads, but ThrID has %s",
                         tv_int_text(cx, tv_mode_size(cx, bits, 0)), tv_int_text(cx, threads));
-    atom->refusal =
+    atom->compile_error =
         tv_format(cx, "%s: %s (CuTe: \"CopyOperation is not valid for %.3s of ValType\")", doing,
                   why, member);
     return NULL;
@@ -78,8 +78,8 @@ static void put(tv_text *out, const void *object)
 {
     const tv_copy_atom *atom = object;
     tv_ctx *cx = out->cx;
-    if (atom->refusal) {
-        tv_fail(cx, "%s", atom->refusal);
+    if (atom->compile_error) {
+        tv_fail(cx, "%s", atom->compile_error);
         return;
     }
     tv_printf(out,
@@ -92,8 +92,8 @@ static void put(tv_text *out, const void *object)
 static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
 {
     const tv_copy_atom *atom = object;
-    if (atom->refusal)
-        return tv_fail(cx, "%s", atom->refusal);
+    if (atom->compile_error)
+        return tv_fail(cx, "%s", atom->compile_error);
     const struct {
         const char *name, *in_tiled_copy;
         const tv_layout *layout;

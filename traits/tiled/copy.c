@@ -1,7 +1,7 @@
 /* Tensors and copies as values. */
 #include "base/arithmetic.h"
 #include "traits/tiled/calls.h"
-#include "traits/tiled/lower.h"
+#include "traits/tiled/partition.h"
 
 #include <inttypes.h>
 
@@ -47,7 +47,7 @@ static const tv_value *tensor_slice(tv_ctx *cx, const void *object, tv_values ar
 const tv_class tv_tensor_class = {"a tensor, gmem(...) or smem(...)", put_tensor, tensor_member,
                                   .apply = tensor_slice};
 
-const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy)
+const tv_plan_spec *tv_copy_spec(tv_ctx *cx, const tv_copy *copy)
 {
     if (!tv_check_argument(cx, copy->tiled))
         return NULL;
@@ -63,13 +63,13 @@ const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy)
         tv_printf(&text, ", threads=%" PRId64, copy->threads);
     tv_put(&text, ")");
     const tv_copy *kept = tv_duplicate(cx, copy, sizeof *copy);
-    return TV_MAKE(cx, tv_recipe, .lower = tv_lower_copy, .parameters = kept,
+    return TV_MAKE(cx, tv_plan_spec, .lower = tv_lower_copy, .parameters = kept,
                    .text = tv_string(&text));
 }
 
-const tv_copy *tv_copy_of(const tv_recipe *recipe)
+const tv_copy *tv_copy_of(const tv_plan_spec *spec)
 {
-    return recipe && recipe->lower == tv_lower_copy ? recipe->parameters : NULL;
+    return spec && spec->lower == tv_lower_copy ? spec->parameters : NULL;
 }
 
 static bool is_extent(const tv_tuple *t)
@@ -209,9 +209,9 @@ const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call)
         call->values[3]->tuple->spelling == TV_UNKNOWN)
         tv_fail_at(cx, call->spans[3], "the number of threads cannot be unknown");
     c.threads = tv_arg_int64(cx, call, 3, 1, TV_MAX_PLAN_SLOTS, 0);
-    tv_recipe *recipe =
-        tv_failed(cx) ? NULL : tv_duplicate(cx, tv_copy_recipe(cx, &c), sizeof *recipe);
-    if (recipe)
-        recipe->at = call->at;
-    return tv_value_object(cx, &tv_recipe_class, recipe);
+    tv_plan_spec *spec =
+        tv_failed(cx) ? NULL : tv_duplicate(cx, tv_copy_spec(cx, &c), sizeof *spec);
+    if (spec)
+        spec->at = call->at;
+    return tv_value_object(cx, &tv_plan_spec_class, spec);
 }

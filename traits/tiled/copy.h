@@ -1,4 +1,4 @@
-/* copy(TILED_COPY, src=..., dst=...): a tiled copy between two tensors, as a recipe for a plan. */
+/* copy(TILED_COPY, src=..., dst=...): a tiled copy between two tensors, as a spec for a plan. */
 #ifndef TV_TRAITS_TILED_COPY_H
 #define TV_TRAITS_TILED_COPY_H
 
@@ -24,12 +24,12 @@ typedef struct {
     int64_t threads; /* launched; 0 for as many as the tiled copy has */
 } tv_copy;
 
-/* To change one thing: tv_copy c = *tv_copy_of(recipe); c.dst.layout = ...; tv_copy_recipe(cx, &c).
+/* To change one thing: tv_copy c = *tv_copy_of(spec); c.dst.layout = ...; tv_copy_spec(cx, &c).
  * Nothing is enumerated until tv_lower. */
-const tv_recipe *tv_copy_recipe(tv_ctx *cx, const tv_copy *copy);
+const tv_plan_spec *tv_copy_spec(tv_ctx *cx, const tv_copy *copy);
 
-/* NULL if the recipe is another scheme's. */
-const tv_copy *tv_copy_of(const tv_recipe *recipe);
+/* NULL if the spec is another scheme's. */
+const tv_copy *tv_copy_of(const tv_plan_spec *spec);
 
 /* Why CuTe cannot partition this end's swizzle as part of a ComposedLayout, or NULL if it can. */
 const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end);

@@ -1,5 +1,5 @@
 /* TiledMMA, as far as copies need it: which thread holds which element of each operand. */
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 enum { M, N, K, MNK };
 
@@ -41,9 +41,9 @@ const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv
     }
     atoms = tv_layout_list(cx, counts, MNK);
     tv_tiled_mma mma = {atom, .permutation = tv_tuple_list(cx, tiles, MNK)};
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     mma.thr_layout =
-        tv_followed(cx, before, tv_tiled_product(cx, atom->thr_id.layout, tv_tiler(cx, atoms)));
+        tv_end_as_cute(cx, before, tv_tiled_product(cx, atom->thr_id.layout, tv_tiler(cx, atoms)));
     mma.atoms = atoms;
     mma.text = tv_format(cx, "make_tiled_mma(%s, %s%s%s)", tv_trait_text(cx, atom),
                          tv_layout_text(cx, atoms), permutation ? ", " : "",
@@ -96,13 +96,13 @@ const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand o
         atom[i] = tv_tuple_of(cx, atom_size(cx, mma, mode));
         atoms[i] = tv_tuple_of(cx, atom_count(cx, mma, mode));
     }
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *r = tv_logical_divide(cx, tensor, tv_tuple_list(cx, permutation, 2));
     r = tv_zipped_divide(cx, r, tv_tuple_list(cx, atom, 2));
     r = tv_compose_first(cx, r,
                          tv_tiler(cx, tv_get_member(mma->atom, TV_A + (unsigned)operand).layout));
     r = tv_zipped_divide(cx, r, TV_TUPLE(cx, tv_tuple_underscore(cx), tv_tuple_list(cx, atoms, 2)));
-    return tv_followed(cx, before, r);
+    return tv_end_as_cute(cx, before, r);
 }
 
 /* thread -> index in (thread of the atom, M, N, K). */
@@ -119,7 +119,7 @@ const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_op
 {
     if (!tv_check_argument(cx, mma))
         return NULL;
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *r =
         tv_thrfrg(cx, mma, operand, tv_compact(cx, tv_operand_tile(cx, mma, operand)));
     if (operand != TV_OPERAND_C) {
@@ -130,7 +130,7 @@ const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_op
         const tv_tuple *keep = tv_tuple_underscore(cx);
         r = tv_compose_first(cx, r, TV_TUPLE(cx, keep, TV_TUPLE(cx, tv_tiler(cx, sharing), keep)));
     }
-    return tv_followed(cx, before, tv_compose_first(cx, r, tv_tiler(cx, places(cx, mma))));
+    return tv_end_as_cute(cx, before, tv_compose_first(cx, r, tv_tiler(cx, places(cx, mma))));
 }
 
 /* CuTe's get_flat_coord: for each leaf, the thread over its stride, modulo its size. */
@@ -180,17 +180,17 @@ const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
     return tv_tiled_product(cx, first, tv_tiler(cx, order));
 }
 
-tv_arrangement tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma)
+tv_tiling tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma)
 {
     const tv_layout *all = tv_mma_layout_tv(cx, mma, TV_OPERAND_C);
-    if (!all || !atom || atom->refusal)
-        return (tv_arrangement){.mma = mma, .operand = TV_OPERAND_C};
+    if (!all || !atom || atom->compile_error)
+        return (tv_tiling){.mma = mma, .operand = TV_OPERAND_C};
     tv_int values = tv_mode_size(cx, atom->src, 1);
     if (tv_int_lt(tv_mode_size(cx, all, 1), values))
         tv_fail(cx,
                 "the atom reads %s values for each thread, but the accumulator gives a thread %s",
                 tv_int_text(cx, values), tv_int_text(cx, tv_mode_size(cx, all, 1)));
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_tuple *counts =
         TV_TUPLE(cx, tv_tuple_of(cx, tv_mode_size(cx, all, 0)), tv_tuple_of(cx, values));
     const tv_layout *first = tv_with_shape(cx, all, counts);
@@ -203,7 +203,7 @@ tv_arrangement tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_t
     const tv_tuple *tiler = tv_tuple_list(cx, reached, 2);
     const tv_layout *to_mma = tv_composition_by(cx, tv_compact(cx, tile), tiler);
     const tv_layout *layout_tv = tv_composition(cx, tv_left_inverse(cx, to_mma), first);
-    return (tv_arrangement){.layout_tv = tv_followed(cx, before, layout_tv), .tiler = tiler};
+    return (tv_tiling){.layout_tv = tv_end_as_cute(cx, before, layout_tv), .tiler = tiler};
 }
 
 static void put(tv_text *out, const void *object)

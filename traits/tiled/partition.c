@@ -1,6 +1,6 @@
 /* Deals a copy's tensors out to its threads, or says why CuTe or the instruction would not. */
+#include "traits/tiled/partition.h"
 #include "algebra/evaluate.h"
-#include "traits/tiled/lower.h"
 
 #include <inttypes.h>
 
@@ -91,7 +91,7 @@ static void place(tv_ctx *cx, const tv_copy *copy, tv_end end, int64_t threads, 
     if (threads > own && !tv_failed(cx)) {
         share->grid = grid_of(cx, copy->tiled->tiler, share->tensor, threads / own + 2);
         share->places = dealt(cx, copy, end, share->grid);
-        tv_take_refusal(cx, "");
+        tv_take_compile_error(cx, "");
     }
     if (!share->places) {
         share->grid = grid_of(cx, copy->tiled->tiler, share->tensor, 1);
@@ -117,12 +117,12 @@ static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv
     share->tensor = tensor_of(cx, copy, end, p);
     if (tv_failed(cx))
         return NULL;
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     share->offsets = dealt(cx, copy, end, share->tensor);
     if (share->offsets)
         place(cx, copy, end, p->threads, share);
-    tv_followed(cx, before, NULL);
-    const char *error = tv_take_refusal(cx, "");
+    tv_end_as_cute(cx, before, NULL);
+    const char *error = tv_take_compile_error(cx, "");
     bool on_pointer = tv_tensor_at(copy, end)->pointer.swizzled;
     const char *doubt = error || on_pointer ? NULL : tv_unsliceable(cx, copy, end);
     if (doubt)
@@ -199,8 +199,8 @@ static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)
         tv_fail(cx, "%s is addressed by its surface, not by a tensor; see %s",
                 tv_instruction_text(cx, p->instruction), family->plan_function);
     const char *why = tv_instruction_error(cx, p->instruction);
-    if (why || copy->tiled->refusal)
-        return why ? why : copy->tiled->refusal;
+    if (why || copy->tiled->compile_error)
+        return why ? why : copy->tiled->compile_error;
     p->threads = copy->threads ? copy->threads : tv_mode_count(cx, copy->tiled->layout_tv, 0);
     int64_t lanes = tv_mode_count(cx, atom->ref, 0);
     if (p->threads % lanes)
@@ -224,8 +224,8 @@ tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *copy)
         TV_PUSH(cx, &p.remarks,
                 tv_format(cx, "a print block names no op; its layouts are those of %s",
                           tv_trait_text(cx, atom->trait)));
-    p.refusal = partition(cx, copy, &p);
-    if (!p.refusal && !tv_failed(cx) && tv_vector_limit(atom))
+    p.compile_error = partition(cx, copy, &p);
+    if (!p.compile_error && !tv_failed(cx) && tv_vector_limit(atom))
         tv_vectorize(cx, copy, &p);
     return p;
 }

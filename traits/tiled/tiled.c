@@ -1,10 +1,10 @@
 /* TiledCopy. Each function takes the steps of CuTe's of the same name, so that results agree to the
  * last pair of parentheses. */
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 static void arrange(tv_ctx *cx, tv_tiled_copy *copy)
 {
-    tv_arrangement given = copy->given;
+    tv_tiling given = copy->given;
     if (given.threads) {
         /* (M,N) -> (thread, value), and its inverse. */
         const tv_layout *owners = tv_raked_product(cx, given.threads, given.values);
@@ -42,17 +42,17 @@ static const char *misfit(tv_ctx *cx, const tv_tiled_copy *copy)
     return NULL;
 }
 
-const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_arrangement given)
+const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_tiling given)
 {
     if (!tv_check_argument(cx, atom))
         return NULL;
     tv_tiled_copy copy = {atom, given};
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     arrange(cx, &copy);
-    tv_followed(cx, before, NULL);
-    copy.refusal = tv_take_refusal(cx, "the threads and values do not form a tile");
-    if (!copy.refusal && !tv_failed(cx))
-        copy.refusal = atom->refusal ? atom->refusal : misfit(cx, &copy);
+    tv_end_as_cute(cx, before, NULL);
+    copy.compile_error = tv_take_compile_error(cx, "the threads and values do not form a tile");
+    if (!copy.compile_error && !tv_failed(cx))
+        copy.compile_error = atom->compile_error ? atom->compile_error : misfit(cx, &copy);
     return tv_duplicate(cx, &copy, sizeof copy);
 }
 
@@ -85,21 +85,21 @@ const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                        "the tile %s has more modes than the tensor (CuTe: \"Rank of tensor to be "
                        "partitioned too small\")",
                        tv_tuple_text(cx, copy->tiler));
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *tiles = tv_zipped_divide(cx, tv_with_outer(cx, tensor, NULL), copy->tiler);
     const tv_layout *tile = tv_composition(cx, tv_mode_at(cx, tiles, 0), by_atoms(cx, copy, end));
     const tv_layout *r =
         TV_LAYOUT(cx, tv_mode_at(cx, tile, 0), tv_mode_at(cx, tile, 1), tv_mode_at(cx, tiles, 1));
-    return tv_followed(cx, before, tv_with_outer(cx, r, tensor->outer));
+    return tv_end_as_cute(cx, before, tv_with_outer(cx, r, tensor->outer));
 }
 
 const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
 {
     if (!tv_compiles(cx, copy))
         return NULL;
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *tile = tv_compact(cx, tv_tiler_shape(cx, copy->tiler));
-    return tv_followed(cx, before, tv_composition(cx, tile, by_atoms(cx, copy, end)));
+    return tv_end_as_cute(cx, before, tv_composition(cx, tile, by_atoms(cx, copy, end)));
 }
 
 /* The fragment's first mode holds the first values of the tiling; the others of a tile are gathered
@@ -108,7 +108,7 @@ const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layou
 {
     if (!tv_compiles(cx, copy) || !tv_check_argument(cx, fragment))
         return NULL;
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_tuple *values = tv_layout_size(cx, tv_mode_at(cx, fragment, 0));
     tv_int group = tv_int_mul(cx, tv_mode_size(cx, copy->layout_tv, 0), tv_product(cx, values));
     const tv_layout *owners =
@@ -125,15 +125,15 @@ const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layou
         sizes[i] = i ? tv_layout_size(cx, tv_mode_at(cx, groups, i - 1)) : values;
     const tv_layout *tiles = tv_zipped_divide(cx, fragment, tv_tuple_list(cx, sizes, rank));
     const tv_tuple *rests = tv_underscores(cx, tv_tuple_int64(cx, 0), tv_rank(fragment) - 1);
-    return tv_followed(cx, before,
-                       tv_slice(cx, TV_TUPLE(cx, tv_tuple_underscore(cx), rests),
-                                tv_compose_first(cx, tiles, tv_tiler(cx, order))));
+    return tv_end_as_cute(cx, before,
+                          tv_slice(cx, TV_TUPLE(cx, tv_tuple_underscore(cx), rests),
+                                   tv_compose_first(cx, tiles, tv_tiler(cx, order))));
 }
 
 const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     const char *atom = tv_copy_atom_text(cx, copy->atom);
-    tv_arrangement given = copy->given;
+    tv_tiling given = copy->given;
     if (given.threads)
         return tv_format(cx, "make_tiled_copy(%s, %s, %s)", atom, tv_layout_text(cx, given.threads),
                          tv_layout_text(cx, given.values));

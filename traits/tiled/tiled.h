@@ -1,8 +1,8 @@
 /* Atoms, tiled copies and tiled MMAs, as CuTe builds them.
  *
  * These describe what a user's kernel will do, so they follow CuTe even where it breaks a law of
- * the algebra, and warn. What CuTe would not compile is still a value, with a `refusal`: using it
- * in the algebra is an error, and using it in copy(...) is a finding. */
+ * the algebra, and warn. What CuTe would not compile is still a value, with a `compile_error`:
+ * using it in the algebra is an error, and using it in copy(...) is a finding. */
 #ifndef TV_TRAITS_TILED_TILED_H
 #define TV_TRAITS_TILED_TILED_H
 
@@ -19,7 +19,7 @@ typedef struct {
     int bits;
     const tv_layout *thr_id;
     const tv_layout *src, *dst, *ref; /* (thread, value) -> element */
-    const char *refusal;
+    const char *compile_error;
 } tv_copy_atom;
 
 typedef struct {
@@ -40,14 +40,14 @@ typedef struct {
 
     const tv_layout *layout_tv; /* make_tiled_copy_impl */
     const tv_tuple *tiler;
-} tv_arrangement;
+} tv_tiling;
 
 typedef struct {
     const tv_copy_atom *atom;
-    tv_arrangement given;
+    tv_tiling given;
     const tv_layout *layout_tv; /* (thread, value) -> index in the tile; NULL only if refused */
     const tv_tuple *tiler;
-    const char *refusal; /* the atom's too */
+    const char *compile_error; /* the atom's too */
 } tv_tiled_copy;
 
 extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_class;
@@ -72,7 +72,7 @@ const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom);
 /* The N of AutoVectorizingCopyWithAssumedAlignment<N>; 0 for any other op. */
 int tv_vector_limit(const tv_copy_atom *atom);
 
-const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_arrangement given);
+const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_tiling given);
 
 /* `atoms` lays the atoms out over M, N and K. It and `permutation` may be short, or NULL. */
 const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv_layout *atoms,
@@ -112,7 +112,7 @@ const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
 
 /* The arrangement of make_tiled_copy_C_atom: the accumulator's first values, as many as one atom's.
  */
-tv_arrangement tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
+tv_tiling tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
 
 /* An expression on one line that evaluates to the value. */
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom);

@@ -2,7 +2,7 @@
  * vector, up to N bits, that one thread's share of both tensors allows, and looks only at static
  * strides: run-time strides, the base and the thread's own offset are assumed to be aligned. */
 #include "traits/families/access.h"
-#include "traits/tiled/lower.h"
+#include "traits/tiled/partition.h"
 
 #include <inttypes.h>
 
@@ -89,7 +89,7 @@ static const tv_layout *vector_of(tv_ctx *cx, const tv_copy *copy, const tv_part
 void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
 {
     size_t warnings = cx->warning_count;
-    bool before = tv_follow_cute(cx);
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *vector = vector_of(cx, copy, partition, false);
     int64_t width = tv_size(cx, vector).word, bits = width * copy->tiled->atom->bits;
     partition->static_width = tv_size(cx, vector_of(cx, copy, partition, true)).word;
@@ -98,7 +98,7 @@ void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
         share->offsets = by_vectors(cx, share->offsets, vector);
         share->places = by_vectors(cx, share->places, vector);
     }
-    tv_followed(cx, before, NULL);
+    tv_end_as_cute(cx, before, NULL);
     tv_keep_warnings(cx, warnings);
     partition->instruction = tv_access_instruction(TV_ANY_SPACE, TV_ANY_SPACE, (int)bits, false);
     const char *remark = width > 1

@@ -7,9 +7,9 @@
 #include "traits/plan.h"
 
 enum {
-    TV_TMA_MOST_RANK = 5,
-    TV_TMA_ROOM = 8,   /* dimensions that can be written down, to be refuted */
-    TV_TMA_CHUNK = 16, /* bytes: what it aligns, swizzles and stores */
+    TV_TMA_MAX_RANK = 5,
+    TV_TMA_MAX_PARSED_RANK = 8, /* dimensions that can be written down, to be refuted */
+    TV_TMA_CHUNK = 16,          /* bytes: what it aligns, swizzles and stores */
     TV_TMA_CHUNK_BITS = TV_TMA_CHUNK * 8,
     TV_TMA_LINE = 128,    /* bytes: the alignment of its buffer */
     TV_TMA_PERIOD = 1024, /* bytes after which every swizzle repeats */
@@ -60,7 +60,7 @@ typedef struct {
     tv_tma_swizzle swizzle;
     tv_tma_interleave interleave;
     int rank;
-    tv_tma_dimension dimensions[TV_TMA_ROOM];
+    tv_tma_dimension dimensions[TV_TMA_MAX_PARSED_RANK];
     int64_t align;         /* of the tensor's base, in bytes */
     int64_t smem_offset;   /* of the buffer, in bytes past a multiple of TV_TMA_PERIOD */
     const tv_layout *smem; /* where the kernel takes the box's elements to be, or NULL */
@@ -85,7 +85,7 @@ static inline bool tv_tma_rounds(const tv_tma *t)
 }
 
 /* The bytes within which chunks are permuted, or 0. */
-static inline int64_t tv_tma_span(tv_tma_swizzle swizzle)
+static inline int64_t tv_tma_swizzle_span(tv_tma_swizzle swizzle)
 {
     return !swizzle ? 0 : swizzle < TV_TMA_128B ? TV_TMA_CHUNK << swizzle : TV_TMA_LINE;
 }
@@ -93,11 +93,12 @@ static inline int64_t tv_tma_span(tv_tma_swizzle swizzle)
 /* The bytes from one row of the box to the next, in shared memory. */
 static inline int64_t tv_tma_pitch(const tv_tma *t)
 {
-    return t->swizzle ? tv_tma_span(t->swizzle) : t->dimensions[0].box * tv_tma_bits(t->type) / 8;
+    return t->swizzle ? tv_tma_swizzle_span(t->swizzle)
+                      : t->dimensions[0].box * tv_tma_bits(t->type) / 8;
 }
 
 /* The elements that are copied along a dimension. Dimension 0 ignores its step. */
-static inline int64_t tv_tma_count(const tv_tma *t, int d)
+static inline int64_t tv_tma_box_count(const tv_tma *t, int d)
 {
     const tv_tma_dimension *m = &t->dimensions[d];
     return d ? (m->box + m->step - 1) / m->step : m->box;
@@ -108,14 +109,14 @@ static inline int64_t tv_tma_rows(const tv_tma *t)
 {
     int64_t rows = 1;
     for (int d = 1; d < t->rank; d++)
-        rows *= tv_tma_count(t, d);
+        rows *= tv_tma_box_count(t, d);
     return rows;
 }
 
 /* How far into the swizzle's pattern the buffer starts, in bytes. */
 static inline int64_t tv_tma_phase(const tv_tma *t)
 {
-    return t->swizzle ? t->smem_offset % (tv_tma_span(t->swizzle) * 8) : 0;
+    return t->swizzle ? t->smem_offset % (tv_tma_swizzle_span(t->swizzle) * 8) : 0;
 }
 
 /* --- traits/families/tma.c --- */

@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/map.h"
 #include "kernels/probe.h"
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 #include "verify/campaign/simt.h"
 #include "verify/discover.h"
 
@@ -39,7 +39,7 @@ static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *s)
 
 static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
 {
-    if (!atom || atom->refusal)
+    if (!atom || atom->compile_error)
         return false;
     tv_instruction instruction = atom->trait->op.instruction;
     const tv_layout *memory = tv_is_store(instruction) ? atom->dst : atom->src;

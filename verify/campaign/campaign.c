@@ -65,12 +65,12 @@ static void enter(const run *r, batch *b, int64_t number)
     entry *e = &b->entries[b->count++];
     *e = (entry){number, ticket.urn, l->count};
     tv_ctx_reset(b->scratch);
-    const tv_recipe *recipe = tv_generate_copy(b->scratch, &r->generator, &ticket);
-    const tv_plan *plan = tv_lower(b->scratch, recipe);
+    const tv_plan_spec *spec = tv_generate_copy(b->scratch, &r->generator, &ticket);
+    const tv_plan *plan = tv_lower(b->scratch, spec);
     if (!plan)
         return;
-    e->hash = tv_hash(TV_HASH_START, recipe->text, strlen(recipe->text));
-    e->entrant = r->generator.urns.at[ticket.urn].kind->pack(b->scratch, recipe, plan, &l->packed);
+    e->hash = tv_hash(TV_HASH_START, spec->text, strlen(spec->text));
+    e->entrant = r->generator.urns.at[ticket.urn].kind->pack(b->scratch, spec, plan, &l->packed);
     l->count += e->entrant.packed;
     for (size_t i = 0; i < TV_COUNT(e->entrant.instructions); i++)
         e->entrant.instructions[i] = kept(b->cx, e->entrant.instructions[i]);
@@ -139,15 +139,15 @@ static bool retry(run *r, batch *b, const entry *e)
 {
     tv_copy_seed ticket = tv_seed_of_copy(&r->generator, r->options->seed, e->number);
     tv_ctx_reset(b->scratch);
-    const tv_recipe *recipe = tv_generate_copy(b->scratch, &r->generator, &ticket);
-    const tv_result *result = tv_judge_on_gpu(b->scratch, &r->gpu, recipe);
+    const tv_plan_spec *spec = tv_generate_copy(b->scratch, &r->generator, &ticket);
+    const tv_result *result = tv_judge_on_gpu(b->scratch, &r->gpu, spec);
     const char *failure = b->loads[e->urn].failure;
     if (!result)
         tv_fail(r->cx, "copy %lld cannot be drawn: %s", (long long)e->number, tv_error(b->scratch));
     else if (result->outcome != TV_RESULT_PASS)
-        accuse(r, e->number, recipe->text, NULL);
+        accuse(r, e->number, spec->text, NULL);
     else if (e->entrant.packed)
-        accuse(r, e->number, recipe->text, failure ? failure : "the GPU gave another result");
+        accuse(r, e->number, spec->text, failure ? failure : "the GPU gave another result");
     else
         count(r, e);
     return result && result->outcome == TV_RESULT_PASS;

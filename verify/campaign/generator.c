@@ -1,6 +1,6 @@
 #include "verify/campaign/generator.h"
 
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
 enum { MOST_TRIALS = 2000, MOST_UNDECIDED_TRIALS = 60 }; /* each fault restarts the driver */
 
@@ -29,7 +29,8 @@ tv_copy_seed tv_seed_of_copy(const tv_generator *generator, uint64_t seed, int64
     return ticket;
 }
 
-const tv_recipe *tv_generate_copy(tv_ctx *cx, const tv_generator *generator, tv_copy_seed *ticket)
+const tv_plan_spec *tv_generate_copy(tv_ctx *cx, const tv_generator *generator,
+                                     tv_copy_seed *ticket)
 {
     const tv_enabled_kind *urn = &generator->urns.at[ticket->urn];
     tv_reset_steps(cx);
@@ -37,9 +38,9 @@ const tv_recipe *tv_generate_copy(tv_ctx *cx, const tv_generator *generator, tv_
     return urn->kind->draw(cx, urn->stock, &ticket->choices);
 }
 
-tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_recipe *recipe)
+tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_plan_spec *spec)
 {
-    tv_result *result = recipe && !tv_failed(cx) ? tv_result_of_recipe(cx, recipe) : NULL;
+    tv_result *result = spec && !tv_failed(cx) ? tv_result_of_spec(cx, spec) : NULL;
     if (!result)
         return NULL;
     size_t warnings = cx->warning_count;
@@ -69,13 +70,14 @@ typedef struct {
     weight weight;
 } search;
 
-static weight weight_of(tv_ctx *cx, const tv_recipe *recipe)
+static weight weight_of(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    const tv_plan *plan = tv_lower(cx, recipe);
+    const tv_plan *plan = tv_lower(cx, spec);
     if (!plan)
         return (weight){INT64_MAX};
-    return (weight){plan->threads * (tv_values_each(&plan->src) + tv_values_each(&plan->dst)),
-                    strlen(recipe->text)};
+    return (weight){plan->threads *
+                        (tv_values_per_thread(&plan->src) + tv_values_per_thread(&plan->dst)),
+                    strlen(spec->text)};
 }
 
 static bool take_if_simpler(search *s, tv_copy_seed ticket)
@@ -84,12 +86,12 @@ static bool take_if_simpler(search *s, tv_copy_seed ticket)
         return false;
     tv_ctx *cx = s->cx;
     tv_mark mark = tv_ctx_mark(cx);
-    const tv_recipe *recipe = tv_generate_copy(cx, s->generator, &ticket);
-    weight w = weight_of(cx, recipe);
+    const tv_plan_spec *spec = tv_generate_copy(cx, s->generator, &ticket);
+    weight w = weight_of(cx, spec);
     bool simpler =
         w.slots != s->weight.slots ? w.slots < s->weight.slots : w.length < s->weight.length;
     s->trials -= simpler;
-    const tv_result *result = simpler ? tv_judge_on_gpu(cx, s->gpu, recipe) : NULL;
+    const tv_result *result = simpler ? tv_judge_on_gpu(cx, s->gpu, spec) : NULL;
     bool taken = result && result->outcome == s->outcome;
     tv_take_error(cx); /* a smaller case is optional: the first one is reported if none is found */
     tv_ctx_rewind(cx, mark);
@@ -120,14 +122,13 @@ static bool shrink_roll(search *s, size_t i)
 tv_result *tv_shrink_copy(tv_ctx *cx, tv_gpu *gpu, const tv_generator *generator,
                           tv_copy_seed ticket, const atomic_bool *interrupt)
 {
-    const tv_recipe *recipe = tv_generate_copy(cx, generator, &ticket);
-    tv_result *first = tv_judge_on_gpu(cx, gpu, recipe);
+    const tv_plan_spec *spec = tv_generate_copy(cx, generator, &ticket);
+    tv_result *first = tv_judge_on_gpu(cx, gpu, spec);
     if (!first || first->outcome == TV_RESULT_PASS)
         return first;
     ticket.choices.loaded = true;
     int trials = first->outcome == TV_RESULT_FAIL ? MOST_TRIALS : MOST_UNDECIDED_TRIALS;
-    search s = {
-        cx, gpu, generator, interrupt, first->outcome, trials, ticket, weight_of(cx, recipe)};
+    search s = {cx, gpu, generator, interrupt, first->outcome, trials, ticket, weight_of(cx, spec)};
     tv_take_error(cx); /* a case that cannot be weighed is still reported */
     for (bool improved = true; improved;) {
         improved = false;

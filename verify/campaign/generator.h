@@ -26,10 +26,11 @@ typedef struct {
 } tv_copy_seed;
 
 tv_copy_seed tv_seed_of_copy(const tv_generator *generator, uint64_t seed, int64_t number);
-const tv_recipe *tv_generate_copy(tv_ctx *cx, const tv_generator *generator, tv_copy_seed *ticket);
+const tv_plan_spec *tv_generate_copy(tv_ctx *cx, const tv_generator *generator,
+                                     tv_copy_seed *ticket);
 
 /* What `sim --gpu` makes of a drawn copy. An error leaves it undecided. */
-tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_recipe *recipe);
+tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_plan_spec *spec);
 
 /* The result of the simplest copy found that has the same outcome as the ticket's. */
 tv_result *tv_shrink_copy(tv_ctx *cx, tv_gpu *gpu, const tv_generator *generator,

@@ -19,7 +19,7 @@ typedef struct {
 
 static reach reach_of(const tv_plan *plan, const tv_side *side)
 {
-    int64_t least = 0, most = plan->threads * tv_values_each(side) - side->width;
+    int64_t least = 0, most = plan->threads * tv_values_per_thread(side) - side->width;
     if (tv_in_memory(side)) {
         least = INT64_MAX, most = INT64_MIN;
         for (int64_t thread = 0; thread < plan->threads; thread++) {
@@ -111,16 +111,16 @@ const tv_job_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_j
 /* --- What the simulator expects --- */
 
 /* Returns the digest; or fills in `marks`, if that is not NULL. */
-static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int32_t *landing,
+static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int32_t *source_slots,
                               uint32_t *marks)
 {
     const tv_side src = plan->src, dst = plan->dst;
     int bits = dst.element_bits;
     uint32_t bytes = bits < 8 ? 1 : (uint32_t)bits / 8;
-    int64_t slots = plan->threads * tv_values_each(&dst);
+    int64_t slots = plan->threads * tv_values_per_thread(&dst);
     uint64_t digest = 0;
     for (int64_t slot = 0, stride = bits < 8 ? 8 / bits : 1; slot < slots; slot += stride) {
-        int32_t from = landing[slot];
+        int32_t from = source_slots[slot];
         if (from == TV_UNWRITTEN)
             continue;
         uint32_t to = position_of(&dst, &job->dst, slot);
@@ -138,17 +138,17 @@ static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int3
 }
 
 const uint32_t *tv_expected_tags(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                                 const int32_t *landing)
+                                 const int32_t *source_slots)
 {
     uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
     if (marks)
-        expect(plan, job, landing, marks);
+        expect(plan, job, source_slots, marks);
     return marks;
 }
 
-uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *landing)
+uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *source_slots)
 {
-    return expect(plan, job, landing, NULL);
+    return expect(plan, job, source_slots, NULL);
 }
 
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2])

@@ -20,12 +20,12 @@ bool tv_set_job_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job);
 /* The plan's addresses, for a job without layouts. */
 const tv_job_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job);
 
-/* The mark of each byte of the destination's region, by the simulator's `landing`. */
+/* The mark of each byte of the destination's region, by the simulator's `source_slots`. */
 const uint32_t *tv_expected_tags(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
-                                 const int32_t *landing);
+                                 const int32_t *source_slots);
 
 /* Their digest, if no byte is written twice; if one is, a number that the GPU will not give. */
-uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *landing);
+uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *source_slots);
 
 /* The job's one or two instructions; the second may be NULL. */
 void tv_name_instructions(tv_ctx *cx, const tv_plan *plan, const tv_job *job, const char *names[2]);

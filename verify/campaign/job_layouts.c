@@ -1,7 +1,7 @@
 /* Hands a copy's layouts to the GPU as they were written, with nothing but their nesting dropped.
  */
 #include "algebra/evaluate.h"
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 #include "verify/campaign/job.h"
 
 typedef struct {

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     /* NULL in the last row, which takes every plan that no other does. */
-    bool (*owns)(const tv_recipe *recipe);
+    bool (*owns)(const tv_plan_spec *spec);
     tv_comparison (*compare)(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
 
     /* A campaign calls `stock` once, and then the other three from many threads. */
@@ -41,11 +41,11 @@ typedef struct {
     const void *(*stock)(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
 
     /* A valid copy, whose text evaluates to it in the library's scope. */
-    const tv_recipe *(*draw)(tv_ctx *cx, const void *stock, tv_choices *choices);
+    const tv_plan_spec *(*draw)(tv_ctx *cx, const void *stock, tv_choices *choices);
 
     /* Simulates the plan, and appends all that `screen` needs of it to `batch`, which outlives `cx`
      * and starts aligned to 8. */
-    tv_packed_copy (*pack)(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+    tv_packed_copy (*pack)(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
                            tv_text *batch);
 
     /* Runs `count` packed copies, and sets `agreed` for each. Returns NULL, or why they did not

@@ -21,8 +21,8 @@ typedef TV_LIST(tv_pool_op) tv_atom_pool;
 
 tv_comparison tv_compare_simt(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
 const void *tv_make_atom_pool(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
-const tv_recipe *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choices *choices);
-tv_packed_copy tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+const tv_plan_spec *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choices *choices);
+tv_packed_copy tv_pack_tiled_copy(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
                                   tv_text *batch);
 const char *tv_run_tiled_batch(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count, bool *agreed);
 

@@ -15,18 +15,18 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *si
     return tv_are_legal(&vectors);
 }
 
-tv_packed_copy tv_pack_tiled_copy(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan,
+tv_packed_copy tv_pack_tiled_copy(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
                                   tv_text *batch)
 {
     bool sound = !plan->errors.count && !cx->warning_count &&
                  has_legal_vectors(cx, plan, &plan->src) && has_legal_vectors(cx, plan, &plan->dst);
-    const int32_t *landing = sound ? tv_run_plan(cx, plan) : NULL;
-    tv_arrivals arrivals = landing ? tv_check_arrivals(plan, landing) : (tv_arrivals){0};
+    const int32_t *source_slots = sound ? tv_run_plan(cx, plan) : NULL;
+    tv_arrivals arrivals = source_slots ? tv_check_arrivals(plan, source_slots) : (tv_arrivals){0};
     entry e;
-    if (!landing || arrivals.wrong || arrivals.undefined || tv_job_of(cx, plan, ANY_ARCH, &e.job) ||
-        !tv_set_job_layouts(cx, tv_copy_of(recipe), &e.job))
+    if (!source_slots || arrivals.wrong || arrivals.undefined ||
+        tv_job_of(cx, plan, ANY_ARCH, &e.job) || !tv_set_job_layouts(cx, tv_copy_of(spec), &e.job))
         return (tv_packed_copy){0};
-    e.digest = tv_expected_digest(plan, &e.job, landing);
+    e.digest = tv_expected_digest(plan, &e.job, source_slots);
     tv_put_bytes(batch, (const char *)&e, sizeof e);
     tv_packed_copy entrant = {true, arrivals.count};
     tv_name_instructions(cx, plan, &e.job, entrant.instructions);

@@ -25,7 +25,7 @@ static int64_t element_at(const tv_side *side, const tv_job_side *end, int64_t p
 static const char *byte_text(tv_ctx *cx, const tv_side *side, const tv_job_side *end,
                              int64_t position)
 {
-    int64_t element = element_at(side, end, position), each = tv_values_each(side);
+    int64_t element = element_at(side, end, position), each = tv_values_per_thread(side);
     int64_t byte = position - end->origin - element * side->element_bits / 8;
     const char *part = side->element_bits > 8 ? tv_format(cx, "byte %" PRId64 " of ", byte) : "";
     if (end->space != TV_JOB_REGISTERS)
@@ -56,11 +56,12 @@ static void describe_byte(bench *b, const tv_plan *plan, const tv_job *job, int6
 /* --- One launch --- */
 
 /* With `copy`, the GPU finds its own addresses if it can. */
-static void run(bench *b, const tv_plan *plan, const int32_t *landing, const tv_copy *copy)
+static void run(bench *b, const tv_plan *plan, const int32_t *source_slots, const tv_copy *copy)
 {
     tv_ctx *cx = b->cx;
     tv_job job;
-    const char *obstacle = landing ? tv_job_of(cx, plan, b->gpu->arch, &job) : "no model fits it";
+    const char *obstacle =
+        source_slots ? tv_job_of(cx, plan, b->gpu->arch, &job) : "no model fits it";
     if (obstacle) {
         b->found.obstacle = tv_format(cx, "not launched: %s", obstacle);
         return;
@@ -68,7 +69,7 @@ static void run(bench *b, const tv_plan *plan, const int32_t *landing, const tv_
     /* The algebra warns where CuTe's partition is not what the layouts mean. */
     bool by_layouts = copy && !cx->warning_count && tv_set_job_layouts(cx, copy, &job);
     const tv_job_access *table = by_layouts ? NULL : tv_access_table(cx, plan, &job);
-    const uint32_t *expected = tv_expected_tags(cx, plan, &job, landing), *seen = NULL;
+    const uint32_t *expected = tv_expected_tags(cx, plan, &job, source_slots), *seen = NULL;
     b->found.obstacle = tv_failed(cx) ? tv_error(cx) : tv_run_job(cx, b->gpu, &job, table, &seen);
     for (uint32_t i = 0; seen && i < job.dst.region_bytes; i++) {
         if (expected[i] == TV_TAG_ANY)
@@ -138,13 +139,13 @@ static void run_pattern(bench *b, const tv_plan *plan, const tv_side *side)
 static const char *reason_to_stay(const tv_simulation *sim, const tv_copy *copy)
 {
     const tv_plan *plan = sim->plan;
-    if (plan->refusal || (plan->errors.count && (plan->target->runs_ptx || copy)))
+    if (plan->compile_error || (plan->errors.count && (plan->target->runs_ptx || copy)))
         return "its instruction cannot be issued like this";
     if (sim->src.vectors.misaligned || sim->dst.vectors.misaligned)
         return "a misaligned vector would fault";
     if (!tv_are_legal(&sim->src.vectors) || !tv_are_legal(&sim->dst.vectors))
         return "its vectors are not contiguous";
-    if (copy && sim->landing && !is_whole_bytes(&plan->src))
+    if (copy && sim->source_slots && !is_whole_bytes(&plan->src))
         return "its elements straddle bytes";
     if (!copy && !tv_in_memory(&plan->src) && !tv_in_memory(&plan->dst))
         return "it touches no memory";
@@ -154,13 +155,13 @@ static const char *reason_to_stay(const tv_simulation *sim, const tv_copy *copy)
 tv_comparison tv_compare_simt(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
 {
     const tv_plan *plan = sim->plan;
-    const tv_copy *copy = tv_copy_of(plan->recipe);
+    const tv_copy *copy = tv_copy_of(plan->spec);
     const char *reason = reason_to_stay(sim, copy);
     if (reason)
         return (tv_comparison){tv_format(cx, "not launched: %s", reason)};
     bench b = {cx, gpu, {.stand_in = !plan->target->runs_ptx}, {.cx = cx}};
-    if (copy || (plan->target->runs_ptx && sim->landing && is_whole_bytes(&plan->src))) {
-        run(&b, plan, sim->landing, copy);
+    if (copy || (plan->target->runs_ptx && sim->source_slots && is_whole_bytes(&plan->src))) {
+        run(&b, plan, sim->source_slots, copy);
     } else {
         run_pattern(&b, plan, &plan->src);
         run_pattern(&b, plan, &plan->dst);

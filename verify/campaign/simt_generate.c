@@ -104,7 +104,7 @@ static const tv_layout *layout_of(tv_ctx *cx, const factors *f)
 /* --- Tilings --- */
 
 /* make_tiled_copy(atom, threads, values), for an atom of one thread. */
-static tv_arrangement draw_grids(drawing *d)
+static tv_tiling draw_grids(drawing *d)
 {
     factors threads = {0}, values = {{{d->vector, d->along}}, 1};
     int64_t left = MOST_THREADS;
@@ -119,7 +119,7 @@ static tv_arrangement draw_grids(drawing *d)
         d->tile[threads.at[i].mode] *= threads.at[i].size;
     for (int i = 0; i < values.count; i++)
         d->tile[values.at[i].mode] *= values.at[i].size;
-    return (tv_arrangement){layout_of(d->cx, &threads), layout_of(d->cx, &values)};
+    return (tv_tiling){layout_of(d->cx, &threads), layout_of(d->cx, &values)};
 }
 
 /* Turns the order round, so that it starts at `start`. */
@@ -131,7 +131,7 @@ static void rotate(factors *f, int start)
 }
 
 /* make_tiled_copy_impl(atom, layout_tv, tiler), as an MMA gives them. */
-static tv_arrangement draw_layout_tv(drawing *d)
+static tv_tiling draw_layout_tv(drawing *d)
 {
     enum { THREAD, VALUE };
     const tv_pool_atom *s = d->stocked;
@@ -150,8 +150,8 @@ static tv_arrangement draw_layout_tv(drawing *d)
         d->tile[i < split ? d->along : !d->along] *= f.at[f.order[i]].size;
     if (d->along == 1)
         rotate(&f, split);
-    return (tv_arrangement){.layout_tv = layout_of(d->cx, &f),
-                            .tiler = tv_tuple_of_words(d->cx, d->tile, 2)};
+    return (tv_tiling){.layout_tv = layout_of(d->cx, &f),
+                       .tiler = tv_tuple_of_words(d->cx, d->tile, 2)};
 }
 
 /* --- Tensors --- */
@@ -238,7 +238,7 @@ static void draw_spaces(drawing *d, tv_space *from, tv_space *to)
         *to = spaces[tv_choose(d->choices, *from == TV_REGISTERS, 2)];
 }
 
-const tv_recipe *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choices *choices)
+const tv_plan_spec *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choices *choices)
 {
     const tv_atom_pool *ops = stock;
     const tv_pool_op *op = &ops->at[tv_choose(choices, 0, (int64_t)ops->count - 1)];
@@ -266,5 +266,5 @@ const tv_recipe *tv_generate_tiled_copy(tv_ctx *cx, const void *stock, tv_choice
         (at_dst ? &copy.dst : &copy.src)->extent = tv_tuple_of_words(cx, d.extent, 2);
     if (!copy.dst.layout)
         copy.dst.extent = NULL;
-    return tv_copy_recipe(cx, &copy);
+    return tv_copy_spec(cx, &copy);
 }

@@ -29,7 +29,7 @@ static void draw_row(tv_choices *choices, tv_tma *t)
 {
     tv_tma_dimension *m = t->dimensions;
     int64_t width = TV_TMA_CHUNK_BITS / tv_tma_bits(t->type);
-    int64_t most = t->swizzle ? tv_tma_span(t->swizzle) / TV_TMA_CHUNK : MOST_BOX / width;
+    int64_t most = t->swizzle ? tv_tma_swizzle_span(t->swizzle) / TV_TMA_CHUNK : MOST_BOX / width;
     m->box =
         width * (t->swizzle && tv_choose_one_in(choices, 2) ? most : tv_choose(choices, 1, most));
     m->step = tv_choose_one_in(choices, 8) ? tv_choose(choices, 1, MOST_STEP) : 1;
@@ -63,7 +63,7 @@ tv_tma tv_generate_tma(tv_choices *choices)
     t.nan_fill = tv_choose_one_in(choices, 2) && tv_tma_is_float(t.type);
     t.align = TV_CHOOSE_FROM(choices, aligns);
     t.smem_offset = tv_choose(choices, 0, 7) * TV_TMA_LINE;
-    t.rank = (int)tv_choose(choices, 1, TV_TMA_MOST_RANK);
+    t.rank = (int)tv_choose(choices, 1, TV_TMA_MAX_RANK);
     draw_row(choices, &t);
     int64_t rows = MOST_BOX_BYTES / tv_tma_pitch(&t), span = MOST_SPAN / tv_tma_pitch(&t);
     for (int d = 1; d < t.rank; d++) {
@@ -71,7 +71,7 @@ tv_tma tv_generate_tma(tv_choices *choices)
         int64_t most = d + 1 == t.rank || tv_choose_one_in(choices, 8) ? MOST_BOX : 8;
         m->step = tv_choose_one_in(choices, 4) ? tv_choose(choices, 1, MOST_STEP) : 1;
         m->box = tv_choose(choices, 1, least(least(rows * m->step, span), most));
-        rows /= tv_tma_count(&t, d);
+        rows /= tv_tma_box_count(&t, d);
         span /= m->box;
         draw_place(choices, t.store, 1, m);
     }

@@ -4,7 +4,7 @@
 #include "sim/plans/tma_copy.h"
 
 #include "kernels/run_tma.h"
-#include "verify/plans/words.h"
+#include "verify/plans/messages.h"
 
 #include <inttypes.h>
 
@@ -43,7 +43,7 @@ static stretch touched_by(const tv_side *side)
 /* Returns NULL, or why it cannot be launched. */
 static const char *box_of(const tv_plan *plan, tv_tma_launch *box)
 {
-    const tv_tma *t = tv_tma_of(plan->recipe);
+    const tv_tma *t = tv_tma_of(plan->spec);
     stretch global = touched_by(side_in(plan, TV_GLOBAL));
     int64_t buffer = TV_TMA_PERIOD + t->smem_offset % TV_TMA_PERIOD;
     int64_t shared_bytes = buffer + plan->src.columns * tv_tma_pitch(t) + GUARD;
@@ -94,20 +94,21 @@ static uint64_t source_at(const tv_tma_launch *box, int64_t position, int bytes)
 }
 
 static const uint32_t *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_tma_launch *box,
-                                      const int32_t *landing)
+                                      const int32_t *source_slots)
 {
-    unsigned char *image = landing ? tv_alloc_raw(cx, destination_bytes(box)) : NULL;
+    unsigned char *image = source_slots ? tv_alloc_raw(cx, destination_bytes(box)) : NULL;
     if (!image)
         return NULL;
     memset(image, TV_TMA_POISON & 0xFF, destination_bytes(box));
     int bytes = plan->dst.element_bits / 8;
     uint64_t fill = box->copy.nan_fill ? NAN_FILL * UINT64_C(0x0001000100010001) : 0;
-    for (int64_t slot = 0; slot < tv_values_each(&plan->dst); slot++) {
-        if (landing[slot] == TV_UNWRITTEN)
+    for (int64_t slot = 0; slot < tv_values_per_thread(&plan->dst); slot++) {
+        if (source_slots[slot] == TV_UNWRITTEN)
             continue;
-        uint64_t value = landing[slot] < 0
-                             ? fill
-                             : source_at(box, position_of(box, &plan->src, landing[slot]), bytes);
+        uint64_t value =
+            source_slots[slot] < 0
+                ? fill
+                : source_at(box, position_of(box, &plan->src, source_slots[slot]), bytes);
         unsigned char *to = image + position_of(box, &plan->dst, slot);
         for (int i = 0; i < bytes; i++)
             to[i] = (unsigned char)(value >> 8 * i);
@@ -135,14 +136,15 @@ static void describe(tv_ctx *cx, const tv_simulation *sim, const tv_tma_launch *
     int bytes = dst->element_bits / 8;
     position -= position % bytes;
     int64_t offset = (position - (box->job.store ? box->base : box->job.buffer)) / bytes, slot = 0;
-    while (slot < tv_values_each(dst) && dst->offsets[slot] != offset)
+    while (slot < tv_values_per_thread(dst) && dst->offsets[slot] != offset)
         slot++;
     const char *where = tv_format(cx, "offset %" PRId64, offset);
     const char *simulated = value_text(cx, images[0] + position, bytes);
     const char *got = value_text(cx, images[1] + position, bytes);
-    if (slot < tv_values_each(dst) && sim->landing[slot] >= 0)
-        simulated = tv_format(cx, "%s of src (%s)",
-                              tv_element_text(cx, sim->src.side, sim->landing[slot]), simulated);
+    if (slot < tv_values_per_thread(dst) && sim->source_slots[slot] >= 0)
+        simulated =
+            tv_format(cx, "%s of src (%s)",
+                      tv_element_text(cx, sim->src.side, sim->source_slots[slot]), simulated);
     tv_set_first_wrong(cx, c, where, simulated, got);
 }
 
@@ -159,11 +161,11 @@ static const char *ask_driver(tv_ctx *cx, tv_gpu *gpu, const tv_tma *t)
 static const char *obstacle_to(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim,
                                tv_tma_launch *box)
 {
-    const tv_tma *t = tv_tma_of(sim->plan->recipe);
+    const tv_tma *t = tv_tma_of(sim->plan->spec);
     if (gpu->arch < FIRST_ARCH)
         return tv_format(cx, "not launched: TMA needs an sm_90, and the card is an sm_%d",
                          gpu->arch);
-    if (!sim->landing)
+    if (!sim->source_slots)
         return ask_driver(cx, gpu, t);
     const char *why =
         t->store && sim->dst.coverage.duplicated ? "its writes race" : box_of(sim->plan, box);
@@ -179,7 +181,7 @@ static tv_comparison compare(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
     if (!obstacle)
         obstacle = tv_run_tma_jobs(cx, gpu, &box, 1, &outcome, &images[1]);
     if (!obstacle)
-        images[0] = (const unsigned char *)expected_image(cx, sim->plan, &box, sim->landing);
+        images[0] = (const unsigned char *)expected_image(cx, sim->plan, &box, sim->source_slots);
     if (!images[0])
         return (tv_comparison){obstacle ? obstacle : tv_error(cx)};
     tv_comparison c = {.ran = tv_instruction_text(cx, sim->src.side->instruction),
@@ -201,9 +203,9 @@ typedef struct {
     uint64_t digest; /* by the simulator */
 } entry;
 
-static bool owns(const tv_recipe *recipe)
+static bool owns(const tv_plan_spec *spec)
 {
-    return tv_tma_of(recipe) != NULL;
+    return tv_tma_of(spec) != NULL;
 }
 
 static const void *stock(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
@@ -212,27 +214,29 @@ static const void *stock(tv_ctx *cx, const tv_library *library, tv_strings from,
     return arch >= FIRST_ARCH ? library : NULL;
 }
 
-static const tv_recipe *draw(tv_ctx *cx, const void *library, tv_choices *choices)
+static const tv_plan_spec *draw(tv_ctx *cx, const void *library, tv_choices *choices)
 {
     (void)library;
     tv_tma t = tv_generate_tma(choices);
-    return tv_tma_recipe(cx, &t);
+    return tv_tma_spec(cx, &t);
 }
 
-static tv_packed_copy pack(tv_ctx *cx, const tv_recipe *recipe, const tv_plan *plan, tv_text *batch)
+static tv_packed_copy pack(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
+                           tv_text *batch)
 {
-    (void)recipe;
+    (void)spec;
     entry e = {0};
-    const int32_t *landing = tv_run_plan(cx, plan);
-    const uint32_t *image =
-        landing && !box_of(plan, &e.box) ? expected_image(cx, plan, &e.box, landing) : NULL;
+    const int32_t *source_slots = tv_run_plan(cx, plan);
+    const uint32_t *image = source_slots && !box_of(plan, &e.box)
+                                ? expected_image(cx, plan, &e.box, source_slots)
+                                : NULL;
     if (!image)
         return (tv_packed_copy){0};
     for (uint32_t i = 0; i < destination_bytes(&e.box) / 4; i++)
         e.digest += tv_digest_weight(i) * image[i];
     tv_put_bytes(batch, (const char *)&e, sizeof e);
     return (tv_packed_copy){
-        true, tv_values_each(&plan->dst), {tv_instruction_text(cx, plan->src.instruction)}};
+        true, tv_values_per_thread(&plan->dst), {tv_instruction_text(cx, plan->src.instruction)}};
 }
 
 static const char *screen(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count, bool *agreed)

@@ -4,10 +4,10 @@
 
 #include <inttypes.h>
 
-static const tv_copy_kind *kind_of(const tv_recipe *recipe)
+static const tv_copy_kind *kind_of(const tv_plan_spec *spec)
 {
     const tv_copy_kind *const *kind = tv_copy_kinds;
-    while ((*kind)->owns && !(*kind)->owns(recipe))
+    while ((*kind)->owns && !(*kind)->owns(spec))
         kind++;
     return *kind;
 }
@@ -38,7 +38,7 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
 {
     tv_ctx *cx = check->cx;
     tv_result *result = check->result;
-    tv_comparison c = kind_of(result->of_plan.recipe)->compare(cx, gpu, check->simulation);
+    tv_comparison c = kind_of(result->of_plan.spec)->compare(cx, gpu, check->simulation);
     if (tv_failed(cx))
         c.obstacle = tv_take_error(cx).message;
     if (c.obstacle) {

@@ -92,7 +92,7 @@ typedef struct {
 } tv_trait_result;
 
 typedef struct {
-    const tv_recipe *recipe;
+    const tv_plan_spec *spec;
     bool swept; /* it is one of a list of plans */
     tv_side_result src, dst;
     const char *cost_model;    /* the name of its target, if it has costs */
@@ -129,7 +129,7 @@ static inline const tv_plan_result *tv_result_plan(const tv_result *result)
 }
 
 /* A copy in `cx` of all that checking has written in a result. The rest is shared: its name, its
- * trait or recipe, its waivers and its lists of accesses. */
+ * trait or spec, its waivers and its lists of accesses. */
 tv_result tv_copy_result(tv_ctx *cx, const tv_result *result);
 
 /* Frees all that was allocated since `mark`, except what checking has written in `result`. */

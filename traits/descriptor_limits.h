@@ -1,6 +1,6 @@
 /* The limits of a descriptor's fields: Xe's surfaces and TMA's tensor maps. */
-#ifndef TV_TRAITS_LIMITS_H
-#define TV_TRAITS_LIMITS_H
+#ifndef TV_TRAITS_DESCRIPTOR_LIMITS_H
+#define TV_TRAITS_DESCRIPTOR_LIMITS_H
 
 #include "traits/plan.h"
 

@@ -1,4 +1,4 @@
-#include "traits/schemes/lowering.h"
+#include "traits/schemes/window.h"
 
 #include "base/arithmetic.h"
 #include "traits/families/access.h"

@@ -1,7 +1,7 @@
 /* Copies that differ from a given one in one respect. These only propose: nothing here is checked.
  */
-#ifndef TV_VERIFY_FIXES_VARIANTS_H
-#define TV_VERIFY_FIXES_VARIANTS_H
+#ifndef TV_VERIFY_FIXES_CANDIDATES_H
+#define TV_VERIFY_FIXES_CANDIDATES_H
 
 #include "traits/tiled/copy.h"
 

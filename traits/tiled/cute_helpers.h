@@ -1,18 +1,19 @@
 /* What the files of this folder share. */
-#ifndef TV_TRAITS_TILED_STEPS_H
-#define TV_TRAITS_TILED_STEPS_H
+#ifndef TV_TRAITS_TILED_CUTE_HELPERS_H
+#define TV_TRAITS_TILED_CUTE_HELPERS_H
 
 #include "traits/tiled/copy.h"
 
-/* From here on the algebra gives CuTe's results, and warns. Returns what to pass to tv_followed. */
-static inline bool tv_follow_cute(tv_ctx *cx)
+/* From here on the algebra gives CuTe's results, and warns. Returns what to pass to tv_end_as_cute.
+ */
+static inline bool tv_begin_as_cute(tv_ctx *cx)
 {
     bool before = cx->as_cute;
     cx->as_cute = true;
     return before;
 }
 
-static inline const tv_layout *tv_followed(tv_ctx *cx, bool before, const tv_layout *result)
+static inline const tv_layout *tv_end_as_cute(tv_ctx *cx, bool before, const tv_layout *result)
 {
     cx->as_cute = before;
     return result;
@@ -20,7 +21,7 @@ static inline const tv_layout *tv_followed(tv_ctx *cx, bool before, const tv_lay
 
 /* If the algebra has just refused what CuTe would not compile, clears that error and returns
  * "`doing`: the error". Otherwise NULL. The context must have been sound before that step. */
-const char *tv_take_refusal(tv_ctx *cx, const char *doing);
+const char *tv_take_compile_error(tv_ctx *cx, const char *doing);
 
 /* Whether the copy has its layouts. If it is refused, that becomes the context's error. */
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy);

@@ -3,7 +3,7 @@
  *
  * A swizzle need change only the address bits that choose a bank, and no padding need be longer
  * than one row of the banks. */
-#include "sim/costs/search.h"
+#include "sim/costs/swizzle_search.h"
 
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
@@ -35,7 +35,7 @@ static const int64_t *unswizzled(tv_ctx *cx, const tv_plan *plan, const tv_side 
         return side->offsets;
     int64_t *plain = tv_plan_offsets(cx, plan->threads, side->steps, side->width);
     tv_swizzle swizzle = side->layout->outer->swizzle;
-    for (int64_t i = 0; plain && i < plan->threads * tv_values_each(side); i++)
+    for (int64_t i = 0; plain && i < plan->threads * tv_values_per_thread(side); i++)
         plain[i] = tv_is_offset(side->offsets[i]) ? tv_swizzle_word(swizzle, side->offsets[i])
                                                   : side->offsets[i];
     return plain;
@@ -43,14 +43,14 @@ static const int64_t *unswizzled(tv_ctx *cx, const tv_plan *plan, const tv_side 
 
 static void add_request(search *s, tv_warp_request request)
 {
-    for (const tv_stretch *t = request.stretches; t < request.stretches + request.count; t++) {
+    for (const tv_byte_range *t = request.ranges; t < request.ranges + request.count; t++) {
         if (t->address < 0)
             tv_fail(s->cx, "a buffer with negative offsets cannot be swizzled");
         s->size = t->address + t->bytes > s->size ? t->address + t->bytes : s->size;
     }
-    s->ideal += tv_serve(&request).ideal;
-    request.stretches =
-        tv_duplicate(s->cx, request.stretches, (size_t)request.count * sizeof(tv_stretch));
+    s->ideal += tv_phases_of(&request).ideal;
+    request.ranges =
+        tv_duplicate(s->cx, request.ranges, (size_t)request.count * sizeof(tv_byte_range));
     TV_PUSH(s->cx, &s->requests, request);
 }
 
@@ -96,15 +96,15 @@ static int64_t moved(tv_spread spread, int64_t address)
 static void try_spread(search *s, tv_spread spread, int64_t bound)
 {
     int64_t waste = 0;
-    tv_stretch stretches[TV_MAX_LANES];
+    tv_byte_range stretches[TV_MAX_LANES];
     for (size_t i = 0; i < s->requests.count && waste < bound; i++) {
         tv_warp_request request = s->requests.at[i];
         for (int k = 0; k < request.count; k++) {
-            stretches[k] = request.stretches[k];
+            stretches[k] = request.ranges[k];
             stretches[k].address = moved(spread, stretches[k].address);
         }
-        request.stretches = stretches;
-        tv_phases phases = tv_serve(&request);
+        request.ranges = stretches;
+        tv_phases phases = tv_phases_of(&request);
         waste += phases.wavefronts - phases.ideal;
     }
     if (waste < bound) {
@@ -171,7 +171,7 @@ tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
     search s = {cx, uses->plan->target, .grain = 1};
     int64_t slots = 0;
     for (size_t i = 0; i < count; i++)
-        slots += uses[i].plan->threads * tv_values_each(uses[i].side);
+        slots += uses[i].plan->threads * tv_values_per_thread(uses[i].side);
     if (slots > TV_MAX_SEARCH_SLOTS)
         tv_exceed(cx, "the copies name %" PRId64 " elements, past the search's limit of %" PRId64,
                   slots, TV_MAX_SEARCH_SLOTS);

@@ -1,7 +1,7 @@
 /* The instruction can be issued, on these operands. */
 #include "algebra/swizzle.h"
 #include "verify/plans/examples.h"
-#include "verify/plans/words.h"
+#include "verify/plans/messages.h"
 
 /* What CuTe would refuse is found by lowering, and is among the plan's flaws. */
 static void check_atom_fit(tv_check *check)
@@ -21,7 +21,7 @@ static void check_atom_fit(tv_check *check)
                              tv_instruction_text(cx, dst->instruction), lanes)
             : tv_refute_side(check, &sim->dst, "it stores elements whose loads are guarded off");
     tv_note(cx, f, "%" PRId64 " elements of dst are undefined; the first is %s (%s)",
-            sim->arrivals.undefined, tv_element_text(cx, dst, slot), tv_holder_text(cx, dst, slot));
+            sim->arrivals.undefined, tv_element_text(cx, dst, slot), tv_slot_text(cx, dst, slot));
     tv_witness_value(cx, f, dst, slot);
 }
 
@@ -69,8 +69,8 @@ static void scattered_on(tv_check *check, const tv_simulated_side *s)
         check, s, "%s not contiguous, and %s %s %" PRId64 " adjacent elements",
         how_many_vectors(cx, s, s->vectors.scattered), tv_instruction_text(cx, side->instruction),
         tv_verb_of(check, s), side->width);
-    tv_note(cx, f, "%s is %s, but value %" PRId64 " is %s", tv_holder_text(cx, side, slot - 1),
-            tv_element_text(cx, side, slot - 1), slot % tv_values_each(side),
+    tv_note(cx, f, "%s is %s, but value %" PRId64 " is %s", tv_slot_text(cx, side, slot - 1),
+            tv_element_text(cx, side, slot - 1), slot % tv_values_per_thread(side),
             tv_element_text(cx, side, slot));
     tv_witness_value(cx, f, side, slot);
     explain_gap(cx, f, side, slot);
@@ -98,7 +98,7 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
 {
     const tv_side *side = s->side;
     int64_t slot = s->vectors.misaligned_slot, align = tv_operand_align(side);
-    const char *holder = tv_holder_text(cx, side, slot);
+    const char *holder = tv_slot_text(cx, side, slot);
     tv_axes axes = tv_axes_of(cx, side);
     const tv_axis *axis = misaligning_axis(side, axes, slot);
     int64_t past = (int64_t)((uint64_t)side->offsets[slot] * (uint64_t)side->element_bits %

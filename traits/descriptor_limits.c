@@ -1,4 +1,4 @@
-#include "traits/limits.h"
+#include "traits/descriptor_limits.h"
 
 #include "base/arithmetic.h"
 

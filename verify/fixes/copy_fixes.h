@@ -1,6 +1,6 @@
 /* Remedies for a tiled copy: other copies, each of which has passed all the rules. */
-#ifndef TV_VERIFY_FIXES_REMEDIES_H
-#define TV_VERIFY_FIXES_REMEDIES_H
+#ifndef TV_VERIFY_FIXES_COPY_FIXES_H
+#define TV_VERIFY_FIXES_COPY_FIXES_H
 
 #include "traits/tiled/copy.h"
 #include "verify/results/result.h"

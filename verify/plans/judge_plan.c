@@ -1,15 +1,14 @@
 /* A plan can take gigabytes, so it lives in a context of its own, and its result is copied out. */
-#include "verify/plans/judge.h"
+#include "verify/plans/judge_plan.h"
 
 #include "verify/campaign/witness.h"
-#include "verify/fixes/remedies.h"
+#include "verify/fixes/copy_fixes.h"
 
-tv_result *tv_result_of_recipe(tv_ctx *cx, const tv_recipe *recipe)
+tv_result *tv_result_of_spec(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    const char *scheme = tv_substring(cx, recipe->text, strcspn(recipe->text, "("));
-    return TV_MAKE(cx, tv_result, .kind = TV_KIND_PLAN,
-                   .name = recipe->name ? recipe->name : scheme, .at = recipe->at,
-                   .outcome = TV_RESULT_UNDECIDED, .of_plan.recipe = recipe);
+    const char *scheme = tv_substring(cx, spec->text, strcspn(spec->text, "("));
+    return TV_MAKE(cx, tv_result, .kind = TV_KIND_PLAN, .name = spec->name ? spec->name : scheme,
+                   .at = spec->at, .outcome = TV_RESULT_UNDECIDED, .of_plan.spec = spec);
 }
 
 static const tv_offsets *accesses_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
@@ -17,9 +16,9 @@ static const tv_offsets *accesses_of(tv_ctx *cx, const tv_plan *plan, const tv_s
     tv_offsets *threads = TV_ARRAY(cx, tv_offsets, (size_t)plan->threads);
     for (int64_t thread = 0; thread < plan->threads && !tv_failed(cx); thread++) {
         const int64_t *offsets = side->offsets + tv_slot(side, thread, 0);
-        int64_t *made = TV_ARRAY(cx, int64_t, (size_t)tv_values_each(side));
+        int64_t *made = TV_ARRAY(cx, int64_t, (size_t)tv_values_per_thread(side));
         size_t count = 0;
-        for (int64_t i = 0; made && i < tv_values_each(side); i++)
+        for (int64_t i = 0; made && i < tv_values_per_thread(side); i++)
             if (offsets[i] != TV_NO_ACCESS)
                 made[count++] = offsets[i];
         threads[thread] = (tv_offsets){made, count};
@@ -57,7 +56,7 @@ static tv_result keep_result(tv_ctx *cx, tv_result draft, const tv_simulation *s
     draft.unchecked = sim->plan->unchecked;
     draft.of_plan.cost_model =
         sim->src.cost.known || sim->dst.cost.known ? sim->plan->target->name : NULL;
-    draft.of_plan.compile_error = sim->plan->refusal;
+    draft.of_plan.compile_error = sim->plan->compile_error;
     draft.of_plan.remarks = sim->plan->remarks;
     draft.of_plan.src = side_result(cx, sim->plan, &sim->src, accesses);
     draft.of_plan.dst = side_result(cx, sim->plan, &sim->dst, accesses);
@@ -105,7 +104,7 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         return;
     }
     scratch->byte_limit = TV_PLAN_BYTE_LIMIT;
-    const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.recipe));
+    const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.spec));
     tv_locate(scratch, result->at, scratch->warning_count);
     keep_problems(cx, scratch);
     if (sim) {
@@ -119,15 +118,15 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
             TV_PUSH(cx, &result->of_plan.remarks, tv_format(cx, "%s", ran));
     }
     tv_ctx_free(scratch);
-    if (options.remedies) {
+    if (options.fixes) {
         tv_remedy_copy(cx, result);
         tv_remedy_conflicts(cx, result);
     }
 }
 
-const tv_result *tv_try_plan(tv_ctx *cx, const tv_recipe *recipe)
+const tv_result *tv_try_plan(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    tv_result *result = recipe && !tv_failed(cx) ? tv_result_of_recipe(cx, recipe) : NULL;
+    tv_result *result = spec && !tv_failed(cx) ? tv_result_of_spec(cx, spec) : NULL;
     if (!result)
         return NULL;
     size_t warnings = cx->warning_count;

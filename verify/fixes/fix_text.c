@@ -1,8 +1,8 @@
 /* A remedy as what differs from the copy: facts for programs, and C++ for people. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/steps.h"
-#include "verify/fixes/remedies.h"
+#include "traits/tiled/cute_helpers.h"
+#include "verify/fixes/copy_fixes.h"
 
 #include <inttypes.h>
 
@@ -23,7 +23,7 @@ static void put_tiling(tv_text *out, tv_facts *facts, const tv_tiled_copy *old,
                        const tv_tiled_copy *new)
 {
     tv_ctx *cx = out->cx;
-    tv_arrangement given = new->given;
+    tv_tiling given = new->given;
     const char *atom = tv_copy_atom_text(cx, new->atom);
     if (old->atom != new->atom)
         tv_add_text(cx, facts, "atom", atom);
@@ -101,8 +101,8 @@ static tv_facts put_remedy(tv_text *out, const tv_copy *old, const tv_remedy *re
         tv_add_number(cx, &facts, "threads", own);
     if (old->threads != new->threads && old->threads > own)
         tv_printf(out, "\nif (threadIdx.x < %" PRId64 ") copy(tiled_copy, src, dst);", own);
-    const tv_recipe *recipe = tv_copy_recipe(cx, new);
-    tv_add_text(cx, &facts, "plan", recipe ? recipe->text : "");
+    const tv_plan_spec *spec = tv_copy_spec(cx, new);
+    tv_add_text(cx, &facts, "plan", spec ? spec->text : "");
     return facts;
 }
 

@@ -1,8 +1,8 @@
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 #include "algebra/evaluate.h"
 
-const char *tv_take_refusal(tv_ctx *cx, const char *doing)
+const char *tv_take_compile_error(tv_ctx *cx, const char *doing)
 {
     if (cx->status != TV_INVALID && cx->status != TV_UNSOUND)
         return NULL;
@@ -12,8 +12,8 @@ const char *tv_take_refusal(tv_ctx *cx, const char *doing)
 
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
 {
-    if (tv_check_argument(cx, copy) && copy->refusal)
-        tv_fail(cx, "%s", copy->refusal);
+    if (tv_check_argument(cx, copy) && copy->compile_error)
+        tv_fail(cx, "%s", copy->compile_error);
     return copy && !tv_failed(cx);
 }
 

@@ -81,7 +81,7 @@ static int read_numbers(tv_ctx *cx, const tv_call *call, size_t i, int64_t *numb
         return 0;
     bool list = tuple->kind == TV_TUPLE_LIST;
     size_t count = list ? tuple->count : 1;
-    if (count > TV_TMA_ROOM)
+    if (count > TV_TMA_MAX_PARSED_RANK)
         tv_fail_at(cx, call->spans[i], "a tensor map has at most 5 dimensions, not %zu", count);
     for (size_t k = 0; k < count && !tv_failed(cx); k++) {
         const tv_tuple *item = list ? tuple->items[k] : tuple;
@@ -115,8 +115,9 @@ static int64_t saturated_product(int64_t a, int64_t b)
 
 static void read_dimensions(tv_ctx *cx, const tv_call *call, tv_tma *t)
 {
-    int64_t sizes[TV_TMA_ROOM] = {0}, box[TV_TMA_ROOM] = {0}, at[TV_TMA_ROOM] = {0};
-    int64_t strides[TV_TMA_ROOM + 1] = {0}, steps[TV_TMA_ROOM] = {0};
+    int64_t sizes[TV_TMA_MAX_PARSED_RANK] = {0}, box[TV_TMA_MAX_PARSED_RANK] = {0},
+            at[TV_TMA_MAX_PARSED_RANK] = {0};
+    int64_t strides[TV_TMA_MAX_PARSED_RANK + 1] = {0}, steps[TV_TMA_MAX_PARSED_RANK] = {0};
     t->rank = read_numbers(cx, call, SIZES, sizes);
     for (int d = 0; d < t->rank; d++) {
         steps[d] = 1;
@@ -160,7 +161,7 @@ static const char *type_text(tv_tma_type type)
 static void put_numbers(tv_text *out, const tv_tma *t, const char *name, size_t member, int first,
                         int64_t usual)
 {
-    int64_t numbers[TV_TMA_ROOM];
+    int64_t numbers[TV_TMA_MAX_PARSED_RANK];
     bool needed = false;
     for (int d = first; d < t->rank; d++) {
         memcpy(&numbers[d], (const char *)&t->dimensions[d] + member, sizeof *numbers);

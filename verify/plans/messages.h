@@ -1,6 +1,6 @@
 /* The words in which the plan rules name threads, elements and addresses. */
-#ifndef TV_VERIFY_PLANS_WORDS_H
-#define TV_VERIFY_PLANS_WORDS_H
+#ifndef TV_VERIFY_PLANS_MESSAGES_H
+#define TV_VERIFY_PLANS_MESSAGES_H
 
 #include "sim/plans/simulate.h"
 #include "verify/rules.h"
@@ -18,7 +18,7 @@ tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const ch
 const char *tv_coordinate_text(tv_ctx *cx, const tv_side *side, int64_t index);
 
 /* "thread 3, value 8" */
-const char *tv_holder_text(tv_ctx *cx, const tv_side *side, int64_t slot);
+const char *tv_slot_text(tv_ctx *cx, const tv_side *side, int64_t slot);
 
 /* "element (3,16) at offset 208", or as much of that as the slot has. */
 const char *tv_element_text(tv_ctx *cx, const tv_side *side, int64_t slot);

@@ -1,6 +1,6 @@
 /* What the schemes share, in reading their parameters and in writing their plans out. */
-#ifndef TV_TRAITS_SCHEMES_LOWERING_H
-#define TV_TRAITS_SCHEMES_LOWERING_H
+#ifndef TV_TRAITS_SCHEMES_WINDOW_H
+#define TV_TRAITS_SCHEMES_WINDOW_H
 
 #include "traits/sweep.h"
 

@@ -1,4 +1,4 @@
-#include "verify/plans/words.h"
+#include "verify/plans/messages.h"
 
 void tv_on_each_side(tv_check *check, void (*rule)(tv_check *check, const tv_simulated_side *s))
 {
@@ -37,10 +37,10 @@ const char *tv_coordinate_text(tv_ctx *cx, const tv_side *side, int64_t index)
     return tv_string(&out);
 }
 
-const char *tv_holder_text(tv_ctx *cx, const tv_side *side, int64_t slot)
+const char *tv_slot_text(tv_ctx *cx, const tv_side *side, int64_t slot)
 {
-    return tv_format(cx, "thread %" PRId64 ", value %" PRId64, slot / tv_values_each(side),
-                     slot % tv_values_each(side));
+    return tv_format(cx, "thread %" PRId64 ", value %" PRId64, slot / tv_values_per_thread(side),
+                     slot % tv_values_per_thread(side));
 }
 
 static bool has_coordinate(const tv_side *side, int64_t slot)
@@ -89,8 +89,8 @@ const char *tv_lanes_text(tv_ctx *cx, tv_lane_mask lanes)
 
 void tv_witness_value(tv_ctx *cx, tv_finding *finding, const tv_side *side, int64_t slot)
 {
-    tv_add_number(cx, &finding->witness, "thread", slot / tv_values_each(side));
-    tv_add_number(cx, &finding->witness, "value", slot % tv_values_each(side));
+    tv_add_number(cx, &finding->witness, "thread", slot / tv_values_per_thread(side));
+    tv_add_number(cx, &finding->witness, "value", slot % tv_values_per_thread(side));
     if (has_offset(side, slot))
         tv_add_number(cx, &finding->witness, "offset", side->offsets[slot]);
     if (has_coordinate(side, slot))

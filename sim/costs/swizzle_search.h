@@ -1,6 +1,6 @@
 /* The swizzle, or else the least padding, under which the copies of one buffer cost least. */
-#ifndef TV_SIM_COSTS_SEARCH_H
-#define TV_SIM_COSTS_SEARCH_H
+#ifndef TV_SIM_COSTS_SWIZZLE_SEARCH_H
+#define TV_SIM_COSTS_SWIZZLE_SEARCH_H
 
 #include "sim/plans/slots.h"
 

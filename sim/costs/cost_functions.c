@@ -1,9 +1,9 @@
-#include "sim/functions.h"
+#include "sim/costs/cost_functions.h"
 
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 #include "sim/costs/cost.h"
-#include "sim/costs/search.h"
+#include "sim/costs/swizzle_search.h"
 #include "sim/plans/vectors.h"
 #include "traits/tiled/copy.h"
 
@@ -123,9 +123,9 @@ static const tv_value *wavefronts(tv_ctx *cx, const tv_call *call)
         return NULL;
     const char *text = tv_format(cx, "wavefronts(%s,%s)", tv_value_text(cx, call->values[0]),
                                  tv_value_text(cx, call->values[1]));
-    tv_recipe recipe = {lower_access, tv_duplicate(cx, &a, sizeof a), text, .at = call->at,
-                        .figure = figure_of(cx, &a)};
-    return tv_value_object(cx, &tv_recipe_class, tv_duplicate(cx, &recipe, sizeof recipe));
+    tv_plan_spec spec = {lower_access, tv_duplicate(cx, &a, sizeof a), text, .at = call->at,
+                         .figure = figure_of(cx, &a)};
+    return tv_value_object(cx, &tv_plan_spec_class, tv_duplicate(cx, &spec, sizeof spec));
 }
 
 typedef TV_LIST(tv_buffer_use) buffer_uses;
@@ -141,7 +141,7 @@ static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
         add_uses(cx, uses, value->list.at[i]);
     if (!value || value->kind == TV_VALUE_LIST || tv_failed(cx))
         return;
-    const tv_plan *plan = tv_lower(cx, tv_as_object(cx, value, &tv_recipe_class));
+    const tv_plan *plan = tv_lower(cx, tv_as_object(cx, value, &tv_plan_spec_class));
     if (!plan)
         return;
     bool reads = uses_shared(plan, &plan->src), writes = uses_shared(plan, &plan->dst);
@@ -160,7 +160,7 @@ static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
 /* CuTe partitions some layouts under a swizzle only if it is the pointer's. */
 static void warn_if_unsliceable(tv_ctx *cx, const tv_call *call, tv_spread spread)
 {
-    const tv_copy *first = tv_copy_of(tv_object_if(call->values[0], &tv_recipe_class));
+    const tv_copy *first = tv_copy_of(tv_object_if(call->values[0], &tv_plan_spec_class));
     if (!first || !spread.swizzle.bits)
         return;
     tv_copy copy = *first;
@@ -202,7 +202,7 @@ static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
                           : tv_value_swizzle(cx, spread.swizzle);
 }
 
-const tv_function tv_sim_functions[] = {
+const tv_function tv_cost_functions[] = {
     {"wavefronts", "instruction, addresses", wavefronts,
      "One shared-memory instruction of an NVIDIA warp, as a plan, from its lanes' byte addresses: "
      "a tuple, with _ for a lane that is off, or a layout.",

@@ -2,7 +2,7 @@
  * ComposedLayout is split between a thread and its values, which CuTe does only for whole bits. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The limits are those of cuda.h in CUDA 13.0, corrected by what driver 580 and an sm_90 do. */
-#include "traits/limits.h"
+#include "traits/descriptor_limits.h"
 #include "traits/tma/tma.h"
 
 #include <inttypes.h>
@@ -73,7 +73,7 @@ static void check_tensor(review r, int d)
 static void check_row(review r)
 {
     const tv_tma *t = r.t;
-    int64_t bits = tv_tma_bits(t->type), span = t->interleave ? 0 : tv_tma_span(t->swizzle);
+    int64_t bits = tv_tma_bits(t->type), span = t->interleave ? 0 : tv_tma_swizzle_span(t->swizzle);
     tv_field box = {"box", t->dimensions[0].box, PADDED_ROW, PADDED_ROW, 1};
     if (is_padded(t)) {
         require(r, tv_is_within(box), box, 0, "128 for this type");
@@ -106,7 +106,7 @@ static void check_box(review r, int d)
 static void check_modes(review r)
 {
     const tv_tma *t = r.t;
-    tv_field rank = {"rank", t->rank, t->interleave ? LEAST_INTERLEAVED_RANK : 1, TV_TMA_MOST_RANK,
+    tv_field rank = {"rank", t->rank, t->interleave ? LEAST_INTERLEAVED_RANK : 1, TV_TMA_MAX_RANK,
                      1};
     require(r, tv_is_within(rank), rank, -1, "from %" PRId64 " to 5%s", rank.least,
             t->interleave ? " with an interleave" : "");
@@ -140,10 +140,10 @@ static void check_room(review r)
     const tv_tma *t = r.t;
     int64_t bytes = row_pitch(t);
     for (int d = 1; d < t->rank; d++)
-        bytes *= tv_tma_count(t, d);
+        bytes *= tv_tma_box_count(t, d);
     for (int64_t left = bytes, d = t->rank - 1; d > 0 && left > tv_nvidia.shared_bytes; d--) {
         const tv_tma_dimension *m = &t->dimensions[d];
-        left /= tv_tma_count(t, (int)d);
+        left /= tv_tma_box_count(t, (int)d);
         int64_t most = left > tv_nvidia.shared_bytes ? 1 : tv_nvidia.shared_bytes / left * m->step;
         require(r, m->box <= most, (tv_field){"box", m->box, 1, most, 1}, (int)d,
                 "less, for the box takes %" PRId64 " bytes of shared memory and a block has %d",

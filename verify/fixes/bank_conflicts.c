@@ -1,7 +1,7 @@
 /* The remedy for a bank conflict: the same copy, on a buffer that is swizzled or padded. */
-#include "sim/costs/search.h"
-#include "verify/fixes/remedies.h"
-#include "verify/plans/judge.h"
+#include "sim/costs/swizzle_search.h"
+#include "verify/fixes/copy_fixes.h"
+#include "verify/plans/judge_plan.h"
 
 #include <inttypes.h>
 
@@ -10,10 +10,10 @@ static tv_end end_of(const tv_finding *finding)
     return tv_equal(finding->witness.at[0].text, "src") ? TV_SOURCE : TV_DESTINATION;
 }
 
-static tv_spread spread_for(tv_ctx *cx, const tv_recipe *recipe, tv_end end)
+static tv_spread spread_for(tv_ctx *cx, const tv_plan_spec *spec, tv_end end)
 {
     tv_mark mark = tv_ctx_mark(cx);
-    const tv_plan *plan = tv_lower(cx, recipe);
+    const tv_plan *plan = tv_lower(cx, spec);
     tv_spread spread = {0};
     if (plan)
         spread = tv_best_spread(
@@ -37,15 +37,15 @@ static const tv_side_result *side_at(const tv_result *result, tv_end end)
 
 static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *finding)
 {
-    const tv_copy *copy = tv_copy_of(result->of_plan.recipe);
+    const tv_copy *copy = tv_copy_of(result->of_plan.spec);
     tv_end end = end_of(finding);
     tv_remedy remedy = {*copy};
     tv_tensor *tensor = end == TV_SOURCE ? &remedy.copy.src : &remedy.copy.dst;
     if (tv_int_lt(tv_int_of(TV_MAX_SEARCH_SLOTS), tv_size(cx, tensor->layout)))
         return;
-    tv_spread spread = spread_for(cx, result->of_plan.recipe, end);
+    tv_spread spread = spread_for(cx, result->of_plan.spec, end);
     tensor->layout = tv_spread_layout(cx, tensor->layout, spread);
-    const tv_result *tried = tv_try_plan(cx, tv_copy_recipe(cx, &remedy.copy));
+    const tv_result *tried = tv_try_plan(cx, tv_copy_spec(cx, &remedy.copy));
     if (!tried || tried->outcome != TV_RESULT_PASS)
         return;
     int64_t cost = side_at(tried, end)->wavefronts;
@@ -68,7 +68,7 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
 
 void tv_remedy_conflicts(tv_ctx *cx, tv_result *result)
 {
-    if (!tv_copy_of(result->of_plan.recipe) || result->outcome != TV_RESULT_PASS || tv_failed(cx))
+    if (!tv_copy_of(result->of_plan.spec) || result->outcome != TV_RESULT_PASS || tv_failed(cx))
         return;
     for (size_t i = 0; i < result->findings.count; i++) {
         if (result->findings.at[i]->rule->id == TV_RULE_BANK_CONFLICT)

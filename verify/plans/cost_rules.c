@@ -1,6 +1,6 @@
 /* The copy wastes no bandwidth. The cost of vectors that are not legal is not worth a warning. */
 #include "verify/plans/examples.h"
-#include "verify/plans/words.h"
+#include "verify/plans/messages.h"
 
 enum { ADDRESSES_SHOWN = 4 };
 
@@ -30,11 +30,11 @@ static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, tv
 {
     tv_text out = {.cx = cx};
     for (int i = 0, shown = 0; i < request->count && shown <= ADDRESSES_SHOWN; i++) {
-        if (!(lanes >> request->stretches[i].lane & 1))
+        if (!(lanes >> request->ranges[i].lane & 1))
             continue;
         tv_put(&out, shown ? ", " : "");
         if (shown++ < ADDRESSES_SHOWN)
-            tv_printf(&out, "%" PRId64, request->stretches[i].address);
+            tv_printf(&out, "%" PRId64, request->ranges[i].address);
         else
             tv_put(&out, "...");
     }
@@ -47,7 +47,7 @@ static void conflicts_on(tv_check *check, const tv_simulated_side *s)
     if (!is_wasteful(s, TV_SHARED))
         return;
     tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
-    tv_phases phases = tv_serve(&request);
+    tv_phases phases = tv_phases_of(&request);
     tv_phase worst = {0};
     for (int i = 0; i < phases.count; i++)
         if (phases.at[i].wavefronts > worst.wavefronts)
@@ -72,7 +72,7 @@ static void check_bank_conflict(tv_check *check)
  * wastes half of the sectors at most, and is no fault of the copy. */
 static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
 {
-    for (int64_t slot = 0; slot < plan->threads * tv_values_each(side); slot += side->width)
+    for (int64_t slot = 0; slot < plan->threads * tv_values_per_thread(side); slot += side->width)
         if (side->offsets[slot] == TV_GUARDED_OFF)
             return true;
     return side->layout && tv_layout_has_spelling(side->layout, TV_UNKNOWN);

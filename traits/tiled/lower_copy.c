@@ -2,7 +2,7 @@
  *
  * A (thread, value) layout is the sum of its two modes, so a side is one table of values, added to
  * each thread's start. Guards follow CuTe's copy_if, which tests only an access's first element. */
-#include "traits/tiled/lower.h"
+#include "traits/tiled/partition.h"
 
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
@@ -314,8 +314,8 @@ tv_plan *tv_lower_copy(tv_ctx *cx, const void *parameters)
                             .paired = true, .remarks = p.remarks);
     if (!plan)
         return NULL;
-    if (p.refusal) {
-        add_misfit(cx, plan, p.refusal);
+    if (p.compile_error) {
+        add_misfit(cx, plan, p.compile_error);
         return plan;
     }
     write_out(cx, copy, &p, plan);

@@ -1,9 +1,9 @@
 /* A copy becomes a plan in two stages. Partitioning is algebra: it costs the same at any size, and
  * meets all that CuTe would refuse. Lowering then writes the partition out, in linear time. */
-#ifndef TV_TRAITS_TILED_LOWER_H
-#define TV_TRAITS_TILED_LOWER_H
+#ifndef TV_TRAITS_TILED_PARTITION_H
+#define TV_TRAITS_TILED_PARTITION_H
 
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 /* One end of a partitioned copy. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     tv_instruction instruction;
     int64_t static_width; /* as in tv_side */
     tv_share ends[2];     /* by tv_end */
-    const char *refusal;
+    const char *compile_error;
     tv_strings remarks;
 } tv_partition;
 
@@ -36,7 +36,7 @@ const tv_layout *tv_restride(tv_ctx *cx, const tv_layout *a,
                              tv_int (*stride)(tv_ctx *cx, const tv_layout *leaf, void *data),
                              void *data);
 
-/* The `lower` of a recipe whose parameters are a tv_copy. */
+/* The `lower` of a spec whose parameters are a tv_copy. */
 tv_plan *tv_lower_copy(tv_ctx *cx, const void *parameters);
 
 #endif

@@ -1,11 +1,11 @@
 /* The search. Each kind of change is tried on its own; only if none is enough are they stacked. */
-#include "verify/fixes/remedies.h"
+#include "verify/fixes/copy_fixes.h"
 
 #include "base/map.h"
 #include "traits/catalog/catalog.h"
-#include "traits/tiled/lower.h"
-#include "verify/fixes/variants.h"
-#include "verify/plans/judge.h"
+#include "traits/tiled/partition.h"
+#include "verify/fixes/candidates.h"
+#include "verify/plans/judge_plan.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -21,14 +21,14 @@ typedef struct {
     tv_ctx *cx;
     const tv_scope *catalog;
     int64_t elements, budget;
-    tv_map tried;       /* a recipe's text -> its int of demerits */
+    tv_map tried;       /* a spec's text -> its int of demerits */
     const char *before; /* advice that the copy in hand has taken already, or "" */
     tv_remedies out;
 } search;
 
 static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
 {
-    const tv_result *result = tv_try_plan(cx, tv_copy_recipe(cx, copy));
+    const tv_result *result = tv_try_plan(cx, tv_copy_spec(cx, copy));
     return result && !tv_has_fired(result, TV_RULE_NOT_CONTIGUOUS) &&
            !tv_has_fired(result, TV_RULE_MISALIGNED);
 }
@@ -44,10 +44,10 @@ static bool overshoots(const search *s, const tv_copy *copy)
     tv_int covered =
         tv_size(cx, tv_zipped_divide(cx, tv_compact(cx, tv_product_each(cx, tv_shape(cx, tensor))),
                                      copy->tiled->tiler));
-    return !tv_take_refusal(cx, "") && tv_int_lt(tv_int_of(OVERSHOOT * s->elements), covered);
+    return !tv_take_compile_error(cx, "") && tv_int_lt(tv_int_of(OVERSHOOT * s->elements), covered);
 }
 
-static int simulate(search *s, const tv_copy *copy, const tv_recipe *recipe)
+static int simulate(search *s, const tv_copy *copy, const tv_plan_spec *spec)
 {
     if (overshoots(s, copy))
         return REJECTED;
@@ -57,7 +57,7 @@ static int simulate(search *s, const tv_copy *copy, const tv_recipe *recipe)
             return REJECTED;
     }
     s->budget -= s->elements;
-    const tv_result *result = tv_try_plan(s->cx, recipe);
+    const tv_result *result = tv_try_plan(s->cx, spec);
     if (!result || result->outcome != TV_RESULT_PASS ||
         tv_has_fired(result, TV_RULE_RUNTIME_STRIDE))
         return REJECTED;
@@ -68,14 +68,14 @@ static int simulate(search *s, const tv_copy *copy, const tv_recipe *recipe)
 /* REJECTED unless the copy passes; else the more warnings, the higher. */
 static int demerits(search *s, const tv_copy *copy)
 {
-    const tv_recipe *recipe = copy->tiled->refusal ? NULL : tv_copy_recipe(s->cx, copy);
-    if (!recipe)
+    const tv_plan_spec *spec = copy->tiled->compile_error ? NULL : tv_copy_spec(s->cx, copy);
+    if (!spec)
         return REJECTED;
-    const int *known = tv_map_get(&s->tried, recipe->text, strlen(recipe->text));
+    const int *known = tv_map_get(&s->tried, spec->text, strlen(spec->text));
     if (known)
         return *known;
-    int found = simulate(s, copy, recipe);
-    tv_map_put(s->cx, &s->tried, recipe->text, strlen(recipe->text),
+    int found = simulate(s, copy, spec);
+    tv_map_put(s->cx, &s->tried, spec->text, strlen(spec->text),
                tv_duplicate(s->cx, &found, sizeof found));
     return found;
 }
@@ -286,7 +286,7 @@ static tv_remedies coalesced(tv_ctx *cx, const tv_copy *copy)
 
 void tv_remedy_copy(tv_ctx *cx, tv_result *result)
 {
-    const tv_copy *copy = tv_copy_of(result->of_plan.recipe);
+    const tv_copy *copy = tv_copy_of(result->of_plan.spec);
     bool broken = tv_has_error(result);
     if (!copy || tv_failed(cx) || !(broken || tv_has_fired(result, TV_RULE_UNCOALESCED)))
         return;

@@ -1,7 +1,7 @@
 /* Each element is copied once, to its own coordinate, and nothing else is touched. */
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 #include "verify/plans/examples.h"
-#include "verify/plans/words.h"
+#include "verify/plans/messages.h"
 
 /* A side in registers only mirrors the side in memory, which names the same fault better. */
 static bool is_mirror(const tv_check *check, const tv_simulated_side *s)
@@ -41,8 +41,8 @@ static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int6
                             int64_t slot)
 {
     tv_witness_value(cx, f, side, slot);
-    tv_add_number(cx, &f->witness, "first_thread", first_slot / tv_values_each(side));
-    tv_add_number(cx, &f->witness, "first_value", first_slot % tv_values_each(side));
+    tv_add_number(cx, &f->witness, "first_thread", first_slot / tv_values_per_thread(side));
+    tv_add_number(cx, &f->witness, "first_value", first_slot % tv_values_per_thread(side));
 }
 
 static void refute_race(tv_check *check, const tv_simulated_side *s, tv_race race)
@@ -52,8 +52,8 @@ static void refute_race(tv_check *check, const tv_simulated_side *s, tv_race rac
     tv_finding *f = tv_refute_side(
         check, s, "two threads write byte %" PRId64 " of dst, and one may undo the other",
         race.byte);
-    tv_note(cx, f, "%s writes %s, and %s writes %s", tv_holder_text(cx, side, race.first_slot),
-            tv_element_text(cx, side, race.first_slot), tv_holder_text(cx, side, race.slot),
+    tv_note(cx, f, "%s writes %s, and %s writes %s", tv_slot_text(cx, side, race.first_slot),
+            tv_element_text(cx, side, race.first_slot), tv_slot_text(cx, side, race.slot),
             tv_element_text(cx, side, race.slot));
     tv_note(cx, f, "to store %d bits, a thread loads their byte and writes all of it back",
             side->element_bits);
@@ -74,8 +74,8 @@ static void check_duplicate_write(tv_check *check)
         check, s, "%" PRId64 " of the %" PRId64 " elements of dst %s written more than once",
         c->duplicated, c->wanted, c->duplicated == 1 ? "is" : "are");
     tv_note(cx, f, "offset %" PRId64 " is written by %s, and again by %s",
-            side->offsets[c->repeat_slot], tv_holder_text(cx, side, c->first_slot),
-            tv_holder_text(cx, side, c->repeat_slot));
+            side->offsets[c->repeat_slot], tv_slot_text(cx, side, c->first_slot),
+            tv_slot_text(cx, side, c->repeat_slot));
     int64_t first = side->coordinates ? side->coordinates[c->first_slot] : TV_NONE;
     int64_t again = side->coordinates ? side->coordinates[c->repeat_slot] : TV_NONE;
     if (side->layout && first >= 0 && again >= 0 && first != again &&
@@ -100,7 +100,7 @@ static void explain_overrun(tv_ctx *cx, tv_finding *f, const tv_copy *copy, cons
                             int64_t slot)
 {
     int64_t own = tv_mode_count(cx, copy->tiled->layout_tv, 0);
-    if (slot / tv_values_each(side) >= own) {
+    if (slot / tv_values_per_thread(side) >= own) {
         tv_note(cx, f, "the tiled copy has %" PRId64 " threads, but %" PRId64 " are launched", own,
                 copy->threads);
         return;
@@ -129,16 +129,17 @@ static void strays_on(tv_check *check, const tv_simulated_side *s)
     tv_finding *f =
         tv_refute_side(check, s, "it %s %" PRId64 " %s%s outside %s", tv_verb_of(check, s),
                        c->out_of_bounds, tv_unit_of(s->side), tv_plural(c->out_of_bounds), s->name);
-    tv_note(cx, f, "%s %s %s", tv_holder_text(cx, s->side, c->stray_slot), tv_verb_of(check, s),
-            tv_element_text(cx, s->side, c->stray_slot));
-    if (straddles_edge(s->side, c->stray_slot))
+    tv_note(cx, f, "%s %s %s", tv_slot_text(cx, s->side, c->out_of_bounds_slot),
+            tv_verb_of(check, s), tv_element_text(cx, s->side, c->out_of_bounds_slot));
+    if (straddles_edge(s->side, c->out_of_bounds_slot))
         tv_note(cx, f, "its vector of %" PRId64 " starts inside, at %s, and crosses the edge",
                 s->side->width,
-                tv_element_text(cx, s->side, c->stray_slot - c->stray_slot % s->side->width));
-    tv_witness_value(cx, f, s->side, c->stray_slot);
-    const tv_copy *copy = tv_copy_of(check->result->of_plan.recipe);
-    if (copy && s->side->layout && s->side->coordinates[c->stray_slot] < 0)
-        explain_overrun(cx, f, copy, s->side, c->stray_slot);
+                tv_element_text(cx, s->side,
+                                c->out_of_bounds_slot - c->out_of_bounds_slot % s->side->width));
+    tv_witness_value(cx, f, s->side, c->out_of_bounds_slot);
+    const tv_copy *copy = tv_copy_of(check->result->of_plan.spec);
+    if (copy && s->side->layout && s->side->coordinates[c->out_of_bounds_slot] < 0)
+        explain_overrun(cx, f, copy, s->side, c->out_of_bounds_slot);
 }
 
 static void check_out_of_bounds(tv_check *check)
@@ -150,15 +151,15 @@ static void refute_arrival(tv_check *check, const tv_simulation *sim)
 {
     tv_ctx *cx = check->cx;
     const tv_side *src = sim->src.side, *dst = sim->dst.side;
-    int64_t to = sim->arrivals.wrong_slot, from = sim->landing[to];
+    int64_t to = sim->arrivals.wrong_slot, from = sim->source_slots[to];
     tv_finding *f = tv_refute_side(
         check, &sim->dst, "%" PRId64 " of %" PRId64 " elements arrive at another coordinate",
         sim->arrivals.wrong, sim->arrivals.count);
     const char *instruction = tv_instruction_text(cx, src->instruction);
     const char *got = from < 0 ? "pieces of several elements"
                                : tv_format(cx, "%s of src (%s)", tv_element_text(cx, src, from),
-                                           tv_holder_text(cx, src, from));
-    tv_note(cx, f, "%s stands for %s, but %s gives it %s", tv_holder_text(cx, dst, to),
+                                           tv_slot_text(cx, src, from));
+    tv_note(cx, f, "%s stands for %s, but %s gives it %s", tv_slot_text(cx, dst, to),
             tv_element_text(cx, dst, to), instruction, got);
     tv_witness_value(cx, f, dst, to);
     if (from >= 0 && src->coordinates && src->coordinates[from] >= 0)
@@ -173,13 +174,13 @@ static void check_wrong_element(tv_check *check)
     if (!plan->paired || !plan->src.present || !plan->dst.present ||
         !tv_are_legal(&sim->src.vectors) || !tv_are_legal(&sim->dst.vectors))
         return;
-    if (!sim->landing)
+    if (!sim->source_slots)
         tv_leave_undecided(check, "no model fits its instruction, so it was not run");
     else if (!plan->src.coordinates && !plan->dst.coordinates)
         tv_leave_undecided(check, "its accesses name no coordinates");
     else
         check->result->evidence[TV_BY_MODEL] = true;
-    if (sim->landing && sim->arrivals.wrong)
+    if (sim->source_slots && sim->arrivals.wrong)
         refute_arrival(check, sim);
 }
 

@@ -1,14 +1,14 @@
-#include "verify/fixes/variants.h"
+#include "verify/fixes/candidates.h"
 
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/steps.h"
+#include "traits/tiled/cute_helpers.h"
 
 enum { MOST_MODES = 4, CORNER = 128 };
 
 int64_t tv_operand_bits(tv_ctx *cx, const tv_copy_atom *atom, tv_end end)
 {
-    if (atom->refusal)
+    if (atom->compile_error)
         return 0;
     int64_t values = tv_mode_count(cx, end == TV_SOURCE ? atom->src : atom->dst, 1);
     return tv_vector_limit(atom) ? tv_vector_limit(atom)
@@ -17,7 +17,7 @@ int64_t tv_operand_bits(tv_ctx *cx, const tv_copy_atom *atom, tv_end end)
 }
 
 static void propose(tv_ctx *cx, tv_copies_to_try *out, const tv_copy *copy,
-                    const tv_copy_atom *atom, tv_arrangement given)
+                    const tv_copy_atom *atom, tv_tiling given)
 {
     tv_copy variant = *copy;
     variant.tiled = atom ? tv_make_tiled_copy(cx, atom, given) : NULL;
@@ -82,8 +82,8 @@ tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
     const tv_tiled_copy *tiled = copy->tiled;
     const tv_copy_atom *atom = tiled->atom;
     const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
-    tv_arrangement given = tiled->given;
-    if (!tensor || atom->refusal || tv_rank(tiled->layout_tv) != 2 ||
+    tv_tiling given = tiled->given;
+    if (!tensor || atom->compile_error || tv_rank(tiled->layout_tv) != 2 ||
         !(given.threads || (copy->src.layout && copy->dst.layout)))
         return out;
     size_t rank = tv_tuple_rank(tiled->tiler) > 2 ? tv_tuple_rank(tiled->tiler) : 2;
@@ -95,14 +95,13 @@ tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
     for (size_t mode = 0; rank <= MOST_MODES && mode < rank; mode++) {
         if (given.threads)
             propose(cx, &out, copy, atom,
-                    (tv_arrangement){given.threads, reordered(cx, given.values, rank, mode)});
+                    (tv_tiling){given.threads, reordered(cx, given.values, rank, mode)});
         for (size_t i = 0; i < TV_COUNT(counts); i++) {
             const tv_layout *values = values_along(cx, rank, mode, counts[i]);
             if (given.threads)
-                propose(cx, &out, copy, atom, (tv_arrangement){given.threads, values});
+                propose(cx, &out, copy, atom, (tv_tiling){given.threads, values});
             propose(cx, &out, copy, atom,
-                    (tv_arrangement){threads_along(cx, tensor, rank, mode, threads, counts[i]),
-                                     values});
+                    (tv_tiling){threads_along(cx, tensor, rank, mode, threads, counts[i]), values});
         }
     }
     return out;
@@ -111,7 +110,7 @@ tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
 tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
 {
     tv_copies_to_try out = {0};
-    tv_arrangement given = copy->tiled->given;
+    tv_tiling given = copy->tiled->given;
     const tv_tiled_mma *mma = given.mma;
     for (int64_t factor = 2; mma && factor <= 4; factor *= 2) {
         for (size_t k = 0; k < 2; k++) {
@@ -162,7 +161,7 @@ tv_copies_to_try tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv
     const tv_target *target = tv_atom_target(cx, atom);
     if (!target)
         return out;
-    tv_arrangement given = copy->tiled->given;
+    tv_tiling given = copy->tiled->given;
     bool by_warps = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
     for (const char *const *op = target->collective_ops; by_warps && op && *op; op++) {
         const tv_copy_atom *other = tv_atom_named(cx, catalog, *op, atom);

@@ -13,9 +13,9 @@ const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char 
     size_t warnings = cx->warning_count;
     const tv_trait *trait = tv_object_if(tv_evaluate_text(cx, scope, "<op>", op), &tv_trait_class);
     const tv_copy_atom *atom = trait ? tv_make_copy_atom(cx, trait, like->type, like->bits) : NULL;
-    tv_take_refusal(cx, op);
+    tv_take_compile_error(cx, op);
     tv_keep_warnings(cx, warnings);
-    return atom && !atom->refusal ? atom : NULL;
+    return atom && !atom->compile_error ? atom : NULL;
 }
 
 static bool agree(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
@@ -93,7 +93,7 @@ const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
         return tv_fail(cx, "a TiledCopy block needs both Tiler_MN and TiledLayout_TV");
     if (!tv_has_arg(call, TILER))
         return tv_value_object(cx, &tv_copy_atom_class, atom);
-    tv_arrangement given = {.tiler = tv_arg_tuple(cx, call, TILER)};
+    tv_tiling given = {.tiler = tv_arg_tuple(cx, call, TILER)};
     given.layout_tv = tv_arg_layout(cx, call, LAYOUT_TV);
     const tv_tiled_copy *copy = tv_make_tiled_copy(cx, atom, given);
     return sliced(cx, call, tv_value_object(cx, &tv_tiled_copy_class, copy), NULL);

@@ -8,7 +8,7 @@ static int variant(const tv_call *call)
     return *(const int *)call->function->data;
 }
 
-static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_arrangement given)
+static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_tiling given)
 {
     return tv_value_object(cx, &tv_tiled_copy_class,
                            tv_make_tiled_copy(cx, tv_arg_copy_atom(cx, call, 0), given));
@@ -32,34 +32,34 @@ static const tv_value *make_tiled_copy(tv_ctx *cx, const tv_call *call)
     const tv_layout *threads = tv_arg_any_layout(cx, call, 1);
     /* In CuTe's Python DSL this name takes a (thread, value) layout and the tile that it fills. */
     if (strstr(tv_span_text(cx, call->at), "cute.make_tiled_copy(") && tv_has_arg(call, 2))
-        return tiled_copy(
-            cx, call, (tv_arrangement){.layout_tv = threads, .tiler = tv_arg_tuple(cx, call, 2)});
+        return tiled_copy(cx, call,
+                          (tv_tiling){.layout_tv = threads, .tiler = tv_arg_tuple(cx, call, 2)});
     const tv_layout *values =
         tv_has_arg(call, 2) ? tv_arg_any_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
-    return tiled_copy(cx, call, (tv_arrangement){.threads = threads, .values = values});
+    return tiled_copy(cx, call, (tv_tiling){.threads = threads, .values = values});
 }
 
 static const tv_value *make_tiled_copy_impl(tv_ctx *cx, const tv_call *call)
 {
     const tv_layout *layout_tv = tv_arg_layout(cx, call, 1);
     return tiled_copy(cx, call,
-                      (tv_arrangement){.layout_tv = layout_tv, .tiler = tv_arg_tuple(cx, call, 2)});
+                      (tv_tiling){.layout_tv = layout_tv, .tiler = tv_arg_tuple(cx, call, 2)});
 }
 
 static const tv_value *copy_for_operand(tv_ctx *cx, const tv_call *call)
 {
     return tiled_copy(cx, call,
-                      (tv_arrangement){.mma = tv_arg_tiled_mma(cx, call, 1),
-                                       .operand = (tv_mma_operand)variant(call)});
+                      (tv_tiling){.mma = tv_arg_tiled_mma(cx, call, 1),
+                                  .operand = (tv_mma_operand)variant(call)});
 }
 
 static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_copy *other = tv_arg_tiled_copy(cx, call, 1);
     const tv_layout *layout_tv = tv_copy_layout_tv(cx, other, (tv_end)variant(call));
-    return layout_tv ? tiled_copy(cx, call,
-                                  (tv_arrangement){.layout_tv = layout_tv, .tiler = other->tiler})
-                     : NULL;
+    return layout_tv
+               ? tiled_copy(cx, call, (tv_tiling){.layout_tv = layout_tv, .tiler = other->tiler})
+               : NULL;
 }
 
 static const tv_value *copy_for_c_atom(tv_ctx *cx, const tv_call *call)

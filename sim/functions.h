@@ -1,9 +1,0 @@
-/* wavefronts and best_swizzle, for expressions. */
-#ifndef TV_SIM_FUNCTIONS_H
-#define TV_SIM_FUNCTIONS_H
-
-#include "algebra/notation/function.h"
-
-extern const tv_function tv_sim_functions[];
-
-#endif
