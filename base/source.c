@@ -58,7 +58,8 @@ static void index_lines(tv_ctx *cx, tv_source *source)
 /* Takes over `text`, which has a terminator after its `length` bytes. */
 static tv_source *source_of(tv_ctx *cx, const char *name, char *text, size_t length)
 {
-    if (tv_starts_with(text, "\xFF\xFE") || tv_starts_with(text, "\xFE\xFF"))
+    bool utf16 = tv_starts_with(text, "\xFF\xFE") || tv_starts_with(text, "\xFE\xFF");
+    if (utf16)
         text = from_utf16(cx, name, text, &length);
     if (!text)
         return NULL;
@@ -70,7 +71,8 @@ static tv_source *source_of(tv_ctx *cx, const char *name, char *text, size_t len
     size_t mark = tv_starts_with(text, "\uFEFF") ? strlen("\uFEFF") : 0;
     tv_source *source =
         TV_MAKE(cx, tv_source, .name = tv_substring(cx, name, strlen(name)), .text = text + mark,
-                .length = unify_line_ends(text + mark, length - mark), .first_line = 1);
+                .length = unify_line_ends(text + mark, length - mark), .first_line = 1,
+                .transcoded = utf16);
     if (source)
         index_lines(cx, source);
     return tv_failed(cx) ? NULL : source;

@@ -40,6 +40,11 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
     return tv_failed(cx) ? NULL : reader;
 }
 
+const tv_reader_options *tv_options_of_reader(const tv_reader *reader)
+{
+    return &reader->options;
+}
+
 bool tv_reader_met_instances(const tv_reader *reader)
 {
     for (size_t i = 0; i < reader->requests.count; i++) {

@@ -29,6 +29,8 @@ typedef struct tv_reader tv_reader;
 
 tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options);
 
+const tv_reader_options *tv_options_of_reader(const tv_reader *reader);
+
 /* The traits that stand in this file itself, in order; a template gives one for each instance.
  * One that cannot be evaluated is listed with its reason. Only a file that cannot be read at all
  * fails the context; take the error, and the reader is good for the next file. What is wrong with

@@ -25,6 +25,12 @@ bool tv_token_is_all_caps(const tv_token *token)
     return true;
 }
 
+bool tv_may_call_macro(tv_run run)
+{
+    return tv_run_is_name(run, 0) &&
+           (tv_token_is_all_caps(run.at) || run.at->text[0] == '_' || tv_run_is(run, 1, "("));
+}
+
 size_t tv_run_skip(tv_run run, size_t open)
 {
     size_t round = 0, angle = 0;

@@ -63,8 +63,16 @@ static inline bool tv_same_token(const tv_token *a, const tv_token *b)
 bool tv_token_among(const tv_token *token, const char *words);
 bool tv_run_has(tv_run run, const char *words);
 
+static inline bool tv_run_among(tv_run run, size_t i, const char *words)
+{
+    return i < run.count && tv_token_among(&run.at[i], words);
+}
+
 /* Whether a name is written as macros are: LIKE_THIS. */
 bool tv_token_is_all_caps(const tv_token *token);
+
+/* Whether the tokens start as the use of a macro does: LIKE_THIS, _Like_this or like_this(. */
+bool tv_may_call_macro(tv_run run);
 
 /* The index after the bracket that closes the one at `open`, or the count if none does. Inside
  * other brackets, `<` and `>` are not counted. */

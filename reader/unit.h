@@ -20,6 +20,7 @@
     "__nvvm_get_smem_pointer"
 
 typedef struct tv_unit tv_unit;
+typedef struct tv_file_items tv_file_items;
 typedef struct tv_decl tv_decl;
 typedef TV_LIST(tv_decl *) tv_decls;
 
@@ -39,7 +40,9 @@ struct tv_header {
     tv_source *source;        /* NULL until it is needed */
     tv_directive *directives; /* likewise */
     tv_diagnostic error;      /* why it cannot be read */
-    tv_unit *unit;
+    bool cleaned;             /* of a web page's text */
+    tv_unit *unit;            /* its active view */
+    tv_file_items *items;     /* its all-branches view */
 
     /* See screen.c. */
     bool surveyed, makes_traits;
@@ -130,15 +133,28 @@ struct tv_reader {
     tv_reader *for_scopes; /* its twin, in a context that is never rewound */
     tv_tokens scratch;     /* room for the body that is being read */
     tv_readings questions; /* for --cxx */
+
+    /* See branches/items.h. */
+    tv_map symbols;
+    size_t indexed_files;
+    unsigned searches;
 };
 
 /* --- text/headers.c --- */
+
+/* "a/b/c" gives "a/b/", and "c" gives "". */
+const char *tv_folder_of(tv_ctx *cx, const char *path);
+
+void tv_add_string_once(tv_ctx *cx, tv_strings *strings, const char *string);
 
 /* A link to a file stays a link, because a compiler seeks that file's includes beside the link. */
 const char *tv_absolute_path(tv_ctx *cx, const char *path);
 
 /* The header at a path that the user gave, with its text. */
 tv_header *tv_header_named(tv_reader *reader, const char *path);
+
+/* Makes the include search go on to the folders above this header, which is at `path`. */
+void tv_search_above(tv_reader *reader, const tv_header *header, const char *path);
 
 /* The header at a path, unread; NULL if that is no regular file. */
 tv_header *tv_header_at(tv_reader *reader, const char *path);

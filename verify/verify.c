@@ -57,7 +57,8 @@ static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *
     h->seen[TV_BY_EMULATOR] = seen;
 }
 
-static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
+static hearing hear_witnesses(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                              const tv_verify_options *options)
 {
     hearing h = {0};
     for (size_t i = 0; i < report->results.count; i++) {
@@ -65,8 +66,7 @@ static hearing hear_witnesses(tv_ctx *cx, tv_report *report, const tv_verify_opt
         if (trait && tv_is_worth_running(cx, trait))
             TV_PUSH(cx, &h.traits, trait);
     }
-    const tv_reader_options *reader = &options->library.reader;
-    tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    tv_probe_options probing = {reader, options->spaces};
     if (report->results.count &&
         options->emulate) /* compiling marks its specimens, so they are its own */
         hear_emulator(cx, &h, tv_study_ops(cx, &probing, h.traits.at, h.traits.count),
@@ -207,7 +207,7 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
         keep_plans(cx, report);
     require_subjects(cx, report, options->only);
     warn_of_idle_globs(cx, report, options->only);
-    hearing h = hear_witnesses(cx, report, options);
+    hearing h = hear_witnesses(cx, library->reader, report, options);
     judge_all(cx, report, &h);
     report->worth_emulating = options->emulate ? 0 : count_worth_emulating(cx, report);
     judge_plans(cx, report, options);

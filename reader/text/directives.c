@@ -69,9 +69,10 @@ static tv_directive read_directive(tv_ctx *cx, tv_lexer *lexer, tv_token hash, t
         TV_PUSH(cx, line, token);
     lexer->offset = at.offset + at.length;
     tv_run tokens = tv_run_of(line);
-    return (tv_directive){at, kind_of(tokens), is_never_true(tokens),
+    return (tv_directive){at, (uint8_t)kind_of(tokens), is_never_true(tokens),
                           tv_run_is(tokens, 0, "else") ||
-                              (tokens.count == 2 && tv_run_is(tokens, 1, "1"))};
+                              (tokens.count == 2 && tv_run_is(tokens, 1, "1")),
+                          (uint32_t)tokens.count};
 }
 
 static void link_conditionals(tv_directive *d)
@@ -93,27 +94,32 @@ static void link_conditionals(tv_directive *d)
         open->next = d;
 }
 
-tv_directive *tv_find_directives(tv_ctx *cx, const tv_source *source)
+tv_directive *tv_find_directives(tv_ctx *cx, const tv_source *source, tv_tokens *scratch)
 {
-    TV_LIST(tv_directive) all = {0};
+    size_t most = 0, count = 0;
+    for (const char *p = source->text; most < source->line_count && (p = strchr(p, '#')); p++)
+        most++;
+    tv_directive *all = TV_ARRAY(cx, tv_directive, most + 1);
     tv_lexer lexer = {source, TV_CXX, 0};
-    tv_tokens line = {0};
-    for (tv_token hash; (hash = next_hash(&lexer)).kind != TV_TOKEN_END && !tv_failed(cx);)
-        TV_PUSH(cx, &all, read_directive(cx, &lexer, hash, &line));
-    TV_PUSH(cx, &all, (tv_directive){{source, (uint32_t)source->length}, TV_DIRECTIVE_END_OF_FILE});
-    if (tv_failed(cx))
+    for (tv_token hash; all && count < most && (hash = next_hash(&lexer)).kind != TV_TOKEN_END;)
+        all[count++] = read_directive(cx, &lexer, hash, scratch);
+    if (!all || tv_failed(cx))
         return NULL;
-    link_conditionals(all.at);
-    return all.at;
+    all[count] = (tv_directive){{source, (uint32_t)source->length}, TV_DIRECTIVE_END_OF_FILE};
+    link_conditionals(all);
+    return all;
 }
 
 tv_run tv_directive_tokens(tv_ctx *cx, tv_directive *directive)
 {
-    if (!directive->tokens) {
-        tv_run tokens = tv_run_from(tv_run_lex_span(cx, directive->at, &(tv_tokens){0}), 1);
-        directive->tokens = tv_duplicate(cx, &tokens, sizeof tokens);
+    if (!directive->tokens && directive->token_count) {
+        tv_token *tokens = TV_ARRAY(cx, tv_token, directive->token_count);
+        tv_lexer lexer = {directive->at.source, TV_CXX, directive->at.offset + 1};
+        for (size_t i = 0; tokens && i < directive->token_count; i++)
+            tokens[i] = tv_lex(&lexer);
+        directive->tokens = tokens;
     }
-    return directive->tokens ? *directive->tokens : (tv_run){0};
+    return (tv_run){directive->tokens, directive->tokens ? directive->token_count : 0};
 }
 
 tv_run tv_directive_operand(tv_ctx *cx, tv_directive *directive)

@@ -26,17 +26,18 @@ typedef enum {
 typedef struct tv_directive tv_directive;
 
 struct tv_directive {
-    tv_span at; /* from the `#` to the last token */
-    tv_directive_kind kind;
-    bool never, always;     /* of a branch, whatever is defined: `#if 0`; `#else` and `#if 1` */
+    tv_span at;         /* from the `#` to the last token */
+    uint8_t kind;       /* a tv_directive_kind */
+    bool never, always; /* of a branch, whatever is defined: `#if 0`; `#else` and `#if 1` */
+    uint32_t token_count;
     tv_directive *parent;   /* the branch around it, or around its group; NULL if there is none */
     tv_directive *previous; /* the branch before it in its group */
     tv_directive *next;     /* of a branch: the #else, #endif or end of file that closes it */
-    const tv_run *tokens;   /* NULL until tv_directive_tokens asks for them */
+    const tv_token *tokens; /* NULL until tv_directive_tokens asks for them */
 };
 
 /* NULL if the context fails. */
-tv_directive *tv_find_directives(tv_ctx *cx, const tv_source *source);
+tv_directive *tv_find_directives(tv_ctx *cx, const tv_source *source, tv_tokens *scratch);
 
 /* The tokens after the `#`; and those after the directive's name. */
 tv_run tv_directive_tokens(tv_ctx *cx, tv_directive *directive);

@@ -1,5 +1,6 @@
 /* Finds files, and reads each at most once. An include is sought beside its file if it is quoted,
  * then in each -I, and then in the folder of the file that the user named and each folder above. */
+#include "reader/text/web_page.h"
 #include "reader/unit.h"
 
 #include <dirent.h>
@@ -10,8 +11,7 @@
 
 #define MAX_SIBLINGS 1000
 
-/* "a/b/c" gives "a/b/", and "c" gives "". */
-static const char *folder_of(tv_ctx *cx, const char *path)
+const char *tv_folder_of(tv_ctx *cx, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return tv_substring(cx, path, slash ? (size_t)(slash + 1 - path) : 0);
@@ -19,13 +19,13 @@ static const char *folder_of(tv_ctx *cx, const char *path)
 
 static const char *parent_of(tv_ctx *cx, const char *folder)
 {
-    return *folder ? folder_of(cx, tv_substring(cx, folder, strlen(folder) - 1)) : "";
+    return *folder ? tv_folder_of(cx, tv_substring(cx, folder, strlen(folder) - 1)) : "";
 }
 
 const char *tv_absolute_path(tv_ctx *cx, const char *path)
 {
     char real[PATH_MAX];
-    const char *folder = folder_of(cx, path);
+    const char *folder = tv_folder_of(cx, path);
     if (!realpath(*folder ? folder : ".", real))
         return path;
     return tv_format(cx, "%s/%s", real[1] ? real : "", path + strlen(folder));
@@ -69,21 +69,10 @@ static tv_header *intern_header(tv_reader *reader, const char *path)
         return header;
     real = tv_substring(cx, real, strlen(real));
     header = TV_MAKE(cx, tv_header, .path = tv_substring(cx, path, strlen(path)), .real_path = real,
-                     .role = role_of(reader, folder_of(cx, real)));
+                     .role = role_of(reader, tv_folder_of(cx, real)));
     if (header)
         tv_map_put(cx, &reader->headers, real, strlen(real), header);
     return header;
-}
-
-/* Text copied from a web page's table of lines has two lines of just `|` after each. That is never
- * C++, so they are blanked. */
-static void blank_table_rules(tv_source *source)
-{
-    for (char *p = (char *)source->text; (p = strstr(p, "\n|\n|"));) {
-        bool alone = !p[4] || p[4] == '\n';
-        for (p++; alone && p[0] == '|' && (!p[1] || p[1] == '\n'); p += p[1] ? 2 : 1)
-            *p = ' ';
-    }
 }
 
 const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
@@ -91,7 +80,7 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
     if (!header->source && !header->error.message && !tv_failed(reader->cx)) {
         header->source = tv_source_read(reader->cx, header->path);
         if (header->source)
-            blank_table_rules(header->source);
+            header->cleaned = tv_blank_page_text(header->source);
         else
             header->error = tv_take_error(reader->cx);
     }
@@ -101,36 +90,37 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
 tv_directive *tv_header_directives(tv_reader *reader, tv_header *header)
 {
     if (!header->directives && tv_header_source(reader, header))
-        header->directives = tv_find_directives(reader->cx, header->source);
+        header->directives = tv_find_directives(reader->cx, header->source, &reader->scratch);
     return header->directives;
 }
 
-static void add_once(tv_ctx *cx, tv_strings *folders, const char *folder)
+void tv_add_string_once(tv_ctx *cx, tv_strings *strings, const char *string)
 {
-    for (size_t i = 0; i < folders->count; i++)
-        if (tv_equal(folders->at[i], folder))
+    for (size_t i = 0; i < strings->count; i++)
+        if (tv_equal(strings->at[i], string))
             return;
-    TV_PUSH(cx, folders, folder);
+    TV_PUSH(cx, strings, string);
 }
 
 static void add_with_parents(tv_ctx *cx, tv_strings *folders, const char *folder)
 {
-    add_once(cx, folders, folder);
+    tv_add_string_once(cx, folders, folder);
     while (*folder && !tv_ends_with(folder, "./") && !tv_equal(folder, "/")) {
         folder = parent_of(cx, folder);
-        add_once(cx, folders, folder);
+        tv_add_string_once(cx, folders, folder);
     }
 }
 
-/* The folder of `path` and those above it: first as spelled, and then with links resolved. */
-static tv_strings ancestors_of(tv_ctx *cx, const char *path, const char *real_path)
+/* The folders come first as `path` spells them, and then with links resolved. */
+void tv_search_above(tv_reader *reader, const tv_header *header, const char *path)
 {
+    tv_ctx *cx = reader->cx;
     tv_strings folders = {0};
-    add_with_parents(cx, &folders, folder_of(cx, path));
-    add_with_parents(cx, &folders, folder_of(cx, tv_absolute_path(cx, path)));
+    add_with_parents(cx, &folders, tv_folder_of(cx, path));
+    add_with_parents(cx, &folders, tv_folder_of(cx, tv_absolute_path(cx, path)));
     if (path[0] != '/')
-        add_with_parents(cx, &folders, folder_of(cx, real_path));
-    return folders;
+        add_with_parents(cx, &folders, tv_folder_of(cx, header->real_path));
+    reader->ancestors = folders;
 }
 
 tv_header *tv_header_named(tv_reader *reader, const char *path)
@@ -142,7 +132,7 @@ tv_header *tv_header_named(tv_reader *reader, const char *path)
     if (!tv_header_source(reader, header))
         return tv_reraise(cx, header->error);
     header->source->name = tv_substring(cx, path, strlen(path));
-    reader->ancestors = ancestors_of(cx, path, header->real_path);
+    tv_search_above(reader, header, path);
     return header;
 }
 
@@ -190,7 +180,7 @@ tv_include tv_find_include(tv_reader *reader, const tv_header *from, tv_run oper
         return (tv_include){found.name, found.quoted, tv_header_at(reader, found.name)};
 
     if (found.quoted)
-        found.header = header_in(reader, folder_of(cx, from->path), found.name);
+        found.header = header_in(reader, tv_folder_of(cx, from->path), found.name);
     for (size_t i = 0; !found.header && i < reader->options.include_dirs.count; i++)
         found.header = header_in(reader, reader->options.include_dirs.at[i], found.name);
 
@@ -203,7 +193,7 @@ tv_include tv_find_include(tv_reader *reader, const tv_header *from, tv_run oper
         found.implied = !found.header ? NULL : *folder ? folder : ".";
     }
     if (found.implied)
-        add_once(cx, &reader->implied_dirs, found.implied);
+        tv_add_string_once(cx, &reader->implied_dirs, found.implied);
     return found;
 }
 
@@ -224,7 +214,7 @@ static int is_header(const struct dirent *entry)
 
 tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header)
 {
-    const char *folder = folder_of(reader->cx, header->path);
+    const char *folder = tv_folder_of(reader->cx, header->path);
     const char *name = header->path + strlen(folder);
     tv_headers hosts = {0};
     struct dirent **entries = NULL;

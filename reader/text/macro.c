@@ -32,6 +32,15 @@ tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)
     return macro;
 }
 
+tv_token tv_pushed_macro_name(tv_run pragma)
+{
+    if (pragma.count != 4 || !tv_token_among(pragma.at, "push_macro pop_macro") ||
+        pragma.at[2].kind != TV_TOKEN_STRING)
+        return (tv_token){0};
+    return (tv_token){pragma.at[2].text + 1, pragma.at[2].at, pragma.at[2].length - 2,
+                      TV_TOKEN_NAME};
+}
+
 void tv_macro_add(tv_ctx *cx, tv_map *table, tv_macro *macro, uint32_t order)
 {
     if (!macro)

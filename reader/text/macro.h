@@ -25,6 +25,9 @@ typedef struct tv_macro {
 /* From the tokens that follow `#define`, which must outlive the macro. NULL if they name none. */
 tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition);
 
+/* The name in `push_macro("name")` or `pop_macro("name")`; an empty token for any other pragma. */
+tv_token tv_pushed_macro_name(tv_run pragma);
+
 /* A table keeps every definition, so that code can be read later as of its own place. */
 void tv_macro_add(tv_ctx *cx, tv_map *table, tv_macro *macro, uint32_t order);
 tv_macro *tv_macro_get(const tv_map *table, const tv_token *name, uint32_t before);

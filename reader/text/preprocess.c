@@ -226,12 +226,9 @@ bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name)
 }
 
 /* `#pragma push_macro("name")` and pop_macro. The stack is linked through `earlier`. */
-static void stack_macro(tv_preprocessor *pp, bool push, const tv_token *quoted)
+static void stack_macro(tv_preprocessor *pp, bool push, tv_token name)
 {
     tv_ctx *cx = ctx_of(pp);
-    if (quoted->kind != TV_TOKEN_STRING || quoted->length < 3)
-        return;
-    tv_token name = {quoted->text + 1, quoted->at, quoted->length - 2, TV_TOKEN_NAME};
     tv_macro *top = tv_map_get(&pp->pushed, name.text, name.length);
     if (push) {
         const tv_macro *now = tv_unit_macro(pp->unit, &name, TV_LATEST);
@@ -247,10 +244,11 @@ static void stack_macro(tv_preprocessor *pp, bool push, const tv_token *quoted)
 static void pragma(tv_preprocessor *pp, tv_run operand)
 {
     tv_header *header = current(pp)->header;
+    tv_token name = tv_pushed_macro_name(operand);
     if (tv_run_is(operand, 0, "once"))
         tv_map_put(ctx_of(pp), &pp->once, header->real_path, strlen(header->real_path), header);
-    else if (operand.count == 4 && tv_token_among(operand.at, "push_macro pop_macro"))
-        stack_macro(pp, tv_run_is(operand, 0, "push_macro"), &operand.at[2]);
+    else if (name.length)
+        stack_macro(pp, tv_run_is(operand, 0, "push_macro"), name);
 }
 
 static void execute(tv_preprocessor *pp, tv_directive *d)

@@ -27,7 +27,7 @@ int main(int argc, char **argv)
             if (tv_is_worth_running(cx, traits.at[k]))
                 TV_PUSH(cx, &all, traits.at[k]);
     }
-    const tv_probe_options options = {0};
+    const tv_probe_options options = {reader};
     tv_specimens ops = tv_study_ops(cx, &options, all.at, all.count);
     tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
 

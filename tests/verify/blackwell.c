@@ -204,9 +204,11 @@ Test(blackwell, a_card_that_lacks_the_instruction_leaves_it_undecided)
     tv_ctx *cx = tv_test_ctx();
     tv_inference bytes = tv_infer(cx, "ldmatrix.m16n16.x1.trans.b8", &(tv_infer_options){0});
     const tv_trait *traits[] = {store_with(HALVES("2")), bytes.trait};
+    tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){0});
+    const tv_probe_options options = {reader};
     for (int arch = 90; arch <= 120; arch += 10) {
         tv_observation seen[TV_COUNT(traits)] = {0};
-        tv_specimens ops = tv_study_ops(cx, &(tv_probe_options){0}, traits, TV_COUNT(traits));
+        tv_specimens ops = tv_study_ops(cx, &options, traits, TV_COUNT(traits));
         tv_observe_ops(cx, &(tv_executor){never_run, .arch = arch}, ops, seen);
         for (size_t i = 0; i < TV_COUNT(traits); i++) {
             tv_result *result = tv_result_of_trait(cx, traits[i]);

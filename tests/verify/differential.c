@@ -17,15 +17,14 @@ static const char *setting(const char *name, const char *usual)
 
 static tv_specimens study(seeds all)
 {
-    static const tv_probe_options options;
     tv_ctx *cx = tv_test_ctx();
     tv_text header = {.cx = cx};
     tv_put(&header, tv_test_read(tv_test_source_path("tests/data/gpu/prelude.hpp")));
     for (size_t i = 0; i < all.count; i++)
         tv_put_composite(&header, all.at[i]);
-    tv_traits traits = tv_read_traits(tv_reader_new(cx, &(tv_reader_options){0}),
-                                      tv_test_file("composites.hpp", tv_string(&header)));
-    tv_specimens ops = tv_study_ops(cx, &options, traits.at, traits.count);
+    tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){0});
+    tv_traits traits = tv_read_traits(reader, tv_test_file("composites.hpp", tv_string(&header)));
+    tv_specimens ops = tv_study_ops(cx, &(tv_probe_options){reader}, traits.at, traits.count);
     ASSERT_OK(cx);
     cr_assert_eq(ops.count, all.count);
     return ops;

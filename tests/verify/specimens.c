@@ -17,12 +17,10 @@
 static tv_specimens study(const char *paths, const char *defines, const char *space)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_probe_options *options = TV_NEW(cx, tv_probe_options);
-    if (defines)
-        options->defines = tv_test_split(defines, ' ');
-    if (space)
-        TV_PUSH(cx, &options->spaces, space);
-    tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){.defines = options->defines});
+    tv_reader *reader =
+        tv_reader_new(cx, &(tv_reader_options){.defines = defines ? tv_test_split(defines, ' ')
+                                                                  : (tv_strings){0}});
+    tv_probe_options options = {reader, {&space, space != NULL}};
     tv_strings files = tv_test_split(paths, ' ');
     tv_traits all = {0};
     for (size_t i = 0; i < files.count; i++) {
@@ -30,9 +28,9 @@ static tv_specimens study(const char *paths, const char *defines, const char *sp
         for (size_t k = 0; k < traits.count; k++)
             TV_PUSH(cx, &all, traits.at[k]);
     }
-    tv_specimens specimens = tv_study_ops(cx, options, all.at, all.count);
+    tv_specimens specimens = tv_study_ops(cx, &options, all.at, all.count);
     ASSERT_OK(cx);
-    cr_assert(specimens.count && specimens.at[0].header, "%s", paths);
+    cr_assert(specimens.count && specimens.at[0].source.header, "%s", paths);
     return specimens;
 }
 
@@ -218,8 +216,10 @@ Test(spaces, come_from_the_body_and_what_it_calls)
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const tv_specimen *s = op_with(cases[i].body, NULL);
-        cr_assert(s->from == cases[i].from && s->to == cases[i].to && !s->failure && !s->obstacle,
-                  "%s: from %s to %s", cases[i].body, tv_space_name(s->from), tv_space_name(s->to));
+        cr_assert(s->probe.from == cases[i].from && s->probe.to == cases[i].to && !s->failure &&
+                      !s->obstacle,
+                  "%s: from %s to %s", cases[i].body, tv_space_name(s->probe.from),
+                  tv_space_name(s->probe.to));
     }
 }
 
@@ -227,7 +227,7 @@ Test(spaces, an_unclear_one_asks_for_the_override)
 {
     ASSERT_HAS(op_with(LOADS_BOTH, "Other=shared,shared")->failure, "--space 'Op=SRC,DST'");
     const tv_specimen *s = op_with(LOADS_BOTH, "O*=global,shared");
-    cr_assert(!s->failure && s->from == TV_GLOBAL && s->to == TV_SHARED);
+    cr_assert(!s->failure && s->probe.from == TV_GLOBAL && s->probe.to == TV_SHARED);
 }
 
 Test(spaces, tma_and_tensor_memory_are_not_probed)

@@ -71,27 +71,21 @@ static bool next_error(tv_ctx *cx, const char **log, error *e)
     return true;
 }
 
-static tv_file *file_of(const tv_sources *sources, const error *e)
+static const char *describe(tv_ctx *cx, tv_reader *reader, const error *e)
 {
-    return e->path ? tv_sources_file(sources, e->path) : NULL;
-}
-
-static const char *describe(tv_ctx *cx, const tv_sources *sources, const error *e)
-{
-    const tv_file *file = file_of(sources, e);
     if (!e->path && e->line)
         return tv_format(cx, "PTX line %zu: %s", e->line, e->message);
     if (!e->path || tv_starts_with(e->path, TV_PROBE_PREFIX))
         return e->message;
-    return tv_format(cx, "%s:%zu: %s%s", file ? file->source->name : e->path, e->line, e->message,
+    return tv_format(cx, "%s:%zu: %s%s", tv_file_display_name(reader, e->path), e->line, e->message,
                      strstr(e->message, "open source file") ? "; add its folder with -I" : "");
 }
 
-const char *tv_first_error(tv_ctx *cx, const tv_sources *sources, const char *log)
+const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log)
 {
     error e;
     const char *rest = log;
-    return next_error(cx, &rest, &e) ? describe(cx, sources, &e)
+    return next_error(cx, &rest, &e) ? describe(cx, reader, &e)
                                      : tv_substring(cx, log, strcspn(log, "\n"));
 }
 
@@ -112,34 +106,6 @@ static tv_specimen *probe_at_line(tv_ctx *cx, tv_batch batch, const char *ptx, s
     return probe_named_in(batch, tv_substring(cx, opening, strcspn(opening, "\n")));
 }
 
-/* Gives the error to each declaration on its line. False if all of them had one already. */
-static bool blame_line(const tv_file *file, size_t line, const char *message)
-{
-    const tv_source *source = file ? file->source : NULL;
-    if (!source || line < 1 || line > source->line_count)
-        return false;
-    size_t end = line < source->line_count ? source->line_starts[line] : source->length;
-    bool fresh = false;
-    for (size_t offset = source->line_starts[line - 1]; offset < end; offset++) {
-        tv_chunk *chunk = tv_declaration_at(file, offset);
-        if (chunk && !chunk->error) {
-            chunk->error = message;
-            fresh = true;
-        }
-    }
-    return fresh;
-}
-
-/* No probe needs a trait, and a trait would fail next if its op were left out. */
-static void leave_out_traits(const tv_root *header)
-{
-    for (size_t i = 0; i < header->file->declarations.count; i++) {
-        tv_chunk *chunk = header->file->declarations.at[i];
-        if (chunk->is_trait && !chunk->error)
-            chunk->error = "it uses a trait, and the traits were left out after an error";
-    }
-}
-
 static bool fail(tv_ctx *cx, tv_specimen *s, const char *message, bool own)
 {
     if (s->failure)
@@ -149,38 +115,38 @@ static bool fail(tv_ctx *cx, tv_specimen *s, const char *message, bool own)
     return true;
 }
 
-static bool fail_users(tv_ctx *cx, tv_batch batch)
+static bool fail_users(tv_ctx *cx, const tv_exclusions *exclusions, tv_batch batch)
 {
-    bool fresh = false;
+    bool fresh = false, own;
     for (size_t i = 0; i < batch.count; i++) {
-        tv_specimen *s = batch.at[i];
-        for (size_t k = 0; k < s->uses.chunks.count; k++) {
-            const tv_use *used = &s->uses.chunks.at[k];
-            if (used->chunk->error)
-                fresh |= fail(cx, s, used->chunk->error, used->distance == 0);
-        }
+        const char *reason = tv_excluded_dependency(exclusions, &batch.at[i]->source, &own);
+        if (reason)
+            fresh |= fail(cx, batch.at[i], reason, own);
     }
     return fresh;
 }
 
 /* An op is given the first error that bears on it, since later ones tend to follow from that. */
-bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
+bool tv_lay_blame(tv_ctx *cx, tv_exclusions *exclusions, tv_batch batch,
                   const tv_compiled *compiled)
 {
     bool fresh = false, removed = false;
     const char *log = compiled->log;
     for (error e; next_error(cx, &log, &e);) {
-        const char *message = describe(cx, sources, &e);
+        const char *message = describe(cx, exclusions->reader, &e);
         tv_specimen *s = probe_named_in(batch, e.text);
         s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
         if (s) {
-            fresh |= fail_users(cx, (tv_batch){&s, 1, 1});
+            fresh |= fail_users(cx, exclusions, (tv_batch){&s, 1, 1});
             fresh |= fail(cx, s, message, true);
-        } else {
-            removed |= blame_line(file_of(sources, &e), e.line, message);
+        } else if (e.path) {
+            removed |= tv_exclude_line(exclusions, e.path, e.line, message);
         }
     }
+
+    /* No probe needs a trait, and a trait would fail next if its op were left out. */
     for (size_t i = 0; removed && i < batch.count; i++)
-        leave_out_traits(batch.at[i]->header);
-    return fail_users(cx, batch) || fresh || removed;
+        tv_exclude_traits(exclusions, &batch.at[i]->source,
+                          "it uses a trait, and the traits were left out after an error");
+    return fail_users(cx, exclusions, batch) || fresh || removed;
 }

@@ -8,44 +8,24 @@
 typedef struct {
     tv_ctx *cx;
     const tv_executor *executor;
-    tv_specimens specimens;
+    tv_exclusions exclusions;
     tv_compiler *compiler;
 } builder;
 
 static bool is_wanted(const tv_specimen *s)
 {
-    return s->header && !s->obstacle && !s->failure;
-}
-
-/* Whether including `other` as well might change what the op's names mean. */
-static bool is_disturbed_by(const tv_specimen *s, const tv_root *other)
-{
-    for (size_t i = 0; s->header->file != other->file && i < s->uses.names.count; i++) {
-        tv_chunks chunks = s->uses.names.at[i]->chunks;
-        bool own = false, foreign = false;
-        for (size_t k = 0; k < chunks.count; k++) {
-            bool mine = tv_root_sees(s->header, chunks.at[k]->file);
-            bool theirs = tv_root_sees(other, chunks.at[k]->file);
-            if (theirs && !mine && chunks.at[k]->is_macro)
-                return true;
-            own |= mine && !theirs && !chunks.at[k]->is_trait;
-            foreign |= theirs && !mine && !chunks.at[k]->is_trait;
-        }
-        if (own && foreign)
-            return true;
-    }
-    return false;
+    return s->source.header && !s->obstacle && !s->failure;
 }
 
 /* A header's ops stand together, so each pair of an op and a header is tried once. */
 static bool disturbs(tv_batch headers_of, tv_batch ops)
 {
     for (size_t i = 0; i < headers_of.count; i++) {
-        const tv_root *header = headers_of.at[i]->header;
-        if (i && header == headers_of.at[i - 1]->header)
+        const tv_op_source *other = &headers_of.at[i]->source;
+        if (i && other->header == headers_of.at[i - 1]->source.header)
             continue;
         for (size_t k = 0; k < ops.count; k++)
-            if (is_disturbed_by(ops.at[k], header))
+            if (tv_header_conflicts_with(other, &ops.at[k]->source))
                 return true;
     }
     return false;
@@ -60,7 +40,7 @@ static tv_batch slice(tv_batch batch, size_t from, size_t to)
 static size_t end_of_header(tv_batch batch, size_t start)
 {
     size_t end = start;
-    while (end < batch.count && batch.at[end]->header->file == batch.at[start]->header->file)
+    while (end < batch.count && batch.at[end]->source.header == batch.at[start]->source.header)
         end++;
     return end;
 }
@@ -93,8 +73,7 @@ static void build(builder *b, tv_batch batch, int retries)
     tv_ctx *cx = b->cx;
     if (!batch.count || tv_failed(cx))
         return;
-    tv_program program =
-        tv_probe_program(cx, b->compiler, b->executor, b->specimens.options, batch);
+    tv_program program = tv_probe_program(cx, b->compiler, b->executor, &b->exclusions, batch);
     tv_compiled compiled = tv_compile(cx, b->compiler, &program);
     bool in_source = tv_is_source_error(&compiled);
     if (compiled.compiled) {
@@ -102,14 +81,14 @@ static void build(builder *b, tv_batch batch, int retries)
     } else if (in_source && end_of_header(batch, 0) < batch.count) { /* perhaps only together */
         for (size_t start = 0; start < batch.count; start = end_of_header(batch, start))
             build(b, slice(batch, start, end_of_header(batch, start)), 0);
-    } else if (retries < MAX_RETRIES && tv_lay_blame(cx, b->specimens.sources, batch, &compiled)) {
+    } else if (retries < MAX_RETRIES && tv_lay_blame(cx, &b->exclusions, batch, &compiled)) {
         build(b, still_wanted(cx, batch), retries + 1);
     } else if (!in_source && batch.count > 1) { /* the assembler names no kernel */
         build(b, slice(batch, 0, batch.count / 2), 0);
         build(b, slice(batch, batch.count / 2, batch.count), 0);
     } else {
         fail_all(batch, tv_format(cx, "%s does not compile: %s", in_source ? "its header" : "it",
-                                  tv_first_error(cx, b->specimens.sources, compiled.log)));
+                                  tv_first_error(cx, b->exclusions.reader, compiled.log)));
         batch.at[0]->at_fault = !in_source;
     }
 }
@@ -134,7 +113,7 @@ void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens speci
     tv_batch all = {0};
     for (size_t i = 0; i < specimens.count; i++) {
         tv_specimen *s = &specimens.at[i];
-        if (is_wanted(s) && strpbrk(s->header->file->path, "\"\n"))
+        if (is_wanted(s) && strpbrk(s->source.header, "\"\n"))
             s->failure = "#include cannot spell the path of its header";
         if (is_wanted(s))
             TV_PUSH(cx, &all, s);
@@ -142,7 +121,7 @@ void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens speci
     if (!all.count)
         return;
     tv_compiler own = executor->compiler ? (tv_compiler){0} : tv_compiler_open(cx);
-    builder b = {cx, executor, specimens, executor->compiler ? executor->compiler : &own};
+    builder b = {cx, executor, {specimens.reader}, executor->compiler ? executor->compiler : &own};
     if (b.compiler->unavailable)
         fail_all(all, b.compiler->unavailable);
     while (!b.compiler->unavailable && all.count && !tv_failed(cx))

@@ -96,7 +96,7 @@ void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observat
                                        "its entry in %s is stale: the op, or something that it "
                                        "uses, has changed; record it again with --record",
                                        path);
-        else if (s->header && !s->obstacle && !s->trait->op.instruction.family)
+        else if (s->source.header && !s->obstacle && !s->trait->op.instruction.family)
             seen[i].reason = tv_format(cx, "%s has no entry for it; add one with --record", path);
     }
 }

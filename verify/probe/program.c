@@ -10,7 +10,7 @@ typedef struct {
     tv_ctx *cx;
     const tv_compiler *compiler;
     tv_program program;
-    tv_map done; /* headers, options and files, each under its own text */
+    tv_map done; /* the headers that have been added, by name */
 } writer;
 
 static bool is_first(writer *w, const char *key)
@@ -50,12 +50,7 @@ static void stand_in_for(writer *w, const char *name)
 {
     tv_ctx *cx = w->cx;
     bool is_c = tv_ends_with(name, ".h");
-    const tv_token token = {name, .length = (uint32_t)strlen(name)};
-    bool standard =
-        is_c ? tv_token_among(&token, "assert.h float.h inttypes.h limits.h math.h stdbool.h "
-                                      "stddef.h stdint.h stdio.h stdlib.h string.h")
-             : !strpbrk(name, "./");
-    if (!standard || !is_first(w, tv_format(cx, "standard %s", name)) || toolkit_has(w, name))
+    if (toolkit_has(w, name))
         return;
     const char *own = is_c ? tv_format(cx, "cuda/std/c%.*s", (int)strlen(name) - 2, name)
                            : tv_format(cx, "cuda/std/%s", name);
@@ -66,58 +61,23 @@ static void stand_in_for(writer *w, const char *name)
                   include));
 }
 
-/* Blanks a declaration but for its directives, and keeps the numbers of the lines. */
-static void blank(char *text, tv_span at)
+static void add_users_headers(writer *w, tv_text *source, const tv_exclusions *exclusions,
+                              tv_batch batch)
 {
-    bool directive = false, line_start = false;
-    for (char *c = text + at.offset; c < text + at.offset + at.length; c++) {
-        if (*c == '\n') {
-            directive = directive && c[-1] == '\\';
-            line_start = true;
-            continue;
-        }
-        directive = directive || (line_start && *c == '#');
-        line_start = line_start && (*c == ' ' || *c == '\t');
-        if (!directive)
-            *c = ' ';
-    }
-}
-
-/* A file with errors is given to the compiler from memory, under each spelling that leads to it. */
-static void leave_out_errors(writer *w, const tv_file *file)
-{
-    char *text = NULL;
-    for (size_t i = 0; i < file->declarations.count; i++) {
-        if (!file->declarations.at[i]->error)
-            continue;
-        text = text ? text : tv_duplicate(w->cx, file->source->text, file->source->length + 1);
-        if (text)
-            blank(text, file->declarations.at[i]->at);
-    }
-    if (!text)
-        return;
-    add_header(w, file->path, text);
-    for (size_t i = 0; i < file->included_by.count; i++)
-        add_header(w, file->included_by.at[i]->spelling,
-                   tv_format(w->cx, "#include \"%s\"\n", file->path));
-}
-
-/* False if the file may read one that is not known. */
-static bool add_file(writer *w, const tv_file *file)
-{
-    if (!is_first(w, file->path))
-        return true;
-    w->program.inputs = tv_hash(w->program.inputs, file->path, strlen(file->path) + 1);
-    w->program.inputs = tv_hash(w->program.inputs, &file->hash, sizeof file->hash);
-    leave_out_errors(w, file);
-    for (size_t i = 0; i < file->includes.count; i++) {
-        const tv_include *include = file->includes.at[i];
-        if (include->implied && is_first(w, include->implied))
-            add_option(w, "-I", include->implied);
-        if (!include->to)
-            stand_in_for(w, include->spelling);
-    }
-    return !file->opaque;
+    tv_strings headers = {0};
+    for (size_t i = 0; i < batch.count; i++)
+        if (is_first(w, batch.at[i]->source.header))
+            TV_PUSH(w->cx, &headers, batch.at[i]->source.header);
+    tv_compiler_inputs inputs = tv_compiler_inputs_of(exclusions, headers, NULL);
+    w->program.inputs = inputs.hash;
+    for (size_t i = 0; i < inputs.headers.count; i++)
+        tv_printf(source, "#include \"%s\"\n", inputs.headers.at[i]);
+    for (size_t i = 0; i + 1 < inputs.replacements.count; i += 2)
+        add_header(w, inputs.replacements.at[i], inputs.replacements.at[i + 1]);
+    for (size_t i = 0; i < inputs.include_dirs.count; i++)
+        add_option(w, "-I", inputs.include_dirs.at[i]);
+    for (size_t i = 0; i < inputs.standard_headers.count; i++)
+        stand_in_for(w, inputs.standard_headers.at[i]);
 }
 
 /* --- Probes --- */
@@ -151,18 +111,20 @@ static void put_probe(tv_text *out, size_t index, const tv_specimen *s)
               "\"the compiler and tvcheck differ on the size of the registers\");\n",
               src_bytes, dst_bytes);
     tv_printf(out, "TV_PROBE(" TV_PROBE_PREFIX "%zu, %d, %s, %d, %s, %d, tvcheck_op::copy(", index,
-              s->probe.threads, space_macro(s->from), src_bytes, space_macro(s->to), dst_bytes);
+              s->probe.threads, space_macro(s->probe.from), src_bytes, space_macro(s->probe.to),
+              dst_bytes);
     for (int i = 0; i < op->src.count; i++)
         tv_printf(out, "%s(*(tvcheck_op::SRegisters *)src)[%d]", i ? ", " : "", i);
     for (int i = 0; i < op->dst.count; i++)
         tv_printf(out, ", (*(tvcheck_op::DRegisters *)dst)[%d]", i);
-    tv_printf(out, "%s)) }\n", s->predicated ? ", true" : "");
+    tv_printf(out, "%s)) }\n", s->source.predicated ? ", true" : "");
 }
 
 tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_executor *executor,
-                            const tv_probe_options *options, tv_batch batch)
+                            const tv_exclusions *exclusions, tv_batch batch)
 {
-    writer w = {cx, compiler, {.inputs = TV_HASH_START}};
+    const tv_reader_options *options = tv_options_of_reader(exclusions->reader);
+    writer w = {cx, compiler};
     add_option(&w, "-arch=",
                executor->ptx_for
                    ? executor->ptx_for
@@ -176,17 +138,9 @@ tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_ex
         add_option(&w, "-I", options->include_dirs.at[i]);
 
     tv_text source = {.cx = cx};
-    bool known = true;
     if (toolkit_has(&w, "cuda/std/cstdint")) /* nvcc's own first include brings uint32_t too */
         tv_put(&source, "#include <cuda/std/cstdint>\n");
-    for (size_t i = 0; i < batch.count; i++) {
-        const tv_root *header = batch.at[i]->header;
-        if (!is_first(&w, tv_format(cx, "root %s", header->file->path)))
-            continue;
-        tv_printf(&source, "#include \"%s\"\n", header->file->path);
-        for (size_t k = 0; k < header->visible.count; k++)
-            known = add_file(&w, header->visible.at[k]) && known;
-    }
+    add_users_headers(&w, &source, exclusions, batch);
     add_header(&w, CELLS_HEADER, tv_cells_header());
     tv_put(&source, "#include \"" CELLS_HEADER "\"\n");
     for (size_t i = 0; i < batch.count; i++)
@@ -195,6 +149,5 @@ tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_ex
     for (size_t i = 0; i < compiler->include_dirs.count; i++)
         add_option(&w, "-I", compiler->include_dirs.at[i]);
     w.program.source = tv_string(&source);
-    w.program.inputs = known ? w.program.inputs : 0;
     return w.program;
 }

@@ -10,9 +10,9 @@
 
 typedef TV_LIST(tv_specimen *) tv_batch;
 
-/* Declarations that have an error are left out of the headers. */
+/* The excluded declarations are left out of the headers. */
 tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_executor *executor,
-                            const tv_probe_options *options, tv_batch batch);
+                            const tv_exclusions *exclusions, tv_batch batch);
 
 /* Whether the front end refused the source, as against the assembler its PTX. */
 static inline bool tv_is_source_error(const tv_compiled *compiled)
@@ -22,10 +22,10 @@ static inline bool tv_is_source_error(const tv_compiled *compiled)
 
 /* Gives a failure to each op, and an error to each declaration, that the log blames. False if it
  * blames nothing new. */
-bool tv_lay_blame(tv_ctx *cx, const tv_sources *sources, tv_batch batch,
+bool tv_lay_blame(tv_ctx *cx, tv_exclusions *exclusions, tv_batch batch,
                   const tv_compiled *compiled);
 
 /* The first error of a log, on one line. */
-const char *tv_first_error(tv_ctx *cx, const tv_sources *sources, const char *log);
+const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log);
 
 #endif

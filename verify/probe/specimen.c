@@ -2,8 +2,8 @@
 
 #include "algebra/evaluate.h"
 #include "sim/models/model.h"
-#include "verify/probe/wording.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #define MAX_OPERAND_BYTES 1024
@@ -48,21 +48,15 @@ static const char *operand_obstacle(tv_ctx *cx, const tv_registers *registers, c
  * first alone. Not so an op with shared memory of its own, whose size sets that of its block. */
 static bool needs_a_second_warp(const tv_specimen *s)
 {
-    bool knows_its_thread = false;
-    for (size_t i = 0; s->probe.threads == TV_WARP && i < s->uses.chunks.count; i++) {
-        const tv_use *use = &s->uses.chunks.at[i];
-        if (use->runs && use->chunk->wording && use->chunk->wording->has_shared_memory)
-            return false;
-        knows_its_thread |= use->runs && use->chunk->wording && use->chunk->wording->reads_thread;
-    }
-    return knows_its_thread;
+    return s->probe.threads == TV_WARP && s->source.reads_thread_index &&
+           !s->source.has_shared_memory;
 }
 
 static void measure(tv_ctx *cx, tv_specimen *s)
 {
     const tv_op *op = &s->trait->op;
     s->probe.threads = threads_to_launch(cx, s->trait);
-    s->fingerprint = s->uses.fingerprint + (uint64_t)s->probe.threads + op->reordered;
+    s->fingerprint = s->source.hash + (uint64_t)s->probe.threads + op->reordered;
     const char *obstacles[] = {
         operand_obstacle(cx, &op->src, "SRegisters"),
         operand_obstacle(cx, &op->dst, "DRegisters"),
@@ -76,42 +70,75 @@ static void measure(tv_ctx *cx, tv_specimen *s)
     s->probe.threads *= needs_a_second_warp(s) ? 2 : 1;
     s->probe.src_bits = (int32_t)(op->src.count * op->src.bits);
     s->probe.dst_bits = (int32_t)(op->dst.count * op->dst.bits);
-    s->probe.from = s->from;
-    s->probe.to = s->to;
+}
+
+static tv_space space_called(const char *word, size_t length)
+{
+    return tv_is_among(word, length, "registers rmem") ? TV_REGISTERS
+           : tv_is_among(word, length, "shared smem")  ? TV_SHARED
+           : tv_is_among(word, length, "global gmem")  ? TV_GLOBAL
+                                                       : TV_ANY_SPACE;
+}
+
+/* A --space option. */
+typedef struct {
+    const char *glob;
+    tv_space from, to;
+} space_option;
+
+static space_option parse_space_option(tv_ctx *cx, const char *text)
+{
+    const char *equals = strrchr(text, '='), *comma = equals ? strchr(equals, ',') : NULL;
+    space_option option = {""};
+    if (comma)
+        option = (space_option){tv_substring(cx, text, (size_t)(equals - text)),
+                                space_called(equals + 1, (size_t)(comma - equals - 1)),
+                                space_called(comma + 1, strlen(comma + 1))};
+    if (!option.from || !option.to)
+        tv_fail(cx, "--space takes OP=SRC,DST, each side registers, shared or global, not '%s'",
+                text);
+    return option;
+}
+
+static void choose_spaces(tv_ctx *cx, tv_specimen *s, tv_strings options)
+{
+    s->probe.from = s->source.from;
+    s->probe.to = s->source.to;
+    for (size_t i = 0; i < options.count; i++) {
+        space_option option = parse_space_option(cx, options.at[i]);
+        if (fnmatch(option.glob, s->trait->name ? s->trait->name : "", 0) == 0 ||
+            fnmatch(option.glob, s->name, 0) == 0) {
+            s->probe.from = option.from;
+            s->probe.to = option.to;
+        }
+    }
+    if (!s->probe.from || !s->probe.to)
+        s->failure = tv_format(cx,
+                               "it is unclear whether its %s is in shared or in global memory; "
+                               "say which with --space '%s=SRC,DST'",
+                               s->probe.from ? "destination" : "source", s->trait->name);
 }
 
 /* A header that cannot be indexed costs only its own ops. */
-static void study_source(tv_ctx *cx, tv_specimens specimens, tv_specimen *s)
+static void study_source(tv_ctx *cx, const tv_probe_options *options, tv_specimen *s)
 {
-    const tv_specimen *previous = s > specimens.at ? s - 1 : NULL;
-    bool same = previous && previous->header && previous->trait->at.source == s->trait->at.source &&
-                previous->trait->op.at.source == s->trait->op.at.source;
     s->name = s->trait->op.cxx_name;
-    s->header =
-        same ? previous->header : tv_sources_root(specimens.sources, s->trait->at.source->name);
-    const tv_source *home = s->trait->op.at.source;
-    const tv_file *file = home ? tv_sources_file(specimens.sources, home->name) : NULL;
-    if (home && s->header && !(file && tv_root_sees(s->header, file)))
-        s->header =
-            tv_sources_root(specimens.sources, home->name); /* the trait's relies on a host */
-    if (s->header)
-        s->uses = tv_uses_of(specimens.sources, s->header, &s->trait->op);
+    s->source = tv_op_source_of(options->reader, s->trait);
     if (tv_failed(cx)) {
         s->obstacle = tv_take_error(cx).message;
         return;
     }
-    tv_work_out_operands(cx, s, specimens.options->spaces);
-    if (!s->uses.chunks.count || s->uses.chunks.at[0].distance)
-        s->obstacle = "the op's definition was not found in its header";
+    s->obstacle = s->source.unsupported;
+    choose_spaces(cx, s, options->spaces);
     measure(cx, s);
 }
 
 tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
                           const tv_trait *const *traits, size_t count)
 {
-    tv_specimens specimens = {TV_ARRAY(cx, tv_specimen, count), count,
-                              tv_sources_new(cx, options->include_dirs, options->defines), options};
-    tv_check_overrides(cx, options->spaces);
+    tv_specimens specimens = {TV_ARRAY(cx, tv_specimen, count), count, options->reader};
+    for (size_t i = 0; i < options->spaces.count; i++)
+        parse_space_option(cx, options->spaces.at[i]);
     for (size_t i = 0; specimens.at && i < count && !tv_failed(cx); i++) {
         tv_specimen *s = &specimens.at[i];
         const tv_op *op = &traits[i]->op;
@@ -121,7 +148,7 @@ tv_specimens tv_study_ops(tv_ctx *cx, const tv_probe_options *options,
             s->obstacle =
                 "an op with no SRegisters and DRegisters, such as a TMA copy, is not probed";
         else if (op->cxx_name && s->trait->at.source)
-            study_source(cx, specimens, s);
+            study_source(cx, options, s);
     }
     return tv_failed(cx) ? (tv_specimens){0} : specimens;
 }
@@ -135,8 +162,9 @@ static tv_observation observe_op(tv_ctx *cx, const tv_executor *executor, const 
     if (s->probe.image.length) {
         tv_observation seen = tv_observe(cx, executor, &s->probe);
         if (seen.reason)
-            seen.reason = tv_format(cx, "copy() was run from %s to %s, and %s",
-                                    tv_space_name(s->from), tv_space_name(s->to), seen.reason);
+            seen.reason =
+                tv_format(cx, "copy() was run from %s to %s, and %s", tv_space_name(s->probe.from),
+                          tv_space_name(s->probe.to), seen.reason);
 
         const tv_model *model = tv_model_of(op.instruction);
         if (seen.placement && model->from_hardware && !executor->ptx_for)
@@ -175,7 +203,7 @@ static const char *lack_of(tv_ctx *cx, const tv_executor *executor, const tv_spe
     int needed = tv_signature_of(instruction).arch;
     if (!executor->ptx_for)
         return tv_instruction_unsupported(cx, instruction, executor->arch);
-    if (!s->header || executor->arch >= needed)
+    if (!s->source.header || executor->arch >= needed)
         return NULL;
     return tv_format(cx, "%s is not in %s; try --arch sm_%d%s",
                      tv_instruction_text(cx, instruction), executor->ptx_for, needed,

@@ -3,13 +3,12 @@
 #ifndef TV_VERIFY_PROBE_SPECIMEN_H
 #define TV_VERIFY_PROBE_SPECIMEN_H
 
+#include "reader/op_source.h"
 #include "verify/probe/planes.h"
-#include "verify/probe/uses.h"
 
 typedef struct {
-    tv_strings include_dirs; /* -I */
-    tv_strings defines;      /* -D */
-    tv_strings spaces;       /* --space: "GLOB=SRC,DST" */
+    tv_reader *reader; /* needed for ops that a header defines; it has the -I and -D options */
+    tv_strings spaces; /* --space: "GLOB=SRC,DST" */
 } tv_probe_options;
 
 typedef struct {
@@ -18,11 +17,7 @@ typedef struct {
     uint64_t fingerprint; /* changes with whatever may change its transfer */
     const char *obstacle; /* why its own copy() cannot be probed anywhere, or NULL */
 
-    /* For an op that a header defines. */
-    const tv_root *header;
-    tv_uses uses;
-    tv_space from, to;
-    bool predicated; /* copy() takes a bool after its operands */
+    tv_op_source source; /* its `header` is NULL unless a header defines the op */
 
     tv_probe probe;      /* it has an image once it is compiled */
     const char *failure; /* why it has none */
@@ -32,8 +27,7 @@ typedef struct {
 typedef struct {
     tv_specimen *at; /* one for each trait */
     size_t count;
-    tv_sources *sources;
-    const tv_probe_options *options;
+    tv_reader *reader;
 } tv_specimens;
 
 /* Fails the context only for bad options. */
@@ -52,14 +46,6 @@ const char *tv_computation_in(tv_ctx *cx, const tv_placement *transfer);
 /* What tv_observe saw, as evidence on the specimen's trait: over the threads of its ThrID, and no
  * transfer at all if the op computes or does nothing. */
 tv_observation tv_evidence_on(tv_ctx *cx, const tv_specimen *specimen, tv_observation seen);
-
-/* For the files of this folder. */
-
-/* Fails the context if a --space is malformed. */
-void tv_check_overrides(tv_ctx *cx, tv_strings overrides);
-
-/* Sets `from`, `to` and `predicated`, or `obstacle`. */
-void tv_work_out_operands(tv_ctx *cx, tv_specimen *specimen, tv_strings overrides);
 
 /* Gives each specimen that has a header, and no obstacle or failure yet, an image or a failure. */
 void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens);

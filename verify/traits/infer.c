@@ -74,8 +74,7 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
             .reason = options->gpu
                           ? "--gpu runs on NVIDIA cards, and this op is another vendor's"
                           : "--emulate runs NVIDIA's PTX, and this op is another vendor's"};
-    const tv_reader_options *reader = &options->library.reader;
-    tv_probe_options probing = {reader->include_dirs, reader->defines, options->spaces};
+    tv_probe_options probing = {tv_reader_new(cx, &options->library.reader), options->spaces};
     tv_trait launched = *given;
     if (options->threads)
         launched.thr_id.layout = tv_leaf64(cx, options->threads, 1);
@@ -93,8 +92,8 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
     tv_placement *placement = warp ? tv_duplicate(cx, warp, sizeof *warp) : NULL;
     tv_signature signature = tv_signature_of(given->op.instruction);
     if (placement) {
-        placement->src.space = signature.operand_count ? signature.src.space : ops.at->from;
-        placement->dst.space = signature.operand_count ? signature.dst.space : ops.at->to;
+        placement->src.space = signature.operand_count ? signature.src.space : ops.at->probe.from;
+        placement->dst.space = signature.operand_count ? signature.dst.space : ops.at->probe.to;
     }
     found->transfer = seen.placement;
     return (tv_observation){placement};
