@@ -13,7 +13,7 @@ typedef struct {
     tv_strings only;
     tv_report *report;
     tv_walk walk;
-} finder;
+} discovery;
 
 bool tv_is_selected(tv_ctx *cx, tv_strings only, const char *name)
 {
@@ -24,10 +24,10 @@ bool tv_is_selected(tv_ctx *cx, tv_strings only, const char *name)
     return !only.count;
 }
 
-static void add(finder *f, tv_result *result)
+static void add(discovery *d, tv_result *result)
 {
-    if (result && tv_is_selected(f->cx, f->only, result->name))
-        TV_PUSH(f->cx, &f->report->results, result);
+    if (result && tv_is_selected(d->cx, d->only, result->name))
+        TV_PUSH(d->cx, &d->report->results, result);
 }
 
 /* The result for a value, or NULL if it is nothing that can be checked. */
@@ -48,13 +48,14 @@ static bool is_sweep(const tv_value *value)
     return value->list.count > 0;
 }
 
-/* Each plan is known by its call, and by the name of the statement, if there is one. */
-static void add_sweep(finder *f, tv_values plans, const tv_statement *statement, tv_waivers waivers)
+/* Each plan is named by its call. In a named statement, the call is that name's instance. */
+static void add_sweep(discovery *d, tv_values plans, const tv_statement *statement,
+                      tv_waivers waivers)
 {
-    for (size_t i = 0; i < plans.count && tv_spend(f->cx, 1); i++) {
-        tv_result *result = result_of(f->cx, plans.at[i]);
+    for (size_t i = 0; i < plans.count && tv_spend(d->cx, 1); i++) {
+        tv_result *result = result_of(d->cx, plans.at[i]);
         if (!result) {
-            add_sweep(f, plans.at[i]->list, statement, waivers);
+            add_sweep(d, plans.at[i]->list, statement, waivers);
             continue;
         }
         const char *call =
@@ -65,7 +66,7 @@ static void add_sweep(finder *f, tv_values plans, const tv_statement *statement,
         result->at = statement ? statement->at : result->at;
         result->waivers = waivers;
         result->of_plan.swept = true;
-        add(f, result);
+        add(d, result);
     }
 }
 
@@ -111,24 +112,23 @@ static script_template *template_at(const templates *known, tv_span at)
                : NULL;
 }
 
-/* A trait that was written is never passed over in silence. */
-static void add_if_idle(finder *f, const script_template *t)
+/* A trait template with no instance cannot be checked, so it is reported as undecided. */
+static void add_if_uninstantiated(discovery *d, const script_template *t)
 {
     const tv_node *body = t->statement->expression;
-    const char *maker =
+    const char *callee =
         body->kind == TV_NODE_CALL && body->left->kind == TV_NODE_NAME ? body->left->text : "";
-    if (t->instantiated || !(tv_equal(maker, "copy_trait") || tv_equal(maker, "mma_trait")))
+    if (t->instantiated || !(tv_equal(callee, "copy_trait") || tv_equal(callee, "mma_trait")))
         return;
     const char *name = t->statement->name;
     const tv_trait *trait = TV_MAKE(
-        f->cx, tv_trait, .kind = tv_equal(maker, "mma_trait") ? TV_MMA_TRAIT : TV_COPY_TRAIT,
+        d->cx, tv_trait, .kind = tv_equal(callee, "mma_trait") ? TV_MMA_TRAIT : TV_COPY_TRAIT,
         .name = name, .at = t->statement->at, .state = TV_TRAIT_UNREADABLE,
-        .reason = tv_format(f->cx, "this template has no instance; add a line %s<...> to check one",
+        .reason = tv_format(d->cx, "this template has no instance; add a line %s<...> to check one",
                             name));
-    add(f, trait ? tv_result_of_trait(f->cx, trait) : NULL);
+    add(d, trait ? tv_result_of_trait(d->cx, trait) : NULL);
 }
 
-/* `comments` is the text that may hold the statement's waivers. */
 static bool is_assertion(const tv_node *node)
 {
     return node->kind == TV_NODE_CALL && node->left->kind == TV_NODE_NAME &&
@@ -136,10 +136,11 @@ static bool is_assertion(const tv_node *node)
                tv_find_function(&tv_algebra_scope, "static_assert");
 }
 
-static void add_statement(finder *f, templates *known, const tv_script_entry *entry,
+/* `comments` is the text that may hold the statement's waivers. */
+static void add_statement(discovery *d, templates *known, const tv_script_entry *entry,
                           tv_span comments)
 {
-    tv_ctx *cx = f->cx;
+    tv_ctx *cx = d->cx;
     const tv_statement *statement = &entry->statement;
     tv_reset_steps(cx);
     const tv_value *value = tv_script_value(cx, entry);
@@ -153,124 +154,124 @@ static void add_statement(finder *f, templates *known, const tv_script_entry *en
         }
         name_result(cx, result, statement);
         result->waivers = tv_read_waivers(cx, result->waivers, comments, TV_EXPRESSIONS);
-        add(f, result);
+        add(d, result);
     } else if (is_sweep(value)) {
-        add_sweep(f, value->list, statement,
+        add_sweep(d, value->list, statement,
                   tv_read_waivers(cx, (tv_waivers){0}, comments, TV_EXPRESSIONS));
     } else if (statement->parameters.count) {
         add_template(cx, known, statement, comments);
     } else if (value && !statement->name && !is_assertion(statement->expression)) {
         tv_warn(cx, statement->at, "this is not a trait or a plan, so it is not checked");
     }
-    tv_collect_error(cx, &f->report->errors);
+    tv_collect_error(cx, &d->report->errors);
 }
 
-static void add_script(finder *f, const tv_script *script)
+static void add_script(discovery *d, const tv_script *script)
 {
     templates known = {0};
     uint32_t done = 0;
-    for (size_t i = 0; script && i < script->count && !tv_failed(f->cx); i++) {
+    for (size_t i = 0; script && i < script->count && !tv_failed(d->cx); i++) {
         const tv_script_entry *entry = &script->entries[i];
         tv_span at = entry->statement.at;
         if (entry->error.message) {
-            TV_PUSH(f->cx, &f->report->errors, entry->error);
+            TV_PUSH(d->cx, &d->report->errors, entry->error);
             continue;
         }
         tv_span last = tv_span_whole_line((tv_span){at.source, at.offset + at.length - 1});
         uint32_t end = last.offset + last.length;
-        add_statement(f, &known, entry, (tv_span){at.source, done, end - done});
+        add_statement(d, &known, entry, (tv_span){at.source, done, end - done});
         done = end;
     }
-    for (size_t i = 0; i < known.all.count && !tv_failed(f->cx); i++)
-        add_if_idle(f, known.all.at[i]);
+    for (size_t i = 0; i < known.all.count && !tv_failed(d->cx); i++)
+        add_if_uninstantiated(d, known.all.at[i]);
 }
 
-static void add_file(finder *f, const char *path)
+static void add_file(discovery *d, const char *path)
 {
-    tv_ctx *cx = f->cx;
+    tv_ctx *cx = d->cx;
     tv_reset_steps(cx);
     if (tv_is_script(path)) {
         const tv_source *source = tv_source_read(cx, path);
-        add_script(f, source ? tv_script_parse(cx, f->library->scope, source) : NULL);
+        add_script(d, source ? tv_script_parse(cx, d->library->scope, source) : NULL);
     } else {
-        tv_traits traits = tv_read_traits(f->library->reader, path);
+        tv_traits traits = tv_read_traits(d->library->reader, path);
         for (size_t i = 0; i < traits.count; i++)
-            add(f, tv_result_of_trait(cx, traits.at[i]));
+            add(d, tv_result_of_trait(cx, traits.at[i]));
     }
-    TV_PUSH(cx, &f->report->files, path);
-    tv_collect_error(cx, &f->report->errors);
+    TV_PUSH(cx, &d->report->files, path);
+    tv_collect_error(cx, &d->report->errors);
 }
 
-static void add_catalog(finder *f)
+static void add_catalog(discovery *d)
 {
-    for (size_t i = 0; i < f->library->catalog.scripts.count; i++)
-        add_script(f, f->library->catalog.scripts.at[i]);
+    for (size_t i = 0; i < d->library->catalog.scripts.count; i++)
+        add_script(d, d->library->catalog.scripts.at[i]);
 }
 
 /* The bare name of a catalog's template stands for its sample instances. */
-static bool add_instances(finder *f, const char *name)
+static bool add_sample_instances(discovery *d, const char *name)
 {
     tv_report samples = {0};
-    add_catalog(&(finder){f->cx, f->library, .report = &samples});
+    add_catalog(&(discovery){d->cx, d->library, .report = &samples});
     bool found = false;
     for (size_t i = 0; i < samples.results.count; i++) {
-        if (tv_starts_with(samples.results.at[i]->name, tv_format(f->cx, "%s<", name))) {
-            add(f, samples.results.at[i]);
+        if (tv_starts_with(samples.results.at[i]->name, tv_format(d->cx, "%s<", name))) {
+            add(d, samples.results.at[i]);
             found = true;
         }
     }
     return found;
 }
 
-static void add_expression(finder *f, const char *text)
+static void add_expression(discovery *d, const char *text)
 {
-    tv_ctx *cx = f->cx;
+    tv_ctx *cx = d->cx;
     tv_reset_steps(cx);
-    const tv_value *value = tv_evaluate_text(cx, f->library->scope, "<operand>", text);
+    const tv_value *value = tv_evaluate_text(cx, d->library->scope, "<operand>", text);
     tv_result *result = result_of(cx, value);
     if (is_sweep(value))
-        add_sweep(f, value->list, NULL, (tv_waivers){0});
+        add_sweep(d, value->list, NULL, (tv_waivers){0});
     else if (value && !result)
         tv_type_error(cx, value, "a file, a folder, a trait or a plan");
     if (result && tv_result_trait(result) && (!tv_result_trait(result)->name || strchr(text, '<')))
         result->name = tv_without_spaces(cx, text);
-    add(f, result);
+    add(d, result);
     if (tv_failed(cx)) {
         tv_diagnostic error = tv_take_error(cx);
-        if (!add_instances(f, text))
-            TV_PUSH(cx, &f->report->errors, error);
+        if (!add_sample_instances(d, text))
+            TV_PUSH(cx, &d->report->errors, error);
     }
 }
 
-static void finish_reading(finder *f)
+static void finish_reading(discovery *d)
 {
-    tv_reader_compile(f->library->reader);
-    for (size_t i = 0; i < f->report->results.count; i++) {
-        tv_result *result = f->report->results.at[i];
+    tv_reader_compile(d->library->reader);
+    for (size_t i = 0; i < d->report->results.count; i++) {
+        tv_result *result = d->report->results.at[i];
         if (tv_result_trait(result))
             result->reason = tv_result_trait(result)->reason;
     }
-    tv_reader_met_instances(f->library->reader);
-    tv_collect_error(f->cx, &f->report->errors);
+    tv_reader_met_instances(d->library->reader);
+    tv_collect_error(d->cx, &d->report->errors);
 }
 
 tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operands, tv_strings only)
 {
-    finder f = {cx, library, only, TV_NEW(cx, tv_report)};
-    if (!library || !f.report)
+    discovery d = {cx, library, only, TV_NEW(cx, tv_report)};
+    if (!library || !d.report)
         return NULL;
     if (!operands.count)
-        add_catalog(&f);
+        add_catalog(&d);
     for (size_t i = 0; i < operands.count && !tv_failed(cx); i++) {
         if (!tv_is_path(operands.at[i])) {
-            add_expression(&f, operands.at[i]);
+            add_expression(&d, operands.at[i]);
             continue;
         }
-        tv_strings files = tv_find_files(cx, &f.walk, operands.at[i], &f.report->errors);
+        tv_strings files = tv_find_files(cx, &d.walk, operands.at[i], &d.report->errors);
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
-            add_file(&f, files.at[j]);
+            add_file(&d, files.at[j]);
     }
     if (!tv_failed(cx))
-        finish_reading(&f);
-    return tv_failed(cx) ? NULL : f.report;
+        finish_reading(&d);
+    return tv_failed(cx) ? NULL : d.report;
 }

@@ -29,8 +29,8 @@ bool tv_is_source(const char *path)
 
 bool tv_is_path(const char *operand)
 {
-    struct stat about;
-    return lstat(operand, &about) == 0 || tv_is_source(operand) || !*operand ||
+    struct stat info;
+    return lstat(operand, &info) == 0 || tv_is_source(operand) || !*operand ||
            (strpbrk(operand, "/.") && !strpbrk(operand, "(<"));
 }
 
@@ -55,9 +55,9 @@ static void cannot_read(search *s, const char *path)
     tv_collect_error(s->cx, s->errors);
 }
 
-static bool first_visit(search *s, const struct stat *about)
+static bool first_visit(search *s, const struct stat *info)
 {
-    uint64_t identity[] = {about->st_dev, about->st_ino};
+    uint64_t identity[] = {info->st_dev, info->st_ino};
     if (tv_map_get(&s->walk->visited, (const char *)identity, sizeof identity))
         return false;
     char *key = tv_duplicate(s->cx, identity, sizeof identity);
@@ -66,7 +66,7 @@ static bool first_visit(search *s, const struct stat *about)
     return key != NULL;
 }
 
-static int by_bytes(const void *a, const void *b)
+static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -87,24 +87,23 @@ static tv_strings entries_of(search *s, const char *folder)
         cannot_read(s, folder);
     closedir(stream);
     if (paths.count)
-        qsort(paths.at, paths.count, sizeof *paths.at, by_bytes);
+        qsort(paths.at, paths.count, sizeof *paths.at, compare_paths);
     return paths;
 }
 
-/* Below a folder, only regular sources count: a pipe there would never end. */
+/* Inside a folder only regular source files count, since reading a pipe could block for ever. */
 static void visit(search *s, const char *path, bool named)
 {
-    struct stat about;
-    if (stat(path, &about) != 0) {
-        bool leads_nowhere = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
-        if (named || tv_is_source(path) || !leads_nowhere)
+    struct stat info;
+    if (stat(path, &info) != 0) {
+        bool dangling = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
+        if (named || tv_is_source(path) || !dangling)
             cannot_read(s, path);
-    } else if (S_ISDIR(about.st_mode)) {
-        tv_strings paths = first_visit(s, &about) ? entries_of(s, path) : (tv_strings){0};
+    } else if (S_ISDIR(info.st_mode)) {
+        tv_strings paths = first_visit(s, &info) ? entries_of(s, path) : (tv_strings){0};
         for (size_t i = 0; i < paths.count && !tv_failed(s->cx); i++)
             visit(s, paths.at[i], false);
-    } else if ((named || (S_ISREG(about.st_mode) && tv_is_source(path))) &&
-               first_visit(s, &about)) {
+    } else if ((named || (S_ISREG(info.st_mode) && tv_is_source(path))) && first_visit(s, &info)) {
         TV_PUSH(s->cx, &s->files, path);
     }
 }

@@ -1,21 +1,21 @@
-/* From the paths that a user names to the files to read. */
+/* Expands the paths that a user names into the files to read. */
 #ifndef TV_VERIFY_FILES_H
 #define TV_VERIFY_FILES_H
 
 #include "base/map.h"
 #include "verify/results/result.h"
 
-/* The files and folders met so far, whatever they were called. Zeroed at first. */
+/* The files and folders visited so far, by device and inode. It starts zeroed. */
 typedef struct {
     tv_map visited;
 } tv_walk;
 
 /* `path` if it is a file; if it is a folder, the sources and .tv files below it, in byte order and
- * without hidden ones. What `walk` has met is left out, so loops of links end. What cannot be read
- * is added to `errors`. */
+ * without hidden ones. What `walk` has visited is left out, so symbolic link loops end. A path that
+ * cannot be read is added to `errors`. */
 tv_strings tv_find_files(tv_ctx *cx, tv_walk *walk, const char *path, tv_diagnostics *errors);
 
-/* By its ending: C++, CUDA or a .tv file; and the last alone. */
+/* By the extension: whether it is a C++, CUDA or .tv file, and whether it is a .tv file. */
 bool tv_is_source(const char *path);
 bool tv_is_script(const char *path);
 

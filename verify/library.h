@@ -1,4 +1,5 @@
-/* All that a run can name: the functions of every layer, the catalog, and the user's own files. */
+/* All the names that an expression can use: the functions of every layer, the catalog, and the
+ * user's own files. */
 #ifndef TV_VERIFY_LIBRARY_H
 #define TV_VERIFY_LIBRARY_H
 

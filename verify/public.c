@@ -1,4 +1,4 @@
-/* The public face of verifying: include/tvcheck/verify.h. */
+/* Implements include/tvcheck/verify.h. */
 #include "base/source.h"
 #include "verify/rules.h"
 #include "verify/verify.h"
@@ -34,8 +34,8 @@ static void read_option(tv_ctx *cx, tv_verify_options *o, const char *option)
         tv_fail(cx, "'%s' is not an option of tv_verify, or lacks its value", option);
 }
 
-/* A caller sees no spans, so the place goes into the text. */
-static const char *placed(tv_ctx *cx, tv_diagnostic d)
+/* The public API has no spans, so the source location goes into the message. */
+static const char *with_location(tv_ctx *cx, tv_diagnostic d)
 {
     const char *file = tv_file_of(d.at);
     return file ? tv_format(cx, "%s:%zu: %s", file, tv_span_line(d.at), d.message) : d.message;
@@ -52,11 +52,11 @@ const tv_report *tv_verify(tv_ctx *cx, const char *subject, const char *const *o
     TV_PUSH(cx, &operands, tv_format(cx, "%s", subject));
     const tv_report *report = tv_failed(cx) ? NULL : tv_verify_all(cx, operands, &o);
     for (size_t i = 0; report && i < report->warnings.count; i++)
-        tv_warn(cx, TV_NOWHERE, "%s", placed(cx, report->warnings.at[i]));
+        tv_warn(cx, TV_NOWHERE, "%s", with_location(cx, report->warnings.at[i]));
     if (report && !report->errors.count)
         return report;
     tv_diagnostic error = report ? report->errors.at[0] : tv_take_error(cx);
-    return tv_raise_code(cx, error.status, error.code, TV_NOWHERE, "%s", placed(cx, error));
+    return tv_raise_code(cx, error.status, error.code, TV_NOWHERE, "%s", with_location(cx, error));
 }
 
 tv_verdict tv_report_verdict(const tv_report *report)

@@ -74,7 +74,7 @@ tv_finding *tv_refute(tv_check *check, tv_span at, const char *format, ...)
         TV_MAKE(check->cx, tv_finding, .rule = check->rule, .severity = check->rule->severity,
                 .at = at.source ? at : check->result->at, .message = message);
     if (!finding)
-        return &check->spare;
+        return &check->discarded;
     TV_PUSH(check->cx, &check->result->findings, finding);
     return finding;
 }

@@ -1,5 +1,5 @@
 /* The rule table. A rule is one row, which also feeds `tvcheck explain`, docs/rules.md, SARIF and
- * a test that runs both of its examples. Rows stand beside their checks, a group to a file of
+ * a test that runs both of its examples. Each row is defined beside its check, in a file of
  * verify/traits/ or verify/plans/. */
 #ifndef TV_VERIFY_RULES_H
 #define TV_VERIFY_RULES_H
@@ -40,20 +40,19 @@ typedef enum {
 
 typedef struct tv_rule tv_rule;
 
-/* One trait or plan under the rules. */
+/* The state of running the rules on one trait or plan. */
 typedef struct {
     tv_ctx *cx;
     tv_result *result;
     const tv_rule *rule; /* the one that is running */
 
     const tv_trait *trait;
-    const tv_observation *seen; /* of a trait's op, by tv_evidence; all NULL where not asked */
-    bool is_candidate; /* the subject is a candidate fix: its first error is enough, and not
-                          reported */
+    const tv_observation *seen; /* what the trait's op was observed to do, by tv_evidence */
+    bool is_candidate;          /* it is a candidate fix, so the rules stop at the first error */
 
     const struct tv_simulation *simulation; /* of a plan */
 
-    tv_finding spare; /* tv_refute's answer once the context has failed */
+    tv_finding discarded; /* what tv_refute returns once the context has failed */
 } tv_check;
 
 struct tv_rule {
@@ -64,8 +63,8 @@ struct tv_rule {
     const char *why;           /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
-    void (*check_block)(tv_check *check);     /* if set, it judges a 2D block in place of `check` */
-    bool compares_with_op; /* it holds the layouts to the op, and not just to each other */
+    void (*check_block)(tv_check *check);     /* if set, it replaces `check` for a 2D block trait */
+    bool compares_with_op; /* it compares the layouts with the op, not just with each other */
     bool checks_only_op;   /* no change of the layouts can satisfy it */
 };
 
@@ -80,14 +79,14 @@ const tv_rule *tv_rule_at(size_t i);
 /* The rule of this name; else NULL, and `*hint` is "; did you mean 'x'?" or "". */
 const tv_rule *tv_find_rule(tv_ctx *cx, const char *name, const char **hint);
 
-/* Runs every rule for the result's kind, and settles its outcome. A rule that fails the context
+/* Runs every rule for the result's kind, and sets its outcome. A rule that fails the context
  * leaves the result undecided, with that error as the reason: an error is never a pass. */
 void tv_run_rules(tv_check *check);
 
-/* For a trait that has `malformed` set, and so no layouts for the other rules. */
+/* Reports a trait that has `malformed` set. It has no layouts for the other rules to check. */
 void tv_refute_malformed(tv_check *check);
 
-/* Sets the outcome from the findings that count. `strict` makes warnings fail too. */
+/* Sets the outcome from the unsuppressed findings. `strict` makes warnings fail too. */
 void tv_set_outcome(tv_result *result, bool strict);
 
 /* --- For checks --- */
@@ -97,10 +96,10 @@ TV_PRINTF(3, 4) tv_finding *tv_refute(tv_check *check, tv_span at, const char *f
 
 TV_PRINTF(3, 4) void tv_note(tv_ctx *cx, tv_finding *finding, const char *format, ...);
 
-/* Says that something could not be checked. The first reason stays. */
+/* Records that something could not be checked. Only the first reason is kept. */
 TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...);
 
-/* Refutes a trait whose op the emulator saw make such an access. */
+/* Adds a finding if the trait's op made this kind of bad access in the emulator. */
 void tv_check_fault(tv_check *check, tv_fault fault);
 
 /* Whether this rule has a finding already; whether any finding is an error. */

@@ -9,44 +9,49 @@
 #include "verify/results/waivers.h"
 #include "verify/traits/judge.h"
 
-enum {
-    SWEPT_REMEDIES = 32
-}; /* remedies are slow to find, and a sweep may have thousands of faults */
+/* Fixes are slow to find, and a sweep may have thousands of plans with findings. */
+enum { MOST_FIXES_IN_SWEEPS = 32 };
 
 /* The traits whose ops are worth running, and what each witness saw of them. */
 typedef struct {
     tv_traits traits;
-    tv_observation *seen[TV_EVIDENCES]; /* by trait; NULL for a witness that was not heard */
-} hearing;
+    tv_observation *seen[TV_EVIDENCES]; /* by trait; NULL for a witness that was not used */
+} observations;
 
-static void hear_gpu(tv_ctx *cx, hearing *h, tv_specimens ops, const char *record,
-                     tv_report *report)
+/* Records the GPU's name or why there is none, and returns whether there is one. */
+static bool report_gpu(tv_ctx *cx, tv_report *report, const char *name, const char *unavailable)
 {
-    tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
+    if (unavailable)
+        report->unavailable = tv_format(cx, "no usable GPU: %s", unavailable);
+    else
+        report->gpu = name;
+    return !unavailable;
+}
+
+static void run_on_gpu(tv_ctx *cx, observations *o, tv_specimens ops, const char *record,
+                       tv_report *report)
+{
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
     if (!seen)
         return;
     tv_gpu_report gpu = tv_observe_on_gpu(cx, ops, record, seen);
-    if (gpu.unavailable) {
-        report->unavailable = tv_format(cx, "no usable GPU: %s", gpu.unavailable);
-    } else {
-        report->gpu = gpu.card;
-        h->seen[TV_BY_HARDWARE] = seen;
-    }
+    if (report_gpu(cx, report, gpu.card, gpu.unavailable))
+        o->seen[TV_BY_HARDWARE] = seen;
 }
 
-static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *arch,
-                          tv_report *report)
+static void run_on_emulator(tv_ctx *cx, observations *o, tv_specimens ops, const char *arch,
+                            tv_report *report)
 {
-    tv_observation *seen = TV_ARRAY(cx, tv_observation, h->traits.count);
+    tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
     tv_emulation done = tv_emulate(cx, ops, arch, seen);
     report->unavailable = done.unavailable;
     if (done.unavailable || tv_failed(cx))
         return;
-    size_t modelled = 0; /* emulating these could only repeat their models */
+    size_t modelled = 0; /* the emulator would run these ops through their own models */
     for (size_t i = 0; i < ops.count; i++) {
-        bool left = tv_uses_space(ops.at[i].trait->op.instruction, TV_TENSOR_MEMORY);
-        modelled += left;
-        seen[i] = left ? (tv_observation){0} : tv_evidence_on(cx, &ops.at[i], seen[i]);
+        bool skipped = tv_uses_space(ops.at[i].trait->op.instruction, TV_TENSOR_MEMORY);
+        modelled += skipped;
+        seen[i] = skipped ? (tv_observation){0} : tv_evidence_on(cx, &ops.at[i], seen[i]);
         report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }
     if (modelled)
@@ -54,45 +59,45 @@ static void hear_emulator(tv_ctx *cx, hearing *h, tv_specimens ops, const char *
                 modelled, tv_plural((int64_t)modelled));
     else if (!report->emulated)
         tv_warn(cx, TV_NOWHERE, "--emulate had nothing to run: it needs ops that a header defines");
-    h->seen[TV_BY_EMULATOR] = seen;
+    o->seen[TV_BY_EMULATOR] = seen;
 }
 
-static hearing hear_witnesses(tv_ctx *cx, tv_reader *reader, tv_report *report,
-                              const tv_verify_options *options)
+static observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                                const tv_verify_options *options)
 {
-    hearing h = {0};
+    observations o = {0};
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
         if (trait && tv_is_worth_running(cx, trait))
-            TV_PUSH(cx, &h.traits, trait);
+            TV_PUSH(cx, &o.traits, trait);
     }
     tv_probe_options probing = {reader, options->spaces};
     if (report->results.count &&
         options->emulate) /* compiling marks its specimens, so they are its own */
-        hear_emulator(cx, &h, tv_study_ops(cx, &probing, h.traits.at, h.traits.count),
-                      options->arch, report);
+        run_on_emulator(cx, &o, tv_study_ops(cx, &probing, o.traits.at, o.traits.count),
+                        options->arch, report);
     if (!report->results.count || (!options->gpu && !options->replay))
-        return h;
-    tv_specimens ops = tv_study_ops(cx, &probing, h.traits.at, h.traits.count);
+        return o;
+    tv_specimens ops = tv_study_ops(cx, &probing, o.traits.at, o.traits.count);
     if (options->replay) {
-        h.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, h.traits.count);
-        tv_replay(cx, ops, options->replay, h.seen[TV_BY_RECORDING]);
+        o.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, o.traits.count);
+        tv_replay(cx, ops, options->replay, o.seen[TV_BY_RECORDING]);
     }
     if (options->gpu && !options->plans_only)
-        hear_gpu(cx, &h, ops, options->record, report);
-    return h;
+        run_on_gpu(cx, &o, ops, options->record, report);
+    return o;
 }
 
-static void judge_all(tv_ctx *cx, const tv_report *report, const hearing *h)
+static void judge_traits(tv_ctx *cx, const tv_report *report, const observations *o)
 {
     for (size_t i = 0, next = 0; i < report->results.count; i++) {
         tv_result *result = report->results.at[i];
         tv_observation seen[TV_EVIDENCES] = {0};
-        bool heard = next < h->traits.count && h->traits.at[next] == tv_result_trait(result);
-        for (tv_evidence e = 0; heard && e < TV_EVIDENCES; e++)
-            if (h->seen[e])
-                seen[e] = h->seen[e][next];
-        next += heard;
+        bool observed = next < o->traits.count && o->traits.at[next] == tv_result_trait(result);
+        for (tv_evidence e = 0; observed && e < TV_EVIDENCES; e++)
+            if (o->seen[e])
+                seen[e] = o->seen[e][next];
+        next += observed;
         if (tv_result_trait(result))
             tv_judge_trait(cx, result, seen);
     }
@@ -106,7 +111,7 @@ static size_t count_worth_emulating(tv_ctx *cx, const tv_report *report)
     return count && tv_nvrtc_is_installed(cx) ? count : 0;
 }
 
-/* False if no GPU is wanted for a plan, or there is none. */
+/* Opens the GPU if a plan is to run on it. False if none is, or if there is no usable GPU. */
 static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *options, tv_gpu *gpu)
 {
     bool wanted = false;
@@ -115,24 +120,20 @@ static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *opt
     if (!wanted)
         return false;
     *gpu = tv_gpu_open(cx, options->device);
-    if (gpu->unavailable)
-        report->unavailable = tv_format(cx, "no usable GPU: %s", gpu->unavailable);
-    else
-        report->gpu = gpu->card;
-    return !gpu->unavailable;
+    return report_gpu(cx, report, gpu->card, gpu->unavailable);
 }
 
-/* A plan that cannot be simulated is bad input, unless it is one among the others of a sweep. */
+/* A plan that cannot be simulated is bad input, except in a sweep, where it is undecided. */
 static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
 {
     tv_gpu gpu = {0}, *opened = open_gpu(cx, report, options, &gpu) ? &gpu : NULL;
     size_t kept = 0, swept_with_findings = 0;
     for (size_t i = 0; i < report->results.count && !tv_failed(cx); i++) {
         tv_result *result = report->results.at[i];
-        bool swept = tv_result_plan(result) && result->of_plan.swept;
-        bool remedies = !swept || swept_with_findings < SWEPT_REMEDIES;
+        bool swept = tv_is_swept(result);
+        bool fixes = !swept || swept_with_findings < MOST_FIXES_IN_SWEEPS;
         if (tv_result_plan(result))
-            tv_judge_plan(cx, result, (tv_plan_options){options->accesses, remedies, opened});
+            tv_judge_plan(cx, result, (tv_plan_options){options->accesses, fixes, opened});
         swept_with_findings += swept && result->findings.count;
         if (tv_failed(cx) && swept)
             result->reason = tv_take_error(cx).message;
@@ -157,7 +158,7 @@ static void keep_plans(tv_ctx *cx, tv_report *report)
     tv_collect_error(cx, &report->errors);
 }
 
-static void require_subjects(tv_ctx *cx, tv_report *report, tv_strings only)
+static void require_results(tv_ctx *cx, tv_report *report, tv_strings only)
 {
     if (report->errors.count ||
         tv_summarise(report).outcomes[TV_RESULT_SKIPPED] < report->results.count)
@@ -173,8 +174,8 @@ static void require_subjects(tv_ctx *cx, tv_report *report, tv_strings only)
     tv_collect_error(cx, &report->errors);
 }
 
-/* One mistyped glob among several would quietly narrow the gate. */
-static void warn_of_idle_globs(tv_ctx *cx, const tv_report *report, tv_strings only)
+/* Otherwise one mistyped glob among several would silently leave traits unchecked. */
+static void warn_of_unused_globs(tv_ctx *cx, const tv_report *report, tv_strings only)
 {
     for (size_t i = 0; i < only.count && report->results.count; i++) {
         bool used = false;
@@ -205,10 +206,10 @@ const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_
         return NULL;
     if (options->plans_only)
         keep_plans(cx, report);
-    require_subjects(cx, report, options->only);
-    warn_of_idle_globs(cx, report, options->only);
-    hearing h = hear_witnesses(cx, library->reader, report, options);
-    judge_all(cx, report, &h);
+    require_results(cx, report, options->only);
+    warn_of_unused_globs(cx, report, options->only);
+    observations o = observe_ops(cx, library->reader, report, options);
+    judge_traits(cx, report, &o);
     report->worth_emulating = options->emulate ? 0 : count_worth_emulating(cx, report);
     judge_plans(cx, report, options);
 

@@ -1,4 +1,5 @@
-/* The whole job: from operands and options to a report. */
+/* Runs a whole verification: finds the traits and plans, checks them, and applies waivers and the
+ * baseline. */
 #ifndef TV_VERIFY_VERIFY_H
 #define TV_VERIFY_VERIFY_H
 
@@ -12,15 +13,15 @@ typedef struct {
     bool plans_only;
     bool accesses; /* plans keep each thread's offsets */
     bool gpu, emulate;
-    const char *arch;                      /* to emulate, or NULL */
-    int device;                            /* that plans run on */
+    const char *arch;                      /* the architecture to emulate, or NULL */
+    int device;                            /* the GPU that plans run on */
     tv_strings spaces;                     /* "GLOB=SRC,DST" */
     const char *record, *replay;           /* paths, or NULL; recording needs `gpu` */
     const char *baseline, *write_baseline; /* paths, or NULL */
 } tv_verify_options;
 
-/* Operands are as for tv_discover. What goes wrong with one of them is in the report, and so
- * are the context's warnings. NULL if the run as a whole failed. */
+/* Operands are as for tv_discover. An error in one operand goes into the report, and so do the
+ * context's warnings. NULL if the run as a whole failed. */
 const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_options *options);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cli/calculator/calculator.h"
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A block at a time, so that memory does not grow with the input. */
+/* Reads a block at a time, so that memory does not grow with the input. */
 static void run_file(tv_calculator *calculator, const char *path)
 {
     tv_ctx *cx = calculator->cx;
@@ -75,7 +75,7 @@ static const tv_option options[] = {
     {"file", 'f', "FILE", "run this file's statements first; - is standard input"},
     {"explain", 0, NULL, "show the steps of each composition, inverse, divide and product"},
     {"as-cute", 0, NULL, "where CuTe's result is wrong, give it anyway, with a warning"},
-    {"format", 0, "text|json", "json prints an object a line"},
+    {"format", 0, "text|json", "json prints one object per line"},
     TV_LIBRARY_OPTIONS,
     {0},
 };

@@ -1,4 +1,4 @@
-/* The rule table, for a terminal and as the manual's page. */
+/* Prints the rule table, for a terminal or as docs/rules.md. */
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -6,7 +6,7 @@
 
 enum { WIDTH = 80, PAGE_WIDTH = 100, NAME_COLUMN = 22 };
 
-static const char *subjects_of(tv_ctx *cx, const tv_rule *rule)
+static const char *kinds_text(tv_ctx *cx, const tv_rule *rule)
 {
     static const char *const nouns[TV_KINDS] = {"copy traits", "MMA traits", "plans"};
     tv_text out = {.cx = cx};
@@ -16,11 +16,11 @@ static const char *subjects_of(tv_ctx *cx, const tv_rule *rule)
     return tv_string(&out);
 }
 
-static void put_example(tv_text *out, bool colour, tv_text_style ink, const char *title,
+static void put_example(tv_text *out, bool colour, tv_text_style style, const char *title,
                         const char *text)
 {
     tv_put(out, "\n");
-    tv_put_styled(out, colour, ink, title);
+    tv_put_styled(out, colour, style, title);
     tv_put(out, "\n");
     while (*text) {
         size_t length = strcspn(text, "\n");
@@ -32,7 +32,7 @@ static void put_example(tv_text *out, bool colour, tv_text_style ink, const char
 static void put_rule(tv_text *out, bool colour, const tv_rule *rule)
 {
     tv_put_styled(out, colour, TV_BOLD, rule->name);
-    tv_printf(out, " (%s; %s)\n\n", tv_severity_name(rule->severity), subjects_of(out->cx, rule));
+    tv_printf(out, " (%s; %s)\n\n", tv_severity_name(rule->severity), kinds_text(out->cx, rule));
     tv_put_wrapped(out, tv_format(out->cx, "Fires when %s. %s", rule->summary, rule->why), 0,
                    WIDTH);
     tv_put(out, "\n");
@@ -69,7 +69,7 @@ static void put_page(tv_text *out)
     const tv_rule *rule;
     for (size_t i = 0; (rule = tv_rule_at(i)); i++)
         tv_printf(out, "| [`%s`](#%s) | %s | %s | %s |\n", rule->name, rule->name,
-                  tv_severity_name(rule->severity), subjects_of(out->cx, rule), rule->summary);
+                  tv_severity_name(rule->severity), kinds_text(out->cx, rule), rule->summary);
     for (size_t i = 0; (rule = tv_rule_at(i)); i++)
         put_section(out, rule);
 }

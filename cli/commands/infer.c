@@ -1,6 +1,6 @@
 #include "verify/traits/infer.h"
 
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "traits/trait.h"
@@ -37,14 +37,12 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         tv_fail(cx, "infer takes one op; see 'tvcheck infer --help'");
         return TV_EXIT_BAD_INPUT;
     }
-    tv_infer_options options = {tv_library_options_of(arguments),
-                                tv_option_values(arguments, "space"),
-                                tv_option_number(cx, arguments, "threads", 1, TV_MAX_BLOCK, 0),
-                                tv_option_given(arguments, "gpu"),
-                                tv_wants_emulation(arguments),
-                                tv_option_value(arguments, "arch", NULL)};
+    tv_verify_options common = tv_verify_options_of(cx, arguments);
+    int64_t threads = tv_option_number(cx, arguments, "threads", 1, TV_MAX_BLOCK, 0);
+    tv_infer_options options = {common.library, common.spaces,  threads,
+                                common.gpu,     common.emulate, common.arch};
     if (options.gpu && options.emulate)
-        tv_fail(cx, "infer takes one witness: --gpu, or --emulate and its --arch");
+        tv_fail(cx, "--gpu cannot go together with --emulate or --arch");
     tv_inference found = tv_infer(cx, arguments->operands.at[0], &options);
     if (tv_print_problems(cx))
         return TV_EXIT_BAD_INPUT;

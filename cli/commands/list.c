@@ -1,4 +1,4 @@
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"

@@ -1,11 +1,10 @@
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "cli/views/formats.h"
 #include "cli/views/picture.h"
 #include "verify/files.h"
-#include "verify/verify.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -20,7 +19,7 @@ static const struct {
     tv_picture_writer *put;
 } formats[] = {TV_PICTURE_FORMATS(ROW)};
 
-/* Passes a number that is not negative. */
+/* Reads a non-negative number, and advances `*text` past it. */
 static bool read_number(const char **text, int64_t *number)
 {
     char *end;
@@ -124,15 +123,11 @@ static void keep_operand(tv_ctx *cx, tv_picture *picture, const char *name)
     tv_fail(cx, "there is no operand '%s' here, only %s", name, tv_string(&names));
 }
 
-/* A trait as `verify` judges it, with its op run or replayed. */
-static tv_picture *observed(tv_ctx *cx, const tv_arguments *arguments, int bits, tv_exit *code)
+/* Draws a trait beside what its op was observed to do on the GPU, the emulator or a recording. */
+static tv_picture *observed_picture(tv_ctx *cx, tv_strings operands,
+                                    const tv_verify_options *options, int bits, tv_exit *code)
 {
-    tv_verify_options options = {.library = tv_library_options_of(arguments),
-                                 .gpu = tv_option_given(arguments, "gpu"),
-                                 .emulate = tv_wants_emulation(arguments),
-                                 .arch = tv_option_value(arguments, "arch", NULL),
-                                 .replay = tv_option_value(arguments, "replay", NULL)};
-    const tv_report *report = tv_verify_all(cx, arguments->operands, &options);
+    const tv_report *report = tv_verify_all(cx, operands, options);
     if (!report || tv_print_report_problems(cx, report))
         return NULL;
     if (report->results.count != 1 || !tv_result_trait(report->results.at[0]))
@@ -151,9 +146,9 @@ static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit
     int bits = scope ? element_bits(cx, arguments, scope) : 0;
     if (tv_failed(cx))
         return NULL;
-    if (tv_option_given(arguments, "gpu") || tv_wants_emulation(arguments) ||
-        tv_option_given(arguments, "replay"))
-        return observed(cx, arguments, bits, code);
+    tv_verify_options options = tv_verify_options_of(cx, arguments);
+    if (options.gpu || options.emulate || options.replay)
+        return observed_picture(cx, arguments->operands, &options, bits, code);
     const tv_value *value = tv_evaluate_text(cx, scope, "<operand>", text);
     if (!value && tv_is_path(text)) {
         tv_recover(cx);
@@ -190,14 +185,14 @@ static const tv_option options[] = {
     {"tile", 0, "ROWS,COLS", "read a layout as (thread, value) on a tile of this shape"},
     {"operand", 0, "NAME", "draw only this one: src, dst, a, b or c"},
     {"thread", 0, "N", "say what this thread holds, and which addresses it supplies"},
-    {"element", 0, "ROW,COL", "say who holds this element, in which register and bits"},
-    {"by", 0, "element|thread", "what a row is: one of the matrix (default), or a thread"},
+    {"element", 0, "ROW,COL", "say which threads, registers and bits hold this element"},
+    {"by", 0, "element|thread", "draw the matrix of elements (default), or one row per thread"},
     {"banks", 0, NULL, "colour shared memory by bank, and mark the conflicts of each phase"},
     {"rows", 0, "RANGE", "draw these rows: 16 (the first 16), 8-15 or all"},
     {"cols", 0, "RANGE", "draw these columns"},
     {"gpu", 0, NULL, "compare a trait with what its op does on the GPU"},
     TV_EMULATOR_OPTIONS,
-    {"replay", 0, "FILE", "compare it with a recording"},
+    {"replay", 0, "FILE", "compare a trait with a recording of its op"},
     {"format", 0, TV_FORMAT_CHOICES(TV_PICTURE_FORMATS),
      "the format (default: by the file's ending, or text)"},
     {"output", 'o', "FILE", "write the picture to this file"},

@@ -1,6 +1,5 @@
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/reports/report.h"
-#include "verify/verify.h"
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
@@ -8,14 +7,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         tv_fail(cx, "sim needs a plan; 'tvcheck sim --help' shows some");
         return TV_EXIT_BAD_INPUT;
     }
-    tv_verify_options options = {
-        .library = tv_library_options_of(arguments),
-        .plans_only = true,
-        .accesses = tv_option_given(arguments, "accesses"),
-        .strict = tv_option_given(arguments, "strict"),
-        .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "device"),
-        .device = tv_device_of(cx, arguments),
-    };
+    tv_verify_options options = tv_verify_options_of(cx, arguments);
+    options.plans_only = true;
     return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 

@@ -1,23 +1,9 @@
-#include "verify/verify.h"
-
-#include "cli/library.h"
+#include "cli/options.h"
 #include "cli/reports/report.h"
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
-    tv_verify_options options = {
-        .library = tv_library_options_of(arguments),
-        .only = tv_option_values(arguments, "only"),
-        .strict = tv_option_given(arguments, "strict"),
-        .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "record"),
-        .emulate = tv_wants_emulation(arguments),
-        .arch = tv_option_value(arguments, "arch", NULL),
-        .spaces = tv_option_values(arguments, "space"),
-        .record = tv_option_value(arguments, "record", NULL),
-        .replay = tv_option_value(arguments, "replay", NULL),
-        .baseline = tv_option_value(arguments, "baseline", NULL),
-        .write_baseline = tv_option_value(arguments, "write-baseline", NULL),
-    };
+    tv_verify_options options = tv_verify_options_of(cx, arguments);
     return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
@@ -29,10 +15,10 @@ static const tv_option options[] = {
     TV_EMULATOR_OPTIONS,
     TV_SPACE_OPTION,
     {"record", 0, "FILE", "run on the GPU, and keep the transfers in this file"},
-    {"replay", 0, "FILE", "judge by a recording, with no GPU"},
+    {"replay", 0, "FILE", "compare with a recording, with no GPU"},
     {"strict", 0, NULL, "fail on warnings"},
     {"baseline", 0, "FILE", "accept the findings in this file"},
-    {"write-baseline", 0, "FILE", "accept today's findings, and write them to this file"},
+    {"write-baseline", 0, "FILE", "accept the current findings, and write them to this file"},
     TV_REPORT_OPTIONS,
     {"verbose", 'v', NULL, "list every result, however many there are"},
     {0},

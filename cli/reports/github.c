@@ -3,7 +3,7 @@
 
 #include "cli/terminal.h"
 
-/* A command ends with its line, and a property at `,` or `:`. */
+/* A newline would end the command, and `,` or `:` would end a property, so they are escaped. */
 static void put_escaped(tv_text *out, const char *string, bool property)
 {
     tv_text printable = {.cx = out->cx};
@@ -39,14 +39,12 @@ static void annotate_result(tv_text *out, const tv_result *result)
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
         if (!finding->suppressed)
-            annotate(out, tv_severity_name(finding->severity),
-                     tv_file_of(finding->at) ? finding->at : result->at, finding->rule->name,
-                     tv_finding_text(cx, result, finding));
+            annotate(out, tv_severity_name(finding->severity), tv_annotation_span(result, finding),
+                     finding->rule->name, tv_finding_text(cx, result, finding));
     }
     if (result->outcome == TV_RESULT_UNDECIDED || result->outcome == TV_RESULT_SKIPPED)
         annotate(out, result->outcome == TV_RESULT_SKIPPED ? "notice" : "warning", result->at,
-                 tv_outcome_name(result->outcome),
-                 tv_format(cx, "%s: %s", tv_result_title(cx, result), result->reason));
+                 tv_outcome_name(result->outcome), tv_reason_text(cx, result));
 }
 
 void tv_put_github_report(tv_text *out, const tv_report *report, tv_report_style style)

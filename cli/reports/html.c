@@ -21,12 +21,12 @@ static void put_element(tv_text *out, const char *tag, const char *class, const 
     tv_printf(out, "</%s>\n", tag);
 }
 
-static const char *place_of(tv_ctx *cx, tv_span at)
+static const char *location_text(tv_ctx *cx, tv_span at)
 {
     return tv_file_of(at) ? tv_format(cx, "%s:%zu", tv_file_of(at), tv_span_line(at)) : "";
 }
 
-/* A plan's finding names its side, and the others are left out. */
+/* A finding on a plan concerns one side, so only that side is drawn. */
 static void keep_side(tv_picture *picture, const tv_finding *finding)
 {
     for (size_t i = 0; i < finding->witness.count; i++)
@@ -34,7 +34,7 @@ static void keep_side(tv_picture *picture, const tv_finding *finding)
             tv_keep_operand(picture, finding->witness.at[i].text);
 }
 
-/* What strays beyond the matrix has no cell there, but has one in its thread's row. */
+/* An access outside the matrix has no cell in it, so such a finding is drawn by thread. */
 static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
 {
     const tv_grid *grid = picture->grids.at[0];
@@ -45,7 +45,7 @@ static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
     };
 }
 
-/* In a context of its own, so that what cannot be drawn costs the report nothing. */
+/* Draws in a context of its own, so that a picture that fails does not fail the report. */
 static void put_picture(tv_text *out, const tv_result *result, const tv_finding *finding)
 {
     tv_ctx *cx = tv_ctx_new();
@@ -80,7 +80,7 @@ static void put_finding(tv_text *out, const tv_finding *finding)
                 tv_format(cx, "%s: %s [%s]", severity, finding->message, finding->rule->name));
     if (tv_file_of(finding->at)) {
         tv_text excerpt = {.cx = cx};
-        tv_printf(&excerpt, "%s\n", place_of(cx, finding->at));
+        tv_printf(&excerpt, "%s\n", location_text(cx, finding->at));
         tv_put_excerpt(&excerpt, false, finding->at, TV_RED);
         put_element(out, "pre", NULL, tv_string(&excerpt));
     }
@@ -92,18 +92,10 @@ static void put_finding(tv_text *out, const tv_finding *finding)
     }
 }
 
-static size_t counting_findings(const tv_result *result)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < result->findings.count; i++)
-        count += !result->findings.at[i]->suppressed;
-    return count;
-}
-
 /* One picture shows all the findings on a trait. */
 static void put_article(tv_text *out, const tv_result *result, size_t index)
 {
-    size_t left = counting_findings(result);
+    size_t left = tv_active_findings(result);
     tv_printf(out, "<article id=\"r%zu\">\n", index);
     put_element(out, "h2", NULL, tv_result_title(out->cx, result));
     for (size_t i = 0; i < result->findings.count; i++) {
@@ -116,7 +108,8 @@ static void put_article(tv_text *out, const tv_result *result, size_t index)
         if (out->length < MOST_BYTES)
             put_picture(out, result, finding);
         else
-            put_element(out, "p", "muted", "This page has no room for more pictures; see show.");
+            put_element(out, "p", "muted",
+                        "This page has no room for more pictures; tvcheck show draws them.");
     }
     tv_put(out, "</article>\n");
 }
@@ -128,12 +121,12 @@ static void put_row(tv_text *out, const tv_result *result, size_t index)
     tv_put(out, "<tr>");
     put_element(out, "td", outcome, outcome);
     tv_put(out, "<td>");
-    if (counting_findings(result))
+    if (tv_active_findings(result))
         tv_printf(out, "<a href=\"#r%zu\">", index);
     put_element(out, "code", NULL, tv_result_title(cx, result));
-    tv_put(out, counting_findings(result) ? "</a></td>" : "</td>");
+    tv_put(out, tv_active_findings(result) ? "</a></td>" : "</td>");
     put_element(out, "td", NULL, tv_evidence_text(cx, result));
-    put_element(out, "td", "muted", place_of(cx, result->at));
+    put_element(out, "td", "muted", location_text(cx, result->at));
     tv_put(out, "<td>");
     if (result->reason || result->unchecked)
         put_element(out, "p", "muted", result->reason ? result->reason : result->unchecked);
@@ -150,9 +143,9 @@ static void put_row(tv_text *out, const tv_result *result, size_t index)
 static void put_problems(tv_text *out, const char *label, tv_diagnostics problems)
 {
     for (size_t i = 0; i < problems.count; i++) {
-        const char *place = place_of(out->cx, problems.at[i].at);
+        const char *location = location_text(out->cx, problems.at[i].at);
         put_element(out, "p", label,
-                    tv_format(out->cx, "%s%s%s: %s", place, *place ? ": " : "", label,
+                    tv_format(out->cx, "%s%s%s: %s", location, *location ? ": " : "", label,
                               problems.at[i].message));
     }
 }
@@ -174,11 +167,11 @@ void tv_put_html_report(tv_text *out, const tv_report *report, tv_report_style s
     put_problems(out, "error", report->errors);
     put_problems(out, "warning", report->warnings);
 
-    /* Failures come first, so that warnings never take their pictures' room. */
+    /* Failures come first, so that pictures of warnings cannot use up the size limit. */
     for (int failures = 1; failures >= 0; failures--) {
         for (size_t i = 0; i < report->results.count; i++) {
             const tv_result *result = report->results.at[i];
-            if (counting_findings(result) && (result->outcome == TV_RESULT_FAIL) == failures)
+            if (tv_active_findings(result) && (result->outcome == TV_RESULT_FAIL) == failures)
                 put_article(out, result, i);
         }
     }

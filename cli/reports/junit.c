@@ -55,7 +55,7 @@ static void put_case(tv_text *out, const tv_result *result)
 {
     tv_ctx *cx = out->cx;
     tv_text findings = {.cx = cx}, log = {.cx = cx};
-    const tv_finding *lead = NULL;
+    const tv_finding *worst = NULL;
     if (result->evidence[TV_BY_ALGEBRA])
         tv_printf(&log, "evidence: %s\n", tv_evidence_name(tv_best_evidence(result)));
     tv_put_sides(&log, result);
@@ -67,12 +67,12 @@ static void put_case(tv_text *out, const tv_result *result)
         if (finding->suppressed)
             tv_printf(&log, "suppressed (%s): ", finding->suppressed);
         tv_put_finding(fails ? &findings : &log, false, result, finding);
-        if (fails && (!lead || finding->severity < lead->severity))
-            lead = finding;
+        if (fails && (!worst || finding->severity < worst->severity))
+            worst = finding;
     }
     open_case(out, suite_of(result), tv_result_title(cx, result));
-    if (lead)
-        put_element(out, "failure", lead->rule->name, lead->message, tv_string(&findings));
+    if (worst)
+        put_element(out, "failure", worst->rule->name, worst->message, tv_string(&findings));
     else if (result->outcome == TV_RESULT_UNDECIDED)
         put_element(out, "error", "undecided", result->reason, result->reason);
     else if (result->outcome == TV_RESULT_SKIPPED)
@@ -84,12 +84,13 @@ static void put_case(tv_text *out, const tv_result *result)
 
 static void put_problem(tv_text *out, const char *type, size_t number, tv_diagnostic problem)
 {
-    const char *place = problem.at.source ? tv_format(out->cx, "%s:%zu: ", problem.at.source->name,
-                                                      tv_span_line(problem.at))
-                                          : "";
+    const char *location =
+        problem.at.source
+            ? tv_format(out->cx, "%s:%zu: ", problem.at.source->name, tv_span_line(problem.at))
+            : "";
     open_case(out, "tvcheck", tv_format(out->cx, "%s %zu", type, number));
     put_element(out, "error", type, problem.message,
-                tv_format(out->cx, "%s%s", place, problem.message));
+                tv_format(out->cx, "%s%s", location, problem.message));
     tv_put(out, "    </testcase>\n");
 }
 

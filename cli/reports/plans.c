@@ -1,4 +1,4 @@
-/* What the text formats say of plans: each side's counts and costs, and sweeps in brief. */
+/* Plans in the text formats: each side's counts and costs, and sweeps in brief. */
 #include "cli/reports/report.h"
 
 #include "cli/terminal.h"
@@ -35,26 +35,27 @@ static void put_side(tv_text *out, const char *name, const tv_side_result *side)
     if (side->counted)
         tv_printf(out, ": %" PRId64 " missed, %" PRId64 " duplicated, %" PRId64 " out of bounds",
                   side->missed, side->duplicated, side->out_of_bounds);
-    if (side->costed) {
-        bool shared = side->space == TV_SHARED;
-        int64_t cost = shared ? side->wavefronts : side->sectors;
+    if (side->costed)
         tv_printf(out, "%c %s%" PRId64 " %s%s (ideal %" PRId64 ")", side->counted ? ';' : ':',
-                  side->at_least ? "at least " : "", cost, shared ? "wavefront" : "sector",
-                  tv_plural(cost), shared ? side->ideal_wavefronts : side->ideal_sectors);
-    }
+                  side->at_least ? "at least " : "", side->cost,
+                  side->space == TV_SHARED ? "wavefront" : "sector", tv_plural(side->cost),
+                  side->ideal_cost);
     tv_put(out, "\n");
     put_accesses(out, side);
 }
 
 void tv_put_sides(tv_text *out, const tv_result *result)
 {
-    put_side(out, "src", &result->of_plan.src);
-    put_side(out, "dst", &result->of_plan.dst);
-    for (size_t i = 0; i < result->of_plan.remarks.count; i++)
-        tv_put_printable(out, tv_format(out->cx, "    %s\n", result->of_plan.remarks.at[i]));
+    const tv_plan_result *plan = tv_result_plan(result);
+    if (!plan)
+        return;
+    put_side(out, "src", &plan->src);
+    put_side(out, "dst", &plan->dst);
+    for (size_t i = 0; i < plan->remarks.count; i++)
+        tv_put_printable(out, tv_format(out->cx, "    %s\n", plan->remarks.at[i]));
 }
 
-void tv_put_cost_caveat(tv_text *out, const tv_report *report)
+void tv_put_cost_model_note(tv_text *out, const tv_report *report)
 {
     bool costed = false, uncosted = false;
     for (size_t i = 0; i < report->results.count; i++) {
@@ -73,7 +74,7 @@ void tv_put_cost_caveat(tv_text *out, const tv_report *report)
         tv_put(out, "The cost model is NVIDIA's.\n");
 }
 
-/* "missed, out-of-bounds": each rule that fired and counts, once. */
+/* "missed, out-of-bounds": each rule that has an unsuppressed finding, once. */
 static const char *rules_text(tv_ctx *cx, const tv_result *result)
 {
     tv_text out = {.cx = cx};
@@ -90,10 +91,10 @@ static const char *rules_text(tv_ctx *cx, const tv_result *result)
 
 void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
 {
-    size_t swept = 0, listed = 0, warned = 0, refused = 0;
+    size_t swept = 0, listed = 0, warned = 0, compile_errors = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        if (result->kind != TV_KIND_PLAN || !result->of_plan.swept)
+        if (!tv_is_swept(result))
             continue;
         swept++;
         const char *rules = rules_text(out->cx, result);
@@ -103,7 +104,7 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
         }
         bool failed = result->outcome == TV_RESULT_FAIL;
         listed++;
-        refused += result->of_plan.compile_error != NULL;
+        compile_errors += result->of_plan.compile_error != NULL;
         if (result->of_plan.compile_error)
             rules = tv_format(out->cx, "refused (%s)", result->of_plan.compile_error);
         tv_put_styled(out, colour, failed ? TV_RED : TV_YELLOW, tv_outcome_name(result->outcome));
@@ -116,7 +117,7 @@ void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report)
     tv_printf(out, "%s%zu of %zu configurations hold", listed ? "\n" : "", swept - listed, swept);
     if (warned)
         tv_printf(out, ", %zu with warnings", warned);
-    if (refused)
-        tv_printf(out, ", and %zu would not compile", refused);
+    if (compile_errors)
+        tv_printf(out, ", and %zu would not compile", compile_errors);
     tv_put(out, "; --verbose reports each in full.\n");
 }

@@ -1,6 +1,13 @@
 #include "cli/reports/report.h"
 
 #include "cli/terminal.h"
+#include "verify/results/serialize.h"
+
+void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style style)
+{
+    (void)style;
+    tv_serialize_report(out, report);
+}
 
 #define ROW(name, endings) {#name, endings, tv_put_##name##_report},
 
@@ -52,7 +59,7 @@ tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_re
     writer_of(arguments)(&out, report, style);
     tv_emit(&out, path);
 
-    /* A job that fails says why in its log, even if the report went elsewhere. */
+    /* A failing CI job should say why in its log, even if the report went to a file. */
     tv_exit code = exit_code_of(report);
     if (path && code != TV_EXIT_HOLDS) {
         tv_text log = {.cx = cx};

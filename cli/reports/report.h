@@ -36,16 +36,34 @@ TV_REPORT_FORMATS(TV_DECLARE_REPORT)
  * them; prints its errors and warnings on standard error; and returns its exit code. */
 tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_report *report);
 
-/* Just the errors and warnings. True if there was an error. */
+/* Prints only the report's errors and warnings. True if there was an error. */
 bool tv_print_report_problems(tv_ctx *cx, const tv_report *report);
 
-/* --- For the formats --- */
+/* --- Shared by the formats --- */
 
 /* A finding as a compiler would print it. */
 void tv_put_finding(tv_text *out, bool colour, const tv_result *result, const tv_finding *finding);
 
-/* A finding without its place: the message, its notes and its fix, a line each. */
+/* Every unsuppressed finding and undecided result of a report, as a compiler would print them. */
+void tv_put_findings(tv_text *out, const tv_report *report, tv_report_style style);
+
+/* A note under a finding or a result. */
+void tv_put_note(tv_text *out, bool colour, const char *note);
+
+/* A finding without its location: the message, its notes and its fix, one per line. */
 const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_finding *finding);
+
+/* "NAME: REASON", for a result that is undecided or skipped. */
+const char *tv_reason_text(tv_ctx *cx, const tv_result *result);
+
+/* Whether the op's instruction was taken from its name, because its body was not found. */
+bool tv_is_by_name(const tv_result *result);
+
+/* Where to annotate a finding: its own location if that is in a file, else its result's. */
+static inline tv_span tv_annotation_span(const tv_result *result, const tv_finding *finding)
+{
+    return tv_file_of(finding->at) ? finding->at : result->at;
+}
 
 /* "6 passed (6 on model evidence), 1 failed" */
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report);
@@ -53,13 +71,14 @@ void tv_put_summary(tv_text *out, bool colour, const tv_report *report);
 /* "algebra, model" */
 const char *tv_evidence_text(tv_ctx *cx, const tv_result *result);
 
-/* A plan's sides, with their counts and costs, and its remarks: indented, a line each. */
+/* A plan's sides, with their counts and costs, and its remarks, one per indented line. Puts nothing
+ * for a trait. */
 void tv_put_sides(tv_text *out, const tv_result *result);
 
 /* A line for each swept plan that does not hold, and a count. */
 void tv_put_sweeps(tv_text *out, bool colour, const tv_report *report);
 
-/* Whose cost model it is, if any plan touches memory. */
-void tv_put_cost_caveat(tv_text *out, const tv_report *report);
+/* Says which vendor the cost model describes, if any plan accesses memory. */
+void tv_put_cost_model_note(tv_text *out, const tv_report *report);
 
 #endif

@@ -1,8 +1,9 @@
-/* SARIF 2.1.0, for code scanning. Findings and undecided traits are results; trouble with the input
+/* SARIF 2.1.0, for code scanning. Findings and undecided traits are results; an error in the input
  * is a notification of the invocation. */
 #include "cli/reports/report.h"
 
 #include "verify/json.h"
+#include "verify/results/baseline.h"
 
 #include <ctype.h>
 
@@ -78,9 +79,9 @@ static json_t *add_entry(tv_ctx *cx, json_t *array, const char *rule, const char
 static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
                         const tv_finding *finding)
 {
-    json_t *entry = add_entry(cx, entries, finding->rule->name, tv_severity_name(finding->severity),
-                              tv_finding_text(cx, result, finding),
-                              tv_file_of(finding->at) ? finding->at : result->at);
+    json_t *entry =
+        add_entry(cx, entries, finding->rule->name, tv_severity_name(finding->severity),
+                  tv_finding_text(cx, result, finding), tv_annotation_span(result, finding));
     tv_json_set_text(cx, child(cx, entry, "partialFingerprints"), "tvcheck/v1",
                      tv_format(cx, "%s:%s:%s", tv_stable_name(cx, result),
                                result->instance ? result->instance : "",
@@ -96,7 +97,7 @@ static const tv_rule undecided = {
     .name = "undecided",
     .severity = TV_WARNING,
     .summary = "a trait or a plan could be neither proved nor refuted",
-    .why = "What was not checked is never passed. The message says what stood in the way.",
+    .why = "What was not checked is never passed. The message says why it could not be checked.",
 };
 
 static void add_rule(tv_ctx *cx, json_t *rules, const tv_rule *rule)
@@ -151,8 +152,7 @@ void tv_put_sarif_report(tv_text *out, const tv_report *report, tv_report_style 
         for (size_t j = 0; j < result->findings.count; j++)
             add_finding(cx, entries, result, result->findings.at[j]);
         if (result->outcome == TV_RESULT_UNDECIDED)
-            add_entry(cx, entries, undecided.name, "warning",
-                      tv_format(cx, "%s: %s", tv_result_title(cx, result), result->reason),
+            add_entry(cx, entries, undecided.name, "warning", tv_reason_text(cx, result),
                       result->at);
     }
     tv_put_json(out, root);

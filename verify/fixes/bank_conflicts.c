@@ -48,8 +48,8 @@ static void remedy_conflict(tv_ctx *cx, const tv_result *result, tv_finding *fin
     const tv_result *tried = tv_try_plan(cx, tv_copy_spec(cx, &remedy.copy));
     if (!tried || tried->outcome != TV_RESULT_PASS)
         return;
-    int64_t cost = side_at(tried, end)->wavefronts;
-    if (cost >= side_at(result, end)->wavefronts) {
+    int64_t cost = side_at(tried, end)->cost;
+    if (cost >= side_at(result, end)->cost) {
         tv_note(cx, finding, "no swizzle or padding of this layout does better");
         return;
     }

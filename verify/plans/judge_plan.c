@@ -30,7 +30,7 @@ static tv_side_result side_result(tv_ctx *cx, const tv_plan *plan, const tv_simu
                                   bool accesses)
 {
     const tv_side *side = s->side;
-    bool shared = side->space == TV_SHARED, listed = accesses && side->present && side->offsets;
+    bool listed = accesses && side->present && side->offsets;
     return (tv_side_result){
         .present = side->present,
         .space = side->space,
@@ -41,10 +41,8 @@ static tv_side_result side_result(tv_ctx *cx, const tv_plan *plan, const tv_simu
         .out_of_bounds = s->coverage.out_of_bounds,
         .costed = s->cost.known,
         .at_least = s->cost.at_least,
-        .wavefronts = shared ? s->cost.actual : 0,
-        .ideal_wavefronts = shared ? s->cost.ideal : 0,
-        .sectors = shared ? 0 : s->cost.actual,
-        .ideal_sectors = shared ? 0 : s->cost.ideal,
+        .cost = s->cost.actual,
+        .ideal_cost = s->cost.ideal,
         .accesses = listed ? accesses_of(cx, plan, side) : NULL,
         .threads = (size_t)plan->threads,
     };

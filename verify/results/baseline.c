@@ -7,6 +7,7 @@
 #include "verify/json.h"
 #include "verify/rules.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #define BASELINE_FORMAT 1
@@ -14,7 +15,7 @@
 
 typedef struct entry {
     const char *file, *name, *instance, *rule, *fingerprint; /* `instance` may be NULL */
-    struct entry *twin;                                      /* the next one with the same key */
+    struct entry *next;                                      /* the next entry with the same key */
     bool used;
 } entry;
 
@@ -22,7 +23,7 @@ struct tv_baseline {
     TV_LIST(entry) entries;
 };
 
-static const char *own(tv_ctx *cx, const json_t *object, const char *key)
+static const char *string_field(tv_ctx *cx, const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? tv_format(cx, "%s", text) : NULL;
@@ -39,8 +40,9 @@ static void read_entries(tv_ctx *cx, const char *path, const json_t *root, tv_ba
         tv_fail(cx, "%s is not a baseline; --write-baseline makes one", path);
     for (size_t i = 0; i < json_array_size(items) && !tv_failed(cx); i++) {
         const json_t *item = json_array_get(items, i);
-        entry e = {own(cx, item, "file"), own(cx, item, "name"), own(cx, item, "instance"),
-                   own(cx, item, "rule"), own(cx, item, "fingerprint")};
+        entry e = {string_field(cx, item, "file"), string_field(cx, item, "name"),
+                   string_field(cx, item, "instance"), string_field(cx, item, "rule"),
+                   string_field(cx, item, "fingerprint")};
         if (!e.file || !e.name || !e.rule || !e.fingerprint)
             tv_fail(cx, "%s: entry %zu needs a file, a name, a rule and a fingerprint", path,
                     i + 1);
@@ -66,6 +68,38 @@ tv_baseline *tv_baseline_read(tv_ctx *cx, const char *path)
     read_entries(cx, path, root, baseline);
     json_decref(root);
     return tv_failed(cx) ? NULL : baseline;
+}
+
+const char *tv_stable_name(tv_ctx *cx, const tv_result *result)
+{
+    return result->named_by_line ? tv_without_spaces(cx, tv_span_text(cx, result->at))
+                                 : result->name;
+}
+
+static void put_trait(tv_text *out, const tv_trait *trait)
+{
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+        const tv_layout *layout = tv_get_member(trait, id).layout;
+        if (layout)
+            tv_printf(out, "%s=%s;", tv_member_key(id), tv_layout_text(out->cx, layout));
+    }
+    if (tv_shape_mnk(trait))
+        tv_put_tuple(out, tv_shape_mnk(trait));
+    const tv_op *op = &trait->op;
+    if (op->instruction.family)
+        tv_put(out, tv_instruction_text(out->cx, op->instruction));
+    tv_printf(out, ";%" PRId64 "x%" PRId64 ";%" PRId64 "x%" PRId64, op->src.count, op->src.bits,
+              op->dst.count, op->dst.bits);
+}
+
+const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
+{
+    tv_text text = {.cx = cx};
+    if (tv_result_trait(result))
+        put_trait(&text, tv_result_trait(result));
+    else
+        tv_put(&text, finding->message);
+    return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));
 }
 
 static entry entry_of(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
@@ -119,12 +153,12 @@ static void suppress(tv_ctx *cx, tv_map *unused, const tv_result *result, tv_fin
     if (!match || finding->suppressed)
         return;
     match->used = true;
-    tv_map_put(cx, unused, key, strlen(key), match->twin);
+    tv_map_put(cx, unused, key, strlen(key), match->next);
     finding->suppressed = "baseline";
     finding->in_baseline = true;
 }
 
-static void remember(tv_ctx *cx, tv_map *set, const char *text)
+static void add_to_set(tv_ctx *cx, tv_map *set, const char *text)
 {
     tv_map_put(cx, set, text, strlen(text), set);
 }
@@ -135,17 +169,17 @@ void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *repor
     for (size_t i = baseline->entries.count; i-- > 0;) {
         entry *e = &baseline->entries.at[i];
         const char *key = key_of(cx, e);
-        e->twin = tv_map_get(&unused, key, strlen(key));
+        e->next = tv_map_get(&unused, key, strlen(key));
         tv_map_put(cx, &unused, key, strlen(key), e);
     }
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        remember(cx, &names, tv_stable_name(cx, result));
+        add_to_set(cx, &names, tv_stable_name(cx, result));
         for (size_t j = 0; j < result->findings.count; j++)
             suppress(cx, &unused, result, result->findings.at[j]);
     }
     for (size_t i = 0; i < report->files.count; i++)
-        remember(cx, &files, report->files.at[i]);
+        add_to_set(cx, &files, report->files.at[i]);
 
     for (size_t i = 0; i < baseline->entries.count; i++) {
         const entry *e = &baseline->entries.at[i];

@@ -1,12 +1,20 @@
-/* Baselines: the findings that a project has accepted for now. An entry is tied to a name, a rule
- * and a fingerprint of the trait, not to a place. So it survives moved lines and files, while a
- * trait that has changed is judged afresh. */
+/* Baselines: the findings that a project has accepted for now. An entry is keyed by a name, a rule
+ * and a fingerprint of the trait, not by a source location. So it still matches after lines or
+ * files move, but not after the trait changes. */
 #ifndef TV_VERIFY_RESULTS_BASELINE_H
 #define TV_VERIFY_RESULTS_BASELINE_H
 
 #include "verify/results/result.h"
 
 typedef struct tv_baseline tv_baseline;
+
+/* A result's name, or the text of a statement that is named by its line, since that line may move.
+ */
+const char *tv_stable_name(tv_ctx *cx, const tv_result *result);
+
+/* Sixteen hex digits that hash a trait's layouts, registers and instruction, or the message of a
+ * finding on a plan. Baselines and SARIF store them, so they must not change between releases. */
+const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding);
 
 tv_baseline *tv_baseline_read(tv_ctx *cx, const char *path);
 
@@ -15,8 +23,8 @@ tv_baseline *tv_baseline_of(tv_ctx *cx, const tv_report *report);
 
 bool tv_baseline_write(tv_ctx *cx, const tv_baseline *baseline, const char *path);
 
-/* Lets each entry suppress one finding, and warns of those that are left although the run looked
- * for them: `only` holds its globs. A baseline can be applied once. */
+/* Lets each entry suppress one finding. Warns of each unused entry, unless the run did not cover
+ * it: `only` holds the run's --only globs. A baseline can be applied only once. */
 void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *report, tv_strings only);
 
 #endif

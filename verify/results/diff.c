@@ -18,7 +18,7 @@ static void note(tv_ctx *cx, tv_change *change, tv_change_kind kind, const char 
     TV_PUSH(cx, &change->notes, text);
 }
 
-static const char *shown(tv_ctx *cx, const tv_layout *a)
+static const char *layout_or_none(tv_ctx *cx, const tv_layout *a)
 {
     return a ? tv_layout_text(cx, a) : "none";
 }
@@ -32,7 +32,7 @@ static const char *difference(tv_ctx *cx, const tv_layout *a, const tv_layout *b
                                               tv_int_text(cx, tv_int_rem(cx, index, threads)),
                                               tv_int_text(cx, tv_int_div(cx, index, threads)))
                                   : tv_format(cx, "index %s", tv_int_text(cx, index));
-    return tv_format(cx, "; %s named %s, and now names %s", place,
+    return tv_format(cx, "; %s mapped to %s, and now maps to %s", place,
                      tv_int_text(cx, tv_at(cx, a, index)), tv_int_text(cx, tv_at(cx, b, index)));
 }
 
@@ -42,8 +42,8 @@ static void compare_member(tv_ctx *cx, tv_change *change, tv_member_id id)
     const tv_layout *b = tv_get_member(tv_result_trait(change->after), id).layout;
     if (a && b ? tv_layout_equal(a, b) : a == b)
         return;
-    const char *text =
-        tv_format(cx, "%s: %s -> %s", tv_member_name(id), shown(cx, a), shown(cx, b));
+    const char *text = tv_format(cx, "%s: %s -> %s", tv_member_name(id), layout_or_none(cx, a),
+                                 layout_or_none(cx, b));
     bool by_thread = id != TV_THR_ID && id != TV_VAL_ID;
     if (!a || !b || !tv_int_eq(tv_size(cx, a), tv_size(cx, b)) ||
         (by_thread && (tv_rank(a) != tv_rank(b) ||
@@ -64,8 +64,8 @@ static bool is_dense(tv_ctx *cx, const tv_layout *a)
     return tv_covers(cx, a, tv_tuple_of(cx, tv_cosize(cx, a))).verdict == TV_HOLDS;
 }
 
-/* Whether every pair of sides claims what it did. Holes, ValID and a 2D block give the numbers
- * a meaning. */
+/* Whether each pair of layouts claims the same transfer in both versions. That is enough only where
+ * bit numbers are arbitrary, which they are not with holes, a ValID or a 2D block. */
 static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
 {
     if (a->kind != TV_COPY_TRAIT || a->copy.val_id.layout || b->copy.val_id.layout ||
@@ -81,7 +81,7 @@ static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
             tv_claimed_transfer(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
     }
     tv_ctx_rewind(cx, mark);
-    tv_take_error(cx); /* what cannot be shown to be a renumbering stays a change */
+    tv_take_error(cx); /* what cannot be layout_or_none to be a renumbering stays a change */
     return same;
 }
 
@@ -138,9 +138,9 @@ static void compare(tv_ctx *cx, tv_change *change)
         note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
 }
 
-/* The old traits of one name that no new one has taken, in order. */
+/* A list of the old traits of one name that are not yet paired with a new trait, in order. */
 typedef struct candidate {
-    const tv_result *result; /* NULL once taken */
+    const tv_result *result; /* NULL once it is paired */
     struct candidate *next;
 } candidate;
 
@@ -149,9 +149,9 @@ static const char *key_of(tv_ctx *cx, const tv_result *result)
     return tv_format(cx, "%s %s", tv_kind_name(result->kind), tv_result_title(cx, result));
 }
 
-tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
+tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *after)
 {
-    tv_changes changes = {0};
+    tv_diff diff = {0};
     tv_map by_name = {0};
     candidate *old = TV_ARRAY(cx, candidate, before->results.count);
     for (size_t i = before->results.count; old && i-- > 0;) {
@@ -174,10 +174,12 @@ tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after)
             tv_reset_steps(cx);
             compare(cx, &change);
         }
-        TV_PUSH(cx, &changes, change);
+        TV_PUSH(cx, &diff.changes, change);
     }
     for (size_t i = 0; old && i < before->results.count; i++)
         if (old[i].result)
-            TV_PUSH(cx, &changes, (tv_change){TV_REMOVED, old[i].result});
-    return changes;
+            TV_PUSH(cx, &diff.changes, (tv_change){TV_REMOVED, old[i].result});
+    for (size_t i = 0; i < diff.changes.count; i++)
+        diff.counts[diff.changes.at[i].kind]++;
+    return diff;
 }

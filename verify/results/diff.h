@@ -7,8 +7,8 @@
 typedef enum {
     TV_UNCHANGED,
     TV_BOTH_SKIPPED, /* behind a macro that is off, in both versions */
-    TV_RESPELLED,    /* each layout is the same function */
-    TV_RENUMBERED,   /* the bits have other numbers on all sides alike, so the copy is the same */
+    TV_RESPELLED,    /* layouts are written differently, but are the same functions */
+    TV_RENUMBERED,   /* all layouts renumber the bits in the same way, so the copy is the same */
     TV_ADDED,
     TV_NOT_COMPARED, /* a version could not be evaluated, or the answer is undecided */
     TV_REMOVED,
@@ -25,9 +25,17 @@ typedef struct {
     tv_strings notes;                /* what differs, with a witness where the function does */
 } tv_change;
 
-typedef TV_LIST(tv_change) tv_changes;
+static inline const tv_result *tv_latest_version(const tv_change *change)
+{
+    return change->after ? change->after : change->before;
+}
 
-/* Pairs the traits by kind, name and instance. In the new order, and then those removed. */
-tv_changes tv_diff(tv_ctx *cx, const tv_report *before, const tv_report *after);
+typedef struct {
+    TV_LIST(tv_change) changes; /* in the order of the new version, and then the removed traits */
+    size_t counts[TV_CHANGE_KINDS];
+} tv_diff;
+
+/* Pairs the traits by kind, name and instance, and compares each pair. */
+tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *after);
 
 #endif

@@ -1,10 +1,6 @@
 #include "verify/results/result.h"
 
-#include "base/map.h"
-#include "base/source.h"
-
 #include <ctype.h>
-#include <inttypes.h>
 
 const char *tv_kind_name(tv_kind kind)
 {
@@ -120,6 +116,14 @@ tv_evidence tv_best_evidence(const tv_result *result)
     return best;
 }
 
+size_t tv_active_findings(const tv_result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->findings.count; i++)
+        count += !result->findings.at[i]->suppressed;
+    return count;
+}
+
 const char *tv_result_title(tv_ctx *cx, const tv_result *result)
 {
     return result->instance ? tv_format(cx, "%s [%s]", result->name, result->instance)
@@ -133,38 +137,6 @@ const char *tv_without_spaces(tv_ctx *cx, const char *text)
         if (!isspace((unsigned char)*text))
             tv_put_bytes(&out, text, 1);
     return tv_string(&out);
-}
-
-const char *tv_stable_name(tv_ctx *cx, const tv_result *result)
-{
-    return result->named_by_line ? tv_without_spaces(cx, tv_span_text(cx, result->at))
-                                 : result->name;
-}
-
-static void put_trait(tv_text *out, const tv_trait *trait)
-{
-    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
-        const tv_layout *layout = tv_get_member(trait, id).layout;
-        if (layout)
-            tv_printf(out, "%s=%s;", tv_member_key(id), tv_layout_text(out->cx, layout));
-    }
-    if (tv_shape_mnk(trait))
-        tv_put_tuple(out, tv_shape_mnk(trait));
-    const tv_op *op = &trait->op;
-    if (op->instruction.family)
-        tv_put(out, tv_instruction_text(out->cx, op->instruction));
-    tv_printf(out, ";%" PRId64 "x%" PRId64 ";%" PRId64 "x%" PRId64, op->src.count, op->src.bits,
-              op->dst.count, op->dst.bits);
-}
-
-const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
-{
-    tv_text text = {.cx = cx};
-    if (tv_result_trait(result))
-        put_trait(&text, tv_result_trait(result));
-    else
-        tv_put(&text, finding->message);
-    return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));
 }
 
 tv_summary tv_summarise(const tv_report *report)

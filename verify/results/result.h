@@ -1,4 +1,4 @@
-/* What checking finds. Results are plain data: the reports in cli/ only spell them. */
+/* The results of checking traits and plans. They are plain data, which the reports only format. */
 #ifndef TV_VERIFY_RESULTS_RESULT_H
 #define TV_VERIFY_RESULTS_RESULT_H
 
@@ -17,7 +17,7 @@ typedef enum {
     TV_OUTCOMES
 } tv_outcome;
 
-/* The witnesses, from the weakest to the strongest. */
+/* What a result was compared with, from the weakest evidence to the strongest. */
 typedef enum {
     TV_BY_ALGEBRA,
     TV_BY_MODEL,
@@ -29,7 +29,7 @@ typedef enum {
 
 typedef enum { TV_ERROR, TV_WARNING } tv_severity;
 
-/* As JSON spells them: "copy-trait", "pass", "hardware", "error". */
+/* The names in JSON: "copy-trait", "pass", "hardware", "error". */
 const char *tv_kind_name(tv_kind kind);
 const char *tv_outcome_name(tv_outcome outcome);
 const char *tv_evidence_name(tv_evidence evidence);
@@ -47,7 +47,7 @@ void tv_add_number(tv_ctx *cx, tv_facts *facts, const char *name, int64_t number
 void tv_add_int(tv_ctx *cx, tv_facts *facts, const char *name, tv_int number);
 void tv_add_text(tv_ctx *cx, tv_facts *facts, const char *name, const char *text);
 
-/* A remedy. It is offered only after it has itself passed the checks. */
+/* A change that makes a finding go away. It is offered only after it has passed the same rules. */
 typedef struct {
     tv_facts changes; /* for programs: "dst" and a canonical layout. None if there is no fix */
     const char *code; /* for people: lines to paste */
@@ -76,12 +76,11 @@ typedef struct {
     bool present; /* a plan may only read, or only write */
     tv_space space;
     tv_instruction instruction;
-    bool counted; /* whether it has a tensor, to count these against */
+    bool counted; /* whether it has a tensor, without which the next three mean nothing */
     int64_t missed, duplicated, out_of_bounds;
-    bool costed;   /* whether the pair below that belongs to `space` is known */
-    bool at_least; /* `wavefronts` is only a lower bound */
-    int64_t wavefronts, ideal_wavefronts;
-    int64_t sectors, ideal_sectors;
+    bool costed;                /* whether the cost model applies */
+    bool at_least;              /* `cost` is only a lower bound */
+    int64_t cost, ideal_cost;   /* wavefronts in shared memory, and sectors in global memory */
     const tv_offsets *accesses; /* by thread; NULL unless they were asked for */
     size_t threads;
 } tv_side_result;
@@ -93,10 +92,10 @@ typedef struct {
 
 typedef struct {
     const tv_plan_spec *spec;
-    bool swept; /* it is one of a list of plans */
+    bool swept; /* it belongs to a sweep, which is a list of plans */
     tv_side_result src, dst;
     const char *cost_model;    /* the name of its target, if it has costs */
-    const char *compile_error; /* why a scheme would not compile: "block_k" */
+    const char *compile_error; /* the condition that its scheme asserts, if it fails: "block_k" */
     tv_strings remarks;
 } tv_plan_result;
 
@@ -128,6 +127,11 @@ static inline const tv_plan_result *tv_result_plan(const tv_result *result)
     return result->kind == TV_KIND_PLAN ? &result->of_plan : NULL;
 }
 
+static inline bool tv_is_swept(const tv_result *result)
+{
+    return tv_result_plan(result) && result->of_plan.swept;
+}
+
 /* A copy in `cx` of all that checking has written in a result. The rest is shared: its name, its
  * trait or spec, its waivers and its lists of accesses. */
 tv_result tv_copy_result(tv_ctx *cx, const tv_result *result);
@@ -138,27 +142,23 @@ void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result);
 /* The strongest evidence that a result has. */
 tv_evidence tv_best_evidence(const tv_result *result);
 
+/* How many of its findings no waiver or baseline suppresses. */
+size_t tv_active_findings(const tv_result *result);
+
 /* "SM80_CP_ASYNC_CACHEALWAYS<S,D> [S=float;D=float]" */
 const char *tv_result_title(tv_ctx *cx, const tv_result *result);
 
 const char *tv_without_spaces(tv_ctx *cx, const char *text);
-
-/* A result's name; for a statement that is named by its line, its text, which survives a move. */
-const char *tv_stable_name(tv_ctx *cx, const tv_result *result);
-
-/* Sixteen hex digits that change with the trait's layouts, registers or instruction (for a plan,
- * with the finding's message), and not with its place. Baselines store them. */
-const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding);
 
 typedef TV_LIST(tv_diagnostic) tv_diagnostics;
 
 /* A whole run. */
 struct tv_report {
     TV_LIST(tv_result *) results;
-    tv_strings files;        /* that were read */
+    tv_strings files;        /* every file that was read */
     tv_diagnostics errors;   /* input that could not be read */
     tv_diagnostics warnings; /* about the input or the run, not about one result */
-    const char *gpu;         /* that gave the hardware evidence */
+    const char *gpu;         /* the name of the GPU that gave the hardware evidence */
     const char *emulated;    /* the architecture that gave the emulated evidence */
     size_t worth_emulating;  /* results on algebra alone that --emulate could decide here */
     const char *unavailable; /* why a GPU or compiler that was asked for could not be used */
@@ -167,7 +167,7 @@ struct tv_report {
 typedef struct {
     size_t outcomes[TV_OUTCOMES];
     size_t passed_on[TV_EVIDENCES]; /* by the strongest evidence */
-    size_t warnings, suppressed;    /* findings */
+    size_t warnings, suppressed;    /* counts of findings, not of results */
 } tv_summary;
 
 tv_summary tv_summarise(const tv_report *report);

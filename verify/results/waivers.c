@@ -21,13 +21,13 @@ static bool apply(const tv_waiver *waiver, const tv_result *result)
     return used;
 }
 
-/* A template's instances share their waivers, so use is counted by place. */
+/* A template's instances share their waivers, so each waiver is identified by its location. */
 typedef struct {
     const tv_waiver *waiver;
     bool used;
 } usage;
 
-static void warn_if_idle(tv_ctx *cx, const usage *use)
+static void warn_if_faulty(tv_ctx *cx, const usage *use)
 {
     const tv_waiver *waiver = use->waiver;
     const char *hint;
@@ -41,7 +41,7 @@ static void warn_if_idle(tv_ctx *cx, const usage *use)
 
 void tv_apply_waivers(tv_ctx *cx, const tv_report *report)
 {
-    tv_map by_place = {0};
+    tv_map by_location = {0};
     TV_LIST(usage *) uses = {0};
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
@@ -49,16 +49,16 @@ void tv_apply_waivers(tv_ctx *cx, const tv_report *report)
             const tv_waiver *waiver = &result->waivers.at[j];
             const char *key = tv_format(cx, "%p %u %s", (const void *)waiver->at.source,
                                         (unsigned)waiver->at.offset, waiver->rule);
-            usage *use = tv_map_get(&by_place, key, strlen(key));
+            usage *use = tv_map_get(&by_location, key, strlen(key));
             if (!use) {
                 use = TV_MAKE(cx, usage, waiver);
-                tv_map_put(cx, &by_place, key, strlen(key), use);
+                tv_map_put(cx, &by_location, key, strlen(key), use);
                 TV_PUSH(cx, &uses, use);
             }
-            if (use) /* what was not checked may need its waiver when it is */
+            if (use) /* an undecided result may need the waiver once it is decided */
                 use->used |= apply(waiver, result) || result->reason;
         }
     }
     for (size_t i = 0; i < uses.count && !tv_failed(cx); i++)
-        warn_if_idle(cx, uses.at[i]);
+        warn_if_faulty(cx, uses.at[i]);
 }

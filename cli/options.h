@@ -1,10 +1,10 @@
 /* The options that commands share: where names come from, and what runs an op. */
-#ifndef TV_CLI_LIBRARY_H
-#define TV_CLI_LIBRARY_H
+#ifndef TV_CLI_OPTIONS_H
+#define TV_CLI_OPTIONS_H
 
 #include "cli/command.h"
-#include "verify/library.h"
 #include "verify/probe/emulation.h"
+#include "verify/verify.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */
@@ -27,9 +27,10 @@
 /* clang-format on */
 
 int tv_device_of(tv_ctx *cx, const tv_arguments *arguments);
-bool tv_wants_emulation(const tv_arguments *arguments);
 
+/* An option that the command does not have counts as not given. */
 tv_library_options tv_library_options_of(const tv_arguments *arguments);
+tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments);
 
 /* The scope for a command's expressions. NULL if the context has failed. */
 const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments);

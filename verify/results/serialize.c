@@ -1,11 +1,12 @@
-/* The report for programs. docs/formats.md describes it. */
-#include "cli/reports/report.h"
+#include "verify/results/serialize.h"
 
+#include "base/source.h"
 #include "verify/json.h"
+#include "verify/rules.h"
 
 enum { SCHEMA = 1 };
 
-static void set_place(tv_ctx *cx, json_t *object, tv_span at, bool with_column)
+static void set_location(tv_ctx *cx, json_t *object, tv_span at, bool with_column)
 {
     if (!at.source)
         return;
@@ -31,7 +32,7 @@ static void fill_finding(tv_ctx *cx, json_t *object, const tv_finding *finding)
     tv_json_set_text(cx, object, "rule", finding->rule->name);
     tv_json_set_text(cx, object, "severity", tv_severity_name(finding->severity));
     tv_json_set_text(cx, object, "message", finding->message);
-    set_place(cx, object, finding->at, true);
+    set_location(cx, object, finding->at, true);
     tv_json_set_strings(cx, object, "notes", finding->notes);
     set_facts(cx, object, "witness", finding->witness);
     if (finding->fix.changes.count)
@@ -82,13 +83,11 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
     tv_json_set_int(cx, object, "missed", tv_int_of(side->missed));
     tv_json_set_int(cx, object, "duplicated", tv_int_of(side->duplicated));
     tv_json_set_int(cx, object, "out_of_bounds", tv_int_of(side->out_of_bounds));
-    if (side->costed && side->space == TV_SHARED) {
-        tv_json_set_int(cx, object, "wavefronts", tv_int_of(side->wavefronts));
-        tv_json_set_int(cx, object, "ideal_wavefronts", tv_int_of(side->ideal_wavefronts));
-    }
-    if (side->costed && side->space == TV_GLOBAL) {
-        tv_json_set_int(cx, object, "sectors", tv_int_of(side->sectors));
-        tv_json_set_int(cx, object, "ideal_sectors", tv_int_of(side->ideal_sectors));
+    if (side->costed) {
+        bool shared = side->space == TV_SHARED;
+        tv_json_set_int(cx, object, shared ? "wavefronts" : "sectors", tv_int_of(side->cost));
+        tv_json_set_int(cx, object, shared ? "ideal_wavefronts" : "ideal_sectors",
+                        tv_int_of(side->ideal_cost));
     }
     if (side->at_least)
         tv_json_set(cx, object, "wavefronts_at_least", json_true());
@@ -113,7 +112,7 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
     tv_json_set_text(cx, object, "name", result->name);
     tv_json_set_text(cx, object, "instance", result->instance);
     tv_json_set_text(cx, object, "kind", tv_kind_name(result->kind));
-    set_place(cx, object, result->at, false);
+    set_location(cx, object, result->at, false);
     tv_json_set_text(cx, object, "verdict", tv_outcome_name(result->outcome));
     tv_json_set_text(cx, object, "reason", result->reason);
     json_t *evidence = tv_json_set(cx, object, "evidence", json_array());
@@ -121,11 +120,10 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
         if (result->evidence[e])
             tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
     tv_json_set_text(cx, object, "caveat", result->unchecked);
-    if (tv_result_trait(result)) {
+    if (tv_result_trait(result))
         set_trait(cx, object, tv_result_trait(result));
-    } else {
+    else
         set_plan(cx, object, &result->of_plan);
-    }
     json_t *findings = tv_json_set(cx, object, "findings", json_array());
     for (size_t i = 0; i < result->findings.count; i++)
         fill_finding(cx, tv_json_append(cx, findings, json_object()), result->findings.at[i]);
@@ -137,13 +135,12 @@ static void set_diagnostics(tv_ctx *cx, json_t *root, const char *key, tv_diagno
     for (size_t i = 0; i < diagnostics.count; i++) {
         json_t *object = tv_json_append(cx, array, json_object());
         tv_json_set_text(cx, object, "message", diagnostics.at[i].message);
-        set_place(cx, object, diagnostics.at[i].at, true);
+        set_location(cx, object, diagnostics.at[i].at, true);
     }
 }
 
-void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style style)
+void tv_serialize_report(tv_text *out, const tv_report *report)
 {
-    (void)style;
     tv_ctx *cx = out->cx;
     tv_summary summary = tv_summarise(report);
     json_t *root = json_object();
@@ -160,5 +157,25 @@ void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style s
     json_t *results = tv_json_set(cx, root, "results", json_array());
     for (size_t i = 0; i < report->results.count; i++)
         fill_result(cx, tv_json_append(cx, results, json_object()), report->results.at[i]);
+    tv_put_json(out, root);
+}
+
+void tv_serialize_diff(tv_text *out, const tv_diff *diff)
+{
+    tv_ctx *cx = out->cx;
+    json_t *root = json_object();
+    tv_json_set_count(cx, root, "schema", SCHEMA);
+    json_t *summary = tv_json_set(cx, root, "summary", json_object());
+    for (tv_change_kind kind = 0; kind < TV_CHANGE_KINDS; kind++)
+        tv_json_set_count(cx, summary, tv_change_name(kind), diff->counts[kind]);
+    json_t *items = tv_json_set(cx, root, "changes", json_array());
+    for (size_t i = 0; i < diff->changes.count; i++) {
+        const tv_change *change = &diff->changes.at[i];
+        json_t *item = tv_json_append(cx, items, json_object());
+        tv_json_set_text(cx, item, "name", tv_latest_version(change)->name);
+        tv_json_set_text(cx, item, "instance", tv_latest_version(change)->instance);
+        tv_json_set_text(cx, item, "change", tv_change_name(change->kind));
+        tv_json_set_strings(cx, item, "notes", change->notes);
+    }
     tv_put_json(out, root);
 }
