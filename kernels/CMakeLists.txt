@@ -12,8 +12,8 @@ if(NOT TVCHECK_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
 endif()
 message(STATUS "tvcheck: building GPU support with CUDA ${CUDAToolkit_VERSION}")
 
-# Each card gets machine code with all the instructions that it has. Cards newer than the toolkit
-# compile the PTX.
+# Each pair is a virtual and a real architecture, so that a GPU gets machine code with all of its
+# instructions. For a GPU that is newer than the toolkit, the driver compiles the PTX.
 execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
 set(targets -gencode=arch=compute_90,code=compute_90)
 foreach(pair IN ITEMS 50:50 50:60 50:70 75:75 80:80 90:90 90:100 90:120)

@@ -1,6 +1,6 @@
 /* A file of the cache is named by a hash of all that went into the compiler. It holds the worker's
  * reply, then a checksum that starts from the name; any other content is a miss. The cache only
- * saves time, so trouble with it is no error. */
+ * saves time, so a failure to read or write it is not an error. */
 #include "kernels/compiler.h"
 
 #include "base/file.h"
@@ -58,10 +58,10 @@ void tv_compiler_close(tv_compiler *compiler)
 /* NULL if there is to be no cache. */
 static const char *cache_folder(tv_ctx *cx)
 {
-    const char *own = getenv("TVCHECK_CACHE_DIR"), *xdg = getenv("XDG_CACHE_HOME");
+    const char *configured = getenv("TVCHECK_CACHE_DIR"), *xdg = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
-    if (own)
-        return *own ? own : NULL;
+    if (configured)
+        return *configured ? configured : NULL;
     if (xdg && *xdg)
         return tv_format(cx, "%s/tvcheck", xdg);
     return home && *home ? tv_format(cx, "%s/.cache/tvcheck", home) : NULL;

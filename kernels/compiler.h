@@ -7,8 +7,8 @@
 
 typedef struct {
     const char *unavailable; /* why it cannot be used; then nothing else is set */
-    const char *identity;    /* of the library, for the cache */
-    tv_strings include_dirs; /* the toolkit's */
+    const char *identity;    /* the library's version and size, for the cache key */
+    tv_strings include_dirs; /* the CUDA Toolkit's include folders */
     tv_worker worker;
 } tv_compiler;
 
@@ -17,15 +17,15 @@ typedef struct {
     tv_strings options;
     tv_strings headers; /* in pairs: a name as #include spells it, and the text that it gives */
 
-    /* A hash of every file of the user's that it may read; 0 if that is not known, which keeps the
-     * result out of the cache. */
+    /* A hash of every user file that the source may include. If those are not known it is 0, and
+     * the result is not cached. */
     uint64_t inputs;
 } tv_program;
 
 typedef struct {
     bool compiled;
     const char *log; /* the compiler's messages, or why it gave none */
-    tv_bytes ptx;    /* there too if only the assembler failed */
+    tv_bytes ptx;    /* also set if only the assembler failed */
     tv_bytes cubin;  /* empty for a virtual architecture */
 } tv_compiled;
 

@@ -31,13 +31,13 @@
     X(cuMemcpyHtoD)             \
     X(cuMemcpyDtoH)
 
-#define SHARED_BYTES_WITHOUT_ASKING (48U << 10)
+#define SHARED_BYTES_WITHOUT_OPT_IN (48U << 10)
 
 struct tv_device {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
     TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
-    tv_ctx *cx;                                 /* holds this and the map */
-    tv_map modules;                             /* by their images */
+    tv_ctx *cx;                                 /* owns this struct and `modules` */
+    tv_map modules;                             /* keyed by the bytes of the image */
     struct {
         CUdeviceptr address;
         size_t bytes;
@@ -51,7 +51,7 @@ extern const tv_embedded tv_kernel_images[];
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-/* The driver maps memory where ASan keeps a gap, and cannot start otherwise. */
+/* The driver maps memory in ASan's shadow gap, and cannot start while that gap is protected. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __attribute__((visibility("default"))) const char *__asan_default_options(void)
 {
@@ -61,12 +61,12 @@ __attribute__((visibility("default"))) const char *__asan_default_options(void)
 
 static bool check(tv_ctx *cx, const tv_device *device, CUresult result, const char *what)
 {
-    const char *name = NULL, *words = NULL;
+    const char *name = NULL, *description = NULL;
     if (result == CUDA_SUCCESS)
         return true;
     if (device->cuGetErrorName(result, &name) == CUDA_SUCCESS &&
-        device->cuGetErrorString(result, &words) == CUDA_SUCCESS)
-        tv_fail(cx, "%s: %s (%s)", what, words, name);
+        device->cuGetErrorString(result, &description) == CUDA_SUCCESS)
+        tv_fail(cx, "%s: %s (%s)", what, description, name);
     else
         tv_fail(cx, "%s: CUDA error %d", what, (int)result);
     return false;
@@ -81,8 +81,8 @@ static tv_device *load_driver(tv_ctx *cx)
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return tv_fail(cx, "no NVIDIA driver is installed (%s)", dlerror());
-    tv_ctx *lasting = tv_ctx_new();
-    tv_device *table = lasting ? TV_MAKE(lasting, tv_device, .cx = lasting) : NULL;
+    tv_ctx *device_cx = tv_ctx_new();
+    tv_device *table = device_cx ? TV_MAKE(device_cx, tv_device, .cx = device_cx) : NULL;
     if (!table)
         return tv_exceed(cx, "out of memory");
     DRIVER_FUNCTIONS(TV_LOAD_FUNCTION)
@@ -154,7 +154,7 @@ tv_kernel *tv_device_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const
 {
     CUmodule module = tv_map_get(&device->modules, image.at, image.length);
     if (!module) {
-        /* The driver loads lazily, so the image has to stay. */
+        /* The driver loads lazily, so the image must outlive this call. */
         const char *kept = tv_substring(device->cx, image.at, image.length);
         if (!CALL("the kernels cannot be loaded on this card", cuModuleLoadData, &module, kept))
             return NULL;
@@ -167,7 +167,7 @@ tv_kernel *tv_device_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const
 
 tv_device_address tv_device_buffer(tv_ctx *cx, tv_device *device, size_t which, size_t bytes)
 {
-    static const char what[] = "the GPU has no room";
+    static const char what[] = "GPU memory could not be allocated";
     __typeof__(device->buffers[0]) *buffer = &device->buffers[which];
     if (bytes > buffer->bytes && (!buffer->bytes || CALL(what, cuMemFree, buffer->address)))
         buffer->bytes = CALL(what, cuMemAlloc, &buffer->address, bytes) ? bytes : 0;
@@ -185,8 +185,8 @@ void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_addre
     (void)CALL("a copy from the GPU failed", cuMemcpyDtoH, to, from, length);
 }
 
-/* What does not fit stays out of range. */
-static cuuint32_t narrowed(int64_t n)
+/* A value that does not fit becomes UINT32_MAX, so that the driver still rejects it. */
+static cuuint32_t saturate_u32(int64_t n)
 {
     return n < 0 || n > UINT32_MAX ? UINT32_MAX : (cuuint32_t)n;
 }
@@ -203,8 +203,8 @@ bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *co
     for (int d = 0; d < copy->rank; d++) {
         sizes[d] = (cuuint64_t)copy->dimensions[d].size;
         strides[d] = (cuuint64_t)copy->dimensions[d].stride;
-        box[d] = narrowed(copy->dimensions[d].box);
-        steps[d] = narrowed(copy->dimensions[d].step);
+        box[d] = saturate_u32(copy->dimensions[d].box);
+        steps[d] = saturate_u32(copy->dimensions[d].step);
     }
     _Alignas(128) CUtensorMap aligned = {0};
     CUresult result = device->cuTensorMapEncodeTiled(
@@ -218,16 +218,16 @@ bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *co
            check(cx, device, result, "cuTensorMapEncodeTiled");
 }
 
-void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config grid,
+void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config config,
                       void **arguments)
 {
-    static const char what[] = "it could not be launched";
+    static const char what[] = "the kernel could not be launched";
     CUfunction function = (CUfunction)kernel;
-    if (grid.shared_bytes > SHARED_BYTES_WITHOUT_ASKING)
+    if (config.shared_bytes > SHARED_BYTES_WITHOUT_OPT_IN)
         (void)CALL(what, cuFuncSetAttribute, function,
-                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)grid.shared_bytes);
-    (void)CALL(what, cuLaunchKernel, function, grid.blocks, 1, 1, grid.threads, 1, 1,
-               grid.shared_bytes, NULL, arguments, NULL);
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)config.shared_bytes);
+    (void)CALL(what, cuLaunchKernel, function, config.blocks, 1, 1, config.threads, 1, 1,
+               config.shared_bytes, NULL, arguments, NULL);
     (void)CALL("it faulted", cuStreamSynchronize, NULL);
 }
 

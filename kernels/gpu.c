@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define SECONDS_TO_START 60.0
-#define SECONDS_FOR_A_KERNEL 5.0
+#define DEFAULT_KERNEL_SECONDS 5.0
 
 static void start_device(const tv_worker_request *request)
 {
@@ -14,14 +14,14 @@ static void start_device(const tv_worker_request *request)
     tv_put_bytes(request->reply, (const char *)&card, sizeof card);
 }
 
-/* The first part names the task, and the rest are its own. */
+/* The first part of the request is the task's address, and the rest are the task's arguments. */
 static void run_on_device(const tv_worker_request *request)
 {
     tv_gpu_task *task = *(tv_gpu_task *const *)request->parts[0].at;
-    tv_worker_request own = *request;
-    own.parts++;
-    own.part_count--;
-    task(*request->state, &own);
+    tv_worker_request arguments = *request;
+    arguments.parts++;
+    arguments.part_count--;
+    task(*request->state, &arguments);
 }
 
 static tv_reply start(tv_ctx *cx, tv_gpu *gpu)
@@ -30,11 +30,11 @@ static tv_reply start(tv_ctx *cx, tv_gpu *gpu)
                           SECONDS_TO_START);
 }
 
-static double seconds_for_a_kernel(tv_ctx *cx)
+static double kernel_timeout(tv_ctx *cx)
 {
     const char *text = getenv("TVCHECK_GPU_TIMEOUT");
     if (!text || !*text)
-        return SECONDS_FOR_A_KERNEL;
+        return DEFAULT_KERNEL_SECONDS;
     char *rest;
     double seconds = strtod(text, &rest);
     if (*rest || !(seconds > 0))
@@ -44,7 +44,7 @@ static double seconds_for_a_kernel(tv_ctx *cx)
 
 tv_gpu tv_gpu_open(tv_ctx *cx, int ordinal)
 {
-    tv_gpu gpu = {.ordinal = ordinal, .seconds = seconds_for_a_kernel(cx)};
+    tv_gpu gpu = {.ordinal = ordinal, .seconds = kernel_timeout(cx)};
     tv_reply reply = tv_failed(cx) ? (tv_reply){{"", 0}, tv_error(cx), ""} : start(cx, &gpu);
     if (reply.failure)
         return (tv_gpu){.unavailable = reply.failure};

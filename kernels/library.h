@@ -1,8 +1,8 @@
 /* Tables of functions from a library that is opened at run time.
  *
  * A table is a list of names under a macro, such as `#define NAMES(X) X(cuInit) X(cuMemAlloc)`.
- * Types come from the library's header. So do version suffixes: where it defines cuMemAlloc as
- * cuMemAlloc_v2, both the member and the symbol that is looked up get that name. */
+ * Types come from the library's header. So do version suffixes: where the header defines cuMemAlloc
+ * as cuMemAlloc_v2, both the member and the symbol that is looked up get that name. */
 #ifndef TV_KERNELS_LIBRARY_H
 #define TV_KERNELS_LIBRARY_H
 

@@ -30,7 +30,7 @@ typedef struct {
 } nvrtc;
 
 /* The toolkit that the user names comes first, then the one that tvcheck was built with. */
-static tv_strings places_to_look(tv_ctx *cx)
+static tv_strings candidate_paths(tv_ctx *cx)
 {
     static const char *const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"};
     const char *home = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
@@ -50,7 +50,7 @@ static tv_strings places_to_look(tv_ctx *cx)
 
 bool tv_nvrtc_is_installed(tv_ctx *cx)
 {
-    tv_strings paths = places_to_look(cx);
+    tv_strings paths = candidate_paths(cx);
     for (size_t i = 0; i < paths.count; i++)
         if (strchr(paths.at[i], '/') && access(paths.at[i], R_OK) == 0)
             return true;
@@ -59,7 +59,7 @@ bool tv_nvrtc_is_installed(tv_ctx *cx)
 
 static void *open_library(tv_ctx *cx)
 {
-    tv_strings paths = places_to_look(cx);
+    tv_strings paths = candidate_paths(cx);
     for (size_t i = 0; i < paths.count && !tv_failed(cx); i++) {
         void *library = dlopen(paths.at[i], RTLD_NOW);
         if (library)
@@ -107,7 +107,7 @@ void tv_nvrtc_describe(const tv_worker_request *request)
     tv_ctx *cx = request->cx;
     nvrtc api;
     Dl_info library;
-    char path[PATH_MAX]; /* past links: conda keeps the headers beside the library's real file */
+    char path[PATH_MAX]; /* with links resolved, since conda's headers are beside the real file */
     struct stat file;
     int major = 0, minor = 0;
     if (!load(cx, &api))
@@ -115,7 +115,7 @@ void tv_nvrtc_describe(const tv_worker_request *request)
     if (api.nvrtcVersion(&major, &minor) != NVRTC_SUCCESS ||
         !dladdr((void *)api.nvrtcVersion, &library) || !realpath(library.dli_fname, path) ||
         stat(path, &file) != 0) {
-        tv_fail(cx, "NVRTC was loaded, but does not say which it is");
+        tv_fail(cx, "NVRTC was loaded, but its version or its path cannot be read");
         return;
     }
     put_piece(request->reply, tv_bytes_of_string(tv_format(cx, "NVRTC %d.%d, %lld bytes", major,
@@ -159,7 +159,7 @@ void tv_nvrtc_compile(const tv_worker_request *request)
     tv_bytes log = output(cx, program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
     bool compiled = result == NVRTC_SUCCESS;
 
-    /* Only a verdict on the source is a reply, since replies are cached. */
+    /* Replies are cached, so any failure other than an error in the source fails the call. */
     if (!compiled && result != NVRTC_ERROR_COMPILATION)
         tv_fail(cx, "%s: %s", api.nvrtcGetErrorString(result), (const char *)log.at);
     put_piece(request->reply, TV_BYTES_OF(compiled));

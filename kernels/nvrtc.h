@@ -1,11 +1,11 @@
-/* The tasks behind kernels/compiler.h. Replies are pieces, each its length and then its bytes. */
+/* The tasks behind kernels/compiler.h. A reply is a series of length-prefixed pieces. */
 #ifndef TV_KERNELS_NVRTC_H
 #define TV_KERNELS_NVRTC_H
 
 #include "kernels/worker.h"
 
-/* Whether its file is where it would be sought. This loads nothing, so it is quick enough for a
- * hint. */
+/* Whether NVRTC's library is in one of the folders that are searched. This loads nothing, so it is
+ * fast enough to call just for a hint. */
 bool tv_nvrtc_is_installed(tv_ctx *cx);
 
 /* Replies with the library's identity, then each of the toolkit's include folders. */

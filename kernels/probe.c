@@ -5,7 +5,7 @@
 #include "kernels/driver.h"
 #include "kernels/families.h"
 
-enum { IMAGE, KERNEL, GRID, IN, OUT, PARTS };
+enum { IMAGE, KERNEL, CONFIG, IN, OUT, PARTS };
 
 extern const tv_embedded tv_probe_headers[];
 
@@ -28,10 +28,10 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     if (!instruction.family)
         return "its instruction is not known";
     const char *text = tv_instruction_text(cx, instruction);
-    const char *obstacle = tv_instruction_unsupported(cx, instruction, arch);
+    const char *unsupported = tv_instruction_unsupported(cx, instruction, arch);
     tv_signature signature = tv_signature_of(instruction);
-    if (obstacle)
-        return obstacle;
+    if (unsupported)
+        return unsupported;
     if (signature.element_bits > 128 || !tv_is_power_of_two(signature.element_bits) ||
         !tv_job_operation(instruction, &(uint32_t){0}))
         return tv_format(cx, "there is no built-in kernel for %s", text);
@@ -52,33 +52,33 @@ static void run_probe(tv_device *device, const tv_worker_request *request)
     tv_kernel *kernel = tv_device_kernel(cx, device, parts[IMAGE], parts[KERNEL].at);
     tv_device_address in = tv_device_buffer_with(cx, device, 0, parts[IN]);
     tv_device_address out = tv_device_buffer_with(cx, device, 1, parts[OUT]);
-    tv_device_launch(cx, device, kernel, *(const tv_launch_config *)parts[GRID].at,
+    tv_device_launch(cx, device, kernel, *(const tv_launch_config *)parts[CONFIG].at,
                      (void *[]){&in, &out});
     tv_device_reply(request, device, out, parts[OUT].length);
 }
 
 /* A device assertion prints "file:line: function: block: ... Assertion `text` failed." */
-static const char *explain(tv_ctx *cx, tv_reply reply)
+static const char *failure_text(tv_ctx *cx, tv_reply reply)
 {
     const char *assertion = strstr(reply.printed, "Assertion `");
-    const char *said = assertion ? assertion : reply.printed;
-    int length = (int)strcspn(said, "\n");
-    return length ? tv_format(cx, "%s: %.*s", reply.failure, length, said) : reply.failure;
+    const char *line = assertion ? assertion : reply.printed;
+    int length = (int)strcspn(line, "\n");
+    return length ? tv_format(cx, "%s: %.*s", reply.failure, length, line) : reply.failure;
 }
 
 const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells)
 {
-    tv_launch_config grid = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
+    tv_launch_config config = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
     const tv_bytes parts[PARTS] = {
         [IMAGE] = probe->image,
         [KERNEL] = tv_bytes_of_string(probe->kernel),
-        [GRID] = TV_BYTES_OF(grid),
+        [CONFIG] = TV_BYTES_OF(config),
         [IN] = {cells->in, cells->in_bytes},
         [OUT] = {cells->out, cells->out_bytes},
     };
     tv_reply reply = tv_gpu_call(cx, gpu, run_probe, parts, PARTS, gpu->seconds);
     if (reply.failure)
-        return explain(cx, reply);
+        return failure_text(cx, reply);
     memcpy(cells->out, reply.bytes.at, cells->out_bytes);
     return NULL;
 }

@@ -12,10 +12,10 @@ typedef struct {
     const char *kernel;
     int32_t threads;            /* of a block */
     int32_t src_bits, dst_bits; /* of a thread's operands: whole bytes */
-    tv_space from, to;          /* where they lie, if it was generated for an op */
+    tv_space from, to;          /* of the operands, if the probe was generated for an op */
 } tv_probe;
 
-/* The cells of `blocks` blocks. Running a probe changes those of `out`. */
+/* The cells of `blocks` blocks. Running a probe overwrites the cells in `out`. */
 typedef struct {
     int32_t blocks;
     unsigned char *in, *out;
@@ -31,7 +31,7 @@ const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, i
 /* Fills in the built-in probe of an instruction, or says why there is none for `arch`. */
 const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arch, tv_probe *probe);
 
-/* NULL, or why it did not run to its end. */
+/* Returns NULL on success, or else why the probe did not finish. */
 const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells);
 
 #endif

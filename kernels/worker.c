@@ -18,21 +18,21 @@
 #endif
 
 #define MAX_PRINTED 1024
-#define SECONDS_TO_LEAVE 5.0
+#define SECONDS_TO_EXIT 5.0
 
 typedef struct {
-    tv_task *task; /* a fork keeps addresses */
+    tv_task *task; /* valid in the child too, because fork keeps addresses */
     size_t part_count;
 } call;
 
 typedef struct {
-    bool failed; /* then the part is the message */
+    bool failed; /* if so, the part that follows is the error message */
 } answer;
 
 typedef struct {
     int socket;
     double deadline;
-    bool late;
+    bool timed_out;
 } channel;
 
 double tv_now(void)
@@ -46,8 +46,8 @@ static bool wait_for(channel *c, short event)
 {
     for (;;) {
         double left = c->deadline - tv_now();
-        c->late = left <= 0;
-        if (c->late)
+        c->timed_out = left <= 0;
+        if (c->timed_out)
             return false;
         struct pollfd watched = {.fd = c->socket, .events = event};
         int ready = poll(&watched, 1, left > 60 ? 60000 : (int)(left * 1000) + 1);
@@ -56,35 +56,29 @@ static bool wait_for(channel *c, short event)
     }
 }
 
-static bool may_go_on(ssize_t moved)
+/* Adds the result of a send or a recv to `done`. False on an error, or at the end of the stream. */
+static bool advance(size_t *done, ssize_t moved)
 {
+    *done += moved > 0 ? (size_t)moved : 0;
     return moved > 0 || (moved < 0 && (errno == EINTR || errno == EAGAIN));
 }
 
 static bool send_bytes(channel *c, const void *bytes, size_t length)
 {
-    for (size_t done = 0; done < length;) {
-        if (!wait_for(c, POLLOUT))
+    for (size_t done = 0; done < length;)
+        if (!wait_for(c, POLLOUT) ||
+            !advance(&done, send(c->socket, (const char *)bytes + done, length - done,
+                                 MSG_NOSIGNAL | MSG_DONTWAIT)))
             return false;
-        ssize_t moved =
-            send(c->socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (!may_go_on(moved))
-            return false;
-        done += moved > 0 ? (size_t)moved : 0;
-    }
     return true;
 }
 
 static bool receive_bytes(channel *c, void *bytes, size_t length)
 {
-    for (size_t done = 0; done < length;) {
-        if (!wait_for(c, POLLIN))
+    for (size_t done = 0; done < length;)
+        if (!wait_for(c, POLLIN) ||
+            !advance(&done, recv(c->socket, (char *)bytes + done, length - done, MSG_DONTWAIT)))
             return false;
-        ssize_t moved = recv(c->socket, (char *)bytes + done, length - done, MSG_DONTWAIT);
-        if (!may_go_on(moved))
-            return false;
-        done += moved > 0 ? (size_t)moved : 0;
-    }
     return true;
 }
 
@@ -108,7 +102,8 @@ static bool receive_part(tv_ctx *cx, channel *c, tv_bytes *part)
 
 /* --- The child --- */
 
-/* False when there is nothing more to do: the parent has left, or the task has failed. */
+/* False when there is nothing more to do: the parent has closed the socket, or the task has failed.
+ */
 static bool serve_one(tv_ctx *cx, channel *c, void **state)
 {
     call header = {0};
@@ -133,7 +128,7 @@ static _Noreturn void serve(int socket, int log)
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* a hung kernel must not outlive its parent */
 #endif
-    signal(SIGINT, SIG_IGN); /* what Ctrl-C means is for the parent to say */
+    signal(SIGINT, SIG_IGN); /* the parent decides how to handle Ctrl-C */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
@@ -148,7 +143,7 @@ static _Noreturn void serve(int socket, int log)
 
 /* --- The parent --- */
 
-/* A file with no name for what the child prints; where none can be made, that is dropped. */
+/* An anonymous file for the child's output, or /dev/null if none can be created. */
 static int open_log(void)
 {
     FILE *file = tmpfile();
@@ -166,7 +161,7 @@ static bool start(tv_worker *worker)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     int log = open_log();
-    fflush(NULL); /* or the child would inherit what is buffered */
+    fflush(NULL); /* otherwise the child would inherit buffered output */
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
@@ -184,8 +179,8 @@ static bool start(tv_worker *worker)
     return true;
 }
 
-/* Gives the child `seconds` to leave, kills it, and returns its wait status. */
-static int end(tv_worker *worker, double seconds)
+/* Gives the child `seconds` to exit, kills it, and returns its wait status. */
+static int terminate(tv_worker *worker, double seconds)
 {
     channel c = {worker->socket, tv_now() + seconds};
     char byte;
@@ -205,7 +200,7 @@ static int end(tv_worker *worker, double seconds)
 void tv_worker_stop(tv_worker *worker)
 {
     if (worker->pid)
-        end(worker, SECONDS_TO_LEAVE);
+        terminate(worker, SECONDS_TO_EXIT);
 }
 
 static const char *printed_since(tv_ctx *cx, const tv_worker *worker, off_t offset)
@@ -215,11 +210,11 @@ static const char *printed_since(tv_ctx *cx, const tv_worker *worker, off_t offs
     return tv_substring(cx, bytes, length > 0 ? (size_t)length : 0);
 }
 
-static const char *how_it_ended(tv_ctx *cx, int status)
+static const char *exit_status_text(tv_ctx *cx, int status)
 {
     if (WIFSIGNALED(status))
         return tv_format(cx, "its process crashed (%s)", strsignal(WTERMSIG(status)));
-    return tv_format(cx, "its process left without an answer (exit code %d)", WEXITSTATUS(status));
+    return tv_format(cx, "its process exited without a reply (exit code %d)", WEXITSTATUS(status));
 }
 
 tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
@@ -232,21 +227,21 @@ tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
     }
     off_t logged = lseek(worker->log, 0, SEEK_END);
     channel c = {worker->socket, tv_now() + seconds};
-    bool fine = send_bytes(&c, &(call){task, part_count}, sizeof(call));
-    for (size_t i = 0; fine && i < part_count; i++)
-        fine = send_part(&c, parts[i]);
+    bool ok = send_bytes(&c, &(call){task, part_count}, sizeof(call));
+    for (size_t i = 0; ok && i < part_count; i++)
+        ok = send_part(&c, parts[i]);
     answer result = {0};
     tv_bytes part = {"", 0};
-    fine = fine && receive_bytes(&c, &result, sizeof result) && receive_part(cx, &c, &part);
-    if (fine && !result.failed) {
+    ok = ok && receive_bytes(&c, &result, sizeof result) && receive_part(cx, &c, &part);
+    if (ok && !result.failed) {
         reply.bytes = part;
         return reply;
     }
 
     reply.printed = printed_since(cx, worker, logged);
-    int status = end(worker, c.late || tv_failed(cx) ? 0 : SECONDS_TO_LEAVE);
-    reply.failure = fine     ? part.at
-                    : c.late ? tv_format(cx, "it did not finish within %g s", seconds)
-                             : how_it_ended(cx, status);
+    int status = terminate(worker, c.timed_out || tv_failed(cx) ? 0 : SECONDS_TO_EXIT);
+    reply.failure = ok            ? part.at
+                    : c.timed_out ? tv_format(cx, "it did not finish within %g s", seconds)
+                                  : exit_status_text(cx, status);
     return reply;
 }

@@ -1,8 +1,8 @@
 /* A child process that runs functions for its parent, each under a time limit.
  *
- * A kernel that faults spoils its CUDA context for good, and a kernel or a compiler may never
+ * A kernel that faults leaves its CUDA context unusable, and a kernel or a compiler may never
  * return, so neither runs in the caller's process. The child is forked at the first call and serves
- * until a call goes wrong; the next call then starts a fresh one. It is a copy of the parent as it
+ * until a call fails; the next call then starts a fresh one. It is a copy of the parent as it
  * was at the fork, so a task must take from its request whatever may have changed since. */
 #ifndef TV_KERNELS_WORKER_H
 #define TV_KERNELS_WORKER_H
@@ -11,7 +11,7 @@
 
 #include <sys/types.h>
 
-/* Those that crossed from one process to the other are aligned to 8, with a terminator after. */
+/* Bytes that were received from the other process are aligned to 8, and followed by a NUL. */
 typedef struct {
     const void *at;
     size_t length;
@@ -26,7 +26,7 @@ static inline tv_bytes tv_bytes_of_string(const char *string)
 
 typedef struct {
     tv_ctx *cx;   /* for this call alone; failing it fails the call */
-    void **state; /* NULL in a fresh child; what a task leaves here, the next one finds */
+    void **state; /* NULL in a fresh child, and kept from one task to the next */
     const tv_bytes *parts;
     size_t part_count;
     tv_text *reply;
@@ -46,13 +46,13 @@ typedef struct {
     int socket, log;
 } tv_worker;
 
-/* What goes wrong in the child is in the reply, and does not fail `cx`. */
+/* A failure in the child is reported in the reply, and does not fail `cx`. */
 tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
                         size_t part_count, double seconds);
 
 void tv_worker_stop(tv_worker *worker);
 
-/* Seconds, on a clock that is never set. */
+/* Seconds, on a monotonic clock. */
 double tv_now(void);
 
 #endif

@@ -3,9 +3,9 @@
  *
  * A probe is `extern "C" __global__ void probe(unsigned char *in, unsigned char *out)`. Each block
  * runs the op once. Each thread of each block has a cell in `in`, which starts with its source
- * operand, and one in `out`, which starts with what its destination holds before and after. The
- * rest of a cell is a guard, so an op that strays from the address it was given cannot land on a
- * neighbour's operand and look right. */
+ * operand, and one in `out`, which starts with its destination operand. The
+ * rest of a cell is a guard, so an op that accesses a wrong address cannot hit a neighbour's
+ * operand and appear correct. */
 #ifndef TV_KERNELS_DEVICE_CELLS_H
 #define TV_KERNELS_DEVICE_CELLS_H
 
@@ -48,7 +48,8 @@
 #define TV_WAIT_FOR_CP_ASYNC()
 #endif
 
-/* The kernel `name`, in which the last arguments run with the pointers `src` and `dst`. */
+/* The kernel `name`, whose body is the variadic arguments. It may use the pointers `src` and `dst`.
+ */
 #define TV_PROBE(name, threads, from, src_bytes, to, dst_bytes, ...)       \
     extern "C" __global__ void name(unsigned char *in, unsigned char *out) \
     {                                                                      \

@@ -1,4 +1,4 @@
-/* A probe for each instruction of traits/instruction.h, named after its short spelling:
+/* A probe for each instruction of kernels/families.c, named after its short spelling:
  * ldmatrix.x4.trans is probe_ldmatrix_x4_trans. Each runs on one warp. */
 #include "cells.h"
 
@@ -28,7 +28,7 @@ ASSIGN(32, unsigned)
 ASSIGN(64, uint2)
 ASSIGN(128, uint4)
 
-/* Below a word, the value passes through a register of its own. */
+/* A value of fewer than 32 bits passes through a 32-bit register. */
 #define NARROW(name, space, at, op, bits, type)                                     \
     PROBE(ld##name##_b##bits, space, bits / 8, REGISTERS, bits / 8, unsigned value; \
           PTX("ld" op ".u" #bits " %0, [%1];"                                       \

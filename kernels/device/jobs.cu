@@ -1,4 +1,4 @@
-/* Runs the jobs of jobs.h with their real instructions. */
+/* Runs the jobs of jobs.h with their in_bounds instructions. */
 #include "jobs.h"
 
 #define PTX(...) asm volatile(__VA_ARGS__ : "memory")
@@ -75,10 +75,10 @@ struct operands {
 
 static __device__ void load_and_store(const tv_job *job, operands o)
 {
-    uint32_t piece = tv_job_access_bytes(&job->src);
-    for (uint32_t done = 0; done < job->src.operand_bytes; done += piece)
-        store(job->dst.space, o.to + done, piece,
-              o.reads ? load(job->src.space, o.from + done, piece) : uint4{});
+    uint32_t access_bytes = tv_job_access_bytes(&job->src);
+    for (uint32_t done = 0; done < job->src.operand_bytes; done += access_bytes)
+        store(job->dst.space, o.to + done, access_bytes,
+              o.reads ? load(job->src.space, o.from + done, access_bytes) : uint4{});
 }
 
 #define CP_ASYNC(level, bytes)                                             \
@@ -164,8 +164,9 @@ static __device__ void issue(const tv_job *job, operands o)
     }
 }
 
-/* Accesses are dealt out step by step, so a job of few threads takes no longer than one of many.
- * Where an instruction needs a warp the job has whole warps, and its lanes stay the real ones. */
+/* The (thread, step) pairs are distributed over the block, so a job with few threads still uses all
+ * of it. A job whose instruction is warp-wide has whole warps, so each of its lanes runs on the
+ * hardware lane of the same number. */
 static __device__ void copy(const tv_job *job, const tv_job_access *table, const unsigned char *src,
                             unsigned char *dst)
 {
@@ -178,7 +179,8 @@ static __device__ void copy(const tv_job *job, const tv_job_access *table, const
 #endif
 }
 
-/* `digests` starts as zeros. `images`, if not NULL, gets the only job's destination by round. */
+/* `digests` starts as zeros. If `images` is not NULL, there is one job, and its destination
+ * region is copied there after each round. */
 extern "C" __global__ void __launch_bounds__(TV_JOB_THREADS)
     run_jobs(const tv_job *jobs, const tv_job_access *table, unsigned char *scratch,
              unsigned long long *digests, uint32_t *images)

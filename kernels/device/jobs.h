@@ -1,9 +1,12 @@
-/* Whole copies as data, so that one launch runs thousands, a block each. This file is C for the
- * host too. It shares no code with the algebra or the simulator, whose witness it is.
+/* A job describes a whole copy as data, so that one launch runs thousands of copies, one in each
+ * block. The host compiles this file too. It shares no code with the algebra or the simulator,
+ * because its purpose is to check them.
  *
- * Each end of a job has a region, with a guard band on either side; a thread's registers are kept
- * in cells of one. A job runs TV_JOB_ROUNDS times, with its destination poisoned. Over the rounds
- * each source byte spells its own mark, so each destination byte spells where it came from. */
+ * The source and the destination each have a region of memory, with a guard band before and after.
+ * A side that is in registers has a region too, which holds each thread's values in turn. Every
+ * source byte has a 32-bit tag that identifies it. A job runs TV_JOB_ROUNDS times on a poisoned
+ * destination, and in round r a source byte holds byte r of its tag. So the rounds together give,
+ * for each destination byte, the tag of the source byte that it received. */
 #ifndef TV_KERNELS_DEVICE_JOBS_H
 #define TV_KERNELS_DEVICE_JOBS_H
 
@@ -21,7 +24,8 @@
 #define TV_JOB_LEAVES 40
 #define TV_JOB_ROUNDS 4
 
-/* Memory holds the complement of a mark. The source byte at `position` has `position + 1`. */
+/* Memory holds the complement of a tag. The tag of the source byte at `position` is `position + 1`.
+ */
 #define TV_TAG_POISON 0U
 #define TV_TAG_ZERO 0xFFFFFFFFU
 
@@ -42,7 +46,7 @@ typedef struct {
     int32_t stride;
 } tv_job_leaf;
 
-/* A run of the job's leaves. */
+/* A flat layout, as a range of the job's leaves. */
 typedef struct {
     uint8_t first, count;
 } tv_job_layout;
@@ -63,7 +67,7 @@ typedef struct {
     uint32_t operation, threads, steps, element_bits;
     bool transposed, zero_fill;
 
-    /* Without layouts, a table has the position of each end of each access. */
+    /* For a job without layouts, a table of tv_job_access gives the addresses. */
     bool has_layouts;
     uint32_t rank, tile[TV_JOB_RANK];
     uint32_t atom_threads, atom_values, tile_threads, tile_atoms;
@@ -89,7 +93,7 @@ TV_HOST_DEVICE int64_t tv_job_value(const tv_job *job, tv_job_layout a, uint32_t
     return sum;
 }
 
-/* The inverse, of a layout that is a bijection. */
+/* The inverse of tv_job_value, for a layout that is a bijection. */
 TV_HOST_DEVICE uint32_t tv_job_index(const tv_job *job, tv_job_layout a, uint32_t value)
 {
     uint32_t index = 0;
@@ -100,56 +104,58 @@ TV_HOST_DEVICE uint32_t tv_job_index(const tv_job *job, tv_job_layout a, uint32_
     return index;
 }
 
-TV_HOST_DEVICE int64_t tv_job_swizzle(const tv_job_side *end, int64_t offset)
+TV_HOST_DEVICE int64_t tv_job_swizzle(const tv_job_side *side, int64_t offset)
 {
-    int shift = end->swizzle_shift, read = end->swizzle_base + (shift > 0 ? shift : 0);
+    int shift = side->swizzle_shift, read = side->swizzle_base + (shift > 0 ? shift : 0);
     int changed = read - shift;
-    for (int bit = 0; bit < end->swizzle_bits; bit++)
+    for (int bit = 0; bit < side->swizzle_bits; bit++)
         offset ^= (offset >> (read + bit) & 1) << (changed + bit);
     return offset;
 }
 
-/* What partition_S and partition_D mean, for one operand: nothing is composed or divided. The
- * lane's first element has a (thread, value) in the atom's reference layout; the tiling puts that
- * in the tile; and the step picks the atom and the tile. Clears `*real` past the extent. */
-TV_HOST_DEVICE int64_t tv_job_offset(const tv_job *job, const tv_job_side *end, uint32_t thread,
-                                     uint32_t step, bool *real)
+/* The offset that partition_S or partition_D gives one operand, found without composing or dividing
+ * layouts. The lane's first element has a (thread, value) in the atom's reference layout; the TV
+ * layout maps that into the tile; and the step selects the atom and the tile. Clears `*in_bounds`
+ * if the coordinate is past the extent. */
+TV_HOST_DEVICE int64_t tv_job_offset(const tv_job *job, const tv_job_side *side, uint32_t thread,
+                                     uint32_t step, bool *in_bounds)
 {
     uint32_t lane = thread % job->atom_threads, which_tile = step / job->tile_atoms;
-    uint32_t in_ref = tv_job_index(job, job->ref, (uint32_t)tv_job_value(job, end->lanes, lane));
+    uint32_t in_ref = tv_job_index(job, job->ref, (uint32_t)tv_job_value(job, side->lanes, lane));
     uint32_t owner = thread - lane + in_ref % job->atom_threads;
     uint32_t value = in_ref / job->atom_threads + job->atom_values * (step % job->tile_atoms);
     uint32_t in_tile = (uint32_t)tv_job_value(job, job->tv, owner + job->tile_threads * value);
-    int64_t offset = end->swizzle_offset;
+    int64_t offset = side->swizzle_offset;
     for (uint32_t i = 0; i < job->rank; i++) {
-        uint32_t side = job->tile[i], tiles = (end->size[i] + side - 1) / side;
-        uint32_t coordinate = in_tile % side + side * (which_tile % tiles);
-        in_tile /= side;
+        uint32_t length = job->tile[i], tiles = (side->size[i] + length - 1) / length;
+        uint32_t coordinate = in_tile % length + length * (which_tile % tiles);
+        in_tile /= length;
         which_tile /= tiles;
-        *real = *real && coordinate < end->extent[i];
-        offset += tv_job_value(job, end->modes[i], coordinate);
+        *in_bounds = *in_bounds && coordinate < side->extent[i];
+        offset += tv_job_value(job, side->modes[i], coordinate);
     }
-    return tv_job_swizzle(end, offset);
+    return tv_job_swizzle(side, offset);
 }
 
 /* The bytes that one load or store of an operand moves. */
-TV_HOST_DEVICE uint32_t tv_job_access_bytes(const tv_job_side *end)
+TV_HOST_DEVICE uint32_t tv_job_access_bytes(const tv_job_side *side)
 {
-    uint32_t bytes = end->operand_bytes | 16;
+    uint32_t bytes = side->operand_bytes | 16;
     return bytes & (0 - bytes);
 }
 
-/* An operand that would fault, or touch another job's region, is dropped, and so shows as wrong. */
-TV_HOST_DEVICE int32_t tv_job_position(const tv_job *job, const tv_job_side *end, uint32_t thread,
-                                       uint32_t step, bool *real)
+/* An operand that would fault, or touch another job's region, is skipped, and so shows as a
+ * mismatch. */
+TV_HOST_DEVICE int32_t tv_job_position(const tv_job *job, const tv_job_side *side, uint32_t thread,
+                                       uint32_t step, bool *in_bounds)
 {
-    int64_t at = end->origin;
-    if (end->space == TV_JOB_REGISTERS)
-        at += ((int64_t)thread * job->steps + step) * end->operand_bytes;
+    int64_t at = side->origin;
+    if (side->space == TV_JOB_REGISTERS)
+        at += ((int64_t)thread * job->steps + step) * side->operand_bytes;
     else
-        at += tv_job_offset(job, end, thread, step, real) * job->element_bits / 8;
-    bool inside = at >= 0 && at + end->operand_bytes <= end->region_bytes;
-    return inside && (uint32_t)at % tv_job_access_bytes(end) == 0 ? (int32_t)at : TV_NO_ADDRESS;
+        at += tv_job_offset(job, side, thread, step, in_bounds) * job->element_bits / 8;
+    bool inside = at >= 0 && at + side->operand_bytes <= side->region_bytes;
+    return inside && (uint32_t)at % tv_job_access_bytes(side) == 0 ? (int32_t)at : TV_NO_ADDRESS;
 }
 
 TV_HOST_DEVICE tv_job_access tv_job_access_at(const tv_job *job, const tv_job_access *table,
@@ -157,17 +163,17 @@ TV_HOST_DEVICE tv_job_access tv_job_access_at(const tv_job *job, const tv_job_ac
 {
     if (!job->has_layouts)
         return table[(uint64_t)thread * job->steps + step];
-    bool real = true;
-    tv_job_access access = {tv_job_position(job, &job->src, thread, step, &real),
-                            tv_job_position(job, &job->dst, thread, step, &real)};
-    if (!real && job->src.space != TV_JOB_REGISTERS)
+    bool in_bounds = true;
+    tv_job_access access = {tv_job_position(job, &job->src, thread, step, &in_bounds),
+                            tv_job_position(job, &job->dst, thread, step, &in_bounds)};
+    if (!in_bounds && job->src.space != TV_JOB_REGISTERS)
         access.from = TV_NO_ADDRESS;
-    if (!real && job->dst.space != TV_JOB_REGISTERS && !job->zero_fill)
+    if (!in_bounds && job->dst.space != TV_JOB_REGISTERS && !job->zero_fill)
         access.to = TV_NO_ADDRESS;
     return access;
 }
 
-/* --- Marks --- */
+/* --- Tags and digests --- */
 
 /* The word at `position` of a source, in this round. */
 TV_HOST_DEVICE uint32_t tv_source_word(uint32_t position, uint32_t round)
@@ -178,8 +184,8 @@ TV_HOST_DEVICE uint32_t tv_source_word(uint32_t position, uint32_t round)
     return ~word;
 }
 
-/* A destination's digest is the sum of weight times mark, so it can be taken in any order. The
- * weights are odd: one wrong byte always changes it. */
+/* A destination's digest is the sum of weight times tag, so it can be computed in any order. The
+ * weights are odd, so one wrong byte always changes it. */
 TV_HOST_DEVICE uint64_t tv_digest_weight(uint32_t position)
 {
     uint64_t x = (position + (uint64_t)1) * 0x9E3779B97F4A7C15U;

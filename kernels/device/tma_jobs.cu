@@ -1,11 +1,11 @@
-/* Runs the TMA copies of tma_jobs.h, one to a block. The card finds every address, from the
- * driver's descriptor. */
+/* Runs the TMA copies of tma_jobs.h, one in each block. The GPU computes every address from the
+ * tensor map that the driver encoded. */
 #include "tma_jobs.h"
 
 #if __CUDA_ARCH__ >= 900
 
 #define PTX(...) asm volatile(__VA_ARGS__ : "memory")
-#define PATIENCE 200000000 /* cycles, for a barrier */
+#define BARRIER_TIMEOUT 200000000 /* in clock cycles */
 
 /* The operands are the map, the buffer, the barrier, and then the coordinates. */
 #define LOAD(rank, at)                                                                  \
@@ -43,7 +43,7 @@ static __device__ bool load(const tv_tma_job &job, const void *map, unsigned buf
         : "r"(barrier), "r"(job.expected_bytes));
     ISSUE(LOAD)
     unsigned done = 0;
-    for (long long start = clock64(); !done && clock64() - start < PATIENCE;)
+    for (long long start = clock64(); !done && clock64() - start < BARRIER_TIMEOUT;)
         PTX("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; "
             "}"
             : "=r"(done)
@@ -72,12 +72,12 @@ extern "C" __global__ void run_tma_jobs(const tv_tma_job *jobs, const char *maps
                                         tv_tma_outcome *outcomes, uint32_t *image)
 {
 #if __CUDA_ARCH__ >= 900
-    extern __shared__ __align__(16) char room[];
+    extern __shared__ __align__(16) char dynamic_shared[];
     const tv_tma_job job = jobs[blockIdx.x];
     const void *map = maps + (size_t)blockIdx.x * TV_TENSOR_MAP_BYTES;
-    unsigned barrier = (unsigned)__cvta_generic_to_shared(room);
+    unsigned barrier = (unsigned)__cvta_generic_to_shared(dynamic_shared);
     unsigned region = (barrier + TV_TMA_REGION_ALIGN) & ~(TV_TMA_REGION_ALIGN - 1);
-    uint32_t *shared = (uint32_t *)(room + (region - barrier));
+    uint32_t *shared = (uint32_t *)(dynamic_shared + (region - barrier));
     uint32_t *global = (uint32_t *)(scratch + job.global);
 
     fill(shared, job.shared_bytes, job.store);

@@ -31,7 +31,7 @@ static void crash(const tv_worker_request *request)
     raise(SIGKILL);
 }
 
-static void leave(const tv_worker_request *request)
+static void exit_early(const tv_worker_request *request)
 {
     (void)request;
     _exit(7);
@@ -72,7 +72,7 @@ Test(worker, carries_large_and_empty_parts_both_ways)
     assert_no_children();
 }
 
-Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh)
+Test(worker, a_failed_call_says_why_and_the_next_call_gets_a_new_child)
 {
     static const struct {
         tv_task *task;
@@ -80,7 +80,7 @@ Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh)
     } cases[] = {
         {fault, "misaligned address", "an assertion failed\n"},
         {crash, "its process crashed (Killed)", ""},
-        {leave, "its process left without an answer (exit code 7)", ""},
+        {exit_early, "its process exited without a reply (exit code 7)", ""},
         {hang, "it did not finish within 0.1 s", ""},
     };
     tv_worker worker = {0};
@@ -95,7 +95,7 @@ Test(worker, a_call_that_goes_wrong_says_how_and_the_next_starts_afresh)
     }
 }
 
-Test(worker, stops_while_a_younger_one_holds_its_socket)
+Test(worker, stops_while_a_later_child_holds_its_socket)
 {
     tv_worker older = {0}, younger = {0};
     call(&older, greet);
