@@ -2,13 +2,14 @@
 #include "cli/output.h"
 #include "cli/reports/campaign.h"
 #include "cli/terminal.h"
+#include "verify/campaign/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 
-enum { USUAL_COUNT = 100000, MOST_SHARDS = 1000000 };
-#define MOST_COPIES ((int64_t)1 << 53)
+enum { DEFAULT_COUNT = 100000, MAX_SHARDS = 1000000 };
+#define MAX_COPIES ((int64_t)1 << 53)
 #define SECONDS_BETWEEN_UPDATES 0.1
 
 static atomic_bool interrupted;
@@ -19,7 +20,7 @@ static void interrupt(int signal)
     interrupted = true;
 }
 
-/* The first signal ends the campaign in good order, and a second one ends the process. */
+/* The first signal stops the campaign cleanly, and a second one ends the process. */
 static void catch_interrupts(void)
 {
     struct sigaction action = {.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND | SA_RESTART};
@@ -42,8 +43,8 @@ static void read_shard(tv_ctx *cx, const char *text, tv_campaign_options *option
     char *slash, *end = NULL;
     int64_t shard = strtoimax(text, &slash, 10);
     options->shards = *slash == '/' ? strtoimax(slash + 1, &end, 10) : 0;
-    if (!end || *end || shard < 1 || shard > options->shards || options->shards > MOST_SHARDS)
-        tv_fail(cx, "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'", MOST_SHARDS,
+    if (!end || *end || shard < 1 || shard > options->shards || options->shards > MAX_SHARDS)
+        tv_fail(cx, "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'", MAX_SHARDS,
                 text);
     else
         options->shard = shard - 1;
@@ -56,8 +57,8 @@ static tv_campaign_options options_of(tv_ctx *cx, const tv_arguments *arguments)
         .library = tv_library_options_of(arguments),
         .device = tv_device_of(cx, arguments),
         .seed = (uint64_t)tv_option_number(cx, arguments, "seed", 0, INT64_MAX, 1),
-        .count = tv_option_number(cx, arguments, "count", 1, MOST_COPIES,
-                                  seconds ? MOST_COPIES : USUAL_COUNT),
+        .count = tv_option_number(cx, arguments, "count", 1, MAX_COPIES,
+                                  seconds ? MAX_COPIES : DEFAULT_COUNT),
         .seconds = seconds ? (double)seconds : INFINITY,
         .interrupt = &interrupted,
     };
@@ -74,7 +75,7 @@ static tv_exit exit_code_of(const tv_campaign *c)
 {
     if (c->shrunk && c->shrunk->outcome == TV_RESULT_FAIL)
         return TV_EXIT_REFUTED;
-    return c->drawn || c->interrupted || !c->copies ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
+    return c->generated || c->interrupted || !c->copies ? TV_EXIT_UNDECIDED : TV_EXIT_HOLDS;
 }
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
@@ -89,8 +90,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         fputs("\r\033[K", stderr);
     if (!campaign || tv_print_problems(cx))
         return TV_EXIT_BAD_INPUT;
-    if (campaign->missing) {
-        tv_fail(cx, "no usable GPU: %s", campaign->missing);
+    if (campaign->unavailable) {
+        tv_fail(cx, "no usable GPU: %s", campaign->unavailable);
         tv_print_problems_as(cx, "undecided");
         return TV_EXIT_UNDECIDED;
     }
@@ -105,7 +106,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
-    {"seed", 0, "N", "which campaign (default: 1)"},
+    {"seed", 0, "N", "the random seed (default: 1)"},
     {"count", 0, "N", "copies in all shards (default: 100000, or no limit with --seconds)"},
     {"seconds", 0, "N", "stop after this long"},
     {"shard", 0, "I/N", "run the I-th of N equal parts, counted from 1"},
@@ -118,10 +119,10 @@ const tv_command tv_fuzz_command = {
     .name = "fuzz",
     .operands = "",
     .summary = "run random copies on the simulator and the GPU",
-    .details = "Draws random valid copies with the ops of the catalog and of --from. The GPU\n"
-               "evaluates their layouts by its own code and runs their real instructions, and\n"
-               "each destination is compared with the simulator's. The first copy that differs,\n"
-               "or that a wrong trait misplaces, is shrunk to one 'sim --gpu' command.\n\n"
+    .details = "Generates random valid copies with the ops of the catalog and of --from. The\n"
+               "GPU evaluates their layouts by its own code and runs their real instructions,\n"
+               "and each destination is compared with the simulator's. The first copy that\n"
+               "differs, or that a wrong trait misplaces, is shrunk to one 'sim --gpu' command.\n\n"
                "Exit status: 0 all agree, 1 a copy is refuted, 2 bad input, 3 there is no usable\n"
                "GPU, a copy is undecided, or the run was interrupted.",
     .examples = "  tvcheck fuzz --seconds 10\n"

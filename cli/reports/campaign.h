@@ -1,4 +1,4 @@
-/* The summary of a campaign. */
+/* The summary of a campaign, as text. */
 #ifndef TV_CLI_REPORTS_CAMPAIGN_H
 #define TV_CLI_REPORTS_CAMPAIGN_H
 
@@ -6,7 +6,5 @@
 
 void tv_put_campaign_text(tv_text *out, const tv_campaign *campaign,
                           const tv_campaign_options *options, bool colour);
-void tv_put_campaign_json(tv_text *out, const tv_campaign *campaign,
-                          const tv_campaign_options *options);
 
 #endif

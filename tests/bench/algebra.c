@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-/* glibc lets a program stand in front of its allocator. */
+/* glibc lets a program interpose its own allocator functions. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 void *__libc_malloc(size_t bytes);
 void *__libc_calloc(size_t count, size_t bytes);
@@ -91,7 +91,7 @@ int main(void)
 
     double best = 1e9;
     for (int trial = 0; trial < 20; trial++) {
-        before = trial == 1 ? allocations : before; /* the first warms the context */
+        before = trial == 1 ? allocations : before; /* the first trial warms up the context */
         clock_t start = clock(), now = start;
         size_t calls = 0;
         for (; now - start < CLOCKS_PER_SEC / 200; now = clock()) {

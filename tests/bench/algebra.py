@@ -48,7 +48,7 @@ def random_inputs(name: str) -> list[Arguments]:
 
 
 def split(arguments: str) -> Arguments:
-    """At the commas outside all brackets."""
+    """Splits at the commas that are outside all brackets."""
     parts, depth = [""], 0
     for c in arguments:
         depth += (c in "(<") - (c in ")>")

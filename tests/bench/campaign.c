@@ -20,12 +20,12 @@ static void print_tiled_copy(tv_ctx *cx, const tv_tiled_copy *tiled)
                tv_layout_cxx(cx, given.layout_tv), tv_layout_cxx(cx, tv_compact(cx, given.tiler)));
 }
 
-static void print_end(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share,
-                      const tv_job_side *end)
+static void print_side(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share,
+                       const tv_job_side *side)
 {
-    printf(", End<%u, %s, %s>{%" PRId64 ", %u, {%u, %u}}", end->space,
-           tv_layout_cxx(cx, share->tensor), tensor->extent ? "true" : "false", end->origin,
-           end->region_bytes, end->extent[0], end->extent[1]);
+    printf(", Side<%u, %s, %s>{%" PRId64 ", %u, {%u, %u}}", side->space,
+           tv_layout_cxx(cx, share->tensor), tensor->extent ? "true" : "false", side->origin,
+           side->region_bytes, side->extent[0], side->extent[1]);
 }
 
 static void print_copy(tv_ctx *cx, const tv_plan_spec *spec, int64_t number, int arch)
@@ -42,8 +42,8 @@ static void print_copy(tv_ctx *cx, const tv_plan_spec *spec, int64_t number, int
     printf("compare(%" PRId64 ", %" PRIu64 "U, ", number,
            tv_expected_digest(plan, &job, source_slots));
     print_tiled_copy(cx, copy->tiled);
-    print_end(cx, &copy->src, &partition.ends[TV_SOURCE], &job.src);
-    print_end(cx, &copy->dst, &partition.ends[TV_DESTINATION], &job.dst);
+    print_side(cx, &copy->src, &partition.ends[TV_SOURCE], &job.src);
+    print_side(cx, &copy->dst, &partition.ends[TV_DESTINATION], &job.dst);
     printf("); // %s\n", spec->text);
 }
 
@@ -58,8 +58,8 @@ int main(int argc, char **argv)
     tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, arch);
     for (int64_t number = 0; left > 0 && !tv_failed(cx); number++) {
         tv_mark mark = tv_ctx_mark(cx);
-        tv_copy_seed ticket = tv_seed_of_copy(&generator, 1, number);
-        const tv_plan_spec *spec = tv_generate_copy(cx, &generator, &ticket);
+        tv_copy_seed copy_seed = tv_seed_of_copy(&generator, 1, number);
+        const tv_plan_spec *spec = tv_generate_copy(cx, &generator, &copy_seed);
         if (tv_copy_of(spec))
             print_copy(cx, spec, number, arch), left--;
         tv_ctx_rewind(cx, mark);

@@ -1,4 +1,4 @@
-/* Runs the copies in the file COPIES, which campaign.c prints, as CuTe kernels. Regions, marks and
+/* Runs the copies in the file COPIES, which campaign.c prints, as CuTe kernels. Regions, tags and
  * digests are those of a job, so an equal digest means that every byte is where tvcheck puts it. */
 #include "../../kernels/device/jobs.h"
 
@@ -8,7 +8,7 @@
 
 using namespace cute;
 
-template <int Space, class TensorLayout, bool Guarded> struct End {
+template <int Space, class TensorLayout, bool Guarded> struct Side {
     static constexpr int space = Space;
     static constexpr bool guarded = Guarded;
     using layout = TensorLayout;
@@ -23,11 +23,11 @@ static __device__ void move_bytes(void *to, const void *from, uint32_t bytes)
     __syncthreads();
 }
 
-/* One thread's share of an end. In registers it is a fragment, filled from the thread's cells. */
+/* One thread's partition of a side. In registers it is a fragment, filled from the region. */
 template <class T, class E, class Partition>
-__device__ auto share_of(E end, char *region, Partition partition)
+__device__ auto partition_of(E side, char *region, Partition partition)
 {
-    void *base = region + end.origin;
+    void *base = region + side.origin;
     if constexpr (E::space == TV_JOB_SHARED) {
         return partition(make_tensor(make_smem_ptr<T>(base), typename E::layout{}));
     } else if constexpr (E::space == TV_JOB_GLOBAL) {
@@ -35,18 +35,20 @@ __device__ auto share_of(E end, char *region, Partition partition)
     } else {
         auto fragment = make_tensor<T>(shape(partition(make_tensor<T>(typename E::layout{}))));
         size_t bytes = size(fragment) * sizeof_bits_v<T> / 8;
-        memcpy(raw_pointer_cast(fragment.data()), region + end.origin + threadIdx.x * bytes, bytes);
+        memcpy(raw_pointer_cast(fragment.data()), region + side.origin + threadIdx.x * bytes,
+               bytes);
         return fragment;
     }
 }
 
-template <class E, class Partition> __device__ auto predicates_of(E end, Partition partition)
+template <class E, class Partition> __device__ auto predicates_of(E side, Partition partition)
 {
     auto coordinates = partition(make_identity_tensor(product_each(shape(typename E::layout{}))));
-    auto real = make_tensor<bool>(shape(coordinates));
-    for (int i = 0; i < size(real); i++)
-        real(i) = get<0>(coordinates(i)) < end.extent[0] && get<1>(coordinates(i)) < end.extent[1];
-    return real;
+    auto in_bounds = make_tensor<bool>(shape(coordinates));
+    for (int i = 0; i < size(in_bounds); i++)
+        in_bounds(i) =
+            get<0>(coordinates(i)) < side.extent[0] && get<1>(coordinates(i)) < side.extent[1];
+    return in_bounds;
 }
 
 template <class Tiled, class Src, class Dst>
@@ -63,8 +65,8 @@ __global__ void __launch_bounds__(decltype(size(Tiled{}))::value)
     auto thread = Tiled{}.get_slice(threadIdx.x);
     auto partition_S = [&](auto &&tensor) { return thread.partition_S(tensor); };
     auto partition_D = [&](auto &&tensor) { return thread.partition_D(tensor); };
-    auto S = share_of<T>(src, from, partition_S);
-    auto D = share_of<T>(dst, to, partition_D);
+    auto S = partition_of<T>(src, from, partition_S);
+    auto D = partition_of<T>(dst, to, partition_D);
     if constexpr (Src::guarded)
         copy_if(Tiled{}, predicates_of(src, partition_S), S, D);
     else if constexpr (Dst::guarded)

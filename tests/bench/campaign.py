@@ -1,6 +1,7 @@
 """`fuzz` against compiling and running the same copies as CuTe kernels.
 
-Ours is wall time. CuTe's is CPU time over the cores, as if its compilers shared them perfectly.
+tvcheck is measured in wall time. CuTe is measured in CPU time divided by the number of cores, as
+if its compiles ran perfectly in parallel.
 """
 
 from __future__ import annotations

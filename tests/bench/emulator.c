@@ -1,6 +1,6 @@
 /* Prints how many ops of some headers the emulator ran, the CPU seconds that took, and those of the
- * compiler, which runs in a child process. The first figure takes in all but the compiler: writing
- * the probes, reading their PTX, the 64 rounds of each, and decoding the transfers. */
+ * compiler, which runs in a child process. The emulator's time includes everything but the
+ * compiler: writing the probes, parsing their PTX, running 64 rounds of each, and decoding them. */
 #include "reader/reader.h"
 #include "verify/probe/emulation.h"
 #include "verify/traits/judge.h"

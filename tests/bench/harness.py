@@ -78,7 +78,7 @@ def folder_from(variable: str) -> Path:
 def measure(command: Sequence[str | Path], repeats: int = 1) -> Usage:
     """The fastest of several runs of a command.
 
-    A child starts with its parent's peak memory, so GNU time stands between Python and it.
+    A child starts with its parent's peak memory, so GNU time starts the command and measures it.
     """
 
     def once() -> Usage:

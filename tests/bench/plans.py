@@ -65,7 +65,7 @@ def growth() -> Iterator[Row]:
 
 
 def coverage() -> Iterator[Row]:
-    """The marking of every address. The proof from modes is in the algebra's benchmark."""
+    """Counting the accesses to every address. algebra.py times the proof from a layout's modes."""
     partition = "((8,16),(8,8)):((8,64),(1,1024))"
     slow = theirs("tensor_layouts.analysis", "is_bijective", [(partition,)])[0] / 1e9
     fast, _ = timed("cover", to_shared(VECTORS, 128, 64))

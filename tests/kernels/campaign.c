@@ -35,7 +35,7 @@ static void check_plans(const char *mode)
         const char *plan;
         int code;
         bool evidence;
-        const char *says;
+        const char *message;
     } cases[] = {
         {ZERO_FILL, 0, true, "cp.async.cg.b128.zfill, from its layouts: all 2304 bytes are as"},
         {WIDE("src=gmem((16,64):(-64,1),align=16),dst=gmem((16,64):(80,1))"), 0, true,
@@ -66,7 +66,7 @@ static void check_plans(const char *mode)
         tv_test_run run = sim(mode, cases[i].plan);
         if (!mode && strstr(run.out, "or later, and this card is"))
             continue;
-        ASSERT_HAS(run.out, cases[i].says);
+        ASSERT_HAS(run.out, cases[i].message);
         ASSERT_EXIT(run, cases[i].code);
         cr_assert_eq(strstr(run.out, ", hardware\n") != NULL, cases[i].evidence, "%s", run.out);
     }
@@ -82,9 +82,9 @@ Test(copies_on_gpu, each_kind_of_plan_runs_or_says_why_not)
     check_plans(NULL);
 }
 
-Test(copies, a_card_that_differs_from_the_simulator_refutes)
+Test(copies, a_card_that_differs_from_the_simulator_fails_the_plan)
 {
-    tv_test_run run = sim("flawed", ZERO_FILL);
+    tv_test_run run = sim("no-zfill", ZERO_FILL);
     ASSERT_EXIT(run, 1);
     ASSERT_HAS(run.out, "the GPU and the simulator differ in 928 of 2304 bytes");
     ASSERT_HAS(run.out, "offset 56 of dst gets zero in the simulator, but nothing on the GPU");
@@ -93,7 +93,7 @@ Test(copies, a_card_that_differs_from_the_simulator_refutes)
 Test(copies, what_did_not_run_is_never_a_pass)
 {
     static const char *const cases[][3] = {
-        {"faulty", WIDE("src=gmem((16,64):(64,1))"), "it faulted"},
+        {"faulting", WIDE("src=gmem((16,64):(64,1))"), "it faulted"},
         {"turing", ZERO_FILL, "needs sm_80 or later, and this card is sm_75"},
         {"none", ZERO_FILL, "no usable GPU"},
     };
@@ -102,7 +102,7 @@ Test(copies, what_did_not_run_is_never_a_pass)
         ASSERT_EXIT(run, 3);
         ASSERT_HAS(tv_format(tv_test_ctx(), "%s%s", run.out, run.err), cases[i][2]);
     }
-    tv_test_run misaligned = sim("faulty", WIDE("src=gmem((16,64):(68,1))"));
+    tv_test_run misaligned = sim("faulting", WIDE("src=gmem((16,64):(68,1))"));
     ASSERT_HAS(misaligned.out, "not launched: a misaligned vector would fault");
     ASSERT_LACKS(misaligned.out, "it faulted");
 }
@@ -138,7 +138,7 @@ static uint64_t hash_of_accesses(tv_ctx *cx, const tv_plan_spec *spec)
     return hash;
 }
 
-Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
+Test(campaign, generated_copies_are_valid_and_varied_and_parse_back)
 {
     static const char *const features[] = {
         "Sw<",   "extent=", "align=16", "uint4_t", "double", "_impl(", "make_tiled_copy(",
@@ -148,16 +148,18 @@ Test(campaign, draws_are_valid_and_varied_and_can_be_written_down)
     tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, 90);
     tv_text all = {.cx = cx};
     for (uint64_t seed = 0; seed < tv_test_rounds(200); seed++) {
-        tv_copy_seed ticket = tv_seed_of_copy(&generator, seed, 0);
-        const tv_plan_spec *drawn = tv_generate_copy(cx, &generator, &ticket);
-        const tv_plan_spec *read = tv_as_object(
-            cx, tv_evaluate_text(cx, library->scope, "<drawn>", drawn->text), &tv_plan_spec_class);
+        tv_copy_seed copy_seed = tv_seed_of_copy(&generator, seed, 0);
+        const tv_plan_spec *generated = tv_generate_copy(cx, &generator, &copy_seed);
+        const tv_plan_spec *read =
+            tv_as_object(cx, tv_evaluate_text(cx, library->scope, "<generated>", generated->text),
+                         &tv_plan_spec_class);
         ASSERT_OK(cx);
-        cr_assert_eq(hash_of_accesses(cx, read), hash_of_accesses(cx, drawn), "%s", drawn->text);
-        cr_assert_eq(tv_try_plan(cx, read)->outcome, TV_RESULT_PASS, "%s", drawn->text);
-        ticket.choices.loaded = true;
-        ASSERT_TEXT(tv_generate_copy(cx, &generator, &ticket)->text, drawn->text);
-        tv_put(&all, drawn->text);
+        cr_assert_eq(hash_of_accesses(cx, read), hash_of_accesses(cx, generated), "%s",
+                     generated->text);
+        cr_assert_eq(tv_try_plan(cx, read)->outcome, TV_RESULT_PASS, "%s", generated->text);
+        copy_seed.choices.replay = true;
+        ASSERT_TEXT(tv_generate_copy(cx, &generator, &copy_seed)->text, generated->text);
+        tv_put(&all, generated->text);
     }
     for (size_t i = 0; i < TV_COUNT(features); i++)
         ASSERT_HAS(tv_string(&all), features[i]);
@@ -188,7 +190,8 @@ Test(campaign_on_gpu, simulator_and_card_agree)
               number_in(campaign, "elements") > 5000L * 1024);
 }
 
-/* The trait is x4's, with two matrices swapped: sound in structure, and wrong. */
+/* The trait is x4's, with two matrices swapped: its structure is valid, but its placement is wrong.
+ */
 static void check_wrong_trait(const char *mode)
 {
     tv_test_file("it's.tv", "Swapped = copy_trait(instruction = \"ldmatrix.x4\", "
@@ -233,16 +236,16 @@ Test(campaign, a_trait_that_is_wrong_in_structure_is_caught_too)
     }
 }
 
-Test(campaign, a_flawed_card_is_caught_and_a_fault_is_undecided)
+Test(campaign, a_wrong_card_is_caught_and_a_fault_is_undecided)
 {
-    json_t *flawed = fuzz("flawed", "--count 100", 1);
-    ASSERT_HAS(of_failure(flawed, "shrunk"), "ZFILL");
-    ASSERT_HAS(of_failure(flawed, "shrunk"), "extent=");
-    cr_assert_lt(strlen(of_failure(flawed, "shrunk")), strlen(of_failure(flawed, "drawn")));
+    json_t *wrong = fuzz("no-zfill", "--count 100", 1);
+    ASSERT_HAS(of_failure(wrong, "shrunk"), "ZFILL");
+    ASSERT_HAS(of_failure(wrong, "shrunk"), "extent=");
+    cr_assert_lt(strlen(of_failure(wrong, "shrunk")), strlen(of_failure(wrong, "drawn")));
 
-    json_t *faulty = fuzz("faulty", "--count 3", 3);
-    ASSERT_HAS(of_failure(faulty, "reason"), "it faulted");
-    cr_assert_eq(number_in(faulty, "copies"), 0);
+    json_t *faulting = fuzz("faulting", "--count 3", 3);
+    ASSERT_HAS(of_failure(faulting, "reason"), "it faulted");
+    cr_assert_eq(number_in(faulting, "copies"), 0);
 }
 
 Test(campaign, an_interrupt_still_prints_the_summary)
@@ -254,12 +257,12 @@ Test(campaign, an_interrupt_still_prints_the_summary)
     ASSERT_HAS(run.out, " agreed; interrupted\n");
 }
 
-Test(campaign, what_cannot_be_run_is_named)
+Test(campaign, says_why_it_cannot_run)
 {
     static const struct {
         const char *mode, *arguments;
         int code;
-        const char *says;
+        const char *message;
     } cases[] = {
         {"none", "fuzz", 3, "no usable GPU"},
         {"turing", "fuzz --device 1", 3, "there is no GPU 1"},
@@ -267,13 +270,13 @@ Test(campaign, what_cannot_be_run_is_named)
         {"turing", "fuzz --shard 3", 2, "--shard takes I/N"},
         {"turing", "fuzz --count 2 --shard 3/3", 2, "gets none"},
         {"turing", "fuzz ops.hpp", 2, "--from names a header"},
-        {"turing", "fuzz --count 1 --from tests/data/gpu/troubled.hpp", 2, "has no op to draw"},
+        {"turing", "fuzz --count 1 --from tests/data/gpu/troubled.hpp", 2, "has no op to generate"},
         {"turing", "fuzz --count 1 --from tests/data/gpu/ops.hpp --from traits/catalog/matrix.tv",
          0, "Exchange is left out: its op"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         tv_test_run run = on_mock(cases[i].mode, cases[i].arguments);
         ASSERT_EXIT(run, cases[i].code);
-        ASSERT_HAS(run.err, cases[i].says);
+        ASSERT_HAS(run.err, cases[i].message);
     }
 }

@@ -48,14 +48,14 @@ Test(json_fields, of_a_passing_campaign)
 
 Test(json_fields, of_a_failing_campaign)
 {
-    const json_t *root = campaign_json("flawed", 100, 1);
+    const json_t *root = campaign_json("no-zfill", 100, 1);
     assert_fields(root, "integer", "failure/number");
     assert_fields(root, "string", FAILURE_STRINGS);
 }
 
 Test(json_fields, of_an_undecided_campaign)
 {
-    const json_t *root = campaign_json("faulty", 3, 3);
+    const json_t *root = campaign_json("faulting", 3, 3);
     assert_fields(root, "integer", "failure/number");
     assert_fields(root, "string", FAILURE_STRINGS " failure/reason");
 }

@@ -5,12 +5,13 @@
 
 #include <unistd.h>
 
-/* Runs tvcheck on the driver of mock/driver.c, which names the modes. */
+/* Runs tvcheck on the driver of mock/driver.c, which describes the modes. */
 static inline tv_test_run on_mock(const char *mode, const char *arguments)
 {
     if (access(tv_test_build_path("tests/mock/libcuda.so.1"), R_OK) != 0)
         cr_skip_test("built without a CUDA Toolkit");
-    /* Only the plain mode has a kernel that hangs. */
+    /* Only tests of the default mode launch the kernel that hangs, so only it has a short timeout.
+     */
     return tv_test_shell("MOCK_CUDA=%s TVCHECK_GPU_TIMEOUT=%d LD_LIBRARY_PATH='%s' tvcheck %s",
                          mode, *mode ? 60 : 1, tv_test_build_path("tests/mock"), arguments);
 }

@@ -1,7 +1,7 @@
 /* `verify --gpu` against the driver of mock/driver.c. */
 #include "tests/kernels/mock.h"
 
-Test(runner, a_kernel_that_goes_wrong_costs_only_its_own_result)
+Test(runner, a_kernel_that_fails_affects_only_its_own_result)
 {
     static const char *const reasons[] = {
         "it faulted: misaligned address (CUDA_ERROR_MISALIGNED_ADDRESS)",

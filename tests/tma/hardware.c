@@ -45,7 +45,7 @@ Test(tma_card, the_driver_accepts_exactly_the_descriptors_that_we_do)
     cr_assert(!differing && refused > total / 10 && refused < total - total / 10);
 }
 
-/* The campaign draws only copies that pass. These also store past the ends of rows. */
+/* A campaign generates only copies that pass. These copies also store past the ends of rows. */
 static void compare_ragged_copies(tv_gpu *gpu, uint64_t count)
 {
     size_t overruns = 0, differing = 0;
@@ -56,10 +56,10 @@ static void compare_ragged_copies(tv_gpu *gpu, uint64_t count)
         const tv_plan_spec *spec = tv_tma_spec(cx, &t);
         const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, spec));
         ASSERT_OK(cx);
-        tv_comparison c = tv_tma_kind.compare(cx, gpu, sim);
+        tv_gpu_comparison c = tv_tma_kind.compare(cx, gpu, sim);
         overruns += sim->dst.coverage.out_of_bounds > 0;
-        if ((c.obstacle || c.wrong) && differing++ < 20)
-            cr_log_error("%s: %s", spec->text, c.obstacle ? c.obstacle : c.first_wrong);
+        if ((c.failure || c.wrong) && differing++ < 20)
+            cr_log_error("%s: %s", spec->text, c.failure ? c.failure : c.first_wrong);
         tv_ctx_free(cx);
     }
     tv_gpu_close(gpu);
@@ -91,10 +91,10 @@ Test(tma_card, runs_the_largest_boxes_and_the_farthest)
     }
 }
 
-/* mock/boxes.c names the flaws. */
-static tv_test_run on_hopper(const char *flaw, const char *arguments)
+/* tests/kernels/mock/kernels.h lists the bugs. */
+static tv_test_run on_hopper(const char *bug, const char *arguments)
 {
-    setenv("MOCK_TMA", flaw, 1);
+    setenv("MOCK_TMA", bug, 1);
     return on_mock("hopper", arguments);
 }
 
@@ -138,7 +138,7 @@ Test(tma_mock, says_why_a_plan_is_not_launched)
     ASSERT_HAS(on_mock("", SHIFTED).out, "TMA needs an sm_90");
 }
 
-Test(tma_mock, the_campaign_draws_boxes_and_shrinks_one_that_differs)
+Test(tma_mock, a_campaign_generates_tma_copies_and_shrinks_one_that_differs)
 {
     tv_test_run run = on_hopper("", "fuzz --seed 1 --count 300");
     ASSERT_HAS(run.out, "cp.async.bulk.tensor.");

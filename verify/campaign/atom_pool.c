@@ -1,5 +1,5 @@
-/* The atoms that a campaign draws from: each op of the catalog and of --from whose instruction the
- * card has, with each type that it can move. */
+/* The atoms that a campaign chooses from: each op of the catalog and of --from whose instruction
+ * the card has, with each type that it can move. */
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 #include "base/map.h"
@@ -13,14 +13,15 @@ static const struct {
     int bits;
 } types[] = {{"half_t", 16}, {"float", 32}, {"uint8_t", 8}, {"double", 64}, {"uint4_t", 4}};
 
-/* -1 unless it is a power of two that an atom has room for. */
-static int log_of(int64_t n)
+/* The base 2 logarithm of a power of two up to 256; otherwise -1. */
+static int small_log2(int64_t n)
 {
     return tv_is_power_of_two(n) && n <= 256 ? __builtin_ctzll((uint64_t)n) : -1;
 }
 
-/* A trait may number its bits as it likes, so the vector is found where the trait says it is. If it
- * is not there, the bits stand in their order, and the simulator will have its say. */
+/* A trait may number its bits as it likes, so each bit of the vector is looked up in the trait's
+ * reference layout. If it is not found the trait is wrong; the lowest free bit is then used, and
+ * the simulator reports the error. */
 static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *s)
 {
     int64_t lanes = (int64_t)1 << s->lane_bits, start = tv_at(cx, memory, tv_int_of(0)).word;
@@ -37,15 +38,15 @@ static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *s)
     }
 }
 
-static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
+static bool describe_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
 {
     if (!atom || atom->compile_error)
         return false;
     tv_instruction instruction = atom->trait->op.instruction;
     const tv_layout *memory = tv_is_store(instruction) ? atom->dst : atom->src;
-    *s = (tv_pool_atom){atom, log_of(tv_mode_count(cx, atom->ref, 0)),
-                        log_of(tv_mode_count(cx, atom->ref, 1)),
-                        log_of(tv_mode_count(cx, memory, 1))};
+    *s = (tv_pool_atom){atom, small_log2(tv_mode_count(cx, atom->ref, 0)),
+                        small_log2(tv_mode_count(cx, atom->ref, 1)),
+                        small_log2(tv_mode_count(cx, memory, 1))};
     if (s->lane_bits < 0 || s->value_bits < 0 || s->vector_bits < 0 ||
         s->vector_bits > s->lane_bits + s->value_bits)
         return false;
@@ -53,36 +54,37 @@ static bool stock_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
     return true;
 }
 
-/* An instruction that transposes moves its own elements, and would cut wider ones in pieces. */
+/* An instruction that transposes moves elements of its own width, and would split wider ones. */
 static int widest_element(tv_instruction instruction)
 {
     tv_signature s = tv_signature_of(instruction);
     return s.transposes ? s.element_bits : s.lanes > 1 ? 32 : (int)tv_min(s.src.bits, s.dst.bits);
 }
 
-static tv_pool_op stock_op(tv_ctx *cx, const tv_trait *trait)
+static tv_pool_op atoms_of(tv_ctx *cx, const tv_trait *trait)
 {
     tv_pool_op op = {0};
     for (size_t i = 0; i < TV_COUNT(types); i++) {
         tv_pool_atom s;
         if (types[i].bits <= widest_element(trait->op.instruction) &&
-            stock_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
+            describe_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
             TV_PUSH(cx, &op, s);
     }
-    /* A right trait of such an instruction makes some atom. A copy will say why this makes none. */
+    /* A correct trait of such an instruction gives at least one atom. Keep an invalid atom for a
+     * trait that gives none, so that a copy with it fails and says why. */
     int bits = tv_signature_of(trait->op.instruction).element_bits;
-    if (!op.count && log_of(bits) >= 0) {
-        tv_pool_atom unfit = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
-        TV_PUSH(cx, &op, unfit);
+    if (!op.count && small_log2(bits) >= 0) {
+        tv_pool_atom invalid = {tv_make_copy_atom(cx, trait, "uint8_t", 8)};
+        TV_PUSH(cx, &op, invalid);
     }
     return op;
 }
 
 /* Why a campaign cannot run the trait's op, or NULL. */
-static const char *obstacle_to(tv_ctx *cx, const tv_trait *trait, int arch)
+static const char *unsupported_reason(tv_ctx *cx, const tv_trait *trait, int arch)
 {
     if (!trait || trait->state != TV_TRAIT_READ)
-        return trait ? trait->reason : "its name does not evaluate to it";
+        return trait ? trait->reason : "its name does not evaluate to a trait";
     if (!tv_signature_of(trait->op.instruction).arch)
         return "its op is not one known instruction of NVIDIA's";
     return tv_instruction_unsupported(cx, trait->op.instruction, arch);
@@ -105,9 +107,9 @@ typedef struct {
     int arch;
     tv_atom_pool ops;
     tv_map names;
-} store;
+} pool_builder;
 
-static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
+static void add_ops_from(tv_ctx *cx, pool_builder *s, tv_strings paths)
 {
     const tv_report *report = tv_discover(cx, s->library, paths, (tv_strings){0});
     for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
@@ -119,8 +121,8 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
         if (tv_map_get(&s->names, name, strlen(name)))
             continue;
         tv_map_put(cx, &s->names, name, strlen(name), s);
-        const char *why = obstacle_to(cx, trait, s->arch);
-        tv_pool_op op = why ? (tv_pool_op){0} : stock_op(cx, trait);
+        const char *why = unsupported_reason(cx, trait, s->arch);
+        tv_pool_op op = why ? (tv_pool_op){0} : atoms_of(cx, trait);
         if (op.count)
             TV_PUSH(cx, &s->ops, op);
         else if (paths.count)
@@ -131,12 +133,12 @@ static void stock_from(tv_ctx *cx, store *s, tv_strings paths)
 
 const void *tv_make_atom_pool(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
 {
-    store s = {library, arch};
+    pool_builder s = {library, arch};
     if (from.count)
-        stock_from(cx, &s, from);
+        add_ops_from(cx, &s, from);
     if (from.count && !s.ops.count)
-        return tv_fail(cx,
-                       "--from has no op to draw copies with; 'tvcheck verify --gpu' runs any op");
-    stock_from(cx, &s, (tv_strings){0});
+        return tv_fail(
+            cx, "--from has no op to generate copies with; 'tvcheck verify --gpu' runs any op");
+    add_ops_from(cx, &s, (tv_strings){0});
     return s.ops.count ? tv_duplicate(cx, &s.ops, sizeof s.ops) : NULL;
 }

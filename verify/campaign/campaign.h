@@ -1,4 +1,4 @@
-/* Random copies, simulator against GPU. */
+/* A campaign runs random copies on the simulator and on a GPU, and compares the results. */
 #ifndef TV_VERIFY_CAMPAIGN_CAMPAIGN_H
 #define TV_VERIFY_CAMPAIGN_CAMPAIGN_H
 
@@ -10,21 +10,21 @@
 typedef struct {
     const char *instruction;
     int64_t copies, elements;
-} tv_tally;
+} tv_instruction_count;
 
 typedef struct {
-    const char *card, *missing; /* one is set: `missing` says why there is no GPU */
-    int64_t copies, elements;   /* on which simulator and GPU agreed */
-    int64_t distinct;           /* never more than the true number, and seldom 1% less */
+    const char *card, *unavailable; /* the GPU's name, or why none can be used */
+    int64_t copies, elements;       /* on which simulator and GPU agreed */
+    int64_t distinct;               /* never more than the true number, and seldom 1% less */
     double seconds;
     bool interrupted;
-    TV_LIST(tv_tally *) tallies; /* by name; a load and its store count in two */
+    TV_LIST(tv_instruction_count *) instructions; /* by name; a load and its store are two rows */
 
-    /* The first copy that did not pass, if `drawn` is set. */
+    /* The first copy that did not pass, if `generated` is set. */
     int64_t number;
-    const char *drawn;
+    const char *generated;
     tv_result *shrunk;  /* NULL if it passed when it was run alone */
-    const char *reason; /* then, what went wrong in its batch */
+    const char *reason; /* in that case, what went wrong in its batch */
 } tv_campaign;
 
 /* A copy depends only on the seed, its number, and the ops that the library and the card have. */
@@ -33,11 +33,12 @@ typedef struct {
     int device;
     uint64_t seed;
     int64_t count;         /* of the whole campaign, which numbers its copies from 0 */
-    int64_t shard, shards; /* this run takes those that leave `shard` when divided by `shards` */
-    double seconds;        /* after which no more are started */
+    int64_t shard, shards; /* this run takes the copies with number % shards == shard */
+    double seconds;        /* after which no more copies are started */
     const atomic_bool *interrupt;
-    void (*progress)(const tv_campaign *so_far,
-                     void *data); /* or NULL; from one thread at a time */
+
+    /* May be NULL. It is called from one thread at a time. */
+    void (*progress)(const tv_campaign *so_far, void *data);
     void *data;
 } tv_campaign_options;
 

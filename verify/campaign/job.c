@@ -1,5 +1,6 @@
 #include "verify/campaign/job.h"
 
+#include "base/arithmetic.h"
 #include "kernels/families.h"
 #include "kernels/probe.h"
 #include "traits/families/access.h"
@@ -7,17 +8,17 @@
 #include <inttypes.h>
 
 enum {
-    GUARD_BYTES = 128, /* and what a region's start is aligned to */
-    MOST_GLOBAL_BYTES = 64 << 20,
-    MOST_SHARED_BYTES = 226 << 10 /* no card has more for a block */
+    GUARD_BYTES = 128, /* also the alignment of a region's start */
+    MAX_GLOBAL_BYTES = 64 << 20,
+    RESERVED_SHARED_BYTES = 1024 /* for guard bands and alignment */
 };
 
 /* The first and the last byte that a side touches, from its base. */
 typedef struct {
     int64_t first, last;
-} reach;
+} byte_range;
 
-static reach reach_of(const tv_plan *plan, const tv_side *side)
+static byte_range touched_bytes(const tv_plan *plan, const tv_side *side)
 {
     int64_t least = 0, most = plan->threads * tv_values_per_thread(side) - side->width;
     if (tv_in_memory(side)) {
@@ -25,34 +26,36 @@ static reach reach_of(const tv_plan *plan, const tv_side *side)
         for (int64_t thread = 0; thread < plan->threads; thread++) {
             const int64_t *at = side->offsets + tv_slot(side, thread, 0);
             int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;
-            for (; steps--; at += side->width) {
-                least = tv_is_offset(*at) && *at < least ? *at : least;
-                most = tv_is_offset(*at) && *at > most ? *at : most;
-            }
+            for (; steps--; at += side->width)
+                if (tv_is_offset(*at))
+                    least = tv_min(least, *at), most = tv_max(most, *at);
         }
     }
     if (least > most)
         least = most = 0;
-    return (reach){least * side->element_bits / 8,
-                   (most + side->width) * side->element_bits / 8 - 1};
+    return (byte_range){least * side->element_bits / 8,
+                        (most + side->width) * side->element_bits / 8 - 1};
 }
 
-/* The base is aligned as the plan promises, and no better. */
-static const char *describe_end(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
-                                tv_job_side *end)
+/* The base gets exactly the alignment that the plan promises, so an access that needs more fails.
+ */
+static const char *describe_side(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                                 tv_job_side *job_side)
 {
-    reach r = reach_of(plan, side);
-    end->space = !tv_in_memory(side)        ? TV_JOB_REGISTERS
-                 : side->space == TV_SHARED ? TV_JOB_SHARED
-                                            : TV_JOB_GLOBAL;
-    int64_t limit = end->space == TV_JOB_SHARED ? MOST_SHARED_BYTES : MOST_GLOBAL_BYTES;
+    byte_range r = touched_bytes(plan, side);
+    job_side->space = !tv_in_memory(side)        ? TV_JOB_REGISTERS
+                      : side->space == TV_SHARED ? TV_JOB_SHARED
+                                                 : TV_JOB_GLOBAL;
+    int64_t limit = job_side->space == TV_JOB_SHARED
+                        ? tv_nvidia.shared_bytes - RESERVED_SHARED_BYTES
+                        : MAX_GLOBAL_BYTES;
     if (r.last - r.first >= limit)
         return tv_format(cx, "it spans %" PRId64 " bytes of %s, and the limit is %" PRId64,
                          r.last - r.first + 1, tv_space_name(side->space), limit);
-    int64_t skew = end->space == TV_JOB_REGISTERS ? 0 : side->align % GUARD_BYTES;
-    end->origin = GUARD_BYTES + skew - (r.first & -GUARD_BYTES);
-    end->region_bytes = (uint32_t)((end->origin + r.last + GUARD_BYTES + 4) & -4);
-    end->operand_bytes = (uint32_t)(side->width * side->element_bits / 8);
+    int64_t misalignment = job_side->space == TV_JOB_REGISTERS ? 0 : side->align % GUARD_BYTES;
+    job_side->origin = GUARD_BYTES + misalignment - (r.first & -GUARD_BYTES);
+    job_side->region_bytes = (uint32_t)((job_side->origin + r.last + GUARD_BYTES + 4) & -4);
+    job_side->operand_bytes = (uint32_t)(side->width * side->element_bits / 8);
     return NULL;
 }
 
@@ -75,26 +78,26 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
         tv_is_assignment(instruction) ? NULL : tv_instruction_unsupported(cx, instruction, arch);
     if (!why && !has_kernel)
         why = "there is no built-in kernel for its instruction";
-    why = why ? why : describe_end(cx, plan, &plan->src, &job->src);
-    return why ? why : describe_end(cx, plan, &plan->dst, &job->dst);
+    why = why ? why : describe_side(cx, plan, &plan->src, &job->src);
+    return why ? why : describe_side(cx, plan, &plan->dst, &job->dst);
 }
 
 /* --- Addresses --- */
 
-/* Of a slot that is not guarded off. */
-static inline uint32_t position_of(const tv_side *side, const tv_job_side *end, int64_t slot)
+/* The position of a slot in its side's region. The slot must not be guarded off. */
+static inline uint32_t position_of(const tv_side *side, const tv_job_side *job_side, int64_t slot)
 {
-    int64_t offset = end->space == TV_JOB_REGISTERS ? slot : side->offsets[slot];
-    return (uint32_t)(end->origin + (offset * side->element_bits >> 3));
+    int64_t offset = job_side->space == TV_JOB_REGISTERS ? slot : side->offsets[slot];
+    return (uint32_t)(job_side->origin + (offset * side->element_bits >> 3));
 }
 
-static int32_t operand_position(const tv_side *side, const tv_job_side *end, int64_t thread,
+static int32_t operand_position(const tv_side *side, const tv_job_side *job_side, int64_t thread,
                                 int64_t step)
 {
     int64_t slot = tv_slot(side, thread, step);
     if (tv_is_ignored(side, thread) || (tv_in_memory(side) && !tv_is_offset(side->offsets[slot])))
         return TV_NO_ADDRESS;
-    return (int32_t)position_of(side, end, slot);
+    return (int32_t)position_of(side, job_side, slot);
 }
 
 const tv_job_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_job *job)
@@ -110,9 +113,9 @@ const tv_job_access *tv_access_table(tv_ctx *cx, const tv_plan *plan, const tv_j
 
 /* --- What the simulator expects --- */
 
-/* Returns the digest; or fills in `marks`, if that is not NULL. */
+/* Returns the digest; or fills in `tags`, if that is not NULL. */
 static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int32_t *source_slots,
-                              uint32_t *marks)
+                              uint32_t *tags)
 {
     const tv_side src = plan->src, dst = plan->dst;
     int bits = dst.element_bits;
@@ -124,14 +127,14 @@ static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int3
         if (from == TV_UNWRITTEN)
             continue;
         uint32_t to = position_of(&dst, &job->dst, slot);
-        uint32_t mark = from >= 0         ? position_of(&src, &job->src, from) + 1
-                        : from == TV_ZERO ? TV_TAG_ZERO
-                                          : TV_TAG_ANY;
-        for (uint32_t end = to + bytes; to < end; to++, mark += from >= 0) {
-            if (marks)
-                marks[to] = marks[to] == TV_TAG_POISON || marks[to] == mark ? mark : TV_TAG_ANY;
+        uint32_t tag = from >= 0         ? position_of(&src, &job->src, from) + 1
+                       : from == TV_ZERO ? TV_TAG_ZERO
+                                         : TV_TAG_ANY;
+        for (uint32_t end = to + bytes; to < end; to++, tag += from >= 0) {
+            if (tags)
+                tags[to] = tags[to] == TV_TAG_POISON || tags[to] == tag ? tag : TV_TAG_ANY;
             else
-                digest += tv_digest_weight(to) * mark;
+                digest += tv_digest_weight(to) * tag;
         }
     }
     return digest;
@@ -140,10 +143,10 @@ static inline uint64_t expect(const tv_plan *plan, const tv_job *job, const int3
 const uint32_t *tv_expected_tags(tv_ctx *cx, const tv_plan *plan, const tv_job *job,
                                  const int32_t *source_slots)
 {
-    uint32_t *marks = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
-    if (marks)
-        expect(plan, job, source_slots, marks);
-    return marks;
+    uint32_t *tags = TV_ARRAY(cx, uint32_t, job->dst.region_bytes);
+    if (tags)
+        expect(plan, job, source_slots, tags);
+    return tags;
 }
 
 uint64_t tv_expected_digest(const tv_plan *plan, const tv_job *job, const int32_t *source_slots)

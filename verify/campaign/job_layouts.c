@@ -1,5 +1,4 @@
-/* Hands a copy's layouts to the GPU as they were written, with nothing but their nesting dropped.
- */
+/* Stores a copy's layouts in its job. They are flattened, and otherwise as the user wrote them. */
 #include "algebra/evaluate.h"
 #include "traits/tiled/cute_helpers.h"
 #include "verify/campaign/job.h"
@@ -38,7 +37,7 @@ static tv_job_layout add_layout(packer *p, const tv_layout *a)
     return (tv_job_layout){first, (uint8_t)(p->leaves - first)};
 }
 
-/* Whether the leaves can be put in an order in which each steps over all of those before it. */
+/* Whether the leaves can be ordered so that each stride is the product of the shapes before it. */
 static bool is_bijection(const tv_job *job, tv_job_layout a)
 {
     int64_t covered = 1;
@@ -53,53 +52,54 @@ static bool is_bijection(const tv_job *job, tv_job_layout a)
     return true;
 }
 
-/* The tiler must be a box. */
+/* Each mode of the tiler must be an integer, or a layout of one leaf with stride 1. */
 static void add_tile(packer *p, const tv_tiled_copy *tiled)
 {
     tv_ctx *cx = p->cx;
     const tv_tuple *tiler = tiled->tiler;
     p->fits &= tiler->kind == TV_TUPLE_LIST && tiler->count <= TV_JOB_RANK;
     for (size_t i = 0; i < TV_JOB_RANK; i++) {
-        const tv_tuple *side = p->fits && i < tiler->count ? tiler->items[i] : NULL;
-        p->fits &= !side || side->kind == TV_TUPLE_INT ||
-                   (side->kind == TV_TUPLE_LAYOUT && !side->layout->depth &&
-                    tv_int_is(side->layout->leaf.stride, 1));
-        p->job->tile[i] = side && p->fits ? (uint32_t)narrow(p, tv_product(cx, side)) : 1;
+        const tv_tuple *mode = p->fits && i < tiler->count ? tiler->items[i] : NULL;
+        p->fits &= !mode || mode->kind == TV_TUPLE_INT ||
+                   (mode->kind == TV_TUPLE_LAYOUT && !mode->layout->depth &&
+                    tv_int_is(mode->layout->leaf.stride, 1));
+        p->job->tile[i] = mode && p->fits ? (uint32_t)narrow(p, tv_product(cx, mode)) : 1;
     }
     tv_bounds bounds = tv_value_bounds(cx, tiled->layout_tv);
     p->fits =
         p->fits && bounds.least.word >= 0 && tv_int_lt(bounds.greatest, tv_product(cx, tiler));
 }
 
-/* A tile may hang over the end of a mode only where the mode has one stride to go on by. */
+/* A tile may extend past the end of a mode only if the mode is a single leaf, whose stride then
+ * defines the offsets past the end. */
 static void add_mode(packer *p, const tv_tensor *tensor, const tv_layout *mode, size_t i,
-                     tv_job_side *end)
+                     tv_job_side *side)
 {
     int64_t extent = UINT32_MAX;
     if (i < tv_tuple_rank(tensor->extent))
         tv_tuple_get_int64(tv_tuple_at(p->cx, tensor->extent, i), &extent);
-    end->extent[i] = extent < UINT32_MAX ? (uint32_t)extent : UINT32_MAX;
-    end->size[i] = (uint32_t)narrow(p, tv_size(p->cx, mode));
-    end->modes[i] = add_layout(p, mode);
-    p->fits &= end->size[i] % p->job->tile[i] == 0 || (mode && !mode->depth && end->size[i] > 1);
+    side->extent[i] = extent < UINT32_MAX ? (uint32_t)extent : UINT32_MAX;
+    side->size[i] = (uint32_t)narrow(p, tv_size(p->cx, mode));
+    side->modes[i] = add_layout(p, mode);
+    p->fits &= side->size[i] % p->job->tile[i] == 0 || (mode && !mode->depth && side->size[i] > 1);
 }
 
-static void add_end(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_side *end)
+static void add_side(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_side *side)
 {
     const tv_layout *plain = tensor->layout ? tv_with_outer(p->cx, tensor->layout, NULL) : NULL;
     if (!plain)
         return;
-    end->lanes = add_layout(p, tv_mode_at(p->cx, atom, 0));
+    side->lanes = add_layout(p, tv_mode_at(p->cx, atom, 0));
     p->job->rank = (uint32_t)tv_rank(plain);
     p->fits &= p->job->rank <= TV_JOB_RANK;
     for (size_t i = 0; p->fits && i < p->job->rank; i++)
-        add_mode(p, tensor, tv_mode_at(p->cx, plain, i), i, end);
+        add_mode(p, tensor, tv_mode_at(p->cx, plain, i), i, side);
     const tv_outer *outer = tensor->layout->outer;
     if (outer) {
-        end->swizzle_bits = outer->swizzle.bits;
-        end->swizzle_base = outer->swizzle.base;
-        end->swizzle_shift = outer->swizzle.shift;
-        end->swizzle_offset = narrow(p, outer->offset);
+        side->swizzle_bits = outer->swizzle.bits;
+        side->swizzle_base = outer->swizzle.base;
+        side->swizzle_shift = outer->swizzle.shift;
+        side->swizzle_offset = narrow(p, outer->offset);
     }
 }
 
@@ -116,8 +116,8 @@ bool tv_set_job_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
     job->ref = add_layout(&p, atom->ref);
     job->tv = add_layout(&p, tiled->layout_tv);
     add_tile(&p, tiled);
-    add_end(&p, &copy->src, atom->src, &job->src);
-    add_end(&p, &copy->dst, atom->dst, &job->dst);
+    add_side(&p, &copy->src, atom->src, &job->src);
+    add_side(&p, &copy->dst, atom->dst, &job->dst);
     job->has_layouts = p.fits && !tv_failed(cx) && job->threads <= job->tile_threads &&
                        is_bijection(job, job->ref);
     return job->has_layouts;

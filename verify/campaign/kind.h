@@ -1,4 +1,5 @@
-/* A kind of copy that runs on the GPU: one row of a table, which serves `sim --gpu` and `fuzz`. */
+/* A kind of copy that runs on the GPU. Each is a row of a table that `sim --gpu` and `fuzz` share.
+ */
 #ifndef TV_VERIFY_CAMPAIGN_KIND_H
 #define TV_VERIFY_CAMPAIGN_KIND_H
 
@@ -8,49 +9,51 @@
 #include "verify/library.h"
 #include "verify/results/result.h"
 
-/* One plan on the GPU, against its simulation. */
+/* The result of running one plan on the GPU and comparing it with its simulation. */
 typedef struct {
-    const char *obstacle; /* why it was not launched or did not finish; then nothing else is set */
-    const char *ran;      /* "ld.global.b128 and st.shared.b128" */
-    bool stand_in;        /* the card is not what the plan is for, so this is no evidence on that */
+    const char *failure; /* why it was not launched or did not finish; then nothing else is set */
+    const char *ran;     /* "ld.global.b128 and st.shared.b128" */
+    bool other_vendor;   /* the plan is for another vendor's GPU, so the run is no evidence on it */
     int64_t compared, wrong; /* bytes of the destination, guard bands included */
-    const char *first_wrong; /* in words */
+    const char *first_wrong; /* a description of the first wrong byte */
     tv_facts witness;
-} tv_comparison;
+} tv_gpu_comparison;
 
 /* Sets `first_wrong` and the witness. */
-void tv_set_first_wrong(tv_ctx *cx, tv_comparison *c, const char *where, const char *simulated,
+void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, const char *simulated,
                         const char *got);
 
-/* What a campaign counts of one copy. */
+/* What a campaign keeps of a copy while the copy's batch runs. */
 typedef struct {
-    bool packed; /* false if the simulator already finds fault with it */
+    bool packed;     /* false if the copy was not added to the batch; then nothing else is set */
+    uint64_t digest; /* of the destination, as the simulator predicts it */
     int64_t elements;
     const char *instructions[2]; /* the second may be NULL */
 } tv_packed_copy;
 
 typedef struct {
-    /* NULL in the last row, which takes every plan that no other does. */
-    bool (*owns)(const tv_plan_spec *spec);
-    tv_comparison (*compare)(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
+    /* Whether a plan is of this kind. It is NULL in the last row, which takes all other plans. */
+    bool (*matches)(const tv_plan_spec *spec);
+    tv_gpu_comparison (*compare)(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
 
-    /* A campaign calls `stock` once, and then the other three from many threads. */
-    int share; /* of the draws, against the other rows' */
+    /* The rest is for campaigns, which call `make_pool` once, and the others from many threads. */
+    int weight; /* how often this kind is generated, relative to the other rows */
 
-    /* What `draw` picks from; NULL if a card of `arch` runs none of it. */
-    const void *(*stock)(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
+    /* The data that `generate` chooses from; NULL if a GPU of `arch` cannot run this kind. */
+    const void *(*make_pool)(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
 
     /* A valid copy, whose text evaluates to it in the library's scope. */
-    const tv_plan_spec *(*draw)(tv_ctx *cx, const void *stock, tv_choices *choices);
+    const tv_plan_spec *(*generate)(tv_ctx *cx, const void *pool, tv_choices *choices);
 
-    /* Simulates the plan, and appends all that `screen` needs of it to `batch`, which outlives `cx`
-     * and starts aligned to 8. */
+    /* Simulates the plan and, unless that shows an error, appends its job to `batch`. The batch
+     * outlives `cx`, and its start is aligned to 8. */
     tv_packed_copy (*pack)(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
                            tv_text *batch);
 
-    /* Runs `count` packed copies, and sets `agreed` for each. Returns NULL, or why they did not
-     * run. One thread at a time is in here. What does not agree is put to `compare`. */
-    const char *(*screen)(tv_ctx *cx, tv_gpu *gpu, tv_bytes batch, size_t count, bool *agreed);
+    /* Runs the `count` jobs that `pack` appended, and gives the digest of each job's destination.
+     * Returns NULL on success, or else an error message. Only one thread at a time calls it. */
+    const char *(*run_batch)(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
+                             const uint64_t **digests);
 } tv_copy_kind;
 
 /* It ends with NULL. */

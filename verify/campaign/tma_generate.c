@@ -1,18 +1,14 @@
-/* Random TMA boxes. Every roll is at its simplest when least, so they shrink to a load of 16 bytes.
+/* Generates TMA copies. The lowest choices are the simplest, so a copy shrinks to a 16-byte load.
  */
+#include "base/arithmetic.h"
 #include "verify/campaign/tma_kind.h"
 
-enum { MOST_BOX = 256, MOST_STEP = 8, MOST_BOX_BYTES = 16 << 10 };
-enum { MOST_SPAN = 64 << 10 }; /* bytes between a box's ends in the tensor, but for padding */
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
+enum { MAX_BOX = 256, MAX_STEP = 8, MAX_BOX_BYTES = 16 << 10 };
+enum { MAX_SPAN = 64 << 10 }; /* bytes between a box's ends in the tensor, padding aside */
 
 /* Mostly the box is inside, or over an edge; sometimes it is far along, or outside altogether.
  * `at` is a multiple of `unit`. */
-static void draw_place(tv_choices *choices, bool store, int64_t unit, tv_tma_dimension *m)
+static void choose_position(tv_choices *choices, bool store, int64_t unit, tv_tma_dimension *m)
 {
     int64_t units = (m->box + unit - 1) / unit;
     m->at = tv_choose(choices, 0, 3) * unit;
@@ -25,22 +21,23 @@ static void draw_place(tv_choices *choices, bool store, int64_t unit, tv_tma_dim
     m->size = end < 1 ? 1 : end;
 }
 
-static void draw_row(tv_choices *choices, tv_tma *t)
+static void choose_row(tv_choices *choices, tv_tma *t)
 {
     tv_tma_dimension *m = t->dimensions;
     int64_t width = TV_TMA_CHUNK_BITS / tv_tma_bits(t->type);
-    int64_t most = t->swizzle ? tv_tma_swizzle_span(t->swizzle) / TV_TMA_CHUNK : MOST_BOX / width;
+    int64_t most = t->swizzle ? tv_tma_swizzle_span(t->swizzle) / TV_TMA_CHUNK : MAX_BOX / width;
     m->box =
         width * (t->swizzle && tv_choose_one_in(choices, 2) ? most : tv_choose(choices, 1, most));
-    m->step = tv_choose_one_in(choices, 8) ? tv_choose(choices, 1, MOST_STEP) : 1;
-    draw_place(choices, t->store, width, m);
-    if (t->store && m->size < m->at + m->box) /* or it would write past the edge */
+    m->step = tv_choose_one_in(choices, 8) ? tv_choose(choices, 1, MAX_STEP) : 1;
+    choose_position(choices, t->store, width, m);
+    if (t->store &&
+        m->size < m->at + m->box) /* otherwise the store would write past the tensor's edge */
         m->size += -m->size & (width - 1);
 }
 
 /* Strides nest, with padding, in the order of the dimensions or the other way round. They nest on
  * what the box covers and not on the whole tensor, which keeps its memory small. */
-static void draw_strides(tv_choices *choices, tv_tma *t)
+static void choose_strides(tv_choices *choices, tv_tma *t)
 {
     bool reversed = tv_choose_one_in(choices, 4);
     int64_t extent = t->dimensions[0].box * tv_tma_bits(t->type) / 8;
@@ -48,7 +45,7 @@ static void draw_strides(tv_choices *choices, tv_tma *t)
         tv_tma_dimension *m = &t->dimensions[reversed ? t->rank - i : i];
         m->stride = extent + tv_choose(choices, 0, 4) * TV_TMA_CHUNK;
         extent = m->stride * m->box;
-        if (!t->store && tv_choose_one_in(choices, 16)) /* rows may overlap, or be one */
+        if (!t->store && tv_choose_one_in(choices, 16)) /* a load's rows may overlap or coincide */
             m->stride = tv_choose(choices, 0, m->stride / TV_TMA_CHUNK) * TV_TMA_CHUNK;
     }
 }
@@ -64,17 +61,17 @@ tv_tma tv_generate_tma(tv_choices *choices)
     t.align = TV_CHOOSE_FROM(choices, aligns);
     t.smem_offset = tv_choose(choices, 0, 7) * TV_TMA_LINE;
     t.rank = (int)tv_choose(choices, 1, TV_TMA_MAX_RANK);
-    draw_row(choices, &t);
-    int64_t rows = MOST_BOX_BYTES / tv_tma_pitch(&t), span = MOST_SPAN / tv_tma_pitch(&t);
+    choose_row(choices, &t);
+    int64_t rows = MAX_BOX_BYTES / tv_tma_pitch(&t), span = MAX_SPAN / tv_tma_pitch(&t);
     for (int d = 1; d < t.rank; d++) {
         tv_tma_dimension *m = &t.dimensions[d];
-        int64_t most = d + 1 == t.rank || tv_choose_one_in(choices, 8) ? MOST_BOX : 8;
-        m->step = tv_choose_one_in(choices, 4) ? tv_choose(choices, 1, MOST_STEP) : 1;
-        m->box = tv_choose(choices, 1, least(least(rows * m->step, span), most));
+        int64_t most = d + 1 == t.rank || tv_choose_one_in(choices, 8) ? MAX_BOX : 8;
+        m->step = tv_choose_one_in(choices, 4) ? tv_choose(choices, 1, MAX_STEP) : 1;
+        m->box = tv_choose(choices, 1, tv_min(tv_min(rows * m->step, span), most));
         rows /= tv_tma_box_count(&t, d);
         span /= m->box;
-        draw_place(choices, t.store, 1, m);
+        choose_position(choices, t.store, 1, m);
     }
-    draw_strides(choices, &t);
+    choose_strides(choices, &t);
     return t;
 }

@@ -1,4 +1,4 @@
-/* TMA boxes, as a kind of copy that runs on the GPU. */
+/* TMA copies, as a kind of copy that runs on the GPU. */
 #ifndef TV_VERIFY_CAMPAIGN_TMA_KIND_H
 #define TV_VERIFY_CAMPAIGN_TMA_KIND_H
 

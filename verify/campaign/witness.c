@@ -7,12 +7,12 @@
 static const tv_copy_kind *kind_of(const tv_plan_spec *spec)
 {
     const tv_copy_kind *const *kind = tv_copy_kinds;
-    while ((*kind)->owns && !(*kind)->owns(spec))
+    while ((*kind)->matches && !(*kind)->matches(spec))
         kind++;
     return *kind;
 }
 
-void tv_set_first_wrong(tv_ctx *cx, tv_comparison *c, const char *where, const char *simulated,
+void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, const char *simulated,
                         const char *got)
 {
     c->first_wrong = tv_format(cx, "%s of dst gets %s in the simulator, but %s on the GPU", where,
@@ -22,7 +22,7 @@ void tv_set_first_wrong(tv_ctx *cx, tv_comparison *c, const char *where, const c
     tv_add_text(cx, &c->witness, "gpu", got);
 }
 
-static void refute(tv_check *check, const tv_comparison *c)
+static void refute(tv_check *check, const tv_gpu_comparison *c)
 {
     const char *hint;
     check->rule = tv_find_rule(check->cx, "wrong-element", &hint);
@@ -38,11 +38,11 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
 {
     tv_ctx *cx = check->cx;
     tv_result *result = check->result;
-    tv_comparison c = kind_of(result->of_plan.spec)->compare(cx, gpu, check->simulation);
+    tv_gpu_comparison c = kind_of(result->of_plan.spec)->compare(cx, gpu, check->simulation);
     if (tv_failed(cx))
-        c.obstacle = tv_take_error(cx).message;
-    if (c.obstacle) {
-        const char *why = tv_format(cx, "no evidence from the GPU: %s", c.obstacle);
+        c.failure = tv_take_error(cx).message;
+    if (c.failure) {
+        const char *why = tv_format(cx, "no evidence from the GPU: %s", c.failure);
         if (result->outcome != TV_RESULT_PASS)
             return why;
         result->reason = why;
@@ -51,7 +51,7 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
     }
     if (c.wrong)
         refute(check, &c);
-    result->evidence[TV_BY_HARDWARE] = !c.stand_in;
+    result->evidence[TV_BY_HARDWARE] = !c.other_vendor;
     tv_set_outcome(result, false);
     const char *verdict = c.wrong ? ""
                                   : tv_format(cx,
@@ -59,5 +59,5 @@ const char *tv_witness_plan(tv_check *check, tv_gpu *gpu)
                                               "guard bands included",
                                               c.compared);
     return tv_format(cx, "the GPU ran %s%s%s", c.ran, verdict,
-                     c.stand_in ? "; this is no evidence about AMD's or Intel's hardware" : "");
+                     c.other_vendor ? "; this is no evidence about AMD's or Intel's hardware" : "");
 }

@@ -5,7 +5,7 @@
 #include "kernels/gpu.h"
 #include "verify/rules.h"
 
-/* Runs a plan that has been under the rules, and settles its outcome again. Returns a remark on
+/* Runs a plan that the rules have already checked, and updates its outcome. Returns a note on
  * what ran, or NULL. A plan that could not run is undecided, unless it is refuted already. */
 const char *tv_witness_plan(tv_check *check, tv_gpu *gpu);
 

@@ -52,7 +52,7 @@ typedef struct {
 
 #define MATRIX(way, form) way "matrix.sync.aligned.m8n8" form ".shared.b16 "
 
-/* The last store never happens, but the compiler cannot know, and so keeps the loads whole. */
+/* The last store never happens, but the compiler cannot know that, so it keeps every load. */
 #define KERNEL(name, text, ptx)                                                        \
     __global__ void name(pattern p, char *global, unsigned *never)                     \
     {                                                                                  \

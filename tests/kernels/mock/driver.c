@@ -1,8 +1,9 @@
 /* A libcuda.so.1 for testing the runner where there is no GPU. Its card is an sm_75 on which plain
  * copies work, ldmatrix.x1 faults, ldmatrix.x2 crashes and ldmatrix.x4 hangs. MOCK_CUDA may be
  * "none" for a machine with no card, "old" for an old driver, or "kepler" for an old card.
- * Whole copies run as in jobs.c: on an sm_90 with "hopper", wrongly with "flawed", and not at all
- * with "faulty". */
+ * Jobs run on the CPU, as in kernels.h. With "hopper" the card is an sm_90; with "no-zfill" it is
+ * an sm_90 whose zero fills write nothing; and with "faulting" every launch of jobs faults. Any
+ * other value, such as "turing", gives the sm_75. */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
@@ -21,7 +22,7 @@
 
 static CUresult sticky; /* as on a card, a fault fails every later call */
 
-static bool mocking(const char *what)
+static bool mode_is(const char *what)
 {
     const char *mode = getenv("MOCK_CUDA");
     return mode && strcmp(mode, what) == 0;
@@ -29,7 +30,7 @@ static bool mocking(const char *what)
 
 CUresult cuInit(unsigned flags)
 {
-    return mocking("none") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+    return mode_is("none") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorName(CUresult error, const char **name)
@@ -39,15 +40,15 @@ CUresult cuGetErrorName(CUresult error, const char **name)
     return CUDA_SUCCESS;
 }
 
-CUresult cuGetErrorString(CUresult error, const char **words)
+CUresult cuGetErrorString(CUresult error, const char **description)
 {
-    *words = error == CUDA_ERROR_NO_DEVICE ? "no device" : "misaligned address";
+    *description = error == CUDA_ERROR_NO_DEVICE ? "no device" : "misaligned address";
     return CUDA_SUCCESS;
 }
 
 CUresult cuDriverGetVersion(int *version)
 {
-    *version = mocking("old") ? 11040 : CUDA_VERSION;
+    *version = mode_is("old") ? 11040 : CUDA_VERSION;
     return sticky;
 }
 CUresult cuDeviceGetCount(int *count)
@@ -60,19 +61,16 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
     *device = ordinal;
     return sticky;
 }
-CUresult cuDeviceGetName(char *name, int room, CUdevice device)
+CUresult cuDeviceGetName(char *name, int capacity, CUdevice device)
 {
-    snprintf(name, (size_t)room, "Mock");
+    snprintf(name, (size_t)capacity, "Mock");
     return sticky;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
-                 ? (mocking("hopper") || mocking("flawed") ? 0 : 5)
-             : mocking("hopper") || mocking("flawed") ? 9
-             : mocking("kepler")                      ? 3
-                                                      : 7;
+    int arch = mode_is("hopper") || mode_is("no-zfill") ? 90 : mode_is("kepler") ? 35 : 75;
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? arch % 10 : arch / 10;
     return sticky;
 }
 
@@ -133,9 +131,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
         return CUDA_SUCCESS;
     }
     if (strcmp(name, "run_jobs") == 0) {
-        if (mocking("faulty"))
+        if (mode_is("faulting"))
             sticky = CUDA_ERROR_MISALIGNED_ADDRESS;
-        mock_run_jobs(arguments, blocks, shared, mocking("flawed"));
+        mock_run_jobs(arguments, blocks, shared, mode_is("no-zfill"));
         return CUDA_SUCCESS;
     }
     const char *in = (char *)*(CUdeviceptr *)arguments[0];

@@ -1,5 +1,5 @@
-/* The kernel of kernels/device/jobs.cu, for the mock driver: that file's own addressing and marks,
- * around instructions that are written out in C. With `flawed`, a zero fill writes nothing. */
+/* The kernel of kernels/device/jobs.cu, for the mock driver: it shares that kernel's addressing
+ * and tags, and has its instructions written out in C. */
 #include "tests/kernels/mock/kernels.h"
 
 #include "kernels/device/jobs.h"
@@ -14,30 +14,30 @@ typedef struct {
     const tv_job *job;
     unsigned char *src, *dst;
     tv_job_access lanes[LANES];
-    bool flawed;
+    bool skip_zero_fill;
 } warp;
 
-static void copy_alone(const warp *w, tv_job_access a)
+static void copy_one_thread(const warp *w, tv_job_access a)
 {
     if (a.to >= 0 && a.from >= 0)
         memcpy(w->dst + a.to, w->src + a.from, w->job->src.operand_bytes);
-    else if (a.to >= 0 && w->job->zero_fill && !w->flawed)
+    else if (a.to >= 0 && w->job->zero_fill && !w->skip_zero_fill)
         memset(w->dst + a.to, 0, w->job->dst.operand_bytes);
 }
 
 /* Half `half` of register `r` of a lane is one element of matrix `r`. */
 static void move_half(const warp *w, int lane, int r, int half)
 {
-    int row = lane / 4, column = lane % 4 * 2 + half, held = 4 * r + 2 * half;
+    int row = lane / 4, column = lane % 4 * 2 + half, byte = 4 * r + 2 * half;
     if (w->job->transposed)
         row = column, column = lane / 4;
     tv_job_access own = w->lanes[lane], line = w->lanes[8 * r + row];
     if (w->job->operation == TV_JOB_LDMATRIX)
-        memcpy(w->dst + own.to + held, w->src + line.from + 2 * (ptrdiff_t)column, 2);
+        memcpy(w->dst + own.to + byte, w->src + line.from + 2 * (ptrdiff_t)column, 2);
     else if (w->job->operation == TV_JOB_STMATRIX)
-        memcpy(w->dst + line.to + 2 * (ptrdiff_t)column, w->src + own.from + held, 2);
+        memcpy(w->dst + line.to + 2 * (ptrdiff_t)column, w->src + own.from + byte, 2);
     else
-        memcpy(w->dst + own.to + held,
+        memcpy(w->dst + own.to + byte,
                w->src + w->lanes[4 * row + column / 2].from + (column % 2 ? 2 : 0), 2);
 }
 
@@ -47,7 +47,7 @@ static void issue(warp *w, const tv_job_access *table, uint32_t first, uint32_t 
     for (uint32_t lane = 0; lane < LANES && first + lane < job->threads; lane++) {
         w->lanes[lane] = tv_job_access_at(job, table, first + lane, step);
         if (job->operation < TV_JOB_LDMATRIX)
-            copy_alone(w, w->lanes[lane]);
+            copy_one_thread(w, w->lanes[lane]);
     }
     if (job->operation < TV_JOB_LDMATRIX || w->lanes[0].from < 0 || w->lanes[0].to < 0)
         return;
@@ -73,7 +73,7 @@ static uint64_t run_round(warp *w, const tv_job_access *table, uint32_t round)
     return digest;
 }
 
-void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, bool flawed)
+void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, bool skip_zero_fill)
 {
     const tv_job *jobs = *(void **)arguments[0];
     const tv_job_access *table = *(void **)arguments[1];
@@ -83,7 +83,7 @@ void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, boo
     for (const tv_job *job = jobs; shared && job < jobs + blocks; job++) {
         warp w = {job, (job->src.space == TV_JOB_SHARED ? shared : scratch) + job->src.region,
                   (job->dst.space == TV_JOB_SHARED ? shared : scratch) + job->dst.region,
-                  .flawed = flawed};
+                  .skip_zero_fill = skip_zero_fill};
         for (uint32_t round = 0; round < TV_JOB_ROUNDS; round++) {
             digests[job - jobs] += run_round(&w, table, round);
             if (images)

@@ -1,4 +1,4 @@
-/* kernels/device/tma_jobs.cu on the CPU, with a TMA unit that goes a byte at a time. */
+/* kernels/device/tma_jobs.cu on the CPU, with a TMA unit that copies a byte at a time. */
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
@@ -21,7 +21,7 @@ typedef struct {
 
 _Static_assert(sizeof(descriptor) <= TV_TENSOR_MAP_BYTES, "a descriptor must fit a tensor map");
 
-/* It knows one limit, that of the strides. */
+/* The only limit that it checks is that strides are multiples of 16 bytes. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
                                 void *base, const cuuint64_t *sizes, const cuuint64_t *strides,
@@ -48,9 +48,9 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
     return CUDA_SUCCESS;
 }
 
-static bool is(const char *flaw, const char *name)
+static bool has_bug(const char *bug, const char *name)
 {
-    return flaw && strcmp(flaw, name) == 0;
+    return bug && strcmp(bug, name) == 0;
 }
 
 static void round_to_tf32(unsigned char *at)
@@ -63,7 +63,8 @@ static void round_to_tf32(unsigned char *at)
     memcpy(at, &word, sizeof word);
 }
 
-/* `along` is the row's place in the box. `origin` is the address that the swizzle counts from. */
+/* `along` has_bug the row's coordinate in the box. `origin` has_bug the address that the swizzle
+ * counts from. */
 static void copy_row(const tv_tma_job *job, const descriptor *d, const int *along,
                      unsigned char *shared, uint32_t start, uint32_t origin)
 {
@@ -111,7 +112,7 @@ static uint32_t *filled(void *region, uint32_t bytes, bool source)
     return words;
 }
 
-void mock_run_tma_jobs(void **arguments, unsigned blocks, const char *flaw)
+void mock_run_tma_jobs(void **arguments, unsigned blocks, const char *bug)
 {
     const tv_tma_job *job = *(void **)arguments[0];
     char *maps = *(void **)arguments[1], *scratch = *(void **)arguments[2];
@@ -121,11 +122,11 @@ void mock_run_tma_jobs(void **arguments, unsigned blocks, const char *flaw)
         uint32_t *shared = filled(malloc(job->shared_bytes), job->shared_bytes, job->store);
         uint32_t *global = filled(scratch + job->global, job->global_bytes, !job->store);
         uint32_t moved = copy_box(job, (const descriptor *)maps, (unsigned char *)shared,
-                                  is(flaw, "phase") ? job->buffer : 0);
-        outcome->completed = moved == job->expected_bytes && !is(flaw, "barrier");
+                                  has_bug(bug, "phase") ? job->buffer : 0);
+        outcome->completed = moved == job->expected_bytes && !has_bug(bug, "barrier");
         uint32_t *written = job->store ? global : shared;
         uint32_t bytes = job->store ? job->global_bytes : job->shared_bytes;
-        written[0] ^= is(flaw, "stray");
+        written[0] ^= has_bug(bug, "stray");
         for (uint32_t i = 0; i < bytes / 4; i++)
             outcome->digest += tv_digest_weight(i) * written[i];
         if (image)
