@@ -57,6 +57,12 @@ char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length)
     return bytes;
 }
 
+void tv_make_parent_folders(tv_ctx *cx, const char *path)
+{
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
+        mkdir(tv_substring(cx, path, (size_t)(slash - path)), 0700);
+}
+
 bool tv_write_all(int fd, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {

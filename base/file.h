@@ -13,6 +13,10 @@ char *tv_read_file(tv_ctx *cx, const char *path, size_t limit, size_t *length);
  * followed; a device, a pipe or /dev/stdout, which cannot be replaced, is written to. */
 bool tv_write_file(tv_ctx *cx, const char *path, const void *bytes, size_t length);
 
+/* Makes the missing folders above `path`, for this user only. A failure shows when the file is
+ * written. */
+void tv_make_parent_folders(tv_ctx *cx, const char *path);
+
 /* Writes all the bytes, through short writes and signals. On false, errno says why. */
 bool tv_write_all(int fd, const void *bytes, size_t length);
 

@@ -45,6 +45,18 @@ static inline bool tv_is_among(const char *word, size_t length, const char *word
     return false;
 }
 
+/* Unlike <ctype.h>, these take any `char`, and do not depend on the locale. */
+static inline bool tv_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* A character of an identifier, in C++ and in PTX. */
+static inline bool tv_is_name_char(char c)
+{
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || tv_is_digit(c) || c == '_' || c == '$';
+}
+
 bool tv_starts_with(const char *string, const char *prefix);
 bool tv_ends_with(const char *string, const char *suffix);
 

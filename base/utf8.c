@@ -40,16 +40,11 @@ size_t tv_utf8_prefix(const char *string, size_t length)
     return length;
 }
 
-static bool is_letter_or_digit(char c)
-{
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9');
-}
-
 void tv_put_valid_utf8(tv_text *out, const char *string, const char *(*escape)(uint32_t c))
 {
     const char *unwritten = string;
     while (*string) {
-        if (is_letter_or_digit(*string)) {
+        if (tv_is_name_char(*string)) {
             string++;
             continue;
         }

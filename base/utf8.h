@@ -30,7 +30,7 @@ static inline bool tv_is_control(uint32_t c)
 
 /* Appends `string` as valid UTF-8. All users' text reaches the output through here. If `escape` is
  * not NULL, it gives the text to put for a character, or NULL to keep it. It is not asked about
- * ASCII letters and digits. */
+ * ASCII letters, digits, `_` and `$`. */
 void tv_put_valid_utf8(tv_text *out, const char *string, const char *(*escape)(uint32_t c));
 
 #endif

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define SECONDS_TO_LOAD 60.0
 #define SECONDS_TO_COMPILE 120.0
@@ -93,8 +92,7 @@ static bool read_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes *re
 
 static void write_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes reply)
 {
-    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/'))
-        mkdir(tv_substring(cx, path, (size_t)(slash - path)), 0700);
+    tv_make_parent_folders(cx, path);
     uint64_t checksum = tv_hash(key, reply.at, reply.length);
     tv_text file = {.cx = cx};
     tv_put_bytes(&file, reply.at, reply.length);

@@ -3,16 +3,6 @@
 
 #include "base/utf8.h"
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_word(char c)
-{
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_' || c == '$';
-}
-
 /* The spaces that web pages and word processors put into pasted text. */
 static size_t wide_space(const char *p)
 {
@@ -62,8 +52,8 @@ static const char *number_end(const char *p, tv_dialect dialect)
 {
     for (p++;; p++) {
         bool exponent = (*p == '+' || *p == '-') && strchr("eEpP", p[-1]) && dialect == TV_CXX;
-        bool point = *p == '.' && (is_digit(p[1]) || (dialect == TV_CXX && p[1] != '.'));
-        if (!is_word(*p) && !exponent && !point && !(*p == '\'' && is_word(p[1])))
+        bool point = *p == '.' && (tv_is_digit(p[1]) || (dialect == TV_CXX && p[1] != '.'));
+        if (!tv_is_name_char(*p) && !exponent && !point && !(*p == '\'' && tv_is_name_char(p[1])))
             return p;
     }
 }
@@ -153,12 +143,12 @@ static const char *plain_sign(uint32_t c)
 static const char *token_end(const char *p, tv_dialect dialect, tv_token *token)
 {
     const char *end = p;
-    if (is_digit(*p)) {
+    if (tv_is_digit(*p)) {
         token->kind = TV_TOKEN_NUMBER;
         return number_end(p, dialect);
     }
-    if (is_word(*p)) {
-        while (is_word(*end))
+    if (tv_is_name_char(*p)) {
+        while (tv_is_name_char(*end))
             end++;
         bool raw = *end == '"' && end[-1] == 'R' && end - p <= 3 && strchr("RuUL", *p);
         const char *raw_end = raw ? raw_string_end(end) : NULL;

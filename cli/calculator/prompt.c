@@ -9,7 +9,6 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct {
     tv_calculator *calculator;
@@ -106,8 +105,7 @@ static const char *history_path(tv_ctx *cx)
         return NULL;
     const char *path = state && *state ? tv_format(cx, "%s/tvcheck/history", state)
                                        : tv_format(cx, "%s/.local/state/tvcheck/history", home);
-    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));)
-        mkdir(tv_substring(cx, path, (size_t)(slash - path)), 0700);
+    tv_make_parent_folders(cx, path);
     return path;
 }
 

@@ -3,7 +3,7 @@
 #ifndef TV_SIM_PTX_DECODE_H
 #define TV_SIM_PTX_DECODE_H
 
-#include "sim/ptx/program.h"
+#include "sim/ptx/kernel.h"
 
 #define TV_PTX_MAX_QUALIFIERS 12
 

@@ -2,7 +2,7 @@
 #ifndef TV_SIM_PTX_FORMULAS_H
 #define TV_SIM_PTX_FORMULAS_H
 
-#include "sim/ptx/program.h"
+#include "sim/ptx/kernel.h"
 
 #define TV_PTX_INPUTS 4
 
@@ -26,7 +26,7 @@ typedef struct {
     /* Whether the result is undefined for these inputs; may be NULL. */
     bool (*is_undefined)(tv_ptx_form form, const uint64_t in[TV_PTX_INPUTS]);
 
-    bool compares; /* whether it compares its first two inputs: see run.c */
+    bool compares; /* whether it compares its first two inputs: see scheduler.c */
 } tv_ptx_formula;
 
 /* Whether a comparison of this form with `b` asks only for the sign. */

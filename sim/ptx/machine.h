@@ -6,7 +6,7 @@
 #ifndef TV_SIM_PTX_MACHINE_H
 #define TV_SIM_PTX_MACHINE_H
 
-#include "sim/ptx/program.h"
+#include "sim/ptx/kernel.h"
 
 #define TV_PTX_ALL_LANES UINT32_MAX
 #define TV_PTX_MAX_WARPS 32
@@ -97,7 +97,7 @@ struct tv_ptx_machine {
     size_t pc;     /* of the step that is running */
     uint32_t time; /* steps and synchronizations so far */
     tv_ptx_outcome outcome;
-    bool data_unknown;      /* in this block the buffers count as undefined: see run.c */
+    bool data_unknown;      /* in this block the buffers count as undefined: see scheduler.c */
     const char *comparison; /* where that block compares them */
 };
 

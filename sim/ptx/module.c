@@ -1,5 +1,5 @@
 /* Finds a module's kernels and variables. A kernel's body is read only when it is to run. */
-#include "sim/ptx/program.h"
+#include "sim/ptx/kernel.h"
 
 int tv_ptx_type_bits(tv_ptx_token type)
 {

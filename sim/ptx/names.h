@@ -2,7 +2,7 @@
 #ifndef TV_SIM_PTX_NAMES_H
 #define TV_SIM_PTX_NAMES_H
 
-#include "sim/ptx/program.h"
+#include "sim/ptx/kernel.h"
 
 /* A pair of braces. Inline assembly reuses names and labels in successive scopes. */
 typedef struct tv_ptx_scope {

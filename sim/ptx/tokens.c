@@ -1,16 +1,8 @@
 #include "sim/ptx/tokens.h"
 
+#include "base/text.h"
+
 #define MAX_NESTING 32
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool in_name(char c)
-{
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$';
-}
 
 static bool starts(const char *at, const char *end, const char pair[2])
 {
@@ -46,9 +38,10 @@ static const char *after_token(const char *start, const char *end)
             at++;
         return at + (at < end && *at == '"');
     }
-    if (!in_name(*start) && *start != '%' && *start != '.')
+    if (!tv_is_name_char(*start) && *start != '%' && *start != '.')
         return at + (starts(start, end, "<<") || starts(start, end, ">>"));
-    while (at < end && (in_name(*at) || (*at == '.' && *start != '.') || starts(at, end, "::")))
+    while (at < end &&
+           (tv_is_name_char(*at) || (*at == '.' && *start != '.') || starts(at, end, "::")))
         at += *at == ':' ? 2 : 1;
     return at;
 }
@@ -84,16 +77,17 @@ int tv_ptx_among(tv_ptx_token token, const char *choices)
 
 bool tv_ptx_is_name(tv_ptx_token token)
 {
-    return token.length && !is_digit(token.at[0]) && (in_name(token.at[0]) || token.at[0] == '%');
+    return token.length && !tv_is_digit(token.at[0]) &&
+           (tv_is_name_char(token.at[0]) || token.at[0] == '%');
 }
 
 static bool read_number(tv_ptx_token token, uint64_t *value)
 {
-    if (!token.length || !is_digit(token.at[0]))
+    if (!token.length || !tv_is_digit(token.at[0]))
         return false;
     const char *at = token.at, *end = at + token.length - (at[token.length - 1] == 'U');
     uint64_t base = *at == '0' ? 8 : 10;
-    if (*at == '0' && end - at > 2 && !is_digit(at[1])) {
+    if (*at == '0' && end - at > 2 && !tv_is_digit(at[1])) {
         int letter = at[1] | 0x20;
         bool hex =
             letter == 'x' || (letter == 'f' && end - at == 10) || (letter == 'd' && end - at == 18);
@@ -101,7 +95,7 @@ static bool read_number(tv_ptx_token token, uint64_t *value)
         at += 2;
     }
     for (*value = 0; at < end; at++) {
-        uint64_t digit = (uint64_t)(is_digit(*at) ? *at - '0' : (*at | 0x20) - 'a' + 10);
+        uint64_t digit = (uint64_t)(tv_is_digit(*at) ? *at - '0' : (*at | 0x20) - 'a' + 10);
         if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
             __builtin_add_overflow(*value, digit, value))
             return false;

@@ -97,8 +97,7 @@ const char *tv_test_scratch(const char *relative)
 const char *tv_test_file(const char *relative, const char *text)
 {
     const char *path = tv_test_scratch(relative);
-    for (const char *slash = path + strlen(scratch); (slash = strchr(slash + 1, '/'));)
-        mkdir(tv_substring(own, path, (size_t)(slash - path)), 0777);
+    tv_make_parent_folders(own, path);
     cr_assert(tv_write_file(own, path, text, strlen(text)), "%s", tv_error(own));
     return path;
 }

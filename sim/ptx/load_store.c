@@ -1,7 +1,7 @@
 /* ld, st, cvta and isspacep. */
-#include "traits/families/access.h"
 #include "sim/ptx/decode.h"
 #include "sim/ptx/memory.h"
+#include "traits/families/access.h"
 
 static tv_ptx_access access_of(const tv_ptx_step *s, bool writes)
 {

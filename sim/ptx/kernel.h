@@ -3,8 +3,8 @@
  * Every operand is a register: constants, special registers and the addresses of variables become
  * registers that are set before the kernel starts. A statement that is not understood becomes a
  * step that stops the run, so it matters only if a thread reaches it. */
-#ifndef TV_SIM_PTX_PROGRAM_H
-#define TV_SIM_PTX_PROGRAM_H
+#ifndef TV_SIM_PTX_KERNEL_H
+#define TV_SIM_PTX_KERNEL_H
 
 #include "base/list.h"
 #include "base/map.h"
