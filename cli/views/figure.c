@@ -47,7 +47,7 @@ static int text_width(tv_style style, size_t length)
     return (int)length * tv_styles[style].size * (tv_styles[style].fixed_width ? 61 : 57) / 100;
 }
 
-static void add(canvas *c, tv_item item)
+static void add(canvas *c, tv_figure_item item)
 {
     bool is_text = item.text != NULL;
     if (is_text && !*item.text)
@@ -61,7 +61,7 @@ static void add(canvas *c, tv_item item)
 
 static void add_text(canvas *c, tv_style style, int x, int y, const char *text)
 {
-    add(c, (tv_item){style, x, y, .text = text});
+    add(c, (tv_figure_item){style, x, y, .text = text});
 }
 
 /* Wraps it, breaking words if it must, and returns the y below. */
@@ -158,8 +158,8 @@ static bool goes_on(const tv_grid *grid, const tv_cell *a, const tv_cell *b)
 }
 
 /* A run of cells, `stride` apart. Labels that repeat are written once, in the middle. */
-static void add_labels(canvas *c, const panel *p, tv_item box, const tv_cell *cells, int count,
-                       int64_t stride)
+static void add_labels(canvas *c, const panel *p, tv_figure_item box, const tv_cell *cells,
+                       int count, int64_t stride)
 {
     bool down = box.height > p->cell_height, two = p->cell_height == TWO_LINES;
     for (tv_style style = TV_MAJOR; style <= TV_MINOR; style++) {
@@ -174,12 +174,12 @@ static void add_labels(canvas *c, const panel *p, tv_item box, const tv_cell *ce
             int y = !two ? 15 : style == TV_MAJOR ? 12 : down && i ? 20 : 24;
             y += down ? i * p->cell_height : 0;
             bool bare = cell->tint == TV_NONE || cell->faded;
-            add(c, (tv_item){bare ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
+            add(c, (tv_figure_item){bare ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
         }
     }
 }
 
-static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells, int count,
+static void add_run(canvas *c, const panel *p, tv_figure_item box, const tv_cell *cells, int count,
                     int64_t stride)
 {
     if (cells->sign == TV_ABSENT)
@@ -189,8 +189,8 @@ static void add_run(canvas *c, const panel *p, tv_item box, const tv_cell *cells
     if (cells->faded)
         return;
     if (tv_is_fault(cells->sign))
-        add(c,
-            (tv_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2, TV_NONE});
+        add(c, (tv_figure_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2,
+                                TV_NONE});
     /* Beside the last value of a run, it would seem to mark that value only. */
     bool alone = !*cells->major, across = count > 1 && box.width > p->cell_width;
     int y = alone ? box.height / 2 + 4 : across ? 12 : box.height - 5;
@@ -221,13 +221,13 @@ static void add_cells(canvas *c, const panel *p)
                !tv_starts_block(s->rows, s->block_rows, row + down) &&
                goes_on(s->grid, &cells[i + (down - 1) * columns], &cells[i + down * columns]))
             drawn[i + down++ * columns] = true;
-        tv_item box = {TV_BOX,
-                       x_of(p, column) + 1,
-                       y_of(p, row) + 1,
-                       across * p->cell_width - 2,
-                       down * p->cell_height - 2,
-                       cells[i].tint,
-                       cells[i].faded};
+        tv_figure_item box = {TV_BOX,
+                              x_of(p, column) + 1,
+                              y_of(p, row) + 1,
+                              across * p->cell_width - 2,
+                              down * p->cell_height - 2,
+                              cells[i].tint,
+                              cells[i].faded};
         add_run(c, p, box, &cells[i], across * down, down > 1 ? columns : 1);
     }
 }
@@ -268,7 +268,7 @@ static int add_swatches(canvas *c, int y, bool banks)
     int each = TV_BANK_TARGET.banks / TV_TINTS;
     for (int i = 0; i < TV_TINTS; i++) {
         int x = MARGIN + i * SWATCH;
-        add(c, (tv_item){TV_BOX, x, y + 5, SWATCH - 2, LINE, i});
+        add(c, (tv_figure_item){TV_BOX, x, y + 5, SWATCH - 2, LINE, i});
         add_text(c, TV_MINOR, x + SWATCH / 2 - 1, y + LINE,
                  banks ? tv_format(c->cx, "B%d-%d", i * each, i * each + each - 1)
                        : tv_format(c->cx, "T%d", i));
@@ -295,7 +295,7 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
     canvas c = {cx};
     c.figure.items.capacity =
         3 * cells + 1; /* enough for most, and growing costs as much as drawing */
-    c.figure.items.at = tv_alloc_raw(cx, c.figure.items.capacity * sizeof(tv_item));
+    c.figure.items.at = tv_alloc_raw(cx, c.figure.items.capacity * sizeof(tv_figure_item));
     if (!c.figure.items.at)
         return (tv_figure){0};
     int width = larger(place(panels, count, picture->product), NARROWEST);

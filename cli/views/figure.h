@@ -36,11 +36,11 @@ typedef struct {
     int tint;
     bool faded;
     const char *text;
-} tv_item;
+} tv_figure_item;
 
 typedef struct {
     int width, height;
-    TV_LIST(tv_item) items;
+    TV_LIST(tv_figure_item) items;
 } tv_figure;
 
 /* Grids are cropped to about `most_cells` in all, and to `most_side` rows and columns. */

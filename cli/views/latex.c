@@ -42,7 +42,7 @@ static void put_styles(tv_text *out)
     }
 }
 
-static void put_item(tv_text *out, const tv_item *item)
+static void put_item(tv_text *out, const tv_figure_item *item)
 {
     const char *name = tv_styles[item->style].name;
     if (item->text) {

@@ -41,7 +41,7 @@ static void put_number(tv_text *out, const char *before, int number)
     tv_put_int(out, tv_int_of(number));
 }
 
-static void put_item(tv_text *out, const tv_item *item)
+static void put_item(tv_text *out, const tv_figure_item *item)
 {
     tv_put(out, item->text ? "<text class=\"" : "\n<rect class=\"");
     if (item->text || item->tint == TV_NONE)
