@@ -40,8 +40,9 @@ static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
     const tv_grid *grid = picture->grids.at[0];
     return (tv_view){
         .banks = finding->rule->id == TV_RULE_BANK_CONFLICT,
-        .by_thread = finding->rule->id == TV_RULE_OUT_OF_BOUNDS &&
-                     !memchr(grid->sign, TV_OUT_OF_BOUNDS, (size_t)(grid->rows * grid->columns)),
+        .by_thread =
+            finding->rule->id == TV_RULE_OUT_OF_BOUNDS &&
+            !memchr(grid->element_mark, TV_OUT_OF_BOUNDS, (size_t)(grid->rows * grid->columns)),
     };
 }
 
@@ -57,7 +58,7 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
     if (picture) {
         const char *title = picture->title;
         picture->title = "";
-        picture->faults = (tv_strings){0};
+        picture->findings = (tv_strings){0};
         keep_side(picture, finding);
         tv_view view = view_of(picture, finding);
         tv_figure figure = tv_figure_of(cx, picture, &view, MOST_CELLS, MOST_SIDE);

@@ -1,4 +1,4 @@
-/* The phases in which shared memory serves a grid's slots, as the cost model has them. */
+/* Finds the phases in which shared memory serves a grid's slots, by the cost model. */
 #include "cli/views/picture.h"
 
 #include "base/arithmetic.h"
@@ -11,38 +11,40 @@ static int64_t word_of(const tv_target *target, const tv_grid *grid, int32_t slo
 }
 
 /* The part of each lane's operand that a request covers. */
-static tv_range values_of(const tv_grid *grid, const tv_requests *all)
+static tv_range values_of(const tv_grid *grid, const tv_requests *requests)
 {
-    int64_t each = tv_ceil_div(grid->width, all->parts);
-    int64_t first = (all->next - 1) % all->parts * each;
-    return (tv_range){all->request.step * grid->width + first, tv_min(each, grid->width - first)};
+    int64_t each = tv_ceil_div(grid->width, requests->parts);
+    int64_t first = (requests->next - 1) % requests->parts * each;
+    return (tv_range){requests->request.step * grid->width + first,
+                      tv_min(each, grid->width - first)};
 }
 
-static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *all, tv_phase phase)
+static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *requests, tv_phase phase)
 {
-    const tv_target *target = all->request.target;
-    int32_t base = (int32_t)all->request.warp * target->lanes;
-    tv_grid_phase own = {(int32_t)all->request.step, base + __builtin_ctzll(phase.lanes),
-                         base + TV_MAX_LANES - 1 - __builtin_clzll(phase.lanes), phase.wavefronts};
-    tv_range values = values_of(grid, all);
+    const tv_target *target = requests->request.target;
+    int32_t base = (int32_t)requests->request.warp * target->lanes;
+    tv_grid_phase grid_phase = {
+        (int32_t)requests->request.step, base + __builtin_ctzll(phase.lanes),
+        base + TV_MAX_LANES - 1 - __builtin_clzll(phase.lanes), phase.wavefronts};
+    tv_range values = values_of(grid, requests);
     int64_t words[TV_MAX_BANKS];
-    bool used[TV_MAX_BANKS] = {0}, contested[TV_MAX_BANKS] = {0};
+    bool used[TV_MAX_BANKS] = {0}, conflicted[TV_MAX_BANKS] = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (int32_t thread = own.first_thread; thread <= own.last_thread; thread++) {
+        for (int32_t thread = grid_phase.first_thread; thread <= grid_phase.last_thread; thread++) {
             for (int64_t value = values.first; value < tv_end_of(values); value++) {
                 int32_t slot = thread * grid->values + (int32_t)value;
                 if (!(phase.lanes >> (thread - base) & 1) || !tv_is_offset(grid->offset[slot]))
                     continue;
                 int64_t word = word_of(target, grid, slot), bank = word & (target->banks - 1);
-                contested[bank] |= used[bank] && words[bank] != word;
+                conflicted[bank] |= used[bank] && words[bank] != word;
                 used[bank] = true;
                 words[bank] = word;
                 grid->phase[slot] = (int32_t)grid->phases.count;
-                grid->conflicts[slot] = contested[bank]; /* complete in the second pass */
+                grid->conflicts[slot] = conflicted[bank]; /* complete in the second pass */
             }
         }
     }
-    TV_PUSH(cx, &grid->phases, own);
+    TV_PUSH(cx, &grid->phases, grid_phase);
 }
 
 void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_side *side)
@@ -55,10 +57,10 @@ void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_sid
     if (!phase || !grid->conflicts)
         return;
     grid->phase = memset(phase, 0xFF, slots * sizeof *phase);
-    for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
-        tv_phases phases = tv_phases_of(&all.request);
+    for (tv_requests requests = tv_requests_of(cx, plan, side); tv_next_request(&requests);) {
+        tv_phases phases = tv_phases_of(&requests.request);
         for (int i = 0; i < phases.count; i++)
-            add_phase(cx, grid, &all, phases.at[i]);
+            add_phase(cx, grid, &requests, phases.at[i]);
     }
 }
 
@@ -88,6 +90,7 @@ void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture)
                         .offsets = offsets};
         tv_find_phases(cx, grid, &plan, &side);
         TV_PUSH(cx, &picture->notes,
-                "Banks are those of packed rows; copy(...) with smem(LAYOUT) gives your own.");
+                "These banks assume packed rows; for your own layout, show a copy(...) with "
+                "smem(LAYOUT).");
     }
 }

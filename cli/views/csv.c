@@ -17,12 +17,13 @@ static bool within(tv_range range, int64_t i)
     return i >= range.first && i < tv_end_of(range);
 }
 
-static bool is_shown(const tv_sheet *sheet, int64_t index)
+static bool is_shown(const tv_viewport *viewport, int64_t index)
 {
     if (index == TV_NONE)
-        return sheet->rows.count == sheet->all_rows && sheet->columns.count == sheet->all_columns;
-    return within(sheet->rows, index / sheet->all_columns) &&
-           within(sheet->columns, index % sheet->all_columns);
+        return viewport->rows.count == viewport->all_rows &&
+               viewport->columns.count == viewport->all_columns;
+    return within(viewport->rows, index / viewport->all_columns) &&
+           within(viewport->columns, index % viewport->all_columns);
 }
 
 static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
@@ -41,12 +42,12 @@ static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
     put_field(out, addressed, addressed ? grid->offset[slot] : 0);
     put_field(out, banked, banked ? tv_bank_at(out->cx, grid, tv_int_of(grid->offset[slot])) : 0);
     put_field(out, banked, banked ? grid->phase[slot] : 0);
-    tv_sign sign = grid->slot_sign[slot];
-    bool conflict = banked && grid->conflicts[slot] && sign < TV_CONFLICT;
-    tv_printf(out, ",%s\n", tv_signs[conflict ? TV_CONFLICT : sign].name);
+    tv_grid_mark mark = grid->slot_mark[slot];
+    bool conflict = banked && grid->conflicts[slot] && mark < TV_CONFLICT;
+    tv_printf(out, ",%s\n", tv_grid_marks[conflict ? TV_CONFLICT : mark].name);
 }
 
-static void put_elements(tv_text *out, const tv_sheet *s)
+static void put_elements(tv_text *out, const tv_viewport *s)
 {
     const tv_grid *grid = s->grid;
     const tv_view *view = s->view;
@@ -63,9 +64,9 @@ static void put_elements(tv_text *out, const tv_sheet *s)
                 continue;
             }
             int64_t element = row * grid->columns + column;
-            if (grid->holder[element] == TV_NONE && grid->sign[element] != TV_ABSENT)
+            if (grid->first_slot[element] == TV_NONE && grid->element_mark[element] != TV_ABSENT)
                 tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,,,,%s\n", grid->name, row, column,
-                          tv_signs[grid->sign[element]].name);
+                          tv_grid_marks[grid->element_mark[element]].name);
         }
     }
 }
@@ -76,14 +77,14 @@ void tv_put_csv_picture(tv_text *out, const tv_picture *picture, const tv_view *
            "operand,row,column,thread,value,instruction,register,bit,offset,bank,phase,mark\n");
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
-        tv_sheet sheet = tv_sheet_of(out->cx, grid, view);
-        if (!tv_can_list(out->cx, sheet.rows.count, sheet.columns.count))
+        tv_viewport viewport = tv_viewport_of(out->cx, grid, view);
+        if (!tv_can_list(out->cx, viewport.rows.count, viewport.columns.count))
             return;
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
-            if (grid->slot_sign[slot] != TV_ABSENT && tv_is_asked(&sheet, slot) &&
-                is_shown(&sheet, sheet.by_thread ? slot : grid->element[slot]))
+            if (grid->slot_mark[slot] != TV_ABSENT && tv_is_queried(&viewport, slot) &&
+                is_shown(&viewport, viewport.by_thread ? slot : grid->element[slot]))
                 put_slot(out, grid, slot);
-        if (!view->has_thread && !sheet.by_thread)
-            put_elements(out, &sheet);
+        if (!view->has_thread && !viewport.by_thread)
+            put_elements(out, &viewport);
     }
 }

@@ -9,7 +9,7 @@
 enum { MARGIN = 20, GAP = 32, BLOCK_GAP = 6, LINE = 17, NARROWEST = 440, WIDEST_ROW = 1300 };
 enum { LEAST_CELL = 28, TWO_LINES = 30, ONE_LINE = 24, SWATCH = 46 };
 
-const tv_style_key tv_styles[TV_STYLES] = {
+const tv_figure_style_info tv_figure_styles[TV_FIGURE_STYLES] = {
     [TV_BOX] = {"e", .light = 0xB4BAC2, .dark = 0x4A515B},
     [TV_FAULT_BOX] = {"x", .light = 0xA4101F, .dark = 0xFF5C6C},
     [TV_TITLE] = {"t", 15, .bold = true, .fixed_width = true, .light = 0x16191D, .dark = 0xF0F3F6},
@@ -18,8 +18,8 @@ const tv_style_key tv_styles[TV_STYLES] = {
     [TV_FAULT] = {"f", 12, .bold = true, .light = 0xA4101F, .dark = 0xFF8F9A},
     [TV_CODE] = {"c", 11, .fixed_width = true, .light = 0x4A515B, .dark = 0xB4BAC2},
     [TV_AXIS] = {"a", 10, false, true, true, 0x626A75, 0x9AA2AD},
-    [TV_MAJOR] = {"m", 11, true, true, true, 0x16191D, 0x16191D},
-    [TV_MINOR] = {"v", 10, false, true, true, 0x2A2F36, 0x2A2F36},
+    [TV_LABEL] = {"m", 11, true, true, true, 0x16191D, 0x16191D},
+    [TV_SUBLABEL] = {"v", 10, false, true, true, 0x2A2F36, 0x2A2F36},
     [TV_SYMBOL] = {"s", 10, true, true, true, 0x7A0A16, 0x7A0A16},
 };
 
@@ -28,9 +28,9 @@ typedef struct {
     tv_figure figure;
 } canvas;
 
-/* A sheet with its measures and its place. */
+/* A viewport with its sizes and its position. */
 typedef struct {
-    tv_sheet sheet;
+    tv_viewport viewport;
     int cell_width, cell_height;
     int margin, head; /* left of the cells, and above them */
     int x, y, width, height;
@@ -41,10 +41,11 @@ static int larger(int a, int b)
     return a > b ? a : b;
 }
 
-/* No common font is wider than this. */
-static int text_width(tv_style style, size_t length)
+/* An upper bound on the width of the text in any common font. */
+static int text_width(tv_figure_style style, size_t length)
 {
-    return (int)length * tv_styles[style].size * (tv_styles[style].fixed_width ? 61 : 57) / 100;
+    return (int)length * tv_figure_styles[style].size *
+           (tv_figure_styles[style].fixed_width ? 61 : 57) / 100;
 }
 
 static void add(canvas *c, tv_figure_item item)
@@ -53,19 +54,19 @@ static void add(canvas *c, tv_figure_item item)
     if (is_text && !*item.text)
         return;
     int width = is_text ? text_width(item.style, strlen(item.text)) : item.width;
-    int right = item.x + (tv_styles[item.style].centred ? width / 2 : width);
+    int right = item.x + (tv_figure_styles[item.style].centred ? width / 2 : width);
     c->figure.width = larger(c->figure.width, right + MARGIN);
     c->figure.height = larger(c->figure.height, item.y + item.height + MARGIN);
     TV_PUSH(c->cx, &c->figure.items, item);
 }
 
-static void add_text(canvas *c, tv_style style, int x, int y, const char *text)
+static void add_text(canvas *c, tv_figure_style style, int x, int y, const char *text)
 {
     add(c, (tv_figure_item){style, x, y, .text = text});
 }
 
-/* Wraps it, breaking words if it must, and returns the y below. */
-static int add_paragraph(canvas *c, tv_style style, int y, int width, const char *text)
+/* Wraps the text, breaking words if it must, and returns the baseline of its last line. */
+static int add_paragraph(canvas *c, tv_figure_style style, int y, int width, const char *text)
 {
     size_t indent = strspn(text, " "), most = (size_t)(width * 100 / text_width(style, 100));
     tv_text wrapped = {.cx = c->cx};
@@ -74,7 +75,7 @@ static int add_paragraph(canvas *c, tv_style style, int y, int width, const char
         size_t length = strcspn(line, "\n");
         for (length = length < most ? length : most; tv_utf8_continues(line[length]);)
             length--;
-        y += tv_styles[style].size + 5;
+        y += tv_figure_styles[style].size + 5;
         add_text(c, style, MARGIN + 7 * (int)indent, y, tv_substring(c->cx, line, length));
         line += length;
     }
@@ -92,50 +93,52 @@ static int position(tv_range shown, int64_t block, int cell, int64_t i)
 static int x_of(const panel *p, int64_t column)
 {
     return p->x + p->margin +
-           position(p->sheet.columns, p->sheet.block_columns, p->cell_width, column);
+           position(p->viewport.columns, p->viewport.block_columns, p->cell_width, column);
 }
 
 static int y_of(const panel *p, int64_t row)
 {
-    return p->y + p->head + position(p->sheet.rows, p->sheet.block_rows, p->cell_height, row);
+    return p->y + p->head + position(p->viewport.rows, p->viewport.block_rows, p->cell_height, row);
 }
 
-static panel panel_of(tv_ctx *cx, tv_sheet sheet, int64_t most_cells, int64_t most_side)
+static panel panel_of(tv_ctx *cx, tv_viewport viewport, int64_t most_cells, int64_t most_side)
 {
     int64_t side = 1;
     while (4 * side * side <= most_cells)
         side *= 2;
     int64_t columns =
-        most_cells / (sheet.rows.count < side ? sheet.rows.count + !sheet.rows.count : side);
-    tv_crop(&sheet, most_side, columns < most_side ? columns : most_side);
-    tv_crop(&sheet, most_cells / (sheet.columns.count + !sheet.columns.count), INT64_MAX);
+        most_cells /
+        (viewport.rows.count < side ? viewport.rows.count + !viewport.rows.count : side);
+    tv_crop(&viewport, most_side, columns < most_side ? columns : most_side);
+    tv_crop(&viewport, most_cells / (viewport.columns.count + !viewport.columns.count), INT64_MAX);
 
-    tv_lengths lengths = tv_survey(cx, &sheet);
-    const tv_grid *grid = sheet.grid;
-    size_t axis = strlen(tv_column_label(cx, &sheet, tv_end_of(sheet.columns) - 1));
-    bool signs = false;
-    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
-        signs |= sheet.signs[sign];
-    panel p = {sheet, .cell_height = lengths.minor ? TWO_LINES : ONE_LINE};
-    p.cell_width = larger(text_width(TV_MAJOR, lengths.major) + (signs ? 12 : 8),
-                          text_width(TV_MINOR, lengths.minor > axis ? lengths.minor : axis) +
-                              (signs ? 22 : 8));
-    p.cell_width += signs && !lengths.minor ? 10 : 0;
+    tv_label_lengths lengths = tv_measure_cells(cx, &viewport);
+    const tv_grid *grid = viewport.grid;
+    size_t axis = strlen(tv_column_label(cx, &viewport, tv_end_of(viewport.columns) - 1));
+    bool marks = false;
+    for (tv_grid_mark mark = TV_GUARDED; mark < TV_GRID_MARKS; mark++)
+        marks |= viewport.marks[mark];
+    panel p = {viewport, .cell_height = lengths.sublabel ? TWO_LINES : ONE_LINE};
+    p.cell_width =
+        larger(text_width(TV_LABEL, lengths.label) + (marks ? 12 : 8),
+               text_width(TV_SUBLABEL, lengths.sublabel > axis ? lengths.sublabel : axis) +
+                   (marks ? 22 : 8));
+    p.cell_width += marks && !lengths.sublabel ? 10 : 0;
     p.cell_width = larger(p.cell_width, LEAST_CELL);
     p.margin =
-        text_width(TV_AXIS, strlen(tv_row_label(cx, &sheet, tv_end_of(sheet.rows) - 1))) + 10;
+        text_width(TV_AXIS, strlen(tv_row_label(cx, &viewport, tv_end_of(viewport.rows) - 1))) + 10;
     p.head = LINE * (1 + (*grid->title != '\0') + (grid->detail != NULL)) + 4;
-    p.head += *tv_register_label(cx, &sheet, sheet.columns.first) ? LINE - 4 : 0;
-    p.width = x_of(&p, tv_end_of(sheet.columns) - 1) + p.cell_width;
+    p.head += *tv_register_label(cx, &viewport, viewport.columns.first) ? LINE - 4 : 0;
+    p.width = x_of(&p, tv_end_of(viewport.columns) - 1) + p.cell_width;
     p.width = larger(p.width, text_width(TV_HEADING, strlen(tv_grid_title(cx, grid))));
     p.width = larger(p.width, grid->detail ? text_width(TV_CODE, strlen(grid->detail)) : 0);
-    p.height = y_of(&p, tv_end_of(sheet.rows) - 1) + p.cell_height;
+    p.height = y_of(&p, tv_end_of(viewport.rows) - 1) + p.cell_height;
     return p;
 }
 
 static void add_headings(canvas *c, const panel *p)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     int top = p->y + p->head;
     add_text(c, TV_HEADING, p->x, p->y + LINE - 4, tv_grid_title(c->cx, s->grid));
     if (s->grid->detail)
@@ -151,30 +154,31 @@ static void add_headings(canvas *c, const panel *p)
 }
 
 /* Whether `b` is the next value of the same instruction, and looks like `a`. */
-static bool goes_on(const tv_grid *grid, const tv_cell *a, const tv_cell *b)
+static bool continues_run(const tv_grid *grid, const tv_cell *a, const tv_cell *b)
 {
     return a->slot != TV_NONE && b->slot == a->slot + 1 && b->slot % grid->width &&
-           a->tint == b->tint && a->faded == b->faded && a->sign == b->sign;
+           a->tint == b->tint && a->faded == b->faded && a->mark == b->mark;
 }
 
 /* A run of cells, `stride` apart. Labels that repeat are written once, in the middle. */
 static void add_labels(canvas *c, const panel *p, tv_figure_item box, const tv_cell *cells,
                        int count, int64_t stride)
 {
-    bool down = box.height > p->cell_height, two = p->cell_height == TWO_LINES;
-    for (tv_style style = TV_MAJOR; style <= TV_MINOR; style++) {
+    bool down = box.height > p->cell_height, two_lines = p->cell_height == TWO_LINES;
+    for (tv_figure_style style = TV_LABEL; style <= TV_SUBLABEL; style++) {
         for (int i = 0, same; i < count; i += same) {
             const tv_cell *cell = &cells[i * stride];
-            const char *text = style == TV_MAJOR ? cell->major : cell->minor;
+            const char *text = style == TV_LABEL ? cell->label : cell->sublabel;
             for (same = 1; i + same < count; same++)
-                if (!tv_equal(text, style == TV_MAJOR ? cell[same * stride].major
-                                                      : cell[same * stride].minor))
+                if (!tv_equal(text, style == TV_LABEL ? cell[same * stride].label
+                                                      : cell[same * stride].sublabel))
                     break;
             int x = down ? box.width / 2 : (2 * i + same) * p->cell_width / 2 - 1;
-            int y = !two ? 15 : style == TV_MAJOR ? 12 : down && i ? 20 : 24;
+            int y = !two_lines ? 15 : style == TV_LABEL ? 12 : down && i ? 20 : 24;
             y += down ? i * p->cell_height : 0;
-            bool bare = cell->tint == TV_NONE || cell->faded;
-            add(c, (tv_figure_item){bare ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
+            bool untinted = cell->tint == TV_NONE || cell->faded;
+            add(c,
+                (tv_figure_item){untinted ? TV_AXIS : style, box.x + x, box.y + y, .text = text});
         }
     }
 }
@@ -182,26 +186,27 @@ static void add_labels(canvas *c, const panel *p, tv_figure_item box, const tv_c
 static void add_run(canvas *c, const panel *p, tv_figure_item box, const tv_cell *cells, int count,
                     int64_t stride)
 {
-    if (cells->sign == TV_ABSENT)
+    if (cells->mark == TV_ABSENT)
         return;
     add(c, box);
     add_labels(c, p, box, cells, count, stride);
     if (cells->faded)
         return;
-    if (tv_is_fault(cells->sign))
+    if (tv_is_fault(cells->mark))
         add(c, (tv_figure_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2, box.height - 2,
                                 TV_NONE});
-    /* Beside the last value of a run, it would seem to mark that value only. */
-    bool alone = !*cells->major, across = count > 1 && box.width > p->cell_width;
+    /* A horizontal run's symbol goes on the top line, so that it does not seem to mark only the
+     * last value. */
+    bool alone = !*cells->label, across = count > 1 && box.width > p->cell_width;
     int y = alone ? box.height / 2 + 4 : across ? 12 : box.height - 5;
     add_text(c, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
              box.x + (alone ? box.width / 2 : box.width - 7), box.y + y,
-             tv_signs[cells->sign].symbol);
+             tv_grid_marks[cells->mark].symbol);
 }
 
 static void add_cells(canvas *c, const panel *p)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     int64_t rows = s->rows.count, columns = s->columns.count;
     tv_cell *cells = TV_ARRAY(c->cx, tv_cell, (size_t)(rows * columns));
     bool *drawn = TV_ARRAY(c->cx, bool, (size_t)(rows * columns));
@@ -215,11 +220,11 @@ static void add_cells(canvas *c, const panel *p)
             continue;
         while (column + across < tv_end_of(s->columns) && !drawn[i + across] &&
                !tv_starts_block(s->columns, s->block_columns, column + across) &&
-               goes_on(s->grid, &cells[i + across - 1], &cells[i + across]))
+               continues_run(s->grid, &cells[i + across - 1], &cells[i + across]))
             drawn[i + across++] = true;
         while (across == 1 && row + down < tv_end_of(s->rows) &&
                !tv_starts_block(s->rows, s->block_rows, row + down) &&
-               goes_on(s->grid, &cells[i + (down - 1) * columns], &cells[i + down * columns]))
+               continues_run(s->grid, &cells[i + (down - 1) * columns], &cells[i + down * columns]))
             drawn[i + down++ * columns] = true;
         tv_figure_item box = {TV_BOX,
                               x_of(p, column) + 1,
@@ -242,10 +247,10 @@ static void place_product(panel *a, panel *b, panel *c)
     b->margin = c->margin = larger(b->margin, c->margin);
     b->x = c->x = a->width + GAP;
     a->y = c->y = b->height + GAP / 2;
-    c->width = larger(c->width, x_of(c, tv_end_of(c->sheet.columns) - 1) + c->cell_width - c->x);
+    c->width = larger(c->width, x_of(c, tv_end_of(c->viewport.columns) - 1) + c->cell_width - c->x);
 }
 
-/* Returns the width of them all. */
+/* Positions the panels, and returns their total width. */
 static int place(panel *panels, size_t count, bool product)
 {
     int across = -GAP, width = 0;
@@ -269,7 +274,7 @@ static int add_swatches(canvas *c, int y, bool banks)
     for (int i = 0; i < TV_TINTS; i++) {
         int x = MARGIN + i * SWATCH;
         add(c, (tv_figure_item){TV_BOX, x, y + 5, SWATCH - 2, LINE, i});
-        add_text(c, TV_MINOR, x + SWATCH / 2 - 1, y + LINE,
+        add_text(c, TV_SUBLABEL, x + SWATCH / 2 - 1, y + LINE,
                  banks ? tv_format(c->cx, "B%d-%d", i * each, i * each + each - 1)
                        : tv_format(c->cx, "T%d", i));
     }
@@ -282,27 +287,27 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
 {
     size_t count = picture->grids.count, cells = 0;
     panel *panels = TV_ARRAY(cx, panel, count);
-    tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
+    tv_viewport *viewports = TV_ARRAY(cx, tv_viewport, count);
     bool threads = false, banks = false;
     for (size_t i = 0; i < count && !tv_failed(cx); i++) {
-        tv_sheet whole = tv_sheet_of(cx, picture->grids.at[i], view);
+        tv_viewport whole = tv_viewport_of(cx, picture->grids.at[i], view);
         panels[i] = panel_of(cx, whole, most_cells / (int64_t)count, most_side);
-        sheets[i] = panels[i].sheet;
-        cells += (size_t)(sheets[i].rows.count * sheets[i].columns.count);
+        viewports[i] = panels[i].viewport;
+        cells += (size_t)(viewports[i].rows.count * viewports[i].columns.count);
         banks |= whole.banks;
         threads |= !whole.banks && !whole.grid->numbers;
     }
     canvas c = {cx};
-    c.figure.items.capacity =
-        3 * cells + 1; /* enough for most, and growing costs as much as drawing */
+    /* This is enough for most figures. Growing the list would cost as much as drawing. */
+    c.figure.items.capacity = 3 * cells + 1;
     c.figure.items.at = tv_alloc_raw(cx, c.figure.items.capacity * sizeof(tv_figure_item));
     if (!c.figure.items.at)
         return (tv_figure){0};
     int width = larger(place(panels, count, picture->product), NARROWEST);
     int y = add_paragraph(&c, TV_TITLE, MARGIN - 8, width, picture->title);
     y = add_paragraph(&c, TV_PROSE, y, width, picture->subtitle ? picture->subtitle : "");
-    for (size_t i = 0; i < picture->faults.count; i++)
-        y = add_paragraph(&c, TV_FAULT, y, width, picture->faults.at[i]);
+    for (size_t i = 0; i < picture->findings.count; i++)
+        y = add_paragraph(&c, TV_FAULT, y, width, picture->findings.at[i]);
     for (size_t i = 0; i < count; i++) {
         panels[i].x += MARGIN;
         panels[i].y += y + (y > MARGIN ? GAP / 2 : 0);
@@ -312,7 +317,7 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
     y = c.figure.height - MARGIN + 10;
     y = threads ? add_swatches(&c, y, false) : y;
     y = banks ? add_swatches(&c, y, true) : y;
-    tv_strings legend = tv_legend(cx, picture, sheets);
+    tv_strings legend = tv_legend(cx, picture, viewports);
     for (size_t i = 0; i < legend.count; i++)
         y = add_paragraph(&c, TV_PROSE, y, width, legend.at[i]);
     for (size_t i = 0; i < picture->answers.count; i++) {

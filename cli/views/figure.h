@@ -1,9 +1,9 @@
-/* A picture laid out as boxes and lines of text, which SVG and TikZ then only spell. Lengths are
+/* A picture laid out as boxes and lines of text, which SVG and TikZ then only render. Lengths are
  * pixels, and y runs down. */
 #ifndef TV_CLI_VIEWS_FIGURE_H
 #define TV_CLI_VIEWS_FIGURE_H
 
-#include "cli/views/sheet.h"
+#include "cli/views/viewport.h"
 
 typedef enum {
     TV_BOX,       /* tinted, or else outlined faintly */
@@ -14,24 +14,24 @@ typedef enum {
     TV_FAULT,
     TV_CODE,
     TV_AXIS,
-    TV_MAJOR, /* this and all below stand on a box */
-    TV_MINOR,
+    TV_LABEL, /* this and all below are drawn on a box */
+    TV_SUBLABEL,
     TV_SYMBOL,
-    TV_STYLES
-} tv_style;
+    TV_FIGURE_STYLES
+} tv_figure_style;
 
 typedef struct {
     const char *name; /* its class in SVG */
     int size;
     bool bold, fixed_width, centred;
-    uint32_t light, dark; /* its colour on each kind of page */
-} tv_style_key;
+    uint32_t light, dark; /* its colour in the light and the dark theme */
+} tv_figure_style_info;
 
-extern const tv_style_key tv_styles[TV_STYLES];
+extern const tv_figure_style_info tv_figure_styles[TV_FIGURE_STYLES];
 
-/* Text stands on the baseline `y`. */
+/* A box, or text whose baseline is `y`. */
 typedef struct {
-    tv_style style;
+    tv_figure_style style;
     int x, y, width, height;
     int tint;
     bool faded;

@@ -7,7 +7,7 @@
 
 enum { MOST_RUNS = 8 };
 
-const tv_sign_key tv_signs[TV_SIGNS] = {
+const tv_grid_mark_info tv_grid_marks[TV_GRID_MARKS] = {
     [TV_UNMARKED] = {"", "", ""},
     [TV_ABSENT] = {"absent", "", ""},
     [TV_GUARDED] = {"guarded", "-", "guarded off"},
@@ -16,7 +16,7 @@ const tv_sign_key tv_signs[TV_SIGNS] = {
     [TV_CONFLICT] = {"conflict", "%", "bank conflict within its phase"},
     [TV_BAD_VECTOR] = {"bad-vector", "^", "the first vector that is not one aligned run"},
     [TV_HOLE] = {"hole", "?", "hole: no thread has it"},
-    [TV_COLLISION] = {"collision", "!", "collision: it is named twice"},
+    [TV_COLLISION] = {"collision", "!", "collision: two values map to it"},
     [TV_OUT_OF_BOUNDS] = {"out-of-bounds", ">", "out of bounds"},
     [TV_DIFFERS] = {"differs", "#", "claim and instruction differ"},
 };
@@ -35,33 +35,35 @@ static int32_t *table_of_none(tv_ctx *cx, size_t count)
     return table ? memset(table, 0xFF, count * sizeof *table) : NULL;
 }
 
-tv_grid *tv_grid_new(tv_ctx *cx, tv_grid like, int64_t threads, int64_t values)
+tv_grid *tv_grid_new(tv_ctx *cx, tv_grid prototype, int64_t threads, int64_t values)
 {
-    if (!fits(cx, like.rows, like.columns, "elements") || !fits(cx, threads, values, "values"))
+    if (!fits(cx, prototype.rows, prototype.columns, "elements") ||
+        !fits(cx, threads, values, "values"))
         return NULL;
-    size_t slots = (size_t)(threads * values), elements = (size_t)(like.rows * like.columns);
-    like.threads = (int32_t)threads;
-    like.values = (int32_t)values;
-    like.width = like.width ? like.width : values ? like.values : 1;
-    like.element = table_of_none(cx, slots);
-    like.next = table_of_none(cx, slots);
-    like.slot_sign = TV_ARRAY(cx, uint8_t, slots);
-    like.holder = table_of_none(cx, elements);
-    like.sign = TV_ARRAY(cx, uint8_t, elements);
-    return tv_duplicate(cx, &like, sizeof like);
+    size_t slots = (size_t)(threads * values),
+           elements = (size_t)(prototype.rows * prototype.columns);
+    prototype.threads = (int32_t)threads;
+    prototype.values = (int32_t)values;
+    prototype.width = prototype.width ? prototype.width : values ? prototype.values : 1;
+    prototype.element = table_of_none(cx, slots);
+    prototype.next_slot = table_of_none(cx, slots);
+    prototype.slot_mark = TV_ARRAY(cx, uint8_t, slots);
+    prototype.first_slot = table_of_none(cx, elements);
+    prototype.element_mark = TV_ARRAY(cx, uint8_t, elements);
+    return tv_duplicate(cx, &prototype, sizeof prototype);
 }
 
-static void raise_to(uint8_t *sign, tv_sign least)
+static void raise_to(uint8_t *mark, tv_grid_mark least)
 {
-    if (*sign < least)
-        *sign = (uint8_t)least;
+    if (*mark < least)
+        *mark = (uint8_t)least;
 }
 
-void tv_mark_slot(tv_grid *grid, int32_t slot, tv_sign sign)
+void tv_mark_slot(tv_grid *grid, int32_t slot, tv_grid_mark mark)
 {
-    raise_to(&grid->slot_sign[slot], sign);
+    raise_to(&grid->slot_mark[slot], mark);
     if (grid->element[slot] != TV_NONE)
-        raise_to(&grid->sign[grid->element[slot]], sign);
+        raise_to(&grid->element_mark[grid->element[slot]], mark);
 }
 
 static void link_slots(tv_grid *grid, bool idle)
@@ -69,36 +71,38 @@ static void link_slots(tv_grid *grid, bool idle)
     for (int32_t slot = tv_grid_slots(grid); slot-- > 0;) {
         int32_t element = grid->element[slot];
         if (element != TV_NONE && tv_is_idle(grid, slot) == idle) {
-            grid->next[slot] = grid->holder[element];
-            grid->holder[element] = slot;
+            grid->next_slot[slot] = grid->first_slot[element];
+            grid->first_slot[element] = slot;
         }
     }
 }
 
-void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat)
+void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_grid_mark repeat)
 {
     link_slots(grid, true);
     link_slots(grid, false);
     for (int64_t element = 0; element < grid->rows * grid->columns; element++) {
-        int32_t first = grid->holder[element];
+        int32_t first = grid->first_slot[element];
         if (first == TV_NONE || tv_is_idle(grid, first)) {
-            if (grid->sign[element] == TV_UNMARKED)
-                grid->sign[element] = TV_HOLE;
+            if (grid->element_mark[element] == TV_UNMARKED)
+                grid->element_mark[element] = TV_HOLE;
             continue;
         }
-        uint8_t sign = TV_UNMARKED;
-        for (int32_t s = grid->next[first]; s != TV_NONE && !tv_is_idle(grid, s); s = grid->next[s])
-            raise_to(&sign, origin && origin[s] == origin[first] ? TV_BROADCAST : repeat);
-        for (int32_t s = first; sign && s != TV_NONE && !tv_is_idle(grid, s); s = grid->next[s])
-            tv_mark_slot(grid, s, sign);
+        uint8_t mark = TV_UNMARKED;
+        for (int32_t s = grid->next_slot[first]; s != TV_NONE && !tv_is_idle(grid, s);
+             s = grid->next_slot[s])
+            raise_to(&mark, origin && origin[s] == origin[first] ? TV_BROADCAST : repeat);
+        for (int32_t s = first; mark && s != TV_NONE && !tv_is_idle(grid, s);
+             s = grid->next_slot[s])
+            tv_mark_slot(grid, s, mark);
     }
 }
 
 int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset)
 {
     tv_int bit = tv_int_mul(cx, offset, tv_int_of(grid->bits));
-    tv_int turn = tv_int_of((int64_t)tv_bank_row_bytes(&TV_BANK_TARGET) * 8 - 1);
-    return tv_bank_of(&TV_BANK_TARGET, tv_int_apply(cx, TV_INT_AND, bit, turn).word / 8);
+    tv_int row_mask = tv_int_of((int64_t)tv_bank_row_bytes(&TV_BANK_TARGET) * 8 - 1);
+    return tv_bank_of(&TV_BANK_TARGET, tv_int_apply(cx, TV_INT_AND, bit, row_mask).word / 8);
 }
 
 tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)

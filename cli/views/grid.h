@@ -4,8 +4,9 @@
  *     thread 0 holds 0, 1            T0V0 T0V1
  *     thread 1 holds 2, 2            T1V0*  ?        a broadcast, and a hole
  *
- * Elements are numbered row by row, and slots thread by thread. A picture is a few grids, such as a
- * copy's source and destination; an element has the same number in each grid of one shape. */
+ * A slot is one value of one thread. Elements are numbered row by row, and slots thread by thread.
+ * A picture is a few grids, such as a copy's source and destination; an element has the same number
+ * in each grid of one shape. */
 #ifndef TV_CLI_VIEWS_GRID_H
 #define TV_CLI_VIEWS_GRID_H
 
@@ -19,7 +20,7 @@
 /* Pictures show the banks of this target, which is the only one that has a cost model. */
 #define TV_BANK_TARGET tv_nvidia
 
-/* What is special about an element or a slot. Of two, the later one is shown. */
+/* What is special about an element or a slot. If two marks apply, the later one is shown. */
 typedef enum {
     TV_UNMARKED,
     TV_ABSENT, /* the thread has no such value */
@@ -32,19 +33,19 @@ typedef enum {
     TV_COLLISION,
     TV_OUT_OF_BOUNDS,
     TV_DIFFERS,
-    TV_SIGNS
-} tv_sign;
+    TV_GRID_MARKS
+} tv_grid_mark;
 
 typedef struct {
     const char *name; /* in JSON and CSV */
     const char *symbol, *meaning;
-} tv_sign_key;
+} tv_grid_mark_info;
 
-extern const tv_sign_key tv_signs[TV_SIGNS];
+extern const tv_grid_mark_info tv_grid_marks[TV_GRID_MARKS];
 
-static inline bool tv_is_fault(tv_sign sign)
+static inline bool tv_is_fault(tv_grid_mark mark)
 {
-    return sign >= TV_CONFLICT;
+    return mark >= TV_CONFLICT;
 }
 
 /* Lanes that shared memory serves together. */
@@ -53,7 +54,7 @@ typedef struct {
     int32_t wavefronts;
 } tv_grid_phase;
 
-typedef struct {
+typedef struct tv_grid {
     const char *name;   /* "src" */
     const char *title;  /* "Source" */
     const char *detail; /* a layout or an instruction, or NULL */
@@ -62,26 +63,28 @@ typedef struct {
     int64_t rows, columns;
     int64_t block_rows, block_columns; /* of the matrices that it is made of; 0 if it is one */
 
-    /* A grid of numbers has a layout in place of threads and tables, so it may be of any size. */
+    /* Set for a plain layout, whose values are computed as they are drawn. Such a grid has no
+     * threads and no tables, so it may be of any size. */
     const tv_layout *numbers;
 
     int32_t threads, values;
-    int32_t width; /* values in one instruction */
-    bool is_atom;  /* it is one instruction, on that instruction's own matrix */
-    bool refuted;  /* the grid named "actual" shows what happens in its place */
+    int32_t width;          /* values in one instruction */
+    bool is_atom;           /* it is one instruction, on that instruction's own matrix */
+    bool is_source;         /* of a copy */
+    struct tv_grid *actual; /* if this grid shows a wrong claim: what really happens */
     tv_instruction instruction;
 
     /* By slot: thread * values + value. */
     int32_t *element;
-    int32_t *next; /* the next slot that holds the same element */
-    uint8_t *slot_sign;
+    int32_t *next_slot; /* the next slot that holds the same element */
+    uint8_t *slot_mark;
     const int64_t *offset; /* in memory, as in a plan; NULL where there are no addresses */
     int32_t *phase;        /* an index of `phases`; NULL unless banks were worked out */
     bool *conflicts;       /* whether another word of its phase is in the same bank */
 
     /* By element. */
-    int32_t *holder; /* the first slot that holds it */
-    uint8_t *sign;
+    int32_t *first_slot; /* the first slot that holds it */
+    uint8_t *element_mark;
 
     TV_LIST(tv_grid_phase) phases;
 } tv_grid;
@@ -91,43 +94,44 @@ typedef struct {
     const char *subtitle; /* or NULL */
     TV_LIST(tv_grid *) grids;
     bool product; /* the grids are A, B and C, and no element is in two of them */
-    tv_strings faults;
+    tv_strings findings;
     tv_strings notes;
-    tv_strings answers; /* to the questions that were asked; indented lines go under a heading */
+    tv_strings answers; /* to --thread, --element and --banks; an unindented line is a heading */
 } tv_picture;
 
-/* A grid like `like`, in which no slot holds anything yet. Past TV_MAX_GRID it fails. */
-tv_grid *tv_grid_new(tv_ctx *cx, tv_grid like, int64_t threads, int64_t values);
+/* A copy of `prototype` with empty tables. Fails past TV_MAX_GRID. */
+tv_grid *tv_grid_new(tv_ctx *cx, tv_grid prototype, int64_t threads, int64_t values);
 
-/* Once `element` is filled in, links each element to its holders, and marks holes. Slots that hold
- * one element are a broadcast if they have the same `origin`, and otherwise are marked `repeat`.
- * `origin` may be NULL. Guarded and unused slots come last among holders, and are no repeat. */
-void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_sign repeat);
+/* Once `element` is filled in, links each element to the slots that hold it, and marks holes. Slots
+ * that hold the same element are a broadcast if they have the same `origin`, and otherwise are
+ * marked `repeat`. `origin` may be NULL. Idle slots come last in each list, and do not count as
+ * repeats. */
+void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_grid_mark repeat);
 
-/* Raises the sign of a slot, and of its element. */
-void tv_mark_slot(tv_grid *grid, int32_t slot, tv_sign sign);
+/* Marks a slot and its element, unless they have a later mark already. */
+void tv_mark_slot(tv_grid *grid, int32_t slot, tv_grid_mark mark);
 
 static inline int32_t tv_grid_slots(const tv_grid *grid)
 {
     return grid->threads * grid->values;
 }
 
-/* Whether a slot takes no part. */
+/* Whether a slot moves no data. */
 static inline bool tv_is_idle(const tv_grid *grid, int32_t slot)
 {
-    tv_sign sign = grid->slot_sign[slot];
-    return sign == TV_ABSENT || sign == TV_GUARDED || sign == TV_UNUSED;
+    tv_grid_mark mark = grid->slot_mark[slot];
+    return mark == TV_ABSENT || mark == TV_GUARDED || mark == TV_UNUSED;
 }
 
 /* The bank of shared memory in which the element at this offset starts. */
 int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset);
 
-/* A run of `count` from `first`. */
+/* `count` consecutive integers, from `first`. */
 typedef struct {
     int64_t first, count;
 } tv_range;
 
-/* The number in a grid of numbers. */
+/* The value of a plain layout's grid at this row and column. */
 tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column);
 
 /* The register in which a value starts. Registers are numbered across a thread's instructions. */

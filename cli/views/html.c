@@ -1,4 +1,4 @@
-/* One page that needs nothing else: the files of page/, and the picture as JSON. */
+/* A self-contained page: the files of page/, and the picture as JSON. */
 #include "base/embedded.h"
 #include "cli/markup.h"
 #include "cli/views/formats.h"
@@ -25,7 +25,7 @@ void tv_put_html_head(tv_text *out, const char *title)
     tv_put(out, "</style>\n</head>\n<body>\n");
 }
 
-/* What the other formats take from the sheet, and the view in which the page opens. */
+/* The tints and the marks for the script, and the view in which the page opens. */
 static json_t *settings_of(tv_ctx *cx, const tv_picture *picture, const tv_view *view)
 {
     json_t *settings = json_pack("{sbsbsb}", "by_thread", view->by_thread, "banks", view->banks,
@@ -41,12 +41,12 @@ static json_t *settings_of(tv_ctx *cx, const tv_picture *picture, const tv_view 
     json_t *tints = tv_json_set(cx, settings, "tints", json_array());
     for (int i = 0; i < TV_TINTS; i++)
         tv_json_append(cx, tints, json_sprintf("#%06x", tv_tints[i]));
-    json_t *signs = tv_json_set(cx, settings, "signs", json_array());
-    for (tv_sign sign = 0; sign < TV_SIGNS; sign++)
-        tv_json_append(cx, signs,
-                       json_pack("{sssssssb}", "name", tv_signs[sign].name, "symbol",
-                                 tv_signs[sign].symbol, "meaning", tv_signs[sign].meaning, "fault",
-                                 tv_is_fault(sign)));
+    json_t *marks = tv_json_set(cx, settings, "marks", json_array());
+    for (tv_grid_mark mark = 0; mark < TV_GRID_MARKS; mark++)
+        tv_json_append(cx, marks,
+                       json_pack("{sssssssb}", "name", tv_grid_marks[mark].name, "symbol",
+                                 tv_grid_marks[mark].symbol, "meaning", tv_grid_marks[mark].meaning,
+                                 "fault", tv_is_fault(mark)));
     return settings;
 }
 

@@ -15,7 +15,7 @@ static void set_number(tv_ctx *cx, json_t *object, const char *key, int64_t valu
     tv_json_set_int(cx, object, key, tv_int_of(value));
 }
 
-/* By thread, then by value. One of the two tables is given. */
+/* An array by thread, then by value, from whichever of the two tables is not NULL. */
 static void set_by_slot(tv_ctx *cx, json_t *object, const char *key, const tv_grid *grid,
                         const int32_t *indices, const int64_t *offsets)
 {
@@ -31,10 +31,10 @@ static void set_by_slot(tv_ctx *cx, json_t *object, const char *key, const tv_gr
     }
 }
 
-static void add_mark(tv_ctx *cx, json_t *marks, tv_sign sign, int64_t index)
+static void add_mark(tv_ctx *cx, json_t *marks, tv_grid_mark mark, int64_t index)
 {
-    json_t *list = json_object_get(marks, tv_signs[sign].name);
-    list = list ? list : tv_json_set(cx, marks, tv_signs[sign].name, json_array());
+    json_t *list = json_object_get(marks, tv_grid_marks[mark].name);
+    list = list ? list : tv_json_set(cx, marks, tv_grid_marks[mark].name, json_array());
     tv_json_append(cx, list, json_integer(index));
 }
 
@@ -56,21 +56,21 @@ static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
     }
     json_t *marks = tv_json_set(cx, object, "element_marks", json_object());
     for (int64_t element = 0; element < grid->rows * grid->columns; element++)
-        if (grid->sign[element])
-            add_mark(cx, marks, grid->sign[element], element);
+        if (grid->element_mark[element])
+            add_mark(cx, marks, grid->element_mark[element], element);
     marks = tv_json_set(cx, object, "value_marks", json_object());
     for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++) {
-        if (grid->slot_sign[slot])
-            add_mark(cx, marks, grid->slot_sign[slot], slot);
+        if (grid->slot_mark[slot])
+            add_mark(cx, marks, grid->slot_mark[slot], slot);
         if (grid->conflicts && grid->conflicts[slot])
             add_mark(cx, marks, TV_CONFLICT, slot);
     }
 }
 
-/* A grid of numbers may be of any size, so it alone is cropped. */
+/* A plain layout's grid may be of any size, so it is the only kind that JSON crops. */
 static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const tv_view *view)
 {
-    tv_sheet s = tv_sheet_of(cx, grid, view);
+    tv_viewport s = tv_viewport_of(cx, grid, view);
     set_number(cx, object, "first_row", s.rows.first);
     set_number(cx, object, "first_column", s.columns.first);
     json_t *rows = tv_json_set(cx, object, "numbers", json_array());
@@ -110,7 +110,7 @@ json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view 
     set_number(cx, root, "schema", SCHEMA);
     tv_json_set_text(cx, root, "title", picture->title);
     tv_json_set_text(cx, root, "subtitle", picture->subtitle);
-    tv_json_set_strings(cx, root, "findings", picture->faults);
+    tv_json_set_strings(cx, root, "findings", picture->findings);
     tv_json_set_strings(cx, root, "notes", picture->notes);
     tv_json_set_strings(cx, root, "answers", picture->answers);
     json_t *grids = tv_json_set(cx, root, "grids", json_array());

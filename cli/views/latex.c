@@ -8,8 +8,9 @@
 /* TeX's memory holds about this many boxes and labels, and its lengths end near 16384pt. */
 enum { MOST_ITEMS = 6000, MOST_SIDE = 128, MOST_POINTS = 16000 };
 
-/* Whatever is not a letter, a digit or plain punctuation is given by its code in the typewriter
- * font, which has all of ASCII. Other characters would need a font of the user's, and become '?'.
+/* Any ASCII character but a letter, a digit or plain punctuation is given by its code in the
+ * typewriter font, which has all of ASCII. Other characters would need a font of the user's, and
+ * become '?'.
  */
 static void put_escaped(tv_text *out, const char *text)
 {
@@ -30,7 +31,8 @@ static void put_styles(tv_text *out)
 {
     for (int i = 0; i < TV_TINTS; i++)
         tv_printf(out, "\\definecolor{tint%d}{HTML}{%06X}\n", i, tv_tints[i]);
-    for (const tv_style_key *s = tv_styles; s < tv_styles + TV_STYLES; s++) {
+    for (const tv_figure_style_info *s = tv_figure_styles; s < tv_figure_styles + TV_FIGURE_STYLES;
+         s++) {
         tv_printf(out, "\\definecolor{ink%s}{HTML}{%06X}\n", s->name, s->light);
         if (s->size)
             tv_printf(out,
@@ -44,7 +46,7 @@ static void put_styles(tv_text *out)
 
 static void put_item(tv_text *out, const tv_figure_item *item)
 {
-    const char *name = tv_styles[item->style].name;
+    const char *name = tv_figure_styles[item->style].name;
     if (item->text) {
         tv_printf(out, "\\node[tv%s] at (%d,%d) {", name, item->x, item->y);
         put_escaped(out, item->text);

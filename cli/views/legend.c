@@ -1,16 +1,16 @@
 /* The lines under a picture. */
-#include "cli/views/sheet.h"
+#include "cli/views/viewport.h"
 
 #include <inttypes.h>
 
-static const char *crop_note(tv_ctx *cx, const tv_sheet *sheet)
+static const char *crop_note(tv_ctx *cx, const tv_viewport *viewport)
 {
     const struct {
         const char *noun, *option;
         tv_range shown;
         int64_t all;
-    } axes[] = {{"rows", "--rows", sheet->rows, sheet->all_rows},
-                {"columns", "--cols", sheet->columns, sheet->all_columns}};
+    } axes[] = {{"rows", "--rows", viewport->rows, viewport->all_rows},
+                {"columns", "--cols", viewport->columns, viewport->all_columns}};
     tv_text what = {.cx = cx}, how = {.cx = cx};
     for (size_t i = 0; i < TV_COUNT(axes); i++) {
         int64_t count = axes[i].shown.count, end = axes[i].shown.first + count;
@@ -37,15 +37,15 @@ static void add_once(tv_ctx *cx, tv_strings *list, const char *text)
         TV_PUSH(cx, list, text);
 }
 
-static const char *key_of(tv_ctx *cx, const tv_sheet *sheets, size_t count)
+static const char *key_of(tv_ctx *cx, const tv_viewport *viewports, size_t count)
 {
     tv_strings parts = {0};
-    for (const tv_sheet *s = sheets; s < sheets + count; s++) {
+    for (const tv_viewport *s = viewports; s < viewports + count; s++) {
         bool threads = !s->grid->numbers && (s->by_thread || !s->banks);
         add_once(cx, &parts, threads ? "T thread, V value" : NULL);
         add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
         add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);
-        add_once(cx, &parts, s->by_thread && s->signs[TV_OUT_OF_BOUNDS] ? "@ offset" : NULL);
+        add_once(cx, &parts, s->by_thread && s->marks[TV_OUT_OF_BOUNDS] ? "@ offset" : NULL);
         add_once(cx, &parts, s->banks ? "B bank" : NULL);
         add_once(cx, &parts, s->banks && !s->grid->numbers ? "P phase" : NULL);
     }
@@ -55,18 +55,19 @@ static const char *key_of(tv_ctx *cx, const tv_sheet *sheets, size_t count)
     return tv_string(&key);
 }
 
-tv_strings tv_legend(tv_ctx *cx, const tv_picture *picture, const tv_sheet *sheets)
+tv_strings tv_legend(tv_ctx *cx, const tv_picture *picture, const tv_viewport *viewports)
 {
     tv_strings lines = {0};
     size_t count = picture->grids.count;
-    add_once(cx, &lines, key_of(cx, sheets, count));
-    for (tv_sign sign = TV_GUARDED; sign < TV_SIGNS; sign++)
+    add_once(cx, &lines, key_of(cx, viewports, count));
+    for (tv_grid_mark mark = TV_GUARDED; mark < TV_GRID_MARKS; mark++)
         for (size_t i = 0; i < count; i++)
-            if (sheets[i].signs[sign])
+            if (viewports[i].marks[mark])
                 add_once(cx, &lines,
-                         tv_format(cx, "%s %s", tv_signs[sign].symbol, tv_signs[sign].meaning));
+                         tv_format(cx, "%s %s", tv_grid_marks[mark].symbol,
+                                   tv_grid_marks[mark].meaning));
     for (size_t i = 0; i < count; i++)
-        add_once(cx, &lines, crop_note(cx, &sheets[i]));
+        add_once(cx, &lines, crop_note(cx, &viewports[i]));
     for (size_t i = 0; i < picture->notes.count; i++)
         add_once(cx, &lines, picture->notes.at[i]);
     return lines;

@@ -1,150 +1,105 @@
+/* Assembles a picture from its grids, notes and findings. */
 #include "cli/views/picture.h"
 
-#include "verify/plans/judge_plan.h"
-#include "verify/traits/judge.h"
+#include "verify/rules.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
-static int64_t extent(tv_ctx *cx, tv_int size)
+void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid)
 {
-    return tv_int_word(cx, size, "the number of rows or columns");
-}
-
-/* One mode is a row. Past two, they fold into the columns. */
-static tv_picture *of_layout(tv_ctx *cx, const tv_layout *layout, int bits)
-{
-    const tv_layout *plain = tv_with_outer(cx, layout, NULL);
-    tv_int rows = tv_rank(plain) > 1 ? tv_size(cx, tv_mode_at(cx, plain, 0)) : tv_int_of(1);
-    tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
-    tv_add_grid(cx, picture,
-                TV_MAKE(cx, tv_grid, .name = "layout", .title = "", .numbers = layout, .bits = bits,
-                        .rows = extent(cx, rows),
-                        .columns = extent(cx, tv_int_div(cx, tv_size(cx, plain), rows))));
-    if (picture && tv_rank(plain) > 2)
-        TV_PUSH(cx, &picture->notes,
-                tv_format(cx, "Modes 1 to %zu are folded into the columns, mode 1 fastest.",
-                          tv_rank(plain) - 1));
-    return picture;
-}
-
-/* A swizzle on the rows and columns of one period. */
-static const tv_layout *period_of(tv_ctx *cx, tv_swizzle swizzle)
-{
-    int low = swizzle.base + (swizzle.shift < 0 ? -swizzle.shift : swizzle.shift);
-    tv_int columns = tv_int_apply(cx, TV_INT_SHL, tv_int_of(1), tv_int_of(low));
-    tv_int rows = tv_int_apply(cx, TV_INT_SHL, tv_int_of(1), tv_int_of(swizzle.bits));
-    const tv_layout *plain =
-        TV_LAYOUT(cx, tv_leaf(cx, rows, columns), tv_leaf(cx, columns, tv_int_of(1)));
-    return tv_with_outer(cx, plain, TV_MAKE(cx, tv_outer, swizzle));
-}
-
-static tv_picture *of_tile(tv_ctx *cx, const tv_layout *layout, const tv_tuple *tile, int bits)
-{
-    tv_grid like = {.name = "layout", .title = "", .space = TV_REGISTERS, .bits = bits};
-    like.rows = extent(cx, tv_product(cx, tv_tuple_at(cx, tile, 0)));
-    like.columns = extent(cx, tv_product(cx, tv_tuple_at(cx, tile, 1)));
-    tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
-    tv_grid *grid = tv_grid_of_tile(cx, like, layout, NULL, false);
-    if (grid)
-        grid->detail = NULL;
-    tv_add_grid(cx, picture, grid);
-    return picture;
-}
-
-static tv_picture *of_trait(tv_ctx *cx, const tv_trait *trait, const char *text, int bits)
-{
-    tv_result *result = tv_result_of_trait(cx, trait);
-    if (!result)
-        return NULL;
-    if (!trait->name || !tv_equal(trait->name, text)) {
-        result->name = text;
-        result->instance = NULL;
+    bool *unused = grid ? TV_ARRAY(cx, bool, (size_t)grid->threads) : NULL;
+    bool *outside = grid ? TV_ARRAY(cx, bool, (size_t)grid->threads) : NULL;
+    if (!unused || !outside)
+        return;
+    int64_t outside_count = 0;
+    for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++) {
+        bool is_outside =
+            grid->slot_mark[slot] == TV_OUT_OF_BOUNDS && grid->element[slot] == TV_NONE;
+        unused[slot / grid->values] |= grid->slot_mark[slot] == TV_UNUSED;
+        outside[slot / grid->values] |= is_outside;
+        outside_count += is_outside;
     }
-    tv_judge_trait(cx, result, NULL);
-    return tv_picture_of_trait(cx, result, bits);
+    TV_PUSH(cx, &picture->grids, grid);
+    const char *lanes = tv_threads_text(cx, unused, grid->threads);
+    if (*lanes)
+        TV_PUSH(cx, &picture->notes,
+                tv_format(cx, "%s: %s are unused%s.", grid->title, lanes,
+                          grid->space == TV_SHARED ? "; their addresses are ignored" : ""));
+    if (outside_count)
+        TV_PUSH(cx, &picture->notes,
+                tv_format(cx,
+                          "%s: %" PRId64 " value%s of %s %s outside the matrix; see --by thread.",
+                          grid->title, outside_count, tv_plural(outside_count),
+                          tv_threads_text(cx, outside, grid->threads),
+                          outside_count == 1 ? "lies" : "lie"));
 }
 
-static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *text, int bits)
+void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual)
 {
-    if (atom->compile_error)
-        return tv_fail(cx, "CuTe would not compile this: %s", atom->compile_error);
-    if (atom->trait)
-        return of_trait(cx, atom->trait, text, bits ? bits : atom->bits);
-    const tv_tuple *each = tv_tuple_int64(cx, atom->bits);
-    const tv_trait *printed = TV_MAKE(cx, tv_trait, .thr_id = {atom->thr_id},
-                                      .copy.src = {tv_downcast(cx, each, atom->src)},
-                                      .copy.dst = {tv_downcast(cx, each, atom->dst)});
-    tv_result result = {.name = text, .of_trait.trait = printed};
-    return printed ? tv_picture_of_trait(cx, &result, bits ? bits : atom->bits) : NULL;
+    if (!actual)
+        return;
+    claimed->actual = actual;
+    claimed->title = claimed->is_source ? "Claimed source" : "Claimed destination";
+    actual->title = claimed->is_source ? "Actual source" : "Actual destination";
+    actual->name = "actual";
+    bool same_slots = claimed->threads == actual->threads && claimed->values == actual->values;
+    for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
+        if (tv_is_idle(actual, slot))
+            continue;
+        if (actual->element[slot] == TV_NONE)
+            actual->slot_mark[slot] = TV_ABSENT;
+        if (same_slots && claimed->element[slot] != actual->element[slot]) {
+            tv_mark_slot(claimed, slot, TV_DIFFERS);
+            tv_mark_slot(actual, slot, TV_DIFFERS);
+        }
+    }
+    TV_PUSH(cx, &picture->grids, actual);
 }
 
-static tv_picture *of_plan(tv_ctx *cx, const tv_plan_spec *spec, const char *text)
-{
-    tv_result *result = tv_result_of_spec(cx, spec);
-    if (!result)
-        return NULL;
-    result->name = text;
-    size_t warnings = cx->warning_count; /* lowering gives them again */
-    tv_judge_plan(cx, result, (tv_plan_options){0});
-    tv_keep_warnings(cx, warnings);
-    cx->byte_limit = TV_PLAN_BYTE_LIMIT;
-    return tv_failed(cx) ? NULL : tv_picture_of_plan(cx, result, tv_lower(cx, spec));
-}
-
-/* An expression may be a pasted block of many lines. */
-static const char *on_one_line(tv_ctx *cx, const char *text)
+const char *tv_grid_summary(tv_ctx *cx, const tv_grid *grid)
 {
     tv_text out = {.cx = cx};
-    for (size_t word; (word = strcspn(text += strspn(text, " \t\r\n"), " \t\r\n")); text += word)
-        tv_printf(&out, "%s%.*s", out.length ? " " : "", (int)word, text);
+    if (grid->instruction.family && !grid->offset)
+        tv_printf(&out, "%s, ", tv_instruction_text(cx, grid->instruction));
+    tv_printf(&out, "%" PRId32 " thread%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
+              tv_plural(grid->threads), grid->rows, grid->columns,
+              grid->bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", grid->bits));
     return tv_string(&out);
+}
+
+tv_grid tv_side_prototype(bool destination, tv_instruction instruction)
+{
+    return (tv_grid){.name = destination ? "dst" : "src",
+                     .title = destination ? "Destination" : "Source",
+                     .space = tv_signature_of(instruction).operands[destination].space,
+                     .is_source = !destination,
+                     .instruction = instruction};
+}
+
+void tv_add_findings(tv_ctx *cx, tv_picture *picture, const tv_result *result)
+{
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        TV_PUSH(cx, &picture->findings,
+                tv_format(cx, "%s: %s [%s]", tv_severity_name(finding->severity), finding->message,
+                          finding->rule->name));
+    }
+    if (result->outcome == TV_RESULT_UNDECIDED && result->reason)
+        TV_PUSH(cx, &picture->findings, tv_format(cx, "undecided: %s", result->reason));
 }
 
 bool tv_keep_operand(tv_picture *picture, const char *name)
 {
-    size_t kept = 0;
-    bool claimed = false;
     for (size_t i = 0; i < picture->grids.count; i++) {
         tv_grid *grid = picture->grids.at[i];
-        if (strcasecmp(grid->name, name) != 0 && !(claimed && tv_equal(grid->name, "actual")))
+        if (strcasecmp(grid->name, name) != 0)
             continue;
-        claimed = grid->refuted;
-        picture->grids.at[kept++] = grid;
+        picture->grids.count = 0;
+        picture->grids.at[picture->grids.count++] = grid;
+        if (grid->actual)
+            picture->grids.at[picture->grids.count++] = grid->actual;
+        return true;
     }
-    if (kept)
-        picture->grids.count = kept;
-    return kept;
-}
-
-tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
-                          const tv_tuple *tile)
-{
-    if (!tv_check_argument(cx, value))
-        return NULL;
-    text = on_one_line(cx, text);
-    tv_picture *picture = NULL;
-    if (tile)
-        picture = of_tile(cx, tv_as_layout(cx, value), tile, bits);
-    else if (value->kind == TV_VALUE_LAYOUT)
-        picture = of_layout(cx, value->layout, bits);
-    else if (value->kind == TV_VALUE_SWIZZLE)
-        picture = of_layout(cx, period_of(cx, value->swizzle), bits);
-    else if (tv_object_if(value, &tv_trait_class))
-        picture = of_trait(cx, value->object, text, bits);
-    else if (tv_object_if(value, &tv_plan_spec_class))
-        picture = of_plan(cx, value->object, text);
-    else if (tv_object_if(value, &tv_copy_atom_class))
-        picture = of_atom(cx, value->object, text, bits);
-    else if (tv_object_if(value, &tv_tiled_copy_class))
-        picture = tv_picture_of_tiled_copy(cx, value->object, text);
-    else if (tv_object_if(value, &tv_tiled_mma_class))
-        picture = tv_picture_of_tiled_mma(cx, value->object, text);
-    else
-        tv_type_error(cx, value, "a layout, a trait, an atom, a tiled copy, an MMA or a plan");
-    if (!picture || tv_failed(cx))
-        return NULL;
-    if (bits && picture->grids.at[0]->bits != bits)
-        return tv_fail(cx, "--type and --bits are for layouts, copy traits and atoms; this has "
-                           "elements of its own");
-    return picture;
+    return false;
 }

@@ -1,8 +1,8 @@
-/* From the things that expressions name to pictures of them. */
+/* Builds pictures of layouts, traits, atoms, tiled copies, MMAs and plans. */
 #ifndef TV_CLI_VIEWS_PICTURE_H
 #define TV_CLI_VIEWS_PICTURE_H
 
-#include "cli/views/sheet.h"
+#include "cli/views/viewport.h"
 #include "traits/tiled/tiled.h"
 #include "verify/results/result.h"
 
@@ -19,14 +19,13 @@ tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits);
 /* A plan, with its phases in shared memory. */
 tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_plan *plan);
 
-/* An atom has no addresses. This gives its side in shared memory those of packed rows. */
+/* An atom has no addresses, so this gives its shared-memory side the addresses of packed rows. */
 void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture);
 
-/* Puts the view's questions into words. One that has no subject here fails the context. */
+/* Answers --thread, --element and --banks in words. Fails if one does not apply to the picture. */
 void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view);
 
-/* Keeps only the grid of this name, with what refutes it. False, and no change, if there is none.
- */
+/* Keeps only the grid of this name, and its `actual`. False, with no change, if there is none. */
 bool tv_keep_operand(tv_picture *picture, const char *name);
 
 /* --- For the files of this folder --- */
@@ -45,32 +44,33 @@ typedef struct {
 tv_slots tv_slots_of(tv_ctx *cx, const tv_layout *layout);
 
 /* A linked grid of these slots. `lanes` renumbers the threads as ThrID does, and may be NULL. */
-tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_layout *lanes);
+tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid prototype, tv_slots slots, const tv_layout *lanes);
 
-/* A layout into a tile of `like`'s shape, first mode fastest; or last, if `transposed`. */
-tv_grid *tv_grid_of_tile(tv_ctx *cx, tv_grid like, const tv_layout *layout, const tv_layout *lanes,
-                         bool transposed);
+/* A layout into a tile of the prototype's shape, first mode fastest; or last, if `transposed`. */
+tv_grid *tv_grid_of_tile(tv_ctx *cx, tv_grid prototype, const tv_layout *layout,
+                         const tv_layout *lanes, bool transposed);
 
 /* Adds A, B or C of an M x N x K product. B is drawn K x N, so that it lines up with C. */
-void tv_add_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait, tv_member_id operand,
-                    const tv_tuple *tile, const tv_layout *layout, const tv_layout *lanes);
+void tv_add_mma_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait,
+                        tv_member_id operand, const tv_tuple *tile, const tv_layout *layout,
+                        const tv_layout *lanes);
 
 /* Adds a grid, and says in the notes what it cannot show. NULL is ignored. */
 void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid);
 
-/* Adds what really happens to a destination, and marks where it and the claim differ. */
+/* Adds the grid of what really happens to a side, and marks where it and the claim differ. */
 void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual);
 
 /* "ldmatrix.x4, 32 threads, 32 x 8 elements of 16 bits" */
-const char *tv_summary_of(tv_ctx *cx, const tv_grid *grid);
+const char *tv_grid_summary(tv_ctx *cx, const tv_grid *grid);
 
 /* Sets the phases and conflicts of the grid of a side, if it is in shared memory. */
 void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_side *side);
 
-/* A copy's source or destination, with its names and its space filled in. */
-tv_grid tv_copy_side(bool destination, tv_instruction instruction);
+/* The prototype of the grid for a copy's source or destination: its name, title and space. */
+tv_grid tv_side_prototype(bool destination, tv_instruction instruction);
 
-/* Adds the messages of the findings that count. */
+/* Adds the messages of a result's findings, and the reason if it is undecided. */
 void tv_add_findings(tv_ctx *cx, tv_picture *picture, const tv_result *result);
 
 #endif

@@ -1,5 +1,5 @@
-/* Plans as pictures. A slot is drawn on the element whose address it touches, which in a faulty
- * plan is not the one that it stands for. */
+/* Plans as pictures. A slot is drawn on the element whose address it accesses. In a wrong plan,
+ * that is not the element at its coordinate. */
 #include "cli/views/picture.h"
 
 #include "base/map.h"
@@ -11,7 +11,7 @@ typedef struct {
     tv_ctx *cx;
     const tv_side *side;
     tv_map by_address; /* to its first entry in `wanted`; filled when first needed */
-} finder;
+} address_index;
 
 static bool is_wanted(const tv_side *side, int64_t index)
 {
@@ -24,20 +24,22 @@ static int32_t element_of(const tv_side *side, int64_t index)
     return index < 0 ? TV_NONE : (int32_t)(index % side->rows * side->columns + index / side->rows);
 }
 
-static int64_t index_at(finder *f, const int64_t *offset)
+static int64_t index_at(address_index *addresses, const int64_t *offset)
 {
-    const int64_t *wanted = f->side->wanted;
-    for (int64_t i = f->by_address.count ? 0 : f->side->rows * f->side->columns; i-- > 0;)
-        tv_map_put(f->cx, &f->by_address, (const char *)&wanted[i], sizeof *wanted,
+    const int64_t *wanted = addresses->side->wanted;
+    for (int64_t i = addresses->by_address.count ? 0
+                                                 : addresses->side->rows * addresses->side->columns;
+         i-- > 0;)
+        tv_map_put(addresses->cx, &addresses->by_address, (const char *)&wanted[i], sizeof *wanted,
                    (void *)&wanted[i]);
-    const int64_t *found = tv_map_get(&f->by_address, (const char *)offset, sizeof *offset);
+    const int64_t *found = tv_map_get(&addresses->by_address, (const char *)offset, sizeof *offset);
     return found ? found - wanted : TV_NONE;
 }
 
-/* Sets the slot's element, and returns its sign. */
-static tv_sign place(finder *f, tv_grid *grid, int32_t slot)
+/* Sets the slot's element, and returns its mark. */
+static tv_grid_mark place_slot(address_index *addresses, tv_grid *grid, int32_t slot)
 {
-    const tv_side *side = f->side;
+    const tv_side *side = addresses->side;
     int64_t index = side->coordinates ? side->coordinates[slot] : TV_NONE;
     int64_t offset = side->offsets ? side->offsets[slot] : 0;
     grid->element[slot] = offset == TV_NO_ACCESS ? TV_NONE : element_of(side, index);
@@ -49,7 +51,7 @@ static tv_sign place(finder *f, tv_grid *grid, int32_t slot)
         return TV_UNUSED;
     if (index >= 0 && side->wanted[index] == offset)
         return TV_UNMARKED;
-    int64_t touched = index_at(f, &side->offsets[slot]);
+    int64_t touched = index_at(addresses, &side->offsets[slot]);
     if (touched != TV_NONE || (index >= 0 && is_wanted(side, index)))
         grid->element[slot] = element_of(side, touched);
     bool padding = offset >= 0 && offset < side->padded_size;
@@ -57,21 +59,23 @@ static tv_sign place(finder *f, tv_grid *grid, int32_t slot)
 }
 
 /* Elements that share an address are covered together, and collide if each is written. */
-static void mark_aliases(finder *f, tv_grid *grid, tv_sign repeat)
+static void mark_aliases(address_index *addresses, tv_grid *grid, tv_grid_mark repeat)
 {
-    const tv_side *side = f->side;
-    if (!side->offsets || !side->layout || tv_is_injective(f->cx, side->layout).verdict == TV_HOLDS)
+    const tv_side *side = addresses->side;
+    if (!side->offsets || !side->layout ||
+        tv_is_injective(addresses->cx, side->layout).verdict == TV_HOLDS)
         return;
-    for (int64_t i = 0; i < side->rows * side->columns && !tv_failed(f->cx); i++) {
-        int32_t own = element_of(side, i), first = element_of(side, index_at(f, &side->wanted[i]));
+    for (int64_t i = 0; i < side->rows * side->columns && !tv_failed(addresses->cx); i++) {
+        int32_t own = element_of(side, i),
+                first = element_of(side, index_at(addresses, &side->wanted[i]));
         if (!is_wanted(side, i) || first == own || first == TV_NONE ||
-            grid->holder[first] == TV_NONE)
+            grid->first_slot[first] == TV_NONE)
             continue;
-        if (grid->holder[own] == TV_NONE) {
-            grid->sign[own] = TV_BROADCAST;
+        if (grid->first_slot[own] == TV_NONE) {
+            grid->element_mark[own] = TV_BROADCAST;
         } else {
-            tv_mark_slot(grid, grid->holder[first], repeat);
-            tv_mark_slot(grid, grid->holder[own], repeat);
+            tv_mark_slot(grid, grid->first_slot[first], repeat);
+            tv_mark_slot(grid, grid->first_slot[own], repeat);
         }
     }
 }
@@ -97,9 +101,9 @@ static const char *detail_of(tv_ctx *cx, const tv_side *side)
     return tv_string(&out);
 }
 
-/* A side that is only addresses, in bytes, has no tensor. It is drawn on memory itself: a row for
- * each turn of the banks, and a column for each word if the accesses are whole words. */
-static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
+/* A side that is only byte addresses has no tensor, so it is drawn on shared memory itself. A row
+ * spans all the banks once, and a column is a word if the accesses are whole words, else a byte. */
+static const tv_side *side_on_bank_rows(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
     int64_t slots = plan->threads * tv_values_per_thread(side), last = 0;
     int word = plan->target->bank_bytes;
@@ -112,17 +116,17 @@ static const tv_side *on_memory(tv_ctx *cx, const tv_plan *plan, const tv_side *
         offsets[slot] = tv_is_offset(offset) ? offset / unit : offset;
         last = offsets[slot] > last ? offsets[slot] : last;
     }
-    tv_side lines = *side;
-    lines.element_bits *= unit;
-    lines.width /= unit;
-    lines.offsets = offsets;
-    lines.columns = tv_bank_row_bytes(plan->target) / unit;
-    lines.rows = last / lines.columns + 1;
-    int64_t *wanted = tv_plan_offsets(cx, lines.rows, lines.columns, 1);
-    for (int64_t i = 0; wanted && i < lines.rows * lines.columns; i++)
-        wanted[i] = element_of(&lines, i);
-    lines.wanted = wanted;
-    return tv_duplicate(cx, &lines, sizeof lines);
+    tv_side banked = *side;
+    banked.element_bits *= unit;
+    banked.width /= unit;
+    banked.offsets = offsets;
+    banked.columns = tv_bank_row_bytes(plan->target) / unit;
+    banked.rows = last / banked.columns + 1;
+    int64_t *wanted = tv_plan_offsets(cx, banked.rows, banked.columns, 1);
+    for (int64_t i = 0; wanted && i < banked.rows * banked.columns; i++)
+        wanted[i] = element_of(&banked, i);
+    banked.wanted = wanted;
+    return tv_duplicate(cx, &banked, sizeof banked);
 }
 
 static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side *simulated)
@@ -131,64 +135,65 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     bool written = side == &plan->dst;
     if (!side->present || (!side->offsets && !side->coordinates))
         return NULL;
-    bool bare = !side->rows && side->offsets && plan->target->banks;
-    side = bare ? on_memory(cx, plan, side) : side;
+    bool only_addresses = !side->rows && side->offsets && plan->target->banks;
+    side = only_addresses ? side_on_bank_rows(cx, plan, side) : side;
     if (!side)
         return NULL;
-    tv_grid like = tv_copy_side(written, side->instruction);
-    like.detail = detail_of(cx, side);
-    like.space = side->space;
-    like.bits = side->element_bits;
-    like.rows = side->rows;
-    like.columns = side->columns;
-    like.width =
+    tv_grid prototype = tv_side_prototype(written, side->instruction);
+    prototype.detail = detail_of(cx, side);
+    prototype.space = side->space;
+    prototype.bits = side->element_bits;
+    prototype.rows = side->rows;
+    prototype.columns = side->columns;
+    prototype.width =
         (int32_t)(tv_addressing_in(side->instruction) == TV_DESCRIPTOR ? tv_values_per_thread(side)
                                                                        : side->width);
-    like.offset = side->offsets;
-    tv_grid *grid = tv_grid_new(cx, like, plan->threads, tv_values_per_thread(side));
+    prototype.offset = side->offsets;
+    tv_grid *grid = tv_grid_new(cx, prototype, plan->threads, tv_values_per_thread(side));
     if (!grid)
         return NULL;
-    finder f = {cx, side};
+    address_index addresses = {cx, side};
     for (int64_t i = 0; i < side->rows * side->columns; i++)
-        grid->sign[element_of(side, i)] = bare                 ? TV_ABSENT
-                                          : is_wanted(side, i) ? TV_UNMARKED
-                                                               : TV_GUARDED;
+        grid->element_mark[element_of(side, i)] = only_addresses       ? TV_ABSENT
+                                                  : is_wanted(side, i) ? TV_UNMARKED
+                                                                       : TV_GUARDED;
     for (int32_t slot = 0; slot < tv_grid_slots(grid) && !tv_failed(cx); slot++) {
-        grid->slot_sign[slot] = (uint8_t)place(&f, grid, slot);
-        if (bare && grid->element[slot] != TV_NONE)
-            grid->sign[grid->element[slot]] = TV_UNMARKED;
-        if (grid->slot_sign[slot] == TV_OUT_OF_BOUNDS)
+        grid->slot_mark[slot] = (uint8_t)place_slot(&addresses, grid, slot);
+        if (only_addresses && grid->element[slot] != TV_NONE)
+            grid->element_mark[grid->element[slot]] = TV_UNMARKED;
+        if (grid->slot_mark[slot] == TV_OUT_OF_BOUNDS)
             tv_mark_slot(grid, slot, TV_OUT_OF_BOUNDS);
     }
     /* Many threads may read one address, or hold one element in their registers. */
-    tv_sign repeat = written && side->offsets ? TV_COLLISION : TV_BROADCAST;
+    tv_grid_mark repeat = written && side->offsets ? TV_COLLISION : TV_BROADCAST;
     tv_grid_link(grid, NULL, repeat);
-    mark_aliases(&f, grid, repeat);
+    mark_aliases(&addresses, grid, repeat);
     mark_vector(grid, simulated->side, simulated->vectors.scattered_slot);
     mark_vector(grid, simulated->side, simulated->vectors.misaligned_slot);
     tv_find_phases(cx, grid, plan, side);
     return grid;
 }
 
-/* Each slot of the destination, on the element that really lands in it. */
+/* Adds a grid that draws each slot of the destination on the element that it really receives. */
 static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv_grid *dst,
                          const int32_t *source_slots)
 {
-    tv_grid like = tv_copy_side(true, dst->instruction);
-    like.space = dst->space;
-    like.bits = dst->bits;
-    like.rows = dst->rows;
-    like.columns = dst->columns;
-    like.width = dst->width;
-    like.detail = "the element that lands in each value";
-    tv_grid *actual = tv_grid_new(cx, like, dst->threads, dst->values);
+    tv_grid prototype = tv_side_prototype(true, dst->instruction);
+    prototype.space = dst->space;
+    prototype.bits = dst->bits;
+    prototype.rows = dst->rows;
+    prototype.columns = dst->columns;
+    prototype.width = dst->width;
+    prototype.detail = "the element that lands in each value";
+    tv_grid *actual = tv_grid_new(cx, prototype, dst->threads, dst->values);
     if (!actual)
         return;
     for (int64_t element = 0; element < dst->rows * dst->columns; element++)
-        actual->sign[element] = dst->sign[element] == TV_GUARDED ? TV_GUARDED : TV_UNMARKED;
+        actual->element_mark[element] =
+            dst->element_mark[element] == TV_GUARDED ? TV_GUARDED : TV_UNMARKED;
     for (int32_t slot = 0; slot < tv_grid_slots(dst); slot++) {
         actual->element[slot] = source_slots[slot] < 0 ? TV_NONE : src->element[source_slots[slot]];
-        actual->slot_sign[slot] = tv_is_idle(dst, slot) ? dst->slot_sign[slot] : TV_UNMARKED;
+        actual->slot_mark[slot] = tv_is_idle(dst, slot) ? dst->slot_mark[slot] : TV_UNMARKED;
     }
     tv_grid_link(actual, NULL, TV_BROADCAST);
     tv_add_actual(cx, picture, dst, actual);
@@ -211,7 +216,7 @@ tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_pla
         return tv_fail(cx, "there is nothing to draw: %s",
                        plan->errors.count ? plan->errors.at[0].message
                                           : "the plan has no accesses");
-    picture->subtitle = tv_summary_of(cx, first);
+    picture->subtitle = tv_grid_summary(cx, first);
     tv_add_findings(cx, picture, result);
     for (size_t i = 0; i < plan->remarks.count; i++)
         TV_PUSH(cx, &picture->notes, plan->remarks.at[i]);

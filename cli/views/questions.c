@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_LINES = 16, MOST_RUNS = 8, MOST_PHASES = 4, USUAL_BITS = 16 };
+enum { MOST_LINES = 16, MOST_RUNS = 8, MOST_PHASES = 4, DEFAULT_BITS = 16 };
 
 #define ANSWER(cx, picture, ...) TV_PUSH(cx, &(picture)->answers, tv_format(cx, __VA_ARGS__))
 
@@ -17,17 +17,17 @@ static bool in_memory(const tv_grid *grid)
     return grid->space == TV_SHARED || grid->space == TV_GLOBAL;
 }
 
-static const char *place_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+static const char *coordinate_text(tv_ctx *cx, const tv_grid *grid, int32_t slot)
 {
     int64_t element = grid->element[slot];
     if (element == TV_NONE)
-        return grid->slot_sign[slot] == TV_OUT_OF_BOUNDS ? "outside" : "nothing";
+        return grid->slot_mark[slot] == TV_OUT_OF_BOUNDS ? "outside" : "nothing";
     return tv_format(cx, "(%" PRId64 ",%" PRId64 ")", element / grid->columns,
                      element % grid->columns);
 }
 
 /* "(5,0)-(5,7), (6,0)": neighbours along a row or a column are one run. */
-static const char *places_of(tv_ctx *cx, const tv_grid *grid, int32_t slot, int32_t end)
+static const char *coordinates_text(tv_ctx *cx, const tv_grid *grid, int32_t slot, int32_t end)
 {
     tv_text out = {.cx = cx};
     for (int runs = 0; slot < end && runs < MOST_RUNS; runs++, slot++) {
@@ -37,16 +37,16 @@ static const char *places_of(tv_ctx *cx, const tv_grid *grid, int32_t slot, int3
         while (slot + 1 < end && e[slot] != TV_NONE && e[slot + 1] - e[slot] == step &&
                (step == grid->columns || (step == 1 && e[slot + 1] % grid->columns)))
             slot++;
-        tv_printf(&out, "%s%s", runs ? ", " : "", place_of(cx, grid, first));
+        tv_printf(&out, "%s%s", runs ? ", " : "", coordinate_text(cx, grid, first));
         if (slot > first)
-            tv_printf(&out, "%s%s", slot - first > 1 ? "-" : ", ", place_of(cx, grid, slot));
+            tv_printf(&out, "%s%s", slot - first > 1 ? "-" : ", ", coordinate_text(cx, grid, slot));
     }
     tv_put(&out, slot < end ? ", ..." : "");
     return tv_string(&out);
 }
 
 /* ", at offset 40 (byte 80, bank 20)" */
-static const char *address_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+static const char *address_text(tv_ctx *cx, const tv_grid *grid, int32_t slot)
 {
     if (!grid->offset || !tv_is_offset(grid->offset[slot]))
         return "";
@@ -58,9 +58,9 @@ static const char *address_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
                      bank);
 }
 
-static const char *remark_on(tv_ctx *cx, tv_sign sign)
+static const char *mark_text(tv_ctx *cx, tv_grid_mark mark)
 {
-    return sign > TV_ABSENT ? tv_format(cx, " [%s]", tv_signs[sign].name) : "";
+    return mark > TV_ABSENT ? tv_format(cx, " [%s]", tv_grid_marks[mark].name) : "";
 }
 
 static const char *span_text(tv_ctx *cx, const char *letter, int64_t first, int64_t last)
@@ -70,22 +70,22 @@ static const char *span_text(tv_ctx *cx, const char *letter, int64_t first, int6
     return tv_format(cx, "%s%" PRId64 "-%s%" PRId64, letter, first, letter, last);
 }
 
-static const char *registers_of(tv_ctx *cx, const tv_grid *grid, int64_t value, int64_t count)
+static const char *registers_text(tv_ctx *cx, const tv_grid *grid, int64_t value, int64_t count)
 {
     return span_text(cx, "R", tv_register_of(grid, value),
                      ((value + count) * grid->bits - 1) / TV_REGISTER_BITS);
 }
 
 /* A line for each register, or for each instruction. */
-static void tell_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, int32_t thread)
+static void describe_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, int32_t thread)
 {
     bool registers = tv_has_registers(grid);
     int32_t each = registers ? (TV_REGISTER_BITS + grid->bits - 1) / grid->bits : grid->width;
     int32_t base = thread * grid->values, value = 0;
-    if (!grid->values || grid->slot_sign[base] == TV_ABSENT || grid->slot_sign[base] == TV_UNUSED) {
-        bool unused = grid->values && grid->slot_sign[base] == TV_UNUSED;
+    if (!grid->values || grid->slot_mark[base] == TV_ABSENT || grid->slot_mark[base] == TV_UNUSED) {
+        bool unused = grid->values && grid->slot_mark[base] == TV_UNUSED;
         ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,
-               unused ? "is unused: the instruction ignores it" : "has no part");
+               unused ? "is unused: the instruction ignores it" : "takes no part");
         return;
     }
     ANSWER(cx, picture, "%s: T%" PRId32 " %s", name_of(grid), thread,
@@ -95,20 +95,21 @@ static void tell_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, in
                 count = each < grid->values - value ? each : grid->values - value;
         tv_text out = {.cx = cx};
         if (registers)
-            tv_printf(&out, "in %s, ", registers_of(cx, grid, value, count));
+            tv_printf(&out, "in %s, ", registers_text(cx, grid, value, count));
         if (in_memory(grid))
-            tv_printf(&out, "the address of %s%s, for ", place_of(cx, grid, slot),
-                      address_of(cx, grid, slot));
+            tv_printf(&out, "the address of %s%s, for ", coordinate_text(cx, grid, slot),
+                      address_text(cx, grid, slot));
         ANSWER(cx, picture, "  %s%s: %s%s", tv_string(&out),
                span_text(cx, "V", value, value + count - 1),
-               places_of(cx, grid, slot, slot + count), remark_on(cx, grid->slot_sign[slot]));
+               coordinates_text(cx, grid, slot, slot + count),
+               mark_text(cx, grid->slot_mark[slot]));
     }
     if (value < grid->values)
         ANSWER(cx, picture, "  and %" PRId32 " more values; --format csv lists them all",
                grid->values - value);
 }
 
-static const char *position_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
+static const char *position_text(tv_ctx *cx, const tv_grid *grid, int32_t slot)
 {
     int64_t value = slot % grid->values, bit = value % grid->width * grid->bits;
     const char *bits = grid->bits > 1 ? "bits" : "bit";
@@ -116,68 +117,69 @@ static const char *position_of(tv_ctx *cx, const tv_grid *grid, int32_t slot)
         return "";
     if (tv_has_registers(grid)) {
         bit = value * grid->bits % TV_REGISTER_BITS;
-        return tv_format(cx, ": register %s, %s %s", registers_of(cx, grid, value, 1), bits,
+        return tv_format(cx, ": register %s, %s %s", registers_text(cx, grid, value, 1), bits,
                          span_text(cx, "", bit, bit + grid->bits - 1));
     }
     if (tv_addressing_in(grid->instruction) == TV_DESCRIPTOR)
-        return address_of(cx, grid, slot);
+        return address_text(cx, grid, slot);
     const char *operand = in_memory(grid) ? "from the address that it supplies" : "of its operand";
     const char *step = grid->width < grid->values
                            ? tv_format(cx, " in instruction %" PRId64, value / grid->width)
                            : "";
     return tv_format(cx, ": %s %s %s%s%s", bits, span_text(cx, "", bit, bit + grid->bits - 1),
-                     operand, step, address_of(cx, grid, slot));
+                     operand, step, address_text(cx, grid, slot));
 }
 
-static void tell_element(tv_ctx *cx, tv_picture *picture, const tv_grid *grid, const tv_view *view)
+static void describe_element(tv_ctx *cx, tv_picture *picture, const tv_grid *grid,
+                             const tv_view *view)
 {
-    const char *place = tv_format(cx, "(%" PRId64 ",%" PRId64 ")", view->row, view->column);
+    const char *coordinate = tv_format(cx, "(%" PRId64 ",%" PRId64 ")", view->row, view->column);
     if (grid->numbers) {
         tv_int number = tv_number_at(cx, grid, view->row, view->column);
-        ANSWER(cx, picture, "%s is at offset %s%s", place, tv_int_text(cx, number),
+        ANSWER(cx, picture, "%s is at offset %s%s", coordinate, tv_int_text(cx, number),
                view->banks ? tv_format(cx, ", in bank %d", tv_bank_at(cx, grid, number)) : "");
         return;
     }
-    int64_t element = view->row * grid->columns + view->column, holders = 0;
-    ANSWER(cx, picture, "%s: %s is %s%s", name_of(grid), place,
-           grid->holder[element] == TV_NONE ? "held by no thread" : "held by",
-           grid->holder[element] == TV_NONE ? remark_on(cx, grid->sign[element]) : "");
-    for (int32_t slot = grid->holder[element]; slot != TV_NONE; slot = grid->next[slot])
-        if (grid->slot_sign[slot] != TV_UNUSED && holders++ < MOST_RUNS)
+    int64_t element = view->row * grid->columns + view->column, count = 0;
+    ANSWER(cx, picture, "%s: %s is %s%s", name_of(grid), coordinate,
+           grid->first_slot[element] == TV_NONE ? "held by no thread" : "held by",
+           grid->first_slot[element] == TV_NONE ? mark_text(cx, grid->element_mark[element]) : "");
+    for (int32_t slot = grid->first_slot[element]; slot != TV_NONE; slot = grid->next_slot[slot])
+        if (grid->slot_mark[slot] != TV_UNUSED && count++ < MOST_RUNS)
             ANSWER(cx, picture, "  T%" PRId32 "V%" PRId32 "%s%s", slot / grid->values,
-                   slot % grid->values, position_of(cx, grid, slot),
-                   remark_on(cx, grid->slot_sign[slot]));
-    if (holders > MOST_RUNS)
-        ANSWER(cx, picture, "  and %" PRId64 " more", holders - MOST_RUNS);
+                   slot % grid->values, position_text(cx, grid, slot),
+                   mark_text(cx, grid->slot_mark[slot]));
+    if (count > MOST_RUNS)
+        ANSWER(cx, picture, "  and %" PRId64 " more", count - MOST_RUNS);
 }
 
 /* The threads that hold `count` elements, each `step` after the last. */
-static const char *holders_of(tv_ctx *cx, const tv_grid *grid, int64_t first, int64_t step,
-                              int64_t count)
+static const char *threads_holding(tv_ctx *cx, const tv_grid *grid, int64_t first, int64_t step,
+                                   int64_t count)
 {
     if (grid->space != TV_REGISTERS)
         return "memory";
     bool *threads = TV_ARRAY(cx, bool, (size_t)grid->threads);
     for (int64_t i = 0; threads && i < count; i++)
-        for (int32_t slot = grid->holder[first + i * step]; slot != TV_NONE;
-             slot = grid->next[slot])
+        for (int32_t slot = grid->first_slot[first + i * step]; slot != TV_NONE;
+             slot = grid->next_slot[slot])
             threads[slot / grid->values] = true;
     return threads ? tv_threads_text(cx, threads, grid->threads) : "";
 }
 
-/* Whose values of A and B go into the element of C that is asked about. */
-static void tell_factors(tv_ctx *cx, tv_picture *picture, const tv_view *view)
+/* Says which threads hold the row of A and the column of B for the queried element of C. */
+static void describe_factors(tv_ctx *cx, tv_picture *picture, const tv_view *view)
 {
     const tv_grid *a = picture->grids.at[0], *b = picture->grids.at[1];
     if (view->row < a->rows && view->column < b->columns)
         ANSWER(cx, picture,
                "  it is row %" PRId64 " of A, in %s, times column %" PRId64 " of B, in %s",
-               view->row, holders_of(cx, a, view->row * a->columns, 1, a->columns), view->column,
-               holders_of(cx, b, view->column, b->columns, b->rows));
+               view->row, threads_holding(cx, a, view->row * a->columns, 1, a->columns),
+               view->column, threads_holding(cx, b, view->column, b->columns, b->rows));
 }
 
-/* "T0-T7 meet in bank 0", of the phase's first contested bank. */
-static const char *contest_in(tv_ctx *cx, const tv_grid *grid, int32_t index)
+/* "; T0-T7 conflict in bank 0", for the first bank of the phase that has a conflict. */
+static const char *conflict_text(tv_ctx *cx, const tv_grid *grid, int32_t index)
 {
     tv_grid_phase phase = grid->phases.at[index];
     bool *threads = TV_ARRAY(cx, bool, (size_t)grid->threads);
@@ -191,30 +193,30 @@ static const char *contest_in(tv_ctx *cx, const tv_grid *grid, int32_t index)
         threads[slot / grid->values] |= own == bank;
     }
     return bank == TV_NONE ? ""
-                           : tv_format(cx, "; %s meet in bank %d",
+                           : tv_format(cx, "; %s conflict in bank %d",
                                        tv_threads_text(cx, threads, grid->threads), bank);
 }
 
-static void tell_banks(tv_ctx *cx, tv_picture *picture, const tv_grid *grid)
+static void describe_banks(tv_ctx *cx, tv_picture *picture, const tv_grid *grid)
 {
-    int64_t wavefronts = 0, slow = 0, phases = (int64_t)grid->phases.count;
+    int64_t wavefronts = 0, conflicted = 0, phases = (int64_t)grid->phases.count;
     for (int64_t i = 0; i < phases; i++) {
         wavefronts += grid->phases.at[i].wavefronts;
-        slow += grid->phases.at[i].wavefronts > 1;
+        conflicted += grid->phases.at[i].wavefronts > 1;
     }
     ANSWER(cx, picture, "%s: %" PRId64 " wavefront%s in %" PRId64 " phase%s, %s", name_of(grid),
            wavefronts, tv_plural(wavefronts), phases, tv_plural(phases),
-           slow ? tv_format(cx, "%" PRId64 " with conflicts", slow) : "no conflict");
-    for (int32_t i = 0, told = 0; i < phases && told < MOST_PHASES; i++) {
+           conflicted ? tv_format(cx, "%" PRId64 " with conflicts", conflicted) : "no conflict");
+    for (int32_t i = 0, listed = 0; i < phases && listed < MOST_PHASES; i++) {
         tv_grid_phase phase = grid->phases.at[i];
-        if (phase.wavefronts > 1 && ++told)
+        if (phase.wavefronts > 1 && ++listed)
             ANSWER(cx, picture,
                    "  P%" PRId32 " (%s, instruction %" PRId32 "): %" PRId32 " wavefronts%s", i,
                    span_text(cx, "T", phase.first_thread, phase.last_thread), phase.step,
-                   phase.wavefronts, contest_in(cx, grid, i));
+                   phase.wavefronts, conflict_text(cx, grid, i));
     }
-    if (slow > MOST_PHASES)
-        ANSWER(cx, picture, "  and %" PRId64 " more", slow - MOST_PHASES);
+    if (conflicted > MOST_PHASES)
+        ANSWER(cx, picture, "  and %" PRId64 " more", conflicted - MOST_PHASES);
 }
 
 void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
@@ -225,21 +227,21 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
         tv_grid *grid = picture->grids.at[i];
         bool inside = view->row < grid->rows && view->column < grid->columns;
         if (view->banks && grid->numbers) {
-            grid->bits = grid->bits ? grid->bits : USUAL_BITS;
+            grid->bits = grid->bits ? grid->bits : DEFAULT_BITS;
             picture->subtitle = tv_format(cx, "the banks of %d-bit elements", grid->bits);
         }
         if (view->has_thread && view->thread < grid->threads)
-            tell_thread(cx, picture, grid, (int32_t)view->thread);
+            describe_thread(cx, picture, grid, (int32_t)view->thread);
         if (view->has_element && inside)
-            tell_element(cx, picture, grid, view);
+            describe_element(cx, picture, grid, view);
         if (view->banks && grid->phase)
-            tell_banks(cx, picture, grid);
+            describe_banks(cx, picture, grid);
         threads = grid->threads > threads ? grid->threads : threads;
         element |= inside;
         banks |= grid->numbers || grid->phase;
     }
     if (view->has_element && picture->product && picture->grids.count == 3 && !tv_failed(cx))
-        tell_factors(cx, picture, view);
+        describe_factors(cx, picture, view);
     if ((view->has_thread || view->by_thread) && !threads)
         tv_fail(cx, "a plain layout has no threads; --tile ROWS,COLS reads it as (thread, value)");
     if (view->has_thread && view->thread >= threads)

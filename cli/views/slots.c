@@ -3,13 +3,12 @@
 
 #include "algebra/evaluate.h"
 #include "traits/claim.h"
-#include "verify/rules.h"
 
 #include <inttypes.h>
 
 enum { MOST_LANES = 1024 };
 
-/* The same shape, injective but for its strides of 0. */
+/* A layout of the same shape that is injective, except that it keeps the strides of 0. */
 static const tv_layout *origins_of(tv_ctx *cx, const tv_layout *layout)
 {
     const tv_layout *plain = tv_with_outer(cx, layout, NULL), *modes[2];
@@ -63,23 +62,24 @@ static bool is_unused(const tv_signature *signature, tv_space space, int64_t thr
     return false;
 }
 
-tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_layout *lanes)
+tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid prototype, tv_slots slots, const tv_layout *lanes)
 {
     bool renumbered = slots.index && renumbers(cx, lanes, slots.threads);
     int64_t threads = renumbered ? tv_cosize(cx, lanes).word : slots.threads;
-    tv_grid *grid = slots.index ? tv_grid_new(cx, like, threads, slots.values) : NULL;
+    tv_grid *grid = slots.index ? tv_grid_new(cx, prototype, threads, slots.values) : NULL;
     int64_t *origin = grid ? TV_ARRAY(cx, int64_t, (size_t)tv_grid_slots(grid)) : NULL;
     if (!origin)
         return NULL;
-    tv_signature signature = tv_signature_of(like.instruction);
-    memset(grid->slot_sign, TV_ABSENT, (size_t)tv_grid_slots(grid));
+    tv_signature signature = tv_signature_of(prototype.instruction);
+    memset(grid->slot_mark, TV_ABSENT, (size_t)tv_grid_slots(grid));
     for (int64_t t = 0, from = 0; t < slots.threads; t++) {
         int64_t thread = renumbered ? tv_at(cx, lanes, tv_int_of(t)).word : t;
         bool unused = is_unused(&signature, grid->space, t);
         for (int64_t to = thread * slots.values; to < (thread + 1) * slots.values; to++, from++) {
-            bool inside = slots.index[from] >= 0 && slots.index[from] < like.rows * like.columns;
+            bool inside =
+                slots.index[from] >= 0 && slots.index[from] < prototype.rows * prototype.columns;
             grid->element[to] = inside ? (int32_t)slots.index[from] : TV_NONE;
-            grid->slot_sign[to] = unused ? TV_UNUSED : inside ? TV_UNMARKED : TV_OUT_OF_BOUNDS;
+            grid->slot_mark[to] = unused ? TV_UNUSED : inside ? TV_UNMARKED : TV_OUT_OF_BOUNDS;
             origin[to] = slots.origin ? slots.origin[from] : 0;
         }
     }
@@ -87,124 +87,46 @@ tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid like, tv_slots slots, const tv_lay
     return grid;
 }
 
-tv_grid *tv_grid_of_tile(tv_ctx *cx, tv_grid like, const tv_layout *layout, const tv_layout *lanes,
-                         bool transposed)
+tv_grid *tv_grid_of_tile(tv_ctx *cx, tv_grid prototype, const tv_layout *layout,
+                         const tv_layout *lanes, bool transposed)
 {
     tv_slots slots = tv_slots_of(cx, layout);
     for (int64_t i = 0; !transposed && i < slots.threads * slots.values; i++) {
-        int64_t row = slots.index[i] % like.rows, column = slots.index[i] / like.rows;
-        bool inside = slots.index[i] >= 0 && column < like.columns && like.columns <= TV_MAX_GRID;
-        slots.index[i] = inside && row <= TV_MAX_GRID ? row * like.columns + column : TV_NONE;
+        int64_t row = slots.index[i] % prototype.rows, column = slots.index[i] / prototype.rows;
+        bool inside =
+            slots.index[i] >= 0 && column < prototype.columns && prototype.columns <= TV_MAX_GRID;
+        slots.index[i] = inside && row <= TV_MAX_GRID ? row * prototype.columns + column : TV_NONE;
     }
-    like.detail = tv_layout_text(cx, layout);
-    return tv_grid_of_slots(cx, like, slots, lanes);
+    prototype.detail = tv_layout_text(cx, layout);
+    return tv_grid_of_slots(cx, prototype, slots, lanes);
 }
 
-void tv_add_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait, tv_member_id operand,
-                    const tv_tuple *tile, const tv_layout *layout, const tv_layout *lanes)
+void tv_add_mma_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait,
+                        tv_member_id operand, const tv_tuple *tile, const tv_layout *layout,
+                        const tv_layout *lanes)
 {
     static const char *const titles[] = {"A (M x K)", "B (K x N)", "C (M x N)"};
     const int64_t bits[] = {trait->mma.a_bits, trait->mma.b_bits, trait->mma.c_bits};
     bool transposed = operand == TV_B;
-    tv_grid like = {
+    tv_grid prototype = {
         .name = tv_member_key(operand),
         .title = titles[operand - TV_A],
         .bits = bits[operand - TV_A] <= INT16_MAX ? (int)bits[operand - TV_A] : 0,
         .rows = tv_int_word(cx, tv_product(cx, tv_tuple_at(cx, tile, transposed)), "a tile"),
         .columns = tv_int_word(cx, tv_product(cx, tv_tuple_at(cx, tile, !transposed)), "a tile"),
     };
-    if (!tv_failed(cx) && (like.rows < 1 || like.columns < 1))
+    if (!tv_failed(cx) && (prototype.rows < 1 || prototype.columns < 1))
         tv_fail(cx, "the tile %s is empty", tv_tuple_text(cx, tile));
-    /* Where each thread names the whole operand, it is a descriptor of memory. */
+    /* If every thread maps to the whole operand, the operand is in memory, behind a descriptor. */
     bool whole = tv_rank(layout) == 2 && tv_int_is(tv_cosize(cx, tv_mode_at(cx, layout, 0)), 1) &&
                  !tv_int_is(tv_thread_count(cx, layout), 1);
     if (whole) {
         TV_PUSH(cx, &picture->notes,
-                tv_format(cx, "Every thread names all of %c, so only T0 is drawn.", *like.title));
+                tv_format(cx, "Every thread maps to all of %c, so only T0 is drawn.",
+                          *prototype.title));
         layout = TV_LAYOUT(cx, tv_leaf64(cx, 1, 0), tv_mode_at(cx, layout, 1));
     }
-    like.space = whole ? TV_ANY_SPACE : TV_REGISTERS;
+    prototype.space = whole ? TV_ANY_SPACE : TV_REGISTERS;
     picture->product = true;
-    tv_add_grid(cx, picture, tv_grid_of_tile(cx, like, layout, lanes, transposed));
-}
-
-void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid)
-{
-    bool *unused = grid ? TV_ARRAY(cx, bool, (size_t)grid->threads) : NULL;
-    bool *outside = grid ? TV_ARRAY(cx, bool, (size_t)grid->threads) : NULL;
-    if (!unused || !outside)
-        return;
-    int64_t lost = 0;
-    for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++) {
-        bool is_lost = grid->slot_sign[slot] == TV_OUT_OF_BOUNDS && grid->element[slot] == TV_NONE;
-        unused[slot / grid->values] |= grid->slot_sign[slot] == TV_UNUSED;
-        outside[slot / grid->values] |= is_lost;
-        lost += is_lost;
-    }
-    TV_PUSH(cx, &picture->grids, grid);
-    const char *lanes = tv_threads_text(cx, unused, grid->threads);
-    if (*lanes)
-        TV_PUSH(cx, &picture->notes,
-                tv_format(cx, "%s: %s are unused%s.", grid->title, lanes,
-                          grid->space == TV_SHARED ? "; their addresses are ignored" : ""));
-    if (lost)
-        TV_PUSH(cx, &picture->notes,
-                tv_format(cx,
-                          "%s: %" PRId64 " value%s of %s %s outside the matrix; see --by thread.",
-                          grid->title, lost, tv_plural(lost),
-                          tv_threads_text(cx, outside, grid->threads), lost == 1 ? "lies" : "lie"));
-}
-
-void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual)
-{
-    if (!actual)
-        return;
-    bool source = tv_equal(claimed->name, "src");
-    claimed->refuted = true;
-    claimed->title = source ? "Claimed source" : "Claimed destination";
-    actual->title = source ? "Actual source" : "Actual destination";
-    actual->name = "actual";
-    bool alike = claimed->threads == actual->threads && claimed->values == actual->values;
-    for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
-        if (tv_is_idle(actual, slot))
-            continue;
-        if (actual->element[slot] == TV_NONE)
-            actual->slot_sign[slot] = TV_ABSENT;
-        if (alike && claimed->element[slot] != actual->element[slot]) {
-            tv_mark_slot(claimed, slot, TV_DIFFERS);
-            tv_mark_slot(actual, slot, TV_DIFFERS);
-        }
-    }
-    TV_PUSH(cx, &picture->grids, actual);
-}
-
-const char *tv_summary_of(tv_ctx *cx, const tv_grid *grid)
-{
-    tv_text out = {.cx = cx};
-    if (grid->instruction.family && !grid->offset)
-        tv_printf(&out, "%s, ", tv_instruction_text(cx, grid->instruction));
-    tv_printf(&out, "%" PRId32 " thread%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
-              tv_plural(grid->threads), grid->rows, grid->columns,
-              grid->bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", grid->bits));
-    return tv_string(&out);
-}
-
-tv_grid tv_copy_side(bool destination, tv_instruction instruction)
-{
-    return (tv_grid){.name = destination ? "dst" : "src",
-                     .title = destination ? "Destination" : "Source",
-                     .space = tv_signature_of(instruction).operands[destination].space,
-                     .instruction = instruction};
-}
-
-void tv_add_findings(tv_ctx *cx, tv_picture *picture, const tv_result *result)
-{
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        TV_PUSH(cx, &picture->faults,
-                tv_format(cx, "%s: %s [%s]", tv_severity_name(finding->severity), finding->message,
-                          finding->rule->name));
-    }
-    if (result->outcome == TV_RESULT_UNDECIDED && result->reason)
-        TV_PUSH(cx, &picture->faults, tv_format(cx, "undecided: %s", result->reason));
+    tv_add_grid(cx, picture, tv_grid_of_tile(cx, prototype, layout, lanes, transposed));
 }

@@ -1,24 +1,25 @@
-/* A figure brings its own background, so it reads on any page, and turns dark with its viewer. */
+/* A figure as SVG. It has its own background, so that it is legible on any page, and it follows the
+ * viewer's dark theme. */
 #include "cli/markup.h"
 #include "cli/views/figure.h"
 #include "cli/views/formats.h"
 
 enum { MOST_CELLS = 1 << 17, MOST_SIDE = 1024, ITEM_BYTES = 80 };
 
-static const char *paint_of(tv_style style)
+static const char *paint_of(tv_figure_style style)
 {
     return style < TV_TITLE ? "stroke" : "fill";
 }
 
-/* Every rule is under .tv, since the figure may stand inside a page. */
+/* Every rule is under .tv, since the figure may be embedded in a page. */
 static void put_style(tv_text *out)
 {
     tv_put(out, "<style>\n.tv .g{fill:#fff}.tv .e,.tv .x{fill:none}.tv .x{stroke-width:2}"
                 ".tv .o{opacity:.2}\n");
     for (int i = 0; i < TV_TINTS; i++)
         tv_printf(out, ".tv .k%d{fill:#%06x}", i, tv_tints[i]);
-    for (tv_style style = 0; style < TV_STYLES; style++) {
-        const tv_style_key *s = &tv_styles[style];
+    for (tv_figure_style style = 0; style < TV_FIGURE_STYLES; style++) {
+        const tv_figure_style_info *s = &tv_figure_styles[style];
         tv_printf(out, "\n.tv .%s{%s:#%06x", s->name, paint_of(style), s->light);
         if (s->size)
             tv_printf(out, ";font-size:%dpx;font-family:%s%s%s", s->size,
@@ -28,13 +29,13 @@ static void put_style(tv_text *out)
         tv_put(out, "}");
     }
     tv_put(out, "\n@media(prefers-color-scheme:dark){.tv .g{fill:#14171c}");
-    for (tv_style style = 0; style < TV_MAJOR; style++)
-        tv_printf(out, ".tv .%s{%s:#%06x}", tv_styles[style].name, paint_of(style),
-                  tv_styles[style].dark);
+    for (tv_figure_style style = 0; style < TV_LABEL; style++)
+        tv_printf(out, ".tv .%s{%s:#%06x}", tv_figure_styles[style].name, paint_of(style),
+                  tv_figure_styles[style].dark);
     tv_put(out, "}\n</style>\n");
 }
 
-/* There are tens of thousands of these, so they do without printf. */
+/* A figure has tens of thousands of numbers, so this avoids printf. */
 static void put_number(tv_text *out, const char *before, int number)
 {
     tv_put(out, before);
@@ -45,7 +46,7 @@ static void put_item(tv_text *out, const tv_figure_item *item)
 {
     tv_put(out, item->text ? "<text class=\"" : "\n<rect class=\"");
     if (item->text || item->tint == TV_NONE)
-        tv_put(out, tv_styles[item->style].name);
+        tv_put(out, tv_figure_styles[item->style].name);
     else
         put_number(out, "k", item->tint);
     put_number(out, item->faded ? " o\" x=\"" : "\" x=\"", item->x);

@@ -1,5 +1,5 @@
-/* Pictures for the terminal. Each sheet becomes a pane of lines, and panes stand side by side where
- * they fit. Everything that colour says is also said by a label or a symbol. */
+/* Pictures for the terminal. Each viewport becomes a panel of lines, and panels go side by side
+ * where they fit. Whatever colour shows, a label or a symbol shows too. */
 #include "cli/views/formats.h"
 
 #include "algebra/evaluate.h"
@@ -15,11 +15,11 @@ typedef struct {
 } line;
 
 typedef struct {
-    tv_sheet sheet;
-    size_t margin, cell, width; /* of the row labels, of a cell with its space, and of it all */
+    tv_viewport viewport;
+    size_t margin, cell, width; /* widths: the row labels, a cell with its space, the panel */
     TV_LIST(line) head;
     TV_LIST(line) body;
-} pane;
+} panel;
 
 static size_t larger(size_t a, size_t b)
 {
@@ -40,99 +40,99 @@ static int cube_colour(uint32_t rgb)
     return 16 + colour;
 }
 
-static void put_tinted(tv_text *out, const pane *p, tv_cell cell, const char *text)
+static void put_tinted(tv_text *out, const panel *p, tv_cell cell, const char *text)
 {
-    if (!p->sheet.view->colour || !*text)
+    if (!p->viewport.view->colour || !*text)
         tv_put(out, text);
-    else if (cell.faded || (cell.tint == TV_NONE && !tv_is_fault(cell.sign)))
+    else if (cell.faded || (cell.tint == TV_NONE && !tv_is_fault(cell.mark)))
         tv_put_styled(out, true, TV_DIM, text);
     else if (cell.tint == TV_NONE)
         tv_put_styled(out, true, TV_RED, text);
     else
-        tv_printf(out, "\033[%s38;5;16;48;5;%dm%s\033[0m", tv_is_fault(cell.sign) ? "1;4;" : "",
+        tv_printf(out, "\033[%s38;5;16;48;5;%dm%s\033[0m", tv_is_fault(cell.mark) ? "1;4;" : "",
                   cube_colour(tv_tints[cell.tint]), text);
 }
 
-static const char *text_of(tv_ctx *cx, const pane *p, tv_cell cell)
+static const char *text_of(tv_ctx *cx, const panel *p, tv_cell cell)
 {
-    if (cell.faded && !p->sheet.view->colour)
+    if (cell.faded && !p->viewport.view->colour)
         return ".";
-    return tv_format(cx, "%s%s%s", cell.major, cell.minor, tv_signs[cell.sign].symbol);
+    return tv_format(cx, "%s%s%s", cell.label, cell.sublabel, tv_grid_marks[cell.mark].symbol);
 }
 
 /* --- Measuring --- */
 
-static void measure(tv_ctx *cx, pane *p)
+static void measure(tv_ctx *cx, panel *p)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     size_t widest = strlen(tv_column_label(cx, s, tv_end_of(s->columns) - 1));
-    widest = larger(widest, tv_survey(cx, &p->sheet).whole);
+    widest = larger(widest, tv_measure_cells(cx, &p->viewport).whole);
     p->margin = strlen(tv_row_label(cx, s, tv_end_of(s->rows) - 1)) + 1;
     p->cell = widest + 1;
-    if (s->grid->numbers) { /* as CuTe measures */
+    if (s->grid->numbers) { /* the widths of CuTe's print_layout */
         size_t of_cosize = strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers)));
         p->margin = larger(2, digits(cx, tv_end_of(s->rows) - 1)) + 2;
         p->cell = larger(widest, s->banks ? 0 : of_cosize) + 3;
     }
 }
 
-static size_t width_of(const pane *p, int64_t columns)
+static size_t width_of(const panel *p, int64_t columns)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     int64_t block = s->block_columns, last = s->columns.first + columns - 1;
     int64_t gaps = block ? last / block - s->columns.first / block : 0;
     return p->margin + (size_t)columns * p->cell + (size_t)gaps + (s->grid->numbers != NULL);
 }
 
-/* How many columns fit. Those that were asked for are shown even if they do not. */
-static int64_t start(tv_ctx *cx, pane *p, const tv_grid *grid, const tv_view *view)
+/* Sets up a panel, and returns how many columns fit. With --cols, all that it selects are shown. */
+static int64_t init_panel(tv_ctx *cx, panel *p, const tv_grid *grid, const tv_view *view)
 {
-    p->sheet = tv_sheet_of(cx, grid, view);
-    tv_crop(&p->sheet, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
+    p->viewport = tv_viewport_of(cx, grid, view);
+    tv_crop(&p->viewport, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
     measure(cx, p);
-    int64_t columns = p->sheet.columns.count;
+    int64_t columns = p->viewport.columns.count;
     while (!view->columns.count && columns > 1 && width_of(p, columns) > view->width)
         columns--;
     return columns;
 }
 
-/* Panes that must be cropped all show equally many columns. */
-static void fit(tv_ctx *cx, pane *panes, const tv_picture *picture, const tv_view *view)
+/* Panels that must be cropped all show equally many columns. */
+static void fit(tv_ctx *cx, panel *panels, const tv_picture *picture, const tv_view *view)
 {
     int64_t most = INT64_MAX;
     for (size_t i = 0; i < picture->grids.count; i++) {
-        int64_t columns = start(cx, &panes[i], picture->grids.at[i], view);
-        most = columns < panes[i].sheet.columns.count && columns < most ? columns : most;
+        int64_t columns = init_panel(cx, &panels[i], picture->grids.at[i], view);
+        most = columns < panels[i].viewport.columns.count && columns < most ? columns : most;
     }
-    for (pane *p = panes; p < panes + picture->grids.count; p++) {
-        tv_crop(&p->sheet, INT64_MAX, most);
+    for (panel *p = panels; p < panels + picture->grids.count; p++) {
+        tv_crop(&p->viewport, INT64_MAX, most);
         measure(cx, p);
-        p->width = width_of(p, p->sheet.columns.count);
+        p->width = width_of(p, p->viewport.columns.count);
     }
 }
 
 /* --- Lines --- */
 
-typedef const char *labeller(tv_ctx *cx, const tv_sheet *sheet, int64_t column);
+typedef const char *labeller(tv_ctx *cx, const tv_viewport *viewport, int64_t column);
 
-static void add_labels(tv_ctx *cx, pane *p, labeller *label)
+static void add_labels(tv_ctx *cx, panel *p, labeller *label_of)
 {
-    const tv_sheet *s = &p->sheet;
-    tv_text text = {.cx = cx}, inked = {.cx = cx};
+    const tv_viewport *s = &p->viewport;
+    tv_text text = {.cx = cx}, styled = {.cx = cx};
     for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
-        const char *name = label(cx, s, column);
+        const char *name = label_of(cx, s, column);
         size_t at = width_of(p, column - s->columns.first + 1) - p->cell;
         if (*name)
             tv_printf(&text, "%*s%s", at > text.length ? (int)(at - text.length) : 0, "", name);
     }
-    tv_put_styled(&inked, s->view->colour, TV_DIM, tv_string(&text));
+    tv_put_styled(&styled, s->view->colour, TV_DIM, tv_string(&text));
     if (text.length)
-        TV_PUSH(cx, &p->head, (line){tv_string(&inked), text.length});
+        TV_PUSH(cx, &p->head, (line){tv_string(&styled), text.length});
 }
 
-static void add_row(tv_ctx *cx, pane *p, int64_t row)
+static void add_row(tv_ctx *cx, panel *p, int64_t row)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     tv_text out = {.cx = cx};
     tv_put_styled(&out, s->view->colour, TV_DIM,
                   tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
@@ -148,9 +148,9 @@ static void add_row(tv_ctx *cx, pane *p, int64_t row)
 }
 
 /* The form of CuTe's print_layout. */
-static void add_boxed_numbers(tv_ctx *cx, pane *p)
+static void add_boxed_numbers(tv_ctx *cx, panel *p)
 {
-    const tv_sheet *s = &p->sheet;
+    const tv_viewport *s = &p->viewport;
     int width = (int)p->cell - 3;
     tv_text head = {.cx = cx}, rule = {.cx = cx};
     tv_put_repeat(&head, ' ', p->margin);
@@ -176,20 +176,20 @@ static void add_boxed_numbers(tv_ctx *cx, pane *p)
     TV_PUSH(cx, &p->body, (line){tv_string(&rule), p->width});
 }
 
-/* A heading may widen its pane, up to the terminal's width. */
-static void add_heading(tv_ctx *cx, pane *p, tv_text_style ink, const char *heading)
+/* A heading may widen its panel, up to the terminal's width. */
+static void add_heading(tv_ctx *cx, panel *p, tv_text_style style, const char *heading)
 {
-    size_t most = larger(p->width, p->sheet.view->width);
+    size_t most = larger(p->width, p->viewport.view->width);
     if (strlen(heading) > most && most > 3)
         heading = tv_format(cx, "%.*s...", (int)most - 3, heading);
     tv_text out = {.cx = cx};
-    tv_put_styled(&out, p->sheet.view->colour, ink, heading);
+    tv_put_styled(&out, p->viewport.view->colour, style, heading);
     TV_PUSH(cx, &p->head, (line){tv_string(&out), strlen(heading)});
 }
 
-static void fill(tv_ctx *cx, pane *p)
+static void fill(tv_ctx *cx, panel *p)
 {
-    const tv_grid *grid = p->sheet.grid;
+    const tv_grid *grid = p->viewport.grid;
     if (*grid->title)
         add_heading(cx, p, TV_BOLD, tv_grid_title(cx, grid));
     if (grid->detail)
@@ -199,7 +199,7 @@ static void fill(tv_ctx *cx, pane *p)
     } else {
         add_labels(cx, p, tv_register_label);
         add_labels(cx, p, tv_column_label);
-        for (int64_t row = p->sheet.rows.first; row < tv_end_of(p->sheet.rows); row++)
+        for (int64_t row = p->viewport.rows.first; row < tv_end_of(p->viewport.rows); row++)
             add_row(cx, p, row);
     }
     for (size_t i = 0; i < p->head.count; i++)
@@ -209,57 +209,57 @@ static void fill(tv_ctx *cx, pane *p)
 /* --- The page --- */
 
 /* Headings are spaced out so that all the bodies start on one line. */
-static line line_at(const pane *p, size_t i, size_t head)
+static line line_at(const panel *p, size_t i, size_t head)
 {
     if (i >= head)
         return i - head < p->body.count ? p->body.at[i - head] : (line){"", 0};
-    size_t headings = (*p->sheet.grid->title ? 1U : 0U) + (p->sheet.grid->detail ? 1U : 0U);
+    size_t headings = (*p->viewport.grid->title ? 1U : 0U) + (p->viewport.grid->detail ? 1U : 0U);
     size_t blanks = head - p->head.count;
     if (i < headings)
         return p->head.at[i];
     return i < headings + blanks ? (line){"", 0} : p->head.at[i - blanks];
 }
 
-static void put_side_by_side(tv_text *out, const pane *panes, size_t count)
+static void put_side_by_side(tv_text *out, const panel *panels, size_t count)
 {
     size_t head = 0, body = 0;
     for (size_t i = 0; i < count; i++) {
-        head = larger(head, panes[i].head.count);
-        body = larger(body, panes[i].body.count);
+        head = larger(head, panels[i].head.count);
+        body = larger(body, panels[i].body.count);
     }
     for (size_t y = 0; y < head + body && !tv_failed(out->cx); y++) {
         for (size_t i = 0; i < count; i++) {
-            line l = line_at(&panes[i], y, head);
+            line l = line_at(&panels[i], y, head);
             tv_put(out, l.text);
-            tv_put_repeat(out, ' ', i + 1 < count ? panes[i].width - l.width + GAP : 0);
+            tv_put_repeat(out, ' ', i + 1 < count ? panels[i].width - l.width + GAP : 0);
         }
-        while (!panes->sheet.grid->numbers && out->length && out->data[out->length - 1] == ' ')
+        while (!panels->viewport.grid->numbers && out->length && out->data[out->length - 1] == ' ')
             out->length--;
         tv_put(out, "\n");
     }
 }
 
-/* Rows fill from the last pane, so that a claim stays beside what refutes it. */
-static void put_panes(tv_text *out, const pane *panes, size_t count, size_t width)
+/* Rows are filled from the last panel, so that a wrong claim stays beside the actual grid. */
+static void put_panels(tv_text *out, const panel *panels, size_t count, size_t width)
 {
-    size_t first = count - 1, used = panes[first].width;
-    while (first && used + GAP + panes[first - 1].width <= width)
-        used += GAP + panes[--first].width;
+    size_t first = count - 1, used = panels[first].width;
+    while (first && used + GAP + panels[first - 1].width <= width)
+        used += GAP + panels[--first].width;
     if (first) {
-        put_panes(out, panes, first, width);
+        put_panels(out, panels, first, width);
         tv_put(out, "\n");
     }
-    put_side_by_side(out, panes + first, count - first);
+    put_side_by_side(out, panels + first, count - first);
 }
 
-static void put_paragraph(tv_text *out, const tv_view *view, bool inked, tv_text_style ink,
+static void put_paragraph(tv_text *out, const tv_view *view, bool styled, tv_text_style style,
                           const char *text)
 {
     tv_text wrapped = {.cx = out->cx};
     size_t indent = strspn(text, " ");
     tv_put_repeat(&wrapped, ' ', indent);
     tv_put_wrapped(&wrapped, text + indent, indent, view->width);
-    tv_put_styled(out, inked && view->colour, ink, tv_string(&wrapped));
+    tv_put_styled(out, styled && view->colour, style, tv_string(&wrapped));
     tv_put(out, "\n");
 }
 
@@ -267,26 +267,26 @@ void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view 
 {
     tv_ctx *cx = out->cx;
     size_t count = picture->grids.count;
-    pane *panes = TV_ARRAY(cx, pane, count);
-    tv_sheet *sheets = TV_ARRAY(cx, tv_sheet, count);
+    panel *panels = TV_ARRAY(cx, panel, count);
+    tv_viewport *viewports = TV_ARRAY(cx, tv_viewport, count);
     if (!tv_failed(cx))
-        fit(cx, panes, picture, view);
+        fit(cx, panels, picture, view);
     for (size_t i = 0; i < count && !tv_failed(cx); i++) {
-        sheets[i] = panes[i].sheet;
-        fill(cx, &panes[i]);
+        viewports[i] = panels[i].viewport;
+        fill(cx, &panels[i]);
     }
     if (tv_failed(cx))
         return;
     put_paragraph(out, view, true, TV_BOLD, picture->title);
     if (picture->subtitle)
         put_paragraph(out, view, false, TV_DIM, picture->subtitle);
-    for (size_t i = 0; i < picture->faults.count; i++)
-        put_paragraph(out, view, true, TV_RED, picture->faults.at[i]);
+    for (size_t i = 0; i < picture->findings.count; i++)
+        put_paragraph(out, view, true, TV_RED, picture->findings.at[i]);
     if (count) {
         tv_put(out, *picture->grids.at[0]->title ? "\n" : "");
-        put_panes(out, panes, count, view->width);
+        put_panels(out, panels, count, view->width);
     }
-    tv_strings notes = tv_legend(cx, picture, sheets);
+    tv_strings notes = tv_legend(cx, picture, viewports);
     tv_put(out, notes.count ? "\n" : "");
     for (size_t i = 0; i < notes.count; i++)
         put_paragraph(out, view, false, TV_DIM, notes.at[i]);

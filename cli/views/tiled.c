@@ -10,19 +10,19 @@ static tv_grid *grid_of_end(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
 {
     const tv_copy_atom *atom = copy->atom;
     tv_instruction instruction = tv_atom_instruction(atom);
-    tv_grid like = tv_copy_side(end == TV_DESTINATION, instruction);
+    tv_grid prototype = tv_side_prototype(end == TV_DESTINATION, instruction);
     tv_int size = tv_product(cx, copy->tiler);
     tv_int rows = tv_product(cx, tv_tuple_at(cx, copy->tiler, 0));
     tv_int width = tv_value_count(cx, end == TV_SOURCE ? atom->src : atom->dst);
-    like.bits = atom->bits;
-    like.rows = tv_int_word(cx, rows, "the number of rows");
-    like.columns = tv_int_word(cx, tv_int_div(cx, size, rows), "the number of columns");
-    like.width = tv_int_lt(width, tv_int_of(TV_MAX_GRID)) ? (int32_t)width.word : 0;
-    return tv_grid_of_tile(cx, like, tv_copy_layout_tv(cx, copy, end), NULL, false);
+    prototype.bits = atom->bits;
+    prototype.rows = tv_int_word(cx, rows, "the number of rows");
+    prototype.columns = tv_int_word(cx, tv_int_div(cx, size, rows), "the number of columns");
+    prototype.width = tv_int_lt(width, tv_int_of(TV_MAX_GRID)) ? (int32_t)width.word : 0;
+    return tv_grid_of_tile(cx, prototype, tv_copy_layout_tv(cx, copy, end), NULL, false);
 }
 
-/* The picture follows the trait, so it says if that is wrong. */
-static void add_faults_of(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
+/* The picture is drawn from the trait's layouts, so it shows the trait's findings too. */
+static void add_trait_findings(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
 {
     tv_result *result = trait ? tv_result_of_trait(cx, trait) : NULL;
     if (!result)
@@ -40,8 +40,8 @@ tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, cons
     tv_add_grid(cx, picture, grid_of_end(cx, copy, TV_DESTINATION));
     if (tv_failed(cx))
         return NULL;
-    picture->subtitle = tv_summary_of(cx, picture->grids.at[0]);
-    add_faults_of(cx, picture, copy->atom->trait);
+    picture->subtitle = tv_grid_summary(cx, picture->grids.at[0]);
+    add_trait_findings(cx, picture, copy->atom->trait);
     return picture;
 }
 
@@ -50,14 +50,15 @@ tv_picture *tv_picture_of_tiled_mma(tv_ctx *cx, const tv_tiled_mma *mma, const c
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = title);
     for (tv_mma_operand operand = TV_OPERAND_A; operand <= TV_OPERAND_C && !tv_failed(cx);
          operand++)
-        tv_add_operand(cx, picture, mma->atom, TV_A + (tv_member_id)operand,
-                       tv_operand_tile(cx, mma, operand), tv_mma_layout_tv(cx, mma, operand), NULL);
+        tv_add_mma_operand(cx, picture, mma->atom, TV_A + (tv_member_id)operand,
+                           tv_operand_tile(cx, mma, operand), tv_mma_layout_tv(cx, mma, operand),
+                           NULL);
     if (tv_failed(cx))
         return NULL;
     const tv_grid *a = picture->grids.at[0], *c = picture->grids.at[2];
     picture->subtitle =
         tv_format(cx, "%" PRId32 " thread%s, (M,N,K) = (%" PRId64 ",%" PRId64 ",%" PRId64 ")",
                   c->threads, tv_plural(c->threads), c->rows, c->columns, a->columns);
-    add_faults_of(cx, picture, mma->atom);
+    add_trait_findings(cx, picture, mma->atom);
     return picture;
 }

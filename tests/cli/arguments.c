@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "tests/support/support.h"
 
-Test(arguments, a_slip_is_named_with_its_remedy)
+Test(arguments, a_usage_error_says_what_is_wrong)
 {
     static const char *const rows[][2] = {
         {"verfy", "'verfy' is not a command; did you mean 'verify'?"},

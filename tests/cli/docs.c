@@ -135,16 +135,16 @@ ParameterizedTest(page *p, docs, examples_print_what_they_show)
     setenv("TMPDIR", tv_test_scratch("."), 1);
     setenv("TVCHECK_CACHE_DIR", tv_test_scratch("cache"), 1);
     setenv("COLUMNS", "100", 1);
-    const char *cutlass = getenv("CUTLASS_DIR"), *lacking = NULL;
+    const char *cutlass = getenv("CUTLASS_DIR"), *missing = NULL;
     for (size_t i = 0; i < all.count; i++) {
         example *e = &all.at[i];
         if (e->needs_cutlass && !(cutlass && *cutlass)) {
-            lacking = "CUTLASS_DIR";
+            missing = "CUTLASS_DIR";
         } else if (e->needs_gpu && TVCHECK("verify", "--gpu", "SM75_U32x1_LDSM_N").code == 3) {
-            lacking = "a GPU";
+            missing = "a GPU";
         } else if (e->needs_nvrtc &&
                    TVCHECK("verify", "--emulate", "SM75_U32x1_LDSM_N").code == 3) {
-            lacking = "NVRTC";
+            missing = "NVRTC";
         } else {
             tv_test_run run = tv_test_shell("%s", tv_string(&e->command));
             const char *got = tv_format(cx, "%s%s", run.out, run.err);
@@ -153,6 +153,6 @@ ParameterizedTest(page *p, docs, examples_print_what_they_show)
                                got);
         }
     }
-    if (lacking)
-        cr_skip_test("some examples of %s need %s", p->path, lacking);
+    if (missing)
+        cr_skip_test("some examples of %s need %s", p->path, missing);
 }

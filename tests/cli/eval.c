@@ -27,7 +27,7 @@ Test(eval, takes_a_negative_number_as_an_expression)
     ASSERT_TEXT(TVCHECK("eval", "-1", "--", "-2").out, "-1\n-2\n");
 }
 
-Test(eval, goes_on_after_a_failing_line)
+Test(eval, continues_after_a_failing_line)
 {
     tv_test_run run = TVCHECK_ON("a = 1\na = sise(8:1)\n2\na\n", "eval", "-");
     ASSERT_EXIT(run, 2);
@@ -51,7 +51,7 @@ Test(eval, gives_cutes_wrong_result_only_when_asked)
     ASSERT_HAS(run.err, "warning: ");
 }
 
-Test(eval, prints_an_object_a_line)
+Test(eval, json_prints_one_object_per_line)
 {
     tv_test_run run = TVCHECK_ON("8:1\nnothing\nis_injective((2,2):(1,1))\n(_1{},_2{})\n", "eval",
                                  "--format", "json");
@@ -126,7 +126,7 @@ Test(eval, the_prompt_completes_continues_and_remembers)
     ASSERT_HAS(run.out, "_HiStOrY_V2_\nright_inverse(");
 }
 
-Test(eval, helps)
+Test(eval, help_lists_and_describes_functions)
 {
     ASSERT_HAS(TVCHECK("eval", "help").out, " right_inverse ");
     ASSERT_HAS(TVCHECK("eval", "help").out, "\nOlder schemes\n  tile_loader coop_load ");

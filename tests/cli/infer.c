@@ -37,7 +37,7 @@ Test(infer, goes_by_the_body_and_not_by_a_name_or_a_trait)
     }
 }
 
-Test(infer, says_why_it_cannot)
+Test(infer, says_why_it_cannot_infer_a_trait)
 {
     const char *path = tv_test_source_path("examples/my_ops.hpp");
     tv_test_run run = TVCHECK("infer", "--from", path, "LoadAndZip");

@@ -1,4 +1,4 @@
-/* Where results go: no command loses a user's file, or its own output in silence. */
+/* Where results go: no command overwrites a user's input, or silently loses its own output. */
 #include "tests/support/support.h"
 
 #define TRAIT "A = copy_trait(32:1, 32:1)\n"
@@ -11,7 +11,7 @@ static tv_test_run in_scratch(const char *command)
 
 Test(output, never_replaces_an_input_or_another_output)
 {
-    static const char *const slips[][2] = {
+    static const char *const mistakes[][2] = {
         {"verify traits -o ./traits", "also an operand"},
         {"verify --write-baseline a.tv b.tv", "a.tv, which is a source file"},
         {"verify --record a.tv b.tv", "a.tv, which is a source file"},
@@ -23,17 +23,17 @@ Test(output, never_replaces_an_input_or_another_output)
     };
     const char *files[] = {tv_test_file("a.tv", TRAIT), tv_test_file("b.tv", TRAIT),
                            tv_test_file("traits", TRAIT)};
-    for (size_t i = 0; i < TV_COUNT(slips); i++) {
-        tv_test_run run = in_scratch(tv_format(tv_test_ctx(), "tvcheck %s", slips[i][0]));
+    for (size_t i = 0; i < TV_COUNT(mistakes); i++) {
+        tv_test_run run = in_scratch(tv_format(tv_test_ctx(), "tvcheck %s", mistakes[i][0]));
         ASSERT_EXIT(run, 2);
-        ASSERT_HAS(run.err, slips[i][1]);
+        ASSERT_HAS(run.err, mistakes[i][1]);
     }
     for (size_t i = 0; i < TV_COUNT(files); i++)
         ASSERT_TEXT(tv_test_read(files[i]), TRAIT);
     ASSERT_TEXT(in_scratch("ls -A | grep -v ^.std").out, "a.tv\nb.tv\ntraits\n");
 }
 
-Test(output, renews_a_baseline_and_an_inferred_header)
+Test(output, may_replace_a_baseline_and_an_inferred_header)
 {
     tv_test_file("inferred.hpp", "old");
     ASSERT_EXIT(in_scratch("tvcheck verify UniversalCopy --write-baseline kept && "

@@ -30,7 +30,7 @@ static const char *rendered(const char *path)
     return run.out;
 }
 
-Test(page, answers_the_pointer_and_the_keys)
+Test(page, responds_to_the_pointer_and_the_keys)
 {
     require("chromium");
     tv_test_run run = TVCHECK("show", LOAD HOSTILE, "--format", "html");

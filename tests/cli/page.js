@@ -36,51 +36,60 @@
   /** @param {Panel} panel @param {number} row @param {number} column */
   function pixel(panel, row, column) {
     const { x, y } = cornerAt(panel, row, column);
-    return panel.pen.getImageData(x + 3, y + 3, 1, 1).data;
+    return panel.context.getImageData(x + 3, y + 3, 1, 1).data;
   }
 
   /** @param {Panel} panel @param {number} row @param {number} column */
-  function isLit(panel, row, column) {
+  function isHighlighted(panel, row, column) {
     return pixel(panel, row, column)[3] === 255;
   }
 
   const [src, dst] = panels;
   expect("the title is text", (byId("title").textContent ?? "").includes("</title><img src=x>"));
   expect("no markup came from the title", document.querySelector("img") === null);
-  expect("all is lit at first", isLit(src, 0, 0) && isLit(dst, 9, 9));
+  expect(
+    "every cell is highlighted at first",
+    isHighlighted(src, 0, 0) && isHighlighted(dst, 9, 9),
+  );
 
   point("mousemove", src, 5, 3);
   expect("hovering names the source", says("Source: (5,3) is T5V3, instruction 0, offset 83"));
-  expect("and the destination", says("Destination: (5,3) is T21V1, register R0, bits 16-31"));
-  expect("the thread is lit", isLit(src, 5, 7) && !isLit(src, 6, 3));
-  expect("and the element on the other side", isLit(dst, 5, 3) && !isLit(dst, 5, 4));
+  expect(
+    "hovering names the destination",
+    says("Destination: (5,3) is T21V1, register R0, bits 16-31"),
+  );
+  expect("the thread is highlighted", isHighlighted(src, 5, 7) && !isHighlighted(src, 6, 3));
+  expect(
+    "the same element is highlighted on the other side",
+    isHighlighted(dst, 5, 3) && !isHighlighted(dst, 5, 4),
+  );
 
   point("click", src, 5, 3);
   point("mousemove", src, 6, 0);
   expect("a click pins", says("(5,3)") && says("(pinned)"));
   press("Escape");
-  expect("Escape clears", isLit(src, 6, 3) && !says("(5,3)"));
+  expect("Escape clears", isHighlighted(src, 6, 3) && !says("(5,3)"));
 
   press("ArrowDown", "ArrowDown", "ArrowRight", "ArrowLeft", "ArrowLeft", "Enter");
   expect("keys move and pin", says("Source: (1,0) is T1V0") && says("(pinned)"));
 
   press("Escape", "]");
-  expect("the first instruction", isLit(dst, 15, 15) && !isLit(dst, 16, 0));
+  expect("the first instruction", isHighlighted(dst, 15, 15) && !isHighlighted(dst, 16, 0));
   press("]");
-  expect("the second instruction", !isLit(dst, 15, 15) && isLit(dst, 16, 0));
+  expect("the second instruction", !isHighlighted(dst, 15, 15) && isHighlighted(dst, 16, 0));
   press(".");
   expect("its first phase", says("phase 4 is T0-T7 in instruction 1: 2 wavefronts"));
-  expect("lights its lanes", isLit(src, 23, 0) && !isLit(src, 24, 0));
+  expect("its lanes are highlighted", isHighlighted(src, 23, 0) && !isHighlighted(src, 24, 0));
 
   press("Escape");
   const differ = () => pixel(src, 0, 0).join() !== pixel(src, 4, 0).join();
   expect("two threads have two tints", differ());
   press("b");
-  expect("but their one bank has one", !differ());
+  expect("in the banks view, one bank has one tint", !differ());
 
   press("b", "t");
   point("mousemove", dst, 21, 1);
-  expect("a row a thread", says("Destination: (5,3) is T21V1"));
+  expect("the view by thread has a row for each thread", says("Destination: (5,3) is T21V1"));
   expect("nothing was loaded", performance.getEntriesByType("resource").length === 0);
 
   document.body.textContent = failures.length ? failures.join("\n") : "every check holds";

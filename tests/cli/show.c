@@ -41,11 +41,11 @@ static const char *text_of(const tv_picture *picture, tv_view view)
     return tv_string(&out);
 }
 
-static int64_t marked(const tv_grid *grid, tv_sign sign)
+static int64_t marked(const tv_grid *grid, tv_grid_mark mark)
 {
     int64_t count = 0;
     for (int64_t element = 0; element < grid->rows * grid->columns; element++)
-        count += grid->sign[element] == sign;
+        count += grid->element_mark[element] == mark;
     return count;
 }
 
@@ -53,8 +53,8 @@ static void expect_no_fault(const tv_picture *picture)
 {
     ASSERT_OK(tv_test_ctx());
     for (size_t g = 0; g < picture->grids.count; g++)
-        for (tv_sign sign = TV_CONFLICT; sign < TV_SIGNS; sign++)
-            cr_assert_eq(marked(picture->grids.at[g], sign), 0, "%s", picture->title);
+        for (tv_grid_mark mark = TV_CONFLICT; mark < TV_GRID_MARKS; mark++)
+            cr_assert_eq(marked(picture->grids.at[g], mark), 0, "%s", picture->title);
 }
 
 Test(show, prints_a_layout_as_cute_does)
@@ -128,9 +128,9 @@ Test(show, draws_a_failure_beside_the_instruction)
     const tv_picture *picture = picture_of(WRONG_MOVM);
     cr_assert_eq(picture->grids.count, 3);
     for (int element = 0; element < 64; element++) {
-        tv_sign expected = element / 8 == element % 8 ? TV_UNMARKED : TV_DIFFERS;
-        cr_assert_eq(picture->grids.at[1]->sign[element], expected);
-        cr_assert_eq(picture->grids.at[2]->sign[element], expected);
+        tv_grid_mark expected = element / 8 == element % 8 ? TV_UNMARKED : TV_DIFFERS;
+        cr_assert_eq(picture->grids.at[1]->element_mark[element], expected);
+        cr_assert_eq(picture->grids.at[2]->element_mark[element], expected);
         cr_assert_eq(picture->grids.at[2]->element[element], element % 8 * 8 + element / 8);
     }
     tv_strings lines = tv_test_split(text_of(picture, (tv_view){.width = 120}), '\n');
@@ -138,6 +138,20 @@ Test(show, draws_a_failure_beside_the_instruction)
     for (size_t i = 0; i < lines.count; i++)
         beside += strstr(lines.at[i], "Claimed") && strstr(lines.at[i], "Actual");
     cr_expect_eq(beside, 1);
+}
+
+Test(show, keeps_the_actual_grid_with_the_operand_that_it_refutes)
+{
+    static const struct {
+        const char *operand;
+        size_t grids;
+    } cases[] = {{"src", 1}, {"DST", 2}, {"actual", 1}};
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        tv_picture *picture = picture_of(WRONG_MOVM);
+        cr_assert(tv_keep_operand(picture, cases[i].operand));
+        cr_assert_eq(picture->grids.count, cases[i].grids, "%s", cases[i].operand);
+        ASSERT_TEXT(picture->grids.at[cases[i].grids - 1]->name, i ? "actual" : "src");
+    }
 }
 
 Test(show, draws_an_xe_block_as_it_lies_in_memory)
@@ -165,7 +179,7 @@ Test(show, marks_no_fault_in_the_conventions_of_cutlass)
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
         if (trait->kind == TV_COPY_TRAIT && tv_size(cx, trait->copy.src.layout).word > 1 << 17)
-            continue; /* for time */
+            continue; /* too slow to draw */
         tv_mark mark = tv_ctx_mark(cx);
         expect_no_fault(tv_picture_of_trait(cx, report->results.at[i], 0));
         tv_ctx_rewind(cx, mark);
@@ -189,7 +203,7 @@ Test(show, draws_the_whole_catalog_within_any_width_and_with_no_fault)
     }
 }
 
-Test(show, crops_around_the_first_fault_and_says_how_to_go_on)
+Test(show, crops_around_the_first_fault_and_says_how_to_see_more)
 {
     const tv_picture *picture =
         picture_of("copy(" FLOAT4("(1,32):(0,1)") ", threads=25, "
@@ -209,7 +223,7 @@ Test(show, numbers_threads_as_thr_id_does)
 }
 
 /* In 16x256b, lane 4r + c has columns 2c and 2c + 1 of lanes r and r + 8 of tensor memory. */
-Test(show, draws_where_tensor_memory_really_goes)
+Test(show, draws_the_actual_placement_in_tensor_memory)
 {
     const tv_picture *picture =
         picture_of("copy_trait(src=(32,128):(128,1), dst=(32,4096):(0,1), ref=(32,4096):(0,1), "
@@ -221,7 +235,7 @@ Test(show, draws_where_tensor_memory_really_goes)
                      slot / 4 * 2 + slot % 2 + slot % 4 / 2 * 64);
 }
 
-Test(show, says_whose_values_go_into_an_element_of_c)
+Test(show, names_the_threads_that_feed_an_element_of_c)
 {
     const char *mma = "SM80_16x8x16_F32F16F16F32_TN";
     ASSERT_HAS(TVCHECK("show", mma, "--element", "9,2").out,
@@ -260,23 +274,24 @@ static void expect_as_simulated(const tv_library *names, const char *text, int64
     const tv_picture *picture = picture_in(names, text);
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
-        const tv_simulated_side *side = tv_equal(grid->name, "src") ? &sim->src : &sim->dst;
-        int64_t strays = 0, wavefronts = 0, holes = 0, repeats = 0;
+        const tv_simulated_side *side = grid->is_source ? &sim->src : &sim->dst;
+        int64_t out_of_bounds = 0, wavefronts = 0, holes = 0, repeats = 0;
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
-            strays += grid->slot_sign[slot] == TV_OUT_OF_BOUNDS;
+            out_of_bounds += grid->slot_mark[slot] == TV_OUT_OF_BOUNDS;
         for (size_t p = 0; p < grid->phases.count; p++)
             wavefronts += grid->phases.at[p].wavefronts;
         for (int64_t e = 0; e < grid->rows * grid->columns; e++) {
-            int32_t second = grid->holder[e] == TV_NONE ? TV_NONE : grid->next[grid->holder[e]];
-            holes += grid->sign[e] == TV_HOLE;
-            repeats +=
-                second != TV_NONE && !tv_is_idle(grid, second) && grid->sign[e] != TV_OUT_OF_BOUNDS;
+            int32_t second =
+                grid->first_slot[e] == TV_NONE ? TV_NONE : grid->next_slot[grid->first_slot[e]];
+            holes += grid->element_mark[e] == TV_HOLE;
+            repeats += second != TV_NONE && !tv_is_idle(grid, second) &&
+                       grid->element_mark[e] != TV_OUT_OF_BOUNDS;
         }
         cr_assert_eq(holes, side->coverage.missed, "%s", text);
         cr_assert_eq(repeats, side->coverage.duplicated, "%s", text);
-        cr_assert_eq(strays > 0, side->coverage.out_of_bounds > 0, "%s", text);
+        cr_assert_eq(out_of_bounds > 0, side->coverage.out_of_bounds > 0, "%s", text);
         cr_assert_eq(wavefronts, grid->space == TV_SHARED ? side->cost.actual : 0, "%s", text);
-        *faults += holes + repeats + strays > 0;
+        *faults += holes + repeats + out_of_bounds > 0;
     }
 }
 
@@ -339,7 +354,7 @@ Test(show, draws_bare_addresses_on_the_banks)
         cr_assert(src->element[lane] == 2 * lane && src->conflicts[lane]);
 }
 
-Test(show, draws_what_lands_where_a_wrong_trait_is_used)
+Test(show, draws_what_each_value_receives_in_a_plan_with_a_wrong_trait)
 {
     const tv_picture *picture = picture_of(
         "copy(make_tiled_copy(Copy_Atom<copy_trait(((8,4),128):((128,0),1), (32,32):(32,1), "
@@ -350,7 +365,7 @@ Test(show, draws_what_lands_where_a_wrong_trait_is_used)
     cr_expect_eq(picture->grids.at[2]->element[1], 8);
 }
 
-Test(show, draws_what_a_recording_saw)
+Test(show, draws_a_recorded_transfer)
 {
     tv_test_run run = tv_test_shell("tvcheck show --replay tests/data/gpu/hopper.rec "
                                     "--from tests/data/gpu/ops.hpp LoadZippedMisdescribed");
@@ -358,7 +373,7 @@ Test(show, draws_what_a_recording_saw)
     ASSERT_HAS(run.out, "on recorded evidence");
 }
 
-Test(show, marks_writes_that_meet_at_one_address)
+Test(show, marks_writes_to_the_same_address)
 {
     const tv_picture *picture =
         picture_of("copy(" FLOAT4("(2,1):(1,2)") ", dst=smem((2,4):(0,1)))");
@@ -377,7 +392,7 @@ Test(show, picks_the_format_by_the_ending)
     }
 }
 
-Test(show, refuses_bad_input_with_its_cause)
+Test(show, rejects_bad_input_with_its_cause)
 {
     const char *const cases[][2] = {
         {"", "one expression"},

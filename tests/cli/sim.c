@@ -118,7 +118,7 @@ Test(sim, json_has_counts_costs_and_accesses)
                 "'accesses':[[0,4],[2,null]]}}");
 }
 
-Test(sim, costs_are_said_to_be_nvidias)
+Test(sim, says_that_the_cost_model_is_nvidias)
 {
     ASSERT_HAS(TVCHECK("sim", VECTORS("src=gmem((16,64):(64,1))")).out, "cost model is NVIDIA's");
     tv_test_run amd = TVCHECK("sim", "coop_load(64,16)");
@@ -157,9 +157,9 @@ Test(sim, a_file_gates_its_plans_in_every_format)
         ASSERT_HAS(TVCHECK("verify", "--format", formats[i][0], path).out, formats[i][1]);
 }
 
-Test(sim, bad_input_is_refused_with_its_cause)
+Test(sim, bad_input_is_rejected_with_its_cause)
 {
-    static const char *const refusals[][2] = {
+    static const char *const errors[][2] = {
         {NULL, "needs a plan"},
         {"SM75_U32x4_LDSM_N", "found no plan"},
         {"[]", "is a list"},
@@ -171,10 +171,10 @@ Test(sim, bad_input_is_refused_with_its_cause)
         {"wavefronts('ld.shared.b32',(0,(4,8)))", "lane 1 needs a byte address"},
         {"wavefronts('ldmatrix.x2',8:16)", "lanes 0 to 15"},
     };
-    for (size_t i = 0; i < TV_COUNT(refusals); i++) {
-        tv_test_run run = TVCHECK("sim", refusals[i][0]);
+    for (size_t i = 0; i < TV_COUNT(errors); i++) {
+        tv_test_run run = TVCHECK("sim", errors[i][0]);
         ASSERT_EXIT(run, 2);
-        ASSERT_HAS(run.err, refusals[i][1]);
+        ASSERT_HAS(run.err, errors[i][1]);
     }
 }
 
@@ -187,7 +187,7 @@ static tv_test_run store_by_lanes(int lanes, const char *dst)
                          lanes, 2 * lanes, dst);
 }
 
-Test(sim, lanes_under_a_stride_of_0_are_no_duplicates_in_a_warp_of_any_size)
+Test(sim, lanes_with_stride_0_are_not_duplicate_writes_in_a_warp_of_any_size)
 {
     for (int lanes = 8; lanes <= 256; lanes *= 2) {
         tv_test_run run =

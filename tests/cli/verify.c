@@ -7,7 +7,7 @@
 #define GOOD "Good = copy_trait((32,32):(32,1), (32,32):(32,1))\n"
 #define BAD "Bad = copy_trait((32,32):(64,1), (32,32):(64,1))\n"
 #define WARNED "Warned = copy_trait((1,4):(0,2), (1,4):(0,2), val_id = 8:1)\n"
-#define OPEN "Open = SM80_CP_ASYNC_CACHEGLOBAL<uint32_t>\n"
+#define UNDECIDED "Open = SM80_CP_ASYNC_CACHEGLOBAL<uint32_t>\n"
 
 /* The value at a path such as "results.0.name", as text; "" if there is none. */
 static const char *at(const json_t *value, const char *path)
@@ -52,10 +52,10 @@ Test(verify, exit_codes)
     ASSERT_EXIT(TVCHECK("verify", tv_test_file("good.tv", GOOD)), 0);
     ASSERT_EXIT(TVCHECK("verify", warned), 0);
     ASSERT_EXIT(TVCHECK("verify", "--strict", warned), 1);
-    ASSERT_EXIT(TVCHECK("verify", tv_test_file("bad.tv", GOOD BAD OPEN)), 1);
+    ASSERT_EXIT(TVCHECK("verify", tv_test_file("bad.tv", GOOD BAD UNDECIDED)), 1);
     ASSERT_EXIT(TVCHECK("verify", "--only", "G*", tv_test_scratch("bad.tv")), 0);
     ASSERT_EXIT(TVCHECK("verify", "--only", "None*", tv_test_scratch("bad.tv")), 2);
-    ASSERT_EXIT(TVCHECK("verify", tv_test_file("open.tv", GOOD OPEN)), 3);
+    ASSERT_EXIT(TVCHECK("verify", tv_test_file("open.tv", GOOD UNDECIDED)), 3);
     ASSERT_EXIT(TVCHECK("verify", tv_test_file("empty.hpp", "int x;\n")), 2);
     ASSERT_EXIT(TVCHECK("verify", tv_test_scratch("absent.hpp")), 2);
     ASSERT_EXIT(TVCHECK("verify", "4:1"), 2);
@@ -87,10 +87,10 @@ Test(verify, a_fix_can_be_pasted)
 
     tv_strings lines = tv_test_split(tv_test_read(ops()), '\n');
     lines.at[32] = at(json, "results.1.findings.0.fix_code");
-    tv_text mended = {.cx = tv_test_ctx()};
+    tv_text fixed = {.cx = tv_test_ctx()};
     for (size_t i = 0; i < lines.count; i++)
-        tv_printf(&mended, "%s\n", lines.at[i]);
-    ASSERT_EXIT(TVCHECK("verify", tv_test_file("mended.hpp", tv_string(&mended))), 0);
+        tv_printf(&fixed, "%s\n", lines.at[i]);
+    ASSERT_EXIT(TVCHECK("verify", tv_test_file("fixed.hpp", tv_string(&fixed))), 0);
 }
 
 static const char *with_transpose_trait(const char *definition)
@@ -135,7 +135,7 @@ Test(verify, from_comes_before_the_catalog)
     ASSERT_HAS(TVCHECK("eval", "--from", ops(), "Load_x1.DstLayout").out, "(32,32):(32,1)");
 }
 
-Test(verify, folders_end_keep_order_and_survive_a_bad_file)
+Test(verify, a_folder_is_read_in_order_despite_link_loops_and_bad_files)
 {
     tv_test_file("tree/b/second.tv", BAD);
     tv_test_file("tree/a.tv", "Broken = copy_trait(,)\n" GOOD);
@@ -169,7 +169,7 @@ Test(verify, output_stays_short_when_hundreds_pass)
     ASSERT_HAS(TVCHECK("verify", "-v", path).out, "T299Good");
 }
 
-Test(verify, nothing_is_passed_over_in_silence)
+Test(verify, a_template_with_no_instance_and_an_unused_glob_are_reported)
 {
     static const char sparse[] = "# tvcheck: allow(hole) padding\n"
                                  "Sparse<N> = copy_trait((1,N):(0,2), (1,N):(0,2))\n" GOOD;
@@ -182,7 +182,7 @@ Test(verify, nothing_is_passed_over_in_silence)
                "'Spares*' matches nothing");
 }
 
-Test(verify, a_shared_fault_is_told_once)
+Test(verify, a_shared_finding_is_printed_once)
 {
     const char *out = TVCHECK("verify", tv_test_file("a.tv", BAD "Alias = Bad\n")).out;
     ASSERT_HAS(out, "the same goes for\n              Alias (line 2)\n");
@@ -251,7 +251,7 @@ Test(baselines, survive_moves_but_not_changes)
     ASSERT_TEXT(tv_test_read(baseline), before);
 }
 
-Test(baselines, know_an_unnamed_statement_by_its_text)
+Test(baselines, match_an_unnamed_statement_by_its_text)
 {
     const char *bare = strchr(BAD, '=') + 1, *baseline = tv_test_scratch("base.json");
     ASSERT_EXIT(TVCHECK("verify", "--write-baseline", baseline, tv_test_file("t.tv", bare)), 0);
@@ -274,9 +274,9 @@ Test(baselines, format_1_is_read_and_nothing_else)
     }
 }
 
-Test(formats, keep_odd_text_as_text)
+Test(formats, escape_special_characters)
 {
-    const char *path = tv_test_file("a&b<c>,\"d\":%\n\001\xff.tv", BAD OPEN WARNED);
+    const char *path = tv_test_file("a&b<c>,\"d\":%\n\001\xff.tv", BAD UNDECIDED WARNED);
     const char *junit = TVCHECK("verify", "--format", "junit", path).out;
     ASSERT_HAS(junit, "a&amp;b&lt;c&gt;,&quot;d&quot;:%&#10;\uFFFD\uFFFD.tv");
     ASSERT_HAS(junit, "tests=\"3\" failures=\"1\" errors=\"1\"");
@@ -319,7 +319,7 @@ Test(formats, a_plan_has_sides)
                "<failure type=\"uncoalesced\"");
 }
 
-Test(explain, the_manual_is_the_rule_table)
+Test(explain, docs_rules_md_matches_the_rule_table)
 {
     ASSERT_TEXT(tv_test_read(tv_test_source_path("docs/rules.md")),
                 TVCHECK("explain", "--format", "markdown").out);

@@ -27,7 +27,7 @@ static const char *accesses(const char *plan, const char *side, size_t thread)
     return tv_string(&out);
 }
 
-static const char *cover_of(json_t *result)
+static const char *coverage_of(json_t *result)
 {
     json_int_t missed = json_integer_value(field(result, "src", "missed"));
     json_int_t repeated = json_integer_value(field(result, "src", "duplicated"));
@@ -79,7 +79,7 @@ Test(xe_copy, each_limit_of_the_surface_is_reported)
     ASSERT_EXIT(TVCHECK("sim", "xe_copy(XE_2D_U16x8x16_LD_N, width=16777216, height=16777216)"), 0);
 }
 
-Test(xe_copy, holds_a_trait_to_the_model_and_refuses_other_ops)
+Test(xe_copy, compares_a_trait_with_the_model_and_rejects_other_ops)
 {
     const char *header = tv_test_source_path("tests/data/xe/traits.hpp");
     ASSERT_HAS(TVCHECK("sim", "--from", header, "xe_copy(TwoBlocks)").out, "[wrong-element]");
@@ -96,9 +96,9 @@ Test(prefetch_selector, finds_gaps_and_overruns)
 {
     const char *header = tv_test_source_path("tests/data/xe/traits.hpp");
     const char *even = "prefetch_selector(tile=(128,64), subgroups=16, major=col)";
-    ASSERT_TEXT(cover_of(simulated(even, NULL)), "exact");
-    ASSERT_TEXT(cover_of(simulated(even, header)), "missed:4096,repeated:0,outside:0");
-    ASSERT_TEXT(cover_of(simulated("prefetch_selector(tile=(8,24), subgroups=2)", NULL)),
+    ASSERT_TEXT(coverage_of(simulated(even, NULL)), "exact");
+    ASSERT_TEXT(coverage_of(simulated(even, header)), "missed:4096,repeated:0,outside:0");
+    ASSERT_TEXT(coverage_of(simulated("prefetch_selector(tile=(8,24), subgroups=2)", NULL)),
                 "missed:0,repeated:0,outside:64");
     ASSERT_HAS(TVCHECK("sim", "prefetch_selector(tile=(24,32), subgroups=2)").out, "leave 12 each");
     ASSERT_HAS(TVCHECK("sim", "prefetch_selector(tile=(8,96), subgroups=1)").out, "gets 3 atoms");
@@ -134,7 +134,7 @@ static void check_selector(const char *call, const char *expected)
     const char *cover = strstr(expected, " cover=");
     ASSERT_HAS(run.out, tv_substring(tv_test_ctx(), expected, (size_t)(cover - expected)));
     json_t *result = simulated(call, tv_test_oracle_path("../sources/copy_traits_xe.txt"));
-    ASSERT_HAS(cover, tv_format(tv_test_ctx(), " cover=%s ", cover_of(result)));
+    ASSERT_HAS(cover, tv_format(tv_test_ctx(), " cover=%s ", coverage_of(result)));
     json_t *first = json_array_get(json_object_get(result, "findings"), 0);
     const char *rule = first ? json_string_value(json_object_get(first, "rule")) : "";
     cr_assert_eq(tv_equal(rule, "atom-fit"), strstr(cover, "source_size") != NULL, "%s", call);

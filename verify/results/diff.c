@@ -81,7 +81,7 @@ static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
             tv_claimed_transfer(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
     }
     tv_ctx_rewind(cx, mark);
-    tv_take_error(cx); /* what cannot be layout_or_none to be a renumbering stays a change */
+    tv_take_error(cx); /* a change that is not proved to be a renumbering stays a change */
     return same;
 }
 

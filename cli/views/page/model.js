@@ -9,9 +9,9 @@
  *   offsets?: (number|string|null)[][], phase?: (number|null)[][], phases?: Phase[],
  *   element_marks?: Record<string, number[]>, value_marks?: Record<string, number[]>,
  *   numbers?: (number|string)[][], first_row?: number, first_column?: number}} GridData
- * @typedef {{name: string, symbol: string, meaning: string, fault: boolean}} Sign
+ * @typedef {{name: string, symbol: string, meaning: string, fault: boolean}} Mark
  * @typedef {{by_thread: boolean, banks: boolean, product: boolean, thread?: number,
- *   element?: [number, number], run_bits: number, tints: string[], signs: Sign[]}} Settings
+ *   element?: [number, number], run_bits: number, tints: string[], marks: Mark[]}} Settings
  * @typedef {{title: string, subtitle?: string, findings: string[], notes: string[],
  *   grids: GridData[], settings: Settings}} Picture
  */
@@ -26,27 +26,27 @@ function byId(id) {
 
 /** @type {Picture} */
 const picture = JSON.parse(byId("data").textContent ?? "");
-const { signs } = picture.settings;
+const { marks } = picture.settings;
 
 /** @param {string} name */
-function signOf(name) {
-  return signs.findIndex((sign) => sign.name === name);
+function markOf(name) {
+  return marks.findIndex((mark) => mark.name === name);
 }
 
-const ABSENT = signOf("absent");
-const UNUSED = signOf("unused");
-const CONFLICT = signOf("conflict");
+const ABSENT = markOf("absent");
+const UNUSED = markOf("unused");
+const CONFLICT = markOf("conflict");
 
 /**
- * Conflicts are kept apart, since they show only with the banks.
- * @param {Record<string, number[]>} marks
+ * The mark at each index. Conflicts are left out, since they are shown only in the banks view.
+ * @param {Record<string, number[]>} indicesByName
  * @param {number} count
  */
-function signTable(marks, count) {
+function markTable(indicesByName, count) {
   const table = new Uint8Array(count);
-  for (const [name, indices] of Object.entries(marks)) {
-    const sign = signOf(name);
-    if (sign !== CONFLICT) for (const i of indices) table[i] = sign;
+  for (const [name, indices] of Object.entries(indicesByName)) {
+    const mark = markOf(name);
+    if (mark !== CONFLICT) for (const i of indices) table[i] = mark;
   }
   return table;
 }
@@ -66,13 +66,13 @@ class Grid {
     this.offsets = data.offsets?.flat();
     this.phase = data.phase?.flat();
     this.element = Int32Array.from(data.elements?.flat() ?? [], (element) => element ?? NONE);
-    this.sign = signTable(data.element_marks ?? {}, this.rows * this.columns);
-    this.slotSign = signTable(data.value_marks ?? {}, this.element.length);
+    this.elementMark = markTable(data.element_marks ?? {}, this.rows * this.columns);
+    this.slotMark = markTable(data.value_marks ?? {}, this.element.length);
     this.conflicts = new Set(data.value_marks?.conflict);
 
-    // Each element's holders are a chain, with the idle ones last.
-    this.holder = new Int32Array(this.rows * this.columns).fill(NONE);
-    this.next = new Int32Array(this.element.length).fill(NONE);
+    // The slots that hold each element form a linked list, with the idle ones last.
+    this.firstSlot = new Int32Array(this.rows * this.columns).fill(NONE);
+    this.nextSlot = new Int32Array(this.element.length).fill(NONE);
     this.link(true);
     this.link(false);
   }
@@ -82,14 +82,14 @@ class Grid {
     for (let slot = this.element.length - 1; slot >= 0; slot--) {
       const element = this.element[slot];
       if (element === NONE || this.isIdle(slot) !== idle) continue;
-      this.next[slot] = this.holder[element];
-      this.holder[element] = slot;
+      this.nextSlot[slot] = this.firstSlot[element];
+      this.firstSlot[element] = slot;
     }
   }
 
   /** @param {number} slot */
   isIdle(slot) {
-    return this.slotSign[slot] >= ABSENT && this.slotSign[slot] <= UNUSED;
+    return this.slotMark[slot] >= ABSENT && this.slotMark[slot] <= UNUSED;
   }
 
   /** @param {number} slot */
@@ -109,7 +109,7 @@ class Grid {
   }
 
   /** @param {number} element */
-  placeOf(element) {
+  coordinateOf(element) {
     const row = Math.floor(element / this.columns) + (this.data.first_row ?? 0);
     return `${row},${(element % this.columns) + (this.data.first_column ?? 0)}`;
   }
@@ -129,28 +129,29 @@ class Grid {
     if (offset !== null) parts.push(`offset ${offset}`);
     if (offset !== null && phase !== null)
       parts.push(`bank ${this.bankOf(offset)}`, `phase ${phase}`);
-    if (this.conflicts.has(slot)) parts.push(signs[CONFLICT].name);
-    if (this.slotSign[slot]) parts.push(signs[this.slotSign[slot]].name);
+    if (this.conflicts.has(slot)) parts.push(marks[CONFLICT].name);
+    if (this.slotMark[slot]) parts.push(marks[this.slotMark[slot]].name);
     return parts.join(", ");
   }
 
   /**
    * @param {number} element
-   * @param {number} slot the holder to name, or NONE for the first
+   * @param {number} slot the slot to describe, or NONE for the first that holds the element
    */
   describe(element, slot) {
     const name = this.data.title ? `${this.data.title.split(",")[0]}: ` : "";
     if (element === NONE) return `${name}no element is ${this.describeSlot(slot)}`;
-    const subject = `${name}(${this.placeOf(element)}) is`;
+    const prefix = `${name}(${this.coordinateOf(element)}) is`;
     if (this.numbers) {
       const number = this.numbers[element];
-      return `${subject} at offset ${number}, in bank ${this.bankOf(number)} if ${this.bits}-bit`;
+      return `${prefix} at offset ${number}, in bank ${this.bankOf(number)} if ${this.bits}-bit`;
     }
-    const first = this.holder[element];
-    if (first === NONE) return `${subject} held by no thread`;
+    const first = this.firstSlot[element];
+    if (first === NONE) return `${prefix} held by no thread`;
     let others = 0;
-    for (let s = this.next[first]; s !== NONE && !this.isIdle(s); s = this.next[s]) others++;
+    for (let s = this.nextSlot[first]; s !== NONE && !this.isIdle(s); s = this.nextSlot[s])
+      others++;
     const more = others ? `; and ${others} more` : "";
-    return `${subject} ${this.describeSlot(slot === NONE ? first : slot)}${more}`;
+    return `${prefix} ${this.describeSlot(slot === NONE ? first : slot)}${more}`;
   }
 }

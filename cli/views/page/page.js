@@ -16,12 +16,12 @@ const state = {
 
 const panels = picture.grids.map((data) => new Panel(new Grid(data), state));
 const stepCount = Math.max(...panels.map(({ grid }) => grid.values / grid.width));
-const phased = panels.filter(({ grid }) => grid.data.phases).map(({ grid }) => grid.data);
-const phaseCount = Math.max(0, ...phased.map((data) => data.phases?.length ?? 0));
+const phasedGrids = panels.filter(({ grid }) => grid.data.phases).map(({ grid }) => grid.data);
+const phaseCount = Math.max(0, ...phasedGrids.map((data) => data.phases?.length ?? 0));
 
 function readout() {
   const lines = [];
-  for (const { title, phases } of phased) {
+  for (const { title, phases } of phasedGrids) {
     const phase = phases?.[state.phase];
     if (!phase) continue;
     const threads = `T${phase.first_thread}-T${phase.last_thread}`;
@@ -66,14 +66,14 @@ function fillLegend() {
     });
     line.append(banks ? " B bank, P phase" : " modulo 8; T thread, V value");
   }
-  for (const { name, symbol, meaning } of signs)
+  for (const { name, symbol, meaning } of marks)
     if (symbol && picture.grids.some((g) => g.element_marks?.[name] ?? g.value_marks?.[name]))
       addText(legend, "li", `${symbol} ${meaning}`);
   for (const note of picture.notes) addText(legend, "li", note);
 }
 
-/** The room for each panel: wide ones are stacked, and others stand side by side. */
-function room() {
+/** The space for each panel. Wide panels are stacked, and others go side by side. */
+function panelSpace() {
   const stacked = panels[0].columns > 2 * panels[0].rows;
   const width =
     (byId("panels").clientWidth - 20) / (stacked ? 1 : panels.length) - (stacked ? 0 : 24);
@@ -84,7 +84,7 @@ function layOut() {
   byId("by-thread").setAttribute("aria-pressed", `${state.byThread}`);
   byId("banks").setAttribute("aria-pressed", `${state.banks}`);
   fillLegend();
-  const { width, height } = room();
+  const { width, height } = panelSpace();
   for (const panel of panels) {
     panel.resize(width, height);
     panel.scrollTo(panel.selectedIndex());
@@ -92,9 +92,9 @@ function layOut() {
   draw();
 }
 
-/** Labels if scrolling a little will do; else the largest cells at which all is in view. */
+/** A zoom with labels if that needs little scrolling; else the largest at which all cells fit. */
 function firstZoom() {
-  const { width, height } = room();
+  const { width, height } = panelSpace();
   const fits = (/** @type {number} */ zoom, /** @type {number} */ screens) =>
     panels.every((panel) => {
       const cell = panel.cellSize(zoom);
@@ -107,7 +107,7 @@ function firstZoom() {
 
 /** @param {Panel} panel @param {number} index */
 function select(panel, index) {
-  state.selection = null; // so that the cell shows its own first holder
+  state.selection = null; // so that the cell shows its own first slot
   if (index !== NONE) {
     const { element, slot } = panel.cellAt(index);
     state.selection = { panel, element, slot };
@@ -121,7 +121,7 @@ function reveal(panel, index) {
 }
 
 /**
- * The next of NONE, 0 .. count - 1, round and round.
+ * Steps through NONE, 0 .. count - 1, and wraps around.
  * @param {number} at @param {number} by @param {number} count
  */
 function cycle(at, by, count) {
@@ -146,11 +146,11 @@ function stepInstruction(by) {
 }
 
 /**
- * Within the instruction, if one is chosen.
+ * Steps through the phases, within the current instruction if there is one.
  * @param {number} by
  */
 function stepPhase(by) {
-  const instructionOf = () => phased[0]?.phases?.[state.phase]?.instruction ?? state.step;
+  const instructionOf = () => phasedGrids[0]?.phases?.[state.phase]?.instruction ?? state.step;
   do state.phase = cycle(state.phase, by, phaseCount);
   while (state.step !== NONE && instructionOf() !== state.step);
   revealStep();
@@ -237,7 +237,7 @@ function listenTo(panel) {
 }
 
 /** Pins what --element or --thread asked about. */
-function pinQuestion() {
+function pinQueried() {
   const { element, thread } = picture.settings;
   for (const panel of panels) {
     const { grid } = panel;
@@ -245,7 +245,7 @@ function pinQuestion() {
     const column = (element?.[1] ?? NONE) - (grid.data.first_column ?? 0);
     if (row >= 0 && row < grid.rows && column >= 0 && column < grid.columns) {
       const index = row * grid.columns + column;
-      state.selection ??= { panel, element: index, slot: grid.holder[index] };
+      state.selection ??= { panel, element: index, slot: grid.firstSlot[index] };
     } else if (!element && thread !== undefined && thread < grid.threads) {
       const slot = thread * grid.values;
       state.selection ??= { panel, element: grid.element[slot], slot };
@@ -269,6 +269,6 @@ for (const panel of panels) {
 addEventListener("keydown", onKey);
 addEventListener("resize", layOut);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-pinQuestion();
+pinQueried();
 state.zoom = firstZoom();
 layOut();

@@ -1,11 +1,11 @@
-// One grid on a canvas. Only the cells in view are drawn, so size costs little.
+// One grid on a canvas. Only the cells in view are drawn, so a large grid is as fast as a small one.
 
 /**
- * @typedef {{panel: Panel, element: number, slot: number}} Choice
+ * @typedef {{panel: Panel, element: number, slot: number}} CellSelection
  * @typedef {{byThread: boolean, banks: boolean, step: number, phase: number, zoom: number,
- *   selection: Choice|null, pinned: boolean}} State
- * @typedef {{slot: number, element: number, lit: boolean}} Cell
- * @typedef {ReturnType<typeof pageInks>} Inks
+ *   selection: CellSelection|null, pinned: boolean}} State
+ * @typedef {{slot: number, element: number, highlighted: boolean}} Cell
+ * @typedef {ReturnType<typeof themeColours>} Theme
  */
 
 const { tints } = picture.settings;
@@ -13,15 +13,15 @@ const CELL_HEIGHT = 32;
 const LEFT_AXIS = 40;
 const TOP_AXIS = 18;
 const LEAST_LABELLED_ZOOM = 0.7;
-const INK_ON_TINT = "#16191d";
+const TEXT_ON_TINT = "#16191d";
 
 /** The colours of page.css, which follow the viewer's theme. */
-function pageInks() {
+function themeColours() {
   const style = getComputedStyle(document.body);
   const get = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
   return {
-    paper: get("paper"),
-    ink: get("ink"),
+    background: get("background"),
+    text: get("text"),
     muted: get("muted"),
     line: get("line"),
     fault: get("fault"),
@@ -48,7 +48,7 @@ class Panel {
     this.viewport.setAttribute("aria-label", `${grid.data.title} map; arrow keys move`);
     this.extent = addText(this.viewport, "div", "");
     this.canvas = this.extent.appendChild(document.createElement("canvas"));
-    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.viewport.addEventListener("scroll", () => this.draw());
     const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
     this.labelLength = labels.reduce(
@@ -134,13 +134,13 @@ class Panel {
     return other === this || (alike && !picture.settings.product);
   }
 
-  /** The cell that stands for the selection here, or NONE. */
+  /** The index of the selected cell in this panel, or NONE. */
   selectedIndex() {
     const selection = this.state.selection;
     if (!selection || !this.sharesElementsWith(selection.panel)) return NONE;
     if (!this.byThread) return selection.element;
     if (selection.panel === this) return selection.slot;
-    return selection.element === NONE ? NONE : this.grid.holder[selection.element];
+    return selection.element === NONE ? NONE : this.grid.firstSlot[selection.element];
   }
 
   /** @param {number} index */
@@ -157,7 +157,7 @@ class Panel {
   }
 
   /**
-   * Whether a slot is in the instruction and the phase stepped to.
+   * Whether a slot is in the current instruction and the current phase.
    * @param {number} slot
    */
   isInStep(slot) {
@@ -167,84 +167,91 @@ class Panel {
   }
 
   /**
-   * Of an element's holders, one that is lit is shown.
+   * Of the slots that hold an element, a highlighted one is shown if there is one.
    * @param {number} index
    * @returns {Cell}
    */
   cellAt(index) {
     const { grid, state } = this;
-    const chosen = state.selection;
-    const thread = chosen && chosen.slot !== NONE ? chosen.panel.grid.threadOf(chosen.slot) : NONE;
-    const first = this.byThread ? index : grid.holder[index];
+    const selection = state.selection;
+    const thread =
+      selection && selection.slot !== NONE ? selection.panel.grid.threadOf(selection.slot) : NONE;
+    const first = this.byThread ? index : grid.firstSlot[index];
     const element = this.byThread ? grid.element[index] : index;
-    for (let slot = first; slot !== NONE; slot = this.byThread ? NONE : grid.next[slot]) {
-      const lit = this.isInStep(slot) && (thread === NONE || grid.threadOf(slot) === thread);
-      if (lit) return { slot, element, lit };
+    for (let slot = first; slot !== NONE; slot = this.byThread ? NONE : grid.nextSlot[slot]) {
+      const highlighted =
+        this.isInStep(slot) && (thread === NONE || grid.threadOf(slot) === thread);
+      if (highlighted) return { slot, element, highlighted };
     }
-    return { slot: first, element, lit: first === NONE };
+    return { slot: first, element, highlighted: first === NONE };
   }
 
   /**
-   * The tint, the sign and the two labels of a cell.
+   * The tint, the mark and the two labels of a cell.
    * @param {Cell} cell
    */
-  looksOf({ slot, element }) {
+  appearanceOf({ slot, element }) {
     const { grid, state } = this;
     const number = grid.numbers?.[element];
     const offset = number ?? ((grid.phase?.[slot] ?? null) === null ? null : grid.offsets?.[slot]);
-    let sign = this.byThread ? grid.slotSign[slot] : grid.sign[element];
+    let mark = this.byThread ? grid.slotMark[slot] : grid.elementMark[element];
     if (state.banks && offset !== null && offset !== undefined) {
       const bank = grid.bankOf(offset);
-      if (grid.conflicts.has(slot)) sign = Math.max(sign, CONFLICT);
+      if (grid.conflicts.has(slot)) mark = Math.max(mark, CONFLICT);
       return {
         tint: bank >> 2,
-        sign,
-        major: `B${bank}`,
-        minor: grid.phase ? `P${grid.phase[slot]}` : "",
+        mark,
+        label: `B${bank}`,
+        sublabel: grid.phase ? `P${grid.phase[slot]}` : "",
       };
     }
     if (number !== undefined) {
       const tint = Number((BigInt(number) >> BigInt(picture.settings.run_bits)) & 7n);
-      return { tint, sign, major: `${number}`, minor: "" };
+      return { tint, mark, label: `${number}`, sublabel: "" };
     }
-    if (slot === NONE) return { tint: NONE, sign, major: "", minor: "" };
+    if (slot === NONE) return { tint: NONE, mark, label: "", sublabel: "" };
     const thread = grid.threadOf(slot);
     const tint = grid.isIdle(slot) ? NONE : thread % tints.length;
-    if (!this.byThread) return { tint, sign, major: `T${thread}`, minor: `V${slot % grid.values}` };
-    return { tint, sign, major: element === NONE ? "" : grid.placeOf(element), minor: "" };
+    if (!this.byThread)
+      return { tint, mark, label: `T${thread}`, sublabel: `V${slot % grid.values}` };
+    return { tint, mark, label: element === NONE ? "" : grid.coordinateOf(element), sublabel: "" };
   }
 
   /**
-   * Cells too small for labels show their faults by colour, and every other round of tints darker.
-   * @param {number} index @param {boolean} selected @param {Inks} inks
+   * Cells too small for labels show faults by colour, and dim every other group of eight threads.
+   * @param {number} index @param {boolean} selected @param {Theme} theme
    */
-  drawCell(index, selected, inks) {
-    const { pen } = this;
+  drawCell(index, selected, theme) {
+    const { context } = this;
     const cell = this.cellAt(index);
-    const { tint, sign, major, minor } = this.looksOf(cell);
-    if (sign === ABSENT) return;
-    const { fault, symbol } = signs[sign];
+    const { tint, mark, label, sublabel } = this.appearanceOf(cell);
+    if (mark === ABSENT) return;
+    const { fault, symbol } = marks[mark];
     const { x, y } = this.cornerOf(index);
     const { width, height } = this.cell;
-    const lit = cell.lit || selected;
+    const highlighted = cell.highlighted || selected;
     const labelled = this.state.zoom >= LEAST_LABELLED_ZOOM;
     const gap = height < 6 ? 0 : labelled ? 2 : 1;
     const odd = !labelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
-    pen.globalAlpha = (lit ? 1 : 0.2) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
-    pen.fillStyle = fault && !labelled ? inks.fault : (tints[tint] ?? inks.line);
-    pen.fillRect(x, y, width - gap, height - gap);
+    context.globalAlpha = (highlighted ? 1 : 0.2) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
+    context.fillStyle = fault && !labelled ? theme.fault : (tints[tint] ?? theme.line);
+    context.fillRect(x, y, width - gap, height - gap);
     if (!labelled) return;
-    pen.globalAlpha = 1;
-    pen.fillStyle = lit && tint !== NONE ? INK_ON_TINT : inks.muted;
-    const lines = minor ? [major, minor + symbol] : [major + symbol];
+    context.globalAlpha = 1;
+    context.fillStyle = highlighted && tint !== NONE ? TEXT_ON_TINT : theme.muted;
+    const lines = sublabel ? [label, sublabel + symbol] : [label + symbol];
     for (const [i, text] of lines.entries())
-      pen.fillText(text, x + (width - gap) / 2, y + height * (0.7 + 0.4 * i - 0.2 * lines.length));
-    if (lit && fault) this.outline(x + 1, y + 1, width - 4, height - 4, inks.fault, 2);
+      context.fillText(
+        text,
+        x + (width - gap) / 2,
+        y + height * (0.7 + 0.4 * i - 0.2 * lines.length),
+      );
+    if (highlighted && fault) this.outline(x + 1, y + 1, width - 4, height - 4, theme.fault, 2);
   }
 
   draw() {
-    const { pen, viewport } = this;
-    const inks = pageInks();
+    const { context, viewport } = this;
+    const theme = themeColours();
     const { width, height } = this.cell;
     this.scroll = { x: viewport.scrollLeft, y: viewport.scrollTop };
     const top = Math.floor(this.scroll.y / height);
@@ -252,25 +259,25 @@ class Panel {
     const bottom = Math.min(this.rows, top + Math.ceil(viewport.clientHeight / height) + 1);
     const right = Math.min(this.columns, left + Math.ceil(viewport.clientWidth / width) + 1);
     const selected = this.selectedIndex();
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
-    pen.textAlign = "center";
-    pen.textBaseline = "middle";
-    pen.font = `${Math.round(11 * this.state.zoom)}px ${inks.font}`;
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
+    context.textAlign = "center";
+    context.textBaseline = "middle";
+    context.font = `${Math.round(11 * this.state.zoom)}px ${theme.font}`;
     for (let row = top; row < bottom; row++) {
       for (let index = row * this.columns + left; index < row * this.columns + right; index++)
-        this.drawCell(index, index === selected, inks);
+        this.drawCell(index, index === selected, theme);
     }
-    pen.globalAlpha = 1;
+    context.globalAlpha = 1;
     if (selected !== NONE) {
       const { x, y } = this.cornerOf(selected);
-      this.outline(x - 1, y - 1, width, height, inks.ink, this.state.pinned ? 4 : 2);
+      this.outline(x - 1, y - 1, width, height, theme.text, this.state.pinned ? 4 : 2);
     }
-    pen.fillStyle = inks.paper;
-    pen.fillRect(0, 0, LEFT_AXIS - 3, viewport.clientHeight);
-    pen.fillRect(0, 0, viewport.clientWidth, TOP_AXIS - 3);
-    pen.fillStyle = inks.muted;
-    pen.font = `10px ${inks.font}`;
+    context.fillStyle = theme.background;
+    context.fillRect(0, 0, LEFT_AXIS - 3, viewport.clientHeight);
+    context.fillRect(0, 0, viewport.clientWidth, TOP_AXIS - 3);
+    context.fillStyle = theme.muted;
+    context.font = `10px ${theme.font}`;
     this.drawAxes(top, bottom, left, right);
   }
 
@@ -279,9 +286,9 @@ class Panel {
    * @param {string} colour @param {number} thickness
    */
   outline(x, y, width, height, colour, thickness) {
-    this.pen.strokeStyle = colour;
-    this.pen.lineWidth = thickness;
-    this.pen.strokeRect(x, y, width, height);
+    this.context.strokeStyle = colour;
+    this.context.lineWidth = thickness;
+    this.context.strokeRect(x, y, width, height);
   }
 
   /** @param {number} top @param {number} bottom @param {number} left @param {number} right */
@@ -293,12 +300,13 @@ class Panel {
     for (let row = top; row < bottom; row++) {
       const y = origin.y + (row + 0.5) * height;
       const label = this.byThread ? `T${row}` : `${row + first_row}`;
-      if (row % every(height) === 0 && y > TOP_AXIS) this.pen.fillText(label, LEFT_AXIS / 2, y);
+      if (row % every(height) === 0 && y > TOP_AXIS) this.context.fillText(label, LEFT_AXIS / 2, y);
     }
     for (let column = left; column < right; column++) {
       const x = origin.x + (column + 0.5) * width;
       const label = this.byThread ? `V${column}` : `${column + first_column}`;
-      if (column % every(width) === 0 && x > LEFT_AXIS) this.pen.fillText(label, x, TOP_AXIS / 2);
+      if (column % every(width) === 0 && x > LEFT_AXIS)
+        this.context.fillText(label, x, TOP_AXIS / 2);
     }
   }
 }

@@ -1,0 +1,228 @@
+#include "cli/views/viewport.h"
+
+#include "sim/costs/banks.h"
+
+#include <inttypes.h>
+
+const uint32_t tv_tints[TV_TINTS] = {0x9CABF5, 0xF2E892, 0x5BC49C, 0xFFC4C6,
+                                     0xADD7FF, 0xEB9F71, 0xDEE8F6, 0xC0B241};
+
+static tv_range clamp_range(tv_ctx *cx, tv_range asked, int64_t all, const char *what)
+{
+    if (asked.first >= all && all)
+        tv_fail(cx, "there is no %s %" PRId64 ": the last is %" PRId64, what, asked.first, all - 1);
+    int64_t left = asked.first < all ? all - asked.first : 0;
+    return (tv_range){asked.first, asked.count && asked.count < left ? asked.count : left};
+}
+
+bool tv_is_queried(const tv_viewport *viewport, int32_t slot)
+{
+    const tv_view *view = viewport->view;
+    const tv_grid *grid = viewport->grid;
+    return (!view->has_thread || slot / grid->values == view->thread) &&
+           (!view->has_element ||
+            (view->row < grid->rows && view->column < grid->columns &&
+             grid->element[slot] == view->row * grid->columns + view->column));
+}
+
+static void focus_on(tv_viewport *viewport, int64_t index, int64_t columns)
+{
+    viewport->focus_row = index / columns;
+    viewport->focus_column = index % columns;
+}
+
+static void find_focus(tv_viewport *viewport)
+{
+    const tv_grid *grid = viewport->grid;
+    const tv_view *view = viewport->view;
+    if (view->has_element && !viewport->by_thread) {
+        viewport->focus_row = view->row;
+        viewport->focus_column = view->column;
+        return;
+    }
+    bool asked = view->has_thread || view->has_element;
+    for (int32_t slot = 0; (asked || viewport->by_thread) && slot < tv_grid_slots(grid); slot++) {
+        bool wanted = asked ? tv_is_queried(viewport, slot) : tv_is_fault(grid->slot_mark[slot]);
+        if (wanted && (viewport->by_thread || grid->element[slot] != TV_NONE)) {
+            focus_on(viewport, viewport->by_thread ? slot : grid->element[slot],
+                     viewport->all_columns);
+            return;
+        }
+    }
+    for (int64_t e = 0;
+         grid->element_mark && !viewport->by_thread && e < grid->rows * grid->columns; e++) {
+        if (tv_is_fault(grid->element_mark[e])) {
+            focus_on(viewport, e, grid->columns);
+            return;
+        }
+    }
+}
+
+tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
+{
+    tv_viewport viewport = {.grid = grid,
+                            .view = view,
+                            .by_thread = view->by_thread && !grid->numbers,
+                            .banks =
+                                view->banks && (grid->numbers ? grid->bits : grid->phase != NULL),
+                            .all_rows = grid->rows,
+                            .all_columns = grid->columns,
+                            .block_rows = grid->block_rows,
+                            .block_columns = grid->block_columns};
+    if (viewport.by_thread) {
+        bool packed = tv_has_registers(grid) && TV_REGISTER_BITS % grid->bits == 0;
+        viewport.all_rows = grid->threads;
+        viewport.all_columns = grid->values;
+        viewport.block_rows = 0;
+        viewport.block_columns = packed ? TV_REGISTER_BITS / grid->bits : grid->width;
+        viewport.block_columns = viewport.block_columns > 1 ? viewport.block_columns : 0;
+    }
+    viewport.rows = clamp_range(cx, view->rows, viewport.all_rows, "row");
+    viewport.columns = clamp_range(cx, view->columns, viewport.all_columns, "column");
+    find_focus(&viewport);
+    return viewport;
+}
+
+static void crop(tv_range *shown, int64_t most, int64_t focus, bool fixed)
+{
+    if (shown->count <= most)
+        return;
+    int64_t last_first = shown->first + shown->count - most;
+    if (!fixed && focus >= shown->first + most)
+        shown->first = focus - most / 2 < last_first ? focus - most / 2 : last_first;
+    shown->count = most;
+}
+
+void tv_crop(tv_viewport *viewport, int64_t rows, int64_t columns)
+{
+    const tv_view *view = viewport->view;
+    crop(&viewport->rows, rows, viewport->focus_row, view->rows.first || view->rows.count);
+    crop(&viewport->columns, columns, viewport->focus_column,
+         view->columns.first || view->columns.count);
+}
+
+static const char *numbered(tv_ctx *cx, const char *letter, int64_t number)
+{
+    char room[32]; /* a large map has many, so each keeps only its own bytes */
+    tv_text out = {cx, room, 0, sizeof room};
+    tv_put(&out, letter);
+    tv_put_int(&out, tv_int_of(number));
+    const char *kept = tv_duplicate(cx, out.data, out.length + 1);
+    return kept ? kept : "";
+}
+
+static void show_bank(tv_ctx *cx, tv_cell *cell, int bank)
+{
+    cell->label = numbered(cx, "B", bank);
+    cell->tint = bank / (TV_BANK_TARGET.banks / TV_TINTS);
+}
+
+static tv_cell number_cell(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t column)
+{
+    const tv_view *view = viewport->view;
+    tv_int number = tv_number_at(cx, viewport->grid, row, column);
+    tv_cell cell = {.label = tv_int_text(cx, number), .sublabel = "", .slot = TV_NONE};
+    /* A swizzle keeps runs of 2^base offsets together, so each run gets one tint. */
+    const tv_outer *outer = viewport->grid->numbers->outer;
+    tv_int run = tv_int_apply(cx, TV_INT_SHR, number, tv_int_of(outer ? outer->swizzle.base : 0));
+    cell.tint = (int)tv_int_apply(cx, TV_INT_AND, run, tv_int_of(TV_TINTS - 1)).word;
+    cell.faded = view->has_element && (row != view->row || column != view->column);
+    if (viewport->banks)
+        show_bank(cx, &cell, tv_bank_at(cx, viewport->grid, number));
+    return cell;
+}
+
+static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, tv_grid_mark mark)
+{
+    const tv_grid *grid = viewport->grid;
+    int32_t thread = slot / grid->values, element = grid->element[slot];
+    tv_cell cell = {"", "", thread % TV_TINTS, mark, !tv_is_queried(viewport, slot), slot};
+    if (tv_is_idle(grid, slot))
+        cell.tint = TV_NONE;
+    if (viewport->banks && grid->phase[slot] != TV_NONE) {
+        show_bank(cx, &cell, tv_bank_at(cx, grid, tv_int_of(grid->offset[slot])));
+        cell.sublabel = numbered(cx, "P", grid->phase[slot]);
+        if (grid->conflicts[slot] && mark < TV_CONFLICT)
+            cell.mark = TV_CONFLICT;
+    } else if (!viewport->by_thread) {
+        cell.label = numbered(cx, "T", thread);
+        cell.sublabel = numbered(cx, "V", slot % grid->values);
+    } else if (element != TV_NONE) {
+        cell.label =
+            tv_format(cx, "%" PRId64 ",%" PRId64, element / grid->columns, element % grid->columns);
+    } else if (grid->offset && tv_is_offset(grid->offset[slot])) {
+        cell.label = numbered(cx, "@", grid->offset[slot]);
+    }
+    return cell;
+}
+
+tv_cell tv_cell_at(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t column)
+{
+    const tv_grid *grid = viewport->grid;
+    if (grid->numbers)
+        return number_cell(cx, viewport, row, column);
+    int32_t index = (int32_t)(row * viewport->all_columns + column);
+    if (viewport->by_thread)
+        return slot_cell(cx, viewport, index, grid->slot_mark[index]);
+    int32_t slot = grid->first_slot[index];
+    for (int32_t other = slot; other != TV_NONE; other = grid->next_slot[other])
+        if (tv_is_queried(viewport, other))
+            return slot_cell(cx, viewport, other, grid->element_mark[index]);
+    if (slot != TV_NONE)
+        return slot_cell(cx, viewport, slot, grid->element_mark[index]);
+    return (tv_cell){"", "", TV_NONE, grid->element_mark[index], false, TV_NONE};
+}
+
+static void keep_longest(size_t *longest, size_t length)
+{
+    *longest = length > *longest ? length : *longest;
+}
+
+tv_label_lengths tv_measure_cells(tv_ctx *cx, tv_viewport *viewport)
+{
+    tv_label_lengths lengths = {0};
+    memset(viewport->marks, 0, sizeof viewport->marks);
+    for (int64_t row = viewport->rows.first; row < tv_end_of(viewport->rows); row++) {
+        tv_mark mark = tv_ctx_mark(cx);
+        for (int64_t column = viewport->columns.first; column < tv_end_of(viewport->columns);
+             column++) {
+            tv_cell cell = tv_cell_at(cx, viewport, row, column);
+            size_t label = strlen(cell.label), sublabel = strlen(cell.sublabel);
+            keep_longest(&lengths.label, label);
+            keep_longest(&lengths.sublabel, sublabel);
+            keep_longest(&lengths.whole,
+                         label + sublabel + strlen(tv_grid_marks[cell.mark].symbol));
+            viewport->marks[cell.mark] |= !cell.faded;
+        }
+        tv_ctx_rewind(cx, mark);
+    }
+    return lengths;
+}
+
+const char *tv_row_label(tv_ctx *cx, const tv_viewport *viewport, int64_t row)
+{
+    return numbered(cx, viewport->by_thread ? "T" : "", row);
+}
+
+const char *tv_column_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column)
+{
+    return numbered(cx, viewport->by_thread ? "V" : "", column);
+}
+
+const char *tv_register_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column)
+{
+    if (!viewport->by_thread || !tv_has_registers(viewport->grid))
+        return "";
+    int64_t own = tv_register_of(viewport->grid, column);
+    bool first =
+        column == viewport->columns.first || tv_register_of(viewport->grid, column - 1) != own;
+    return first ? numbered(cx, "R", own) : "";
+}
+
+bool tv_can_list(tv_ctx *cx, int64_t rows, int64_t columns)
+{
+    if (columns && rows > TV_MAX_LISTED / columns)
+        tv_exceed(cx, "%" PRId64 " x %" PRId64 " values are too many to list; the limit is %d",
+                  rows, columns, TV_MAX_LISTED);
+    return !tv_failed(cx);
+}
