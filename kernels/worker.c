@@ -2,6 +2,8 @@
  * header and one part. A part is its length, then its bytes. */
 #include "kernels/worker.h"
 
+#include "base/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -184,13 +186,11 @@ static int terminate(tv_worker *worker, double seconds)
 {
     channel c = {worker->socket, tv_now() + seconds};
     char byte;
-    int status = 0;
     shutdown(worker->socket, SHUT_WR);
     while (receive_bytes(&c, &byte, 1))
         continue;
     kill(worker->pid, SIGKILL);
-    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    int status = tv_wait_for_child(worker->pid);
     close(worker->socket);
     close(worker->log);
     *worker = (tv_worker){0};
@@ -212,6 +212,8 @@ static const char *printed_since(tv_ctx *cx, const tv_worker *worker, off_t offs
 
 static const char *exit_status_text(tv_ctx *cx, int status)
 {
+    if (status == -1)
+        return "its process left without an answer";
     if (WIFSIGNALED(status))
         return tv_format(cx, "its process crashed (%s)", strsignal(WTERMSIG(status)));
     return tv_format(cx, "its process exited without a reply (exit code %d)", WEXITSTATUS(status));

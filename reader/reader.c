@@ -1,5 +1,5 @@
 /* A file's traits: those that the index reached, and those that it missed. */
-#include "reader/ops/xe.h"
+#include "reader/ops/op_readers.h"
 #include "reader/traits/filling.h"
 #include "reader/traits/sighting.h"
 
@@ -111,7 +111,8 @@ static tv_readings read_declared(tv_unit *unit)
         tv_decl *decl = unit->traits.at[i];
         size_t before = readings.count;
         bool own = decl->at.source == unit->header->source || tv_is_fragment(decl->at.source);
-        if (!own || tv_is_xe_wrapper(decl) || add_instances(decl, &readings) || !import_hosts(unit))
+        if (!own || tv_is_wrapper_trait(decl) || add_instances(decl, &readings) ||
+            !import_hosts(unit))
             continue;
         readings.count = before;
         add_instances(decl, &readings);

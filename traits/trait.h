@@ -32,8 +32,13 @@ typedef struct {
 /* What a trait describes. Nothing in it is taken from the trait's layouts. */
 typedef struct {
     const char *cxx_name; /* fully qualified; NULL if no header defines the op */
-    tv_span at;           /* its definition */
-    tv_span body;         /* its copy(), if it has one */
+
+    /* C++ that declares `tvcheck_type` to be the op, in a new namespace whose name starts with
+     * `cxx_namespace`, such as "cute::". */
+    const char *cxx_alias, *cxx_namespace;
+
+    tv_span at;   /* its definition */
+    tv_span body; /* its copy(), if it has one */
     tv_registers src, dst;
     tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;

@@ -3,6 +3,8 @@
 #include "reader/branches/items.h"
 #include "reader/text/web_page.h"
 
+#define NO_BREAK_SPACE "\u00A0" /* web pages indent with it, and the lexer takes it for a space */
+
 /* --- Exclusions --- */
 
 static const char *exclusion_of(const tv_exclusions *e, const tv_item *item)
@@ -78,12 +80,29 @@ static bool is_hidden(const collector *c, const tv_item *item)
            (item == item->file->trailer && !item->file->is_inserted);
 }
 
+/* One in a comment or a string does no harm. */
+static bool has_no_break_space_in_code(const tv_source *source)
+{
+    tv_lexer lexer = {source, TV_CXX, 0};
+    if (!strstr(source->text, NO_BREAK_SPACE))
+        return false;
+    for (tv_token t; (t = tv_lex(&lexer)).kind != TV_TOKEN_END;) {
+        size_t start = t.at.offset;
+        while (start && source->text[start - 1] == ' ')
+            start--;
+        if (start >= 2 && tv_starts_with(source->text + start - 2, NO_BREAK_SPACE))
+            return true;
+    }
+    return false;
+}
+
 static bool differs_from_disk(const collector *c, const tv_file_items *file)
 {
     for (size_t i = 0; i < file->declarations.count; i++)
         if (is_hidden(c, file->declarations.at[i]))
             return true;
-    return file->header->cleaned || file->header->source->transcoded;
+    const tv_source *source = file->header->source;
+    return file->header->cleaned || source->transcoded || has_no_break_space_in_code(source);
 }
 
 static void replace(collector *c, const tv_file_items *file)
@@ -117,6 +136,8 @@ static const char *visible_text(const collector *c, const tv_file_items *file)
     for (const tv_directive *d = file->header->directives;
          text && d->kind != TV_DIRECTIVE_END_OF_FILE; d++)
         memcpy(text + d->at.offset, source->text + d->at.offset, d->at.length);
+    for (char *p = text; p && (p = strstr(p, NO_BREAK_SPACE));)
+        tv_blank(p, strlen(NO_BREAK_SPACE));
     return text;
 }
 

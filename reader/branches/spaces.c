@@ -8,6 +8,7 @@
  *  3. the nearest loads (for the source) or stores (for the destination) in the op or what it uses;
  *  4. with none of those, or with both spaces and several registers: registers. */
 #include "reader/branches/items.h"
+#include "reader/ops/op_readers.h"
 
 #include <ctype.h>
 
@@ -23,17 +24,6 @@ typedef struct {
     unsigned spaces[SIDES];
     const char *unsupported;
 } access_spaces;
-
-#define NO_TENSOR_MEMORY "an operand of tcgen05 is tensor memory, which is not probed"
-#define NO_OPERANDS "a TMA or bulk copy takes a descriptor or a barrier, not operands to probe"
-
-static const struct {
-    const char *opcode, *unsupported;
-} unsupported_opcodes[] = {
-    {"cp.async.bulk", NO_OPERANDS},
-    {"cp.reduce.async", NO_OPERANDS},
-    {"tcgen05.", NO_TENSOR_MEMORY},
-};
 
 /* --- Parameters --- */
 
@@ -62,16 +52,15 @@ static unsigned spaces_of_parameter(tv_ctx *cx, tv_run tokens, tv_run parameter)
 static void read_opcode(access_spaces *found, const char *opcode)
 {
     unsigned space = strstr(opcode, ".shared") || strstr(opcode, "matrix.") ? SHARED : GLOBAL;
-    const tv_token family = {opcode, .length = (uint32_t)strcspn(opcode, ".")};
-    for (size_t i = 0; i < TV_COUNT(unsupported_opcodes); i++)
-        if (tv_starts_with(opcode, unsupported_opcodes[i].opcode))
-            found->unsupported = unsupported_opcodes[i].unsupported;
+    const tv_token mnemonic = {opcode, .length = (uint32_t)strcspn(opcode, ".")};
+    const char *why = tv_why_unprobed(opcode);
+    found->unsupported = why ? why : found->unsupported;
     if (tv_starts_with(opcode, "cp.async.c") && strstr(opcode, ".global")) {
         found->spaces[SRC] |= GLOBAL;
         found->spaces[DST] |= SHARED;
-    } else if (tv_token_among(&family, "ld ldu ldmatrix")) {
+    } else if (tv_token_among(&mnemonic, "ld ldu ldmatrix")) {
         found->spaces[SRC] |= space;
-    } else if (tv_token_among(&family, "st stmatrix red atom")) {
+    } else if (tv_token_among(&mnemonic, "st stmatrix red atom")) {
         found->spaces[DST] |= space;
     }
 }
@@ -165,6 +154,7 @@ void tv_infer_spaces(tv_reader *reader, const tv_op *op, tv_op_source *source)
     source->predicated = given.count == operands + 1 && tv_run_has(given.at[operands], "bool");
     source->from = spaces[SRC];
     source->to = spaces[DST];
-    source->unsupported =
-        tv_uses_space(op->instruction, TV_TENSOR_MEMORY) ? NO_TENSOR_MEMORY : accesses.unsupported;
+    const char *why =
+        op->instruction.family ? tv_why_unprobed(tv_instruction_text(cx, op->instruction)) : NULL;
+    source->unsupported = why ? why : accesses.unsupported;
 }

@@ -157,7 +157,9 @@ void tv_finish_item(tv_branch_view *v, bool terminated)
     item->is_function = v->head.is_function && !v->head.is_operator;
     if (v->head.angles)
         file_under_every_name(v);
-    if (!terminated && v->file->declarations.count && !tv_may_call_macro(tv_run_of(v->tokens)))
+    tv_run tokens = tv_run_of(v->tokens);
+    if (!terminated && v->file->declarations.count && !tv_may_call_macro(tokens) &&
+        !tv_run_has(tokens, "; { }"))
         v->file->trailer = item;
     TV_PUSH(v->reader->cx, &v->file->declarations, item);
     if (!v->head.named && !v->head.declares_nothing)

@@ -4,24 +4,21 @@
 #include "reader/cxx/compiler.h"
 
 #include "base/file.h"
+#include "base/process.h"
+#include "reader/op_source.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_ROUNDS 8
 #define MAX_SECONDS 600 /* of CPU time, for each of the compiler's processes */
 #define MAX_OUTPUT ((size_t)256 << 20)
 
-extern char **environ;
-
 typedef struct {
     tv_ctx *cx;
     tv_reader *reader;
-    const char *source, *object, *log; /* paths */
+    const char *folder, *source, *object, *log; /* paths */
 } session;
 
 static const tv_header *header_of(tv_reading question)
@@ -35,54 +32,86 @@ static void push_pair(tv_ctx *cx, tv_strings *words, const char *option, const c
     TV_PUSH(cx, words, value);
 }
 
-/* The shell splits COMMAND, as it is the user's own. All that we add stays whole words. */
-static tv_strings command_line(const session *s, tv_readings questions)
+/* The words of the user's command, as far as its options and its program can be told. */
+static tv_strings words_of(tv_ctx *cx, const char *command)
+{
+    static const char separators[] = " \t\n'\";";
+    tv_strings words = {0};
+    for (const char *p = command; *(p += strspn(p, separators)); p += strcspn(p, separators))
+        TV_PUSH(cx, &words, tv_substring(cx, p, strcspn(p, separators)));
+    return words;
+}
+
+static bool sets_standard(tv_strings words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (tv_is_among(words.at[i], strcspn(words.at[i], "="), "-std --std"))
+            return true;
+    return false;
+}
+
+static bool runs_nvcc(tv_strings words)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        const char *slash = strrchr(words.at[i], '/');
+        if (words.at[i][0] != '-' && strstr(slash ? slash : words.at[i], "nvcc"))
+            return true;
+    }
+    return false;
+}
+
+/* A header that cannot be indexed in all its branches goes to the compiler as it is. */
+static tv_compiler_inputs inputs_for(const session *s, tv_readings questions)
+{
+    tv_strings headers = {0};
+    for (size_t i = 0; i < questions.count; i++)
+        if (!i || header_of(questions.at[i]) != header_of(questions.at[i - 1]))
+            TV_PUSH(s->cx, &headers, header_of(questions.at[i])->path);
+    tv_compiler_inputs inputs =
+        tv_compiler_inputs_of(&(tv_exclusions){s->reader}, headers, s->folder);
+    if (!tv_failed(s->cx))
+        return inputs;
+    tv_recover(s->cx);
+    return (tv_compiler_inputs){headers};
+}
+
+static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inputs)
 {
     tv_ctx *cx = s->cx;
     const tv_reader_options *options = &s->reader->options;
+    const struct {
+        const char *option;
+        tv_strings values;
+    } lists[] = {{"-D", options->defines},
+                 {"-I", options->include_dirs},
+                 {"-I", s->reader->implied_dirs},
+                 {"-I", inputs->include_dirs},
+                 {"-include", inputs->headers}};
     tv_strings words = {0};
-    push_pair(cx, &words, "sh", "-c");
-    push_pair(cx, &words,
-              tv_format(cx, "ulimit -t %d 2>/dev/null; %s \"$@\"", MAX_SECONDS, options->cxx),
-              "sh");
-    if (!strstr(options->cxx, "-std"))
+    if (!sets_standard(words_of(cx, options->cxx)))
         TV_PUSH(cx, &words, "-std=c++17");
-    for (size_t i = 0; i < options->defines.count; i++)
-        push_pair(cx, &words, "-D", options->defines.at[i]);
-    for (size_t i = 0; i < options->include_dirs.count; i++)
-        push_pair(cx, &words, "-I", options->include_dirs.at[i]);
-    for (size_t i = 0; i < s->reader->implied_dirs.count; i++)
-        push_pair(cx, &words, "-I", s->reader->implied_dirs.at[i]);
-    for (size_t i = 0; i < questions.count; i++)
-        if (!i || header_of(questions.at[i]) != header_of(questions.at[i - 1]))
-            push_pair(cx, &words, "-include", header_of(questions.at[i])->real_path);
+    for (size_t i = 0; i < TV_COUNT(lists); i++)
+        for (size_t k = 0; k < lists[i].values.count; k++)
+            push_pair(cx, &words, lists[i].option, lists[i].values.at[k]);
     push_pair(cx, &words, "-c", s->source);
     push_pair(cx, &words, "-o", s->object);
-    TV_PUSH(cx, &words, NULL);
     return words;
 }
 
 static bool compile(const session *s, tv_readings questions)
 {
-    const char *text = tv_questions_text(s->cx, questions);
-    tv_strings words = command_line(s, questions);
-    if (tv_failed(s->cx) || !tv_write_file(s->cx, s->source, text, strlen(text)))
-        return false;
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, s->log, O_WRONLY | O_CREAT | O_TRUNC,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child;
-    int error = posix_spawn(&child, "/bin/sh", &streams, NULL, (char *const *)words.at, environ);
-    posix_spawn_file_actions_destroy(&streams);
-    if (error)
-        return tv_fail(s->cx, "cannot start the compiler: %s", strerror(error));
-    int status = -1;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status == 0;
+    tv_ctx *cx = s->cx;
+    tv_compiler_inputs inputs = inputs_for(s, questions);
+    tv_strings files = inputs.replacements;
+    push_pair(cx, &files, s->source, tv_questions_text(cx, questions));
+    for (size_t i = 0; i + 1 < files.count && !tv_failed(cx); i += 2)
+        tv_write_file(cx, files.at[i], files.at[i + 1], strlen(files.at[i + 1]));
+    const char *command =
+        tv_format(cx, "ulimit -t %d 2>/dev/null; %s", MAX_SECONDS, s->reader->options.cxx);
+    bool compiled = tv_run_command(cx, command, arguments_for(s, &inputs), s->log);
+    for (size_t i = 0; i < files.count; i += 2)
+        unlink(files.at[i]);
+    return compiled;
 }
 
 static void give_up(tv_ctx *cx, tv_trait *trait, const char *why)
@@ -215,12 +244,15 @@ void tv_reader_compile(tv_reader *reader)
         tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
         return;
     }
-    const char *suffix = strstr(reader->options.cxx, "nvcc") ? "cu" : "cpp";
-    session s = {cx, reader, tv_format(cx, "%s/traits.%s", folder, suffix),
-                 tv_format(cx, "%s/traits.o", folder), tv_format(cx, "%s/log", folder)};
+    const char *suffix = runs_nvcc(words_of(cx, reader->options.cxx)) ? "cu" : "cpp";
+    session s = {cx,
+                 reader,
+                 folder,
+                 tv_format(cx, "%s/traits.%s", folder, suffix),
+                 tv_format(cx, "%s/traits.o", folder),
+                 tv_format(cx, "%s/log", folder)};
     ask(&s, reader->questions);
     reader->questions = (tv_readings){0};
-    unlink(s.source);
     unlink(s.object);
     unlink(s.log);
     rmdir(folder);

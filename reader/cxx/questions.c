@@ -2,6 +2,7 @@
  * file: nothing is linked or run, and a cross compiler will do. It needs no CuTe of its own, so it
  * serves every port. */
 #include "reader/cxx/compiler.h"
+#include "reader/cxx/spelling.h"
 
 static const char prelude[] =
     "namespace tvcheck {\n"
@@ -35,69 +36,29 @@ static const char prelude[] =
     "template <class T> constexpr void put_val_id(text &, long) {}\n"
     "}\n";
 
-static void put_argument(tv_text *out, tv_parameter p, const tv_value *value)
-{
-    if (value->kind == TV_VALUE_LAYOUT)
-        tv_put(out, tv_layout_cxx(out->cx, value->layout));
-    else if (p.type.count && !tv_run_has(p.type, "auto"))
-        tv_printf(out, "static_cast<%s>(%s)", tv_run_text(out->cx, p.type),
-                  tv_value_text(out->cx, value));
-    else
-        tv_put(out, tv_argument_text(out->cx, p, value));
-}
-
-static void put_arguments(tv_text *out, tv_instance *instance)
-{
-    tv_parameters parameters = tv_parameters_of(instance->decl);
-    const char *comma = "";
-    for (size_t i = 0; i < parameters.count; i++) {
-        const tv_value *value = instance->bound[i];
-        tv_values all = value->kind == TV_VALUE_LIST ? value->list : (tv_values){&value, 1};
-        for (size_t k = 0; k < all.count; k++, comma = ", ") {
-            tv_put(out, comma);
-            put_argument(out, parameters.at[i], all.at[k]);
-        }
-    }
-}
-
-/* `T`, the trait, named as its own specialization names it. */
-static void put_trait(tv_text *out, tv_instance *instance)
-{
-    tv_ctx *cx = out->cx;
-    const tv_decl *decl = instance->decl;
-    const char *type =
-        tv_format(cx, "::%s<%s >", tv_qualified_name(cx, decl), tv_run_text(cx, decl->pattern));
-    if (!decl->templated) {
-        tv_printf(out, "using T = %s; ", type);
-        return;
-    }
-    tv_printf(out, "template <%s > struct of { using type = %s; }; ", tv_run_text(cx, decl->head),
-              type);
-    if (decl->owner->owner)
-        tv_printf(out, "using namespace ::%s; ", tv_qualified_name(cx, decl->owner));
-    tv_put(out, "using T = of<");
-    put_arguments(out, instance);
-    tv_put(out, " >::type; ");
-}
-
 static void put_question(tv_text *out, size_t number, tv_reading question)
 {
-    const tv_decl *space = question.instance->decl->lexical;
+    tv_ctx *cx = out->cx;
+    const tv_decl *decl = question.instance->decl;
+    const char *trait =
+        tv_format(cx, "::%s<%s >", tv_qualified_name(cx, decl), tv_run_text(cx, decl->pattern));
     tv_printf(out, "#line 1 \"" TV_ANSWER_MARK "%zu\"\n", number);
-    tv_printf(out, "namespace %s%stvcheck_%zu { ", tv_qualified_name(out->cx, space),
-              space->owner ? "::" : "", number);
-    put_trait(out, question.instance);
+    tv_printf(out, "namespace %stvcheck_%zu { %s", tv_namespace_prefix(cx, decl->lexical), number,
+              tv_spell_in_specialization(question.instance, trait));
     tv_printf(out,
               "constexpr ::tvcheck::text ask() { ::tvcheck::text t; t.put(\"tvcheck\"); "
               "t.put(\"%s%zu\"); ",
               &TV_ANSWER_MARK[strlen("tvcheck")], number);
     for (tv_member_id id = 0; id < TV_MEMBERS; id++)
         if (tv_has_member(question.trait->kind, id) && id != TV_VAL_ID)
-            tv_printf(out, "t.put(\" %s=\"); ::tvcheck::put_layout(t, ::tvcheck::tag<T::%s>{}); ",
-                      tv_member_name(id), tv_member_name(id));
+            tv_printf(
+                out,
+                "t.put(\" %s=\"); ::tvcheck::put_layout(t, ::tvcheck::tag<tvcheck_type::%s>{}); ",
+                tv_member_name(id), tv_member_name(id));
     tv_put(out, question.trait->kind == TV_MMA_TRAIT
-                    ? "t.put(\" Shape_MNK=\"); ::tvcheck::put(t, ::tvcheck::tag<T::Shape_MNK>{}); "
-                    : "::tvcheck::put_val_id<T>(t, 0); ");
+                    ? "t.put(\" Shape_MNK=\"); ::tvcheck::put(t, "
+                      "::tvcheck::tag<tvcheck_type::Shape_MNK>{}); "
+                    : "::tvcheck::put_val_id<tvcheck_type>(t, 0); ");
     tv_put(out, "t.put(\";\"); return t; } extern const ::tvcheck::text answer; "
                 "constexpr ::tvcheck::text answer = ask(); }\n");
 }

@@ -1,23 +1,9 @@
 /* Inline PTX. The operands that the instruction ought to have are written down from the op's
  * registers, and those of the statement must be exactly these. */
-#include "reader/ops/body.h"
-#include "traits/families/tcgen05.h"
+#include "reader/ops/op_readers.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct {
-    tv_body_value value;
-    int64_t bits; /* of its constraint; 0 for an immediate */
-    bool output;
-} binding;
-
-typedef struct {
-    tv_body *body;
-    TV_LIST(binding) bindings; /* %0, %1, ... */
-    const char *at;            /* the operand text that is still to be matched, without spaces */
-} statement;
 
 /* The text of the string literals that open `*rest`, with each escape as a space. */
 static const char *take_strings(tv_ctx *cx, tv_run *rest)
@@ -34,7 +20,7 @@ static const char *take_strings(tv_ctx *cx, tv_run *rest)
     return tv_string(&out);
 }
 
-static void read_bindings(statement *s, tv_run rest)
+static void read_bound_operands(tv_asm *s, tv_run rest)
 {
     size_t section = 0; /* 1 for outputs, 2 for inputs */
     while (rest.count && section < 3) {
@@ -46,105 +32,81 @@ static void read_bindings(statement *s, tv_run rest)
                            : letter == 'h'        ? 16
                            : letter == 'q'        ? 128
                                                   : 0;
-            TV_PUSH(
-                s->body->cx, &s->bindings,
-                (binding){tv_body_value_of(s->body, tv_run_inside(rest, 0)), bits, section == 1});
+            TV_PUSH(s->body->cx, &s->bound,
+                    (tv_asm_operand){tv_body_value_of(s->body, tv_run_inside(rest, 0)), bits,
+                                     section == 1});
         }
         section += tv_run_is(rest, 0, ":") + 2U * tv_run_is(rest, 0, "::");
         rest = tv_run_from(rest, tv_run_skip(rest, 0));
     }
 }
 
-static bool eat(statement *s, char c)
+bool tv_asm_accept(tv_asm *s, char c)
 {
     bool there = *s->at == c;
     s->at += there;
     return there;
 }
 
-static binding next_operand(statement *s)
+tv_asm_operand tv_asm_next_operand(tv_asm *s)
 {
-    bool bound = eat(s, '%');
+    bool bound = tv_asm_accept(s, '%');
     if (!isdigit((unsigned char)*s->at))
-        return (binding){0};
+        return (tv_asm_operand){0};
     char *end;
     long number = strtol(s->at, &end, bound ? 10 : 0);
     s->at = end;
     if (!bound)
-        return (binding){{TV_BODY_CONSTANT, number}};
-    return (size_t)number < s->bindings.count ? s->bindings.at[number] : (binding){0};
+        return (tv_asm_operand){{TV_BODY_CONSTANT, number}};
+    return (size_t)number < s->bound.count ? s->bound.at[number] : (tv_asm_operand){0};
 }
 
-/* The registers of one side, each once and in order. */
-static bool match_registers(statement *s, bool destination, int64_t bits)
+/* The registers of one end, each once and in order. Only a plain access takes them in any width. */
+bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
 {
+    bool destination = end == TV_DESTINATION;
     const tv_op *op = s->body->op;
     tv_registers side = destination ? op->dst : op->src;
-    bool braces = eat(s, '{');
+    bool braces = tv_asm_accept(s, '{');
     for (int64_t i = 0; i < side.count; i++) {
-        if (i && !(braces && eat(s, ',')))
+        if (i && !(braces && tv_asm_accept(s, ',')))
             return false;
-        binding b = next_operand(s);
+        tv_asm_operand b = tv_asm_next_operand(s);
         if (b.value.kind != TV_BODY_PARAMETER || b.output != destination || b.bits != side.bits ||
             b.value.number != i + (destination ? op->src.count : 0))
             return false;
     }
-    return side.count * side.bits == bits && (!braces || eat(s, '}'));
+    return (tv_is_assignment(in) || side.bits == 32) &&
+           side.count * side.bits == tv_signature_of(in).operands[end].bits &&
+           (!braces || tv_asm_accept(s, '}'));
 }
 
-static bool match_address(statement *s, bool destination, tv_body_value_kind kind)
+bool tv_asm_match_address(tv_asm *s, tv_end end, tv_body_value_kind kind)
 {
+    bool destination = end == TV_DESTINATION;
     const tv_op *op = s->body->op;
-    if ((destination ? op->dst : op->src).count != 1 || !eat(s, '['))
+    if ((destination ? op->dst : op->src).count != 1 || !tv_asm_accept(s, '['))
         return false;
-    binding b = next_operand(s);
+    tv_asm_operand b = tv_asm_next_operand(s);
     return b.value.kind == kind && !b.output && b.bits >= (kind == TV_BODY_ADDRESS ? 64 : 32) &&
-           b.value.number == (destination ? op->src.count : 0) && (!eat(s, '+') || eat(s, '0')) &&
-           eat(s, ']');
+           b.value.number == (destination ? op->src.count : 0) &&
+           (!tv_asm_accept(s, '+') || tv_asm_accept(s, '0')) && tv_asm_accept(s, ']');
 }
 
-static tv_instruction match_cp_async(statement *s, const char *opcode)
+static bool match_end(tv_asm *s, tv_end end, const char *opcode, tv_instruction in)
 {
-    tv_instruction none = {0};
-    if (!match_address(s, true, TV_BODY_SHARED_ADDRESS) || !eat(s, ',') ||
-        !match_address(s, false, TV_BODY_ADDRESS) || !eat(s, ','))
-        return none;
-    tv_body_value size = next_operand(s).value, read = eat(s, ',') ? next_operand(s).value : size;
-    if (size.kind != TV_BODY_CONSTANT || size.number < 1 || size.number > 64 ||
-        read.number != size.number ||
-        (read.kind != TV_BODY_CONSTANT && read.kind != TV_BODY_GUARDED))
-        return none;
-    return tv_instruction_parse(tv_format(s->body->cx, "%s.b%" PRId64 "%s", opcode, 8 * size.number,
-                                          read.kind == TV_BODY_GUARDED ? ".zfill" : ""));
+    if (tv_signature_of(in).operands[end].space == TV_REGISTERS)
+        return tv_asm_match_registers(s, end, in);
+    return tv_asm_match_address(
+        s, end, strstr(opcode, ".shared") ? TV_BODY_SHARED_ADDRESS : TV_BODY_ADDRESS);
 }
 
-/* The op's register for tensor memory is not the data, but its address. */
-static bool match_tensor_address(statement *s, tv_instruction *in, bool destination)
+bool tv_match_asm_operands(tv_asm *s, const char *opcode, tv_instruction *in)
 {
-    if (!match_address(s, destination, TV_BODY_PARAMETER))
-        return false;
-    tv_tcgen05 fields = TV_FIELDS(tv_tcgen05, *in);
-    if (!tv_tcgen05_has_halves(fields))
-        return true;
-    tv_body_value split = eat(s, ',') ? next_operand(s).value : (tv_body_value){0};
-    if (split.kind != TV_BODY_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
-        return false;
-    fields.split = (int)split.number;
-    *in = tv_instruction_of(&tv_tcgen05_family, &fields, sizeof fields);
-    return true;
-}
-
-static bool match_side(statement *s, tv_instruction *in, bool destination, bool shared)
-{
-    tv_operand operand = tv_signature_of(*in).operands[destination];
-    tv_space space = operand.space;
-    if (space == TV_TENSOR_MEMORY)
-        return match_tensor_address(s, in, destination);
-    if (space != TV_REGISTERS)
-        return match_address(s, destination, shared ? TV_BODY_SHARED_ADDRESS : TV_BODY_ADDRESS);
-    tv_registers side = destination ? s->body->op->dst : s->body->op->src;
-    return (tv_is_assignment(*in) || side.bits == 32) &&
-           match_registers(s, destination, operand.bits);
+    if (!tv_starts_with(opcode, "copy")) /* our spelling of an assignment is no PTX */
+        *in = tv_instruction_parse(opcode);
+    return in->family && match_end(s, TV_DESTINATION, opcode, *in) && tv_asm_accept(s, ',') &&
+           match_end(s, TV_SOURCE, opcode, *in);
 }
 
 /* The text without the blanks, and the braces, that may wrap an instruction. */
@@ -178,22 +140,20 @@ tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens)
 
     size_t length = strcspn(text, " \t{[%;");
     const char *opcode = tv_substring(cx, text, length);
-    bool async = tv_starts_with(opcode, "cp.async.c"), shared = strstr(opcode, ".shared") != NULL;
-    tv_instruction in = tv_instruction_parse(async ? tv_format(cx, "%s.b128", opcode) : opcode);
-    if (!in.family || tv_starts_with(opcode, "copy"))
-        return tv_no_model(body, "there is no model of %s", opcode);
-
     tv_text operands = {.cx = cx};
     for (const char *p = text + length; *p; p++)
         tv_put_bytes(&operands, p, !isspace((unsigned char)*p));
-    statement s = {body, .at = tv_string(&operands)};
-    read_bindings(&s, rest);
-    if (async)
-        in = match_cp_async(&s, opcode);
-    if (in.family &&
-        (async || (match_side(&s, &in, true, shared) && eat(&s, ',') &&
-                   match_side(&s, &in, false, shared))) &&
-        eat(&s, ';'))
+    tv_asm s = {body, .at = tv_string(&operands)};
+    read_bound_operands(&s, rest);
+    tv_asm_matcher *match = tv_match_asm_operands;
+    TV_EACH_OP_READER (row)
+        if (row->asm_prefix && tv_starts_with(opcode, row->asm_prefix))
+            match = row->match_asm;
+    tv_instruction in = {0};
+    bool matched = match(&s, opcode, &in) && tv_asm_accept(&s, ';');
+    if (!in.family)
+        return tv_no_model(body, "there is no model of %s", opcode);
+    if (matched)
         return in;
     return tv_no_model(
         body, "the operands of %s are not just the op's sources and destinations, in order",

@@ -1,21 +1,13 @@
 /* Whether copy() is one instruction. Real bodies stand under macros that only a device compiler
  * defines, so every way through their #ifs is read. Ways that only trap are ignored, and the rest
  * must agree. */
-#include "reader/ops/body.h"
-
-#include "reader/ops/xe.h"
+#include "reader/ops/op_readers.h"
 
 #include <inttypes.h>
 
 #define MAX_WAYS 64
-#define MAX_OPERANDS 129 /* the address and registers of the widest tcgen05.ld */
+#define MAX_OPERANDS 129 /* an address and 128 registers: the most that any model takes */
 #define MAX_BODY 20000   /* bytes */
-
-static tv_instruction (*const recognisers[])(tv_body *, tv_run) = {
-    tv_recognise_xe,
-    tv_recognise_asm,
-    tv_recognise_assignment,
-};
 
 tv_instruction tv_no_model(tv_body *body, const char *format, ...)
 {
@@ -86,9 +78,10 @@ static bool is_inert(const tv_body *body, tv_run s)
         return true;
     if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
         return true;
-    if (is_bare_asm(s, "tcgen05.wait::ld.sync.aligned;") ||
-        is_bare_asm(s, "tcgen05.wait::st.sync.aligned;"))
-        return true;
+    TV_EACH_OP_READER (row)
+        for (const char *const *text = row->asm_without_effect; text && *text; text++)
+            if (is_bare_asm(s, *text))
+                return true;
     if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
         return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --") &&
                (s.count == 4 || !names_destination(body, s) ||
@@ -104,12 +97,15 @@ static const char *quoted(tv_ctx *cx, tv_run s)
 
 static tv_instruction recognise(tv_body *body, tv_run s)
 {
-    for (size_t i = 0; i < TV_COUNT(recognisers) && !body->why; i++) {
-        tv_instruction in = recognisers[i](body, s);
-        if (in.family)
-            return in;
-    }
-    return tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
+    tv_instruction in = {0};
+    TV_EACH_OP_READER (row)
+        if (row->recognise && !in.family && !body->why)
+            in = row->recognise(body, s);
+    if (!in.family && !body->why)
+        in = tv_recognise_asm(body, s);
+    return in.family
+               ? in
+               : tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
 }
 
 /* Whether the condition of this `if constexpr` is known here. Then `*branch` is what it leaves. */
@@ -324,13 +320,12 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     TV_PUSH(body->cx, &body->variables, v);
 }
 
-/* An Xe block op declares no registers. */
 static void read_parameters(tv_body *body, tv_entity copy)
 {
     const tv_op *op = body->op;
     tv_runs all = tv_run_split(body->cx, copy.decl->type, ",");
     size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
-    if (tv_xe_builtin_in(copy, &(tv_span){0}).family)
+    if (tv_builtin_in(copy).family)
         sources = registers = 0;
     else if (!op->src.known || !op->dst.known)
         tv_no_model(body, "the op's SRegisters and DRegisters are not known");

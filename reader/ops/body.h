@@ -1,5 +1,5 @@
-/* Recognising a copy() that is one instruction. body.c takes each way through its #ifs and follows
- * its locals; a *recogniser* then judges the one statement that moves data. */
+/* Recognises a copy() that is one instruction. body.c takes each path through its #ifs and follows
+ * its locals. assembly.c or a family's row then reads the one statement that moves data. */
 #ifndef TV_READER_OPS_BODY_H
 #define TV_READER_OPS_BODY_H
 
@@ -48,11 +48,5 @@ tv_body_value tv_body_value_of(tv_body *body, tv_run expression);
 
 /* Follows `T name = expression`. False if the statement is no such thing, or handles data. */
 bool tv_follow_local(tv_body *body, tv_run statement);
-
-/* --- Recognisers. Each gives no instruction, and no reason, for a statement of another form. ---
- */
-
-tv_instruction tv_recognise_assignment(tv_body *body, tv_run statement);
-tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens);
 
 #endif

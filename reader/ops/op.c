@@ -1,8 +1,7 @@
 /* The op that a trait describes: its registers, and its instruction. */
-#include "reader/ops/xe.h"
+#include "reader/cxx/spelling.h"
+#include "reader/ops/op_readers.h"
 #include "reader/traits/sighting.h"
-
-#include <inttypes.h>
 
 int64_t tv_type_bits(const tv_value *type)
 {
@@ -30,80 +29,6 @@ static tv_registers registers_of(tv_instance *op, const char *name)
     registers.known &= !tv_failed(cx);
     tv_recover(cx);
     return registers.known ? registers : (tv_registers){.at = registers.at};
-}
-
-/* CuTe's names for the instructions that have a model. The last five take their width from their
- * template arguments. */
-static const char *const known_ops[][2] = {
-    {"SM75_U32x1_LDSM_N", "ldmatrix.x1"},
-    {"SM75_U32x2_LDSM_N", "ldmatrix.x2"},
-    {"SM75_U32x4_LDSM_N", "ldmatrix.x4"},
-    {"SM75_U16x2_LDSM_T", "ldmatrix.x1.trans"},
-    {"SM75_U16x4_LDSM_T", "ldmatrix.x2.trans"},
-    {"SM75_U16x8_LDSM_T", "ldmatrix.x4.trans"},
-    {"SM75_U32x1_MOVM_T", "movmatrix.sync.aligned.m8n8.trans.b16"},
-    {"SM90_U32x1_STSM_N", "stmatrix.x1"},
-    {"SM90_U32x2_STSM_N", "stmatrix.x2"},
-    {"SM90_U32x4_STSM_N", "stmatrix.x4"},
-    {"SM90_U16x2_STSM_T", "stmatrix.x1.trans"},
-    {"SM90_U16x4_STSM_T", "stmatrix.x2.trans"},
-    {"SM90_U16x8_STSM_T", "stmatrix.x4.trans"},
-    {"SM100_SU4_DU8x16_x1_LDSM_N", "ldmatrix.m8n16.x1.b8x16.b4x16_p64"},
-    {"SM100_SU6_DU8x16_x1_LDSM_N", "ldmatrix.m8n16.x1.b8x16.b6x16_p32"},
-    {"SM100_SU4_DU8x16_x2_LDSM_N", "ldmatrix.m8n16.x2.b8x16.b4x16_p64"},
-    {"SM100_SU6_DU8x16_x2_LDSM_N", "ldmatrix.m8n16.x2.b8x16.b6x16_p32"},
-    {"SM100_SU4_DU8x16_x4_LDSM_N", "ldmatrix.m8n16.x4.b8x16.b4x16_p64"},
-    {"SM100_SU6_DU8x16_x4_LDSM_N", "ldmatrix.m8n16.x4.b8x16.b6x16_p32"},
-    {"SM100_U8x4_STSM_T", "stmatrix.m16n8.x1.trans.b8"},
-    {"SM100_U8x8_STSM_T", "stmatrix.m16n8.x2.trans.b8"},
-    {"SM100_U8x16_STSM_T", "stmatrix.m16n8.x4.trans.b8"},
-    {"UniversalCopy", "copy"},
-    {"SM80_CP_ASYNC_CACHEALWAYS", "cp.async.ca.shared.global"},
-    {"SM80_CP_ASYNC_CACHEGLOBAL", "cp.async.cg.shared.global"},
-    {"SM80_CP_ASYNC_CACHEALWAYS_ZFILL", "cp.async.ca.shared.global"},
-    {"SM80_CP_ASYNC_CACHEGLOBAL_ZFILL", "cp.async.cg.shared.global"},
-};
-
-/* SM100_TMEM_LOAD_16dp256b2x_16b is tcgen05.ld.16x256b.x2.pack::16b. */
-static tv_instruction tcgen05_named(tv_ctx *cx, const char *name)
-{
-    static const char *const shapes[][2] = {{"32dp32b", "32x32b"},
-                                            {"16dp32b", "16x32bx2"},
-                                            {"16dp64b", "16x64b"},
-                                            {"16dp128b", "16x128b"},
-                                            {"16dp256b", "16x256b"}};
-    bool store = tv_starts_with(name, "SM100_TMEM_STORE_");
-    for (size_t i = 0; tv_starts_with(name, "SM100_TMEM_") && i < TV_COUNT(shapes); i++) {
-        const char *head =
-            tv_format(cx, "SM100_TMEM_%s_%s", store ? "STORE" : "LOAD", shapes[i][0]);
-        if (!tv_starts_with(name, head))
-            continue;
-        const char *count = name + strlen(head), *tail = count + strspn(count, "0123456789");
-        const char *packing = tv_equal(tail, "x") ? "" : store ? ".unpack::16b" : ".pack::16b";
-        if (!*packing || tv_equal(tail, "x_16b"))
-            return tv_instruction_parse(tv_format(cx, "tcgen05.%s.%s.x%.*s%s", store ? "st" : "ld",
-                                                  shapes[i][1], (int)(tail - count), count,
-                                                  packing));
-    }
-    return (tv_instruction){0};
-}
-
-static void go_by_name(tv_ctx *cx, tv_op *op, const tv_type *type)
-{
-    const char *colon = strrchr(type->name, ':'), *name = colon ? colon + 1 : type->name;
-    tv_values given = type->arguments;
-    op->instruction = given.count ? (tv_instruction){0} : tcgen05_named(cx, name);
-    for (size_t i = 0; i < TV_COUNT(known_ops); i++) {
-        const char *opcode = known_ops[i][1];
-        if (!tv_equal(known_ops[i][0], name) ||
-            (given.count && !tv_value_equal(given.at[0], given.at[given.count - 1])))
-            continue;
-        if (given.count)
-            opcode = tv_format(cx, "%s.b%" PRId64 "%s", opcode, tv_type_bits(given.at[0]),
-                               tv_ends_with(name, "ZFILL") ? ".zfill" : "");
-        op->instruction = tv_instruction_parse(opcode);
-    }
-    op->basis = op->instruction.family ? TV_BASIS_NAME : TV_BASIS_NONE;
 }
 
 /* Why a device compiler may see another copy() in this class than the one that was read, or NULL.
@@ -152,6 +77,8 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     if (class && class->primary && class->primary->kind == TV_DECL_CLASS &&
         tv_choose_definition(class)) {
         op.cxx_name = tv_value_text(cx, type);
+        op.cxx_namespace = tv_namespace_prefix(cx, class->primary);
+        op.cxx_alias = tv_spell_class(cx, type);
         op.at = class->decl->whole;
         op.src = registers_of(class, "SRegisters");
         op.dst = registers_of(class, "DRegisters");
@@ -173,11 +100,15 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         op.basis = TV_BASIS_NONE;
     }
     if (absent && type && type->kind == TV_VALUE_TYPE &&
-        !(class && class->decl && class->decl->incomplete))
-        go_by_name(cx, &op, &type->type);
+        !(class && class->decl && class->decl->incomplete)) {
+        op.instruction = tv_instruction_named(cx, &type->type);
+        op.basis = op.instruction.family ? TV_BASIS_NAME : TV_BASIS_NONE;
+    }
     if (!op.basis)
-        op.instruction = (tv_instruction){0};
-    tv_read_xe_op(&op, class, copy);
+        op.instruction = copy.decl ? tv_builtin_in(copy) : (tv_instruction){0};
+    TV_EACH_OP_READER (row)
+        if (row->read_op_members)
+            row->read_op_members(&op, class);
     tv_recover(cx);
     return op;
 }
@@ -224,13 +155,29 @@ static const char *detour(tv_instance *trait, const tv_op *op, const tv_value *t
     return NULL;
 }
 
+/* Values lose `const`, and the type of an `auto` argument, so an instance of a template is better
+ * named by its trait's own tokens. Those need the trait's header, which must include the op's. */
+static void spell_as_trait_does(tv_op *op, tv_instance *trait)
+{
+    tv_ctx *cx = trait->unit->reader->cx;
+    tv_run pattern = trait->decl->pattern;
+    if (!op->cxx_name || !strchr(op->cxx_name, '<') || trait->decl->unit->hosted)
+        return;
+    op->cxx_namespace = tv_namespace_prefix(cx, trait->decl->lexical);
+    op->cxx_alias = tv_spell_in_specialization(
+        trait, tv_run_text(cx, tv_run_part(pattern, 0, tv_run_find(pattern, ","))));
+}
+
 tv_op tv_op_of(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
     const tv_value *type = arguments.count ? arguments.at[0] : NULL;
     tv_op op = tv_op_of_type(cx, type);
-    tv_complete_xe_op(&op, trait);
+    spell_as_trait_does(&op, trait);
+    TV_EACH_OP_READER (row)
+        if (row->read_trait_members)
+            row->read_trait_members(&op, trait);
     const tv_token *name = tv_op_name(trait->decl->pattern);
     tv_unit *unit = trait->decl->unit;
     const char *why = detour(trait, &op, type);

@@ -51,8 +51,6 @@ void tv_read_body(tv_op *op, tv_entity copy);
 /* The instances on which to check a partial specialization. */
 tv_samples tv_samples_of(tv_decl *specialization);
 
-const char *tv_argument_text(tv_ctx *cx, tv_parameter parameter, const tv_value *value);
-
 /* The instance, with the text of its arguments. */
 tv_sample tv_sample_named(tv_instance *instance);
 

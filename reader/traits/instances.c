@@ -1,17 +1,17 @@
 /* Instances of a partial specialization that someone has named: the user, with --instance, or the
  * header itself, by specializing the op or giving it an alias. */
-#include "reader/ops/xe.h"
+#include "reader/ops/op_readers.h"
 #include "reader/traits/filling.h"
 #include "reader/traits/sighting.h"
 
 #define MAX_OWN_INSTANCES 64
 
-const char *tv_argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
+static const char *argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
 {
     tv_text out = {.cx = cx};
     if (value->kind == TV_VALUE_LIST) {
         for (size_t i = 0; i < value->list.count; i++)
-            tv_printf(&out, "%s%s", i ? "," : "", tv_argument_text(cx, p, value->list.at[i]));
+            tv_printf(&out, "%s%s", i ? "," : "", argument_text(cx, p, value->list.at[i]));
         return tv_string(&out);
     }
     bool number = value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT;
@@ -27,7 +27,7 @@ tv_sample tv_sample_named(tv_instance *instance)
     tv_text text = {.cx = cx};
     for (size_t i = 0; i < parameters.count; i++)
         tv_printf(&text, "%s%s=%s", i ? ";" : "", parameters.at[i].name,
-                  tv_argument_text(cx, parameters.at[i], instance->bound[i]));
+                  argument_text(cx, parameters.at[i], instance->bound[i]));
     return (tv_sample){instance, parameters.count ? tv_string(&text) : NULL};
 }
 
@@ -162,8 +162,9 @@ tv_samples tv_samples_of(tv_decl *specialization)
     tv_samples samples = {0};
     if (op)
         add_requested(&samples, specialization, op);
-    if (!samples.count && op)
-        samples = tv_xe_samples(specialization, op);
+    TV_EACH_OP_READER (row)
+        if (row->samples && op && !samples.count)
+            samples = row->samples(specialization, op);
     if (!samples.count &&
         tv_run_find(specialization->pattern, ",") == specialization->pattern.count)
         add_own(&samples, specialization);

@@ -3,7 +3,7 @@
 #define MAX_HEAD 1024 /* tokens between `struct` and `{` */
 
 const tv_trait_template_row tv_trait_templates[] = {
-    {"Copy_Traits_", TV_COPY_TRAIT}, /* Xe's, ahead of the Copy_Traits that wraps it */
+    {"Copy_Traits_", TV_COPY_TRAIT}, /* a port's inner trait, ahead of the one that wraps it */
     {"Copy_Traits", TV_COPY_TRAIT},
     {"MMA_Traits", TV_MMA_TRAIT},
     {0},

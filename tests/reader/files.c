@@ -66,6 +66,16 @@ Test(files, includes_are_sought_beside_above_and_on_the_path)
     ASSERT_TEXT(digest(read_path(path, &options)), "A 30");
 }
 
+Test(files, a_directive_in_a_comment_a_string_or_a_continued_line_is_none)
+{
+    const char *text = "/* \n#if 0 */ // \\\n#if 0\n"
+                       "const char *s = R\"x(\n#if 0\n)x\", *t = \"/*\";\n"
+                       "#define A \\\n#if 0\n"
+                       "/* \n */ # /* \n */ if 0\n@trait(Off, 1)\n#endif\n"
+                       "@trait(On, 1)";
+    ASSERT_TEXT(digest_of(text), "On 1");
+}
+
 Test(files, include_cycles_end)
 {
     write_header("other.h", "#include \"case.hpp\"\n#include \"other.h\"\nconstexpr int n = 7;");

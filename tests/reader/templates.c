@@ -147,6 +147,51 @@ Test(cxx, a_failure_stays_with_its_trait)
     ASSERT_HAS(with_compiler(text, "echo seconds $(ulimit -t); false"), "seconds 600");
 }
 
+#define NEEDS_COMPILER "constexpr int f(int n) { n *= 2; return n; }\n"
+
+Test(cxx, the_standard_is_added_unless_the_command_sets_one)
+{
+    const char *text = compilable("struct A;\n" NEEDS_COMPILER, "", "A", "f(2)");
+    const char *echo = "f() { echo \"$@\"; false; }; f";
+    ASSERT_HAS(with_compiler(text, FORMAT("%s -stdlib=libc++", echo)), "libc++ -std=c++17 ");
+    ASSERT_HAS(with_compiler(text, FORMAT("%s -I/gcc-std", echo)), "std -std=c++17 ");
+    ASSERT_HAS(with_compiler(text, FORMAT("%s -std=c++20", echo)), ": -std=c++20 -I ");
+    ASSERT_HAS(with_compiler(text, FORMAT("%s --std c++20", echo)), ": --std c++20 -I ");
+    ASSERT_TEXT(with_compiler(text, "c++ -I/opt/nvcc/include -I /opt/nvcc/more"), "A 4");
+}
+
+Test(cxx, value_arguments_of_any_type_compile)
+{
+    const char *op = "namespace my { struct In { enum class Mode { a = 3 }; }; }\n"
+                     "template <class T, T V, bool B> struct A;\n"
+                     "using Mine = A<my::In::Mode, my::In::Mode::a, true>;\n" NEEDS_COMPILER;
+    const char *text = compilable(op, "class T, T V, bool B", "A<T, V, B>", "f(int(V) + B)");
+    ASSERT_TEXT(with_compiler(text, "c++"), "A<T,V,B>[T=cute::my::In::Mode;V=3;B=true] 8");
+}
+
+Test(cxx, the_compiler_sees_the_text_that_the_reader_saw)
+{
+    write_header("sub/plain.h", "#pragma once\n#include \"wide.h\"\n");
+    write_header("sub/page.h", "144 lines\nC++\n#pragma once\n|\n|\nstruct A;\n|\n|\nFooter\n");
+    const char *narrow =
+        write_header("narrow", "#pragma once\n#include \"page.h\"\n" NEEDS_COMPILER);
+    ASSERT_EXIT(tv_test_shell("iconv -t UTF-16 '%s' >'%s'", narrow, tv_test_scratch("sub/wide.h")),
+                0);
+    const char *text = FORMAT("#include \"sub/plain.h\"\n#include \"sub/wide.h\"\n%s",
+                              compilable("", "", "A", "f(2)"));
+    ASSERT_TEXT(with_compiler(text, "c++"), "A 4");
+}
+
+/* A copy of a header would be a second file to #pragma once. */
+Test(cxx, a_header_that_is_plain_code_goes_to_the_compiler_as_it_is)
+{
+    const char *path = write_header("odd.h", "#pragma once // a\u00A0comment\nstruct A;\n"
+                                             "template <int N, bool = N < 2> void g() {}\n");
+    const char *text =
+        FORMAT("#include \"odd.h\"\n%s", compilable(NEEDS_COMPILER, "", "A", "f(2)"));
+    ASSERT_TEXT(with_compiler(text, FORMAT("c++ -include '%s'", path)), "A 4");
+}
+
 Test(from, names_of_any_namespace_and_ops_as_their_traits)
 {
     const char *more = "@trait(SM75_U32x1_LDSM_N, 7)\n"

@@ -77,7 +77,8 @@ Test(families, one_with_no_row_among_the_models_has_no_model)
  * emulates its opcodes. Any code may build a plain access. */
 Test(families, generic_code_includes_none_of_them)
 {
-    const char *includes = "grep -rE '#include \"traits/(families|xe|tma)/' traits sim verify cli";
+    const char *includes =
+        "grep -rE '#include \"traits/(families|xe|tma)/' traits reader sim verify cli";
     const char *allowed = "access\\.h|^[^:]*(families|xe|tma|models|ptx)[/_.]|"
                           "^(traits/instruction|verify/library)\\.c";
     ASSERT_HAS(tv_test_shell("%s", includes).out, "sim/models/matrix.c");

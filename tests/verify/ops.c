@@ -278,6 +278,128 @@ Test(emulate, without_nvrtc_is_undecided_with_the_reason)
     ASSERT_EXIT(tvcheck("infer", "--emulate --from " DATA "ops.hpp", "Exchange"), 3);
 }
 
+/* An op that rotates by `bytes`, which must be an expression that a compiler sees the op's way. */
+#define ROTATION(name, bytes)                                             \
+    "struct " name " {\n"                                                 \
+    "  using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n" \
+    "  static void copy(uint32_t const& s, uint32_t& d) {\n"              \
+    "    d = __funnelshift_r(s, s, 8 * (" bytes "));\n"                   \
+    "  }\n};\n"
+#define IDENTITY_TRAIT(head, op)                                             \
+    "namespace cute {\ntemplate <" head "> struct Copy_Traits<" op "> {\n"   \
+    "  using ThrID = Layout<_1>; using SrcLayout = Layout<Shape<_1,_32>>;\n" \
+    "  using DstLayout = SrcLayout; using RefLayout = SrcLayout;\n};\n}\n"
+
+/* Writes the prelude, and gives the arguments with which to check `name` beside it. */
+static const char *beside_prelude(const char *name, const char *text)
+{
+    tv_test_needs_nvrtc();
+    tv_test_file("prelude.hpp", tv_test_read(tv_test_source_path(DATA "prelude.hpp")));
+    return tv_format(tv_test_ctx(), "'%s'", tv_test_file(name, text));
+}
+
+static const expectation wrong_op[] = {{"Op", "fail", "wrong-transfer"}, {0}};
+
+Test(emulate, a_stray_file_above_the_header_is_no_standard_header)
+{
+    const char *text = "#include <prelude.hpp>\n#include <version>\n#include \"utility\"\n"
+                       "#include <limits.h>\n" ROTATION("Op", "2") IDENTITY_TRAIT("", "Op");
+    tv_test_file("version", "1.2.3\n");
+    tv_test_file("lib/utility", "#!/bin/sh\nexit 1\n");
+    tv_test_file("lib/limits.h", "#error the project's own\n");
+    expect("--emulate", beside_prelude("lib/ops/op.hpp", text), 1, wrong_op);
+}
+
+#define VALUES                                                                                                                 \
+    "#include \"prelude.hpp\"\n"                                                                                               \
+    "namespace acme::modes { enum class Mode : char { keep, swap = 2 }; }\n"                                                   \
+    "namespace acme {\nusing modes::Mode;\n"                                                                                   \
+    "struct Holder { enum Plain { none, half = 2 }; };\n"                                                                      \
+    "template <Mode M> " ROTATION(                                                                                             \
+        "Scoped", "int(M)") "template <Holder::Plain P, bool "                                                                 \
+                            "B> " ROTATION("Nested",                                                                           \
+                                           "B * P") "template"                                                                 \
+                                                    " <class "                                                                 \
+                                                    "T, T... "                                                                 \
+                                                    "V>"                                                                       \
+                                                    " " ROTATION("Dependent", "(int(V) + ...)") "template <auto A> " ROTATION( \
+                                                        "Dedu"                                                                 \
+                                                        "ced",                                                                 \
+                                                        "A "                                                                   \
+                                                        "== "                                                                  \
+                                                        "Mode"                                                                 \
+                                                        "::"                                                                   \
+                                                        "swap"                                                                 \
+                                                        " ? "                                                                  \
+                                                        "2 : "                                                                 \
+                                                        "0") "template <Mode M> struct Outer "                                 \
+                                                             "{ " ROTATION("Inner",                                            \
+                                                                           "int(M)") "};\n"                                    \
+                                                                                     "template "                               \
+                                                                                     "<class "                                 \
+                                                                                     "Base> "                                  \
+                                                                                     "struct "                                 \
+                                                                                     "Derived : "                              \
+                                                                                     "Base "                                   \
+                                                                                     "{};\n}\n"
+
+Test(emulate, value_arguments_of_any_type_compile)
+{
+    static const char *const ops[] = {"Scoped<Mode::swap>",
+                                      "Nested<Holder::half,true>",
+                                      "Dependent<Mode,Mode::keep,Mode::swap>",
+                                      "Outer<Mode::swap>::Inner",
+                                      "Derived<Scoped<Mode::swap>>",
+                                      "Deduced<Mode::swap>"};
+    tv_ctx *cx = tv_test_ctx();
+    tv_text text = {.cx = cx};
+    expectation expected[TV_COUNT(ops) + 3] = {{"acme::Scoped<M>", "pass"},
+                                               {"acme::Scoped<M>", "fail", "wrong-transfer"}};
+    tv_put(&text, VALUES "using namespace acme;\n" IDENTITY_TRAIT("Mode M", "acme::Scoped<M>"));
+    for (size_t i = 1; i < TV_COUNT(ops); i++) {
+        tv_printf(&text, IDENTITY_TRAIT("", "%s"), ops[i]);
+        expected[i + 1] = (expectation){ops[i], "fail", "wrong-transfer"};
+    }
+    expect("--emulate --instance 'Scoped<Mode::keep>' --instance 'Scoped<Mode::swap>'",
+           beside_prelude("traits.hpp", tv_string(&text)), 1, expected);
+
+    /* With no trait, only the values say which instance is meant. Those lack the type of `auto`. */
+    const char *how = tv_format(cx, "--emulate --from %s", beside_prelude("ops.hpp", VALUES));
+    for (size_t i = 0; i + 1 < TV_COUNT(ops); i++)
+        ASSERT_HAS(tvcheck("infer", how, tv_format(cx, "'%s'", ops[i])).out,
+                   "T0 = T0[16..31] T0[0..15]");
+}
+
+/* Two of the files have one name, and one is included through a macro. */
+Test(emulate, the_compiler_sees_the_text_that_the_reader_saw)
+{
+    static const char *const rewrites[] = {
+        "iconv -t UTF-16",
+        "sed -e 's/$/\\n|\\n|/' -e '1i 144 lines\\n5.0 KiB\\nC++' -e '$a |'",
+        "sed -e '1i forked from acme/ops\\nCopy path' -e '$a Terms of Service (c) 2025'",
+        "sed -e '1i ```cpp' -e '$a ```'",
+        "sed 's/  /\u00A0\u00A0/g'",
+    };
+    static const char *const files[][2] = {
+        {"a/bytes.h", "#pragma once\nconstexpr int one = 1;\n"},
+        {"b/bytes.h", "#pragma once\nconstexpr int two = 2;\n"},
+        {"b/picked.h", "#pragma once\n#include \"bytes.h\"\nconstexpr int  zero = 0;\n"},
+        {"a/op.h", "#include \"../prelude.hpp\"\n#include \"bytes.h\"\n"
+                   "#define PICKED \"../b/picked.h\"\n#include PICKED\n"
+                   "namespace cute {\n" ROTATION("Op", "one * two + zero") "}\n"},
+        {"trait.hpp", "#include \"a/op.h\"\n" IDENTITY_TRAIT("", "Op")},
+    };
+    const char *path = beside_prelude("trait.hpp", "");
+    for (size_t r = 0; r < TV_COUNT(rewrites); r++) {
+        for (size_t i = 0; i < TV_COUNT(files); i++)
+            ASSERT_EXIT(tv_test_shell("%s <'%s' >'%s'", rewrites[r],
+                                      tv_test_file("text", files[i][1]),
+                                      tv_test_file(files[i][0], "")),
+                        0);
+        expect("--emulate", path, 1, wrong_op);
+    }
+}
+
 /* --- From the recording --- */
 
 Test(replay, confirms_the_catalog)

@@ -174,6 +174,26 @@ Test(fingerprint, follows_what_is_hard_to_see)
     }
 }
 
+/* The number is what release 0.1.0 wrote. Each line is cut or filed in a way of its own. */
+Test(fingerprint, is_that_of_a_version_1_recording)
+{
+    const char *text =
+        "#define MAKE(n) int n() { return 1; }\n#define HINT(x)\n"
+        "MAKE(first) MAKE(second) int third;\n"
+        "namespace a::b { HINT(1) }\n"
+        "inline namespace v1 { extern \"C\" { typedef struct { int x; } pair_t, *pair_p; } }\n"
+        "UNKNOWN namespace c { int inside; } int after;\n"
+        "template <int N, If<sizeof(N) < 2> = 0> void f() {} int swallowed;\n"
+        "enum { low,\n#define low 0\n high };\n"
+        "#if X\nint g(int a,\n#else\nint g(long a,\n#endif\n int b = {}) { return 2; }\n"
+        "#ifdef Y\nstruct Two : pair_t {\n#else\nstruct Two {\n#endif\n int y; } two;\n"
+        "Two operator-(Two) { pair_t p; }\n" OP(
+            "Op", "dst = first() + second() + third + inside + after + swallowed + low + high +\n"
+                  "g(1) + a::b::c + pair_p() + (-two).y;") TRAIT("Op") "#if 1\nHINT(2)\n#endif\n";
+    cr_assert_eq(study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint,
+                 UINT64_C(0xc22c27d316ccb91a));
+}
+
 Test(fingerprint, takes_includes_from_beside_a_link)
 {
     tv_test_file("store/op.hpp", "#include \"value.h\"\n" OP("Op", "dst = VALUE;") TRAIT("Op"));

@@ -87,24 +87,14 @@ static const char *space_macro(tv_space space)
     return space == TV_SHARED ? "SHARED" : space == TV_GLOBAL ? "GLOBAL" : "REGISTERS";
 }
 
-/* Template arguments are spelled as they would be beside the op, so its namespaces are opened. */
-static void put_using(tv_text *out, const char *name)
-{
-    const char *end = name + strcspn(name, "<");
-    for (const char *at = strstr(name + 1, "::"); at && at < end; at = strstr(at + 2, "::")) {
-        tv_printf(out, "using namespace %.*s; ", (int)(at - name), name);
-        return;
-    }
-}
-
 static void put_probe(tv_text *out, size_t index, const tv_specimen *s)
 {
     const tv_op *op = &s->trait->op;
     int src_bytes = s->probe.src_bits / 8, dst_bytes = s->probe.dst_bits / 8;
-    tv_printf(out, "#line 1 \"" TV_PROBE_PREFIX "%zu\"\nnamespace tvcheck_%zu { ", index, index);
-    if (strchr(op->cxx_name, '<'))
-        put_using(out, op->cxx_name);
-    tv_printf(out, "using tvcheck_op = %s;\n", op->cxx_name);
+    tv_printf(out, "#line 1 \"" TV_PROBE_PREFIX "%zu\"\nnamespace %stvcheck_op_%zu { %s}\n", index,
+              op->cxx_namespace, index, op->cxx_alias);
+    tv_printf(out, "namespace tvcheck_%zu { using tvcheck_op = ::%stvcheck_op_%zu::tvcheck_type;\n",
+              index, op->cxx_namespace, index);
     tv_printf(out,
               "static_assert(sizeof(tvcheck_op::SRegisters) == %d && "
               "sizeof(tvcheck_op::DRegisters) == %d, "

@@ -1,9 +1,11 @@
-#include "reader/ops/xe.h"
+/* Intel Xe's 2D block ops and their traits, as sycl-tla writes them. */
+#include "reader/ops/families/xe.h"
 
 #include "reader/traits/sighting.h"
 #include "traits/xe/op.h"
 
-bool tv_is_xe_wrapper(const tv_decl *specialization)
+/* Whether this is a Copy_Traits that only renumbers the Copy_Traits_ that it derives from. */
+static bool is_wrapper(const tv_decl *specialization)
 {
     if (!tv_equal(specialization->name, "Copy_Traits") ||
         !tv_run_has(specialization->type, "Copy_Traits_"))
@@ -52,7 +54,8 @@ static void add_sample(tv_samples *samples, tv_decl *specialization, tv_xe block
         TV_PUSH(cx, samples, tv_sample_named(instance));
 }
 
-tv_samples tv_xe_samples(tv_decl *specialization, const tv_token *op)
+/* An instance for each shape that the specification lists and that fills a subgroup. */
+static tv_samples samples_for(tv_decl *specialization, const tv_token *op)
 {
     static const char *const ops[TV_XE_KINDS] = {
         "XE_LOAD_2D", "XE_LOAD_2D_VNNI", "XE_LOAD_2D_TRANSPOSE", "XE_STORE_2D", "XE_PREFETCH_2D"};
@@ -137,17 +140,16 @@ static tv_op op_by_name(tv_instance *trait)
     return tv_xe_op_named(cx, own, source && strstr(source->text, "XE_2D_Packed_U8"));
 }
 
-void tv_read_xe_op(tv_op *op, tv_instance *class, tv_entity copy)
+static void read_op_members(tv_op *op, tv_instance *class)
 {
-    if (!op->basis && copy.decl)
-        op->instruction = tv_xe_builtin_in(copy, &(tv_span){0});
     if (!tv_is_xe(op->instruction))
         return;
     tv_block_members block = block_members(op, class);
     op->block = tv_duplicate(class->unit->reader->cx, &block, sizeof block);
 }
 
-void tv_complete_xe_op(tv_op *op, tv_instance *trait)
+/* The trait tells how the registers are viewed or, with no op to read, the op's name. */
+static void read_trait_members(tv_op *op, tv_instance *trait)
 {
     if (tv_is_xe(op->instruction)) {
         read_view(op, trait);
@@ -161,3 +163,12 @@ void tv_complete_xe_op(tv_op *op, tv_instance *trait)
         op->why = op->body.source ? "its copy() calls no block builtin that is known" : op->why;
     }
 }
+
+const tv_op_reader tv_xe_reader = {
+    .recognise = tv_recognise_xe,
+    .builtin_in = tv_xe_builtin_in,
+    .read_op_members = read_op_members,
+    .read_trait_members = read_trait_members,
+    .samples = samples_for,
+    .is_wrapper = is_wrapper,
+};

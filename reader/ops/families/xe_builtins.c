@@ -5,7 +5,7 @@
  *     __spirv_Subgroup2DBlockLoadINTEL(2, 16, 8, 2, base, w, h, pitch, coord, dst)
  *     XeSubgroup2DBlockLoad<2, 16, 8, 2>{}(base, w, h, pitch, coord, dst)
  *     asm("lsc_load_block2d.ugm (M1, 1) %0:d16.2x16x8nn flat[%1+(0,0)]" : ...) */
-#include "reader/ops/xe.h"
+#include "reader/ops/families/xe.h"
 #include "traits/families/xe.h"
 
 #include <ctype.h>
@@ -184,13 +184,9 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
         !strstr(tv_span_text(tv_place_ctx(&place), span), "lock"))
         return (tv_instruction){0};
     place.order = TV_LATEST;
-    tv_tokens *tokens = &place.unit->reader->scratch;
-    tokens->count = 0;
-    tv_lexer lexer = {span.source, TV_CXX, span.offset};
-    for (tv_token token; span.source && (token = tv_lex(&lexer)).kind != TV_TOKEN_END &&
-                         token.at.offset < span.offset + span.length;)
-        TV_PUSH(tv_place_ctx(&place), tokens, token);
-    tv_run body = function.decl->value.count ? function.decl->value : tv_run_of(tokens);
+    tv_run body = function.decl->value.count
+                      ? function.decl->value
+                      : tv_run_lex_span(tv_place_ctx(&place), span, &place.unit->reader->scratch);
     tv_instruction found = {0};
     for (size_t i = 0; i < body.count; i++) {
         tv_instruction block = call_at(&place, body, i).block;

@@ -1,0 +1,64 @@
+/* tcgen05.ld and tcgen05.st. */
+#include "traits/families/tcgen05.h"
+
+#include "reader/ops/op_readers.h"
+
+/* SM100_TMEM_LOAD_16dp256b2x_16b is tcgen05.ld.16x256b.x2.pack::16b. */
+static tv_instruction parse_name(tv_ctx *cx, const char *name)
+{
+    static const char *const shapes[][2] = {{"32dp32b", "32x32b"},
+                                            {"16dp32b", "16x32bx2"},
+                                            {"16dp64b", "16x64b"},
+                                            {"16dp128b", "16x128b"},
+                                            {"16dp256b", "16x256b"}};
+    bool store = tv_starts_with(name, "SM100_TMEM_STORE_");
+    for (size_t i = 0; tv_starts_with(name, "SM100_TMEM_") && i < TV_COUNT(shapes); i++) {
+        const char *head =
+            tv_format(cx, "SM100_TMEM_%s_%s", store ? "STORE" : "LOAD", shapes[i][0]);
+        if (!tv_starts_with(name, head))
+            continue;
+        const char *count = name + strlen(head), *tail = count + strspn(count, "0123456789");
+        const char *packing = tv_equal(tail, "x") ? "" : store ? ".unpack::16b" : ".pack::16b";
+        if (!*packing || tv_equal(tail, "x_16b"))
+            return tv_instruction_parse(tv_format(cx, "tcgen05.%s.%s.x%.*s%s", store ? "st" : "ld",
+                                                  shapes[i][1], (int)(tail - count), count,
+                                                  packing));
+    }
+    return (tv_instruction){0};
+}
+
+/* The op's register for tensor memory is not the data, but its address. */
+static bool match_address(tv_asm *s, tv_end end, tv_instruction *in)
+{
+    if (!tv_asm_match_address(s, end, TV_BODY_PARAMETER))
+        return false;
+    tv_tcgen05 fields = TV_FIELDS(tv_tcgen05, *in);
+    if (!tv_tcgen05_has_halves(fields))
+        return true;
+    tv_body_value split = tv_asm_accept(s, ',') ? tv_asm_next_operand(s).value : (tv_body_value){0};
+    if (split.kind != TV_BODY_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
+        return false;
+    fields.split = (int)split.number;
+    *in = tv_instruction_of(&tv_tcgen05_family, &fields, sizeof fields);
+    return true;
+}
+
+static bool match_asm(tv_asm *s, const char *opcode, tv_instruction *in)
+{
+    *in = tv_instruction_parse(opcode);
+    if (tv_is_store(*in))
+        return match_address(s, TV_DESTINATION, in) && tv_asm_accept(s, ',') &&
+               tv_asm_match_registers(s, TV_SOURCE, *in);
+    return in->family && tv_asm_match_registers(s, TV_DESTINATION, *in) && tv_asm_accept(s, ',') &&
+           match_address(s, TV_SOURCE, in);
+}
+
+const tv_op_reader tv_tcgen05_reader = {
+    .parse_name = parse_name,
+    .asm_prefix = "tcgen05.",
+    .match_asm = match_asm,
+    .asm_without_effect = (const char *const[]){"tcgen05.wait::ld.sync.aligned;",
+                                                "tcgen05.wait::st.sync.aligned;", NULL},
+    .unprobed_opcodes = (const char *const[]){"tcgen05.", NULL},
+    .why_unprobed = "an operand of tcgen05 is tensor memory, which is not probed",
+};
