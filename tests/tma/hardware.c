@@ -147,4 +147,5 @@ Test(tma_mock, a_campaign_generates_tma_copies_and_shrinks_one_that_differs)
     ASSERT_HAS(run.out, "sim --gpu 'tma_");
     ASSERT_HAS(run.out, "), swizzle=32, smem_offset=");
     ASSERT_EXIT(run, 1);
+    ASSERT_HAS(OUTPUT_OF(on_hopper("barrier", "fuzz --seed 1 --count 300"), 3), "never completed");
 }

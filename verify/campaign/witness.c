@@ -24,8 +24,7 @@ void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, con
 
 static void refute(tv_check *check, const tv_gpu_comparison *c)
 {
-    const char *hint;
-    check->rule = tv_find_rule(check->cx, "wrong-element", &hint);
+    check->rule = tv_rule_at(TV_RULE_WRONG_ELEMENT);
     tv_finding *f = tv_refute(
         check, TV_NOWHERE, "the GPU and the simulator differ in %" PRId64 " of %" PRId64 " bytes",
         c->wrong, c->compared);
