@@ -26,7 +26,7 @@ document.title = `opened in ${performance.now()}`;
 
 
 def seconds_to_open(page: Path) -> float:
-    """From the start of navigation to the first complete drawing; the browser's start is excluded."""
+    """From the start of navigation to the first complete drawing, without the browser's start."""
     browser = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--window-size=1920,1200"]
     command = [*browser, f"--user-data-dir={page.parent / 'profile'}", "--dump-dom", page.as_uri()]
     document = subprocess.run(command, capture_output=True, text=True, check=True).stdout
