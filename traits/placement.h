@@ -4,10 +4,10 @@
  * The bits of an operand are numbered `thread * bits + bit`, and are called slots. The location of
  * a slot lies in another operand, and what it is depends on how that one is addressed:
  *
- *     addressing         location                         example
- *     TV_PER_THREAD      a slot                           ldmatrix: dst slot 32 receives src slot
- * 32 TV_BLOCK_ADDRESS   bits past the block's address    the second register is in the next column
- *     TV_BLOCK_ORIGIN    a bit of the block, row by row   lane 1 holds the block's bits 16 to 31
+ *     addressing         location                        example
+ *     TV_PER_THREAD      a slot                          lane 4 receives lane 1's first word
+ *     TV_BLOCK_ADDRESS   bits past the block's address   register 1 comes from column 1
+ *     TV_BLOCK_ORIGIN    a bit of the block, by rows     lane 1 holds bits 16 to 31
  *
  * A placement of the first kind is called a transfer, and it locates the destination's slots. The
  * others locate the registers' slots, for a load and for a store alike. */

@@ -1,4 +1,4 @@
-/* Traits of Blackwell's instructions: from headers, mutated, mended and inferred. */
+/* Traits of Blackwell's instructions: from headers, mutated, fixed and inferred. */
 #include "algebra/evaluate.h"
 #include "reader/reader.h"
 #include "tests/support/support.h"
@@ -57,6 +57,15 @@ Test(blackwell, the_split_is_read_from_the_op)
                 "thread 16 register 0 goes to lane 0 column 4, but the trait says lane 0 column 2");
     ASSERT_TEXT(finding->fix.code,
                 "using ValID = Layout<Shape<_64,_2,_16>,Stride<_1,_128,Int<2097152>>>;");
+}
+
+Test(blackwell, a_fix_adds_the_val_id_that_a_wrong_trait_lacks)
+{
+    tv_trait trait = *store_with(HALVES("2"));
+    trait.copy.val_id = (tv_member){0};
+
+    ASSERT_HAS(judged(&trait)->findings.at[0]->fix.code,
+               "using ValID = Layout<Shape<_128,_16>,Stride<_1,Int<2097152>>>;");
 }
 
 #define PLAIN(operands) "asm(\"tcgen05.st.sync.aligned.32x32b.x2.b32 " operands ");"

@@ -56,9 +56,9 @@ typedef struct {
     tv_ctx *cx;
     const tv_trait *original;
     size_t passed, failed, failed_by_model_alone;
-} trial;
+} mutation_run;
 
-static void expect_fix_restores(trial *t, tv_trait mutant, const tv_result *result)
+static void expect_fix_restores(mutation_run *t, tv_trait mutant, const tv_result *result)
 {
     const tv_finding *last = result->findings.at[result->findings.count - 1];
     for (size_t i = 0; !last->fix.changes.count && i < result->findings.count; i++)
@@ -71,7 +71,7 @@ static void expect_fix_restores(trial *t, tv_trait mutant, const tv_result *resu
               last->message, last->fix.code ? last->fix.code : "missing");
 }
 
-static void try(trial *t, const tv_layout *src, const tv_layout *dst)
+static void check_mutant(mutation_run *t, const tv_layout *src, const tv_layout *dst)
 {
     tv_ctx *cx = t->cx;
     tv_mark mark = tv_ctx_mark(cx);
@@ -112,14 +112,14 @@ static const tv_layout *layout_of(tv_ctx *cx, flat f)
                      tv_layout_of(cx, f.leaves.at + f.split, f.leaves.count - f.split));
 }
 
-static void try_side(trial *t, tv_member_id id, flat side)
+static void check_mutated_side(mutation_run *t, tv_member_id id, flat side)
 {
     const tv_layout *mutated = layout_of(t->cx, side);
-    try(t, id == TV_SRC ? mutated : t->original->copy.src.layout,
-        id == TV_DST ? mutated : t->original->copy.dst.layout);
+    check_mutant(t, id == TV_SRC ? mutated : t->original->copy.src.layout,
+                 id == TV_DST ? mutated : t->original->copy.dst.layout);
 }
 
-static void mutate_side(trial *t, tv_member_id id)
+static void mutate_side(mutation_run *t, tv_member_id id)
 {
     const tv_layout *side = tv_get_member(t->original, id).layout;
     for (size_t i = 0; i < side->leaves; i++) {
@@ -131,13 +131,13 @@ static void mutate_side(trial *t, tv_member_id id)
         for (size_t k = 0; k < TV_COUNT(changes); k++) {
             flat f = flat_of(t->cx, side);
             f.leaves.at[i] = (tv_mode){tv_int_of(changes[k][0]), tv_int_of(changes[k][1])};
-            try_side(t, id, f);
+            check_mutated_side(t, id, f);
         }
         for (size_t j = 0; j < i; j++) {
             flat f = flat_of(t->cx, side);
             f.leaves.at[i] = f.leaves.at[j];
             f.leaves.at[j] = leaf;
-            try_side(t, id, f);
+            check_mutated_side(t, id, f);
         }
     }
 }
@@ -145,7 +145,7 @@ static void mutate_side(trial *t, tv_member_id id)
 Test(mutants, of_strides_extents_and_order)
 {
     const tv_report *report = catalog();
-    trial t = {tv_test_ctx()};
+    mutation_run t = {tv_test_ctx()};
     for (size_t i = 0; i < report->results.count; i++) {
         t.original = tv_result_trait(report->results.at[i]);
         mutate_side(&t, TV_SRC);
@@ -177,7 +177,7 @@ static const tv_layout *renumbered(tv_ctx *cx, const tv_layout *side, const int 
 Test(mutants, renumbered_alike_pass_and_on_one_side_fail)
 {
     const tv_report *report = catalog();
-    trial both = {tv_test_ctx()}, one = both;
+    mutation_run both = {tv_test_ctx()}, one = both;
     for (uint64_t seed = 0; seed < tv_test_rounds(4 * report->results.count); seed++) {
         tv_random random = {seed};
         const tv_trait *trait = report->results.at[seed % report->results.count]->of_trait.trait;
@@ -189,8 +189,8 @@ Test(mutants, renumbered_alike_pass_and_on_one_side_fail)
         }
         both.original = one.original = trait;
         const tv_layout *dst = renumbered(both.cx, trait->copy.dst.layout, order);
-        try(&both, renumbered(both.cx, trait->copy.src.layout, order), dst);
-        try(&one, trait->copy.src.layout, dst);
+        check_mutant(&both, renumbered(both.cx, trait->copy.src.layout, order), dst);
+        check_mutant(&one, trait->copy.src.layout, dst);
     }
     cr_assert(both.passed > 100 && both.failed == 0);
     cr_assert(one.failed > 90 && one.failed_by_model_alone == one.failed);

@@ -132,7 +132,7 @@ Test(rules, a_missing_transpose_has_a_witness_and_a_fix)
     ASSERT_TEXT(finding->fix.code, "dst = ((4,8),(16,2)):((256,16),(1,128))");
 }
 
-Test(rules, a_slip_in_one_stride_is_counted_and_mended)
+Test(rules, one_wrong_stride_is_counted_and_fixed)
 {
     const tv_result *result = judged("mma_trait((16,8,32), ((4,8),(8,2)):((128,1),(16,8)),"
                                      "((4,8),8):((32,1),8), ((4,8),(2,2)):((32,1),(16,8)))");
@@ -142,7 +142,7 @@ Test(rules, a_slip_in_one_stride_is_counted_and_mended)
     ASSERT_TEXT(result->findings.at[1]->fix.code, "b = ((4,8),8):((64,1),8)");
 }
 
-Test(rules, the_fix_is_the_member_at_fault)
+Test(rules, the_fix_replaces_the_wrong_member)
 {
     static const char *const fixes[][2] = {
         {LOAD_WITH("thr_id = 64:1"), "thr_id = 32:1"},

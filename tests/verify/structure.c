@@ -5,7 +5,7 @@
 
 enum { LEAVES = 4, MOST_NAMES = 4096 };
 
-/* A bijection onto [0, size) in a random order of leaves; now and then, one stride slips. */
+/* A bijection onto [0, size) in a random order of leaves; now and then, one stride is wrong. */
 static const tv_layout *random_side(tv_ctx *cx, tv_random *random, const int64_t *shapes)
 {
     int order[LEAVES] = {0};
@@ -17,9 +17,9 @@ static const tv_layout *random_side(tv_ctx *cx, tv_random *random, const int64_t
     tv_mode leaves[LEAVES];
     for (int64_t i = 0, stride = 1; i < LEAVES; stride *= shapes[order[i++]])
         leaves[order[i]] = (tv_mode){tv_int_of(shapes[order[i]]), tv_int_of(stride)};
-    int64_t slip = tv_random_in(random, 0, LEAVES - 1);
-    if (shapes[slip] > 1 && tv_random_in(random, 0, 1))
-        leaves[slip].stride = tv_int_of(tv_random_in(random, -2, 12));
+    int64_t wrong = tv_random_in(random, 0, LEAVES - 1);
+    if (shapes[wrong] > 1 && tv_random_in(random, 0, 1))
+        leaves[wrong].stride = tv_int_of(tv_random_in(random, -2, 12));
     return TV_LAYOUT(cx, tv_layout_of(cx, leaves, 2), tv_layout_of(cx, leaves + 2, 2));
 }
 

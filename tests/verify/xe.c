@@ -63,7 +63,7 @@ Test(xe, the_catalog_has_each_listed_shape_and_agrees_with_the_model)
 #define GOOD "(16,(16,2,2)):(16,(1,512,256))"
 #define ANY "(16,64):(0,1)"
 
-Test(xe, each_fault_gets_its_rule_and_a_fix)
+Test(xe, each_mistake_gets_its_rule_and_a_fix)
 {
     static const char *const cases[][2] = {
         {ANY ", " GOOD ", instruction=" LOAD, "pass"},
@@ -133,7 +133,7 @@ static const tv_layout *mutant_of(tv_ctx *cx, const tv_layout *side, tv_random *
                      tv_layout_of(cx, leaves.at + threads->leaves, leaves.count - threads->leaves));
 }
 
-Test(xe, a_mutant_of_any_catalog_trait_is_caught_and_mended_to_it)
+Test(xe, a_mutant_of_any_catalog_trait_is_caught_and_its_fix_restores_it)
 {
     tv_ctx *cx = tv_test_ctx();
     const tv_report *report = verify(NULL, "XE_2D_*_[LS][DT]_?");

@@ -12,7 +12,7 @@ static int by_stride(const void *a, const void *b)
 }
 
 /* A layout with the same set of values. Two that are equal have one image, whatever their size. */
-static const tv_layout *sorted(tv_ctx *cx, const tv_layout *a)
+static const tv_layout *sorted_by_stride(tv_ctx *cx, const tv_layout *a)
 {
     tv_modes leaves = tv_leaves(cx, tv_without_broadcast(cx, a));
     if (leaves.count)
@@ -55,7 +55,7 @@ static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side oth
                           const char *consequence)
 {
     tv_ctx *cx = check->cx;
-    const tv_layout *a = sorted(cx, side.layout), *b = sorted(cx, other.layout);
+    const tv_layout *a = sorted_by_stride(cx, side.layout), *b = sorted_by_stride(cx, other.layout);
     if (!a || !b || tv_layout_equal(a, b))
         return false;
     excess extra = excess_of(cx, a, b);
@@ -116,7 +116,7 @@ static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_tra
         tv_add_int(cx, &finding->witness, "bit", reached);
         tv_note(cx, finding, "it stops before bit %s", tv_int_text(cx, reached));
     } else if (inverse->outer || side.layout->outer) {
-        /* The algebra cannot compose all swizzles, which is no fault of the trait's. */
+        /* The algebra cannot compose all swizzles, and that is no error in the trait. */
         if (!tv_layout_equal(side.layout, check->trait->copy.ref.layout))
             tv_composition(cx, inverse, side.layout);
     } else if (!tv_composition(cx, inverse, side.layout) && cx->status != TV_LIMIT) {
@@ -146,7 +146,7 @@ static void check_ref_layout(tv_check *check)
         tv_add_int(cx, &finding->witness, "bit", tv_size(cx, trait->copy.val_id.layout));
         return;
     }
-    /* Where Ref is one of the sides, their faults are its faults, and have been reported. */
+    /* If Ref is one of the sides, its errors have been reported at that side. */
     bool own = !tv_layout_equal(ref.layout, src.layout) && !tv_layout_equal(ref.layout, dst.layout);
     if (!own && check->result->findings.count)
         return;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* Whether the instruction is known, and within its limits. */
-static bool has_shape(tv_ctx *cx, tv_instruction block)
+static bool is_valid(tv_ctx *cx, tv_instruction block)
 {
     return block.family && !tv_instruction_error(cx, block);
 }
@@ -20,7 +20,7 @@ static int block_bits(tv_instruction block)
 /* --- The general rules --- */
 
 /* Runs the rule's general check on a changed copy of the trait. */
-static void check_as(tv_check *check, const tv_trait *view)
+static void run_general_check(tv_check *check, const tv_trait *view)
 {
     const tv_trait *trait = check->trait;
     check->trait = view;
@@ -38,7 +38,7 @@ void tv_check_register_side(tv_check *check)
     tv_set_layout(&view, tv_memory_side(&view), NULL);
     const tv_placement *model = check->seen[TV_BY_MODEL].placement;
     if (!model || !(tv_placement_has(model, TV_PADDING) || tv_placement_has(model, TV_UNDEFINED)))
-        check_as(check, &view);
+        run_general_check(check, &view);
 }
 
 /* A side with a slot for each bit of the block must name them all, whatever it spans itself. */
@@ -49,7 +49,7 @@ void tv_check_block_hole(tv_check *check)
     tv_ctx *cx = check->cx;
     tv_instruction block = check->trait->op.instruction;
     tv_trait_side side = tv_side_of(check->trait, tv_register_side(check->trait));
-    int bits = has_shape(cx, block) ? block_bits(block) : 0;
+    int bits = is_valid(cx, block) ? block_bits(block) : 0;
     if (!tv_int_is(tv_size(cx, side.layout), bits)) {
         tv_check_register_side(check);
         return;
@@ -81,7 +81,7 @@ void tv_check_block_ref(tv_check *check)
     tv_trait view = *check->trait;
     view.copy.src = view.copy.dst = tv_get_member(&view, tv_register_side(&view));
     if (!tv_layout_equal(view.copy.ref.layout, view.copy.dst.layout))
-        check_as(check, &view);
+        run_general_check(check, &view);
 }
 
 void tv_check_block_sizes(tv_check *check)
@@ -140,7 +140,7 @@ static const char *footprint_text(tv_ctx *cx, tv_instruction block)
 static void compare_footprints(tv_check *check, tv_instruction load, tv_instruction prefetch)
 {
     tv_ctx *cx = check->cx;
-    if (!has_shape(cx, load) || !has_shape(cx, prefetch) ||
+    if (!is_valid(cx, load) || !is_valid(cx, prefetch) ||
         (tv_signature_of(load).matrices.rows == tv_signature_of(prefetch).matrices.rows &&
          block_bits(load) == block_bits(prefetch)))
         return;
@@ -160,13 +160,13 @@ static void compare_footprints(tv_check *check, tv_instruction load, tv_instruct
 }
 
 /* The layouts of a prefetch's own trait say only how much it touches. */
-static void compare_footprint_size(tv_check *check)
+static void check_footprint_size(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
     tv_instruction load = tv_block_members_of(op).load;
-    tv_instruction block = has_shape(cx, load) ? load : op->instruction;
-    if (!op->basis || !has_shape(cx, block))
+    tv_instruction block = is_valid(cx, load) ? load : op->instruction;
+    if (!op->basis || !is_valid(cx, block))
         return;
     check->result->evidence[TV_BY_MODEL] = true;
     tv_int named = tv_size(cx, tv_without_broadcast(cx, check->trait->copy.dst.layout));
@@ -189,7 +189,7 @@ static void check_prefetch_footprint(tv_check *check)
     if (op->block)
         compare_footprints(check, op->block->load, op->block->prefetch);
     if (tv_is_prefetch(op->instruction))
-        compare_footprint_size(check);
+        check_footprint_size(check);
 }
 
 static void check_block_shape(tv_check *check)
@@ -197,7 +197,7 @@ static void check_block_shape(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
     const tv_tuple *shape = tv_block_members_of(op).shape;
-    if (!shape || !tv_moves_data(check->trait) || !has_shape(cx, op->instruction) ||
+    if (!shape || !tv_moves_data(check->trait) || !is_valid(cx, op->instruction) ||
         check->is_candidate)
         return;
     for (int bits = 1; bits <= 64; bits *= 2) {

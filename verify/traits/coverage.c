@@ -1,5 +1,6 @@
 /* Rules on each layout of a trait by itself: its threads, and whether it names each bit (for an
- * MMA, each element) exactly once. They reason on modes, and enumerate only to count a fault. */
+ * MMA, each element) exactly once. They reason on modes, and enumerate only to count what is wrong.
+ */
 #include "verify/traits/blocks.h"
 
 static const char *unit_of(const tv_trait *trait)
@@ -31,7 +32,7 @@ static const char *value_text(tv_check *check, tv_member_id id, tv_int value)
                      tv_int_text(cx, tv_int_div(cx, value, rows)));
 }
 
-static tv_finding *about(tv_ctx *cx, tv_trait_side side, tv_finding *finding)
+static tv_finding *name_layout(tv_ctx *cx, tv_trait_side side, tv_finding *finding)
 {
     tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     return finding;
@@ -76,23 +77,24 @@ static void check_thread_count(tv_check *check)
         if (!side.layout || !trait->thr_id.layout)
             tv_leave_undecided(check, "it has no %s", side.layout ? "ThrID" : side.name);
         else if (tv_rank(side.layout) != 2)
-            about(cx, side,
-                  tv_refute(check, side.at, "%s needs two modes, (thread, value), but has %zu",
-                            side.name, tv_rank(side.layout)));
+            name_layout(cx, side,
+                        tv_refute(check, side.at,
+                                  "%s needs two modes, (thread, value), but has %zu", side.name,
+                                  tv_rank(side.layout)));
     }
     tv_sides sides = tv_sides_of(trait);
     tv_int declared = tv_size(cx, trait->thr_id.layout);
-    bool blame_thr_id = sides.count > 1 && agree_on_threads(cx, &sides);
-    for (size_t i = 0; i < (blame_thr_id ? 1 : sides.count); i++) {
-        tv_trait_side side = blame_thr_id ? tv_side_of(trait, TV_THR_ID) : sides.at[i];
+    bool thr_id_is_wrong = sides.count > 1 && agree_on_threads(cx, &sides);
+    for (size_t i = 0; i < (thr_id_is_wrong ? 1 : sides.count); i++) {
+        tv_trait_side side = thr_id_is_wrong ? tv_side_of(trait, TV_THR_ID) : sides.at[i];
         tv_int used = tv_thread_count(cx, sides.at[i].layout);
         if (tv_int_eq(used, declared))
             continue;
         tv_finding *finding =
             tv_refute(check, side.at, "%s has %s thread%s, but ThrID has %s",
-                      blame_thr_id ? "each layout" : side.name, tv_int_text(cx, used),
+                      thr_id_is_wrong ? "each layout" : side.name, tv_int_text(cx, used),
                       tv_plural(used.word), tv_int_text(cx, declared));
-        tv_add_int(cx, &about(cx, side, finding)->witness, "threads", used);
+        tv_add_int(cx, &name_layout(cx, side, finding)->witness, "threads", used);
         tv_add_int(cx, &finding->witness, "declared", declared);
     }
 }
@@ -119,7 +121,7 @@ static void witness_collision(tv_check *check, tv_finding *finding, tv_trait_sid
 {
     tv_ctx *cx = check->cx;
     tv_int value = tv_at(cx, side.layout, first);
-    const char *one = tv_witness_slot(check, about(cx, side, finding), side, first, "");
+    const char *one = tv_witness_slot(check, name_layout(cx, side, finding), side, first, "");
     const char *other = tv_witness_slot(check, finding, side, second, "other_");
     tv_add_int(cx, &finding->witness, unit_of(check->trait), value);
     tv_note(cx, finding, "%s and %s both name %s", one, other, value_text(check, side.id, value));
@@ -166,7 +168,7 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
     }
 }
 
-/* ThrID and ValID give places to threads and to bits, so they have no broadcasts. */
+/* ThrID and ValID give each thread a lane and each bit an address, so they have no broadcasts. */
 static void check_ids(tv_check *check, tv_trait_side side, const char *what)
 {
     tv_ctx *cx = check->cx;
@@ -177,7 +179,7 @@ static void check_ids(tv_check *check, tv_trait_side side, const char *what)
         tv_refute(check, side.at, "%s puts %ss %s and %s both at %s", side.name, what,
                   tv_tuple_text(cx, answer.index), tv_tuple_text(cx, answer.other_index),
                   tv_tuple_text(cx, answer.value));
-    tv_add_int(cx, &about(cx, side, finding)->witness, what, answer.index->value);
+    tv_add_int(cx, &name_layout(cx, side, finding)->witness, what, answer.index->value);
     tv_add_int(cx, &finding->witness, tv_format(cx, "other_%s", what), answer.other_index->value);
 }
 
@@ -207,7 +209,8 @@ static void check_hole(tv_check *check)
             tv_refute(check, side.at, "%s %s of the %s %s", side.name,
                       reached ? tv_format(cx, "reaches %zu", reached) : "misses some",
                       tv_int_text(cx, block), mma ? "elements of its tile" : "bits that it spans");
-        tv_add_int(cx, &about(cx, side, finding)->witness, unit_of(trait), answer.value->value);
+        tv_add_int(cx, &name_layout(cx, side, finding)->witness, unit_of(trait),
+                   answer.value->value);
         tv_note(cx, finding, "no thread names %s", value_text(check, side.id, answer.value->value));
         if (!mma && trait->copy.val_id.layout) {
             finding->severity = TV_WARNING;
@@ -245,7 +248,7 @@ static void check_outside_tile(tv_check *check)
             tv_refute(check, side.at, "%s spans %s elements, but its tile is %sx%s", side.name,
                       tv_int_text(cx, tv_cosize(cx, side.layout)), tv_int_text(cx, t.rows),
                       tv_int_text(cx, t.columns));
-        about(cx, side, finding);
+        name_layout(cx, side, finding);
         tv_int index = extreme_index(cx, side.layout, 1);
         if (tv_int_lt(tv_at(cx, side.layout, index), t.size))
             index = extreme_index(cx, side.layout, -1);
@@ -309,7 +312,7 @@ const tv_rule tv_coverage_rules[] = {
         .name = "overlap",
         .summary = "two slots name one bit or element, and no declared broadcast explains it",
         .why = "A mode of stride 0 declares a broadcast: unused lanes, a block that all threads "
-               "address together, or a multicast source. Any other collision is a slip in a "
+               "address together, or a multicast source. Any other collision is a mistake in a "
                "stride, and loses data. One thread's bits of DstLayout or RefLayout may not "
                "repeat even so, nor may ThrID or ValID.",
         .wrong = "Move = copy_trait(\n    src = (32,32):(16,1),\n    dst = (32,32):(32,1))",

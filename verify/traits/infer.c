@@ -26,7 +26,7 @@ static bool can_be_run(const tv_op *op)
     return !op->instruction.family || op->instruction.family->target->runs_ptx;
 }
 
-static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found)
+static tv_observation observe_model(tv_ctx *cx, const tv_op *op, tv_inference *found)
 {
     if (!op->basis)
         return (tv_observation){
@@ -45,7 +45,7 @@ static tv_observation ask_model(tv_ctx *cx, const tv_op *op, tv_inference *found
     return (tv_observation){tv_model_placement(cx, op->instruction)};
 }
 
-static tv_observation ask_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
+static tv_observation observe_on_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
 {
     tv_observation seen = {0};
     tv_gpu_report gpu = tv_run_on_gpu(cx, op, &seen);
@@ -55,8 +55,8 @@ static tv_observation ask_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
     return seen;
 }
 
-static tv_observation ask_emulator(tv_ctx *cx, tv_specimens op, const char *arch,
-                                   tv_inference *found)
+static tv_observation observe_in_emulator(tv_ctx *cx, tv_specimens op, const char *arch,
+                                          tv_inference *found)
 {
     tv_observation seen = {0};
     tv_emulation done = tv_emulate(cx, op, arch, &seen);
@@ -82,8 +82,8 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
     tv_specimens ops = tv_study_ops(cx, &probing, &given, 1);
     if (!ops.count)
         return (tv_observation){0};
-    tv_observation seen =
-        options->gpu ? ask_gpu(cx, ops, found) : ask_emulator(cx, ops, options->arch, found);
+    tv_observation seen = options->gpu ? observe_on_gpu(cx, ops, found)
+                                       : observe_in_emulator(cx, ops, options->arch, found);
     if (!seen.placement)
         return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
     /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
@@ -124,17 +124,18 @@ static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_placement *placem
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
 {
     const tv_trait *given = find_op(cx, op, options->library);
-    tv_trait *bare = given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
-    if (!bare)
+    tv_trait *inferred =
+        given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
+    if (!inferred)
         return (tv_inference){0};
-    bare->op.block = NULL; /* an error in the op's other members is no error in the trait */
+    inferred->op.block = NULL; /* an error in the op's other members is no error in the trait */
     tv_inference found = {.name = tv_instruction_parse(op).family ? given->name : op};
     tv_observation seen = options->gpu || options->emulate ? run_op(cx, given, options, &found)
-                                                           : ask_model(cx, &given->op, &found);
+                                                           : observe_model(cx, &given->op, &found);
     if (!seen.placement) {
         found.reason = seen.reason;
-    } else if (tv_fit_trait(cx, seen.placement, bare) && passes(cx, bare, seen.placement)) {
-        found.trait = bare;
+    } else if (tv_fit_trait(cx, seen.placement, inferred) && passes(cx, inferred, seen.placement)) {
+        found.trait = inferred;
     } else if (tv_is_transfer(seen.placement)) {
         found.transfer = found.transfer ? found.transfer : seen.placement;
         found.reason = why_nothing_fits(cx, found.transfer);

@@ -1,4 +1,4 @@
-/* One trait under all the rules. */
+/* Checking one trait against all the rules. */
 #ifndef TV_VERIFY_TRAITS_JUDGE_H
 #define TV_VERIFY_TRAITS_JUDGE_H
 

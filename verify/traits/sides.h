@@ -21,10 +21,10 @@ typedef struct {
 
 tv_trait_side tv_side_of(const tv_trait *trait, tv_member_id id);
 
-/* The layouts to examine: those with two modes, less a Ref that repeats Src or Dst. */
+/* The layouts that have two modes, without a Ref that repeats Src or Dst. */
 tv_sides tv_sides_of(const tv_trait *trait);
 
-/* Whether a member is declared ahead of its trait: in a base, or in a macro. */
+/* Whether a member is declared outside its trait, in a base class or in a macro. */
 bool tv_is_inherited(const tv_trait *trait, tv_span member);
 
 /* Whether it is a copy with Src, Dst and Ref, each of two modes. */
@@ -60,9 +60,9 @@ tv_evidence tv_strongest_witness(const tv_check *check);
  * op to several groups at once, and it has the spaces of the op's instruction if that is known. */
 const tv_placement *tv_seen_by(const tv_check *check, tv_evidence evidence);
 
-/* --- Conventions: what a sound trait may do, told by structure alone --- */
+/* --- Conventions that a sound trait may follow. Each is recognised by structure alone. --- */
 
-/* A one-bit stand-in, for an op that CuTe replaces before it copies. */
+/* A trait of one bit, for an op that CuTe replaces before it copies. */
 bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait);
 
 /* One thread that converts between two widths, each side matching its own registers. */
