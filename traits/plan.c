@@ -5,7 +5,7 @@
 static void put(tv_text *out, const void *object)
 {
     const tv_plan_spec *spec = object;
-    tv_put(out, spec->figure ? spec->figure : spec->text);
+    tv_put(out, spec->value_text ? spec->value_text : spec->text);
 }
 
 static const void *named(tv_ctx *cx, const void *object, const char *name, tv_span at)
@@ -41,6 +41,15 @@ void tv_remark(tv_ctx *cx, tv_plan *plan, const char *format, ...)
     const char *remark = tv_vformat(cx, format, args);
     va_end(args);
     TV_PUSH(cx, &plan->remarks, remark);
+}
+
+void tv_add_plan_error(tv_ctx *cx, tv_plan *plan, tv_plan_error_code code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *message = tv_vformat(cx, format, args);
+    va_end(args);
+    TV_PUSH(cx, &plan->errors, (tv_plan_error){code, message});
 }
 
 const bool *tv_ignored_threads(tv_ctx *cx, tv_instruction instruction, tv_end end, int64_t threads)

@@ -1,9 +1,9 @@
 #include "traits/sweep.h"
 
-/* The values that one parameter takes, and the one that it has now. */
+/* The values that one parameter takes, and the index of the current one. */
 typedef struct {
     TV_LIST(const tv_value *) values;
-    size_t now;
+    size_t current;
 } axis;
 
 /* Lists nest, so that [1..4, 8] is five values. */
@@ -34,10 +34,10 @@ static size_t read_axes(tv_ctx *cx, const tv_call *call, axis *axes)
     return tv_failed(cx) ? 0 : (size_t)count.word;
 }
 
-static void advance(axis *axes, size_t count)
+static void next_combination(axis *axes, size_t count)
 {
-    while (count-- && ++axes[count].now == axes[count].values.count)
-        axes[count].now = 0;
+    while (count-- && ++axes[count].current == axes[count].values.count)
+        axes[count].current = 0;
 }
 
 static const tv_value *spec_of(tv_ctx *cx, const tv_call *call)
@@ -65,27 +65,26 @@ const tv_value *tv_sweep(tv_ctx *cx, const tv_call *call)
     axis *axes = TV_ARRAY(cx, axis, call->count);
     size_t count = axes ? read_axes(cx, call, axes) : 0;
     const tv_value **specs = TV_ARRAY(cx, const tv_value *, count);
-    tv_call one = *call;
-    one.values = TV_ARRAY(cx, const tv_value *, call->count);
+    tv_call single = *call;
+    single.values = TV_ARRAY(cx, const tv_value *, call->count);
     for (size_t k = 0; k < count && !tv_failed(cx); k++) {
         for (size_t i = 0; i < call->count; i++)
-            one.values[i] = axes[i].values.at[axes[i].now];
-        specs[k] = spec_of(cx, &one);
-        advance(axes, call->count);
+            single.values[i] = axes[i].values.at[axes[i].current];
+        specs[k] = spec_of(cx, &single);
+        next_combination(axes, call->count);
     }
     return tv_value_list(cx, (tv_values){specs, count});
 }
 
-tv_plan *tv_refused_plan(tv_ctx *cx, const char *condition, const char *format, ...)
+tv_plan *tv_uncompilable_plan(tv_ctx *cx, const char *condition, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     const char *reason = tv_vformat(cx, format, args);
     va_end(args);
-    tv_plan_error error = {TV_PLAN_ATOM_FIT, tv_format(cx, "refused (%s): %s", condition, reason)};
     tv_plan *plan =
         TV_MAKE(cx, tv_plan, .target = tv_target_with_lanes(cx, 1), .compile_error = condition);
     if (plan)
-        TV_PUSH(cx, &plan->errors, error);
+        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT, "refused (%s): %s", condition, reason);
     return plan;
 }

@@ -2,7 +2,7 @@
 
 static const char marker[] = "tvcheck:", no_break_space[] = "\u00A0";
 
-static const char *past(const char *from, const char *to, const char *blanks)
+static const char *skip_chars(const char *from, const char *to, const char *blanks)
 {
     while (from < to && (strchr(blanks, *from) || tv_starts_with(from, no_break_space)))
         from += strchr(blanks, *from) ? 1 : strlen(no_break_space);
@@ -11,7 +11,7 @@ static const char *past(const char *from, const char *to, const char *blanks)
 
 static const char *trimmed(tv_ctx *cx, const char *from, const char *to)
 {
-    from = past(from, to, " \t:-");
+    from = skip_chars(from, to, " \t:-");
     while (to > from && strchr(" \t", to[-1]))
         to--;
     return tv_substring(cx, from, (size_t)(to - from));
@@ -33,7 +33,7 @@ static void read_comment(tv_ctx *cx, const tv_source *source, uint32_t from, uin
     for (const char *p = source->text + from; (p = tv_find_between(p, end, marker)) < end;) {
         const char *start = p, *line_end = tv_find_between(p, tv_find_between(p, end, "\n"), "*/");
         tv_span at = {source, (uint32_t)(start - source->text), (uint32_t)(line_end - start)};
-        p = past(p + strlen(marker), line_end, " \t");
+        p = skip_chars(p + strlen(marker), line_end, " \t");
         const char *close = tv_find_between(p, line_end, ")"),
                    *rule = tv_find_between(p, close, "(");
         if (!tv_starts_with(p, "allow"))

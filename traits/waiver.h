@@ -5,10 +5,10 @@
 #include "algebra/notation/lexer.h"
 #include "traits/trait.h"
 
-/* `earlier`, which is not changed, and then the waivers in the comments of `text`. */
+/* A list of the waivers in `earlier`, followed by those in the comments of `text`. */
 tv_waivers tv_read_waivers(tv_ctx *cx, tv_waivers earlier, tv_span text, tv_dialect dialect);
 
-/* Where `text` first stands between `from` and `to`; else `to`. */
+/* The first occurrence of `text` in [from, to), or `to` if there is none. */
 const char *tv_find_between(const char *from, const char *to, const char *text);
 
 #endif

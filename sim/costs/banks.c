@@ -1,66 +1,68 @@
 #include "sim/costs/banks.h"
 
-/* A phase serves 256 bytes at most, as single bits at worst, each in a word of its own. */
+/* A phase moves at most 256 bytes. At worst they are single bits, each in a different word. */
 enum { MAX_WORDS = 4096 };
 
-/* Whether each lane has the address of its partner, where both are on. */
-static bool pairs_agree(const int64_t *addresses, tv_lane_mask on, int lanes, int partner)
+/* Whether each lane has the address of lane ^ partner, wherever both are active. */
+static bool pairs_share_addresses(const int64_t *addresses, tv_lane_mask active, int lanes,
+                                  int partner)
 {
     for (int lane = 0; lane < lanes; lane++)
-        if (on >> lane & on >> (lane ^ partner) & 1 && addresses[lane] != addresses[lane ^ partner])
+        if (active >> lane & active >> (lane ^ partner) & 1 &&
+            addresses[lane] != addresses[lane ^ partner])
             return false;
     return true;
 }
 
-/* A wide load in which lanes share addresses in pairs returns half as much, so phases merge. */
-static bool merges(const tv_warp_request *r)
+/* Two phases of a wide load merge if its lanes share addresses in pairs, which halves the data. */
+static bool phases_merge(const tv_warp_request *r)
 {
     if (!r->may_merge)
         return false;
     int64_t addresses[TV_MAX_LANES];
-    tv_lane_mask on = 0;
+    tv_lane_mask active = 0;
     for (int i = r->count; i-- > 0;) {
         addresses[r->ranges[i].lane] = r->ranges[i].address;
-        on |= (tv_lane_mask)1 << r->ranges[i].lane;
+        active |= (tv_lane_mask)1 << r->ranges[i].lane;
     }
-    return pairs_agree(addresses, on, r->target->lanes, 1) ||
-           pairs_agree(addresses, on, r->target->lanes, 2);
+    return pairs_share_addresses(addresses, active, r->target->lanes, 1) ||
+           pairs_share_addresses(addresses, active, r->target->lanes, 2);
 }
 
 static int lanes_in_phase(const tv_warp_request *r)
 {
     if (r->bytes <= r->target->bank_bytes)
         return r->target->banks;
-    return tv_bank_row_bytes(r->target) / r->bytes * (merges(r) ? 2 : 1);
+    return tv_bank_row_bytes(r->target) / r->bytes * (phases_merge(r) ? 2 : 1);
 }
 
-/* The distinct words of a phase, chained by bank. Links count from 1. */
+/* A phase's distinct words, in a linked list for each bank. A link is an index plus 1, or 0. */
 typedef struct {
-    uint16_t newest[TV_MAX_BANKS], depth[TV_MAX_BANKS];
+    uint16_t head[TV_MAX_BANKS], depth[TV_MAX_BANKS];
 } banks;
 
 typedef struct {
     int64_t word[MAX_WORDS];
-    uint16_t older[MAX_WORDS], count;
-} chains;
+    uint16_t next[MAX_WORDS], count;
+} word_nodes;
 
-static void add_word(banks *b, chains *c, int64_t word, int bank)
+static void add_word(banks *b, word_nodes *c, int64_t word, int bank)
 {
-    for (uint16_t i = b->newest[bank]; i; i = c->older[i - 1])
+    for (uint16_t i = b->head[bank]; i; i = c->next[i - 1])
         if (c->word[i - 1] == word)
             return;
     c->word[c->count] = word;
-    c->older[c->count] = b->newest[bank];
-    b->newest[bank] = ++c->count;
+    c->next[c->count] = b->head[bank];
+    b->head[bank] = ++c->count;
     b->depth[bank]++;
 }
 
-static tv_phase serve_phase(const tv_target *target, const tv_byte_range *first,
-                            const tv_byte_range *end)
+static tv_phase cost_of_phase(const tv_target *target, const tv_byte_range *first,
+                              const tv_byte_range *end)
 {
     int shift = __builtin_ctz((unsigned)target->bank_bytes), count = target->banks;
     banks b = {0};
-    chains c;
+    word_nodes c;
     c.count = 0;
     tv_phase phase = {0};
     for (const tv_byte_range *s = first; s < end; s++) {
@@ -84,7 +86,7 @@ tv_phases tv_phases_of(const tv_warp_request *request)
         const tv_byte_range *first = s;
         while (s < end && s->lane <= (first->lane | (lanes - 1)))
             s++;
-        phases.at[phases.count] = serve_phase(request->target, first, s);
+        phases.at[phases.count] = cost_of_phase(request->target, first, s);
         phases.wavefronts += phases.at[phases.count++].wavefronts;
     }
     phases.ideal = phases.count;

@@ -19,14 +19,13 @@ static inline int tv_bank_of(const tv_target *target, int64_t address)
 }
 
 typedef struct {
-    tv_lane_mask lanes; /* those that are on */
+    tv_lane_mask lanes; /* the active ones */
     int wavefronts;
-    int bank; /* the lowest that takes that many */
-
+    int bank; /* the lowest bank that needs that many */
 } tv_phase;
 
 typedef struct {
-    tv_phase at[TV_MAX_PHASES]; /* those in which a lane is on */
+    tv_phase at[TV_MAX_PHASES]; /* those that have an active lane */
     int count;
     int wavefronts, ideal; /* of the whole request */
 } tv_phases;

@@ -10,7 +10,7 @@ tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
     const tv_model *model = tv_model_of(side->instruction);
     cost.at_least = side->space == TV_SHARED && model->has_exact_wavefronts &&
                     !model->has_exact_wavefronts(plan);
-    int most_waste = 0;
+    int max_waste = 0;
     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);) {
         int actual, ideal;
         if (side->space == TV_SHARED) {
@@ -26,8 +26,8 @@ tv_cost tv_cost_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
         cost.ideal += ideal;
         cost.requests++;
         cost.wasteful += actual > ideal;
-        if (actual - ideal > most_waste) {
-            most_waste = actual - ideal;
+        if (actual - ideal > max_waste) {
+            max_waste = actual - ideal;
             cost.worst = all.next - 1;
         }
     }

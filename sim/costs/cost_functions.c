@@ -9,16 +9,16 @@
 
 #include <inttypes.h>
 
-#define FARTHEST_BYTE ((int64_t)1 << 48)
+#define ADDRESS_LIMIT ((int64_t)1 << 48)
 
 /* One instruction of one warp. */
 typedef struct {
     tv_instruction instruction;
     const tv_target *target;
-    int64_t addresses[TV_MAX_LANES]; /* TV_GUARDED_OFF for a lane that is off */
+    int64_t addresses[TV_MAX_LANES]; /* TV_GUARDED_OFF for an inactive lane */
 } access;
 
-/* Its elements are bytes. It has no tensor, so there is nothing to cover. */
+/* The plan's elements are bytes. It has no tensor, so its coverage is not checked. */
 static tv_plan *lower_access(tv_ctx *cx, const void *parameters)
 {
     const access *a = parameters;
@@ -33,16 +33,15 @@ static tv_plan *lower_access(tv_ctx *cx, const void *parameters)
         int64_t address = a->addresses[i / bytes];
         offsets[i] = tv_is_offset(address) ? address + i % bytes : address;
     }
-    *(end == TV_DESTINATION ? &plan->dst : &plan->src) =
-        (tv_side){.present = true,
-                  .space = TV_SHARED,
-                  .element_bits = 8,
-                  .align = tv_bank_row_bytes(a->target),
-                  .instruction = a->instruction,
-                  .ignored = tv_ignored_threads(cx, a->instruction, end, lanes),
-                  .steps = 1,
-                  .width = bytes,
-                  .offsets = offsets};
+    plan->sides[end] = (tv_side){.present = true,
+                                 .space = TV_SHARED,
+                                 .element_bits = 8,
+                                 .align = tv_bank_row_bytes(a->target),
+                                 .instruction = a->instruction,
+                                 .ignored = tv_ignored_threads(cx, a->instruction, end, lanes),
+                                 .steps = 1,
+                                 .width = bytes,
+                                 .offsets = offsets};
     return plan;
 }
 
@@ -72,7 +71,7 @@ static int64_t address_of(tv_ctx *cx, const tv_tuple *given, int lane, tv_span a
     if (!item || item->kind == TV_TUPLE_UNDERSCORE)
         return TV_GUARDED_OFF;
     if (item->kind != TV_TUPLE_INT || !tv_int_fits(item->value) || item->value.word < 0 ||
-        item->value.word >= FARTHEST_BYTE)
+        item->value.word >= ADDRESS_LIMIT)
         tv_fail_at(cx, at, "lane %d needs a byte address below 2^48, or _ if it is off, not %s",
                    lane, tv_tuple_text(cx, item));
     return tv_failed(cx) ? TV_GUARDED_OFF : item->value.word;
@@ -99,7 +98,7 @@ static void read_addresses(tv_ctx *cx, const tv_call *call, access *a)
     }
 }
 
-static const char *figure_of(tv_ctx *cx, const access *a)
+static const char *wavefronts_text(tv_ctx *cx, const access *a)
 {
     const tv_plan *plan = lower_access(cx, a);
     if (!plan)
@@ -124,7 +123,7 @@ static const tv_value *wavefronts(tv_ctx *cx, const tv_call *call)
     const char *text = tv_format(cx, "wavefronts(%s,%s)", tv_value_text(cx, call->values[0]),
                                  tv_value_text(cx, call->values[1]));
     tv_plan_spec spec = {lower_access, tv_duplicate(cx, &a, sizeof a), text, .at = call->at,
-                         .figure = figure_of(cx, &a)};
+                         .value_text = wavefronts_text(cx, &a)};
     return tv_value_object(cx, &tv_plan_spec_class, tv_duplicate(cx, &spec, sizeof spec));
 }
 
@@ -157,20 +156,20 @@ static void add_uses(tv_ctx *cx, buffer_uses *uses, const tv_value *value)
         TV_PUSH(cx, uses, (tv_buffer_use){plan, &plan->dst});
 }
 
-/* CuTe partitions some layouts under a swizzle only if it is the pointer's. */
-static void warn_if_unsliceable(tv_ctx *cx, const tv_call *call, tv_spread spread)
+/* CuTe can partition some swizzled layouts only if the swizzle is on the pointer. */
+static void warn_if_unsliceable(tv_ctx *cx, const tv_call *call, tv_swizzle_or_padding choice)
 {
     const tv_copy *first = tv_copy_of(tv_object_if(call->values[0], &tv_plan_spec_class));
-    if (!first || !spread.swizzle.bits)
+    if (!first || !choice.swizzle.bits)
         return;
     tv_copy copy = *first;
     tv_end end = copy.src.space == TV_SHARED ? TV_SOURCE : TV_DESTINATION;
-    tv_tensor *tensor = end == TV_SOURCE ? &copy.src : &copy.dst;
-    tensor->layout = tv_spread_layout(cx, tensor->layout, spread);
-    if (!tv_unsliceable(cx, &copy, end))
+    tv_tensor *tensor = &copy.tensors[end];
+    tensor->layout = tv_swizzled_or_padded(cx, tensor->layout, choice);
+    if (!tv_swizzle_slice_error(cx, &copy, end))
         return;
     int64_t align;
-    const char *pointer = tv_swizzled_pointer(cx, &copy, "p", spread.swizzle, &align);
+    const char *pointer = tv_swizzled_pointer(cx, &copy, "p", choice.swizzle, &align);
     tv_warn(
         cx, call->at,
         "CuTe cannot slice this swizzle in a ComposedLayout; write %s, with p aligned to %" PRId64
@@ -188,18 +187,18 @@ static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
     }
     if (!uses.count || tv_failed(cx))
         return tv_fail(cx, "best_swizzle needs a plan");
-    tv_spread spread = tv_best_spread(cx, uses.at, uses.count);
+    tv_swizzle_or_padding choice = tv_best_swizzle_or_padding(cx, uses.at, uses.count);
     const tv_layout *layout = uses.at->side->layout;
-    if (!spread.padding) /* which needs the first plan's layout */
+    if (!choice.padding) /* a padded result needs the first plan's layout */
         tv_ctx_rewind(cx, mark);
-    warn_if_unsliceable(cx, call, spread);
-    if (spread.wavefronts > spread.ideal)
+    warn_if_unsliceable(cx, call, choice);
+    if (choice.wavefronts > choice.ideal)
         tv_warn(cx, call->at,
                 "no swizzle or padding removes every conflict: this takes %" PRId64
                 " wavefronts, and the ideal is %" PRId64,
-                spread.wavefronts, spread.ideal);
-    return spread.padding ? tv_value_layout(cx, tv_spread_layout(cx, layout, spread))
-                          : tv_value_swizzle(cx, spread.swizzle);
+                choice.wavefronts, choice.ideal);
+    return choice.padding ? tv_value_layout(cx, tv_swizzled_or_padded(cx, layout, choice))
+                          : tv_value_swizzle(cx, choice.swizzle);
 }
 
 const tv_function tv_cost_functions[] = {

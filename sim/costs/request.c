@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "sim/models/model.h"
 
-#define FARTHEST_BIT ((int64_t)1 << 62)
+#define MAX_BIT_ADDRESS ((int64_t)1 << 62)
 
 bool tv_is_costed(const tv_plan *plan, const tv_side *side)
 {
@@ -12,21 +12,21 @@ bool tv_is_costed(const tv_plan *plan, const tv_side *side)
 
 tv_requests tv_requests_of(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
-    int64_t bytes = tv_operand_align(side), bits = side->width * side->element_bits;
+    int64_t bytes = tv_operand_align(side);
     if (side->space == TV_SHARED && bytes > 16)
         bytes = 16;
     int64_t lanes = plan->target->lanes, warps = tv_ceil_div(plan->threads, lanes);
-    int64_t parts = tv_ceil_div(bits, 8) / bytes;
-    int64_t elements = bytes * 8 / side->element_bits + 2; /* that a part can overlap */
-    tv_byte_range *room = tv_alloc_raw(cx, (size_t)(lanes * elements) * sizeof *room);
+    int64_t parts = tv_operand_bytes(side) / bytes;
+    int64_t elements = bytes * 8 / side->element_bits + 2; /* the most that one part can overlap */
+    tv_byte_range *ranges = tv_alloc_raw(cx, (size_t)(lanes * elements) * sizeof *ranges);
     bool may_merge = side == &plan->src && tv_model_of(side->instruction)->merges_phases;
     return (tv_requests){
-        .request = {plan->target, may_merge, (int)bytes, room},
+        .request = {plan->target, may_merge, (int)bytes, ranges},
         .cx = cx,
         .side = side,
         .threads = plan->threads,
         .parts = parts,
-        .end = room ? warps * side->steps * parts : 0,
+        .end = ranges ? warps * side->steps * parts : 0,
     };
 }
 
@@ -40,8 +40,8 @@ static bool add_lane(tv_warp_request *r, int lane, const int64_t *offsets, int64
             e++;
         if (!tv_is_offset(offsets[first]))
             continue;
-        if (__builtin_mul_overflow(offsets[first], bits, &start) || start > FARTHEST_BIT ||
-            start < -FARTHEST_BIT)
+        if (__builtin_mul_overflow(offsets[first], bits, &start) || start > MAX_BIT_ADDRESS ||
+            start < -MAX_BIT_ADDRESS)
             return false;
         int64_t end = start + (e * bits < to ? e * bits : to) - first * bits;
         start += from > first * bits ? from - first * bits : 0;
@@ -51,7 +51,7 @@ static bool add_lane(tv_warp_request *r, int lane, const int64_t *offsets, int64
     return true;
 }
 
-static bool gather(tv_requests *all, int64_t part)
+static bool gather_lanes(tv_requests *all, int64_t part)
 {
     const tv_side *side = all->side;
     tv_warp_request *r = &all->request;
@@ -74,7 +74,7 @@ bool tv_next_request(tv_requests *all)
         int64_t instruction = all->next / all->parts, part = all->next++ % all->parts;
         all->request.warp = instruction / all->side->steps;
         all->request.step = instruction % all->side->steps;
-        if (!gather(all, part))
+        if (!gather_lanes(all, part))
             return false;
         if (all->request.count)
             return true;

@@ -4,7 +4,7 @@
 
 #include "sim/plans/slots.h"
 
-/* Contiguous bytes that one lane names. A legal vector is one stretch; a scattered one, several. */
+/* Contiguous bytes that one lane accesses. A scattered vector is several ranges. */
 typedef struct {
     int64_t address; /* in bytes, from the side's base */
     int32_t bytes, lane;
@@ -14,7 +14,7 @@ typedef struct {
     const tv_target *target;
     bool may_merge;        /* it is a load, and its model has `merges_phases` */
     int bytes;             /* of each lane */
-    tv_byte_range *ranges; /* in order of lane; a lane that is off has none */
+    tv_byte_range *ranges; /* in order of lane; an inactive lane has none */
     int count;
     int64_t warp, step;
 } tv_warp_request;
@@ -22,12 +22,11 @@ typedef struct {
 /* Whether the cost model applies. */
 bool tv_is_costed(const tv_plan *plan, const tv_side *side);
 
-/* A walk over a costed side's requests: by warp, then by step. An operand that is too wide for one
- * access makes several requests in its step. Those in which no lane is on are passed over.
+/* An iterator over a costed side's requests: by warp, then by step. An operand that is too wide for
+ * one access makes several requests in its step. Requests with no active lane are skipped.
  *
  *     for (tv_requests all = tv_requests_of(cx, plan, side); tv_next_request(&all);)
- *         use(&all.request);
- */
+ *         use(&all.request); */
 typedef struct {
     tv_warp_request request;
     tv_ctx *cx;

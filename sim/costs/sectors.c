@@ -2,8 +2,7 @@
 
 #include "base/arithmetic.h"
 
-/* Shell's sort: there are mostly 32, and mostly in order already, where qsort is ten times slower.
- */
+/* Shell sort, because qsort is ten times slower on the usual 32 ranges that are already sorted. */
 static void sort_by_address(tv_byte_range *at, int count)
 {
     static const int gaps[] = {701, 132, 36, 5, 1};
@@ -23,7 +22,7 @@ tv_traffic tv_count_sectors(tv_warp_request *request)
     sort_by_address(request->ranges, request->count);
     tv_traffic t = {0};
     int sector_bytes = request->target->sector_bytes, shift = __builtin_ctz((unsigned)sector_bytes);
-    int64_t counted = INT64_MIN / 2; /* every byte below this has been */
+    int64_t counted = INT64_MIN / 2; /* every byte below this address has been counted */
     for (const tv_byte_range *s = request->ranges; s < request->ranges + request->count; s++) {
         int64_t start = tv_max(s->address, counted), end = s->address + s->bytes;
         if (start >= end)

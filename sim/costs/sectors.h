@@ -1,4 +1,4 @@
-/* Global memory moves whole sectors. A side's base is taken to start one. */
+/* Global memory moves whole sectors. A side's base is assumed to be at the start of a sector. */
 #ifndef TV_SIM_COSTS_SECTORS_H
 #define TV_SIM_COSTS_SECTORS_H
 
@@ -9,7 +9,7 @@ typedef struct {
     int ideal;          /* the sectors that those bytes would fill */
 } tv_traffic;
 
-/* It sorts the request's stretches by address. */
+/* Sorts the request's ranges by address, in place. */
 tv_traffic tv_count_sectors(tv_warp_request *request);
 
 #endif

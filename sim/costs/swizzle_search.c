@@ -1,5 +1,6 @@
 /* The requests are gathered once, unswizzled and in bytes, so that uses may differ in type. Then
- * each candidate moves their addresses, and is dropped once it has wasted as much as the best.
+ * each candidate remaps their addresses, and is dropped once it has wasted as many wavefronts as
+ * the best so far.
  *
  * A swizzle need change only the address bits that choose a bank, and no padding need be longer
  * than one row of the banks. */
@@ -10,6 +11,7 @@
 #include "base/arithmetic.h"
 #include "sim/costs/banks.h"
 #include "sim/plans/vectors.h"
+#include "traits/tiled/cute_helpers.h"
 
 #include <inttypes.h>
 
@@ -17,11 +19,11 @@ typedef struct {
     tv_ctx *cx;
     const tv_target *target;
     TV_LIST(tv_warp_request) requests;
-    int64_t size;  /* of the buffer, in bytes */
-    int64_t grain; /* the bytes that must stay together: every vector's length divides it */
+    int64_t size;    /* of the buffer, in bytes */
+    int64_t granule; /* bytes that must stay together: the lcm of the vectors' lengths */
     int64_t ideal;
-    int64_t waste;  /* of the best so far */
-    tv_spread best; /* in bytes */
+    int64_t waste;              /* of the best so far */
+    tv_swizzle_or_padding best; /* in bytes */
 } search;
 
 static int log2_of(int64_t power)
@@ -46,7 +48,7 @@ static void add_request(search *s, tv_warp_request request)
     for (const tv_byte_range *t = request.ranges; t < request.ranges + request.count; t++) {
         if (t->address < 0)
             tv_fail(s->cx, "a buffer with negative offsets cannot be swizzled");
-        s->size = t->address + t->bytes > s->size ? t->address + t->bytes : s->size;
+        s->size = tv_max(s->size, t->address + t->bytes);
     }
     s->ideal += tv_phases_of(&request).ideal;
     request.ranges =
@@ -54,14 +56,14 @@ static void add_request(search *s, tv_warp_request request)
     TV_PUSH(s->cx, &s->requests, request);
 }
 
-/* A guard may keep the accesses from the end of the tensor. */
+/* The buffer holds the whole tensor, even if a guard keeps the accesses from reaching its end. */
 static void include_tensor(search *s, const tv_side *side)
 {
     tv_ctx *cx = s->cx;
     tv_int offset = side->layout->outer ? side->layout->outer->offset : tv_int_of(0);
     tv_int end = tv_int_add(cx, tv_cosize(cx, side->layout), offset);
     int64_t bits = tv_int_word(cx, tv_int_mul(cx, end, tv_int_of(side->element_bits)), "a buffer");
-    s->size = bits / 8 > s->size ? bits / 8 : s->size;
+    s->size = tv_max(s->size, bits / 8);
 }
 
 static void add_use(search *s, tv_buffer_use use)
@@ -76,8 +78,8 @@ static void add_use(search *s, tv_buffer_use use)
                 vectors.scattered ? "contiguous" : "aligned");
     if (tv_failed(cx))
         return;
-    int64_t bytes = (side->width * side->element_bits + 7) / 8;
-    s->grain *= bytes / tv_int_gcd(cx, tv_int_of(s->grain), tv_int_of(bytes)).word;
+    int64_t bytes = tv_operand_bytes(side);
+    s->granule *= bytes / tv_int_gcd(cx, tv_int_of(s->granule), tv_int_of(bytes)).word;
     if (side->layout)
         include_tensor(s, side);
     for (tv_requests all = tv_requests_of(cx, &plan, side); tv_next_request(&all);)
@@ -86,34 +88,35 @@ static void add_use(search *s, tv_buffer_use use)
         s->size = tv_round_up(s->size, tv_bank_row_bytes(s->target));
 }
 
-static int64_t moved(tv_spread spread, int64_t address)
+static int64_t remapped(tv_swizzle_or_padding choice, int64_t address)
 {
-    return spread.padding ? address + address / spread.pitch * spread.padding
-                          : tv_swizzle_word(spread.swizzle, address);
+    return choice.padding ? address + address / choice.pitch * choice.padding
+                          : tv_swizzle_word(choice.swizzle, address);
 }
 
-/* Keeps the candidate if it wastes less than `bound`. A legal vector is one stretch. */
-static void try_spread(search *s, tv_spread spread, int64_t bound)
+/* Keeps the candidate if it wastes less than `bound`. Vectors are legal: a lane has one range. */
+static void try_candidate(search *s, tv_swizzle_or_padding choice, int64_t bound)
 {
     int64_t waste = 0;
-    tv_byte_range stretches[TV_MAX_LANES];
+    tv_byte_range ranges[TV_MAX_LANES];
     for (size_t i = 0; i < s->requests.count && waste < bound; i++) {
         tv_warp_request request = s->requests.at[i];
         for (int k = 0; k < request.count; k++) {
-            stretches[k] = request.ranges[k];
-            stretches[k].address = moved(spread, stretches[k].address);
+            ranges[k] = request.ranges[k];
+            ranges[k].address = remapped(choice, ranges[k].address);
         }
-        request.ranges = stretches;
+        request.ranges = ranges;
         tv_phases phases = tv_phases_of(&request);
         waste += phases.wavefronts - phases.ideal;
     }
     if (waste < bound) {
-        s->best = spread;
+        s->best = choice;
         s->waste = waste;
     }
 }
 
-/* A swizzle permutes aligned blocks, so only a last, short one can leave the buffer. */
+/* A swizzle permutes addresses within aligned blocks, so it can move an address out of the buffer
+ * only in a last, partial block. */
 static bool stays_inside(const search *s, tv_swizzle swizzle)
 {
     int64_t block = (int64_t)1 << (swizzle.base + swizzle.bits);
@@ -125,14 +128,14 @@ static bool stays_inside(const search *s, tv_swizzle swizzle)
 
 static void try_swizzles(search *s)
 {
-    int lowest = (int)tv_max(log2_of(s->grain), log2_of(s->target->bank_bytes));
+    int lowest = (int)tv_max(log2_of(s->granule), log2_of(s->target->bank_bytes));
     int end = log2_of(tv_bank_row_bytes(s->target));
     int top = (int)tv_int_bits(tv_int_of(s->size - 1));
     for (int bits = 1; lowest + bits <= end; bits++)
         for (int base = lowest; base + bits <= end; base++)
             for (int shift = bits; base + shift + bits <= top && s->waste; shift++)
                 if (stays_inside(s, (tv_swizzle){bits, base, shift}))
-                    try_spread(s, (tv_spread){{bits, base, shift}}, s->waste);
+                    try_candidate(s, (tv_swizzle_or_padding){{bits, base, shift}}, s->waste);
 }
 
 /* Whether each leaf either steps by whole pitches, or stays within one. */
@@ -147,9 +150,11 @@ static bool is_pitch(tv_axes axes, int64_t pitch)
 
 static void try_pitch(search *s, int64_t pitch)
 {
-    for (int64_t padding = s->grain; padding < tv_bank_row_bytes(s->target); padding += s->grain) {
-        bool leaner = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
-        try_spread(s, (tv_spread){.pitch = pitch, .padding = padding}, s->waste + leaner);
+    for (int64_t padding = s->granule; padding < tv_bank_row_bytes(s->target);
+         padding += s->granule) {
+        bool less_overhead = s->best.padding && padding * s->best.pitch < s->best.padding * pitch;
+        try_candidate(s, (tv_swizzle_or_padding){.pitch = pitch, .padding = padding},
+                      s->waste + less_overhead);
     }
 }
 
@@ -161,14 +166,15 @@ static void try_paddings(search *s, const tv_side *side)
     for (size_t i = 0; i < axes.count; i++) {
         int64_t pitch = axes.at[i].stride.word;
         if (axes.at[i].shape > 1 && pitch > 1 && is_pitch(axes, pitch) &&
-            pitch * side->element_bits % (s->grain * 8) == 0)
+            pitch * side->element_bits % (s->granule * 8) == 0)
             try_pitch(s, pitch * side->element_bits / 8);
     }
 }
 
-tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
+tv_swizzle_or_padding tv_best_swizzle_or_padding(tv_ctx *cx, const tv_buffer_use *uses,
+                                                 size_t count)
 {
-    search s = {cx, uses->plan->target, .grain = 1};
+    search s = {cx, uses->plan->target, .granule = 1};
     int64_t slots = 0;
     for (size_t i = 0; i < count; i++)
         slots += uses[i].plan->threads * tv_values_per_thread(uses[i].side);
@@ -181,38 +187,36 @@ tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count)
         return s.best;
 
     int bits = uses->side->element_bits;
-    try_spread(&s, s.best, INT64_MAX);
-    if (tv_is_power_of_two(s.grain) && tv_is_power_of_two(bits))
+    try_candidate(&s, s.best, INT64_MAX);
+    if (tv_is_power_of_two(s.granule) && tv_is_power_of_two(bits))
         try_swizzles(&s);
-    if (s.waste && uses->side->layout && s.grain * 8 % bits == 0)
+    if (s.waste && uses->side->layout && s.granule * 8 % bits == 0)
         try_paddings(&s, uses->side);
 
-    tv_spread best = {s.best.swizzle, s.best.pitch * 8 / bits, s.best.padding * 8 / bits,
-                      s.ideal + s.waste, s.ideal};
+    tv_swizzle_or_padding best = {s.best.swizzle, s.best.pitch * 8 / bits,
+                                  s.best.padding * 8 / bits, s.ideal + s.waste, s.ideal};
     if (best.swizzle.bits)
         best.swizzle.base += 3 - log2_of(bits);
     return best;
 }
 
-static const tv_layout *padded(tv_ctx *cx, const tv_layout *a, tv_spread spread)
+static const tv_layout *padded(tv_ctx *cx, const tv_layout *a, tv_swizzle_or_padding choice)
 {
-    tv_layout *copy = tv_duplicate(cx, a, sizeof *a);
-    if (copy && !a->depth && tv_int_divides(cx, tv_int_of(spread.pitch), a->leaf.stride))
-        copy->leaf.stride = tv_int_mul(cx, tv_int_div(cx, a->leaf.stride, tv_int_of(spread.pitch)),
-                                       tv_int_of(spread.pitch + spread.padding));
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->depth ? a->count : 0);
-    if (!modes || !a->depth)
-        return copy;
-    for (size_t i = 0; i < a->count; i++)
-        modes[i] = padded(cx, a->modes[i], spread);
-    return tv_layout_list(cx, modes, a->count);
+    tv_int pitch = tv_int_of(choice.pitch);
+    tv_modes leaves = tv_leaves(cx, a);
+    for (size_t i = 0; i < leaves.count; i++)
+        if (tv_int_divides(cx, pitch, leaves.at[i].stride))
+            leaves.at[i].stride = tv_int_mul(cx, tv_int_div(cx, leaves.at[i].stride, pitch),
+                                             tv_int_of(choice.pitch + choice.padding));
+    return tv_with_leaves(cx, a, leaves);
 }
 
-const tv_layout *tv_spread_layout(tv_ctx *cx, const tv_layout *layout, tv_spread spread)
+const tv_layout *tv_swizzled_or_padded(tv_ctx *cx, const tv_layout *layout,
+                                       tv_swizzle_or_padding choice)
 {
     tv_int offset = layout->outer ? layout->outer->offset : tv_int_of(0);
-    if (spread.swizzle.bits || !tv_int_is(offset, 0))
-        return tv_with_outer(cx, layout, TV_MAKE(cx, tv_outer, spread.swizzle, offset));
+    if (choice.swizzle.bits || !tv_int_is(offset, 0))
+        return tv_with_outer(cx, layout, TV_MAKE(cx, tv_outer, choice.swizzle, offset));
     const tv_layout *plain = tv_with_outer(cx, layout, NULL);
-    return spread.padding && plain ? padded(cx, plain, spread) : plain;
+    return choice.padding && plain ? padded(cx, plain, choice) : plain;
 }

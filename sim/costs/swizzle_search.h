@@ -12,19 +12,21 @@ typedef struct {
     const tv_side *side;
 } tv_buffer_use;
 
-/* How a buffer is spread over the banks, in the elements of its first use. Zeroed, not at all. */
+/* A swizzle or a padding of a buffer, in the elements of its first use. All zeros means neither. */
 typedef struct {
     tv_swizzle swizzle;
-    int64_t pitch, padding; /* `padding` more after every `pitch` */
+    int64_t pitch, padding; /* `padding` elements are inserted after every `pitch` */
     int64_t wavefronts, ideal;
-} tv_spread;
+} tv_swizzle_or_padding;
 
-/* Any swizzle that a use has now is replaced. Every vector stays whole, and a swizzled buffer does
- * not grow. Of equal swizzles it takes the one of fewest bits, and it pads only if that is cheaper.
- * Fails if a vector is not legal even without a swizzle. */
-tv_spread tv_best_spread(tv_ctx *cx, const tv_buffer_use *uses, size_t count);
+/* The result replaces any swizzle that the uses have. Every vector stays contiguous, and a swizzled
+ * buffer does not grow. Among swizzles of equal cost it takes the one with the fewest bits, and it
+ * pads only if that is cheaper. Fails if a vector is not legal even without a swizzle. */
+tv_swizzle_or_padding tv_best_swizzle_or_padding(tv_ctx *cx, const tv_buffer_use *uses,
+                                                 size_t count);
 
-/* The first use's layout, spread so. */
-const tv_layout *tv_spread_layout(tv_ctx *cx, const tv_layout *layout, tv_spread spread);
+/* The first use's layout, with the swizzle or the padding applied. */
+const tv_layout *tv_swizzled_or_padded(tv_ctx *cx, const tv_layout *layout,
+                                       tv_swizzle_or_padding choice);
 
 #endif

@@ -1,4 +1,4 @@
-/* Addresses are marked in pages of 64, a bit each, and the pages are kept in a hash table. */
+/* Addresses are marked in bitmaps of 64, called pages, which are kept in a hash table. */
 #include "sim/plans/coverage.h"
 
 typedef struct {
@@ -8,52 +8,52 @@ typedef struct {
 
 typedef struct {
     tv_ctx *cx;
-    page *pages, spare; /* `spare` takes the marks once memory has run out */
-    int bits;           /* there is room for 1 << bits pages */
+    page *pages, fallback; /* `fallback` is marked once memory has run out */
+    int bits;              /* the capacity is 1 << bits pages */
     size_t count;
-} marks;
+} page_table;
 
 static bool in_use(const page *p)
 {
     return (p->wanted | p->touched) != 0;
 }
 
-static page *probe(const marks *m, int64_t number)
+static page *probe(const page_table *table, int64_t number)
 {
-    size_t i = (size_t)((uint64_t)number * UINT64_C(0x9E3779B97F4A7C15) >> (64 - m->bits));
-    while (m->pages[i].number != number && in_use(&m->pages[i]))
-        i = (i + 1) & (((size_t)1 << m->bits) - 1);
-    return &m->pages[i];
+    size_t i = tv_hash_address(number, table->bits);
+    while (table->pages[i].number != number && in_use(&table->pages[i]))
+        i = (i + 1) & (((size_t)1 << table->bits) - 1);
+    return &table->pages[i];
 }
 
-static bool resize(marks *m, int bits)
+static bool resize(page_table *table, int bits)
 {
-    page *old = m->pages, *fresh = TV_ARRAY(m->cx, page, (size_t)1 << bits);
-    size_t old_room = old ? (size_t)1 << m->bits : 0;
+    page *old = table->pages, *fresh = TV_ARRAY(table->cx, page, (size_t)1 << bits);
+    size_t old_capacity = old ? (size_t)1 << table->bits : 0;
     if (!fresh)
         return false;
-    m->pages = fresh;
-    m->bits = bits;
-    for (size_t i = 0; i < old_room; i++)
+    table->pages = fresh;
+    table->bits = bits;
+    for (size_t i = 0; i < old_capacity; i++)
         if (in_use(&old[i]))
-            *probe(m, old[i].number) = old[i];
+            *probe(table, old[i].number) = old[i];
     return true;
 }
 
-static page *add_page(marks *m, int64_t number)
+static page *add_page(page_table *table, int64_t number)
 {
-    if (++m->count > (size_t)1 << (m->bits - 1) && !resize(m, m->bits + 1))
-        return &m->spare;
-    page *p = probe(m, number);
+    if (++table->count > (size_t)1 << (table->bits - 1) && !resize(table, table->bits + 1))
+        return &table->fallback;
+    page *p = probe(table, number);
     p->number = number;
     return p;
 }
 
-/* The caller marks the page, if it is new. */
-static inline page *page_of(marks *m, int64_t address)
+/* A new page counts as unused until it is marked, so the caller must mark it. */
+static inline page *page_of(page_table *table, int64_t address)
 {
-    page *p = probe(m, address >> 6);
-    return in_use(p) ? p : add_page(m, address >> 6);
+    page *p = probe(table, address >> 6);
+    return in_use(p) ? p : add_page(table, address >> 6);
 }
 
 static uint64_t bit_of(int64_t address)
@@ -76,23 +76,23 @@ static inline int64_t slot_address(const tv_side *side, int64_t slot)
     return index < 0 ? TV_NO_ACCESS : wanted_address(side, index);
 }
 
-static void mark_wanted(marks *m, const tv_side *side)
+static void mark_wanted(page_table *table, const tv_side *side)
 {
     for (int64_t i = 0, count = side->rows * side->columns; i < count; i++) {
         int64_t address = wanted_address(side, i);
         if (tv_is_offset(address))
-            page_of(m, address)->wanted |= bit_of(address);
+            page_of(table, address)->wanted |= bit_of(address);
     }
 }
 
-static void mark_touched(marks *m, const tv_side *side, int64_t thread, tv_coverage *c)
+static void mark_touched(page_table *table, const tv_side *side, int64_t thread, tv_coverage *c)
 {
     int64_t first = tv_slot(side, thread, 0), end = first + tv_values_per_thread(side);
     for (int64_t slot = first; slot < end; slot++) {
         int64_t address = slot_address(side, slot);
         if (!tv_is_offset(address))
             continue;
-        page *p = page_of(m, address);
+        page *p = page_of(table, address);
         uint64_t bit = bit_of(address), again = p->touched & bit;
         p->touched |= bit;
         if (p->wanted & bit) {
@@ -105,9 +105,9 @@ static void mark_touched(marks *m, const tv_side *side, int64_t thread, tv_cover
     }
 }
 
-static void count(const marks *m, tv_coverage *c)
+static void count(const page_table *table, tv_coverage *c)
 {
-    for (const page *p = m->pages; p < m->pages + ((size_t)1 << m->bits); p++) {
+    for (const page *p = table->pages; p < table->pages + ((size_t)1 << table->bits); p++) {
         if (!p->wanted)
             continue;
         c->wanted += __builtin_popcountll(p->wanted);
@@ -116,11 +116,11 @@ static void count(const marks *m, tv_coverage *c)
     }
 }
 
-static int64_t first_missed(const marks *m, const tv_side *side)
+static int64_t first_missed(const page_table *table, const tv_side *side)
 {
     for (int64_t i = 0;; i++) {
         int64_t address = wanted_address(side, i);
-        if (tv_is_offset(address) && !(probe(m, address >> 6)->touched & bit_of(address)))
+        if (tv_is_offset(address) && !(probe(table, address >> 6)->touched & bit_of(address)))
             return i;
     }
 }
@@ -143,20 +143,20 @@ tv_coverage tv_check_coverage(tv_ctx *cx, const tv_plan *plan, const tv_side *si
     if (!side->present || !side->rows || (!side->offsets && !side->coordinates))
         return c;
     tv_mark mark = tv_ctx_mark(cx);
-    marks m = {.cx = cx};
+    page_table table = {.cx = cx};
     int bits = 3; /* enough for a tensor without gaps */
     while (((int64_t)32 << bits) < side->rows * side->columns)
         bits++;
-    if (!resize(&m, bits))
+    if (!resize(&table, bits))
         return c;
-    mark_wanted(&m, side);
+    mark_wanted(&table, side);
     for (int64_t thread = 0; thread < plan->threads; thread++)
         if (!tv_is_ignored(side, thread))
-            mark_touched(&m, side, thread, &c);
+            mark_touched(&table, side, thread, &c);
     if (!tv_failed(cx))
-        count(&m, &c);
+        count(&table, &c);
     if (c.missed)
-        c.missed_index = first_missed(&m, side);
+        c.missed_index = first_missed(&table, side);
     if (c.duplicated)
         c.first_slot = first_to_touch(side, slot_address(side, c.repeat_slot));
     tv_ctx_rewind(cx, mark);

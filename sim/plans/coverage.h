@@ -1,4 +1,4 @@
-/* The addresses that a side touches, against those that it should. */
+/* Compares the addresses that a side touches with those of its wanted elements. */
 #ifndef TV_SIM_PLANS_COVERAGE_H
 #define TV_SIM_PLANS_COVERAGE_H
 

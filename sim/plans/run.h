@@ -5,7 +5,7 @@
 #include "sim/plans/slots.h"
 #include "traits/placement.h"
 
-/* What lands where. For each slot of dst, the slot of src whose element it receives; or
+/* For each slot of dst, the slot of src whose element it receives; or
  *   TV_UNWRITTEN  the slot is guarded off, or its lane's address is ignored;
  *   TV_ZERO       its source is guarded off, under zero fill (or a TMA load's NaN fill);
  *   TV_UNDEFINED  a lane of its warp did not take part, or it stores what was never loaded;
@@ -15,15 +15,16 @@
  * unless the plan is paired and its instructions have models that fit it. */
 const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan);
 
-/* Of the elements that landed on a wanted coordinate. */
+/* Counts of the elements that arrive at a wanted coordinate of dst. */
 typedef struct {
     int64_t count;
-    int64_t wrong; /* they belong elsewhere, or are torn */
+    int64_t wrong; /* they belong at another coordinate, or are pieces of several elements */
     int64_t undefined;
     int64_t wrong_slot, undefined_slot; /* the first of each in dst, or TV_NONE */
 } tv_arrivals;
 
-/* An element is known by its address in memory, and by its coordinate in registers. */
+/* Compares each element that arrives with the one that belongs there. An element is identified by
+ * its address in memory, and by its coordinate in registers. */
 tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *source_slots);
 
 #endif

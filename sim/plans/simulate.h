@@ -1,4 +1,4 @@
-/* All that the CPU can say about a plan. The rules in verify/ only put it into words. */
+/* Everything that the CPU can compute about a plan. The rules in verify/ turn it into findings. */
 #ifndef TV_SIM_PLANS_SIMULATE_H
 #define TV_SIM_PLANS_SIMULATE_H
 
@@ -13,6 +13,7 @@
 
 typedef struct {
     const tv_side *side;
+    tv_end end;
     const char *name; /* "src" or "dst" */
     tv_coverage coverage;
     tv_vectors vectors;
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct tv_simulation {
     const tv_plan *plan;
     tv_simulated_side src, dst;
-    const int32_t *source_slots; /* of tv_run_plan; NULL too if a vector is not legal */
+    const int32_t *source_slots; /* from tv_run_plan; also NULL if a vector is not legal */
     tv_arrivals arrivals;
     tv_race race;
 } tv_simulation;

@@ -1,13 +1,14 @@
-/* Reading a side's slots. */
+/* Questions about the slots of a plan's side. */
 #ifndef TV_SIM_PLANS_SLOTS_H
 #define TV_SIM_PLANS_SLOTS_H
 
+#include "base/arithmetic.h"
 #include "traits/plan.h"
 
-/* Where a witness is a slot or an index, this says that there is none. */
+/* No slot, or no index. */
 #define TV_NONE (-1)
 
-/* A thread's values are its elements in order, through all of its steps. */
+/* A thread's values are its elements in all of its steps, in order. */
 static inline int64_t tv_values_per_thread(const tv_side *side)
 {
     return side->steps * side->width;
@@ -25,9 +26,9 @@ static inline bool tv_has_vectors(const tv_side *side)
            side->instruction.family;
 }
 
-/* Whether it moves single elements that are not whole bytes. No instruction does: CuTe shifts and
- * masks, and to store one it loads the byte around it and writes all of that back. */
-static inline bool tv_assigns_bits(const tv_side *side)
+/* Whether the side moves single elements that are not whole bytes. No instruction does that: CuTe
+ * shifts and masks, and to store such an element it rewrites the whole byte that holds it. */
+static inline bool tv_is_subbyte_assignment(const tv_side *side)
 {
     return tv_is_assignment(side->instruction) && side->width == 1 && side->element_bits % 8;
 }
@@ -37,11 +38,28 @@ static inline bool tv_is_ignored(const tv_side *side, int64_t thread)
     return side->ignored && side->ignored[thread];
 }
 
+/* The index in the tensor of the slot's element; TV_NONE if it has none, or the slot is none. */
+static inline int64_t tv_element_index(const tv_side *side, int64_t slot)
+{
+    return side->coordinates && slot >= 0 ? side->coordinates[slot] : TV_NONE;
+}
+
+static inline int64_t tv_operand_bytes(const tv_side *side)
+{
+    return tv_ceil_div(side->width * side->element_bits, 8);
+}
+
 /* The alignment of an operand, in bytes: that of the widest access that it is made of. */
 static inline int64_t tv_operand_align(const tv_side *side)
 {
-    int64_t bytes = (side->width * side->element_bits + 7) / 8, natural = bytes & -bytes;
+    int64_t bytes = tv_operand_bytes(side), natural = bytes & -bytes;
     return natural > 32 ? 16 : natural;
+}
+
+/* Fibonacci hashing of an address, for a table of 2^bits entries. */
+static inline size_t tv_hash_address(int64_t address, int bits)
+{
+    return (size_t)((uint64_t)address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
 }
 
 #endif

@@ -1,9 +1,11 @@
-/* One thread's accesses, a chunk a step, in the box's own order on both sides. The model gives the
- * offsets. A copy that breaks a limit, or that has no model, has errors and no sides. */
+/* The plan has one thread, which moves one 16-byte chunk in each step, in the box's order on both
+ * sides. The model gives the offsets. A copy that breaks a limit, or that has no model, has errors
+ * and no sides. */
 #include "sim/plans/tma_copy.h"
 
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
+#include "base/arithmetic.h"
 #include "sim/models/tma.h"
 #include "traits/sweep.h"
 
@@ -30,7 +32,7 @@ static tv_side side_of(const box *b, tv_space space)
                      .width = TV_TMA_CHUNK / b->bytes};
 }
 
-static int32_t *in_order(tv_ctx *cx, const box *b)
+static int32_t *identity_coordinates(tv_ctx *cx, const box *b)
 {
     int32_t *indices = TV_ARRAY(cx, int32_t, (size_t)(b->length * b->rows));
     for (int32_t i = 0; indices && i < b->length * b->rows; i++)
@@ -54,7 +56,7 @@ static const tv_layout *shared_layout(tv_ctx *cx, const box *b)
                          TV_MAKE(cx, tv_outer, swizzle, tv_int_of(tv_tma_phase(t) / b->bytes)));
 }
 
-/* One of another rank is taken index by index. */
+/* A layout of another rank needs only the box's size, and is compared by linear index. */
 static bool has_box_shape(tv_ctx *cx, const box *b, const tv_layout *layout)
 {
     bool same = tv_int_is(tv_size(cx, layout), b->length * b->rows);
@@ -64,11 +66,12 @@ static bool has_box_shape(tv_ctx *cx, const box *b, const tv_layout *layout)
     return same;
 }
 
-/* Makes the side want the kernel's layout: each slot stands for what that has at its offset. */
-static void hold_to_layout(tv_ctx *cx, const box *b, tv_side *side)
+/* Makes the kernel's layout the side's tensor. Each slot gets the coordinate that this layout puts
+ * at the slot's offset, so a layout that differs from the hardware's shows as a wrong element. */
+static void expect_kernel_layout(tv_ctx *cx, const box *b, tv_side *side)
 {
     const tv_layout *layout = b->t->smem;
-    int64_t count = b->length * b->rows, room = b->rows * tv_tma_pitch(b->t) / b->bytes;
+    int64_t count = b->length * b->rows, capacity = b->rows * tv_tma_pitch(b->t) / b->bytes;
     if (!has_box_shape(cx, b, layout)) {
         tv_fail(cx, "smem is shaped %s, but the box %s; its modes go in the box's order",
                 tv_tuple_text(cx, tv_shape(cx, layout)),
@@ -76,18 +79,19 @@ static void hold_to_layout(tv_ctx *cx, const box *b, tv_side *side)
         return;
     }
     tv_table wanted = tv_tabulate(cx, layout);
-    int32_t *holder = TV_ARRAY(cx, int32_t, (size_t)room), *coordinates = in_order(cx, b);
+    int32_t *index_at_offset = TV_ARRAY(cx, int32_t, (size_t)capacity),
+            *coordinates = identity_coordinates(cx, b);
     tv_int origin = layout->outer ? layout->outer->offset : tv_int_of(0);
     for (int32_t i = 0; i < count && !tv_failed(cx); i++) {
         tv_int offset = tv_int_sub(cx, tv_int_of(wanted.at[i]), origin);
         wanted.at[i] = offset.word;
         if (!tv_int_fits(offset) || !tv_is_offset(offset.word))
             tv_fail(cx, "smem has an offset that no address reaches");
-        else if (offset.word >= 0 && offset.word < room)
-            holder[offset.word] = i + 1;
+        else if (offset.word >= 0 && offset.word < capacity)
+            index_at_offset[offset.word] = i + 1;
     }
     for (int64_t slot = 0; slot < count && !tv_failed(cx); slot++)
-        coordinates[slot] = holder[side->offsets[slot]] - 1;
+        coordinates[slot] = index_at_offset[side->offsets[slot]] - 1;
     side->layout = layout;
     side->wanted = wanted.at;
     side->coordinates = coordinates;
@@ -127,7 +131,7 @@ static void remark_on_tensor(tv_ctx *cx, const box *b, tv_plan *plan)
         tv_remark(
             cx, plan,
             "a store writes whole 16 bytes, so each row is written as if sizes[0] were %" PRId64,
-            m->size + (-m->size & (TV_TMA_CHUNK / b->bytes - 1)));
+            tv_round_up(m->size, TV_TMA_CHUNK / b->bytes));
     for (int d = 1; d < t->rank; d++)
         if (m[d].size > 1 && m[d].stride && m[d].stride < m->size * b->bytes)
             tv_remark(cx, plan,
@@ -151,11 +155,9 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     tv_tma_check_descriptor(cx, t, plan);
     tv_tma_check_instruction(cx, t, plan);
     if (!plan->errors.count && tv_tma_unmodelled(t))
-        TV_PUSH(
-            cx, &plan->errors,
-            (tv_plan_error){TV_PLAN_NO_MODEL,
-                            tv_format(cx, "its limits hold, but no model places the elements of %s",
-                                      tv_tma_unmodelled(t))});
+        tv_add_plan_error(cx, plan, TV_PLAN_NO_MODEL,
+                          "its limits hold, but no model places the elements of %s",
+                          tv_tma_unmodelled(t));
     if (plan->errors.count || tv_failed(cx))
         return plan;
 
@@ -165,12 +167,12 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     global.wanted = b.global.inside;
     global.offsets = b.global.touched;
     shared.wanted = shared.offsets = tv_tma_in_shared(cx, t);
-    shared.coordinates = global.coordinates = in_order(cx, &b);
+    shared.coordinates = global.coordinates = identity_coordinates(cx, &b);
     shared.layout = shared_layout(cx, &b);
     remark_on_buffer(cx, &b, shared.layout, plan);
     remark_on_tensor(cx, &b, plan);
     if (t->smem && !tv_failed(cx))
-        hold_to_layout(cx, &b, &shared);
+        expect_kernel_layout(cx, &b, &shared);
     else
         plan->unchecked = "without smem=, no layout of the kernel's was compared with where the "
                           "box lies in shared memory";

@@ -9,7 +9,7 @@ extern const tv_function tv_tma_functions[];
 /* A spec for this copy, whose text evaluates to it. */
 const tv_plan_spec *tv_tma_spec(tv_ctx *cx, const tv_tma *t);
 
-/* The copy that a spec stands for, or NULL if it is of another kind. */
+/* The copy of a spec, or NULL if the spec is not one of tma_load or tma_store. */
 const tv_tma *tv_tma_of(const tv_plan_spec *spec);
 
 #endif

@@ -27,11 +27,11 @@ tv_axes tv_axes_of(tv_ctx *cx, const tv_side *side)
 
 int tv_leaf_between(const tv_side *side, tv_axes axes, int64_t slot, int64_t other)
 {
-    if (!side->coordinates || side->coordinates[slot] < 0 || side->coordinates[other] < 0)
+    if (tv_element_index(side, slot) < 0 || tv_element_index(side, other) < 0)
         return TV_NONE;
     int leaf = (int)axes.count - 1;
-    while (leaf >= 0 && tv_along(&axes.at[leaf], side->coordinates[slot]) ==
-                            tv_along(&axes.at[leaf], side->coordinates[other]))
+    while (leaf >= 0 && tv_coordinate_along(&axes.at[leaf], side->coordinates[slot]) ==
+                            tv_coordinate_along(&axes.at[leaf], side->coordinates[other]))
         leaf--;
     return leaf;
 }
@@ -41,91 +41,98 @@ typedef struct {
     tv_axes axes;
     uint64_t align_mask; /* in bits */
     bool base_aligned;
-    bool unknowns, runtimes; /* whether any stride is so marked */
+    bool has_unknown_stride, has_runtime_stride;
     tv_vectors found;
-} survey;
+} vector_check;
 
 /* Alignments are powers of two, so arithmetic that wraps gives the right answer. */
-static bool is_aligned(const survey *s, uint64_t offset)
+static bool is_aligned(const vector_check *check, uint64_t offset)
 {
-    return !(offset * (uint64_t)s->side->element_bits & s->align_mask);
+    return !(offset * (uint64_t)check->side->element_bits & check->align_mask);
 }
 
-static int misaligning_leaf(const survey *s, int64_t slot)
+/* The first leaf whose term in the slot's offset is not aligned. */
+static int misaligning_leaf(const vector_check *check, int64_t slot, bool only_unknown)
 {
-    int64_t index = s->unknowns ? s->side->coordinates[slot] : TV_NONE;
-    for (size_t i = 0; index >= 0 && i < s->axes.count; i++) {
-        const tv_axis *axis = &s->axes.at[i];
-        if (axis->spelling == TV_UNKNOWN &&
-            !is_aligned(s, (uint64_t)tv_along(axis, index) * (uint64_t)axis->stride.word))
+    int64_t index = tv_element_index(check->side, slot);
+    for (size_t i = 0; index >= 0 && i < check->axes.count; i++) {
+        const tv_axis *axis = &check->axes.at[i];
+        if ((!only_unknown || axis->spelling == TV_UNKNOWN) &&
+            !is_aligned(check,
+                        (uint64_t)tv_coordinate_along(axis, index) * (uint64_t)axis->stride.word))
             return (int)i;
     }
     return TV_NONE;
 }
 
-static int runtime_leaf(const survey *s, int64_t slot)
+static int runtime_leaf(const vector_check *check, int64_t slot)
 {
-    for (size_t i = 0; s->side->static_width > s->side->width && i < s->axes.count; i++) {
-        const tv_axis *axis = &s->axes.at[i];
+    for (size_t i = 0; check->side->static_width > check->side->width && i < check->axes.count;
+         i++) {
+        const tv_axis *axis = &check->axes.at[i];
         if (axis->spelling == TV_RUNTIME && axis->shape > 1 && tv_int_is(axis->stride, 1))
             return (int)i;
     }
-    for (int64_t e = 1; e < s->side->width; e++) {
-        int leaf = tv_leaf_between(s->side, s->axes, slot + e - 1, slot + e);
-        if (leaf != TV_NONE && s->axes.at[leaf].spelling == TV_RUNTIME)
+    for (int64_t e = 1; e < check->side->width; e++) {
+        int leaf = tv_leaf_between(check->side, check->axes, slot + e - 1, slot + e);
+        if (leaf != TV_NONE && check->axes.at[leaf].spelling == TV_RUNTIME)
             return leaf;
     }
     return TV_NONE;
 }
 
-static void check_vector(survey *s, int64_t slot)
+static void check_vector(vector_check *check, int64_t slot)
 {
-    tv_vectors *found = &s->found;
-    const int64_t *at = s->side->offsets + slot;
+    tv_vectors *found = &check->found;
+    const int64_t *at = check->side->offsets + slot;
     int64_t run = 1;
-    while (run < s->side->width && (uint64_t)at[run] - (uint64_t)at[run - 1] == 1)
+    while (run < check->side->width && (uint64_t)at[run] - (uint64_t)at[run - 1] == 1)
         run++;
     found->count++;
-    if (run < s->side->width) {
+    if (run < check->side->width) {
         if (!found->scattered++)
             found->scattered_slot = slot + run;
         return;
     }
-    int leaf = misaligning_leaf(s, slot);
-    bool aligned = s->base_aligned && leaf == TV_NONE && is_aligned(s, (uint64_t)at[0]);
+    int leaf = check->has_unknown_stride ? misaligning_leaf(check, slot, true) : TV_NONE;
+    bool aligned = check->base_aligned && leaf == TV_NONE && is_aligned(check, (uint64_t)at[0]);
     if (!aligned && !found->misaligned++) {
         found->misaligned_slot = slot;
+        found->misaligning_leaf = misaligning_leaf(check, slot, false);
         found->unknown_leaf = leaf;
     }
-    if (s->runtimes) { /* every vector of a partition runs along the same leaves */
-        found->runtime_leaf = runtime_leaf(s, slot);
-        s->runtimes = false;
+    if (check->has_runtime_stride) { /* every vector of a partition runs along the same leaves */
+        found->runtime_leaf = runtime_leaf(check, slot);
+        check->has_runtime_stride = false;
     }
 }
 
 tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side)
 {
-    survey s = {.side = side,
-                .found = {.scattered_slot = TV_NONE,
-                          .misaligned_slot = TV_NONE,
-                          .unknown_leaf = TV_NONE,
-                          .runtime_leaf = TV_NONE}};
+    vector_check check = {.side = side,
+                          .found = {.scattered_slot = TV_NONE,
+                                    .misaligned_slot = TV_NONE,
+                                    .misaligning_leaf = TV_NONE,
+                                    .unknown_leaf = TV_NONE,
+                                    .runtime_leaf = TV_NONE}};
     if (!tv_has_vectors(side))
-        return s.found;
-    /* An element narrower than a byte, moved alone, is picked out of its byte. */
+        return check.found;
+    /* A single element that is not whole bytes is extracted by shifts, so it needs no alignment. */
     bool whole_bytes = side->width > 1 || side->element_bits % 8 == 0;
-    s.align_mask = whole_bytes ? (uint64_t)tv_operand_align(side) * 8 - 1 : 0;
-    s.base_aligned = side->align % tv_operand_align(side) == 0;
-    s.axes = tv_axes_of(cx, side);
-    for (size_t i = 0; side->coordinates && i < s.axes.count; i++) {
-        s.unknowns = s.unknowns || s.axes.at[i].spelling == TV_UNKNOWN;
-        s.runtimes = s.runtimes || s.axes.at[i].spelling == TV_RUNTIME;
+    check.align_mask = whole_bytes ? (uint64_t)tv_operand_align(side) * 8 - 1 : 0;
+    check.base_aligned = side->align % tv_operand_align(side) == 0;
+    check.axes = tv_axes_of(cx, side);
+    for (size_t i = 0; side->coordinates && i < check.axes.count; i++) {
+        check.has_unknown_stride =
+            check.has_unknown_stride || check.axes.at[i].spelling == TV_UNKNOWN;
+        check.has_runtime_stride =
+            check.has_runtime_stride || check.axes.at[i].spelling == TV_RUNTIME;
     }
     for (int64_t thread = 0; thread < plan->threads; thread++) {
         int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;
         for (int64_t step = 0; step < steps; step++)
             if (tv_is_offset(side->offsets[tv_slot(side, thread, step)]))
-                check_vector(&s, tv_slot(side, thread, step));
+                check_vector(&check, tv_slot(side, thread, step));
     }
-    return s.found;
+    return check.found;
 }

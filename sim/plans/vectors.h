@@ -12,8 +12,11 @@ typedef struct {
     /* The first of each, or TV_NONE. */
     int64_t scattered_slot; /* an element that does not follow the one before it */
     int64_t misaligned_slot;
-    int unknown_leaf; /* of the layout, if its unknown stride is what misaligns that slot */
-    int runtime_leaf; /* of the layout, if vectors run, or could, along its run-time stride */
+
+    /* Leaves of the side's layout, by their index in tv_axes_of; or TV_NONE. */
+    int misaligning_leaf; /* the first whose stride misaligns `misaligned_slot` */
+    int unknown_leaf;     /* the first whose unknown stride does so */
+    int runtime_leaf;     /* vectors run along its run-time stride, or would if that were static */
 } tv_vectors;
 
 tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side);
@@ -34,10 +37,10 @@ typedef struct {
 
 typedef TV_LIST(tv_axis) tv_axes;
 
-/* In order; none if the side has no layout. */
+/* The leaves of the side's layout, in order; none if it has no layout. */
 tv_axes tv_axes_of(tv_ctx *cx, const tv_side *side);
 
-static inline int64_t tv_along(const tv_axis *axis, int64_t index)
+static inline int64_t tv_coordinate_along(const tv_axis *axis, int64_t index)
 {
     return index / axis->weight % axis->shape;
 }

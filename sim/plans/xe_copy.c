@@ -1,6 +1,6 @@
-/* A work-item's accesses are the elements that its registers hold, by the model; one outside the
- * surface is guarded off. The register side says what the op's trait takes each to be, so that a
- * wrong trait shows as a wrong element. */
+/* A work-item's accesses are the elements that the model puts in its registers. An access outside
+ * the surface is guarded off. The register side has the coordinates that the op's trait claims, so
+ * a wrong trait shows as a wrong element. */
 #include "sim/plans/xe_copy.h"
 
 #include "base/arithmetic.h"
@@ -13,7 +13,7 @@
 #include <inttypes.h>
 
 enum { OP, WIDTH, HEIGHT, PITCH, X, Y, ALIGN };
-enum { LEAST_WIDTH = 64, MOST_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64 };
+enum { MIN_WIDTH = 64, MAX_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64 };
 
 /* The instruction's own operands: width and pitch in bytes, x in its elements. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     int64_t width, height, pitch, x, y, align;
 } surface;
 
-/* Left out, the surface is the least that is legal and holds the block. */
+/* The default surface is the smallest legal one that holds the block. */
 static const void *read_surface(tv_ctx *cx, const tv_call *call)
 {
     const tv_trait *trait = tv_arg_xe_op(cx, call, OP);
@@ -36,8 +36,9 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
     surface s = {trait, trait->op.instruction, tv_xe_of(trait->op.instruction)};
     s.x = tv_arg_int64(cx, call, X, INT32_MIN, INT32_MAX, 0);
     s.y = tv_arg_int64(cx, call, Y, INT32_MIN, INT32_MAX, 0);
-    int64_t reach = tv_max(LEAST_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
-    s.width = tv_arg_int64(cx, call, WIDTH, 0, INT32_MAX, (reach + PITCH_STEP - 1) & -PITCH_STEP);
+    int64_t min_width =
+        tv_max(MIN_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
+    s.width = tv_arg_int64(cx, call, WIDTH, 0, INT32_MAX, tv_round_up(min_width, PITCH_STEP));
     s.height = tv_arg_int64(cx, call, HEIGHT, 0, INT32_MAX, tv_max(1, s.y + s.block.rows));
     s.pitch = tv_arg_int64(cx, call, PITCH, 0, INT32_MAX, s.width);
     s.align = tv_arg_int64(cx, call, ALIGN, 1, INT32_MAX, BASE_ALIGN);
@@ -47,27 +48,26 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
 /* The restrictions of cl_intel_subgroup_2d_block_io. Past any of them the result is undefined. */
 static void check_limits(tv_ctx *cx, const surface *s, tv_plan *plan)
 {
-    int bytes = s->block.element_bits / 8, word = bytes < 4 ? 4 : bytes;
-    tv_field width = {"width", s->width, LEAST_WIDTH, MOST_EXTENT, word};
-    tv_field height = {"height", s->height, 1, MOST_EXTENT, 1};
-    tv_field pitch = {"pitch", s->pitch, s->width, INT32_MAX, PITCH_STEP};
-    tv_field x = {"x", s->x, INT32_MIN, INT32_MAX, word / bytes};
-    tv_field align = {"align", s->align, 1, INT32_MAX, BASE_ALIGN};
-    tv_require(cx, plan, tv_is_within(width), width, "from 64 to 2^24 bytes");
-    tv_require(cx, plan, tv_is_multiple(width), width,
-               tv_format(cx, "a multiple of %d bytes", word));
-    tv_require(cx, plan, tv_is_within(height), height, "from 1 to 2^24 rows");
-    tv_require(cx, plan, tv_is_within(pitch), pitch, "at least the width");
-    tv_require(cx, plan, tv_is_multiple(pitch), pitch,
-               s->pitch % 8 ? "a multiple of 16 bytes"
-                            : "a multiple of 16 bytes in OpenCL, though SPIR-V allows 8");
-    tv_require(cx, plan, tv_is_multiple(x), x,
-               tv_format(cx, "a multiple of %d elements, which is 4 bytes", word / bytes));
-    tv_require(cx, plan, tv_is_multiple(align), align, "a multiple of 64 bytes");
+    int bytes = s->block.element_bits / 8, word = (int)tv_max(bytes, 4);
+    tv_descriptor_field width = {"width", s->width, MIN_WIDTH, MAX_EXTENT, word};
+    tv_descriptor_field height = {"height", s->height, 1, MAX_EXTENT, 1};
+    tv_descriptor_field pitch = {"pitch", s->pitch, s->width, INT32_MAX, PITCH_STEP};
+    tv_descriptor_field x = {"x", s->x, INT32_MIN, INT32_MAX, word / bytes};
+    tv_descriptor_field align = {"align", s->align, 1, INT32_MAX, BASE_ALIGN};
+    tv_check_field(cx, plan, tv_is_within(width), width, -1, "from 64 to 2^24 bytes");
+    tv_check_field(cx, plan, tv_is_multiple(width), width, -1, "a multiple of %d bytes", word);
+    tv_check_field(cx, plan, tv_is_within(height), height, -1, "from 1 to 2^24 rows");
+    tv_check_field(cx, plan, tv_is_within(pitch), pitch, -1, "at least the width");
+    tv_check_field(cx, plan, tv_is_multiple(pitch), pitch, -1, "a multiple of 16 bytes%s",
+                   s->pitch % 8 ? "" : " in OpenCL, though SPIR-V allows 8");
+    tv_check_field(cx, plan, tv_is_multiple(x), x, -1,
+                   "a multiple of %d elements, which is 4 bytes", word / bytes);
+    tv_check_field(cx, plan, tv_is_multiple(align), align, -1, "a multiple of 64 bytes");
 }
 
-/* The footprint as a matrix of the elements that the work-items count in. */
-static tv_side footprint(tv_ctx *cx, const surface *s, int bits, int64_t *outside)
+/* The memory that the instruction touches, as a matrix of elements of `bits`. Adds to `*outside`
+ * the number of them that are outside the surface. */
+static tv_side memory_side(tv_ctx *cx, const surface *s, int bits, int64_t *outside)
 {
     int64_t rows = s->block.rows, columns = tv_xe_row_bits(s->block) / bits;
     int64_t *wanted = tv_plan_offsets(cx, rows, columns, 1);
@@ -87,7 +87,7 @@ static tv_side footprint(tv_ctx *cx, const surface *s, int bits, int64_t *outsid
                      .instruction = s->instruction};
 }
 
-/* The element of the footprint that starts at this bit in memory order, or -1. */
+/* The index of the side's element that starts at this bit, in memory order; or -1. */
 static int32_t index_of(const tv_side *side, int64_t bit)
 {
     int64_t element = bit / side->element_bits;
@@ -116,20 +116,18 @@ static void add_accesses(tv_ctx *cx, const tv_placement *model, tv_side *side)
     side->coordinates = coordinates;
 }
 
-/* What the trait calls each register; NULL if it has no layout, or one of another size. */
-static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_placement *model,
-                              const tv_side *memory, tv_plan *plan)
+/* Each register slot's coordinate by the trait; NULL if it has no layout of the right size. */
+static const int32_t *claimed_coordinates(tv_ctx *cx, const surface *s, const tv_placement *model,
+                                          const tv_side *memory, tv_plan *plan)
 {
     const tv_layout *layout = tv_get_member(s->trait, tv_register_side(s->trait)).layout;
     if (!layout || tv_signature_of(s->instruction).extrapolated)
         return NULL;
     if (!tv_has_shape(cx, layout, model->threads, registers_of(model)->bits)) {
-        TV_PUSH(cx, &plan->errors,
-                (tv_plan_error){TV_PLAN_ATOM_FIT,
-                                tv_format(cx,
-                                          "the trait's registers are not the %d x %d "
-                                          "(threads x bits) that the instruction moves",
-                                          model->threads, registers_of(model)->bits)});
+        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT,
+                          "the trait's registers are not the %d x %d "
+                          "(threads x bits) that the instruction moves",
+                          model->threads, registers_of(model)->bits);
         return NULL;
     }
     const int64_t *names = tv_slot_names(cx, layout);
@@ -147,23 +145,19 @@ static const int32_t *claimed(tv_ctx *cx, const surface *s, const tv_placement *
 
 static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *plan)
 {
-    TV_PUSH(cx, &plan->remarks,
-            tv_format(cx,
-                      "%s at x=%" PRId64 ", y=%" PRId64 " on %" PRId64 " rows of %" PRId64
-                      " bytes, %" PRId64 " apart",
-                      tv_instruction_text(cx, s->instruction), s->x, s->y, s->height, s->width,
-                      s->pitch));
+    tv_remark(cx, plan,
+              "%s at x=%" PRId64 ", y=%" PRId64 " on %" PRId64 " rows of %" PRId64
+              " bytes, %" PRId64 " apart",
+              tv_instruction_text(cx, s->instruction), s->x, s->y, s->height, s->width, s->pitch);
     if (outside)
-        TV_PUSH(
-            cx, &plan->remarks,
-            tv_format(cx, "%" PRId64 " of its elements lie outside the surface, and %s", outside,
-                      tv_signature_of(s->instruction).zero_fill ? "load as 0" : "are left alone"));
+        tv_remark(cx, plan, "%" PRId64 " of its elements lie outside the surface, and %s", outside,
+                  tv_signature_of(s->instruction).zero_fill ? "load as 0" : "are left alone");
     if (s->trait->op.basis == TV_BASIS_NAME)
-        TV_PUSH(cx, &plan->remarks, "the instruction is taken from the op's name, not its body");
+        tv_remark(cx, plan, "the instruction is taken from the op's name, not its body");
     if (tv_signature_of(s->instruction).extrapolated)
-        TV_PUSH(cx, &plan->remarks,
-                "the specification does not list this shape: the model is extrapolated, and the "
-                "trait is not held to it");
+        tv_remark(cx, plan,
+                  "the specification does not list this shape: the model is extrapolated, and the "
+                  "trait is not held to it");
 }
 
 static tv_plan *lower(tv_ctx *cx, const void *parameters)
@@ -179,7 +173,7 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     if (s->pitch * 8 % bits)
         return plan; /* rows do not start on elements, so there are no offsets to give */
     int64_t outside = 0;
-    tv_side memory = footprint(cx, s, bits, &outside);
+    tv_side memory = memory_side(cx, s, bits, &outside);
     if (!memory.wanted)
         return NULL;
     add_accesses(cx, model, &memory);
@@ -189,7 +183,7 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     if (s->block.kind == TV_XE_PREFETCH || tv_failed(cx))
         return plan;
     tv_side registers = memory;
-    const int32_t *coordinates = claimed(cx, s, model, &memory, plan);
+    const int32_t *coordinates = claimed_coordinates(cx, s, model, &memory, plan);
     registers.space = TV_REGISTERS;
     registers.offsets = NULL;
     registers.coordinates = coordinates ? coordinates : memory.coordinates;

@@ -1,7 +1,7 @@
 /* The schemes through the commands: the general rules must find their defects. */
 #include "tests/support/support.h"
 
-/* "fail out-of-bounds": the verdict, any refusal, then each rule that fired. */
+/* "fail out-of-bounds": the verdict, any compile error, then each rule that fired. */
 static const char *verdict_of(const json_t *result)
 {
     tv_text out = {.cx = tv_test_ctx()};
@@ -47,7 +47,7 @@ Test(commands, verify_judges_the_schemes_of_a_file)
         ASSERT_TEXT(verdict_of(json_array_get(results, i)), cases[i][1]);
 }
 
-Test(commands, a_sweep_tells_refusals_from_faults)
+Test(commands, a_sweep_tells_compile_errors_from_other_findings)
 {
     tv_test_run run = TVCHECK("sim", "fragment(1, 3, [6, 16, 32])");
     ASSERT_EXIT(run, 1);

@@ -1,4 +1,5 @@
 /* Each scheme against plain index arithmetic, and the exact conditions of its defects. */
+#include "base/arithmetic.h"
 #include "tests/schemes/plans.h"
 
 static int pick(tv_random *r, int low, int high)
@@ -38,7 +39,7 @@ Test(tile_loader, covers_a_ragged_matrix_with_just_enough_loads)
         tv_random r = {seed};
         int first = pick(&r, 0, 9), rows = pick(&r, 1, 40), tiles = pick(&r, 1, 6);
         int cols = 4 * pick(&r, 1, 4), enough = (rows + 7) / 8, taken = rows - 8 * (enough - tiles);
-        int wanted = rows < 8 * tiles ? rows : 8 * tiles;
+        int wanted = (int)tv_min(rows, 8L * tiles);
         const tv_simulation *s =
             simulated("tile_loader(8, 16, 16, 4, rows=%d, cols=%d, row_offset=%d, tiles=%d)",
                       first + rows, cols, first, tiles);
@@ -54,7 +55,7 @@ Test(tile_loader, guards_only_the_first_element_of_an_access)
     ASSERT_TEXT(accesses_of(&s->plan->src, 0), "[4,5,6,7,16,17,18,19]");
     ASSERT_TEXT(accesses_of(&s->plan->src, 1), "[null,null,null,null,null,null,null,null]");
     ASSERT_TEXT(counts_of(&s->src), "0 0 6");
-    ASSERT_HAS(words_of(s->plan), "zeros: 8 elements");
+    ASSERT_HAS(messages_of(s->plan), "zeros: 8 elements");
 }
 
 Test(coop_load, is_exact_just_when_a_run_of_items_is_a_box)
@@ -64,19 +65,19 @@ Test(coop_load, is_exact_just_when_a_run_of_items_is_a_box)
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_random r = {seed};
         int lanes = 32 << pick(&r, 0, 1), a = pick(&r, 1, 4), b = pick(&r, 1, 6);
-        int most = 1 << pick(&r, 0, 1), waves = pick(&r, 1, 8), working = waves;
-        while (a * b % working)
-            working /= 2;
+        int max_width = 1 << pick(&r, 0, 1), waves = pick(&r, 1, 8), active = waves;
+        while (a * b % active)
+            active /= 2;
         const tv_simulation *s =
             simulated("coop_load(%d, %d, matrix_layout=%s, vector_width=1, max_vector_width=%d, "
                       "wave_size=%d, wave_count=%d)",
-                      a * lanes, b * most, TV_RANDOM_OF(&r, layouts), most, lanes, waves);
-        int run = a * b / working;
+                      a * lanes, b * max_width, TV_RANDOM_OF(&r, layouts), max_width, lanes, waves);
+        int run = a * b / active;
         wrong += !is_exact(&s->src);
         cr_assert_eq(is_exact(&s->src), run % b == 0 || b % run == 0, "%s", s->plan->spec->text);
         for (int wave = 0; wave < waves; wave++)
             cr_assert_eq(tv_equal(accesses_of(&s->plan->src, (int64_t)wave * lanes), "[]"),
-                         wave >= working);
+                         wave >= active);
     }
     cr_assert_gt(wrong, 0);
 }
@@ -103,7 +104,8 @@ Test(coop_load, overruns_its_fragment_when_lanes_repeat)
 {
     const tv_simulation *s = simulated("coop_load(24, 4, vector_width=1, wave_size=32)");
     ASSERT_TEXT(counts_of(&s->src), "0 32 0");
-    ASSERT_HAS(words_of(s->plan), "out-of-bounds: each lane loads 4 elements into a fragment of 3");
+    ASSERT_HAS(messages_of(s->plan),
+               "out-of-bounds: each lane loads 4 elements into a fragment of 3");
 }
 
 Test(coop_load, needs_no_alignment)
@@ -125,10 +127,10 @@ Test(fragment, clear_is_wrong_only_for_an_odd_number_of_bytes_or_an_alignment_of
     }
     ASSERT_TEXT(counts_of(&simulated("fragment(1, 3, 1)")->dst), "0 0 0");
     ASSERT_TEXT(counts_of(&simulated("fragment(1, 3, 2)")->dst), "0 0 2");
-    ASSERT_HAS(words_of(simulated("fragment(4, 4, 128)")->plan), "sizeof 16, alignof 8");
+    ASSERT_HAS(messages_of(simulated("fragment(4, 4, 128)")->plan), "sizeof 16, alignof 8");
 }
 
-Test(fragment_iterator, keeps_the_faults_of_its_release)
+Test(fragment_iterator, reproduces_the_bugs_of_its_release)
 {
     static const char *const cases[][3] = {
         {"iterations_d=2, iterations_w=2, offset=3", "[3,4,5,6]", "0 0 0"},

@@ -1,4 +1,4 @@
-/* Defaults, refusals, bad values and sweeps. */
+/* Defaults, compile errors, bad values and sweeps. */
 #include "tests/schemes/plans.h"
 
 Test(parameters, defaults_are_those_of_the_manual)
@@ -20,14 +20,14 @@ Test(parameters, defaults_are_those_of_the_manual)
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const tv_simulation *a = simulated("%s", cases[i][0]), *b = simulated("%s", cases[i][1]);
-        ASSERT_TEXT(words_of(a->plan), words_of(b->plan));
+        ASSERT_TEXT(messages_of(a->plan), messages_of(b->plan));
         ASSERT_TEXT(counts_of(&a->src), counts_of(&b->src));
         if (a->plan->src.present)
             ASSERT_TEXT(accesses_of(&a->plan->src, 0), accesses_of(&b->plan->src, 0));
     }
 }
 
-Test(parameters, what_would_not_compile_is_refused_with_its_condition)
+Test(parameters, a_compile_error_names_its_condition)
 {
     static const char *const cases[][2] = {
         {"tile_loader(8, 10, 8, 4)", "(access_width): a tile row of 10 elements"},
@@ -43,12 +43,12 @@ Test(parameters, what_would_not_compile_is_refused_with_its_condition)
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const tv_plan *plan = simulated("%s", cases[i][0])->plan;
-        ASSERT_HAS(words_of(plan), cases[i][1]);
+        ASSERT_HAS(messages_of(plan), cases[i][1]);
         cr_assert(!plan->src.present && !plan->dst.present);
     }
 }
 
-Test(parameters, bad_ones_are_errors)
+Test(parameters, values_out_of_range_are_errors)
 {
     static const char *const cases[][2] = {
         {"tile_loader(-8, 32, 128)", "'tile_rows' must be from 1 to 65536, but is -8"},
@@ -71,7 +71,7 @@ Test(parameters, bad_ones_are_errors)
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        tv_lower(cx, tv_object_if(value_of(cases[i][0]), &tv_plan_spec_class));
+        tv_lower(cx, tv_object_if(tv_test_value(cases[i][0]), &tv_plan_spec_class));
         cr_assert(tv_failed(cx), "%s", cases[i][0]);
         ASSERT_HAS(tv_take_error(cx).message, cases[i][1]);
     }
@@ -79,22 +79,22 @@ Test(parameters, bad_ones_are_errors)
 
 Test(sweep, gives_every_combination_with_the_last_parameter_fastest)
 {
-    ASSERT_TEXT(tv_value_text(tv_test_ctx(), value_of("fragment(elements=[1..2, 7], "
-                                                      "element_bytes=powers_of_two(1, 3))")),
+    ASSERT_TEXT(tv_value_text(tv_test_ctx(), tv_test_value("fragment(elements=[1..2, 7], "
+                                                           "element_bytes=powers_of_two(1, 3))")),
                 "[fragment(element_bytes=1, elements=1),fragment(element_bytes=1, elements=2),"
                 "fragment(element_bytes=1, elements=7),fragment(element_bytes=2, elements=1),"
                 "fragment(element_bytes=2, elements=2),fragment(element_bytes=2, elements=7)]");
 }
 
-Test(sweep, each_text_gives_its_plan_back_and_a_refusal_ends_nothing)
+Test(sweep, goes_on_past_a_compile_error_and_each_text_gives_its_plan_back)
 {
     tv_ctx *cx = tv_test_ctx();
     const tv_value *all =
-        value_of("coop_load([96, 64], 8, [half_t, 32], [col_ortho, 'row_inline'])");
+        tv_test_value("coop_load([96, 64], 8, [half_t, 32], [col_ortho, 'row_inline'])");
     cr_assert(all && all->list.count == 8);
     for (size_t i = 0; i < all->list.count; i++) {
         const tv_plan *plan = tv_lower(cx, tv_object_if(all->list.at[i], &tv_plan_spec_class));
         cr_assert_eq(plan->src.present, i >= 4);
-        ASSERT_TEXT(words_of(simulated("%s", plan->spec->text)->plan), words_of(plan));
+        ASSERT_TEXT(messages_of(simulated("%s", plan->spec->text)->plan), messages_of(plan));
     }
 }

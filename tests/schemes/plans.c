@@ -1,28 +1,12 @@
 #include "tests/schemes/plans.h"
 
-#include "verify/library.h"
-
-const tv_value *value_of(const char *expression)
-{
-    static const tv_library *library;
-    tv_ctx *cx = tv_test_ctx();
-    if (!library)
-        library = tv_library_open(cx, &(tv_library_options){0});
-    tv_reset_steps(cx);
-    return tv_evaluate_text(cx, library->scope, "<test>", expression);
-}
-
 const tv_simulation *simulated(const char *format, ...)
 {
-    tv_ctx *cx = tv_test_ctx();
     va_list args;
     va_start(args, format);
-    const tv_value *value = value_of(tv_vformat(cx, format, args));
+    const char *expression = tv_vformat(tv_test_ctx(), format, args);
     va_end(args);
-    const tv_simulation *s =
-        tv_simulate(cx, tv_lower(cx, tv_object_if(value, &tv_plan_spec_class)));
-    ASSERT_OK(cx);
-    return s;
+    return tv_test_simulate(expression);
 }
 
 const char *counts_of(const tv_simulated_side *side)
@@ -48,7 +32,7 @@ const char *accesses_of(const tv_side *side, int64_t thread)
     return tv_string(&out);
 }
 
-const char *words_of(const tv_plan *plan)
+const char *messages_of(const tv_plan *plan)
 {
     static const char *const codes[] = {[TV_PLAN_NO_MODEL] = "no model",
                                         [TV_PLAN_ATOM_FIT] = "atom-fit",

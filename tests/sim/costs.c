@@ -1,5 +1,6 @@
-/* The cost model, against an H100's counters and against counting by hand. */
-#include "tests/sim/plans.h"
+/* The cost model, against an H100's counters and against brute-force counts. */
+#include "base/arithmetic.h"
+#include "tests/support/plans.h"
 #include "traits/families/cp_async.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static void assert_wavefronts(tv_test_rows rows)
     tv_ctx *cx = tv_test_ctx();
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
         const char *call = tv_format(cx, "wavefronts(\"%s\",(%s))", row->at[0], row->at[1]);
-        const tv_value *value = evaluated(call);
+        const tv_value *value = tv_test_value(call);
         ASSERT_OK(cx);
         ASSERT_TEXT(tv_format(cx, "%s = %s", call, tv_value_text(cx, value)),
                     tv_format(cx, "%s = %s", call, row->at[2]));
@@ -36,7 +37,7 @@ Test(costs, wavefronts_equal_the_counter_for_whole_warps)
     assert_wavefronts(rows);
 }
 
-/* One access a lane, whose element is the whole operand. */
+/* One access for each lane, with the whole operand as its one element. */
 static tv_side side_of(tv_instruction instruction, tv_space space, const char *addresses)
 {
     tv_strings items = tv_test_split(addresses, ',');
@@ -66,7 +67,7 @@ Test(costs, sectors_equal_the_counter)
     }
 }
 
-/* The sources of lanes that are off are listed too. */
+/* The table lists a source even for an inactive lane, so those are guarded off here. */
 static tv_plan cp_async_of(const tv_strings *row)
 {
     tv_ctx *cx = tv_test_ctx();
@@ -128,7 +129,7 @@ static int mark(const tv_plan *plan, int64_t first, int64_t end, int unit, bool 
 {
     const tv_side *side = &plan->dst;
     int count = 0;
-    end = end < plan->threads ? end : plan->threads;
+    end = tv_min(end, plan->threads);
     for (int64_t slot = first * side->width; slot < end * side->width; slot++) {
         for (int bit = 0; bit < side->element_bits; bit++) {
             int64_t at =
@@ -140,7 +141,7 @@ static int mark(const tv_plan *plan, int64_t first, int64_t end, int unit, bool 
     return count;
 }
 
-Test(costs, sectors_are_those_of_the_bytes_named)
+Test(costs, sectors_match_a_count_of_the_bytes_accessed)
 {
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_plan plan = random_request(&(tv_random){seed}, TV_GLOBAL);
@@ -152,7 +153,7 @@ Test(costs, sectors_are_those_of_the_bytes_named)
     }
 }
 
-Test(costs, wavefronts_are_those_of_the_words_named)
+Test(costs, wavefronts_match_a_count_of_the_words_accessed)
 {
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_plan plan = random_request(&(tv_random){seed}, TV_SHARED);
@@ -172,11 +173,11 @@ Test(costs, wavefronts_are_those_of_the_words_named)
     }
 }
 
-Test(costs, an_operand_wider_than_any_access_is_several)
+Test(costs, an_operand_wider_than_any_access_makes_several_requests)
 {
     const char *plan = "copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint256_t>,float>,"
                        "32:1,8:1),src=gmem(256:1),dst=smem(256:1))";
-    const tv_simulation *sim = simulated(plan);
+    const tv_simulation *sim = tv_test_simulate(plan);
     cr_assert(sim->src.cost.requests == 1 && sim->src.cost.actual == 32);
     cr_assert(sim->dst.cost.requests == 2 && sim->dst.cost.actual == 16 &&
               sim->dst.cost.ideal == 8);
@@ -184,7 +185,7 @@ Test(costs, an_operand_wider_than_any_access_is_several)
 
 Test(costs, none_are_given_for_another_vendor)
 {
-    const tv_simulation *sim = simulated("coop_load(64, 16)");
+    const tv_simulation *sim = tv_test_simulate("coop_load(64, 16)");
     cr_assert(sim->src.side->space == TV_GLOBAL && !sim->src.cost.known);
 }
 

@@ -1,5 +1,5 @@
 /* Coverage counts, against comparing every address with every other. */
-#include "tests/sim/plans.h"
+#include "tests/support/plans.h"
 
 /* Near one another or far apart, on either side of the base. */
 static const int64_t *random_addresses(tv_random *r, int64_t count, int64_t range, int64_t stride)
@@ -23,7 +23,7 @@ static bool is_new(const int64_t *at, int64_t i)
     return tv_is_offset(at[i]) && !occurrences(at, i, at[i]);
 }
 
-static tv_coverage by_hand(const tv_side *side, int64_t slots)
+static tv_coverage brute_force(const tv_side *side, int64_t slots)
 {
     tv_coverage c = {.missed_index = TV_NONE, .out_of_bounds_slot = TV_NONE};
     for (int64_t i = 0; i < side->rows; i++) {
@@ -44,7 +44,7 @@ static tv_coverage by_hand(const tv_side *side, int64_t slots)
     return c;
 }
 
-Test(coverage, counts_distinct_addresses_however_they_lie)
+Test(coverage, counts_distinct_addresses_at_any_spacing)
 {
     static const int64_t strides[] = {1, 1, 7, 64, 4096, (int64_t)1 << 40};
     for (uint64_t seed = 0; seed < tv_test_rounds(400); seed++) {
@@ -62,7 +62,7 @@ Test(coverage, counts_distinct_addresses_however_they_lie)
         side->offsets = random_addresses(&r, slots, range + 3, stride);
 
         tv_coverage c = tv_check_coverage(tv_test_ctx(), &plan, side),
-                    expected = by_hand(side, slots);
+                    expected = brute_force(side, slots);
         cr_assert(c.wanted == expected.wanted && c.missed == expected.missed &&
                       c.duplicated == expected.duplicated &&
                       c.out_of_bounds == expected.out_of_bounds &&
@@ -78,8 +78,8 @@ Test(coverage, counts_distinct_addresses_however_they_lie)
 Test(coverage, lanes_whose_addresses_are_ignored_touch_nothing)
 {
     const tv_simulation *sim =
-        simulated("copy(make_tiled_copy_C(Copy_Atom<SM90_U32x1_STSM_N,half_t>,"
-                  "make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN)),dst=smem((16,8):(8,1)))");
+        tv_test_simulate("copy(make_tiled_copy_C(Copy_Atom<SM90_U32x1_STSM_N,half_t>,"
+                         "make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN)),dst=smem((16,8):(8,1)))");
     const tv_coverage *c = &sim->dst.coverage;
     cr_assert(c->wanted == 128 && !c->missed && !c->duplicated && !c->out_of_bounds);
     cr_assert(sim->dst.vectors.count == 16 && sim->arrivals.count == 128);
@@ -87,9 +87,10 @@ Test(coverage, lanes_whose_addresses_are_ignored_touch_nothing)
 
 Test(coverage, running_out_of_memory_is_an_error)
 {
-    const tv_plan *plan = simulated("copy(make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,"
-                                    "32:1,1:1),dst=gmem(4096:1000))")
-                              ->plan;
+    const tv_plan *plan =
+        tv_test_simulate("copy(make_tiled_copy(Copy_Atom<UniversalCopy<float>,float>,"
+                         "32:1,1:1),dst=gmem(4096:1000))")
+            ->plan;
     tv_ctx *cx = tv_ctx_new();
     cx->byte_limit = 100000;
     cr_assert_null(tv_simulate(cx, plan));

@@ -1,5 +1,5 @@
-/* What lands where, and which vectors are legal. */
-#include "tests/sim/plans.h"
+/* Which source element each slot receives, and which vectors are legal. */
+#include "tests/support/plans.h"
 
 #define MMA "make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN)"
 #define LDMATRIX(op, tensor) \
@@ -7,7 +7,7 @@
 #define ROWS(op, type, tensors) \
     "copy(make_tiled_copy(Copy_Atom<" op "," type ">,(16,8):(8,1),(1,8):(0,1))," tensors ")"
 
-static int64_t count_landings(const tv_plan *plan, const int32_t *source_slots, int32_t what)
+static int64_t count_sources(const tv_plan *plan, const int32_t *source_slots, int32_t what)
 {
     int64_t count = 0;
     for (int64_t slot = 0; slot < plan->threads * tv_values_per_thread(&plan->dst); slot++)
@@ -19,9 +19,9 @@ static int64_t count_landings(const tv_plan *plan, const int32_t *source_slots, 
 Test(run, ldmatrix_gives_each_lane_its_fragment_from_either_major)
 {
     const tv_simulation *sims[] = {
-        simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((16,16):(24,1))")),
-        simulated(LDMATRIX("SM75_U32x1_LDSM_N", "smem((16,16):(24,1))")),
-        simulated(LDMATRIX("SM75_U16x8_LDSM_T", "smem((16,16):(1,24))"))};
+        tv_test_simulate(LDMATRIX("SM75_U32x4_LDSM_N", "smem((16,16):(24,1))")),
+        tv_test_simulate(LDMATRIX("SM75_U32x1_LDSM_N", "smem((16,16):(24,1))")),
+        tv_test_simulate(LDMATRIX("SM75_U16x8_LDSM_T", "smem((16,16):(1,24))"))};
     for (size_t k = 0; k < TV_COUNT(sims); k++) {
         for (int slot = 0; slot < 256; slot++) {
             int lane = slot / 8, i = slot % 8;
@@ -35,37 +35,37 @@ Test(run, ldmatrix_gives_each_lane_its_fragment_from_either_major)
 
 Test(run, elements_follow_the_instruction_and_not_the_trait)
 {
-    tv_plan plan = *simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((16,16):(24,1))"))->plan;
+    tv_plan plan = *tv_test_simulate(LDMATRIX("SM75_U32x4_LDSM_N", "smem((16,16):(24,1))"))->plan;
     plan.src.instruction = plan.dst.instruction = tv_instruction_parse("ldmatrix.x4.trans");
     /* All but the diagonals of the four matrices. */
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.wrong, 256 - 32);
 }
 
-Test(run, transposing_wide_elements_tears_them)
+Test(run, transposing_wide_elements_splits_them)
 {
-    tv_plan plan = *simulated("copy(make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N,float>,"
-                              "make_tiled_mma(SM80_16x8x8_F32TF32TF32F32_TN)),"
-                              "src=smem((16,8):(12,1)))")
+    tv_plan plan = *tv_test_simulate("copy(make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N,float>,"
+                                     "make_tiled_mma(SM80_16x8x8_F32TF32TF32F32_TN)),"
+                                     "src=smem((16,8):(12,1)))")
                         ->plan;
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.wrong, 0);
     plan.src.instruction = plan.dst.instruction = tv_instruction_parse("ldmatrix.x4.trans");
     const tv_simulation *sim = tv_simulate(tv_test_ctx(), &plan);
-    cr_assert(count_landings(&plan, sim->source_slots, TV_COMPUTED) == 128 &&
+    cr_assert(count_sources(&plan, sim->source_slots, TV_COMPUTED) == 128 &&
               sim->arrivals.wrong == 128);
 }
 
 Test(run, a_warp_that_lacks_a_lane_gets_nothing_defined)
 {
-    tv_plan plan = *simulated(LDMATRIX("SM75_U32x1_LDSM_N", "smem((16,16):(24,1))"))->plan;
+    tv_plan plan = *tv_test_simulate(LDMATRIX("SM75_U32x1_LDSM_N", "smem((16,16):(24,1))"))->plan;
     plan.threads = 31;
     cr_assert_eq(tv_simulate(tv_test_ctx(), &plan)->arrivals.undefined, 31L * 8);
 }
 
-Test(run, a_warp_that_is_guarded_off_as_one_keeps_its_registers)
+Test(run, a_warp_that_is_wholly_guarded_off_keeps_its_registers)
 {
     const tv_simulation *sim =
-        simulated(LDMATRIX("SM75_U32x4_LDSM_N", "smem((32,16):(24,1),extent=(16,16))"));
-    cr_assert_eq(count_landings(sim->plan, sim->source_slots, TV_UNWRITTEN), 256);
+        tv_test_simulate(LDMATRIX("SM75_U32x4_LDSM_N", "smem((32,16):(24,1),extent=(16,16))"));
+    cr_assert_eq(count_sources(sim->plan, sim->source_slots, TV_UNWRITTEN), 256);
     cr_assert(sim->arrivals.count == 256 && !sim->arrivals.undefined);
 }
 
@@ -74,18 +74,18 @@ Test(run, a_warp_that_is_guarded_off_as_one_keeps_its_registers)
 Test(run, a_guard_fills_with_zeros_only_where_the_instruction_does)
 {
     const tv_simulation *fill =
-        simulated(ROWS("SM80_CP_ASYNC_CACHEGLOBAL_ZFILL<uint128_t>", "half_t", RAGGED));
+        tv_test_simulate(ROWS("SM80_CP_ASYNC_CACHEGLOBAL_ZFILL<uint128_t>", "half_t", RAGGED));
     const tv_simulation *skip =
-        simulated(ROWS("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "half_t", RAGGED));
-    cr_assert_eq(count_landings(fill->plan, fill->source_slots, TV_ZERO), 1024 - 560);
-    cr_assert_eq(count_landings(skip->plan, skip->source_slots, TV_UNWRITTEN), 1024 - 560);
+        tv_test_simulate(ROWS("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "half_t", RAGGED));
+    cr_assert_eq(count_sources(fill->plan, fill->source_slots, TV_ZERO), 1024 - 560);
+    cr_assert_eq(count_sources(skip->plan, skip->source_slots, TV_UNWRITTEN), 1024 - 560);
     cr_assert(fill->arrivals.count == 560 && skip->arrivals.count == 560);
 }
 
 Test(run, nothing_is_run_with_no_model_or_on_illegal_vectors)
 {
     const tv_simulation *sim =
-        simulated(ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem((16,64):(65,1))"));
+        tv_test_simulate(ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem((16,64):(65,1))"));
     cr_assert_null(sim->source_slots);
     tv_plan plan = *sim->plan;
     plan.src.instruction = plan.dst.instruction = (tv_instruction){0};
@@ -100,7 +100,7 @@ Test(vectors, nibbles_are_aligned_in_bits)
         int misaligned_rows = 0;
         for (int row = 0; row < 16; row++)
             misaligned_rows += row * pitch * 4 % 32 != 0;
-        const tv_simulation *sim = simulated(tv_format(tv_test_ctx(), format, pitch));
+        const tv_simulation *sim = tv_test_simulate(tv_format(tv_test_ctx(), format, pitch));
         cr_assert_eq(sim->dst.vectors.misaligned, 8L * misaligned_rows, "pitch %d", pitch);
     }
 }
@@ -111,7 +111,7 @@ static bool is_aligned_with(const char *inner, const char *outer)
         tv_format(tv_test_ctx(),
                   ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem(((8,2),64):((%s,%s),1))"),
                   inner, outer);
-    return tv_are_legal(&simulated(plan)->src.vectors);
+    return tv_are_legal(&tv_test_simulate(plan)->src.vectors);
 }
 
 Test(vectors, unknown_strides_are_legal_only_if_every_multiple_is)
@@ -133,11 +133,12 @@ Test(vectors, unknown_strides_are_legal_only_if_every_multiple_is)
 }
 
 /* The proof must not rest on which multiple the offsets happen to hold. */
-Test(vectors, a_lucky_value_of_an_unknown_stride_proves_nothing)
+Test(vectors, one_aligned_value_of_an_unknown_stride_proves_nothing)
 {
     tv_plan plan =
-        *simulated(ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem((16,64):(64,1))"))->plan;
-    plan.src.layout = evaluated("gmem((16,64):(?{div=4},1)).layout")->layout;
+        *tv_test_simulate(ROWS("UniversalCopy<uint128_t>", "half_t", "src=gmem((16,64):(64,1))"))
+             ->plan;
+    plan.src.layout = tv_test_value("gmem((16,64):(?{div=4},1)).layout")->layout;
     tv_vectors vectors = tv_check_vectors(tv_test_ctx(), &plan, &plan.src);
     cr_assert(vectors.misaligned == 64 && vectors.unknown_leaf == 0);
 }

@@ -1,6 +1,6 @@
 /* The swizzle search, against simulating every candidate in full. */
 #include "algebra/evaluate.h"
-#include "tests/sim/plans.h"
+#include "tests/support/plans.h"
 
 #define STORE(threads) \
     "make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>," threads ",(1,8):(0,1))"
@@ -41,8 +41,8 @@ static const char *copies_of(const buffer *b, const char *layout, bool load)
 /* INT64_MAX if a vector is broken, or an address is at or past `size`. */
 static int64_t wavefronts_on(const buffer *b, const char *layout, int64_t size)
 {
-    const tv_simulated_side *sides[] = {&simulated(copies_of(b, layout, false))->dst,
-                                        &simulated(copies_of(b, layout, true))->src};
+    const tv_simulated_side *sides[] = {&tv_test_simulate(copies_of(b, layout, false))->dst,
+                                        &tv_test_simulate(copies_of(b, layout, true))->src};
     for (int64_t i = 0; i < sides[0]->side->rows * sides[0]->side->columns; i++)
         if (sides[0]->side->wanted[i] >= size)
             return INT64_MAX;
@@ -54,11 +54,11 @@ static int64_t wavefronts_on(const buffer *b, const char *layout, int64_t size)
 static void assert_best(const buffer *b)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_value *best = evaluated(tv_format(
+    const tv_value *best = tv_test_value(tv_format(
         cx, "best_swizzle(%s,%s)", copies_of(b, b->layout, false), copies_of(b, b->layout, true)));
     ASSERT_OK(cx);
     ASSERT_TEXT(tv_value_text(cx, best), b->best);
-    const tv_layout *inner = tv_with_outer(cx, evaluated(b->layout)->layout, NULL);
+    const tv_layout *inner = tv_with_outer(cx, tv_test_value(b->layout)->layout, NULL);
     const char *plain = tv_layout_text(cx, inner);
     int64_t size = tv_cosize(cx, inner).word;
     bool pads = best->kind == TV_VALUE_LAYOUT;
@@ -84,9 +84,9 @@ Test(search, no_other_swizzle_does_better)
 
 Test(search, says_when_conflicts_remain)
 {
-    evaluated("best_swizzle([copy(" STORE("(8,4):(4,1)") ",dst=smem((16,64):(64,1))),"
-                                                         "copy(" LOAD
-                                                         ",src=smem((16,64):(64,1)))])");
+    tv_test_value("best_swizzle([copy(" STORE("(8,4):(4,1)") ",dst=smem((16,64):(64,1))),"
+                                                             "copy(" LOAD
+                                                             ",src=smem((16,64):(64,1)))])");
     cr_assert_eq(tv_test_ctx()->warning_count, 1);
     ASSERT_HAS(tv_warning_at(tv_test_ctx(), 0).message, "48 wavefronts, and the ideal is 32");
 }
@@ -97,14 +97,14 @@ Test(search, a_wider_vector_of_another_type_stays_whole)
     const char *vectors = "copy(" STORE("(4,8):(8,1)") ",dst=smem((32,64):(64,1)))";
     tv_ctx *cx = tv_test_ctx();
     ASSERT_TEXT(
-        tv_value_text(cx, evaluated(tv_format(cx, "best_swizzle(%s,%s)", scalars, vectors))),
+        tv_value_text(cx, tv_test_value(tv_format(cx, "best_swizzle(%s,%s)", scalars, vectors))),
         "Sw<3,2,3>");
     ASSERT_TEXT(
-        tv_value_text(cx, evaluated(tv_format(cx, "best_swizzle(%s,%s)", vectors, scalars))),
+        tv_value_text(cx, tv_test_value(tv_format(cx, "best_swizzle(%s,%s)", vectors, scalars))),
         "Sw<3,3,3>");
 }
 
-Test(search, refuses_with_the_reason)
+Test(search, errors_give_their_reason)
 {
     static const char *const cases[][2] = {
         {"", "needs a plan"},
@@ -120,7 +120,7 @@ Test(search, refuses_with_the_reason)
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        cr_assert_null(evaluated(tv_format(cx, "best_swizzle(%s)", cases[i][0])));
+        cr_assert_null(tv_test_value(tv_format(cx, "best_swizzle(%s)", cases[i][0])));
         ASSERT_HAS(tv_take_error(cx).message, cases[i][1]);
     }
 }

@@ -19,7 +19,7 @@ static TV_PRINTF(2, 3) bool compare(comparison *c, const char *format, ...)
     va_start(args, format);
     const char *expression = tv_vformat(cx, format, args);
     va_end(args);
-    const char *result = tv_value_text(cx, value_of(expression));
+    const char *result = tv_value_text(cx, tv_test_value(expression));
     if (tv_failed(cx)) {
         tv_diagnostic error = tv_take_error(cx);
         cr_assert_eq(error.status, TV_INVALID, "%s: %s", expression, error.message);

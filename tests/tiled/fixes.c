@@ -1,4 +1,4 @@
-/* Remedies: the right one is offered, and each one passes. */
+/* Fixes for tiled copies: the right one is offered, and each one passes. */
 #include "tests/tiled/values.h"
 #include "verify/fixes/copy_fixes.h"
 
@@ -11,7 +11,7 @@ static const char *change_of(const tv_result *result, const char *name)
     return "";
 }
 
-Test(remedies, name_what_to_change)
+Test(fixes, name_what_to_change)
 {
     static const char *const cases[][3] = {
         {TILED(VECTOR, "half_t", "(16,8):(8,1)", "(8,1)") ", gmem((128,64):(64,1))", "val_layout",
@@ -55,7 +55,7 @@ Test(remedies, name_what_to_change)
     }
 }
 
-Test(remedies, put_a_swizzle_on_the_pointer_if_cute_cannot_slice_it)
+Test(fixes, put_a_swizzle_on_the_pointer_if_cute_cannot_slice_it)
 {
     const tv_result *result =
         judged("copy(" OPERAND("A", "SM75_U32x4_LDSM_N") ", smem((16,96):(96,1)))");
@@ -63,7 +63,7 @@ Test(remedies, put_a_swizzle_on_the_pointer_if_cute_cannot_slice_it)
     ASSERT_HAS(result->findings.at[0]->fix.code, "make_smem_ptr(src, Swizzle<2,4,3>{})");
 }
 
-Test(remedies, best_swizzle_says_when_its_answer_belongs_on_the_pointer)
+Test(fixes, best_swizzle_says_when_its_answer_belongs_on_the_pointer)
 {
     tv_ctx *cx = tv_test_ctx();
     ASSERT_TEXT(
@@ -96,18 +96,18 @@ static const char *random_copy(tv_random *r)
                      threads, values, src, dst, tv_random_one_in(r, 4) ? 64 : 32);
 }
 
-/* Through its text, as a user would paste it. */
-Test(remedies, each_one_passes)
+/* Each fix is evaluated from its text, as if a user had pasted it. */
+Test(fixes, each_one_passes)
 {
     tv_ctx *cx = tv_test_ctx();
     for (uint64_t seed = 0; seed < tv_test_rounds(25); seed++) {
         const tv_result *result = judged(random_copy(&(tv_random){seed}));
         if (result->outcome == TV_RESULT_PASS)
             continue;
-        tv_remedies remedies = tv_find_remedies(cx, tv_copy_of(result->of_plan.spec));
-        cr_assert(remedies.found.count, "seed %" PRIu64 ": %s", seed, result->of_plan.spec->text);
-        for (size_t i = 0; i < remedies.found.count; i++) {
-            const char *text = tv_copy_spec(cx, &remedies.found.at[i].copy)->text;
+        tv_copy_fixes fixes = tv_find_copy_fixes(cx, tv_copy_of(result->of_plan.spec));
+        cr_assert(fixes.found.count, "seed %" PRIu64 ": %s", seed, result->of_plan.spec->text);
+        for (size_t i = 0; i < fixes.found.count; i++) {
+            const char *text = tv_copy_spec(cx, &fixes.found.at[i].copy)->text;
             cr_assert(judged(text)->outcome == TV_RESULT_PASS, "seed %" PRIu64 ": %s", seed, text);
         }
     }

@@ -11,13 +11,13 @@ Test(lowering, agrees_with_index_arithmetic)
         int vm = (int)tv_random_in(&r, 1, 3), vn = 2 * (int)tv_random_in(&r, 1, 2);
         int m = (int)tv_random_in(&r, 2, 30), n = (int)tv_random_in(&r, 2, 30);
         int pitch = n + (int)tv_random_in(&r, 0, 3);
-        int real_m = (int)tv_random_in(&r, 0, m + 5), real_n = (int)tv_random_in(&r, 0, n + 5);
+        int extent_m = (int)tv_random_in(&r, 0, m + 5), extent_n = (int)tv_random_in(&r, 0, n + 5);
         const char *text =
             tv_format(cx,
                       "copy(" TILED("UniversalCopy<uint32_t>", "half_t", "(%d,%d):(%d,1)",
                                     "(%d,%d):(%d,1)") ", gmem((%d,%d):(%d,1), extent=(%d,%d)))",
-                      tm, tn, tn, vm, vn, vn, m, n, pitch, real_m, real_n);
-        const tv_plan *plan = tv_lower(cx, spec_of(text));
+                      tm, tn, tn, vm, vn, vn, m, n, pitch, extent_m, extent_n);
+        const tv_plan *plan = tv_lower(cx, tv_test_spec(text));
         ASSERT_OK(cx);
         int tiles_m = (m - 1) / (tm * vm) + 1, tiles_n = (n - 1) / (tn * vn) + 1;
         int each = vm * vn * tiles_m * tiles_n;
@@ -27,13 +27,13 @@ Test(lowering, agrees_with_index_arithmetic)
             int thread = slot / each, value = slot % (vm * vn), tile = slot % each / (vm * vn);
             int row = (tile % tiles_m * tm + thread / tn) * vm + value / vn;
             int column = (tile / tiles_m * tn + thread % tn) * vn + value % vn;
-            bool on = row < real_m && column - value % 2 < real_n;
+            bool on = row < extent_m && column - value % 2 < extent_n;
             same = plan->src.offsets[slot] == (on ? row * pitch + column : TV_GUARDED_OFF) &&
                    plan->src.coordinates[slot] == (row < m && column < n ? row + m * column : -1);
         }
         for (int i = 0; same && i < m * n; i++)
             same = plan->src.wanted[i] ==
-                   (i % m < real_m && i / m < real_n ? i % m * pitch + i / m : TV_GUARDED_OFF);
+                   (i % m < extent_m && i / m < extent_n ? i % m * pitch + i / m : TV_GUARDED_OFF);
         cr_assert(same, "seed %" PRIu64 ": %s", seed, text);
     }
 }
@@ -84,7 +84,7 @@ Test(lowering, copies_break_the_rules_that_they_should)
          "duplicate-write"},
         /* CuTe assumes that a run-time stride is aligned. */
         {ROWS("AutoVectorizingCopy") ", gmem((_64,_64):(68,_1))", "misaligned"},
-        /* As many tiles, but elsewhere. */
+        /* The same number of tiles, in tensors of different shapes. */
         {ROWS(VECTOR) ", gmem((32,64):(64,1)), smem((16,128):(128,1))", "wrong-element"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
@@ -143,7 +143,7 @@ Test(lowering, vectorizes_by_static_strides)
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const char *text = tv_format(tv_test_ctx(), "copy(%s)", cases[i].copy);
-        const tv_plan *plan = tv_lower(tv_test_ctx(), spec_of(text));
+        const tv_plan *plan = tv_lower(tv_test_ctx(), tv_test_spec(text));
         cr_expect(plan && plan->dst.width == cases[i].width, "%s", text);
         cr_expect(judged(text)->outcome == TV_RESULT_PASS, "%s", text);
     }
@@ -173,17 +173,17 @@ Test(lowering, an_overrun_names_its_cause)
 {
     const tv_result *result = judged("copy(" ROWS(VECTOR) ", gmem((60,64):(64,1)))");
     ASSERT_TEXT(result->findings.at[0]->notes.at[1],
-                "mode 0 has size 60, but tiles of 16 run on to 64");
+                "mode 0 has size 60, but tiles of 16 extend to 64");
     result = judged("copy(" ROWS(VECTOR) ", gmem((16,64):(64,1)), threads=256)");
     ASSERT_HAS(result->findings.at[0]->notes.at[1], "has 128 threads, but 256 are launched");
 }
 
-Test(lowering, warns_of_a_swizzle_that_leaves_the_cosize)
+Test(lowering, warns_of_a_swizzle_that_exceeds_the_cosize)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_lower(cx, spec_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (4,8):(8,1)))"));
+    tv_lower(cx, tv_test_spec("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (4,8):(8,1)))"));
     cr_assert(cx->warning_count == 0);
-    tv_lower(cx, spec_of("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (3,8):(8,1)))"));
+    tv_lower(cx, tv_test_spec("copy(" NIBBLES("(1,1)") ", smem(Sw<1,3,1> o 0 o (3,8):(8,1)))"));
     cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, cx->warning_count - 1).message, "needs 32 elements, not 24");
 }
@@ -191,14 +191,15 @@ Test(lowering, warns_of_a_swizzle_that_leaves_the_cosize)
 Test(lowering, warns_of_a_swizzle_that_cute_cannot_slice)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_lower(cx, spec_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
+    tv_lower(cx,
+             tv_test_spec("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (48,64,3):(64,1,3072)))"));
     cr_assert(cx->warning_count == 0);
-    tv_lower(cx, spec_of("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
+    tv_lower(cx, tv_test_spec("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
     cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, 0).message, "partition_S would not compile");
 }
 
-Test(lowering, a_plan_past_a_limit_is_refused_before_it_takes_memory)
+Test(lowering, a_plan_past_a_limit_fails_before_it_takes_memory)
 {
     static const char *const cases[] = {
         "copy(" ROWS(VECTOR) ", gmem((8192,8192):(8192,1)))",
@@ -208,7 +209,7 @@ Test(lowering, a_plan_past_a_limit_is_refused_before_it_takes_memory)
     };
     tv_ctx *cx = tv_test_ctx();
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        cr_assert_null(tv_lower(cx, spec_of(cases[i])));
+        cr_assert_null(tv_lower(cx, tv_test_spec(cases[i])));
         cr_assert(cx->status == TV_LIMIT && cx->bytes < (size_t)16 << 20, "%s: %s", cases[i],
                   tv_error(cx));
         tv_clear_error(cx);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-Test(recorded, tiled_copies_are_cutes)
+Test(recorded, tiled_copies_equal_those_of_cute)
 {
     tv_test_rows rows = tv_test_table(tv_test_oracle_path("tiled-copies.tsv"));
     cr_assert(rows.count > 100);

@@ -46,7 +46,7 @@ Test(tensors, a_slices_offset_can_misalign_it)
                 "misaligned");
 }
 
-/* This is the remedy for the conflicts of this layout. */
+/* This is the fix for the bank conflicts of this layout. */
 Test(tensors, a_swizzle_on_the_pointer_needs_no_warning)
 {
     const tv_result *result =

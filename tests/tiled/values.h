@@ -1,18 +1,14 @@
-/* Expressions in the scope that the command line has. */
+/* The text and the verdict of an expression, and the tiled copies that this suite uses most. */
 #ifndef TV_TESTS_TILED_VALUES_H
 #define TV_TESTS_TILED_VALUES_H
 
-#include "tests/support/support.h"
+#include "tests/support/plans.h"
 #include "traits/tiled/copy.h"
 #include "verify/results/result.h"
-
-/* NULL, with the error in the test's context, if it has no value. */
-const tv_value *value_of(const char *expression);
 
 /* The value's text, or "error: " and the message. */
 const char *text_of(const char *expression);
 
-const tv_plan_spec *spec_of(const char *expression);
 const tv_result *judged(const char *expression);
 
 /* Its findings' rules, in order: "missed misaligned". */

@@ -5,11 +5,11 @@
 #include "sim/plans/tma_copy.h"
 #include "tests/support/support.h"
 
-/* A copy whose fields lean to their limits, and often break one. Its type and swizzle are among
- * those of an sm_90, unless `any_mode`. */
+/* A random copy whose fields are often near their limits, or past them. Its type and swizzle are
+ * among those of an sm_90, unless `any_mode`. */
 tv_tma tv_test_borderline_tma(uint64_t seed, bool any_mode);
 
-/* The same copy for the same seed, as `tvcheck fuzz` draws them. */
+/* A random legal copy, from the generator of `tvcheck fuzz`. */
 tv_tma tv_test_valid_tma(uint64_t seed);
 
 #endif

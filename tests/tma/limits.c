@@ -6,7 +6,7 @@
 #define U4 "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B"
 
 /* "box[0]=64 swizzle=32": each finding's field and next legal value. */
-static const char *advice_for(const char *plan)
+static const char *next_legal_values(const char *plan)
 {
     tv_test_run run = TVCHECK("sim", "--format=json", plan);
     ASSERT_TEXT(run.err, "");
@@ -75,7 +75,8 @@ Test(tma_limits, each_names_its_field_and_the_next_legal_value)
          ""},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++)
-        ASSERT_TEXT(advice_for(tv_format(tv_test_ctx(), "tma_%s", cases[i][0])), cases[i][1]);
+        ASSERT_TEXT(next_legal_values(tv_format(tv_test_ctx(), "tma_%s", cases[i][0])),
+                    cases[i][1]);
 }
 
 static int index_of(const char *word, const char *const *words)
@@ -86,9 +87,9 @@ static int index_of(const char *word, const char *const *words)
     return i;
 }
 
-static void follow(tv_tma *t, const tv_plan_error *flaw)
+static void apply_next_legal(tv_tma *t, const tv_plan_error *error)
 {
-    const char *field = flaw->field, *bracket = strchr(field, '[');
+    const char *field = error->field, *bracket = strchr(field, '[');
     tv_tma_dimension *m = &t->dimensions[bracket ? strtol(bracket + 1, NULL, 10) : 0];
     const struct {
         const char *name;
@@ -99,17 +100,17 @@ static void follow(tv_tma *t, const tv_plan_error *flaw)
                    {"smem", &t->smem_offset}};
     for (size_t i = 0; i < TV_COUNT(numbers); i++)
         if (tv_starts_with(field, numbers[i].name))
-            *numbers[i].value = flaw->legal;
+            *numbers[i].value = error->legal;
     if (tv_equal(field, "rank"))
-        t->rank = (int)flaw->legal;
+        t->rank = (int)error->legal;
     if (tv_equal(field, "fill"))
         t->nan_fill = false;
     if (tv_equal(field, "type"))
         t->type = TV_TMA_U4;
     if (tv_equal(field, "interleave"))
-        t->interleave = (tv_tma_interleave)index_of(flaw->legal_word, tv_tma_interleave_words);
+        t->interleave = (tv_tma_interleave)index_of(error->legal_word, tv_tma_interleave_words);
     if (tv_equal(field, "swizzle"))
-        t->swizzle = (tv_tma_swizzle)index_of(flaw->legal_word, tv_tma_swizzle_words);
+        t->swizzle = (tv_tma_swizzle)index_of(error->legal_word, tv_tma_swizzle_words);
 }
 
 Test(tma_limits, following_the_findings_leads_to_a_legal_copy)
@@ -117,17 +118,18 @@ Test(tma_limits, following_the_findings_leads_to_a_legal_copy)
     tv_ctx *cx = tv_test_ctx();
     for (uint64_t seed = 0; seed < tv_test_rounds(3000); seed++) {
         tv_tma t = tv_test_borderline_tma(seed, true);
-        bool hopeless = t.type == TV_TMA_U4_PADDED && t.interleave == TV_TMA_INTERLEAVE_32B;
-        size_t flaws = !hopeless; /* for which that type and that interleave allow no one swizzle */
-        for (int round = 0; flaws && round < 5; round++) {
+        /* No swizzle is legal for both this type and this interleave. */
+        bool unsatisfiable = t.type == TV_TMA_U4_PADDED && t.interleave == TV_TMA_INTERLEAVE_32B;
+        size_t errors = !unsatisfiable;
+        for (int round = 0; errors && round < 5; round++) {
             tv_plan plan = {0};
             tv_tma_check_descriptor(cx, &t, &plan);
             tv_tma_check_instruction(cx, &t, &plan);
-            flaws = plan.errors.count;
-            for (size_t i = 0; i < flaws; i++)
-                follow(&t, &plan.errors.at[i]);
+            errors = plan.errors.count;
+            for (size_t i = 0; i < errors; i++)
+                apply_next_legal(&t, &plan.errors.at[i]);
         }
-        if (flaws)
+        if (errors)
             cr_assert_fail("seed %" PRIu64 ": %s", seed, tv_tma_spec(cx, &t)->text);
     }
     ASSERT_OK(cx);

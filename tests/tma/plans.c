@@ -1,21 +1,13 @@
-/* Where a box's elements land. The tables were read from shared and global memory on an sm_90. */
+/* Where a box's elements go. The tables were read from shared and global memory on an sm_90. */
+#include "tests/support/plans.h"
 #include "tests/tma/copies.h"
 #include "verify/plans/judge_plan.h"
-
-static const tv_plan_spec *spec_of(tv_ctx *cx, const char *text)
-{
-    static const tv_scope scope = {.parent = &tv_algebra_scope, .functions = tv_tma_functions};
-    const tv_plan_spec *spec =
-        tv_as_object(cx, tv_evaluate_text(cx, &scope, "<test>", text), &tv_plan_spec_class);
-    ASSERT_OK(cx);
-    return spec;
-}
 
 /* "64<8 72<0": each 16 bytes that are written, in order of offset, and where they come from. */
 static const char *chunks_of(const char *text)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_simulation *sim = tv_simulate(cx, tv_lower(cx, spec_of(cx, text)));
+    const tv_simulation *sim = tv_test_simulate(text);
     const tv_side *src = sim->src.side, *dst = sim->dst.side;
     tv_text out = {.cx = cx};
     for (int64_t offset = 0; offset < 2048; offset += dst->width) {
@@ -56,7 +48,7 @@ Test(tma_plans, place_chunks_as_the_card_does)
 }
 
 /* The printed layout goes through the algebra, and the accesses through index arithmetic. */
-Test(tma_plans, a_drawn_copy_passes_with_its_own_layout_and_reads_back_from_its_text)
+Test(tma_plans, a_random_copy_passes_with_its_own_layout_and_reads_back_from_its_text)
 {
     for (uint64_t seed = 0; seed < tv_test_rounds(300); seed++) {
         tv_ctx *cx = tv_ctx_new();
@@ -64,7 +56,7 @@ Test(tma_plans, a_drawn_copy_passes_with_its_own_layout_and_reads_back_from_its_
         const tv_plan *plan = tv_lower(cx, tv_tma_spec(cx, &t));
         t.smem = t.store ? plan->src.layout : plan->dst.layout;
         const char *text = tv_tma_spec(cx, &t)->text;
-        const tv_plan_spec *read = spec_of(cx, text);
+        const tv_plan_spec *read = tv_test_spec(text);
         ASSERT_TEXT(tv_tma_spec(cx, tv_tma_of(read))->text, text);
         const tv_result *result = tv_try_plan(cx, read);
         cr_assert(result && result->outcome == TV_RESULT_PASS && !result->findings.count &&
@@ -107,9 +99,9 @@ Test(tma_plans, take_the_drivers_enumerators_and_sweep)
 {
     tv_ctx *cx = tv_test_ctx();
     const tv_plan_spec *spec =
-        spec_of(cx, "tma_load(CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 64, 32, "
-                    "swizzle=CU_TENSOR_MAP_SWIZZLE_64B, interleave=CU_TENSOR_MAP_INTERLEAVE_NONE, "
-                    "fill=CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)");
+        tv_test_spec("tma_load(CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 64, 32, "
+                     "swizzle=CU_TENSOR_MAP_SWIZZLE_64B, interleave=CU_TENSOR_MAP_INTERLEAVE_NONE, "
+                     "fill=CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA)");
     ASSERT_TEXT(tv_tma_spec(cx, tv_tma_of(spec))->text,
                 "tma_load(bfloat16_t, sizes=(64), box=(32), swizzle=64, fill=nan)");
     ASSERT_HAS(
@@ -126,7 +118,7 @@ Test(tma_plans, are_drawn_as_one_instruction)
     ASSERT_LACKS(run.out, "in instruction");
 }
 
-Test(tma_plans, refuse_bad_input_by_name)
+Test(tma_plans, bad_input_names_its_cause)
 {
     static const char *const cases[][2] = {
         {"tma_load(uint128_t, 64, 8)", "not 128"},

@@ -13,7 +13,7 @@ typedef struct {
     TV_LIST(const tv_script *) scripts;
 } tv_catalog;
 
-/* `parent` must know the algebra and tv_trait_functions. */
+/* `parent` must define the algebra's functions and tv_trait_functions. */
 tv_catalog tv_catalog_load(tv_ctx *cx, const tv_scope *parent);
 
 #endif

@@ -1,4 +1,4 @@
-/* Traits written as expressions, for the catalog and for people with no C++. */
+/* copy_trait and mma_trait: traits written as expressions, for the catalog and for .tv files. */
 #include "traits/catalog/catalog.h"
 
 #include "traits/claim.h"
@@ -25,7 +25,7 @@ static tv_member member_of(tv_ctx *cx, const tv_call *call, size_t i)
                                : (tv_member){0};
 }
 
-/* Left out, ThrID is the threads of `side`, in order. */
+/* ThrID defaults to the threads of `side`, in order. */
 static tv_member thr_id_of(tv_ctx *cx, const tv_call *call, size_t i, const tv_layout *side)
 {
     if (tv_has_arg(call, i))
@@ -56,12 +56,13 @@ static bool converts(const tv_op *op)
 static const char *opcode_of(tv_ctx *cx, const tv_call *call, const tv_op *op)
 {
     const char *opcode = tv_arg_string(cx, call, INSTRUCTION);
-    const char *gap = opcode ? strstr(opcode, "{}") : NULL;
-    if (!gap)
+    const char *placeholder = opcode ? strstr(opcode, "{}") : NULL;
+    if (!placeholder)
         return opcode;
     if (!op->src.known)
         return tv_fail_at(cx, call->spans[INSTRUCTION], "{} needs src_registers, for its bits");
-    return tv_format(cx, "%.*s%" PRId64 "%s", (int)(gap - opcode), opcode, op->src.bits, gap + 2);
+    return tv_format(cx, "%.*s%" PRId64 "%s", (int)(placeholder - opcode), opcode, op->src.bits,
+                     placeholder + 2);
 }
 
 static tv_op op_of(tv_ctx *cx, const tv_call *call)

@@ -20,7 +20,7 @@
 enum { DIM, K, BITS, MATRIX_LAYOUT, DATA_LAYOUT, WIDTH, MAX_WIDTH, WAVE_SIZE, WAVE_COUNT, LDM };
 enum { COL_ORTHO, COL_INLINE, ROW_ORTHO, ROW_INLINE };
 enum { ROW_MAJOR, COL_MAJOR };
-enum { MOST_WAVES = 1024, VECTOR_BITS = 128 };
+enum { MAX_WAVES = 1024, VECTOR_BITS = 128 };
 
 typedef struct {
     int64_t dim, k, bits, width, max_width, lanes, waves, ldm;
@@ -33,7 +33,7 @@ typedef struct {
     int64_t x, y;
 } point;
 
-static point item_of(const loader *p)
+static point work_item_shape(const loader *p)
 {
     int64_t x = tv_min(p->dim, p->lanes);
     return (point){x, p->lanes * p->max_width / x};
@@ -53,18 +53,19 @@ static bool tiles_block(const loader *p, int64_t width)
                         : tv_divides(n, p->dim) || tv_divides(n, p->k));
 }
 
-static bool suits_block(const loader *p)
+static bool max_width_fits_block(const loader *p)
 {
-    point item = item_of(p);
+    point item = work_item_shape(p);
     return tv_divides(item.y, p->k) && tiles_block(p, p->max_width) &&
            (!p->vector_on_x || tv_divides(p->max_width, item.x));
 }
 
-/* 16 bytes, halved as in rocWMMA, but until it is no cause for a refusal or a fault. */
+/* The default max_vector_width. As in rocWMMA it starts at 16 bytes and is halved, but here until
+ * the load both compiles and stays inside the block. */
 static int64_t widest_vector(loader p)
 {
     p.max_width = VECTOR_BITS / p.bits;
-    while (p.max_width > 1 && !suits_block(&p))
+    while (p.max_width > 1 && !max_width_fits_block(&p))
         p.max_width /= 2;
     return p.max_width;
 }
@@ -93,7 +94,7 @@ static const void *read_loader(tv_ctx *cx, const tv_call *call)
     if (p.lanes != 32 && p.lanes != 64)
         return tv_fail_at(cx, call->spans[WAVE_SIZE],
                           "'wave_size' must be 32 or 64, but is %" PRId64, p.lanes);
-    p.waves = tv_arg_int64(cx, call, WAVE_COUNT, 1, MOST_WAVES, 1);
+    p.waves = tv_arg_int64(cx, call, WAVE_COUNT, 1, MAX_WAVES, 1);
     p.max_width =
         tv_arg_count(cx, call, MAX_WIDTH, tv_arg_count(cx, call, WIDTH, widest_vector(p)));
     p.width = tv_arg_count(cx, call, WIDTH, p.vector_on_x == p.x_is_adjacent ? p.max_width : 1);
@@ -101,40 +102,41 @@ static const void *read_loader(tv_ctx *cx, const tv_call *call)
     return tv_duplicate(cx, &p, sizeof p);
 }
 
-static tv_plan *refusal(tv_ctx *cx, const loader *p)
+static tv_plan *find_compile_error(tv_ctx *cx, const loader *p)
 {
-    point item = item_of(p);
+    point item = work_item_shape(p);
     if (!tv_divides(item.x, p->dim))
-        return tv_refused_plan(cx, "block_dim",
-                               "block_dim %" PRId64 " exceeds the wave size %" PRId64
-                               ", and is not a multiple of it",
-                               p->dim, p->lanes);
+        return tv_uncompilable_plan(cx, "block_dim",
+                                    "block_dim %" PRId64 " exceeds the wave size %" PRId64
+                                    ", and is not a multiple of it",
+                                    p->dim, p->lanes);
     if (!tv_divides(item.y, p->k))
-        return tv_refused_plan(cx, "block_k",
-                               "block_k %" PRId64 " is not a multiple of %" PRId64
-                               ", the k step that one wave covers",
-                               p->k, item.y);
+        return tv_uncompilable_plan(cx, "block_k",
+                                    "block_k %" PRId64 " is not a multiple of %" PRId64
+                                    ", the k step that one wave covers",
+                                    p->k, item.y);
     if (!tv_divides(p->width, p->max_width))
-        return tv_refused_plan(cx, "vector_width",
-                               "vector_width %" PRId64 " does not divide max_vector_width %" PRId64,
-                               p->width, p->max_width);
+        return tv_uncompilable_plan(cx, "vector_width",
+                                    "vector_width %" PRId64
+                                    " does not divide max_vector_width %" PRId64,
+                                    p->width, p->max_width);
     if (!tiles_block(p, p->width))
-        return tv_refused_plan(cx, "io_size",
-                               "a wave-wide load of %" PRId64 " elements does not tile the %" PRId64
-                               "x%" PRId64 " block",
-                               p->lanes * p->width, p->dim, p->k);
+        return tv_uncompilable_plan(cx, "io_size",
+                                    "a wave-wide load of %" PRId64
+                                    " elements does not tile the %" PRId64 "x%" PRId64 " block",
+                                    p->lanes * p->width, p->dim, p->k);
     return NULL;
 }
 
-/* How the grid of work items is shared out. */
+/* How the grid of work items is distributed over the waves. */
 typedef struct {
     point grid, box;
-    int64_t waves, run; /* that work, and the items of each */
+    int64_t waves, run; /* the waves that are active, and the items of each */
 } split;
 
 static split split_of(const loader *p)
 {
-    point item = item_of(p);
+    point item = work_item_shape(p);
     split s = {.grid = {p->dim / item.x, p->k / item.y}, .waves = p->waves};
     while (!tv_divides(s.waves, s.grid.x * s.grid.y))
         s.waves /= 2;
@@ -146,7 +148,7 @@ static split split_of(const loader *p)
 /* (y, x) of a work item -> its offset. */
 static const tv_layout *grid_layout(tv_ctx *cx, const loader *p)
 {
-    point item = item_of(p), stride = strides_of(p);
+    point item = work_item_shape(p), stride = strides_of(p);
     const tv_layout *block =
         TV_LAYOUT(cx, tv_leaf64(cx, p->k, stride.y), tv_leaf64(cx, p->dim, stride.x));
     const tv_tuple *tiler = tv_tuple_of_words(cx, (int64_t[]){item.y, item.x}, 2);
@@ -164,17 +166,17 @@ static const tv_layout *value_layout(tv_ctx *cx, const loader *p, const tv_layou
         tv_composition_by(cx, grid, tv_tuple_of_words(cx, (int64_t[]){box.y, box.x}, 2)));
 }
 
-/* Where a thread starts in a work item. It goes by the thread's number in the workgroup, so this is
- * a layout of the lane only when the item's width divides the wave. */
+/* A thread's first offset within a work item. rocWMMA computes it from the thread's index in the
+ * workgroup, so it is a function of the lane only when the item's width divides the wave size. */
 static int64_t start_in_item(const loader *p, int64_t thread)
 {
-    point item = item_of(p), stride = strides_of(p);
+    point item = work_item_shape(p), stride = strides_of(p);
     int64_t x = (p->vector_on_x ? thread * p->max_width : thread) % item.x;
     int64_t y = p->vector_on_x ? thread * p->max_width / item.x : thread / item.x * p->max_width;
     return x * stride.x + y % item.y * stride.y;
 }
 
-/* The first offset of each thread that works. */
+/* The first offset of each thread of the active waves. */
 static const int64_t *starts_of(tv_ctx *cx, const loader *p, const split *s, const tv_layout *grid)
 {
     int64_t *starts = tv_plan_offsets(cx, s->waves, p->lanes, 1);
@@ -191,7 +193,7 @@ static void lower_loads(tv_ctx *cx, const loader *p, const split *s, tv_plan *pl
     point stride = strides_of(p);
     tv_window block = p->x_is_row ? tv_whole_window(p->dim, p->k, stride.x, stride.y)
                                   : tv_whole_window(p->k, p->dim, stride.y, stride.x);
-    int64_t count = s->box.x * s->box.y * p->max_width, working = s->waves * p->lanes;
+    int64_t count = s->box.x * s->box.y * p->max_width, active_threads = s->waves * p->lanes;
     int64_t *offsets = tv_plan_offsets(cx, p->waves, p->lanes, count);
     plan->src = tv_window_side(cx, &block, TV_GLOBAL, TV_REGISTERS, p->bits, p->width);
     plan->src.instruction = (tv_instruction){0}; /* AMD's loads are not PTX, and take any address */
@@ -202,7 +204,7 @@ static void lower_loads(tv_ctx *cx, const loader *p, const split *s, tv_plan *pl
     for (int64_t thread = 0; thread < plan->threads; thread++)
         for (int64_t v = 0; v < count; v++)
             offsets[thread * count + v] =
-                thread < working ? starts[thread] + values[v] : TV_NO_ACCESS;
+                thread < active_threads ? starts[thread] + values[v] : TV_NO_ACCESS;
     tv_set_accesses(cx, &plan->src, &block, offsets, plan->threads, count / p->width);
 
     const tv_layout *threads = tv_fit_2d(cx, starts, (size_t)p->lanes, (size_t)s->waves);
@@ -211,9 +213,9 @@ static void lower_loads(tv_ctx *cx, const loader *p, const split *s, tv_plan *pl
                   tv_layout_text(cx, TV_LAYOUT(cx, threads, tv_coalesce(cx, value))));
 }
 
-static void describe(tv_ctx *cx, const loader *p, const split *s, tv_plan *plan)
+static void add_remarks(tv_ctx *cx, const loader *p, const split *s, tv_plan *plan)
 {
-    point item = item_of(p);
+    point item = work_item_shape(p);
     int64_t items = s->grid.x * s->grid.y;
     tv_remark(cx, plan,
               "vector width %" PRId64 " of %" PRId64 ", stride counts (%" PRId64 ",%" PRId64
@@ -233,24 +235,21 @@ static void describe(tv_ctx *cx, const loader *p, const split *s, tv_plan *plan)
                   p->vector_on_x ? "block_dim" : "block_k");
 }
 
-/* The fragment is sized for an even share of the block, whatever the lane then loads. */
-static void note_overrun(tv_ctx *cx, const loader *p, tv_plan *plan)
+/* rocWMMA divides the block evenly among the lanes' fragments, even if a lane loads more. */
+static void check_fragment_overrun(tv_ctx *cx, const loader *p, tv_plan *plan)
 {
-    int64_t held = p->dim * p->k / p->lanes, loaded = plan->src.steps * plan->src.width;
-    if (loaded <= held)
-        return;
-    const char *message =
-        tv_format(cx,
-                  "each lane loads %" PRId64 " elements into a fragment of %" PRId64
-                  ", and overruns it by %" PRId64,
-                  loaded, held, loaded - held);
-    TV_PUSH(cx, &plan->errors, (tv_plan_error){TV_PLAN_OUT_OF_BOUNDS, message});
+    int64_t capacity = p->dim * p->k / p->lanes, loaded = plan->src.steps * plan->src.width;
+    if (loaded > capacity)
+        tv_add_plan_error(cx, plan, TV_PLAN_OUT_OF_BOUNDS,
+                          "each lane loads %" PRId64 " elements into a fragment of %" PRId64
+                          ", and overruns it by %" PRId64,
+                          loaded, capacity, loaded - capacity);
 }
 
 static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
 {
     const loader *p = parameters;
-    tv_plan *plan = refusal(cx, p);
+    tv_plan *plan = find_compile_error(cx, p);
     if (plan)
         return plan;
     if (p->ldm * (p->x_is_adjacent ? p->k : p->dim) > UINT32_MAX)
@@ -262,8 +261,8 @@ static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
         return NULL;
     split s = split_of(p);
     lower_loads(cx, p, &s, plan);
-    describe(cx, p, &s, plan);
-    note_overrun(cx, p, plan);
+    add_remarks(cx, p, &s, plan);
+    check_fragment_overrun(cx, p, plan);
     return plan;
 }
 

@@ -11,10 +11,10 @@ enum { ELEMENT_BYTES, ELEMENTS, ALIGNMENT };
 enum { ITERATIONS = ELEMENTS + 1, WIDTH = ITERATIONS + 4, OFFSET };
 enum { D, H, W, C };
 enum {
-    USUAL_ALIGNMENT = 16,
-    WIDEST_WORD = 8,
-    WIDEST_ALIGNED_STRUCT = 64,
-    MOST_ELEMENT_BYTES = 1024
+    DEFAULT_ALIGNMENT = 16,
+    MAX_WORD_BYTES = 8,
+    MAX_STRUCT_ALIGNMENT = 64,
+    MAX_ELEMENT_BYTES = 1024
 };
 
 /* One thread's accesses to its own storage: `window.origin + accesses(i)`, for each i in turn. */
@@ -38,9 +38,9 @@ typedef struct {
 static const void *read_fragment(tv_ctx *cx, const tv_call *call)
 {
     fragment p;
-    p.element_bytes = tv_arg_int64(cx, call, ELEMENT_BYTES, 1, MOST_ELEMENT_BYTES, 1);
+    p.element_bytes = tv_arg_int64(cx, call, ELEMENT_BYTES, 1, MAX_ELEMENT_BYTES, 1);
     p.elements = tv_arg_count(cx, call, ELEMENTS, 1);
-    p.alignment = tv_arg_count(cx, call, ALIGNMENT, USUAL_ALIGNMENT);
+    p.alignment = tv_arg_count(cx, call, ALIGNMENT, DEFAULT_ALIGNMENT);
     return tv_duplicate(cx, &p, sizeof p);
 }
 
@@ -59,17 +59,18 @@ static const tv_layout *cleared_bytes(tv_ctx *cx, const fragment *p, int64_t sto
 static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
 {
     const fragment *p = parameters;
-    if (p->alignment < p->element_bytes && p->alignment != USUAL_ALIGNMENT)
-        return tv_refused_plan(cx, "alignment_small",
-                               "an alignment of %" PRId64 " is below the element size, %" PRId64
-                               ", and is not 16",
-                               p->alignment, p->element_bytes);
+    if (p->alignment < p->element_bytes && p->alignment != DEFAULT_ALIGNMENT)
+        return tv_uncompilable_plan(cx, "alignment_small",
+                                    "an alignment of %" PRId64
+                                    " is below the element size, %" PRId64 ", and is not 16",
+                                    p->alignment, p->element_bytes);
     if (!tv_is_power_of_two(p->alignment))
-        return tv_refused_plan(cx, "alignment_pow2",
-                               "an alignment of %" PRId64 " is not a power of two", p->alignment);
-    int64_t bytes = p->element_bytes * p->elements, word = tv_min(p->alignment, WIDEST_WORD);
+        return tv_uncompilable_plan(cx, "alignment_pow2",
+                                    "an alignment of %" PRId64 " is not a power of two",
+                                    p->alignment);
+    int64_t bytes = p->element_bytes * p->elements, word = tv_min(p->alignment, MAX_WORD_BYTES);
     int64_t words = tv_round_up(bytes, word) / word;
-    int64_t aligned = p->alignment <= WIDEST_ALIGNED_STRUCT ? p->alignment : word;
+    int64_t aligned = p->alignment <= MAX_STRUCT_ALIGNMENT ? p->alignment : word;
     const tv_layout *cleared = cleared_bytes(cx, p, word);
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_target_with_lanes(cx, 1));
     if (!plan)
@@ -88,7 +89,7 @@ static tv_plan *lower_fragment(tv_ctx *cx, const void *parameters)
               "clear() zeroes bytes 0..%" PRId64 ", and the elements are bytes 0..%" PRId64,
               plan->dst.steps * plan->dst.width - 1, bytes - 1);
     if (aligned < p->alignment)
-        tv_remark(cx, plan, "an alignment above %d is ignored", WIDEST_ALIGNED_STRUCT);
+        tv_remark(cx, plan, "an alignment above %d is ignored", MAX_STRUCT_ALIGNMENT);
     return plan;
 }
 
@@ -101,7 +102,7 @@ typedef struct {
 static const void *read_iterator(tv_ctx *cx, const tv_call *call)
 {
     iterator p;
-    p.element_bytes = tv_arg_int64(cx, call, ELEMENT_BYTES, 1, MOST_ELEMENT_BYTES, 4);
+    p.element_bytes = tv_arg_int64(cx, call, ELEMENT_BYTES, 1, MAX_ELEMENT_BYTES, 4);
     p.elements = tv_arg_int64(cx, call, ELEMENTS, 1, TV_MAX_EXTENT, INT64_MAX);
     for (size_t i = D; i <= C; i++)
         p.iterations[i] = tv_arg_count(cx, call, ITERATIONS + i, 1);
@@ -110,9 +111,9 @@ static const void *read_iterator(tv_ctx *cx, const tv_call *call)
     return tv_duplicate(cx, &p, sizeof p);
 }
 
-/* (element, c, w, h, d) -> offset. It would be compact, but c steps by one element and not by one
- * access, and a d stride of 1 is taken for no stride at all. */
-static const tv_layout *visited(tv_ctx *cx, const iterator *p)
+/* (element, c, w, h, d) -> offset. Two upstream bugs keep it from being compact: c steps by one
+ * element and not by one access, and a d stride of 1 becomes 0. */
+static const tv_layout *iterator_layout(tv_ctx *cx, const iterator *p)
 {
     const int64_t *n = p->iterations;
     tv_mode modes[5] = {{tv_int_of(p->width), tv_int_of(1)}};
@@ -128,7 +129,7 @@ static const tv_layout *visited(tv_ctx *cx, const iterator *p)
 static tv_plan *lower_iterator(tv_ctx *cx, const void *parameters)
 {
     const iterator *p = parameters;
-    const tv_layout *accesses = visited(cx, p);
+    const tv_layout *accesses = iterator_layout(cx, p);
     int64_t count = tv_int_word(cx, tv_size(cx, accesses), "the number of elements visited");
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_target_with_lanes(cx, 1));
     if (!plan)
@@ -141,9 +142,9 @@ static tv_plan *lower_iterator(tv_ctx *cx, const void *parameters)
               "in CUTLASS 1.0.0, at(d,h,w,c) is %" PRId64 " + %s over (element, c, w, h, d)",
               p->offset, tv_layout_text(cx, accesses));
     if (p->iterations[C] > 1 && p->width > 1)
-        tv_remark(cx, plan, "c steps by one element, not by one access; 1.0.1 mends that");
+        tv_remark(cx, plan, "c steps by one element, not by one access; 1.0.1 fixes that");
     if (p->iterations[D] > 1 && count == p->iterations[D])
-        tv_remark(cx, plan, "a d stride of 1 is dropped; 1.3.0 mends that");
+        tv_remark(cx, plan, "a d stride of 1 is dropped; 1.3.0 fixes that");
     return plan;
 }
 

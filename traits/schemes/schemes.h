@@ -1,5 +1,5 @@
-/* Copy schemes from before CuTe, as plans. Each says what the upstream code does, faults included,
- * and judges nothing: the rules for plans do that. */
+/* Copy schemes from before CuTe, as plans. Each reproduces what the upstream code does, bugs
+ * included. It checks nothing, because the rules for plans do that. */
 #ifndef TV_TRAITS_SCHEMES_SCHEMES_H
 #define TV_TRAITS_SCHEMES_SCHEMES_H
 

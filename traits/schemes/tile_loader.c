@@ -9,7 +9,7 @@
  *                                      0 0 0 0 1 1 1 1
  *                                     (2 2 2 2 3 3 3 3)   past the tile
  *
- * The guards, and the short step after the first load, are not layouts. */
+ * The guards, and the shorter advance after the first load, are computed without layouts. */
 #include "traits/schemes/schemes.h"
 
 #include "algebra/evaluate.h"
@@ -20,7 +20,7 @@
 #include <inttypes.h>
 
 enum { TILE_ROWS, TILE_COLS, THREADS, WIDTH, BITS, ROWS, COLS, LD, ROW_OFFSET, COL_OFFSET, TILES };
-enum { MOST_PREDICATES = 64, VECTOR_BITS = 128 };
+enum { MAX_PREDICATES = 64, VECTOR_BITS = 128 };
 
 typedef struct {
     int64_t tile_rows, tile_cols, threads, width, bits;
@@ -47,33 +47,32 @@ static const void *read_loader(tv_ctx *cx, const tv_call *call)
 /* Accesses by one thread in one load. */
 static int64_t steps_of(const loader *p)
 {
-    int64_t each = p->threads * p->width;
-    return tv_ceil_div(p->tile_rows * p->tile_cols, each);
+    return tv_ceil_div(p->tile_rows * p->tile_cols, p->threads * p->width);
 }
 
-static tv_plan *refusal(tv_ctx *cx, const loader *p)
+static tv_plan *find_compile_error(tv_ctx *cx, const loader *p)
 {
     int64_t per_row = p->tile_cols / p->width, bits = p->width * p->bits;
     if (!tv_divides(p->width, p->tile_cols))
-        return tv_refused_plan(cx, "access_width",
-                               "a tile row of %" PRId64
-                               " elements is not a whole number of accesses of %" PRId64,
-                               p->tile_cols, p->width);
+        return tv_uncompilable_plan(cx, "access_width",
+                                    "a tile row of %" PRId64
+                                    " elements is not a whole number of accesses of %" PRId64,
+                                    p->tile_cols, p->width);
     if (!tv_divides(p->threads, per_row) && !tv_divides(per_row, p->threads))
-        return tv_refused_plan(cx, "threads",
-                               "of %" PRId64 " threads and %" PRId64
-                               " accesses to a row, neither divides the other",
-                               p->threads, per_row);
-    if (steps_of(p) > MOST_PREDICATES)
-        return tv_refused_plan(cx, "predicates",
-                               "a thread would need %" PRId64
-                               " guarded accesses, and the iterator holds %d predicates",
-                               steps_of(p), MOST_PREDICATES);
+        return tv_uncompilable_plan(cx, "threads",
+                                    "of %" PRId64 " threads and %" PRId64
+                                    " accesses to a row, neither divides the other",
+                                    p->threads, per_row);
+    if (steps_of(p) > MAX_PREDICATES)
+        return tv_uncompilable_plan(cx, "predicates",
+                                    "a thread would need %" PRId64
+                                    " guarded accesses, and the iterator holds %d predicates",
+                                    steps_of(p), MAX_PREDICATES);
     if (bits < 8 || bits > 256 || !tv_is_power_of_two(bits))
-        return tv_refused_plan(cx, "access_size",
-                               "no load exists for an access of %" PRId64
-                               " bits, only for 1, 2, 4, 8, 16 or 32 bytes",
-                               bits);
+        return tv_uncompilable_plan(cx, "access_size",
+                                    "no load exists for an access of %" PRId64
+                                    " bits, only for 1, 2, 4, 8, 16 or 32 bytes",
+                                    bits);
     return NULL;
 }
 
@@ -96,8 +95,8 @@ static int64_t residue_rows(const loader *p)
     return remainder ? remainder : p->tile_rows;
 }
 
-/* Where load k reads the access that starts at this index of the tile. Only its first element is
- * tested. */
+/* The offset from which load k reads the access that starts at this index of the tile. The guard
+ * tests only the access's first element. */
 static int64_t global_offset(const loader *p, int64_t k, int64_t index)
 {
     int64_t residue = residue_rows(p), column = p->col_offset + index % p->tile_cols;
@@ -133,7 +132,7 @@ static int64_t lower_loads(tv_ctx *cx, const loader *p, const int64_t *indices, 
     return zeros;
 }
 
-/* Every load is stored alike, so one stands for all. Stores have no guard. */
+/* All loads are stored to the same offsets, so the side has one load's stores, with no guard. */
 static void lower_stores(tv_ctx *cx, const loader *p, const int64_t *indices, tv_side *side)
 {
     int64_t parts = p->width * p->bits > VECTOR_BITS ? 2 : 1; /* no store is wider than 16 bytes */
@@ -142,22 +141,22 @@ static void lower_stores(tv_ctx *cx, const loader *p, const int64_t *indices, tv
     tv_set_accesses(cx, side, &tile, indices, p->threads, steps_of(p) * parts);
 }
 
-static void describe(tv_ctx *cx, const loader *p, const tv_layout *map, int64_t zeros,
-                     tv_plan *plan)
+static void add_remarks(tv_ctx *cx, const loader *p, const tv_layout *map, int64_t zeros,
+                        tv_plan *plan)
 {
     int64_t per_row = p->tile_cols / p->width, residue = residue_rows(p);
     bool wide = p->threads < per_row;
-    int64_t across = wide ? per_row / p->threads : 1, apart = wide ? 1 : p->threads / per_row;
+    int64_t across = wide ? per_row / p->threads : 1, row_delta = wide ? 1 : p->threads / per_row;
     int64_t down = steps_of(p) / across;
     tv_remark(cx, plan, "thread map %s, from (thread, value) to the row-major tile",
               tv_layout_text(cx, map));
     tv_remark(cx, plan,
               "iterations (%" PRId64 ",%" PRId64 "), delta (%" PRId64 ",%" PRId64
               "), a fragment of %" PRId64,
-              across, down, wide ? p->threads * p->width : 1, apart, steps_of(p) * p->width);
-    if (down * apart > p->tile_rows)
+              across, down, wide ? p->threads * p->width : 1, row_delta, steps_of(p) * p->width);
+    if (down * row_delta > p->tile_rows)
         tv_remark(cx, plan, "the threads span %" PRId64 " rows, and the tile has %" PRId64,
-                  down * apart, p->tile_rows);
+                  down * row_delta, p->tile_rows);
     if (residue > 0 && residue < p->tile_rows)
         tv_remark(cx, plan, "the short tile comes first: load 0 takes %" PRId64 " row%s", residue,
                   tv_plural(residue));
@@ -169,7 +168,7 @@ static void describe(tv_ctx *cx, const loader *p, const tv_layout *map, int64_t 
 static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
 {
     const loader *p = parameters;
-    tv_plan *plan = refusal(cx, p);
+    tv_plan *plan = find_compile_error(cx, p);
     if (plan)
         return plan;
     const tv_layout *map = thread_map(cx, p);
@@ -181,7 +180,7 @@ static tv_plan *lower_loader(tv_ctx *cx, const void *parameters)
     int64_t zeros = lower_loads(cx, p, indices.at, &plan->src);
     lower_stores(cx, p, indices.at, &plan->dst);
     plan->paired = p->tiles == 1 && plan->src.width == plan->dst.width;
-    describe(cx, p, map, zeros, plan);
+    add_remarks(cx, p, map, zeros, plan);
     return plan;
 }
 

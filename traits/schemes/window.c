@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { WIDEST_ELEMENT = 128, BASE_ALIGNMENT = 256 };
+enum { MAX_ELEMENT_BITS = 128, BASE_ALIGNMENT = 256 };
 
 int64_t tv_arg_count(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
 {
@@ -15,10 +15,10 @@ int64_t tv_arg_count(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback
 int64_t tv_arg_element_bits(tv_ctx *cx, const tv_call *call, size_t i)
 {
     int64_t bits = tv_arg_bits(cx, call, i, 16);
-    if (bits > WIDEST_ELEMENT)
+    if (bits > MAX_ELEMENT_BITS)
         tv_fail_at(cx, call->spans[i], "'element_bits' must be from 1 to %d, but is %" PRId64,
-                   WIDEST_ELEMENT, bits);
-    return tv_min(bits, WIDEST_ELEMENT);
+                   MAX_ELEMENT_BITS, bits);
+    return tv_min(bits, MAX_ELEMENT_BITS);
 }
 
 tv_window tv_whole_window(int64_t rows, int64_t columns, int64_t row_stride, int64_t column_stride)
@@ -26,7 +26,7 @@ tv_window tv_whole_window(int64_t rows, int64_t columns, int64_t row_stride, int
     return (tv_window){0, rows, columns, row_stride, column_stride, rows, columns};
 }
 
-static const int64_t *wanted_in(tv_ctx *cx, const tv_window *w)
+static const int64_t *wanted_offsets(tv_ctx *cx, const tv_window *w)
 {
     int64_t *wanted = tv_plan_offsets(cx, w->rows, w->columns, 1);
     for (int64_t column = 0; wanted && column < w->columns; column++)
@@ -51,7 +51,7 @@ tv_side tv_window_side(tv_ctx *cx, const tv_window *w, tv_space from, tv_space t
                      .align = BASE_ALIGNMENT,
                      .rows = w->rows,
                      .columns = w->columns,
-                     .wanted = wanted_in(cx, w),
+                     .wanted = wanted_offsets(cx, w),
                      .layout = w->origin ? NULL : layout,
                      .instruction = instruction,
                      .width = width};

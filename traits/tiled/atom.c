@@ -1,8 +1,9 @@
-/* Copy_Atom: a trait's bits, counted in elements. */
+/* Copy_Atom: a trait's layouts, recast from bits to elements. */
 #include "traits/tiled/cute_helpers.h"
 
-/* CuTe asserts that counting in elements leaves every thread its own row. */
-static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id id)
+/* Recasts one layout of the trait, or sets the atom's compile error. CuTe asserts that the recast
+ * keeps the number of threads. */
+static const tv_layout *recast_member(tv_ctx *cx, tv_copy_atom *atom, tv_member_id id)
 {
     const tv_layout *bits = tv_get_member(atom->trait, id).layout;
     const char *name = tv_trait_text(cx, atom->trait), *member = tv_member_name(id);
@@ -12,13 +13,15 @@ static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id
         atom->compile_error = tv_format(cx, "%s has no %s of the form (thread, bit)", name, member);
         return NULL;
     }
-    const char *doing =
+    const char *problem =
         tv_format(cx, "the %s of %s cannot be counted in %s", member, name, atom->type);
     bool before = tv_begin_as_cute(cx);
     const tv_layout *r = tv_end_as_cute(
         cx, before,
         tv_recast_layout(cx, tv_tuple_int64(cx, 1), tv_tuple_int64(cx, atom->bits), bits));
-    atom->compile_error = tv_take_compile_error(cx, doing);
+    const char *error = tv_take_compile_error(cx);
+    if (error)
+        atom->compile_error = tv_format(cx, "%s: %s", problem, error);
     tv_int threads = tv_size(cx, atom->thr_id);
     if (!r || tv_int_eq(tv_mode_size(cx, r, 0), threads))
         return r;
@@ -28,26 +31,22 @@ static const tv_layout *in_elements(tv_ctx *cx, tv_copy_atom *atom, tv_member_id
             : tv_format(cx, "it has %s threads, but ThrID has %s",
                         tv_int_text(cx, tv_mode_size(cx, bits, 0)), tv_int_text(cx, threads));
     atom->compile_error =
-        tv_format(cx, "%s: %s (CuTe: \"CopyOperation is not valid for %.3s of ValType\")", doing,
+        tv_format(cx, "%s: %s (CuTe: \"CopyOperation is not valid for %.3s of ValType\")", problem,
                   why, member);
     return NULL;
 }
 
 const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type, int bits)
 {
-    if (!tv_check_argument(cx, trait))
+    if (!tv_check_trait_kind(cx, trait, TV_COPY_TRAIT))
         return NULL;
-    if (trait->state != TV_TRAIT_READ)
-        return tv_fail(cx, "%s was not read: %s", trait->name, trait->reason);
-    if (trait->kind != TV_COPY_TRAIT)
-        return tv_fail(cx, "expected a copy, but %s is an MMA", tv_trait_text(cx, trait));
     tv_copy_atom atom = {
         .trait = trait, .type = type, .bits = bits, .thr_id = trait->thr_id.layout};
     if (!atom.thr_id)
         return tv_fail(cx, "%s has no ThrID", trait->name);
-    atom.src = in_elements(cx, &atom, TV_SRC);
-    atom.dst = in_elements(cx, &atom, TV_DST);
-    atom.ref = in_elements(cx, &atom, TV_REF);
+    atom.src = recast_member(cx, &atom, TV_SRC);
+    atom.dst = recast_member(cx, &atom, TV_DST);
+    atom.ref = recast_member(cx, &atom, TV_REF);
     return tv_duplicate(cx, &atom, sizeof atom);
 }
 
@@ -73,7 +72,7 @@ const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom)
                      tv_layout_text(cx, atom->ref));
 }
 
-/* As cute::print has it. */
+/* In the format of cute::print. */
 static void put(tv_text *out, const void *object)
 {
     const tv_copy_atom *atom = object;

@@ -1,4 +1,4 @@
-/* What the table in functions.c is made of. */
+/* The functions that tiled_functions.c lists, and the conversions of their arguments. */
 #ifndef TV_TRAITS_TILED_CALLS_H
 #define TV_TRAITS_TILED_CALLS_H
 
@@ -6,15 +6,15 @@
 
 /* What get_slice gives: a tiled copy or MMA, and one of its threads. */
 typedef struct {
-    const tv_value *whole;
+    const tv_value *tiled;
     int64_t thread;
 } tv_thread_slice;
 
 extern const tv_class tv_thread_slice_class;
 
-/* Arguments, converted as in C++: a slice stands for its whole, a tiled copy for its atom, and an
- * MMA's op for one atom of it. */
-const tv_value *tv_arg_whole(tv_ctx *cx, const tv_call *call, size_t i);
+/* Arguments, converted as in C++: a thread slice converts to its tiled copy or MMA, a tiled copy to
+ * its atom, and an MMA op to a tiled MMA of one atom. */
+const tv_value *tv_arg_unsliced(tv_ctx *cx, const tv_call *call, size_t i);
 const tv_tiled_copy *tv_arg_tiled_copy(tv_ctx *cx, const tv_call *call, size_t i);
 const tv_tiled_mma *tv_arg_tiled_mma(tv_ctx *cx, const tv_call *call, size_t i);
 const tv_copy_atom *tv_arg_copy_atom(tv_ctx *cx, const tv_call *call, size_t i);
@@ -25,7 +25,11 @@ const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i);
 /* An element type, or a number of bits: its name in C++, and its width. */
 const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits);
 
-/* gmem, smem, their C++ spelling, and copy. */
+/* A tensor for a copy of this tiled copy's elements, with any swizzle of its pointer moved into its
+ * layout. An argument that is left out gives the tensor that stands for registers. */
+tv_tensor tv_arg_tensor(tv_ctx *cx, const tv_call *call, size_t i, const tv_tiled_copy *tiled);
+
+/* gmem, smem, make_gmem_ptr and make_smem_ptr, make_tensor, and copy. */
 const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call);

@@ -2,12 +2,9 @@
 
 #include "algebra/evaluate.h"
 
-const char *tv_take_compile_error(tv_ctx *cx, const char *doing)
+const char *tv_take_compile_error(tv_ctx *cx)
 {
-    if (cx->status != TV_INVALID && cx->status != TV_UNSOUND)
-        return NULL;
-    const char *error = tv_take_error(cx).message;
-    return tv_format(cx, "%s: %s", doing, error);
+    return cx->status == TV_INVALID || cx->status == TV_UNSOUND ? tv_take_error(cx).message : NULL;
 }
 
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
@@ -49,37 +46,27 @@ const tv_layout *tv_slice_with_offset(tv_ctx *cx, const tv_tuple *coordinate, co
     return tv_with_outer(cx, open, tv_duplicate(cx, &outer, sizeof outer));
 }
 
-/* "Op<S,D>" with "S=float;D=int" is "Op<float,int>". */
-static const char *instance_name(tv_ctx *cx, const tv_trait *trait)
+const tv_layout *tv_map_leaves(tv_ctx *cx, const tv_layout *a, tv_leaf_map *map, void *data)
 {
-    tv_text out = {.cx = cx};
-    const char *bindings = tv_format(cx, ";%s", trait->instance);
-    for (const char *p = trait->name; *p;) {
-        size_t length = strchr("<>,", *p) ? 1 : strcspn(p, "<>,");
-        const char *bound = strstr(bindings, tv_format(cx, ";%.*s=", (int)length, p));
-        const char *part = bound && !tv_failed(cx) ? bound + length + 2 : NULL;
-        tv_put_bytes(&out, part ? part : p, part ? strcspn(part, ";") : length);
-        p += length;
-    }
-    return tv_string(&out);
+    if (!tv_check_argument(cx, a))
+        return NULL;
+    if (!a->depth)
+        return tv_with_outer(cx, map(cx, a, data), a->outer);
+    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
+    for (size_t i = 0; modes && i < a->count; i++)
+        modes[i] = tv_map_leaves(cx, a->modes[i], map, data);
+    return tv_with_outer(cx, tv_layout_list(cx, modes, a->count), a->outer);
 }
 
-const char *tv_trait_text(tv_ctx *cx, const tv_trait *trait)
+static const tv_layout *take_next_leaf(tv_ctx *cx, const tv_layout *old, void *data)
 {
-    if (trait->name)
-        return trait->instance ? instance_name(cx, trait) : trait->name;
-    tv_text out = {.cx = cx};
-    if (trait->kind == TV_MMA_TRAIT)
-        tv_printf(&out, "mma_trait(%s, ", tv_tuple_text(cx, trait->mma.shape_mnk));
-    else
-        tv_put(&out, "copy_trait(");
-    for (int i = 0; i < TV_SIDES; i++)
-        tv_printf(
-            &out, "%s, ",
-            tv_layout_text(cx, tv_get_member(trait, tv_first_side(trait) + (unsigned)i).layout));
-    tv_put_layout(&out, trait->thr_id.layout);
-    if (trait->op.instruction.family)
-        tv_printf(&out, ", instruction=\"%s\"", tv_instruction_text(cx, trait->op.instruction));
-    tv_put(&out, ")");
-    return tv_string(&out);
+    tv_modes *rest = data;
+    tv_layout leaf = *old;
+    leaf.leaf = *rest->at++;
+    return tv_duplicate(cx, &leaf, sizeof leaf);
+}
+
+const tv_layout *tv_with_leaves(tv_ctx *cx, const tv_layout *a, tv_modes leaves)
+{
+    return tv_map_leaves(cx, a, take_next_leaf, &leaves);
 }

@@ -10,16 +10,12 @@ size_t tv_operand_mode(tv_mma_operand operand, size_t i)
     return modes[operand][i];
 }
 
-static bool is_mma(tv_ctx *cx, const tv_trait *atom)
+static bool is_complete_mma(tv_ctx *cx, const tv_trait *atom)
 {
-    if (!tv_check_argument(cx, atom))
+    if (!tv_check_trait_kind(cx, atom, TV_MMA_TRAIT))
         return false;
-    if (atom->state != TV_TRAIT_READ)
-        tv_fail(cx, "%s was not read: %s", atom->name, atom->reason);
-    else if (atom->kind != TV_MMA_TRAIT)
-        tv_fail(cx, "expected an MMA, but %s is a copy", tv_trait_text(cx, atom));
-    else if (!atom->thr_id.layout || !atom->mma.a.layout || !atom->mma.b.layout ||
-             !atom->mma.c.layout || tv_tuple_rank(atom->mma.shape_mnk) != MNK)
+    if (!atom->thr_id.layout || !atom->mma.a.layout || !atom->mma.b.layout || !atom->mma.c.layout ||
+        tv_tuple_rank(atom->mma.shape_mnk) != MNK)
         tv_fail(cx, "%s lacks one of Shape_MNK, ThrID, ALayout, BLayout and CLayout", atom->name);
     return !tv_failed(cx);
 }
@@ -27,7 +23,7 @@ static bool is_mma(tv_ctx *cx, const tv_trait *atom)
 const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv_layout *atoms,
                                       const tv_tuple *permutation)
 {
-    if (!is_mma(cx, atom))
+    if (!is_complete_mma(cx, atom))
         return NULL;
     if (tv_rank(atoms) > MNK || tv_tuple_rank(permutation) > MNK)
         return tv_fail(cx, "the layout of an MMA's atoms, and its permutation, have at most three "
@@ -99,14 +95,13 @@ const tv_layout *tv_thrfrg(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand o
     bool before = tv_begin_as_cute(cx);
     const tv_layout *r = tv_logical_divide(cx, tensor, tv_tuple_list(cx, permutation, 2));
     r = tv_zipped_divide(cx, r, tv_tuple_list(cx, atom, 2));
-    r = tv_compose_first(cx, r,
-                         tv_tiler(cx, tv_get_member(mma->atom, TV_A + (unsigned)operand).layout));
+    r = tv_compose_first(cx, r, tv_tiler(cx, tv_operand_layout(mma->atom, operand)));
     r = tv_zipped_divide(cx, r, TV_TUPLE(cx, tv_tuple_underscore(cx), tv_tuple_list(cx, atoms, 2)));
     return tv_end_as_cute(cx, before, r);
 }
 
 /* thread -> index in (thread of the atom, M, N, K). */
-static const tv_layout *places(tv_ctx *cx, const tv_tiled_mma *mma)
+static const tv_layout *thread_to_vmnk(tv_ctx *cx, const tv_tiled_mma *mma)
 {
     const tv_layout *threads = mma->thr_layout;
     const tv_layout *filled = TV_LAYOUT(cx, threads, tv_complement(cx, threads, NULL));
@@ -130,11 +125,12 @@ const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_op
         const tv_tuple *keep = tv_tuple_underscore(cx);
         r = tv_compose_first(cx, r, TV_TUPLE(cx, keep, TV_TUPLE(cx, tv_tiler(cx, sharing), keep)));
     }
-    return tv_end_as_cute(cx, before, tv_compose_first(cx, r, tv_tiler(cx, places(cx, mma))));
+    return tv_end_as_cute(cx, before,
+                          tv_compose_first(cx, r, tv_tiler(cx, thread_to_vmnk(cx, mma))));
 }
 
-/* CuTe's get_flat_coord: for each leaf, the thread over its stride, modulo its size. */
-static const tv_tuple *place_in(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode, tv_int thread)
+/* CuTe's get_flat_coord: for each leaf, the thread divided by its stride, modulo its size. */
+static const tv_tuple *flat_coord(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode, tv_int thread)
 {
     tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, mma->thr_layout, mode));
     tv_int index = tv_int_of(0);
@@ -154,33 +150,34 @@ const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_op
     const tv_layout *all = tv_thrfrg(cx, mma, operand, tensor);
     if (!all)
         return NULL;
-    const tv_tuple *atom = TV_TUPLE(cx, place_in(cx, mma, tv_operand_mode(operand, 0) + 1, thread),
-                                    place_in(cx, mma, tv_operand_mode(operand, 1) + 1, thread));
+    const tv_tuple *atom =
+        TV_TUPLE(cx, flat_coord(cx, mma, tv_operand_mode(operand, 0) + 1, thread),
+                 flat_coord(cx, mma, tv_operand_mode(operand, 1) + 1, thread));
     const tv_tuple *values =
         TV_TUPLE(cx, tv_tuple_underscore(cx), tv_underscores(cx, NULL, tv_rank(tensor)));
     return tv_slice_with_offset(
-        cx, TV_TUPLE(cx, TV_TUPLE(cx, place_in(cx, mma, 0, thread), atom), values), all);
+        cx, TV_TUPLE(cx, TV_TUPLE(cx, flat_coord(cx, mma, 0, thread), atom), values), all);
 }
 
 /* The values of one MMA come first. CuTe lays the later modes of A and B out in the order of their
- * strides, and those of C as they stand. */
+ * strides, and those of C in their own order. */
 const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                  const tv_layout *tensor)
 {
-    const tv_layout *share =
+    const tv_layout *partition =
         tv_mma_partition(cx, mma, operand, tv_with_outer(cx, tensor, NULL), tv_int_of(0));
-    if (!share || operand == TV_OPERAND_C)
-        return tv_compact(cx, tv_shape(cx, share));
-    size_t rank = tv_rank(share);
-    const tv_layout *values = tv_mode_at(cx, share, 0),
-                    *rest = tv_layout_list(cx, share->modes + 1, rank - 1);
+    if (!partition || operand == TV_OPERAND_C)
+        return tv_compact(cx, tv_shape(cx, partition));
+    size_t rank = tv_rank(partition);
+    const tv_layout *values = tv_mode_at(cx, partition, 0),
+                    *rest = tv_layout_list(cx, partition->modes + 1, rank - 1);
     const tv_layout *distinct = tv_compact(cx, tv_shape(cx, tv_filter_zeros(cx, values)));
     const tv_layout *first = tv_make_layout(cx, tv_shape(cx, values), tv_stride(cx, distinct));
     const tv_layout *order = tv_make_ordered_layout(cx, tv_shape(cx, rest), tv_stride(cx, rest));
     return tv_tiled_product(cx, first, tv_tiler(cx, order));
 }
 
-tv_tiling tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma)
+tv_tiling tv_tiling_for_c_atom(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma)
 {
     const tv_layout *all = tv_mma_layout_tv(cx, mma, TV_OPERAND_C);
     if (!all || !atom || atom->compile_error)

@@ -1,179 +1,164 @@
-/* Deals a copy's tensors out to its threads, or says why CuTe or the instruction would not. */
+/* Partitions a copy's tensors among its threads, or says why CuTe or the instruction cannot. */
 #include "traits/tiled/partition.h"
 #include "algebra/evaluate.h"
 
 #include <inttypes.h>
 
-static const char *const keywords[] = {"src", "dst"};
-
-const tv_layout *tv_restride(tv_ctx *cx, const tv_layout *a,
-                             tv_int (*stride)(tv_ctx *cx, const tv_layout *leaf, void *data),
-                             void *data)
+static const tv_layout *zero_if_unknown(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
-    if (!a->depth)
-        return tv_with_outer(cx, tv_leaf(cx, a->leaf.shape, stride(cx, a, data)), a->outer);
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
-    for (size_t i = 0; modes && i < a->count; i++)
-        modes[i] = tv_restride(cx, a->modes[i], stride, data);
-    return tv_with_outer(cx, tv_layout_list(cx, modes, a->count), a->outer);
+    (void)data;
+    return leaf->stride_spelling == TV_UNKNOWN ? tv_leaf(cx, leaf->leaf.shape, tv_int_of(0)) : leaf;
 }
 
-static tv_int known_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
-{
-    (void)cx, (void)data;
-    return leaf->stride_spelling == TV_UNKNOWN ? tv_int_of(0) : leaf->leaf.stride;
-}
-
-/* An odd multiple of the divisor is aligned no better than it must be, so what holds for it holds
- * for every multiple. It is past `*span`, so that nothing is adjacent by luck. */
-static tv_int worst_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
+/* A number for an unknown stride. An odd multiple of the divisor is the least aligned value that
+ * the stride can have, so what is aligned for it is aligned for every multiple. It exceeds `*span`,
+ * so that no elements are adjacent by chance. */
+static const tv_layout *least_aligned_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
     tv_int *span = data, divisor = leaf->leaf.stride;
     if (leaf->stride_spelling != TV_UNKNOWN)
-        return divisor;
+        return tv_leaf(cx, leaf->leaf.shape, leaf->leaf.stride);
     tv_int times = tv_int_add(cx, tv_int_div(cx, *span, divisor), tv_int_of(1));
     tv_int stride = tv_int_mul(cx, tv_int_apply(cx, TV_INT_OR, times, tv_int_of(1)), divisor);
     *span = tv_int_mul(cx, stride, leaf->leaf.shape);
-    return stride;
+    return tv_leaf(cx, leaf->leaf.shape, stride);
 }
 
-static const tv_layout *tensor_of(tv_ctx *cx, const tv_copy *copy, tv_end end, tv_partition *p)
+static const tv_layout *concrete_layout(tv_ctx *cx, const tv_copy *copy, tv_end end,
+                                        tv_partition *p)
 {
-    const tv_layout *given = tv_tensor_at(copy, end)->layout;
+    const tv_layout *given = copy->tensors[end].layout;
     if (!given) {
-        const tv_layout *other = end == TV_SOURCE ? copy->dst.layout : copy->src.layout;
+        const tv_layout *other = tv_memory_layout(copy);
         const tv_tuple *tile = tv_tiler_shape(cx, copy->tiled->tiler);
         return tv_compact(cx, other ? tv_shape(cx, other) : tile);
     }
     if (!tv_layout_has_spelling(given, TV_UNKNOWN))
         return given;
-    tv_int span = tv_cosize(cx, tv_restride(cx, given, known_stride, NULL));
-    const tv_layout *worst = tv_restride(cx, given, worst_stride, &span);
+    tv_int span = tv_cosize(cx, tv_map_leaves(cx, given, zero_if_unknown, NULL));
+    const tv_layout *least_aligned = tv_map_leaves(cx, given, least_aligned_stride, &span);
     const char *remark =
         tv_format(cx, "%s is simulated as %s, the least aligned that its strides may be",
-                  keywords[end], tv_layout_text(cx, worst));
+                  tv_end_name(end), tv_layout_text(cx, least_aligned));
     TV_PUSH(cx, &p->remarks, remark);
-    return worst;
+    return least_aligned;
 }
 
-/* (thread, value) */
-static const tv_layout *dealt(tv_ctx *cx, const tv_copy *copy, tv_end end, const tv_layout *tensor)
-{
-    return tv_group(cx, 1, 3, tv_tidfrg(cx, copy->tiled, end, tensor));
-}
-
-/* A layout of the tensor's modes, in which each has room for `spare` times its whole tiles. */
-static const tv_layout *grid_of(tv_ctx *cx, const tv_tuple *tiler, const tv_layout *tensor,
-                                int64_t spare)
+/* A layout that encodes the tensor's coordinates. Each tiled mode is padded to `headroom` times its
+ * size in whole tiles, so a coordinate past the mode's end does not carry into the next mode. */
+static const tv_layout *identity_layout(tv_ctx *cx, const tv_tuple *tiler, const tv_layout *tensor,
+                                        int64_t headroom)
 {
     size_t rank = tv_rank(tensor);
     const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, rank);
     tv_int stride = tv_int_of(1);
     for (size_t i = 0; modes && i < rank; i++) {
-        tv_int size = tv_mode_size(cx, tensor, i), room = size;
+        tv_int size = tv_mode_size(cx, tensor, i), capacity = size;
         modes[i] = tv_leaf(cx, size, stride);
         if (tiler->kind == TV_TUPLE_LIST && i < tiler->count) {
             const tv_layout *tiles =
                 tv_logical_divide(cx, tv_leaf(cx, size, tv_int_of(1)), tiler->items[i]);
-            room = tv_int_mul(cx, tv_cosize(cx, tiles), tv_int_of(spare));
+            capacity = tv_int_mul(cx, tv_cosize(cx, tiles), tv_int_of(headroom));
         }
-        stride = tv_int_mul(cx, stride, room);
+        stride = tv_int_mul(cx, stride, capacity);
     }
     return tv_layout_list(cx, modes, rank);
 }
 
-/* Partitions an identity tensor, as a kernel does for its predicates. Its modes are kept apart, so
- * that spare threads run off the end of theirs; but some tilings divide only a compact one. */
-static void place(tv_ctx *cx, const tv_copy *copy, tv_end end, int64_t threads, tv_share *share)
+/* Partitions an identity tensor, as a kernel does for its predicates. Spare threads need headroom
+ * in each mode, but some tilings divide only a layout without it, so that is the second attempt. */
+static void partition_identity(tv_ctx *cx, const tv_copy *copy, tv_end end, int64_t threads,
+                               tv_partitioned_tensor *part)
 {
-    int64_t own = tv_mode_count(cx, share->offsets, 0);
+    int64_t tiled_threads = tv_mode_count(cx, part->offsets, 0);
     size_t warnings = cx->warning_count;
-    if (threads > own && !tv_failed(cx)) {
-        share->grid = grid_of(cx, copy->tiled->tiler, share->tensor, threads / own + 2);
-        share->places = dealt(cx, copy, end, share->grid);
-        tv_take_compile_error(cx, "");
+    if (threads > tiled_threads && !tv_failed(cx)) {
+        part->identity =
+            identity_layout(cx, copy->tiled->tiler, part->tensor, threads / tiled_threads + 2);
+        part->coordinates = tv_partition_tv(cx, copy->tiled, end, part->identity);
+        tv_take_compile_error(cx);
     }
-    if (!share->places) {
-        share->grid = grid_of(cx, copy->tiled->tiler, share->tensor, 1);
-        share->places = dealt(cx, copy, end, share->grid);
+    if (!part->coordinates) {
+        part->identity = identity_layout(cx, copy->tiled->tiler, part->tensor, 1);
+        part->coordinates = tv_partition_tv(cx, copy->tiled, end, part->identity);
     }
-    tv_keep_warnings(cx, warnings); /* they would repeat the tensor's */
-    tv_int dealt_out = tv_size(cx, share->offsets), needed = tv_size(cx, share->places);
-    if (!tv_int_eq(dealt_out, needed))
+    tv_keep_warnings(cx, warnings); /* they would repeat those of the tensor's partition */
+    tv_int partitioned = tv_size(cx, part->offsets), needed = tv_size(cx, part->coordinates);
+    if (!tv_int_eq(partitioned, needed))
         tv_fail(
             cx,
             "they do not fit its nested modes, so CuTe names %s elements where whole tiles have %s",
-            tv_int_text(cx, dealt_out), tv_int_text(cx, needed));
-    tv_int size = tv_size(cx, share->tensor);
-    share->inside = threads <= own && tv_int_eq(tv_cosize(cx, share->grid), size) &&
-                    !tv_int_lt(size, tv_cosize(cx, share->places));
+            tv_int_text(cx, partitioned), tv_int_text(cx, needed));
+    tv_int size = tv_size(cx, part->tensor);
+    part->in_bounds = threads <= tiled_threads && tv_int_eq(tv_cosize(cx, part->identity), size) &&
+                      !tv_int_lt(size, tv_cosize(cx, part->coordinates));
 }
 
 static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv_partition *p)
 {
-    tv_share *share = &p->ends[end];
+    tv_partitioned_tensor *part = &p->ends[end];
     const tv_copy_atom *atom = copy->tiled->atom;
-    share->width = tv_mode_count(cx, end == TV_SOURCE ? atom->src : atom->dst, 1);
-    share->tensor = tensor_of(cx, copy, end, p);
+    part->width = tv_mode_count(cx, tv_atom_layout(atom, end), 1);
+    part->tensor = concrete_layout(cx, copy, end, p);
     if (tv_failed(cx))
         return NULL;
     bool before = tv_begin_as_cute(cx);
-    share->offsets = dealt(cx, copy, end, share->tensor);
-    if (share->offsets)
-        place(cx, copy, end, p->threads, share);
+    part->offsets = tv_partition_tv(cx, copy->tiled, end, part->tensor);
+    if (part->offsets)
+        partition_identity(cx, copy, end, p->threads, part);
     tv_end_as_cute(cx, before, NULL);
-    const char *error = tv_take_compile_error(cx, "");
-    bool on_pointer = tv_tensor_at(copy, end)->pointer.swizzled;
-    const char *doubt = error || on_pointer ? NULL : tv_unsliceable(cx, copy, end);
-    if (doubt)
+    const char *error = tv_take_compile_error(cx);
+    bool on_pointer = copy->tensors[end].pointer.swizzled;
+    const char *slice_error = error || on_pointer ? NULL : tv_swizzle_slice_error(cx, copy, end);
+    if (slice_error)
         tv_warn(
             cx, TV_NOWHERE,
             "the swizzle of %s is simulated as if it were on the pointer; in a ComposedLayout, %s",
-            keywords[end], doubt);
+            tv_end_name(end), slice_error);
     if (!error)
         return NULL;
-    return tv_format(cx, "partition_%c cannot deal %s out in tiles of %s%s", "SD"[end],
-                     tv_layout_text(cx, share->tensor), tv_tuple_text(cx, copy->tiled->tiler),
+    return tv_format(cx, "partition_%c cannot deal %s out in tiles of %s: %s", "SD"[end],
+                     tv_layout_text(cx, part->tensor), tv_tuple_text(cx, copy->tiled->tiler),
                      error);
 }
 
 /* An op takes its operands as whole registers, so the elements must fill them. */
-static const char *unfilled_operand(tv_ctx *cx, const tv_copy_atom *atom)
+static const char *register_size_error(tv_ctx *cx, const tv_copy_atom *atom)
 {
     for (tv_end end = TV_SOURCE; atom->trait && !tv_vector_limit(atom) && end <= TV_DESTINATION;
          end++) {
-        const tv_layout *trait = tv_get_member(atom->trait, TV_SRC + (unsigned)end).layout;
+        const tv_layout *trait = tv_operand_layout(atom->trait, end);
         tv_int bits = tv_mode_size(cx, trait, 1);
-        tv_int values = tv_mode_size(cx, end == TV_SOURCE ? atom->src : atom->dst, 1);
+        tv_int values = tv_mode_size(cx, tv_atom_layout(atom, end), 1);
         if (!tv_int_eq(tv_int_mul(cx, values, tv_int_of(atom->bits)), bits))
             return tv_format(
                 cx,
                 "the op %s %s bits for each thread, which whole %d-bit elements do not "
                 "make up (CuTe: \"%s failed to vectorize into registers\")",
                 end == TV_SOURCE ? "reads" : "writes", tv_int_text(cx, bits), atom->bits,
-                keywords[end]);
+                tv_end_name(end));
     }
     return NULL;
 }
 
-static const char *wrong_space(tv_ctx *cx, const tv_copy *copy, tv_instruction instruction)
+static const char *space_error(tv_ctx *cx, const tv_copy *copy, tv_instruction instruction)
 {
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
-        const tv_tensor *tensor = tv_tensor_at(copy, end);
+        const tv_tensor *tensor = &copy->tensors[end];
         tv_space needed = tv_signature_of(instruction).operands[end].space;
-        if (needed == TV_ANY_SPACE || needed == (tensor->layout ? tensor->space : TV_REGISTERS))
+        if (needed == TV_ANY_SPACE || needed == tv_tensor_space(tensor))
             continue;
         return tv_format(cx, "%s %s %s, but %s is %s%s", tv_instruction_text(cx, instruction),
                          end == TV_SOURCE ? "reads" : "writes", tv_space_name(needed),
-                         keywords[end], tensor->layout ? "in " : "left out, which means ",
-                         tv_space_name(tensor->layout ? tensor->space : TV_REGISTERS));
+                         tv_end_name(end), tensor->layout ? "in " : "left out, which means ",
+                         tv_space_name(tv_tensor_space(tensor)));
     }
     return NULL;
 }
 
-static const char *unlike_ends(tv_ctx *cx, const tv_partition *p)
+static const char *shape_error(tv_ctx *cx, const tv_partition *p)
 {
-    const tv_share *src = &p->ends[TV_SOURCE], *dst = &p->ends[TV_DESTINATION];
+    const tv_partitioned_tensor *src = &p->ends[TV_SOURCE], *dst = &p->ends[TV_DESTINATION];
     if (tv_rank(src->tensor) != tv_rank(dst->tensor))
         return tv_format(cx,
                          "src has %zu modes, but dst has %zu (CuTe: \"CopyAtom rank-mismatch\"); "
@@ -207,13 +192,13 @@ static const char *partition(tv_ctx *cx, const tv_copy *copy, tv_partition *p)
         return tv_format(
             cx, "the atom is issued by %" PRId64 " threads together, but %" PRId64 " are launched",
             lanes, p->threads);
-    why = unfilled_operand(cx, atom);
-    why = why ? why : wrong_space(cx, copy, p->instruction);
-    /* Registers take their shape from the other end, so a fault in that one is told first. */
+    why = register_size_error(cx, atom);
+    why = why ? why : space_error(cx, copy, p->instruction);
+    /* Registers take their shape from the other end, so an error in that end is reported first. */
     tv_end first = copy->src.layout ? TV_SOURCE : TV_DESTINATION;
     why = why ? why : partition_end(cx, copy, first, p);
     why = why ? why : partition_end(cx, copy, first == TV_SOURCE ? TV_DESTINATION : TV_SOURCE, p);
-    return why || tv_failed(cx) ? why : unlike_ends(cx, p);
+    return why || tv_failed(cx) ? why : shape_error(cx, p);
 }
 
 tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *copy)

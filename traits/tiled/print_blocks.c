@@ -1,5 +1,6 @@
-/* A print block gives layouts and names no op. Where a known op has those layouts, it is taken to
- * be that one, so that its instruction can be modelled. */
+/* The blocks that cute::print and the Python DSL print for atoms, tiled copies and tiled MMAs. A
+ * block gives layouts but names no op. If a known op has those layouts, the block is taken to be
+ * that op, so that its instruction can be modelled. */
 #include "traits/tiled/calls.h"
 
 enum { THR_ID, SRC, DST, TYPE, REF, TILER, LAYOUT_TV, THREAD };
@@ -13,41 +14,43 @@ const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char 
     size_t warnings = cx->warning_count;
     const tv_trait *trait = tv_object_if(tv_evaluate_text(cx, scope, "<op>", op), &tv_trait_class);
     const tv_copy_atom *atom = trait ? tv_make_copy_atom(cx, trait, like->type, like->bits) : NULL;
-    tv_take_compile_error(cx, op);
+    tv_take_compile_error(cx);
     tv_keep_warnings(cx, warnings);
     return atom && !atom->compile_error ? atom : NULL;
 }
 
-static bool agree(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+static bool same_tv_layout(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
     return tv_int_eq(tv_mode_size(cx, a, 0), tv_mode_size(cx, b, 0)) &&
            tv_same_function(cx, a, b).verdict == TV_HOLDS;
 }
 
-static const tv_copy_atom *if_alike(tv_ctx *cx, const tv_copy_atom *known,
-                                    const tv_copy_atom *printed)
+static const tv_copy_atom *if_same_layouts(tv_ctx *cx, const tv_copy_atom *known,
+                                           const tv_copy_atom *printed)
 {
-    bool alike = known && agree(cx, known->src, printed->src) &&
-                 agree(cx, known->dst, printed->dst) &&
-                 (!printed->ref || agree(cx, known->ref, printed->ref));
-    return alike ? known : NULL;
+    bool same = known && same_tv_layout(cx, known->src, printed->src) &&
+                same_tv_layout(cx, known->dst, printed->dst) &&
+                (!printed->ref || same_tv_layout(cx, known->ref, printed->ref));
+    return same ? known : NULL;
 }
 
-/* The DSL prints no reference layout. It is the side in registers, so one of the two. */
-static const tv_copy_atom *identify(tv_ctx *cx, const tv_scope *scope, tv_copy_atom atom)
+/* The DSL prints no reference layout. That layout equals the side in registers, so it is known if
+ * the op is, or if the two sides are the same. */
+static const tv_copy_atom *identify_op(tv_ctx *cx, const tv_scope *scope, tv_copy_atom atom)
 {
     const tv_copy_atom *known = NULL;
     tv_int bits = tv_int_mul(cx, tv_mode_size(cx, atom.src, 1), tv_int_of(atom.bits));
     if (tv_int_is(tv_size(cx, atom.thr_id), 1)) {
         const char *op = tv_format(cx, "UniversalCopy<uint_bit_t<%s>>", tv_int_text(cx, bits));
-        known = tv_int_bits(bits) <= 9 ? if_alike(cx, tv_atom_named(cx, scope, op, &atom), &atom)
-                                       : NULL;
+        known = tv_int_bits(bits) <= 9
+                    ? if_same_layouts(cx, tv_atom_named(cx, scope, op, &atom), &atom)
+                    : NULL;
     } else {
         for (size_t i = 0; !known && tv_nvidia.collective_ops[i]; i++)
-            known =
-                if_alike(cx, tv_atom_named(cx, scope, tv_nvidia.collective_ops[i], &atom), &atom);
+            known = if_same_layouts(
+                cx, tv_atom_named(cx, scope, tv_nvidia.collective_ops[i], &atom), &atom);
     }
-    if (!atom.ref && !known && !agree(cx, atom.src, atom.dst))
+    if (!atom.ref && !known && !same_tv_layout(cx, atom.src, atom.dst))
         return tv_fail(cx,
                        "this block has no ValLayoutRef, and its layouts are no known op's; name "
                        "the op instead, as in Copy_Atom<OP,half_t>");
@@ -67,18 +70,18 @@ static const tv_layout *arg_side(tv_ctx *cx, const tv_call *call, size_t i, cons
 }
 
 /* A ThrMMA names its thread by a coordinate in `threads`. */
-static const tv_value *sliced(tv_ctx *cx, const tv_call *call, const tv_value *whole,
-                              const tv_layout *threads)
+static const tv_value *slice_if_thread_given(tv_ctx *cx, const tv_call *call, const tv_value *tiled,
+                                             const tv_layout *threads)
 {
     const tv_tuple *given = tv_arg_tuple(cx, call, THREAD);
     if (!given)
-        return whole;
+        return tiled;
     if (threads && given->kind == TV_TUPLE_LIST)
         given = tv_crd2idx(cx, given, threads);
     int64_t thread = 0;
     if (!tv_tuple_get_int64(given, &thread) || thread < 0)
         return tv_fail_at(cx, call->spans[THREAD], "expected the index of a thread");
-    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, whole, thread));
+    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, tiled, thread));
 }
 
 const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
@@ -88,7 +91,7 @@ const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
     read.dst = arg_side(cx, call, DST, read.thr_id);
     read.ref = arg_side(cx, call, REF, read.thr_id);
     read.type = tv_arg_element(cx, call, TYPE, &read.bits);
-    const tv_copy_atom *atom = tv_failed(cx) ? NULL : identify(cx, call->scope, read);
+    const tv_copy_atom *atom = tv_failed(cx) ? NULL : identify_op(cx, call->scope, read);
     if (tv_has_arg(call, TILER) != tv_has_arg(call, LAYOUT_TV))
         return tv_fail(cx, "a TiledCopy block needs both Tiler_MN and TiledLayout_TV");
     if (!tv_has_arg(call, TILER))
@@ -96,10 +99,10 @@ const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call)
     tv_tiling given = {.tiler = tv_arg_tuple(cx, call, TILER)};
     given.layout_tv = tv_arg_layout(cx, call, LAYOUT_TV);
     const tv_tiled_copy *copy = tv_make_tiled_copy(cx, atom, given);
-    return sliced(cx, call, tv_value_object(cx, &tv_tiled_copy_class, copy), NULL);
+    return slice_if_thread_given(cx, call, tv_value_object(cx, &tv_tiled_copy_class, copy), NULL);
 }
 
-/* ThrLayoutVMNK is the tiled product of ThrID and the atoms' layout: this undoes it. */
+/* Recovers the atoms' layout from ThrLayoutVMNK, which is its tiled product with ThrID. */
 static const tv_layout *atoms_of(tv_ctx *cx, const tv_layout *vmnk, const tv_layout *thr_id)
 {
     const tv_layout *mnk =
@@ -127,8 +130,8 @@ const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call)
     const tv_layout *atoms = tv_rank(vmnk) == 4 ? atoms_of(cx, vmnk, read.thr_id.layout) : NULL;
     const tv_tiled_mma *mma =
         tv_make_tiled_mma(cx, atom, atoms, tv_arg_tuple(cx, call, PERMUTATION));
-    if (mma && (!atoms || !agree(cx, mma->thr_layout, vmnk)))
+    if (mma && (!atoms || !same_tv_layout(cx, mma->thr_layout, vmnk)))
         return tv_fail_at(cx, call->spans[THR_LAYOUT],
                           "ThrLayoutVMNK is not ThrID repeated over M, N and K");
-    return sliced(cx, call, tv_value_object(cx, &tv_tiled_mma_class, mma), vmnk);
+    return slice_if_thread_given(cx, call, tv_value_object(cx, &tv_tiled_mma_class, mma), vmnk);
 }

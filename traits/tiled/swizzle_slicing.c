@@ -1,15 +1,16 @@
-/* A swizzle on the pointer is applied to the whole offset, and that is what a plan holds. One in a
- * ComposedLayout is split between a thread and its values, which CuTe does only for whole bits. */
+/* Whether CuTe can slice a swizzled layout by thread. A swizzle on the pointer applies to the whole
+ * offset, and a plan simulates that. A swizzle in a ComposedLayout must be split between a thread's
+ * offset and its values, which CuTe can do only if they occupy separate address bits. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
 #include "traits/tiled/cute_helpers.h"
 
 #include <inttypes.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MAX_THREADS_TRIED = 1024 };
 
 /* Whether each leaf has bits of its own within the swizzle's period, so that sums never carry. */
-static bool is_bitwise(tv_ctx *cx, const tv_layout *a)
+static bool leaves_have_disjoint_bits(tv_ctx *cx, const tv_layout *a)
 {
     tv_int period = tv_int_of(tv_swizzle_period(a->outer->swizzle));
     tv_modes m = tv_leaves(cx, a);
@@ -26,29 +27,30 @@ static bool is_bitwise(tv_ctx *cx, const tv_layout *a)
     return !a->outer->offset.word;
 }
 
-const char *tv_unsliceable(tv_ctx *cx, const tv_copy *copy, tv_end end)
+const char *tv_swizzle_slice_error(tv_ctx *cx, const tv_copy *copy, tv_end end)
 {
-    const tv_layout *tensor = tv_tensor_at(copy, end)->layout;
+    const tv_layout *tensor = copy->tensors[end].layout;
     if (!tensor || !tensor->outer || tv_failed(cx))
         return NULL;
     size_t warnings = cx->warning_count;
-    const tv_layout *all = tv_group(cx, 1, 3, tv_tidfrg(cx, copy->tiled, end, tensor));
+    const tv_layout *all = tv_partition_tv(cx, copy->tiled, end, tensor);
     tv_keep_warnings(cx, warnings);
-    int64_t own = tv_mode_count(cx, all, 0), threads = copy->threads ? copy->threads : own;
-    if (!all || !all->outer || (threads <= own && is_bitwise(cx, all)))
+    int64_t tiled_threads = tv_mode_count(cx, all, 0),
+            threads = copy->threads ? copy->threads : tiled_threads;
+    if (!all || !all->outer || (threads <= tiled_threads && leaves_have_disjoint_bits(cx, all)))
         return NULL;
     bool before = cx->as_cute;
     cx->as_cute = false;
     int64_t thread = 0;
-    while (thread < threads && thread < MOST_THREADS &&
+    while (thread < threads && thread < MAX_THREADS_TRIED &&
            tv_slice(cx, TV_TUPLE(cx, tv_tuple_int64(cx, thread), tv_tuple_underscore(cx)), all))
         thread++;
     cx->as_cute = before;
     if (!tv_failed(cx))
         return NULL;
-    bool refused = cx->status == TV_INVALID;
+    bool is_compile_error = cx->status == TV_INVALID;
     const char *why = tv_take_error(cx).message;
-    if (refused)
+    if (is_compile_error)
         return tv_format(cx, "partition_%c would not compile (%s)", "SD"[end], why);
     return tv_format(cx, "partition_%c may give thread %" PRId64 " other addresses (%s)", "SD"[end],
                      thread, why);

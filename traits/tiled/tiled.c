@@ -1,8 +1,8 @@
-/* TiledCopy. Each function takes the steps of CuTe's of the same name, so that results agree to the
- * last pair of parentheses. */
+/* TiledCopy. Each function follows the steps of CuTe's function of the same name, so that the
+ * results have the same nesting too. */
 #include "traits/tiled/cute_helpers.h"
 
-static void arrange(tv_ctx *cx, tv_tiled_copy *copy)
+static void build_layouts(tv_ctx *cx, tv_tiled_copy *copy)
 {
     tv_tiling given = copy->given;
     if (given.threads) {
@@ -22,7 +22,7 @@ static void arrange(tv_ctx *cx, tv_tiled_copy *copy)
 }
 
 /* CuTe's two assertions: the threads and the values must each come in whole atoms. */
-static const char *misfit(tv_ctx *cx, const tv_tiled_copy *copy)
+static const char *divisibility_error(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     if (tv_rank(copy->layout_tv) != 2)
         return tv_format(cx, "%s is not of the form (thread, value)",
@@ -48,21 +48,24 @@ const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv
         return NULL;
     tv_tiled_copy copy = {atom, given};
     bool before = tv_begin_as_cute(cx);
-    arrange(cx, &copy);
+    build_layouts(cx, &copy);
     tv_end_as_cute(cx, before, NULL);
-    copy.compile_error = tv_take_compile_error(cx, "the threads and values do not form a tile");
-    if (!copy.compile_error && !tv_failed(cx))
-        copy.compile_error = atom->compile_error ? atom->compile_error : misfit(cx, &copy);
+    const char *error = tv_take_compile_error(cx);
+    if (error)
+        copy.compile_error = tv_format(cx, "the threads and values do not form a tile: %s", error);
+    else if (!tv_failed(cx))
+        copy.compile_error =
+            atom->compile_error ? atom->compile_error : divisibility_error(cx, &copy);
     return tv_duplicate(cx, &copy, sizeof copy);
 }
 
-/* (thread, (value of the atom, atom)) -> index in the tile. The tiling speaks of the atom's
- * reference layout; this swaps that for the layout at `end`. */
-static const tv_layout *by_atoms(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
+/* (thread, (value of the atom, atom)) -> index in the tile. The tiling is given for the atom's
+ * reference layout, and this converts it to the atom's layout at `end`. */
+static const tv_layout *tile_by_atoms(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
 {
     const tv_copy_atom *atom = copy->atom;
-    const tv_layout *to_ref = tv_composition(cx, tv_right_inverse(cx, atom->ref),
-                                             end == TV_SOURCE ? atom->src : atom->dst);
+    const tv_layout *to_ref =
+        tv_composition(cx, tv_right_inverse(cx, atom->ref), tv_atom_layout(atom, end));
     const tv_layout *atoms =
         tv_zipped_divide(cx, copy->layout_tv, tv_product_each(cx, tv_shape(cx, atom->ref)));
     atoms = tv_compose_first(cx, atoms, tv_tiler(cx, to_ref));
@@ -87,10 +90,17 @@ const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                        tv_tuple_text(cx, copy->tiler));
     bool before = tv_begin_as_cute(cx);
     const tv_layout *tiles = tv_zipped_divide(cx, tv_with_outer(cx, tensor, NULL), copy->tiler);
-    const tv_layout *tile = tv_composition(cx, tv_mode_at(cx, tiles, 0), by_atoms(cx, copy, end));
+    const tv_layout *tile =
+        tv_composition(cx, tv_mode_at(cx, tiles, 0), tile_by_atoms(cx, copy, end));
     const tv_layout *r =
         TV_LAYOUT(cx, tv_mode_at(cx, tile, 0), tv_mode_at(cx, tile, 1), tv_mode_at(cx, tiles, 1));
     return tv_end_as_cute(cx, before, tv_with_outer(cx, r, tensor->outer));
+}
+
+const tv_layout *tv_partition_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
+                                 const tv_layout *tensor)
+{
+    return tv_group(cx, 1, 3, tv_tidfrg(cx, copy, end, tensor));
 }
 
 const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
@@ -99,11 +109,11 @@ const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end
         return NULL;
     bool before = tv_begin_as_cute(cx);
     const tv_layout *tile = tv_compact(cx, tv_tiler_shape(cx, copy->tiler));
-    return tv_end_as_cute(cx, before, tv_composition(cx, tile, by_atoms(cx, copy, end)));
+    return tv_end_as_cute(cx, before, tv_composition(cx, tile, tile_by_atoms(cx, copy, end)));
 }
 
-/* The fragment's first mode holds the first values of the tiling; the others of a tile are gathered
- * from its later modes. */
+/* The fragment's first mode holds the tiling's first values. The tile's other values are gathered
+ * from the fragment's later modes. */
 const tv_layout *tv_retile(tv_ctx *cx, const tv_tiled_copy *copy, const tv_layout *fragment)
 {
     if (!tv_compiles(cx, copy) || !tv_check_argument(cx, fragment))

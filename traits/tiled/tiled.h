@@ -1,8 +1,8 @@
 /* Atoms, tiled copies and tiled MMAs, as CuTe builds them.
  *
  * These describe what a user's kernel will do, so they follow CuTe even where it breaks a law of
- * the algebra, and warn. What CuTe would not compile is still a value, with a `compile_error`:
- * using it in the algebra is an error, and using it in copy(...) is a finding. */
+ * the algebra, and warn. What CuTe would not compile is still a value, with a `compile_error`.
+ * Using it in the algebra is an error, and using it in copy(...) is a finding. */
 #ifndef TV_TRAITS_TILED_TILED_H
 #define TV_TRAITS_TILED_TILED_H
 
@@ -13,7 +13,7 @@ typedef enum { TV_OPERAND_A, TV_OPERAND_B, TV_OPERAND_C } tv_mma_operand;
 
 /* A trait, counted in elements of one type. */
 typedef struct {
-    const tv_trait *trait; /* of a printed atom, the known one that it equals; else NULL */
+    const tv_trait *trait; /* for a printed atom, that of the known op with its layouts, or NULL */
     bool printed;          /* it came from a print block, which names no op */
     const char *type;      /* as C++: "half_t" */
     int bits;
@@ -30,8 +30,8 @@ typedef struct {
     const char *text;            /* an expression for it, on one line */
 } tv_tiled_mma;
 
-/* How the threads and values of a tiled copy were given, so that it can be built again with one
- * thing changed. One of the three groups is set. */
+/* The arguments from which a tiled copy was made, so that it can be built again with one of them
+ * changed. Exactly one of the three groups is set. */
 typedef struct {
     const tv_layout *threads, *values; /* make_tiled_copy */
 
@@ -45,14 +45,14 @@ typedef struct {
 typedef struct {
     const tv_copy_atom *atom;
     tv_tiling given;
-    const tv_layout *layout_tv; /* (thread, value) -> index in the tile; NULL only if refused */
+    const tv_layout *layout_tv; /* (thread, value) -> index in the tile */
     const tv_tuple *tiler;
-    const char *compile_error; /* the atom's too */
+    const char *compile_error; /* its own or its atom's. If it is set, the layouts may be NULL */
 } tv_tiled_copy;
 
 extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_class;
 
-/* CuTe's names for all of this, and gmem, smem and copy. */
+/* The functions for atoms, tiled copies, tiled MMAs, tensors and copy(...). */
 extern const tv_function tv_tiled_functions[];
 
 const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type,
@@ -63,10 +63,16 @@ const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const c
 const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char *op,
                                   const tv_copy_atom *like);
 
+/* (thread, value) -> element, at one end of the atom. */
+static inline const tv_layout *tv_atom_layout(const tv_copy_atom *atom, tv_end end)
+{
+    return end == TV_SOURCE ? atom->src : atom->dst;
+}
+
 /* Unknown if the atom has no trait, or its op no model. */
 tv_instruction tv_atom_instruction(const tv_copy_atom *atom);
 
-/* NULL if the context has failed. */
+/* The target of the atom's instruction, or else tv_target_for_threads. NULL on failure. */
 const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom);
 
 /* The N of AutoVectorizingCopyWithAssumedAlignment<N>; 0 for any other op. */
@@ -81,6 +87,10 @@ const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv
 /* A tensor (M,N,...) as (thread, (value of the atom, atom), (tile along M, along N, ...)). */
 const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                            const tv_layout *tensor);
+
+/* tv_tidfrg with each thread's values in one mode: (thread, value) -> offset. */
+const tv_layout *tv_partition_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
+                                 const tv_layout *tensor);
 
 /* (thread, value) -> index in the tile, at one end of the copy. */
 const tv_layout *tv_copy_layout_tv(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end);
@@ -102,17 +112,16 @@ size_t tv_operand_mode(tv_mma_operand operand, size_t i);
 /* The (M,N,K) that all its atoms cover together. */
 const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma);
 
-/* One thread's share of an operand, with its offset in front. */
+/* One thread's partition of an operand, with its offset in front. */
 const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                   const tv_layout *tensor, tv_int thread);
 
-/* The registers that hold that share. */
+/* The layout of the registers that hold that partition. */
 const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                  const tv_layout *tensor);
 
-/* The arrangement of make_tiled_copy_C_atom: the accumulator's first values, as many as one atom's.
- */
-tv_tiling tv_one_atom_of_c(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
+/* make_tiled_copy_C_atom's tiling: each thread's first accumulators, as many as an atom moves. */
+tv_tiling tv_tiling_for_c_atom(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
 
 /* An expression on one line that evaluates to the value. */
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom);

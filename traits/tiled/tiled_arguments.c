@@ -1,4 +1,4 @@
-/* The arguments of tiled functions, converted as C++ would; and the thread slice, which is one. */
+/* The arguments of the tiled functions, converted as C++ would convert them, and thread slices. */
 #include "traits/tiled/calls.h"
 
 #include <inttypes.h>
@@ -7,28 +7,28 @@ static void put_slice(tv_text *out, const void *object)
 {
     const tv_thread_slice *slice = object;
     tv_printf(out, "%s\n  ThrIdx: %" PRId64 "\n",
-              slice->whole->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA", slice->thread);
-    tv_put_value(out, slice->whole);
+              slice->tiled->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA", slice->thread);
+    tv_put_value(out, slice->tiled);
 }
 
 const tv_class tv_thread_slice_class = {"one thread's slice", put_slice};
 
-const tv_value *tv_arg_whole(tv_ctx *cx, const tv_call *call, size_t i)
+const tv_value *tv_arg_unsliced(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
     const tv_thread_slice *slice = tv_object_if(value, &tv_thread_slice_class);
-    return slice ? slice->whole : value;
+    return slice ? slice->tiled : value;
 }
 
 const tv_tiled_copy *tv_arg_tiled_copy(tv_ctx *cx, const tv_call *call, size_t i)
 {
-    const tv_tiled_copy *copy = tv_object_if(tv_arg_whole(cx, call, i), &tv_tiled_copy_class);
+    const tv_tiled_copy *copy = tv_object_if(tv_arg_unsliced(cx, call, i), &tv_tiled_copy_class);
     return copy ? copy : tv_arg_object(cx, call, i, &tv_tiled_copy_class);
 }
 
 const tv_tiled_mma *tv_arg_tiled_mma(tv_ctx *cx, const tv_call *call, size_t i)
 {
-    const tv_value *value = tv_arg_whole(cx, call, i);
+    const tv_value *value = tv_arg_unsliced(cx, call, i);
     const tv_trait *atom = tv_object_if(value, &tv_trait_class);
     const tv_tiled_mma *mma =
         atom ? tv_make_tiled_mma(cx, atom, NULL, NULL) : tv_object_if(value, &tv_tiled_mma_class);

@@ -3,6 +3,7 @@
 #include "base/source.h"
 #include "traits/tiled/calls.h"
 
+/* The end or the operand of a function such as partition_S or thrfrg_A, from its `data`. */
 static int variant(const tv_call *call)
 {
     return *(const int *)call->function->data;
@@ -65,7 +66,7 @@ static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
 static const tv_value *copy_for_c_atom(tv_ctx *cx, const tv_call *call)
 {
     const tv_copy_atom *atom = tv_arg_copy_atom(cx, call, 0);
-    return tiled_copy(cx, call, tv_one_atom_of_c(cx, atom, tv_arg_tiled_mma(cx, call, 1)));
+    return tiled_copy(cx, call, tv_tiling_for_c_atom(cx, atom, tv_arg_tiled_mma(cx, call, 1)));
 }
 
 static const tv_value *make_tiled_mma(tv_ctx *cx, const tv_call *call)
@@ -101,7 +102,7 @@ static const tv_value *thr_layout(tv_ctx *cx, const tv_call *call)
 
 static const tv_tuple *tile_of(tv_ctx *cx, const tv_call *call, size_t i)
 {
-    const tv_tiled_copy *copy = tv_object_if(tv_arg_whole(cx, call, i), &tv_tiled_copy_class);
+    const tv_tiled_copy *copy = tv_object_if(tv_arg_unsliced(cx, call, i), &tv_tiled_copy_class);
     if (copy)
         return tv_compiles(cx, copy) ? tv_tiler_shape(cx, copy->tiler) : NULL;
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, i);
@@ -115,9 +116,9 @@ static const tv_value *tile_shape(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *tile_size(tv_ctx *cx, const tv_call *call)
 {
-    bool whole = !tv_has_arg(call, 1);
-    const tv_tuple *tile = tile_of(cx, call, whole ? 0 : 1);
-    if (!whole)
+    bool all_modes = !tv_has_arg(call, 1);
+    const tv_tuple *tile = tile_of(cx, call, all_modes ? 0 : 1);
+    if (!all_modes)
         tile = tv_tuple_at(cx, tile, (size_t)tv_arg_int64(cx, call, 0, 0, TV_MAX_NODES, 0));
     return tv_value_int(cx, tv_product(cx, tile));
 }
@@ -144,11 +145,11 @@ static const tv_value *retile(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *whole = tv_arg_whole(cx, call, 0);
-    if (!tv_object_if(whole, &tv_tiled_copy_class))
-        whole = tv_value_object(cx, &tv_tiled_mma_class, tv_arg_tiled_mma(cx, call, 0));
+    const tv_value *tiled = tv_arg_unsliced(cx, call, 0);
+    if (!tv_object_if(tiled, &tv_tiled_copy_class))
+        tiled = tv_value_object(cx, &tv_tiled_mma_class, tv_arg_tiled_mma(cx, call, 0));
     int64_t thread = tv_arg_int64(cx, call, 1, 0, INT32_MAX, 0);
-    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, whole, thread));
+    return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, tiled, thread));
 }
 
 /* The thread of partition_S(slice, tensor) or of partition_S(copy, tensor, thread). */
@@ -199,8 +200,8 @@ const tv_function tv_tiled_functions[] = {
     {"Copy_Atom", "op, type", copy_atom, "A copy op, counted in elements of a type.",
      ATOM "::ValLayoutSrc", "(1,2):(0,1)"},
     {"Copy_Traits MMA_Traits MMA_Atom", "op", op_of,
-     "Its argument: an op and its trait are one thing here.", "MMA_Atom<" MMA ">::Shape_MNK",
-     "(16,8,8)"},
+     "Returns its argument, because an op and its trait are the same value here.",
+     "MMA_Atom<" MMA ">::Shape_MNK", "(16,8,8)"},
     {"make_tiled_copy make_tiled_copy_tv", "atom, thr_layout, val_layout?", make_tiled_copy,
      "Tiles an atom: (m,n) -> thread, and (m,n) -> value within each thread's block.",
      "tiler(" COPY ")", "(4,4)"},
@@ -226,7 +227,7 @@ const tv_function tv_tiled_functions[] = {
      "Tiles an atom as another copy's destination is tiled.",
      "tiler(make_tiled_copy_D(" ATOM ", " COPY "))", "(4,4)", OF(TV_DESTINATION)},
     {"make_tiled_mma TiledMMA", "op, atoms?, permutation?", make_tiled_mma,
-     "Lays an MMA out over M, N and K. The permutation is the tile of each, or an order for it.",
+     "Tiles an MMA over M, N and K. The permutation gives each mode's tile, as a size or a layout.",
      "tile_shape(make_tiled_mma(" MMA ", (2,2):(1,2)))", "(32,16,8)"},
     {"tiler", "copy", copy_member, "The tile that a tiled copy covers at once: its Tiler_MN.",
      "tiler(" COPY ")", "(4,4)", "Tiler_MN"},
@@ -283,10 +284,10 @@ const tv_function tv_tiled_functions[] = {
      "One thread's elements of the accumulator.", "values(partition_C(" MMA ", (16,8):(8,1), 5))",
      "(10,11,74,75)", OF(TV_OPERAND_C)},
     {"partition_fragment_A", "mma, tensor", partition_fragment,
-     "The registers that hold a thread's share of A.",
+     "The registers that hold a thread's elements of A.",
      "partition_fragment_A(" MMA ", (32,16):(16,1))", "((2,2),2,2):((1,2),8,4)", OF(TV_OPERAND_A)},
     {"partition_fragment_B", "mma, tensor", partition_fragment,
-     "The registers that hold a thread's share of B.",
+     "The registers that hold a thread's elements of B.",
      "partition_fragment_B(" MMA ", (16,16):(16,1))", "(2,2,2):(1,4,2)", OF(TV_OPERAND_B)},
     {"partition_fragment_C", "mma, tensor", partition_fragment,
      "The registers that hold a thread's accumulators.", "partition_fragment_C(" MMA ", (32,16))",
@@ -297,8 +298,7 @@ const tv_function tv_tiled_functions[] = {
      "((2,2),2,2):((1,2),4,8)"},
     {"gmem", "layout, align?, extent?", tv_call_gmem,
      "A tensor in global memory. `align` is its base's, in bytes; `extent` guards off all past it. "
-     "A "
-     "stride may be unknown: ?{div=8}.",
+     "A stride may be unknown: ?{div=8}.",
      "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", .takes_unknowns = true},
     {"smem", "layout, align?, extent?", tv_call_smem, "A tensor in shared memory.",
      "smem((8,8):(8,1))", "smem((8,8):(8,1))"},

@@ -1,5 +1,5 @@
-/* AutoVectorizingCopyWithAssumedAlignment<N> is no instruction but a search. CuTe takes the widest
- * vector, up to N bits, that one thread's share of both tensors allows, and looks only at static
+/* AutoVectorizingCopyWithAssumedAlignment<N> has no fixed instruction. CuTe takes the widest
+ * vector, up to N bits, that one thread's partition of both tensors allows. It looks only at static
  * strides: run-time strides, the base and the thread's own offset are assumed to be aligned. */
 #include "traits/families/access.h"
 #include "traits/tiled/partition.h"
@@ -15,35 +15,37 @@ int tv_vector_limit(const tv_copy_atom *atom)
 }
 
 typedef struct {
-    tv_int far;
-    bool sees_ones; /* as if each run-time stride of 1 were written _1 */
-} viewpoint;
+    tv_int stand_in;      /* for the last run-time stride */
+    bool ones_are_static; /* as if each run-time stride of 1 were written _1 */
+} stride_assumptions;
 
-/* A run-time stride as CuTe sees it: far off, and a multiple of anything. */
-static tv_int assumed_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
+/* CuTe treats a run-time stride as unrelated to every other stride, and as aligned. A distinct,
+ * huge power of two stands in for it. */
+static const tv_layout *assumed_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
-    viewpoint *v = data;
-    bool seen = v->sees_ones && tv_int_is(leaf->leaf.stride, 1);
-    if (leaf->stride_spelling != TV_UNKNOWN && (leaf->stride_spelling != TV_RUNTIME || seen))
-        return leaf->leaf.stride;
-    v->far = tv_int_apply(cx, TV_INT_SHL, v->far, tv_int_of(64));
-    return v->far;
+    stride_assumptions *assume = data;
+    bool is_static = assume->ones_are_static && tv_int_is(leaf->leaf.stride, 1);
+    if (leaf->stride_spelling != TV_UNKNOWN && (leaf->stride_spelling != TV_RUNTIME || is_static))
+        return tv_leaf(cx, leaf->leaf.shape, leaf->leaf.stride);
+    assume->stand_in = tv_int_apply(cx, TV_INT_SHL, assume->stand_in, tv_int_of(64));
+    return tv_leaf(cx, leaf->leaf.shape, assume->stand_in);
 }
 
 /* value -> offset for thread 0, before any swizzle. A fragment holds the values in order. */
 static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
-                                  const tv_share *share, bool sees_ones)
+                                  const tv_partitioned_tensor *part, bool ones_are_static)
 {
-    const tv_layout *given = tv_tensor_at(copy, end)->layout;
+    const tv_layout *given = copy->tensors[end].layout;
     if (!given)
-        return tv_leaf(cx, tv_mode_size(cx, share->places, 1), tv_int_of(1));
-    viewpoint v = {tv_int_of(1), sees_ones};
-    const tv_layout *assumed = tv_with_outer(cx, tv_restride(cx, given, assumed_stride, &v), NULL);
+        return tv_leaf(cx, tv_mode_size(cx, part->coordinates, 1), tv_int_of(1));
+    stride_assumptions assume = {tv_int_of(1), ones_are_static};
+    const tv_layout *assumed =
+        tv_with_outer(cx, tv_map_leaves(cx, given, assumed_stride, &assume), NULL);
     const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
     return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
 }
 
-/* In elements: what divides the length of the contiguous run, and every other stride. */
+/* The gcd, in elements, of the length of the contiguous run and every other stride. */
 static tv_int alignment_of(tv_ctx *cx, const tv_layout *values, const tv_outer *outer)
 {
     const tv_layout *runs =
@@ -65,16 +67,16 @@ static const tv_layout *by_vectors(tv_ctx *cx, const tv_layout *a, const tv_layo
     return tv_logical_divide(cx, a, TV_TUPLE(cx, tv_tuple_underscore(cx), tv_tiler(cx, vector)));
 }
 
-/* The values of a thread's first vector. */
+/* The layout of the values in a thread's first vector. */
 static const tv_layout *vector_of(tv_ctx *cx, const tv_copy *copy, const tv_partition *partition,
-                                  bool sees_ones)
+                                  bool ones_are_static)
 {
     const tv_copy_atom *atom = copy->tiled->atom;
     const tv_layout *values[2];
     tv_int width = tv_int_of(0);
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
-        const tv_layout *given = tv_tensor_at(copy, end)->layout;
-        values[end] = values_of(cx, copy, end, &partition->ends[end], sees_ones);
+        const tv_layout *given = copy->tensors[end].layout;
+        values[end] = values_of(cx, copy, end, &partition->ends[end], ones_are_static);
         width = tv_int_gcd(cx, width, alignment_of(cx, values[end], given ? given->outer : NULL));
     }
     const tv_layout *common = tv_max_common_layout(cx, values[TV_SOURCE], values[TV_DESTINATION]);
@@ -93,10 +95,11 @@ void tv_vectorize(tv_ctx *cx, const tv_copy *copy, tv_partition *partition)
     const tv_layout *vector = vector_of(cx, copy, partition, false);
     int64_t width = tv_size(cx, vector).word, bits = width * copy->tiled->atom->bits;
     partition->static_width = tv_size(cx, vector_of(cx, copy, partition, true)).word;
-    for (tv_share *share = partition->ends; width > 1 && share < partition->ends + 2; share++) {
-        share->width = width;
-        share->offsets = by_vectors(cx, share->offsets, vector);
-        share->places = by_vectors(cx, share->places, vector);
+    for (tv_partitioned_tensor *part = partition->ends; width > 1 && part < partition->ends + 2;
+         part++) {
+        part->width = width;
+        part->offsets = by_vectors(cx, part->offsets, vector);
+        part->coordinates = by_vectors(cx, part->coordinates, vector);
     }
     tv_end_as_cute(cx, before, NULL);
     tv_keep_warnings(cx, warnings);

@@ -4,43 +4,30 @@
 
 #include <inttypes.h>
 
-#define MOST_SIZE ((int64_t)1 << 32)
-#define MOST_USABLE_SIZE ((int64_t)1 << 31)
+#define MAX_SIZE ((int64_t)1 << 32)
+#define MAX_USABLE_SIZE ((int64_t)1 << 31)
 #define STRIDE_BOUND ((int64_t)1 << 40)
 
-enum { MOST_BOX = 256, MOST_STEP = 8, LEAST_INTERLEAVED_RANK = 3, PADDED_ROW = 128 };
-enum { MOST_ENCODED_BYTES = 228 << 10 };
+enum { MAX_BOX = 256, MAX_STEP = 8, MIN_INTERLEAVED_RANK = 3, PADDED_ROW = 128 };
+enum { MAX_ENCODED_BYTES = 228 << 10 };
 
 typedef struct {
     tv_ctx *cx;
     const tv_tma *t;
     tv_plan *plan;
-} review;
+} checker;
 
 static bool is_padded(const tv_tma *t)
 {
     return t->type == TV_TMA_U4_PADDED || t->type == TV_TMA_U6_PADDED;
 }
 
-/* A legal copy costs no formatting. A field with an `index` from 0 is an item of a tuple. */
-TV_PRINTF(5, 6)
-static void require(review r, bool holds, tv_field field, int index, const char *format, ...)
-{
-    if (holds)
-        return;
-    va_list args;
-    va_start(args, format);
-    const char *limit = tv_vformat(r.cx, format, args);
-    va_end(args);
-    if (index >= 0)
-        field.name = tv_format(r.cx, "%s[%d]", field.name, index);
-    tv_require(r.cx, r.plan, false, field, limit);
-}
+#define REQUIRE(c, ...) tv_check_field((c).cx, (c).plan, __VA_ARGS__)
 
-static void require_swizzle(review r, bool holds, tv_tma_swizzle legal, const char *limit)
+static void require_swizzle(checker c, bool holds, tv_tma_swizzle legal, const char *limit)
 {
-    tv_require_word(r.cx, r.plan, holds, "swizzle", tv_tma_swizzle_words[r.t->swizzle],
-                    tv_tma_swizzle_words[legal], limit);
+    tv_check_enum_field(c.cx, c.plan, holds, "swizzle", tv_tma_swizzle_words[c.t->swizzle],
+                        tv_tma_swizzle_words[legal], limit);
 }
 
 /* --- The descriptor --- */
@@ -50,76 +37,76 @@ static int64_t global_align(const tv_tma *t)
     return is_padded(t) || t->interleave == TV_TMA_INTERLEAVE_32B ? 32 : TV_TMA_CHUNK;
 }
 
-static tv_field size_field(const tv_tma *t, int d)
+static tv_descriptor_field size_field(const tv_tma *t, int d)
 {
     int64_t step = d ? 1 : is_padded(t) ? PADDED_ROW : t->type == TV_TMA_U4 ? 2 : 1;
-    return (tv_field){"sizes", t->dimensions[d].size, 1, MOST_USABLE_SIZE, step};
+    return (tv_descriptor_field){"sizes", t->dimensions[d].size, 1, MAX_USABLE_SIZE, step};
 }
 
-static void check_tensor(review r, int d)
+static void check_tensor(checker c, int d)
 {
-    tv_field size = size_field(r.t, d);
-    require(r, size.value >= 1 && size.value <= MOST_SIZE, size, d, "from 1 to 2^32");
-    require(r, tv_is_multiple(size), size, d, "a multiple of %" PRId64 " for this type", size.step);
+    tv_descriptor_field size = size_field(c.t, d);
+    REQUIRE(c, size.value >= 1 && size.value <= MAX_SIZE, size, d, "from 1 to 2^32");
+    REQUIRE(c, tv_is_multiple(size), size, d, "a multiple of %" PRId64 " for this type", size.step);
     if (!d)
         return;
-    tv_field stride = {"strides", r.t->dimensions[d].stride, 0, STRIDE_BOUND - 1,
-                       global_align(r.t)};
-    require(r, tv_is_within(stride), stride, d - 1, "at least 0 and less than 2^40 bytes");
-    require(r, !tv_is_within(stride) || tv_is_multiple(stride), stride, d - 1,
+    tv_descriptor_field stride = {"strides", c.t->dimensions[d].stride, 0, STRIDE_BOUND - 1,
+                                  global_align(c.t)};
+    REQUIRE(c, tv_is_within(stride), stride, d - 1, "at least 0 and less than 2^40 bytes");
+    REQUIRE(c, !tv_is_within(stride) || tv_is_multiple(stride), stride, d - 1,
             "a multiple of %" PRId64 " bytes", stride.step);
 }
 
-static void check_row(review r)
+static void check_row(checker c)
 {
-    const tv_tma *t = r.t;
+    const tv_tma *t = c.t;
     int64_t bits = tv_tma_bits(t->type), span = t->interleave ? 0 : tv_tma_swizzle_span(t->swizzle);
-    tv_field box = {"box", t->dimensions[0].box, PADDED_ROW, PADDED_ROW, 1};
+    tv_descriptor_field box = {"box", t->dimensions[0].box, PADDED_ROW, PADDED_ROW, 1};
     if (is_padded(t)) {
-        require(r, tv_is_within(box), box, 0, "128 for this type");
+        REQUIRE(c, tv_is_within(box), box, 0, "128 for this type");
         return;
     }
-    box = (tv_field){"box", box.value, 1, span ? span * 8 / bits : MOST_BOX,
-                     TV_TMA_CHUNK_BITS / bits};
-    if (box.value < 1 || box.value > MOST_BOX)
-        require(r, false, box, 0, "from 1 to 256");
+    box = (tv_descriptor_field){"box", box.value, 1, span ? span * 8 / bits : MAX_BOX,
+                                TV_TMA_CHUNK_BITS / bits};
+    if (box.value < 1 || box.value > MAX_BOX)
+        REQUIRE(c, false, box, 0, "from 1 to 256");
     else if (!tv_is_within(box))
-        require(r, false, box, 0, "at most %" PRId64 " elements, the swizzle's %" PRId64 " bytes",
-                box.most, span);
+        REQUIRE(c, false, box, 0, "at most %" PRId64 " elements, the swizzle's %" PRId64 " bytes",
+                box.max, span);
     else
-        require(r, tv_is_multiple(box), box, 0,
+        REQUIRE(c, tv_is_multiple(box), box, 0,
                 "a multiple of %" PRId64 " elements, which is 16 bytes", box.step);
 }
 
-static void check_box(review r, int d)
+static void check_box(checker c, int d)
 {
-    const tv_tma_dimension *m = &r.t->dimensions[d];
-    tv_field box = {"box", m->box, 1, MOST_BOX, 1};
-    tv_field step = {"element_strides", m->step, 1, MOST_STEP, 1};
+    const tv_tma_dimension *m = &c.t->dimensions[d];
+    tv_descriptor_field box = {"box", m->box, 1, MAX_BOX, 1};
+    tv_descriptor_field step = {"element_strides", m->step, 1, MAX_STEP, 1};
     if (d)
-        require(r, tv_is_within(box), box, d, "from 1 to 256");
+        REQUIRE(c, tv_is_within(box), box, d, "from 1 to 256");
     else
-        check_row(r);
-    require(r, tv_is_within(step), step, d, "from 1 to 8");
+        check_row(c);
+    REQUIRE(c, tv_is_within(step), step, d, "from 1 to 8");
 }
 
-static void check_modes(review r)
+static void check_modes(checker c)
 {
-    const tv_tma *t = r.t;
-    tv_field rank = {"rank", t->rank, t->interleave ? LEAST_INTERLEAVED_RANK : 1, TV_TMA_MAX_RANK,
-                     1};
-    require(r, tv_is_within(rank), rank, -1, "from %" PRId64 " to 5%s", rank.least,
+    const tv_tma *t = c.t;
+    tv_descriptor_field rank = {"rank", t->rank, t->interleave ? MIN_INTERLEAVED_RANK : 1,
+                                TV_TMA_MAX_RANK, 1};
+    REQUIRE(c, tv_is_within(rank), rank, -1, "from %" PRId64 " to 5%s", rank.min,
             t->interleave ? " with an interleave" : "");
-    tv_field align = {"align", t->align, 1, INT32_MAX, global_align(t)};
-    require(r, tv_is_multiple(align), align, -1, "a multiple of %" PRId64 " bytes", align.step);
-    tv_require_word(r.cx, r.plan, !t->nan_fill || tv_tma_is_float(t->type), "fill", "nan", "zero",
-                    "zero unless the type is floating-point, of 16 bits or more");
+    tv_descriptor_field align = {"align", t->align, 1, INT32_MAX, global_align(t)};
+    REQUIRE(c, tv_is_multiple(align), align, -1, "a multiple of %" PRId64 " bytes", align.step);
+    tv_check_enum_field(c.cx, c.plan, !t->nan_fill || tv_tma_is_float(t->type), "fill", "nan",
+                        "zero", "zero unless the type is floating-point, of 16 bits or more");
     if (!is_padded(t))
         return;
     bool six = t->type == TV_TMA_U6_PADDED;
-    tv_require_word(r.cx, r.plan, !six || !t->interleave, "interleave",
-                    tv_tma_interleave_words[t->interleave], "0", "0 for this type");
-    require_swizzle(r,
+    tv_check_enum_field(c.cx, c.plan, !six || !t->interleave, "interleave",
+                        tv_tma_interleave_words[t->interleave], "0", "0 for this type");
+    require_swizzle(c,
                     !t->swizzle || t->swizzle == TV_TMA_128B || t->swizzle == TV_TMA_ATOM_32B ||
                         (six && t->swizzle == TV_TMA_ATOM_64B),
                     TV_TMA_128B,
@@ -134,24 +121,25 @@ static int64_t row_pitch(const tv_tma *t)
     return is_padded(t) ? PADDED_ROW : tv_tma_pitch(t);
 }
 
-/* The box's own fields must be legal. From the outermost inwards, each is cut as far as it must. */
-static void check_room(review r)
+/* The box must fit in a block's shared memory. Each dimension, from the outermost inwards, is
+ * reduced as far as needed. Call this only if the box's fields are otherwise legal. */
+static void check_shared_capacity(checker c)
 {
-    const tv_tma *t = r.t;
+    const tv_tma *t = c.t;
     int64_t bytes = row_pitch(t);
     for (int d = 1; d < t->rank; d++)
         bytes *= tv_tma_box_count(t, d);
     for (int64_t left = bytes, d = t->rank - 1; d > 0 && left > tv_nvidia.shared_bytes; d--) {
         const tv_tma_dimension *m = &t->dimensions[d];
         left /= tv_tma_box_count(t, (int)d);
-        int64_t most = left > tv_nvidia.shared_bytes ? 1 : tv_nvidia.shared_bytes / left * m->step;
-        require(r, m->box <= most, (tv_field){"box", m->box, 1, most, 1}, (int)d,
+        int64_t max = left > tv_nvidia.shared_bytes ? 1 : tv_nvidia.shared_bytes / left * m->step;
+        REQUIRE(c, m->box <= max, (tv_descriptor_field){"box", m->box, 1, max, 1}, (int)d,
                 "less, for the box takes %" PRId64 " bytes of shared memory and a block has %d",
                 bytes, tv_nvidia.shared_bytes);
     }
 }
 
-/* The driver's own measure of a box, which is never more than the room that it takes. */
+/* The size of a box as the driver computes it, which is at most its size in shared memory. */
 static int64_t encoded_bytes(const tv_tma *t)
 {
     int64_t bits = tv_tma_bits(t->type);
@@ -162,50 +150,50 @@ static int64_t encoded_bytes(const tv_tma *t)
 
 void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 {
-    review r = {cx, t, plan};
-    check_modes(r);
+    checker c = {cx, t, plan};
+    check_modes(c);
     for (int d = 0; d < t->rank; d++)
-        check_tensor(r, d);
+        check_tensor(c, d);
     for (int d = 0; d < t->rank; d++)
-        check_box(r, d);
-    if (!plan->errors.count && !tv_failed(cx) && encoded_bytes(t) > MOST_ENCODED_BYTES)
-        check_room(r);
+        check_box(c, d);
+    if (!plan->errors.count && !tv_failed(cx) && encoded_bytes(t) > MAX_ENCODED_BYTES)
+        check_shared_capacity(c);
 }
 
 /* --- The instruction --- */
 
-static void check_start(review r, int d)
+static void check_coordinate(checker c, int d)
 {
-    const tv_tma *t = r.t;
+    const tv_tma *t = c.t;
     int64_t chunk = is_padded(t) ? PADDED_ROW : TV_TMA_CHUNK_BITS / tv_tma_bits(t->type);
-    tv_field at = {"at", t->dimensions[d].at, t->store ? 0 : INT32_MIN, INT32_MAX,
-                   d || t->interleave ? 1 : chunk};
+    tv_descriptor_field at = {"at", t->dimensions[d].at, t->store ? 0 : INT32_MIN, INT32_MAX,
+                              d || t->interleave ? 1 : chunk};
     if (!tv_is_within(at))
-        require(r, false, at, d, "from %s to 2^31-1%s", t->store ? "0" : "-2^31",
+        REQUIRE(c, false, at, d, "from %s to 2^31-1%s", t->store ? "0" : "-2^31",
                 t->store ? " in a store" : "");
     else
-        require(r, tv_is_multiple(at), at, d, "a multiple of %" PRId64 " elements%s", chunk,
+        REQUIRE(c, tv_is_multiple(at), at, d, "a multiple of %" PRId64 " elements%s", chunk,
                 is_padded(t) ? " for this type" : ", which is 16 bytes");
 }
 
 void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 {
-    review r = {cx, t, plan};
+    checker c = {cx, t, plan};
     if (!plan->errors.count && !tv_failed(cx))
-        check_room(r);
+        check_shared_capacity(c);
     for (int d = 0; d < t->rank; d++) {
-        tv_field size = size_field(t, d);
-        require(r, size.value <= MOST_USABLE_SIZE || size.value > MOST_SIZE, size, d,
+        tv_descriptor_field size = size_field(t, d);
+        REQUIRE(c, size.value <= MAX_USABLE_SIZE || size.value > MAX_SIZE, size, d,
                 "at most 2^31, past which an sm_90 faults though the driver takes 2^32");
-        check_start(r, d);
+        check_coordinate(c, d);
     }
-    tv_field offset = {"smem_offset", t->smem_offset, 0, INT32_MAX, TV_TMA_LINE};
-    require(r, tv_is_multiple(offset), offset, -1, "a multiple of 128 bytes");
-    require_swizzle(r, t->interleave != TV_TMA_INTERLEAVE_32B || t->swizzle == TV_TMA_32B,
+    tv_descriptor_field offset = {"smem_offset", t->smem_offset, 0, INT32_MAX, TV_TMA_LINE};
+    REQUIRE(c, tv_is_multiple(offset), offset, -1, "a multiple of 128 bytes");
+    require_swizzle(c, t->interleave != TV_TMA_INTERLEAVE_32B || t->swizzle == TV_TMA_32B,
                     TV_TMA_32B, "32 with an interleave of 32, though the driver does not check it");
-    require_swizzle(r, t->store || t->type != TV_TMA_U6_PADDED || t->swizzle != TV_TMA_ATOM_64B,
+    require_swizzle(c, t->store || t->type != TV_TMA_U6_PADDED || t->swizzle != TV_TMA_ATOM_64B,
                     TV_TMA_128B, "0, 128 or atom_32b to load this type");
-    tv_require_word(cx, plan, !t->store || t->type != TV_TMA_U4_PADDED, "type",
-                    "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B", "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B",
-                    "one that can be stored");
+    tv_check_enum_field(cx, plan, !t->store || t->type != TV_TMA_U4_PADDED, "type",
+                        "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B",
+                        "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B", "one that can be stored");
 }

@@ -8,15 +8,14 @@
 
 enum {
     TV_TMA_MAX_RANK = 5,
-    TV_TMA_MAX_PARSED_RANK = 8, /* dimensions that can be written down, to be refuted */
-    TV_TMA_CHUNK = 16,          /* bytes: what it aligns, swizzles and stores */
+    TV_TMA_MAX_PARSED_RANK = 8, /* a rank above 5 is read, so that it can be reported */
+    TV_TMA_CHUNK = 16,          /* bytes: the unit of alignment, of swizzling and of stores */
     TV_TMA_CHUNK_BITS = TV_TMA_CHUNK * 8,
-    TV_TMA_LINE = 128,    /* bytes: the alignment of its buffer */
+    TV_TMA_LINE = 128,    /* bytes: the alignment of the buffer in shared memory */
     TV_TMA_PERIOD = 1024, /* bytes after which every swizzle repeats */
-
 };
 
-/* These three are numbered as the driver numbers them. */
+/* These three enums have the values of the driver's. */
 typedef enum {
     TV_TMA_U8,
     TV_TMA_U16,
@@ -63,7 +62,7 @@ typedef struct {
     tv_tma_dimension dimensions[TV_TMA_MAX_PARSED_RANK];
     int64_t align;         /* of the tensor's base, in bytes */
     int64_t smem_offset;   /* of the buffer, in bytes past a multiple of TV_TMA_PERIOD */
-    const tv_layout *smem; /* where the kernel takes the box's elements to be, or NULL */
+    const tv_layout *smem; /* the layout by which the kernel indexes the buffer, or NULL */
 } tv_tma;
 
 static inline int tv_tma_bits(tv_tma_type type)
@@ -104,7 +103,7 @@ static inline int64_t tv_tma_box_count(const tv_tma *t, int d)
     return d ? (m->box + m->step - 1) / m->step : m->box;
 }
 
-/* Of the box, each as long as its dimension 0. */
+/* The number of rows in the box. A row runs along dimension 0. */
 static inline int64_t tv_tma_rows(const tv_tma *t)
 {
     int64_t rows = 1;
@@ -125,25 +124,25 @@ extern const tv_family tv_tma_family;
 
 tv_instruction tv_tma_instruction(const tv_tma *t);
 
-/* --- arguments.c --- */
+/* --- tma_arguments.c --- */
 
 #define TV_TMA_PARAMETERS                                                                       \
     "type, sizes, box, strides?, at?, element_strides?, swizzle?, fill?, interleave?, align?, " \
     "smem_offset?, smem?"
 
-/* As calls spell them. */
+/* The values of `swizzle` and `interleave` as a call spells them, in the enums' order. */
 extern const char *const tv_tma_swizzle_words[], *const tv_tma_interleave_words[];
 
-/* The copy of a call that has those parameters; and a call that gives this copy. */
+/* tv_tma_read reads a call that has those parameters, and tv_tma_text writes one. */
 const tv_tma *tv_tma_read(tv_ctx *cx, const tv_call *call, bool store);
 const char *tv_tma_text(tv_ctx *cx, const tv_tma *t);
 
-/* --- limits.c --- */
+/* --- tensor_map_limits.c --- */
 
-/* Adds an error for each reason that cuTensorMapEncodeTiled has to refuse the descriptor. */
+/* Adds an error for each reason that cuTensorMapEncodeTiled has to reject the descriptor. */
 void tv_tma_check_descriptor(tv_ctx *cx, const tv_tma *t, tv_plan *plan);
 
-/* Then for each limit that the driver lets pass. */
+/* Adds an error for each broken limit that the driver does not check. Call it second. */
 void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan);
 
 #endif

@@ -1,13 +1,13 @@
-/* Reading and writing tma_load(...) and tma_store(...). A value that the driver or the card would
- * refuse is read all the same, so that it becomes a finding. */
+/* Reading and writing tma_load(...) and tma_store(...). A value that the driver or the GPU would
+ * reject is still read, so that it becomes a finding. */
 #include "traits/tma/tma.h"
 
 #include <inttypes.h>
 
-#define LARGEST ((int64_t)1 << 60) /* of a number that is read */
+#define MAX_NUMBER ((int64_t)1 << 60) /* in magnitude, of an argument */
 
 enum { TYPE, SIZES, BOX, STRIDES, AT, STEPS, SWIZZLE, FILL, INTERLEAVE, ALIGN, OFFSET, SMEM };
-enum { USUAL_ALIGN = 256 };
+enum { DEFAULT_ALIGN = 256 };
 
 const char *const tv_tma_swizzle_words[] = {
     "0", "32", "64", "128", "atom_32b", "atom_32b_flip_8b", "atom_64b", NULL};
@@ -31,7 +31,8 @@ static const char *const interleave_enumerators[] = {
 static const char *const fill_enumerators[] = {PREFIX "FLOAT_OOB_FILL_NONE",
                                                PREFIX "FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA", NULL};
 
-/* The first row of a type is how it is written. Any other type goes by its width. */
+/* A type is printed by the first name that it has here. A C++ type that is not listed is matched by
+ * its width. */
 static const struct {
     const char *name;
     tv_tma_type type;
@@ -50,7 +51,7 @@ static bool is_enumerator(tv_ctx *cx, const tv_call *call, size_t i)
     return tv_has_arg(call, i) && strstr(tv_value_text(cx, call->values[i]), PREFIX);
 }
 
-static size_t read_mode(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,
+static size_t read_enum(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,
                         const char *const *enumerators)
 {
     return tv_arg_word(cx, call, i, is_enumerator(cx, call, i) ? enumerators : words, 0);
@@ -85,8 +86,8 @@ static int read_numbers(tv_ctx *cx, const tv_call *call, size_t i, int64_t *numb
         tv_fail_at(cx, call->spans[i], "a tensor map has at most 5 dimensions, not %zu", count);
     for (size_t k = 0; k < count && !tv_failed(cx); k++) {
         const tv_tuple *item = list ? tuple->items[k] : tuple;
-        if (item->kind != TV_TUPLE_INT || !tv_int_fits(item->value) || item->value.word > LARGEST ||
-            item->value.word < -LARGEST)
+        if (item->kind != TV_TUPLE_INT || !tv_int_fits(item->value) ||
+            item->value.word > MAX_NUMBER || item->value.word < -MAX_NUMBER)
             tv_fail_at(cx, call->spans[i], "expected integers of at most 60 bits, but found %s",
                        tv_tuple_text(cx, item));
         else
@@ -108,9 +109,9 @@ static void read_exactly(tv_ctx *cx, const tv_call *call, size_t i, int wanted, 
 static int64_t saturated_product(int64_t a, int64_t b)
 {
     int64_t product;
-    return __builtin_mul_overflow(a, b, &product) || product > LARGEST ? LARGEST
-           : product < 0                                               ? 0
-                                                                       : product;
+    return __builtin_mul_overflow(a, b, &product) || product > MAX_NUMBER ? MAX_NUMBER
+           : product < 0                                                  ? 0
+                                                                          : product;
 }
 
 static void read_dimensions(tv_ctx *cx, const tv_call *call, tv_tma *t)
@@ -137,11 +138,11 @@ const tv_tma *tv_tma_read(tv_ctx *cx, const tv_call *call, bool store)
     tv_tma t = {.store = store, .type = read_type(cx, call)};
     read_dimensions(cx, call, &t);
     t.swizzle =
-        (tv_tma_swizzle)read_mode(cx, call, SWIZZLE, tv_tma_swizzle_words, swizzle_enumerators);
-    t.nan_fill = read_mode(cx, call, FILL, fill_words, fill_enumerators);
-    t.interleave = (tv_tma_interleave)read_mode(cx, call, INTERLEAVE, tv_tma_interleave_words,
+        (tv_tma_swizzle)read_enum(cx, call, SWIZZLE, tv_tma_swizzle_words, swizzle_enumerators);
+    t.nan_fill = read_enum(cx, call, FILL, fill_words, fill_enumerators);
+    t.interleave = (tv_tma_interleave)read_enum(cx, call, INTERLEAVE, tv_tma_interleave_words,
                                                 interleave_enumerators);
-    t.align = tv_arg_int64(cx, call, ALIGN, 1, INT32_MAX, USUAL_ALIGN);
+    t.align = tv_arg_int64(cx, call, ALIGN, 1, INT32_MAX, DEFAULT_ALIGN);
     t.smem_offset = tv_arg_int64(cx, call, OFFSET, 0, INT32_MAX, 0);
     t.smem = tv_arg_layout(cx, call, SMEM);
     return tv_duplicate(cx, &t, sizeof t);
@@ -157,15 +158,15 @@ static const char *type_text(tv_tma_type type)
     return type_enumerators[type];
 }
 
-/* One member of each dimension from `first` on, unless all of them are `usual`. */
+/* Writes one member of each dimension from `first` on, unless they all have the default value. */
 static void put_numbers(tv_text *out, const tv_tma *t, const char *name, size_t member, int first,
-                        int64_t usual)
+                        int64_t default_value)
 {
     int64_t numbers[TV_TMA_MAX_PARSED_RANK];
     bool needed = false;
     for (int d = first; d < t->rank; d++) {
         memcpy(&numbers[d], (const char *)&t->dimensions[d] + member, sizeof *numbers);
-        needed = needed || numbers[d] != usual;
+        needed = needed || numbers[d] != default_value;
     }
     for (int d = first; needed && d < t->rank; d++)
         tv_printf(out, "%s%" PRId64 "%s", d == first ? name : ",", numbers[d],
@@ -187,7 +188,7 @@ const char *tv_tma_text(tv_ctx *cx, const tv_tma *t)
         tv_put(&out, ", fill=nan");
     if (t->interleave)
         tv_printf(&out, ", interleave=%s", tv_tma_interleave_words[t->interleave]);
-    if (t->align != USUAL_ALIGN)
+    if (t->align != DEFAULT_ALIGN)
         tv_printf(&out, ", align=%" PRId64, t->align);
     if (t->smem_offset)
         tv_printf(&out, ", smem_offset=%" PRId64, t->smem_offset);

@@ -1,5 +1,6 @@
 /* The layout helpers of sycl-tla's copy_traits_xe.hpp. They describe what a kernel will do, so they
  * follow CuTe even where it breaks its own laws, and warn. */
+#include "traits/tiled/cute_helpers.h"
 #include "traits/xe/op.h"
 
 static const tv_value *xe_block(tv_ctx *cx, const tv_call *call)
@@ -44,11 +45,9 @@ static const tv_value *get_logical_layout(tv_ctx *cx, const tv_call *call)
     const tv_tuple *element = tv_tuple_of(cx, tv_int_div(cx, bits, elements));
     const tv_layout *row_major = tv_make_ordered_layout(
         cx, TV_TUPLE(cx, element, block), TV_TUPLE(cx, tv_tuple_int64(cx, 0), pair(cx, 2, 1)));
-    bool as_cute = cx->as_cute;
-    cx->as_cute = true;
+    bool before = tv_begin_as_cute(cx);
     const tv_layout *logical = tv_composition(cx, tv_right_inverse(cx, row_major), layout);
-    cx->as_cute = as_cute;
-    return tv_value_layout(cx, logical);
+    return tv_value_layout(cx, tv_end_as_cute(cx, before, logical));
 }
 
 /* One mode of a fragment: (MMA atoms within one copy, copies). */

@@ -1,6 +1,6 @@
 /* XE_2D_[Packed_]<type>x<rows>x<columns>_<LD|ST>_<N|V|T>. The columns are those of all the blocks,
  * in the named type. Neither their split into blocks nor the instruction's own element is in the
- * name, so both follow the habits of sycl-tla. */
+ * name, so both follow the conventions of sycl-tla. */
 #include "traits/xe/op.h"
 
 typedef struct {
@@ -8,8 +8,9 @@ typedef struct {
     int bits, rows, columns;
 } named_shape;
 
-/* The same rows, cut into blocks of `width` elements of `bits`. Not known if they do not divide. */
-static tv_instruction cut(tv_xe_kind kind, named_shape n, int bits, int width)
+/* The named shape as blocks that are `width` elements of `bits` wide. If they do not divide a row,
+ * the instruction has no shape. */
+static tv_instruction as_blocks(tv_xe_kind kind, named_shape n, int bits, int width)
 {
     int row_bits = n.columns * n.bits;
     if (!width || row_bits % (bits * width))
@@ -19,7 +20,7 @@ static tv_instruction cut(tv_xe_kind kind, named_shape n, int bits, int width)
 
 static tv_instruction one_block(tv_xe_kind kind, named_shape n, int bits)
 {
-    return cut(kind, n, bits, n.columns * n.bits / bits);
+    return as_blocks(kind, n, bits, n.columns * n.bits / bits);
 }
 
 static tv_instruction plain_load(named_shape n, bool renamed)
@@ -27,9 +28,9 @@ static tv_instruction plain_load(named_shape n, bool renamed)
     if (n.bits != 8 && (n.packed || n.bits == 4))
         return one_block(TV_XE_LOAD, n, n.packed ? 32 : 8);
     if (n.bits == 8 && n.columns >= 32 && (n.packed || !renamed))
-        return cut(TV_XE_LOAD, n, 8, 32);
-    return cut(n.bits == 8 && n.rows == 32 && n.columns == 32 ? TV_XE_TRANSFORM : TV_XE_LOAD, n,
-               n.bits, n.tf32 ? 8 : 16);
+        return as_blocks(TV_XE_LOAD, n, 8, 32);
+    return as_blocks(n.bits == 8 && n.rows == 32 && n.columns == 32 ? TV_XE_TRANSFORM : TV_XE_LOAD,
+                     n, n.bits, n.tf32 ? 8 : 16);
 }
 
 static tv_instruction transpose(named_shape n)
@@ -44,7 +45,8 @@ static tv_instruction store(named_shape n)
 {
     if (n.packed)
         return one_block(TV_XE_STORE, n, n.bits);
-    return cut(TV_XE_STORE, n, n.bits == 8 && n.rows == 2 && n.columns == 32 ? 16 : n.bits, 16);
+    return as_blocks(TV_XE_STORE, n, n.bits == 8 && n.rows == 2 && n.columns == 32 ? 16 : n.bits,
+                     16);
 }
 
 /* Returns what follows the columns, or NULL. */
@@ -68,7 +70,7 @@ tv_op tv_xe_op_named(tv_ctx *cx, const char *name, bool renamed)
         prefetch ? tv_substring(cx, name, strlen(name) - strlen("::PREFETCH")) : name, &n);
     tv_instruction i = !suffix                     ? (tv_instruction){0}
                        : tv_equal(suffix, "_LD_N") ? plain_load(n, renamed)
-                       : tv_equal(suffix, "_LD_V") ? cut(TV_XE_TRANSFORM, n, n.bits, 16)
+                       : tv_equal(suffix, "_LD_V") ? as_blocks(TV_XE_TRANSFORM, n, n.bits, 16)
                        : tv_equal(suffix, "_LD_T") ? transpose(n)
                        : tv_equal(suffix, "_ST_N") ? store(n)
                                                    : (tv_instruction){0};

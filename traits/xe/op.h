@@ -1,4 +1,4 @@
-/* Xe ops and their traits: what their names mean. */
+/* Xe 2D block ops: the instruction that an op's name implies, and the functions that take ops. */
 #ifndef TV_TRAITS_XE_OP_H
 #define TV_TRAITS_XE_OP_H
 
@@ -10,8 +10,8 @@
 extern const tv_function tv_xe_functions[], tv_xe_prefetch_functions[];
 
 /* The op that sycl-tla means by a name such as XE_2D_U16x8x32_LD_N or its ::PREFETCH. The 8-bit
- * loads changed their meaning when the Packed_U8 names came in; `renamed` takes the later one.
- * The instruction is unknown if the name is not of this form. */
+ * loads changed their meaning when the Packed_U8 names came in; `renamed` selects the later
+ * meaning. The instruction is unknown if the name is not of this form. */
 tv_op tv_xe_op_named(tv_ctx *cx, const char *name, bool renamed);
 
 /* Argument i: an Xe trait, or else an op's name or an opcode, as a trait with no layouts. */

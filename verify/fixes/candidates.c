@@ -4,33 +4,34 @@
 #include "base/arithmetic.h"
 #include "traits/tiled/cute_helpers.h"
 
-enum { MOST_MODES = 4, CORNER = 128 };
+enum { MAX_MODES = 4, CROPPED_SIZE = 128 };
 
 int64_t tv_operand_bits(tv_ctx *cx, const tv_copy_atom *atom, tv_end end)
 {
     if (atom->compile_error)
         return 0;
-    int64_t values = tv_mode_count(cx, end == TV_SOURCE ? atom->src : atom->dst, 1);
+    int64_t values = tv_mode_count(cx, tv_atom_layout(atom, end), 1);
     return tv_vector_limit(atom) ? tv_vector_limit(atom)
            : values < INT32_MAX  ? values * atom->bits
                                  : 0;
 }
 
-static void propose(tv_ctx *cx, tv_copies_to_try *out, const tv_copy *copy,
-                    const tv_copy_atom *atom, tv_tiling given)
+static void add_candidate(tv_ctx *cx, tv_candidates *out, const tv_copy *copy,
+                          const tv_copy_atom *atom, tv_tiling given)
 {
-    tv_copy variant = *copy;
-    variant.tiled = atom ? tv_make_tiled_copy(cx, atom, given) : NULL;
-    if (variant.tiled)
-        TV_PUSH(cx, out, variant);
+    tv_copy candidate = *copy;
+    candidate.tiled = atom ? tv_make_tiled_copy(cx, atom, given) : NULL;
+    if (candidate.tiled)
+        TV_PUSH(cx, out, candidate);
 }
 
 /* --- Threads and values --- */
 
 /* The compact layout of these sizes in which mode `first` is fastest. */
-static const tv_layout *led_by(tv_ctx *cx, const int64_t *sizes, size_t rank, size_t first)
+static const tv_layout *compact_with_fastest(tv_ctx *cx, const int64_t *sizes, size_t rank,
+                                             size_t first)
 {
-    int64_t order[MOST_MODES];
+    int64_t order[MAX_MODES];
     for (size_t i = 0; i < rank; i++)
         order[i] = i == first ? 0 : (int64_t)i + 1;
     return tv_make_ordered_layout(cx, tv_tuple_of_words(cx, sizes, rank),
@@ -46,7 +47,7 @@ static int64_t gcd(tv_ctx *cx, int64_t a, int64_t b)
 static const tv_layout *threads_along(tv_ctx *cx, const tv_layout *tensor, size_t rank, size_t mode,
                                       int64_t threads, int64_t values)
 {
-    int64_t sizes[MOST_MODES];
+    int64_t sizes[MAX_MODES];
     size_t last = mode;
     sizes[mode] = gcd(cx, threads, (tv_mode_count(cx, tensor, mode) - 1) / values + 1);
     threads /= sizes[mode];
@@ -57,59 +58,60 @@ static const tv_layout *threads_along(tv_ctx *cx, const tv_layout *tensor, size_
         threads /= sizes[i];
     }
     sizes[last] *= threads;
-    return led_by(cx, sizes, rank, mode);
+    return compact_with_fastest(cx, sizes, rank, mode);
 }
 
 static const tv_layout *values_along(tv_ctx *cx, size_t rank, size_t mode, int64_t count)
 {
-    int64_t sizes[MOST_MODES];
+    int64_t sizes[MAX_MODES];
     for (size_t i = 0; i < rank; i++)
         sizes[i] = i == mode ? count : 1;
-    return led_by(cx, sizes, rank, mode);
+    return compact_with_fastest(cx, sizes, rank, mode);
 }
 
 static const tv_layout *reordered(tv_ctx *cx, const tv_layout *a, size_t rank, size_t first)
 {
-    int64_t sizes[MOST_MODES];
+    int64_t sizes[MAX_MODES];
     for (size_t i = 0; i < rank; i++)
         sizes[i] = i < tv_rank(a) ? tv_mode_count(cx, a, i) : 1;
-    return led_by(cx, sizes, rank, first);
+    return compact_with_fastest(cx, sizes, rank, first);
 }
 
-tv_copies_to_try tv_rearranged(tv_ctx *cx, const tv_copy *copy)
+tv_candidates tv_with_other_tilings(tv_ctx *cx, const tv_copy *copy)
 {
-    tv_copies_to_try out = {0};
+    tv_candidates out = {0};
     const tv_tiled_copy *tiled = copy->tiled;
     const tv_copy_atom *atom = tiled->atom;
-    const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
+    const tv_layout *tensor = tv_memory_layout(copy);
     tv_tiling given = tiled->given;
     if (!tensor || atom->compile_error || tv_rank(tiled->layout_tv) != 2 ||
         !(given.threads || (copy->src.layout && copy->dst.layout)))
         return out;
-    size_t rank = tv_tuple_rank(tiled->tiler) > 2 ? tv_tuple_rank(tiled->tiler) : 2;
-    rank = rank < tv_rank(tensor) ? rank : tv_rank(tensor);
+    size_t rank =
+        (size_t)tv_min(tv_max((int64_t)tv_tuple_rank(tiled->tiler), 2), (int64_t)tv_rank(tensor));
     int64_t threads = tv_mode_count(cx, tiled->layout_tv, 0);
     int64_t counts[] = {tv_mode_count(cx, tiled->layout_tv, 1), tv_mode_count(cx, atom->ref, 1)};
     if (tv_vector_limit(atom) > atom->bits)
         counts[1] = tv_vector_limit(atom) / atom->bits;
-    for (size_t mode = 0; rank <= MOST_MODES && mode < rank; mode++) {
+    for (size_t mode = 0; rank <= MAX_MODES && mode < rank; mode++) {
         if (given.threads)
-            propose(cx, &out, copy, atom,
-                    (tv_tiling){given.threads, reordered(cx, given.values, rank, mode)});
+            add_candidate(cx, &out, copy, atom,
+                          (tv_tiling){given.threads, reordered(cx, given.values, rank, mode)});
         for (size_t i = 0; i < TV_COUNT(counts); i++) {
             const tv_layout *values = values_along(cx, rank, mode, counts[i]);
             if (given.threads)
-                propose(cx, &out, copy, atom, (tv_tiling){given.threads, values});
-            propose(cx, &out, copy, atom,
-                    (tv_tiling){threads_along(cx, tensor, rank, mode, threads, counts[i]), values});
+                add_candidate(cx, &out, copy, atom, (tv_tiling){given.threads, values});
+            add_candidate(
+                cx, &out, copy, atom,
+                (tv_tiling){threads_along(cx, tensor, rank, mode, threads, counts[i]), values});
         }
     }
     return out;
 }
 
-tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
+tv_candidates tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
 {
-    tv_copies_to_try out = {0};
+    tv_candidates out = {0};
     tv_tiling given = copy->tiled->given;
     const tv_tiled_mma *mma = given.mma;
     for (int64_t factor = 2; mma && factor <= 4; factor *= 2) {
@@ -124,7 +126,7 @@ tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
                 continue;
             tiles[mode] = tv_tuple_of(cx, tv_int_mul(cx, tiles[mode]->value, tv_int_of(factor)));
             given.mma = tv_make_tiled_mma(cx, mma->atom, mma->atoms, tv_tuple_list(cx, tiles, 3));
-            propose(cx, &out, copy, copy->tiled->atom, given);
+            add_candidate(cx, &out, copy, copy->tiled->atom, given);
         }
     }
     return out;
@@ -132,12 +134,12 @@ tv_copies_to_try tv_with_larger_mma_tile(tv_ctx *cx, const tv_copy *copy)
 
 /* --- Ops --- */
 
-/* Whether an instruction works on the copy's ends as they are. */
-static bool suits_spaces(tv_instruction instruction, const tv_copy *copy)
+/* Whether the instruction's operands are in the memory spaces of the copy's tensors. */
+static bool matches_spaces(tv_instruction instruction, const tv_copy *copy)
 {
     tv_signature signature = tv_signature_of(instruction);
-    return signature.src.space == (copy->src.layout ? copy->src.space : TV_REGISTERS) &&
-           signature.dst.space == (copy->dst.layout ? copy->dst.space : TV_REGISTERS);
+    return signature.src.space == tv_tensor_space(&copy->src) &&
+           signature.dst.space == tv_tensor_space(&copy->dst);
 }
 
 /* The op of this width that is most like the atom's own. */
@@ -148,48 +150,33 @@ static const char *op_of_width(tv_ctx *cx, const tv_target *target, const tv_cop
         return tv_format(cx, "AutoVectorizingCopyWithAssumedAlignment<%d>", bits);
     const char *type = bits == atom->bits ? atom->type : tv_format(cx, "uint%d_t", bits);
     tv_instruction own = tv_atom_instruction(atom);
-    const char *op = own.family && own.family->op_of_width && suits_spaces(own, copy)
+    const char *op = own.family && own.family->op_of_width && matches_spaces(own, copy)
                          ? own.family->op_of_width(cx, own, type, bits)
                          : NULL;
     return op ? op : tv_format(cx, "%s<%s>", target->vector_op, type);
 }
 
-tv_copies_to_try tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_copy *copy)
+tv_candidates tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_copy *copy)
 {
-    tv_copies_to_try out = {0};
+    tv_candidates out = {0};
     const tv_copy_atom *atom = copy->tiled->atom;
     const tv_target *target = tv_atom_target(cx, atom);
     if (!target)
         return out;
     tv_tiling given = copy->tiled->given;
-    bool by_warps = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
-    for (const char *const *op = target->collective_ops; by_warps && op && *op; op++) {
+    bool is_collective = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
+    for (const char *const *op = target->collective_ops; is_collective && op && *op; op++) {
         const tv_copy_atom *other = tv_atom_named(cx, catalog, *op, atom);
-        if (other && suits_spaces(tv_atom_instruction(other), copy))
-            propose(cx, &out, copy, other, given);
+        if (other && matches_spaces(tv_atom_instruction(other), copy))
+            add_candidate(cx, &out, copy, other, given);
     }
     for (int bits = 128; target->vector_op && bits >= 8 && bits >= atom->bits; bits /= 2)
-        propose(cx, &out, copy,
-                tv_atom_named(cx, catalog, op_of_width(cx, target, copy, bits), atom), given);
+        add_candidate(cx, &out, copy,
+                      tv_atom_named(cx, catalog, op_of_width(cx, target, copy, bits), atom), given);
     return out;
 }
 
 /* --- Tensors --- */
-
-/* `a` with these leaves in place of its own, in order. Each keeps its marks. */
-static const tv_layout *with_leaves(tv_ctx *cx, const tv_layout *a, const tv_mode **next)
-{
-    if (!a->depth) {
-        tv_layout *leaf = tv_duplicate(cx, a, sizeof *a);
-        if (leaf)
-            leaf->leaf = *(*next)++;
-        return leaf;
-    }
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
-    for (size_t i = 0; modes && i < a->count; i++)
-        modes[i] = with_leaves(cx, a->modes[i], next);
-    return tv_with_outer(cx, tv_layout_list(cx, modes, a->count), a->outer);
-}
 
 static void find_unknowns(const tv_layout *a, bool **next)
 {
@@ -204,8 +191,9 @@ static tv_int round_up(tv_ctx *cx, tv_int n, tv_int unit)
     return tv_int_mul(cx, tv_int_ceil_div(cx, n, unit), unit);
 }
 
-/* A stride that was past the whole of a shorter leaf stays past it. */
-static const tv_layout *with_pitches(tv_ctx *cx, const tv_layout *a, tv_int unit)
+/* Rounds up to a multiple of `unit` each stride above it, and each unknown stride's divisor. A
+ * stride that was past the span of another leaf stays past it, so that no elements overlap. */
+static const tv_layout *with_aligned_strides(tv_ctx *cx, const tv_layout *a, tv_int unit)
 {
     tv_modes old = tv_leaves(cx, a), new = tv_leaves(cx, a);
     bool *unknown = TV_ARRAY(cx, bool, old.count), *next = unknown;
@@ -228,11 +216,10 @@ static const tv_layout *with_pitches(tv_ctx *cx, const tv_layout *a, tv_int unit
             *stride = round_up(cx, *stride, unit);
         }
     }
-    const tv_mode *leaves = new.at;
-    return with_leaves(cx, a, &leaves);
+    return tv_with_leaves(cx, a, new);
 }
 
-const tv_layout *tv_with_rows_apart(tv_ctx *cx, const tv_layout *a)
+const tv_layout *tv_without_overlap(tv_ctx *cx, const tv_layout *a)
 {
     if (!a || tv_layout_has_spelling(a, TV_UNKNOWN) || tv_is_injective(cx, a).verdict != TV_REFUTED)
         return a;
@@ -248,24 +235,23 @@ const tv_layout *tv_with_rows_apart(tv_ctx *cx, const tv_layout *a)
         tv_mode *leaf = &m.at[next];
         if (tv_int_is(leaf->shape, 1))
             continue;
-        if (!tv_int_lt(tv_int_of(0), leaf->stride)) /* a broadcast or a mirror has no pitch */
+        if (!tv_int_lt(tv_int_of(0), leaf->stride)) /* a stride of 0 or less is no pitch */
             return a;
         leaf->stride = tv_int_max(leaf->stride, span);
         span = tv_int_mul(cx, leaf->stride, leaf->shape);
     }
-    const tv_mode *leaves = m.at;
-    return placed ? with_leaves(cx, a, &leaves) : a;
+    return tv_with_leaves(cx, a, m);
 }
 
 tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
 {
-    tv_tensor t = *tv_tensor_at(copy, end);
+    tv_tensor t = copy->tensors[end];
     const tv_copy_atom *atom = copy->tiled->atom;
     int64_t bits = tv_operand_bits(cx, atom, end), elements = bits / atom->bits;
     if (!t.layout || !elements || bits > 256 || !tv_is_power_of_two(bits))
         return t;
-    t.align = t.align > bits / 8 ? t.align : bits / 8;
-    t.layout = with_pitches(cx, t.layout, tv_int_of(elements));
+    t.align = tv_max(t.align, bits / 8);
+    t.layout = with_aligned_strides(cx, t.layout, tv_int_of(elements));
     if (!t.layout || !t.layout->outer)
         return t;
     tv_outer outer = *t.layout->outer;
@@ -276,7 +262,7 @@ tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
     return t;
 }
 
-tv_copy tv_guarded(tv_ctx *cx, const tv_copy *copy)
+tv_copy tv_with_edge_guard(tv_ctx *cx, const tv_copy *copy)
 {
     tv_copy guarded = *copy;
     tv_tensor *t = copy->src.layout ? &guarded.src : &guarded.dst;
@@ -285,22 +271,21 @@ tv_copy tv_guarded(tv_ctx *cx, const tv_copy *copy)
     return guarded;
 }
 
-/* Only a mode that is one leaf is cut, since a part of a nested one may not divide into tiles. */
-static const tv_layout *corner_of(tv_ctx *cx, const tv_layout *a)
+/* A nested layout is not cropped, because part of a nested mode may not divide into tiles. */
+static const tv_layout *cropped_layout(tv_ctx *cx, const tv_layout *a)
 {
     if (!a || a->depth > 1)
         return a;
     tv_modes m = tv_leaves(cx, a);
     for (size_t i = 0; i < m.count; i++)
-        m.at[i].shape = tv_int_min(m.at[i].shape, tv_int_of(i < 2 ? CORNER : 2));
-    const tv_mode *leaves = m.at;
-    return m.count ? with_leaves(cx, a, &leaves) : a;
+        m.at[i].shape = tv_int_min(m.at[i].shape, tv_int_of(i < 2 ? CROPPED_SIZE : 2));
+    return tv_with_leaves(cx, a, m);
 }
 
 tv_copy tv_cropped(tv_ctx *cx, const tv_copy *copy)
 {
     tv_copy corner = *copy;
-    corner.src.layout = corner_of(cx, copy->src.layout);
-    corner.dst.layout = corner_of(cx, copy->dst.layout);
+    corner.src.layout = cropped_layout(cx, copy->src.layout);
+    corner.dst.layout = cropped_layout(cx, copy->dst.layout);
     return corner;
 }

@@ -1,4 +1,5 @@
-/* The search. Each kind of change is tried on its own; only if none is enough are they stacked. */
+/* The search for a tiled copy's fixes. Each kind of change is first tried alone. Changes are
+ * combined only if none is enough by itself. */
 #include "verify/fixes/copy_fixes.h"
 
 #include "base/map.h"
@@ -10,20 +11,23 @@
 #include <inttypes.h>
 #include <limits.h>
 
+/* A candidate's penalty is the sum of those of its warnings, or REJECTED if it does not pass. */
+enum { BANK_CONFLICT_PENALTY = 1, UNCOALESCED_PENALTY = 2, REJECTED = INT_MAX };
+
 enum {
-    REJECTED = INT_MAX,
-    OVERSHOOT = 4,
-    LARGE = 1 << 16,  /* elements, past which a candidate must first pass on a corner */
-    BUDGET = 1 << 26, /* elements that all trials together may simulate */
+    MAX_TILE_EXCESS = 4, /* the factor by which a candidate's tiles may exceed the tensor */
+    LARGE = 1 << 16,     /* elements, above which a candidate is first tried cropped */
+    BUDGET = 1 << 26,    /* elements that all trials together may simulate */
 };
 
 typedef struct {
     tv_ctx *cx;
     const tv_scope *catalog;
     int64_t elements, budget;
-    tv_map tried;       /* a spec's text -> its int of demerits */
-    const char *before; /* advice that the copy in hand has taken already, or "" */
-    tv_remedies out;
+    tv_map tried;               /* a spec's text -> its penalty, as an int */
+    const char *earlier_advice; /* for the changes that the copy already has, or "" */
+    bool combining;             /* whether it has any */
+    tv_copy_fixes out;
 } search;
 
 static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
@@ -33,23 +37,23 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
            !tv_has_fired(result, TV_RULE_MISALIGNED);
 }
 
-/* Whether the tiles are so much larger than the tensor that most of the work would be guarded off.
- */
-static bool overshoots(const search *s, const tv_copy *copy)
+/* Whether the tiles so exceed the tensor that most accesses would be guarded off. */
+static bool tiles_far_exceed_tensor(const search *s, const tv_copy *copy)
 {
     tv_ctx *cx = s->cx;
-    const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
+    const tv_layout *tensor = tv_memory_layout(copy);
     if (tv_failed(cx))
         return true;
     tv_int covered =
         tv_size(cx, tv_zipped_divide(cx, tv_compact(cx, tv_product_each(cx, tv_shape(cx, tensor))),
                                      copy->tiled->tiler));
-    return !tv_take_compile_error(cx, "") && tv_int_lt(tv_int_of(OVERSHOOT * s->elements), covered);
+    return !tv_take_compile_error(cx) &&
+           tv_int_lt(tv_int_of(MAX_TILE_EXCESS * s->elements), covered);
 }
 
-static int simulate(search *s, const tv_copy *copy, const tv_plan_spec *spec)
+static int simulate_penalty(search *s, const tv_copy *copy, const tv_plan_spec *spec)
 {
-    if (overshoots(s, copy))
+    if (tiles_far_exceed_tensor(s, copy))
         return REJECTED;
     if (s->elements > LARGE) {
         tv_copy corner = tv_cropped(s->cx, copy);
@@ -61,12 +65,12 @@ static int simulate(search *s, const tv_copy *copy, const tv_plan_spec *spec)
     if (!result || result->outcome != TV_RESULT_PASS ||
         tv_has_fired(result, TV_RULE_RUNTIME_STRIDE))
         return REJECTED;
-    return 2 * tv_has_fired(result, TV_RULE_UNCOALESCED) +
-           tv_has_fired(result, TV_RULE_BANK_CONFLICT);
+    return UNCOALESCED_PENALTY * tv_has_fired(result, TV_RULE_UNCOALESCED) +
+           BANK_CONFLICT_PENALTY * tv_has_fired(result, TV_RULE_BANK_CONFLICT);
 }
 
-/* REJECTED unless the copy passes; else the more warnings, the higher. */
-static int demerits(search *s, const tv_copy *copy)
+/* Each distinct candidate is simulated only once. */
+static int penalty(search *s, const tv_copy *copy)
 {
     const tv_plan_spec *spec = copy->tiled->compile_error ? NULL : tv_copy_spec(s->cx, copy);
     if (!spec)
@@ -74,20 +78,20 @@ static int demerits(search *s, const tv_copy *copy)
     const int *known = tv_map_get(&s->tried, spec->text, strlen(spec->text));
     if (known)
         return *known;
-    int found = simulate(s, copy, spec);
+    int found = simulate_penalty(s, copy, spec);
     tv_map_put(s->cx, &s->tried, spec->text, strlen(spec->text),
                tv_duplicate(s->cx, &found, sizeof found));
     return found;
 }
 
-/* The first of those with the fewest demerits, or NULL if none has less than `least`. */
-static const tv_copy *best_of(search *s, tv_copies_to_try copies, int least)
+/* The first candidate with the lowest penalty, or NULL if no penalty is below `bound`. */
+static const tv_copy *best_of(search *s, tv_candidates copies, int bound)
 {
     const tv_copy *best = NULL;
-    for (size_t i = 0; i < copies.count && least; i++) {
-        int found = demerits(s, &copies.at[i]);
-        if (found < least) {
-            least = found;
+    for (size_t i = 0; i < copies.count && bound; i++) {
+        int found = penalty(s, &copies.at[i]);
+        if (found < bound) {
+            bound = found;
             best = &copies.at[i];
         }
     }
@@ -96,13 +100,13 @@ static const tv_copy *best_of(search *s, tv_copies_to_try copies, int least)
 
 static void offer(search *s, const tv_copy *copy, const char *advice)
 {
-    if (!copy || demerits(s, copy) == REJECTED)
+    if (!copy || penalty(s, copy) == REJECTED)
         return;
-    tv_remedy remedy = {*copy, tv_format(s->cx, "%s%s", s->before, advice)};
-    TV_PUSH(s->cx, &s->out.found, remedy);
+    tv_copy_fix fix = {*copy, tv_format(s->cx, "%s%s", s->earlier_advice, advice)};
+    TV_PUSH(s->cx, &s->out.found, fix);
 }
 
-static const char *arrangement_advice(tv_ctx *cx, const tv_copy *copy)
+static const char *tiling_advice(tv_ctx *cx, const tv_copy *copy)
 {
     const tv_tiled_copy *tiled = copy->tiled;
     const char *tile = tv_tuple_text(cx, tiled->tiler);
@@ -123,34 +127,36 @@ static const char *op_advice(tv_ctx *cx, const tv_copy *copy)
                      tv_plural(bytes));
 }
 
-/* If no op fits the threads and values as they are, the widest that fits others. */
+/* Offers the widest op that passes with the tiling unchanged. If there is no fix at all, offers the
+ * widest op that passes with another tiling. */
 static void try_ops(search *s, const tv_copy *copy)
 {
-    tv_copies_to_try ops = tv_with_other_ops(s->cx, s->catalog, copy);
+    tv_candidates ops = tv_with_other_ops(s->cx, s->catalog, copy);
     size_t offered = s->out.found.count;
     for (size_t i = 0; i < ops.count; i++) {
-        if (demerits(s, &ops.at[i]) == REJECTED)
+        if (penalty(s, &ops.at[i]) == REJECTED)
             continue;
         if (s->out.found.count == offered)
             offer(s, &ops.at[i], op_advice(s->cx, &ops.at[i]));
-        if (!*s->before)
+        if (!s->combining)
             TV_PUSH(s->cx, &s->out.ops, ops.at[i].tiled->atom->trait->name);
         if (s->elements > LARGE)
             break;
     }
     for (size_t i = 0; i < ops.count && !s->out.found.count; i++) {
-        const tv_copy *best = best_of(s, tv_rearranged(s->cx, &ops.at[i]), REJECTED);
+        const tv_copy *best = best_of(s, tv_with_other_tilings(s->cx, &ops.at[i]), REJECTED);
         if (best)
-            offer(s, best,
-                  tv_format(s->cx, "%s, and %s", op_advice(s->cx, best),
-                            arrangement_advice(s->cx, best)));
+            offer(
+                s, best,
+                tv_format(s->cx, "%s, and %s", op_advice(s->cx, best), tiling_advice(s->cx, best)));
     }
 }
 
-/* An auto-vectorizing copy can always be made to pass by a tiling that CuTe cannot vectorize. */
-static tv_copies_to_try rearranged_as_wide(tv_ctx *cx, const tv_copy *copy)
+/* An auto-vectorizing copy would pass with any tiling that CuTe cannot vectorize, so tilings that
+ * narrow its vectors are left out. */
+static tv_candidates tilings_that_keep_width(tv_ctx *cx, const tv_copy *copy)
 {
-    tv_copies_to_try all = tv_rearranged(cx, copy), kept = {0};
+    tv_candidates all = tv_with_other_tilings(cx, copy), kept = {0};
     if (!tv_vector_limit(copy->tiled->atom))
         return all;
     int64_t width = tv_partition_copy(cx, copy).static_width;
@@ -162,31 +168,30 @@ static tv_copies_to_try rearranged_as_wide(tv_ctx *cx, const tv_copy *copy)
 
 static void try_tilings(search *s, const tv_copy *copy)
 {
-    const tv_copy *best = best_of(s, rearranged_as_wide(s->cx, copy), REJECTED);
+    const tv_copy *best = best_of(s, tilings_that_keep_width(s->cx, copy), REJECTED);
     if (best)
-        offer(s, best, arrangement_advice(s->cx, best));
+        offer(s, best, tiling_advice(s->cx, best));
     offer(s, best_of(s, tv_with_larger_mma_tile(s->cx, copy), REJECTED),
           "give the MMA a tile that holds a whole atom");
 }
 
-/* --- Changes that leave the tiled copy alone. Each returns its advice, or NULL if it changes
- * nothing. --- */
+/* --- Changes outside the tiled copy. Each returns its advice, or NULL for no change. --- */
 
-static const char *launch_own_threads(tv_ctx *cx, tv_copy *copy)
+static const char *launch_tiled_threads(tv_ctx *cx, tv_copy *copy)
 {
     if (!copy->threads || !copy->tiled->layout_tv)
         return NULL;
-    int64_t own = tv_mode_count(cx, copy->tiled->layout_tv, 0), launched = copy->threads;
+    int64_t tiled_threads = tv_mode_count(cx, copy->tiled->layout_tv, 0), launched = copy->threads;
     copy->threads = 0;
-    return launched == own  ? NULL
-           : launched > own ? "keep the spare threads out"
-                            : tv_format(cx, "launch all %" PRId64 " threads", own);
+    if (launched < tiled_threads)
+        return tv_format(cx, "launch all %" PRId64 " threads", tiled_threads);
+    return launched > tiled_threads ? "keep the spare threads out" : NULL;
 }
 
-static const char *part_rows(tv_ctx *cx, tv_copy *copy)
+static const char *separate_rows(tv_ctx *cx, tv_copy *copy)
 {
     const tv_layout *old = copy->dst.layout;
-    copy->dst.layout = tv_with_rows_apart(cx, old);
+    copy->dst.layout = tv_without_overlap(cx, old);
     return copy->dst.layout != old ? "keep the rows of dst apart" : NULL;
 }
 
@@ -198,37 +203,39 @@ static const char *align_tensors(tv_ctx *cx, tv_copy *copy)
     both.dst = tv_aligned_tensor(cx, copy, TV_DESTINATION);
     bool base = false, pitch = false, swizzle = false;
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION && !tv_failed(cx); end++) {
-        const tv_tensor *old = tv_tensor_at(copy, end), *new = tv_tensor_at(&both, end);
-        if (!old->layout || (old->align == new->align &&tv_layout_equal(old->layout, new->layout)))
+        const tv_tensor *old = &copy->tensors[end], *aligned = &both.tensors[end];
+        if (!old->layout ||
+            (old->align == aligned->align && tv_layout_equal(old->layout, aligned->layout)))
             continue;
         tv_copy without = both;
-        *(end == TV_SOURCE ? &without.src : &without.dst) = *old;
+        without.tensors[end] = *old;
         tv_copy corner = tv_cropped(cx, &without);
         if (has_legal_vectors(cx, &corner)) {
             both = without;
             continue;
         }
-        base |= old->align != new->align;
-        pitch |= !tv_layout_equal(tv_with_outer(cx, old->layout, new->layout->outer), new->layout);
-        swizzle |= !tv_outer_equal(old->layout->outer, new->layout->outer);
+        base |= old->align != aligned->align;
+        pitch |= !tv_layout_equal(tv_with_outer(cx, old->layout, aligned->layout->outer),
+                                  aligned->layout);
+        swizzle |= !tv_outer_equal(old->layout->outer, aligned->layout->outer);
     }
     *copy = both;
     const char *advice = tv_format(cx, "%s%s%s", base ? ", align the base" : "",
                                    pitch ? ", take the next legal pitch" : "",
                                    swizzle ? ", swizzle whole vectors" : "");
-    return *advice ? advice + strlen(", ") : NULL;
+    return base || pitch || swizzle ? advice + strlen(", ") : NULL;
 }
 
-static const char *guard(tv_ctx *cx, tv_copy *copy)
+static const char *guard_edge(tv_ctx *cx, tv_copy *copy)
 {
-    tv_copy guarded = tv_guarded(cx, copy);
+    tv_copy guarded = tv_with_edge_guard(cx, copy);
     bool changed = guarded.src.extent != copy->src.extent || guarded.dst.extent != copy->dst.extent;
     *copy = guarded;
     return changed ? "guard the edge" : NULL;
 }
 
-static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {launch_own_threads, part_rows,
-                                                                  align_tensors, guard};
+static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {
+    launch_tiled_threads, separate_rows, align_tensors, guard_edge};
 
 static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
 {
@@ -244,18 +251,20 @@ static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
 
 static search search_for(tv_ctx *cx, const tv_copy *copy)
 {
-    const tv_layout *tensor = copy->src.layout ? copy->src.layout : copy->dst.layout;
+    const tv_layout *tensor = tv_memory_layout(copy);
     tv_int size = tensor ? tv_size(cx, tensor) : tv_int_of(1);
     const tv_layout *tile = copy->tiled->layout_tv;
     if (tile) { /* each spare thread has as many values as the others */
-        tv_int crowd = tv_int_ceil_div(cx, tv_int_of(copy->threads), tv_mode_size(cx, tile, 0));
-        size = tv_int_mul(cx, tv_int_max(size, tv_size(cx, tile)), tv_int_max(crowd, tv_int_of(1)));
+        tv_int thread_groups =
+            tv_int_ceil_div(cx, tv_int_of(copy->threads), tv_mode_size(cx, tile, 0));
+        size = tv_int_mul(cx, tv_int_max(size, tv_size(cx, tile)),
+                          tv_int_max(thread_groups, tv_int_of(1)));
     }
     return (search){cx, .elements = tv_int_min(size, tv_int_of(BUDGET + 1)).word, .budget = BUDGET,
-                    .before = ""};
+                    .earlier_advice = ""};
 }
 
-tv_remedies tv_find_remedies(tv_ctx *cx, const tv_copy *copy)
+tv_copy_fixes tv_find_copy_fixes(tv_ctx *cx, const tv_copy *copy)
 {
     search s = search_for(cx, copy);
     if (s.elements > TV_MAX_PLAN_SLOTS)
@@ -264,46 +273,48 @@ tv_remedies tv_find_remedies(tv_ctx *cx, const tv_copy *copy)
         TV_MAKE(cx, tv_scope, .parent = &tv_algebra_scope, .functions = tv_trait_functions);
     s.catalog = tv_catalog_load(cx, functions).scope;
     try_each(&s, copy, 0);
-    tv_copy stacked = *copy;
+    tv_copy combined = *copy;
     for (size_t i = 0; i < TV_COUNT(adjustments) && !s.out.found.count && !tv_failed(cx); i++) {
-        const char *advice = adjustments[i](cx, &stacked);
+        const char *advice = adjustments[i](cx, &combined);
         if (!advice)
             continue;
-        s.before = tv_format(cx, "%s%s, and ", s.before, advice);
-        try_each(&s, &stacked, i + 1);
+        s.combining = true;
+        s.earlier_advice = tv_format(cx, "%s%s, and ", s.earlier_advice, advice);
+        try_each(&s, &combined, i + 1);
     }
     return s.out;
 }
 
-static tv_remedies coalesced(tv_ctx *cx, const tv_copy *copy)
+static tv_copy_fixes find_coalescing_fix(tv_ctx *cx, const tv_copy *copy)
 {
     search s = search_for(cx, copy);
-    const tv_copy *best = best_of(&s, rearranged_as_wide(cx, copy), 2);
+    const tv_copy *best = best_of(&s, tilings_that_keep_width(cx, copy), UNCOALESCED_PENALTY);
     if (best)
-        offer(&s, best, arrangement_advice(cx, best));
+        offer(&s, best, tiling_advice(cx, best));
     return s.out;
 }
 
-void tv_remedy_copy(tv_ctx *cx, tv_result *result)
+void tv_fix_copy(tv_ctx *cx, tv_result *result)
 {
     const tv_copy *copy = tv_copy_of(result->of_plan.spec);
-    bool broken = tv_has_error(result);
-    if (!copy || tv_failed(cx) || !(broken || tv_has_fired(result, TV_RULE_UNCOALESCED)))
+    bool has_errors = tv_has_error(result);
+    if (!copy || tv_failed(cx) || !(has_errors || tv_has_fired(result, TV_RULE_UNCOALESCED)))
         return;
     if (!copy->src.layout && !copy->dst.layout) /* any op at all would pass */
         return;
     size_t warnings = cx->warning_count;
-    tv_remedies remedies = broken ? tv_find_remedies(cx, copy) : coalesced(cx, copy);
-    tv_fix fix = tv_fix_of_remedies(cx, copy, &remedies);
+    tv_copy_fixes fixes = has_errors ? tv_find_copy_fixes(cx, copy) : find_coalescing_fix(cx, copy);
+    tv_fix fix = tv_describe_fixes(cx, copy, &fixes);
     tv_keep_warnings(cx, warnings);
-    if (tv_failed(cx)) { /* a search that meets a limit only finds nothing */
+    if (tv_failed(cx)) { /* if the search reaches a limit, no fix is offered */
         tv_take_error(cx);
         return;
     }
-    /* One remedy mends them all, so people read it once, after the last. */
+    /* One fix covers all of these findings. Each gets its changes, but only the last gets the code,
+     * so that a report prints it once. */
     for (size_t i = result->findings.count; i--;) {
         tv_finding *finding = result->findings.at[i];
-        if (broken ? finding->severity == TV_ERROR : finding->rule->id == TV_RULE_UNCOALESCED) {
+        if (has_errors ? finding->severity == TV_ERROR : finding->rule->id == TV_RULE_UNCOALESCED) {
             finding->fix = fix;
             fix.code = NULL;
         }

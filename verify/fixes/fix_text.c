@@ -1,4 +1,4 @@
-/* A remedy as what differs from the copy: facts for programs, and C++ for people. */
+/* Describes what a fix changes in the copy: as facts for JSON, and as C++ to paste. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
 #include "traits/tiled/cute_helpers.h"
@@ -47,11 +47,11 @@ static void put_tiling(tv_text *out, tv_facts *facts, const tv_tiled_copy *old,
 static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char *name)
 {
     tv_ctx *cx = out->cx;
-    const tv_layout *layout = tv_tensor_at(copy, end)->layout;
+    const tv_layout *layout = copy->tensors[end].layout;
     int bits = copy->tiled->atom->bits;
     if (tv_layout_has_spelling(layout, TV_UNKNOWN) || tv_layout_has_spelling(layout, TV_RUNTIME)) {
         tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
-    } else if (tv_is_power_of_two(bits) && tv_unsliceable(cx, copy, end) &&
+    } else if (tv_is_power_of_two(bits) && tv_swizzle_slice_error(cx, copy, end) &&
                !layout->outer->offset.word) {
         int64_t align;
         const char *pointer = tv_swizzled_pointer(cx, copy, name, layout->outer->swizzle, &align);
@@ -68,8 +68,8 @@ static void put_tensor(tv_text *out, tv_facts *facts, const tv_copy *before, con
                        tv_end end)
 {
     tv_ctx *cx = out->cx;
-    const tv_tensor *old = tv_tensor_at(before, end), *new = tv_tensor_at(after, end);
-    const char *name = end == TV_SOURCE ? "src" : "dst";
+    const tv_tensor *old = &before->tensors[end], *new = &after->tensors[end];
+    const char *name = tv_end_name(end);
     if (old->layout && !tv_layout_equal(old->layout, new->layout)) {
         tv_add_text(cx, facts, name, tv_layout_text(cx, new->layout));
         put_layout(out, after, end, name);
@@ -87,26 +87,27 @@ static void put_tensor(tv_text *out, tv_facts *facts, const tv_copy *before, con
     }
 }
 
-static tv_facts put_remedy(tv_text *out, const tv_copy *old, const tv_remedy *remedy)
+static tv_facts put_fix(tv_text *out, const tv_copy *old, const tv_copy_fix *fix)
 {
     tv_ctx *cx = out->cx;
-    const tv_copy *new = &remedy->copy;
+    const tv_copy *new = &fix->copy;
     tv_facts facts = {0};
-    tv_printf(out, out->length ? "\n// or %s" : "// %s", remedy->advice);
+    tv_printf(out, out->length ? "\n// or %s" : "// %s", fix->advice);
     put_tiling(out, &facts, old->tiled, new->tiled);
     put_tensor(out, &facts, old, new, TV_SOURCE);
     put_tensor(out, &facts, old, new, TV_DESTINATION);
-    int64_t own = tv_mode_count(cx, new->tiled->layout_tv, 0);
-    if (old->threads != new->threads && old->threads != own)
-        tv_add_number(cx, &facts, "threads", own);
-    if (old->threads != new->threads && old->threads > own)
-        tv_printf(out, "\nif (threadIdx.x < %" PRId64 ") copy(tiled_copy, src, dst);", own);
+    int64_t tiled_threads = tv_mode_count(cx, new->tiled->layout_tv, 0);
+    if (old->threads != new->threads && old->threads != tiled_threads)
+        tv_add_number(cx, &facts, "threads", tiled_threads);
+    if (old->threads != new->threads && old->threads > tiled_threads)
+        tv_printf(out, "\nif (threadIdx.x < %" PRId64 ") copy(tiled_copy, src, dst);",
+                  tiled_threads);
     const tv_plan_spec *spec = tv_copy_spec(cx, new);
     tv_add_text(cx, &facts, "plan", spec ? spec->text : "");
     return facts;
 }
 
-static const char *listed(tv_ctx *cx, tv_strings names, size_t first)
+static const char *comma_separated(tv_ctx *cx, tv_strings names, size_t first)
 {
     tv_text out = {.cx = cx};
     for (size_t i = first; i < names.count; i++)
@@ -114,19 +115,19 @@ static const char *listed(tv_ctx *cx, tv_strings names, size_t first)
     return tv_string(&out);
 }
 
-tv_fix tv_fix_of_remedies(tv_ctx *cx, const tv_copy *copy, const tv_remedies *remedies)
+tv_fix tv_describe_fixes(tv_ctx *cx, const tv_copy *copy, const tv_copy_fixes *fixes)
 {
     tv_fix fix = {0};
     tv_text code = {.cx = cx};
-    for (size_t i = 0; i < remedies->found.count; i++) {
-        tv_facts changes = put_remedy(&code, copy, &remedies->found.at[i]);
+    for (size_t i = 0; i < fixes->found.count; i++) {
+        tv_facts changes = put_fix(&code, copy, &fixes->found.at[i]);
         if (!i)
             fix.changes = changes;
     }
-    if (remedies->ops.count)
-        tv_add_text(cx, &fix.changes, "ops", listed(cx, remedies->ops, 0));
-    if (remedies->ops.count > 1 && !copy->tiled->given.threads)
-        tv_printf(&code, "\n// these fit too: %s", listed(cx, remedies->ops, 1));
+    if (fixes->ops.count)
+        tv_add_text(cx, &fix.changes, "ops", comma_separated(cx, fixes->ops, 0));
+    if (fixes->ops.count > 1 && !copy->tiled->given.threads)
+        tv_printf(&code, "\n// these fit too: %s", comma_separated(cx, fixes->ops, 1));
     fix.code = code.length ? tv_string(&code) : NULL;
     return fix;
 }

@@ -1,4 +1,4 @@
-/* The copy wastes no bandwidth. The cost of vectors that are not legal is not worth a warning. */
+/* The rules on wasted bandwidth. They skip a side whose vectors are not legal. */
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 
@@ -41,7 +41,7 @@ static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, tv
     return tv_string(&out);
 }
 
-static void conflicts_on(tv_check *check, const tv_simulated_side *s)
+static void bank_conflict_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_SHARED))
@@ -65,7 +65,7 @@ static void conflicts_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_bank_conflict(tv_check *check)
 {
-    tv_on_each_side(check, conflicts_on);
+    tv_on_each_side(check, bank_conflict_on_side);
 }
 
 /* A guard, or the value that stands in for an unknown stride, can end a row within a sector. That
@@ -78,7 +78,7 @@ static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
     return side->layout && tv_layout_has_spelling(side->layout, TV_UNKNOWN);
 }
 
-static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
+static void uncoalesced_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_GLOBAL))
@@ -98,13 +98,13 @@ static void uncoalesced_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_uncoalesced(tv_check *check)
 {
-    tv_on_each_side(check, uncoalesced_on);
+    tv_on_each_side(check, uncoalesced_on_side);
 }
 
 const tv_rule tv_cost_rules[] = {
     {TV_RULE_BANK_CONFLICT, "bank-conflict", TV_WARNING,
      "shared memory takes more wavefronts than it has phases",
-     "Lanes that are served together, and need different words of one bank, take turns. The fix is "
+     "Lanes of one phase that need different words of one bank are serialized. The fix is "
      "the swizzle, or else the least padding, that costs least. The cost model is NVIDIA's, so "
      "other vendors' copies are not judged.",
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,64):(64,1))"),

@@ -1,25 +1,27 @@
-/* Each element is copied once, to its own coordinate, and nothing else is touched. */
+/* The rules on elements: each is copied once, to its own coordinate, and no other is touched. */
+#include "base/arithmetic.h"
 #include "traits/tiled/cute_helpers.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 
-/* A side in registers only mirrors the side in memory, which names the same fault better. */
-static bool is_mirror(const tv_check *check, const tv_simulated_side *s)
+/* A side in registers misses the same elements as the other side, so they are reported once: on the
+ * side in memory, which has offsets to show, or else on src. */
+static bool is_reported_on_other_side(const tv_check *check, const tv_simulated_side *s)
 {
     const tv_simulation *sim = check->simulation;
     const tv_simulated_side *other = s == &sim->src ? &sim->dst : &sim->src;
     return !s->side->offsets && other->coverage.missed && (other->side->offsets || s == &sim->dst);
 }
 
-static void missed_on(tv_check *check, const tv_simulated_side *s)
+static void missed_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_coverage *c = &s->coverage;
-    if (!c->missed || is_mirror(check, s))
+    if (!c->missed || is_reported_on_other_side(check, s))
         return;
     tv_finding *f =
         tv_refute_side(check, s, "no thread %s %" PRId64 " of the %" PRId64 " %ss of %s",
-                       tv_verb_of(check, s), c->missed, c->wanted, tv_unit_of(s->side), s->name);
+                       tv_verb_of(s), c->missed, c->wanted, tv_unit_of(s->side), s->name);
     const char *coordinate = tv_coordinate_text(cx, s->side, c->missed_index);
     tv_add_text(cx, &f->witness, "coordinate", coordinate);
     if (!s->side->offsets) {
@@ -34,7 +36,7 @@ static void missed_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_missed(tv_check *check)
 {
-    tv_on_each_side(check, missed_on);
+    tv_on_each_side(check, missed_on_side);
 }
 
 static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t first_slot,
@@ -76,8 +78,8 @@ static void check_duplicate_write(tv_check *check)
     tv_note(cx, f, "offset %" PRId64 " is written by %s, and again by %s",
             side->offsets[c->repeat_slot], tv_slot_text(cx, side, c->first_slot),
             tv_slot_text(cx, side, c->repeat_slot));
-    int64_t first = side->coordinates ? side->coordinates[c->first_slot] : TV_NONE;
-    int64_t again = side->coordinates ? side->coordinates[c->repeat_slot] : TV_NONE;
+    int64_t first = tv_element_index(side, c->first_slot);
+    int64_t again = tv_element_index(side, c->repeat_slot);
     if (side->layout && first >= 0 && again >= 0 && first != again &&
         side->wanted[first] == side->wanted[again])
         tv_note(cx, f, "the layout of dst gives elements %s and %s that one offset",
@@ -85,7 +87,7 @@ static void check_duplicate_write(tv_check *check)
     witness_writers(cx, f, side, c->first_slot, c->repeat_slot);
 }
 
-/* A guard tests only the first element of a vector, and may let the rest over the edge. */
+/* A guard tests only the first element of a vector, so the other elements may lie past the edge. */
 static bool straddles_edge(const tv_side *side, int64_t slot)
 {
     if (!side->coordinates || slot % side->width == 0)
@@ -95,42 +97,42 @@ static bool straddles_edge(const tv_side *side, int64_t slot)
            (index < 0 || !tv_is_offset(side->wanted[index]));
 }
 
-/* Why a tiled copy leaves its tensor: spare threads, or a mode that is not whole tiles. */
+/* Notes why a tiled copy overruns its tensor: spare threads, or a mode that is not whole tiles. */
 static void explain_overrun(tv_ctx *cx, tv_finding *f, const tv_copy *copy, const tv_side *side,
                             int64_t slot)
 {
-    int64_t own = tv_mode_count(cx, copy->tiled->layout_tv, 0);
-    if (slot / tv_values_per_thread(side) >= own) {
-        tv_note(cx, f, "the tiled copy has %" PRId64 " threads, but %" PRId64 " are launched", own,
-                copy->threads);
+    int64_t tiled_threads = tv_mode_count(cx, copy->tiled->layout_tv, 0);
+    if (slot / tv_values_per_thread(side) >= tiled_threads) {
+        tv_note(cx, f, "the tiled copy has %" PRId64 " threads, but %" PRId64 " are launched",
+                tiled_threads, copy->threads);
         return;
     }
     const tv_tuple *tile = tv_tiler_shape(cx, copy->tiled->tiler);
-    bool named = false;
+    bool witnessed = false;
     for (size_t i = 0; i < tv_tuple_rank(tile) && i < tv_rank(side->layout); i++) {
         int64_t size = tv_mode_count(cx, side->layout, i);
         int64_t step = tv_product(cx, tv_tuple_at(cx, tile, i)).word;
         if (size % step == 0)
             continue;
-        tv_note(cx, f, "mode %zu has size %" PRId64 ", but tiles of %" PRId64 " run on to %" PRId64,
-                i, size, step, size / step * step + step);
-        if (!named)
+        tv_note(cx, f, "mode %zu has size %" PRId64 ", but tiles of %" PRId64 " extend to %" PRId64,
+                i, size, step, tv_round_up(size, step));
+        if (!witnessed)
             tv_add_number(cx, &f->witness, "mode", (int64_t)i);
-        named = true;
+        witnessed = true;
     }
 }
 
-static void strays_on(tv_check *check, const tv_simulated_side *s)
+static void out_of_bounds_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_coverage *c = &s->coverage;
     if (!c->out_of_bounds)
         return;
     tv_finding *f =
-        tv_refute_side(check, s, "it %s %" PRId64 " %s%s outside %s", tv_verb_of(check, s),
+        tv_refute_side(check, s, "it %s %" PRId64 " %s%s outside %s", tv_verb_of(s),
                        c->out_of_bounds, tv_unit_of(s->side), tv_plural(c->out_of_bounds), s->name);
-    tv_note(cx, f, "%s %s %s", tv_slot_text(cx, s->side, c->out_of_bounds_slot),
-            tv_verb_of(check, s), tv_element_text(cx, s->side, c->out_of_bounds_slot));
+    tv_note(cx, f, "%s %s %s", tv_slot_text(cx, s->side, c->out_of_bounds_slot), tv_verb_of(s),
+            tv_element_text(cx, s->side, c->out_of_bounds_slot));
     if (straddles_edge(s->side, c->out_of_bounds_slot))
         tv_note(cx, f, "its vector of %" PRId64 " starts inside, at %s, and crosses the edge",
                 s->side->width,
@@ -144,10 +146,10 @@ static void strays_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_out_of_bounds(tv_check *check)
 {
-    tv_on_each_side(check, strays_on);
+    tv_on_each_side(check, out_of_bounds_on_side);
 }
 
-static void refute_arrival(tv_check *check, const tv_simulation *sim)
+static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
 {
     tv_ctx *cx = check->cx;
     const tv_side *src = sim->src.side, *dst = sim->dst.side;
@@ -159,10 +161,10 @@ static void refute_arrival(tv_check *check, const tv_simulation *sim)
     const char *got = from < 0 ? "pieces of several elements"
                                : tv_format(cx, "%s of src (%s)", tv_element_text(cx, src, from),
                                            tv_slot_text(cx, src, from));
-    tv_note(cx, f, "%s stands for %s, but %s gives it %s", tv_slot_text(cx, dst, to),
+    tv_note(cx, f, "%s should hold %s, but %s gives it %s", tv_slot_text(cx, dst, to),
             tv_element_text(cx, dst, to), instruction, got);
     tv_witness_value(cx, f, dst, to);
-    if (from >= 0 && src->coordinates && src->coordinates[from] >= 0)
+    if (tv_element_index(src, from) >= 0)
         tv_add_text(cx, &f->witness, "arrives",
                     tv_coordinate_text(cx, src, src->coordinates[from]));
 }
@@ -181,7 +183,7 @@ static void check_wrong_element(tv_check *check)
     else
         check->result->evidence[TV_BY_MODEL] = true;
     if (sim->source_slots && sim->arrivals.wrong)
-        refute_arrival(check, sim);
+        refute_wrong_element(check, sim);
 }
 
 static bool is_idle_on(const tv_side *side, int64_t thread)
@@ -238,14 +240,14 @@ const tv_rule tv_element_rules[] = {
      "an access touches an address that is not in the tensor",
      "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
      "guard tests the first element of each vector, so a ragged edge must fall between vectors. "
-     "Under `--emulate` it also fires for an op that strays from its operand or from a variable.",
+     "Under `--emulate` it also fires for an op that goes outside its operand or a variable.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
      .check[TV_KIND_PLAN] = check_out_of_bounds, .check[TV_KIND_COPY] = check_op_in_bounds},
     {TV_RULE_WRONG_ELEMENT, "wrong-element", TV_ERROR, "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
-     "instruction. They part company if the trait is wrong, or if the instruction cuts elements of "
-     "this type in pieces. A copy whose instruction has no model is undecided.",
+     "instruction. The two disagree if the trait is wrong, or if the instruction splits elements "
+     "of this type. A copy whose instruction has no model is undecided.",
      TV_EXAMPLE_LDMATRIX("copy_trait(SM75_U32x4_LDSM_N.SrcLayout,\n"
                          "         SM75_U32x4_LDSM_N.DstLayout, instruction=\"ldmatrix.x4.trans\")",
                          "src=smem((16,16):(24,1))"),

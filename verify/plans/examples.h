@@ -8,7 +8,7 @@
     "                     (16,8):(8,1), " values "),\n" \
     "     " tensors ")"
 
-/* Each moves 16 bytes of a row. */
+/* Each thread moves 16 bytes of a row. */
 #define TV_EXAMPLE_ROWS(tensors) TV_EXAMPLE_COPY("UniversalCopy<uint128_t>", "(1,8):(0,1)", tensors)
 
 #define TV_EXAMPLE_LDMATRIX(op, tensors)                                      \

@@ -72,7 +72,7 @@ static void keep_problems(tv_ctx *cx, const tv_ctx *scratch)
                       tv_error(scratch));
 }
 
-/* Errors that lowering met are findings of the rules that they stand for. */
+/* Each error that lowering found becomes a finding of the rule that its code names. */
 static void report_errors(tv_check *check, const tv_plan *plan)
 {
     static const tv_rule_id rules[] = {[TV_PLAN_ATOM_FIT] = TV_RULE_ATOM_FIT,
@@ -117,8 +117,8 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
     }
     tv_ctx_free(scratch);
     if (options.fixes) {
-        tv_remedy_copy(cx, result);
-        tv_remedy_conflicts(cx, result);
+        tv_fix_copy(cx, result);
+        tv_fix_bank_conflicts(cx, result);
     }
 }
 

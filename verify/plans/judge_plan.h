@@ -1,4 +1,4 @@
-/* One plan under all the rules. */
+/* Checks one plan against all the rules. */
 #ifndef TV_VERIFY_PLANS_JUDGE_PLAN_H
 #define TV_VERIFY_PLANS_JUDGE_PLAN_H
 
@@ -11,7 +11,7 @@ tv_result *tv_result_of_spec(tv_ctx *cx, const tv_plan_spec *spec);
 
 typedef struct {
     bool accesses; /* keep each thread's offsets in the result */
-    bool fixes;    /* seek fixes */
+    bool fixes;    /* search for fixes */
     tv_gpu *gpu;   /* to run it on too, or NULL */
 } tv_plan_options;
 
@@ -19,7 +19,7 @@ typedef struct {
  * If it cannot be lowered or simulated, the context fails. */
 void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options);
 
-/* The result for a candidate remedy. NULL, with no error, if it cannot be lowered. */
+/* The result for a candidate fix. NULL, with no error, if it cannot be lowered. */
 const tv_result *tv_try_plan(tv_ctx *cx, const tv_plan_spec *spec);
 
 #endif

@@ -16,6 +16,7 @@ tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const ch
     const char *message = tv_vformat(check->cx, format, args);
     va_end(args);
     tv_finding *finding = tv_refute(check, TV_NOWHERE, "%s", message);
+    finding->side = s->end;
     tv_add_text(check->cx, &finding->witness, "side", s->name);
     return finding;
 }
@@ -43,11 +44,6 @@ const char *tv_slot_text(tv_ctx *cx, const tv_side *side, int64_t slot)
                      slot % tv_values_per_thread(side));
 }
 
-static bool has_coordinate(const tv_side *side, int64_t slot)
-{
-    return side->coordinates && side->coordinates[slot] >= 0;
-}
-
 static bool has_offset(const tv_side *side, int64_t slot)
 {
     return side->offsets && tv_is_offset(side->offsets[slot]);
@@ -56,7 +52,7 @@ static bool has_offset(const tv_side *side, int64_t slot)
 const char *tv_element_text(tv_ctx *cx, const tv_side *side, int64_t slot)
 {
     tv_text out = {.cx = cx};
-    if (has_coordinate(side, slot))
+    if (tv_element_index(side, slot) >= 0)
         tv_printf(&out, "element %s", tv_coordinate_text(cx, side, side->coordinates[slot]));
     if (has_offset(side, slot))
         tv_printf(&out, "%soffset %" PRId64, out.length ? " at " : "", side->offsets[slot]);
@@ -93,7 +89,7 @@ void tv_witness_value(tv_ctx *cx, tv_finding *finding, const tv_side *side, int6
     tv_add_number(cx, &finding->witness, "value", slot % tv_values_per_thread(side));
     if (has_offset(side, slot))
         tv_add_number(cx, &finding->witness, "offset", side->offsets[slot]);
-    if (has_coordinate(side, slot))
+    if (tv_element_index(side, slot) >= 0)
         tv_add_text(cx, &finding->witness, "coordinate",
                     tv_coordinate_text(cx, side, side->coordinates[slot]));
 }

@@ -1,4 +1,5 @@
-/* The words in which the plan rules name threads, elements and addresses. */
+/* How the findings on plans name threads, elements and addresses. Baselines store a hash of such a
+ * finding's message, so its wording must not change. Notes may change. */
 #ifndef TV_VERIFY_PLANS_MESSAGES_H
 #define TV_VERIFY_PLANS_MESSAGES_H
 
@@ -40,9 +41,9 @@ static inline const char *tv_unit_of(const tv_side *side)
     return side->in_bytes ? "byte" : "element";
 }
 
-static inline const char *tv_verb_of(const tv_check *check, const tv_simulated_side *s)
+static inline const char *tv_verb_of(const tv_simulated_side *s)
 {
-    return s == &check->simulation->src ? "reads" : "writes";
+    return s->end == TV_SOURCE ? "reads" : "writes";
 }
 
 #endif

@@ -1,9 +1,10 @@
-/* The instruction can be issued, on these operands. */
+/* The rules on operands: they suit the instruction, and are contiguous and aligned. */
 #include "algebra/swizzle.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 
-/* What CuTe would refuse is found by lowering, and is among the plan's flaws. */
+/* Lowering reports what CuTe would not compile, among the plan's errors. This finds the elements
+ * that running the plan leaves undefined. */
 static void check_atom_fit(tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -31,7 +32,7 @@ static const char *how_many_vectors(tv_ctx *cx, const tv_simulated_side *s, int6
                      s->name, count == 1 ? "is" : "are");
 }
 
-/* A swizzle is its own inverse. */
+/* Whether the slot follows the one before it without the swizzle. A swizzle is its own inverse. */
 static bool is_split_by_swizzle(const tv_side *side, int64_t slot)
 {
     const tv_outer *outer = side->layout ? side->layout->outer : NULL;
@@ -50,7 +51,7 @@ static void explain_gap(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t 
         tv_swizzle swizzle = side->layout->outer->swizzle;
         tv_text name = {.cx = cx};
         tv_put_swizzle(&name, swizzle);
-        tv_note(cx, f, "%s parts them: it keeps only runs of %" PRId64 " together",
+        tv_note(cx, f, "%s separates them: it keeps only runs of %" PRId64 " together",
                 tv_string(&name), (int64_t)1 << tv_swizzle_target(swizzle));
     } else if (leaf != TV_NONE) {
         tv_note(cx, f, "the vector steps along mode %d, where the stride is %s", axes.at[leaf].mode,
@@ -58,17 +59,17 @@ static void explain_gap(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t 
     }
 }
 
-static void scattered_on(tv_check *check, const tv_simulated_side *s)
+static void not_contiguous_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_side *side = s->side;
     int64_t slot = s->vectors.scattered_slot;
     if (!s->vectors.scattered)
         return;
-    tv_finding *f = tv_refute_side(
-        check, s, "%s not contiguous, and %s %s %" PRId64 " adjacent elements",
-        how_many_vectors(cx, s, s->vectors.scattered), tv_instruction_text(cx, side->instruction),
-        tv_verb_of(check, s), side->width);
+    tv_finding *f =
+        tv_refute_side(check, s, "%s not contiguous, and %s %s %" PRId64 " adjacent elements",
+                       how_many_vectors(cx, s, s->vectors.scattered),
+                       tv_instruction_text(cx, side->instruction), tv_verb_of(s), side->width);
     tv_note(cx, f, "%s is %s, but value %" PRId64 " is %s", tv_slot_text(cx, side, slot - 1),
             tv_element_text(cx, side, slot - 1), slot % tv_values_per_thread(side),
             tv_element_text(cx, side, slot));
@@ -78,29 +79,18 @@ static void scattered_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_not_contiguous(tv_check *check)
 {
-    tv_on_each_side(check, scattered_on);
-}
-
-/* The first leaf whose share of the slot's offset is not aligned. */
-static const tv_axis *misaligning_axis(const tv_side *side, tv_axes axes, int64_t slot)
-{
-    int64_t index = side->coordinates ? side->coordinates[slot] : TV_NONE;
-    uint64_t mask = (uint64_t)tv_operand_align(side) * 8 - 1;
-    for (size_t i = 0; index >= 0 && i < axes.count; i++)
-        if ((uint64_t)tv_along(&axes.at[i], index) * (uint64_t)axes.at[i].stride.word *
-                (uint64_t)side->element_bits &
-            mask)
-            return &axes.at[i];
-    return NULL;
+    tv_on_each_side(check, not_contiguous_on_side);
 }
 
 static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_side *s)
 {
     const tv_side *side = s->side;
     int64_t slot = s->vectors.misaligned_slot, align = tv_operand_align(side);
-    const char *holder = tv_slot_text(cx, side, slot);
+    const char *slot_text = tv_slot_text(cx, side, slot);
     tv_axes axes = tv_axes_of(cx, side);
-    const tv_axis *axis = misaligning_axis(side, axes, slot);
+    int leaf =
+        s->vectors.unknown_leaf != TV_NONE ? s->vectors.unknown_leaf : s->vectors.misaligning_leaf;
+    const tv_axis *axis = leaf != TV_NONE && axes.count ? &axes.at[leaf] : NULL;
     int64_t past = (int64_t)((uint64_t)side->offsets[slot] * (uint64_t)side->element_bits %
                              (uint64_t)(align * 8));
     if (side->align % align) {
@@ -109,17 +99,16 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
         tv_add_number(cx, &f->witness, "align", side->align);
         return;
     }
-    if (s->vectors.unknown_leaf != TV_NONE) {
-        axis = &axes.at[s->vectors.unknown_leaf];
-        tv_note(cx, f, "%s is element %s, which is misaligned if the stride is %s", holder,
+    if (axis && s->vectors.unknown_leaf != TV_NONE) {
+        tv_note(cx, f, "%s is element %s, which is misaligned if the stride is %s", slot_text,
                 tv_coordinate_text(cx, side, side->coordinates[slot]),
                 tv_int_is(axis->stride, 1)
                     ? "odd"
                     : tv_format(cx, "an odd multiple of %s", tv_int_text(cx, axis->stride)));
     } else {
         int64_t unit = past % 8 ? 1 : 8;
-        tv_note(cx, f, "%s is %s, %" PRId64 " %s%s past a multiple of %" PRId64 " byte%s", holder,
-                tv_element_text(cx, side, slot), past / unit, unit == 1 ? "bit" : "byte",
+        tv_note(cx, f, "%s is %s, %" PRId64 " %s%s past a multiple of %" PRId64 " byte%s",
+                slot_text, tv_element_text(cx, side, slot), past / unit, unit == 1 ? "bit" : "byte",
                 tv_plural(past / unit), align, tv_plural(align));
     }
     if (!axis)
@@ -130,27 +119,27 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
     tv_witness_axis(cx, f, axis);
 }
 
-static void misaligned_on(tv_check *check, const tv_simulated_side *s)
+static void misaligned_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!s->vectors.misaligned)
         return;
     int64_t align = tv_operand_align(s->side);
-    bool sure = s->vectors.unknown_leaf == TV_NONE && s->side->align % align == 0;
-    tv_finding *f =
-        tv_refute_side(check, s, "%s not %saligned to the %" PRId64 " byte%s that %s needs",
-                       how_many_vectors(cx, s, s->vectors.misaligned), sure ? "" : "known to be ",
-                       align, tv_plural(align), tv_instruction_text(cx, s->side->instruction));
+    bool certain = s->vectors.unknown_leaf == TV_NONE && s->side->align % align == 0;
+    tv_finding *f = tv_refute_side(
+        check, s, "%s not %saligned to the %" PRId64 " byte%s that %s needs",
+        how_many_vectors(cx, s, s->vectors.misaligned), certain ? "" : "known to be ", align,
+        tv_plural(align), tv_instruction_text(cx, s->side->instruction));
     tv_witness_value(cx, f, s->side, s->vectors.misaligned_slot);
     explain_misalignment(cx, f, s);
 }
 
 static void check_misaligned(tv_check *check)
 {
-    tv_on_each_side(check, misaligned_on);
+    tv_on_each_side(check, misaligned_on_side);
 }
 
-static void runtime_stride_on(tv_check *check, const tv_simulated_side *s)
+static void runtime_stride_on_side(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     tv_axes axes = s->vectors.runtime_leaf == TV_NONE ? (tv_axes){0} : tv_axes_of(cx, s->side);
@@ -170,7 +159,7 @@ static void runtime_stride_on(tv_check *check, const tv_simulated_side *s)
 
 static void check_runtime_stride(tv_check *check)
 {
-    tv_on_each_side(check, runtime_stride_on);
+    tv_on_each_side(check, runtime_stride_on_side);
 }
 
 #define TO_SHARED "src=gmem((16,64):(64,1)), dst=smem((16,64):(64,1))"
@@ -183,23 +172,22 @@ static void check_op_aligned(tv_check *check)
 const tv_rule tv_operand_rules[] = {
     {TV_RULE_ATOM_FIT, "atom-fit", TV_ERROR,
      "the atom, the tiling and the instruction cannot go together",
-     "Mostly CuTe would refuse to compile the copy, and the finding says why. It also fires when "
-     "an "
-     "instruction that a warp issues together would miss some of its lanes.",
+     "Usually CuTe would not compile the copy, and the finding says why. It also fires when "
+     "an instruction that a warp issues together would miss some of its lanes.",
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint64_t>", "(1,8):(0,1)", TO_SHARED),
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "(1,8):(0,1)", TO_SHARED),
      .check[TV_KIND_PLAN] = check_atom_fit},
     {TV_RULE_NOT_CONTIGUOUS, "not-contiguous", TV_ERROR,
      "a thread's vector is not one run of memory",
      "An instruction takes one address from each thread, and moves the bytes that follow it. The "
-     "values of a vector must run along a mode of stride 1, and no swizzle may part them.",
+     "values of a vector must run along a mode of stride 1, and no swizzle may separate them.",
      TV_EXAMPLE_COPY("UniversalCopy<uint128_t>", "(8,1):(1,0)", "src=gmem((128,64):(64,1))"),
      TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = check_not_contiguous},
     {TV_RULE_MISALIGNED, "misaligned", TV_ERROR,
      "a thread's vector does not start at a multiple of its size",
      "The GPU faults. A vector must be aligned for every base that `align` allows, and for every "
-     "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access of an "
-     "op's own.",
+     "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access in an "
+     "op's body.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=4},1))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = check_misaligned,
      .check[TV_KIND_COPY] = check_op_aligned},
