@@ -1,9 +1,9 @@
-/* A file's traits: those that the index reached, and those that it missed. */
+/* Lists a file's traits in order: those that the index reached, and those that it missed. */
 #include "reader/ops/op_readers.h"
-#include "reader/traits/filling.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/instances.h"
+#include "reader/traits/trait_names.h"
 
-static void define(tv_reader *reader, const char *option)
+static void add_define(tv_reader *reader, const char *option)
 {
     tv_ctx *cx = reader->cx;
     size_t length = strcspn(option, "=");
@@ -15,15 +15,15 @@ static void define(tv_reader *reader, const char *option)
     tv_macro_add(cx, &reader->defines, macro, 0);
 }
 
-static void request(tv_reader *reader, const char *text)
+static void add_instance_option(tv_reader *reader, const char *text)
 {
     tv_run tokens = tv_run_lex(reader->cx, "--instance", text);
     size_t name = 0;
     while (tv_run_is(tokens, name + 1, "::"))
         name += 2;
-    if (tv_sighting_at(tokens, name))
+    if (tv_trait_template_at(tokens, name))
         tokens = tv_run_inside(tokens, name + 1);
-    TV_PUSH(reader->cx, &reader->requests, (tv_instance_option){text, tokens});
+    TV_PUSH(reader->cx, &reader->instance_options, (tv_instance_option){text, tokens});
 }
 
 tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
@@ -32,11 +32,11 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
                                 .global = TV_MAKE(cx, tv_decl, TV_DECL_NAMESPACE, ""));
     if (!reader)
         return NULL;
-    define(reader, "__cplusplus=201703L");
+    add_define(reader, "__cplusplus=201703L");
     for (size_t i = 0; i < options->defines.count; i++)
-        define(reader, options->defines.at[i]);
+        add_define(reader, options->defines.at[i]);
     for (size_t i = 0; i < options->instances.count; i++)
-        request(reader, options->instances.at[i]);
+        add_instance_option(reader, options->instances.at[i]);
     return tv_failed(cx) ? NULL : reader;
 }
 
@@ -45,13 +45,13 @@ const tv_reader_options *tv_options_of_reader(const tv_reader *reader)
     return &reader->options;
 }
 
-bool tv_reader_met_instances(const tv_reader *reader)
+bool tv_check_instances_matched(const tv_reader *reader)
 {
-    for (size_t i = 0; i < reader->requests.count; i++) {
-        const tv_instance_option *r = &reader->requests.at[i];
-        if (!r->met)
+    for (size_t i = 0; i < reader->instance_options.count; i++) {
+        const tv_instance_option *r = &reader->instance_options.at[i];
+        if (!r->matched)
             return tv_fail(reader->cx, "--instance '%s': %s", r->text,
-                           r->why ? r->why : "no template in these headers has this instance");
+                           r->error ? r->error : "no template in these headers has this instance");
     }
     return true;
 }
@@ -59,7 +59,7 @@ bool tv_reader_met_instances(const tv_reader *reader)
 static tv_samples instances_of(tv_decl *specialization)
 {
     tv_samples one = {0};
-    if (specialization->templated && !specialization->doubt)
+    if (specialization->templated && !specialization->error)
         return tv_samples_of(specialization);
     TV_PUSH(specialization->unit->reader->cx, &one,
             (tv_sample){tv_instance_of(specialization, NULL)});
@@ -67,7 +67,7 @@ static tv_samples instances_of(tv_decl *specialization)
 }
 
 /* Adds a trait for each instance. False if one of them is unreadable. */
-static bool add_instances(tv_decl *specialization, tv_readings *readings)
+static bool add_instances(tv_decl *specialization, tv_trait_instances *instances)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     tv_reset_steps(cx);
@@ -75,7 +75,7 @@ static bool add_instances(tv_decl *specialization, tv_readings *readings)
     bool read = samples.count > 0;
     if (tv_failed(cx) || !samples.count) {
         tv_trait *trait = tv_unreadable_trait(specialization);
-        TV_PUSH(cx, readings, (tv_reading){trait});
+        TV_PUSH(cx, instances, (tv_trait_instance){trait});
         return false;
     }
     for (size_t i = 0; i < samples.count; i++) {
@@ -85,57 +85,59 @@ static bool add_instances(tv_decl *specialization, tv_readings *readings)
         bool limited = trait && tv_failed(cx);
         if (limited)
             tv_mark_unreadable(trait, specialization);
-        TV_PUSH(cx, readings,
-                (tv_reading){trait, limited || samples.at[i].flaw ? NULL : samples.at[i].instance});
+        TV_PUSH(cx, instances,
+                (tv_trait_instance){
+                    trait, limited || samples.at[i].error ? NULL : samples.at[i].instance});
         read &= trait && trait->state == TV_TRAIT_READ;
     }
     return read;
 }
 
-/* A header may count on what its includer has declared. Then those become its imports. */
-static bool import_hosts(tv_unit *unit)
+/* A header may use what its includer has declared, so the headers that include it become imports.
+ */
+static bool import_includers(tv_unit *unit)
 {
-    if (unit->hosts_sought)
+    if (unit->includers_sought)
         return false;
-    unit->hosts_sought = true;
-    tv_headers hosts = tv_header_hosts(unit->reader, unit->header);
-    for (size_t i = 0; i < hosts.count; i++)
-        TV_PUSH(unit->reader->cx, &unit->imports, hosts.at[i]);
-    return unit->hosted = hosts.count > 0;
+    unit->includers_sought = true;
+    tv_headers includers = tv_includers_of(unit->reader, unit->header);
+    for (size_t i = 0; i < includers.count; i++)
+        TV_PUSH(unit->reader->cx, &unit->imports, includers.at[i]);
+    return unit->relies_on_includers = includers.count > 0;
 }
 
-static tv_readings read_declared(tv_unit *unit)
+static tv_trait_instances read_declared(tv_unit *unit)
 {
-    tv_readings readings = {0};
+    tv_trait_instances instances = {0};
     for (size_t i = 0; i < unit->traits.count && !tv_failed(unit->reader->cx); i++) {
         tv_decl *decl = unit->traits.at[i];
-        size_t before = readings.count;
+        size_t before = instances.count;
         bool own = decl->at.source == unit->header->source || tv_is_fragment(decl->at.source);
-        if (!own || tv_is_wrapper_trait(decl) || add_instances(decl, &readings) ||
-            !import_hosts(unit))
+        if (!own || tv_is_wrapper_trait(decl) || add_instances(decl, &instances) ||
+            !import_includers(unit))
             continue;
-        readings.count = before;
-        add_instances(decl, &readings);
+        instances.count = before;
+        add_instances(decl, &instances);
     }
-    return readings;
+    return instances;
 }
 
-/* Of a trait in doubt, the compiler might answer for another definition than the one at hand. */
-static void note_questions(tv_reader *reader, tv_readings readings)
+/* A declaration with an error is left out, since the compiler might see another definition. */
+static void note_queries(tv_reader *reader, tv_trait_instances instances)
 {
-    for (size_t i = 0; reader->options.cxx && i < readings.count && !tv_failed(reader->cx); i++) {
-        tv_reading r = readings.at[i];
+    for (size_t i = 0; reader->options.cxx && i < instances.count && !tv_failed(reader->cx); i++) {
+        tv_trait_instance r = instances.at[i];
         bool open = r.trait->state == TV_TRAIT_UNREADABLE && !r.trait->malformed.message;
-        if (r.instance && !r.instance->decl->doubt && (open || reader->options.cxx_for_all))
-            TV_PUSH(reader->cx, &reader->questions, r);
+        if (r.instance && !r.instance->decl->error && (open || reader->options.cxx_for_all))
+            TV_PUSH(reader->cx, &reader->queries, r);
     }
 }
 
 static tv_traits read_unit(tv_unit *unit)
 {
     tv_ctx *cx = unit->reader->cx;
-    tv_readings declared = read_declared(unit);
-    note_questions(unit->reader, declared);
+    tv_trait_instances declared = read_declared(unit);
+    note_queries(unit->reader, declared);
     tv_reset_steps(cx);
     tv_traits missed = tv_missed_traits(unit), all = {0};
     for (size_t d = 0, m = 0; d + m < declared.count + missed.count && !tv_failed(cx);) {
@@ -144,8 +146,8 @@ static tv_traits read_unit(tv_unit *unit)
             (m < missed.count && missed.at[m]->at.offset < declared.at[d].trait->at.offset);
         TV_PUSH(cx, &all, is_missed ? missed.at[m++] : declared.at[d++].trait);
     }
-    for (size_t i = 0; i < unit->flaws.count && all.count; i++)
-        tv_warn(cx, unit->flaws.at[i].at, "%s", unit->flaws.at[i].message);
+    for (size_t i = 0; i < unit->warnings.count && all.count; i++)
+        tv_warn(cx, unit->warnings.at[i].at, "%s", unit->warnings.at[i].message);
     return tv_failed(cx) ? (tv_traits){0} : all;
 }
 

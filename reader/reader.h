@@ -1,13 +1,14 @@
 /* Reads Copy_Traits and MMA_Traits from C++ headers, with no compiler. The stages:
  *
- *   text/    finds files, obeys directives, expands macros, and notes what an #if left out
- *   names/   cuts the tokens into declarations, still unparsed, and looks names up among them
- *   values/  evaluates the few that a trait needs: aliases, constants, templates, functions
- *   ops/     reads an op's registers, and whether its copy() is one known instruction
- *   traits/  picks a template's instances, fills each trait in, and accounts for any not reached
- *   cxx/     asks the user's compiler for what is left, under --cxx
+ *   text/      finds files, links their conditionals into a tree, and preprocesses them
+ *   names/     cuts the tokens into declarations, still unparsed, and looks names up among them
+ *   values/    evaluates the few that a trait needs: aliases, constants, templates, functions
+ *   ops/       reads an op's registers, and whether its copy() is one known instruction
+ *   traits/    picks a template's instances, fills each trait in, and accounts for any not reached
+ *   cxx/       asks the user's compiler for what is left, under --cxx
+ *   branches/  finds what an op depends on in any configuration, for op_source.h
  *
- * All share tokens.h and unit.h. reader.c drives them, and export.c serves --from. */
+ * reader.c drives them, and header_scope.c serves --from. */
 #ifndef TV_READER_READER_H
 #define TV_READER_READER_H
 
@@ -42,7 +43,7 @@ tv_traits tv_read_traits(tv_reader *reader, const char *path);
 void tv_reader_compile(tv_reader *reader);
 
 /* After the last file: fails the context if an --instance fitted no template. */
-bool tv_reader_met_instances(const tv_reader *reader);
+bool tv_check_instances_matched(const tv_reader *reader);
 
 /* The names that this file declares, ahead of `parent`'s: for --from. An op that has a trait
  * evaluates to that trait (tv_trait_class). */

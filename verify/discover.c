@@ -251,7 +251,7 @@ static void finish_reading(discovery *d)
         if (tv_result_trait(result))
             result->reason = tv_result_trait(result)->reason;
     }
-    tv_reader_met_instances(d->library->reader);
+    tv_check_instances_matched(d->library->reader);
     tv_collect_error(d->cx, &d->report->errors);
 }
 

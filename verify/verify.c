@@ -28,7 +28,7 @@ static bool report_gpu(tv_ctx *cx, tv_report *report, const char *name, const ch
     return !unavailable;
 }
 
-static void run_on_gpu(tv_ctx *cx, observations *o, tv_specimens ops, const char *record,
+static void run_on_gpu(tv_ctx *cx, observations *o, tv_probed_ops ops, const char *record,
                        tv_report *report)
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
@@ -39,7 +39,7 @@ static void run_on_gpu(tv_ctx *cx, observations *o, tv_specimens ops, const char
         o->seen[TV_BY_HARDWARE] = seen;
 }
 
-static void run_on_emulator(tv_ctx *cx, observations *o, tv_specimens ops, const char *arch,
+static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, const char *arch,
                             tv_report *report)
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
@@ -51,7 +51,7 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_specimens ops, const
     for (size_t i = 0; i < ops.count; i++) {
         bool skipped = tv_uses_space(ops.at[i].trait->op.instruction, TV_TENSOR_MEMORY);
         modelled += skipped;
-        seen[i] = skipped ? (tv_observation){0} : tv_evidence_on(cx, &ops.at[i], seen[i]);
+        seen[i] = skipped ? (tv_observation){0} : tv_evidence_for_trait(cx, &ops.at[i], seen[i]);
         report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }
     if (modelled)
@@ -74,11 +74,11 @@ static observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report
     tv_probe_options probing = {reader, options->spaces};
     if (report->results.count &&
         options->emulate) /* compiling marks its specimens, so they are its own */
-        run_on_emulator(cx, &o, tv_study_ops(cx, &probing, o.traits.at, o.traits.count),
+        run_on_emulator(cx, &o, tv_prepare_ops(cx, &probing, o.traits.at, o.traits.count),
                         options->arch, report);
     if (!report->results.count || (!options->gpu && !options->replay))
         return o;
-    tv_specimens ops = tv_study_ops(cx, &probing, o.traits.at, o.traits.count);
+    tv_probed_ops ops = tv_prepare_ops(cx, &probing, o.traits.at, o.traits.count);
     if (options->replay) {
         o.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, o.traits.count);
         tv_replay(cx, ops, options->replay, o.seen[TV_BY_RECORDING]);

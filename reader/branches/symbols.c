@@ -43,7 +43,7 @@ static void file_unless_namespace(tv_branch_view *v, const tv_token *name)
         tv_file_item_under(v->reader, name, v->item);
 }
 
-static void end_head(tv_branch_view *v, char mark)
+static void end_head(tv_branch_view *v, char punctuator)
 {
     tv_item_head *h = &v->head;
     h->ended = true;
@@ -52,7 +52,7 @@ static void end_head(tv_branch_view *v, char mark)
     h->named = true;
     v->item->is_trait |= tv_token_among(&h->name, "Copy_Traits MMA_Traits");
     tv_file_item_under(v->reader, &h->name, v->item);
-    if (mark != ';' && h->qualifier.length) /* a member that is defined outside its class */
+    if (punctuator != ';' && h->qualifier.length) /* a member that is defined outside its class */
         file_unless_namespace(v, &h->qualifier);
 }
 
@@ -70,7 +70,7 @@ static void read_head(tv_branch_view *v, tv_run run, size_t i)
 {
     tv_item_head *h = &v->head;
     const tv_token *t = &run.at[i];
-    char c = tv_mark_of(t);
+    char c = tv_punctuator(t);
     if (c == '<' || c == '>') {
         h->angles += c == '<' ? 1 : -(h->angles > 0);
     } else if (h->angles && c != ';') {
@@ -114,7 +114,7 @@ void tv_read_item_names(tv_branch_view *v)
             read_head(v, tokens, h->read);
         else if (tv_run_is_name(tokens, h->read))
             read_other_name(v, tokens, h->read);
-        char c = tv_mark_of(&tokens.at[h->read]);
+        char c = tv_punctuator(&tokens.at[h->read]);
         h->depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
         if (c == '}' && h->depth <= 0 && v->item->is_type && !h->is_function) {
             h->ended = false; /* a second head follows, as in `typedef struct {...} name;` */
@@ -130,7 +130,7 @@ void tv_start_item(tv_branch_view *v, const tv_token *first)
                       .is_macro = macro && macro->declares};
     tv_token second =
         h.is_macro || tv_token_is(first, "using") ? tv_cursor_peek(v->cursor) : *first;
-    h.is_macro_call = h.is_macro && tv_mark_of(&second) == '(';
+    h.is_macro_call = h.is_macro && tv_punctuator(&second) == '(';
     h.ended = h.declares_nothing || h.is_macro ||
               (tv_token_is(first, "using") && tv_token_is(&second, "namespace"));
     v->head = h;

@@ -2,7 +2,7 @@
 #ifndef TV_READER_CXX_SPELLING_H
 #define TV_READER_CXX_SPELLING_H
 
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
 /* Declarations after which `tvcheck_type` is `type`, with the parameters of the specialization
  * bound as in `instance`. They belong in a namespace of their own, inside the one where it is

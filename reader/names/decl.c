@@ -1,6 +1,6 @@
 /* The table of declarations. Its key is the owner's address followed by the name. */
 #include "reader/names/decl.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 
 typedef struct {
     char bytes[256];
@@ -49,11 +49,12 @@ void tv_declare_in(tv_unit *unit, const tv_decl *owner, tv_decl *decl)
 static void add_specialization(tv_unit *unit, tv_decl *decl)
 {
     tv_ctx *cx = unit->reader->cx;
-    tv_specializations *family = tv_map_get(&unit->specializations, decl->name, strlen(decl->name));
-    if (!family && (family = TV_NEW(cx, tv_specializations)))
-        tv_map_put(cx, &unit->specializations, decl->name, strlen(decl->name), family);
-    if (family)
-        TV_PUSH(cx, &family->all, decl);
+    tv_specializations *specializations =
+        tv_map_get(&unit->specializations, decl->name, strlen(decl->name));
+    if (!specializations && (specializations = TV_NEW(cx, tv_specializations)))
+        tv_map_put(cx, &unit->specializations, decl->name, strlen(decl->name), specializations);
+    if (specializations)
+        TV_PUSH(cx, &specializations->all, decl);
     if (decl->kind == TV_DECL_CLASS && tv_names_trait(decl->name))
         TV_PUSH(cx, &unit->traits, decl);
 }
@@ -105,23 +106,23 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
 tv_decl *tv_open_namespace(tv_unit *unit, tv_decl *owner, const char *name)
 {
     tv_reader *reader = unit->reader;
-    tv_decl *space = get(&reader->namespaces, owner, name);
-    if (!space) {
-        space = TV_MAKE(reader->cx, tv_decl, TV_DECL_NAMESPACE, name, owner, owner);
-        if (!space)
+    tv_decl *ns = get(&reader->namespaces, owner, name);
+    if (!ns) {
+        ns = TV_MAKE(reader->cx, tv_decl, TV_DECL_NAMESPACE, name, owner, owner);
+        if (!ns)
             return owner;
-        put(reader->cx, &reader->namespaces, owner, space);
+        put(reader->cx, &reader->namespaces, owner, ns);
     }
-    if (tv_declared(unit, owner, name) != space) {
-        tv_declare_in(unit, owner, space);
-        TV_PUSH(reader->cx, &unit->namespaces, space);
+    if (tv_declared(unit, owner, name) != ns) {
+        tv_declare_in(unit, owner, ns);
+        TV_PUSH(reader->cx, &unit->namespaces, ns);
     }
-    return space;
+    return ns;
 }
 
-static tv_decl *descend(tv_reader *reader, tv_decl *space, tv_run path)
+static tv_decl *descend(tv_reader *reader, tv_decl *ns, tv_run path)
 {
-    for (size_t i = 0; i < path.count && space; i++) {
+    for (size_t i = 0; i < path.count && ns; i++) {
         char name[128];
         if (path.at[i].kind != TV_TOKEN_NAME)
             continue;
@@ -129,9 +130,9 @@ static tv_decl *descend(tv_reader *reader, tv_decl *space, tv_run path)
             return NULL;
         memcpy(name, path.at[i].text, path.at[i].length);
         name[path.at[i].length] = '\0';
-        space = get(&reader->namespaces, space, name);
+        ns = get(&reader->namespaces, ns, name);
     }
-    return space;
+    return ns;
 }
 
 tv_decl *tv_find_namespace(tv_reader *reader, tv_decl *from, tv_run path)
@@ -153,7 +154,7 @@ const char *tv_qualified_name(tv_ctx *cx, const tv_decl *decl)
 static tv_parameter parameter_of(tv_ctx *cx, tv_run tokens)
 {
     size_t equals = tv_run_find(tokens, "=");
-    tv_parameter p = {"", .fallback = tv_run_from(tokens, equals + 1)};
+    tv_parameter p = {"", .default_value = tv_run_from(tokens, equals + 1)};
     tokens = tv_run_part(tokens, 0, equals);
     if (tokens.count > 1 && tv_run_is_name(tokens, tokens.count - 1) &&
         !tv_run_is(tokens, tokens.count - 2, "::"))
@@ -180,8 +181,8 @@ tv_parameters tv_parameters_of(tv_decl *decl)
     if (first && first->kind == TV_DECL_CLASS && tv_enter(cx)) {
         tv_parameters earlier = tv_parameters_of(first);
         for (size_t i = 0; i < all.count && i < earlier.count; i++)
-            if (!all.at[i].fallback.count)
-                all.at[i].fallback = earlier.at[i].fallback;
+            if (!all.at[i].default_value.count)
+                all.at[i].default_value = earlier.at[i].default_value;
         tv_leave(cx);
     }
     if (!tv_failed(cx))

@@ -12,7 +12,7 @@ typedef enum {
     TV_DECL_ALIAS,
     TV_DECL_CONSTANT,
     TV_DECL_USING, /* another name for a name: `using a::b`, `namespace c = a::b` */
-    TV_DECL_DIRECTIVE,
+    TV_DECL_USING_DIRECTIVE,
     TV_DECL_FUNCTION,
     TV_DECL_ASSERTION
 } tv_decl_kind;
@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     const char *name; /* "" if it has none */
     tv_run type;      /* empty for a type parameter */
-    tv_run fallback;
+    tv_run default_value;
     bool pack;
 } tv_parameter;
 
@@ -36,14 +36,14 @@ struct tv_decl {
     tv_span at;        /* a class's `struct`; otherwise its name */
     tv_span whole;     /* from `template` to the end */
     tv_decl *earlier;  /* of the same name and owner */
-    const char *doubt; /* why it cannot be trusted */
+    const char *error; /* why it cannot be used, such as a missing brace */
 
     bool templated; /* it has parameters, in `head` */
     bool specialized;
-    bool directs;               /* it has a `using namespace` */
-    bool defined;               /* it has a body; a variable is const */
-    bool incomplete;            /* a class with a member that could not be made out */
-    const tv_rival *rival_copy; /* of a class */
+    bool has_using_directive;                    /* it has a `using namespace` */
+    bool defined;                                /* it has a body; a variable is const */
+    bool incomplete;                             /* a class with a member that could not be read */
+    const tv_inactive_definition *inactive_copy; /* of a class */
     tv_run head;
     tv_run constraint;        /* after `requires` */
     tv_run result;            /* the type of a constexpr function, with its specifiers */
@@ -107,7 +107,7 @@ tv_parameters tv_parameters_of(tv_decl *decl);
 typedef struct {
     tv_unit *unit;
     tv_decl *owner;
-    const char *doubt;
+    const char *error;
     tv_run all, head, rest;
     bool has_head;
     tv_run vector; /* `vector_size(16)`, from an attribute */

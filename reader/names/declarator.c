@@ -1,5 +1,5 @@
-/* What one declaration declares, judged from its outline. Unknown words before it are ignored:
- * they are specifier macros, such as CUTE_HOST_DEVICE, or junk. */
+/* Finds what one declaration declares, without parsing its types or expressions. Unknown words
+ * before it are ignored: they are specifier macros, such as CUTE_HOST_DEVICE, or stray text. */
 #include "reader/names/decl.h"
 
 static tv_ctx *ctx_of(const tv_declarator *d)
@@ -25,7 +25,7 @@ static tv_decl named(const tv_declarator *d, tv_decl_kind kind, const tv_token *
                      d->owner,
                      .at = name->at,
                      .whole = tv_run_span(d->all),
-                     .doubt = d->doubt,
+                     .error = d->error,
                      .templated = d->head.count > 0,
                      .head = tv_run_keep(ctx_of(d), d->head)};
 }
@@ -64,11 +64,11 @@ static tv_decl *owner_named(const tv_declarator *d, tv_run qualifier)
 }
 
 /* `template <> struct A<1>::B` replaces a member of one instance, which lookup cannot follow. */
-static void doubt_outer_class(const tv_declarator *d, const tv_token *name)
+static void invalidate_outer_class(const tv_declarator *d, const tv_token *name)
 {
     tv_decl *outer = tv_declared(d->unit, d->owner, tv_token_text(ctx_of(d), name));
     if (outer && outer->kind == TV_DECL_CLASS && !d->head.count)
-        outer->doubt = "one of its members is specialized outside it";
+        outer->error = "one of its members is specialized outside it";
 }
 
 tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
@@ -91,7 +91,7 @@ tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
     size_t end = specialized ? tv_run_skip(r, name + 1) : name + 1;
     end += tv_run_is(r, end, "final");
     if (specialized && d->has_head && tv_run_is(r, end, "::"))
-        doubt_outer_class(d, &r.at[name]);
+        invalidate_outer_class(d, &r.at[name]);
     if (!tv_run_is_name(r, name) || (end < r.count && !(defined && tv_run_is(r, end, ":"))) ||
         (specialized && !defined))
         return NULL;
@@ -109,9 +109,9 @@ tv_decl *tv_declare_class(const tv_declarator *d, bool defined)
     tv_decl *known = specialized ? NULL : tv_declared(d->unit, decl.owner, decl.name);
     if (known && !defined)
         return known;
-    if (known && known->kind == TV_DECL_CLASS && known->defined && !decl.doubt &&
+    if (known && known->kind == TV_DECL_CLASS && known->defined && !decl.error &&
         (known->at.source != decl.at.source || known->at.offset != decl.at.offset))
-        decl.doubt = tv_format(ctx_of(d), "it is also defined at %s:%zu", known->at.source->name,
+        decl.error = tv_format(ctx_of(d), "it is also defined at %s:%zu", known->at.source->name,
                                tv_span_line(known->at));
     return tv_declare(d->unit, decl);
 }
@@ -153,10 +153,10 @@ tv_decl *tv_declare_function(const tv_declarator *d)
     if (!tv_run_is(r, open, "(") || !tv_run_is_name(r, name) || !name ||
         tv_token_is(&r.at[name], d->owner->name))
         return NULL;
-    bool formula = d->unit->header->role != TV_CORE_HEADER &&
-                   tv_run_has(tv_run_part(r, 0, name), "constexpr consteval");
+    bool is_constexpr = d->unit->header->role != TV_CORE_HEADER &&
+                        tv_run_has(tv_run_part(r, 0, name), "constexpr consteval");
     tv_declarator own = *d;
-    own.head = formula && !tv_run_is(r, name, "copy") ? d->head : (tv_run){0};
+    own.head = is_constexpr && !tv_run_is(r, name, "copy") ? d->head : (tv_run){0};
     tv_decl decl = named(&own, TV_DECL_FUNCTION, &r.at[name]);
     if (tv_run_is(r, name - 1, "::")) { /* a member, defined outside its class */
         size_t class = name_ending_at(r, name - 2);
@@ -166,11 +166,12 @@ tv_decl *tv_declare_function(const tv_declarator *d)
         if (!decl.owner)
             return NULL;
         if (class != name - 2)
-            decl.doubt = tv_format(cx, "%s() is defined outside its class template", decl.name);
+            decl.error = tv_format(cx, "%s() is defined outside its class template", decl.name);
     }
-    if (formula || tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
+    if (is_constexpr ||
+        tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
         decl.type = tv_run_keep(cx, tv_run_inside(r, open));
-    if (formula) {
+    if (is_constexpr) {
         size_t close = tv_run_skip(r, open),
                arrow = close + tv_run_find(tv_run_from(r, close), "->");
         decl.result =
@@ -226,16 +227,16 @@ static void append(tv_ctx *cx, tv_tokens *tokens, tv_run more)
 static tv_run vector_of(tv_ctx *cx, tv_run type, tv_run attribute)
 {
     bool bytes = tv_token_among(attribute.at, "vector_size __vector_size__");
-    tv_run glue = tv_run_lex(cx, "<vector>", "[ / sizeof ( ) ]");
+    tv_run punctuation = tv_run_lex(cx, "<vector>", "[ / sizeof ( ) ]");
     tv_tokens all = {0};
     append(cx, &all, type);
-    append(cx, &all, tv_run_part(glue, 0, 1));
+    append(cx, &all, tv_run_part(punctuation, 0, 1));
     append(cx, &all, tv_run_from(attribute, 1));
     if (bytes) {
-        append(cx, &all, tv_run_part(glue, 1, 4));
+        append(cx, &all, tv_run_part(punctuation, 1, 4));
         append(cx, &all, type);
     }
-    append(cx, &all, tv_run_from(glue, bytes ? 4 : 5));
+    append(cx, &all, tv_run_from(punctuation, bytes ? 4 : 5));
     return tv_run_of(&all);
 }
 
@@ -265,7 +266,7 @@ static tv_decl *declare_as(const tv_declarator *d, tv_decl_kind kind, const tv_t
     decl.value = tv_run_keep(ctx_of(d), value);
     if (kind == TV_DECL_ALIAS && d->vector.count)
         decl.value = vector_of(ctx_of(d), value, d->vector);
-    if (kind == TV_DECL_DIRECTIVE || kind == TV_DECL_ASSERTION)
+    if (kind == TV_DECL_USING_DIRECTIVE || kind == TV_DECL_ASSERTION)
         decl.name = "";
     return tv_declare(d->unit, decl);
 }
@@ -286,10 +287,10 @@ static tv_decl *declare_using(const tv_declarator *d)
     tv_run r = d->rest;
     tv_reader *reader = d->unit->reader;
     if (tv_run_is(r, 1, "namespace")) {
-        tv_decl *directive = declare_as(d, TV_DECL_DIRECTIVE, r.at, tv_run_from(r, 2));
-        tv_decls *list =
-            d->unit->header->role == TV_ATOM_HEADER ? &reader->directives : &d->unit->directives;
-        d->owner->directs = true;
+        tv_decl *directive = declare_as(d, TV_DECL_USING_DIRECTIVE, r.at, tv_run_from(r, 2));
+        tv_decls *list = d->unit->header->role == TV_ATOM_HEADER ? &reader->using_directives
+                                                                 : &d->unit->using_directives;
+        d->owner->has_using_directive = true;
         if (directive && !is_repeated(*list, directive))
             TV_PUSH(reader->cx, list, directive);
         return directive;

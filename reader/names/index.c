@@ -9,7 +9,7 @@
 #include "reader/branches/view.h"
 #include "reader/names/decl.h"
 #include "reader/text/preprocess.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 
 typedef struct {
     tv_decl *owner;
@@ -27,15 +27,15 @@ typedef struct {
     tv_branch_view *all_branches; /* NULL in the active view, which alone has what follows */
     tv_unit *unit;
     tv_preprocessor pp;
-    const char *doubt;
-    size_t earned, rescanned; /* see declarator() */
+    const char *error;
+    size_t step_budget, rescanned; /* see declarator() */
 } indexer;
 
 static tv_token next_token(indexer *x, bool expand)
 {
     if (x->all_branches)
         return tv_branch_view_next(x->all_branches);
-    x->earned += expand ? 16 : 0;
+    x->step_budget += expand ? 16 : 0;
     return expand ? tv_expand_next(&x->pp.expander) : tv_expand_raw(&x->pp.expander);
 }
 
@@ -44,11 +44,11 @@ static void unread(indexer *x, tv_token token)
     tv_expand_unread(&x->pp.expander, (tv_run){&token, 1});
 }
 
-static bool comes_next(indexer *x, char mark)
+static bool comes_next(indexer *x, char punctuator)
 {
     tv_token token = next_token(x, true);
     unread(x, token);
-    return tv_mark_of(&token) == mark;
+    return tv_punctuator(&token) == punctuator;
 }
 
 static bool last_is(const indexer *x, const char *words)
@@ -56,28 +56,29 @@ static bool last_is(const indexer *x, const char *words)
     return x->tokens.count && tv_token_among(&x->tokens.at[x->tokens.count - 1], words);
 }
 
-static void note_flaw(indexer *x, tv_span at, const char *message)
+static void warn(indexer *x, tv_span at, const char *message)
 {
     if (x->unit && at.source == x->unit->header->source)
-        TV_PUSH(x->cx, &x->unit->flaws, (tv_diagnostic){TV_OK, at, message});
+        TV_PUSH(x->cx, &x->unit->warnings, (tv_diagnostic){TV_OK, at, message});
 }
 
-/* Each call looks over the declaration so far. Reading earns the right to, so time stays linear. */
+/* Each call scans the declaration so far. Each token read adds to the budget for that, so that time
+ * stays linear. */
 static tv_declarator declarator(indexer *x)
 {
     x->rescanned += x->tokens.count;
-    if (x->rescanned > x->earned + TV_MAX_STEPS)
+    if (x->rescanned > x->step_budget + TV_MAX_STEPS)
         tv_raise(x->cx, TV_LIMIT, tv_run_span(tv_run_of(&x->tokens)),
                  "this declaration takes more than the limit of %u steps", TV_MAX_STEPS);
     tv_declarator d = tv_declarator_of(x->unit, x->scope.owner, tv_run_of(&x->tokens));
-    d.doubt = x->doubt;
+    d.error = x->error;
     return d;
 }
 
-static void start_afresh(indexer *x)
+static void reset_declaration(indexer *x)
 {
     x->tokens.count = x->open.round = x->angle = 0;
-    x->doubt = NULL;
+    x->error = NULL;
     if (x->all_branches)
         x->all_branches->item = NULL;
 }
@@ -106,64 +107,65 @@ static void leave(indexer *x, tv_span at)
     if (x->outer.count)
         x->scope = x->outer.at[--x->outer.count];
     else
-        note_flaw(x, at, "this brace closes nothing");
+        warn(x, at, "this brace closes nothing");
 }
 
-/* For what cannot stand in a class: those that are still open have lost their end. */
-static void abandon_classes(indexer *x, const char *doubt)
+/* Called at what cannot stand in a class. Any class that is still open lacks its closing brace. */
+static void close_open_classes(indexer *x, const char *error)
 {
     while (x->scope.owner->kind == TV_DECL_CLASS && x->outer.count) {
-        x->scope.owner->doubt = doubt;
+        x->scope.owner->error = error;
         leave(x, x->scope.owner->at);
     }
 }
 
 static void enter_namespace(indexer *x, tv_run head, tv_span at)
 {
-    abandon_classes(x, "its closing brace is missing");
-    tv_decl *space = x->scope.owner;
+    close_open_classes(x, "its closing brace is missing");
+    tv_decl *ns = x->scope.owner;
     for (size_t i = 1; i < head.count && i < (size_t)4 * TV_MAX_DEPTH; i = tv_run_skip(head, i)) {
         if (!tv_run_is_name(head, i) || !tv_token_among(&head.at[i - 1], "namespace :: inline ]") ||
             tv_token_among(&head.at[i], "namespace inline"))
             continue;
         const char *name = tv_token_text(x->cx, &head.at[i]);
         if (tv_run_is(head, i - 1, "inline") || tv_run_is(head, i - 2, "inline"))
-            tv_declare(x->unit, (tv_decl){TV_DECL_USING, name, space, .target = space});
+            tv_declare(x->unit, (tv_decl){TV_DECL_USING, name, ns, .target = ns});
         else
-            space = tv_open_namespace(x->unit, space, name);
+            ns = tv_open_namespace(x->unit, ns, name);
     }
-    enter(x, space, at);
+    enter(x, ns, at);
 }
 
 /* --- Braces that are not scopes --- */
 
 /* Whether `token`, inside a function or an initialiser, shows that its brace was never closed. */
-static bool is_out_of_place(indexer *x, const tv_token *token)
+static bool starts_template_head(indexer *x, const tv_token *token)
 {
     return x->unit && token->length == 8 && tv_token_is(token, "template") && comes_next(x, '<');
 }
 
-/* Reads up to the partner of `open`, into `kept` if that is given. Returns their span. */
+/* Reads up to the brace that closes `open`, into `kept` if that is given. Returns the span of both.
+ */
 static tv_span read_braces(indexer *x, tv_token open, tv_tokens *kept, bool raw)
 {
     tv_token token = open;
     x->pp.in_body = raw;
     for (x->open.curly = 0; token.kind != TV_TOKEN_END;) {
-        char c = tv_mark_of(&token);
+        char c = tv_punctuator(&token);
         x->open.curly += (c == '{') - (c == '}');
         if (kept)
             TV_PUSH(x->cx, kept, token);
         if (c == '}' && x->open.curly <= 0)
             break;
         token = next_token(x, !raw);
-        if (is_out_of_place(x, &token)) {
+        if (starts_template_head(x, &token)) {
             unread(x, token);
             break;
         }
     }
     x->pp.in_body = false;
-    if (tv_mark_of(&token) != '}')
-        note_flaw(x, open.at, "this brace is never closed");
+    if (tv_punctuator(&token) != '}')
+        warn(x, open.at, "this brace is never closed");
     return tv_span_join(open.at, token.at);
 }
 
@@ -191,7 +193,7 @@ static void read_enum(indexer *x, tv_run head, tv_token open)
     tv_decl *type = tv_declare(
         x->unit, (tv_decl){TV_DECL_ENUM,
                            tv_run_is_name(head, name) ? tv_token_text(x->cx, &head.at[name]) : "",
-                           x->scope.owner, .at = open.at, .doubt = x->doubt, .defined = true});
+                           x->scope.owner, .at = open.at, .error = x->error, .defined = true});
     tv_tokens body = {0};
     read_braces(x, open, &body, false);
     tv_runs pieces = tv_run_split(x->cx, tv_run_inside(tv_run_of(&body), 0), ",");
@@ -201,7 +203,7 @@ static void read_enum(indexer *x, tv_run head, tv_token open)
         tv_decl *item =
             tv_declare(x->unit, (tv_decl){TV_DECL_ENUMERATOR, tv_token_text(x->cx, piece.at),
                                           scoped ? type : x->scope.owner, .at = piece.at->at,
-                                          .doubt = x->doubt, .value = value});
+                                          .error = x->error, .value = value});
         if (!item)
             return;
         item->origin = value.count ? item : last ? last->origin : NULL;
@@ -228,7 +230,7 @@ static bool opens_initialiser(indexer *x, tv_run rest)
 static bool is_trait(const tv_declarator *d)
 {
     for (size_t i = 0; i < d->rest.count && !tv_token_among(&d->rest.at[i], ": ("); i++)
-        if (tv_sighting_at(d->rest, i))
+        if (tv_trait_template_at(d->rest, i))
             return d->has_head && tv_token_among(d->rest.at, "struct class");
     return false;
 }
@@ -263,7 +265,7 @@ static bool open_namespace(indexer *x, tv_span at)
         enter_namespace(x, head, at);
     else
         enter(x, x->scope.owner, at);
-    start_afresh(x);
+    reset_declaration(x);
     return true;
 }
 
@@ -283,7 +285,7 @@ static void open_brace(indexer *x, tv_token open)
         return;
     } else {
         if (is_trait(&d))
-            abandon_classes(x, "its closing brace is missing");
+            close_open_classes(x, "its closing brace is missing");
         d.owner = x->scope.owner;
         tv_decl *class = tv_declare_class(&d, true);
         if (class)
@@ -291,13 +293,13 @@ static void open_brace(indexer *x, tv_token open)
         else
             read_function(x, &d, open);
     }
-    start_afresh(x);
+    reset_declaration(x);
 }
 
 /* --- Declarations --- */
 
 /* A macro that nothing defines, where a declaration should be: it could declare anything. */
-static bool is_mystery(const indexer *x, tv_run r)
+static bool is_unknown_macro_call(const indexer *x, tv_run r)
 {
     if (!r.count || !tv_token_is_all_caps(r.at) || tv_token_is(r.at, x->scope.owner->name))
         return false;
@@ -308,12 +310,12 @@ static void declare(indexer *x, bool terminated)
 {
     tv_declarator d = declarator(x);
     bool in_class = x->scope.owner->kind == TV_DECL_CLASS, aliases = tv_run_is(d.rest, 0, "using");
-    if (is_mystery(x, d.rest)) {
+    if (is_unknown_macro_call(x, d.rest)) {
         x->scope.owner->incomplete |= in_class;
         if (!in_class && d.rest.at->at.source == x->unit->header->source)
-            TV_PUSH(x->cx, &x->unit->mysteries, tv_run_keep(x->cx, d.rest));
+            TV_PUSH(x->cx, &x->unit->unknown_macro_calls, tv_run_keep(x->cx, d.rest));
     } else if (terminated || aliases) {
-        d.doubt = terminated ? d.doubt : "a semicolon is missing after it";
+        d.error = terminated ? d.error : "a semicolon is missing after it";
         if (!tv_declare_simple(&d) && aliases)
             x->scope.owner->incomplete |= in_class;
     }
@@ -325,7 +327,7 @@ static void finish(indexer *x, bool terminated)
         declare(x, terminated);
     else if (x->tokens.count)
         tv_finish_item(x->all_branches, terminated);
-    start_afresh(x);
+    reset_declaration(x);
 }
 
 /* Whether this word starts a declaration, whatever has come before it. */
@@ -342,8 +344,8 @@ static bool starts_declaration(indexer *x, const tv_token *word)
     tv_declarator d = declarator(x);
     if (tv_token_among(word, "using typedef static_assert"))
         return d.rest.count > 0;
-    /* The others may follow specifiers, but not a macro's call or a line of junk. */
-    return !d.has_head && (is_mystery(x, d.rest)
+    /* The others may follow specifiers, but not a macro's call or a line of stray text. */
+    return !d.has_head && (is_unknown_macro_call(x, d.rest)
                                ? last_is(x, ")") && tv_token_is(word, "struct")
                                : word->starts_line && !x->open.round && !tv_run_is_name(d.rest, 0));
 }
@@ -355,7 +357,7 @@ static void take_name(indexer *x, tv_token name)
     bool first = !x->tokens.count || last_is(x, ">");
     if (first && !x->angle && !x->open.round && tv_token_is_all_caps(&name) && comes_next(x, '(') &&
         !tv_token_is(&name, x->scope.owner->name) && !declarator(x).rest.count &&
-        !strstr(tv_token_text(x->cx, &name), "_ASSERT") && tv_preprocess_adopt(&x->pp, &name))
+        !strstr(tv_token_text(x->cx, &name), "_ASSERT") && tv_import_macros(&x->pp, &name))
         unread(x, name);
     else
         TV_PUSH(x->cx, &x->tokens, name);
@@ -363,9 +365,9 @@ static void take_name(indexer *x, tv_token name)
 
 static void take(indexer *x, tv_token token)
 {
-    char c = tv_mark_of(&token);
+    char c = tv_punctuator(&token);
     if (x->unit && c == ':' && x->tokens.count == 1 && last_is(x, "public private protected")) {
-        start_afresh(x);
+        reset_declaration(x);
         return;
     }
     if (c == '(' || c == ')')
@@ -391,12 +393,12 @@ static tv_token cut_declarations(indexer *x)
 {
     tv_token token;
     while ((token = next_token(x, true)).kind != TV_TOKEN_END) {
-        char c = tv_mark_of(&token);
+        char c = tv_punctuator(&token);
         if (x->tokens.count > TV_MAX_DECLARATION)
             tv_raise(x->cx, TV_LIMIT, token.at,
                      "this declaration is longer than the limit of %d tokens", TV_MAX_DECLARATION);
-        if (x->unit && !x->doubt)
-            x->doubt = token.kind == TV_TOKEN_DOUBT ? token.text : tv_preprocess_doubt(&x->pp);
+        if (x->unit && !x->error)
+            x->error = token.kind == TV_TOKEN_ERROR ? token.text : tv_condition_error(&x->pp);
         if (c == '{') {
             open_brace(x, token);
         } else if (x->all_branches && (c != '}' || x->tokens.count)) {
@@ -424,8 +426,8 @@ void tv_index(tv_unit *unit)
     bool cut_off = x.outer.count || tv_run_is(tv_run_of(&x.tokens), 0, "template");
     finish(&x, false);
     if (cut_off && !tv_failed(x.cx))
-        note_flaw(&x, end.at, "the file ends early, or a closing brace is missing");
-    abandon_classes(&x, "the file ends inside it");
+        warn(&x, end.at, "the file ends early, or a closing brace is missing");
+    close_open_classes(&x, "the file ends inside it");
     tv_expand_end(&x.pp.expander);
 }
 

@@ -1,11 +1,11 @@
 /* Whether copy() is one instruction. Real bodies stand under macros that only a device compiler
- * defines, so every way through their #ifs is read. Ways that only trap are ignored, and the rest
+ * defines, so every path through their #ifs is read. Paths that only trap are ignored, and the rest
  * must agree. */
 #include "reader/ops/op_readers.h"
 
 #include <inttypes.h>
 
-#define MAX_WAYS 64
+#define MAX_PATHS 64
 #define MAX_OPERANDS 129 /* an address and 128 registers: the most that any model takes */
 #define MAX_BODY 20000   /* bytes */
 
@@ -49,7 +49,7 @@ static bool traps(tv_run s)
         size_t n = strlen(endings[i]);
         if (s.at->length > n && memcmp(s.at->text + s.at->length - n, endings[i], n) == 0)
             return !tv_run_is_name(s, 2) ||
-                   tv_run_is(s, 2, "false"); /* or else it tests something */
+                   tv_run_is(s, 2, "false"); /* otherwise it has a condition */
     }
     return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
 }
@@ -72,7 +72,7 @@ static bool names_destination(const tv_body *body, tv_run s)
     return false;
 }
 
-static bool is_inert(const tv_body *body, tv_run s)
+static bool has_no_effect(const tv_body *body, tv_run s)
 {
     if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
         return true;
@@ -109,7 +109,7 @@ static tv_instruction recognise(tv_body *body, tv_run s)
 }
 
 /* Whether the condition of this `if constexpr` is known here. Then `*branch` is what it leaves. */
-static bool is_settled(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
+static bool is_constant_branch(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
 {
     if (!tv_run_is(s, 0, "if") || !tv_run_is(s, 1, "constexpr"))
         return false;
@@ -120,7 +120,7 @@ static bool is_settled(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
             tv_run_has(test, tv_token_text(body->cx, &before.at[i].at[equals - 1])))
             return false;
     }
-    *branch = tv_chosen_branch(&body->place, s);
+    *branch = tv_chosen_branch(&body->scope, s);
     bool known = !tv_failed(body->cx);
     tv_recover(body->cx);
     return known;
@@ -137,7 +137,7 @@ static void add_statements(tv_body *body, tv_run code, tv_runs *all)
         bool ends = tv_run_is(s, s.count - 1, ";");
         if (tv_run_is(s, 0, "{") && !code.count) /* so its locals hide nothing that comes later */
             add_statements(body, tv_run_inside(s, 0), all);
-        else if (!code.count && is_settled(body, *all, s, &branch))
+        else if (!code.count && is_constant_branch(body, *all, s, &branch))
             add_statements(body, branch, all);
         else if (s.count > ends)
             TV_PUSH(body->cx, all, tv_run_part(s, 0, s.count - ends));
@@ -145,8 +145,8 @@ static void add_statements(tv_body *body, tv_run code, tv_runs *all)
     tv_leave(body->cx);
 }
 
-/* The instruction of one way. `*trapped` is set instead if it ends in a trap. */
-static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
+/* The instruction of one path. `*trapped` is set instead if it ends in a trap. */
+static tv_instruction read_path(tv_body *body, tv_run tokens, bool *trapped)
 {
     tv_runs statements = {0};
     add_statements(body, tokens, &statements);
@@ -164,7 +164,7 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
         tv_run s = statements.at[i];
         if (tv_token_among(s.at, "if for while do switch goto return CUTE_UNROLL"))
             return tv_no_model(body, "copy() has a condition or a loop");
-        if (is_inert(body, s) || tv_follow_local(body, s))
+        if (has_no_effect(body, s) || tv_follow_local(body, s))
             continue;
         if (result.family)
             return tv_no_model(body, "copy() does more after its instruction: %s",
@@ -174,18 +174,18 @@ static tv_instruction read_way(tv_body *body, tv_run tokens, bool *trapped)
     return result;
 }
 
-/* --- Ways through the #ifs --- */
+/* --- Paths through the #ifs --- */
 
 /* One pass over the body. Each #if that is met takes the branch that `choices` gives it. */
 typedef struct {
     tv_body *body;
-    size_t choices[MAX_WAYS], counts[MAX_WAYS], met;
-    bool impossible; /* it enters `#if 0`, or meets #error */
-    bool unwritten;  /* it takes an #else that is not there */
-} walk;
+    size_t choices[MAX_PATHS], counts[MAX_PATHS], met;
+    bool unreachable;        /* it enters `#if 0`, or meets #error */
+    bool takes_missing_else; /* it takes an #else that is not there */
+} path_walk;
 
-/* The branch of this group that the way takes; the #endif if it takes none. */
-static tv_directive *choose_branch(walk *w, tv_directive *branch)
+/* The branch of this group that the path takes; the #endif if it takes none. */
+static tv_directive *choose_branch(path_walk *w, tv_directive *branch)
 {
     size_t slot = w->met++, count = 0;
     tv_directive *chosen = NULL;
@@ -193,17 +193,17 @@ static tv_directive *choose_branch(walk *w, tv_directive *branch)
     for (; tv_opens_branch(branch); branch = branch->next, count++) {
         if (count == w->choices[slot]) {
             chosen = branch;
-            w->impossible |= closed || branch->never;
+            w->unreachable |= closed || branch->never;
         }
         closed |= branch->always;
     }
     w->counts[slot] = count + !closed;
-    w->unwritten |= !chosen;
+    w->takes_missing_else |= !chosen;
     return chosen ? chosen : branch;
 }
 
-/* The tokens of the body along the current way. They overwrite the reader's scratch space. */
-static tv_run tokens_of_way(walk *w, const tv_decl *function)
+/* The tokens of the body along the current path. They overwrite the reader's scratch space. */
+static tv_run tokens_of_path(path_walk *w, const tv_decl *function)
 {
     tv_tokens *tokens = &function->unit->reader->scratch;
     tv_cursor cursor = tv_cursor_in(function->body, function->directives);
@@ -213,7 +213,7 @@ static tv_run tokens_of_way(walk *w, const tv_decl *function)
         tv_directive *d = t.kind == TV_TOKEN_DIRECTIVE ? tv_cursor_directive(&cursor) : NULL;
         if (!d) {
             TV_PUSH(w->body->cx, tokens, t);
-        } else if (d->kind == TV_DIRECTIVE_IF && w->met == MAX_WAYS) {
+        } else if (d->kind == TV_DIRECTIVE_IF && w->met == MAX_PATHS) {
             tv_no_model(w->body, "copy() has too many #if branches");
         } else if (d->kind == TV_DIRECTIVE_IF) {
             d = choose_branch(w, d);
@@ -223,7 +223,7 @@ static tv_run tokens_of_way(walk *w, const tv_decl *function)
             depth--;
             tv_cursor_jump(&cursor, tv_end_of_group(d));
         } else if (d->kind == TV_DIRECTIVE_ERROR) {
-            w->impossible = true;
+            w->unreachable = true;
         } else if (d->kind != TV_DIRECTIVE_PRAGMA) {
             tv_no_model(w->body, "copy() has a directive that may change its meaning");
         }
@@ -231,14 +231,14 @@ static tv_run tokens_of_way(walk *w, const tv_decl *function)
     return tv_run_of(tokens);
 }
 
-/* Counts on, like an odometer. False after the last way. */
-static bool next_way(walk *w)
+/* Steps `choices` to the next path. False after the last. */
+static bool next_path(path_walk *w)
 {
     while (w->met && ++w->choices[w->met - 1] >= w->counts[w->met - 1])
         w->choices[--w->met] = 0;
     bool more = w->met > 0;
     w->met = 0;
-    w->impossible = w->unwritten = false;
+    w->unreachable = w->takes_missing_else = false;
     return more;
 }
 
@@ -251,38 +251,39 @@ static bool has_macro(const tv_decl *function, tv_run tokens)
     return false;
 }
 
-/* A body that a macro wrote has the place of that macro's call. */
-static const tv_rival *rival_of_call(const tv_decl *function)
+/* A body that a macro wrote has the span of that macro's call. */
+static const tv_inactive_definition *inactive_macro_in_call(const tv_decl *function)
 {
     tv_ctx *cx = function->unit->reader->cx;
     const char *call = tv_span_text(cx, function->body);
-    return tv_rival_macro(function->unit, tv_run_lex(cx, function->name, call));
+    return tv_inactive_macro(function->unit, tv_run_lex(cx, function->name, call));
 }
 
-static tv_instruction read_ways(tv_body *body, const tv_decl *function)
+static tv_instruction read_paths(tv_body *body, const tv_decl *function)
 {
-    walk w = {body};
+    path_walk w = {body};
     tv_instruction agreed = {0};
-    size_t ways = 0;
+    size_t paths = 0;
     if (function->body.length > MAX_BODY)
         return tv_no_model(body, "copy() is far longer than one instruction");
     do {
-        tv_run tokens = function->value.count ? function->value : tokens_of_way(&w, function);
-        if (++ways > MAX_WAYS)
+        tv_run tokens = function->value.count ? function->value : tokens_of_path(&w, function);
+        if (++paths > MAX_PATHS)
             return tv_no_model(body, "copy() has too many #if branches");
-        if (w.impossible)
+        if (w.unreachable)
             continue;
-        const tv_rival *rival = function->value.count ? rival_of_call(function) : NULL;
+        const tv_inactive_definition *inactive =
+            function->value.count ? inactive_macro_in_call(function) : NULL;
         if (!function->value.count && has_macro(function, tokens)) {
-            rival = tv_rival_macro(function->unit, tokens);
+            inactive = tv_inactive_macro(function->unit, tokens);
             tokens = tv_unit_expand(function->unit, tokens, function->order, false);
         }
         bool trapped = false;
-        tv_instruction in = read_way(body, tokens, &trapped);
-        if (trapped || (!in.family && w.unwritten))
+        tv_instruction in = read_path(body, tokens, &trapped);
+        if (trapped || (!in.family && w.takes_missing_else))
             continue;
-        if (rival)
-            return tv_no_model(body, "%s", tv_rival_text(function->unit, rival));
+        if (inactive)
+            return tv_no_model(body, "%s", tv_describe_inactive(function->unit, inactive));
         if (!in.family)
             return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
         if (agreed.family && !tv_instruction_equal(agreed, in))
@@ -290,7 +291,7 @@ static tv_instruction read_ways(tv_body *body, const tv_decl *function)
                                tv_instruction_text(body->cx, agreed),
                                tv_instruction_text(body->cx, in));
         agreed = in;
-    } while (!body->why && !tv_failed(body->cx) && next_way(&w));
+    } while (!body->why && !tv_failed(body->cx) && next_path(&w));
     return agreed.family ? agreed : tv_no_model(body, "copy() only traps");
 }
 
@@ -310,7 +311,7 @@ static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *sid
     if (side && tokens.count)
         v.type = body->variables.count && tv_run_equal(tokens, body->last_type)
                      ? body->variables.at[body->variables.count - 1].type
-                     : tv_evaluate_run(&body->place, tokens);
+                     : tv_evaluate_run(&body->scope, tokens);
     body->last_type = tokens;
     tv_recover(body->cx);
     if (side && tv_type_bits(v.type) != side->bits)
@@ -340,12 +341,12 @@ static void read_parameters(tv_body *body, tv_entity copy)
 
 void tv_read_body(tv_op *op, tv_entity copy)
 {
-    tv_body body = {copy.decl->unit->reader->cx, op, tv_place_of(copy.decl, copy.in)};
-    body.place.order = TV_LATEST; /* a body sees the whole of its class */
-    if (copy.decl->doubt)
-        tv_no_model(&body, "%s", copy.decl->doubt);
+    tv_body body = {copy.decl->unit->reader->cx, op, tv_cxx_scope_of(copy.decl, copy.in)};
+    body.scope.order = TV_LATEST; /* a body sees the whole of its class */
+    if (copy.decl->error)
+        tv_no_model(&body, "%s", copy.decl->error);
     read_parameters(&body, copy);
-    tv_instruction in = body.why ? (tv_instruction){0} : read_ways(&body, copy.decl);
+    tv_instruction in = body.why ? (tv_instruction){0} : read_paths(&body, copy.decl);
     if (body.read_only && tv_signature_of(in).dst.space != TV_TENSOR_MEMORY)
         body.why = "copy() cannot write to its destination, which may be an address";
     op->why = body.why;

@@ -3,7 +3,7 @@
 #ifndef TV_READER_OPS_BODY_H
 #define TV_READER_OPS_BODY_H
 
-#include "reader/traits/filling.h"
+#include "reader/traits/instances.h"
 
 typedef enum {
     TV_BODY_OTHER,
@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     tv_ctx *cx;
     const tv_op *op;
-    tv_place place;
+    tv_cxx_scope scope;
     TV_LIST(tv_variable) variables;
     size_t parameter_count;
     tv_run last_type; /* of the last parameter read; most have the same */
@@ -41,7 +41,7 @@ typedef struct {
 /* Records why there is no model, and returns no instruction. */
 TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ...);
 
-/* --- operand.c --- */
+/* --- body_value.c --- */
 
 const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name);
 tv_body_value tv_body_value_of(tv_body *body, tv_run expression);

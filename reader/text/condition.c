@@ -30,7 +30,7 @@ static tv_run operand(tv_expander *e, bool bare)
 {
     tv_tokens tokens = {0};
     tv_token token = tv_expand_raw(e);
-    if (tv_mark_of(&token) != '(') {
+    if (tv_punctuator(&token) != '(') {
         if (bare)
             TV_PUSH(e->cx, &tokens, token);
         else
@@ -38,7 +38,7 @@ static tv_run operand(tv_expander *e, bool bare)
         return tv_run_of(&tokens);
     }
     for (size_t depth = 1; (token = tv_expand_raw(e)).kind != TV_TOKEN_END;) {
-        depth = depth + (tv_mark_of(&token) == '(') - (tv_mark_of(&token) == ')');
+        depth = depth + (tv_punctuator(&token) == '(') - (tv_punctuator(&token) == ')');
         if (!depth)
             break;
         TV_PUSH(e->cx, &tokens, token);

@@ -4,7 +4,7 @@
 #ifndef TV_READER_TEXT_DIRECTIVES_H
 #define TV_READER_TEXT_DIRECTIVES_H
 
-#include "reader/tokens.h"
+#include "reader/token_run.h"
 
 typedef enum {
     TV_DIRECTIVE_OTHER,

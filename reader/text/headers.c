@@ -39,7 +39,7 @@ static bool has_file(const char *folder, const char *name)
            stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-/* Libraries are known by their files, since ports rename the folders. */
+/* A library is recognised by the files in its folder, since ports rename the folders. */
 static tv_header_role role_of(tv_reader *reader, const char *folder)
 {
     tv_ctx *cx = reader->cx;
@@ -212,11 +212,11 @@ static int is_header(const struct dirent *entry)
            tv_ends_with(entry->d_name, ".cuh");
 }
 
-tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header)
+tv_headers tv_includers_of(tv_reader *reader, const tv_header *header)
 {
     const char *folder = tv_folder_of(reader->cx, header->path);
     const char *name = header->path + strlen(folder);
-    tv_headers hosts = {0};
+    tv_headers includers = {0};
     struct dirent **entries = NULL;
     int count = scandir(*folder ? folder : ".", &entries, is_header, alphasort);
     for (int i = 0; i < count; i++) {
@@ -224,9 +224,9 @@ tv_headers tv_header_hosts(tv_reader *reader, const tv_header *header)
             count <= MAX_SIBLINGS ? header_in(reader, folder, entries[i]->d_name) : NULL;
         if (other && other != header && tv_header_source(reader, other) &&
             includes(other->source, name))
-            TV_PUSH(reader->cx, &hosts, other);
+            TV_PUSH(reader->cx, &includers, other);
         free(entries[i]);
     }
     free((void *)entries);
-    return hosts;
+    return includers;
 }

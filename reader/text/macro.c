@@ -3,7 +3,8 @@
  * stack, so memory follows the largest expansion and not their sum. */
 #include "reader/text/macro.h"
 
-/* Kinds of token that never leave this file. */
+/* Kinds of token that never leave this file. A painted name is one that must not be expanded again.
+ */
 enum { PAINTED = 100, MACRO_END, ARGUMENT_END, SEPARATOR };
 
 tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)
@@ -12,10 +13,11 @@ tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)
     if (!macro)
         return NULL;
     macro->name = definition.at[0];
-    macro->called = tv_run_is(definition, 1, "(") && !definition.at[1].follows_space;
+    macro->function_like = tv_run_is(definition, 1, "(") && !definition.at[1].follows_space;
     tv_tokens parameters = {0};
     size_t i = 1;
-    for (; macro->called && i < definition.count && !tv_run_is(definition, i - 1, ")"); i++) {
+    for (; macro->function_like && i < definition.count && !tv_run_is(definition, i - 1, ")");
+         i++) {
         bool dots = tv_run_is(definition, i, "...");
         macro->variadic |= dots;
         if (tv_run_is_name(definition, i))
@@ -87,14 +89,14 @@ typedef struct {
     tv_macro *macro;
     tv_span at;
     size_t start, end;
-} use;
+} invocation;
 
-static bool read_arguments(tv_expander *e, use *u)
+static bool read_arguments(tv_expander *e, invocation *u)
 {
     size_t depth = 0, given = 1;
     for (;;) {
         tv_token token = take(e);
-        char c = tv_mark_of(&token);
+        char c = tv_punctuator(&token);
         if (ends(e, &token)) {
             TV_PUSH(e->cx, &e->pending, token);
             return false;
@@ -114,8 +116,8 @@ static bool read_arguments(tv_expander *e, use *u)
 }
 
 /* Where on the work stack the argument for `name` lies. False if that is no parameter. */
-static bool find_argument(const tv_expander *e, const use *u, const tv_token *name, size_t *from,
-                          size_t *to)
+static bool find_argument(const tv_expander *e, const invocation *u, const tv_token *name,
+                          size_t *from, size_t *to)
 {
     tv_run parameters = u->macro->parameters;
     size_t index = 0;
@@ -143,7 +145,7 @@ static void emit_expanded(tv_expander *e, size_t from, size_t to)
     tv_leave(e->cx);
 }
 
-static void emit_quoted(tv_expander *e, const use *u, size_t from, size_t to)
+static void emit_quoted(tv_expander *e, const invocation *u, size_t from, size_t to)
 {
     tv_text out = {.cx = e->cx};
     tv_put(&out, "\"");
@@ -171,7 +173,7 @@ static void paste(tv_expander *e, size_t second)
     memmove(b, b + 1, (--e->work.count - second) * sizeof *b);
 }
 
-static bool has_variadic_arguments(const tv_expander *e, const use *u)
+static bool has_variadic_arguments(const tv_expander *e, const invocation *u)
 {
     size_t from, to;
     tv_run parameters = u->macro->parameters;
@@ -179,7 +181,7 @@ static bool has_variadic_arguments(const tv_expander *e, const use *u)
            find_argument(e, u, &parameters.at[parameters.count - 1], &from, &to) && from < to;
 }
 
-static void substitute(tv_expander *e, const use *u, tv_run body)
+static void substitute(tv_expander *e, const invocation *u, tv_run body)
 {
     size_t operand = e->work.count; /* where the left side of a ## starts */
     for (size_t i = 0, from, to; i < body.count && !tv_failed(e->cx); i++) {
@@ -218,10 +220,10 @@ static void substitute(tv_expander *e, const use *u, tv_run body)
 /* False if this is the name of a function-like macro that is not called. */
 static bool replace(tv_expander *e, tv_macro *macro, const tv_token *name)
 {
-    use u = {macro, name->at, e->work.count, e->work.count};
-    if (macro->called) {
+    invocation u = {macro, name->at, e->work.count, e->work.count};
+    if (macro->function_like) {
         tv_token open = take(e);
-        if (tv_mark_of(&open) != '(') {
+        if (tv_punctuator(&open) != '(') {
             TV_PUSH(e->cx, &e->pending, open);
             return false;
         }
@@ -255,7 +257,7 @@ static tv_token next(tv_expander *e)
     }
 }
 
-static tv_token handed_out(const tv_expander *e, tv_token token)
+static tv_token public_token(const tv_expander *e, tv_token token)
 {
     if (token.kind == PAINTED)
         token.kind = TV_TOKEN_NAME;
@@ -264,12 +266,12 @@ static tv_token handed_out(const tv_expander *e, tv_token token)
 
 tv_token tv_expand_next(tv_expander *e)
 {
-    return handed_out(e, next(e));
+    return public_token(e, next(e));
 }
 
 tv_token tv_expand_raw(tv_expander *e)
 {
-    return handed_out(e, take(e));
+    return public_token(e, take(e));
 }
 
 void tv_expand_unread(tv_expander *e, tv_run tokens)

@@ -3,7 +3,7 @@
 #define TV_READER_TEXT_MACRO_H
 
 #include "base/map.h"
-#include "reader/tokens.h"
+#include "reader/token_run.h"
 
 #define TV_MAX_EXPANSION 8000000 /* tokens that macros may make for one unit */
 
@@ -12,11 +12,11 @@
 typedef struct tv_macro {
     tv_token name;
     tv_run parameters, body;
-    bool called, variadic;
+    bool function_like, variadic;
     bool undefined;   /* this entry records an #undef */
-    bool overridable; /* by -D: it stands under its own #ifndef */
+    bool overridable; /* -D can override it, since it stands under its own #ifndef */
     bool busy;        /* being expanded, so its own name is plain text */
-    uint32_t order;   /* its place in the unit */
+    uint32_t order;   /* its position in the unit */
     struct tv_macro *earlier;
 } tv_macro;
 
@@ -28,7 +28,8 @@ tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition);
 /* The name in `push_macro("name")` or `pop_macro("name")`; an empty token for any other pragma. */
 tv_token tv_pushed_macro_name(tv_run pragma);
 
-/* A table keeps every definition, so that code can be read later as of its own place. */
+/* A table keeps every definition, so that code can be expanded later with the macros that preceded
+ * it. */
 void tv_macro_add(tv_ctx *cx, tv_map *table, tv_macro *macro, uint32_t order);
 tv_macro *tv_macro_get(const tv_map *table, const tv_token *name, uint32_t before);
 

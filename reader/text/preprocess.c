@@ -16,15 +16,15 @@ static tv_if_group *innermost(const tv_preprocessor *pp)
     return pp->groups.count ? &pp->groups.at[pp->groups.count - 1] : NULL;
 }
 
-static void note_flaw(tv_preprocessor *pp, tv_span at, const char *message)
+static void warn(tv_preprocessor *pp, tv_span at, const char *message)
 {
     if (pp->files.count == 1)
-        TV_PUSH(ctx_of(pp), &pp->unit->flaws, (tv_diagnostic){TV_OK, at, message});
+        TV_PUSH(ctx_of(pp), &pp->unit->warnings, (tv_diagnostic){TV_OK, at, message});
 }
 
-const char *tv_preprocess_doubt(const tv_preprocessor *pp)
+const char *tv_condition_error(const tv_preprocessor *pp)
 {
-    return pp->groups.count ? innermost(pp)->doubt : NULL;
+    return pp->groups.count ? innermost(pp)->error : NULL;
 }
 
 tv_directive *tv_preprocess_upcoming(const tv_preprocessor *pp)
@@ -53,7 +53,7 @@ static bool is_selected(tv_preprocessor *pp, tv_if_group *group, tv_directive *b
     bool holds = tv_condition_holds(pp->unit, branch, NULL, TV_LATEST);
     if (tv_can_recover(cx)) {
         tv_diagnostic error = tv_take_error(cx);
-        group->doubt = tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s%s",
+        group->error = tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s%s",
                                  tv_token_text(cx, tokens.at), branch->at.source->name,
                                  tv_span_line(branch->at), error.message,
                                  tv_missing_includes_hint(pp->unit, error));
@@ -61,7 +61,7 @@ static bool is_selected(tv_preprocessor *pp, tv_if_group *group, tv_directive *b
     return holds;
 }
 
-static void note_dormant(tv_preprocessor *pp, tv_directive *branch)
+static void note_inactive_imports(tv_preprocessor *pp, tv_directive *branch)
 {
     tv_unit *unit = pp->unit;
     for (tv_directive *d = branch + 1; d < branch->next; d++) {
@@ -70,7 +70,7 @@ static void note_dormant(tv_preprocessor *pp, tv_directive *branch)
         tv_run operand = tv_directive_operand(ctx_of(pp), d);
         tv_header *header = tv_find_include(unit->reader, unit->header, operand).header;
         if (header && header->role == TV_ATOM_HEADER)
-            TV_PUSH(ctx_of(pp), &unit->dormant, header);
+            TV_PUSH(ctx_of(pp), &unit->inactive_imports, header);
     }
 }
 
@@ -78,12 +78,13 @@ static void note_skipped(tv_preprocessor *pp, const tv_if_group *group, tv_direc
 {
     uint32_t order = pp->unit->order + 1;
     if (pp->unit->header->role == TV_ATOM_HEADER)
-        note_dormant(pp, branch);
+        note_inactive_imports(pp, branch);
     if (group->undetermined && !branch->never)
-        tv_note_rivals(pp, (tv_rival_branch){*pp->owner, branch, order, current(pp)->header},
-                       tv_cursor_in_branch(branch));
+        tv_scan_inactive(pp, (tv_inactive_code){*pp->owner, branch, order, current(pp)->header},
+                         tv_cursor_in_branch(branch));
     if (pp->files.count == 1)
-        TV_PUSH(ctx_of(pp), &pp->unit->gaps, (tv_gap){branch, order, group->doubt});
+        TV_PUSH(ctx_of(pp), &pp->unit->skipped_branches,
+                (tv_skipped_branch){branch, order, group->error});
 }
 
 /* From an #if, #else or #endif, goes on to the branch that is taken, or else past the #endif. */
@@ -91,7 +92,7 @@ static void conditional(tv_preprocessor *pp, tv_directive *d)
 {
     if (d->kind == TV_DIRECTIVE_IF)
         TV_PUSH(ctx_of(pp), &pp->groups,
-                (tv_if_group){d, .in_body = pp->in_body, .doubt = tv_preprocess_doubt(pp)});
+                (tv_if_group){d, .in_body = pp->in_body, .error = tv_condition_error(pp)});
     for (; tv_opens_branch(d) && !tv_failed(ctx_of(pp)); d = d->next) {
         tv_if_group *group = innermost(pp);
         if (!group->taken && is_selected(pp, group, d)) {
@@ -162,11 +163,12 @@ static void include(tv_preprocessor *pp, tv_run operand)
 {
     tv_ctx *cx = ctx_of(pp);
     tv_unit *unit = pp->unit;
-    const tv_rival *rival = tv_rival_macro(unit, operand);
-    if (rival)
-        tv_note_rival_include(
-            pp, (tv_rival_branch){*pp->owner, rival->branch, rival->order, current(pp)->header},
-            rival->body);
+    const tv_inactive_definition *inactive = tv_inactive_macro(unit, operand);
+    if (inactive)
+        tv_note_inactive_include(
+            pp,
+            (tv_inactive_code){*pp->owner, inactive->branch, inactive->order, current(pp)->header},
+            inactive->body);
     if (tv_run_is_name(operand, 0))
         operand = tv_unit_expand(unit, operand, TV_LATEST, false);
     tv_include found = tv_find_include(unit->reader, current(pp)->header, operand);
@@ -202,17 +204,17 @@ static void define(tv_preprocessor *pp, tv_run definition, bool undefined)
         return;
     macro->undefined = undefined;
     macro->overridable = group && tests_for_absence(ctx_of(pp), group, &macro->name);
-    if (group && group->doubt && !undefined) {
+    if (group && group->error && !undefined) {
         const char *text = tv_format(ctx_of(pp), "%s depends on a condition, and %s",
-                                     tv_token_text(ctx_of(pp), &macro->name), group->doubt);
-        tv_token stop = {text, macro->name.at, (uint32_t)strlen(text), TV_TOKEN_DOUBT};
+                                     tv_token_text(ctx_of(pp), &macro->name), group->error);
+        tv_token stop = {text, macro->name.at, (uint32_t)strlen(text), TV_TOKEN_ERROR};
         if (macro->body.count)
             macro->body = tv_run_keep(ctx_of(pp), (tv_run){&stop, 1});
     }
     tv_macro_add(ctx_of(pp), &pp->unit->macros, macro, ++pp->unit->order);
 }
 
-bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name)
+bool tv_import_macros(tv_preprocessor *pp, const tv_token *name)
 {
     tv_unit *unit = pp->unit;
     const tv_unit *import = tv_unit_defining(unit, name, true);
@@ -257,7 +259,7 @@ static void execute(tv_preprocessor *pp, tv_directive *d)
     if (tv_opens_branch(d) || d->kind == TV_DIRECTIVE_ENDIF)
         conditional(pp, d);
     else if (d->kind == TV_DIRECTIVE_UNMATCHED)
-        note_flaw(pp, d->at, "this directive has no #if");
+        warn(pp, d->at, "this directive has no #if");
     else if (d->kind == TV_DIRECTIVE_DEFINE || d->kind == TV_DIRECTIVE_UNDEF)
         define(pp, tv_directive_operand(cx, d), d->kind == TV_DIRECTIVE_UNDEF);
     else if (d->kind == TV_DIRECTIVE_INCLUDE && !pp->in_body)
@@ -279,10 +281,10 @@ static tv_token pull(void *data)
         if (token.kind != TV_TOKEN_END)
             return token;
         if (pp->groups.count > file->groups)
-            note_flaw(pp, innermost(pp)->first->at, "this #if has no #endif");
+            warn(pp, innermost(pp)->first->at, "this #if has no #endif");
         pp->groups.count = file->groups;
         if (pp->files.count == 1) {
-            tv_read_rival_includes(pp);
+            tv_scan_inactive_includes(pp);
             return token;
         }
         pp->files.count--;

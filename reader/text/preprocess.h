@@ -11,8 +11,9 @@ typedef struct {
     size_t groups; /* that were open when it was included */
 } tv_open_file;
 
-/* A kind of token. It is all that a macro in doubt expands to, and its text says why. */
-enum { TV_TOKEN_DOUBT = 99 };
+/* A kind of token. A macro that is defined under a condition that cannot be evaluated expands to
+ * one such token, whose text is the reason. */
+enum { TV_TOKEN_ERROR = 99 };
 
 /* An #if whose #endif has not been reached. */
 typedef struct {
@@ -20,56 +21,56 @@ typedef struct {
     bool taken;
     bool in_body;      /* see tv_preprocessor */
     bool undetermined; /* one of its conditions so far names a macro that nothing has set */
-    const char *doubt; /* why the branch may be the wrong one; inner groups inherit it */
+    const char *error; /* why the branch may be the wrong one; inner groups inherit it */
 } tv_if_group;
 
-/* A branch that is off, but that a compiler's own macros may turn on. */
+/* Code in an inactive branch that a compiler's predefined macros may make active. */
 typedef struct {
     tv_decl *owner;
     tv_directive *branch;
     uint32_t order;
     tv_header *header; /* the file that is scanned: the branch's own, or one that it includes */
-} tv_rival_branch;
+} tv_inactive_code;
 
 typedef struct {
     tv_expander expander; /* read tokens from this */
     tv_unit *unit;
-    tv_decl *const *owner; /* the scope that its reader is in */
+    tv_decl *const *owner; /* the scope that the index is in */
 
     bool in_body; /* of a function: conditions are not evaluated, and the first branch is read */
     TV_LIST(tv_open_file) files;
     TV_LIST(tv_if_group) groups;
     tv_map once;    /* the files that have a #pragma once, by real path */
     tv_map entered; /* the files that were read, by real path */
-    TV_LIST(tv_rival_branch) rival_includes;
+    TV_LIST(tv_inactive_code) inactive_includes;
     tv_map pushed; /* by #pragma push_macro */
     size_t bytes;
 } tv_preprocessor;
 
 void tv_preprocess_start(tv_preprocessor *pp, tv_unit *unit, tv_decl *const *owner);
 
-/* Why what is being read may not be what a compiler would see, or NULL. */
-const char *tv_preprocess_doubt(const tv_preprocessor *pp);
+/* The error of a condition around the current token that cannot be evaluated, or NULL. */
+const char *tv_condition_error(const tv_preprocessor *pp);
 
 /* The first directive of the current file that has not been read. */
 tv_directive *tv_preprocess_upcoming(const tv_preprocessor *pp);
 
 /* If an import defines this macro, makes that import's macros the unit's own. */
-bool tv_preprocess_adopt(tv_preprocessor *pp, const tv_token *name);
+bool tv_import_macros(tv_preprocessor *pp, const tv_token *name);
 
-/* --- rivals.c --- */
+/* --- inactive.c --- */
 
-/* Whether a compiler's own macros could give the condition another value. */
+/* Whether a compiler's predefined macros could give the condition another value. */
 bool tv_condition_is_undetermined(const tv_unit *unit, tv_run condition);
 
 /* Notes the definitions that `cursor` passes. */
-void tv_note_rivals(tv_preprocessor *pp, tv_rival_branch branch, tv_cursor cursor);
+void tv_scan_inactive(tv_preprocessor *pp, tv_inactive_code code, tv_cursor cursor);
 
 /* `operand` is what follows `#include`. */
-void tv_note_rival_include(tv_preprocessor *pp, tv_rival_branch branch, tv_run operand);
+void tv_note_inactive_include(tv_preprocessor *pp, tv_inactive_code code, tv_run operand);
 
 /* At the end of the unit: looks through those files, unless they were included after all. */
-void tv_read_rival_includes(tv_preprocessor *pp);
+void tv_scan_inactive_includes(tv_preprocessor *pp);
 
 /* --- condition.c --- */
 

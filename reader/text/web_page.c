@@ -1,6 +1,6 @@
 #include "reader/text/web_page.h"
 
-#include "reader/tokens.h"
+#include "reader/token_run.h"
 
 void tv_blank(char *text, size_t length)
 {

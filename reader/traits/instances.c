@@ -1,8 +1,8 @@
-/* Instances of a partial specialization that someone has named: the user, with --instance, or the
- * header itself, by specializing the op or giving it an alias. */
+/* The instances of a partial specialization that are named: by the user, with --instance, or by the
+ * header, which specializes the op or gives it an alias. */
+#include "reader/traits/instances.h"
 #include "reader/ops/op_readers.h"
-#include "reader/traits/filling.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 
 #define MAX_OWN_INSTANCES 64
 
@@ -49,23 +49,23 @@ static bool add(tv_samples *samples, tv_decl *specialization, tv_values argument
     if (!instance)
         return false;
     tv_sample sample = tv_sample_named(instance);
-    if (tv_is_outranked(instance))
+    if (tv_has_better_specialization(instance))
         return false;
     for (size_t i = 0; i < samples->count; i++)
         if (tv_equal(samples->at[i].text, sample.text))
             return true;
-    sample.flaw = tv_sample_flaw(sample.instance);
+    sample.error = tv_sample_error(sample.instance);
     TV_PUSH(cx, samples, sample);
     return !tv_failed(cx);
 }
 
 /* The trait's arguments, from `Op<A>`, `Op<A>,B` or `Copy_Traits<Op<A>,B>`. Where the op is no
  * template, `Op<B>` is `Op,B`. */
-static tv_values requested(tv_decl *specialization, tv_run tokens)
+static tv_values arguments_of_option(tv_decl *specialization, tv_run tokens)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
-    tv_place place = tv_place_of(specialization, NULL);
-    place.order = TV_LATEST;
+    tv_cxx_scope scope = tv_cxx_scope_of(specialization, NULL);
+    scope.order = TV_LATEST;
     tv_nodes nodes = tv_argument_nodes(cx, tokens), pattern = tv_pattern_nodes(specialization);
     if (nodes.count && pattern.count && !nodes.at[0]->left) /* the namespace may be left out */
         nodes.at[0]->left = pattern.at[0]->left;
@@ -77,32 +77,33 @@ static tv_values requested(tv_decl *specialization, tv_run tokens)
         op->templated = false;
         op->items = (tv_nodes){0};
     }
-    tv_values arguments = tv_template_arguments(&place, nodes, true);
+    tv_values arguments = tv_template_arguments(&scope, nodes, true);
     for (size_t i = 0; i < arguments.count; i++)
-        tv_raise_fault(cx, arguments.at[i]);
+        tv_raise_deferred_errors(cx, arguments.at[i]);
     return arguments;
 }
 
-static void add_requested(tv_samples *samples, tv_decl *specialization, const tv_token *op)
+static void add_from_options(tv_samples *samples, tv_decl *specialization, const tv_token *op)
 {
     tv_reader *reader = specialization->unit->reader;
     tv_ctx *cx = reader->cx;
-    for (size_t i = 0; i < reader->requests.count && !tv_failed(cx); i++) {
-        tv_instance_option *request = &reader->requests.at[i];
-        const tv_token *name = tv_op_name(request->tokens);
+    for (size_t i = 0; i < reader->instance_options.count && !tv_failed(cx); i++) {
+        tv_instance_option *option = &reader->instance_options.at[i];
+        const tv_token *name = tv_op_name(option->tokens);
         if (!name || !tv_same_token(name, op))
             continue;
-        request->met |= add(samples, specialization, requested(specialization, request->tokens));
+        option->matched |=
+            add(samples, specialization, arguments_of_option(specialization, option->tokens));
         if (tv_failed(cx))
-            request->why = tv_take_error(cx).message;
+            option->error = tv_take_error(cx).message;
     }
 }
 
 static void add_use(tv_samples *samples, tv_decl *specialization, const tv_value *op)
 {
     size_t before = samples->count;
-    if (!tv_has_fault(op) && add(samples, specialization, (tv_values){&op, 1}) &&
-        samples->count > before && samples->at[before].flaw)
+    if (!tv_has_deferred_error(op) && add(samples, specialization, (tv_values){&op, 1}) &&
+        samples->count > before && samples->at[before].error)
         samples->count = before;
     tv_recover(specialization->unit->reader->cx);
 }
@@ -113,12 +114,12 @@ static const tv_value *specialized_op(tv_decl *primary, tv_decl *special, tv_tra
     tv_samples guesses = special->templated ? tv_guess_samples(special, kind) : (tv_samples){0};
     if (special->templated && !guesses.count)
         return NULL;
-    tv_place place = tv_place_of(special, guesses.count ? guesses.at[0].instance : NULL);
+    tv_cxx_scope scope = tv_cxx_scope_of(special, guesses.count ? guesses.at[0].instance : NULL);
     tv_node name = {TV_NODE_NAME, .items = tv_pattern_nodes(special), .templated = true};
-    return tv_entity_value(&place, (tv_entity){primary}, &name);
+    return tv_entity_value(&scope, (tv_entity){primary}, &name);
 }
 
-/* The op's own body serves the arguments that none of its specializations takes. */
+/* Adds instances of the op's primary template, for arguments that no specialization of it takes. */
 static void add_primary(tv_samples *samples, tv_decl *specialization, tv_decl *primary)
 {
     tv_samples guesses = tv_declared(primary->unit, primary, "copy")
@@ -130,7 +131,7 @@ static void add_primary(tv_samples *samples, tv_decl *specialization, tv_decl *p
     }
 }
 
-static void add_own(tv_samples *samples, tv_decl *specialization)
+static void add_named_by_header(tv_samples *samples, tv_decl *specialization)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     const tv_instance *op = tv_instance_in(tv_pattern_head(specialization));
@@ -139,16 +140,18 @@ static void add_own(tv_samples *samples, tv_decl *specialization)
         return;
     tv_decl *primary = op->primary;
     size_t length = strlen(primary->name);
-    const tv_specializations *family =
+    const tv_specializations *specializations =
         tv_map_get(&primary->unit->specializations, primary->name, length);
     tv_trait_kind kind = tv_trait_kind_of(specialization);
     /* Each form of a copy has its own body. Those of an MMA differ only in their types. */
     size_t most = kind == TV_COPY_TRAIT ? MAX_OWN_INSTANCES : 2;
-    for (size_t i = 0;
-         family && i < family->all.count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
-        if (family->all.at[i]->owner == primary->owner)
-            add_use(samples, specialization, specialized_op(primary, family->all.at[i], kind));
-    if (family && primary->defined && kind == TV_COPY_TRAIT)
+    for (size_t i = 0; specializations && i < specializations->all.count && i < MAX_OWN_INSTANCES &&
+                       samples->count < most;
+         i++)
+        if (specializations->all.at[i]->owner == primary->owner)
+            add_use(samples, specialization,
+                    specialized_op(primary, specializations->all.at[i], kind));
+    if (specializations && primary->defined && kind == TV_COPY_TRAIT)
         add_primary(samples, specialization, primary);
     const tv_decls *aliases = tv_map_get(&primary->unit->aliases, primary->name, length);
     for (size_t i = 0;
@@ -161,13 +164,13 @@ tv_samples tv_samples_of(tv_decl *specialization)
     const tv_token *op = tv_op_name(specialization->pattern);
     tv_samples samples = {0};
     if (op)
-        add_requested(&samples, specialization, op);
+        add_from_options(&samples, specialization, op);
     TV_EACH_OP_READER (row)
         if (row->samples && op && !samples.count)
             samples = row->samples(specialization, op);
     if (!samples.count &&
         tv_run_find(specialization->pattern, ",") == specialization->pattern.count)
-        add_own(&samples, specialization);
+        add_named_by_header(&samples, specialization);
     return samples.count ? samples
                          : tv_guess_samples(specialization, tv_trait_kind_of(specialization));
 }

@@ -1,28 +1,29 @@
 /* The members of a trait. */
-#include "reader/traits/filling.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/instances.h"
+#include "reader/traits/trait_names.h"
 
 /* The value of a member, and in `*at` its declaration. An error says which member it is about. */
 static const tv_value *member_value(tv_instance *instance, const char *name, bool optional,
                                     tv_value_kind kind, tv_span *at)
 {
-    tv_place place = tv_place_of(instance->decl, instance);
-    tv_ctx *cx = tv_place_ctx(&place);
-    tv_diagnostic gap = {0};
-    tv_entity entity = tv_find_member(instance, name, &gap);
+    tv_cxx_scope scope = tv_cxx_scope_of(instance->decl, instance);
+    tv_ctx *cx = tv_scope_ctx(&scope);
+    tv_diagnostic cause = {0};
+    tv_entity entity = tv_find_member(instance, name, &cause);
     if (tv_ctx_status(cx) == TV_LIMIT && !optional) {
         tv_diagnostic limit = tv_take_error(cx);
         return tv_raise(cx, TV_LIMIT, limit.at, "no %s was found: %s", name, limit.message);
     }
     if (!entity.decl && !optional)
-        tv_fail_with(cx, gap.code, TV_NOWHERE, "it has no %s%s%s", name, gap.message ? "; " : "",
-                     gap.message ? gap.message : "");
+        tv_fail_with(cx, cause.code, TV_NOWHERE, "it has no %s%s%s", name,
+                     cause.message ? "; " : "", cause.message ? cause.message : "");
     if (!entity.decl || tv_failed(cx))
         return NULL;
     *at = entity.decl->whole;
-    const tv_decl *twin = entity.decl->earlier;
-    const tv_value *value = tv_entity_value(&place, entity, NULL);
-    if (twin && !tv_equal(tv_run_tight(cx, twin->value), tv_run_tight(cx, entity.decl->value)))
+    const tv_decl *earlier = entity.decl->earlier;
+    const tv_value *value = tv_entity_value(&scope, entity, NULL);
+    if (earlier && !tv_equal(tv_run_compact_text(cx, earlier->value),
+                             tv_run_compact_text(cx, entity.decl->value)))
         tv_fail_at(cx, *at, "it is declared twice");
     if (value && value->kind != kind)
         tv_type_error(cx, value,
@@ -75,7 +76,7 @@ static const char *reason_of(tv_ctx *cx, const tv_unit *unit, tv_span trait)
     return tv_string(&out);
 }
 
-static tv_trait *blank_trait(const tv_decl *decl)
+static tv_trait *new_trait(const tv_decl *decl)
 {
     tv_ctx *cx = decl->unit->reader->cx;
     return TV_MAKE(cx, tv_trait, tv_trait_kind_of(decl), tv_trait_name(cx, decl->pattern),
@@ -94,7 +95,7 @@ tv_trait *tv_unreadable_trait(const tv_decl *specialization)
 {
     const char *reason =
         reason_of(specialization->unit->reader->cx, specialization->unit, specialization->at);
-    tv_trait *trait = blank_trait(specialization);
+    tv_trait *trait = new_trait(specialization);
     if (trait) {
         trait->state = TV_TRAIT_UNREADABLE;
         trait->reason = reason;
@@ -107,12 +108,12 @@ tv_trait *tv_trait_of(tv_sample sample)
     tv_instance *instance = sample.instance;
     const tv_decl *decl = instance->decl;
     tv_ctx *cx = decl->unit->reader->cx;
-    tv_trait *trait = blank_trait(decl);
+    tv_trait *trait = new_trait(decl);
     if (!trait)
         return NULL;
     trait->instance = sample.text;
-    if (decl->doubt || sample.flaw)
-        tv_fail(cx, "%s", decl->doubt ? decl->doubt : sample.flaw);
+    if (decl->error || sample.error)
+        tv_fail(cx, "%s", decl->error ? decl->error : sample.error);
     if (!tv_fill_layouts(trait, instance)) {
         tv_errcode code = tv_error_code(cx);
         /* C++ lets such a type be named, and fails only where it is used. */
@@ -125,7 +126,7 @@ tv_trait *tv_trait_of(tv_sample sample)
             trait->reason =
                 tv_format(cx, "%s; name other arguments with --instance", trait->reason);
     }
-    if (decl->doubt)
+    if (decl->error)
         return trait;
     if (trait->kind == TV_MMA_TRAIT) {
         trait->mma.a_bits = element_bits(instance, "ValTypeA");

@@ -2,9 +2,9 @@
  *
  * The header's own uses of the op come first. Failing those, each parameter has a list of likely
  * values, and a search finds the first choice that passes the static_asserts and evaluates. A
- * failure moves only the parameters that it looked at. */
-#include "reader/traits/filling.h"
-#include "reader/traits/sighting.h"
+ * failure changes only the parameters that it read. */
+#include "reader/traits/instances.h"
+#include "reader/traits/trait_names.h"
 
 #define MAX_TRIALS 400
 #define MAX_FLAGS 3
@@ -35,7 +35,7 @@ static candidates listed(tv_reader *reader, const char *texts)
     return *all;
 }
 
-static bool hints(const char *name, const char *words)
+static bool contains_any(const char *name, const char *words)
 {
     for (char word[16]; *words; words += *words == ' ') {
         size_t length = strcspn(words, " ");
@@ -53,27 +53,27 @@ static bool hints(const char *name, const char *words)
 
 static const char *likely_types(const char *name, bool mma)
 {
-    if (hints(name, "Bits BITS bits"))
+    if (contains_any(name, "Bits BITS bits"))
         return "Int<1024> Int<49152> Int<128> Int<32> uint32_t";
     if (mma)
-        return hints(name, "type Type") ? MMA_ELEMENTS : MMA_ELEMENTS " Int<16>";
+        return contains_any(name, "type Type") ? MMA_ELEMENTS : MMA_ELEMENTS " Int<16>";
     return "uint32_t uint128_t " ELEMENTS " Int<128> Int<32> Int<4>";
 }
 
 static const char *likely_numbers(const char *name, bool mma)
 {
-    if (hints(name, "Bit BIT bit"))
+    if (contains_any(name, "Bit BIT bit"))
         return "128 32 64 16 8 256 512 1024 4";
-    if (hints(name, "Byte BYTE byte"))
+    if (contains_any(name, "Byte BYTE byte"))
         return "16 4 8 32 64 128 2 1";
-    if (hints(name, "Lane LANE Thr THR Warp WARP Wave WAVE"))
+    if (contains_any(name, "Lane LANE Thr THR Warp WARP Wave WAVE"))
         return "32 64 16 128 8 4 2 1";
     return mma ? "128 64 256 32 16 8 4 2 1 0" : "4 2 8 16 32 64 128 256 1 0";
 }
 
-static candidates enumerators(const tv_place *place, const tv_instance *type)
+static candidates enumerators(const tv_cxx_scope *scope, const tv_instance *type)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     candidates all = {0};
     tv_decls items = type->primary->items;
     size_t first =
@@ -82,12 +82,13 @@ static candidates enumerators(const tv_place *place, const tv_instance *type)
         tv_decl *item = items.at[(first + i) % items.count];
         TV_PUSH(cx, &all,
                 (candidate){tv_format(cx, "%s::%s", type->primary->name, item->name),
-                            tv_entity_value(place, (tv_entity){item, type->outer}, NULL)});
+                            tv_entity_value(scope, (tv_entity){item, type->outer}, NULL)});
     }
     return all;
 }
 
-/* A parameter that stands in `Copy_Traits<P>` is an op: those of the file's first traits will do.
+/* A parameter that stands in `Copy_Traits<P>` is an op: the candidates are the ops of the file's
+ * first traits.
  */
 static candidates ops_for(tv_decl *specialization, const char *parameter)
 {
@@ -96,7 +97,7 @@ static candidates ops_for(tv_decl *specialization, const char *parameter)
     tv_run base = specialization->type;
     bool wraps = false;
     for (size_t i = 0; i < base.count; i++)
-        wraps |= tv_sighting_at(base, i) && tv_run_is(base, i + 2, parameter);
+        wraps |= tv_trait_template_at(base, i) && tv_run_is(base, i + 2, parameter);
     tv_decls traits = specialization->unit->traits;
     for (size_t i = 0; wraps && i < traits.count && i < MAX_TRIALS && all.count < 2; i++) {
         tv_decl *trait = traits.at[i];
@@ -125,11 +126,11 @@ static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool m
     }
     if (tv_run_has(p.type, "bool"))
         return listed(reader, "false true");
-    tv_place place = tv_place_of(specialization, NULL);
-    place.space = specialization->lexical;
-    const tv_instance *type = tv_instance_in(tv_evaluate_run(&place, p.type));
+    tv_cxx_scope scope = tv_cxx_scope_of(specialization, NULL);
+    scope.ns = specialization->lexical;
+    const tv_instance *type = tv_instance_in(tv_evaluate_run(&scope, p.type));
     if (type && type->primary && type->primary->kind == TV_DECL_ENUM)
-        all = enumerators(&place, type);
+        all = enumerators(&scope, type);
     if (tv_failed(cx))
         all.count = 0;
     tv_recover(cx);
@@ -153,8 +154,9 @@ static candidate chosen(const search *s, size_t i)
     return s->lists[i].at[(s->first[i] + s->moved[i]) % s->lists[i].count];
 }
 
-/* Why a static_assert of this class fails, or NULL. One that cannot be evaluated is let pass. */
-static const char *broken_assertion(tv_instance *class)
+/* Why a static_assert of this class fails, or NULL. One that cannot be evaluated is taken to hold.
+ */
+static const char *failed_assertion(tv_instance *class)
 {
     tv_ctx *cx = class->unit->reader->cx;
     for (size_t i = 0; i < class->decl->items.count; i++) {
@@ -162,41 +164,43 @@ static const char *broken_assertion(tv_instance *class)
         class->used = 0;
         class->members = (tv_map){0};
         const tv_value *value = tv_definition_value(assertion, class);
-        bool broken = value && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
+        bool failed = value && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
         tv_recover(cx);
-        if (broken)
+        if (failed)
             return tv_format(cx, "static_assert(%s) fails", tv_run_text(cx, assertion->value));
     }
     return NULL;
 }
 
-/* Whether `to` is this very argument, and not just its equal. A number is marked on its way. */
+/* Whether `to` is this same argument, and not just equal to it. Passing a number on makes a new
+ * value around the same tuple. */
 static bool is_passed_on(const tv_value *from, const tv_value *to)
 {
     return from == to || (from && to && from->kind == TV_VALUE_TUPLE &&
                           to->kind == TV_VALUE_TUPLE && from->tuple == to->tuple);
 }
 
-/* The same for the op. Blame goes to the trait's parameters that the op's assertion looked at. */
-static const char *broken_op(tv_instance *trait, tv_instance *op)
+/* Why a static_assert of the op fails, or NULL. The trait's `used` is set to those of its
+ * parameters that the assertion read. */
+static const char *failed_op_assertion(tv_instance *trait, tv_instance *op)
 {
     if (!op || !op->primary || op->primary->kind != TV_DECL_CLASS || !tv_choose_definition(op))
         return NULL;
-    const char *flaw = broken_assertion(op);
-    uint64_t blamed = 0;
-    for (size_t k = 0; flaw && k < tv_parameters_of(op->decl).count && k < MAX_PARAMETERS; k++)
+    const char *error = failed_assertion(op);
+    uint64_t involved = 0;
+    for (size_t k = 0; error && k < tv_parameters_of(op->decl).count && k < MAX_PARAMETERS; k++)
         for (size_t i = 0; op->used >> k & 1 && i < tv_parameters_of(trait->decl).count; i++)
-            blamed |= (uint64_t)is_passed_on(trait->bound[i], op->bound[k]) << i % MAX_PARAMETERS;
-    trait->used = blamed ? blamed : trait->used;
-    return flaw;
+            involved |= (uint64_t)is_passed_on(trait->bound[i], op->bound[k]) << i % MAX_PARAMETERS;
+    trait->used = involved ? involved : trait->used;
+    return error;
 }
 
-const char *tv_sample_flaw(tv_instance *instance)
+const char *tv_sample_error(tv_instance *instance)
 {
     tv_ctx *cx = instance->unit->reader->cx;
-    const char *flaw = broken_assertion(instance);
-    if (flaw)
-        return flaw;
+    const char *error = failed_assertion(instance);
+    if (error)
+        return error;
     instance->used = 0;
     bool met = tv_meets_constraint(instance);
     tv_recover(cx);
@@ -205,36 +209,37 @@ const char *tv_sample_flaw(tv_instance *instance)
         met &= !tv_is_disabled(arguments.at[i]);
     if (!met)
         return "the template does not apply to these arguments";
-    flaw = arguments.count ? broken_op(instance, tv_instance_in(arguments.at[0])) : NULL;
+    error = arguments.count ? failed_op_assertion(instance, tv_instance_in(arguments.at[0])) : NULL;
     tv_recover(cx);
-    return flaw;
+    return error;
 }
 
-/* Whether the instance will do. Either way its `used` says which parameters decided that. */
+/* Whether the instance is valid and evaluates. In both cases its `used` says which parameters
+ * decided that. */
 static bool try_sample(tv_sample *sample)
 {
     tv_instance *instance = sample->instance;
     tv_ctx *cx = instance->unit->reader->cx;
     size_t warnings = cx->warning_count;
     if (!tv_names_trait(instance->name))
-        return !(sample->flaw = broken_assertion(instance));
-    sample->flaw = tv_sample_flaw(instance);
-    if (!sample->flaw && tv_is_outranked(instance))
-        sample->flaw = "another specialization applies";
-    if (!sample->flaw) {
+        return !(sample->error = failed_assertion(instance));
+    sample->error = tv_sample_error(instance);
+    if (!sample->error && tv_has_better_specialization(instance))
+        sample->error = "another specialization applies";
+    if (!sample->error) {
         instance->used = 0;
         instance->members = (tv_map){0};
     }
     tv_trait trait = {tv_trait_kind_of(instance->decl)};
-    bool allowed = !sample->flaw && !tv_failed(cx),
+    bool allowed = !sample->error && !tv_failed(cx),
          good = allowed && tv_fill_layouts(&trait, instance);
     if (allowed && !good) /* if the sample is kept, reading its layouts raises the error again */
         sample->limited = tv_take_error(cx).status == TV_LIMIT;
     if (good && trait.kind == TV_COPY_TRAIT && instance->used) {
         uint64_t used = instance->used;
         tv_op op = tv_op_of(instance);
-        sample->flaw = op.basis ? tv_instruction_error(cx, op.instruction) : NULL;
-        good = !sample->flaw;
+        sample->error = op.basis ? tv_instruction_error(cx, op.instruction) : NULL;
+        good = !sample->error;
         instance->used = used;
     }
     if (!good)
@@ -243,7 +248,7 @@ static bool try_sample(tv_sample *sample)
 }
 
 /* A type that is no argument of the op, and that no layout uses, is shown as `int`. */
-static bool is_idle(const search *s, size_t i, uint64_t used)
+static bool is_unused(const search *s, size_t i, uint64_t used)
 {
     tv_parameter p = s->parameters.at[i];
     tv_run pattern = s->decl->pattern;
@@ -257,29 +262,31 @@ static const char *text_of(const search *s, uint64_t used)
     tv_text out = {.cx = s->cx};
     for (size_t i = 0; i < s->parameters.count; i++)
         tv_printf(&out, "%s%s=%s", i ? ";" : "", s->parameters.at[i].name,
-                  is_idle(s, i, used) ? "int" : chosen(s, i).text);
+                  is_unused(s, i, used) ? "int" : chosen(s, i).text);
     return tv_string(&out);
 }
 
-/* Moves the last of the blamed parameters that can move. False if none can. */
-static bool advance(search *s, uint64_t blamed, uint64_t *blame_of)
+/* Backjumps: gives the next candidate to the last parameter that was involved in the failure and
+ * has one left. False if none has. */
+static bool advance(search *s, uint64_t involved, uint64_t *conflicts)
 {
     for (size_t i = s->parameters.count; i--;) {
-        if (blamed >> i & 1 && s->moved[i] + 1 < s->lists[i].count) {
+        if (involved >> i & 1 && s->moved[i] + 1 < s->lists[i].count) {
             s->moved[i]++;
-            blame_of[i] |= blamed;
+            conflicts[i] |= involved;
             return true;
         }
-        blamed |= blamed >> i & 1 ? blame_of[i] : 0;
-        s->moved[i] = blame_of[i] = 0;
+        involved |= involved >> i & 1 ? conflicts[i] : 0;
+        s->moved[i] = conflicts[i] = 0;
     }
     return false;
 }
 
-/* The first choice that will do; or else false, and the first that is allowed. */
+/* Finds the first choice that evaluates. Failing that it returns false, with the first choice that
+ * passes the static_asserts. */
 static bool find_sample(search *s, tv_sample *out)
 {
-    uint64_t blame_of[MAX_PARAMETERS] = {0};
+    uint64_t conflicts[MAX_PARAMETERS] = {0};
     memset(s->moved, 0, sizeof s->moved);
     s->limited = (tv_sample){0};
     for (size_t trial = 0; trial < MAX_TRIALS; trial++) {
@@ -291,7 +298,7 @@ static bool find_sample(search *s, tv_sample *out)
             return false;
         bool good = try_sample(&sample);
         if (tv_failed(s->cx)) { /* other arguments may stay within the limit */
-            sample.flaw = tv_take_error(s->cx).message;
+            sample.error = tv_take_error(s->cx).message;
             sample.limited = true;
             good = false;
         }
@@ -299,11 +306,11 @@ static bool find_sample(search *s, tv_sample *out)
             s->limited = sample;
             s->limited.text = text_of(s, UINT64_MAX);
         }
-        if (good || !trial || (out->flaw && !sample.flaw)) {
+        if (good || !trial || (out->error && !sample.error)) {
             sample.text = text_of(s, good ? sample.instance->used : UINT64_MAX);
             *out = sample;
         }
-        if (good || !advance(s, sample.instance->used, blame_of))
+        if (good || !advance(s, sample.instance->used, conflicts))
             return good;
     }
     return false;
@@ -318,7 +325,7 @@ static bool add_unless_known(tv_ctx *cx, tv_samples *all, tv_sample sample)
     return true;
 }
 
-/* If no new sample will do, one that reached a limit is added, to be reported as undecided. */
+/* If no new sample evaluates, one that reached a limit is added, to be reported as undecided. */
 static void add_new(search *s, tv_samples *all)
 {
     tv_sample sample = {0};
@@ -356,7 +363,8 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
     if (!good || !first.instance)
         return all;
 
-    /* One instance can be right by luck, so a second moves all that the layouts depend on. */
+    /* One instance can be right by luck, so a second changes each parameter that the layouts use.
+     */
     for (size_t i = 0; i < s.parameters.count; i++)
         s.first[i] = s.moved[i] + (first.instance->used >> i & 1);
     if (first.instance->used)

@@ -1,40 +1,40 @@
 /* The size of a header's own struct, where it is plain: data members of one type and nothing else,
  * as in `struct alignas(16) Vector { uint32_t x[4]; }`. Such a struct has no padding but at its
  * end. */
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
 #define MAX_TEXT 256 /* bytes */
 #define MAX_COUNT 65536
 
 /* A number from 1 to MAX_COUNT, or else 0. */
-static int64_t count_of(const tv_place *place, tv_run tokens)
+static int64_t count_of(const tv_cxx_scope *scope, tv_run tokens)
 {
-    tv_int n = tv_as_int(tv_place_ctx(place), tv_evaluate_run(place, tokens));
+    tv_int n = tv_as_int(tv_scope_ctx(scope), tv_evaluate_run(scope, tokens));
     return tv_int_fits(n) && n.word > 0 && n.word <= MAX_COUNT ? n.word : 0;
 }
 
 /* The elements that `a` or `a[4]` declares, or 0. */
-static int64_t elements_of(const tv_place *place, tv_run member)
+static int64_t elements_of(const tv_cxx_scope *scope, tv_run member)
 {
     if (!tv_run_is_name(member, 0))
         return 0;
     if (tv_run_is(member, 1, "[") && tv_run_skip(member, 1) == member.count)
-        return count_of(place, tv_run_inside(member, 1));
+        return count_of(scope, tv_run_inside(member, 1));
     return member.count == 1;
 }
 
-static int64_t bits_of_members(const tv_place *place, tv_run body)
+static int64_t bits_of_members(const tv_cxx_scope *scope, tv_run body)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     tv_runs lines = tv_run_split(cx, tv_run_part(body, 0, body.count - 1), ";");
-    const tv_value *type = tv_evaluate_run(place, tv_run_part(body, 0, 1));
+    const tv_value *type = tv_evaluate_run(scope, tv_run_part(body, 0, 1));
     int64_t each = type && type->kind == TV_VALUE_TYPE ? type->type.bits : 0, total = 0;
     for (size_t i = 0; i < lines.count; i++) {
         tv_runs members = tv_run_split(cx, tv_run_from(lines.at[i], 1), ",");
         if (!members.count || !tv_same_token(lines.at[i].at, body.at))
             return 0;
         for (size_t k = 0; k < members.count; k++) {
-            int64_t elements = elements_of(place, members.at[k]);
+            int64_t elements = elements_of(scope, members.at[k]);
             if (!elements)
                 return 0;
             total += elements;
@@ -51,7 +51,7 @@ static bool has_own_sizes(const tv_unit *unit)
 int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
 {
     tv_ctx *cx = decl->unit->reader->cx;
-    if (decl->kind != TV_DECL_CLASS || !decl->defined || decl->doubt || decl->templated ||
+    if (decl->kind != TV_DECL_CLASS || !decl->defined || decl->error || decl->templated ||
         decl->owner->kind != TV_DECL_NAMESPACE || decl->whole.length > MAX_TEXT ||
         has_own_sizes(decl->unit) || has_own_sizes(user) || tv_failed(cx))
         return 0;
@@ -62,9 +62,9 @@ int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
         !tv_run_is(all, all.count - 2, ";") || tv_run_has(all, "using typedef static #") ||
         !tv_enter(cx))
         return 0;
-    tv_place place = tv_place_of(decl, NULL);
-    int64_t bits = bits_of_members(&place, tv_run_inside(all, name + 1));
-    int64_t unit = aligned ? 8 * count_of(&place, tv_run_inside(all, 2)) : 8;
+    tv_cxx_scope scope = tv_cxx_scope_of(decl, NULL);
+    int64_t bits = bits_of_members(&scope, tv_run_inside(all, name + 1));
+    int64_t unit = aligned ? 8 * count_of(&scope, tv_run_inside(all, 2)) : 8;
     bool known = unit && !tv_failed(cx);
     tv_leave(cx);
     tv_recover(cx);

@@ -2,11 +2,12 @@
  * evaluated with the guess and must equal the arguments, so a bad guess cannot choose wrongly.
  * A full specialization is filed under the text of its arguments, and a partial one under "*" and
  * the name of its first argument, so that choosing does not take longer as traits are added. */
-#include "reader/traits/sighting.h"
-#include "reader/values/meaning.h"
+#include "reader/traits/trait_names.h"
+#include "reader/values/entities.h"
 
-/* Among more templates of one op than this, a sample is checked even if it is another's. */
-#define MAX_RIVALS 32
+/* If one op has more partial specializations than this, a sample is checked without asking whether
+ * another of them would be chosen for it. */
+#define MAX_COMPARED 32
 
 static tv_ctx *ctx_of(const tv_decl *decl)
 {
@@ -21,7 +22,7 @@ static bool is_trait(const tv_decl *decl)
 tv_instance *tv_instance_of(tv_decl *specialization, const tv_value **bound)
 {
     return TV_MAKE(ctx_of(specialization), tv_instance, specialization->name,
-                   .unit = specialization->unit, .space = specialization->owner,
+                   .unit = specialization->unit, .ns = specialization->owner,
                    .decl = specialization, .bound = bound);
 }
 
@@ -33,21 +34,21 @@ tv_nodes tv_pattern_nodes(tv_decl *specialization)
     return specialization->pattern_nodes;
 }
 
-static tv_place pattern_place(tv_instance *instance)
+static tv_cxx_scope pattern_scope(tv_instance *instance)
 {
-    tv_place place = tv_place_of(instance->decl, instance);
-    place.space = instance->decl->lexical;
-    return place;
+    tv_cxx_scope scope = tv_cxx_scope_of(instance->decl, instance);
+    scope.ns = instance->decl->lexical;
+    return scope;
 }
 
 static tv_values leading_values(tv_instance *instance, size_t count)
 {
     if (!instance)
         return (tv_values){0};
-    tv_place place = pattern_place(instance);
+    tv_cxx_scope scope = pattern_scope(instance);
     tv_nodes nodes = tv_pattern_nodes(instance->decl);
     nodes.count = count < nodes.count ? count : nodes.count;
-    return tv_template_arguments(&place, nodes, is_trait(instance->decl));
+    return tv_template_arguments(&scope, nodes, is_trait(instance->decl));
 }
 
 /* A specialization may leave out the arguments that its primary template has defaults for. */
@@ -89,10 +90,10 @@ const tv_value *tv_pattern_head(tv_decl *specialization)
 
 typedef struct {
     tv_ctx *cx;
-    tv_place place; /* with placeholders */
+    tv_cxx_scope scope; /* with placeholders */
     tv_parameters parameters;
     const tv_value **bound;
-    bool blind; /* part of the pattern could not be looked into */
+    bool incomplete; /* part of the pattern could not be matched */
 } deduction;
 
 static bool assign(deduction *d, const char *name, tv_values values)
@@ -117,7 +118,7 @@ static tv_values tail(tv_values values, size_t from)
 
 static void unify(deduction *d, const tv_value *pattern, tv_values values)
 {
-    d->blind |= tv_has_fault(pattern);
+    d->incomplete |= tv_has_deferred_error(pattern);
     if (!pattern || pattern->kind != TV_VALUE_TYPE)
         return;
     if (pattern->type.name[0] == '$')
@@ -153,22 +154,22 @@ static void deduce(deduction *d, const tv_node *node, tv_values values)
         !values.count)
         return;
     if (!named || !node->templated) {
-        d->blind |= !named && node->kind != TV_NODE_INTEGER;
+        d->incomplete |= !named && node->kind != TV_NODE_INTEGER;
         return;
     }
     const tv_token word = {node->text, .length = (uint32_t)strlen(node->text)};
-    const tv_decl *decl = tv_look_up(&d->place, node).decl;
+    const tv_decl *decl = tv_look_up(&d->scope, node).decl;
     if (decl && decl->kind == TV_DECL_ALIAS) {
         tv_node *copy = tv_duplicate(d->cx, node, sizeof *node);
         tv_values pattern =
-            tv_template_arguments(&d->place, (tv_nodes){&copy, copy != NULL}, false);
+            tv_template_arguments(&d->scope, (tv_nodes){&copy, copy != NULL}, false);
         unify(d, pattern.count ? pattern.at[0] : NULL, values);
     } else if (!decl && node->items.count &&
                tv_token_among(&word, "Int C constant integral_constant bool_constant")) {
         deduce(d, node->items.at[node->items.count - 1], values);
     } else {
         tv_values parts = parts_of(d->cx, values.at[0]);
-        d->blind |= !decl && !parts.count && tv_equal(node->text, "Swizzle");
+        d->incomplete |= !decl && !parts.count && tv_equal(node->text, "Swizzle");
         for (size_t i = 0; i < node->items.count; i++)
             deduce(d, node->items.at[i], tail(parts, i));
     }
@@ -184,10 +185,10 @@ static const char *key_of(tv_ctx *cx, tv_values values)
     return tv_string(&key);
 }
 
-static bool any_fault(tv_values values)
+static bool any_deferred_error(tv_values values)
 {
     for (size_t i = 0; i < values.count; i++)
-        if (tv_has_fault(values.at[i]))
+        if (tv_has_deferred_error(values.at[i]))
             return true;
     return false;
 }
@@ -201,7 +202,7 @@ static void *undecidable(const tv_decl *specialization)
 }
 
 /* Values do not keep `const`, and neither templates nor concepts are values. */
-static bool is_opaque(const deduction *d, const tv_decl *specialization)
+static bool has_unsupported_parameter(const deduction *d, const tv_decl *specialization)
 {
     for (size_t i = 0; i < d->parameters.count; i++) {
         const tv_value *value = d->bound[i];
@@ -215,10 +216,10 @@ static bool is_opaque(const deduction *d, const tv_decl *specialization)
 
 bool tv_meets_constraint(tv_instance *instance)
 {
-    tv_place place = tv_place_of(instance->decl, instance);
+    tv_cxx_scope scope = tv_cxx_scope_of(instance->decl, instance);
     tv_run constraint = instance->decl->constraint;
     return !constraint.count ||
-           !tv_int_is(tv_as_int(tv_place_ctx(&place), tv_evaluate_run(&place, constraint)), 0);
+           !tv_int_is(tv_as_int(tv_scope_ctx(&scope), tv_evaluate_run(&scope, constraint)), 0);
 }
 
 const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool leading)
@@ -229,16 +230,16 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     if (!placeholders)
         return NULL;
     bool trait = is_trait(specialization);
-    deduction d = {cx, pattern_place(placeholders), tv_parameters_of(specialization)};
+    deduction d = {cx, pattern_scope(placeholders), tv_parameters_of(specialization)};
     d.bound = TV_ARRAY(cx, const tv_value *, d.parameters.count + 1);
     size_t count = leading && arguments.count < nodes.count ? arguments.count : nodes.count;
     for (size_t i = 0; i < count && !tv_failed(cx); i++)
         deduce(&d, nodes.at[i], tail(arguments, i));
-    if (!tv_failed(cx) && !trait && is_opaque(&d, specialization))
+    if (!tv_failed(cx) && !trait && has_unsupported_parameter(&d, specialization))
         return undecidable(specialization);
     for (size_t i = 0; i < d.parameters.count && !leading && !tv_failed(cx); i++)
         if (!d.bound[i])
-            return d.blind ? undecidable(specialization) : NULL;
+            return d.incomplete ? undecidable(specialization) : NULL;
 
     tv_values pattern = leading_values(tv_instance_of(specialization, d.bound), count);
     for (size_t i = 0; i < pattern.count; i++)
@@ -247,8 +248,8 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     /* Only a trait has no defaults that the pattern could leave out. */
     if (!trait && !leading && pattern.count < arguments.count)
         pattern = with_defaults(specialization, pattern);
-    bool faulty = !leading && (any_fault(pattern) || any_fault(arguments));
-    if (!trait && (faulty || pattern.count < arguments.count))
+    bool unevaluated = !leading && (any_deferred_error(pattern) || any_deferred_error(arguments));
+    if (!trait && (unevaluated || pattern.count < arguments.count))
         return undecidable(specialization);
     bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
     if (same && !trait &&
@@ -272,15 +273,15 @@ static const char *full_key(tv_ctx *cx, tv_decl *decl)
         !tv_declared(decl->unit, decl->owner, decl->name))
         return "*";
     tv_values pattern = with_defaults(decl, tv_pattern_values(tv_instance_of(decl, NULL)));
-    bool known = !tv_failed(cx) && !any_fault(pattern);
+    bool known = !tv_failed(cx) && !any_deferred_error(pattern);
     tv_recover(cx);
     return known ? key_of(cx, pattern) : "*";
 }
 
-static void sort(tv_ctx *cx, tv_specializations *family)
+static void sort(tv_ctx *cx, tv_specializations *specializations)
 {
-    while (family->sorted < family->all.count && !tv_failed(cx)) {
-        tv_decl *decl = family->all.at[family->sorted++];
+    while (specializations->sorted < specializations->all.count && !tv_failed(cx)) {
+        tv_decl *decl = specializations->all.at[specializations->sorted++];
         const char *key = "*";
         if (is_trait(decl) && decl->templated)
             key = head_key(cx, tv_pattern_head(decl));
@@ -290,24 +291,24 @@ static void sort(tv_ctx *cx, tv_specializations *family)
             key = full_key(cx, decl);
         if (tv_failed(cx) && tv_recover(cx)) /* its own result will say what is wrong */
             continue;
-        tv_file_under(cx, &family->by_key, key, strlen(key), decl);
-        family->sorted -= tv_failed(cx);
+        tv_file_under(cx, &specializations->by_key, key, strlen(key), decl);
+        specializations->sorted -= tv_failed(cx);
     }
 }
 
 /* Whether everything that fits `a` also fits `b`. */
-static bool narrower(tv_decl *a, tv_decl *b)
+static bool is_more_specialized(tv_decl *a, tv_decl *b)
 {
     if (!a->templated || !b->templated)
         return !a->templated;
     return tv_deduce(b, tv_pattern_values(with_placeholders(a)), false) != NULL;
 }
 
-static bool encloses(const tv_decl *owner, const tv_decl *space)
+static bool encloses(const tv_decl *owner, const tv_decl *ns)
 {
-    while (space && space != owner)
-        space = space->owner;
-    return space != NULL;
+    while (ns && ns != owner)
+        ns = ns->owner;
+    return ns != NULL;
 }
 
 static void consider(tv_instance *instance, tv_decl *candidate)
@@ -318,10 +319,11 @@ static void consider(tv_instance *instance, tv_decl *candidate)
     const tv_value **bound = tv_deduce(candidate, instance->arguments, false);
     if (!bound)
         return;
-    bool better = !best || narrower(candidate, best), worse = best && narrower(best, candidate);
+    bool better = !best || is_more_specialized(candidate, best),
+         worse = best && is_more_specialized(best, candidate);
     if (better == worse && best && best->owner != candidate->owner) { /* two ports of CuTe */
-        better = encloses(candidate->owner, instance->space);
-        worse = encloses(best->owner, instance->space);
+        better = encloses(candidate->owner, instance->ns);
+        worse = encloses(best->owner, instance->ns);
     }
     if (better == worse)
         tv_fail_at(ctx_of(candidate), candidate->at, "two specializations of %s apply to <%s>",
@@ -336,16 +338,16 @@ static void search(tv_instance *instance, const tv_unit *unit)
 {
     tv_ctx *cx = unit->reader->cx;
     const char *name = instance->primary ? instance->primary->name : instance->name;
-    tv_specializations *family = tv_map_get(&unit->specializations, name, strlen(name));
-    if (!family)
+    tv_specializations *specializations = tv_map_get(&unit->specializations, name, strlen(name));
+    if (!specializations)
         return;
-    sort(cx, family);
+    sort(cx, specializations);
     tv_values given = instance->arguments;
-    if (instance->primary && family->all.count && any_fault(given))
-        undecidable(family->all.at[0]);
+    if (instance->primary && specializations->all.count && any_deferred_error(given))
+        undecidable(specializations->all.at[0]);
     const char *keys[] = {key_of(cx, given), head_key(cx, given.count ? given.at[0] : NULL), "*"};
     for (size_t k = 0; k < TV_COUNT(keys); k++) {
-        const tv_decls *list = tv_map_get(&family->by_key, keys[k], strlen(keys[k]));
+        const tv_decls *list = tv_map_get(&specializations->by_key, keys[k], strlen(keys[k]));
         for (size_t i = 0; list && i < list->count && tv_spend(cx, 1); i++)
             consider(instance, list->at[i]);
     }
@@ -365,7 +367,7 @@ bool tv_specialize(tv_instance *instance)
     if (instance->primary && instance->primary->unit != instance->unit)
         search(&trial, instance->primary->unit);
     for (size_t i = 1;
-         !instance->primary && !trial.decl && (unit = tv_unit_reach(instance->unit, i)); i++)
+         !instance->primary && !trial.decl && (unit = tv_unit_to_search(instance->unit, i)); i++)
         search(&trial, unit);
     tv_leave(reader->cx);
     if (!trial.decl || tv_failed(reader->cx))
@@ -375,20 +377,20 @@ bool tv_specialize(tv_instance *instance)
     return true;
 }
 
-bool tv_is_outranked(tv_instance *trait)
+bool tv_has_better_specialization(tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
-    tv_instance winner = {trait->name, NULL, arguments, .unit = trait->unit, .space = trait->space};
-    tv_specializations *family =
+    tv_instance chosen = {trait->name, NULL, arguments, .unit = trait->unit, .ns = trait->ns};
+    tv_specializations *specializations =
         tv_map_get(&trait->unit->specializations, trait->name, strlen(trait->name));
-    sort(cx, family);
+    sort(cx, specializations);
     const char *key = head_key(cx, arguments.count ? arguments.at[0] : NULL);
-    const tv_decls *rivals = tv_map_get(&family->by_key, key, strlen(key));
-    bool outranked = !(rivals && rivals->count > MAX_RIVALS) && tv_specialize(&winner) &&
-                     winner.decl != trait->decl;
+    const tv_decls *same_op = tv_map_get(&specializations->by_key, key, strlen(key));
+    bool has_better = !(same_op && same_op->count > MAX_COMPARED) && tv_specialize(&chosen) &&
+                      chosen.decl != trait->decl;
     tv_recover(cx);
-    return outranked;
+    return has_better;
 }
 
 bool tv_choose_definition(tv_instance *instance)
@@ -405,7 +407,7 @@ bool tv_choose_definition(tv_instance *instance)
                      "%s is not defined in this file or its includes",
                      tv_value_text(cx, &(tv_value){TV_VALUE_TYPE,
                                                    .type = {instance->name, instance->arguments}}));
-    if (instance->decl && instance->decl->doubt)
-        tv_fail_at(cx, instance->decl->at, "%s", instance->decl->doubt);
+    if (instance->decl && instance->decl->error)
+        tv_fail_at(cx, instance->decl->at, "%s", instance->decl->error);
     return instance->decl && !tv_failed(cx);
 }

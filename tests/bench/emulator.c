@@ -28,7 +28,7 @@ int main(int argc, char **argv)
                 TV_PUSH(cx, &all, traits.at[k]);
     }
     const tv_probe_options options = {reader};
-    tv_specimens ops = tv_study_ops(cx, &options, all.at, all.count);
+    tv_probed_ops ops = tv_prepare_ops(cx, &options, all.at, all.count);
     tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
 
     double start = cpu_seconds(RUSAGE_SELF);

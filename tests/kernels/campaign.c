@@ -270,7 +270,7 @@ Test(campaign, says_why_it_cannot_run)
         {"turing", "fuzz --shard 3", 2, "--shard takes I/N"},
         {"turing", "fuzz --count 2 --shard 3/3", 2, "gets none"},
         {"turing", "fuzz ops.hpp", 2, "--from names a header"},
-        {"turing", "fuzz --count 1 --from tests/data/gpu/troubled.hpp", 2, "has no op to generate"},
+        {"turing", "fuzz --count 1 --from tests/data/gpu/faulty.hpp", 2, "has no op to generate"},
         {"turing", "fuzz --count 1 --from tests/data/gpu/ops.hpp --from traits/catalog/matrix.tv",
          0, "Exchange is left out: its op"},
     };

@@ -58,7 +58,7 @@ Test(cutlass, every_copy_trait_is_as_the_compiler_has_it)
         assert_registers(t->op.src, row[SRC_BITS]);
         assert_registers(t->op.dst, row[DST_BITS]);
     }
-    cr_assert(rows.count == 250 && tv_reader_met_instances(reader), "%s", tv_error(cx));
+    cr_assert(rows.count == 250 && tv_check_instances_matched(reader), "%s", tv_error(cx));
 }
 
 Test(cutlass, nothing_is_undecided)

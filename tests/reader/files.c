@@ -18,7 +18,7 @@ Test(files, any_namespace_will_do)
     ASSERT_TEXT(digest_of(text), "A 1; ns::B<1,2> 2; C 3");
 }
 
-Test(files, a_port_may_define_the_vocabulary_in_the_same_file)
+Test(files, a_port_may_define_cutes_names_in_the_same_file)
 {
     const char *text = "namespace acme {\n"
                        "template <auto v> struct C {};\n"
@@ -82,9 +82,9 @@ Test(files, include_cycles_end)
     ASSERT_TEXT(digest_of("#include \"other.h\"\n@trait(A, n)"), "A 7");
 }
 
-Test(files, a_header_may_count_on_its_includer)
+Test(files, a_header_may_use_the_declarations_of_its_includer)
 {
-    write_header("host.hpp", "constexpr int n = 7;\n#include \"case.hpp\"\n");
+    write_header("includer.hpp", "constexpr int n = 7;\n#include \"case.hpp\"\n");
     ASSERT_TEXT(digest_of("@trait(A, n)"), "A 7");
 }
 
@@ -113,7 +113,7 @@ Test(files, a_trait_that_is_off_names_the_define_that_turns_it_on)
                "error: -D takes");
 }
 
-Test(files, junk_and_damage_harm_only_what_they_stand_in)
+Test(files, stray_text_or_a_lost_brace_harms_only_its_declaration)
 {
     const char *from_a_web_page = "144 lines\n5.0 KiB\nC++\n|\n|\n"
                                   "template <>\n|\n|\n"

@@ -63,9 +63,9 @@ Test(language, agrees_with_the_compiler_on_cutlass)
 
 typedef struct {
     const char *reason, *header;
-} refusal;
+} undecided_case;
 
-static void assert_undecided(const refusal *cases, size_t count)
+static void assert_undecided(const undecided_case *cases, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const char *seen = digest_of(cases[i].header);
@@ -76,7 +76,7 @@ static void assert_undecided(const refusal *cases, size_t count)
 
 Test(language, what_cannot_be_evaluated_is_undecided_with_its_reason)
 {
-    static const refusal cases[] = {
+    static const undecided_case cases[] = {
         {"unknown name 'N'", "@trait(A, N) constexpr int N = 8;"},
         {"unknown name 'N' (line 2); includes that were not found (see -I): gone.h",
          "#include \"gone.h\"\n@trait(A, N)"},
@@ -96,9 +96,9 @@ Test(language, what_cannot_be_evaluated_is_undecided_with_its_reason)
     assert_undecided(cases, TV_COUNT(cases));
 }
 
-Test(language, a_function_that_is_more_than_a_formula_is_undecided)
+Test(language, a_function_with_a_loop_an_assignment_or_an_overload_is_undecided)
 {
-    static const refusal cases[] = {
+    static const undecided_case cases[] = {
         {"needs --cxx", "constexpr int f() { int n = 4; n *= 2; return n; } @trait(A, f())"},
         {"`while`", "constexpr int f(int n) { while (n > 9) n = n / 2; return n; }\n"
                     "@trait(A, f(64))"},
@@ -119,7 +119,7 @@ Test(language, a_function_that_is_more_than_a_formula_is_undecided)
 
 Test(language, a_specialization_that_cannot_be_chosen_is_undecided)
 {
-    static const refusal cases[] = {
+    static const undecided_case cases[] = {
         {"not clear", "template <class T> struct P { enum { n = 4 }; };\n"
                       "template <class T> struct P<const T> { enum { n = 8 }; };\n"
                       "@trait(A, P<const int>::n)"},
@@ -135,9 +135,9 @@ Test(language, a_specialization_that_cannot_be_chosen_is_undecided)
     assert_undecided(cases, TV_COUNT(cases));
 }
 
-Test(language, a_trait_that_is_malformed_or_in_doubt_is_undecided)
+Test(language, a_trait_that_is_malformed_or_under_an_unknown_condition_is_undecided)
 {
-    static const refusal cases[] = {
+    static const undecided_case cases[] = {
         {"no SrcLayout", "template <> struct Copy_Traits<A> { using ThrID = Layout<_1>; };"},
         {"no ThrID", "template <> struct Copy_Traits<A> : Copy_Traits<A> {};"},
         {"its base Gone", "template <> struct Copy_Traits<A> : Gone {};"},

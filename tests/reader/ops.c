@@ -26,10 +26,10 @@ Test(ops, only_a_body_that_is_one_instruction_gives_a_model)
 
 Test(ops, registers_are_inherited)
 {
-    const tv_op *heir = &ops().at[1]->op;
-    cr_assert(heir->src.count == 1 && heir->src.bits == 128 && heir->dst.count == 2 &&
-              heir->dst.bits == 32);
-    ASSERT_TEXT(heir->cxx_name, "Heir");
+    const tv_op *derived = &ops().at[1]->op;
+    cr_assert(derived->src.count == 1 && derived->src.bits == 128 && derived->dst.count == 2 &&
+              derived->dst.bits == 32);
+    ASSERT_TEXT(derived->cxx_name, "Derived");
 }
 
 Test(ops, an_overload_of_copy_unpack_leaves_the_order_of_registers_open)

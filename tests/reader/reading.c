@@ -71,7 +71,7 @@ tv_traits read_path(const char *path, const tv_reader_options *options)
     tv_traits traits = tv_read_traits(reader, path);
     if (!tv_failed(tv_test_ctx())) {
         tv_reader_compile(reader);
-        tv_reader_met_instances(reader);
+        tv_check_instances_matched(reader);
     }
     return traits;
 }

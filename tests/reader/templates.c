@@ -195,8 +195,8 @@ Test(cxx, a_header_that_is_plain_code_goes_to_the_compiler_as_it_is)
 Test(from, names_of_any_namespace_and_ops_as_their_traits)
 {
     const char *more = "@trait(SM75_U32x1_LDSM_N, 7)\n"
-                       "namespace a { using Twin = _1; }\n"
-                       "namespace b { using Twin = _2; }\n"
+                       "namespace a { using Both = _1; }\n"
+                       "namespace b { using Both = _2; }\n"
                        "namespace k {\n"
                        "template <int N> struct Config {\n"
                        "  using Tile = Layout<Shape<_8, Int<N>>>;\n"
@@ -206,9 +206,9 @@ Test(from, names_of_any_namespace_and_ops_as_their_traits)
     const char *path = write_header("k.cuh", vector("{}", more));
     tv_test_run run =
         TVCHECK("eval", "--from", path, "Config<4>::Tile", "n = 2", "size(k::Config<n>::Tile)",
-                "Vec<float,2>::SrcLayout", "SM75_U32x1_LDSM_N::SrcLayout", "b::Twin",
+                "Vec<float,2>::SrcLayout", "SM75_U32x1_LDSM_N::SrcLayout", "b::Both",
                 "Config<1>::Atom::ValLayoutSrc");
     ASSERT_TEXT(FORMAT("%s%s", run.out, run.err),
                 "(8,4):(1,8)\n16\n(1,64):(0,1)\n(1,7):(0,1)\n2\n(32,8):(8,1)\n");
-    ASSERT_HAS(TVCHECK("eval", "--from", path, "Twin").err, "in both a and b");
+    ASSERT_HAS(TVCHECK("eval", "--from", path, "Both").err, "in both a and b");
 }

@@ -3,7 +3,7 @@
 #include "reader/reader.h"
 #include "tests/support/support.h"
 #include "traits/families/tcgen05.h"
-#include "verify/probe/specimen.h"
+#include "verify/probe/probed_op.h"
 #include "verify/traits/infer.h"
 #include "verify/traits/judge.h"
 
@@ -217,7 +217,7 @@ Test(blackwell, a_card_that_lacks_the_instruction_leaves_it_undecided)
     const tv_probe_options options = {reader};
     for (int arch = 90; arch <= 120; arch += 10) {
         tv_observation seen[TV_COUNT(traits)] = {0};
-        tv_specimens ops = tv_study_ops(cx, &options, traits, TV_COUNT(traits));
+        tv_probed_ops ops = tv_prepare_ops(cx, &options, traits, TV_COUNT(traits));
         tv_observe_ops(cx, &(tv_executor){never_run, .arch = arch}, ops, seen);
         for (size_t i = 0; i < TV_COUNT(traits); i++) {
             tv_result *result = tv_result_of_trait(cx, traits[i]);

@@ -15,7 +15,7 @@ static const char *setting(const char *name, const char *usual)
     return getenv(name) ? getenv(name) : usual;
 }
 
-static tv_specimens study(seeds all)
+static tv_probed_ops prepare(seeds all)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_text header = {.cx = cx};
@@ -24,7 +24,7 @@ static tv_specimens study(seeds all)
         tv_put_composite(&header, all.at[i]);
     tv_reader *reader = tv_reader_new(cx, &(tv_reader_options){0});
     tv_traits traits = tv_read_traits(reader, tv_test_file("composites.hpp", tv_string(&header)));
-    tv_specimens ops = tv_study_ops(cx, &(tv_probe_options){reader}, traits.at, traits.count);
+    tv_probed_ops ops = tv_prepare_ops(cx, &(tv_probe_options){reader}, traits.at, traits.count);
     ASSERT_OK(cx);
     cr_assert_eq(ops.count, all.count);
     return ops;
@@ -41,7 +41,7 @@ static const char *rows_of(const tv_placement *t)
 static void expect_the_emulator_to_agree(seeds all, tv_recording gpu)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_specimens ops = study(all);
+    tv_probed_ops ops = prepare(all);
     tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
     tv_emulate(cx, ops, NULL, seen);
     ASSERT_OK(cx);
@@ -53,7 +53,7 @@ static void expect_the_emulator_to_agree(seeds all, tv_recording gpu)
                           : !tv_placement_equal(t, real)
                               ? tv_format(cx, "the emulator gives\n%.400s\nand the GPU\n%.400s",
                                           rows_of(t), rows_of(real))
-                              : tv_computation_in(cx, t);
+                              : tv_describe_computed_bits(cx, t);
         tv_text op = {.cx = cx};
         tv_put_composite(&op, all.at[i]);
         cr_expect_null(why, "%s\n%s", why, tv_string(&op));
@@ -71,15 +71,15 @@ Test(differential, the_gpu_and_the_emulator_agree)
     seeds all = {0};
     for (uint64_t i = 0; i < tv_test_rounds(25); i++)
         TV_PUSH(cx, &all, strtoull(setting("TVCHECK_SEED", "0"), NULL, 10) + i);
-    tv_specimens ops = study(all);
+    tv_probed_ops ops = prepare(all);
     tv_observation *seen = TV_ARRAY(cx, tv_observation, ops.count);
     tv_gpu_report gpu = tv_run_on_gpu(cx, ops, seen);
     tv_recording recording = {0};
     for (size_t i = 0; i < ops.count; i++) {
         cr_assert_not_null(seen[i].placement, "%s: %s", ops.at[i].name, seen[i].reason);
         TV_PUSH(cx, &recording,
-                (tv_entry){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver,
-                           seen[i].placement});
+                (tv_recorded_op){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver,
+                                 seen[i].placement});
     }
     if (getenv("TVCHECK_RECORD")) { /* writing sorts, so it gets a copy */
         tv_recording copy = recording;

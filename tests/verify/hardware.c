@@ -35,8 +35,8 @@ Test(hardware, every_instruction_does_what_its_model_says)
     for (size_t i = 0; i < all.count; i++)
         traits[i] = TV_MAKE(cx, tv_trait, .op.instruction = all.at[i],
                             .thr_id.layout = tv_leaf64(cx, tv_signature_of(all.at[i]).lanes, 1));
-    tv_specimens specimens = tv_study_ops(cx, &(tv_probe_options){0}, traits, all.count);
-    tv_gpu_report gpu = tv_observe_on_gpu(cx, specimens, NULL, seen);
+    tv_probed_ops ops = tv_prepare_ops(cx, &(tv_probe_options){0}, traits, all.count);
+    tv_gpu_report gpu = tv_observe_on_gpu(cx, ops, NULL, seen);
     if (gpu.unavailable)
         cr_skip_test("no GPU: %s", gpu.unavailable);
     for (size_t i = 0; i < all.count; i++) {

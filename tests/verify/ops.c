@@ -94,7 +94,7 @@ static const char *cutlass_headers(void)
 }
 
 /* Each is an identity in the first warp. */
-static const expectation placed[] = {
+static const expectation reading_thread_index[] = {
     {"TakesThreadForLane", "undecided", "in a second warp"},
     {"TakesThreadInAssembly", "undecided", "in a second warp"},
     {"TakesLane", "pass"},
@@ -107,7 +107,8 @@ static const expectation placed[] = {
 Test(gpu, an_op_must_act_alike_in_every_warp)
 {
     tv_test_needs_gpu();
-    expect("--gpu --only 'Takes*' --only 'Has*'", DATA "subtle.hpp", 3, placed);
+    expect("--gpu --only 'Takes*' --only 'Has*'", DATA "near_identity.hpp", 3,
+           reading_thread_index);
 }
 
 Test(gpu, composite_ops_are_judged_and_recorded)
@@ -124,24 +125,24 @@ Test(gpu, cutlass_has_one_wrong_trait_and_two_that_leave_gaps)
     expect("--gpu", cutlass_headers(), 1, cutlass);
 }
 
-Test(gpu, an_op_that_goes_wrong_costs_only_its_own_result)
+Test(gpu, an_op_that_goes_wrong_affects_only_its_own_result)
 {
-    static const expectation troubled[] = {
+    static const expectation faulty[] = {
         {"Misspelt", "undecided", "no_such_function"},
         {"BadAssembly", "undecided", "no_such_opcode"},
         {"Misaligned", "undecided", "it faulted: misaligned address"},
         {"Asserts", "undecided", "not for this card"},
         {"Hangs", "undecided", "did not finish within 2 s"},
         {"Adds", "undecided", "not a pure move"},
-        {"Strays", "undecided", "writes outside its 4-byte destination"},
+        {"WritesBeyond", "undecided", "writes outside its 4-byte destination"},
         {"Unclear", "undecided", "--space 'Unclear=SRC,DST'"},
         {"Sound", "pass"},
         {0},
     };
     tv_test_needs_gpu();
     setenv("TVCHECK_GPU_TIMEOUT", "2", 1);
-    expect("--gpu", DATA "troubled.hpp", 3, troubled);
-    expect("--gpu --only Unclear --space Unclear=shared,registers", DATA "troubled.hpp", 0,
+    expect("--gpu", DATA "faulty.hpp", 3, faulty);
+    expect("--gpu --only Unclear --space Unclear=shared,registers", DATA "faulty.hpp", 0,
            (expectation[]){{"Unclear", "pass"}, {0}});
 }
 
@@ -151,10 +152,10 @@ Test(gpu, infer_prints_a_trait_or_else_the_table)
     tv_test_run run = tvcheck("infer", "--gpu --from " DATA "ops.hpp", "LoadZippedMisdescribed");
     ASSERT_EXIT(run, 0);
     ASSERT_HAS(run.out, "Layout<Shape<_32,Shape<_16,_2,_2>>,Stride<_32,Stride<_1,_1024,_16>>>;");
-    run = tvcheck("infer", "--gpu --from " DATA "untyped.hpp --threads 64", "TransposeAgain");
+    run = tvcheck("infer", "--gpu --from " DATA "no_traits.hpp --threads 64", "TransposeAgain");
     ASSERT_EXIT(run, 0);
     ASSERT_HAS(run.out, "Layout<Shape<Shape<_8,_8>,_32>,Stride<Stride<_256,_32>,_1>>;");
-    run = tvcheck("infer", "--gpu --from " DATA "untyped.hpp", "Rotates");
+    run = tvcheck("infer", "--gpu --from " DATA "no_traits.hpp", "Rotates");
     ASSERT_EXIT(run, 3);
     ASSERT_HAS(run.out, "T0 = T0[8..31] T0[0..7]\n");
 }
@@ -171,7 +172,8 @@ Test(emulate, judges_composite_ops)
 Test(emulate, an_op_must_act_alike_in_every_warp)
 {
     tv_test_needs_nvrtc();
-    expect("--emulate --only 'Takes*' --only 'Has*'", DATA "subtle.hpp", 3, placed);
+    expect("--emulate --only 'Takes*' --only 'Has*'", DATA "near_identity.hpp", 3,
+           reading_thread_index);
 }
 
 Test(emulate, an_op_that_compares_its_data_is_no_pure_move)
@@ -183,7 +185,7 @@ Test(emulate, an_op_that_compares_its_data_is_no_pure_move)
         {0},
     };
     tv_test_needs_nvrtc();
-    expect("--emulate --only 'Looks*'", DATA "subtle.hpp", 3, looking);
+    expect("--emulate --only 'Looks*'", DATA "near_identity.hpp", 3, looking);
 }
 
 Test(emulate, judges_cutlass)
@@ -192,32 +194,33 @@ Test(emulate, judges_cutlass)
     expect("--emulate", cutlass_headers(), 1, cutlass);
 }
 
-Test(emulate, a_bad_access_is_a_finding_and_other_trouble_is_undecided)
+Test(emulate, a_bad_access_is_a_finding_and_any_other_failure_is_undecided)
 {
-    static const expectation troubled[] = {
+    static const expectation faulty[] = {
         {"Misspelt", "undecided", "no_such_function"},
         {"BadAssembly", "undecided", "does not compile: PTX line "},
         {"Misaligned", "fail", "\"rule\": \"misaligned\""},
         {"Asserts", "undecided", "an assertion fails"},
         {"Hangs", "undecided", "names %clock64"},
         {"Adds", "undecided", "`red.global.add.u32 "},
-        {"Strays", "fail", "\"rule\": \"out-of-bounds\""},
+        {"WritesBeyond", "fail", "\"rule\": \"out-of-bounds\""},
         {"Unclear", "undecided", "--space 'Unclear=SRC,DST'"},
         {"Sound", "pass"},
         {0},
     };
     tv_test_needs_nvrtc();
-    expect("--emulate", DATA "troubled.hpp", 1, troubled);
+    expect("--emulate", DATA "faulty.hpp", 1, faulty);
 }
 
-/* Each side and space has its own guard: a fence in the emulator, or the pattern of the planes. */
+/* Each side and space has its own guard: cell bounds in the emulator, or the pattern of the planes.
+ */
 Test(emulate, an_op_must_keep_to_its_operands_in_every_space)
 {
     static const char *const spaces[] = {"registers", "shared", "global"};
     tv_test_needs_nvrtc();
     tv_ctx *cx = tv_test_ctx();
     const char *path = tv_test_file(
-        "strays.hpp",
+        "offsets.hpp",
         "#include <cstdint>\ntemplate <int From, int To, int Space> struct Op {\n"
         "  using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n"
         "  static void copy(uint32_t const& a, uint32_t& b) { (&b)[To] = (&a)[From]; }\n};\n");
@@ -233,7 +236,7 @@ Test(emulate, an_op_must_keep_to_its_operands_in_every_space)
     }
 }
 
-Test(emulate, a_load_that_the_compiler_widens_is_no_stray)
+Test(emulate, a_load_that_the_compiler_widens_is_not_out_of_bounds)
 {
     tv_test_needs_nvrtc();
     const char *path = tv_test_file(
@@ -278,7 +281,7 @@ Test(emulate, without_nvrtc_is_undecided_with_the_reason)
     ASSERT_EXIT(tvcheck("infer", "--emulate --from " DATA "ops.hpp", "Exchange"), 3);
 }
 
-/* An op that rotates by `bytes`, which must be an expression that a compiler sees the op's way. */
+/* An op that rotates by `bytes`, which is an expression. */
 #define ROTATION(name, bytes)                                             \
     "struct " name " {\n"                                                 \
     "  using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n" \
@@ -310,43 +313,10 @@ Test(emulate, a_stray_file_above_the_header_is_no_standard_header)
     expect("--emulate", beside_prelude("lib/ops/op.hpp", text), 1, wrong_op);
 }
 
-#define VALUES                                                                                                                 \
-    "#include \"prelude.hpp\"\n"                                                                                               \
-    "namespace acme::modes { enum class Mode : char { keep, swap = 2 }; }\n"                                                   \
-    "namespace acme {\nusing modes::Mode;\n"                                                                                   \
-    "struct Holder { enum Plain { none, half = 2 }; };\n"                                                                      \
-    "template <Mode M> " ROTATION(                                                                                             \
-        "Scoped", "int(M)") "template <Holder::Plain P, bool "                                                                 \
-                            "B> " ROTATION("Nested",                                                                           \
-                                           "B * P") "template"                                                                 \
-                                                    " <class "                                                                 \
-                                                    "T, T... "                                                                 \
-                                                    "V>"                                                                       \
-                                                    " " ROTATION("Dependent", "(int(V) + ...)") "template <auto A> " ROTATION( \
-                                                        "Dedu"                                                                 \
-                                                        "ced",                                                                 \
-                                                        "A "                                                                   \
-                                                        "== "                                                                  \
-                                                        "Mode"                                                                 \
-                                                        "::"                                                                   \
-                                                        "swap"                                                                 \
-                                                        " ? "                                                                  \
-                                                        "2 : "                                                                 \
-                                                        "0") "template <Mode M> struct Outer "                                 \
-                                                             "{ " ROTATION("Inner",                                            \
-                                                                           "int(M)") "};\n"                                    \
-                                                                                     "template "                               \
-                                                                                     "<class "                                 \
-                                                                                     "Base> "                                  \
-                                                                                     "struct "                                 \
-                                                                                     "Derived : "                              \
-                                                                                     "Base "                                   \
-                                                                                     "{};\n}\n"
-
 Test(emulate, value_arguments_of_any_type_compile)
 {
     static const char *const ops[] = {"Scoped<Mode::swap>",
-                                      "Nested<Holder::half,true>",
+                                      "Nested<Holder::swap,true>",
                                       "Dependent<Mode,Mode::keep,Mode::swap>",
                                       "Outer<Mode::swap>::Inner",
                                       "Derived<Scoped<Mode::swap>>",
@@ -355,16 +325,17 @@ Test(emulate, value_arguments_of_any_type_compile)
     tv_text text = {.cx = cx};
     expectation expected[TV_COUNT(ops) + 3] = {{"acme::Scoped<M>", "pass"},
                                                {"acme::Scoped<M>", "fail", "wrong-transfer"}};
-    tv_put(&text, VALUES "using namespace acme;\n" IDENTITY_TRAIT("Mode M", "acme::Scoped<M>"));
+    tv_put(&text, "#include \"value_arguments.hpp\"\nusing namespace acme;\n");
+    tv_put(&text, IDENTITY_TRAIT("Mode M", "acme::Scoped<M>"));
     for (size_t i = 1; i < TV_COUNT(ops); i++) {
         tv_printf(&text, IDENTITY_TRAIT("", "%s"), ops[i]);
         expected[i + 1] = (expectation){ops[i], "fail", "wrong-transfer"};
     }
-    expect("--emulate --instance 'Scoped<Mode::keep>' --instance 'Scoped<Mode::swap>'",
+    expect("--emulate -I " DATA " --instance 'Scoped<Mode::keep>' --instance 'Scoped<Mode::swap>'",
            beside_prelude("traits.hpp", tv_string(&text)), 1, expected);
 
     /* With no trait, only the values say which instance is meant. Those lack the type of `auto`. */
-    const char *how = tv_format(cx, "--emulate --from %s", beside_prelude("ops.hpp", VALUES));
+    const char *how = "--emulate --from " DATA "value_arguments.hpp";
     for (size_t i = 0; i + 1 < TV_COUNT(ops); i++)
         ASSERT_HAS(tvcheck("infer", how, tv_format(cx, "'%s'", ops[i])).out,
                    "T0 = T0[16..31] T0[0..15]");

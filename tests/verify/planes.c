@@ -9,7 +9,7 @@ typedef struct {
     void (*each)(const uint32_t *src, uint32_t *dst); /* what every thread does */
 } op;
 
-static size_t place(const tv_probe *probe, int32_t bits, int32_t block, int32_t slot)
+static size_t bit_index(const tv_probe *probe, int32_t bits, int32_t block, int32_t slot)
 {
     size_t cell = (size_t)block * (size_t)probe->threads + (size_t)(slot / bits);
     return 8 * cell * TV_CELL_BYTES((size_t)bits / 8) + (size_t)(slot % bits);
@@ -20,8 +20,8 @@ static void carry_out(const tv_placement *t, const tv_probe *probe, const tv_cel
 {
     for (int32_t slot = 0; slot < tv_dst_slots(t); slot++) {
         int64_t from = t->dst.locations[slot];
-        size_t at = place(probe, t->src.bits, block, from < 0 ? 0 : (int32_t)from);
-        size_t to = place(probe, t->dst.bits, block, slot);
+        size_t at = bit_index(probe, t->src.bits, block, from < 0 ? 0 : (int32_t)from);
+        size_t to = bit_index(probe, t->dst.bits, block, slot);
         int bit = from < 0 ? from == TV_ONE : cells->in[at / 8] >> at % 8 & 1;
         if (from != TV_UNWRITTEN)
             cells->out[to / 8] =
@@ -108,11 +108,11 @@ Test(planes, an_op_that_computes_is_no_move)
         cr_assert_eq(observe_each(ops[i]).placement->dst.locations[3], TV_COMPUTED, "op %zu", i);
 }
 
-Test(planes, a_stray_access_or_a_fault_gives_no_transfer)
+Test(planes, an_access_out_of_bounds_or_a_fault_gives_no_transfer)
 {
-    tv_observation stray = observe_each(write_beyond), fault = observe_each(NULL);
-    cr_assert(!stray.placement && !fault.placement);
-    ASSERT_HAS(stray.reason,
+    tv_observation beyond = observe_each(write_beyond), fault = observe_each(NULL);
+    cr_assert(!beyond.placement && !fault.placement);
+    ASSERT_HAS(beyond.reason,
                "outside its 4-byte destination, 4 bytes from the address of thread 0");
     ASSERT_HAS(observe_each(read_beyond).reason, "reads outside its 4-byte source, 4 bytes from");
     ASSERT_TEXT(fault.reason, "it faulted");

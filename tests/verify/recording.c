@@ -23,10 +23,10 @@ Test(recording, reads_back_what_was_written_in_order)
     const char *path = tv_test_scratch("ops.rec");
     for (uint64_t seed = 0; seed < tv_test_rounds(50); seed++) {
         tv_random r = {seed};
-        tv_entry b = {"ns::B<int, 4>", tv_random_word(&r), "card (sm_90)", "1.2",
-                      random_transfer(cx, &r)};
-        tv_entry a = {"A", seed, "other", "3.4", random_transfer(cx, &r)};
-        tv_write_recording(cx, path, (tv_recording){(tv_entry[]){b, a, b}, 3, 3});
+        tv_recorded_op b = {"ns::B<int, 4>", tv_random_word(&r), "card (sm_90)", "1.2",
+                            random_transfer(cx, &r)};
+        tv_recorded_op a = {"A", seed, "other", "3.4", random_transfer(cx, &r)};
+        tv_write_recording(cx, path, (tv_recording){(tv_recorded_op[]){b, a, b}, 3, 3});
         tv_recording read = tv_read_recording(cx, path);
         ASSERT_OK(cx);
         cr_assert(read.count == 2 && tv_placement_equal(read.at[0].transfer, a.transfer) &&

@@ -1,6 +1,6 @@
 /* Compiles a run's ops. Parsing CuTe is most of the cost, so they go into one translation unit,
- * unless two headers would give a name different meanings there. After an error, what the log
- * blames is left out and the rest is compiled again. */
+ * unless two headers would give a name different meanings there. After an error, the code that the
+ * log names is left out and the rest is compiled again. */
 #include "verify/probe/program.h"
 
 #define MAX_RETRIES 8 /* in a row, without the batch being split */
@@ -12,13 +12,13 @@ typedef struct {
     tv_compiler *compiler;
 } builder;
 
-static bool is_wanted(const tv_specimen *s)
+static bool needs_image(const tv_probed_op *s)
 {
-    return s->source.header && !s->obstacle && !s->failure;
+    return s->source.header && !s->unsupported && !s->failure;
 }
 
 /* A header's ops stand together, so each pair of an op and a header is tried once. */
-static bool disturbs(tv_batch headers_of, tv_batch ops)
+static bool conflicts(tv_probe_batch headers_of, tv_probe_batch ops)
 {
     for (size_t i = 0; i < headers_of.count; i++) {
         const tv_op_source *other = &headers_of.at[i]->source;
@@ -31,13 +31,13 @@ static bool disturbs(tv_batch headers_of, tv_batch ops)
     return false;
 }
 
-static tv_batch slice(tv_batch batch, size_t from, size_t to)
+static tv_probe_batch slice(tv_probe_batch batch, size_t from, size_t to)
 {
-    return (tv_batch){batch.at + from, to - from, to - from};
+    return (tv_probe_batch){batch.at + from, to - from, to - from};
 }
 
 /* The end of the ops that share a header with the one at `start`. */
-static size_t end_of_header(tv_batch batch, size_t start)
+static size_t end_of_header(tv_probe_batch batch, size_t start)
 {
     size_t end = start;
     while (end < batch.count && batch.at[end]->source.header == batch.at[start]->source.header)
@@ -45,22 +45,22 @@ static size_t end_of_header(tv_batch batch, size_t start)
     return end;
 }
 
-static tv_batch still_wanted(tv_ctx *cx, tv_batch batch)
+static tv_probe_batch still_to_build(tv_ctx *cx, tv_probe_batch batch)
 {
-    tv_batch wanted = {0};
+    tv_probe_batch wanted = {0};
     for (size_t i = 0; i < batch.count; i++)
-        if (is_wanted(batch.at[i]))
+        if (needs_image(batch.at[i]))
             TV_PUSH(cx, &wanted, batch.at[i]);
     return wanted;
 }
 
-static void fail_all(tv_batch batch, const char *why)
+static void fail_all(tv_probe_batch batch, const char *why)
 {
     for (size_t i = 0; i < batch.count; i++)
         batch.at[i]->failure = why;
 }
 
-static void take_image(builder *b, tv_batch batch, const tv_compiled *compiled)
+static void take_image(builder *b, tv_probe_batch batch, const tv_compiled *compiled)
 {
     for (size_t i = 0; i < batch.count; i++) {
         batch.at[i]->probe.image = b->executor->ptx_for ? compiled->ptx : compiled->cubin;
@@ -68,7 +68,7 @@ static void take_image(builder *b, tv_batch batch, const tv_compiled *compiled)
     }
 }
 
-static void build(builder *b, tv_batch batch, int retries)
+static void build(builder *b, tv_probe_batch batch, int retries)
 {
     tv_ctx *cx = b->cx;
     if (!batch.count || tv_failed(cx))
@@ -78,50 +78,51 @@ static void build(builder *b, tv_batch batch, int retries)
     bool in_source = tv_is_source_error(&compiled);
     if (compiled.compiled) {
         take_image(b, batch, &compiled);
-    } else if (in_source && end_of_header(batch, 0) < batch.count) { /* perhaps only together */
+    } else if (in_source &&
+               end_of_header(batch, 0) < batch.count) { /* the headers may only clash */
         for (size_t start = 0; start < batch.count; start = end_of_header(batch, start))
             build(b, slice(batch, start, end_of_header(batch, start)), 0);
-    } else if (retries < MAX_RETRIES && tv_lay_blame(cx, &b->exclusions, batch, &compiled)) {
-        build(b, still_wanted(cx, batch), retries + 1);
+    } else if (retries < MAX_RETRIES && tv_attribute_errors(cx, &b->exclusions, batch, &compiled)) {
+        build(b, still_to_build(cx, batch), retries + 1);
     } else if (!in_source && batch.count > 1) { /* the assembler names no kernel */
         build(b, slice(batch, 0, batch.count / 2), 0);
         build(b, slice(batch, batch.count / 2, batch.count), 0);
     } else {
         fail_all(batch, tv_format(cx, "%s does not compile: %s", in_source ? "its header" : "it",
                                   tv_first_error(cx, b->exclusions.reader, compiled.log)));
-        batch.at[0]->at_fault = !in_source;
+        batch.at[0]->own_failure = !in_source;
     }
 }
 
 /* Builds the first header's ops with all that can join them, and returns the others. */
-static tv_batch build_first_unit(builder *b, tv_batch all)
+static tv_probe_batch build_first_unit(builder *b, tv_probe_batch all)
 {
-    tv_batch unit = {0}, others = {0};
+    tv_probe_batch unit = {0}, others = {0};
     for (size_t start = 0, end; start < all.count; start = end) {
         end = end_of_header(all, start);
-        tv_batch ops = slice(all, start, end);
-        tv_batch *home = disturbs(ops, unit) || disturbs(unit, ops) ? &others : &unit;
+        tv_probe_batch ops = slice(all, start, end);
+        tv_probe_batch *list = conflicts(ops, unit) || conflicts(unit, ops) ? &others : &unit;
         for (size_t i = 0; i < ops.count; i++)
-            TV_PUSH(b->cx, home, ops.at[i]);
+            TV_PUSH(b->cx, list, ops.at[i]);
     }
     build(b, unit, 0);
     return others;
 }
 
-void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_specimens specimens)
+void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_probed_ops ops)
 {
-    tv_batch all = {0};
-    for (size_t i = 0; i < specimens.count; i++) {
-        tv_specimen *s = &specimens.at[i];
-        if (is_wanted(s) && strpbrk(s->source.header, "\"\n"))
+    tv_probe_batch all = {0};
+    for (size_t i = 0; i < ops.count; i++) {
+        tv_probed_op *s = &ops.at[i];
+        if (needs_image(s) && strpbrk(s->source.header, "\"\n"))
             s->failure = "#include cannot spell the path of its header";
-        if (is_wanted(s))
+        if (needs_image(s))
             TV_PUSH(cx, &all, s);
     }
     if (!all.count)
         return;
     tv_compiler own = executor->compiler ? (tv_compiler){0} : tv_compiler_open(cx);
-    builder b = {cx, executor, {specimens.reader}, executor->compiler ? executor->compiler : &own};
+    builder b = {cx, executor, {ops.reader}, executor->compiler ? executor->compiler : &own};
     if (b.compiler->unavailable)
         fail_all(all, b.compiler->unavailable);
     while (!b.compiler->unavailable && all.count && !tv_failed(cx))

@@ -8,7 +8,7 @@
 
 enum { SRC, DST };
 
-/* A module serves many probes, so it is kept out of the way of the caller's rewinds. */
+/* A module serves many probes, so it is kept in a context that the caller does not rewind. */
 typedef struct {
     tv_ctx *cx;
     const void *text;
@@ -74,7 +74,7 @@ static void check_arch(tv_ctx *cx, tv_compiler *compiler, const char *arch)
                 compiler->identity, arch);
 }
 
-static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_specimens specimens,
+static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_probed_ops ops,
                     tv_observation *seen)
 {
     emulator e = {tv_ctx_new()};
@@ -83,11 +83,11 @@ static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_spec
         return;
     }
     e.empty = tv_ctx_mark(e.cx);
-    tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, specimens, seen);
+    tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, ops, seen);
     tv_ctx_free(e.cx);
 }
 
-tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen)
+tv_emulation tv_emulate(tv_ctx *cx, tv_probed_ops ops, const char *arch, tv_observation *seen)
 {
     if (arch && tv_starts_with(arch, "compute_")) /* the same PTX, and the assembler checks it */
         arch = tv_format(cx, "sm_%s", arch + strlen("compute_"));
@@ -102,7 +102,7 @@ tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv
     else if (arch)
         check_arch(cx, &compiler, arch);
     if (!done.unavailable && !tv_failed(cx))
-        observe(cx, &compiler, done.arch, specimens, seen);
+        observe(cx, &compiler, done.arch, ops, seen);
     tv_compiler_close(&compiler);
     return done;
 }

@@ -2,7 +2,7 @@
 #ifndef TV_VERIFY_PROBE_EMULATION_H
 #define TV_VERIFY_PROBE_EMULATION_H
 
-#include "verify/probe/specimen.h"
+#include "verify/probe/probed_op.h"
 
 #define TV_DEFAULT_ARCH "sm_90a"
 
@@ -13,6 +13,6 @@ typedef struct {
 
 /* Runs the ops, compiled for `arch` or else for the default, and fills `seen[i]` for each as
  * tv_observe_ops does. An architecture that NVRTC does not know fails the context. */
-tv_emulation tv_emulate(tv_ctx *cx, tv_specimens specimens, const char *arch, tv_observation *seen);
+tv_emulation tv_emulate(tv_ctx *cx, tv_probed_ops ops, const char *arch, tv_observation *seen);
 
 #endif

@@ -24,12 +24,12 @@ static tv_recording recording_so_far(tv_ctx *cx, const char *path)
 }
 
 /* Those of other ops; and those that are not stale, of ops that this card could not run. */
-static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_specimens specimens,
+static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_probed_ops ops,
                                     const tv_observation *seen)
 {
     tv_map checked = {0}, unseen = {0};
-    for (size_t i = 0; i < specimens.count; i++) {
-        tv_specimen *s = &specimens.at[i];
+    for (size_t i = 0; i < ops.count; i++) {
+        tv_probed_op *s = &ops.at[i];
         if (!s->name)
             continue;
         const char *key = key_of(cx, s->name, s->fingerprint);
@@ -45,58 +45,59 @@ static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_specimens s
     return kept;
 }
 
-tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_specimens specimens, tv_observation *seen)
+tv_gpu_report tv_run_on_gpu(tv_ctx *cx, tv_probed_ops ops, tv_observation *seen)
 {
     tv_gpu gpu = tv_gpu_open(cx, 0);
     if (!gpu.unavailable)
-        tv_observe_ops(cx, &(tv_executor){run_on_gpu, &gpu, gpu.arch}, specimens, seen);
+        tv_observe_ops(cx, &(tv_executor){run_on_gpu, &gpu, gpu.arch}, ops, seen);
     tv_gpu_close(&gpu);
     return (tv_gpu_report){gpu.unavailable, gpu.card, gpu.driver};
 }
 
-tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_specimens specimens, const char *record,
+tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_probed_ops ops, const char *record,
                                 tv_observation *seen)
 {
     tv_recording recording = recording_so_far(cx, record);
-    tv_gpu_report gpu = tv_run_on_gpu(cx, specimens, seen);
+    tv_gpu_report gpu = tv_run_on_gpu(cx, ops, seen);
     if (gpu.unavailable)
         return gpu;
-    recording = entries_to_keep(cx, recording, specimens, seen);
-    for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
-        const tv_specimen *s = &specimens.at[i];
+    recording = entries_to_keep(cx, recording, ops, seen);
+    for (size_t i = 0; i < ops.count && !tv_failed(cx); i++) {
+        const tv_probed_op *s = &ops.at[i];
         if (seen[i].placement)
-            TV_PUSH(cx, &recording,
-                    (tv_entry){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].placement});
-        seen[i] = tv_evidence_on(cx, s, seen[i]);
+            TV_PUSH(
+                cx, &recording,
+                (tv_recorded_op){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].placement});
+        seen[i] = tv_evidence_for_trait(cx, s, seen[i]);
     }
     if (record)
         tv_write_recording(cx, record, recording);
     return gpu;
 }
 
-void tv_replay(tv_ctx *cx, tv_specimens specimens, const char *path, tv_observation *seen)
+void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *seen)
 {
     tv_recording recording = tv_read_recording(cx, path);
     tv_map entries = {0}; /* by op, and by op and source */
     for (size_t i = 0; i < recording.count; i++) {
-        tv_entry *entry = &recording.at[i];
+        tv_recorded_op *entry = &recording.at[i];
         const char *key = key_of(cx, entry->op, entry->source);
         tv_map_put(cx, &entries, entry->op, strlen(entry->op), entry);
         tv_map_put(cx, &entries, key, strlen(key), entry);
     }
-    for (size_t i = 0; i < specimens.count && !tv_failed(cx); i++) {
-        const tv_specimen *s = &specimens.at[i];
+    for (size_t i = 0; i < ops.count && !tv_failed(cx); i++) {
+        const tv_probed_op *s = &ops.at[i];
         const char *name = s->name ? s->name : "", *key = key_of(cx, name, s->fingerprint);
-        const tv_entry *entry = tv_map_get(&entries, key, strlen(key));
+        const tv_recorded_op *entry = tv_map_get(&entries, key, strlen(key));
         seen[i] = (tv_observation){0};
         if (entry)
-            seen[i] = tv_evidence_on(cx, s, (tv_observation){.placement = entry->transfer});
+            seen[i] = tv_evidence_for_trait(cx, s, (tv_observation){.placement = entry->transfer});
         else if (tv_map_get(&entries, name, strlen(name)))
             seen[i].reason = tv_format(cx,
                                        "its entry in %s is stale: the op, or something that it "
                                        "uses, has changed; record it again with --record",
                                        path);
-        else if (s->source.header && !s->obstacle && !s->trait->op.instruction.family)
+        else if (s->source.header && !s->unsupported && !s->trait->op.instruction.family)
             seen[i].reason = tv_format(cx, "%s has no entry for it; add one with --record", path);
     }
 }

@@ -47,7 +47,7 @@ static uint64_t source_signature(uint64_t slot, unsigned planes)
     return 2 | spelled | noise(0, slot) << used;
 }
 
-/* Of what a bit holds if nothing is put there, by its place in a round's cells. */
+/* The signature of a bit that nothing writes, by its index in a round's cells. */
 static uint64_t background_signature(const side *s, size_t bit)
 {
     return 1 | noise(s->seed, bit) << FIRST_PLANE;
@@ -78,23 +78,23 @@ static void transpose_bytes(uint64_t rows[8])
     }
 }
 
-/* Gives the 8 bits of the byte at `place` their signatures, which it overwrites. */
-static void write_byte(side s, size_t place, uint64_t signatures[8])
+/* Gives the 8 bits of the byte at `offset` their signatures, which it overwrites. */
+static void write_byte(side s, size_t offset, uint64_t signatures[8])
 {
     transpose_bytes(signatures);
     for (size_t first = 0; first < ROUNDS; first += 8) {
         uint64_t block = transpose(signatures[first / 8]);
         for (size_t i = 0; i < 8; i++)
-            s.bytes[(first + i) * round_bytes(&s) + place] = (unsigned char)(block >> 8 * i);
+            s.bytes[(first + i) * round_bytes(&s) + offset] = (unsigned char)(block >> 8 * i);
     }
 }
 
-static void read_byte(const side *s, size_t place, uint64_t signatures[8])
+static void read_byte(const side *s, size_t offset, uint64_t signatures[8])
 {
     for (size_t first = 0; first < ROUNDS; first += 8) {
         uint64_t block = 0;
         for (size_t i = 0; i < 8; i++)
-            block |= (uint64_t)s->bytes[(first + i) * round_bytes(s) + place] << 8 * i;
+            block |= (uint64_t)s->bytes[(first + i) * round_bytes(s) + offset] << 8 * i;
         signatures[first / 8] = transpose(block);
     }
     transpose_bytes(signatures);
@@ -106,14 +106,14 @@ static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
     size_t bytes = (size_t)bits / 8;
     side s = {NULL, (size_t)threads, bytes, TV_CELL_BYTES(bytes), planes + 1};
     s.bytes = tv_alloc(cx, ROUNDS, round_bytes(&s));
-    for (size_t place = 0; s.bytes && place < round_bytes(&s); place++) {
-        size_t thread = place / s.cell_bytes, byte = place % s.cell_bytes;
+    for (size_t offset = 0; s.bytes && offset < round_bytes(&s); offset++) {
+        size_t thread = offset / s.cell_bytes, byte = offset % s.cell_bytes;
         uint64_t signatures[8];
         for (size_t bit = 0; bit < 8; bit++)
             signatures[bit] = planes && byte < bytes
                                   ? source_signature(8 * (thread * bytes + byte) + bit, planes)
-                                  : background_signature(&s, 8 * place + bit);
-        write_byte(s, place, signatures);
+                                  : background_signature(&s, 8 * offset + bit);
+        write_byte(s, offset, signatures);
     }
     return s;
 }
@@ -129,11 +129,11 @@ static int32_t decode(uint64_t seen, const side *dst, size_t bit, unsigned plane
     return seen == 0 ? TV_ZERO : seen == UINT64_MAX ? TV_ONE : TV_COMPUTED;
 }
 
-static const char *stray(tv_ctx *cx, const side *s, size_t place, const char *does,
-                         const char *role)
+static const char *out_of_bounds(tv_ctx *cx, const side *s, size_t offset, const char *verb,
+                                 const char *role)
 {
     return tv_format(cx, "it %s outside its %zu-byte %s, %zu bytes from the address of thread %zu",
-                     does, s->operand_bytes, role, place % s->cell_bytes, place / s->cell_bytes);
+                     verb, s->operand_bytes, role, offset % s->cell_bytes, offset / s->cell_bytes);
 }
 
 /* A reason, if the signature is that of a bit in the source's guards. */
@@ -141,25 +141,25 @@ static const char *read_from_guard(tv_ctx *cx, const side *src, uint64_t seen)
 {
     for (size_t bit = 0; bit < 8 * round_bytes(src); bit++)
         if (seen == background_signature(src, bit))
-            return stray(cx, src, bit / 8, "reads", "source");
+            return out_of_bounds(cx, src, bit / 8, "reads", "source");
     return NULL;
 }
 
-/* Fills `t` from what the rounds left. Returns a reason if the op has strayed into a guard. */
+/* Fills `t` from what the rounds left. Returns a reason if the op has touched a guard. */
 static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsigned planes,
                              tv_placement *t)
 {
     int searches = MAX_GUARD_SEARCHES;
-    for (size_t place = 0; place < round_bytes(dst); place++) {
-        size_t thread = place / dst->cell_bytes, byte = place % dst->cell_bytes;
+    for (size_t offset = 0; offset < round_bytes(dst); offset++) {
+        size_t thread = offset / dst->cell_bytes, byte = offset % dst->cell_bytes;
         uint64_t seen[8];
-        read_byte(dst, place, seen);
+        read_byte(dst, offset, seen);
         for (size_t bit = 0; bit < 8; bit++) {
-            int32_t from = decode(seen[bit], dst, 8 * place + bit, planes, tv_src_slots(t));
+            int32_t from = decode(seen[bit], dst, 8 * offset + bit, planes, tv_src_slots(t));
             if (byte < dst->operand_bytes)
                 t->dst.locations[8 * (thread * dst->operand_bytes + byte) + bit] = from;
             else if (from != TV_UNWRITTEN)
-                return stray(cx, dst, place, "writes", "destination");
+                return out_of_bounds(cx, dst, offset, "writes", "destination");
             const char *reason =
                 from == TV_COMPUTED && searches-- > 0 ? read_from_guard(cx, src, seen[bit]) : NULL;
             if (reason)
@@ -188,9 +188,9 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
     tv_observation ran = executor->run(cx, executor->self, probe, &cells);
     if (ran.reason)
         return ran;
-    const char *strayed = read_back(cx, &src, &dst, planes, t);
-    if (strayed)
-        return (tv_observation){.reason = strayed, .fault = TV_FAULT_BOUNDS};
+    const char *reason = read_back(cx, &src, &dst, planes, t);
+    if (reason)
+        return (tv_observation){.reason = reason, .fault = TV_FAULT_BOUNDS};
     tv_ctx_rewind(cx, mark);
 
     t->threads = tv_transfer_period(t);

@@ -46,7 +46,7 @@ static bool toolkit_has(const writer *w, const char *name)
 
 /* NVRTC has no standard library. A header of it becomes libcu++'s where there is one, and is empty
  * otherwise, so that only the host code that needs it fails. */
-static void stand_in_for(writer *w, const char *name)
+static void add_standard_header(writer *w, const char *name)
 {
     tv_ctx *cx = w->cx;
     bool is_c = tv_ends_with(name, ".h");
@@ -62,7 +62,7 @@ static void stand_in_for(writer *w, const char *name)
 }
 
 static void add_users_headers(writer *w, tv_text *source, const tv_exclusions *exclusions,
-                              tv_batch batch)
+                              tv_probe_batch batch)
 {
     tv_strings headers = {0};
     for (size_t i = 0; i < batch.count; i++)
@@ -77,7 +77,7 @@ static void add_users_headers(writer *w, tv_text *source, const tv_exclusions *e
     for (size_t i = 0; i < inputs.include_dirs.count; i++)
         add_option(w, "-I", inputs.include_dirs.at[i]);
     for (size_t i = 0; i < inputs.standard_headers.count; i++)
-        stand_in_for(w, inputs.standard_headers.at[i]);
+        add_standard_header(w, inputs.standard_headers.at[i]);
 }
 
 /* --- Probes --- */
@@ -87,7 +87,7 @@ static const char *space_macro(tv_space space)
     return space == TV_SHARED ? "SHARED" : space == TV_GLOBAL ? "GLOBAL" : "REGISTERS";
 }
 
-static void put_probe(tv_text *out, size_t index, const tv_specimen *s)
+static void put_probe(tv_text *out, size_t index, const tv_probed_op *s)
 {
     const tv_op *op = &s->trait->op;
     int src_bytes = s->probe.src_bits / 8, dst_bytes = s->probe.dst_bits / 8;
@@ -111,7 +111,7 @@ static void put_probe(tv_text *out, size_t index, const tv_specimen *s)
 }
 
 tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_executor *executor,
-                            const tv_exclusions *exclusions, tv_batch batch)
+                            const tv_exclusions *exclusions, tv_probe_batch batch)
 {
     const tv_reader_options *options = tv_options_of_reader(exclusions->reader);
     writer w = {cx, compiler};

@@ -3,27 +3,28 @@
 #define TV_VERIFY_PROBE_PROGRAM_H
 
 #include "kernels/compiler.h"
-#include "verify/probe/specimen.h"
+#include "verify/probe/probed_op.h"
 
-/* The kernel of a batch's i-th op is this and i. So is the name of its file in messages. */
+/* The kernel of a batch's i-th op is named this and i, and so is the file that messages place it
+ * in. */
 #define TV_PROBE_PREFIX "tvcheck_probe_"
 
-typedef TV_LIST(tv_specimen *) tv_batch;
+typedef TV_LIST(tv_probed_op *) tv_probe_batch;
 
 /* The excluded declarations are left out of the headers. */
 tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_executor *executor,
-                            const tv_exclusions *exclusions, tv_batch batch);
+                            const tv_exclusions *exclusions, tv_probe_batch batch);
 
-/* Whether the front end refused the source, as against the assembler its PTX. */
+/* Whether the error is the front end's, in the source, and not the assembler's, in the PTX. */
 static inline bool tv_is_source_error(const tv_compiled *compiled)
 {
     return compiled->ptx.length <= 1;
 }
 
-/* Gives a failure to each op, and an error to each declaration, that the log blames. False if it
- * blames nothing new. */
-bool tv_lay_blame(tv_ctx *cx, tv_exclusions *exclusions, tv_batch batch,
-                  const tv_compiled *compiled);
+/* Fails each op, and excludes each declaration, to which the log attributes an error. False if that
+ * changes nothing. */
+bool tv_attribute_errors(tv_ctx *cx, tv_exclusions *exclusions, tv_probe_batch batch,
+                         const tv_compiled *compiled);
 
 /* The first error of a log, on one line. */
 const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log);

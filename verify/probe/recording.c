@@ -54,7 +54,7 @@ void tv_put_transfer_rows(tv_text *out, const tv_placement *t)
 
 static int compare(const void *left, const void *right)
 {
-    const tv_entry *a = left, *b = right;
+    const tv_recorded_op *a = left, *b = right;
     int by_name = strcmp(a->op, b->op);
     return by_name ? by_name : (a->source > b->source) - (a->source < b->source);
 }
@@ -66,7 +66,7 @@ bool tv_write_recording(tv_ctx *cx, const char *path, tv_recording recording)
         qsort(recording.at, recording.count, sizeof *recording.at, compare);
     tv_printf(&out, "tvcheck recording %d\n", VERSION);
     for (size_t i = 0; i < recording.count; i++) {
-        const tv_entry *e = &recording.at[i];
+        const tv_recorded_op *e = &recording.at[i];
         if (i && compare(e - 1, e) == 0)
             continue;
         tv_printf(&out, "\nop %s\nsource %016" PRIx64 "\ncard %s\ndriver %s\n", e->op, e->source,
@@ -206,9 +206,9 @@ static const tv_placement *read_transfer(reader *r)
     return t;
 }
 
-static tv_entry read_entry(reader *r)
+static tv_recorded_op read_entry(reader *r)
 {
-    tv_entry entry = {.op = field(r, "op ")};
+    tv_recorded_op entry = {.op = field(r, "op ")};
     expect(r, "source ");
     if (strspn(r->at, "0123456789abcdef") == 16) {
         entry.source = strtoull(tv_substring(r->cx, r->at, 16), NULL, 16);
@@ -242,7 +242,7 @@ tv_recording tv_read_recording(tv_ctx *cx, const char *path)
                    version, VERSION);
     end_line(&r);
     while (!tv_failed(cx) && !accept(&r, "end")) {
-        tv_entry entry = read_entry(&r);
+        tv_recorded_op entry = read_entry(&r);
         TV_PUSH(cx, &recording, entry);
     }
     skip_blanks(&r);

@@ -11,9 +11,9 @@ typedef struct {
     uint64_t source; /* the op's fingerprint */
     const char *card, *driver;
     const tv_placement *transfer;
-} tv_entry;
+} tv_recorded_op;
 
-typedef TV_LIST(tv_entry) tv_recording;
+typedef TV_LIST(tv_recorded_op) tv_recording;
 
 /* Anything malformed, or an early end, fails the context with its place. */
 tv_recording tv_read_recording(tv_ctx *cx, const char *path);

@@ -45,7 +45,7 @@ static tv_observation observe_model(tv_ctx *cx, const tv_op *op, tv_inference *f
     return (tv_observation){tv_model_placement(cx, op->instruction)};
 }
 
-static tv_observation observe_on_gpu(tv_ctx *cx, tv_specimens op, tv_inference *found)
+static tv_observation observe_on_gpu(tv_ctx *cx, tv_probed_ops op, tv_inference *found)
 {
     tv_observation seen = {0};
     tv_gpu_report gpu = tv_run_on_gpu(cx, op, &seen);
@@ -55,7 +55,7 @@ static tv_observation observe_on_gpu(tv_ctx *cx, tv_specimens op, tv_inference *
     return seen;
 }
 
-static tv_observation observe_in_emulator(tv_ctx *cx, tv_specimens op, const char *arch,
+static tv_observation observe_in_emulator(tv_ctx *cx, tv_probed_ops op, const char *arch,
                                           tv_inference *found)
 {
     tv_observation seen = {0};
@@ -79,7 +79,7 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
     if (options->threads)
         launched.thr_id.layout = tv_leaf64(cx, options->threads, 1);
     given = &launched;
-    tv_specimens ops = tv_study_ops(cx, &probing, &given, 1);
+    tv_probed_ops ops = tv_prepare_ops(cx, &probing, &given, 1);
     if (!ops.count)
         return (tv_observation){0};
     tv_observation seen = options->gpu ? observe_on_gpu(cx, ops, found)
@@ -102,7 +102,7 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
 /* Why no trait can say what the op does, as far as the placement itself shows. */
 static const char *why_nothing_fits(tv_ctx *cx, const tv_placement *p)
 {
-    const char *computed = tv_is_transfer(p) ? tv_computation_in(cx, p) : NULL;
+    const char *computed = tv_is_transfer(p) ? tv_describe_computed_bits(cx, p) : NULL;
     if (computed)
         return computed;
     if (tv_placement_has(p, TV_ZERO) || tv_placement_has(p, TV_ONE) ||

@@ -1,7 +1,7 @@
 /* Intel Xe's 2D block ops and their traits, as sycl-tla writes them. */
 #include "reader/ops/families/xe.h"
 
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 #include "traits/xe/op.h"
 
 /* Whether this is a Copy_Traits that only renumbers the Copy_Traits_ that it derives from. */
@@ -50,7 +50,7 @@ static void add_sample(tv_samples *samples, tv_decl *specialization, tv_xe block
         if (!(bound[i] = argument_for(cx, parameters.at[i], block)))
             return;
     tv_instance *instance = bound ? tv_instance_of(specialization, bound) : NULL;
-    if (instance && !tv_sample_flaw(instance))
+    if (instance && !tv_sample_error(instance))
         TV_PUSH(cx, samples, tv_sample_named(instance));
 }
 
@@ -76,12 +76,12 @@ static tv_samples samples_for(tv_decl *specialization, const tv_token *op)
 /* NULL, with no error, if there is no such member or it cannot be evaluated. */
 static const tv_value *member_of(tv_instance *class, const char *name, tv_span *at)
 {
-    tv_place place = tv_place_of(class->decl, class);
+    tv_cxx_scope scope = tv_cxx_scope_of(class->decl, class);
     tv_entity entity = tv_find_member(class, name, NULL);
-    const tv_value *value = entity.decl ? tv_entity_value(&place, entity, NULL) : NULL;
+    const tv_value *value = entity.decl ? tv_entity_value(&scope, entity, NULL) : NULL;
     if (value && at)
         *at = entity.decl->whole;
-    tv_recover(tv_place_ctx(&place));
+    tv_recover(tv_scope_ctx(&scope));
     return value;
 }
 

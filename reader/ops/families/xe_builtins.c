@@ -67,10 +67,10 @@ static tv_instruction block_named(const char *name)
 }
 
 /* 0 if it cannot be evaluated, or is no size. */
-static int constant(const tv_place *place, tv_run tokens)
+static int constant(const tv_cxx_scope *scope, tv_run tokens)
 {
-    tv_ctx *cx = tv_place_ctx(place);
-    const tv_value *value = tokens.count ? tv_evaluate_run(place, tokens) : NULL;
+    tv_ctx *cx = tv_scope_ctx(scope);
+    const tv_value *value = tokens.count ? tv_evaluate_run(scope, tokens) : NULL;
     tv_int n = value ? tv_as_int(cx, value) : tv_int_of(0);
     bool sized = !tv_failed(cx) && tv_int_fits(n) && n.word > 0 && n.word <= 1024;
     tv_recover(cx);
@@ -78,11 +78,11 @@ static int constant(const tv_place *place, tv_run tokens)
 }
 
 /* From SPIR-V's four operands, of which the first counts bytes. */
-static tv_instruction block_of(const tv_place *place, tv_xe_kind kind, tv_runs shape)
+static tv_instruction block_of(const tv_cxx_scope *scope, tv_xe_kind kind, tv_runs shape)
 {
     int n[4] = {0};
     for (size_t i = 0; i < 4; i++)
-        if (i >= shape.count || !(n[i] = constant(place, shape.at[i])))
+        if (i >= shape.count || !(n[i] = constant(scope, shape.at[i])))
             return tv_xe_block(kind, 0, 0, 0, 0);
     return tv_xe_block(kind, 8 * n[0], n[1], n[2], n[3]);
 }
@@ -97,16 +97,16 @@ static call with_operands(tv_ctx *cx, tv_instruction block, tv_run s, size_t ope
 }
 
 /* The text of an asm statement, with each operand that is a constant written in. */
-static const char *asm_text(const tv_place *place, tv_run inside)
+static const char *asm_text(const tv_cxx_scope *scope, tv_run inside)
 {
-    tv_text out = {.cx = tv_place_ctx(place)};
+    tv_text out = {.cx = tv_scope_ctx(scope)};
     tv_runs operands = {0};
     for (size_t i = 1; i + 1 < inside.count; i++)
         if (inside.at[i].kind == TV_TOKEN_STRING && tv_run_is(inside, i + 1, "("))
             TV_PUSH(out.cx, &operands, tv_run_inside(inside, i + 1));
     for (const char *c = tv_token_text(out.cx, inside.at); *c; c++) {
         size_t k = c[0] == '%' && isdigit((unsigned char)c[1]) ? (size_t)(c[1] - '0') : SIZE_MAX;
-        int n = operands.at && k < operands.count ? constant(place, operands.at[k]) : 0;
+        int n = operands.at && k < operands.count ? constant(scope, operands.at[k]) : 0;
         if (n)
             tv_printf(&out, "%d", n);
         else
@@ -138,15 +138,15 @@ static tv_instruction block_in_asm(const char *text)
 }
 
 /* The builtin whose name is token `i`, if it is one. */
-static call call_at(const tv_place *place, tv_run s, size_t i)
+static call call_at(const tv_cxx_scope *scope, tv_run s, size_t i)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     if (tv_token_among(&s.at[i], "asm __asm__")) {
         size_t open = i + 1 + tv_run_is(s, i + 1, "volatile");
         tv_run inside = tv_run_is(s, open, "(") ? tv_run_inside(s, open) : (tv_run){0};
         if (!inside.count || !strstr(tv_token_text(cx, inside.at), "_block2d."))
             return (call){0};
-        return (call){block_in_asm(asm_text(place, inside)), tv_run_skip(s, open),
+        return (call){block_in_asm(asm_text(scope, inside)), tv_run_skip(s, open),
                       .is_asm = inside.count > 1 && inside.at[1].kind != TV_TOKEN_STRING};
     }
     if (!tv_run_is_name(s, i) || s.at[i].length < strlen("XeSubgroup2DBlock"))
@@ -161,7 +161,7 @@ static call call_at(const tv_place *place, tv_run s, size_t i)
         if (!spirv && !functor)
             continue;
         tv_instruction block =
-            block_of(place, kind, tv_run_split(cx, tv_run_inside(s, i + 1), ","));
+            block_of(scope, kind, tv_run_split(cx, tv_run_inside(s, i + 1), ","));
         call c = spirv ? with_operands(cx, block, s, i + 1, 4)
                        : with_operands(cx, block, s, tv_run_skip(s, i + 1) + 2, 0);
         c.registers_first = spirv && kind == TV_XE_STORE;
@@ -177,19 +177,19 @@ static call call_at(const tv_place *place, tv_run s, size_t i)
 tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
 {
     tv_span span = function.decl->body;
-    tv_place place = tv_place_of(function.decl, function.in);
+    tv_cxx_scope scope = tv_cxx_scope_of(function.decl, function.in);
     /* Every builtin has "block" or "Block" in its name. Most bodies have neither, and go unlexed.
      */
     if (span.source && !function.decl->value.count &&
-        !strstr(tv_span_text(tv_place_ctx(&place), span), "lock"))
+        !strstr(tv_span_text(tv_scope_ctx(&scope), span), "lock"))
         return (tv_instruction){0};
-    place.order = TV_LATEST;
+    scope.order = TV_LATEST;
     tv_run body = function.decl->value.count
                       ? function.decl->value
-                      : tv_run_lex_span(tv_place_ctx(&place), span, &place.unit->reader->scratch);
+                      : tv_run_lex_span(tv_scope_ctx(&scope), span, &scope.unit->reader->scratch);
     tv_instruction found = {0};
     for (size_t i = 0; i < body.count; i++) {
-        tv_instruction block = call_at(&place, body, i).block;
+        tv_instruction block = call_at(&scope, body, i).block;
         if (block.family && found.family)
             return tv_xe_block(tv_xe_of(found).kind, 0, 0, 0, 0);
         if (block.family) {
@@ -252,7 +252,7 @@ static bool passes_parameters(const tv_body *body, call c, tv_run before, bool d
 tv_instruction tv_recognise_xe(tv_body *body, tv_run statement)
 {
     for (size_t i = 0; i < statement.count; i++) {
-        call c = call_at(&body->place, statement, i);
+        call c = call_at(&body->scope, statement, i);
         if (!c.block.family)
             continue;
         if (!tv_xe_of(c.block).count)

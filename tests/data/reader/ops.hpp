@@ -24,8 +24,8 @@ struct Guarded {
 };
 OP(Guarded) // is ldmatrix.x2.trans
 
-struct Heir : Guarded {};
-OP(Heir) // is ldmatrix.x2.trans
+struct Derived : Guarded {};
+OP(Derived) // is ldmatrix.x2.trans
 
 struct Crossed { LOAD { asm(X2 "{%1, %0}, [%2];" : "=r"(b), "=r"(a) : AT); } };
 OP(Crossed) // is ldmatrix.x2

@@ -89,7 +89,7 @@ const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log)
                                      : tv_substring(cx, log, strcspn(log, "\n"));
 }
 
-static tv_specimen *probe_named_in(tv_batch batch, const char *text)
+static tv_probed_op *probe_named_in(tv_probe_batch batch, const char *text)
 {
     const char *name = text ? strstr(text, TV_PROBE_PREFIX) : NULL;
     size_t index = name ? strtoul(name + strlen(TV_PROBE_PREFIX), NULL, 10) : batch.count;
@@ -97,7 +97,7 @@ static tv_specimen *probe_named_in(tv_batch batch, const char *text)
 }
 
 /* The probe whose kernel holds a line of the PTX. */
-static tv_specimen *probe_at_line(tv_ctx *cx, tv_batch batch, const char *ptx, size_t line)
+static tv_probed_op *probe_at_line(tv_ctx *cx, tv_probe_batch batch, const char *ptx, size_t line)
 {
     const char *opening = "";
     for (size_t n = 1; n <= line && *ptx; n++, ptx = next_line(ptx))
@@ -106,39 +106,39 @@ static tv_specimen *probe_at_line(tv_ctx *cx, tv_batch batch, const char *ptx, s
     return probe_named_in(batch, tv_substring(cx, opening, strcspn(opening, "\n")));
 }
 
-static bool fail(tv_ctx *cx, tv_specimen *s, const char *message, bool own)
+static bool fail(tv_ctx *cx, tv_probed_op *s, const char *message, bool own)
 {
     if (s->failure)
         return false;
     s->failure = tv_format(cx, "%s does not compile: %s", own ? "it" : "what it uses", message);
-    s->at_fault = own;
+    s->own_failure = own;
     return true;
 }
 
-static bool fail_users(tv_ctx *cx, const tv_exclusions *exclusions, tv_batch batch)
+static bool fail_users(tv_ctx *cx, const tv_exclusions *exclusions, tv_probe_batch batch)
 {
-    bool fresh = false, own;
+    bool changed = false, own;
     for (size_t i = 0; i < batch.count; i++) {
         const char *reason = tv_excluded_dependency(exclusions, &batch.at[i]->source, &own);
         if (reason)
-            fresh |= fail(cx, batch.at[i], reason, own);
+            changed |= fail(cx, batch.at[i], reason, own);
     }
-    return fresh;
+    return changed;
 }
 
 /* An op is given the first error that bears on it, since later ones tend to follow from that. */
-bool tv_lay_blame(tv_ctx *cx, tv_exclusions *exclusions, tv_batch batch,
-                  const tv_compiled *compiled)
+bool tv_attribute_errors(tv_ctx *cx, tv_exclusions *exclusions, tv_probe_batch batch,
+                         const tv_compiled *compiled)
 {
-    bool fresh = false, removed = false;
+    bool changed = false, removed = false;
     const char *log = compiled->log;
     for (error e; next_error(cx, &log, &e);) {
         const char *message = describe(cx, exclusions->reader, &e);
-        tv_specimen *s = probe_named_in(batch, e.text);
+        tv_probed_op *s = probe_named_in(batch, e.text);
         s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
         if (s) {
-            fresh |= fail_users(cx, exclusions, (tv_batch){&s, 1, 1});
-            fresh |= fail(cx, s, message, true);
+            changed |= fail_users(cx, exclusions, (tv_probe_batch){&s, 1, 1});
+            changed |= fail(cx, s, message, true);
         } else if (e.path) {
             removed |= tv_exclude_line(exclusions, e.path, e.line, message);
         }
@@ -148,5 +148,5 @@ bool tv_lay_blame(tv_ctx *cx, tv_exclusions *exclusions, tv_batch batch,
     for (size_t i = 0; removed && i < batch.count; i++)
         tv_exclude_traits(exclusions, &batch.at[i]->source,
                           "it uses a trait, and the traits were left out after an error");
-    return fail_users(cx, exclusions, batch) || fresh || removed;
+    return fail_users(cx, exclusions, batch) || changed || removed;
 }

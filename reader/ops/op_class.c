@@ -1,7 +1,7 @@
-/* The op that a trait describes: its registers, and its instruction. */
+/* Reads the class of a trait's op: its registers, and its instruction. */
 #include "reader/cxx/spelling.h"
 #include "reader/ops/op_readers.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 
 int64_t tv_type_bits(const tv_value *type)
 {
@@ -10,10 +10,10 @@ int64_t tv_type_bits(const tv_value *type)
 
 static tv_registers registers_of(tv_instance *op, const char *name)
 {
-    tv_place place = tv_place_of(op->decl, op);
-    tv_ctx *cx = tv_place_ctx(&place);
+    tv_cxx_scope scope = tv_cxx_scope_of(op->decl, op);
+    tv_ctx *cx = tv_scope_ctx(&scope);
     tv_entity entity = tv_find_member(op, name, NULL);
-    const tv_value *value = entity.decl ? tv_entity_value(&place, entity, NULL) : NULL;
+    const tv_value *value = entity.decl ? tv_entity_value(&scope, entity, NULL) : NULL;
     tv_registers registers = {.at = entity.decl ? entity.decl->whole : TV_NOWHERE};
     if (value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "[]")) {
         const tv_value *const *parts = value->type.arguments.at;
@@ -33,24 +33,26 @@ static tv_registers registers_of(tv_instance *op, const char *name)
 
 /* Why a device compiler may see another copy() in this class than the one that was read, or NULL.
  */
-static const char *contest(const tv_instance *class, unsigned depth)
+static const char *why_copy_may_differ(const tv_instance *class, unsigned depth)
 {
     const tv_decl *decl = class->decl;
-    const tv_rival *rival =
-        decl->rival_copy ? decl->rival_copy : tv_rival_type(decl->unit, decl->name);
-    const char *why = rival ? tv_rival_text(decl->unit, rival) : NULL;
+    const tv_inactive_definition *inactive =
+        decl->inactive_copy ? decl->inactive_copy : tv_inactive_type(decl->unit, decl->name);
+    const char *why = inactive ? tv_describe_inactive(decl->unit, inactive) : NULL;
     for (size_t i = 0; !why && i < class->bases.count && depth < TV_MAX_DEPTH &&
                        tv_spend(decl->unit->reader->cx, 1);
          i++)
-        why = class->bases.at[i].instance ? contest(class->bases.at[i].instance, depth + 1) : NULL;
+        why = class->bases.at[i].instance
+                  ? why_copy_may_differ(class->bases.at[i].instance, depth + 1)
+                  : NULL;
     return why;
 }
 
 /* copy() as it is defined, in its class or after it. */
 static tv_entity find_copy(tv_op *op, tv_instance *class)
 {
-    tv_diagnostic gap = {0};
-    tv_entity copy = tv_find_member(class, "copy", &gap);
+    tv_diagnostic cause = {0};
+    tv_entity copy = tv_find_member(class, "copy", &cause);
     size_t defined = 0, declared = 0;
     for (tv_decl *d = copy.decl; d && d->kind == TV_DECL_FUNCTION; d = d->earlier) {
         copy.decl = d->defined ? d : copy.decl;
@@ -60,9 +62,9 @@ static tv_entity find_copy(tv_op *op, tv_instance *class)
     if (defined > 1 || (defined && declared > 1))
         op->why = "the op has more than one copy()";
     else if (!copy.decl)
-        op->why = gap.message ? tv_format(class->unit->reader->cx,
-                                          "the op's copy() was not found: %s", gap.message)
-                              : "the op has no copy()";
+        op->why = cause.message ? tv_format(class->unit->reader->cx,
+                                            "the op's copy() was not found: %s", cause.message)
+                                : "the op has no copy()";
     else if (!defined)
         op->why = "the op's copy() is only declared";
     return defined ? copy : (tv_entity){0};
@@ -73,7 +75,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
     tv_op op = {0};
     tv_instance *class = tv_instance_in(type);
     tv_entity copy = {0};
-    const char *contested = NULL;
+    const char *may_differ = NULL;
     if (class && class->primary && class->primary->kind == TV_DECL_CLASS &&
         tv_choose_definition(class)) {
         op.cxx_name = tv_value_text(cx, type);
@@ -83,8 +85,8 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         op.src = registers_of(class, "SRegisters");
         op.dst = registers_of(class, "DRegisters");
         copy = find_copy(&op, class);
-        contested = contest(class, 0);
-        op.why = contested ? contested : op.why;
+        may_differ = why_copy_may_differ(class, 0);
+        op.why = may_differ ? may_differ : op.why;
     } else if (!tv_failed(cx)) {
         op.why = "the op is not defined in this file or its includes";
     }
@@ -93,7 +95,7 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         tv_read_body(&op, copy);
     }
     const tv_decl *primary = class ? class->primary : NULL;
-    bool absent = !copy.decl && !contested && !(primary && primary->doubt);
+    bool absent = !copy.decl && !may_differ && !(primary && primary->error);
     if (tv_can_recover(cx)) {
         const char *cause = tv_take_error(cx).message;
         op.why = tv_format(cx, "the op cannot be read: %s", cause);
@@ -116,14 +118,14 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
 /* Whether a namespace around `from` has an overload of copy_unpack() that names the op. */
 static bool has_overload(const tv_unit *unit, const tv_decl *from, const char *op)
 {
-    for (const tv_decl *space = from->owner; space; space = space->owner)
-        for (const tv_decl *d = tv_declared(unit, space, "copy_unpack"); d; d = d->earlier)
+    for (const tv_decl *ns = from->owner; ns; ns = ns->owner)
+        for (const tv_decl *d = tv_declared(unit, ns, "copy_unpack"); d; d = d->earlier)
             if (d->kind == TV_DECL_FUNCTION && tv_run_has(d->type, op))
                 return true;
     return false;
 }
 
-static bool unpacks_itself(tv_instance *trait, const tv_value *op)
+static bool has_own_copy_unpack(tv_instance *trait, const tv_value *op)
 {
     const tv_instance *class = tv_instance_in(op);
     if (tv_find_member(trait, "copy_unpack", NULL).decl)
@@ -134,23 +136,23 @@ static bool unpacks_itself(tv_instance *trait, const tv_value *op)
 }
 
 /* Whether a specialization of CallCOPY, through which CuTe calls copy(), may be this op's. */
-static bool is_called_otherwise(const tv_unit *unit, const tv_value *op)
+static bool has_call_copy(const tv_unit *unit, const tv_value *op)
 {
     static const char caller[] = "CallCOPY";
     tv_ctx *cx = unit->reader->cx;
-    const tv_specializations *family = tv_map_get(&unit->specializations, caller, strlen(caller));
-    bool may = tv_rival_type(unit, caller) != NULL;
-    for (size_t i = 0; family && i < family->all.count && !may; i++)
-        may = tv_deduce(family->all.at[i], (tv_values){&op, 1}, false) || tv_failed(cx);
+    const tv_specializations *found = tv_map_get(&unit->specializations, caller, strlen(caller));
+    bool may = tv_inactive_type(unit, caller) != NULL;
+    for (size_t i = 0; found && i < found->all.count && !may; i++)
+        may = tv_deduce(found->all.at[i], (tv_values){&op, 1}, false) || tv_failed(cx);
     return may;
 }
 
 /* Why the trait may not hand copy() its registers in order, or NULL. */
-static const char *detour(tv_instance *trait, const tv_op *op, const tv_value *type)
+static const char *why_reordered(tv_instance *trait, const tv_op *op, const tv_value *type)
 {
-    if ((op->src.count > 1 || op->dst.count > 1) && unpacks_itself(trait, type))
+    if ((op->src.count > 1 || op->dst.count > 1) && has_own_copy_unpack(trait, type))
         return "the trait has its own copy_unpack(), which may pass the registers in any order";
-    if (type && is_called_otherwise(trait->decl->unit, type))
+    if (type && has_call_copy(trait->decl->unit, type))
         return "CallCOPY is specialized, and may pass the registers in any order";
     return NULL;
 }
@@ -161,7 +163,7 @@ static void spell_as_trait_does(tv_op *op, tv_instance *trait)
 {
     tv_ctx *cx = trait->unit->reader->cx;
     tv_run pattern = trait->decl->pattern;
-    if (!op->cxx_name || !strchr(op->cxx_name, '<') || trait->decl->unit->hosted)
+    if (!op->cxx_name || !strchr(op->cxx_name, '<') || trait->decl->unit->relies_on_includers)
         return;
     op->cxx_namespace = tv_namespace_prefix(cx, trait->decl->lexical);
     op->cxx_alias = tv_spell_in_specialization(
@@ -180,14 +182,15 @@ tv_op tv_op_of(tv_instance *trait)
             row->read_trait_members(&op, trait);
     const tv_token *name = tv_op_name(trait->decl->pattern);
     tv_unit *unit = trait->decl->unit;
-    const char *why = detour(trait, &op, type);
+    const char *why = why_reordered(trait, &op, type);
     op.reordered = why != NULL;
     tv_recover(cx);
-    const tv_rival *rival = name && op.basis && tv_addressing_in(op.instruction) != TV_BLOCK_ORIGIN
-                                ? tv_rival_type(unit, tv_token_text(cx, name))
-                                : NULL;
-    if (why || rival) {
-        op.why = rival ? tv_rival_text(unit, rival) : why;
+    const tv_inactive_definition *inactive =
+        name && op.basis && tv_addressing_in(op.instruction) != TV_BLOCK_ORIGIN
+            ? tv_inactive_type(unit, tv_token_text(cx, name))
+            : NULL;
+    if (why || inactive) {
+        op.why = inactive ? tv_describe_inactive(unit, inactive) : why;
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
     }

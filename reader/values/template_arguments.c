@@ -1,53 +1,54 @@
 /* Template arguments: their values, and the parameters that they bind. */
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
-/* --- Faults --- */
+/* --- Deferred errors --- */
 
-static void put_fault(tv_text *out, const void *object)
+static void put_deferred_error(tv_text *out, const void *object)
 {
     (void)object;
     tv_put(out, "?");
 }
 
-static const tv_class fault_class = {"an argument that cannot be evaluated", put_fault};
+static const tv_class deferred_error_class = {"an argument that cannot be evaluated",
+                                              put_deferred_error};
 
-static const tv_value *fault(tv_ctx *cx)
+static const tv_value *defer_error(tv_ctx *cx)
 {
     tv_diagnostic error = tv_take_error(cx);
-    return tv_value_object(cx, &fault_class, tv_duplicate(cx, &error, sizeof error));
+    return tv_value_object(cx, &deferred_error_class, tv_duplicate(cx, &error, sizeof error));
 }
 
-bool tv_has_fault(const tv_value *value)
+bool tv_has_deferred_error(const tv_value *value)
 {
     tv_values inner = {0};
     if (value && (value->kind == TV_VALUE_TYPE || value->kind == TV_VALUE_LIST))
         inner = value->kind == TV_VALUE_TYPE ? value->type.arguments : value->list;
     for (size_t i = 0; i < inner.count; i++)
-        if (tv_object_if(inner.at[i], &fault_class))
+        if (tv_object_if(inner.at[i], &deferred_error_class))
             return true;
-    return !value || tv_object_if(value, &fault_class);
+    return !value || tv_object_if(value, &deferred_error_class);
 }
 
 bool tv_is_disabled(const tv_value *value)
 {
-    const tv_diagnostic *error = tv_object_if(value, &fault_class);
+    const tv_diagnostic *error = tv_object_if(value, &deferred_error_class);
     return error && error->code == TV_E_DISABLED;
 }
 
-const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value)
+const tv_value *tv_value_or_raise(tv_ctx *cx, const tv_value *value)
 {
-    const tv_diagnostic *error = tv_object_if(value, &fault_class);
+    const tv_diagnostic *error = tv_object_if(value, &deferred_error_class);
     for (size_t i = 0; value && value->kind == TV_VALUE_LIST && i < value->list.count && !error;
          i++)
-        error = tv_object_if(value->list.at[i], &fault_class);
+        error = tv_object_if(value->list.at[i], &deferred_error_class);
     return error ? tv_reraise(cx, *error) : value;
 }
 
-void tv_raise_fault(tv_ctx *cx, const tv_value *value)
+void tv_raise_deferred_errors(tv_ctx *cx, const tv_value *value)
 {
-    if (tv_unless_fault(cx, value) && value->kind == TV_VALUE_TYPE)
+    if (tv_value_or_raise(cx, value) && value->kind == TV_VALUE_TYPE)
         for (size_t i = 0; i < value->type.arguments.count; i++)
-            tv_unless_fault(cx, value->type.arguments.at[i]);
+            tv_value_or_raise(cx, value->type.arguments.at[i]);
 }
 
 /* --- Packs --- */
@@ -58,10 +59,10 @@ static bool is_expansion(const tv_node *node)
 }
 
 /* Binds each pack in `node` to its item `index`, and sets `*count` to their length. */
-static void bind_items(const tv_place *whole, tv_place *item, const tv_node *node, size_t index,
-                       size_t *count)
+static void bind_items(const tv_cxx_scope *whole, tv_cxx_scope *item, const tv_node *node,
+                       size_t index, size_t *count)
 {
-    tv_ctx *cx = tv_place_ctx(whole);
+    tv_ctx *cx = tv_scope_ctx(whole);
     if (!node || !tv_spend(cx, 1) || is_expansion(node) ||
         (node->kind == TV_NODE_CALL && node->left->kind == TV_NODE_NAME &&
          tv_equal(node->left->text, "sizeof...")))
@@ -81,17 +82,17 @@ static void bind_items(const tv_place *whole, tv_place *item, const tv_node *nod
         bind_items(whole, item, node->items.at[i], index, count);
 }
 
-const tv_value *tv_expand_packs(const tv_place *place, const tv_node *pattern)
+const tv_value *tv_expand_packs(const tv_cxx_scope *scope, const tv_node *pattern)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     TV_LIST(const tv_value *) all = {0};
-    tv_place whole = *place; /* inside another expansion, a pack is whole again */
+    tv_cxx_scope whole = *scope; /* inside another expansion, a pack is whole again */
     while (whole.locals && whole.locals->item)
         whole.locals = whole.locals->earlier;
     if (pattern->kind == TV_NODE_NAME && !pattern->left && !pattern->templated)
         return tv_evaluate_at(&whole, pattern, true);
     for (size_t count = SIZE_MAX; !tv_failed(cx);) {
-        tv_place item = whole;
+        tv_cxx_scope item = whole;
         bind_items(&whole, &item, pattern, all.count, &count);
         if (count == SIZE_MAX)
             return tv_fail_at(cx, pattern->at, "there is no pack before this '...'");
@@ -121,52 +122,52 @@ tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
 }
 
 /* `node` is NULL if it did not parse. */
-static const tv_value *argument(const tv_place *place, const tv_node *node)
+static const tv_value *argument(const tv_cxx_scope *scope, const tv_node *node)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     if (!node)
-        return cx->status == TV_INVALID ? fault(cx) : NULL;
+        return cx->status == TV_INVALID ? defer_error(cx) : NULL;
     const tv_value *value =
-        is_expansion(node) ? tv_expand_packs(place, node->left) : tv_evaluate_at(place, node, true);
+        is_expansion(node) ? tv_expand_packs(scope, node->left) : tv_evaluate_at(scope, node, true);
     if (value && value->kind == TV_VALUE_ANSWER)
         value = tv_value_int(cx, tv_as_int(cx, value));
     if (value && value->kind == TV_VALUE_WORD)
         tv_fail_with(cx, TV_E_UNKNOWN_NAME, node->at, "unknown name '%s'", value->string);
-    return cx->status == TV_INVALID ? fault(cx) : value;
+    return cx->status == TV_INVALID ? defer_error(cx) : value;
 }
 
 /* An op from a header that is missing. Namespaces, which are lower case, are left out. */
-static const tv_value *undeclared(const tv_place *place, const tv_node *name)
+static const tv_value *undeclared(const tv_cxx_scope *scope, const tv_node *name)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     const tv_node *left = name->left;
     bool nested = left && left->kind == TV_NODE_NAME && left->text[0] <= 'Z';
     const char *text = name->text;
     if (nested)
-        text = tv_format(cx, "%s::%s", tv_value_text(cx, undeclared(place, left)), text);
-    return tv_value_type(cx, (tv_type){text, tv_template_arguments(place, name->items, false)});
+        text = tv_format(cx, "%s::%s", tv_value_text(cx, undeclared(scope, left)), text);
+    return tv_value_type(cx, (tv_type){text, tv_template_arguments(scope, name->items, false)});
 }
 
-static const tv_value *op_argument(const tv_place *place, const tv_node *node)
+static const tv_value *op_argument(const tv_cxx_scope *scope, const tv_node *node)
 {
-    tv_ctx *cx = tv_place_ctx(place);
-    if (node->kind != TV_NODE_NAME || tv_is_builtin(place->unit->reader, node->text))
-        return argument(place, node);
-    tv_entity entity = tv_look_up(place, node);
-    const tv_value *value = tv_found(entity) ? tv_entity_value(place, entity, node) : NULL;
+    tv_ctx *cx = tv_scope_ctx(scope);
+    if (node->kind != TV_NODE_NAME || tv_is_builtin(scope->unit->reader, node->text))
+        return argument(scope, node);
+    tv_entity entity = tv_look_up(scope, node);
+    const tv_value *value = tv_found(entity) ? tv_entity_value(scope, entity, node) : NULL;
     tv_recover(cx);
-    return value ? value : undeclared(place, node);
+    return value ? value : undeclared(scope, node);
 }
 
-tv_values tv_template_arguments(const tv_place *place, tv_nodes nodes, bool of_trait)
+tv_values tv_template_arguments(const tv_cxx_scope *scope, tv_nodes nodes, bool of_trait)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     TV_LIST(const tv_value *) all = {0};
     for (size_t i = 0; i < nodes.count && !tv_failed(cx); i++) {
         const tv_node *node = nodes.at[i];
         bool spreads = is_expansion(node);
         const tv_value *value =
-            of_trait && !i && !spreads ? op_argument(place, node) : argument(place, node);
+            of_trait && !i && !spreads ? op_argument(scope, node) : argument(scope, node);
         tv_values some =
             spreads && value && value->kind == TV_VALUE_LIST ? value->list : (tv_values){&value, 1};
         for (size_t k = 0; value && k < some.count; k++)
@@ -192,12 +193,12 @@ void tv_bind_parameters(tv_instance *instance, tv_span at)
             count += left;
             continue;
         }
-        tv_place place = tv_place_of(frame.decl, &frame);
-        if (i >= given.count && !p.fallback.count)
+        tv_cxx_scope scope = tv_cxx_scope_of(frame.decl, &frame);
+        if (i >= given.count && !p.default_value.count)
             tv_fail_at(cx, at, "%s needs an argument for %s", instance->name, p.name);
         else if (i >= given.count)
             frame.bound[i] =
-                argument(&place, tv_parse(cx, p.fallback.at, p.fallback.count, TV_CXX));
+                argument(&scope, tv_parse(cx, p.default_value.at, p.default_value.count, TV_CXX));
         else
             frame.bound[i] = given.at[i];
         count++;

@@ -1,5 +1,5 @@
 /* The values of declarations: aliases, constants, enumerators and classes. */
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
 /* --- Expressions --- */
 
@@ -9,14 +9,14 @@ tv_instance *tv_instance_in(const tv_value *value)
 }
 
 /* T[N] is the type named "[]", with the arguments T and N. */
-static const tv_value *array_type(const tv_place *place, const tv_node *node)
+static const tv_value *array_type(const tv_cxx_scope *scope, const tv_node *node)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     const tv_value **parts = TV_ARRAY(cx, const tv_value *, 2);
     if (!parts)
         return NULL;
-    parts[0] = tv_evaluate(cx, &place->scope, node->left);
-    parts[1] = tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node->items.at[0]);
+    parts[0] = tv_evaluate(cx, &scope->base, node->left);
+    parts[1] = tv_failed(cx) ? NULL : tv_evaluate(cx, &scope->base, node->items.at[0]);
     int64_t bits = 0, each = parts[1] && parts[0]->kind == TV_VALUE_TYPE ? parts[0]->type.bits : 0;
     if (each && parts[1]->kind == TV_VALUE_TUPLE && parts[1]->tuple->kind == TV_TUPLE_INT &&
         (!tv_int_fits(parts[1]->tuple->value) ||
@@ -25,25 +25,26 @@ static const tv_value *array_type(const tv_place *place, const tv_node *node)
     return tv_value_type(cx, (tv_type){"[]", {parts, 2}, bits});
 }
 
-const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool is_type)
+const tv_value *tv_evaluate_at(const tv_cxx_scope *scope, const tv_node *node, bool is_type)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     if (!node || tv_failed(cx))
         return NULL;
     if (is_type && node->kind == TV_NODE_INDEX && node->items.count == 1)
-        return array_type(place, node);
+        return array_type(scope, node);
     tv_entity entity = {0};
-    if (node->kind == TV_NODE_NAME && place->scope.parent != &tv_algebra_scope)
-        entity = tv_look_up(place, node);
+    if (node->kind == TV_NODE_NAME && scope->base.parent != &tv_algebra_scope)
+        entity = tv_look_up(scope, node);
     if (tv_found(entity))
-        return tv_mark_as_written(cx, node, tv_entity_value(place, entity, node));
-    return tv_failed(cx) ? NULL : tv_evaluate(cx, &place->scope, node);
+        return tv_mark_as_written(cx, node, tv_entity_value(scope, entity, node));
+    return tv_failed(cx) ? NULL : tv_evaluate(cx, &scope->base, node);
 }
 
-/* Macros of imports are not expanded while indexing; one may be why the tokens made no sense. */
-static const tv_value *evaluate_with_imports(const tv_place *place, tv_run tokens, bool is_type)
+/* Macros of imports are not expanded while indexing; an unexpanded one may have caused the error.
+ */
+static const tv_value *evaluate_with_imports(const tv_cxx_scope *scope, tv_run tokens, bool is_type)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     bool all_caps = false;
     for (size_t i = 0; i < tokens.count && cx->status == TV_INVALID; i++)
         all_caps |= tv_token_is_all_caps(&tokens.at[i]) &&
@@ -52,17 +53,17 @@ static const tv_value *evaluate_with_imports(const tv_place *place, tv_run token
     if (!all_caps)
         return NULL;
     tv_diagnostic first = tv_take_error(cx);
-    tv_run expanded = tv_unit_expand(place->unit, tokens, 0, true);
+    tv_run expanded = tv_unit_expand(scope->unit, tokens, 0, true);
     if (tv_equal(tv_run_text(cx, expanded), tv_run_text(cx, tokens)))
         return tv_reraise(cx, first);
-    return tv_evaluate_at(place, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
+    return tv_evaluate_at(scope, tv_parse(cx, expanded.at, expanded.count, TV_CXX), is_type);
 }
 
-const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens)
+const tv_value *tv_evaluate_run(const tv_cxx_scope *scope, tv_run tokens)
 {
     if (!tokens.count)
-        return tv_fail(tv_place_ctx(place), "an expression is missing");
-    return tv_evaluate_at(place, tv_parse(tv_place_ctx(place), tokens.at, tokens.count, TV_CXX),
+        return tv_fail(tv_scope_ctx(scope), "an expression is missing");
+    return tv_evaluate_at(scope, tv_parse(tv_scope_ctx(scope), tokens.at, tokens.count, TV_CXX),
                           false);
 }
 
@@ -82,13 +83,13 @@ static tv_run bare_type(tv_run type)
 }
 
 /* An exact integer stands for a C++ one only if its type holds it. */
-const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value *value)
+const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_value *value)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     type = bare_type(type);
     if (!tv_is_number(value) || !type.count || tv_run_has(type, "auto"))
         return value;
-    const tv_value *to = tv_evaluate_run(place, type);
+    const tv_value *to = tv_evaluate_run(scope, type);
     tv_recover(cx);
     if (!to || to->kind != TV_VALUE_TYPE || to->type.declaration || tv_equal(to->type.name, "char"))
         return value;
@@ -113,8 +114,8 @@ static tv_run initialiser(tv_decl *decl)
 
 const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
 {
-    tv_place place = tv_place_of(decl, instance);
-    tv_ctx *cx = tv_place_ctx(&place);
+    tv_cxx_scope scope = tv_cxx_scope_of(decl, instance);
+    tv_ctx *cx = tv_scope_ctx(&scope);
     tv_run tokens = initialiser(decl);
     bool is_type = decl->kind == TV_DECL_ALIAS;
     if (!tokens.count)
@@ -123,11 +124,11 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
         return NULL;
     if (!decl->node)
         decl->node = tv_parse(cx, tokens.at, tokens.count, TV_CXX);
-    const tv_value *value = tv_evaluate_at(&place, decl->node, is_type);
+    const tv_value *value = tv_evaluate_at(&scope, decl->node, is_type);
     if (!value)
-        value = evaluate_with_imports(&place, tokens, is_type);
+        value = evaluate_with_imports(&scope, tokens, is_type);
     if (decl->kind == TV_DECL_CONSTANT)
-        value = tv_converted(&place, decl->type, value);
+        value = tv_converted(&scope, decl->type, value);
     tv_leave(cx);
     return value;
 }
@@ -147,17 +148,17 @@ static const char *type_name(tv_ctx *cx, tv_entity e)
     return outer ? tv_format(cx, "%s::%s", tv_value_text(cx, outer), e.decl->name) : "";
 }
 
-static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_node *name)
+static const tv_value *instantiate(const tv_cxx_scope *scope, tv_entity e, const tv_node *name)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     tv_decl *decl = e.decl;
     tv_span at = name ? name->at : decl->at;
     if (decl->templated && !(name && name->templated))
         return tv_fail_at(cx, at, "the template %s needs arguments", decl->name);
     tv_values arguments =
-        decl->templated ? tv_template_arguments(place, name->items, false) : (tv_values){0};
-    tv_instance *instance = TV_MAKE(cx, tv_instance, type_name(cx, e), decl, arguments, e.in,
-                                    place->unit, place->space);
+        decl->templated ? tv_template_arguments(scope, name->items, false) : (tv_values){0};
+    tv_instance *instance =
+        TV_MAKE(cx, tv_instance, type_name(cx, e), decl, arguments, e.in, scope->unit, scope->ns);
     if (instance && decl->templated && tv_enter(cx)) {
         tv_bind_parameters(instance, at);
         tv_leave(cx);
@@ -166,47 +167,47 @@ static const tv_value *instantiate(const tv_place *place, tv_entity e, const tv_
         return NULL;
     if (decl->kind == TV_DECL_CLASS || decl->kind == TV_DECL_ENUM)
         return tv_value_type(cx, (tv_type){instance->name, instance->arguments,
-                                           tv_struct_bits(decl, place->unit), instance});
+                                           tv_struct_bits(decl, scope->unit), instance});
     return tv_choose_definition(instance) ? tv_definition_value(instance->decl, instance) : NULL;
 }
 
-static const tv_value *fresh_value(const tv_place *place, tv_entity e, const tv_node *name)
+static const tv_value *fresh_value(const tv_cxx_scope *scope, tv_entity e, const tv_node *name)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     tv_decl *decl = e.decl;
     tv_span at = name ? name->at : decl->at;
-    if (decl->doubt && decl->kind != TV_DECL_CLASS) /* a class fails once it is looked into */
-        return tv_fail_at(cx, decl->at, "%s is in doubt: %s", decl->name, decl->doubt);
+    if (decl->error && decl->kind != TV_DECL_CLASS) /* a class fails once it is looked into */
+        return tv_fail_at(cx, decl->at, "%s cannot be read: %s", decl->name, decl->error);
     switch (decl->kind) {
     case TV_DECL_ALIAS:
     case TV_DECL_CONSTANT:
-        return decl->templated ? instantiate(place, e, name) : tv_definition_value(decl, e.in);
+        return decl->templated ? instantiate(scope, e, name) : tv_definition_value(decl, e.in);
     case TV_DECL_CLASS:
     case TV_DECL_ENUM:
-        return instantiate(place, e, name);
+        return instantiate(scope, e, name);
     case TV_DECL_ENUMERATOR:
         return enumerator_value(cx, e);
     case TV_DECL_FUNCTION:
-        return tv_function_value(place, e, name);
+        return tv_function_value(scope, e, name);
     default:
         return tv_fail_at(cx, at, "%s is neither a type nor a constant", decl->name);
     }
 }
 
-const tv_value *tv_entity_value(const tv_place *place, tv_entity e, const tv_node *name)
+const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity e, const tv_node *name)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     if (!e.decl)
-        return tv_unless_fault(cx, e.value);
+        return tv_value_or_raise(cx, e.value);
     tv_decl *decl = e.decl;
     if (decl->templated)
-        return fresh_value(place, e, name);
+        return fresh_value(scope, e, name);
     const char *key = (const char *)&decl->order;
     const tv_value *value =
         e.in ? tv_map_get(&e.in->members, key, sizeof decl->order) : decl->known;
     if (value)
         return value;
-    value = fresh_value(place, e, name);
+    value = fresh_value(scope, e, name);
     if (e.in)
         tv_map_put(cx, &e.in->members, key, sizeof decl->order, (void *)value);
     else
@@ -232,12 +233,12 @@ static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *
                               const tv_node *name)
 {
     (void)from;
-    const tv_place *place = (const tv_place *)self;
-    tv_entity entity = tv_look_up(place, name);
+    const tv_cxx_scope *scope = (const tv_cxx_scope *)self;
+    tv_entity entity = tv_look_up(scope, name);
     if (entity.decl && entity.decl->kind == TV_DECL_NAMESPACE)
         return NULL;
-    const tv_value *value = tv_found(entity) ? tv_entity_value(place, entity, name) : NULL;
-    tv_reader *reader = place->unit->reader;
+    const tv_value *value = tv_found(entity) ? tv_entity_value(scope, entity, name) : NULL;
+    tv_reader *reader = scope->unit->reader;
     if (!reader->export)
         return value;
     if (value)
@@ -252,26 +253,26 @@ static const tv_value *member(tv_ctx *cx, const tv_scope *self, const tv_scope *
     tv_instance *instance = tv_instance_in(owner);
     tv_entity entity =
         instance ? tv_require_member(instance, name->text, name->at) : (tv_entity){0};
-    return instance && !tv_failed(cx) ? tv_entity_value((const tv_place *)self, entity, name)
+    return instance && !tv_failed(cx) ? tv_entity_value((const tv_cxx_scope *)self, entity, name)
                                       : NULL;
 }
 
 static const tv_value *expand(const tv_scope *self, const tv_node *pattern)
 {
-    return tv_expand_packs((const tv_place *)self, pattern);
+    return tv_expand_packs((const tv_cxx_scope *)self, pattern);
 }
 
-tv_place tv_place_of(tv_decl *decl, tv_instance *instance)
+tv_cxx_scope tv_cxx_scope_of(tv_decl *decl, tv_instance *instance)
 {
-    return (tv_place){{decl->unit->reader->outer, TV_CXX, lookup, member, .expand = expand},
-                      decl->unit,
-                      decl->owner,
-                      instance,
-                      decl->order};
+    return (tv_cxx_scope){{decl->unit->reader->outer, TV_CXX, lookup, member, .expand = expand},
+                          decl->unit,
+                          decl->owner,
+                          instance,
+                          decl->order};
 }
 
-tv_place tv_place_at_end(tv_unit *unit)
+tv_cxx_scope tv_cxx_scope_at_end(tv_unit *unit)
 {
-    return tv_place_of(&(tv_decl){.unit = unit, .owner = unit->reader->global, .order = TV_LATEST},
-                       NULL);
+    return tv_cxx_scope_of(
+        &(tv_decl){.unit = unit, .owner = unit->reader->global, .order = TV_LATEST}, NULL);
 }

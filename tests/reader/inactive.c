@@ -1,4 +1,4 @@
-/* Code that is switched off, or that stands elsewhere, must not let a trait pass or vanish. */
+/* Code in an inactive branch, or in another file, must not let a trait pass or vanish. */
 #include "tests/reader/reading.h"
 
 static const char *either(const char *device, const char *host)
@@ -30,7 +30,7 @@ static void assert_only_a_device_sees(const char *op, const char *seen)
     ASSERT_HAS(instructions(with_trait(op), &device), seen);
 }
 
-Test(rivals, an_op_that_a_device_compiler_may_see_otherwise_has_no_model)
+Test(inactive, an_op_that_a_device_compiler_may_see_otherwise_has_no_model)
 {
     const char *const ops[] = {
         either("@op(A, @trans)", "@op(A, @plain)"),
@@ -56,7 +56,7 @@ Test(rivals, an_op_that_a_device_compiler_may_see_otherwise_has_no_model)
     ASSERT_TEXT(instructions(with_trait(dead), NULL), "ldmatrix.x2;");
 }
 
-Test(rivals, an_include_that_a_device_compiler_may_choose_leaves_no_model)
+Test(inactive, an_include_that_a_device_compiler_may_choose_leaves_no_model)
 {
     write_header("host.h", "#pragma once\n@op(A, @plain)");
     write_header("device.h", "#include \"deep/trans.h\"");
@@ -74,7 +74,7 @@ Test(rivals, an_include_that_a_device_compiler_may_choose_leaves_no_model)
     ASSERT_TEXT(instructions(with_trait(anyway), NULL), "ldmatrix.x2;");
 }
 
-Test(rivals, a_specialized_caller_leaves_its_op_no_model)
+Test(inactive, a_specialized_call_copy_leaves_its_op_no_model)
 {
     const char *text = "@op(A, @plain) @op(B, @plain) template <int N> @op(C, @plain)\n"
                        "using Alias = A;\n"
@@ -88,7 +88,7 @@ Test(rivals, a_specialized_caller_leaves_its_op_no_model)
     ASSERT_HAS(instructions(with_trait(FORMAT("@op(A, @plain) %s", off)), NULL), why);
 }
 
-Test(rivals, what_else_may_move_the_data_leaves_no_model)
+Test(inactive, what_else_may_move_the_data_leaves_no_model)
 {
     const char *const cases[][2] = {
         {"also defined at", "@op(A, @trans)\n@op(A, @plain)"},
@@ -108,7 +108,7 @@ Test(rivals, what_else_may_move_the_data_leaves_no_model)
         ASSERT_HAS(instructions(with_trait(cases[i][1]), NULL), cases[i][0]);
 }
 
-Test(rivals, each_body_of_a_template_is_sampled)
+Test(inactive, each_body_of_a_template_is_sampled)
 {
     static const char *const ops[] = {
         "template <bool T> @op(A, if constexpr (T) { @trans } else { @plain })",
@@ -120,7 +120,7 @@ Test(rivals, each_body_of_a_template_is_sampled)
                     "ldmatrix.x2;ldmatrix.x2.trans;");
 }
 
-Test(rivals, a_trait_that_another_setting_would_give_is_skipped_and_not_lost)
+Test(inactive, a_trait_that_another_setting_would_give_is_skipped_and_not_lost)
 {
     static const char *const cases[] = {
         "#ifdef F\n"
@@ -150,7 +150,7 @@ Test(rivals, a_trait_that_another_setting_would_give_is_skipped_and_not_lost)
     }
 }
 
-Test(rivals, traits_in_an_included_list_are_its_includers)
+Test(inactive, traits_in_an_included_list_are_its_includers)
 {
     write_header("ops.def", "MAKE(A, 8)\nMAKE(B, 16)\n");
     write_header("one.inc", "@trait(NAME, 4)\n");
@@ -159,7 +159,7 @@ Test(rivals, traits_in_an_included_list_are_its_includers)
     ASSERT_TEXT(digest_of("#define NAME C\n#include \"one.inc\"\n"), "C 4");
 }
 
-Test(rivals, samples_meet_the_constraints)
+Test(inactive, samples_meet_the_constraints)
 {
     const char *text = "template <int N> requires (N > 64)\n"
                        "struct Copy_Traits<A<N>> { @members(N) };";

@@ -1,7 +1,7 @@
-/* Runs the user's compiler on one translation unit with every open question. If that fails, those
- * that its errors name are dropped and the rest asked again; if it names none, the files may clash,
- * and each is tried alone. */
-#include "reader/cxx/compiler.h"
+/* Runs the user's compiler on one translation unit with a query for each unread trait. If that
+ * fails, the queries that its errors name are dropped and the rest compiled again; if it names
+ * none, the files may clash, and each is tried alone. */
+#include "reader/cxx/queries.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -21,9 +21,9 @@ typedef struct {
     const char *folder, *source, *object, *log; /* paths */
 } session;
 
-static const tv_header *header_of(tv_reading question)
+static const tv_header *header_of(tv_trait_instance query)
 {
-    return question.instance->decl->unit->header;
+    return query.instance->decl->unit->header;
 }
 
 static void push_pair(tv_ctx *cx, tv_strings *words, const char *option, const char *value)
@@ -61,12 +61,12 @@ static bool runs_nvcc(tv_strings words)
 }
 
 /* A header that cannot be indexed in all its branches goes to the compiler as it is. */
-static tv_compiler_inputs inputs_for(const session *s, tv_readings questions)
+static tv_compiler_inputs inputs_for(const session *s, tv_trait_instances queries)
 {
     tv_strings headers = {0};
-    for (size_t i = 0; i < questions.count; i++)
-        if (!i || header_of(questions.at[i]) != header_of(questions.at[i - 1]))
-            TV_PUSH(s->cx, &headers, header_of(questions.at[i])->path);
+    for (size_t i = 0; i < queries.count; i++)
+        if (!i || header_of(queries.at[i]) != header_of(queries.at[i - 1]))
+            TV_PUSH(s->cx, &headers, header_of(queries.at[i])->path);
     tv_compiler_inputs inputs =
         tv_compiler_inputs_of(&(tv_exclusions){s->reader}, headers, s->folder);
     if (!tv_failed(s->cx))
@@ -98,12 +98,12 @@ static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inpu
     return words;
 }
 
-static bool compile(const session *s, tv_readings questions)
+static bool compile(const session *s, tv_trait_instances queries)
 {
     tv_ctx *cx = s->cx;
-    tv_compiler_inputs inputs = inputs_for(s, questions);
+    tv_compiler_inputs inputs = inputs_for(s, queries);
     tv_strings files = inputs.replacements;
-    push_pair(cx, &files, s->source, tv_questions_text(cx, questions));
+    push_pair(cx, &files, s->source, tv_queries_text(cx, queries));
     for (size_t i = 0; i + 1 < files.count && !tv_failed(cx); i += 2)
         tv_write_file(cx, files.at[i], files.at[i + 1], strlen(files.at[i + 1]));
     const char *command =
@@ -114,7 +114,7 @@ static bool compile(const session *s, tv_readings questions)
     return compiled;
 }
 
-static void give_up(tv_ctx *cx, tv_trait *trait, const char *why)
+static void fail_query(tv_ctx *cx, tv_trait *trait, const char *why)
 {
     trait->state = TV_TRAIT_UNREADABLE;
     trait->reason = tv_format(cx, "%s%s--cxx failed: %.500s", trait->reason ? trait->reason : "",
@@ -122,7 +122,7 @@ static void give_up(tv_ctx *cx, tv_trait *trait, const char *why)
 }
 
 /* `text` is " SrcLayout=... DstLayout=...;". */
-static void take_answer(tv_ctx *cx, tv_trait *trait, const char *text)
+static void parse_answer(tv_ctx *cx, tv_trait *trait, const char *text)
 {
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
         const char *key = tv_format(cx, " %s=", tv_member_name(id)), *at = strstr(text, key);
@@ -136,7 +136,7 @@ static void take_answer(tv_ctx *cx, tv_trait *trait, const char *text)
     trait->state = TV_TRAIT_READ;
     trait->reason = NULL;
     if (tv_failed(cx))
-        give_up(cx, trait, tv_take_error(cx).message);
+        fail_query(cx, trait, tv_take_error(cx).message);
 }
 
 /* The number after the mark at `at`, or `count` if there is none below that. */
@@ -148,23 +148,23 @@ static size_t number_after(const char *at, size_t count)
     return end > digits && number < count ? number : count;
 }
 
-static void read_answers(const session *s, tv_readings questions)
+static void read_answers(const session *s, tv_trait_instances queries)
 {
     size_t length = 0;
     const char *object = tv_read_file(s->cx, s->object, MAX_OUTPUT, &length);
-    tv_take_error(s->cx); /* a question with no answer leaves its trait undecided */
-    bool *answered = TV_ARRAY(s->cx, bool, questions.count + 1);
+    tv_take_error(s->cx); /* a query with no answer leaves its trait undecided */
+    bool *answered = TV_ARRAY(s->cx, bool, queries.count + 1);
     for (const char *p = object; answered && p && p < object + length; p += strlen(p) + 1) {
         const char *mark = strstr(p, TV_ANSWER_MARK);
-        size_t i = mark ? number_after(mark, questions.count) : questions.count;
-        if (i == questions.count || !strstr(mark, " ThrID=") || !tv_ends_with(mark, ";"))
+        size_t i = mark ? number_after(mark, queries.count) : queries.count;
+        if (i == queries.count || !strstr(mark, " ThrID=") || !tv_ends_with(mark, ";"))
             continue;
-        take_answer(s->cx, questions.at[i].trait, mark);
+        parse_answer(s->cx, queries.at[i].trait, mark);
         answered[i] = true;
     }
-    for (size_t i = 0; answered && i < questions.count; i++)
+    for (size_t i = 0; answered && i < queries.count; i++)
         if (!answered[i])
-            give_up(s->cx, questions.at[i].trait, "its output is no plain object file");
+            fail_query(s->cx, queries.at[i].trait, "its output is no plain object file");
 }
 
 /* The first line from `from` on that tells of an error, or else the first. */
@@ -178,44 +178,44 @@ static const char *error_line(tv_ctx *cx, const char *log, const char *from)
     return *line ? tv_substring(cx, line, strcspn(line, "\n")) : "it gave no message";
 }
 
-/* Gives up the questions that the log names, and returns the rest. */
-static tv_readings unblamed(tv_ctx *cx, tv_readings questions, const char *log)
+/* Fails the queries that the log names, and returns the rest. */
+static tv_trait_instances drop_failed(tv_ctx *cx, tv_trait_instances queries, const char *log)
 {
-    tv_readings rest = {0};
-    const char **blame = TV_ARRAY(cx, const char *, questions.count + 1);
-    for (const char *p = log; blame && (p = strstr(p, TV_ANSWER_MARK)); p++) {
-        size_t i = number_after(p, questions.count);
-        blame[i] = blame[i] ? blame[i] : error_line(cx, log, p);
+    tv_trait_instances rest = {0};
+    const char **errors = TV_ARRAY(cx, const char *, queries.count + 1);
+    for (const char *p = log; errors && (p = strstr(p, TV_ANSWER_MARK)); p++) {
+        size_t i = number_after(p, queries.count);
+        errors[i] = errors[i] ? errors[i] : error_line(cx, log, p);
     }
-    for (size_t i = 0; blame && i < questions.count; i++)
-        if (blame[i])
-            give_up(cx, questions.at[i].trait, blame[i]);
+    for (size_t i = 0; errors && i < queries.count; i++)
+        if (errors[i])
+            fail_query(cx, queries.at[i].trait, errors[i]);
         else
-            TV_PUSH(cx, &rest, questions.at[i]);
+            TV_PUSH(cx, &rest, queries.at[i]);
     return rest;
 }
 
-static void ask(const session *s, tv_readings questions);
+static void run_queries(const session *s, tv_trait_instances queries);
 
 /* False if they are all of one file. */
-static bool ask_file_by_file(const session *s, tv_readings all)
+static bool run_file_by_file(const session *s, tv_trait_instances all)
 {
     if (header_of(all.at[0]) == header_of(all.at[all.count - 1]))
         return false;
     for (size_t start = 0, end = 0; start < all.count; start = end) {
         while (end < all.count && header_of(all.at[end]) == header_of(all.at[start]))
             end++;
-        ask(s, (tv_readings){all.at + start, end - start, end - start});
+        run_queries(s, (tv_trait_instances){all.at + start, end - start, end - start});
     }
     return true;
 }
 
-static void ask(const session *s, tv_readings questions)
+static void run_queries(const session *s, tv_trait_instances queries)
 {
-    for (size_t round = 1; questions.count && !tv_failed(s->cx); round++) {
+    for (size_t round = 1; queries.count && !tv_failed(s->cx); round++) {
         unlink(s->object);
-        if (compile(s, questions)) {
-            read_answers(s, questions);
+        if (compile(s, queries)) {
+            read_answers(s, queries);
             return;
         }
         const char *log =
@@ -223,20 +223,20 @@ static void ask(const session *s, tv_readings questions)
         if (!log)
             return;
         bool in_headers = !strstr(log, TV_ANSWER_MARK) || strstr(log, "redefinition");
-        if (in_headers && ask_file_by_file(s, questions))
+        if (in_headers && run_file_by_file(s, queries))
             return;
-        tv_readings rest = unblamed(s->cx, questions, log);
-        bool stuck = rest.count == questions.count || round == MAX_ROUNDS;
-        for (size_t i = 0; stuck && i < rest.count; i++)
-            give_up(s->cx, rest.at[i].trait, error_line(s->cx, log, log));
-        questions = stuck ? (tv_readings){0} : rest;
+        tv_trait_instances rest = drop_failed(s->cx, queries, log);
+        bool no_progress = rest.count == queries.count || round == MAX_ROUNDS;
+        for (size_t i = 0; no_progress && i < rest.count; i++)
+            fail_query(s->cx, rest.at[i].trait, error_line(s->cx, log, log));
+        queries = no_progress ? (tv_trait_instances){0} : rest;
     }
 }
 
 void tv_reader_compile(tv_reader *reader)
 {
     tv_ctx *cx = reader->cx;
-    if (!reader->questions.count || tv_failed(cx))
+    if (!reader->queries.count || tv_failed(cx))
         return;
     const char *tmp = getenv("TMPDIR");
     char *folder = (char *)tv_format(cx, "%s/tvcheck-XXXXXX", tmp && *tmp ? tmp : "/tmp");
@@ -251,8 +251,8 @@ void tv_reader_compile(tv_reader *reader)
                  tv_format(cx, "%s/traits.%s", folder, suffix),
                  tv_format(cx, "%s/traits.o", folder),
                  tv_format(cx, "%s/log", folder)};
-    ask(&s, reader->questions);
-    reader->questions = (tv_readings){0};
+    run_queries(&s, reader->queries);
+    reader->queries = (tv_trait_instances){0};
     unlink(s.object);
     unlink(s.log);
     rmdir(folder);

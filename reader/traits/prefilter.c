@@ -1,12 +1,12 @@
 /* Most files of a project hold no trait, and are not worth indexing. One can hold a trait only if
  * it has the template's name, or includes a macro that has. */
-#include "reader/traits/sighting.h"
+#include "reader/traits/trait_names.h"
 
 /* Notes what the header's directives include and define, whatever #if they stand under. */
-static void survey(tv_reader *reader, tv_header *header)
+static void scan_directives(tv_reader *reader, tv_header *header)
 {
     tv_directive *d = tv_header_directives(reader, header);
-    header->surveyed = true;
+    header->scanned = true;
     header->makes_traits =
         tv_is_fragment(header->source) && tv_mentions_traits(header->source->text);
     for (; d && d->kind != TV_DIRECTIVE_END_OF_FILE; d++) {
@@ -30,11 +30,11 @@ bool tv_may_hold_traits(tv_reader *reader, tv_header *header)
     TV_PUSH(reader->cx, &waiting, header);
     while (waiting.count && !tv_failed(reader->cx)) {
         tv_header *next = waiting.at[--waiting.count];
-        if (next->screened_for == header)
+        if (next->visited_for == header)
             continue;
-        next->screened_for = header;
-        if (!next->surveyed)
-            survey(reader, next);
+        next->visited_for = header;
+        if (!next->scanned)
+            scan_directives(reader, next);
         if (next->makes_traits)
             return true;
         for (size_t i = 0; i < next->includes.count; i++)

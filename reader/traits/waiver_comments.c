@@ -1,5 +1,5 @@
 /* The comments that belong to a trait: above it, inside it and at the end of its last line. */
-#include "reader/traits/sighting.h"
+#include "reader/traits/instances.h"
 #include "traits/waiver.h"
 
 /* The start of the lines above `offset` that hold nothing but comments. */

@@ -1,15 +1,15 @@
 /* From a specialization to traits: its instances, their members, and their op. */
-#ifndef TV_READER_TRAITS_FILLING_H
-#define TV_READER_TRAITS_FILLING_H
+#ifndef TV_READER_TRAITS_INSTANCES_H
+#define TV_READER_TRAITS_INSTANCES_H
 
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
 /* A specialization with its parameters bound. */
 typedef struct {
     tv_instance *instance;
-    const char *text; /* "S=half_t;D=float"; NULL if it has no parameters */
-    const char *flaw; /* why these arguments will not do, or NULL */
-    bool limited;     /* trying these arguments reached a limit */
+    const char *text;  /* "S=half_t;D=float"; NULL if it has no parameters */
+    const char *error; /* why these arguments are not valid, or NULL */
+    bool limited;      /* trying these arguments reached a limit */
 } tv_sample;
 
 typedef TV_LIST(tv_sample) tv_samples;
@@ -32,7 +32,7 @@ tv_trait *tv_trait_of(tv_sample sample);
 void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization);
 tv_trait *tv_unreadable_trait(const tv_decl *specialization);
 
-/* --- ops/op.c --- */
+/* --- ops/op_class.c --- */
 
 /* What cannot be read is left unknown. Only a limit fails the context. */
 tv_op tv_op_of(tv_instance *trait);
@@ -60,6 +60,17 @@ tv_sample tv_sample_named(tv_instance *instance);
 tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind);
 
 /* The static_assert of the trait or its op that these arguments break, or NULL. */
-const char *tv_sample_flaw(tv_instance *instance);
+const char *tv_sample_error(tv_instance *instance);
+
+/* --- raw_scan.c --- */
+
+/* The traits of the unit's own file that are not among its declarations: those that an #if leaves
+ * out are skipped, and any others unreadable. */
+tv_traits tv_missed_traits(tv_unit *unit);
+
+/* --- waiver_comments.c --- */
+
+/* From the comments in `whole`, on its last line, and just above it. */
+tv_waivers tv_waivers_of(tv_ctx *cx, tv_span whole);
 
 #endif

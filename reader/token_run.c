@@ -1,4 +1,4 @@
-#include "reader/tokens.h"
+#include "reader/token_run.h"
 
 #include <ctype.h>
 
@@ -35,7 +35,7 @@ size_t tv_run_skip(tv_run run, size_t open)
 {
     size_t round = 0, angle = 0;
     for (size_t i = open; i < run.count; i++) {
-        char c = tv_mark_of(&run.at[i]);
+        char c = tv_punctuator(&run.at[i]);
         if (c == '(' || c == '[' || c == '{')
             round++;
         else if (c == ')' || c == ']' || c == '}')
@@ -54,7 +54,7 @@ size_t tv_run_find(tv_run run, const char *text)
 {
     size_t i = 0;
     while (i < run.count && !tv_token_is(&run.at[i], text)) {
-        bool compares = tv_mark_of(&run.at[i]) == '<' && !tv_run_is_name(run, i - 1);
+        bool compares = tv_punctuator(&run.at[i]) == '<' && !tv_run_is_name(run, i - 1);
         i = compares ? i + 1 : tv_run_skip(run, i);
     }
     return i;
@@ -101,13 +101,13 @@ static bool is_word(const tv_token *token)
     return token->kind == TV_TOKEN_NAME || token->kind == TV_TOKEN_NUMBER;
 }
 
-static const char *spelled(tv_ctx *cx, tv_run run, bool tight)
+static const char *spelled(tv_ctx *cx, tv_run run, bool compact)
 {
     tv_text out = {.cx = cx};
     for (size_t i = 0; i < run.count; i++) {
         const tv_token *token = &run.at[i];
         if (i && ((is_word(token) && is_word(token - 1)) ||
-                  (!tight && (token->follows_space || token->starts_line))))
+                  (!compact && (token->follows_space || token->starts_line))))
             tv_put(&out, " ");
         tv_put_bytes(&out, token->text, token->length);
     }
@@ -119,7 +119,7 @@ const char *tv_run_text(tv_ctx *cx, tv_run run)
     return spelled(cx, run, false);
 }
 
-const char *tv_run_tight(tv_ctx *cx, tv_run run)
+const char *tv_run_compact_text(tv_ctx *cx, tv_run run)
 {
     return spelled(cx, run, true);
 }

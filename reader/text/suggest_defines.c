@@ -1,5 +1,5 @@
-/* Which -D brings in a branch that is off. Settings are tried against the conditions themselves,
- * fewest first, so what is suggested is known to work. */
+/* Finds the -D options that make an inactive branch active. Settings are tried against the
+ * conditions themselves, fewest first, so what is suggested is known to work. */
 #include "reader/text/preprocess.h"
 
 #include <stdlib.h>
@@ -18,12 +18,12 @@ typedef struct {
     tv_unit *unit;
     TV_LIST(requirement) requirements; /* in the order of the source */
     uint32_t before;
-    TV_LIST(tv_macro *) settings; /* those of one name are neighbours */
+    TV_LIST(tv_macro *) settings; /* those of one name are adjacent */
     tv_macro *chosen[MAX_CHANGES];
     size_t trials;
 } search;
 
-static void offer(search *s, const tv_token *name, const char *value)
+static void add_setting(search *s, const tv_token *name, const char *value)
 {
     tv_run body = value ? tv_run_lex(s->cx, "-D", value) : (tv_run){0};
     if (s->settings.count < MAX_TRIALS)
@@ -31,16 +31,17 @@ static void offer(search *s, const tv_token *name, const char *value)
                 TV_MAKE(s->cx, tv_macro, *name, .body = body, .undefined = !value));
 }
 
-/* Undefined, 1, and the neighbours of each number that the name is compared with. */
-static void offer_settings(search *s, const tv_token *name)
+/* The settings to try are: undefined, 1, and each number that the name is compared with, or that
+ * number plus or minus 1. */
+static void add_settings(search *s, const tv_token *name)
 {
     for (size_t i = 0; i < s->settings.count; i++)
         if (s->settings.at[i] && tv_same_token(&s->settings.at[i]->name, name))
             return;
-    offer(s, name, "1");
+    add_setting(s, name, "1");
     if (tv_unit_macro(s->unit, name, s->before)) {
-        offer(s, name, "0");
-        offer(s, name, NULL);
+        add_setting(s, name, "0");
+        add_setting(s, name, NULL);
     }
     for (size_t r = 0; r < s->requirements.count; r++) {
         tv_run run = tv_directive_tokens(s->cx, s->requirements.at[r].branch);
@@ -49,7 +50,7 @@ static void offer_settings(search *s, const tv_token *name)
                  tv_same_token(&run.at[i], name) && k <= i + 3 && k < run.count; k++) {
                 long n = run.at[k].kind == TV_TOKEN_NUMBER ? strtol(run.at[k].text, NULL, 0) : -1;
                 for (long step = 0; n >= 0 && n < INT32_MAX && step < 3; step++)
-                    offer(s, name, tv_format(s->cx, "%ld", n + (step == 2 ? -1 : step)));
+                    add_setting(s, name, tv_format(s->cx, "%ld", n + (step == 2 ? -1 : step)));
             }
         }
     }
@@ -86,7 +87,7 @@ static bool choose(search *s, size_t from, size_t have, size_t count)
     return false;
 }
 
-static void put_advice(tv_text *out, search *s, const tv_macro *setting)
+static void put_setting(tv_text *out, search *s, const tv_macro *setting)
 {
     const char *name = tv_token_text(s->cx, &setting->name),
                *value = tv_run_text(s->cx, setting->body);
@@ -112,7 +113,8 @@ static void require(search *s, tv_directive *outer, tv_directive *branch)
         TV_PUSH(s->cx, &s->requirements, (requirement){first, first == branch});
 }
 
-const char *tv_enabling(tv_unit *unit, tv_directive *outer, tv_directive *inner, uint32_t before)
+const char *tv_suggest_defines(tv_unit *unit, tv_directive *outer, tv_directive *inner,
+                               uint32_t before)
 {
     search s = {unit->reader->cx, unit, .before = before};
     tv_text out = {.cx = s.cx};
@@ -126,7 +128,7 @@ const char *tv_enabling(tv_unit *unit, tv_directive *outer, tv_directive *inner,
                 continue;
             names++;
             if (s.settings.count < MAX_TRIALS)
-                offer_settings(&s, &run.at[i]);
+                add_settings(&s, &run.at[i]);
         }
         bool wanted = s.requirements.at[r].wanted;
         if ((wanted && branch->never) ||
@@ -143,7 +145,7 @@ const char *tv_enabling(tv_unit *unit, tv_directive *outer, tv_directive *inner,
             continue;
         tv_put(&out, "; check it with");
         for (size_t i = 0; i < count; i++)
-            put_advice(&out, &s, s.chosen[i]);
+            put_setting(&out, &s, s.chosen[i]);
         break;
     }
     return tv_string(&out);

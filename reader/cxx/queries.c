@@ -1,7 +1,7 @@
 /* The translation unit for --cxx. Layouts are types, so the compiler can spell them into the object
  * file: nothing is linked or run, and a cross compiler will do. It needs no CuTe of its own, so it
  * serves every port. */
-#include "reader/cxx/compiler.h"
+#include "reader/cxx/queries.h"
 #include "reader/cxx/spelling.h"
 
 static const char prelude[] =
@@ -36,38 +36,37 @@ static const char prelude[] =
     "template <class T> constexpr void put_val_id(text &, long) {}\n"
     "}\n";
 
-static void put_question(tv_text *out, size_t number, tv_reading question)
+static void put_query(tv_text *out, size_t number, tv_trait_instance query)
 {
     tv_ctx *cx = out->cx;
-    const tv_decl *decl = question.instance->decl;
+    const tv_decl *decl = query.instance->decl;
     const char *trait =
         tv_format(cx, "::%s<%s >", tv_qualified_name(cx, decl), tv_run_text(cx, decl->pattern));
     tv_printf(out, "#line 1 \"" TV_ANSWER_MARK "%zu\"\n", number);
     tv_printf(out, "namespace %stvcheck_%zu { %s", tv_namespace_prefix(cx, decl->lexical), number,
-              tv_spell_in_specialization(question.instance, trait));
+              tv_spell_in_specialization(query.instance, trait));
     tv_printf(out,
               "constexpr ::tvcheck::text ask() { ::tvcheck::text t; t.put(\"tvcheck\"); "
               "t.put(\"%s%zu\"); ",
               &TV_ANSWER_MARK[strlen("tvcheck")], number);
     for (tv_member_id id = 0; id < TV_MEMBERS; id++)
-        if (tv_has_member(question.trait->kind, id) && id != TV_VAL_ID)
+        if (tv_has_member(query.trait->kind, id) && id != TV_VAL_ID)
             tv_printf(
                 out,
                 "t.put(\" %s=\"); ::tvcheck::put_layout(t, ::tvcheck::tag<tvcheck_type::%s>{}); ",
                 tv_member_name(id), tv_member_name(id));
-    tv_put(out, question.trait->kind == TV_MMA_TRAIT
-                    ? "t.put(\" Shape_MNK=\"); ::tvcheck::put(t, "
-                      "::tvcheck::tag<tvcheck_type::Shape_MNK>{}); "
-                    : "::tvcheck::put_val_id<tvcheck_type>(t, 0); ");
+    tv_put(out, query.trait->kind == TV_MMA_TRAIT ? "t.put(\" Shape_MNK=\"); ::tvcheck::put(t, "
+                                                    "::tvcheck::tag<tvcheck_type::Shape_MNK>{}); "
+                                                  : "::tvcheck::put_val_id<tvcheck_type>(t, 0); ");
     tv_put(out, "t.put(\";\"); return t; } extern const ::tvcheck::text answer; "
                 "constexpr ::tvcheck::text answer = ask(); }\n");
 }
 
-const char *tv_questions_text(tv_ctx *cx, tv_readings questions)
+const char *tv_queries_text(tv_ctx *cx, tv_trait_instances queries)
 {
     tv_text out = {.cx = cx};
     tv_put(&out, prelude);
-    for (size_t i = 0; i < questions.count; i++)
-        put_question(&out, i, questions.at[i]);
+    for (size_t i = 0; i < queries.count; i++)
+        put_query(&out, i, queries.at[i]);
     return tv_string(&out);
 }

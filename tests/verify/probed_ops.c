@@ -14,7 +14,7 @@
     "  using RefLayout = SrcLayout; };\n"
 
 /* `paths` and `defines` may hold several, separated by spaces. */
-static tv_specimens study(const char *paths, const char *defines, const char *space)
+static tv_probed_ops prepare(const char *paths, const char *defines, const char *space)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_reader *reader =
@@ -28,10 +28,10 @@ static tv_specimens study(const char *paths, const char *defines, const char *sp
         for (size_t k = 0; k < traits.count; k++)
             TV_PUSH(cx, &all, traits.at[k]);
     }
-    tv_specimens specimens = tv_study_ops(cx, &options, all.at, all.count);
+    tv_probed_ops ops = tv_prepare_ops(cx, &options, all.at, all.count);
     ASSERT_OK(cx);
-    cr_assert(specimens.count && specimens.at[0].source.header, "%s", paths);
-    return specimens;
+    cr_assert(ops.count && ops.at[0].source.header, "%s", paths);
+    return ops;
 }
 
 /* --- Fingerprints --- */
@@ -48,7 +48,7 @@ static const char helpers[] =
     "template <class T> T helper(T x) { return detail::deep(x) + step; }\n"
     "template <> inline char helper<char>(char x) { return 23; }\n"
     "inline unsigned passed(unsigned x) { return x + 24; }\n"
-    "inline unsigned stranger(unsigned x) { return x + 7; }\n"
+    "inline unsigned unrelated(unsigned x) { return x + 7; }\n"
     "#if MODE == 1\ninline int chosen() { return 25; }\n#else\ninline int chosen() { return 26; "
     "}\n#endif\n"
     "#endif\n";
@@ -83,7 +83,7 @@ static uint64_t fingerprint_after(const char *folder, const char *from, const ch
     for (size_t i = 0; i < TV_COUNT(files); i++)
         path = tv_test_file(tv_format(tv_test_ctx(), "%s/%s", folder, files[i][0]),
                             replaced(files[i][1], from, to));
-    return study(path, replaced("FROM_FLAG=12 MODE=1 IDLE=13", from, to), NULL).at[0].fingerprint;
+    return prepare(path, replaced("FROM_FLAG=12 MODE=1 IDLE=13", from, to), NULL).at[0].fingerprint;
 }
 
 Test(fingerprint, changes_with_whatever_the_op_uses)
@@ -141,9 +141,9 @@ Test(fingerprint, follows_names_that_a_macro_pastes)
 {
     const char *text = "#define PICK(n) shift_##n\nint shift_1(int x) { return x << 4; }\n" OP(
         "Op", "dst = PICK(1)(src);") TRAIT("Op");
-    uint64_t original = study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
+    uint64_t original = prepare(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
     const char *edited = tv_test_file("op.hpp", replaced(text, "<< 4", "<< 5"));
-    cr_assert_neq(study(edited, NULL, NULL).at[0].fingerprint, original);
+    cr_assert_neq(prepare(edited, NULL, NULL).at[0].fingerprint, original);
 }
 
 Test(fingerprint, follows_what_is_hard_to_see)
@@ -168,9 +168,9 @@ Test(fingerprint, follows_what_is_hard_to_see)
     tv_test_file("two.h", "#undef BY\n#define BY 2\n");
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const char *text = tv_format(tv_test_ctx(), "%s" TRAIT("Op"), cases[i][0]);
-        uint64_t original = study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
+        uint64_t original = prepare(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint;
         const char *edited = tv_test_file("op.hpp", replaced(text, cases[i][1], cases[i][2]));
-        cr_expect_neq(study(edited, NULL, NULL).at[0].fingerprint, original, "%s", cases[i][0]);
+        cr_expect_neq(prepare(edited, NULL, NULL).at[0].fingerprint, original, "%s", cases[i][0]);
     }
 }
 
@@ -190,7 +190,7 @@ Test(fingerprint, is_that_of_a_version_1_recording)
         "Two operator-(Two) { pair_t p; }\n" OP(
             "Op", "dst = first() + second() + third + inside + after + swallowed + low + high +\n"
                   "g(1) + a::b::c + pair_p() + (-two).y;") TRAIT("Op") "#if 1\nHINT(2)\n#endif\n";
-    cr_assert_eq(study(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint,
+    cr_assert_eq(prepare(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint,
                  UINT64_C(0xc22c27d316ccb91a));
 }
 
@@ -201,23 +201,23 @@ Test(fingerprint, takes_includes_from_beside_a_link)
     tv_test_file("tree/value.h", "#define VALUE 2\n");
     const char *link = tv_test_scratch("tree/op.hpp");
     ASSERT_EXIT(tv_test_shell("ln -s ../store/op.hpp '%s'", link), 0);
-    uint64_t original = study(link, NULL, NULL).at[0].fingerprint;
+    uint64_t original = prepare(link, NULL, NULL).at[0].fingerprint;
     tv_test_file("tree/value.h", "#define VALUE 3\n");
-    cr_assert_neq(study(link, NULL, NULL).at[0].fingerprint, original);
+    cr_assert_neq(prepare(link, NULL, NULL).at[0].fingerprint, original);
 }
 
 /* --- Spaces --- */
 
 #define LOADS_BOTH "asm(\"ld.shared.b32 %0, [%1];\"); asm(\"{\\nld.global.b32 %0, [%1];}\");"
 
-static const tv_specimen *op_with(const char *body, const char *space)
+static const tv_probed_op *op_with(const char *body, const char *space)
 {
     const char *text = tv_format(
         tv_test_ctx(),
         "void fetch(void const* p) { asm(\"ldmatrix.sync.aligned.x1.m8n8.b16 {%%0}, [%%1];\"); "
         "}\n" OP("Store", "asm(\"st.shared.b32 [%%0], %%1;\");") OP("Op", "%s") TRAIT("Op"),
         body);
-    return study(tv_test_file("op.hpp", text), NULL, space).at;
+    return prepare(tv_test_file("op.hpp", text), NULL, space).at;
 }
 
 Test(spaces, come_from_the_body_and_what_it_calls)
@@ -235,9 +235,9 @@ Test(spaces, come_from_the_body_and_what_it_calls)
         {"cast_smem_ptr_to_uint(&src);" LOADS_BOTH, TV_SHARED, TV_REGISTERS},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        const tv_specimen *s = op_with(cases[i].body, NULL);
+        const tv_probed_op *s = op_with(cases[i].body, NULL);
         cr_assert(s->probe.from == cases[i].from && s->probe.to == cases[i].to && !s->failure &&
-                      !s->obstacle,
+                      !s->unsupported,
                   "%s: from %s to %s", cases[i].body, tv_space_name(s->probe.from),
                   tv_space_name(s->probe.to));
     }
@@ -246,14 +246,15 @@ Test(spaces, come_from_the_body_and_what_it_calls)
 Test(spaces, an_unclear_one_asks_for_the_override)
 {
     ASSERT_HAS(op_with(LOADS_BOTH, "Other=shared,shared")->failure, "--space 'Op=SRC,DST'");
-    const tv_specimen *s = op_with(LOADS_BOTH, "O*=global,shared");
+    const tv_probed_op *s = op_with(LOADS_BOTH, "O*=global,shared");
     cr_assert(!s->failure && s->probe.from == TV_GLOBAL && s->probe.to == TV_SHARED);
 }
 
 Test(spaces, tma_and_tensor_memory_are_not_probed)
 {
-    ASSERT_HAS(op_with("asm(\"cp.async.bulk.tensor.1d [%0];\");", NULL)->obstacle, "TMA");
-    ASSERT_HAS(op_with("asm(\"tcgen05.ld.sync.aligned [%0];\");", NULL)->obstacle, "tensor memory");
+    ASSERT_HAS(op_with("asm(\"cp.async.bulk.tensor.1d [%0];\");", NULL)->unsupported, "TMA");
+    ASSERT_HAS(op_with("asm(\"tcgen05.ld.sync.aligned [%0];\");", NULL)->unsupported,
+               "tensor memory");
 }
 
 Test(spaces, a_malformed_override_is_an_error)
@@ -265,21 +266,20 @@ Test(spaces, a_malformed_override_is_an_error)
 
 /* --- Compiling, which needs NVRTC but no GPU --- */
 
-static tv_specimen *built(const char *paths, const char *defines)
+static tv_probed_op *built(const char *paths, const char *defines)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_test_needs_nvrtc();
-    tv_specimens specimens = study(paths, defines, NULL);
-    tv_build_probes(cx,
-                    &(tv_executor){.arch = 90, .ptx_for = strstr(defines, "PTX") ? "sm_90a" : NULL},
-                    specimens);
+    tv_probed_ops ops = prepare(paths, defines, NULL);
+    tv_build_probes(
+        cx, &(tv_executor){.arch = 90, .ptx_for = strstr(defines, "PTX") ? "sm_90a" : NULL}, ops);
     ASSERT_OK(cx);
-    return specimens.at;
+    return ops.at;
 }
 
-static const char *ptx_of(const tv_specimen *s)
+static const char *ptx_of(const tv_probed_op *s)
 {
-    cr_assert(s->probe.image.length, "%s", s->failure ? s->failure : s->obstacle);
+    cr_assert(s->probe.image.length, "%s", s->failure ? s->failure : s->unsupported);
     return s->probe.image.at;
 }
 
@@ -313,7 +313,7 @@ Test(building, an_op_that_does_not_compile_leaves_the_others)
     tv_put(&defined, "struct Signature { " REGISTERS "static void copy(int) {} };\n");
     tv_put(&traits, TRAIT("Signature"));
     tv_test_file("ops.hpp", tv_string(&defined));
-    const tv_specimen *s = built(tv_test_file("traits.hpp", tv_string(&traits)), "A");
+    const tv_probed_op *s = built(tv_test_file("traits.hpp", tv_string(&traits)), "A");
     ASSERT_HAS(s[0].failure, "ops.hpp:9: identifier \"undefined_name\" is undefined");
     ASSERT_HAS(s[1].failure, "what it uses does not compile");
     ASSERT_HAS(s[2].failure, "no_opcode");
@@ -338,7 +338,7 @@ Test(building, headers_share_a_unit_unless_they_clash)
 #define HEADER(guard, name, value)                              \
     "#include <prelude.hpp>\n#ifndef " guard "\n#define " guard \
     "\n" OP(name, "dst = src ^ " value ";") TRAIT(name) "#endif\n"
-    const tv_specimen *s =
+    const tv_probed_op *s =
         built(tv_format(cx, "%s %s %s", tv_test_file("old/op.hpp", HEADER("OP", "Op", "1111")),
                         tv_test_file("other/op.hpp", HEADER("OTHER", "Other", "2222")),
                         tv_test_file("new/op.hpp", HEADER("OP", "Op", "3333"))),
@@ -368,15 +368,15 @@ Test(building, the_cache_goes_by_content)
     cr_assert_eq(cached_files(), 3);
 }
 
-Test(building, a_file_that_is_only_asked_after_counts_too)
+Test(building, a_file_that_only_has_include_names_counts_too)
 {
     const char *path =
         tv_test_file("op.hpp", PRELUDE
                      "#if __has_include(\"fast.h\")\n#define KEY 2222\n#else\n#define KEY 1111\n"
                      "#endif\n" OP("Op", "dst = src ^ KEY;") TRAIT("Op"));
-    const tv_specimen *without = built(path, "PTX");
+    const tv_probed_op *without = built(path, "PTX");
     tv_test_file("fast.h", "");
-    const tv_specimen *with = built(path, "PTX");
+    const tv_probed_op *with = built(path, "PTX");
     ASSERT_HAS(ptx_of(without), "1111");
     ASSERT_HAS(ptx_of(with), "2222");
     cr_assert_neq(with->fingerprint, without->fingerprint);
@@ -393,16 +393,16 @@ Test(evidence, follows_thr_id_and_refuses_what_computes)
     tv_trait trait = {
         .thr_id.layout = tv_layout_of(
             cx, (tv_mode[]){{tv_int_of(2), tv_int_of(16)}, {tv_int_of(2), tv_int_of(1)}}, 2)};
-    tv_specimen s = {.trait = &trait};
-    const tv_placement *own = tv_evidence_on(cx, &s, (tv_observation){pair}).placement;
+    tv_probed_op s = {.trait = &trait};
+    const tv_placement *own = tv_evidence_for_trait(cx, &s, (tv_observation){pair}).placement;
     cr_assert(own->threads == 4 && own->dst.locations[0] == 2 && own->dst.locations[3] == 1);
 
     trait.thr_id.layout = tv_leaf64(cx, 2, 2);
-    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "ThrID does not name");
+    ASSERT_HAS(tv_evidence_for_trait(cx, &s, (tv_observation){pair}).reason, "ThrID does not name");
     trait.thr_id.layout = tv_leaf64(cx, 1, 0);
-    cr_assert_eq(tv_evidence_on(cx, &s, (tv_observation){pair}).placement->threads, 2);
+    cr_assert_eq(tv_evidence_for_trait(cx, &s, (tv_observation){pair}).placement->threads, 2);
     pair->dst.locations[1] = TV_COMPUTED;
-    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "not a pure move");
+    ASSERT_HAS(tv_evidence_for_trait(cx, &s, (tv_observation){pair}).reason, "not a pure move");
     pair->dst.locations[0] = pair->dst.locations[1] = TV_UNWRITTEN;
-    ASSERT_HAS(tv_evidence_on(cx, &s, (tv_observation){pair}).reason, "wrote nothing");
+    ASSERT_HAS(tv_evidence_for_trait(cx, &s, (tv_observation){pair}).reason, "wrote nothing");
 }

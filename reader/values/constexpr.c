@@ -1,21 +1,21 @@
-/* A header's own constexpr functions, as far as they are formulas: constants, aliases, `if` and
+/* A header's own constexpr functions, as far as they consist of constants, aliases, `if` and
  * `return`. A loop, an assignment or an overload is left to --cxx. */
-#include "reader/values/meaning.h"
+#include "reader/values/entities.h"
 
 typedef struct {
     tv_entity entity;
     tv_values given; /* template arguments */
 } function;
 
-static void *beyond_us(const tv_decl *decl, const char *what)
+static void *needs_compiler(const tv_decl *decl, const char *what)
 {
     return tv_fail_with(decl->unit->reader->cx, TV_E_NEEDS_COMPILER, decl->at,
                         "the function %s %s, which needs --cxx", decl->name, what);
 }
 
-static void bind_local(tv_place *place, const char *name, const tv_value *value)
+static void bind_local(tv_cxx_scope *scope, const char *name, const tv_value *value)
 {
-    place->locals = TV_MAKE(tv_place_ctx(place), tv_local, name, value, place->locals);
+    scope->locals = TV_MAKE(tv_scope_ctx(scope), tv_local, name, value, scope->locals);
 }
 
 /* --- Statements --- */
@@ -38,23 +38,23 @@ size_t tv_statement_length(tv_ctx *cx, tv_run code)
     }
     if (tv_run_is(code, 0, "{"))
         return tv_run_skip(code, 0);
-    for (char c; end < code.count && (c = tv_mark_of(&code.at[end])) != ';';)
+    for (char c; end < code.count && (c = tv_punctuator(&code.at[end])) != ';';)
         end = c == '(' || c == '{' ? tv_run_skip(code, end) : end + 1;
     return end + (end < code.count);
 }
 
-tv_run tv_chosen_branch(const tv_place *place, tv_run statement)
+tv_run tv_chosen_branch(const tv_cxx_scope *scope, tv_run statement)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     tv_run test = tv_run_inside(statement, 1U + tv_run_is(statement, 1, "constexpr"));
     tv_run rest = tv_run_from(statement, after_condition(statement));
     size_t length = tv_statement_length(cx, rest);
-    bool holds = !tv_int_is(tv_as_int(cx, tv_evaluate_run(place, test)), 0);
+    bool holds = !tv_int_is(tv_as_int(cx, tv_evaluate_run(scope, test)), 0);
     return holds ? tv_run_part(rest, 0, length) : tv_run_from(rest, length + 1);
 }
 
 /* `using name = value;` or `type name = value;`. False if it is neither. */
-static bool define_local(tv_place *place, tv_run s)
+static bool define_local(tv_cxx_scope *scope, tv_run s)
 {
     size_t equals = tv_run_find(s, "=");
     tv_run type = tv_run_part(s, 0, equals - 1), text = tv_run_part(s, equals + 1, s.count - 1);
@@ -62,16 +62,16 @@ static bool define_local(tv_place *place, tv_run s)
         tv_run_has(type, ". -> * & { else for while do switch") ||
         tv_run_find(text, ",") < text.count)
         return false;
-    const tv_value *value = tv_evaluate_run(place, text);
-    bind_local(place, tv_token_text(tv_place_ctx(place), &s.at[equals - 1]),
-               tv_run_is(s, 0, "using") ? value : tv_converted(place, type, value));
+    const tv_value *value = tv_evaluate_run(scope, text);
+    bind_local(scope, tv_token_text(tv_scope_ctx(scope), &s.at[equals - 1]),
+               tv_run_is(s, 0, "using") ? value : tv_converted(scope, type, value));
     return true;
 }
 
 /* What `code` returns, or NULL if it runs to its end. Its locals end with it. */
-static const tv_value *run(const tv_decl *decl, tv_place place, tv_run code)
+static const tv_value *run(const tv_decl *decl, tv_cxx_scope scope, tv_run code)
 {
-    tv_ctx *cx = tv_place_ctx(&place);
+    tv_ctx *cx = tv_scope_ctx(&scope);
     const tv_value *result = NULL;
     if (!tv_enter(cx))
         return NULL;
@@ -79,15 +79,15 @@ static const tv_value *run(const tv_decl *decl, tv_place place, tv_run code)
         tv_run s = tv_run_part(code, 0, tv_statement_length(cx, code));
         code = tv_run_from(code, s.count);
         if (tv_run_is(s, 0, "{"))
-            result = run(decl, place, tv_run_inside(s, 0));
+            result = run(decl, scope, tv_run_inside(s, 0));
         else if (tv_run_is(s, 0, "if"))
-            result = run(decl, place, tv_chosen_branch(&place, s));
+            result = run(decl, scope, tv_chosen_branch(&scope, s));
         else if (tv_run_is(s, 0, "return"))
-            result = tv_evaluate_run(&place, tv_run_part(s, 1, s.count - 1));
+            result = tv_evaluate_run(&scope, tv_run_part(s, 1, s.count - 1));
         else if (!tv_token_among(s.at, "; static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V") &&
-                 !define_local(&place, s))
-            beyond_us(decl, tv_format(cx, "has a statement that starts with `%s`",
-                                      tv_token_text(cx, s.at)));
+                 !define_local(&scope, s))
+            needs_compiler(decl, tv_format(cx, "has a statement that starts with `%s`",
+                                           tv_token_text(cx, s.at)));
     }
     tv_leave(cx);
     return result;
@@ -99,7 +99,7 @@ static tv_run code_of(const tv_decl *decl)
         return decl->value;
     tv_ctx *cx = decl->unit->reader->cx;
     if (decl->directives->at.offset < decl->body.offset + decl->body.length)
-        beyond_us(decl, "has a directive in its body");
+        needs_compiler(decl, "has a directive in its body");
     tv_run tokens = tv_run_lex_span(cx, decl->body, &(tv_tokens){0});
     tv_spend(cx, tokens.count);
     return tv_unit_expand(decl->unit, tokens, decl->order, false);
@@ -121,7 +121,8 @@ static const tv_value *deduced(const char *type, tv_runs parameters, tv_values a
     return NULL;
 }
 
-static void bind_template(tv_place *place, const function *f, tv_runs parameters, tv_values values)
+static void bind_template(tv_cxx_scope *scope, const function *f, tv_runs parameters,
+                          tv_values values)
 {
     tv_parameters head = tv_parameters_of(f->entity.decl);
     for (size_t i = 0; i < head.count; i++) {
@@ -129,18 +130,18 @@ static void bind_template(tv_place *place, const function *f, tv_runs parameters
         const tv_value *value =
             i < f->given.count ? f->given.at[i] : deduced(p.name, parameters, values);
         if (p.pack)
-            beyond_us(f->entity.decl, "has a parameter pack");
-        if (!value && p.fallback.count)
-            value = tv_evaluate_run(place, p.fallback);
-        bind_local(place, p.name, value);
+            needs_compiler(f->entity.decl, "has a parameter pack");
+        if (!value && p.default_value.count)
+            value = tv_evaluate_run(scope, p.default_value);
+        bind_local(scope, p.name, value);
     }
 }
 
-static void bind_arguments(tv_place *place, const tv_decl *decl, tv_runs parameters,
+static void bind_arguments(tv_cxx_scope *scope, const tv_decl *decl, tv_runs parameters,
                            tv_values values)
 {
     if (values.count > parameters.count)
-        beyond_us(decl, "is given more arguments than it names");
+        needs_compiler(decl, "is given more arguments than it names");
     for (size_t i = 0; i < parameters.count; i++) {
         size_t equals = tv_run_find(parameters.at[i], "=");
         tv_run p = tv_run_part(parameters.at[i], 0, equals);
@@ -148,9 +149,9 @@ static void bind_arguments(tv_place *place, const tv_decl *decl, tv_runs paramet
             continue;
         const tv_value *value =
             i < values.count ? values.at[i]
-                             : tv_evaluate_run(place, tv_run_from(parameters.at[i], equals + 1));
-        bind_local(place, tv_token_text(tv_place_ctx(place), &p.at[p.count - 1]),
-                   tv_converted(place, tv_run_part(p, 0, p.count - 1), value));
+                             : tv_evaluate_run(scope, tv_run_from(parameters.at[i], equals + 1));
+        bind_local(scope, tv_token_text(tv_scope_ctx(scope), &p.at[p.count - 1]),
+                   tv_converted(scope, tv_run_part(p, 0, p.count - 1), value));
     }
 }
 
@@ -158,13 +159,14 @@ static const tv_value *call(tv_ctx *cx, const void *object, tv_values values)
 {
     const function *f = object;
     tv_decl *decl = f->entity.decl;
-    tv_place place = tv_place_of(decl, f->entity.in);
-    place.order = f->entity.in ? TV_LATEST : decl->order + 1; /* it sees itself, and its class */
+    tv_cxx_scope scope = tv_cxx_scope_of(decl, f->entity.in);
+    scope.order = f->entity.in ? TV_LATEST : decl->order + 1; /* it sees itself, and its class */
     tv_runs parameters = tv_run_split(cx, decl->type, ",");
-    bind_template(&place, f, parameters, values);
-    bind_arguments(&place, decl, parameters, values);
-    const tv_value *result = run(decl, place, code_of(decl));
-    return result ? tv_converted(&place, decl->result, result) : beyond_us(decl, "returns nothing");
+    bind_template(&scope, f, parameters, values);
+    bind_arguments(&scope, decl, parameters, values);
+    const tv_value *result = run(decl, scope, code_of(decl));
+    return result ? tv_converted(&scope, decl->result, result)
+                  : needs_compiler(decl, "returns nothing");
 }
 
 static void put_function(tv_text *out, const void *object)
@@ -177,23 +179,23 @@ static const tv_class function_class = {"a function", put_function, .apply = cal
 /* An unqualified call also finds those of its arguments' namespaces, and of `using namespace`. */
 static bool may_be_overloaded(const tv_decl *decl, bool qualified)
 {
-    const tv_decls *namesakes = tv_map_get(&decl->unit->functions, decl->name, strlen(decl->name));
+    const tv_decls *overloads = tv_map_get(&decl->unit->functions, decl->name, strlen(decl->name));
     bool open = !qualified && decl->type.count && decl->owner->kind == TV_DECL_NAMESPACE;
     return tv_declared(decl->unit, decl->owner, decl->name)->earlier ||
            (open &&
-            ((namesakes && namesakes->count > 1) || tv_is_builtin(decl->unit->reader, decl->name)));
+            ((overloads && overloads->count > 1) || tv_is_builtin(decl->unit->reader, decl->name)));
 }
 
-const tv_value *tv_function_value(const tv_place *place, tv_entity entity, const tv_node *name)
+const tv_value *tv_function_value(const tv_cxx_scope *scope, tv_entity entity, const tv_node *name)
 {
-    tv_ctx *cx = tv_place_ctx(place);
+    tv_ctx *cx = tv_scope_ctx(scope);
     const tv_decl *decl = entity.decl;
     if (decl->unit->header->role == TV_CORE_HEADER)
-        return beyond_us(decl, "is not one of those that are built in");
+        return needs_compiler(decl, "is not one of those that are built in");
     if (may_be_overloaded(decl, name && name->left))
-        return beyond_us(decl, "is declared more than once");
+        return needs_compiler(decl, "is declared more than once");
     if (!decl->defined || !decl->result.count)
-        return beyond_us(decl, "has no constexpr body");
-    tv_values given = name ? tv_template_arguments(place, name->items, false) : (tv_values){0};
+        return needs_compiler(decl, "has no constexpr body");
+    tv_values given = name ? tv_template_arguments(scope, name->items, false) : (tv_values){0};
     return tv_value_object(cx, &function_class, TV_MAKE(cx, function, entity, given));
 }

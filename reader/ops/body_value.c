@@ -41,7 +41,7 @@ static tv_body_value constant(tv_body *body, tv_run e)
     for (size_t i = 0; i < e.count; i++)
         if (tv_run_is(e, i, ".") || (tv_run_is_name(e, i) && tv_variable_named(body, &e.at[i])))
             return other;
-    const tv_value *value = tv_evaluate_run(&body->place, e);
+    const tv_value *value = tv_evaluate_run(&body->scope, e);
     int64_t number = value ? tv_int_word(body->cx, tv_as_int(body->cx, value), "a size") : 0;
     bool known = !tv_failed(body->cx);
     tv_recover(body->cx);
@@ -65,7 +65,7 @@ static tv_body_value guarded(tv_body *body, tv_run e, size_t question)
 /* Whether the user's own text has a conversion to a shared address that also does arithmetic. */
 static bool is_redefined(const tv_body *body)
 {
-    const tv_decl *own = body->place.unit->shared_cast;
+    const tv_decl *own = body->scope.unit->shared_cast;
     return own && own->body.source &&
            tv_run_has(tv_run_lex(body->cx, own->name, tv_span_text(body->cx, own->body)),
                       "+ - ^ | % << += -= ^= |=");
@@ -87,16 +87,16 @@ static tv_body_value call(tv_body *body, tv_run callee, tv_run argument)
     return as_type(value, callee);
 }
 
-static tv_body_value structured(tv_body *body, tv_run e)
+static tv_body_value compound_value(tv_body *body, tv_run e)
 {
     size_t question = tv_run_find(e, "?"), open = tv_run_find(e, "(");
     if (question < e.count)
         return guarded(body, e, question);
     if (tv_run_is(e, 0, "&")) {
         tv_body_value inner = tv_body_value_of(body, tv_run_from(e, 1));
-        bool lives =
+        bool is_reference =
             inner.kind == TV_BODY_PARAMETER && body->variables.at[inner.number].by_reference;
-        return lives ? (tv_body_value){TV_BODY_ADDRESS, inner.number} : other;
+        return is_reference ? (tv_body_value){TV_BODY_ADDRESS, inner.number} : other;
     }
     if (ends_with_bracket(e, open))
         return open ? call(body, tv_run_part(e, 0, open), tv_run_inside(e, open))
@@ -116,7 +116,7 @@ tv_body_value tv_body_value_of(tv_body *body, tv_run e)
         return variable->value;
     if (tv_run_is(e, 0, "sizeof"))
         return constant(body, e);
-    tv_body_value value = structured(body, e);
+    tv_body_value value = compound_value(body, e);
     return value.kind ? value : constant(body, e);
 }
 

@@ -1,4 +1,4 @@
-/* Values leave out parts of a C++ type. Nothing that turns on those parts may be guessed. */
+/* Values erase parts of a C++ type. Nothing that depends on those parts may be guessed. */
 #include "tests/reader/reading.h"
 
 /* The digest of a trait with this many bits, after some declarations. */
@@ -21,7 +21,7 @@ static const char *with_bits(const char *bits)
                             bits));
 }
 
-Test(omissions, decltype_does_not_make_a_run_time_integer_static)
+Test(erased_qualifiers, decltype_does_not_make_a_run_time_integer_static)
 {
     static const char *const types[] = {
         "decltype(make_shape(4, _2{}))",
@@ -41,7 +41,7 @@ Test(omissions, decltype_does_not_make_a_run_time_integer_static)
                    "undecided: SrcLayout: decltype loses");
 }
 
-Test(omissions, is_same_does_not_guess)
+Test(erased_qualifiers, is_same_does_not_guess)
 {
     static const char *const pairs[] = {
         "const int, int",
@@ -59,13 +59,13 @@ Test(omissions, is_same_does_not_guess)
                    "undecided: SrcLayout: is_same");
 }
 
-Test(omissions, a_specialization_is_not_guessed)
+Test(erased_qualifiers, a_specialization_is_not_guessed)
 {
     ASSERT_HAS(with_bits("Pick<long long>::bits"), "undecided: SrcLayout: it is not clear");
     ASSERT_HAS(with_bits("Pick<const int64_t>::bits"), "undecided: SrcLayout: it is not clear");
 }
 
-Test(omissions, what_does_not_turn_on_them_is_evaluated)
+Test(erased_qualifiers, what_does_not_depend_on_them_is_evaluated)
 {
     static const char *const eights[] = {
         "size(loose)",

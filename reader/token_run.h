@@ -1,6 +1,6 @@
-/* Runs of tokens, and the few questions that the reader asks of them without parsing. */
-#ifndef TV_READER_TOKENS_H
-#define TV_READER_TOKENS_H
+/* A run is a slice of an array of tokens. These functions search and split runs without parsing. */
+#ifndef TV_READER_TOKEN_RUN_H
+#define TV_READER_TOKEN_RUN_H
 
 #include "algebra/notation/lexer.h"
 #include "base/text.h"
@@ -41,7 +41,7 @@ static inline bool tv_run_is_name(tv_run run, size_t i)
 }
 
 /* The character of a one-character punctuator, or 0. */
-static inline char tv_mark_of(const tv_token *token)
+static inline char tv_punctuator(const tv_token *token)
 {
     return (char)(token->kind == TV_TOKEN_PUNCTUATION && token->length == 1 ? token->text[0] : 0);
 }
@@ -81,7 +81,7 @@ size_t tv_run_skip(tv_run run, size_t open);
 /* The index of the first `text` outside all brackets, or the count. */
 size_t tv_run_find(tv_run run, const char *text);
 
-/* What stands between the bracket at `open` and its partner. */
+/* What stands between the bracket at `open` and the one that closes it. */
 tv_run tv_run_inside(tv_run run, size_t open);
 
 /* The pieces between the separators that are outside all brackets. An empty run has none. */
@@ -91,9 +91,9 @@ bool tv_run_equal(tv_run a, tv_run b);
 tv_run tv_run_keep(tv_ctx *cx, tv_run run);
 tv_span tv_run_span(tv_run run);
 
-/* As it was written, on one line; or with no spaces but those that part two words. */
+/* The text as it was written, on one line; or with no spaces but those between two words. */
 const char *tv_run_text(tv_ctx *cx, tv_run run);
-const char *tv_run_tight(tv_ctx *cx, tv_run run);
+const char *tv_run_compact_text(tv_ctx *cx, tv_run run);
 
 /* The tokens of a text that the reader made or was given. Errors call it `name`. */
 tv_run tv_run_lex(tv_ctx *cx, const char *name, const char *text);
@@ -103,7 +103,7 @@ tv_run tv_run_lex_span(tv_ctx *cx, tv_span span, tv_tokens *buffer);
 
 static inline bool tv_starts_directive(const tv_token *token)
 {
-    return token->starts_line && tv_mark_of(token) == '#';
+    return token->starts_line && tv_punctuator(token) == '#';
 }
 
 #endif

@@ -1,7 +1,6 @@
-/* Finding traits: which templates are traits, and a second look at the raw text, so that one which
- * the index did not reach is still accounted for. */
-#ifndef TV_READER_TRAITS_SIGHTING_H
-#define TV_READER_TRAITS_SIGHTING_H
+/* Which templates are traits, and what a trait and its op are called. */
+#ifndef TV_READER_TRAITS_TRAIT_NAMES_H
+#define TV_READER_TRAITS_TRAIT_NAMES_H
 
 #include "reader/names/decl.h"
 
@@ -26,21 +25,12 @@ tv_trait_kind tv_trait_kind_of(const tv_decl *specialization);
 bool tv_mentions_traits(const char *text);
 
 /* Whether token `i` is the name of one, followed by `<`. */
-bool tv_sighting_at(tv_run run, size_t i);
+bool tv_trait_template_at(tv_run run, size_t i);
 
 /* The first of its arguments, without spaces. */
 const char *tv_trait_name(tv_ctx *cx, tv_run pattern);
 
 /* The last name before the op's own arguments: X, in a::X<...>. NULL if there is none. */
 const tv_token *tv_op_name(tv_run tokens);
-
-/* The traits of the unit's own file that are not among its declarations: those that an #if leaves
- * out are skipped, and any others unreadable. */
-tv_traits tv_missed_traits(tv_unit *unit);
-
-/* --- waivers.c --- */
-
-/* From the comments in `whole`, on its last line, and just above it. */
-tv_waivers tv_waivers_of(tv_ctx *cx, tv_span whole);
 
 #endif

@@ -1,7 +1,8 @@
-/* What the names in a header mean. The algebra's evaluator asks through a scope, and CuTe's own
- * vocabulary (Layout, _32, coalesce) is the algebra's, so CuTe's core is never evaluated. */
-#ifndef TV_READER_VALUES_MEANING_H
-#define TV_READER_VALUES_MEANING_H
+/* The entities that a header's names denote, and their values. The algebra's evaluator asks through
+ * a scope, and CuTe's own names (Layout, _32, coalesce) are the algebra's, so CuTe's core is never
+ * evaluated. */
+#ifndef TV_READER_VALUES_ENTITIES_H
+#define TV_READER_VALUES_ENTITIES_H
 
 #include "reader/names/decl.h"
 
@@ -14,7 +15,7 @@ struct tv_instance {
     tv_values arguments;
     tv_instance *outer; /* the class that it is a member of */
     tv_unit *unit;      /* where it was named */
-    tv_decl *space;
+    tv_decl *ns;
 
     tv_decl *decl;          /* the definition that applies; NULL until tv_choose_definition */
     const tv_value **bound; /* by parameter of `decl` */
@@ -41,13 +42,13 @@ typedef struct tv_local {
 
 /* A point in a header, as a scope. Only what was declared before `order` is seen. */
 typedef struct {
-    tv_scope scope;
+    tv_scope base;
     tv_unit *unit;
-    tv_decl *space;
+    tv_decl *ns;
     tv_instance *instance;
     uint32_t order;
     const tv_local *locals;
-} tv_place;
+} tv_cxx_scope;
 
 /* What a name denotes: a declaration, with the class that it was found in; or a value. */
 typedef struct {
@@ -61,19 +62,19 @@ static inline bool tv_found(tv_entity entity)
     return entity.decl || entity.value;
 }
 
-static inline tv_ctx *tv_place_ctx(const tv_place *place)
+static inline tv_ctx *tv_scope_ctx(const tv_cxx_scope *scope)
 {
-    return place->unit->reader->cx;
+    return scope->unit->reader->cx;
 }
 
 /* --- names/lookup.c --- */
 
 /* Nothing, with no error, if the name is not the header's. */
-tv_entity tv_look_up(const tv_place *place, const tv_node *name);
+tv_entity tv_look_up(const tv_cxx_scope *scope, const tv_node *name);
 
-/* A member, inherited or not. If there is none, `*gap` may be set to why one may have been missed.
- * `gap` may be NULL. */
-tv_entity tv_find_member(tv_instance *instance, const char *name, tv_diagnostic *gap);
+/* A member, inherited or not. If there is none, `*cause` may be set to why one may have been
+ * missed. `cause` may be NULL. */
+tv_entity tv_find_member(tv_instance *instance, const char *name, tv_diagnostic *cause);
 
 /* The same, but a member that is not there fails the context. */
 tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at);
@@ -83,70 +84,70 @@ bool tv_is_builtin(tv_reader *reader, const char *name);
 /* cute, cutlass, std, and the ports: hute, mutlass. */
 bool tv_is_library_namespace(const char *name);
 
-/* --- meaning.c --- */
+/* --- entities.c --- */
 
 /* Where `decl` is written. `instance` is its own, if it is a template, or else its class's. */
-tv_place tv_place_of(tv_decl *decl, tv_instance *instance);
+tv_cxx_scope tv_cxx_scope_of(tv_decl *decl, tv_instance *instance);
 
-tv_place tv_place_at_end(tv_unit *unit);
+tv_cxx_scope tv_cxx_scope_at_end(tv_unit *unit);
 
-/* Of an alias, a constant or an assertion, evaluated afresh. */
+/* The value of an alias, a constant or an assertion, evaluated again each time. */
 const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance);
 
-/* `name`, if given, has the template arguments, which are evaluated at `place`. */
-const tv_value *tv_entity_value(const tv_place *place, tv_entity entity, const tv_node *name);
+/* `name`, if given, has the template arguments, which are evaluated at `scope`. */
+const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity entity, const tv_node *name);
 
-const tv_value *tv_evaluate_run(const tv_place *place, tv_run tokens);
+const tv_value *tv_evaluate_run(const tv_cxx_scope *scope, tv_run tokens);
 
 /* Like tv_evaluate, but an op stays a type even where the scope would make it a trait. */
-const tv_value *tv_evaluate_at(const tv_place *place, const tv_node *node, bool is_type);
+const tv_value *tv_evaluate_at(const tv_cxx_scope *scope, const tv_node *node, bool is_type);
 
 /* The class that a value is, or NULL. */
 tv_instance *tv_instance_in(const tv_value *value);
 
 /* `value`, once it is stored in a variable of this type. Fails the context if it would change. */
-const tv_value *tv_converted(const tv_place *place, tv_run type, const tv_value *value);
+const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_value *value);
 
 /* --- sizes.c --- */
 
 /* The sizeof_bits of a class as `user` sees it, or 0 if that is not known. */
 int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user);
 
-/* --- function.c --- */
+/* --- constexpr.c --- */
 
 /* A value that can be called. */
-const tv_value *tv_function_value(const tv_place *place, tv_entity entity, const tv_node *name);
+const tv_value *tv_function_value(const tv_cxx_scope *scope, tv_entity entity, const tv_node *name);
 
 /* The tokens of the first statement, with its semicolon, and its `else` if it is an `if`. */
 size_t tv_statement_length(tv_ctx *cx, tv_run code);
 
 /* The statement that an `if` runs, which may be none. */
-tv_run tv_chosen_branch(const tv_place *place, tv_run statement);
+tv_run tv_chosen_branch(const tv_cxx_scope *scope, tv_run statement);
 
-/* --- arguments.c --- */
+/* --- template_arguments.c --- */
 
 /* The list that `pattern...` stands for. */
-const tv_value *tv_expand_packs(const tv_place *place, const tv_node *pattern);
+const tv_value *tv_expand_packs(const tv_cxx_scope *scope, const tv_node *pattern);
 
 /* Comma-separated tokens, parsed as template arguments. */
 tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens);
 
-/* Their values. One that fails is kept as a *fault*, which fails whoever uses it. With `of_trait`,
- * a first argument that no header declares is a type known only by its name. */
-tv_values tv_template_arguments(const tv_place *place, tv_nodes nodes, bool of_trait);
+/* Their values. One that fails is kept as a *deferred error*, which is raised where it is used.
+ * With `of_trait`, a first argument that no header declares is a type known only by its name. */
+tv_values tv_template_arguments(const tv_cxx_scope *scope, tv_nodes nodes, bool of_trait);
 
 /* Binds the parameters of a primary template, and adds the defaults to its arguments. */
 void tv_bind_parameters(tv_instance *instance, tv_span at);
 
-/* The value; but a fault fails the context with its error. */
-const tv_value *tv_unless_fault(tv_ctx *cx, const tv_value *value);
+/* Returns the value, or raises its error if it is a deferred one. */
+const tv_value *tv_value_or_raise(tv_ctx *cx, const tv_value *value);
 
-/* Whether it is a fault because the condition of an enable_if is false. */
+/* Whether it is a deferred error because the condition of an enable_if is false. */
 bool tv_is_disabled(const tv_value *value);
 
 /* These look into a type's own arguments too. */
-bool tv_has_fault(const tv_value *value);
-void tv_raise_fault(tv_ctx *cx, const tv_value *value);
+bool tv_has_deferred_error(const tv_value *value);
+void tv_raise_deferred_errors(tv_ctx *cx, const tv_value *value);
 
 /* --- specialize.c --- */
 
@@ -157,7 +158,7 @@ bool tv_choose_definition(tv_instance *instance);
 bool tv_specialize(tv_instance *instance);
 
 /* Whether another specialization would be chosen for the arguments of this one. */
-bool tv_is_outranked(tv_instance *trait);
+bool tv_has_better_specialization(tv_instance *trait);
 
 /* A specialization with its own parameters bound. */
 tv_instance *tv_instance_of(tv_decl *specialization, const tv_value **bound);

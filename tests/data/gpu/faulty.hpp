@@ -52,7 +52,7 @@ struct Adds : OneWord {
   }
 };
 
-struct Strays : OneWord {
+struct WritesBeyond : OneWord {
   DEVICE static void copy(uint32_t const& src, uint32_t& dst) {
     asm volatile("st.global.v2.b32 [%0], {%1, %1};" ::"l"(&dst), "r"(src) : "memory");
   }
@@ -86,7 +86,7 @@ template <> struct Copy_Traits<Misaligned> : InOrder {};
 template <> struct Copy_Traits<Asserts> : InOrder {};
 template <> struct Copy_Traits<Hangs> : InOrder {};
 template <> struct Copy_Traits<Adds> : InOrder {};
-template <> struct Copy_Traits<Strays> : InOrder {};
+template <> struct Copy_Traits<WritesBeyond> : InOrder {};
 template <> struct Copy_Traits<Unclear> : InOrder {};
 template <> struct Copy_Traits<Sound> : InOrder {};
 

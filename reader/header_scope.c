@@ -1,8 +1,8 @@
 /* A header as a scope of the expression language, for --from. Names are found in any namespace
  * that it opens, and an op stands for its trait. The file is indexed when a name is first sought.
  */
-#include "reader/traits/filling.h"
-#include "reader/traits/sighting.h"
+#include "reader/traits/instances.h"
+#include "reader/traits/trait_names.h"
 
 typedef struct {
     tv_scope scope;
@@ -20,7 +20,7 @@ static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
     for (const tv_trait_template_row *row = tv_trait_templates; row->name; row++) {
         const tv_value **arguments = TV_ARRAY(reader->cx, const tv_value *, 1);
         tv_instance *trait = TV_MAKE(reader->cx, tv_instance, row->name, NULL, {arguments, 1},
-                                     .unit = reader->root, .space = class ? class->space : NULL);
+                                     .unit = reader->root, .ns = class ? class->ns : NULL);
         if (!trait)
             break;
         arguments[0] = type;
@@ -48,7 +48,7 @@ static const tv_value *exported(tv_reader *reader, const tv_value *value)
     if (!value || value->kind != TV_VALUE_TYPE || value->type.bits)
         return value;
     const tv_scope *outer = reader->outer;
-    reader->outer = &tv_algebra_scope; /* a header's trait owes nothing to the catalog */
+    reader->outer = &tv_algebra_scope; /* a header's trait must not take names from the catalog */
     reader->export = NULL;
     tv_instance *instance = trait_instance(reader, value);
     tv_trait *trait = instance ? tv_trait_of(tv_sample_named(instance)) : NULL;
@@ -70,64 +70,65 @@ static const tv_node *first_part(const tv_node *name)
 }
 
 /* The namespace in which the unit's own text declares this, or NULL. */
-static tv_decl *home_of(tv_unit *unit, const tv_node *name)
+static tv_decl *namespace_declaring(tv_unit *unit, const tv_node *name)
 {
     tv_ctx *cx = unit->reader->cx;
     if (tv_declared(unit, unit->reader->global, name->text))
         return unit->reader->global;
-    tv_decl *home = NULL;
+    tv_decl *declared_in = NULL;
     for (size_t i = 0; i < unit->namespaces.count; i++) {
-        tv_decl *space = unit->namespaces.at[i];
-        const tv_decl *decl = tv_declared(unit, space, name->text);
+        tv_decl *ns = unit->namespaces.at[i];
+        const tv_decl *decl = tv_declared(unit, ns, name->text);
         if (!decl || decl->kind == TV_DECL_USING)
             continue;
-        if (home)
+        if (declared_in)
             return tv_fail_at(cx, name->at, "%s is in both %s and %s; say which", name->text,
-                              tv_qualified_name(cx, home), tv_qualified_name(cx, space));
-        home = space;
+                              tv_qualified_name(cx, declared_in), tv_qualified_name(cx, ns));
+        declared_in = ns;
     }
-    return home;
+    return declared_in;
 }
 
-static const tv_value *value_in(tv_place place, tv_decl *space, const tv_node *name)
+static const tv_value *value_in(tv_cxx_scope scope, tv_decl *ns, const tv_node *name)
 {
-    place.space = space;
-    tv_entity entity = tv_look_up(&place, name);
+    scope.ns = ns;
+    tv_entity entity = tv_look_up(&scope, name);
     if (entity.decl ? entity.decl->kind == TV_DECL_NAMESPACE : !entity.value)
         return NULL;
     if (entity.decl && entity.decl->kind == TV_DECL_FUNCTION)
         return NULL;
-    return tv_entity_value(&place, entity, name);
+    return tv_entity_value(&scope, entity, name);
 }
 
 static const tv_value *find(tv_unit *unit, const tv_scope *from, const tv_node *name)
 {
     tv_reader *reader = unit->reader;
     tv_ctx *cx = reader->cx;
-    tv_place place = tv_place_at_end(unit);
-    place.scope.parent = from;
-    tv_decl *home = home_of(unit, first_part(name));
-    const tv_value *value = value_in(place, home ? home : reader->global, name);
-    for (size_t i = 0; !value && !home && i < unit->namespaces.count; i++)
-        value = value_in(place, unit->namespaces.at[i], name);
+    tv_cxx_scope scope = tv_cxx_scope_at_end(unit);
+    scope.base.parent = from;
+    tv_decl *declared_in = namespace_declaring(unit, first_part(name));
+    const tv_value *value = value_in(scope, declared_in ? declared_in : reader->global, name);
+    for (size_t i = 0; !value && !declared_in && i < unit->namespaces.count; i++)
+        value = value_in(scope, unit->namespaces.at[i], name);
     if (value || tv_failed(cx) || tv_is_builtin(reader, name->text))
         return exported(reader, value);
 
     /* A trait may be there without its op; and an import may open other namespaces. */
     tv_node *op = tv_duplicate(cx, name, sizeof *name);
     tv_unit *import;
-    for (size_t i = 1; !value && (import = tv_unit_reach(unit, i)); i++)
-        if (import->header->role == TV_ATOM_HEADER && (home = home_of(import, first_part(name))))
-            value = value_in(place, home, name);
+    for (size_t i = 1; !value && (import = tv_unit_to_search(unit, i)); i++)
+        if (import->header->role == TV_ATOM_HEADER &&
+            (declared_in = namespace_declaring(import, first_part(name))))
+            value = value_in(scope, declared_in, name);
     if (value || !op || tv_failed(cx))
         return exported(reader, value);
-    tv_values bare = tv_template_arguments(&place, (tv_nodes){&op, 1}, true);
+    tv_values bare = tv_template_arguments(&scope, (tv_nodes){&op, 1}, true);
     value = bare.count ? exported(reader, bare.at[0]) : NULL;
     return tv_object_if(value, &tv_trait_class) ? value : NULL;
 }
 
 /* Errors and warnings belong to the context that asked. */
-static void hand_over(tv_ctx *own, tv_ctx *asking, size_t first_warning)
+static void move_diagnostics(tv_ctx *own, tv_ctx *asking, size_t first_warning)
 {
     if (own == asking)
         return;
@@ -172,7 +173,7 @@ static const tv_value *lookup(tv_ctx *cx, const tv_scope *self, const tv_scope *
     reader->outer = before.outer;
     reader->export = before.export;
     reader->root = before.root;
-    hand_over(reader->cx, cx, warnings);
+    move_diagnostics(reader->cx, cx, warnings);
     return tv_failed(cx) ? NULL : or_outer_trait(cx, self, from, name, value);
 }
 
@@ -190,26 +191,27 @@ static void names(const tv_scope *self, void (*visit)(void *data, const char *na
             visit(data, tv_trait_name(h->reader->cx, unit->traits.at[i]->pattern));
 }
 
-/* Names are read as they are asked for, so in a context that the asker cannot rewind. */
-static tv_reader *twin_of(tv_reader *reader)
+/* Names are read on demand, so the reader for them lives in a context that callers cannot rewind.
+ */
+static tv_reader *reader_for_scopes(tv_reader *reader)
 {
     tv_ctx *own = reader->for_scopes || tv_failed(reader->cx) ? NULL : tv_ctx_child(reader->cx);
     if (own) {
         reader->for_scopes = tv_reader_new(own, &reader->options);
-        hand_over(own, reader->cx, own->warning_count);
+        move_diagnostics(own, reader->cx, own->warning_count);
     }
     return reader->for_scopes;
 }
 
 const tv_scope *tv_reader_scope(tv_reader *reader, const char *path, const tv_scope *parent)
 {
-    tv_reader *twin = reader ? twin_of(reader) : NULL;
-    if (!twin)
+    tv_reader *own = reader ? reader_for_scopes(reader) : NULL;
+    if (!own)
         return NULL;
-    tv_header *header = tv_header_named(twin, path);
-    hand_over(twin->cx, reader->cx, twin->cx->warning_count);
+    tv_header *header = tv_header_named(own, path);
+    move_diagnostics(own->cx, reader->cx, own->cx->warning_count);
     header_scope *h =
-        TV_MAKE(reader->cx, header_scope, {parent, parent->dialect, lookup, NULL, names}, twin,
-                header, twin->ancestors);
+        TV_MAKE(reader->cx, header_scope, {parent, parent->dialect, lookup, NULL, names}, own,
+                header, own->ancestors);
     return h ? &h->scope : NULL;
 }
