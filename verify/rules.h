@@ -102,7 +102,7 @@ TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...
 /* Adds a finding if the trait's op made this kind of bad access in the emulator. */
 void tv_check_fault(tv_check *check, tv_fault fault);
 
-/* Whether this rule has a finding already; whether any finding is an error. */
+/* Whether this rule has a finding already, and whether any finding is an error. */
 bool tv_has_fired(const tv_result *result, tv_rule_id rule);
 bool tv_has_error(const tv_result *result);
 

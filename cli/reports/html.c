@@ -26,14 +26,6 @@ static const char *location_text(tv_ctx *cx, tv_span at)
     return tv_file_of(at) ? tv_format(cx, "%s:%zu", tv_file_of(at), tv_span_line(at)) : "";
 }
 
-/* A finding on a plan concerns one side, so only that side is drawn. */
-static void keep_side(tv_picture *picture, const tv_finding *finding)
-{
-    for (size_t i = 0; i < finding->witness.count; i++)
-        if (tv_equal(finding->witness.at[i].name, "side") && finding->witness.at[i].text)
-            tv_keep_operand(picture, finding->witness.at[i].text);
-}
-
 /* An access outside the matrix has no cell in it, so such a finding is drawn by thread. */
 static tv_view view_of(const tv_picture *picture, const tv_finding *finding)
 {
@@ -59,7 +51,8 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
         const char *title = picture->title;
         picture->title = "";
         picture->findings = (tv_strings){0};
-        keep_side(picture, finding);
+        if (finding->has_side)
+            tv_keep_operand(picture, finding->side == TV_SOURCE ? "src" : "dst");
         tv_view view = view_of(picture, finding);
         tv_figure figure = tv_figure_of(cx, picture, &view, MOST_CELLS, MOST_SIDE);
         if (!tv_failed(cx)) {

@@ -10,8 +10,7 @@ enum { MOST_ITEMS = 6000, MOST_SIDE = 128, MOST_POINTS = 16000 };
 
 /* Any ASCII character but a letter, a digit or plain punctuation is given by its code in the
  * typewriter font, which has all of ASCII. Other characters would need a font of the user's, and
- * become '?'.
- */
+ * become '?'. */
 static void put_escaped(tv_text *out, const char *text)
 {
     for (; *text; text++) {

@@ -16,6 +16,7 @@ tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const ch
     const char *message = tv_vformat(check->cx, format, args);
     va_end(args);
     tv_finding *finding = tv_refute(check, TV_NOWHERE, "%s", message);
+    finding->has_side = true;
     finding->side = s->end;
     tv_add_text(check->cx, &finding->witness, "side", s->name);
     return finding;

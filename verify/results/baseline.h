@@ -8,8 +8,7 @@
 
 typedef struct tv_baseline tv_baseline;
 
-/* A result's name, or the text of a statement that is named by its line, since that line may move.
- */
+/* A result's name; for a statement named by its line, which may move, the statement's text. */
 const char *tv_stable_name(tv_ctx *cx, const tv_result *result);
 
 /* Sixteen hex digits that hash a trait's layouts, registers and instruction, or the message of a

@@ -60,7 +60,8 @@ struct tv_finding {
     const char *message; /* what is wrong, and how much of it */
     tv_strings notes;    /* the smallest witness in words, then whatever else helps */
     tv_facts witness;
-    tv_end side; /* of the plan, if the finding is about one side of a plan */
+    bool has_side; /* it is about one side of a plan */
+    tv_end side;
     tv_fix fix;
     const char *suppressed; /* the waiver's reason, or "baseline"; NULL if the finding counts */
     bool in_baseline;
