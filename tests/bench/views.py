@@ -20,7 +20,7 @@ TILE = (
 
 # Reading a pixel back waits for the canvases to be painted.
 STOPWATCH = """<script>
-for (const panel of panels) panel.pen.getImageData(0, 0, 1, 1);
+for (const panel of panels) panel.context.getImageData(0, 0, 1, 1);
 document.title = `opened in ${performance.now()}`;
 </script>"""
 
