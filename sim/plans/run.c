@@ -18,8 +18,10 @@ static origin origin_of(const tv_placement *placement, int32_t first_bit, int bi
 {
     const int64_t *source = placement->dst.locations + first_bit;
     bool whole = source[0] < 0 || (int32_t)source[0] % placement->src.bits % bits == 0;
-    for (int bit = 1, increment = source[0] >= 0; bit < bits; bit++)
-        whole &= source[bit] == source[0] + bit * increment;
+    int64_t differs = 0, increment = source[0] >= 0, expected = source[0];
+    for (int bit = 0; bit < bits; bit++, expected += increment)
+        differs |= source[bit] ^ expected; /* unlike a 64-bit ==, this vectorizes with SSE2 */
+    whole &= !differs;
     if (!whole || source[0] < 0)
         return (origin){whole ? (int32_t)source[0] : TV_COMPUTED};
     return (origin){(int32_t)source[0] / placement->src.bits,
