@@ -72,8 +72,8 @@ static observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report
             TV_PUSH(cx, &o.traits, trait);
     }
     tv_probe_options probing = {reader, options->spaces};
-    if (report->results.count &&
-        options->emulate) /* compiling marks its specimens, so they are its own */
+    /* Compiling modifies the probe targets, so the emulator and the GPU each get their own. */
+    if (report->results.count && options->emulate)
         run_on_emulator(cx, &o, tv_prepare_ops(cx, &probing, o.traits.at, o.traits.count),
                         options->arch, report);
     if (!report->results.count || (!options->gpu && !options->replay))
