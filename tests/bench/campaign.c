@@ -20,11 +20,11 @@ static void print_tiled_copy(tv_ctx *cx, const tv_tiled_copy *tiled)
                tv_layout_cxx(cx, given.layout_tv), tv_layout_cxx(cx, tv_compact(cx, given.tiler)));
 }
 
-static void print_side(tv_ctx *cx, const tv_tensor *tensor, const tv_share *share,
-                       const tv_job_side *side)
+static void print_side(tv_ctx *cx, const tv_tensor *tensor,
+                       const tv_partitioned_tensor *partitioned, const tv_job_side *side)
 {
     printf(", Side<%u, %s, %s>{%" PRId64 ", %u, {%u, %u}}", side->space,
-           tv_layout_cxx(cx, share->tensor), tensor->extent ? "true" : "false", side->origin,
+           tv_layout_cxx(cx, partitioned->tensor), tensor->extent ? "true" : "false", side->origin,
            side->region_bytes, side->extent[0], side->extent[1]);
 }
 
