@@ -25,6 +25,13 @@ static char *from_utf16(tv_ctx *cx, const char *name, char *bytes, size_t *lengt
     return text;
 }
 
+static bool has_lone_cr(const char *text)
+{
+    while ((text = strchr(text, '\r')) && text[1] == '\n')
+        text++;
+    return text != NULL;
+}
+
 /* Turns CRLF and CR into LF, in place, and returns the new length. */
 static size_t unify_line_ends(char *text, size_t length)
 {
@@ -69,10 +76,11 @@ static tv_source *source_of(tv_ctx *cx, const char *name, char *text, size_t len
                        "byte order mark, or UTF-32, save it as UTF-8",
                        name, strlen(text));
     size_t mark = tv_starts_with(text, "\uFEFF") ? strlen("\uFEFF") : 0;
+    bool converted = utf16 || has_lone_cr(text);
     tv_source *source =
         TV_MAKE(cx, tv_source, .name = tv_substring(cx, name, strlen(name)), .text = text + mark,
                 .length = unify_line_ends(text + mark, length - mark), .first_line = 1,
-                .transcoded = utf16);
+                .converted = converted);
     if (source)
         index_lines(cx, source);
     return tv_failed(cx) ? NULL : source;

@@ -13,7 +13,7 @@ typedef struct tv_source {
     size_t first_line;           /* 1, unless the text is a piece of a longer stream */
     const uint32_t *line_starts; /* offsets; there is always one */
     size_t line_count;
-    bool transcoded; /* from UTF-16, which compilers do not read */
+    bool converted; /* from UTF-16, or from lines that end in CR alone; compilers read neither */
 } tv_source;
 
 /* Takes text as bytes, as a compiler does: drops a UTF-8 byte order mark, and turns CRLF and CR

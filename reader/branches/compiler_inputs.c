@@ -102,7 +102,7 @@ static bool differs_from_disk(const collector *c, const tv_file_items *file)
         if (is_hidden(c, file->declarations.at[i]))
             return true;
     const tv_source *source = file->header->source;
-    return file->header->cleaned || source->transcoded || has_no_break_space_in_code(source);
+    return file->header->cleaned || source->converted || has_no_break_space_in_code(source);
 }
 
 static void replace(collector *c, const tv_file_items *file)

@@ -346,6 +346,7 @@ Test(emulate, the_compiler_sees_the_text_that_the_reader_saw)
 {
     static const char *const rewrites[] = {
         "iconv -t UTF-16",
+        "tr '\\n' '\\r'",
         "sed -e 's/$/\\n|\\n|/' -e '1i 144 lines\\n5.0 KiB\\nC++' -e '$a |'",
         "sed -e '1i forked from acme/ops\\nCopy path' -e '$a Terms of Service (c) 2025'",
         "sed -e '1i ```cpp' -e '$a ```'",
