@@ -40,7 +40,7 @@ void tv_run_rules(tv_check *check)
         const tv_rule *rule = check->rule;
         void (*run)(tv_check *) =
             block && rule->check_block ? rule->check_block : rule->check[result->kind];
-        if (!run)
+        if (!run || (run == rule->check_block && !tv_block_rule_applies(rule, check->trait)))
             continue;
         tv_reset_steps(cx);
         run(check);
@@ -99,10 +99,10 @@ void tv_leave_undecided(tv_check *check, const char *format, ...)
     check->result->reason = tv_format(check->cx, "%s: %s", check->rule->name, why);
 }
 
-void tv_check_fault(tv_check *check, tv_fault fault)
+void tv_check_fault(tv_check *check)
 {
     const tv_observation *seen = check->seen ? &check->seen[TV_BY_EMULATOR] : NULL;
-    if (!seen || seen->fault != fault)
+    if (!seen || seen->fault != check->rule->fault)
         return;
     check->result->evidence[TV_BY_EMULATOR] = true;
     tv_refute(check, check->trait->op.at, "%s", seen->reason);

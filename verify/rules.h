@@ -39,6 +39,7 @@ typedef enum {
 } tv_rule_id;
 
 typedef struct tv_rule tv_rule;
+struct tv_simulated_side;
 
 /* The state of running the rules on one trait or plan. */
 typedef struct {
@@ -64,6 +65,8 @@ struct tv_rule {
     const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */
     void (*check[TV_KINDS])(tv_check *check); /* NULL for a kind that it does not concern */
     void (*check_block)(tv_check *check);     /* if set, it replaces `check` for a 2D block trait */
+    void (*check_side)(tv_check *check, const struct tv_simulated_side *side); /* of a plan */
+    tv_fault fault;        /* the bad access that tv_check_fault reports under this rule */
     bool compares_with_op; /* it compares the layouts with the op, not just with each other */
     bool checks_only_op;   /* no change of the layouts can satisfy it */
 };
@@ -99,8 +102,8 @@ TV_PRINTF(3, 4) void tv_note(tv_ctx *cx, tv_finding *finding, const char *format
 /* Records that something could not be checked. Only the first reason is kept. */
 TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...);
 
-/* Adds a finding if the trait's op made this kind of bad access in the emulator. */
-void tv_check_fault(tv_check *check, tv_fault fault);
+/* Adds a finding if the trait's op made the rule's kind of bad access in the emulator. */
+void tv_check_fault(tv_check *check);
 
 /* Whether this rule has a finding already, and whether any finding is an error. */
 bool tv_has_fired(const tv_result *result, tv_rule_id rule);

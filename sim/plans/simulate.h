@@ -11,7 +11,7 @@
 /* A context in which the largest plan can be lowered and simulated needs this byte limit. */
 #define TV_PLAN_BYTE_LIMIT ((size_t)3 << 30)
 
-typedef struct {
+typedef struct tv_simulated_side {
     const tv_side *side;
     tv_end end;
     const char *name; /* "src" or "dst" */

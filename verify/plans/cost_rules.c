@@ -41,7 +41,7 @@ static const char *addresses_text(tv_ctx *cx, const tv_warp_request *request, tv
     return tv_string(&out);
 }
 
-static void bank_conflict_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_bank_conflict(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_SHARED))
@@ -63,11 +63,6 @@ static void bank_conflict_on_side(tv_check *check, const tv_simulated_side *s)
     tv_add_number(cx, &f->witness, "ways", worst.wavefronts);
 }
 
-static void check_bank_conflict(tv_check *check)
-{
-    tv_on_each_side(check, bank_conflict_on_side);
-}
-
 /* A guard, or the value that stands in for an unknown stride, can end a row within a sector. That
  * wastes half of the sectors at most, and is no fault of the copy. */
 static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
@@ -78,7 +73,7 @@ static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
     return side->layout && tv_layout_has_spelling(side->layout, TV_UNKNOWN);
 }
 
-static void uncoalesced_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_uncoalesced(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_GLOBAL))
@@ -96,11 +91,6 @@ static void uncoalesced_on_side(tv_check *check, const tv_simulated_side *s)
     tv_add_number(cx, &f->witness, "sectors", traffic.sectors);
 }
 
-static void check_uncoalesced(tv_check *check)
-{
-    tv_on_each_side(check, uncoalesced_on_side);
-}
-
 const tv_rule tv_cost_rules[] = {
     {TV_RULE_BANK_CONFLICT, "bank-conflict", TV_WARNING,
      "shared memory takes more wavefronts than it has phases",
@@ -109,7 +99,7 @@ const tv_rule tv_cost_rules[] = {
      "other vendors' copies are not judged.",
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,64):(64,1))"),
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem(Sw<3,3,3> o 0 o (16,64):(64,1))"),
-     .check[TV_KIND_PLAN] = check_bank_conflict},
+     .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_bank_conflict},
     {TV_RULE_UNCOALESCED, "uncoalesced", TV_WARNING,
      "global memory moves more sectors than the bytes would fill",
      "A warp's instruction moves every 32-byte sector that it touches, so neighbouring lanes "
@@ -118,6 +108,6 @@ const tv_rule tv_cost_rules[] = {
      "other vendors' copies are not judged.",
      TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(1,16))"),
      TV_EXAMPLE_COPY("UniversalCopy<half_t>", "(1,1):(0,0)", "src=gmem((16,8):(8,1))"),
-     .check[TV_KIND_PLAN] = check_uncoalesced},
+     .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_uncoalesced},
     {0},
 };

@@ -13,7 +13,7 @@ static bool is_reported_on_other_side(const tv_check *check, const tv_simulated_
     return !s->side->offsets && other->coverage.missed && (other->side->offsets || s == &sim->dst);
 }
 
-static void missed_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_missed(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_coverage *c = &s->coverage;
@@ -32,11 +32,6 @@ static void missed_on_side(tv_check *check, const tv_simulated_side *s)
     tv_note(cx, f, "the first is %s %s at offset %" PRId64, tv_unit_of(s->side), coordinate,
             offset);
     tv_add_number(cx, &f->witness, "offset", offset);
-}
-
-static void check_missed(tv_check *check)
-{
-    tv_on_each_side(check, missed_on_side);
 }
 
 static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t first_slot,
@@ -122,7 +117,7 @@ static void explain_overrun(tv_ctx *cx, tv_finding *f, const tv_copy *copy, cons
     }
 }
 
-static void out_of_bounds_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_out_of_bounds(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_coverage *c = &s->coverage;
@@ -142,11 +137,6 @@ static void out_of_bounds_on_side(tv_check *check, const tv_simulated_side *s)
     const tv_copy *copy = tv_copy_of(check->result->of_plan.spec);
     if (copy && s->side->layout && s->side->coordinates[c->out_of_bounds_slot] < 0)
         explain_overrun(cx, f, copy, s->side, c->out_of_bounds_slot);
-}
-
-static void check_out_of_bounds(tv_check *check)
-{
-    tv_on_each_side(check, out_of_bounds_on_side);
 }
 
 static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
@@ -218,16 +208,12 @@ static void check_idle_threads(tv_check *check)
     "coop_load(block_dim=64, block_k=8, matrix_layout=col_ortho, data_layout=col_major,\n" \
     "          vector_width=1, max_vector_width=1, wave_count=" #waves ")"
 
-static void check_op_in_bounds(tv_check *check)
-{
-    tv_check_fault(check, TV_FAULT_BOUNDS);
-}
-
 const tv_rule tv_element_rules[] = {
     {TV_RULE_MISSED, "missed", TV_ERROR, "a wanted element is never read or never written",
      "The destination keeps what it held before. Too few threads are the usual cause.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=64"),
-     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"), .check[TV_KIND_PLAN] = check_missed},
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"),
+     .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_missed},
     {TV_RULE_DUPLICATE_WRITE, "duplicate-write", TV_ERROR,
      "an element of memory is written more than once",
      "Nothing orders the writes of two threads, and one thread's second write loses its first. "
@@ -243,7 +229,8 @@ const tv_rule tv_element_rules[] = {
      "Under `--emulate` it also fires for an op that goes outside its operand or a variable.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
-     .check[TV_KIND_PLAN] = check_out_of_bounds, .check[TV_KIND_COPY] = check_op_in_bounds},
+     .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_out_of_bounds,
+     .check[TV_KIND_COPY] = tv_check_fault, .fault = TV_FAULT_BOUNDS},
     {TV_RULE_WRONG_ELEMENT, "wrong-element", TV_ERROR, "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
      "instruction. The two disagree if the trait is wrong, or if the instruction splits elements "

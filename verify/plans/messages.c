@@ -1,12 +1,12 @@
 #include "verify/plans/messages.h"
 
-void tv_on_each_side(tv_check *check, void (*rule)(tv_check *check, const tv_simulated_side *s))
+void tv_check_each_side(tv_check *check)
 {
     const tv_simulation *sim = check->simulation;
     if (sim->src.side->present)
-        rule(check, &sim->src);
+        check->rule->check_side(check, &sim->src);
     if (sim->dst.side->present)
-        rule(check, &sim->dst);
+        check->rule->check_side(check, &sim->dst);
 }
 
 tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const char *format, ...)

@@ -8,8 +8,8 @@
 
 #include <inttypes.h>
 
-/* Runs a rule's check on each side that the plan has. */
-void tv_on_each_side(tv_check *check, void (*rule)(tv_check *check, const tv_simulated_side *s));
+/* Runs the rule's `check_side` on each side that the plan has. */
+void tv_check_each_side(tv_check *check);
 
 /* A finding about one side. Its witness starts with "side". */
 TV_PRINTF(3, 4)

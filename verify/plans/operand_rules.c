@@ -59,7 +59,7 @@ static void explain_gap(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t 
     }
 }
 
-static void not_contiguous_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_not_contiguous(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     const tv_side *side = s->side;
@@ -75,11 +75,6 @@ static void not_contiguous_on_side(tv_check *check, const tv_simulated_side *s)
             tv_element_text(cx, side, slot));
     tv_witness_value(cx, f, side, slot);
     explain_gap(cx, f, side, slot);
-}
-
-static void check_not_contiguous(tv_check *check)
-{
-    tv_on_each_side(check, not_contiguous_on_side);
 }
 
 static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_side *s)
@@ -119,7 +114,7 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
     tv_witness_axis(cx, f, axis);
 }
 
-static void misaligned_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_misaligned(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     if (!s->vectors.misaligned)
@@ -134,12 +129,7 @@ static void misaligned_on_side(tv_check *check, const tv_simulated_side *s)
     explain_misalignment(cx, f, s);
 }
 
-static void check_misaligned(tv_check *check)
-{
-    tv_on_each_side(check, misaligned_on_side);
-}
-
-static void runtime_stride_on_side(tv_check *check, const tv_simulated_side *s)
+static void check_runtime_stride(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
     tv_axes axes = s->vectors.runtime_leaf == TV_NONE ? (tv_axes){0} : tv_axes_of(cx, s->side);
@@ -157,17 +147,7 @@ static void runtime_stride_on_side(tv_check *check, const tv_simulated_side *s)
     tv_witness_axis(cx, f, axis);
 }
 
-static void check_runtime_stride(tv_check *check)
-{
-    tv_on_each_side(check, runtime_stride_on_side);
-}
-
 #define TO_SHARED "src=gmem((16,64):(64,1)), dst=smem((16,64):(64,1))"
-
-static void check_op_aligned(tv_check *check)
-{
-    tv_check_fault(check, TV_FAULT_ALIGNMENT);
-}
 
 const tv_rule tv_operand_rules[] = {
     {TV_RULE_ATOM_FIT, "atom-fit", TV_ERROR,
@@ -182,22 +162,24 @@ const tv_rule tv_operand_rules[] = {
      "An instruction takes one address from each thread, and moves the bytes that follow it. The "
      "values of a vector must run along a mode of stride 1, and no swizzle may separate them.",
      TV_EXAMPLE_COPY("UniversalCopy<uint128_t>", "(8,1):(1,0)", "src=gmem((128,64):(64,1))"),
-     TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = check_not_contiguous},
+     TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = tv_check_each_side,
+     .check_side = check_not_contiguous},
     {TV_RULE_MISALIGNED, "misaligned", TV_ERROR,
      "a thread's vector does not start at a multiple of its size",
      "The GPU faults. A vector must be aligned for every base that `align` allows, and for every "
      "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access in an "
      "op's body.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=4},1))"),
-     TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = check_misaligned,
-     .check[TV_KIND_COPY] = check_op_aligned},
+     TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = tv_check_each_side,
+     .check_side = check_misaligned, .check[TV_KIND_COPY] = tv_check_fault,
+     .fault = TV_FAULT_ALIGNMENT},
     {TV_RULE_RUNTIME_STRIDE, "runtime-stride", TV_WARNING,
      "vectors are contiguous only by a stride that is not static",
      "CuTe cannot see the value of a run-time stride, so it refuses a vector atom or falls back to "
      "single elements. In a layout that is written with both `_8` and `8`, the plain integers are "
      "the run-time ones.",
      TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,1))"), TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,_1))"),
-     .check[TV_KIND_PLAN] = check_runtime_stride},
+     .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_runtime_stride},
     {TV_RULE_DESCRIPTOR_LIMIT, "descriptor-limit", TV_ERROR,
      "a TMA box or an Xe surface breaks a limit of its descriptor",
      "cuTensorMapEncodeTiled refuses a descriptor without saying which argument is at fault, and a "

@@ -2,71 +2,22 @@
 #include "verify/traits/blocks.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { WIDEST_BLOCK_ELEMENT = 128 };
-
-static int by_stride(const void *a, const void *b)
-{
-    return tv_int_cmp(((const tv_mode *)a)->stride, ((const tv_mode *)b)->stride);
-}
-
-/* A layout with the same set of values. Two that are equal have one image, whatever their size. */
-static const tv_layout *sorted_by_stride(tv_ctx *cx, const tv_layout *a)
-{
-    tv_modes leaves = tv_leaves(cx, tv_without_broadcast(cx, a));
-    if (leaves.count)
-        qsort(leaves.at, leaves.count, sizeof *leaves.at, by_stride);
-    return tv_with_outer(cx, tv_coalesce(cx, tv_layout_of(cx, leaves.at, leaves.count)), a->outer);
-}
-
-static bool is_interval(const tv_layout *a)
-{
-    return !a->outer && !a->depth && (tv_int_is(a->leaf.stride, 1) || tv_int_is(a->leaf.shape, 1));
-}
-
-/* The values of one layout that another lacks: how many, and the least. */
-typedef struct {
-    bool known;
-    tv_int count, least;
-} excess;
-
-static excess excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
-{
-    if (is_interval(a) && is_interval(b))
-        return (excess){true,
-                        tv_int_max(tv_int_sub(cx, a->leaf.shape, b->leaf.shape), tv_int_of(0)),
-                        b->leaf.shape};
-    tv_mark mark = tv_ctx_mark(cx);
-    tv_table mine = tv_image(cx, a), theirs = tv_image(cx, b);
-    int64_t count = 0, least = 0;
-    for (size_t i = 0, j = 0; i < mine.count; i++) {
-        while (j < theirs.count && theirs.at[j] < mine.at[i])
-            j++;
-        if ((j == theirs.count || theirs.at[j] != mine.at[i]) && count++ == 0)
-            least = mine.at[i];
-    }
-    tv_ctx_rewind(cx, mark);
-    return (excess){mine.count && theirs.count, tv_int_of(count), tv_int_of(least)};
-}
 
 /* Refutes the trait if `side` names a bit that `other` does not. */
 static bool refute_excess(tv_check *check, tv_trait_side side, tv_trait_side other,
                           const char *consequence)
 {
     tv_ctx *cx = check->cx;
-    const tv_layout *a = sorted_by_stride(cx, side.layout), *b = sorted_by_stride(cx, other.layout);
-    if (!a || !b || tv_layout_equal(a, b))
-        return false;
-    excess extra = excess_of(cx, a, b);
+    tv_excess extra = tv_excess_of(cx, side.layout, other.layout);
     if (!extra.known)
         tv_leave_undecided(check, "%s and %s are too large to compare", side.name, other.name);
     if (!extra.known || tv_int_is(extra.count, 0))
         return false;
     tv_finding *finding =
-        tv_refute(check, side.at, "%s names %s bit%s that %s does not", side.name,
-                  tv_int_text(cx, extra.count), tv_plural(extra.count.word), other.name);
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+        tv_refute_layout(check, side, "%s names %s bit%s that %s does not", side.name,
+                         tv_int_text(cx, extra.count), tv_plural(extra.count.word), other.name);
     tv_add_int(cx, &finding->witness, "bit", extra.least);
     int64_t index = check->is_candidate ? -1 : tv_index_naming(cx, side.layout, extra.least);
     tv_note(cx, finding, "%s names bit %s, which %s",
@@ -126,7 +77,7 @@ static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_tra
         tv_note(cx, finding, "%s", why);
     }
     if (finding)
-        tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+        tv_witness_layout(check, finding, side.id);
     return finding != NULL;
 }
 
@@ -165,9 +116,9 @@ static void check_registers(tv_check *check, tv_trait_side side, tv_registers re
     bool address = check->trait->copy.val_id.layout && tv_mode_is_uniform(cx, side.layout, 0);
     if (tv_int_is(held, 0) || tv_int_eq(held, named) || address)
         return;
-    tv_finding *finding = tv_refute(check, side.at, "%s gives each thread %s bits, but %s holds %s",
-                                    side.name, tv_int_text(cx, named), name, tv_int_text(cx, held));
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
+    tv_finding *finding =
+        tv_refute_layout(check, side, "%s gives each thread %s bits, but %s holds %s", side.name,
+                         tv_int_text(cx, named), name, tv_int_text(cx, held));
     tv_add_int(cx, &finding->witness, "layout_bits", named);
     tv_add_int(cx, &finding->witness, "register_bits", held);
     if (registers.type)
@@ -228,7 +179,6 @@ const tv_rule tv_agreement_rules[] = {
         .right = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,128):(0,1), dst = (1,128):(0,1))",
         .check = {[TV_KIND_COPY] = check_register_size},
-
     },
     {0},
 };

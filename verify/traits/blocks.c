@@ -32,8 +32,6 @@ static void run_general_check(tv_check *check, const tv_trait *view)
  * nothing, a trait may call those anything, so only the comparison with the model judges it. */
 void tv_check_register_side(tv_check *check)
 {
-    if (!tv_moves_data(check->trait))
-        return;
     tv_trait view = *check->trait;
     tv_set_layout(&view, tv_memory_side(&view), NULL);
     const tv_placement *model = check->seen[TV_BY_MODEL].placement;
@@ -44,8 +42,6 @@ void tv_check_register_side(tv_check *check)
 /* A side with a slot for each bit of the block must name them all, whatever it spans itself. */
 void tv_check_block_hole(tv_check *check)
 {
-    if (!tv_moves_data(check->trait))
-        return;
     tv_ctx *cx = check->cx;
     tv_instruction block = check->trait->op.instruction;
     tv_trait_side side = tv_side_of(check->trait, tv_register_side(check->trait));
@@ -54,30 +50,19 @@ void tv_check_block_hole(tv_check *check)
         tv_check_register_side(check);
         return;
     }
-    const int64_t *names = tv_slot_names(cx, side.layout);
-    bool *named = TV_ARRAY(cx, bool, (size_t)bits);
-    if (!names || !named)
+    tv_excess missed = tv_excess_of(cx, tv_leaf64(cx, bits, 1), side.layout);
+    if (!missed.known)
+        tv_leave_undecided(check, "%s is too large to compare with its block", side.name);
+    if (!missed.known || tv_int_is(missed.count, 0))
         return;
-    for (int slot = 0; slot < bits; slot++)
-        if (names[slot] >= 0 && names[slot] < bits)
-            named[names[slot]] = true;
-    int missed = 0, first = 0;
-    for (int bit = 0; bit < bits; bit++)
-        if (!named[bit] && !missed++)
-            first = bit;
-    if (!missed)
-        return;
-    tv_finding *finding =
-        tv_refute(check, side.at, "%s misses %d of the block's %d bits", side.name, missed, bits);
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
-    tv_add_number(cx, &finding->witness, "bit", first);
-    tv_note(cx, finding, "no thread names %s", tv_block_bit_text(cx, block, first));
+    tv_finding *finding = tv_refute_layout(check, side, "%s misses %s of the block's %d bits",
+                                           side.name, tv_int_text(cx, missed.count), bits);
+    tv_add_int(cx, &finding->witness, "bit", missed.least);
+    tv_note(cx, finding, "no thread names %s", tv_block_bit_text(cx, block, missed.least.word));
 }
 
 void tv_check_block_ref(tv_check *check)
 {
-    if (!tv_moves_data(check->trait))
-        return;
     tv_trait view = *check->trait;
     view.copy.src = view.copy.dst = tv_get_member(&view, tv_register_side(&view));
     if (!tv_layout_equal(view.copy.ref.layout, view.copy.dst.layout))
@@ -86,8 +71,6 @@ void tv_check_block_ref(tv_check *check)
 
 void tv_check_block_sizes(tv_check *check)
 {
-    if (!tv_moves_data(check->trait))
-        return;
     tv_ctx *cx = check->cx;
     tv_trait_side memory = tv_side_of(check->trait, tv_memory_side(check->trait));
     tv_trait_side registers = tv_side_of(check->trait, tv_register_side(check->trait));
@@ -108,21 +91,14 @@ void tv_check_block_sizes(tv_check *check)
 static void check_uniform_address(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    if (!tv_moves_data(check->trait))
-        return;
     tv_trait_side side = tv_side_of(check->trait, tv_memory_side(check->trait));
-    if (tv_mode_is_uniform(cx, side.layout, 0))
+    tv_int thread = tv_first_step(cx, side.layout, 0, false);
+    if (tv_int_is(thread, 0))
         return;
-    tv_int thread = tv_int_of(1);
-    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side.layout, NULL), 0));
-    for (const tv_mode *leaf = leaves.at;
-         leaf < leaves.at + leaves.count && tv_int_is(tv_mode_span(cx, *leaf), 0); leaf++)
-        thread = tv_int_mul(cx, thread, leaf->shape);
-    tv_finding *finding = tv_refute(
-        check, side.at, "%s gives the work-items different addresses, but they must pass one block",
+    tv_finding *finding = tv_refute_layout(
+        check, side, "%s gives the work-items different addresses, but they must pass one block",
         side.name);
     tv_int bit = tv_at(cx, side.layout, thread);
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     tv_add_int(cx, &finding->witness, "thread", thread);
     tv_add_int(cx, &finding->witness, "bit", bit);
     tv_note(cx, finding, "thread %s starts at bit %s, and thread 0 at bit %s",
@@ -183,7 +159,7 @@ static void check_footprint_size(tv_check *check)
 
 static void check_prefetch_footprint(tv_check *check)
 {
-    if (!tv_is_well_formed(check->trait) || check->is_candidate)
+    if (check->is_candidate)
         return;
     const tv_op *op = &check->trait->op;
     if (op->block)
@@ -217,8 +193,6 @@ static void check_block_shape(tv_check *check)
 static void check_register_order(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    if (!tv_moves_data(check->trait))
-        return;
     tv_trait_comparison c = tv_compare_trait(cx, check->trait, check->seen[TV_BY_MODEL].placement);
     if (!tv_is_only_reordered(cx, &c))
         return;

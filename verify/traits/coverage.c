@@ -32,12 +32,6 @@ static const char *value_text(tv_check *check, tv_member_id id, tv_int value)
                      tv_int_text(cx, tv_int_div(cx, value, rows)));
 }
 
-static tv_finding *name_layout(tv_ctx *cx, tv_trait_side side, tv_finding *finding)
-{
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
-    return finding;
-}
-
 /* Whether the answer is no. If there is no answer, the result is left undecided. */
 static bool is_refuted(tv_check *check, tv_trait_side side, tv_answer answer)
 {
@@ -77,10 +71,8 @@ static void check_thread_count(tv_check *check)
         if (!side.layout || !trait->thr_id.layout)
             tv_leave_undecided(check, "it has no %s", side.layout ? "ThrID" : side.name);
         else if (tv_rank(side.layout) != 2)
-            name_layout(cx, side,
-                        tv_refute(check, side.at,
-                                  "%s needs two modes, (thread, value), but has %zu", side.name,
-                                  tv_rank(side.layout)));
+            tv_refute_layout(check, side, "%s needs two modes, (thread, value), but has %zu",
+                             side.name, tv_rank(side.layout));
     }
     tv_sides sides = tv_sides_of(trait);
     tv_int declared = tv_size(cx, trait->thr_id.layout);
@@ -91,10 +83,10 @@ static void check_thread_count(tv_check *check)
         if (tv_int_eq(used, declared))
             continue;
         tv_finding *finding =
-            tv_refute(check, side.at, "%s has %s thread%s, but ThrID has %s",
-                      thr_id_is_wrong ? "each layout" : side.name, tv_int_text(cx, used),
-                      tv_plural(used.word), tv_int_text(cx, declared));
-        tv_add_int(cx, &name_layout(cx, side, finding)->witness, "threads", used);
+            tv_refute_layout(check, side, "%s has %s thread%s, but ThrID has %s",
+                             thr_id_is_wrong ? "each layout" : side.name, tv_int_text(cx, used),
+                             tv_plural(used.word), tv_int_text(cx, declared));
+        tv_add_int(cx, &finding->witness, "threads", used);
         tv_add_int(cx, &finding->witness, "declared", declared);
     }
 }
@@ -121,23 +113,10 @@ static void witness_collision(tv_check *check, tv_finding *finding, tv_trait_sid
 {
     tv_ctx *cx = check->cx;
     tv_int value = tv_at(cx, side.layout, first);
-    const char *one = tv_witness_slot(check, name_layout(cx, side, finding), side, first, "");
+    const char *one = tv_witness_slot(check, finding, side, first, "");
     const char *other = tv_witness_slot(check, finding, side, second, "other_");
     tv_add_int(cx, &finding->witness, unit_of(check->trait), value);
     tv_note(cx, finding, "%s and %s both name %s", one, other, value_text(check, side.id, value));
-}
-
-/* The first index past 0 that a stride-0 leaf of the value mode sends back to index 0. */
-static tv_int first_repeated_value(tv_ctx *cx, const tv_layout *side)
-{
-    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), 1));
-    tv_int index = tv_thread_count(cx, side);
-    for (size_t i = 0; i < leaves.count; i++) {
-        if (tv_int_is(leaves.at[i].stride, 0) && !tv_int_is(leaves.at[i].shape, 1))
-            break;
-        index = tv_int_mul(cx, index, leaves.at[i].shape);
-    }
-    return index;
 }
 
 static void check_side_overlap(tv_check *check, tv_trait_side side)
@@ -152,19 +131,20 @@ static void check_side_overlap(tv_check *check, tv_trait_side side)
     if (is_refuted(check, side, answer)) {
         size_t named = count_values(check, distinct, NULL);
         tv_finding *finding =
-            named ? tv_refute(check, side.at, "%s names only %zu different %ss with %s slots",
-                              side.name, named, unit, tv_int_text(cx, tv_size(cx, distinct)))
-                  : tv_refute(check, side.at, "%s names some %ss twice", side.name, unit);
+            named ? tv_refute_layout(check, side, "%s names only %zu different %ss with %s slots",
+                                     side.name, named, unit, tv_int_text(cx, tv_size(cx, distinct)))
+                  : tv_refute_layout(check, side, "%s names some %ss twice", side.name, unit);
         witness_collision(check, finding, side,
                           with_broadcast(cx, side.layout, answer.index->value),
                           with_broadcast(cx, side.layout, answer.other_index->value));
     } else if ((side.id == TV_DST || side.id == TV_REF || is_reference) &&
                tv_mode_broadcasts(cx, side.layout, 1)) {
-        tv_finding *finding = tv_refute(
-            check, side.at, "%s has a stride of 0 within one thread's bits, which only a %s",
+        tv_finding *finding = tv_refute_layout(
+            check, side, "%s has a stride of 0 within one thread's bits, which only a %s",
             is_reference ? "RefLayout" : side.name, "multicast source may have");
+        tv_int repeat = tv_first_step(cx, side.layout, 1, true);
         witness_collision(check, finding, side, tv_int_of(0),
-                          first_repeated_value(cx, side.layout));
+                          tv_int_mul(cx, tv_thread_count(cx, side.layout), repeat));
     }
 }
 
@@ -176,10 +156,10 @@ static void check_ids(tv_check *check, tv_trait_side side, const char *what)
     if (!is_refuted(check, side, answer))
         return;
     tv_finding *finding =
-        tv_refute(check, side.at, "%s puts %ss %s and %s both at %s", side.name, what,
-                  tv_tuple_text(cx, answer.index), tv_tuple_text(cx, answer.other_index),
-                  tv_tuple_text(cx, answer.value));
-    tv_add_int(cx, &name_layout(cx, side, finding)->witness, what, answer.index->value);
+        tv_refute_layout(check, side, "%s puts %ss %s and %s both at %s", side.name, what,
+                         tv_tuple_text(cx, answer.index), tv_tuple_text(cx, answer.other_index),
+                         tv_tuple_text(cx, answer.value));
+    tv_add_int(cx, &finding->witness, what, answer.index->value);
     tv_add_int(cx, &finding->witness, tv_format(cx, "other_%s", what), answer.other_index->value);
 }
 
@@ -205,12 +185,11 @@ static void check_hole(tv_check *check)
         if (!is_refuted(check, side, answer))
             continue;
         size_t reached = count_values(check, side.layout, &block);
-        tv_finding *finding =
-            tv_refute(check, side.at, "%s %s of the %s %s", side.name,
-                      reached ? tv_format(cx, "reaches %zu", reached) : "misses some",
-                      tv_int_text(cx, block), mma ? "elements of its tile" : "bits that it spans");
-        tv_add_int(cx, &name_layout(cx, side, finding)->witness, unit_of(trait),
-                   answer.value->value);
+        tv_finding *finding = tv_refute_layout(
+            check, side, "%s %s of the %s %s", side.name,
+            reached ? tv_format(cx, "reaches %zu", reached) : "misses some", tv_int_text(cx, block),
+            mma ? "elements of its tile" : "bits that it spans");
+        tv_add_int(cx, &finding->witness, unit_of(trait), answer.value->value);
         tv_note(cx, finding, "no thread names %s", value_text(check, side.id, answer.value->value));
         if (!mma && trait->copy.val_id.layout) {
             finding->severity = TV_WARNING;
@@ -245,10 +224,9 @@ static void check_outside_tile(tv_check *check)
         if (!tv_int_lt(t.size, tv_cosize(cx, side.layout)))
             continue;
         tv_finding *finding =
-            tv_refute(check, side.at, "%s spans %s elements, but its tile is %sx%s", side.name,
-                      tv_int_text(cx, tv_cosize(cx, side.layout)), tv_int_text(cx, t.rows),
-                      tv_int_text(cx, t.columns));
-        name_layout(cx, side, finding);
+            tv_refute_layout(check, side, "%s spans %s elements, but its tile is %sx%s", side.name,
+                             tv_int_text(cx, tv_cosize(cx, side.layout)), tv_int_text(cx, t.rows),
+                             tv_int_text(cx, t.columns));
         tv_int index = extreme_index(cx, side.layout, 1);
         if (tv_int_lt(tv_at(cx, side.layout, index), t.size))
             index = extreme_index(cx, side.layout, -1);

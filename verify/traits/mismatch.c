@@ -187,7 +187,7 @@ static void witness_block_bits(witness w)
     tv_trait_side side =
         tv_side_of(trait, tv_operand_member(trait, w.comparison->mismatch.operand));
     tv_int index = tv_int_of(w.thread + w.bit * w.comparison->actual->threads);
-    tv_add_text(cx, &w.finding->witness, "layout", tv_member_key(side.id));
+    tv_witness_layout(w.check, w.finding, side.id);
     const char *slot = tv_witness_slot(w.check, w.finding, side, index, "");
     tv_add_number(cx, &w.finding->witness, "actual_bit", w.actual);
     tv_add_number(cx, &w.finding->witness, "claimed_bit", w.claimed);
@@ -217,12 +217,11 @@ static tv_finding *refute_shape(tv_check *check, const tv_placement *actual, siz
     tv_ctx *cx = check->cx;
     tv_trait_side side = tv_side_of(check->trait, tv_operand_member(check->trait, operand));
     int32_t bits = actual->operands[operand].bits;
-    tv_finding *finding = tv_refute(
-        check, side.at, "%s %s %" PRId32 " x %" PRId32 " (threads x bits), but %s is %s x %s",
+    tv_finding *finding = tv_refute_layout(
+        check, side, "%s %s %" PRId32 " x %" PRId32 " (threads x bits), but %s is %s x %s",
         tv_op_text(cx, check->trait), operand == TV_SOURCE ? "reads" : "writes", actual->threads,
         bits, side.name, tv_int_text(cx, tv_thread_count(cx, side.layout)),
         tv_int_text(cx, tv_value_count(cx, side.layout)));
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
     tv_add_number(cx, &finding->witness, "threads", actual->threads);
     tv_add_number(cx, &finding->witness, "bits", bits);
     return finding;
@@ -233,17 +232,13 @@ static tv_finding *refute_partial_block(tv_check *check, const tv_placement *act
     tv_ctx *cx = check->cx;
     const char *op = tv_op_text(cx, check->trait);
     tv_trait_side side = tv_side_of(check->trait, partial_member(cx, check->trait, actual));
-    tv_finding *finding =
-        side.id == TV_VAL_ID
-            ? tv_refute(check, side.at, "%s moves %d bits, but ValID places %s", op,
-                        tv_slot_count(actual, &actual->operands[tv_located_end(actual)]),
-                        tv_int_text(cx, tv_size(cx, side.layout)))
-            : tv_refute(
-                  check, side.at,
-                  "%s takes one address for the warp, but %s gives its threads different bits", op,
-                  side.name);
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(side.id));
-    return finding;
+    if (side.id == TV_VAL_ID)
+        return tv_refute_layout(check, side, "%s moves %d bits, but ValID places %s", op,
+                                tv_slot_count(actual, &actual->operands[tv_located_end(actual)]),
+                                tv_int_text(cx, tv_size(cx, side.layout)));
+    return tv_refute_layout(
+        check, side, "%s takes one address for the warp, but %s gives its threads different bits",
+        op, side.name);
 }
 
 tv_finding *tv_refute_comparison(tv_check *check, const tv_trait_comparison *c)

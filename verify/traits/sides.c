@@ -50,27 +50,26 @@ const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a)
     return tv_with_outer(cx, tv_filter_zeros(cx, tv_with_outer(cx, a, NULL)), a->outer);
 }
 
-static tv_modes leaves_of_mode(tv_ctx *cx, const tv_layout *side, size_t mode)
+tv_int tv_first_step(tv_ctx *cx, const tv_layout *side, size_t mode, bool of_stride_0)
 {
-    return tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), mode));
+    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), mode));
+    tv_int index = tv_int_of(1);
+    for (size_t i = 0; i < leaves.count; i++) {
+        if (!tv_int_is(leaves.at[i].shape, 1) && tv_int_is(leaves.at[i].stride, 0) == of_stride_0)
+            return index;
+        index = tv_int_mul(cx, index, leaves.at[i].shape);
+    }
+    return tv_int_of(0);
 }
 
 bool tv_mode_broadcasts(tv_ctx *cx, const tv_layout *side, size_t mode)
 {
-    tv_modes leaves = leaves_of_mode(cx, side, mode);
-    for (size_t i = 0; i < leaves.count; i++)
-        if (!tv_int_is(leaves.at[i].shape, 1) && tv_int_is(leaves.at[i].stride, 0))
-            return true;
-    return false;
+    return !tv_int_is(tv_first_step(cx, side, mode, true), 0);
 }
 
 bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode)
 {
-    tv_modes leaves = leaves_of_mode(cx, side, mode);
-    for (size_t i = 0; i < leaves.count; i++)
-        if (!tv_int_is(leaves.at[i].shape, 1) && !tv_int_is(leaves.at[i].stride, 0))
-            return false;
-    return true;
+    return tv_int_is(tv_first_step(cx, side, mode, false), 0);
 }
 
 static bool is_small(tv_ctx *cx, const tv_layout *a)
@@ -92,6 +91,54 @@ tv_table tv_image(tv_ctx *cx, const tv_layout *a)
         if (values.at[i] != values.at[kept - 1])
             values.at[kept++] = values.at[i];
     return (tv_table){values.at, kept};
+}
+
+static int by_stride(const void *a, const void *b)
+{
+    return tv_int_cmp(((const tv_mode *)a)->stride, ((const tv_mode *)b)->stride);
+}
+
+/* A layout with the same set of values. Two that are equal have one image, whatever their size. */
+static const tv_layout *sorted_by_stride(tv_ctx *cx, const tv_layout *a)
+{
+    tv_modes leaves = tv_leaves(cx, tv_without_broadcast(cx, a));
+    if (leaves.count)
+        qsort(leaves.at, leaves.count, sizeof *leaves.at, by_stride);
+    return tv_with_outer(cx, tv_coalesce(cx, tv_layout_of(cx, leaves.at, leaves.count)), a->outer);
+}
+
+static bool is_interval(const tv_layout *a)
+{
+    return !a->outer && !a->depth && (tv_int_is(a->leaf.stride, 1) || tv_int_is(a->leaf.shape, 1));
+}
+
+tv_excess tv_excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    a = sorted_by_stride(cx, a);
+    b = sorted_by_stride(cx, b);
+    if (!a || !b || tv_layout_equal(a, b))
+        return (tv_excess){true, tv_int_of(0)};
+    if (is_interval(a) && is_interval(b))
+        return (tv_excess){true,
+                           tv_int_max(tv_int_sub(cx, a->leaf.shape, b->leaf.shape), tv_int_of(0)),
+                           b->leaf.shape};
+    tv_mark mark = tv_ctx_mark(cx);
+    tv_table mine = tv_image(cx, a), theirs = tv_image(cx, b);
+    int64_t count = 0, least = 0;
+    for (size_t i = 0, j = 0; i < mine.count; i++) {
+        while (j < theirs.count && theirs.at[j] < mine.at[i])
+            j++;
+        if ((j == theirs.count || theirs.at[j] != mine.at[i]) && count++ == 0)
+            least = mine.at[i];
+    }
+    tv_ctx_rewind(cx, mark);
+    return (tv_excess){mine.count && theirs.count, tv_int_of(count), tv_int_of(least)};
+}
+
+tv_finding *tv_witness_layout(tv_check *check, tv_finding *finding, tv_member_id id)
+{
+    tv_add_text(check->cx, &finding->witness, "layout", tv_member_key(id));
+    return finding;
 }
 
 const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side, tv_int index,

@@ -36,6 +36,10 @@ bool tv_moves_data(const tv_trait *trait);
 /* The same values, each stride-0 mode taken once. */
 const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a);
 
+/* The first index of a mode that steps along a leaf of stride 0, or along one of any other stride.
+ * It is 0 if the mode has no such leaf. */
+tv_int tv_first_step(tv_ctx *cx, const tv_layout *side, size_t mode, bool of_stride_0);
+
 /* Whether some leaf of mode `mode` repeats its values; whether all of them do. */
 bool tv_mode_broadcasts(tv_ctx *cx, const tv_layout *side, size_t mode);
 bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode);
@@ -43,8 +47,23 @@ bool tv_mode_is_uniform(tv_ctx *cx, const tv_layout *side, size_t mode);
 /* The values of `a` in rising order, each once. Empty, with no error, if there are too many. */
 tv_table tv_image(tv_ctx *cx, const tv_layout *a);
 
+/* The values of one layout that another lacks: how many, and the least. */
+typedef struct {
+    bool known; /* false if they are too many to compare */
+    tv_int count, least;
+} tv_excess;
+
+tv_excess tv_excess_of(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
+
 /* The first index at which `a` has this value; -1 if there is none, or too many to search. */
 int64_t tv_index_naming(tv_ctx *cx, const tv_layout *a, tv_int value);
+
+/* A finding at one of the trait's layouts. Its witness starts with "layout". */
+#define tv_refute_layout(check, side, ...) \
+    tv_witness_layout(check, tv_refute(check, (side).at, __VA_ARGS__), (side).id)
+
+/* Adds "layout" to the finding's witness, and returns the finding. */
+tv_finding *tv_witness_layout(tv_check *check, tv_finding *finding, tv_member_id id);
 
 /* Adds the slot at `index` of a side to the witness, and returns it in words: "thread 4 bit 0". */
 const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side side, tv_int index,

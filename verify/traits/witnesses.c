@@ -19,7 +19,7 @@ static const char *witness_name(tv_evidence evidence)
 static void check_lanes(tv_check *check)
 {
     tv_ctx *cx = check->cx;
-    tv_member thr_id = check->trait->thr_id;
+    tv_trait_side thr_id = tv_side_of(check->trait, TV_THR_ID);
     if (tv_signature_of(check->trait->op.instruction).lanes <= 1 ||
         tv_has_fired(check->result, TV_RULE_OVERLAP))
         return;
@@ -30,10 +30,9 @@ static void check_lanes(tv_check *check)
     if (same.verdict != TV_REFUTED)
         return;
     tv_int thread = same.index->value, lane = tv_at(cx, thr_id.layout, thread);
-    tv_finding *finding = tv_refute(
-        check, thr_id.at, "%s takes a warp's lanes in order, but ThrID puts thread %s in lane %s",
+    tv_finding *finding = tv_refute_layout(
+        check, thr_id, "%s takes a warp's lanes in order, but ThrID puts thread %s in lane %s",
         tv_op_text(cx, check->trait), tv_int_text(cx, thread), tv_int_text(cx, lane));
-    tv_add_text(cx, &finding->witness, "layout", tv_member_key(TV_THR_ID));
     tv_add_int(cx, &finding->witness, "thread", thread);
     tv_add_int(cx, &finding->witness, "lane", lane);
 }
@@ -139,7 +138,6 @@ const tv_rule tv_transfer_rules[] = {
                  "    src = (32,32):(32,1),\n"
                  "    dst = ((4,8),(16,2)):((256,16),(1,128)))",
         .check = {[TV_KIND_COPY] = check_wrong_transfer},
-
     },
     {
         .id = TV_RULE_UNWRITTEN,
