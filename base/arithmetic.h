@@ -3,6 +3,7 @@
 #define TV_BASE_ARITHMETIC_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 static inline int64_t tv_min(int64_t a, int64_t b)
@@ -29,6 +30,12 @@ static inline int64_t tv_round_up(int64_t n, int64_t unit)
 static inline bool tv_is_power_of_two(int64_t n)
 {
     return n > 0 && !(n & (n - 1));
+}
+
+/* Fibonacci hashing, for a table of 2^bits entries. */
+static inline size_t tv_hash_word(int64_t word, int bits)
+{
+    return (size_t)((uint64_t)word * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
 }
 
 /* For qsort and bsearch. */

@@ -1,6 +1,7 @@
 #include "traits/claim.h"
 
 #include "algebra/evaluate.h"
+#include "base/arithmetic.h"
 
 tv_int tv_thread_count(tv_ctx *cx, const tv_layout *side)
 {
@@ -37,12 +38,12 @@ int64_t *tv_slot_names(tv_ctx *cx, const tv_layout *side)
 typedef struct {
     const int64_t *names;
     int32_t *cells; /* a slot plus one, or 0 */
-    unsigned bits;
+    int bits;
 } slot_index;
 
 static int32_t *cell_of(const slot_index *index, int64_t name)
 {
-    size_t i = (uint64_t)name * UINT64_C(0x9E3779B97F4A7C15) >> (64 - index->bits);
+    size_t i = tv_hash_word(name, index->bits);
     while (index->cells[i] && index->names[index->cells[i] - 1] != name)
         i = (i + 1) & (((size_t)1 << index->bits) - 1);
     return &index->cells[i];
@@ -51,8 +52,7 @@ static int32_t *cell_of(const slot_index *index, int64_t name)
 /* Fills `index`, and returns each slot's lowest duplicate. */
 static int32_t *index_slots(tv_ctx *cx, const tv_layout *side, int32_t slots, slot_index *index)
 {
-    for (index->bits = 1; (int64_t)1 << index->bits < 2 * (int64_t)slots;)
-        index->bits++;
+    index->bits = (int)tv_int_bits(tv_int_of(2 * (int64_t)slots - 1));
     index->names = tv_slot_names(cx, side);
     index->cells = TV_ARRAY(cx, int32_t, (size_t)1 << index->bits);
     int32_t *first = TV_ARRAY(cx, int32_t, (size_t)slots);

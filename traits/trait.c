@@ -45,6 +45,11 @@ void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member)
         *(tv_member *)((char *)trait + members[id].offset) = member;
 }
 
+const tv_layout *tv_get_layout(const tv_trait *trait, tv_member_id id)
+{
+    return tv_get_member(trait, id).layout;
+}
+
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout)
 {
     tv_set_member(trait, id, (tv_member){layout, tv_get_member(trait, id).at});
@@ -58,11 +63,6 @@ const tv_tuple *tv_block_shape(tv_ctx *cx, tv_instruction instruction, int bits)
         cx, s.transposes ? (int64_t[]){columns, rows} : (int64_t[]){rows, columns}, 2);
 }
 
-static const tv_layout *layout_of(const tv_trait *trait, tv_member_id id)
-{
-    return tv_get_member(trait, id).layout;
-}
-
 static void put(tv_text *out, const void *object)
 {
     const tv_trait *trait = object;
@@ -71,9 +71,9 @@ static void put(tv_text *out, const void *object)
     if (tv_shape_mnk(trait))
         tv_printf(out, "\n  Shape_MNK: %s", tv_tuple_text(out->cx, tv_shape_mnk(trait)));
     for (tv_member_id i = 0; i < TV_MEMBERS; i++)
-        if (layout_of(trait, i))
+        if (tv_get_layout(trait, i))
             tv_printf(out, "\n  %-10s %s", tv_format(out->cx, "%s:", members[i].name),
-                      tv_layout_text(out->cx, layout_of(trait, i)));
+                      tv_layout_text(out->cx, tv_get_layout(trait, i)));
 }
 
 static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
@@ -84,8 +84,8 @@ static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
     if (tv_block_members_of(&trait->op).shape && tv_equal(name, "BlockShape"))
         return tv_value_tuple(cx, tv_block_members_of(&trait->op).shape);
     for (tv_member_id i = 0; i < TV_MEMBERS; i++)
-        if (layout_of(trait, i) && tv_equal(name, members[i].name))
-            return tv_value_layout(cx, layout_of(trait, i));
+        if (tv_get_layout(trait, i) && tv_equal(name, members[i].name))
+            return tv_value_layout(cx, tv_get_layout(trait, i));
     return NULL;
 }
 

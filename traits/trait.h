@@ -128,6 +128,7 @@ const char *tv_member_key(tv_member_id id);
 /* A member of the other kind of trait reads as absent, and cannot be set. */
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id);
 void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member);
+const tv_layout *tv_get_layout(const tv_trait *trait, tv_member_id id);
 void tv_set_layout(tv_trait *trait, tv_member_id id, const tv_layout *layout);
 
 /* Each kind of trait has three (thread, value) layouts, from this one on. */
@@ -145,7 +146,7 @@ static inline tv_member_id tv_operand_member(const tv_trait *trait, size_t opera
 
 static inline const tv_layout *tv_operand_layout(const tv_trait *trait, size_t operand)
 {
-    return tv_get_member(trait, tv_operand_member(trait, operand)).layout;
+    return tv_get_layout(trait, tv_operand_member(trait, operand));
 }
 
 /* The side of a copy that is in registers, and the other. All but stores count as loads. */

@@ -50,7 +50,7 @@ static int32_t grid_bit(tv_xe block, grid g, int which, int bit)
 
 static const tv_placement *placement(tv_ctx *cx, tv_instruction instruction)
 {
-    tv_xe block = tv_xe_of(instruction);
+    tv_xe block = TV_FIELDS(tv_xe, instruction);
     grid g = grid_of(block);
     int unit = g.stack * block.element_bits;
     int piece = block.view_bits ? block.view_bits : (int)tv_ceil_div(g.width, block.lanes) * unit;

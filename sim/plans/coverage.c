@@ -20,7 +20,7 @@ static bool in_use(const page *p)
 
 static page *probe(const page_table *table, int64_t number)
 {
-    size_t i = tv_hash_address(number, table->bits);
+    size_t i = tv_hash_word(number, table->bits);
     while (table->pages[i].number != number && in_use(&table->pages[i]))
         i = (i + 1) & (((size_t)1 << table->bits) - 1);
     return &table->pages[i];

@@ -20,7 +20,7 @@ static int64_t last_byte(const tv_side *side, int64_t slot)
 
 static int64_t first_writer(const writers *w, int64_t byte, int64_t slot)
 {
-    size_t i = tv_hash_address(byte, w->bits);
+    size_t i = tv_hash_word(byte, w->bits);
     for (; w->entries[i]; i = (i + 1) & (((size_t)1 << w->bits) - 1)) {
         int64_t earlier = w->entries[i] - 1;
         if (first_byte(w->side, earlier) == byte || last_byte(w->side, earlier) == byte)

@@ -56,10 +56,4 @@ static inline int64_t tv_operand_align(const tv_side *side)
     return natural > 32 ? 16 : natural;
 }
 
-/* Fibonacci hashing of an address, for a table of 2^bits entries. */
-static inline size_t tv_hash_address(int64_t address, int bits)
-{
-    return (size_t)((uint64_t)address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
-}
-
 #endif

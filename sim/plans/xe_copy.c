@@ -120,7 +120,7 @@ static void add_accesses(tv_ctx *cx, const tv_placement *model, tv_side *side)
 static const int32_t *claimed_coordinates(tv_ctx *cx, const surface *s, const tv_placement *model,
                                           const tv_side *memory, tv_plan *plan)
 {
-    const tv_layout *layout = tv_get_member(s->trait, tv_register_side(s->trait)).layout;
+    const tv_layout *layout = tv_get_layout(s->trait, tv_register_side(s->trait));
     if (!layout || tv_signature_of(s->instruction).extrapolated)
         return NULL;
     if (!tv_has_shape(cx, layout, model->threads, registers_of(model)->bits)) {

@@ -120,7 +120,7 @@ static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
     trait.op = op_of(cx, call);
     trait.op.block = block_members_of(cx, call, trait.op.instruction);
     if (!trait.copy.ref.layout)
-        trait.copy.ref.layout = tv_get_member(&trait, tv_register_side(&trait)).layout;
+        trait.copy.ref.layout = tv_get_layout(&trait, tv_register_side(&trait));
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 

@@ -1,6 +1,5 @@
 #include "traits/families/qualifiers.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 bool tv_split_opcode(const char *opcode, const char *name, tv_qualifiers *qualifiers)
@@ -46,7 +45,7 @@ int tv_take_number(tv_qualifiers *qualifiers, const char *prefix, int most)
         const char *digits = qualifiers->at[i] + strlen(prefix);
         char *end;
         long number = strtol(digits, &end, 10);
-        if (isdigit((unsigned char)*digits) && strchr(".", *end) && number <= most) {
+        if (tv_is_digit(*digits) && strchr(".", *end) && number <= most) {
             take(qualifiers, i);
             return (int)number;
         }

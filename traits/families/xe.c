@@ -3,8 +3,6 @@
 #include "base/arithmetic.h"
 #include "base/text.h"
 
-#include <ctype.h>
-
 enum { MAX_NUMBER = 9999 };
 
 const char *const tv_xe_kind_names[TV_XE_KINDS + 1] = {"load", "load_transform", "load_transpose",
@@ -23,7 +21,7 @@ const char *tv_xe_match(const char *text, const char *pattern, int *numbers)
             continue;
         }
         int value = 0;
-        while (isdigit((unsigned char)*text) && value <= MAX_NUMBER)
+        while (tv_is_digit(*text) && value <= MAX_NUMBER)
             value = value * 10 + (*text++ - '0');
         if (value < 1 || value > MAX_NUMBER)
             return NULL;
@@ -49,7 +47,7 @@ static tv_instruction parse(const char *opcode)
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
 {
-    tv_xe block = tv_xe_of(instruction);
+    tv_xe block = TV_FIELDS(tv_xe, instruction);
     const char *kind = tv_xe_kind_names[block.kind];
     if (!block.count)
         return tv_format(cx, "xe.%s", kind);
@@ -72,7 +70,7 @@ static bool is_within_limits(tv_xe block)
 /* SPIR-V's restrictions, and the limits of the model. */
 static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
 {
-    tv_xe block = tv_xe_of(instruction);
+    tv_xe block = TV_FIELDS(tv_xe, instruction);
     if (!is_element(block.element_bits) || (block.view_bits && !is_element(block.view_bits)))
         return "an Xe block has elements of 8, 16, 32 or 64 bits";
     if (block.kind == TV_XE_TRANSFORM && block.element_bits > 16)
@@ -138,7 +136,7 @@ tv_xe_blocks tv_xe_listed(tv_ctx *cx, tv_xe_kind kind)
 /* The registers' bits leave out any padding, which only the model knows. */
 static tv_signature signature(tv_instruction instruction)
 {
-    tv_xe block = tv_xe_of(instruction);
+    tv_xe block = TV_FIELDS(tv_xe, instruction);
     int row_bits = is_within_limits(block) ? tv_xe_row_bits(block) : 0;
     bool one_row = block.rows == 1 && block.kind != TV_XE_TRANSPOSE && !block.view_bits;
     tv_operand memory = {TV_GLOBAL, TV_BLOCK_ORIGIN, row_bits * block.rows};
@@ -159,7 +157,7 @@ static tv_signature signature(tv_instruction instruction)
 
 static tv_instruction prefetch_of(tv_instruction instruction)
 {
-    tv_xe load = tv_xe_of(instruction);
+    tv_xe load = TV_FIELDS(tv_xe, instruction);
     return tv_xe_block(TV_XE_PREFETCH, load.element_bits, load.columns, load.rows, load.count);
 }
 

@@ -33,47 +33,40 @@ static const tv_layout *fit_names(tv_ctx *cx, const int64_t *names, int32_t thre
     return tv_fit_2d(cx, table, rows, columns);
 }
 
-const tv_layout *tv_fit_end(tv_ctx *cx, const tv_placement *transfer, tv_end end,
-                            const tv_layout *other)
+/* The layout of one end in which each slot that takes part has the name that `given` has for its
+ * slot at the other end. If `given` is NULL, each is named by its own number. */
+static const tv_layout *name_end(tv_ctx *cx, const tv_placement *transfer, tv_end end,
+                                 const int64_t *given)
 {
     int32_t threads = transfer->threads, bits = transfer->operands[end].bits;
-    if (!tv_has_shape(cx, other, threads, transfer->operands[!end].bits))
-        return NULL;
-    const int64_t *given = tv_slot_names(cx, other);
     int64_t *names = unnamed_slots(cx, threads * bits);
-    if (!given || !names)
+    if (!names)
         return NULL;
     for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++) {
         int64_t slots[] = {[TV_SOURCE] = transfer->dst.locations[slot], [TV_DESTINATION] = slot};
         if (slots[TV_SOURCE] < 0)
             continue;
-        if (names[slots[end]] != UNNAMED && names[slots[end]] != given[slots[!end]])
+        int64_t name = given ? given[slots[!end]] : slots[end];
+        if (names[slots[end]] != UNNAMED && names[slots[end]] != name)
             return NULL;
-        names[slots[end]] = given[slots[!end]];
+        names[slots[end]] = name;
     }
     return fit_names(cx, names, threads, bits);
 }
 
-/* One end of a transfer, with each slot that takes part named by its own number. */
-static const tv_layout *in_order(tv_ctx *cx, const tv_placement *transfer, tv_end end)
+const tv_layout *tv_fit_end(tv_ctx *cx, const tv_placement *transfer, tv_end end,
+                            const tv_layout *other)
 {
-    int32_t bits = transfer->operands[end].bits;
-    int64_t *names = unnamed_slots(cx, transfer->threads * bits);
-    if (!names)
-        return NULL;
-    for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++) {
-        int64_t source = transfer->dst.locations[slot], own = end == TV_SOURCE ? source : slot;
-        if (source >= 0)
-            names[own] = own;
-    }
-    return fit_names(cx, names, transfer->threads, bits);
+    bool fits = tv_has_shape(cx, other, transfer->threads, transfer->operands[!end].bits);
+    const int64_t *given = fits ? tv_slot_names(cx, other) : NULL;
+    return given ? name_end(cx, transfer, end, given) : NULL;
 }
 
 static bool fit_transfer(tv_ctx *cx, const tv_placement *transfer, tv_trait *trait)
 {
     tv_end memory =
         tv_stores(transfer->src.space, transfer->dst.space) ? TV_DESTINATION : TV_SOURCE;
-    const tv_layout *numbered = in_order(cx, transfer, memory);
+    const tv_layout *numbered = name_end(cx, transfer, memory, NULL);
     const tv_layout *registers = tv_fit_end(cx, transfer, !memory, numbered);
     if (!registers)
         return false;

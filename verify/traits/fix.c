@@ -27,7 +27,7 @@ static bool same_function(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 
 static bool same_member(tv_ctx *cx, const tv_trait *a, const tv_trait *b, tv_member_id id)
 {
-    const tv_layout *x = tv_get_member(a, id).layout, *y = tv_get_member(b, id).layout;
+    const tv_layout *x = tv_get_layout(a, id), *y = tv_get_layout(b, id);
     return x && y && same_function(cx, x, y);
 }
 
@@ -51,7 +51,7 @@ static const tv_trait *fix_one_layout(const tv_check *check, const tv_placement 
         tv_end end = order[i] == TV_SRC ? TV_SOURCE : TV_DESTINATION;
         const tv_layout *layout = transfer
                                       ? tv_fit_end(cx, actual, end, tv_operand_layout(old, !end))
-                                  : fitted ? tv_get_member(fitted, order[i]).layout
+                                  : fitted ? tv_get_layout(fitted, order[i])
                                            : NULL;
         tv_trait candidate = tv_with_member(old, order[i], layout);
         fixed = layout ? if_it_passes(check, &candidate) : NULL;
@@ -65,9 +65,8 @@ static const tv_trait *fix_around_registers(const tv_check *check, const tv_plac
 {
     const tv_trait *old = check->trait;
     tv_trait fixed = *old;
-    tv_set_block_layouts(check->cx, actual, tv_get_member(old, tv_register_side(old)).layout,
-                         &fixed);
-    const tv_layout *memory = tv_get_member(old, tv_memory_side(old)).layout;
+    tv_set_block_layouts(check->cx, actual, tv_get_layout(old, tv_register_side(old)), &fixed);
+    const tv_layout *memory = tv_get_layout(old, tv_memory_side(old));
     if (tv_mode_is_uniform(check->cx, memory, 0) &&
         !tv_has_fired(check->result, TV_RULE_THREAD_COUNT) &&
         !tv_has_fired(check->result, TV_RULE_SIDE_MISMATCH))
@@ -133,7 +132,7 @@ static const tv_trait *fix_one_stride(const tv_check *check)
     const tv_trait *old = check->trait;
     const tv_trait *only = NULL;
     for (tv_member_id id = tv_first_side(old); id < tv_first_side(old) + TV_SIDES; id++) {
-        const tv_layout *side = tv_get_member(old, id).layout;
+        const tv_layout *side = tv_get_layout(old, id);
         if (!side || side->outer || side->leaves > MAX_LEAVES_TO_FIX)
             continue;
         tv_modes leaves = tv_leaves(cx, side);
@@ -166,7 +165,7 @@ static const tv_trait *fix_thr_id_or_ref(const tv_check *check)
         fixed = if_it_passes(check, &candidate);
     }
     candidate = *old;
-    candidate.copy.ref.layout = tv_get_member(old, tv_register_side(old)).layout;
+    candidate.copy.ref.layout = tv_get_layout(old, tv_register_side(old));
     return fixed ? fixed : if_it_passes(check, &candidate);
 }
 

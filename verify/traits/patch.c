@@ -29,7 +29,7 @@ static bool mentions(const tv_trait *trait, tv_member_id id, tv_member_id other)
 static bool is_alias(const tv_trait *trait, tv_member_id id, tv_member_id other)
 {
     tv_member member = tv_get_member(trait, id);
-    const tv_layout *source = tv_get_member(trait, other).layout;
+    const tv_layout *source = tv_get_layout(trait, other);
     if (id == other || !member.layout || !same(member.layout, source) ||
         tv_is_inherited(trait, member.at))
         return false;
@@ -41,13 +41,13 @@ static const tv_layout *after_pasting_others(const tv_trait *old, const tv_trait
                                              tv_member_id id)
 {
     for (tv_member_id other = 0; other < TV_MEMBERS; other++) {
-        const tv_layout *now = tv_get_member(fixed, other).layout;
+        const tv_layout *now = tv_get_layout(fixed, other);
         if (is_alias(old, id, other))
             return now;
-        if (id != other && mentions(old, id, other) && !same(now, tv_get_member(old, other).layout))
+        if (id != other && mentions(old, id, other) && !same(now, tv_get_layout(old, other)))
             return NULL;
     }
-    return tv_get_member(old, id).layout;
+    return tv_get_layout(old, id);
 }
 
 tv_fix tv_trait_patch(tv_ctx *cx, const tv_trait *old, const tv_trait *fixed, tv_span *at)
@@ -56,7 +56,7 @@ tv_fix tv_trait_patch(tv_ctx *cx, const tv_trait *old, const tv_trait *fixed, tv
     tv_fix fix = {0};
     tv_text code = {.cx = cx};
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
-        const tv_layout *layout = tv_get_member(fixed, id).layout;
+        const tv_layout *layout = tv_get_layout(fixed, id);
         if (same(layout, after_pasting_others(old, fixed, id)))
             continue;
         if (!fix.changes.count)
@@ -76,8 +76,7 @@ tv_trait tv_with_member(const tv_trait *old, tv_member_id id, const tv_layout *l
 {
     tv_trait fixed = *old;
     tv_set_layout(&fixed, id, layout);
-    if ((id == TV_SRC || id == TV_DST) &&
-        same(old->copy.ref.layout, tv_get_member(old, id).layout) &&
+    if ((id == TV_SRC || id == TV_DST) && same(old->copy.ref.layout, tv_get_layout(old, id)) &&
         !is_alias(old, TV_REF, id == TV_SRC ? TV_DST : TV_SRC))
         fixed.copy.ref.layout = layout;
     return fixed;
