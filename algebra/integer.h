@@ -135,6 +135,11 @@ static inline tv_int tv_int_ceil_div(tv_ctx *cx, tv_int a, tv_int b)
     return tv_int_div(cx, tv_int_sub(cx, tv_int_add(cx, a, b), tv_int_of(1)), b);
 }
 
+static inline tv_int tv_int_round_up(tv_ctx *cx, tv_int a, tv_int b)
+{
+    return tv_int_mul(cx, tv_int_ceil_div(cx, a, b), b);
+}
+
 /* Whether `b` is a multiple of `a`. Only 0 is a multiple of 0. */
 static inline bool tv_int_divides(tv_ctx *cx, tv_int a, tv_int b)
 {

@@ -141,6 +141,31 @@ tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a)
     return (tv_modes){at, at ? (size_t)(collect(a, at) - at) : 0};
 }
 
+const tv_layout *tv_map_leaves(tv_ctx *cx, const tv_layout *a, tv_leaf_map *map, void *data)
+{
+    if (!tv_check_argument(cx, a))
+        return NULL;
+    if (!a->depth)
+        return tv_with_outer(cx, map(cx, a, data), a->outer);
+    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
+    for (size_t i = 0; modes && i < a->count; i++)
+        modes[i] = tv_map_leaves(cx, a->modes[i], map, data);
+    return tv_with_outer(cx, tv_layout_list(cx, modes, a->count), a->outer);
+}
+
+static const tv_layout *take_next_leaf(tv_ctx *cx, const tv_layout *old, void *data)
+{
+    tv_modes *rest = data;
+    tv_layout leaf = *old;
+    leaf.leaf = *rest->at++;
+    return tv_duplicate(cx, &leaf, sizeof leaf);
+}
+
+const tv_layout *tv_with_leaves(tv_ctx *cx, const tv_layout *a, tv_modes leaves)
+{
+    return tv_map_leaves(cx, a, take_next_leaf, &leaves);
+}
+
 size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count)
 {
     size_t kept = 0;

@@ -65,6 +65,11 @@ static inline const tv_layout *tv_leaf64(tv_ctx *cx, int64_t shape, int64_t stri
     return tv_leaf(cx, tv_int_of(shape), tv_int_of(stride));
 }
 
+static inline const tv_layout *tv_compact(tv_ctx *cx, const tv_tuple *shape)
+{
+    return tv_make_layout(cx, shape, NULL);
+}
+
 /* TV_LAYOUT(cx, a, b) is CuTe's make_layout(a, b). */
 #define TV_LAYOUT(cx, ...)                                 \
     tv_layout_list(cx, (const tv_layout *[]){__VA_ARGS__}, \
@@ -80,10 +85,37 @@ tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a);
 /* Merges modes likewise in place, and returns how many are left. */
 size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count);
 
-/* `a` under `outer`, whatever it had before. With NULL, the plain layout inside. */
+/* `a` with `map(cx, leaf, data)` in place of each leaf, in order. */
+typedef const tv_layout *tv_leaf_map(tv_ctx *cx, const tv_layout *leaf, void *data);
+const tv_layout *tv_map_leaves(tv_ctx *cx, const tv_layout *a, tv_leaf_map *map, void *data);
+
+/* `a` with these leaves in place of its own, in order. Each keeps its tv_spelling. */
+const tv_layout *tv_with_leaves(tv_ctx *cx, const tv_layout *a, tv_modes leaves);
+
+/* `a` under `outer`, whatever it had before. `outer` may be NULL. */
 const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer);
 
+/* The plain layout inside a swizzle. */
+static inline const tv_layout *tv_inner(tv_ctx *cx, const tv_layout *a)
+{
+    return !tv_check_argument(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
+}
+
+/* The modes of `a` where the coordinate has `_`, with the other modes' offset in front. */
+const tv_layout *tv_slice_with_offset(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a);
+
 tv_int tv_size(tv_ctx *cx, const tv_layout *a);
+
+static inline tv_int tv_mode_size(tv_ctx *cx, const tv_layout *a, size_t i)
+{
+    return tv_size(cx, tv_mode_at(cx, a, i));
+}
+
+/* tv_mode_size as an int64_t. It fails if the size does not fit. */
+static inline int64_t tv_mode_count(tv_ctx *cx, const tv_layout *a, size_t i)
+{
+    return tv_int_word(cx, tv_mode_size(cx, a, i), "the size of a mode");
+}
 
 /* Whether they are written alike. For equal functions see tv_same_function. */
 bool tv_layout_equal(const tv_layout *a, const tv_layout *b);

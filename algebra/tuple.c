@@ -57,6 +57,15 @@ const tv_tuple *tv_tuple_of_words(tv_ctx *cx, const int64_t *words, size_t count
     return tv_tuple_list(cx, items, count);
 }
 
+const tv_tuple *tv_underscores(tv_ctx *cx, const tv_tuple *first, size_t count)
+{
+    count += first != NULL;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, count);
+    for (size_t i = 0; items && i < count; i++)
+        items[i] = first && !i ? first : tv_tuple_underscore(cx);
+    return items && count == 1 ? items[0] : tv_tuple_list(cx, items, count);
+}
+
 size_t tv_tuple_rank(const tv_tuple *t)
 {
     return !t ? 0 : t->kind == TV_TUPLE_LIST ? t->count : 1;
@@ -109,4 +118,14 @@ tv_int tv_product(tv_ctx *cx, const tv_tuple *t)
         break;
     }
     return product;
+}
+
+const tv_tuple *tv_tiler_shape(tv_ctx *cx, const tv_tuple *tiler)
+{
+    if (!tiler || tiler->kind != TV_TUPLE_LIST)
+        return tiler && tiler->kind == TV_TUPLE_LAYOUT ? tv_shape(cx, tiler->layout) : tiler;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, tiler->count);
+    for (size_t i = 0; items && i < tiler->count; i++)
+        items[i] = tv_tiler_shape(cx, tiler->items[i]);
+    return tv_tuple_list(cx, items, tiler->count);
 }

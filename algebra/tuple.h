@@ -43,6 +43,12 @@ const tv_tuple *tv_tuple_of_words(tv_ctx *cx, const int64_t *words, size_t count
     tv_tuple_list(cx, (const tv_tuple *[]){__VA_ARGS__}, \
                   sizeof((const tv_tuple *[]){__VA_ARGS__}) / sizeof(const tv_tuple *))
 
+/* CuTe's repeat<count>(_), and append<count + 1>(first, _). */
+const tv_tuple *tv_underscores(tv_ctx *cx, const tv_tuple *first, size_t count);
+
+/* CuTe's shape(tiler). */
+const tv_tuple *tv_tiler_shape(tv_ctx *cx, const tv_tuple *tiler);
+
 /* Whether any leaf is of this kind. */
 bool tv_tuple_has(const tv_tuple *t, tv_tuple_kind kind);
 

@@ -88,10 +88,9 @@ tv_complement_result tv_complement_in(tv_audit *audit, const tv_layout *a, tv_mo
 const tv_layout *tv_complement(tv_ctx *cx, const tv_layout *a, const tv_tuple *cotarget)
 {
     tv_audit audit = {cx, "complement"};
-    const tv_layout *target =
-        cotarget && cotarget->kind == TV_TUPLE_LAYOUT
-            ? cotarget->layout
-            : tv_make_layout(cx, cotarget ? cotarget : tv_layout_cosize(cx, a), NULL);
+    const tv_layout *target = cotarget && cotarget->kind == TV_TUPLE_LAYOUT
+                                  ? cotarget->layout
+                                  : tv_compact(cx, cotarget ? cotarget : tv_layout_cosize(cx, a));
     tv_complement_result copies = tv_complement_in(&audit, a, tv_leaves(cx, target));
     tv_int size = tv_size(cx, target);
     if (tv_audit_sizes(&audit, copies.layout) && tv_int_lt(copies.reached, size))

@@ -219,7 +219,7 @@ const tv_layout *tv_composition(tv_ctx *cx, const tv_layout *a, const tv_layout 
 
 const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape)
 {
-    return compose_whole(&(tv_audit){cx, "with_shape"}, a, tv_make_layout(cx, shape, NULL));
+    return compose_whole(&(tv_audit){cx, "with_shape"}, a, tv_compact(cx, shape));
 }
 
 const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)

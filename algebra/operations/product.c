@@ -186,7 +186,7 @@ const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple
                                   const tv_tuple *order)
 {
     tv_audit audit = {cx, "tile_to_shape"};
-    const tv_layout *target = tv_make_layout(cx, shape, NULL);
+    const tv_layout *target = tv_compact(cx, shape);
     size_t rank = tv_rank(target);
     const tv_tuple **repeats = TV_ARRAY(cx, const tv_tuple *, rank);
     if (!tv_check_argument(cx, a) || !repeats)
@@ -196,8 +196,8 @@ const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple
             &audit, "the block %s has rank %zu, more than the %zu of the shape %s",
             tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, shape));
     for (size_t i = 0; i < rank; i++) {
-        tv_int whole = tv_size(cx, tv_mode_at(cx, target, i));
-        tv_int block = i < tv_rank(a) ? tv_size(cx, tv_mode_at(cx, a, i)) : tv_int_of(1);
+        tv_int whole = tv_mode_size(cx, target, i);
+        tv_int block = i < tv_rank(a) ? tv_mode_size(cx, a, i) : tv_int_of(1);
         if (!tv_int_divides(cx, block, whole))
             return tv_audit_compile_error(
                 &audit, "in mode %zu, the block's size %s does not divide the shape's %s", i,
@@ -206,6 +206,5 @@ const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple
     }
     const tv_tuple *counts = tv_tuple_list(cx, repeats, rank);
     return interleave(
-        &audit, a,
-        order ? tv_order_layout(&audit, counts, order) : tv_make_layout(cx, counts, NULL), false);
+        &audit, a, order ? tv_order_layout(&audit, counts, order) : tv_compact(cx, counts), false);
 }

@@ -68,19 +68,15 @@ const tv_layout *tv_coalesce_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *
                            coalesce_by(&(tv_audit){cx, "coalesce"}, tv_inner(cx, a), profile));
 }
 
-static const tv_layout *without_repeats(tv_ctx *cx, const tv_layout *a)
+static const tv_layout *without_repeats(tv_ctx *cx, const tv_layout *a, void *data)
 {
-    if (!a->depth)
-        return tv_leaf(cx, a->leaf.stride.word ? a->leaf.shape : tv_int_of(1), a->leaf.stride);
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
-    for (size_t i = 0; modes && i < a->count; i++)
-        modes[i] = without_repeats(cx, a->modes[i]);
-    return tv_layout_list(cx, modes, a->count);
+    (void)data;
+    return tv_leaf(cx, a->leaf.stride.word ? a->leaf.shape : tv_int_of(1), a->leaf.stride);
 }
 
 const tv_layout *tv_filter_zeros(tv_ctx *cx, const tv_layout *a)
 {
-    return tv_check_argument(cx, a) ? tv_keep_swizzle(cx, a, without_repeats(cx, a)) : NULL;
+    return tv_keep_swizzle(cx, a, tv_map_leaves(cx, tv_inner(cx, a), without_repeats, NULL));
 }
 
 const tv_layout *tv_filter(tv_ctx *cx, const tv_layout *a)

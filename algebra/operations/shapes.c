@@ -4,7 +4,7 @@
 
 static bool is_shape(tv_ctx *cx, const tv_tuple *shape)
 {
-    return tv_make_layout(cx, shape, NULL) != NULL;
+    return tv_compact(cx, shape) != NULL;
 }
 
 const tv_tuple *tv_product_each(tv_ctx *cx, const tv_tuple *shape)

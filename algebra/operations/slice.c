@@ -151,3 +151,16 @@ const tv_layout *tv_slice(tv_ctx *cx, const tv_tuple *coordinate, const tv_layou
                                       tv_tuple_text(cx, coordinate));
     return r ? slice_swizzled(&audit, a->outer, &p, r) : NULL;
 }
+
+const tv_layout *tv_slice_with_offset(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a)
+{
+    const tv_layout *plain = tv_inner(cx, a), *open = tv_slice(cx, coordinate, plain);
+    const tv_tuple *fixed = tv_crd2idx(cx, coordinate, plain);
+    if (!a || !fixed)
+        return NULL;
+    tv_outer outer = a->outer ? *a->outer : (tv_outer){0};
+    outer.offset = tv_int_add(cx, outer.offset, fixed->value);
+    if (!a->outer && !outer.offset.word)
+        return open;
+    return tv_with_outer(cx, open, tv_duplicate(cx, &outer, sizeof outer));
+}

@@ -7,11 +7,6 @@
 
 /* --- Swizzles --- */
 
-static inline const tv_layout *tv_inner(tv_ctx *cx, const tv_layout *a)
-{
-    return !tv_check_argument(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
-}
-
 /* `result` under the swizzle of `a`. As in CuTe, one that does nothing is dropped. */
 const tv_layout *tv_keep_swizzle(tv_ctx *cx, const tv_layout *a, const tv_layout *result);
 

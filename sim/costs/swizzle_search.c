@@ -11,7 +11,7 @@
 #include "base/arithmetic.h"
 #include "sim/costs/banks.h"
 #include "sim/plans/vectors.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Copy_Atom: a trait's layouts, recast from bits to elements. */
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/tiled.h"
 
 /* Recasts one layout of the trait, or sets the atom's compile error. CuTe asserts that the recast
  * keeps the number of threads. */

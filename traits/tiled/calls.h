@@ -2,7 +2,7 @@
 #ifndef TV_TRAITS_TILED_CALLS_H
 #define TV_TRAITS_TILED_CALLS_H
 
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 
 /* What get_slice gives: a tiled copy or MMA, and one of its threads. */
 typedef struct {

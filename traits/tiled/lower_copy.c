@@ -48,7 +48,7 @@ static const tv_layout *extend_to_threads(tv_ctx *cx, const tv_layout *thread_mo
 
 static tables tables_of(tv_ctx *cx, const tv_layout *a, int64_t threads)
 {
-    const tv_layout *plain = tv_with_outer(cx, a, NULL), *values = tv_mode_at(cx, plain, 1);
+    const tv_layout *plain = tv_inner(cx, a), *values = tv_mode_at(cx, plain, 1);
     const tv_layout *starts = extend_to_threads(cx, tv_mode_at(cx, plain, 0), threads);
     tv_int span = tv_int_add(cx, tv_cosize(cx, TV_LAYOUT(cx, starts, values)),
                              a->outer ? tv_int_abs(cx, a->outer->offset) : tv_int_of(0));

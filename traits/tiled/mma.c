@@ -1,5 +1,5 @@
 /* TiledMMA, as far as copies need it: which thread holds which element of each operand. */
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/tiled.h"
 
 enum { M, N, K, MNK };
 
@@ -165,7 +165,7 @@ const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
                                  const tv_layout *tensor)
 {
     const tv_layout *partition =
-        tv_mma_partition(cx, mma, operand, tv_with_outer(cx, tensor, NULL), tv_int_of(0));
+        tv_mma_partition(cx, mma, operand, tv_inner(cx, tensor), tv_int_of(0));
     if (!partition || operand == TV_OPERAND_C)
         return tv_compact(cx, tv_shape(cx, partition));
     size_t rank = tv_rank(partition);

@@ -1,5 +1,5 @@
 /* The trait of an op, as atoms and tiled MMAs check it and print it. */
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/tiled.h"
 
 bool tv_check_trait_kind(tv_ctx *cx, const tv_trait *trait, tv_trait_kind kind)
 {

@@ -76,7 +76,7 @@ static void partition_identity(tv_ctx *cx, const tv_copy *copy, tv_end end, int6
         part->identity =
             identity_layout(cx, copy->tiled->tiler, part->tensor, threads / tiled_threads + 2);
         part->coordinates = tv_partition_tv(cx, copy->tiled, end, part->identity);
-        tv_take_compile_error(cx);
+        tv_recover(cx);
     }
     if (!part->coordinates) {
         part->identity = identity_layout(cx, copy->tiled->tiler, part->tensor, 1);

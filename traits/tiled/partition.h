@@ -3,7 +3,7 @@
 #ifndef TV_TRAITS_TILED_PARTITION_H
 #define TV_TRAITS_TILED_PARTITION_H
 
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 
 /* One end of a partitioned copy. */
 typedef struct {

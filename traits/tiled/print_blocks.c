@@ -14,7 +14,7 @@ const tv_copy_atom *tv_atom_named(tv_ctx *cx, const tv_scope *scope, const char 
     size_t warnings = cx->warning_count;
     const tv_trait *trait = tv_object_if(tv_evaluate_text(cx, scope, "<op>", op), &tv_trait_class);
     const tv_copy_atom *atom = trait ? tv_make_copy_atom(cx, trait, like->type, like->bits) : NULL;
-    tv_take_compile_error(cx);
+    tv_recover(cx);
     tv_keep_warnings(cx, warnings);
     return atom && !atom->compile_error ? atom : NULL;
 }

@@ -3,7 +3,7 @@
  * offset and its values, which CuTe can do only if they occupy separate address bits. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 
 #include <inttypes.h>
 

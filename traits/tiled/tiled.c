@@ -1,6 +1,13 @@
 /* TiledCopy. Each function follows the steps of CuTe's function of the same name, so that the
  * results have the same nesting too. */
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/tiled.h"
+
+bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
+{
+    if (tv_check_argument(cx, copy) && copy->compile_error)
+        tv_fail(cx, "%s", copy->compile_error);
+    return copy && !tv_failed(cx);
+}
 
 static void build_layouts(tv_ctx *cx, tv_tiled_copy *copy)
 {
@@ -89,7 +96,7 @@ const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                        "partitioned too small\")",
                        tv_tuple_text(cx, copy->tiler));
     bool before = tv_begin_as_cute(cx);
-    const tv_layout *tiles = tv_zipped_divide(cx, tv_with_outer(cx, tensor, NULL), copy->tiler);
+    const tv_layout *tiles = tv_zipped_divide(cx, tv_inner(cx, tensor), copy->tiler);
     const tv_layout *tile =
         tv_composition(cx, tv_mode_at(cx, tiles, 0), tile_by_atoms(cx, copy, end));
     const tv_layout *r =

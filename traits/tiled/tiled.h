@@ -55,6 +55,37 @@ extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_clas
 /* The functions for atoms, tiled copies, tiled MMAs, tensors and copy(...). */
 extern const tv_function tv_tiled_functions[];
 
+/* Between these two calls the algebra gives CuTe's result where that breaks a law, and warns. Pass
+ * the first call's result to the second as `before`. */
+static inline bool tv_begin_as_cute(tv_ctx *cx)
+{
+    bool before = cx->as_cute;
+    cx->as_cute = true;
+    return before;
+}
+
+static inline const tv_layout *tv_end_as_cute(tv_ctx *cx, bool before, const tv_layout *result)
+{
+    cx->as_cute = before;
+    return result;
+}
+
+/* If the algebra has just rejected something that CuTe would not compile, clears that error and
+ * returns its message. Otherwise NULL. The context must have had no error before that operation. */
+static inline const char *tv_take_compile_error(tv_ctx *cx)
+{
+    return tv_can_recover(cx) ? tv_take_error(cx).message : NULL;
+}
+
+/* CuTe's a.compose(b, _). */
+static inline const tv_layout *tv_compose_first(tv_ctx *cx, const tv_layout *a, const tv_tuple *b)
+{
+    return tv_composition_by(cx, a, TV_TUPLE(cx, b, tv_tuple_underscore(cx)));
+}
+
+/* Whether the trait was read, and is of this kind. If not, the context fails. */
+bool tv_check_trait_kind(tv_ctx *cx, const tv_trait *trait, tv_trait_kind kind);
+
 const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const char *type,
                                       int bits);
 
@@ -79,6 +110,9 @@ const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom);
 int tv_vector_limit(const tv_copy_atom *atom);
 
 const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_tiling given);
+
+/* Whether CuTe would compile the tiled copy. If not, the context fails with its compile error. */
+bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy);
 
 /* `atoms` lays the atoms out over M, N and K. It and `permutation` may be short, or NULL. */
 const tv_tiled_mma *tv_make_tiled_mma(tv_ctx *cx, const tv_trait *atom, const tv_layout *atoms,
@@ -123,7 +157,8 @@ const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
 /* make_tiled_copy_C_atom's tiling: each thread's first accumulators, as many as an atom moves. */
 tv_tiling tv_tiling_for_c_atom(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);
 
-/* An expression on one line that evaluates to the value. */
+/* An expression on one line that evaluates to the value. A trait's is its name, if it has one. */
+const char *tv_trait_text(tv_ctx *cx, const tv_trait *trait);
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom);
 const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy);
 

@@ -39,8 +39,7 @@ static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
     if (!given)
         return tv_leaf(cx, tv_mode_size(cx, part->coordinates, 1), tv_int_of(1));
     stride_assumptions assume = {tv_int_of(1), ones_are_static};
-    const tv_layout *assumed =
-        tv_with_outer(cx, tv_map_leaves(cx, given, assumed_stride, &assume), NULL);
+    const tv_layout *assumed = tv_inner(cx, tv_map_leaves(cx, given, assumed_stride, &assume));
     const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
     return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
 }

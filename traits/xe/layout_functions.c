@@ -1,6 +1,6 @@
 /* The layout helpers of sycl-tla's copy_traits_xe.hpp. They describe what a kernel will do, so they
  * follow CuTe even where it breaks its own laws, and warn. */
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/tiled.h"
 #include "traits/xe/op.h"
 
 static const tv_value *xe_block(tv_ctx *cx, const tv_call *call)

@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/map.h"
 #include "kernels/probe.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 #include "verify/campaign/simt.h"
 #include "verify/discover.h"
 

@@ -1,6 +1,6 @@
 /* Stores a copy's layouts in its job. They are flattened, and otherwise as the user wrote them. */
 #include "algebra/evaluate.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 #include "verify/campaign/job.h"
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/cute_helpers.h"
 
 enum { MAX_MODES = 4, CROPPED_SIZE = 128 };
 
@@ -186,11 +185,6 @@ static void find_unknowns(const tv_layout *a, bool **next)
         *(*next)++ = a->stride_spelling == TV_UNKNOWN;
 }
 
-static tv_int round_up(tv_ctx *cx, tv_int n, tv_int unit)
-{
-    return tv_int_mul(cx, tv_int_ceil_div(cx, n, unit), unit);
-}
-
 /* Rounds up to a multiple of `unit` each stride above it, and each unknown stride's divisor. A
  * stride that was past the span of another leaf stays past it, so that no elements overlap. */
 static const tv_layout *with_aligned_strides(tv_ctx *cx, const tv_layout *a, tv_int unit)
@@ -213,7 +207,7 @@ static const tv_layout *with_aligned_strides(tv_ctx *cx, const tv_layout *a, tv_
                     !tv_int_lt(old.at[i].stride, tv_int_mul(cx, old.at[k].shape, old.at[k].stride)))
                     *stride =
                         tv_int_max(*stride, tv_int_mul(cx, new.at[k].shape, new.at[k].stride));
-            *stride = round_up(cx, *stride, unit);
+            *stride = tv_int_round_up(cx, *stride, unit);
         }
     }
     return tv_with_leaves(cx, a, new);

@@ -1,7 +1,7 @@
 /* Describes what a fix changes in the copy: as facts for JSON, and as C++ to paste. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 #include "verify/fixes/copy_fixes.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The rules on elements: each is copied once, to its own coordinate, and no other is touched. */
 #include "base/arithmetic.h"
-#include "traits/tiled/cute_helpers.h"
+#include "traits/tiled/copy.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 

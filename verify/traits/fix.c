@@ -102,17 +102,6 @@ static const tv_trait *fix_to_placement(const tv_check *check, const tv_placemen
     return if_it_passes(check, &fitted);
 }
 
-/* `a`, with the stride of its `*leaf`-th leaf replaced. */
-static const tv_layout *with_stride(tv_ctx *cx, const tv_layout *a, ptrdiff_t *leaf, tv_int stride)
-{
-    if (!a->depth)
-        return (*leaf)-- == 0 ? tv_leaf(cx, a->leaf.shape, stride) : a;
-    const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
-    for (size_t i = 0; modes && i < a->count; i++)
-        modes[i] = with_stride(cx, a->modes[i], leaf, stride);
-    return tv_layout_list(cx, modes, a->count);
-}
-
 /* In a layout with no holes, the strides run 1, s0, s0*s1 and so on. This is the first of those
  * that no leaf but the `skipped`-th has. */
 static tv_int unused_stride(tv_ctx *cx, tv_modes leaves, size_t skipped)
@@ -140,8 +129,11 @@ static const tv_trait *fix_one_stride(const tv_check *check)
             tv_int stride = unused_stride(cx, leaves, i);
             if (tv_int_is(leaves.at[i].shape, 1) || tv_int_eq(stride, leaves.at[i].stride))
                 continue;
-            const tv_layout *layout = with_stride(cx, side, &(ptrdiff_t){(ptrdiff_t)i}, stride);
-            tv_trait candidate = tv_with_member(old, id, layout);
+            tv_modes changed = tv_leaves(cx, side);
+            if (!changed.count)
+                return NULL;
+            changed.at[i].stride = stride;
+            tv_trait candidate = tv_with_member(old, id, tv_with_leaves(cx, side, changed));
             const tv_trait *fixed = if_it_passes(check, &candidate);
             if (fixed && only)
                 return NULL;

@@ -79,7 +79,7 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *compact_col_major(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_tuple(cx, tv_stride(cx, tv_make_layout(cx, tv_arg_tuple(cx, call, 0), NULL)));
+    return tv_value_tuple(cx, tv_stride(cx, tv_compact(cx, tv_arg_tuple(cx, call, 0))));
 }
 
 static const tv_value *compact_row_major(tv_ctx *cx, const tv_call *call)

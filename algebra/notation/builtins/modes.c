@@ -27,22 +27,12 @@ static const tv_value *mode_at(tv_ctx *cx, const tv_value *whole, size_t i)
 
 static const tv_value *unswizzled(tv_ctx *cx, const tv_value *value)
 {
-    return is_layout(value) ? tv_value_layout(cx, tv_with_outer(cx, value->layout, NULL)) : value;
+    return is_layout(value) ? tv_value_layout(cx, tv_inner(cx, value->layout)) : value;
 }
 
 static size_t rank_of(tv_ctx *cx, const tv_value *value)
 {
     return is_layout(value) ? tv_rank(value->layout) : tv_tuple_rank(tv_as_tuple(cx, value));
-}
-
-static const tv_tuple *shape_of(tv_ctx *cx, const tv_tuple *t)
-{
-    if (!t || t->kind != TV_TUPLE_LIST)
-        return t && t->kind == TV_TUPLE_LAYOUT ? tv_shape(cx, t->layout) : t;
-    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
-    for (size_t i = 0; items && i < t->count; i++)
-        items[i] = shape_of(cx, t->items[i]);
-    return tv_tuple_list(cx, items, t->count);
 }
 
 /* Appends the modes of `whole` from `begin` up to `end`. */
@@ -114,7 +104,7 @@ static const tv_value *replace(tv_ctx *cx, const tv_call *call)
     size_t i = arg_index(cx, call, 0);
     if (!mode_at(cx, unswizzled(cx, whole), i))
         return NULL;
-    const tv_tuple *outline = shape_of(cx, tv_as_tuple(cx, whole));
+    const tv_tuple *outline = tv_tiler_shape(cx, tv_as_tuple(cx, whole));
     if (!outline || !outline->depth)
         return mode;
     modes m = {0};
@@ -167,7 +157,7 @@ static const tv_value *flatten(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *shape(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_tuple(cx, shape_of(cx, tv_as_tuple(cx, get(cx, call))));
+    return tv_value_tuple(cx, tv_tiler_shape(cx, tv_as_tuple(cx, get(cx, call))));
 }
 
 static const tv_value *stride(tv_ctx *cx, const tv_call *call)

@@ -182,11 +182,6 @@ static tv_int maximum(tv_ctx *cx, tv_int a, tv_int b)
     return tv_int_max(a, b);
 }
 
-static tv_int round_up(tv_ctx *cx, tv_int a, tv_int b)
-{
-    return tv_int_mul(cx, tv_int_ceil_div(cx, a, b), b);
-}
-
 static const tv_value *fold(tv_ctx *cx, const tv_call *call)
 {
     tv_int result = tv_as_int(cx, tv_arg(cx, call, 0));
@@ -301,7 +296,7 @@ static const tv_function functions[] = {
     {"ceil_div", "a, b", fold, "a / b, rounded up.", "ceil_div(7, 2)", "4",
      OF(integers, tv_int_ceil_div)},
     {"round_up", "a, b", fold, "The least multiple of b that is not below a.", "round_up(7, 2)",
-     "8", OF(integers, round_up)},
+     "8", OF(integers, tv_int_round_up)},
     {0},
 };
 
