@@ -1,4 +1,4 @@
-/* `tvcheck infer` from the models. With --gpu, it is in verify/ops.c. */
+/* `tvcheck infer` from the models. With --gpu, it is in tests/verify/ops.c. */
 #include "tests/support/support.h"
 
 Test(infer, what_it_prints_passes_when_pasted)

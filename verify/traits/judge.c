@@ -40,7 +40,7 @@ bool tv_needs_a_run(tv_ctx *cx, const tv_result *result)
 }
 
 /* What limits the evidence of a model, or NULL. */
-static const char *model_caveat(tv_ctx *cx, const tv_op *op)
+static const char *unchecked_by_model(tv_ctx *cx, const tv_op *op)
 {
     const char *instruction = tv_instruction_text(cx, op->instruction);
     tv_instruction prefetch = tv_block_members_of(op).prefetch;
@@ -57,14 +57,14 @@ static const char *model_caveat(tv_ctx *cx, const tv_op *op)
 }
 
 /* What a reader of the verdict should know about its evidence. */
-static const char *caveat_of(tv_ctx *cx, const tv_result *result)
+static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result)
 {
     const tv_trait *trait = result->of_trait.trait;
     const tv_op *op = &trait->op;
     if (op->instruction.family && !op->basis)
         return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
                          op->why);
-    const char *of_model = model_caveat(cx, op);
+    const char *of_model = unchecked_by_model(cx, op);
     if (tv_best_evidence(result) != TV_BY_ALGEBRA || (of_model && !tv_is_placeholder(cx, trait)))
         return of_model;
     if (result->kind != TV_KIND_COPY || result->outcome != TV_RESULT_PASS)
@@ -124,5 +124,5 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
         tv_keep_only_result(cx, mark, result);
     else
         tv_ctx_rewind(cx, mark);
-    result->unchecked = caveat_of(cx, result);
+    result->unchecked = what_is_unchecked(cx, result);
 }
