@@ -65,25 +65,21 @@ bool tv_audit_sizes(tv_audit *audit, const tv_layout *result)
     return result && !leaf && !tv_failed(audit->cx);
 }
 
-static void report(tv_audit *audit, const char *returned, bool as_cute)
+void tv_audit_report(tv_audit *audit, const char *returned, bool only_warn)
 {
     tv_ctx *cx = audit->cx;
+    if (!audit->violation && !audit->undecided)
+        return;
     const char *message =
         audit->violation
             ? tv_format(cx, "%s is unsound: %s; CuTe returns %s", audit->operation,
                         audit->violation, returned)
             : tv_format(cx, "%s: its law is not decided within " TV_BUDGET_TEXT "; CuTe returns %s",
                         audit->operation, returned);
-    if (as_cute)
+    if (only_warn)
         tv_warn(cx, TV_NOWHERE, "%s", message);
     else
         tv_raise(cx, audit->violation ? TV_UNSOUND : TV_LIMIT, TV_NOWHERE, "%s", message);
-}
-
-void tv_audit_report(tv_audit *audit, const char *returned)
-{
-    if (audit->violation || audit->undecided)
-        report(audit, returned, audit->cx->as_cute);
 }
 
 /* A size below 1 stays an error even under as-cute, because such a layout has no valid index. */
@@ -91,7 +87,7 @@ const tv_layout *tv_audit_finish_unproved(tv_audit *audit, const tv_layout *resu
 {
     tv_ctx *cx = audit->cx;
     if (tv_check_argument(cx, result))
-        report(audit, tv_layout_text(cx, result), cx->as_cute && !leaf_below_one(result));
+        tv_audit_report(audit, tv_layout_text(cx, result), cx->as_cute && !leaf_below_one(result));
     return tv_failed(cx) ? NULL : result;
 }
 

@@ -40,8 +40,8 @@ bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict);
 /* Whether every size is at least 1. If not, that is recorded as the violation. */
 bool tv_audit_sizes(tv_audit *audit, const tv_layout *result);
 
-/* Fails the context, or only warns if it follows CuTe. `returned` is CuTe's result. */
-void tv_audit_report(tv_audit *audit, const char *returned);
+/* Reports a law that fails or is undecided. `returned` is CuTe's result. */
+void tv_audit_report(tv_audit *audit, const char *returned, bool only_warn);
 const tv_layout *tv_audit_finish_unproved(tv_audit *audit, const tv_layout *result);
 
 /* Ends an operation: returns its result, or reports that its law fails or is undecided. */

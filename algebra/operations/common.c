@@ -99,7 +99,7 @@ const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_la
                                                            : verdict))
             tv_audit_violation(&audit, "at no index do both layouts give %s",
                                tv_int_text(cx, value));
-        tv_audit_report(&audit, tv_int_text(cx, run.length));
+        tv_audit_report(&audit, tv_int_text(cx, run.length), cx->as_cute);
     }
     return tv_tuple_of(cx, run.length);
 }

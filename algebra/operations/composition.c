@@ -133,7 +133,8 @@ const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const
     const tv_layout *r = compose_tree(&w, b, NULL);
     if (r && b->depth)
         TV_EXPLAIN(audit, "  together: %s", tv_layout_text(cx, r));
-    *proved_sound &= w.proved_sound;
+    if (proved_sound)
+        *proved_sound &= w.proved_sound;
     return r;
 }
 
@@ -224,7 +225,6 @@ const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *s
 
 const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    static const tv_by_mode_op how = {tv_compose, .composing = true};
     tv_audit audit = {cx, "composition", .is_composition = true};
-    return tv_audit_finish(&audit, tv_by_mode(&audit, &how, a, tiler));
+    return tv_by_mode(&audit, tv_compose, TV_LOGICAL, a, tiler);
 }

@@ -20,31 +20,22 @@ static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_lay
     return r;
 }
 
-static const tv_layout *divide_as(tv_ctx *cx, const char *name, tv_grouping grouping,
-                                  const tv_layout *a, const tv_tuple *tiler)
-{
-    static const tv_by_mode_op how = {divide};
-    tv_audit audit = {cx, name};
-    const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
-    return tv_audit_finish(&audit, tv_regroup(&audit, r, tiler, grouping));
-}
-
 const tv_layout *tv_logical_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return divide_as(cx, "logical_divide", TV_LOGICAL, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "logical_divide"}, divide, TV_LOGICAL, a, tiler);
 }
 
 const tv_layout *tv_zipped_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return divide_as(cx, "zipped_divide", TV_ZIPPED, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "zipped_divide"}, divide, TV_ZIPPED, a, tiler);
 }
 
 const tv_layout *tv_tiled_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return divide_as(cx, "tiled_divide", TV_TILED, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "tiled_divide"}, divide, TV_TILED, a, tiler);
 }
 
 const tv_layout *tv_flat_divide(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return divide_as(cx, "flat_divide", TV_FLAT, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "flat_divide"}, divide, TV_FLAT, a, tiler);
 }

@@ -56,10 +56,8 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
                                           const tv_layout *offsets)
 {
     tv_ctx *cx = audit->cx;
-    bool proved_sound = true;
     const tv_layout *inner = tv_inner(cx, b);
-    const tv_layout *plain =
-        TV_LAYOUT(cx, a, tv_compose_unaudited(audit, offsets, inner, &proved_sound));
+    const tv_layout *plain = TV_LAYOUT(cx, a, tv_compose_unaudited(audit, offsets, inner, NULL));
     const tv_layout *r = plain ? carry_swizzle(audit, plain, b) : NULL;
     if (!tv_audit_sizes(audit, r))
         return r;
@@ -95,33 +93,24 @@ static const tv_layout *multiply(tv_audit *audit, const tv_layout *a, const tv_l
     return r;
 }
 
-static const tv_layout *multiply_as(tv_ctx *cx, const char *name, tv_grouping grouping,
-                                    const tv_layout *a, const tv_tuple *tiler)
-{
-    static const tv_by_mode_op how = {multiply};
-    tv_audit audit = {cx, name};
-    const tv_layout *r = tv_by_mode(&audit, &how, a, tiler);
-    return tv_audit_finish(&audit, tv_regroup(&audit, r, tiler, grouping));
-}
-
 const tv_layout *tv_logical_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return multiply_as(cx, "logical_product", TV_LOGICAL, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "logical_product"}, multiply, TV_LOGICAL, a, tiler);
 }
 
 const tv_layout *tv_zipped_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return multiply_as(cx, "zipped_product", TV_ZIPPED, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "zipped_product"}, multiply, TV_ZIPPED, a, tiler);
 }
 
 const tv_layout *tv_tiled_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return multiply_as(cx, "tiled_product", TV_TILED, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "tiled_product"}, multiply, TV_TILED, a, tiler);
 }
 
 const tv_layout *tv_flat_product(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
 {
-    return multiply_as(cx, "flat_product", TV_FLAT, a, tiler);
+    return tv_by_mode(&(tv_audit){cx, "flat_product"}, multiply, TV_FLAT, a, tiler);
 }
 
 /* `a` with modes 1:0 added, up to this rank. */

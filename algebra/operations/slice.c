@@ -113,21 +113,19 @@ static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, c
                     *rest = tv_swizzle_mask_layout(cx, s, false);
     int64_t offset = tv_int_word(cx, outer->offset, "a swizzle's offset");
     tv_int whole = outer->offset;
-    bool proved_sound = true;
     for (size_t i = 0; i < p->at.count && !tv_failed(cx); i++) {
         const tv_layout *mode = p->fixed.at[i];
         tv_int index = p->at.at[i];
         tv_compose_unaudited(audit, rest, mode,
-                             &proved_sound); /* the result is dropped, but it must compile */
-        offset ^=
-            mixed_bits(audit, tv_compose_unaudited(audit, fields, mode, &proved_sound), index);
+                             NULL); /* the result is dropped, but it must compile */
+        offset ^= mixed_bits(audit, tv_compose_unaudited(audit, fields, mode, NULL), index);
         whole = tv_int_add(cx, whole, tv_at(cx, mode, index));
     }
     int64_t active = tv_active_bits(audit, s, open);
     const tv_layout *r =
         active & ~tv_swizzle_word(s, active)
             ? tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, tv_int_of(offset)))
-            : tv_compose_unaudited(audit, linear_swizzle(cx, s, offset), open, &proved_sound);
+            : tv_compose_unaudited(audit, linear_swizzle(cx, s, offset), open, NULL);
     audit_slice(audit, tv_with_outer(cx, open, TV_MAKE(cx, tv_outer, s, whole)), r);
     return tv_audit_finish(audit, r);
 }

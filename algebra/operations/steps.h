@@ -25,26 +25,21 @@ int64_t tv_active_bits(tv_audit *audit, tv_swizzle swizzle, const tv_layout *a);
 
 /* --- Tilers --- */
 
-typedef struct {
-    /* What is done with a layout in the tiler, or with the one that an integer stands for. */
-    const tv_layout *(*apply)(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
-    bool composing; /* modes beyond the tiler are dropped, and 1 stands for 1:1, not 1:0 */
-} tv_by_mode_op;
-
-/* Walks `a` and a tiler together. The swizzle of `a` is kept. */
-const tv_layout *tv_by_mode(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
-                            const tv_tuple *tiler);
+/* What is done with a layout in the tiler, or with the one that an integer stands for. */
+typedef const tv_layout *tv_tile_op(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
 
 /* How the (tile, rest) pairs of a divide or a product are grouped. */
 typedef enum { TV_LOGICAL, TV_ZIPPED, TV_TILED, TV_FLAT } tv_grouping;
 
-const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler,
-                            tv_grouping grouping);
+/* A whole operation: walks `a` and a tiler together, regroups, and finishes the audit. The swizzle
+ * of `a` is kept. A composition drops the modes beyond the tiler, and takes 1 for 1:1, not 1:0. */
+const tv_layout *tv_by_mode(tv_audit *audit, tv_tile_op *apply, tv_grouping grouping,
+                            const tv_layout *a, const tv_tuple *tiler);
 
 /* --- Composition and complement --- */
 
-/* The composition, not audited. Clears `*proved_sound` unless the steps themselves show that the
- * law holds. */
+/* The composition, not audited. Clears `*proved_sound`, if that is not NULL, unless the steps
+ * themselves show that the law holds. */
 const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const tv_layout *b,
                                       bool *proved_sound);
 

@@ -65,9 +65,8 @@ const tv_layout *tv_swizzle_mask_layout(tv_ctx *cx, tv_swizzle s, bool fields)
 int64_t tv_active_bits(tv_audit *audit, tv_swizzle s, const tv_layout *a)
 {
     tv_ctx *cx = audit->cx;
-    bool proved_sound = true;
     const tv_layout *fields =
-        tv_compose_unaudited(audit, tv_swizzle_mask_layout(cx, s, true), a, &proved_sound);
+        tv_compose_unaudited(audit, tv_swizzle_mask_layout(cx, s, true), a, NULL);
     tv_int last = tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1));
     return tv_int_word(cx, tv_at(cx, fields, last), "the sum of a swizzle's fields");
 }

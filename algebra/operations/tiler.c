@@ -6,23 +6,23 @@ static const tv_layout *mode_of(const tv_layout *a, size_t i)
     return a->depth ? a->modes[i] : a;
 }
 
-static const tv_layout *walk(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
+static const tv_layout *walk(tv_audit *audit, tv_tile_op *apply, const tv_layout *a,
                              const tv_tuple *tiler)
 {
     tv_ctx *cx = audit->cx;
     if (tiler->kind == TV_TUPLE_LAYOUT)
-        return how->apply(audit, a, tiler->layout);
+        return apply(audit, a, tiler->layout);
     if (tiler->kind == TV_TUPLE_UNDERSCORE)
         return a;
     if (tiler->kind == TV_TUPLE_INT) {
         if (tiler->value.word < 1)
             return tv_audit_compile_error(audit, "a tile's size must be at least 1, but it is %s",
                                           tv_int_text(cx, tiler->value));
-        bool moves = how->composing || !tv_int_is(tiler->value, 1);
+        bool moves = audit->is_composition || !tv_int_is(tiler->value, 1);
         const tv_layout *tile = tv_leaf(cx, tiler->value, tv_int_of(moves));
-        return tile ? how->apply(audit, a, tile) : NULL;
+        return tile ? apply(audit, a, tile) : NULL;
     }
-    size_t rank = a->depth ? a->count : 1, count = how->composing ? tiler->count : rank;
+    size_t rank = a->depth ? a->count : 1, count = audit->is_composition ? tiler->count : rank;
     if (tiler->count > rank)
         return tv_audit_compile_error(
             audit, "the tiler %s has too many modes: %zu, where %s has rank %zu",
@@ -36,20 +36,10 @@ static const tv_layout *walk(tv_audit *audit, const tv_by_mode_op *how, const tv
             continue;
         TV_EXPLAIN(audit, "mode %s:", tv_path_text(cx, &path));
         audit->mode = &path;
-        modes[i] = walk(audit, how, modes[i], tiler->items[i]);
+        modes[i] = walk(audit, apply, modes[i], tiler->items[i]);
         audit->mode = path.parent;
     }
     return tv_failed(cx) ? NULL : tv_layout_list(cx, modes, count);
-}
-
-const tv_layout *tv_by_mode(tv_audit *audit, const tv_by_mode_op *how, const tv_layout *a,
-                            const tv_tuple *tiler)
-{
-    const tv_layout *inner = tv_inner(audit->cx, a);
-    if (!inner || !tv_check_argument(audit->cx, tiler))
-        return NULL;
-    const tv_layout *result = walk(audit, how, inner, tiler);
-    return a->outer ? tv_keep_swizzle(audit->cx, a, result) : result;
 }
 
 /* ((A,a),((B,b),(C,c)),d) under the tiler (_,(_,_)) becomes ((A,(B,C)),(a,(b,c),d)). */
@@ -90,8 +80,8 @@ static const tv_layout **splice(const tv_layout **out, const tv_layout *a, bool 
     return out;
 }
 
-const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler,
-                            tv_grouping grouping)
+static const tv_layout *regroup(tv_audit *audit, const tv_layout *a, const tv_tuple *tiler,
+                                tv_grouping grouping)
 {
     tv_ctx *cx = audit->cx;
     if (!a || grouping == TV_LOGICAL)
@@ -107,4 +97,15 @@ const tv_layout *tv_regroup(tv_audit *audit, const tv_layout *a, const tv_tuple 
     r = tv_with_outer(cx, r, a->outer);
     TV_EXPLAIN(audit, "regrouped, %s becomes %s", tv_layout_text(cx, a), tv_layout_text(cx, r));
     return r;
+}
+
+const tv_layout *tv_by_mode(tv_audit *audit, tv_tile_op *apply, tv_grouping grouping,
+                            const tv_layout *a, const tv_tuple *tiler)
+{
+    const tv_layout *inner = tv_inner(audit->cx, a);
+    if (!inner || !tv_check_argument(audit->cx, tiler))
+        return NULL;
+    const tv_layout *r = walk(audit, apply, inner, tiler);
+    r = a->outer ? tv_keep_swizzle(audit->cx, a, r) : r;
+    return tv_audit_finish(audit, regroup(audit, r, tiler, grouping));
 }

@@ -110,7 +110,7 @@ static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
     enum { MAX_BITS = 22 };
     if (tv_int_lt(tv_int_of(1 << MAX_BITS), tv_size(cx, a)) || !tv_can_tabulate(cx, a))
         return (tv_collision){TV_UNDECIDED};
-    tv_mark label_step = tv_ctx_mark(cx);
+    tv_mark mark = tv_ctx_mark(cx);
     tv_table values = tv_tabulate(cx, a);
     size_t bits = tv_int_bits(tv_int_of((int64_t)values.count)) + 1, mask = ((size_t)1 << bits) - 1;
     uint32_t *seen = TV_ARRAY(cx, uint32_t, mask + 1); /* index + 1, hashed by value */
@@ -123,7 +123,7 @@ static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
             c = (tv_collision){TV_REFUTED, tv_int_of(seen[slot] - 1), tv_int_of((int64_t)i)};
         seen[slot] = (uint32_t)i + 1;
     }
-    tv_ctx_rewind(cx, label_step);
+    tv_ctx_rewind(cx, mark);
     return c;
 }
 
