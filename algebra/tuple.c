@@ -99,6 +99,16 @@ bool tv_tuple_has(const tv_tuple *t, tv_tuple_kind kind)
     return false;
 }
 
+bool tv_tuple_has_spelling(const tv_tuple *t, tv_spelling spelling)
+{
+    if (t && t->kind == TV_TUPLE_LAYOUT)
+        return tv_layout_has_spelling(t->layout, spelling);
+    for (size_t i = 0; t && t->kind == TV_TUPLE_LIST && i < t->count; i++)
+        if (tv_tuple_has_spelling(t->items[i], spelling))
+            return true;
+    return t && t->kind == TV_TUPLE_INT && t->spelling == spelling;
+}
+
 tv_int tv_product(tv_ctx *cx, const tv_tuple *t)
 {
     tv_int product = tv_int_of(1);

@@ -49,8 +49,9 @@ const tv_tuple *tv_underscores(tv_ctx *cx, const tv_tuple *first, size_t count);
 /* CuTe's shape(tiler). */
 const tv_tuple *tv_tiler_shape(tv_ctx *cx, const tv_tuple *tiler);
 
-/* Whether any leaf is of this kind. */
+/* Whether any leaf is of this kind; and whether any integer was written this way. */
 bool tv_tuple_has(const tv_tuple *t, tv_tuple_kind kind);
+bool tv_tuple_has_spelling(const tv_tuple *t, tv_spelling spelling);
 
 /* The product of the leaves, where a layout counts as its size. `_` is an error. */
 tv_int tv_product(tv_ctx *cx, const tv_tuple *t);

@@ -53,15 +53,6 @@ static size_t slot_of(tv_ctx *cx, const tv_function *function, const signature *
     return 0;
 }
 
-static bool tuple_is_known(const tv_tuple *t)
-{
-    for (size_t i = 0; t->kind == TV_TUPLE_LIST && i < t->count; i++)
-        if (!tuple_is_known(t->items[i]))
-            return false;
-    return t->kind == TV_TUPLE_LAYOUT ? !tv_layout_has_spelling(t->layout, TV_UNKNOWN)
-                                      : t->spelling != TV_UNKNOWN;
-}
-
 bool tv_require_known(tv_ctx *cx, const tv_value *value)
 {
     if (!tv_check_argument(cx, value) || !tv_spend(cx, 1))
@@ -69,7 +60,7 @@ bool tv_require_known(tv_ctx *cx, const tv_value *value)
     for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count; i++)
         if (!tv_require_known(cx, value->list.at[i]))
             return false;
-    if ((value->kind == TV_VALUE_TUPLE && !tuple_is_known(value->tuple)) ||
+    if ((value->kind == TV_VALUE_TUPLE && tv_tuple_has_spelling(value->tuple, TV_UNKNOWN)) ||
         (value->kind == TV_VALUE_LAYOUT && tv_layout_has_spelling(value->layout, TV_UNKNOWN)))
         tv_fail(cx, "%s holds an unknown '?', which only a stride in gmem(...) may be",
                 tv_value_text(cx, value));
@@ -183,7 +174,7 @@ const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i)
     return NULL;
 }
 
-static const tv_value *unquoted(tv_ctx *cx, const tv_call *call, size_t i)
+const tv_value *tv_arg_unquoted(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *given = tv_arg(cx, call, i), *value = tv_unquote(cx, call->scope, given);
     return value == given || call->function->takes_unknowns || tv_require_known(cx, value) ? value
@@ -194,7 +185,7 @@ const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
 {
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
-    const tv_tuple *tuple = tv_as_tuple(cx, unquoted(cx, call, i));
+    const tv_tuple *tuple = tv_as_tuple(cx, tv_arg_unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
     return tuple;
 }
@@ -203,7 +194,7 @@ const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
 {
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
-    const tv_layout *layout = tv_as_layout(cx, unquoted(cx, call, i));
+    const tv_layout *layout = tv_as_layout(cx, tv_arg_unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
     return layout;
 }

@@ -130,6 +130,8 @@ Test(spellings, errors_name_the_place_and_the_cause)
         {"right_inverse(4:1, 8:1)", "[8:1] too many arguments"},
         {"right_inverse(half_t)", "[half_t] expected a layout"},
         {"coalesce((4,8):(?,1))", "[(4,8):(?,1)] (4,8):(?,1) holds an unknown '?'"},
+        {"cosize(\"(4,8):(?,1)\")", "holds an unknown '?'"},
+        {"make_layout(\"(?,8)\", LayoutRight)", "holds an unknown '?'"},
         {"Layout<tuple<C<4>, int>>", "[int] "},
         {"1 / 0", "[1 / 0] "},
         {"2 ** 10000000000", "limit"},

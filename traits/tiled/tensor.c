@@ -53,14 +53,6 @@ static bool is_extent(const tv_tuple *t)
             t->value.word >= 0);
 }
 
-static bool has_unknown_size(const tv_layout *a)
-{
-    for (size_t i = 0; a->depth && i < a->count; i++)
-        if (has_unknown_size(a->modes[i]))
-            return true;
-    return !a->depth && a->shape_spelling == TV_UNKNOWN;
-}
-
 static tv_space space_of(const tv_pointer *pointer)
 {
     return tv_equal(pointer->space, "smem") ? TV_SHARED : TV_GLOBAL;
@@ -77,10 +69,6 @@ static const tv_value *read_tensor(tv_ctx *cx, const tv_call *call, tv_space spa
     t.extent = tv_arg_tuple(cx, call, 2);
     if (tv_failed(cx))
         return NULL;
-    if (has_unknown_size(t.layout))
-        return tv_fail_at(cx, call->spans[0],
-                          "a size cannot be unknown: give the shape of one block's "
-                          "tile, and its real part as `extent`");
     if (space == TV_SHARED && tv_layout_has_spelling(t.layout, TV_UNKNOWN))
         return tv_fail_at(cx, call->spans[0], "only in global memory may a stride be unknown");
     if (!tv_is_power_of_two(t.align))

@@ -15,21 +15,15 @@ static const tv_tuple *marked_runtime(tv_ctx *cx, const tv_tuple *t)
     return tv_tuple_list(cx, items, t->count);
 }
 
-static bool has_spelling(const tv_tuple *t, tv_spelling spelling)
-{
-    for (size_t i = 0; t && t->kind == TV_TUPLE_LIST && i < t->count; i++)
-        if (has_spelling(t->items[i], spelling))
-            return true;
-    return t && t->kind == TV_TUPLE_INT && t->spelling == spelling;
-}
-
 const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
 {
-    if (has_spelling(shape, TV_UNKNOWN))
+    if (tv_tuple_has_spelling(shape, TV_UNKNOWN))
         return tv_fail(cx, "a size cannot be unknown: write a number for each '?' in %s",
                        tv_tuple_text(cx, shape));
-    bool some_static = has_spelling(shape, TV_STATIC) || has_spelling(stride, TV_STATIC);
-    bool some_plain = has_spelling(shape, TV_PLAIN) || has_spelling(stride, TV_PLAIN);
+    bool some_static =
+        tv_tuple_has_spelling(shape, TV_STATIC) || tv_tuple_has_spelling(stride, TV_STATIC);
+    bool some_plain =
+        tv_tuple_has_spelling(shape, TV_PLAIN) || tv_tuple_has_spelling(stride, TV_PLAIN);
     if (shape && some_static && some_plain)
         return tv_make_layout(cx, marked_runtime(cx, shape),
                               stride ? marked_runtime(cx, stride) : NULL);
@@ -70,7 +64,7 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->spans[2], "a layout takes one shape and one stride");
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0), *stride = NULL;
     tv_int next = tv_int_of(1);
-    if (shape && is_type(second, "LayoutRight") && tv_require_known(cx, first))
+    if (shape && is_type(second, "LayoutRight") && tv_require_known(cx, tv_value_tuple(cx, shape)))
         return tv_value_layout(cx, tv_make_layout(cx, shape, strides_right(cx, shape, &next)));
     if (!is_type(second, "LayoutLeft"))
         stride = tv_arg_tuple(cx, call, 1);

@@ -6,7 +6,7 @@ typedef TV_LIST(const tv_value *) modes;
 /* The last argument, as these functions take their indices first: take<0,2>(a). */
 static const tv_value *last_arg(tv_ctx *cx, const tv_call *call, size_t before_end)
 {
-    return tv_unquote(cx, call->scope, tv_arg(cx, call, call->count - 1 - before_end));
+    return tv_arg_unquoted(cx, call, call->count - 1 - before_end);
 }
 
 static size_t arg_index(tv_ctx *cx, const tv_call *call, size_t i)
