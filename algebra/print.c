@@ -34,19 +34,32 @@ void tv_put_tuple(tv_text *out, const tv_tuple *t)
     }
 }
 
-static void put_shape_or_stride(tv_text *out, const tv_layout *a, bool stride)
+/* Only aliases that every CuTe release has: _0 to _10 and the powers of two up to _65536. */
+static void put_cxx_integer(tv_text *out, tv_int value)
+{
+    int64_t n = value.word;
+    bool alias = tv_int_fits(value) && n >= 0 && (n <= 10 || (n <= 65536 && tv_is_power_of_two(n)));
+    bool fits_int = tv_int_fits(value) && n >= INT32_MIN && n <= INT32_MAX;
+    const char *digits = tv_int_text(out->cx, value);
+    tv_printf(out, alias ? "_%s" : fits_int ? "Int<%s>" : "C<%s>", digits);
+}
+
+static void put_shape_or_stride(tv_text *out, const tv_layout *a, bool stride, bool cxx)
 {
     if (!a->depth) {
-        put_integer(out, stride ? a->leaf.stride : a->leaf.shape,
-                    (tv_spelling)(stride ? a->stride_spelling : a->shape_spelling));
+        tv_int value = stride ? a->leaf.stride : a->leaf.shape;
+        if (cxx)
+            put_cxx_integer(out, value);
+        else
+            put_integer(out, value, (tv_spelling)(stride ? a->stride_spelling : a->shape_spelling));
         return;
     }
-    tv_put(out, "(");
+    tv_put(out, !cxx ? "(" : stride ? "Stride<" : "Shape<");
     for (size_t i = 0; i < a->count; i++) {
         tv_put(out, i ? "," : "");
-        put_shape_or_stride(out, a->modes[i], stride);
+        put_shape_or_stride(out, a->modes[i], stride, cxx);
     }
-    tv_put(out, ")");
+    tv_put(out, cxx ? ">" : ")");
 }
 
 void tv_put_swizzle(tv_text *out, tv_swizzle swizzle)
@@ -62,9 +75,9 @@ void tv_put_layout(tv_text *out, const tv_layout *a)
         tv_put_swizzle(out, a->outer->swizzle);
         tv_printf(out, " o %s o ", tv_int_text(out->cx, a->outer->offset));
     }
-    put_shape_or_stride(out, a, false);
+    put_shape_or_stride(out, a, false, false);
     tv_put(out, ":");
-    put_shape_or_stride(out, a, true);
+    put_shape_or_stride(out, a, true, false);
 }
 
 const char *tv_tuple_text(tv_ctx *cx, const tv_tuple *t)
@@ -81,30 +94,6 @@ const char *tv_layout_text(tv_ctx *cx, const tv_layout *a)
     return tv_failed(cx) ? "" : tv_string(&out);
 }
 
-/* Only aliases that every CuTe release has: _0 to _10 and the powers of two up to _65536. */
-static void put_cxx_integer(tv_text *out, tv_int value)
-{
-    int64_t n = value.word;
-    bool alias = tv_int_fits(value) && n >= 0 && (n <= 10 || (n <= 65536 && tv_is_power_of_two(n)));
-    bool fits_int = tv_int_fits(value) && n >= INT32_MIN && n <= INT32_MAX;
-    const char *digits = tv_int_text(out->cx, value);
-    tv_printf(out, alias ? "_%s" : fits_int ? "Int<%s>" : "C<%s>", digits);
-}
-
-static void put_cxx_shape_or_stride(tv_text *out, const tv_layout *a, bool stride)
-{
-    if (!a->depth) {
-        put_cxx_integer(out, stride ? a->leaf.stride : a->leaf.shape);
-        return;
-    }
-    tv_put(out, stride ? "Stride<" : "Shape<");
-    for (size_t i = 0; i < a->count; i++) {
-        tv_put(out, i ? "," : "");
-        put_cxx_shape_or_stride(out, a->modes[i], stride);
-    }
-    tv_put(out, ">");
-}
-
 const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a)
 {
     if (!a)
@@ -117,9 +106,9 @@ const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a)
         tv_put(&out, ",");
     }
     tv_put(&out, "Layout<");
-    put_cxx_shape_or_stride(&out, a, false);
+    put_shape_or_stride(&out, a, false, true);
     tv_put(&out, ",");
-    put_cxx_shape_or_stride(&out, a, true);
+    put_shape_or_stride(&out, a, true, true);
     tv_put(&out, a->outer ? ">>" : ">");
     return tv_string(&out);
 }

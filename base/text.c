@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/arithmetic.h"
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -101,29 +103,24 @@ bool tv_ends_with(const char *string, const char *suffix)
 
 enum { MAX_NAME_LENGTH = 96 };
 
-static size_t min_size(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, replacements and swaps of neighbours; case is ignored. */
 static size_t edit_distance(const char *a, size_t m, const char *b, size_t n)
 {
-    size_t rows[3][MAX_NAME_LENGTH + 1] = {{0}};
+    int64_t rows[3][MAX_NAME_LENGTH + 1] = {{0}};
     for (size_t i = 0; i <= m; i++) {
-        size_t *row = rows[i % 3], *up = rows[(i + 2) % 3], *up2 = rows[(i + 1) % 3];
+        int64_t *row = rows[i % 3], *up = rows[(i + 2) % 3], *up2 = rows[(i + 1) % 3];
         for (size_t j = 0; j <= n; j++) {
             if (!i || !j) {
-                row[j] = i + j;
+                row[j] = (int64_t)(i + j);
                 continue;
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            row[j] = min_size(min_size(up[j], row[j - 1]) + 1, up[j - 1] + !same);
+            row[j] = tv_min(tv_min(up[j], row[j - 1]) + 1, up[j - 1] + !same);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = min_size(row[j], up2[j - 2] + 1);
+                row[j] = tv_min(row[j], up2[j - 2] + 1);
         }
     }
-    return rows[m % 3][n];
+    return (size_t)rows[m % 3][n];
 }
 
 void tv_nearest_offer(tv_nearest *nearest, const char *candidate)

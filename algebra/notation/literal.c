@@ -1,4 +1,5 @@
-#include "algebra/notation/literal.h"
+/* The meaning of numbers, strings and C's names for integer types. */
+#include "algebra/notation/syntax.h"
 
 tv_int tv_number_value(tv_ctx *cx, const tv_token *token, tv_dialect dialect)
 {

@@ -4,8 +4,6 @@
  * tried, and where that fails the `<` is noted as a comparison and never tried again. */
 #include "algebra/notation/syntax.h"
 
-#include "algebra/notation/literal.h"
-
 typedef struct {
     tv_ctx *cx;
     const tv_token *tokens;

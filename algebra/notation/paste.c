@@ -1,6 +1,6 @@
-#include "algebra/notation/paste.h"
-
-#include "base/text.h"
+/* Pasted output of CuTe, its DSL and MLIR is not all in the grammar of expressions. These functions
+ * rewrite it as tokens that are. */
+#include "algebra/notation/syntax.h"
 
 typedef struct {
     const char *printed; /* without spaces and underscores: CuTe's C++ and its DSL differ in them */

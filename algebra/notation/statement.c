@@ -4,8 +4,6 @@
  * lines cannot stand alone, so that one forgotten bracket does not swallow the lines after it. */
 #include "algebra/notation/syntax.h"
 
-#include "algebra/notation/paste.h"
-
 enum { MAX_TOKENS = 1 << 20, MAX_LINES_TO_RETRY = 16 };
 
 static bool is_one_of(const tv_token *token, const char *characters)

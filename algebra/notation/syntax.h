@@ -65,4 +65,32 @@ typedef struct {
  * the context, with the lexer past it, so that the caller may take the error and go on. */
 bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out);
 
+/* --- literal.c --- */
+
+/* 42, 0x2A, 0b101010, 4'096u. A leading 0 means octal in C++ only. */
+tv_int tv_number_value(tv_ctx *cx, const tv_token *token, tv_dialect dialect);
+
+/* The text between the quotes. A backslash quotes the next character; \n is a line break. */
+const char *tv_string_value(tv_ctx *cx, const tv_token *token);
+
+/* If words such as `long unsigned int` start at `*next`, skips them and gives the type's one name,
+ * "uint64_t". Otherwise NULL. */
+const char *tv_integer_type_name(const tv_token *tokens, size_t count, size_t *next);
+
+/* --- paste.c --- */
+
+typedef enum { TV_NOT_PASTED, TV_PASTED, TV_PASTE_CUT_OFF } tv_paste;
+
+/* If `first`, the token just read, starts a printed form, reads the rest of it and appends:
+ *
+ *     smem_ptr[16b](0x7f00)         printed_pointer(16, smem, 0x7f00)
+ *     !cute.layout<"4:1">           "4:1"
+ *     Copy_Atom                     printed_copy(thr_id=32:1, ...)
+ *       ThrID: 32:1 ...
+ */
+tv_paste tv_read_pasted(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_tokens *out);
+
+/* Whether the line that starts with this token belongs to the grid that print_layout draws. */
+bool tv_is_grid_line(const tv_token *first);
+
 #endif

@@ -21,9 +21,11 @@ typedef struct {
     const void *declaration; /* set by the scope that made this type, if any */
 } tv_type;
 
+typedef enum { TV_POINTER_ANY, TV_POINTER_GMEM, TV_POINTER_SMEM } tv_pointer_space;
+
 /* What is known of the pointer in `pointer o layout`. Each field is zero where it is not. */
 typedef struct {
-    const char *space;   /* "gmem" or "smem" */
+    tv_pointer_space space;
     int64_t bits, align; /* of an element; of the address, in bytes */
     tv_swizzle swizzle;  /* of the address in bytes, if no layout holds it yet */
     bool swizzled;       /* the layout's swizzle is really the pointer's */
@@ -79,6 +81,11 @@ static inline bool tv_is_number(const tv_value *value)
 {
     return value && (value->kind == TV_VALUE_ANSWER ||
                      (value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT));
+}
+
+static inline bool tv_is_type(const tv_value *value, const char *name)
+{
+    return value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, name);
 }
 
 /* Each gives NULL if the context has failed. */

@@ -3,7 +3,6 @@
  * strides and offsets ask about values further up: there the solver finds the copy of the run that
  * holds a value, and the search goes on from that copy's end. */
 #include "algebra/proofs/questions.h"
-#include "algebra/proofs/solve.h"
 #include "algebra/swizzle.h"
 
 /* The values, before any swizzle: `least`, plus 0 .. run - 1, plus the longer strides. */

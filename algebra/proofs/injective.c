@@ -2,7 +2,6 @@
  * positive part of x, and the earlier one its negative part. So the first collision comes from the
  * shortest run of leaves that has one, with each x, from the top down, as low as it can be. */
 #include "algebra/proofs/questions.h"
-#include "algebra/proofs/solve.h"
 
 #include <stdlib.h>
 

@@ -10,6 +10,18 @@
 tv_modes tv_sorted_nonzero_leaves(tv_ctx *cx, const tv_layout *a);
 
 typedef struct {
+    tv_int step;      /* not 0 */
+    tv_int low, high; /* both included */
+    tv_int label_step;
+    tv_int x; /* written only when a solution is found */
+} tv_term;
+
+/* TV_HOLDS if some choice of each x makes the sum of step * x equal `target`, and, if
+ * `labels_differ`, the sum of label_step * x differ from 0. */
+tv_verdict tv_solve(tv_ctx *cx, tv_budget *budget, tv_term *terms, size_t count, tv_int target,
+                    bool labels_differ);
+
+typedef struct {
     tv_verdict distinct;
     tv_int earlier, later; /* the witness, with `later` as small as the budget can make it */
 } tv_collision;

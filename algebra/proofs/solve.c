@@ -1,8 +1,10 @@
-/* Branch and bound, longest step first. What is left of the target must lie within the reach of the
+/* One linear equation in bounded integers: which coordinates give this value?
+ *
+ * Branch and bound, longest step first. What is left of the target must lie within the reach of the
  * remaining terms and be a multiple of their gcd, so each unknown runs over an arithmetic
  * progression. Where steps nest it has at most two members; the last two unknowns never backtrack.
  */
-#include "algebra/proofs/solve.h"
+#include "algebra/proofs/questions.h"
 
 #include <stdlib.h>
 

@@ -29,9 +29,8 @@ const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits)
  * layout. An argument that is left out gives the tensor that stands for registers. */
 tv_tensor tv_arg_tensor(tv_ctx *cx, const tv_call *call, size_t i, const tv_tiled_copy *tiled);
 
-/* gmem, smem, make_gmem_ptr and make_smem_ptr, make_tensor, and copy. */
-const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call);
-const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call);
+/* gmem and make_gmem_ptr, or with the row's flag smem and make_smem_ptr; make_tensor; and copy. */
+const tv_value *tv_call_tensor(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_make_tensor(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call);

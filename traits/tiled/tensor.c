@@ -55,7 +55,7 @@ static bool is_extent(const tv_tuple *t)
 
 static tv_space space_of(const tv_pointer *pointer)
 {
-    return tv_equal(pointer->space, "smem") ? TV_SHARED : TV_GLOBAL;
+    return pointer->space == TV_POINTER_SMEM ? TV_SHARED : TV_GLOBAL;
 }
 
 static const tv_value *read_tensor(tv_ctx *cx, const tv_call *call, tv_space space,
@@ -84,20 +84,16 @@ static const tv_value *read_tensor(tv_ctx *cx, const tv_call *call, tv_space spa
     return tensor_value(cx, t);
 }
 
-const tv_value *tv_call_gmem(tv_ctx *cx, const tv_call *call)
+const tv_value *tv_call_tensor(tv_ctx *cx, const tv_call *call)
 {
-    return read_tensor(cx, call, TV_GLOBAL, call->values[0]->pointer);
-}
-
-const tv_value *tv_call_smem(tv_ctx *cx, const tv_call *call)
-{
-    return read_tensor(cx, call, TV_SHARED, call->values[0]->pointer);
+    return read_tensor(cx, call, tv_row_flag(call) ? TV_SHARED : TV_GLOBAL,
+                       call->values[0]->pointer);
 }
 
 /* make_smem_ptr<TYPE>(address, SWIZZLE), without its address. */
 const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call)
 {
-    tv_pointer pointer = {call->function->data};
+    tv_pointer pointer = {tv_row_flag(call) ? TV_POINTER_SMEM : TV_POINTER_GMEM};
     for (size_t i = 0; i < call->count; i++) {
         const tv_value *value = tv_arg(cx, call, i);
         if (value && value->kind == TV_VALUE_SWIZZLE)

@@ -44,11 +44,6 @@ static const tv_tuple *strides_right(tv_ctx *cx, const tv_tuple *shape, tv_int *
     return tv_tuple_list(cx, items, shape->count);
 }
 
-static bool is_type(const tv_value *value, const char *name)
-{
-    return value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, name);
-}
-
 static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *first = tv_arg(cx, call, 0), *second = tv_arg(cx, call, 1);
@@ -64,9 +59,10 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->spans[2], "a layout takes one shape and one stride");
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0), *stride = NULL;
     tv_int next = tv_int_of(1);
-    if (shape && is_type(second, "LayoutRight") && tv_require_known(cx, tv_value_tuple(cx, shape)))
+    if (shape && tv_is_type(second, "LayoutRight") &&
+        tv_require_known(cx, tv_value_tuple(cx, shape)))
         return tv_value_layout(cx, tv_make_layout(cx, shape, strides_right(cx, shape, &next)));
-    if (!is_type(second, "LayoutLeft"))
+    if (!tv_is_type(second, "LayoutLeft"))
         stride = tv_arg_tuple(cx, call, 1);
     return tv_value_layout(cx, tv_written_layout(cx, shape, stride));
 }

@@ -48,12 +48,11 @@ static const tv_value *pointer_flag(tv_ctx *cx, const tv_call *call)
     return tv_value_pointer(cx, (tv_pointer){.bits = tv_arg_bits(cx, call, 0, 1)});
 }
 
-/* NULL for registers, and for a pointer that may point anywhere. */
-static const char *space_of(tv_ctx *cx, const tv_call *call, size_t i)
+static tv_pointer_space space_of(tv_ctx *cx, const tv_call *call, size_t i)
 {
     static const char *const spaces[] = {"gmem", "smem", "rmem", "tmem", "generic", NULL};
     size_t which = tv_arg_word(cx, call, i, spaces, 0);
-    return which < 2 ? spaces[which] : NULL;
+    return which == 0 ? TV_POINTER_GMEM : which == 1 ? TV_POINTER_SMEM : TV_POINTER_ANY;
 }
 
 /* gmem_ptr[16b](0x7f00), as paste.c rewrites it. */
@@ -91,8 +90,7 @@ static int64_t bits_of_type(tv_ctx *cx, const tv_call *call)
     const tv_value *value = tv_arg(cx, call, 0);
     if (value && value->kind != TV_VALUE_TYPE)
         tv_type_error(cx, value, "an element type");
-    bool is_void = value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "void");
-    return is_void ? 0 : tv_arg_bits(cx, call, 0, 1);
+    return tv_is_type(value, "void") ? 0 : tv_arg_bits(cx, call, 0, 1);
 }
 
 static const tv_value *sizeof_bits(tv_ctx *cx, const tv_call *call)
@@ -135,7 +133,7 @@ static const tv_value *enable_if(tv_ctx *cx, const tv_call *call)
 static const tv_value *array_part(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *type = tv_arg(cx, call, 0);
-    if (!type || type->kind != TV_VALUE_TYPE || !tv_equal(type->type.name, "[]"))
+    if (!tv_is_type(type, "[]"))
         return tv_type_error(cx, type, "an array type");
     return type->type.arguments.at[tv_row_flag(call)];
 }
@@ -158,9 +156,7 @@ static const tv_value *is_same(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *is_void(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *type = tv_arg(cx, call, 0);
-    return tv_value_bool(cx,
-                         type && type->kind == TV_VALUE_TYPE && tv_equal(type->type.name, "void"));
+    return tv_value_bool(cx, tv_is_type(tv_arg(cx, call, 0), "void"));
 }
 
 static const tv_value *boolean(tv_ctx *cx, const tv_call *call)
