@@ -5,6 +5,7 @@
 typedef struct {
     const char *printed; /* without spaces and underscores: CuTe's C++ and its DSL differ in them */
     const char *meaning;
+    enum { WITHIN_BLOCK, BEFORE_ATOM, ENDS_BLOCK } place; /* of a field */
 } spelling;
 
 static const spelling headings[] = {
@@ -18,28 +19,28 @@ static const spelling headings[] = {
 };
 
 static const spelling fields[] = {
-    {"ThrIdx", "thread"},
-    {"ThrVMNK", "thread"},
+    {"ThrIdx", "thread", BEFORE_ATOM},
+    {"ThrVMNK", "thread", BEFORE_ATOM},
     {"TilerMN", "tiler"},
-    {"TiledLayoutTV", "layout_tv"},
-    {"TVLayouttiled", "layout_tv"},
+    {"TiledLayoutTV", "layout_tv", BEFORE_ATOM},
+    {"TVLayouttiled", "layout_tv", BEFORE_ATOM},
     {"ThrID", "thr_id"},
     {"ValLayoutSrc", "src"},
     {"TVLayoutSrc", "src"},
     {"ValLayoutDst", "dst"},
     {"TVLayoutDst", "dst"},
     {"ValLayoutRef", "ref"},
-    {"ValueType", "type"},
-    {"Valuetype", "type"},
+    {"ValueType", "type", ENDS_BLOCK},
+    {"Valuetype", "type", ENDS_BLOCK},
     {"ThrLayoutVMNK", "thr_layout"},
-    {"PermutationMNK", "permutation"},
+    {"PermutationMNK", "permutation", BEFORE_ATOM},
     {"ShapeMNK", "shape_mnk"},
     {"LayoutATV", "a"},
     {"TVLayoutA", "a"},
     {"LayoutBTV", "b"},
     {"TVLayoutB", "b"},
-    {"LayoutCTV", "c"},
-    {"TVLayoutC", "c"},
+    {"LayoutCTV", "c", ENDS_BLOCK},
+    {"TVLayoutC", "c", ENDS_BLOCK},
     {0},
 };
 
@@ -63,7 +64,7 @@ static void add(tv_ctx *cx, tv_tokens *out, tv_span at, tv_token_kind kind, cons
 }
 
 /* Reads the words from `word` on, up to the end of the line or the first other token. */
-static const char *read_words(tv_lexer *lexer, tv_token word, const spelling *table)
+static const spelling *read_words(tv_lexer *lexer, tv_token word, const spelling *table)
 {
     char joined[24];
     size_t length = 0;
@@ -81,18 +82,18 @@ static const char *read_words(tv_lexer *lexer, tv_token word, const spelling *ta
     joined[length] = '\0';
     while (table->printed && !tv_equal(table->printed, joined))
         table++;
-    return table->meaning;
+    return table->printed ? table : NULL;
 }
 
 /* Reads `Key:`, passing over the heading of the atom inside a tiled block. */
-static const char *read_field(tv_lexer *lexer, bool after_tiling, bool *at_end)
+static const spelling *read_field(tv_lexer *lexer, bool after_tiling, bool *at_end)
 {
     tv_lexer copy = *lexer;
     if (after_tiling && !read_words(&copy, tv_lex(&copy), headings))
         copy = *lexer;
     tv_token first = tv_lex(&copy);
     *at_end = first.kind == TV_TOKEN_END;
-    const char *field = first.starts_line ? read_words(&copy, first, fields) : NULL;
+    const spelling *field = first.starts_line ? read_words(&copy, first, fields) : NULL;
     if (!field || !accept(&copy, ":"))
         return NULL;
     *lexer = copy;
@@ -124,23 +125,21 @@ static tv_paste read_block(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_token
 {
     tv_lexer copy = *lexer;
     bool at_end = false, complete = false;
-    const char *function = read_words(&copy, first, headings);
-    const char *field = function ? read_field(&copy, false, &at_end) : NULL;
+    const spelling *heading = read_words(&copy, first, headings);
+    const spelling *field = heading ? read_field(&copy, false, &at_end) : NULL;
     if (!field && !at_end)
         return TV_NOT_PASTED;
-    add(cx, out, first.at, TV_TOKEN_NAME, function);
+    add(cx, out, first.at, TV_TOKEN_NAME, heading->meaning);
     add(cx, out, first.at, TV_TOKEN_PUNCTUATION, "(");
     tv_span last = first.at;
     while (field && !tv_failed(cx)) {
-        add(cx, out, ahead(&copy).at, TV_TOKEN_NAME, field);
+        add(cx, out, ahead(&copy).at, TV_TOKEN_NAME, field->meaning);
         add(cx, out, first.at, TV_TOKEN_PUNCTUATION, "=");
         read_value(cx, &copy, out);
         last = out->count ? out->at[out->count - 1].at : last;
         add(cx, out, last, TV_TOKEN_PUNCTUATION, ",");
-        complete = tv_equal(field, "type") || tv_equal(field, "c");
-        bool tiling = tv_equal(field, "layout_tv") || tv_equal(field, "permutation") ||
-                      tv_equal(field, "thread");
-        field = complete ? NULL : read_field(&copy, tiling, &at_end);
+        complete = field->place == ENDS_BLOCK;
+        field = complete ? NULL : read_field(&copy, field->place == BEFORE_ATOM, &at_end);
     }
     add(cx, out, last, TV_TOKEN_PUNCTUATION, ")");
     *lexer = copy;

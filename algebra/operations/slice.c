@@ -116,8 +116,7 @@ static const tv_layout *slice_swizzled(tv_audit *audit, const tv_outer *outer, c
     for (size_t i = 0; i < p->at.count && !tv_failed(cx); i++) {
         const tv_layout *mode = p->fixed.at[i];
         tv_int index = p->at.at[i];
-        tv_compose_unaudited(audit, rest, mode,
-                             NULL); /* the result is dropped, but it must compile */
+        tv_compose_unaudited(audit, rest, mode, NULL); /* dropped, but it must compile */
         offset ^= mixed_bits(audit, tv_compose_unaudited(audit, fields, mode, NULL), index);
         whole = tv_int_add(cx, whole, tv_at(cx, mode, index));
     }
