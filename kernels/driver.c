@@ -1,9 +1,13 @@
+/* A call that fails records the driver's message in `cx`, and none is made once `cx` has failed, so
+ * a task needs no checks between them. */
 #include "kernels/driver.h"
+
+#include "base/embedded.h"
 
 #ifdef TV_HAVE_CUDA
 
-#include "base/embedded.h"
 #include "base/map.h"
+#include "kernels/gpu.h"
 #include "kernels/library.h"
 
 #include <cuda.h>
@@ -32,8 +36,10 @@
     X(cuMemcpyDtoH)
 
 #define SHARED_BYTES_WITHOUT_OPT_IN (48U << 10)
+#define BUFFER_ALIGN 256 /* as cuMemAlloc promises */
 
-struct tv_device {
+/* The state of a worker. It lasts as long as the process. */
+typedef struct {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
     TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
     tv_ctx *cx;                                 /* owns this struct and `modules` */
@@ -41,10 +47,8 @@ struct tv_device {
     struct {
         CUdeviceptr address;
         size_t bytes;
-    } buffers[TV_DEVICE_BUFFERS];
-};
-
-extern const tv_embedded tv_kernel_images[];
+    } buffers[TV_MAX_KERNEL_ARGUMENTS];
+} tv_device;
 
 #ifndef __has_feature
 #define __has_feature(name) 0 // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
@@ -75,6 +79,8 @@ static bool check(tv_ctx *cx, const tv_device *device, CUresult result, const ch
 /* False, without the call, if the context has failed. */
 #define CALL(what, function, ...) \
     (!tv_failed(cx) && check(cx, device, device->function(__VA_ARGS__), what))
+
+/* --- Starting --- */
 
 static tv_device *load_driver(tv_ctx *cx)
 {
@@ -108,7 +114,7 @@ static void name_driver(tv_ctx *cx, int version, tv_card *card)
              length > 3 ? tv_format(cx, "%.*s (%s)", length, release, cuda) : cuda);
 }
 
-tv_device *tv_device_open(tv_ctx *cx, int ordinal, tv_card *card)
+static tv_device *open_device(tv_ctx *cx, int ordinal, tv_card *card)
 {
     static const char what[] = "the NVIDIA driver did not start";
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); /* one queue is enough, and starts sooner */
@@ -142,15 +148,17 @@ tv_device *tv_device_open(tv_ctx *cx, int ordinal, tv_card *card)
     return open ? device : NULL;
 }
 
-tv_bytes tv_device_image(const char *name)
+void tv_driver_start(const tv_worker_request *request)
 {
-    for (const tv_embedded *file = tv_kernel_images; file->name; file++)
-        if (tv_starts_with(file->name, name) && tv_equal(file->name + strlen(name), ".fatbin"))
-            return (tv_bytes){file->bytes, file->length};
-    return (tv_bytes){"", 0};
+    tv_card card = {0};
+    *request->state = open_device(request->cx, *(const int *)request->parts[0].at, &card);
+    tv_put_bytes(request->reply, (const char *)&card, sizeof card);
 }
 
-tv_kernel *tv_device_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const char *name)
+/* --- Kernels and their arguments --- */
+
+/* An image is loaded once for each worker. */
+static CUfunction load_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const char *name)
 {
     CUmodule module = tv_map_get(&device->modules, image.at, image.length);
     if (!module) {
@@ -162,27 +170,30 @@ tv_kernel *tv_device_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const
     }
     CUfunction function = NULL;
     const char *what = tv_format(cx, "the kernel %s cannot be loaded", name);
-    return CALL(what, cuModuleGetFunction, &function, module, name) ? (tv_kernel *)function : NULL;
+    return CALL(what, cuModuleGetFunction, &function, module, name) ? function : NULL;
 }
 
-tv_device_address tv_device_buffer(tv_ctx *cx, tv_device *device, size_t which, size_t bytes)
+/* Buffers are kept between tasks. Growing one discards its contents. */
+static CUdeviceptr buffer_of(tv_ctx *cx, tv_device *device, size_t which, size_t bytes)
 {
     static const char what[] = "GPU memory could not be allocated";
     __typeof__(device->buffers[0]) *buffer = &device->buffers[which];
     if (bytes > buffer->bytes && (!buffer->bytes || CALL(what, cuMemFree, buffer->address)))
         buffer->bytes = CALL(what, cuMemAlloc, &buffer->address, bytes) ? bytes : 0;
-    return buffer->address;
+    return bytes ? buffer->address : 0;
 }
 
-void tv_device_upload(tv_ctx *cx, tv_device *device, tv_device_address to, tv_bytes bytes)
+static void upload(tv_ctx *cx, tv_device *device, CUdeviceptr to, tv_bytes bytes)
 {
-    (void)CALL("a copy to the GPU failed", cuMemcpyHtoD, to, bytes.at, bytes.length);
+    if (bytes.length)
+        (void)CALL("a copy to the GPU failed", cuMemcpyHtoD, to, bytes.at, bytes.length);
 }
 
-void tv_device_download(tv_ctx *cx, tv_device *device, void *to, tv_device_address from,
-                        size_t length)
+static void download(tv_ctx *cx, tv_device *device, tv_text *to, CUdeviceptr from, size_t length)
 {
-    (void)CALL("a copy from the GPU failed", cuMemcpyDtoH, to, from, length);
+    char *bytes = tv_alloc_raw(cx, length);
+    if (length && CALL("a copy from the GPU failed", cuMemcpyDtoH, bytes, from, length))
+        tv_put_bytes(to, bytes, length);
 }
 
 /* A value that does not fit becomes UINT32_MAX, so that the driver still rejects it. */
@@ -191,8 +202,9 @@ static cuuint32_t saturate_u32(int64_t n)
     return n < 0 || n > UINT32_MAX ? UINT32_MAX : (cuuint32_t)n;
 }
 
-bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *copy,
-                                 tv_device_address base, void *map)
+/* Appends a tensor map to `maps`. False, with no error, if the driver rejects its values. */
+static bool encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, CUdeviceptr base,
+                   tv_text *maps)
 {
     if (!device->cuTensorMapEncodeTiled)
         tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
@@ -213,22 +225,83 @@ bool tv_device_encode_tensor_map(tv_ctx *cx, tv_device *device, const tv_tma *co
         sizes, strides + 1, box, steps, (CUtensorMapInterleave)copy->interleave,
         (CUtensorMapSwizzle)copy->swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE,
         (CUtensorMapFloatOOBfill)copy->nan_fill);
-    memcpy(map, &aligned, sizeof aligned);
+    tv_put_bytes(maps, (const char *)&aligned, sizeof aligned);
     return result != CUDA_ERROR_INVALID_VALUE &&
            check(cx, device, result, "cuTensorMapEncodeTiled");
 }
 
-void tv_device_launch(tv_ctx *cx, tv_device *device, tv_kernel *kernel, tv_launch_config config,
-                      void **arguments)
+void tv_driver_encode(const tv_worker_request *request)
+{
+    tv_ctx *cx = request->cx;
+    tv_device *device = *request->state;
+    const tv_tma *copies = request->parts[0].at;
+    CUdeviceptr memory = buffer_of(cx, device, 0, BUFFER_ALIGN);
+    tv_text unused = {.cx = cx};
+    for (size_t i = 0; i < request->parts[0].length / sizeof *copies; i++) {
+        CUdeviceptr base = memory + (uint64_t)copies[i].align % BUFFER_ALIGN;
+        bool accepted = encode(cx, device, &copies[i], base, &unused);
+        tv_put_bytes(request->reply, (const char *)&accepted, sizeof accepted);
+    }
+}
+
+static void upload_maps(tv_ctx *cx, tv_device *device, CUdeviceptr to, const tv_tensor_map *maps,
+                        size_t count, CUdeviceptr memory)
+{
+    tv_text encoded = {.cx = cx};
+    for (size_t i = 0; i < count; i++)
+        if (!encode(cx, device, &maps[i].copy, memory + (uint64_t)maps[i].base, &encoded))
+            tv_fail(cx, "cuTensorMapEncodeTiled refuses the descriptor");
+    upload(cx, device, to, (tv_bytes){encoded.data, encoded.length});
+}
+
+void tv_driver_launch(const tv_worker_request *request)
 {
     static const char what[] = "the kernel could not be launched";
-    CUfunction function = (CUfunction)kernel;
-    if (config.shared_bytes > SHARED_BYTES_WITHOUT_OPT_IN)
-        (void)CALL(what, cuFuncSetAttribute, function,
-                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)config.shared_bytes);
-    (void)CALL(what, cuLaunchKernel, function, config.blocks, 1, 1, config.threads, 1, 1,
-               config.shared_bytes, NULL, arguments, NULL);
+    tv_ctx *cx = request->cx;
+    tv_device *device = *request->state;
+    const tv_bytes *parts = request->parts;
+    const tv_launch *launch = parts[TV_PART_LAUNCH].at; /* its pointers are the parent's */
+    CUfunction kernel = load_kernel(cx, device, parts[TV_PART_IMAGE], parts[TV_PART_KERNEL].at);
+    CUdeviceptr buffers[TV_MAX_KERNEL_ARGUMENTS];
+    void *arguments[TV_MAX_KERNEL_ARGUMENTS]; /* the driver reads as many as the kernel has */
+    for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++) {
+        buffers[i] = buffer_of(cx, device, i, launch->arguments[i].bytes);
+        arguments[i] = &buffers[i];
+        upload(cx, device, buffers[i], parts[TV_PART_INPUTS + i]);
+    }
+    upload_maps(cx, device, buffers[launch->maps.into], parts[TV_PART_MAPS].at, launch->maps.count,
+                buffers[launch->maps.memory]);
+
+    if (launch->shared_bytes > SHARED_BYTES_WITHOUT_OPT_IN)
+        (void)CALL(what, cuFuncSetAttribute, kernel,
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
+    (void)CALL(what, cuLaunchKernel, kernel, launch->blocks, 1, 1, launch->threads, 1, 1,
+               launch->shared_bytes, NULL, arguments, NULL);
     (void)CALL("it faulted", cuStreamSynchronize, NULL);
+
+    for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++)
+        if (launch->arguments[i].out)
+            download(cx, device, request->reply, buffers[i], launch->arguments[i].bytes);
+}
+
+#else
+
+const tv_embedded tv_kernel_images[] = {{0}};
+
+void tv_driver_start(const tv_worker_request *request)
+{
+    tv_fail(request->cx, "this tvcheck was built without CUDA; build it again where CMake finds a "
+                         "CUDA Toolkit, with -DTVCHECK_CUDA=ON");
+}
+
+void tv_driver_launch(const tv_worker_request *request)
+{
+    tv_driver_start(request);
+}
+
+void tv_driver_encode(const tv_worker_request *request)
+{
+    tv_driver_start(request);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "kernels/gpu.h"
 
+#include "base/embedded.h"
 #include "kernels/driver.h"
 
 #include <stdlib.h>
@@ -7,26 +8,11 @@
 #define SECONDS_TO_START 60.0
 #define DEFAULT_KERNEL_SECONDS 5.0
 
-static void start_device(const tv_worker_request *request)
-{
-    tv_card card = {0};
-    *request->state = tv_device_open(request->cx, *(const int *)request->parts[0].at, &card);
-    tv_put_bytes(request->reply, (const char *)&card, sizeof card);
-}
-
-/* The first part of the request is the task's address, and the rest are the task's arguments. */
-static void run_on_device(const tv_worker_request *request)
-{
-    tv_gpu_task *task = *(tv_gpu_task *const *)request->parts[0].at;
-    tv_worker_request arguments = *request;
-    arguments.parts++;
-    arguments.part_count--;
-    task(*request->state, &arguments);
-}
+extern const tv_embedded tv_kernel_images[];
 
 static tv_reply start(tv_ctx *cx, tv_gpu *gpu)
 {
-    return tv_worker_call(cx, &gpu->worker, start_device, &TV_BYTES_OF(gpu->ordinal), 1,
+    return tv_worker_call(cx, &gpu->worker, tv_driver_start, &TV_BYTES_OF(gpu->ordinal), 1,
                           SECONDS_TO_START);
 }
 
@@ -60,19 +46,53 @@ void tv_gpu_close(tv_gpu *gpu)
     tv_worker_stop(&gpu->worker);
 }
 
-tv_reply tv_gpu_call(tv_ctx *cx, tv_gpu *gpu, tv_gpu_task *task, const tv_bytes *parts,
-                     size_t part_count, double seconds)
+/* Restarting the driver after a failed call does not count against the time limit. */
+static tv_reply call(tv_ctx *cx, tv_gpu *gpu, tv_task *task, const tv_bytes *parts, size_t count)
 {
-    tv_bytes *all = TV_ARRAY(cx, tv_bytes, part_count + 1);
-    if (!all || gpu->unavailable)
-        return (tv_reply){{"", 0}, all ? gpu->unavailable : tv_error(cx), ""};
-    if (!gpu->worker.pid) {
-        tv_reply started = start(cx, gpu);
-        if (started.failure)
-            return started;
+    if (tv_failed(cx) || gpu->unavailable)
+        return (tv_reply){{"", 0}, tv_failed(cx) ? tv_error(cx) : gpu->unavailable, ""};
+    tv_reply started = gpu->worker.pid ? (tv_reply){0} : start(cx, gpu);
+    if (started.failure)
+        return started;
+    return tv_worker_call(cx, &gpu->worker, task, parts, count, gpu->seconds);
+}
+
+tv_bytes tv_kernel_image(const char *name)
+{
+    for (const tv_embedded *file = tv_kernel_images; file->name; file++)
+        if (tv_equal(file->name, name))
+            return (tv_bytes){file->bytes, file->length};
+    return (tv_bytes){"", 0};
+}
+
+tv_reply tv_gpu_launch(tv_ctx *cx, tv_gpu *gpu, const tv_launch *launch)
+{
+    const tv_kernel_argument *arguments = launch->arguments;
+    tv_bytes parts[TV_PART_INPUTS + TV_MAX_KERNEL_ARGUMENTS] = {
+        [TV_PART_LAUNCH] = TV_BYTES_OF(*launch),
+        [TV_PART_IMAGE] = launch->image,
+        [TV_PART_KERNEL] = tv_bytes_of_string(launch->kernel),
+        [TV_PART_MAPS] = {launch->maps.at, launch->maps.count * sizeof *launch->maps.at},
+    };
+    for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++)
+        if (arguments[i].in)
+            parts[TV_PART_INPUTS + i] = (tv_bytes){arguments[i].in, arguments[i].bytes};
+    tv_reply reply = call(cx, gpu, tv_driver_launch, parts, TV_COUNT(parts));
+    const char *output = reply.bytes.at;
+    for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS && !reply.failure; i++) {
+        if (arguments[i].out) {
+            memcpy(arguments[i].out, output, arguments[i].bytes);
+            output += arguments[i].bytes;
+        }
     }
-    all[0] = TV_BYTES_OF(task);
-    for (size_t i = 0; i < part_count; i++)
-        all[i + 1] = parts[i];
-    return tv_worker_call(cx, &gpu->worker, run_on_device, all, part_count + 1, seconds);
+    return reply;
+}
+
+const char *tv_encode_tensor_maps(tv_ctx *cx, tv_gpu *gpu, const tv_tma *copies, size_t count,
+                                  const bool **accepted)
+{
+    tv_bytes part = {copies, count * sizeof *copies};
+    tv_reply reply = call(cx, gpu, tv_driver_encode, &part, 1);
+    *accepted = reply.bytes.at;
+    return reply.failure;
 }

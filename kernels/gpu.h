@@ -1,9 +1,12 @@
 /* A GPU, as the parent process sees it. The driver is loaded in a worker (kernels/worker.h), so a
- * task that faults, crashes or hangs loses its own result and no other. */
+ * kernel that faults, crashes or hangs loses its own result and no other. */
 #ifndef TV_KERNELS_GPU_H
 #define TV_KERNELS_GPU_H
 
 #include "kernels/worker.h"
+#include "traits/tma/tma.h"
+
+#define TV_MAX_KERNEL_ARGUMENTS 5
 
 typedef struct {
     const char *unavailable; /* why it cannot be used; then nothing else is set */
@@ -15,19 +18,44 @@ typedef struct {
     tv_worker worker;
 } tv_gpu;
 
-/* The driver and its context, inside the worker: see kernels/driver.h. */
-typedef struct tv_device tv_device;
-
-/* `request->state` holds the device, so the task must not change it. */
-typedef void tv_gpu_task(tv_device *device, const tv_worker_request *request);
-
 /* `ordinal` is an index among the GPUs that CUDA_VISIBLE_DEVICES makes visible. */
 tv_gpu tv_gpu_open(tv_ctx *cx, int ordinal);
 void tv_gpu_close(tv_gpu *gpu);
 
-/* Runs `task` with the driver started and a context current. Restarting the driver after a failed
- * call does not count against `seconds`. */
-tv_reply tv_gpu_call(tv_ctx *cx, tv_gpu *gpu, tv_gpu_task *task, const tv_bytes *parts,
-                     size_t part_count, double seconds);
+/* Each argument of a kernel points to a buffer in the card's memory. */
+typedef struct {
+    size_t bytes;   /* with 0, the pointer is null */
+    const void *in; /* if not NULL, it is uploaded before the kernel runs */
+    void *out;      /* if not NULL, it gets the buffer's contents afterwards */
+} tv_kernel_argument;
+
+typedef struct {
+    tv_tma copy;
+    int64_t base; /* of the tensor, in bytes from the start of a buffer; it may be negative */
+} tv_tensor_map;
+
+typedef struct {
+    tv_bytes image; /* a cubin, a fat binary or PTX */
+    const char *kernel;
+    unsigned blocks, threads, shared_bytes;
+    tv_kernel_argument arguments[TV_MAX_KERNEL_ARGUMENTS];
+
+    /* These are encoded into the argument `into`, for tensors that lie in the argument `memory`. */
+    struct {
+        const tv_tensor_map *at;
+        size_t count, into, memory;
+    } maps;
+} tv_launch;
+
+/* The fat binary of a file in kernels/device: "jobs.fatbin". Empty in a build without a toolkit. */
+tv_bytes tv_kernel_image(const char *name);
+
+/* Runs a kernel and waits for it. On a failure, which the reply gives, no `out` is written. */
+tv_reply tv_gpu_launch(tv_ctx *cx, tv_gpu *gpu, const tv_launch *launch);
+
+/* Finds whether cuTensorMapEncodeTiled accepts each descriptor. Nothing is launched. Returns NULL
+ * on success, or else an error message. */
+const char *tv_encode_tensor_maps(tv_ctx *cx, tv_gpu *gpu, const tv_tma *copies, size_t count,
+                                  const bool **accepted);
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/embedded.h"
-#include "kernels/driver.h"
-#include "kernels/families.h"
-
-enum { IMAGE, KERNEL, CONFIG, IN, OUT, PARTS };
+#include "kernels/run_jobs.h"
 
 extern const tv_embedded tv_probe_headers[];
 
@@ -33,28 +30,16 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     if (unsupported)
         return unsupported;
     if (signature.element_bits > 128 || !tv_is_power_of_two(signature.element_bits) ||
-        !tv_job_operation(instruction, &(uint32_t){0}))
+        tv_job_operation(instruction) == TV_NO_KERNEL)
         return tv_format(cx, "there is no built-in kernel for %s", text);
 
     tv_text name = {.cx = cx};
     tv_put(&name, "probe_");
     for (const char *c = text; *c; c++)
         tv_put_bytes(&name, *c == '.' ? "_" : c, 1);
-    *probe = (tv_probe){tv_device_image("instructions"), tv_string(&name), TV_WARP,
+    *probe = (tv_probe){tv_kernel_image("instructions.fatbin"), tv_string(&name), TV_WARP,
                         signature.src.bits, signature.dst.bits};
     return NULL;
-}
-
-static void run_probe(tv_device *device, const tv_worker_request *request)
-{
-    tv_ctx *cx = request->cx;
-    const tv_bytes *parts = request->parts;
-    tv_kernel *kernel = tv_device_kernel(cx, device, parts[IMAGE], parts[KERNEL].at);
-    tv_device_address in = tv_device_buffer_with(cx, device, 0, parts[IN]);
-    tv_device_address out = tv_device_buffer_with(cx, device, 1, parts[OUT]);
-    tv_device_launch(cx, device, kernel, *(const tv_launch_config *)parts[CONFIG].at,
-                     (void *[]){&in, &out});
-    tv_device_reply(request, device, out, parts[OUT].length);
 }
 
 /* A device assertion prints "file:line: function: block: ... Assertion `text` failed." */
@@ -68,17 +53,9 @@ static const char *failure_text(tv_ctx *cx, tv_reply reply)
 
 const char *tv_gpu_run_probe(tv_ctx *cx, tv_gpu *gpu, const tv_probe *probe, const tv_cells *cells)
 {
-    tv_launch_config config = {(unsigned)cells->blocks, (unsigned)probe->threads, 0};
-    const tv_bytes parts[PARTS] = {
-        [IMAGE] = probe->image,
-        [KERNEL] = tv_bytes_of_string(probe->kernel),
-        [CONFIG] = TV_BYTES_OF(config),
-        [IN] = {cells->in, cells->in_bytes},
-        [OUT] = {cells->out, cells->out_bytes},
-    };
-    tv_reply reply = tv_gpu_call(cx, gpu, run_probe, parts, PARTS, gpu->seconds);
-    if (reply.failure)
-        return failure_text(cx, reply);
-    memcpy(cells->out, reply.bytes.at, cells->out_bytes);
-    return NULL;
+    const tv_launch launch = {
+        probe->image, probe->kernel, (unsigned)cells->blocks, (unsigned)probe->threads,
+        .arguments = {{cells->in_bytes, cells->in}, {cells->out_bytes, cells->out, cells->out}}};
+    tv_reply reply = tv_gpu_launch(cx, gpu, &launch);
+    return reply.failure ? failure_text(cx, reply) : NULL;
 }

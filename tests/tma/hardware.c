@@ -1,5 +1,5 @@
 /* TMA on a real card where there is one, and on the mock driver everywhere. */
-#include "kernels/run_tma.h"
+#include "kernels/gpu.h"
 #include "tests/kernels/mock.h"
 #include "tests/tma/copies.h"
 #include "verify/campaign/tma_kind.h"

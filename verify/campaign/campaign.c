@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     tv_text packed;
     size_t count;
-    const uint64_t *digests; /* from the GPU, unless `failure` is set */
+    uint64_t digests[BATCH_SIZE]; /* from the GPU, unless `failure` is set */
     const char *failure;
 } kind_batch;
 
@@ -164,7 +164,7 @@ static void run_batch(runner *r, batch *b)
         kind_batch *k = &b->by_kind[i];
         if (k->count)
             k->failure = r->generator.kinds.at[i].kind->run_batch(b->cx, &r->gpu, k->packed.data,
-                                                                  k->count, &k->digests);
+                                                                  k->count, k->digests);
     }
     for (const entry *e = b->entries; e < b->entries + b->count && !tv_failed(b->cx); e++) {
         const kind_batch *k = &b->by_kind[e->kind_index];

@@ -1,7 +1,6 @@
 #include "verify/campaign/job.h"
 
 #include "base/arithmetic.h"
-#include "kernels/families.h"
 #include "kernels/probe.h"
 #include "traits/families/access.h"
 
@@ -64,7 +63,7 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
     tv_instruction instruction = plan->src.instruction;
     memset(job, 0, sizeof *job);
     tv_signature signature = tv_signature_of(instruction);
-    bool has_kernel = tv_job_operation(instruction, &job->operation);
+    job->operation = tv_job_operation(instruction);
     job->threads = (uint32_t)plan->threads;
     job->steps = (uint32_t)plan->src.steps;
     job->element_bits = (uint32_t)plan->src.element_bits;
@@ -76,7 +75,7 @@ const char *tv_job_of(tv_ctx *cx, const tv_plan *plan, int arch, tv_job *job)
         return "its threads are not whole warps";
     const char *why =
         tv_is_assignment(instruction) ? NULL : tv_instruction_unsupported(cx, instruction, arch);
-    if (!why && !has_kernel)
+    if (!why && job->operation == TV_NO_KERNEL)
         why = "there is no built-in kernel for its instruction";
     why = why ? why : describe_side(cx, plan, &plan->src, &job->src);
     return why ? why : describe_side(cx, plan, &plan->dst, &job->dst);

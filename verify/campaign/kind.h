@@ -50,10 +50,9 @@ typedef struct {
     tv_packed_copy (*pack)(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *plan,
                            tv_text *batch);
 
-    /* Runs the `count` jobs that `pack` appended, and gives the digest of each job's destination.
+    /* Runs the `count` jobs that `pack` appended, and fills in `digests`, which are zeroed.
      * Returns NULL on success, or else an error message. Only one thread at a time calls it. */
-    const char *(*run_batch)(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
-                             const uint64_t **digests);
+    const char *(*run_batch)(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count, uint64_t *digests);
 } tv_copy_kind;
 
 /* It ends with NULL. */

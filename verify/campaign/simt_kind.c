@@ -27,8 +27,7 @@ static tv_packed_copy pack(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *
     return packed;
 }
 
-static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
-                             const uint64_t **digests)
+static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count, uint64_t *digests)
 {
     return tv_run_jobs(cx, gpu, batch, count, digests);
 }

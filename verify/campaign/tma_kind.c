@@ -3,7 +3,7 @@
 #include "verify/campaign/tma_kind.h"
 
 #include "base/arithmetic.h"
-#include "kernels/run_tma.h"
+#include "kernels/run_jobs.h"
 #include "sim/plans/tma_copy.h"
 #include "verify/plans/messages.h"
 
@@ -53,8 +53,7 @@ static const char *launch_of(const tv_plan *plan, tv_tma_launch *launch)
     if (shared_bytes + TV_TMA_REGION_ALIGN > tv_nvidia.shared_bytes)
         return "its box leaves no shared memory for guard bands";
     int64_t base = GUARD_BYTES - global.first / BASE_ALIGN * BASE_ALIGN + t->align % BASE_ALIGN;
-    *launch = (tv_tma_launch){*t,
-                              base,
+    *launch = (tv_tma_launch){{*t, base},
                               {.global_bytes = (uint32_t)(base + global.end + GUARD_BYTES),
                                .shared_bytes = (uint32_t)shared_bytes,
                                .buffer = (uint32_t)buffer,
@@ -68,13 +67,8 @@ static const char *launch_of(const tv_plan *plan, tv_tma_launch *launch)
 
 static int64_t position_of(const tv_tma_launch *launch, const tv_side *side, int64_t slot)
 {
-    return (side->space == TV_GLOBAL ? launch->base : launch->job.buffer) +
+    return (side->space == TV_GLOBAL ? launch->map.base : launch->job.buffer) +
            side->offsets[slot] * (side->element_bits / 8);
-}
-
-static uint32_t destination_bytes(const tv_tma_launch *launch)
-{
-    return launch->job.store ? launch->job.global_bytes : launch->job.shared_bytes;
 }
 
 /* --- What the simulator expects --- */
@@ -91,18 +85,19 @@ static uint64_t source_at(const tv_tma_launch *launch, int64_t position, int byt
     uint32_t index = (uint32_t)(position / 4), word = tv_tma_source_word(index);
     if (bytes == 8)
         return word | (uint64_t)tv_tma_source_word(index + 1) << 32;
-    return tv_tma_rounds(&launch->copy) ? as_tf32(word) : word >> position % 4 * 8;
+    return tv_tma_rounds(&launch->map.copy) ? as_tf32(word) : word >> position % 4 * 8;
 }
 
-static const uint32_t *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_tma_launch *launch,
-                                      const int32_t *source_slots)
+static const void *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_tma_launch *launch,
+                                  const int32_t *source_slots)
 {
-    unsigned char *image = source_slots ? tv_alloc_raw(cx, destination_bytes(launch)) : NULL;
+    unsigned char *image =
+        source_slots ? tv_alloc_raw(cx, tv_tma_destination_bytes(&launch->job)) : NULL;
     if (!image)
         return NULL;
-    memset(image, TV_TMA_POISON & 0xFF, destination_bytes(launch));
+    memset(image, TV_TMA_POISON & 0xFF, tv_tma_destination_bytes(&launch->job));
     int bytes = plan->dst.element_bits / 8;
-    uint64_t fill = launch->copy.nan_fill ? NAN_FILL * UINT64_C(0x0001000100010001) : 0;
+    uint64_t fill = launch->map.copy.nan_fill ? NAN_FILL * UINT64_C(0x0001000100010001) : 0;
     for (int64_t slot = 0; slot < tv_values_per_thread(&plan->dst); slot++) {
         if (source_slots[slot] == TV_UNWRITTEN)
             continue;
@@ -114,7 +109,7 @@ static const uint32_t *expected_image(tv_ctx *cx, const tv_plan *plan, const tv_
         for (int i = 0; i < bytes; i++)
             to[i] = (unsigned char)(value >> 8 * i);
     }
-    return (const uint32_t *)image;
+    return image;
 }
 
 /* --- One copy --- */
@@ -131,19 +126,20 @@ static const char *value_text(tv_ctx *cx, const unsigned char *at, int bytes)
 }
 
 static void describe_byte(tv_ctx *cx, const tv_simulation *sim, const tv_tma_launch *launch,
-                          int64_t position, const unsigned char *const images[2],
-                          tv_gpu_comparison *c)
+                          int64_t position, const unsigned char *expected,
+                          const unsigned char *actual, tv_gpu_comparison *c)
 {
     const tv_side *dst = sim->dst.side;
     int bytes = dst->element_bits / 8;
     position -= position % bytes;
-    int64_t offset = (position - (launch->job.store ? launch->base : launch->job.buffer)) / bytes,
+    int64_t offset =
+                (position - (launch->job.store ? launch->map.base : launch->job.buffer)) / bytes,
             slot = 0;
     while (slot < tv_values_per_thread(dst) && dst->offsets[slot] != offset)
         slot++;
     const char *where = tv_format(cx, "offset %" PRId64, offset);
-    const char *simulated = value_text(cx, images[0] + position, bytes);
-    const char *got = value_text(cx, images[1] + position, bytes);
+    const char *simulated = value_text(cx, expected + position, bytes);
+    const char *got = value_text(cx, actual + position, bytes);
     if (slot < tv_values_per_thread(dst) && sim->source_slots[slot] >= 0)
         simulated =
             tv_format(cx, "%s of src (%s)",
@@ -178,22 +174,23 @@ static const char *unsupported_reason(tv_ctx *cx, tv_gpu *gpu, const tv_simulati
 static tv_gpu_comparison compare(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim)
 {
     tv_tma_launch launch = {0};
-    const tv_tma_outcome *outcome = NULL;
-    const unsigned char *images[2] = {NULL, NULL};
     const char *failure = unsupported_reason(cx, gpu, sim, &launch);
-    if (!failure)
-        failure = tv_run_tma_jobs(cx, gpu, &launch, 1, &outcome, &images[1]);
-    if (!failure)
-        images[0] =
-            (const unsigned char *)expected_image(cx, sim->plan, &launch, sim->source_slots);
-    if (!images[0])
-        return (tv_gpu_comparison){failure ? failure : tv_error(cx)};
+    if (failure)
+        return (tv_gpu_comparison){failure};
+    uint32_t bytes = tv_tma_destination_bytes(&launch.job);
+    const unsigned char *expected = expected_image(cx, sim->plan, &launch, sim->source_slots);
+    unsigned char *actual = tv_alloc_raw(cx, bytes);
+    tv_tma_outcome outcome = {0};
+    failure =
+        expected && actual ? tv_run_tma_jobs(cx, gpu, &launch, 1, &outcome, actual) : tv_error(cx);
+    if (failure)
+        return (tv_gpu_comparison){failure};
     tv_gpu_comparison c = {.ran = tv_instruction_text(cx, sim->src.side->instruction),
-                           .compared = destination_bytes(&launch)};
-    for (int64_t i = 0; i < c.compared; i++)
-        if (images[0][i] != images[1][i] && !c.wrong++)
-            describe_byte(cx, sim, &launch, i, images, &c);
-    if (!c.wrong && !outcome->completed)
+                           .compared = bytes};
+    for (uint32_t i = 0; i < bytes; i++)
+        if (expected[i] != actual[i] && !c.wrong++)
+            describe_byte(cx, sim, &launch, i, expected, actual, &c);
+    if (!c.wrong && !outcome.completed)
         return (tv_gpu_comparison){
             tv_format(cx, "its barrier, which expected %" PRIu32 " bytes, never completed",
                       launch.job.expected_bytes)};
@@ -233,7 +230,7 @@ static tv_packed_copy pack(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *
     if (!image)
         return (tv_packed_copy){0};
     uint64_t digest = 0;
-    for (uint32_t i = 0; i < destination_bytes(&launch) / 4; i++)
+    for (uint32_t i = 0; i < tv_tma_destination_bytes(&launch.job) / 4; i++)
         digest += tv_digest_weight(i) * image[i];
     tv_put_bytes(batch, (const char *)&launch, sizeof launch);
     return (tv_packed_copy){true,
@@ -243,17 +240,14 @@ static tv_packed_copy pack(tv_ctx *cx, const tv_plan_spec *spec, const tv_plan *
 }
 
 /* A copy whose barrier timed out gets its digest complemented, so that it does not match. */
-static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
-                             const uint64_t **digests)
+static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count, uint64_t *digests)
 {
-    uint64_t *all = TV_ARRAY(cx, uint64_t, count);
-    if (!all)
+    tv_tma_outcome *outcomes = TV_ARRAY(cx, tv_tma_outcome, count);
+    if (!outcomes)
         return tv_error(cx);
-    const tv_tma_outcome *outcomes;
-    const char *failure = tv_run_tma_jobs(cx, gpu, batch, count, &outcomes, NULL);
-    for (size_t i = 0; !failure && i < count; i++)
-        all[i] = outcomes[i].completed ? outcomes[i].digest : ~outcomes[i].digest;
-    *digests = all;
+    const char *failure = tv_run_tma_jobs(cx, gpu, batch, count, outcomes, NULL);
+    for (size_t i = 0; i < count; i++)
+        digests[i] = outcomes[i].completed ? outcomes[i].digest : ~outcomes[i].digest;
     return failure;
 }
 
