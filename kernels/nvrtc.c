@@ -57,22 +57,16 @@ bool tv_nvrtc_is_installed(tv_ctx *cx)
     return false;
 }
 
-static void *open_library(tv_ctx *cx)
-{
-    tv_strings paths = candidate_paths(cx);
-    for (size_t i = 0; i < paths.count && !tv_failed(cx); i++) {
-        void *library = dlopen(paths.at[i], RTLD_NOW);
-        if (library)
-            return library;
-    }
-    return tv_fail(cx, "NVRTC was not found; install the CUDA Toolkit, or set CUDA_HOME");
-}
-
 static bool load(tv_ctx *cx, nvrtc *table)
 {
-    void *library = open_library(cx);
-    if (!library)
+    tv_strings paths = candidate_paths(cx);
+    void *library = NULL;
+    for (size_t i = 0; i < paths.count && !library && !tv_failed(cx); i++)
+        library = dlopen(paths.at[i], RTLD_NOW);
+    if (!library) {
+        tv_fail(cx, "NVRTC was not found; install the CUDA Toolkit, or set CUDA_HOME");
         return false;
+    }
     NVRTC_FUNCTIONS(TV_LOAD_FUNCTION)
     return !tv_failed(cx);
 }

@@ -1,5 +1,6 @@
-/* Both ends of a worker. A call is a `call` header and its parts, and is answered by an `answer`
- * header and one part. A part is its length, then its bytes. */
+/* Both ends of a worker. A call is a `call` header and its parts, and is answered by a bool
+ * and one part: the reply or, if the bool is set, the error. A part is its length, then its bytes.
+ */
 #include "kernels/worker.h"
 
 #include "base/process.h"
@@ -26,10 +27,6 @@ typedef struct {
     tv_task *task; /* valid in the child too, because fork keeps addresses */
     size_t part_count;
 } call;
-
-typedef struct {
-    bool failed; /* if so, the part that follows is the error message */
-} answer;
 
 typedef struct {
     int socket;
@@ -119,10 +116,10 @@ static bool serve_one(tv_ctx *cx, channel *c, void **state)
     tv_text reply = {.cx = cx};
     header.task(&(tv_worker_request){cx, state, parts, header.part_count, &reply});
     fflush(stdout);
-    answer result = {tv_failed(cx)};
+    bool failed = tv_failed(cx);
     tv_bytes part = {reply.data, reply.length};
-    return send_bytes(c, &result, sizeof result) &&
-           send_part(c, result.failed ? tv_bytes_of_string(tv_error(cx)) : part) && !result.failed;
+    return send_bytes(c, &failed, sizeof failed) &&
+           send_part(c, failed ? tv_bytes_of_string(tv_error(cx)) : part) && !failed;
 }
 
 static _Noreturn void serve(int socket, int log)
@@ -232,10 +229,10 @@ tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
     bool ok = send_bytes(&c, &(call){task, part_count}, sizeof(call));
     for (size_t i = 0; ok && i < part_count; i++)
         ok = send_part(&c, parts[i]);
-    answer result = {0};
+    bool failed = false;
     tv_bytes part = {"", 0};
-    ok = ok && receive_bytes(&c, &result, sizeof result) && receive_part(cx, &c, &part);
-    if (ok && !result.failed) {
+    ok = ok && receive_bytes(&c, &failed, sizeof failed) && receive_part(cx, &c, &part);
+    if (ok && !failed) {
         reply.bytes = part;
         return reply;
     }
