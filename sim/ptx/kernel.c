@@ -5,18 +5,6 @@
 
 #define MAX_SCOPES 64
 
-/* A branch, until every label is known. */
-typedef struct {
-    tv_ptx_step *step;
-    const tv_ptx_scope *scope;
-    tv_ptx_token label;
-} jump;
-
-typedef struct {
-    tv_ptx_reader r;
-    TV_LIST(jump) jumps;
-} body;
-
 /* Each parameter holds the address of a buffer. */
 static void read_parameters(tv_ptx_reader *r)
 {
@@ -48,9 +36,8 @@ static const char *finish_statement(tv_ptx_lexer *lexer)
 static const char *read_opcode(tv_ptx_reader *r)
 {
     tv_text opcode = {.cx = r->cx};
-    for (bool first = true;
-         first ? tv_ptx_is_name(r->lexer.token) : tv_ptx_is_directive(r->lexer.token);
-         first = false) {
+    for (bool more = tv_ptx_is_name(r->lexer.token); more;
+         more = tv_ptx_is_directive(r->lexer.token)) {
         tv_ptx_token token = tv_ptx_take(&r->lexer);
         tv_put_bytes(&opcode, token.at, token.length);
     }
@@ -69,18 +56,10 @@ static bool read_operands(tv_ptx_reader *r, tv_ptx_step *s)
     return tv_ptx_next_is(&r->lexer, ';');
 }
 
-static const char *why_call_stops(tv_ptx_reader *r)
-{
-    return tv_ptx_among(r->lexer.token, "__assertfail")
-               ? "is reached: an assertion fails"
-               : "calls a function that was not inlined, which the emulator does not follow";
-}
-
 /* Returns NULL, or why a thread that reaches the instruction must stop. */
-static const char *decode_instruction(body *b, tv_ptx_step *s)
+static const char *decode_instruction(tv_ptx_reader *r, tv_ptx_step *s)
 {
     static const char unknown[] = "is not an instruction that the emulator knows";
-    tv_ptx_reader *r = &b->r;
     r->unknown = (tv_ptx_token){0};
     if (tv_ptx_accept(&r->lexer, '@') &&
         (!tv_ptx_read_operand(r, &s->guard) || s->guard.kind > TV_PTX_NEGATED)) {
@@ -89,11 +68,13 @@ static const char *decode_instruction(body *b, tv_ptx_step *s)
     }
     const char *opcode = read_opcode(r);
     if (tv_equal(opcode, "call") || tv_equal(opcode, "call.uni"))
-        return why_call_stops(r);
+        return tv_ptx_among(r->lexer.token, "__assertfail")
+                   ? "is reached: an assertion fails"
+                   : "calls a function that was not inlined, which the emulator does not follow";
     if ((tv_equal(opcode, "bra") || tv_equal(opcode, "bra.uni")) &&
         tv_ptx_is_name(r->lexer.token)) {
-        jump added = {s, r->scope, tv_ptx_take(&r->lexer)};
-        TV_PUSH(r->cx, &b->jumps, added);
+        tv_ptx_branch added = {s, r->scope, tv_ptx_take(&r->lexer)};
+        TV_PUSH(r->cx, &r->branches, added);
         s->flow = TV_PTX_BRANCH;
         return tv_ptx_next_is(&r->lexer, ';') ? NULL : unknown;
     }
@@ -105,13 +86,12 @@ static const char *decode_instruction(body *b, tv_ptx_step *s)
                      tv_ptx_excerpt(r->cx, r->unknown));
 }
 
-static void read_instruction(body *b)
+static void read_instruction(tv_ptx_reader *r)
 {
-    tv_ptx_reader *r = &b->r;
     tv_ptx_step *s = TV_MAKE(r->cx, tv_ptx_step, .text = r->lexer.token, .line = r->lexer.line);
     if (!s)
         return;
-    s->reason = decode_instruction(b, s);
+    s->reason = decode_instruction(r, s);
     s->flow = s->reason ? TV_PTX_STOP : s->flow;
     s->text.length = (size_t)(finish_statement(&r->lexer) - s->text.at);
     TV_PUSH(r->cx, &r->kernel->steps, s);
@@ -129,9 +109,8 @@ static bool read_label(tv_ptx_reader *r)
     return true;
 }
 
-static void read_statement(body *b)
+static void read_statement(tv_ptx_reader *r)
 {
-    tv_ptx_reader *r = &b->r;
     tv_ptx_lexer *lexer = &r->lexer;
     if (tv_ptx_among(lexer->token, ".loc")) { /* it ends with its line */
         for (size_t line = lexer->line; lexer->token.length && lexer->line == line;)
@@ -148,13 +127,12 @@ static void read_statement(body *b)
             tv_ptx_declare_registers(r);
         finish_statement(lexer);
     } else if (!read_label(r)) {
-        read_instruction(b);
+        read_instruction(r);
     }
 }
 
-static void read_body(body *b)
+static void read_body(tv_ptx_reader *r)
 {
-    tv_ptx_reader *r = &b->r;
     int depth = 0;
     while (r->lexer.token.length && !tv_ptx_next_is(&r->lexer, '{'))
         tv_ptx_take(&r->lexer);
@@ -170,21 +148,21 @@ static void read_body(body *b)
             depth--;
             r->scope = r->scope->outer;
         } else {
-            read_statement(b);
+            read_statement(r);
         }
     } while (depth && !tv_failed(r->cx));
 }
 
-static void resolve(jump j)
+static void resolve(tv_ptx_branch branch)
 {
     const size_t *target = NULL;
-    for (const tv_ptx_scope *scope = j.scope; scope && !target; scope = scope->outer)
-        target = tv_map_get(&scope->labels, j.label.at, j.label.length);
+    for (const tv_ptx_scope *scope = branch.scope; scope && !target; scope = scope->outer)
+        target = tv_map_get(&scope->labels, branch.label.at, branch.label.length);
     if (target) {
-        j.step->target = *target;
+        branch.step->target = *target;
     } else {
-        j.step->flow = TV_PTX_STOP;
-        j.step->reason = "goes to a label that is not there";
+        branch.step->flow = TV_PTX_STOP;
+        branch.step->reason = "goes to a label that is not there";
     }
 }
 
@@ -193,13 +171,13 @@ const tv_ptx_kernel *tv_ptx_read_kernel(tv_ctx *cx, const tv_ptx_module *module,
     const tv_ptx_lexer *start = tv_map_get(&module->kernels, name, strlen(name));
     if (!start)
         return tv_fail(cx, "the PTX has no kernel %s", name);
-    body b = {{cx, module, TV_NEW(cx, tv_ptx_kernel), *start, TV_NEW(cx, tv_ptx_scope)}};
-    if (!b.r.kernel || !b.r.scope)
+    tv_ptx_reader r = {cx, module, TV_NEW(cx, tv_ptx_kernel), *start, TV_NEW(cx, tv_ptx_scope)};
+    if (!r.kernel || !r.scope)
         return NULL;
-    TV_PUSH(cx, &b.r.kernel->registers, (tv_ptx_register){TV_PTX_DECLARED, 0}); /* the sink */
-    read_parameters(&b.r);
-    read_body(&b);
-    for (size_t i = 0; i < b.jumps.count; i++)
-        resolve(b.jumps.at[i]);
-    return tv_failed(cx) ? NULL : b.r.kernel;
+    TV_PUSH(cx, &r.kernel->registers, (tv_ptx_register){TV_PTX_DECLARED, 0}); /* the sink */
+    read_parameters(&r);
+    read_body(&r);
+    for (size_t i = 0; i < r.branches.count; i++)
+        resolve(r.branches.at[i]);
+    return tv_failed(cx) ? NULL : r.kernel;
 }

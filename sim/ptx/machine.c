@@ -50,14 +50,6 @@ void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes)
     w->diverged &= lanes != w->live;
 }
 
-bool tv_ptx_converged_at(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes)
-{
-    TV_PTX_EACH_LANE (other, lanes)
-        if (w->pc[other] != w->pc[lane])
-            return false;
-    return !(lanes & ~w->waiting);
-}
-
 static tv_ptx_lanes member_mask(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, lane);

@@ -182,9 +182,6 @@ void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes);
  * kind of instruction with that mask; until then, none. */
 tv_ptx_lanes tv_ptx_members(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t lane);
 
-/* Whether all of `lanes` wait at the same step as `lane`. */
-bool tv_ptx_converged_at(const tv_ptx_warp *w, uint32_t lane, tv_ptx_lanes lanes);
-
 /* Completes each barrier of the block at which all have arrived. False if there is none. */
 bool tv_ptx_complete_barriers(tv_ptx_machine *m);
 

@@ -11,6 +11,13 @@ typedef struct tv_ptx_scope {
     tv_map register_ranges; /* `%r`, of `%r<9>` */
 } tv_ptx_scope;
 
+/* A branch, until every label is known. */
+typedef struct {
+    tv_ptx_step *step;
+    const tv_ptx_scope *scope;
+    tv_ptx_token label;
+} tv_ptx_branch;
+
 typedef struct {
     tv_ctx *cx;
     const tv_ptx_module *module;
@@ -20,6 +27,7 @@ typedef struct {
     tv_map constants;
     tv_map outside;       /* the special registers and the module's variables that were named */
     tv_ptx_token unknown; /* the latest name that was not found */
+    TV_LIST(tv_ptx_branch) branches;
 } tv_ptx_reader;
 
 /* Adds the variable to the kernel and to the scope, and returns its address. */
