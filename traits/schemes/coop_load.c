@@ -13,7 +13,6 @@
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
 #include "base/arithmetic.h"
-#include "traits/schemes/window.h"
 
 #include <inttypes.h>
 

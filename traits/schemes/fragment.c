@@ -3,7 +3,6 @@
 
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
-#include "traits/schemes/window.h"
 
 #include <inttypes.h>
 

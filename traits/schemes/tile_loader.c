@@ -15,7 +15,6 @@
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 #include "traits/families/access.h"
-#include "traits/schemes/window.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "traits/schemes/window.h"
+#include "traits/schemes/schemes.h"
 
 #include "base/arithmetic.h"
 #include "traits/families/access.h"
