@@ -2,7 +2,6 @@
 #include "cli/output.h"
 #include "cli/reports/campaign.h"
 #include "cli/terminal.h"
-#include "verify/campaign/summary.h"
 
 #include <inttypes.h>
 #include <math.h>

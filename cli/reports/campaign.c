@@ -2,7 +2,6 @@
 
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
-#include "verify/campaign/summary.h"
 
 #include <inttypes.h>
 

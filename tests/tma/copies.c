@@ -1,6 +1,6 @@
 #include "tests/tma/copies.h"
 
-#include "verify/campaign/tma_kind.h"
+#include "verify/campaign/kind.h"
 
 /* Usually `usual`; one time in 16, a value at or next to one of the two limits. */
 static int64_t borderline(tv_random *r, int64_t usual, int64_t low, int64_t high, int64_t step)

@@ -2,7 +2,7 @@
 #include "kernels/gpu.h"
 #include "tests/kernels/mock.h"
 #include "tests/tma/copies.h"
-#include "verify/campaign/tma_kind.h"
+#include "verify/campaign/kind.h"
 
 #include <stdlib.h>
 

@@ -22,35 +22,35 @@ static int small_log2(int64_t n)
 /* A trait may number its bits as it likes, so each bit of the vector is looked up in the trait's
  * reference layout. If it is not found the trait is wrong; the lowest free bit is then used, and
  * the simulator reports the error. */
-static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *s)
+static void find_vector(tv_ctx *cx, const tv_layout *memory, tv_pool_atom *entry)
 {
-    int64_t lanes = (int64_t)1 << s->lane_bits, start = tv_at(cx, memory, tv_int_of(0)).word;
+    int64_t lanes = (int64_t)1 << entry->lane_bits, start = tv_at(cx, memory, tv_int_of(0)).word;
     unsigned taken = 0;
-    for (int i = 0; i < s->vector_bits; i++) {
+    for (int i = 0; i < entry->vector_bits; i++) {
         int64_t element = tv_at(cx, memory, tv_int_of(lanes << i)).word - start;
-        int bit = s->lane_bits + s->value_bits - 1;
-        while (bit >= 0 && !tv_int_is(tv_at(cx, s->atom->ref, tv_int_of(1 << bit)), element))
+        int bit = entry->lane_bits + entry->value_bits - 1;
+        while (bit >= 0 && !tv_int_is(tv_at(cx, entry->atom->ref, tv_int_of(1 << bit)), element))
             bit--;
         if (bit < 0 || taken >> bit & 1)
             bit = __builtin_ctz(~taken);
         taken |= 1U << bit;
-        s->vector[i] = bit;
+        entry->vector[i] = bit;
     }
 }
 
-static bool describe_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *s)
+static bool describe_atom(tv_ctx *cx, const tv_copy_atom *atom, tv_pool_atom *entry)
 {
     if (!atom || atom->compile_error)
         return false;
     tv_instruction instruction = atom->trait->op.instruction;
     const tv_layout *memory = tv_is_store(instruction) ? atom->dst : atom->src;
-    *s = (tv_pool_atom){atom, small_log2(tv_mode_count(cx, atom->ref, 0)),
-                        small_log2(tv_mode_count(cx, atom->ref, 1)),
-                        small_log2(tv_mode_count(cx, memory, 1))};
-    if (s->lane_bits < 0 || s->value_bits < 0 || s->vector_bits < 0 ||
-        s->vector_bits > s->lane_bits + s->value_bits)
+    *entry = (tv_pool_atom){atom, small_log2(tv_mode_count(cx, atom->ref, 0)),
+                            small_log2(tv_mode_count(cx, atom->ref, 1)),
+                            small_log2(tv_mode_count(cx, memory, 1))};
+    if (entry->lane_bits < 0 || entry->value_bits < 0 || entry->vector_bits < 0 ||
+        entry->vector_bits > entry->lane_bits + entry->value_bits)
         return false;
-    find_vector(cx, memory, s);
+    find_vector(cx, memory, entry);
     return true;
 }
 
@@ -65,10 +65,10 @@ static tv_pool_op atoms_of(tv_ctx *cx, const tv_trait *trait)
 {
     tv_pool_op op = {0};
     for (size_t i = 0; i < TV_COUNT(types); i++) {
-        tv_pool_atom s;
+        tv_pool_atom entry;
         if (types[i].bits <= widest_element(trait->op.instruction) &&
-            describe_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &s))
-            TV_PUSH(cx, &op, s);
+            describe_atom(cx, tv_make_copy_atom(cx, trait, types[i].name, types[i].bits), &entry))
+            TV_PUSH(cx, &op, entry);
     }
     /* A correct trait of such an instruction gives at least one atom. Keep an invalid atom for a
      * trait that gives none, so that a copy with it fails and says why. */
@@ -109,22 +109,22 @@ typedef struct {
     tv_map names;
 } pool_builder;
 
-static void add_ops_from(tv_ctx *cx, pool_builder *s, tv_strings paths)
+static void add_ops_from(tv_ctx *cx, pool_builder *pool, tv_strings paths)
 {
-    const tv_report *report = tv_discover(cx, s->library, paths, (tv_strings){0});
+    const tv_report *report = tv_discover(cx, pool->library, paths, (tv_strings){0});
     for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
         const tv_trait *found = tv_result_trait(report->results.at[i]);
         if (!found || found->kind != TV_COPY_TRAIT || found->state == TV_TRAIT_SKIPPED)
             continue;
-        const tv_trait *trait = by_name(cx, s->library->scope, found);
+        const tv_trait *trait = by_name(cx, pool->library->scope, found);
         const char *name = trait ? tv_trait_text(cx, trait) : tv_trait_text(cx, found);
-        if (tv_map_get(&s->names, name, strlen(name)))
+        if (tv_map_get(&pool->names, name, strlen(name)))
             continue;
-        tv_map_put(cx, &s->names, name, strlen(name), s);
-        const char *why = unsupported_reason(cx, trait, s->arch);
+        tv_map_put(cx, &pool->names, name, strlen(name), pool);
+        const char *why = unsupported_reason(cx, trait, pool->arch);
         tv_pool_op op = why ? (tv_pool_op){0} : atoms_of(cx, trait);
         if (op.count)
-            TV_PUSH(cx, &s->ops, op);
+            TV_PUSH(cx, &pool->ops, op);
         else if (paths.count)
             tv_warn(cx, found->at, "%s is left out: %s", name,
                     why ? why : "its width is not a power of two");
@@ -133,12 +133,12 @@ static void add_ops_from(tv_ctx *cx, pool_builder *s, tv_strings paths)
 
 const void *tv_make_atom_pool(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
 {
-    pool_builder s = {library, arch};
+    pool_builder pool = {library, arch};
     if (from.count)
-        add_ops_from(cx, &s, from);
-    if (from.count && !s.ops.count)
+        add_ops_from(cx, &pool, from);
+    if (from.count && !pool.ops.count)
         return tv_fail(
             cx, "--from has no op to generate copies with; 'tvcheck verify --gpu' runs any op");
-    add_ops_from(cx, &s, (tv_strings){0});
-    return s.ops.count ? tv_duplicate(cx, &s.ops, sizeof s.ops) : NULL;
+    add_ops_from(cx, &pool, (tv_strings){0});
+    return pool.ops.count ? tv_duplicate(cx, &pool.ops, sizeof pool.ops) : NULL;
 }

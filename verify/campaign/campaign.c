@@ -3,7 +3,7 @@
 #include "verify/campaign/campaign.h"
 
 #include "base/map.h"
-#include "verify/campaign/shrink.h"
+#include "verify/campaign/generator.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -45,4 +45,15 @@ typedef struct {
 /* Stops at the first copy that does not pass, and shrinks it. NULL if the context has failed. */
 const tv_campaign *tv_run_campaign(tv_ctx *cx, const tv_campaign_options *options);
 
+/* --- The summary as JSON, and what it shares with the summary as text --- */
+
+/* For a campaign with a copy that did not pass: the shell command that runs that copy again. */
+const char *tv_campaign_command(tv_ctx *cx, const tv_campaign *c,
+                                const tv_campaign_options *options);
+
+/* For the same: why that copy is undecided, or NULL if it is refuted. */
+const char *tv_campaign_undecided_reason(tv_ctx *cx, const tv_campaign *c);
+
+void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_options *options);
+
 #endif

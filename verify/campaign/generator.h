@@ -1,8 +1,11 @@
-/* Generates random copies of every kind, each from a seed of its own. */
+/* Generates random copies of every kind, each from a seed of its own, and shrinks one that does
+ * not pass on the GPU. */
 #ifndef TV_VERIFY_CAMPAIGN_GENERATOR_H
 #define TV_VERIFY_CAMPAIGN_GENERATOR_H
 
 #include "verify/campaign/kind.h"
+
+#include <stdatomic.h>
 
 typedef struct {
     const tv_copy_kind *kind;
@@ -26,5 +29,12 @@ typedef struct {
 
 tv_copy_seed tv_seed_of_copy(const tv_generator *generator, uint64_t seed, int64_t number);
 const tv_plan_spec *tv_generate_copy(tv_ctx *cx, const tv_generator *generator, tv_copy_seed *seed);
+
+/* The result that `sim --gpu` would give the copy. An error leaves it undecided. */
+tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_plan_spec *spec);
+
+/* The result of the simplest copy found that has the same outcome as the seed's own copy. */
+tv_result *tv_shrink_copy(tv_ctx *cx, tv_gpu *gpu, const tv_generator *generator, tv_copy_seed seed,
+                          const atomic_bool *interrupt);
 
 #endif

@@ -1,8 +1,8 @@
 #include "verify/campaign/job.h"
 
-#include "base/arithmetic.h"
 #include "kernels/probe.h"
 #include "traits/families/access.h"
+#include "verify/campaign/kind.h"
 
 #include <inttypes.h>
 
@@ -12,48 +12,26 @@ enum {
     RESERVED_SHARED_BYTES = 1024 /* for guard bands and alignment */
 };
 
-/* The first and the last byte that a side touches, from its base. */
-typedef struct {
-    int64_t first, last;
-} byte_range;
-
-static byte_range touched_bytes(const tv_plan *plan, const tv_side *side)
-{
-    int64_t least = 0, most = plan->threads * tv_values_per_thread(side) - side->width;
-    if (tv_in_memory(side)) {
-        least = INT64_MAX, most = INT64_MIN;
-        for (int64_t thread = 0; thread < plan->threads; thread++) {
-            const int64_t *at = side->offsets + tv_slot(side, thread, 0);
-            int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;
-            for (; steps--; at += side->width)
-                if (tv_is_offset(*at))
-                    least = tv_min(least, *at), most = tv_max(most, *at);
-        }
-    }
-    if (least > most)
-        least = most = 0;
-    return (byte_range){least * side->element_bits / 8,
-                        (most + side->width) * side->element_bits / 8 - 1};
-}
-
 /* The base gets exactly the alignment that the plan promises, so an access that needs more fails.
  */
 static const char *describe_side(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
                                  tv_job_side *job_side)
 {
-    byte_range r = touched_bytes(plan, side);
+    tv_touched touched = tv_touched_by(plan, side);
+    int64_t first = touched.first * side->element_bits / 8;
+    int64_t last = tv_max(touched.end, touched.first + side->width) * side->element_bits / 8 - 1;
     job_side->space = !tv_in_memory(side)        ? TV_JOB_REGISTERS
                       : side->space == TV_SHARED ? TV_JOB_SHARED
                                                  : TV_JOB_GLOBAL;
     int64_t limit = job_side->space == TV_JOB_SHARED
                         ? tv_nvidia.shared_bytes - RESERVED_SHARED_BYTES
                         : MAX_GLOBAL_BYTES;
-    if (r.last - r.first >= limit)
+    if (last - first >= limit)
         return tv_format(cx, "it spans %" PRId64 " bytes of %s, and the limit is %" PRId64,
-                         r.last - r.first + 1, tv_space_name(side->space), limit);
+                         last - first + 1, tv_space_name(side->space), limit);
     int64_t misalignment = job_side->space == TV_JOB_REGISTERS ? 0 : side->align % GUARD_BYTES;
-    job_side->origin = GUARD_BYTES + misalignment - (r.first & -GUARD_BYTES);
-    job_side->region_bytes = (uint32_t)((job_side->origin + r.last + GUARD_BYTES + 4) & -4);
+    job_side->origin = GUARD_BYTES + misalignment - (first & -GUARD_BYTES);
+    job_side->region_bytes = (uint32_t)((job_side->origin + last + GUARD_BYTES + 4) & -4);
     job_side->operand_bytes = (uint32_t)(side->width * side->element_bits / 8);
     return NULL;
 }

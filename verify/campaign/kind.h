@@ -23,6 +23,13 @@ typedef struct {
 void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, const char *simulated,
                         const char *got);
 
+/* The offsets from the first element that a side touches to just past the last; both 0 for none. */
+typedef struct {
+    int64_t first, end;
+} tv_touched;
+
+tv_touched tv_touched_by(const tv_plan *plan, const tv_side *side);
+
 /* What a campaign keeps of a copy while the copy's batch runs. */
 typedef struct {
     bool packed;     /* false if the copy was not added to the batch; then nothing else is set */
@@ -55,7 +62,12 @@ typedef struct {
     const char *(*run_batch)(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count, uint64_t *digests);
 } tv_copy_kind;
 
+extern const tv_copy_kind tv_simt_kind, tv_tma_kind;
+
 /* It ends with NULL. */
 extern const tv_copy_kind *const tv_copy_kinds[];
+
+/* A TMA copy that passes every rule. */
+tv_tma tv_generate_tma(tv_choices *choices);
 
 #endif

@@ -1,7 +1,6 @@
 /* Shrinking replays a copy's choices with some of them lowered or removed, and keeps each change
  * that gives a simpler copy with the same outcome. */
-#include "verify/campaign/shrink.h"
-
+#include "verify/campaign/generator.h"
 #include "verify/plans/judge_plan.h"
 
 /* An undecided copy gets few trials, because each fault restarts the driver. */

@@ -5,8 +5,6 @@
 #include "traits/tiled/copy.h"
 #include "verify/campaign/kind.h"
 
-extern const tv_copy_kind tv_simt_kind;
-
 enum { TV_MAX_ATOM_BITS = 16 };
 
 /* An atom that the generator may use. The bits of its reference layout's index are counted from the

@@ -16,16 +16,11 @@ typedef struct {
 
 /* --- Describing a wrong byte --- */
 
-static int64_t element_at(const tv_side *side, const tv_job_side *job_side, int64_t position)
-{
-    int64_t bit = (position - job_side->origin) * 8;
-    return (bit < 0 ? bit - side->element_bits + 1 : bit) / side->element_bits;
-}
-
 static const char *byte_text(tv_ctx *cx, const tv_side *side, const tv_job_side *job_side,
                              int64_t position)
 {
-    int64_t element = element_at(side, job_side, position), per_thread = tv_values_per_thread(side);
+    int64_t bit = (position - job_side->origin) * 8, per_thread = tv_values_per_thread(side);
+    int64_t element = (bit < 0 ? bit - side->element_bits + 1 : bit) / side->element_bits;
     int64_t byte = position - job_side->origin - element * side->element_bits / 8;
     const char *part = side->element_bits > 8 ? tv_format(cx, "byte %" PRId64 " of ", byte) : "";
     if (job_side->space != TV_JOB_REGISTERS)
@@ -41,16 +36,6 @@ static const char *tag_text(tv_ctx *cx, const tv_plan *plan, const tv_job *job, 
     if (tag > job->src.region_bytes)
         return "no byte of src";
     return tv_format(cx, "%s of src", byte_text(cx, &plan->src, &job->src, tag - 1));
-}
-
-static void describe_byte(comparer *c, const tv_plan *plan, const tv_job *job, int64_t position,
-                          uint32_t expected, uint32_t actual)
-{
-    tv_ctx *cx = c->cx;
-    const char *where = byte_text(cx, &plan->dst, &job->dst, position);
-    const char *simulated = tag_text(cx, plan, job, expected),
-               *got = tag_text(cx, plan, job, actual);
-    tv_set_first_wrong(cx, &c->result, where, simulated, got);
 }
 
 /* --- One launch --- */
@@ -76,7 +61,9 @@ static void run(comparer *c, const tv_plan *plan, const int32_t *source_slots, c
             continue;
         c->result.compared++;
         if (actual[i] != expected[i] && !c->result.wrong++)
-            describe_byte(c, plan, &job, i, expected[i], actual[i]);
+            tv_set_first_wrong(cx, &c->result, byte_text(cx, &plan->dst, &job.dst, i),
+                               tag_text(cx, plan, &job, expected[i]),
+                               tag_text(cx, plan, &job, actual[i]));
     }
     const char *names[2];
     tv_name_instructions(cx, plan, &job, names);

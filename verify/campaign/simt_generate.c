@@ -3,6 +3,7 @@
  * Threads, values and the tile are all products of a few factors, and a layout is a way to group
  * and to order them. The factors of an operand's vector come first along one mode of the
  * tile, where each tensor has the stride 1; the other factors go anywhere. */
+#include "base/arithmetic.h"
 #include "verify/campaign/simt.h"
 
 enum {
@@ -44,7 +45,7 @@ typedef struct {
 /* Chooses a size up to `most`, and divides the budget by it. */
 static int64_t choose_size(copy_state *g, int64_t most, bool powers_of_two)
 {
-    most = most < g->budget ? most : g->budget;
+    most = tv_min(most, g->budget);
     int64_t size =
         powers_of_two ? (int64_t)1 << tv_choose(g->choices, 0, 63 - __builtin_clzll((uint64_t)most))
                       : tv_choose(g->choices, 1, most);
@@ -75,8 +76,7 @@ static void shuffle(copy_state *g, factors *f, const int *first, int fixed)
     for (int i = 0; i < f->count; i++)
         if (!(placed >> i & 1))
             f->order[count++] = i;
-    int64_t digits =
-        tv_choose(g->choices, 0, INT32_MAX); /* one choice encodes the whole permutation */
+    int64_t digits = tv_choose(g->choices, 0, INT32_MAX); /* one choice for the whole permutation */
     for (int i = fixed; i + 1 < f->count; digits /= f->count - i++) {
         int other = i + (int)(digits % (f->count - i)), swapped = f->order[i];
         f->order[i] = f->order[other];
@@ -110,7 +110,7 @@ static tv_tiling choose_thread_value_layouts(copy_state *g)
     factors threads = {0}, values = {{{g->vector, g->vector_mode}}, 1};
     int64_t left = MAX_THREADS;
     for (int i = 0; i < 3; i++)
-        left /= add_factor(g, &threads, left < 32 ? left : 32, i < 2 ? i : choose_mode(g));
+        left /= add_factor(g, &threads, tv_min(left, 32), i < 2 ? i : choose_mode(g));
     for (int i = 0; i < 2; i++)
         add_factor(g, &values, 4, choose_mode(g));
     shuffle(g, &threads, NULL, 0);
@@ -141,7 +141,7 @@ static tv_tiling choose_layout_tv(copy_state *g)
         f.at[f.count] = (factor){2, f.count < s->lane_bits ? THREAD : VALUE};
     int64_t left = MAX_THREADS >> s->lane_bits, most = s->lane_bits ? 4 : 32;
     for (int i = 0; i < 2; i++) {
-        left /= add_factor(g, &f, left < most ? left : most, THREAD);
+        left /= add_factor(g, &f, tv_min(left, most), THREAD);
         add_factor(g, &f, 4, VALUE);
     }
     shuffle(g, &f, s->vector, s->vector_bits);
@@ -184,9 +184,8 @@ static int64_t choose_padding(copy_state *g, int64_t line)
     int64_t elements = g->tile[0] * g->tiles[0] * g->tile[1] * g->tiles[1] * g->stages;
     int64_t longest = line * MAX_PADDED_BYTES * 8 / (elements * g->entry->atom->bits);
     int64_t vectors = (longest - line) / g->vector;
-    return tv_choose(g->choices, 0, 3)
-               ? g->vector * tv_choose(g->choices, 0, vectors < 9 ? vectors : 9)
-               : 0;
+    return tv_choose(g->choices, 0, 3) ? g->vector * tv_choose(g->choices, 0, tv_min(vectors, 9))
+                                       : 0;
 }
 
 /* Lines of a matrix, with padding after each; or the same for each tile, one tile after another. */
@@ -226,8 +225,7 @@ static int64_t choose_budget(copy_state *g)
     const tv_pool_atom *s = g->entry;
     int64_t wanted = tv_choose_one_in(g->choices, 16) ? MAX_ELEMENTS : DEFAULT_ELEMENTS;
     int64_t fitting = MAX_BYTES * 8 / s->atom->bits;
-    int64_t budget = (wanted < fitting ? wanted : fitting) >> (s->lane_bits + s->value_bits);
-    return budget > MIN_BUDGET ? budget : MIN_BUDGET;
+    return tv_max(tv_min(wanted, fitting) >> (s->lane_bits + s->value_bits), MIN_BUDGET);
 }
 
 static void choose_spaces(copy_state *g, tv_space *from, tv_space *to)

@@ -1,4 +1,4 @@
-#include "verify/campaign/summary.h"
+#include "verify/campaign/campaign.h"
 
 #include "verify/json.h"
 
@@ -62,20 +62,13 @@ void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_
 {
     tv_ctx *cx = out->cx;
     json_t *root = json_object();
-    const struct {
-        const char *name;
-        int64_t value;
-    } numbers[] = {
-        {"schema", 1},
-        {"seed", (int64_t)options->seed},
-        {"shard", options->shard + 1},
-        {"shards", options->shards},
-        {"copies", c->copies},
-        {"distinct", c->distinct},
-        {"elements", c->elements},
-    };
-    for (size_t i = 0; i < TV_COUNT(numbers); i++)
-        tv_json_set_int(cx, root, numbers[i].name, tv_int_of(numbers[i].value));
+    tv_json_set_int(cx, root, "schema", tv_int_of(1));
+    tv_json_set_int(cx, root, "seed", tv_int_of((int64_t)options->seed));
+    tv_json_set_int(cx, root, "shard", tv_int_of(options->shard + 1));
+    tv_json_set_int(cx, root, "shards", tv_int_of(options->shards));
+    tv_json_set_int(cx, root, "copies", tv_int_of(c->copies));
+    tv_json_set_int(cx, root, "distinct", tv_int_of(c->distinct));
+    tv_json_set_int(cx, root, "elements", tv_int_of(c->elements));
     tv_json_set(cx, root, "seconds", json_real(c->seconds));
     tv_json_set(cx, root, "interrupted", json_boolean(c->interrupted));
     tv_json_set_text(cx, root, "gpu", c->card);

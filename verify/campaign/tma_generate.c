@@ -1,7 +1,7 @@
 /* Generates TMA copies. The lowest choices are the simplest, so a copy shrinks to a 16-byte load.
  */
 #include "base/arithmetic.h"
-#include "verify/campaign/tma_kind.h"
+#include "verify/campaign/kind.h"
 
 enum { MAX_BOX = 256, MAX_STEP = 8, MAX_BOX_BYTES = 16 << 10 };
 enum { MAX_SPAN = 64 << 10 }; /* bytes between a box's ends in the tensor, padding aside */
@@ -10,7 +10,7 @@ enum { MAX_SPAN = 64 << 10 }; /* bytes between a box's ends in the tensor, paddi
  * `at` is a multiple of `unit`. */
 static void choose_position(tv_choices *choices, bool store, int64_t unit, tv_tma_dimension *m)
 {
-    int64_t units = (m->box + unit - 1) / unit;
+    int64_t units = tv_ceil_div(m->box, unit);
     m->at = tv_choose(choices, 0, 3) * unit;
     if (tv_choose_one_in(choices, 8))
         m->at =
@@ -18,7 +18,7 @@ static void choose_position(tv_choices *choices, bool store, int64_t unit, tv_tm
     int64_t end = m->at + m->box + tv_choose(choices, 0, 2) * unit;
     if (tv_choose_one_in(choices, 3))
         end -= tv_choose(choices, 1, m->box + unit);
-    m->size = end < 1 ? 1 : end;
+    m->size = tv_max(end, 1);
 }
 
 static void choose_row(tv_choices *choices, tv_tma *t)
@@ -30,9 +30,8 @@ static void choose_row(tv_choices *choices, tv_tma *t)
         width * (t->swizzle && tv_choose_one_in(choices, 2) ? most : tv_choose(choices, 1, most));
     m->step = tv_choose_one_in(choices, 8) ? tv_choose(choices, 1, MAX_STEP) : 1;
     choose_position(choices, t->store, width, m);
-    if (t->store &&
-        m->size < m->at + m->box) /* otherwise the store would write past the tensor's edge */
-        m->size += -m->size & (width - 1);
+    if (t->store && m->size < m->at + m->box) /* or it would write past the tensor's edge */
+        m->size = tv_round_up(m->size, width);
 }
 
 /* Strides nest, with padding, in the order of the dimensions or the other way round. They nest on

@@ -1,10 +1,8 @@
 /* The row of TMA copies in the table of kinds. A single copy is compared with its simulation byte
  * by byte, and the copies of a batch are compared by digest. */
-#include "verify/campaign/tma_kind.h"
-
-#include "base/arithmetic.h"
 #include "kernels/run_jobs.h"
 #include "sim/plans/tma_copy.h"
+#include "verify/campaign/kind.h"
 #include "verify/plans/messages.h"
 
 #include <inttypes.h>
@@ -17,44 +15,22 @@ enum { GUARD_BYTES = 256, BASE_ALIGN = 256, FIRST_ARCH = 90 };
 
 /* --- Regions --- */
 
-static const tv_side *side_in(const tv_plan *plan, tv_space space)
-{
-    return plan->src.space == space ? &plan->src : &plan->dst;
-}
-
-/* The bytes from the first that the side touches to just past the last. */
-typedef struct {
-    int64_t first, end;
-} byte_range;
-
-static byte_range touched_bytes(const tv_side *side)
-{
-    byte_range s = {INT64_MAX, 0};
-    for (int64_t step = 0; step < side->steps; step++) {
-        int64_t offset = side->offsets[tv_slot(side, 0, step)];
-        if (!tv_is_offset(offset))
-            continue;
-        int64_t byte = offset * (side->element_bits / 8);
-        s.first = tv_min(s.first, byte);
-        s.end = tv_max(s.end, byte + TV_TMA_CHUNK);
-    }
-    return s.end ? s : (byte_range){0, 0};
-}
-
 /* Returns NULL, or why it cannot be launched. */
 static const char *launch_of(const tv_plan *plan, tv_tma_launch *launch)
 {
     const tv_tma *t = tv_tma_of(plan->spec);
-    byte_range global = touched_bytes(side_in(plan, TV_GLOBAL));
+    tv_touched global = tv_touched_by(plan, t->store ? &plan->dst : &plan->src);
+    int64_t bytes = plan->src.element_bits / 8, first = global.first * bytes,
+            end = global.end * bytes;
     int64_t buffer = TV_TMA_PERIOD + t->smem_offset % TV_TMA_PERIOD;
     int64_t shared_bytes = buffer + plan->src.columns * tv_tma_pitch(t) + GUARD_BYTES;
-    if (global.end - global.first > MAX_REGION_BYTES || global.first > MAX_START_OFFSET)
+    if (end - first > MAX_REGION_BYTES || first > MAX_START_OFFSET)
         return "its rows lie more than 256 MiB apart, or more than 1 TiB into the tensor";
     if (shared_bytes + TV_TMA_REGION_ALIGN > tv_nvidia.shared_bytes)
         return "its box leaves no shared memory for guard bands";
-    int64_t base = GUARD_BYTES - global.first / BASE_ALIGN * BASE_ALIGN + t->align % BASE_ALIGN;
+    int64_t base = GUARD_BYTES - first / BASE_ALIGN * BASE_ALIGN + t->align % BASE_ALIGN;
     *launch = (tv_tma_launch){{*t, base},
-                              {.global_bytes = (uint32_t)(base + global.end + GUARD_BYTES),
+                              {.global_bytes = (uint32_t)(base + end + GUARD_BYTES),
                                .shared_bytes = (uint32_t)shared_bytes,
                                .buffer = (uint32_t)buffer,
                                .expected_bytes = (uint32_t)plan->src.steps * TV_TMA_CHUNK,

@@ -12,16 +12,6 @@ static const tv_copy_kind *kind_of(const tv_plan_spec *spec)
     return *kind;
 }
 
-void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, const char *simulated,
-                        const char *got)
-{
-    c->first_wrong = tv_format(cx, "%s of dst gets %s in the simulator, but %s on the GPU", where,
-                               simulated, got);
-    tv_add_text(cx, &c->witness, "at", where);
-    tv_add_text(cx, &c->witness, "simulator", simulated);
-    tv_add_text(cx, &c->witness, "gpu", got);
-}
-
 static void refute(tv_check *check, const tv_gpu_comparison *c)
 {
     check->rule = tv_rule_at(TV_RULE_WRONG_ELEMENT);
