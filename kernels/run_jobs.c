@@ -18,7 +18,8 @@ static tv_launch launch_of(tv_job *jobs, size_t count, uint64_t *digests)
     tv_launch launch = {tv_kernel_image("jobs.fatbin"), "run_jobs", (unsigned)count,
                         TV_JOB_THREADS};
     launch.arguments[JOBS] = (tv_kernel_argument){count * sizeof *jobs, jobs};
-    launch.arguments[DIGESTS] = (tv_kernel_argument){count * sizeof *digests, digests, digests};
+    launch.arguments[DIGESTS] = (tv_kernel_argument){count * sizeof *digests, digests};
+    launch.arguments[DIGESTS].out = digests;
     for (tv_job *job = jobs; job < jobs + count; job++) {
         size_t shared = 0;
         assign_region(&job->src, &launch.arguments[SCRATCH].bytes, &shared);

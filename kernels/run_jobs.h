@@ -33,6 +33,6 @@ static inline uint32_t tv_tma_destination_bytes(const tv_tma_job *job)
 /* Runs all the copies in one launch. `outcomes` must be zeroed. If `image` is not NULL, `count`
  * must be 1, and `image` gets the bytes of that copy's destination region. */
 const char *tv_run_tma_jobs(tv_ctx *cx, tv_gpu *gpu, const tv_tma_launch *launches, size_t count,
-                            tv_tma_outcome *outcomes, unsigned char *image);
+                            tv_tma_outcome *outcomes, void *image);
 
 #endif

@@ -5,7 +5,7 @@ enum { REGION_ALIGN = 256 };
 enum { JOBS, MAPS, SCRATCH, OUTCOMES, IMAGE }; /* the kernel's arguments */
 
 const char *tv_run_tma_jobs(tv_ctx *cx, tv_gpu *gpu, const tv_tma_launch *launches, size_t count,
-                            tv_tma_outcome *outcomes, unsigned char *image)
+                            tv_tma_outcome *outcomes, void *image)
 {
     tv_tma_job *jobs = TV_ARRAY(cx, tv_tma_job, count);
     tv_tensor_map *maps = TV_ARRAY(cx, tv_tensor_map, count);

@@ -156,9 +156,10 @@ static tv_gpu_comparison compare(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *s
     uint32_t bytes = tv_tma_destination_bytes(&launch.job);
     const unsigned char *expected = expected_image(cx, sim->plan, &launch, sim->source_slots);
     unsigned char *actual = tv_alloc_raw(cx, bytes);
+    if (!expected || !actual)
+        return (tv_gpu_comparison){tv_error(cx)};
     tv_tma_outcome outcome = {0};
-    failure =
-        expected && actual ? tv_run_tma_jobs(cx, gpu, &launch, 1, &outcome, actual) : tv_error(cx);
+    failure = tv_run_tma_jobs(cx, gpu, &launch, 1, &outcome, actual);
     if (failure)
         return (tv_gpu_comparison){failure};
     tv_gpu_comparison c = {.ran = tv_instruction_text(cx, sim->src.side->instruction),
