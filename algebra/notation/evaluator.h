@@ -34,9 +34,6 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
 /* A string stands for the expression inside it wherever no string is wanted. */
 const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
 
-/* Argument i, unquoted. It is checked for a `?`, as the arguments not in quotes have been. */
-const tv_value *tv_arg_unquoted(tv_ctx *cx, const tv_call *call, size_t i);
-
 /* Fails the context if the value holds a `?`. */
 bool tv_require_known(tv_ctx *cx, const tv_value *value);
 

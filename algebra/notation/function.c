@@ -174,7 +174,7 @@ const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i)
     return NULL;
 }
 
-const tv_value *tv_arg_unquoted(tv_ctx *cx, const tv_call *call, size_t i)
+static const tv_value *unquoted(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *given = tv_arg(cx, call, i), *value = tv_unquote(cx, call->scope, given);
     return value == given || call->function->takes_unknowns || tv_require_known(cx, value) ? value
@@ -185,7 +185,7 @@ const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
 {
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
-    const tv_tuple *tuple = tv_as_tuple(cx, tv_arg_unquoted(cx, call, i));
+    const tv_tuple *tuple = tv_as_tuple(cx, unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
     return tuple;
 }
@@ -194,7 +194,7 @@ const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
 {
     if (!tv_has_arg(call, i) || tv_failed(cx))
         return NULL;
-    const tv_layout *layout = tv_as_layout(cx, tv_arg_unquoted(cx, call, i));
+    const tv_layout *layout = tv_as_layout(cx, unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
     return layout;
 }

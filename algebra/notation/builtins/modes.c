@@ -6,7 +6,7 @@ typedef TV_LIST(const tv_value *) modes;
 /* The last argument, as these functions take their indices first: take<0,2>(a). */
 static const tv_value *last_arg(tv_ctx *cx, const tv_call *call, size_t before_end)
 {
-    return tv_arg_unquoted(cx, call, call->count - 1 - before_end);
+    return tv_unquote(cx, call->scope, tv_arg(cx, call, call->count - 1 - before_end));
 }
 
 static size_t arg_index(tv_ctx *cx, const tv_call *call, size_t i)
@@ -173,12 +173,17 @@ static const tv_value *size(tv_ctx *cx, const tv_call *call)
         if (own)
             return own;
     }
+    if (!is_layout(value) && !tv_require_known(cx, value)) /* only a stride may be unknown */
+        return NULL;
     return tv_value_int(cx, tv_product(cx, tv_as_tuple(cx, value)));
 }
 
 static const tv_value *cosize(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_tuple(cx, tv_layout_cosize(cx, tv_as_layout(cx, get(cx, call))));
+    const tv_value *value = get(cx, call);
+    if (!tv_require_known(cx, value))
+        return NULL;
+    return tv_value_tuple(cx, tv_layout_cosize(cx, tv_as_layout(cx, value)));
 }
 
 static const tv_value *rank(tv_ctx *cx, const tv_call *call)
