@@ -4,8 +4,6 @@
 #include "verify/files.h"
 
 #include <errno.h>
-#include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The options that name a file to write. A new recording or baseline may replace the one that was
@@ -78,19 +76,9 @@ bool tv_emit(const tv_text *text, const char *path)
     return !tv_failed(text->cx);
 }
 
-const char *tv_output_ending(const tv_arguments *arguments)
-{
-    const char *path = tv_output_path(arguments), *dot = path ? strrchr(path, '.') : NULL;
-    return dot && !strchr(dot, '/') ? dot : NULL;
-}
-
 bool tv_wants_format(const tv_arguments *arguments, const char *name, const char *endings)
 {
-    if (tv_option_given(arguments, "format"))
-        return tv_equal(tv_option_value(arguments, "format", ""), name);
-    const char *ending = tv_output_ending(arguments);
-    for (const char *known = endings; ending && (known = strchr(known, '.')); known++)
-        if (strcspn(known, " ") == strlen(ending) && !strncasecmp(known, ending, strlen(ending)))
-            return true;
-    return false;
+    const char *format = tv_option_value(arguments, "format", NULL);
+    return format ? tv_equal(format, name)
+                  : tv_has_ending(tv_option_value(arguments, "output", ""), endings);
 }

@@ -18,9 +18,6 @@ bool tv_emit(const tv_text *text, const char *path);
 #define TV_FORMAT_CHOICES(ROWS) (&(ROWS(TV_FORMAT_CHOICE))[1])
 #define TV_FORMAT_CHOICE(name, endings) "|" #name
 
-/* ".svg" for --output a/b.svg; NULL if there is none. */
-const char *tv_output_ending(const tv_arguments *arguments);
-
 /* Whether --format names this format or, where it is not given, --output has one of its endings. */
 bool tv_wants_format(const tv_arguments *arguments, const char *name, const char *endings);
 

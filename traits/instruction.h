@@ -95,6 +95,9 @@ struct tv_family {
     /* Optional: the function that makes its plans, if a tiled copy cannot. */
     const char *plan_function;
 
+    /* Optional: what it works on, if the emulator has that only through the family's own model. */
+    const char *not_emulated;
+
     bool is_assignment;  /* `dst = src` compiles to it, so it takes operands of any type */
     bool named_by_alias; /* an instance of a template takes the name that is bound to it */
 };

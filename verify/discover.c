@@ -12,7 +12,6 @@ typedef struct {
     const tv_library *library;
     tv_strings only;
     tv_report *report;
-    tv_walk walk;
 } discovery;
 
 bool tv_is_selected(tv_ctx *cx, tv_strings only, const char *name)
@@ -90,9 +89,8 @@ typedef struct {
 } script_template;
 
 typedef struct {
-    const tv_source *source;
     TV_LIST(script_template *) all;
-    tv_map by_offset;
+    tv_map by_span;
 } templates;
 
 static void add_template(tv_ctx *cx, templates *known, const tv_statement *statement,
@@ -100,16 +98,7 @@ static void add_template(tv_ctx *cx, templates *known, const tv_statement *state
 {
     script_template *t = TV_MAKE(cx, script_template, statement, comments);
     TV_PUSH(cx, &known->all, t);
-    tv_map_put(cx, &known->by_offset, (const char *)&statement->at.offset,
-               sizeof statement->at.offset, t);
-    known->source = statement->at.source;
-}
-
-static script_template *template_at(const templates *known, tv_span at)
-{
-    return at.source == known->source
-               ? tv_map_get(&known->by_offset, (const char *)&at.offset, sizeof at.offset)
-               : NULL;
+    tv_map_put(cx, &known->by_span, (const char *)&statement->at, sizeof statement->at, t);
 }
 
 /* A trait template with no instance cannot be checked, so it is reported as undecided. */
@@ -146,7 +135,7 @@ static void add_statement(discovery *d, templates *known, const tv_script_entry 
     const tv_value *value = tv_script_value(cx, entry);
     tv_result *result = result_of(cx, value);
     if (result) {
-        script_template *origin = template_at(known, result->at);
+        script_template *origin = tv_map_get(&known->by_span, (const char *)&result->at, sizeof result->at);
         if (origin) {
             origin->instantiated = true;
             result->waivers =
@@ -260,6 +249,7 @@ tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operand
     discovery d = {cx, library, only, TV_NEW(cx, tv_report)};
     if (!library || !d.report)
         return NULL;
+    tv_walk walk = {cx, &d.report->errors};
     if (!operands.count)
         add_catalog(&d);
     for (size_t i = 0; i < operands.count && !tv_failed(cx); i++) {
@@ -267,7 +257,7 @@ tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operand
             add_expression(&d, operands.at[i]);
             continue;
         }
-        tv_strings files = tv_find_files(cx, &d.walk, operands.at[i], &d.report->errors);
+        tv_strings files = tv_find_files(&walk, operands.at[i]);
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
             add_file(&d, files.at[j]);
     }

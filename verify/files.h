@@ -5,17 +5,21 @@
 #include "base/map.h"
 #include "verify/results/result.h"
 
-/* The files and folders visited so far, by device and inode. It starts zeroed. */
 typedef struct {
-    tv_map visited;
+    tv_ctx *cx;
+    tv_diagnostics *errors; /* for the paths that cannot be read */
+    tv_map visited;         /* the files and folders so far, by device and inode */
+    tv_strings files;       /* of the current path */
 } tv_walk;
 
 /* `path` if it is a file; if it is a folder, the sources and .tv files below it, in byte order and
- * without hidden ones. What `walk` has visited is left out, so symbolic link loops end. A path that
- * cannot be read is added to `errors`. */
-tv_strings tv_find_files(tv_ctx *cx, tv_walk *walk, const char *path, tv_diagnostics *errors);
+ * without hidden ones. What `walk` has visited is left out, so symbolic link loops end. */
+tv_strings tv_find_files(tv_walk *walk, const char *path);
 
-/* By the extension: whether it is a C++, CUDA or .tv file, and whether it is a .tv file. */
+/* Whether the path ends in one of `endings`, such as ".html .htm", in either case. */
+bool tv_has_ending(const char *path, const char *endings);
+
+/* By the ending: whether it is a C++, CUDA or .tv file, and whether it is a .tv file. */
 bool tv_is_source(const char *path);
 bool tv_is_script(const char *path);
 

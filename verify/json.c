@@ -2,6 +2,15 @@
 
 #include "base/utf8.h"
 
+enum { SCHEMA = 1 };
+
+json_t *tv_json_document(tv_ctx *cx)
+{
+    json_t *root = json_object();
+    tv_json_set_int(cx, root, "schema", SCHEMA);
+    return root;
+}
+
 json_t *tv_json_set(tv_ctx *cx, json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0 ? value : tv_exceed(cx, "out of memory");
@@ -34,20 +43,14 @@ void tv_json_set_text(tv_ctx *cx, json_t *object, const char *key, const char *t
         tv_json_set(cx, object, key, tv_json_text(cx, text));
 }
 
-void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, tv_int value)
+void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, int64_t value)
 {
-    tv_json_set(cx, object, key, tv_json_int(cx, value));
+    tv_json_set(cx, object, key, tv_json_int(cx, tv_int_of(value)));
 }
 
 void tv_json_set_count(tv_ctx *cx, json_t *object, const char *key, size_t count)
 {
-    tv_json_set_int(cx, object, key, tv_int_of((int64_t)count));
-}
-
-static int put_piece(const char *bytes, size_t length, void *out)
-{
-    tv_put_bytes(out, bytes, length);
-    return 0;
+    tv_json_set_int(cx, object, key, (int64_t)count);
 }
 
 void tv_json_set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings)
@@ -55,6 +58,12 @@ void tv_json_set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings
     json_t *array = tv_json_set(cx, object, key, json_array());
     for (size_t i = 0; i < strings.count; i++)
         tv_json_append(cx, array, tv_json_text(cx, strings.at[i]));
+}
+
+static int put_piece(const char *bytes, size_t length, void *out)
+{
+    tv_put_bytes(out, bytes, length);
+    return 0;
 }
 
 void tv_put_json(tv_text *out, json_t *value)

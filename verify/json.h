@@ -8,6 +8,9 @@
 
 #include <jansson.h>
 
+/* A new object with the `schema` number of docs/formats.md, as every document starts. */
+json_t *tv_json_document(tv_ctx *cx);
+
 /* Each returns `value`, borrowed, to be filled in; or NULL. */
 json_t *tv_json_set(tv_ctx *cx, json_t *object, const char *key, json_t *value);
 json_t *tv_json_append(tv_ctx *cx, json_t *array, json_t *value);
@@ -20,7 +23,7 @@ json_t *tv_json_int(tv_ctx *cx, tv_int value);
 
 /* A NULL `text` sets nothing. */
 void tv_json_set_text(tv_ctx *cx, json_t *object, const char *key, const char *text);
-void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, tv_int value);
+void tv_json_set_int(tv_ctx *cx, json_t *object, const char *key, int64_t value);
 void tv_json_set_count(tv_ctx *cx, json_t *object, const char *key, size_t count);
 void tv_json_set_strings(tv_ctx *cx, json_t *object, const char *key, tv_strings strings);
 

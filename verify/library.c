@@ -46,10 +46,10 @@ const tv_library *tv_library_open(tv_ctx *cx, const tv_library_options *options)
     tv_reader *reader = tv_reader_new(cx, &options->reader);
 
     scope = catalog.scope;
-    tv_walk walk = {0};
+    tv_diagnostics errors = {0};
+    tv_walk walk = {cx, &errors};
     for (size_t i = 0; i < options->from.count && !tv_failed(cx); i++) {
-        tv_diagnostics errors = {0};
-        tv_strings files = tv_find_files(cx, &walk, options->from.at[i], &errors);
+        tv_strings files = tv_find_files(&walk, options->from.at[i]);
         if (errors.count)
             return tv_fail(cx, "%s", errors.at[0].message);
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)

@@ -6,7 +6,6 @@
 #include "verify/plans/judge_plan.h"
 #include "verify/probe/emulation.h"
 #include "verify/results/baseline.h"
-#include "verify/results/waivers.h"
 #include "verify/traits/judge.h"
 
 /* Fixes are slow to find, and a sweep may have thousands of plans with findings. */
@@ -48,14 +47,17 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, cons
     if (done.unavailable || tv_failed(cx))
         return;
     size_t modelled = 0; /* the emulator would run these ops through their own models */
+    const char *missing = NULL;
     for (size_t i = 0; i < ops.count; i++) {
-        bool skipped = tv_uses_space(ops.at[i].trait->op.instruction, TV_TENSOR_MEMORY);
+        const tv_family *family = ops.at[i].trait->op.instruction.family;
+        bool skipped = family && family->not_emulated;
+        missing = skipped ? family->not_emulated : missing;
         modelled += skipped;
         seen[i] = skipped ? (tv_observation){0} : tv_evidence_for_trait(cx, &ops.at[i], seen[i]);
         report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }
     if (modelled)
-        tv_warn(cx, TV_NOWHERE, "tensor memory is not emulated: its models alone judge %zu trait%s",
+        tv_warn(cx, TV_NOWHERE, "%s is not emulated: its models alone judge %zu trait%s", missing,
                 modelled, tv_plural((int64_t)modelled));
     else if (!report->emulated)
         tv_warn(cx, TV_NOWHERE, "--emulate had nothing to run: it needs ops that a header defines");

@@ -19,7 +19,7 @@ typedef struct {
 static void set_witness(tv_ctx *cx, json_t *object, const char *key, const tv_tuple *t)
 {
     if (t && t->kind == TV_TUPLE_INT)
-        tv_json_set_int(cx, object, key, t->value);
+        tv_json_set(cx, object, key, tv_json_int(cx, t->value));
 }
 
 static void print_json(tv_ctx *cx, outcome o)

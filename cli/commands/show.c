@@ -88,8 +88,8 @@ static tv_picture_writer *writer_of(tv_ctx *cx, const tv_arguments *arguments)
     for (size_t i = 0; i < TV_COUNT(formats); i++)
         if (tv_wants_format(arguments, formats[i].name, formats[i].endings))
             return formats[i].put;
-    const char *ending = tv_output_ending(arguments);
-    if (ending)
+    const char *ending = strrchr(tv_option_value(arguments, "output", ""), '.');
+    if (ending && !strchr(ending, '/'))
         tv_fail(cx, "no format ends in '%s'; name one with --format", ending);
     return tv_put_text_picture;
 }

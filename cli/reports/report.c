@@ -1,7 +1,6 @@
 #include "cli/reports/report.h"
 
 #include "cli/terminal.h"
-#include "verify/results/serialize.h"
 
 void tv_put_json_report(tv_text *out, const tv_report *report, tv_report_style style)
 {

@@ -31,13 +31,13 @@ static json_t *settings_of(tv_ctx *cx, const tv_picture *picture, const tv_view 
     json_t *settings = json_pack("{sbsbsb}", "by_thread", view->by_thread, "banks", view->banks,
                                  "product", picture->product);
     if (view->has_thread)
-        tv_json_set_int(cx, settings, "thread", tv_int_of(view->thread));
+        tv_json_set_int(cx, settings, "thread", view->thread);
     if (view->has_element)
         tv_json_set(cx, settings, "element",
                     json_pack("[II]", (json_int_t)view->row, (json_int_t)view->column));
     const tv_layout *numbers = picture->grids.at[0]->numbers;
     int run_bits = numbers && numbers->outer ? numbers->outer->swizzle.base : 0;
-    tv_json_set_int(cx, settings, "run_bits", tv_int_of(run_bits));
+    tv_json_set_int(cx, settings, "run_bits", run_bits);
     json_t *tints = tv_json_set(cx, settings, "tints", json_array());
     for (int i = 0; i < TV_TINTS; i++)
         tv_json_append(cx, tints, json_sprintf("#%06x", tv_tints[i]));

@@ -3,16 +3,9 @@
 
 #include "cli/views/formats.h"
 
-enum { SCHEMA = 1 };
-
 static json_t *number(tv_ctx *cx, bool known, int64_t value)
 {
     return known ? tv_json_int(cx, tv_int_of(value)) : json_null();
-}
-
-static void set_number(tv_ctx *cx, json_t *object, const char *key, int64_t value)
-{
-    tv_json_set_int(cx, object, key, tv_int_of(value));
 }
 
 /* An array by thread, then by value, from whichever of the two tables is not NULL. */
@@ -40,9 +33,9 @@ static void add_mark(tv_ctx *cx, json_t *marks, tv_grid_mark mark, int64_t index
 
 static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
 {
-    set_number(cx, object, "threads", grid->threads);
-    set_number(cx, object, "values", grid->values);
-    set_number(cx, object, "values_per_instruction", grid->width);
+    tv_json_set_int(cx, object, "threads", grid->threads);
+    tv_json_set_int(cx, object, "values", grid->values);
+    tv_json_set_int(cx, object, "values_per_instruction", grid->width);
     set_by_slot(cx, object, "elements", grid, grid->element, NULL);
     set_by_slot(cx, object, "offsets", grid, NULL, grid->offset);
     set_by_slot(cx, object, "phase", grid, grid->phase, NULL);
@@ -71,8 +64,8 @@ static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
 static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const tv_view *view)
 {
     tv_viewport s = tv_viewport_of(cx, grid, view);
-    set_number(cx, object, "first_row", s.rows.first);
-    set_number(cx, object, "first_column", s.columns.first);
+    tv_json_set_int(cx, object, "first_row", s.rows.first);
+    tv_json_set_int(cx, object, "first_column", s.columns.first);
     json_t *rows = tv_json_set(cx, object, "numbers", json_array());
     for (int64_t row = s.rows.first;
          tv_can_list(cx, s.rows.count, s.columns.count) && row < tv_end_of(s.rows); row++) {
@@ -94,9 +87,9 @@ static json_t *json_of_grid(tv_ctx *cx, const tv_grid *grid, const tv_view *view
     tv_json_set_text(cx, object, "detail", grid->detail);
     tv_json_set_text(cx, object, "space", spaces[grid->space]);
     if (grid->bits)
-        set_number(cx, object, "element_bits", grid->bits);
-    set_number(cx, object, "rows", grid->rows);
-    set_number(cx, object, "columns", grid->columns);
+        tv_json_set_int(cx, object, "element_bits", grid->bits);
+    tv_json_set_int(cx, object, "rows", grid->rows);
+    tv_json_set_int(cx, object, "columns", grid->columns);
     if (grid->numbers)
         set_numbers(cx, object, grid, view);
     else if (tv_can_list(cx, grid->threads, grid->values))
@@ -106,8 +99,7 @@ static json_t *json_of_grid(tv_ctx *cx, const tv_grid *grid, const tv_view *view
 
 json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view *view)
 {
-    json_t *root = json_object();
-    set_number(cx, root, "schema", SCHEMA);
+    json_t *root = tv_json_document(cx);
     tv_json_set_text(cx, root, "title", picture->title);
     tv_json_set_text(cx, root, "subtitle", picture->subtitle);
     tv_json_set_strings(cx, root, "findings", picture->findings);

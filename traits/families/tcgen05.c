@@ -86,4 +86,5 @@ const tv_family tv_tcgen05_family = {
     .print = print,
     .signature = signature,
     .check_limits = check_limits,
+    .not_emulated = "tensor memory",
 };

@@ -50,7 +50,7 @@ static void set_failure(tv_ctx *cx, json_t *root, const tv_campaign *c,
 {
     json_t *failure = tv_json_set(cx, root, "failure", json_object());
     const char *reason = tv_campaign_undecided_reason(cx, c);
-    tv_json_set_int(cx, failure, "number", tv_int_of(c->number));
+    tv_json_set_int(cx, failure, "number", c->number);
     tv_json_set_text(cx, failure, "verdict", reason ? "undecided" : "fail");
     tv_json_set_text(cx, failure, "reason", reason);
     tv_json_set_text(cx, failure, "drawn", c->generated);
@@ -61,14 +61,13 @@ static void set_failure(tv_ctx *cx, json_t *root, const tv_campaign *c,
 void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_options *options)
 {
     tv_ctx *cx = out->cx;
-    json_t *root = json_object();
-    tv_json_set_int(cx, root, "schema", tv_int_of(1));
-    tv_json_set_int(cx, root, "seed", tv_int_of((int64_t)options->seed));
-    tv_json_set_int(cx, root, "shard", tv_int_of(options->shard + 1));
-    tv_json_set_int(cx, root, "shards", tv_int_of(options->shards));
-    tv_json_set_int(cx, root, "copies", tv_int_of(c->copies));
-    tv_json_set_int(cx, root, "distinct", tv_int_of(c->distinct));
-    tv_json_set_int(cx, root, "elements", tv_int_of(c->elements));
+    json_t *root = tv_json_document(cx);
+    tv_json_set_int(cx, root, "seed", (int64_t)options->seed);
+    tv_json_set_int(cx, root, "shard", options->shard + 1);
+    tv_json_set_int(cx, root, "shards", options->shards);
+    tv_json_set_int(cx, root, "copies", c->copies);
+    tv_json_set_int(cx, root, "distinct", c->distinct);
+    tv_json_set_int(cx, root, "elements", c->elements);
     tv_json_set(cx, root, "seconds", json_real(c->seconds));
     tv_json_set(cx, root, "interrupted", json_boolean(c->interrupted));
     tv_json_set_text(cx, root, "gpu", c->card);
@@ -76,8 +75,8 @@ void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_
     for (size_t i = 0; i < c->instructions.count; i++) {
         const tv_instruction_count *t = c->instructions.at[i];
         json_t *counts = tv_json_set(cx, instructions, t->instruction, json_object());
-        tv_json_set_int(cx, counts, "copies", tv_int_of(t->copies));
-        tv_json_set_int(cx, counts, "elements", tv_int_of(t->elements));
+        tv_json_set_int(cx, counts, "copies", t->copies);
+        tv_json_set_int(cx, counts, "elements", t->elements);
     }
     if (c->generated)
         set_failure(cx, root, c, options);

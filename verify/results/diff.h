@@ -38,4 +38,6 @@ typedef struct {
 /* Pairs the traits by kind, name and instance, and compares each pair. */
 tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *after);
 
+void tv_serialize_diff(tv_text *out, const tv_diff *diff);
+
 #endif

@@ -174,4 +174,10 @@ typedef struct {
 
 tv_summary tv_summarise(const tv_report *report);
 
+/* Suppresses the findings that are waived, and warns of each waiver that does nothing. */
+void tv_apply_waivers(tv_ctx *cx, const tv_report *report);
+
+/* As JSON. */
+void tv_serialize_report(tv_text *out, const tv_report *report);
+
 #endif

@@ -1,10 +1,8 @@
-#include "verify/results/serialize.h"
-
+/* Reports and diffs as JSON, in the schema that docs/formats.md describes. */
 #include "base/source.h"
 #include "verify/json.h"
+#include "verify/results/diff.h"
 #include "verify/rules.h"
-
-enum { SCHEMA = 1 };
 
 static void set_location(tv_ctx *cx, json_t *object, tv_span at, bool with_column)
 {
@@ -20,10 +18,9 @@ static void set_facts(tv_ctx *cx, json_t *parent, const char *key, tv_facts fact
 {
     json_t *object = tv_json_set(cx, parent, key, json_object());
     for (size_t i = 0; i < facts.count; i++) {
-        if (facts.at[i].text)
-            tv_json_set_text(cx, object, facts.at[i].name, facts.at[i].text);
-        else
-            tv_json_set_int(cx, object, facts.at[i].name, facts.at[i].number);
+        tv_fact fact = facts.at[i];
+        tv_json_set(cx, object, fact.name,
+                    fact.text ? tv_json_text(cx, fact.text) : tv_json_int(cx, fact.number));
     }
 }
 
@@ -80,14 +77,14 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
     tv_json_set_text(cx, object, "space", tv_space_name(side->space));
     if (side->instruction.family)
         tv_json_set_text(cx, object, "instruction", tv_instruction_text(cx, side->instruction));
-    tv_json_set_int(cx, object, "missed", tv_int_of(side->missed));
-    tv_json_set_int(cx, object, "duplicated", tv_int_of(side->duplicated));
-    tv_json_set_int(cx, object, "out_of_bounds", tv_int_of(side->out_of_bounds));
+    tv_json_set_int(cx, object, "missed", side->missed);
+    tv_json_set_int(cx, object, "duplicated", side->duplicated);
+    tv_json_set_int(cx, object, "out_of_bounds", side->out_of_bounds);
     if (side->costed) {
         bool shared = side->space == TV_SHARED;
-        tv_json_set_int(cx, object, shared ? "wavefronts" : "sectors", tv_int_of(side->cost));
+        tv_json_set_int(cx, object, shared ? "wavefronts" : "sectors", side->cost);
         tv_json_set_int(cx, object, shared ? "ideal_wavefronts" : "ideal_sectors",
-                        tv_int_of(side->ideal_cost));
+                        side->ideal_cost);
     }
     if (side->at_least)
         tv_json_set(cx, object, "wavefronts_at_least", json_true());
@@ -143,8 +140,7 @@ void tv_serialize_report(tv_text *out, const tv_report *report)
 {
     tv_ctx *cx = out->cx;
     tv_summary summary = tv_summarise(report);
-    json_t *root = json_object();
-    tv_json_set_count(cx, root, "schema", SCHEMA);
+    json_t *root = tv_json_document(cx);
     json_t *counts = tv_json_set(cx, root, "summary", json_object());
     for (tv_outcome outcome = 0; outcome < TV_OUTCOMES; outcome++)
         if (outcome != TV_RESULT_SKIPPED || summary.outcomes[outcome])
@@ -163,8 +159,7 @@ void tv_serialize_report(tv_text *out, const tv_report *report)
 void tv_serialize_diff(tv_text *out, const tv_diff *diff)
 {
     tv_ctx *cx = out->cx;
-    json_t *root = json_object();
-    tv_json_set_count(cx, root, "schema", SCHEMA);
+    json_t *root = tv_json_document(cx);
     json_t *summary = tv_json_set(cx, root, "summary", json_object());
     for (tv_change_kind kind = 0; kind < TV_CHANGE_KINDS; kind++)
         tv_json_set_count(cx, summary, tv_change_name(kind), diff->counts[kind]);

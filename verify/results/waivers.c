@@ -1,5 +1,4 @@
-#include "verify/results/waivers.h"
-
+/* `tvcheck: allow(rule) reason`, in a comment above or inside a trait or a plan. */
 #include "base/map.h"
 #include "verify/rules.h"
 
