@@ -52,6 +52,9 @@ tv_strings tv_option_values(const tv_arguments *arguments, const char *name);
 const char *tv_option_value(const tv_arguments *arguments, const char *name, const char *fallback);
 bool tv_option_given(const tv_arguments *arguments, const char *name);
 
+/* Whether its last value is this one. */
+bool tv_option_is(const tv_arguments *arguments, const char *name, const char *value);
+
 /* The last value as a number; anything else, or one out of range, fails the context. */
 int64_t tv_option_number(tv_ctx *cx, const tv_arguments *arguments, const char *name, int64_t least,
                          int64_t most, int64_t fallback);

@@ -10,7 +10,7 @@ enum { OPERAND = 1, FIRST_LONG = 256 };
 static size_t option_count(const tv_command *command)
 {
     size_t count = 0;
-    while (command->options && command->options[count].name)
+    while (command->options[count].name)
         count++;
     return count;
 }
@@ -114,6 +114,11 @@ const char *tv_option_value(const tv_arguments *arguments, const char *name, con
 bool tv_option_given(const tv_arguments *arguments, const char *name)
 {
     return tv_option_values(arguments, name).count > 0;
+}
+
+bool tv_option_is(const tv_arguments *arguments, const char *name, const char *value)
+{
+    return tv_equal(tv_option_value(arguments, name, ""), value);
 }
 
 int64_t tv_option_number(tv_ctx *cx, const tv_arguments *arguments, const char *name, int64_t least,

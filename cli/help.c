@@ -22,7 +22,7 @@ void tv_put_command_help(tv_text *out, const tv_command *command)
 {
     tv_printf(out, "Usage: tvcheck %s [OPTION]...%s%s\n\n%s\n\nOptions:\n", command->name,
               *command->operands ? " " : "", command->operands, command->details);
-    for (const tv_option *o = command->options; o && o->name; o++) {
+    for (const tv_option *o = command->options; o->name; o++) {
         const char *letter = o->letter ? tv_format(out->cx, "-%c,", o->letter) : "   ";
         const char *left = tv_format(out->cx, "%s --%s%s%s", letter, o->name,
                                      o->argument ? " " : "", o->argument ? o->argument : "");

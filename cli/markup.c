@@ -34,9 +34,18 @@ void tv_put_markup(tv_text *out, const char *string)
     tv_put_valid_utf8(out, string, in_content);
 }
 
-void tv_put_attribute(tv_text *out, const char *name, const char *value)
+const char *tv_attribute(tv_ctx *cx, const char *name, const char *value)
 {
-    tv_printf(out, " %s=\"", name);
-    tv_put_valid_utf8(out, value, in_attribute);
-    tv_put(out, "\"");
+    if (!value)
+        return "";
+    tv_text escaped = {.cx = cx};
+    tv_put_valid_utf8(&escaped, value, in_attribute);
+    return tv_format(cx, " %s=\"%s\"", name, tv_string(&escaped));
+}
+
+void tv_put_element(tv_text *out, const char *tag, const char *attributes, const char *content)
+{
+    tv_printf(out, "<%s%s>", tag, attributes);
+    tv_put_markup(out, content);
+    tv_printf(out, "</%s>\n", tag);
 }

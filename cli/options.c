@@ -1,20 +1,13 @@
 #include "cli/options.h"
 
-tv_library_options tv_library_options_of(const tv_arguments *arguments)
-{
-    return (tv_library_options){
-        .from = tv_option_values(arguments, "from"),
-        .reader = {.include_dirs = tv_option_values(arguments, "include"),
-                   .defines = tv_option_values(arguments, "define"),
-                   .instances = tv_option_values(arguments, "instance"),
-                   .cxx = tv_option_value(arguments, "cxx", NULL)},
-    };
-}
-
 tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     return (tv_verify_options){
-        .library = tv_library_options_of(arguments),
+        .library.from = tv_option_values(arguments, "from"),
+        .library.reader = {.include_dirs = tv_option_values(arguments, "include"),
+                   .defines = tv_option_values(arguments, "define"),
+                   .instances = tv_option_values(arguments, "instance"),
+                   .cxx = tv_option_value(arguments, "cxx", NULL)},
         .only = tv_option_values(arguments, "only"),
         .strict = tv_option_given(arguments, "strict"),
         .accesses = tv_option_given(arguments, "accesses"),
@@ -22,7 +15,7 @@ tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments
                tv_option_given(arguments, "device"),
         .emulate = tv_option_given(arguments, "emulate") || tv_option_given(arguments, "arch"),
         .arch = tv_option_value(arguments, "arch", NULL),
-        .device = tv_device_of(cx, arguments),
+        .device = (int)tv_option_number(cx, arguments, "device", 0, INT16_MAX, 0),
         .spaces = tv_option_values(arguments, "space"),
         .record = tv_option_value(arguments, "record", NULL),
         .replay = tv_option_value(arguments, "replay", NULL),
@@ -31,14 +24,8 @@ tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments
     };
 }
 
-int tv_device_of(tv_ctx *cx, const tv_arguments *arguments)
+const tv_library *tv_library_of(tv_ctx *cx, const tv_arguments *arguments)
 {
-    return (int)tv_option_number(cx, arguments, "device", 0, INT16_MAX, 0);
-}
-
-const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments)
-{
-    tv_library_options options = tv_library_options_of(arguments);
-    const tv_library *library = tv_library_open(cx, &options);
-    return library ? library->scope : NULL;
+    tv_verify_options options = tv_verify_options_of(cx, arguments);
+    return tv_library_open(cx, &options.library);
 }

@@ -26,13 +26,10 @@
 #define TV_DEVICE_OPTION {"device", 0, "N", "use this GPU, of those that are visible (default: 0)"}
 /* clang-format on */
 
-int tv_device_of(tv_ctx *cx, const tv_arguments *arguments);
-
 /* An option that the command does not have counts as not given. */
-tv_library_options tv_library_options_of(const tv_arguments *arguments);
 tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments);
 
-/* The scope for a command's expressions. NULL if the context has failed. */
-const tv_scope *tv_scope_of(tv_ctx *cx, const tv_arguments *arguments);
+/* The names for a command's expressions. NULL if the context has failed. */
+const tv_library *tv_library_of(tv_ctx *cx, const tv_arguments *arguments);
 
 #endif

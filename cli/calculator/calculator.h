@@ -9,8 +9,7 @@ typedef struct {
     tv_variables variables;
     bool json, explain;
     bool had_error, had_undecided, had_output;
-    char *last_definition; /* its value as text, on the heap; printed at the end if nothing else was
-                            */
+    char *last_definition; /* its text, on the heap; printed at the end if nothing else was */
 } tv_calculator;
 
 /* Text that has arrived and is not yet run. `bytes` is on the heap. */

@@ -168,8 +168,8 @@ static bool read_with_editor(console *s)
         el_set(editor, EL_EDITOR, "emacs");
         el_set(editor, EL_PROMPT, show_prompt);
         el_set(editor, EL_HIST, history, lines);
-        el_wset(editor, EL_ADDFN, L"complete", L"Complete a name",
-                complete); /* el_set would leak */
+        /* el_set would leak here. */
+        el_wset(editor, EL_ADDFN, L"complete", L"Complete a name", complete);
         el_set(editor, EL_BIND, "^I", "complete", NULL);
         el_source(editor, NULL);
         edit_lines(s, editor, lines);
@@ -209,6 +209,6 @@ void tv_prompt(tv_calculator *calculator)
     if (!read_with_editor(&s))
         read_without_editor(&s);
     free(s.pending.bytes);
-    calculator->had_error = calculator->had_undecided =
-        false; /* an error at the prompt does not set the exit code */
+    /* An error at the prompt does not set the exit code. */
+    calculator->had_error = calculator->had_undecided = false;
 }

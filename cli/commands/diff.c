@@ -8,8 +8,7 @@
 /* Each version gets a reader of its own, since their includes may differ. */
 static const tv_report *read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)
 {
-    tv_library_options options = tv_library_options_of(arguments);
-    return tv_discover(cx, tv_library_open(cx, &options),
+    return tv_discover(cx, tv_library_of(cx, arguments),
                        (tv_strings){&arguments->operands.at[i], 1, 1},
                        tv_option_values(arguments, "only"));
 }
@@ -63,8 +62,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     if (!diff.changes.count)
         tv_fail(cx, "found no trait to compare");
     tv_text out = {.cx = cx};
-    bool json = tv_equal(tv_option_value(arguments, "format", "text"), "json");
-    (json ? tv_serialize_diff : put_text)(&out, &diff);
+    (tv_option_is(arguments, "format", "json") ? tv_serialize_diff : put_text)(&out, &diff);
     tv_emit(&out, NULL);
     if (diff.counts[TV_CHANGED] || diff.counts[TV_REMOVED])
         return TV_EXIT_REFUTED;

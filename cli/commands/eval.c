@@ -47,12 +47,12 @@ static void run_operand(tv_calculator *calculator, const char *text)
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
-    const tv_scope *scope = tv_scope_of(cx, arguments);
-    if (!scope || tv_print_problems(cx))
+    const tv_library *library = tv_library_of(cx, arguments);
+    if (!library || tv_print_problems(cx))
         return TV_EXIT_BAD_INPUT;
-    tv_calculator calculator = {cx, tv_variables_over(scope),
+    tv_calculator calculator = {cx, tv_variables_over(library->scope),
                                 .json =
-                                    tv_equal(tv_option_value(arguments, "format", "text"), "json"),
+                                    tv_option_is(arguments, "format", "json"),
                                 .explain = tv_option_given(arguments, "explain")};
     tv_ctx_set_as_cute(cx, tv_option_given(arguments, "as-cute"));
 

@@ -76,7 +76,7 @@ static void put_page(tv_text *out)
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
-    bool markdown = tv_equal(tv_option_value(arguments, "format", "text"), "markdown");
+    bool markdown = tv_option_is(arguments, "format", "markdown");
     tv_text out = {.cx = cx};
     if (!arguments->operands.count)
         (markdown ? put_page : put_index)(&out);

@@ -1,6 +1,5 @@
 #include "cli/options.h"
-#include "cli/output.h"
-#include "cli/reports/campaign.h"
+#include "cli/reports/report.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -52,9 +51,10 @@ static void read_shard(tv_ctx *cx, const char *text, tv_campaign_options *option
 static tv_campaign_options options_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     int64_t seconds = tv_option_number(cx, arguments, "seconds", 1, INT32_MAX, 0);
+    tv_verify_options common = tv_verify_options_of(cx, arguments);
     tv_campaign_options options = {
-        .library = tv_library_options_of(arguments),
-        .device = tv_device_of(cx, arguments),
+        .library = common.library,
+        .device = common.device,
         .seed = (uint64_t)tv_option_number(cx, arguments, "seed", 0, INT64_MAX, 1),
         .count = tv_option_number(cx, arguments, "count", 1, MAX_COPIES,
                                   seconds ? MAX_COPIES : DEFAULT_COUNT),
@@ -95,7 +95,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         return TV_EXIT_UNDECIDED;
     }
     tv_text out = {.cx = cx};
-    if (tv_equal(tv_option_value(arguments, "format", "text"), "json"))
+    if (tv_option_is(arguments, "format", "json"))
         tv_put_campaign_json(&out, campaign, &options);
     else
         tv_put_campaign_text(&out, campaign, &options, tv_wants_colour(stdout));

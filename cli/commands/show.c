@@ -99,7 +99,7 @@ static tv_view view_of(tv_ctx *cx, const tv_arguments *arguments)
     int64_t element[2] = {0};
     bool has_element = pair_of(cx, arguments, "element", 0, element);
     return (tv_view){
-        .by_thread = tv_equal(tv_option_value(arguments, "by", "element"), "thread"),
+        .by_thread = tv_option_is(arguments, "by", "thread"),
         .banks = tv_option_given(arguments, "banks"),
         .has_thread = tv_option_given(arguments, "thread"),
         .thread = tv_option_number(cx, arguments, "thread", 0, INT32_MAX, 0),
@@ -140,16 +140,15 @@ static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit
 {
     const char *text = arguments->operands.at[0];
     int64_t shape[2];
-    const tv_tuple *tile =
-        pair_of(cx, arguments, "tile", 1, shape) ? tv_tuple_of_words(cx, shape, 2) : NULL;
-    const tv_scope *scope = tv_failed(cx) ? NULL : tv_scope_of(cx, arguments);
-    int bits = scope ? element_bits(cx, arguments, scope) : 0;
-    if (tv_failed(cx))
+    const int64_t *tile = pair_of(cx, arguments, "tile", 1, shape) ? shape : NULL;
+    const tv_library *library = tv_failed(cx) ? NULL : tv_library_of(cx, arguments);
+    int bits = library ? element_bits(cx, arguments, library->scope) : 0;
+    if (!library || tv_failed(cx))
         return NULL;
     tv_verify_options options = tv_verify_options_of(cx, arguments);
     if (options.gpu || options.emulate || options.replay)
         return observed_picture(cx, arguments->operands, &options, bits, code);
-    const tv_value *value = tv_evaluate_text(cx, scope, "<operand>", text);
+    const tv_value *value = tv_evaluate_text(cx, library->scope, "<operand>", text);
     if (!value && tv_is_path(text)) {
         tv_recover(cx);
         return tv_fail(cx, "show draws one thing from a file: tvcheck show --from %s NAME", text);

@@ -43,7 +43,7 @@ void tv_put_bash_completion(tv_text *out)
     tv_text names = {.cx = out->cx};
     for (const tv_command *const *c = tv_commands; *c; c++) {
         tv_text flags = {.cx = out->cx};
-        for (const tv_option *o = (*c)->options; o && o->name; o++) {
+        for (const tv_option *o = (*c)->options; o->name; o++) {
             tv_printf(&flags, "--%s ", o->name);
             if (choices_of(out->cx, o))
                 tv_printf(out, "    '%s --%s '*) words='%s' ;;\n", (*c)->name, o->name,
@@ -71,7 +71,7 @@ void tv_put_zsh_completion(tv_text *out)
                 "shift words\n((CURRENT--))\ncase $words[1] in\n");
     for (const tv_command *const *c = tv_commands; *c; c++) {
         tv_printf(out, "%s)\n    _arguments \\\n", (*c)->name);
-        for (const tv_option *o = (*c)->options; o && o->name; o++) {
+        for (const tv_option *o = (*c)->options; o->name; o++) {
             const char *choices = choices_of(cx, o);
             tv_printf(out, "        '*--%s[%s]%s' \\\n", o->name, quoted(cx, o->help, "[]:"),
                       choices       ? tv_format(cx, ":value:(%s)", choices)
@@ -95,7 +95,7 @@ void tv_put_fish_completion(tv_text *out)
                   (*c)->name, quoted(cx, (*c)->summary, ""));
         if (operands_of(cx, *c))
             tv_printf(out, "%s -f -a '%s'\n", within, operands_of(cx, *c));
-        for (const tv_option *o = (*c)->options; o && o->name; o++) {
+        for (const tv_option *o = (*c)->options; o->name; o++) {
             const char *choices = choices_of(cx, o);
             tv_printf(out, "%s -l %s%s -d '%s'\n", within, o->name,
                       choices       ? tv_format(cx, " -x -a '%s'", choices)

@@ -29,7 +29,7 @@ static void put_command(tv_text *out, const tv_command *command)
     put_line(out,
              tv_format(out->cx, "tvcheck %s [OPTION]... %s", command->name, command->operands));
     put_line(out, command->details);
-    for (const tv_option *o = command->options; o && o->name; o++)
+    for (const tv_option *o = command->options; o->name; o++)
         put_item(out,
                  tv_format(out->cx, "%s--%s %s",
                            o->letter ? tv_format(out->cx, "-%c, ", o->letter) : "", o->name,

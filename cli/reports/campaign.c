@@ -1,6 +1,6 @@
-#include "cli/reports/campaign.h"
-
+/* The summary of a campaign, as text. */
 #include "cli/reports/report.h"
+
 #include "cli/terminal.h"
 
 #include <inttypes.h>

@@ -82,10 +82,8 @@ static void put_key(tv_text *key, tv_span at, const char *message)
 static const char *group_key(tv_ctx *cx, const tv_result *result)
 {
     tv_text key = {.cx = cx};
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        if (finding->suppressed)
-            continue;
+    const tv_finding *finding;
+    for (size_t i = 0; (finding = tv_result_finding(result, i)); i++) {
         put_key(&key, finding->at, finding->message);
         for (size_t j = 0; j < finding->notes.count; j++)
             tv_put(&key, finding->notes.at[j]);
@@ -111,9 +109,8 @@ static void put_others(tv_text *out, bool colour, tv_strings others, bool all)
 static void put_group(tv_text *out, tv_report_style style, const result_group *group)
 {
     const tv_result *result = group->first;
-    for (size_t i = 0; i < result->findings.count; i++)
-        if (!result->findings.at[i]->suppressed)
-            tv_put_finding(out, style.colour, result, result->findings.at[i]);
+    for (size_t i = 0; tv_result_finding(result, i); i++)
+        tv_put_finding(out, style.colour, result, tv_result_finding(result, i));
     if (result->outcome == TV_RESULT_UNDECIDED)
         tv_put_diagnostic(out, style.colour, result->at, TV_YELLOW, "undecided",
                           tv_reason_text(out->cx, result));
@@ -151,8 +148,7 @@ void tv_put_findings(tv_text *out, const tv_report *report, tv_report_style styl
         const char *key = group_key(cx, result);
         result_group *known = tv_map_get(&by_key, key, strlen(key));
         if (known) {
-            const char *title = other_title(cx, result, known->first);
-            TV_PUSH(cx, &known->others, title);
+            TV_PUSH(cx, &known->others, other_title(cx, result, known->first));
         } else if (*key) {
             result_group *fresh = TV_MAKE(cx, result_group, result);
             tv_map_put(cx, &by_key, key, strlen(key), fresh);

@@ -36,12 +36,10 @@ static void annotate(tv_text *out, const char *level, tv_span at, const char *ti
 static void annotate_result(tv_text *out, const tv_result *result)
 {
     tv_ctx *cx = out->cx;
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        if (!finding->suppressed)
+    const tv_finding *finding;
+    for (size_t i = 0; (finding = tv_result_finding(result, i)); i++)
             annotate(out, tv_severity_name(finding->severity), tv_annotation_span(result, finding),
                      finding->rule->name, tv_finding_text(cx, result, finding));
-    }
     if (result->outcome == TV_RESULT_UNDECIDED || result->outcome == TV_RESULT_SKIPPED)
         annotate(out, result->outcome == TV_RESULT_SKIPPED ? "notice" : "warning", result->at,
                  tv_outcome_name(result->outcome), tv_reason_text(cx, result));

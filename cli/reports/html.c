@@ -10,15 +10,9 @@
 
 enum { MOST_CELLS = 3 << 10, MOST_SIDE = 32, MOST_BYTES = 16 << 20 };
 
-/* <tag class="class">text</tag> */
 static void put_element(tv_text *out, const char *tag, const char *class, const char *text)
 {
-    tv_printf(out, "<%s", tag);
-    if (class)
-        tv_put_attribute(out, "class", class);
-    tv_put(out, ">");
-    tv_put_markup(out, text);
-    tv_printf(out, "</%s>\n", tag);
+    tv_put_element(out, tag, tv_attribute(out->cx, "class", class), text);
 }
 
 static const char *location_text(tv_ctx *cx, tv_span at)
@@ -89,15 +83,12 @@ static void put_finding(tv_text *out, const tv_finding *finding)
 /* One picture shows all the findings on a trait. */
 static void put_article(tv_text *out, const tv_result *result, size_t index)
 {
-    size_t left = tv_active_findings(result);
     tv_printf(out, "<article id=\"r%zu\">\n", index);
     put_element(out, "h2", NULL, tv_result_title(out->cx, result));
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        if (finding->suppressed)
-            continue;
+    const tv_finding *finding;
+    for (size_t i = 0; (finding = tv_result_finding(result, i)); i++) {
         put_finding(out, finding);
-        if (--left && tv_result_trait(result))
+        if (tv_result_trait(result) && tv_result_finding(result, i + 1))
             continue;
         if (out->length < MOST_BYTES)
             put_picture(out, result, finding);

@@ -23,32 +23,22 @@ static void put_counts(tv_text *out, const size_t outcomes[TV_OUTCOMES], bool wi
 
 static void open_suite(tv_text *out, const char *name, const size_t outcomes[TV_OUTCOMES])
 {
-    tv_put(out, "  <testsuite");
-    tv_put_attribute(out, "name", name);
-    tv_put(out, " time=\"0\"");
+    tv_printf(out, "  <testsuite%s time=\"0\"", tv_attribute(out->cx, "name", name));
     put_counts(out, outcomes, true);
 }
 
 static void open_case(tv_text *out, const char *suite, const char *name)
 {
-    tv_put(out, "    <testcase");
-    tv_put_attribute(out, "classname", suite);
-    tv_put_attribute(out, "name", name);
-    tv_put(out, " time=\"0\">\n");
+    tv_printf(out, "    <testcase%s%s time=\"0\">\n", tv_attribute(out->cx, "classname", suite), tv_attribute(out->cx, "name", name));
 }
 
 /* `type` and `message` may be NULL. */
 static void put_element(tv_text *out, const char *tag, const char *type, const char *message,
                         const char *content)
 {
-    tv_printf(out, "      <%s", tag);
-    if (type)
-        tv_put_attribute(out, "type", type);
-    if (message)
-        tv_put_attribute(out, "message", message);
-    tv_put(out, ">");
-    tv_put_markup(out, content);
-    tv_printf(out, "</%s>\n", tag);
+    const char *attributes = tv_format(out->cx, "%s%s", tv_attribute(out->cx, "type", type), tv_attribute(out->cx, "message", message));
+    tv_put(out, "      ");
+    tv_put_element(out, tag, attributes, content);
 }
 
 static void put_case(tv_text *out, const tv_result *result)
@@ -97,10 +87,9 @@ static void put_problem(tv_text *out, const char *type, size_t number, tv_diagno
 void tv_put_junit_report(tv_text *out, const tv_report *report, tv_report_style style)
 {
     (void)style;
-    size_t problems[TV_OUTCOMES] = {[TV_RESULT_UNDECIDED] =
-                                        report->errors.count + !!report->unavailable};
+    size_t problems = report->errors.count + !!report->unavailable;
     tv_summary summary = tv_summarise(report);
-    summary.outcomes[TV_RESULT_UNDECIDED] += problems[TV_RESULT_UNDECIDED];
+    summary.outcomes[TV_RESULT_UNDECIDED] += problems;
     tv_put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"tvcheck\"");
     put_counts(out, summary.outcomes, false);
 
@@ -115,8 +104,8 @@ void tv_put_junit_report(tv_text *out, const tv_report *report, tv_report_style 
             put_case(out, results[i]);
         tv_put(out, "  </testsuite>\n");
     }
-    if (problems[TV_RESULT_UNDECIDED]) {
-        open_suite(out, "tvcheck", problems);
+    if (problems) {
+        open_suite(out, "tvcheck", (size_t[TV_OUTCOMES]){[TV_RESULT_UNDECIDED] = problems});
         for (size_t i = 0; i < report->errors.count; i++)
             put_problem(out, "input", i + 1, report->errors.at[i]);
         if (report->unavailable)

@@ -78,14 +78,10 @@ void tv_put_cost_model_note(tv_text *out, const tv_report *report)
 static const char *rules_text(tv_ctx *cx, const tv_result *result)
 {
     tv_text out = {.cx = cx};
-    const tv_rule *last = NULL;
-    for (size_t i = 0; i < result->findings.count; i++) {
-        const tv_finding *finding = result->findings.at[i];
-        if (finding->suppressed || finding->rule == last)
-            continue;
-        last = finding->rule;
-        tv_printf(&out, "%s%s", out.length ? ", " : "", last->name);
-    }
+    const tv_finding *finding, *last = NULL;
+    for (size_t i = 0; (finding = tv_result_finding(result, i)); i++, last = finding)
+        if (!last || finding->rule != last->rule)
+            tv_printf(&out, "%s%s", last ? ", " : "", finding->rule->name);
     return tv_string(&out);
 }
 

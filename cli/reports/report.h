@@ -4,6 +4,7 @@
 
 #include "base/source.h"
 #include "cli/output.h"
+#include "verify/campaign/campaign.h"
 #include "verify/rules.h"
 
 typedef struct {
@@ -38,6 +39,9 @@ tv_exit tv_deliver_report(tv_ctx *cx, const tv_arguments *arguments, const tv_re
 
 /* Prints only the report's errors and warnings. True if there was an error. */
 bool tv_print_report_problems(tv_ctx *cx, const tv_report *report);
+
+void tv_put_campaign_text(tv_text *out, const tv_campaign *campaign,
+                          const tv_campaign_options *options, bool colour);
 
 /* --- Shared by the formats --- */
 

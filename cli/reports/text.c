@@ -15,12 +15,6 @@ const char *tv_evidence_text(tv_ctx *cx, const tv_result *result)
     return tv_string(&out);
 }
 
-static tv_text_style style_of(tv_outcome outcome)
-{
-    static const tv_text_style styles[TV_OUTCOMES] = {TV_GREEN, TV_RED, TV_YELLOW, TV_DIM};
-    return styles[outcome];
-}
-
 static void put_padding(tv_text *out, size_t used, size_t width)
 {
     tv_put_repeat(out, ' ', (used < width ? width - used : 0) + 2);
@@ -29,9 +23,10 @@ static void put_padding(tv_text *out, size_t used, size_t width)
 static void put_row(tv_text *out, bool colour, const tv_result *result, size_t outcome_width,
                     size_t name_width)
 {
+    static const tv_text_style styles[TV_OUTCOMES] = {TV_GREEN, TV_RED, TV_YELLOW, TV_DIM};
     tv_ctx *cx = out->cx;
     const char *outcome = tv_outcome_name(result->outcome), *title = tv_result_title(cx, result);
-    tv_put_styled(out, colour, style_of(result->outcome), outcome);
+    tv_put_styled(out, colour, styles[result->outcome], outcome);
     put_padding(out, strlen(outcome), outcome_width);
     tv_put_printable(out, title);
 
@@ -54,9 +49,8 @@ static void put_row(tv_text *out, bool colour, const tv_result *result, size_t o
 }
 
 /* Among many results, only skipped ones are listed, and only the first few of those. */
-static void put_rows(tv_text *out, const tv_report *report, tv_report_style style)
+static void put_rows(tv_text *out, const tv_report *report, tv_report_style style, bool all)
 {
-    bool all = style.verbose || report->results.count <= FEW_RESULTS;
     TV_LIST(const tv_result *) rows = {0};
     size_t outcome_width = 0, name_width = 0, left_out = 0;
     for (size_t i = 0; i < report->results.count; i++) {
@@ -147,10 +141,11 @@ void tv_put_text_report(tv_text *out, const tv_report *report, tv_report_style s
     if (!report->results.count)
         return;
     tv_put_findings(out, report, style);
-    put_rows(out, report, style);
+    bool list_all = style.verbose || report->results.count <= FEW_RESULTS;
+    put_rows(out, report, style, list_all);
     if (!style.verbose)
         tv_put_sweeps(out, style.colour, report);
     tv_put_cost_model_note(out, report);
-    put_evidence_notes(out, report, style.verbose || report->results.count <= FEW_RESULTS);
+    put_evidence_notes(out, report, list_all);
     tv_put_summary(out, style.colour, report);
 }

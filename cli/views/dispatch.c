@@ -37,11 +37,9 @@ static const tv_layout *period_of(tv_ctx *cx, tv_swizzle swizzle)
     return tv_with_outer(cx, plain, TV_MAKE(cx, tv_outer, swizzle));
 }
 
-static tv_picture *of_tile(tv_ctx *cx, const tv_layout *layout, const tv_tuple *tile, int bits)
+static tv_picture *of_tile(tv_ctx *cx, const tv_layout *layout, const int64_t *tile, int bits)
 {
-    tv_grid prototype = {.name = "layout", .title = "", .space = TV_REGISTERS, .bits = bits};
-    prototype.rows = extent(cx, tv_product(cx, tv_tuple_at(cx, tile, 0)));
-    prototype.columns = extent(cx, tv_product(cx, tv_tuple_at(cx, tile, 1)));
+    tv_grid prototype = {.name = "layout", .title = "", .space = TV_REGISTERS, .bits = bits, .rows = tile[0], .columns = tile[1]};
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
     tv_grid *grid = tv_grid_of_tile(cx, prototype, layout, NULL, false);
     if (grid)
@@ -100,7 +98,7 @@ static const char *on_one_line(tv_ctx *cx, const char *text)
 }
 
 tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
-                          const tv_tuple *tile)
+                          const int64_t *tile)
 {
     if (!tv_check_argument(cx, value))
         return NULL;

@@ -18,9 +18,9 @@ void tv_put_html_head(tv_text *out, const char *title)
     tv_put(out, "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>");
-    tv_put_markup(out, title);
-    tv_put(out, "</title>\n<style>\n");
+                "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
+    tv_put_element(out, "title", "", title);
+    tv_put(out, "<style>\n");
     put_file(out, "page.css");
     tv_put(out, "</style>\n</head>\n<body>\n");
 }

@@ -9,9 +9,9 @@
 /* Each gives NULL if the context has failed. `bits` is an element's width, or 0 for the default. */
 
 /* A layout, a trait, an atom, a tiled copy, a tiled MMA or a plan, which was written as `text`.
- * With a `tile`, a layout is read as (thread, value) -> index in a tile of that shape. */
+ * With a `tile` of rows and columns, a layout is read as (thread, value) -> index in it. */
 tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
-                          const tv_tuple *tile);
+                          const int64_t *tile);
 
 /* A trait that has been judged. If its op was seen to do something else, that is drawn too. */
 tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits);

@@ -66,10 +66,9 @@ void tv_put_svg(tv_text *out, const tv_figure *figure, const char *title)
 {
     tv_printf(out,
               "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"tv\" role=\"img\" width=\"%d\" "
-              "height=\"%d\" viewBox=\"0 0 %d %d\">\n<title>",
+              "height=\"%d\" viewBox=\"0 0 %d %d\">\n",
               figure->width, figure->height, figure->width, figure->height);
-    tv_put_markup(out, title);
-    tv_put(out, "</title>\n");
+    tv_put_element(out, "title", "", title);
     put_style(out);
     tv_printf(out, "<rect class=\"g\" width=\"%d\" height=\"%d\" rx=\"8\"/>\n", figure->width,
               figure->height);

@@ -113,9 +113,8 @@ tv_baseline *tv_baseline_of(tv_ctx *cx, const tv_report *report)
     tv_baseline *baseline = TV_NEW(cx, tv_baseline);
     for (size_t i = 0; baseline && i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
-        for (size_t j = 0; j < result->findings.count; j++)
-            if (!result->findings.at[j]->suppressed)
-                TV_PUSH(cx, &baseline->entries, entry_of(cx, result, result->findings.at[j]));
+        for (size_t j = 0; tv_result_finding(result, j); j++)
+            TV_PUSH(cx, &baseline->entries, entry_of(cx, result, tv_result_finding(result, j)));
     }
     return baseline;
 }
