@@ -5,9 +5,9 @@ tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments
     return (tv_verify_options){
         .library.from = tv_option_values(arguments, "from"),
         .library.reader = {.include_dirs = tv_option_values(arguments, "include"),
-                   .defines = tv_option_values(arguments, "define"),
-                   .instances = tv_option_values(arguments, "instance"),
-                   .cxx = tv_option_value(arguments, "cxx", NULL)},
+                           .defines = tv_option_values(arguments, "define"),
+                           .instances = tv_option_values(arguments, "instance"),
+                           .cxx = tv_option_value(arguments, "cxx", NULL)},
         .only = tv_option_values(arguments, "only"),
         .strict = tv_option_given(arguments, "strict"),
         .accesses = tv_option_given(arguments, "accesses"),

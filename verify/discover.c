@@ -135,7 +135,8 @@ static void add_statement(discovery *d, templates *known, const tv_script_entry 
     const tv_value *value = tv_script_value(cx, entry);
     tv_result *result = result_of(cx, value);
     if (result) {
-        script_template *origin = tv_map_get(&known->by_span, (const char *)&result->at, sizeof result->at);
+        script_template *origin =
+            tv_map_get(&known->by_span, (const char *)&result->at, sizeof result->at);
         if (origin) {
             origin->instantiated = true;
             result->waivers =

@@ -73,7 +73,8 @@ static tv_strings entries_of(tv_walk *walk, const char *folder)
     const char *separator = tv_ends_with(folder, "/") ? "" : "/";
     for (const struct dirent *entry; (errno = 0, entry = readdir(stream));)
         if (entry->d_name[0] != '.')
-            TV_PUSH(walk->cx, &paths, tv_format(walk->cx, "%s%s%s", folder, separator, entry->d_name));
+            TV_PUSH(walk->cx, &paths,
+                    tv_format(walk->cx, "%s%s%s", folder, separator, entry->d_name));
     if (errno)
         cannot_read(walk, folder);
     closedir(stream);
@@ -94,7 +95,8 @@ static void visit(tv_walk *walk, const char *path, bool named)
         tv_strings paths = first_visit(walk, &info) ? entries_of(walk, path) : (tv_strings){0};
         for (size_t i = 0; i < paths.count && !tv_failed(walk->cx); i++)
             visit(walk, paths.at[i], false);
-    } else if ((named || (S_ISREG(info.st_mode) && tv_is_source(path))) && first_visit(walk, &info)) {
+    } else if ((named || (S_ISREG(info.st_mode) && tv_is_source(path))) &&
+               first_visit(walk, &info)) {
         TV_PUSH(walk->cx, &walk->files, path);
     }
 }

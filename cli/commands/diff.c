@@ -1,9 +1,9 @@
+#include "verify/results/diff.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/reports/report.h"
 #include "cli/terminal.h"
 #include "verify/discover.h"
-#include "verify/results/diff.h"
 
 /* Each version gets a reader of its own, since their includes may differ. */
 static const tv_report *read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)

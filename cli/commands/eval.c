@@ -51,8 +51,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     if (!library || tv_print_problems(cx))
         return TV_EXIT_BAD_INPUT;
     tv_calculator calculator = {cx, tv_variables_over(library->scope),
-                                .json =
-                                    tv_option_is(arguments, "format", "json"),
+                                .json = tv_option_is(arguments, "format", "json"),
                                 .explain = tv_option_given(arguments, "explain")};
     tv_ctx_set_as_cute(cx, tv_option_given(arguments, "as-cute"));
 

@@ -21,7 +21,8 @@ static const char *description_of(tv_ctx *cx, const tv_result *result)
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
-    tv_strings operands = arguments->operands.count ? arguments->operands : tv_option_values(arguments, "from");
+    tv_strings operands =
+        arguments->operands.count ? arguments->operands : tv_option_values(arguments, "from");
     const tv_report *report = tv_discover(cx, tv_library_of(cx, arguments), operands,
                                           tv_option_values(arguments, "only"));
     if (!report)

@@ -38,8 +38,8 @@ static void annotate_result(tv_text *out, const tv_result *result)
     tv_ctx *cx = out->cx;
     const tv_finding *finding;
     for (size_t i = 0; (finding = tv_result_finding(result, i)); i++)
-            annotate(out, tv_severity_name(finding->severity), tv_annotation_span(result, finding),
-                     finding->rule->name, tv_finding_text(cx, result, finding));
+        annotate(out, tv_severity_name(finding->severity), tv_annotation_span(result, finding),
+                 finding->rule->name, tv_finding_text(cx, result, finding));
     if (result->outcome == TV_RESULT_UNDECIDED || result->outcome == TV_RESULT_SKIPPED)
         annotate(out, result->outcome == TV_RESULT_SKIPPED ? "notice" : "warning", result->at,
                  tv_outcome_name(result->outcome), tv_reason_text(cx, result));

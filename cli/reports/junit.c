@@ -29,14 +29,16 @@ static void open_suite(tv_text *out, const char *name, const size_t outcomes[TV_
 
 static void open_case(tv_text *out, const char *suite, const char *name)
 {
-    tv_printf(out, "    <testcase%s%s time=\"0\">\n", tv_attribute(out->cx, "classname", suite), tv_attribute(out->cx, "name", name));
+    tv_printf(out, "    <testcase%s%s time=\"0\">\n", tv_attribute(out->cx, "classname", suite),
+              tv_attribute(out->cx, "name", name));
 }
 
 /* `type` and `message` may be NULL. */
 static void put_element(tv_text *out, const char *tag, const char *type, const char *message,
                         const char *content)
 {
-    const char *attributes = tv_format(out->cx, "%s%s", tv_attribute(out->cx, "type", type), tv_attribute(out->cx, "message", message));
+    const char *attributes = tv_format(out->cx, "%s%s", tv_attribute(out->cx, "type", type),
+                                       tv_attribute(out->cx, "message", message));
     tv_put(out, "      ");
     tv_put_element(out, tag, attributes, content);
 }

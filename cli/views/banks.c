@@ -10,15 +10,6 @@ static int64_t word_of(const tv_target *target, const tv_grid *grid, int32_t slo
            __builtin_ctz(8U * (unsigned)target->bank_bytes);
 }
 
-/* The part of each lane's operand that a request covers. */
-static tv_range values_of(const tv_grid *grid, const tv_requests *requests)
-{
-    int64_t each = tv_ceil_div(grid->width, requests->parts);
-    int64_t first = (requests->next - 1) % requests->parts * each;
-    return (tv_range){requests->request.step * grid->width + first,
-                      tv_min(each, grid->width - first)};
-}
-
 static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *requests, tv_phase phase)
 {
     const tv_target *target = requests->request.target;
@@ -26,12 +17,15 @@ static void add_phase(tv_ctx *cx, tv_grid *grid, const tv_requests *requests, tv
     tv_grid_phase grid_phase = {
         (int32_t)requests->request.step, base + __builtin_ctzll(phase.lanes),
         base + TV_MAX_LANES - 1 - __builtin_clzll(phase.lanes), phase.wavefronts};
-    tv_range values = values_of(grid, requests);
+    /* The values of each lane that the request covers. */
+    int64_t each = tv_ceil_div(grid->width, requests->parts), step = requests->request.step;
+    int64_t first = step * grid->width + (requests->next - 1) % requests->parts * each;
+    int64_t end = tv_min(first + each, (step + 1) * grid->width);
     int64_t words[TV_MAX_BANKS];
     bool used[TV_MAX_BANKS] = {0}, conflicted[TV_MAX_BANKS] = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int32_t thread = grid_phase.first_thread; thread <= grid_phase.last_thread; thread++) {
-            for (int64_t value = values.first; value < tv_end_of(values); value++) {
+            for (int64_t value = first; value < end; value++) {
                 int32_t slot = thread * grid->values + (int32_t)value;
                 if (!(phase.lanes >> (thread - base) & 1) || !tv_is_offset(grid->offset[slot]))
                     continue;

@@ -12,18 +12,16 @@ static void put_field(tv_text *out, bool known, int64_t number)
         tv_put(out, ",");
 }
 
-static bool within(tv_range range, int64_t i)
+static bool within(const tv_view_axis *axis, int64_t i)
 {
-    return i >= range.first && i < tv_end_of(range);
+    return i >= axis->first && i < axis->end;
 }
 
-static bool is_shown(const tv_viewport *viewport, int64_t index)
+static bool is_shown(const tv_viewport *s, int64_t index)
 {
     if (index == TV_NONE)
-        return viewport->rows.count == viewport->all_rows &&
-               viewport->columns.count == viewport->all_columns;
-    return within(viewport->rows, index / viewport->all_columns) &&
-           within(viewport->columns, index % viewport->all_columns);
+        return tv_shown(&s->rows) == s->rows.all && tv_shown(&s->columns) == s->columns.all;
+    return within(&s->rows, index / s->columns.all) && within(&s->columns, index % s->columns.all);
 }
 
 static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
@@ -51,8 +49,8 @@ static void put_elements(tv_text *out, const tv_viewport *s)
 {
     const tv_grid *grid = s->grid;
     const tv_view *view = s->view;
-    for (int64_t row = s->rows.first; row < tv_end_of(s->rows) && !tv_failed(out->cx); row++) {
-        for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+    for (int64_t row = s->rows.first; row < s->rows.end && !tv_failed(out->cx); row++) {
+        for (int64_t column = s->columns.first; column < s->columns.end; column++) {
             if (view->has_element && (row != view->row || column != view->column))
                 continue;
             if (grid->numbers) {
@@ -78,7 +76,7 @@ void tv_put_csv_picture(tv_text *out, const tv_picture *picture, const tv_view *
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
         tv_viewport viewport = tv_viewport_of(out->cx, grid, view);
-        if (!tv_can_list(out->cx, viewport.rows.count, viewport.columns.count))
+        if (!tv_can_list(out->cx, tv_shown(&viewport.rows), tv_shown(&viewport.columns)))
             return;
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
             if (grid->slot_mark[slot] != TV_ABSENT && tv_is_queried(&viewport, slot) &&

@@ -39,7 +39,12 @@ static const tv_layout *period_of(tv_ctx *cx, tv_swizzle swizzle)
 
 static tv_picture *of_tile(tv_ctx *cx, const tv_layout *layout, const int64_t *tile, int bits)
 {
-    tv_grid prototype = {.name = "layout", .title = "", .space = TV_REGISTERS, .bits = bits, .rows = tile[0], .columns = tile[1]};
+    tv_grid prototype = {.name = "layout",
+                         .title = "",
+                         .space = TV_REGISTERS,
+                         .bits = bits,
+                         .rows = tile[0],
+                         .columns = tile[1]};
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
     tv_grid *grid = tv_grid_of_tile(cx, prototype, layout, NULL, false);
     if (grid)

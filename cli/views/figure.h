@@ -39,6 +39,7 @@ typedef struct {
 } tv_figure_item;
 
 typedef struct {
+    tv_ctx *cx;
     int width, height;
     TV_LIST(tv_figure_item) items;
 } tv_figure;

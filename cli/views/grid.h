@@ -61,7 +61,7 @@ typedef struct tv_grid {
     tv_space space;
     int bits; /* of an element; 0 where that is not known */
     int64_t rows, columns;
-    int64_t block_rows, block_columns; /* of the matrices that it is made of; 0 if it is one */
+    int64_t block_rows; /* of the matrices that it is made of; 0 if it is one */
 
     /* Set for a plain layout, whose values are computed as they are drawn. Such a grid has no
      * threads and no tables, so it may be of any size. */
@@ -125,11 +125,6 @@ static inline bool tv_is_idle(const tv_grid *grid, int32_t slot)
 
 /* The bank of shared memory in which the element at this offset starts. */
 int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset);
-
-/* `count` consecutive integers, from `first`. */
-typedef struct {
-    int64_t first, count;
-} tv_range;
 
 /* The value of a plain layout's grid at this row and column. */
 tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column);

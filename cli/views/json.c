@@ -68,9 +68,9 @@ static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const t
     tv_json_set_int(cx, object, "first_column", s.columns.first);
     json_t *rows = tv_json_set(cx, object, "numbers", json_array());
     for (int64_t row = s.rows.first;
-         tv_can_list(cx, s.rows.count, s.columns.count) && row < tv_end_of(s.rows); row++) {
+         tv_can_list(cx, tv_shown(&s.rows), tv_shown(&s.columns)) && row < s.rows.end; row++) {
         json_t *numbers = tv_json_append(cx, rows, json_array());
-        for (int64_t column = s.columns.first; column < tv_end_of(s.columns); column++)
+        for (int64_t column = s.columns.first; column < s.columns.end; column++)
             tv_json_append(cx, numbers, tv_json_int(cx, tv_number_at(cx, grid, row, column)));
     }
 }

@@ -1,27 +1,24 @@
 /* The lines under a picture. */
 #include "cli/views/viewport.h"
 
+#include "base/arithmetic.h"
+
 #include <inttypes.h>
 
 static const char *crop_note(tv_ctx *cx, const tv_viewport *viewport)
 {
-    const struct {
-        const char *noun, *option;
-        tv_range shown;
-        int64_t all;
-    } axes[] = {{"rows", "--rows", viewport->rows, viewport->all_rows},
-                {"columns", "--cols", viewport->columns, viewport->all_columns}};
+    static const char *const nouns[] = {"rows", "columns"}, *const options[] = {"--rows", "--cols"};
+    const tv_view_axis *axes[] = {&viewport->rows, &viewport->columns};
     tv_text what = {.cx = cx}, how = {.cx = cx};
     for (size_t i = 0; i < TV_COUNT(axes); i++) {
-        int64_t count = axes[i].shown.count, end = axes[i].shown.first + count;
-        if (count == axes[i].all)
+        const tv_view_axis *axis = axes[i];
+        if (tv_shown(axis) == axis->all)
             continue;
-        int64_t next = end < axes[i].all ? end : 0;
-        int64_t more = count < axes[i].all - next ? count : axes[i].all - next;
+        int64_t next = axis->end < axis->all ? axis->end : 0;
         tv_printf(&what, "%s%s %" PRId64 "-%" PRId64 " of %" PRId64, what.length ? " and " : "",
-                  axes[i].noun, axes[i].shown.first, end - 1, axes[i].all);
-        tv_printf(&how, "%s%s %" PRId64 "-%" PRId64, how.length ? " or " : "", axes[i].option, next,
-                  next + more - 1);
+                  nouns[i], axis->first, axis->end - 1, axis->all);
+        tv_printf(&how, "%s%s %" PRId64 "-%" PRId64, how.length ? " or " : "", options[i], next,
+                  next + tv_min(tv_shown(axis), axis->all - next) - 1);
     }
     if (!what.length)
         return NULL;

@@ -27,9 +27,9 @@ static int32_t element_of(const tv_side *side, int64_t index)
 static int64_t index_at(address_index *addresses, const int64_t *offset)
 {
     const int64_t *wanted = addresses->side->wanted;
-    for (int64_t i = addresses->by_address.count ? 0
-                                                 : addresses->side->rows * addresses->side->columns;
-         i-- > 0;)
+    int64_t unindexed =
+        addresses->by_address.count ? 0 : addresses->side->rows * addresses->side->columns;
+    for (int64_t i = unindexed; i-- > 0;)
         tv_map_put(addresses->cx, &addresses->by_address, (const char *)&wanted[i], sizeof *wanted,
                    (void *)&wanted[i]);
     const int64_t *found = tv_map_get(&addresses->by_address, (const char *)offset, sizeof *offset);

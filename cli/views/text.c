@@ -26,11 +26,6 @@ static size_t larger(size_t a, size_t b)
     return a > b ? a : b;
 }
 
-static size_t digits(tv_ctx *cx, int64_t number)
-{
-    return strlen(tv_int_text(cx, tv_int_of(number)));
-}
-
 /* The nearest colour in the 6 x 6 x 6 cube that nearly every terminal has. */
 static int cube_colour(uint32_t rgb)
 {
@@ -65,13 +60,14 @@ static const char *text_of(tv_ctx *cx, const panel *p, tv_cell cell)
 static void measure(tv_ctx *cx, panel *p)
 {
     const tv_viewport *s = &p->viewport;
-    size_t widest = strlen(tv_column_label(cx, s, tv_end_of(s->columns) - 1));
+    size_t widest = strlen(tv_axis_label(cx, &s->columns, s->columns.end - 1));
     widest = larger(widest, tv_measure_cells(cx, &p->viewport).whole);
-    p->margin = strlen(tv_row_label(cx, s, tv_end_of(s->rows) - 1)) + 1;
+    size_t row_label = strlen(tv_axis_label(cx, &s->rows, s->rows.end - 1));
+    p->margin = row_label + 1;
     p->cell = widest + 1;
     if (s->grid->numbers) { /* the widths of CuTe's print_layout */
         size_t of_cosize = strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers)));
-        p->margin = larger(2, digits(cx, tv_end_of(s->rows) - 1)) + 2;
+        p->margin = larger(2, row_label) + 2;
         p->cell = larger(widest, s->banks ? 0 : of_cosize) + 3;
     }
 }
@@ -79,8 +75,7 @@ static void measure(tv_ctx *cx, panel *p)
 static size_t width_of(const panel *p, int64_t columns)
 {
     const tv_viewport *s = &p->viewport;
-    int64_t block = s->block_columns, last = s->columns.first + columns - 1;
-    int64_t gaps = block ? last / block - s->columns.first / block : 0;
+    int64_t gaps = tv_gaps_before(&s->columns, s->columns.first + columns - 1);
     return p->margin + (size_t)columns * p->cell + (size_t)gaps + (s->grid->numbers != NULL);
 }
 
@@ -88,9 +83,10 @@ static size_t width_of(const panel *p, int64_t columns)
 static int64_t init_panel(tv_ctx *cx, panel *p, const tv_grid *grid, const tv_view *view)
 {
     p->viewport = tv_viewport_of(cx, grid, view);
-    tv_crop(&p->viewport, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS, MOST_COLUMNS);
+    tv_crop(&p->viewport.rows, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS);
+    tv_crop(&p->viewport.columns, MOST_COLUMNS);
     measure(cx, p);
-    int64_t columns = p->viewport.columns.count;
+    int64_t columns = tv_shown(&p->viewport.columns);
     while (!view->columns.count && columns > 1 && width_of(p, columns) > view->width)
         columns--;
     return columns;
@@ -102,25 +98,25 @@ static void fit(tv_ctx *cx, panel *panels, const tv_picture *picture, const tv_v
     int64_t most = INT64_MAX;
     for (size_t i = 0; i < picture->grids.count; i++) {
         int64_t columns = init_panel(cx, &panels[i], picture->grids.at[i], view);
-        most = columns < panels[i].viewport.columns.count && columns < most ? columns : most;
+        most = columns < tv_shown(&panels[i].viewport.columns) && columns < most ? columns : most;
     }
     for (panel *p = panels; p < panels + picture->grids.count; p++) {
-        tv_crop(&p->viewport, INT64_MAX, most);
+        tv_crop(&p->viewport.columns, most);
         measure(cx, p);
-        p->width = width_of(p, p->viewport.columns.count);
+        p->width = width_of(p, tv_shown(&p->viewport.columns));
     }
 }
 
 /* --- Lines --- */
 
-typedef const char *labeller(tv_ctx *cx, const tv_viewport *viewport, int64_t column);
-
-static void add_labels(tv_ctx *cx, panel *p, labeller *label_of)
+/* A line of the columns' own labels, or of their registers'. */
+static void add_labels(tv_ctx *cx, panel *p, bool registers)
 {
     const tv_viewport *s = &p->viewport;
     tv_text text = {.cx = cx}, styled = {.cx = cx};
-    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
-        const char *name = label_of(cx, s, column);
+    for (int64_t column = s->columns.first; column < s->columns.end; column++) {
+        const char *name =
+            registers ? tv_register_label(cx, s, column) : tv_axis_label(cx, &s->columns, column);
         size_t at = width_of(p, column - s->columns.first + 1) - p->cell;
         if (*name)
             tv_printf(&text, "%*s%s", at > text.length ? (int)(at - text.length) : 0, "", name);
@@ -135,14 +131,14 @@ static void add_row(tv_ctx *cx, panel *p, int64_t row)
     const tv_viewport *s = &p->viewport;
     tv_text out = {.cx = cx};
     tv_put_styled(&out, s->view->colour, TV_DIM,
-                  tv_format(cx, "%*s", (int)p->margin - 1, tv_row_label(cx, s, row)));
+                  tv_format(cx, "%*s", (int)p->margin - 1, tv_axis_label(cx, &s->rows, row)));
     tv_put(&out, " ");
-    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+    for (int64_t column = s->columns.first; column < s->columns.end; column++) {
         tv_cell cell = tv_cell_at(cx, s, row, column);
-        tv_put(&out, tv_starts_block(s->columns, s->block_columns, column) ? " " : "");
+        tv_put(&out, tv_starts_block(&s->columns, column) ? " " : "");
         put_tinted(&out, p, cell, tv_format(cx, "%-*s", (int)p->cell, text_of(cx, p, cell)));
     }
-    if (tv_starts_block(s->rows, s->block_rows, row))
+    if (tv_starts_block(&s->rows, row))
         TV_PUSH(cx, &p->body, (line){"", 0});
     TV_PUSH(cx, &p->body, (line){tv_string(&out), p->width});
 }
@@ -155,17 +151,17 @@ static void add_boxed_numbers(tv_ctx *cx, panel *p)
     tv_text head = {.cx = cx}, rule = {.cx = cx};
     tv_put_repeat(&head, ' ', p->margin);
     tv_put_repeat(&rule, ' ', p->margin);
-    for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+    for (int64_t column = s->columns.first; column < s->columns.end; column++) {
         tv_printf(&head, "  %*" PRId64 " ", width, column);
         tv_put(&rule, "+");
         tv_put_repeat(&rule, '-', p->cell - 1);
     }
     tv_put(&rule, "+");
     TV_PUSH(cx, &p->head, (line){tv_string(&head), head.length});
-    for (int64_t row = s->rows.first; row < tv_end_of(s->rows); row++) {
+    for (int64_t row = s->rows.first; row < s->rows.end; row++) {
         tv_text out = {.cx = cx};
         tv_printf(&out, "%*" PRId64 "  |", (int)p->margin - 2, row);
-        for (int64_t column = s->columns.first; column < tv_end_of(s->columns); column++) {
+        for (int64_t column = s->columns.first; column < s->columns.end; column++) {
             tv_cell cell = tv_cell_at(cx, s, row, column);
             put_tinted(&out, p, cell, tv_format(cx, " %*s ", width, text_of(cx, p, cell)));
             tv_put(&out, "|");
@@ -197,9 +193,9 @@ static void fill(tv_ctx *cx, panel *p)
     if (grid->numbers) {
         add_boxed_numbers(cx, p);
     } else {
-        add_labels(cx, p, tv_register_label);
-        add_labels(cx, p, tv_column_label);
-        for (int64_t row = p->viewport.rows.first; row < tv_end_of(p->viewport.rows); row++)
+        add_labels(cx, p, true);
+        add_labels(cx, p, false);
+        for (int64_t row = p->viewport.rows.first; row < p->viewport.rows.end; row++)
             add_row(cx, p, row);
     }
     for (size_t i = 0; i < p->head.count; i++)
@@ -282,10 +278,8 @@ void tv_put_text_picture(tv_text *out, const tv_picture *picture, const tv_view 
         put_paragraph(out, view, false, TV_DIM, picture->subtitle);
     for (size_t i = 0; i < picture->findings.count; i++)
         put_paragraph(out, view, true, TV_RED, picture->findings.at[i]);
-    if (count) {
-        tv_put(out, *picture->grids.at[0]->title ? "\n" : "");
-        put_panels(out, panels, count, view->width);
-    }
+    tv_put(out, *picture->grids.at[0]->title ? "\n" : "");
+    put_panels(out, panels, count, view->width);
     tv_strings notes = tv_legend(cx, picture, viewports);
     tv_put(out, notes.count ? "\n" : "");
     for (size_t i = 0; i < notes.count; i++)

@@ -1,18 +1,21 @@
 #include "cli/views/viewport.h"
 
-#include "sim/costs/banks.h"
+#include "base/arithmetic.h"
 
 #include <inttypes.h>
 
 const uint32_t tv_tints[TV_TINTS] = {0x9CABF5, 0xF2E892, 0x5BC49C, 0xFFC4C6,
                                      0xADD7FF, 0xEB9F71, 0xDEE8F6, 0xC0B241};
 
-static tv_range clamp_range(tv_ctx *cx, tv_range asked, int64_t all, const char *what)
+static void select_range(tv_ctx *cx, tv_view_axis *axis, tv_range asked, const char *what)
 {
-    if (asked.first >= all && all)
-        tv_fail(cx, "there is no %s %" PRId64 ": the last is %" PRId64, what, asked.first, all - 1);
-    int64_t left = asked.first < all ? all - asked.first : 0;
-    return (tv_range){asked.first, asked.count && asked.count < left ? asked.count : left};
+    if (asked.first >= axis->all && axis->all)
+        tv_fail(cx, "there is no %s %" PRId64 ": the last is %" PRId64, what, asked.first,
+                axis->all - 1);
+    int64_t left = tv_max(axis->all - asked.first, 0);
+    axis->asked = asked.count;
+    axis->first = asked.first;
+    axis->end = asked.first + (axis->asked ? tv_min(asked.count, left) : left);
 }
 
 bool tv_is_queried(const tv_viewport *viewport, int32_t slot)
@@ -25,80 +28,55 @@ bool tv_is_queried(const tv_viewport *viewport, int32_t slot)
              grid->element[slot] == view->row * grid->columns + view->column));
 }
 
-static void focus_on(tv_viewport *viewport, int64_t index, int64_t columns)
-{
-    viewport->focus_row = index / columns;
-    viewport->focus_column = index % columns;
-}
-
-static void find_focus(tv_viewport *viewport)
+/* The index of the first queried slot's cell, or else of the first fault's, or else 0. */
+static int64_t find_focus(const tv_viewport *viewport)
 {
     const tv_grid *grid = viewport->grid;
-    const tv_view *view = viewport->view;
-    if (view->has_element && !viewport->by_thread) {
-        viewport->focus_row = view->row;
-        viewport->focus_column = view->column;
-        return;
-    }
-    bool asked = view->has_thread || view->has_element;
+    bool asked = viewport->view->has_thread || viewport->view->has_element;
     for (int32_t slot = 0; (asked || viewport->by_thread) && slot < tv_grid_slots(grid); slot++) {
         bool wanted = asked ? tv_is_queried(viewport, slot) : tv_is_fault(grid->slot_mark[slot]);
-        if (wanted && (viewport->by_thread || grid->element[slot] != TV_NONE)) {
-            focus_on(viewport, viewport->by_thread ? slot : grid->element[slot],
-                     viewport->all_columns);
-            return;
-        }
+        if (wanted && (viewport->by_thread || grid->element[slot] != TV_NONE))
+            return viewport->by_thread ? slot : grid->element[slot];
     }
     for (int64_t e = 0;
-         grid->element_mark && !viewport->by_thread && e < grid->rows * grid->columns; e++) {
-        if (tv_is_fault(grid->element_mark[e])) {
-            focus_on(viewport, e, grid->columns);
-            return;
-        }
-    }
+         grid->element_mark && !viewport->by_thread && e < grid->rows * grid->columns; e++)
+        if (tv_is_fault(grid->element_mark[e]))
+            return e;
+    return 0;
 }
 
 tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
 {
-    tv_viewport viewport = {.grid = grid,
-                            .view = view,
-                            .by_thread = view->by_thread && !grid->numbers,
-                            .banks =
-                                view->banks && (grid->numbers ? grid->bits : grid->phase != NULL),
-                            .all_rows = grid->rows,
-                            .all_columns = grid->columns,
-                            .block_rows = grid->block_rows,
-                            .block_columns = grid->block_columns};
-    if (viewport.by_thread) {
+    tv_viewport s = {grid, view, .rows = {"", grid->rows, .block = grid->block_rows},
+                     .columns = {"", grid->columns}};
+    s.by_thread = view->by_thread && !grid->numbers;
+    s.banks = view->banks && (grid->numbers ? grid->bits : grid->phase != NULL);
+    if (s.by_thread) {
         bool packed = tv_has_registers(grid) && TV_REGISTER_BITS % grid->bits == 0;
-        viewport.all_rows = grid->threads;
-        viewport.all_columns = grid->values;
-        viewport.block_rows = 0;
-        viewport.block_columns = packed ? TV_REGISTER_BITS / grid->bits : grid->width;
-        viewport.block_columns = viewport.block_columns > 1 ? viewport.block_columns : 0;
+        int64_t block = packed ? TV_REGISTER_BITS / grid->bits : grid->width;
+        s.rows = (tv_view_axis){"T", grid->threads};
+        s.columns = (tv_view_axis){"V", grid->values, .block = block > 1 ? block : 0};
     }
-    viewport.rows = clamp_range(cx, view->rows, viewport.all_rows, "row");
-    viewport.columns = clamp_range(cx, view->columns, viewport.all_columns, "column");
-    find_focus(&viewport);
-    return viewport;
+    select_range(cx, &s.rows, view->rows, "row");
+    select_range(cx, &s.columns, view->columns, "column");
+    if (view->has_element && !s.by_thread) {
+        s.rows.focus = view->row;
+        s.columns.focus = view->column;
+    } else if (s.columns.all) {
+        int64_t focus = find_focus(&s);
+        s.rows.focus = focus / s.columns.all;
+        s.columns.focus = focus % s.columns.all;
+    }
+    return s;
 }
 
-static void crop(tv_range *shown, int64_t most, int64_t focus, bool fixed)
+void tv_crop(tv_view_axis *axis, int64_t most)
 {
-    if (shown->count <= most)
+    if (tv_shown(axis) <= most)
         return;
-    int64_t last_first = shown->first + shown->count - most;
-    if (!fixed && focus >= shown->first + most)
-        shown->first = focus - most / 2 < last_first ? focus - most / 2 : last_first;
-    shown->count = most;
-}
-
-void tv_crop(tv_viewport *viewport, int64_t rows, int64_t columns)
-{
-    const tv_view *view = viewport->view;
-    crop(&viewport->rows, rows, viewport->focus_row, view->rows.first || view->rows.count);
-    crop(&viewport->columns, columns, viewport->focus_column,
-         view->columns.first || view->columns.count);
+    if (!axis->asked && axis->focus >= axis->first + most)
+        axis->first = tv_min(axis->focus - most / 2, axis->end - most);
+    axis->end = axis->first + most;
 }
 
 static const char *numbered(tv_ctx *cx, const char *letter, int64_t number)
@@ -161,7 +139,7 @@ tv_cell tv_cell_at(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t
     const tv_grid *grid = viewport->grid;
     if (grid->numbers)
         return number_cell(cx, viewport, row, column);
-    int32_t index = (int32_t)(row * viewport->all_columns + column);
+    int32_t index = (int32_t)(row * viewport->columns.all + column);
     if (viewport->by_thread)
         return slot_cell(cx, viewport, index, grid->slot_mark[index]);
     int32_t slot = grid->first_slot[index];
@@ -182,10 +160,9 @@ tv_label_lengths tv_measure_cells(tv_ctx *cx, tv_viewport *viewport)
 {
     tv_label_lengths lengths = {0};
     memset(viewport->marks, 0, sizeof viewport->marks);
-    for (int64_t row = viewport->rows.first; row < tv_end_of(viewport->rows); row++) {
+    for (int64_t row = viewport->rows.first; row < viewport->rows.end; row++) {
         tv_mark mark = tv_ctx_mark(cx);
-        for (int64_t column = viewport->columns.first; column < tv_end_of(viewport->columns);
-             column++) {
+        for (int64_t column = viewport->columns.first; column < viewport->columns.end; column++) {
             tv_cell cell = tv_cell_at(cx, viewport, row, column);
             size_t label = strlen(cell.label), sublabel = strlen(cell.sublabel);
             keep_longest(&lengths.label, label);
@@ -199,14 +176,9 @@ tv_label_lengths tv_measure_cells(tv_ctx *cx, tv_viewport *viewport)
     return lengths;
 }
 
-const char *tv_row_label(tv_ctx *cx, const tv_viewport *viewport, int64_t row)
+const char *tv_axis_label(tv_ctx *cx, const tv_view_axis *axis, int64_t i)
 {
-    return numbered(cx, viewport->by_thread ? "T" : "", row);
-}
-
-const char *tv_column_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column)
-{
-    return numbered(cx, viewport->by_thread ? "V" : "", column);
+    return numbered(cx, axis->letter, i);
 }
 
 const char *tv_register_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column)

@@ -12,6 +12,11 @@
  * CIELAB, also under protanopia, deuteranopia and tritanopia as Machado et al. simulate them. */
 extern const uint32_t tv_tints[TV_TINTS];
 
+/* `count` consecutive integers, from `first`. */
+typedef struct {
+    int64_t first, count;
+} tv_range;
+
 /* The options of `tvcheck show` that choose what is drawn, and how. */
 typedef struct {
     bool by_thread, banks;
@@ -22,15 +27,22 @@ typedef struct {
     size_t width; /* of the terminal */
 } tv_view;
 
+/* The rows of a viewport, or its columns. */
+typedef struct {
+    const char *letter; /* before each number: "T", "V" or "" */
+    int64_t all;
+    int64_t first, end; /* those shown */
+    int64_t block;      /* the distance between gaps, or 0 for none */
+    int64_t focus;      /* of the queried cell, or else of the first fault */
+    bool asked;         /* --rows or --cols chose them, so cropping keeps the first */
+} tv_view_axis;
+
 typedef struct {
     const tv_grid *grid;
     const tv_view *view;
-    bool by_thread, banks;             /* the view's, where the grid allows them */
-    int64_t all_rows, all_columns;     /* before cropping */
-    tv_range rows, columns;            /* after cropping */
-    int64_t block_rows, block_columns; /* the distance between gaps, or 0 for none */
-    bool marks[TV_GRID_MARKS];         /* those in use, set by tv_measure_cells */
-    int64_t focus_row, focus_column;   /* the queried cell, or else the first fault */
+    bool by_thread, banks; /* the view's, where the grid allows them */
+    tv_view_axis rows, columns;
+    bool marks[TV_GRID_MARKS]; /* those in use, set by tv_measure_cells */
 } tv_viewport;
 
 typedef struct {
@@ -44,8 +56,8 @@ typedef struct {
 /* The rows and columns that the view asks for. It fails if there are none. */
 tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view);
 
-/* Keeps at most this many rows and columns, around the focus. */
-void tv_crop(tv_viewport *viewport, int64_t rows, int64_t columns);
+/* Shows at most this many, around the focus. */
+void tv_crop(tv_view_axis *axis, int64_t most);
 
 tv_cell tv_cell_at(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t column);
 
@@ -57,8 +69,7 @@ typedef struct {
 /* Measures the cells shown, and sets the viewport's `marks`. */
 tv_label_lengths tv_measure_cells(tv_ctx *cx, tv_viewport *viewport);
 
-const char *tv_row_label(tv_ctx *cx, const tv_viewport *viewport, int64_t row);
-const char *tv_column_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column);
+const char *tv_axis_label(tv_ctx *cx, const tv_view_axis *axis, int64_t i);
 
 /* "R2" above the first column shown of each register; else "". */
 const char *tv_register_label(tv_ctx *cx, const tv_viewport *viewport, int64_t column);
@@ -72,15 +83,21 @@ bool tv_is_queried(const tv_viewport *viewport, int32_t slot);
 /* The key to the labels and marks, what was cropped, and the picture's own notes. */
 tv_strings tv_legend(tv_ctx *cx, const tv_picture *picture, const tv_viewport *viewports);
 
-static inline int64_t tv_end_of(tv_range range)
+static inline int64_t tv_shown(const tv_view_axis *axis)
 {
-    return range.first + range.count;
+    return axis->end - axis->first;
 }
 
-/* Whether a gap comes before this row or column. */
-static inline bool tv_starts_block(tv_range shown, int64_t block, int64_t i)
+/* How many gaps there are between the first row or column shown and the i-th. */
+static inline int64_t tv_gaps_before(const tv_view_axis *axis, int64_t i)
 {
-    return block && i > shown.first && i % block == 0;
+    return axis->block ? i / axis->block - axis->first / axis->block : 0;
+}
+
+/* Whether a gap comes just before this row or column. */
+static inline bool tv_starts_block(const tv_view_axis *axis, int64_t i)
+{
+    return axis->block && i > axis->first && i % axis->block == 0;
 }
 
 #endif
