@@ -160,7 +160,7 @@ static size_t run_source(tv_calculator *c, const tv_source *source, tv_input_sta
     return source->length;
 }
 
-void tv_pending_add(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t length)
+static void add_pending(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t length)
 {
     if (!length)
         return;
@@ -182,9 +182,19 @@ void tv_pending_add(tv_ctx *cx, tv_pending *pending, const char *bytes, size_t l
     pending->length += length;
 }
 
-void tv_calculate(tv_calculator *calculator, tv_pending *pending, tv_input_state state)
+void tv_start_input(tv_calculator *calculator, const char *name)
+{
+    calculator->pending.name = name;
+    calculator->pending.length = calculator->pending.lines_done = 0;
+}
+
+void tv_calculate(tv_calculator *calculator, const char *bytes, size_t length, tv_input_state state)
 {
     tv_ctx *cx = calculator->cx;
+    tv_pending *pending = &calculator->pending;
+    add_pending(cx, pending, bytes, length);
+    if (state != TV_INPUT_ENDS && !memchr(bytes, '\n', length))
+        return;
     size_t whole = pending->length; /* bytes of whole lines */
     while (state != TV_INPUT_ENDS && whole && pending->bytes[whole - 1] != '\n')
         whole--;
@@ -203,8 +213,8 @@ void tv_calculate(tv_calculator *calculator, tv_pending *pending, tv_input_state
     size_t done = run_source(calculator, source, state, &keep);
     pending->lines_done = tv_span_line((tv_span){source, (uint32_t)done, 0}) - 1;
     pending->length = 0;
-    tv_pending_add(cx, pending, source->text + done, source->length - done);
-    tv_pending_add(cx, pending, tail, tail_length);
+    add_pending(cx, pending, source->text + done, source->length - done);
+    add_pending(cx, pending, tail, tail_length);
     if (fflush(stdout) != 0 || ferror(stdout))
         tv_fail(cx, "cannot write the output: %s", strerror(errno));
     if (!keep && !tv_failed(cx))
@@ -217,6 +227,7 @@ void tv_calculator_finish(tv_calculator *calculator)
         print(calculator, (outcome){.text = calculator->last_definition, .steps = ""});
     if (fflush(stdout) != 0)
         tv_fail(calculator->cx, "cannot write the output: %s", strerror(errno));
+    free(calculator->pending.bytes);
     free(calculator->last_definition);
     tv_variables_free(&calculator->variables);
 }

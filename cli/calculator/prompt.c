@@ -10,25 +10,18 @@
 #include <signal.h>
 #include <stdlib.h>
 
-typedef struct {
-    tv_calculator *calculator;
-    tv_pending pending;
-} console;
-
-static const char *prompt_of(const console *s)
+static const char *prompt_of(const tv_calculator *c)
 {
-    return s->pending.length ? "... " : "tv> ";
+    return c->pending.length ? "... " : "tv> ";
 }
 
 /* False when the user leaves. An empty line gives up on an open statement. */
-static bool take_line(console *s, const char *line)
+static bool take_line(tv_calculator *c, const char *line)
 {
-    if (!s->pending.length && (tv_equal(line, "quit\n") || tv_equal(line, "exit\n")))
+    if (!c->pending.length && (tv_equal(line, "quit\n") || tv_equal(line, "exit\n")))
         return false;
-    tv_pending_add(s->calculator->cx, &s->pending, line, strlen(line));
-    tv_calculate(s->calculator, &s->pending,
-                 tv_equal(line, "\n") ? TV_INPUT_ENDS : TV_INPUT_PAUSES);
-    return !tv_failed(s->calculator->cx);
+    tv_calculate(c, line, strlen(line), tv_equal(line, "\n") ? TV_INPUT_ENDS : TV_INPUT_PAUSES);
+    return !tv_failed(c->cx);
 }
 
 #ifdef TV_HAVE_LIBEDIT
@@ -36,16 +29,16 @@ static bool take_line(console *s, const char *line)
 
 enum { HISTORY_LINES = 1000 };
 
-static console *console_of(EditLine *editor)
+static tv_calculator *calculator_of(EditLine *editor)
 {
-    console *s = NULL;
-    el_get(editor, EL_CLIENTDATA, &s);
-    return s;
+    tv_calculator *c = NULL;
+    el_get(editor, EL_CLIENTDATA, &c);
+    return c;
 }
 
 static const char *show_prompt(EditLine *editor)
 {
-    return prompt_of(console_of(editor));
+    return prompt_of(calculator_of(editor));
 }
 
 typedef struct {
@@ -73,7 +66,7 @@ static void offer(void *data, const char *name)
 static unsigned char complete(EditLine *editor, int key)
 {
     (void)key;
-    tv_calculator *calculator = console_of(editor)->calculator;
+    tv_calculator *calculator = calculator_of(editor);
     tv_ctx *cx = calculator->cx;
     const LineInfo *line = el_line(editor);
     const char *start = line->cursor;
@@ -130,7 +123,7 @@ static void on_interrupt(int signal)
     (void)signal;
 }
 
-static void edit_lines(console *s, EditLine *editor, History *lines)
+static void edit_lines(tv_calculator *c, EditLine *editor, History *lines)
 {
     HistEvent event;
     for (int count;;) {
@@ -142,29 +135,29 @@ static void edit_lines(console *s, EditLine *editor, History *lines)
         if (!line)
             putchar('\n');
         if (interrupted) {
-            s->pending.length = 0;
+            c->pending.length = 0;
             el_reset(editor);
             continue;
         }
         if (line && *line != '\n')
             history(lines, &event, H_ENTER, line);
-        if (!line || !take_line(s, line))
+        if (!line || !take_line(c, line))
             return;
     }
 }
 
-static bool read_with_editor(console *s)
+static bool read_with_editor(tv_calculator *c)
 {
     EditLine *editor = el_init("tvcheck", stdin, stdout, stderr);
     History *lines = editor ? history_init() : NULL;
     if (lines) {
         HistEvent event;
-        const char *path = history_path(s->calculator->cx);
+        const char *path = history_path(c->cx);
         history(lines, &event, H_SETSIZE, HISTORY_LINES);
         history(lines, &event, H_SETUNIQUE, 1);
         if (path)
             history(lines, &event, H_LOAD, path);
-        el_set(editor, EL_CLIENTDATA, s);
+        el_set(editor, EL_CLIENTDATA, c);
         el_set(editor, EL_EDITOR, "emacs");
         el_set(editor, EL_PROMPT, show_prompt);
         el_set(editor, EL_HIST, history, lines);
@@ -172,9 +165,9 @@ static bool read_with_editor(console *s)
         el_wset(editor, EL_ADDFN, L"complete", L"Complete a name", complete);
         el_set(editor, EL_BIND, "^I", "complete", NULL);
         el_source(editor, NULL);
-        edit_lines(s, editor, lines);
+        edit_lines(c, editor, lines);
         if (path)
-            save_history(s->calculator->cx, lines, path);
+            save_history(c->cx, lines, path);
         history_end(lines);
     }
     if (editor)
@@ -182,33 +175,32 @@ static bool read_with_editor(console *s)
     return lines != NULL;
 }
 #else
-static bool read_with_editor(console *s)
+static bool read_with_editor(tv_calculator *c)
 {
-    (void)s;
+    (void)c;
     return false;
 }
 #endif
 
-static void read_without_editor(console *s)
+static void read_without_editor(tv_calculator *c)
 {
     char *line = NULL;
     size_t capacity = 0;
     do {
-        fputs(prompt_of(s), stdout);
+        fputs(prompt_of(c), stdout);
         fflush(stdout);
-    } while (getline(&line, &capacity, stdin) > 0 && take_line(s, line));
+    } while (getline(&line, &capacity, stdin) > 0 && take_line(c, line));
     free(line);
 }
 
 void tv_prompt(tv_calculator *calculator)
 {
-    console s = {calculator, {.name = "<prompt>"}};
+    tv_start_input(calculator, "<prompt>");
     calculator->had_output = true;
     setlocale(LC_CTYPE, ""); /* so that pasted curly quotes arrive whole */
     printf("tvcheck %s. Type help for the functions, Ctrl-D to leave.\n", tv_version());
-    if (!read_with_editor(&s))
-        read_without_editor(&s);
-    free(s.pending.bytes);
+    if (!read_with_editor(calculator))
+        read_without_editor(calculator);
     /* An error at the prompt does not set the exit code. */
     calculator->had_error = calculator->had_undecided = false;
 }

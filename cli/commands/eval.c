@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Reads a block at a time, so that memory does not grow with the input. */
@@ -14,23 +13,18 @@ static void run_file(tv_calculator *calculator, const char *path)
     tv_ctx *cx = calculator->cx;
     bool standard = tv_equal(path, "-");
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    tv_pending pending = {.name = standard ? "<stdin>" : path};
+    tv_start_input(calculator, standard ? "<stdin>" : path);
     char block[1 << 16];
     for (ssize_t got = 1; got && !tv_failed(cx);) {
         got = fd < 0 ? -1 : read(fd, block, sizeof block);
         if (got < 0 && errno != EINTR)
-            tv_fail(cx, "cannot read %s: %s", pending.name, strerror(errno));
+            tv_fail(cx, "cannot read %s: %s", calculator->pending.name, strerror(errno));
         if (got < 0)
             continue;
-        tv_pending_add(cx, &pending, block, (size_t)got);
         bool more_is_ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
-        if (!got || memchr(block, '\n', (size_t)got))
-            tv_calculate(calculator, &pending,
-                         !got            ? TV_INPUT_ENDS
-                         : more_is_ready ? TV_INPUT_CONTINUES
-                                         : TV_INPUT_PAUSES);
+        tv_input_state state = more_is_ready ? TV_INPUT_CONTINUES : TV_INPUT_PAUSES;
+        tv_calculate(calculator, block, (size_t)got, got ? state : TV_INPUT_ENDS);
     }
-    free(pending.bytes);
     if (!standard && fd >= 0)
         close(fd);
     if (!ferror(stdout))
@@ -39,10 +33,8 @@ static void run_file(tv_calculator *calculator, const char *path)
 
 static void run_operand(tv_calculator *calculator, const char *text)
 {
-    tv_pending pending = {.name = "<argument>"};
-    tv_pending_add(calculator->cx, &pending, text, strlen(text));
-    tv_calculate(calculator, &pending, TV_INPUT_ENDS);
-    free(pending.bytes);
+    tv_start_input(calculator, "<argument>");
+    tv_calculate(calculator, text, strlen(text), TV_INPUT_ENDS);
 }
 
 static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)

@@ -13,7 +13,7 @@ static void put_trait(tv_text *out, const tv_inference *found)
     tv_printf(out, "template <>\nstruct Copy_Traits<%s>\n{\n", found->name);
     static const tv_member_id written[] = {TV_THR_ID, TV_VAL_ID, TV_SRC, TV_DST};
     for (size_t i = 0; i < TV_COUNT(written); i++) {
-        const tv_layout *layout = tv_get_member(trait, written[i]).layout;
+        const tv_layout *layout = tv_get_layout(trait, written[i]);
         if (layout)
             tv_printf(out, "  using %-9s = %s;\n", tv_member_name(written[i]),
                       tv_layout_cxx(out->cx, layout));

@@ -75,10 +75,8 @@ void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture)
                         .space = TV_SHARED,
                         .element_bits = grid->bits,
                         .instruction = grid->instruction,
-                        .ignored = tv_ignored_threads(
-                            cx, grid->instruction,
-                            tv_is_store(grid->instruction) ? TV_DESTINATION : TV_SOURCE,
-                            grid->threads),
+                        .ignored =
+                            tv_ignored_threads(cx, grid->instruction, grid->end, grid->threads),
                         .steps = 1,
                         .width = grid->width,
                         .offsets = offsets};

@@ -70,7 +70,7 @@ typedef struct tv_grid {
     int32_t threads, values;
     int32_t width;          /* values in one instruction */
     bool is_atom;           /* it is one instruction, on that instruction's own matrix */
-    bool is_source;         /* of a copy */
+    tv_end end;             /* of a copy */
     struct tv_grid *actual; /* if this grid shows a wrong claim: what really happens */
     tv_instruction instruction;
 

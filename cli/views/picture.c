@@ -40,8 +40,8 @@ void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *a
     if (!actual)
         return;
     claimed->actual = actual;
-    claimed->title = claimed->is_source ? "Claimed source" : "Claimed destination";
-    actual->title = claimed->is_source ? "Actual source" : "Actual destination";
+    claimed->title = claimed->end == TV_SOURCE ? "Claimed source" : "Claimed destination";
+    actual->title = claimed->end == TV_SOURCE ? "Actual source" : "Actual destination";
     actual->name = "actual";
     bool same_slots = claimed->threads == actual->threads && claimed->values == actual->values;
     for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
@@ -68,12 +68,12 @@ const char *tv_grid_summary(tv_ctx *cx, const tv_grid *grid)
     return tv_string(&out);
 }
 
-tv_grid tv_side_prototype(bool destination, tv_instruction instruction)
+tv_grid tv_side_prototype(tv_end end, tv_instruction instruction)
 {
-    return (tv_grid){.name = destination ? "dst" : "src",
-                     .title = destination ? "Destination" : "Source",
-                     .space = tv_signature_of(instruction).operands[destination].space,
-                     .is_source = !destination,
+    return (tv_grid){.name = end == TV_SOURCE ? "src" : "dst",
+                     .title = end == TV_SOURCE ? "Source" : "Destination",
+                     .space = tv_signature_of(instruction).operands[end].space,
+                     .end = end,
                      .instruction = instruction};
 }
 

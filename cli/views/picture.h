@@ -68,7 +68,7 @@ const char *tv_grid_summary(tv_ctx *cx, const tv_grid *grid);
 void tv_find_phases(tv_ctx *cx, tv_grid *grid, const tv_plan *plan, const tv_side *side);
 
 /* The prototype of the grid for a copy's source or destination: its name, title and space. */
-tv_grid tv_side_prototype(bool destination, tv_instruction instruction);
+tv_grid tv_side_prototype(tv_end end, tv_instruction instruction);
 
 /* Adds the messages of a result's findings, and the reason if it is undecided. */
 void tv_add_findings(tv_ctx *cx, tv_picture *picture, const tv_result *result);

@@ -40,7 +40,7 @@ static int64_t index_at(address_index *addresses, const int64_t *offset)
 static tv_grid_mark place_slot(address_index *addresses, tv_grid *grid, int32_t slot)
 {
     const tv_side *side = addresses->side;
-    int64_t index = side->coordinates ? side->coordinates[slot] : TV_NONE;
+    int64_t index = tv_element_index(side, slot);
     int64_t offset = side->offsets ? side->offsets[slot] : 0;
     grid->element[slot] = offset == TV_NO_ACCESS ? TV_NONE : element_of(side, index);
     if (!side->offsets)
@@ -114,7 +114,7 @@ static const tv_side *side_on_bank_rows(tv_ctx *cx, const tv_plan *plan, const t
     for (int64_t slot = 0; offsets && slot < slots / unit; slot++) {
         int64_t offset = side->offsets[slot * unit];
         offsets[slot] = tv_is_offset(offset) ? offset / unit : offset;
-        last = offsets[slot] > last ? offsets[slot] : last;
+        last = tv_max(last, offsets[slot]);
     }
     tv_side banked = *side;
     banked.element_bits *= unit;
@@ -139,7 +139,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     side = only_addresses ? side_on_bank_rows(cx, plan, side) : side;
     if (!side)
         return NULL;
-    tv_grid prototype = tv_side_prototype(written, side->instruction);
+    tv_grid prototype = tv_side_prototype(written ? TV_DESTINATION : TV_SOURCE, side->instruction);
     prototype.detail = detail_of(cx, side);
     prototype.space = side->space;
     prototype.bits = side->element_bits;
@@ -178,7 +178,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
 static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv_grid *dst,
                          const int32_t *source_slots)
 {
-    tv_grid prototype = tv_side_prototype(true, dst->instruction);
+    tv_grid prototype = tv_side_prototype(TV_DESTINATION, dst->instruction);
     prototype.space = dst->space;
     prototype.bits = dst->bits;
     prototype.rows = dst->rows;

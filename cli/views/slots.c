@@ -50,18 +50,6 @@ static bool renumbers(tv_ctx *cx, const tv_layout *lanes, int64_t threads)
            tv_is_injective(cx, lanes).verdict == TV_HOLDS;
 }
 
-/* Whether the instruction ignores this lane's part of the grid's operand. */
-static bool is_unused(const tv_signature *signature, tv_space space, int64_t thread)
-{
-    for (size_t i = 0; i < signature->operand_count; i++) {
-        const tv_operand *operand = &signature->operands[i];
-        if (operand->space == space && operand->lanes &&
-            thread % signature->lanes >= operand->lanes)
-            return true;
-    }
-    return false;
-}
-
 tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid prototype, tv_slots slots, const tv_layout *lanes)
 {
     bool renumbered = slots.index && renumbers(cx, lanes, slots.threads);
@@ -70,11 +58,11 @@ tv_grid *tv_grid_of_slots(tv_ctx *cx, tv_grid prototype, tv_slots slots, const t
     int64_t *origin = grid ? TV_ARRAY(cx, int64_t, (size_t)tv_grid_slots(grid)) : NULL;
     if (!origin)
         return NULL;
-    tv_signature signature = tv_signature_of(prototype.instruction);
+    const bool *ignored = tv_ignored_threads(cx, grid->instruction, grid->end, slots.threads);
     memset(grid->slot_mark, TV_ABSENT, (size_t)tv_grid_slots(grid));
     for (int64_t t = 0, from = 0; t < slots.threads; t++) {
         int64_t thread = renumbered ? tv_at(cx, lanes, tv_int_of(t)).word : t;
-        bool unused = is_unused(&signature, grid->space, t);
+        bool unused = ignored && ignored[t];
         for (int64_t to = thread * slots.values; to < (thread + 1) * slots.values; to++, from++) {
             bool inside =
                 slots.index[from] >= 0 && slots.index[from] < prototype.rows * prototype.columns;

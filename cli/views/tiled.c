@@ -10,7 +10,7 @@ static tv_grid *grid_of_end(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end)
 {
     const tv_copy_atom *atom = copy->atom;
     tv_instruction instruction = tv_atom_instruction(atom);
-    tv_grid prototype = tv_side_prototype(end == TV_DESTINATION, instruction);
+    tv_grid prototype = tv_side_prototype(end, instruction);
     tv_int size = tv_product(cx, copy->tiler);
     tv_int rows = tv_product(cx, tv_tuple_at(cx, copy->tiler, 0));
     tv_int width = tv_value_count(cx, end == TV_SOURCE ? atom->src : atom->dst);

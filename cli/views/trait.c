@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { WIDEST_DEFAULT_BITS = 32, DEFAULT_COLUMNS = 8, SRC = 0, DST = 1 };
+enum { WIDEST_DEFAULT_BITS = 32, DEFAULT_COLUMNS = 8 };
 
 /* A copy trait's sides as tables from slot to bit number. All sizes are in bits. */
 typedef struct {
@@ -34,7 +34,7 @@ static bool moves_matrices(tv_instruction instruction)
 
 /* Renumbers the bits so that those of the `anchor` side come in order. It does so only if the first
  * n slots of that side are a permutation of 0 .. n - 1, so that no hole or collision is hidden. */
-static void renumber_in_order(tv_ctx *cx, bit_maps *maps, int anchor, int64_t n)
+static void renumber_in_order(tv_ctx *cx, bit_maps *maps, tv_end anchor, int64_t n)
 {
     int64_t *position = n <= count_of(maps->side[anchor]) ? TV_ARRAY(cx, int64_t, (size_t)n) : NULL;
     for (int64_t slot = 0; position && slot < n; slot++) {
@@ -43,7 +43,7 @@ static void renumber_in_order(tv_ctx *cx, bit_maps *maps, int anchor, int64_t n)
             return;
         position[bit] = slot + 1;
     }
-    for (int side = SRC; position && side <= DST; side++)
+    for (tv_end side = TV_SOURCE; position && side <= TV_DESTINATION; side++)
         for (int64_t *bit = maps->side[side].index, i = 0; i < count_of(maps->side[side]); i++)
             if (bit[i] >= 0 && bit[i] < n)
                 bit[i] = position[bit[i]] - 1;
@@ -52,8 +52,9 @@ static void renumber_in_order(tv_ctx *cx, bit_maps *maps, int anchor, int64_t n)
 /* One more than the greatest bit number. Outliers are ignored, to keep the picture small. */
 static int64_t mapped_size(const bit_maps *maps)
 {
-    int64_t size = 1, most = 4 * (count_of(maps->side[SRC]) + count_of(maps->side[DST]));
-    for (int side = SRC; side <= DST; side++)
+    int64_t size = 1;
+    int64_t most = 4 * (count_of(maps->side[TV_SOURCE]) + count_of(maps->side[TV_DESTINATION]));
+    for (tv_end side = TV_SOURCE; side <= TV_DESTINATION; side++)
         for (int64_t *bit = maps->side[side].index, i = 0; i < count_of(maps->side[side]); i++)
             if (bit[i] >= size && bit[i] < most)
                 size = bit[i] + 1;
@@ -84,15 +85,17 @@ static void choose_matrix(tv_ctx *cx, bit_maps *maps, const tv_trait *trait)
         maps->row = signature.matrices.row_bits;
         maps->instruction_size = maps->row * signature.matrices.rows * signature.matrices.count;
         if (moves_matrices(i))
-            renumber_in_order(cx, maps, tv_is_store(i) ? DST : SRC, maps->instruction_size);
+            renumber_in_order(cx, maps, tv_is_store(i) ? TV_DESTINATION : TV_SOURCE,
+                              maps->instruction_size);
     } else if (trait->copy.val_id.layout) {
         maps->row = row_of_val_id(cx, trait->copy.val_id.layout);
-    } else if (maps->side[SRC].threads > 1) {
-        for (int side = SRC; side <= DST; side++) /* a row is the larger per-thread part */
+    } else if (maps->side[TV_SOURCE].threads > 1) {
+        /* A row is the larger per-thread part. */
+        for (tv_end side = TV_SOURCE; side <= TV_DESTINATION; side++)
             if (maps->side[side].values > maps->row && maps->side[side].values < mapped)
                 maps->row = maps->side[side].values;
     }
-    maps->size = mapped > maps->instruction_size ? mapped : maps->instruction_size;
+    maps->size = tv_max(mapped, maps->instruction_size);
     maps->row = maps->row < maps->size || maps->instruction_size ? maps->row : 0;
 }
 
@@ -142,8 +145,8 @@ static bool keeps_whole(tv_slots slots, int64_t unit)
 
 static bool is_element(const bit_maps *maps, int64_t unit)
 {
-    return maps->row % unit == 0 && keeps_whole(maps->side[SRC], unit) &&
-           keeps_whole(maps->side[DST], unit) && keeps_whole(maps->actual, unit);
+    return maps->row % unit == 0 && keeps_whole(maps->side[TV_SOURCE], unit) &&
+           keeps_whole(maps->side[TV_DESTINATION], unit) && keeps_whole(maps->actual, unit);
 }
 
 static int choose_element(tv_ctx *cx, const bit_maps *maps, tv_instruction instruction, int wanted)
@@ -172,12 +175,12 @@ static tv_slots in_elements(tv_slots slots, int bits)
     return slots;
 }
 
-static tv_grid prototype_of(const bit_maps *maps, const tv_trait *trait, int side, int bits)
+static tv_grid prototype_of(const bit_maps *maps, const tv_trait *trait, tv_end side, int bits)
 {
     tv_instruction i = trait->op.instruction;
     int64_t size = tv_ceil_div(maps->size, bits);
-    tv_grid prototype = tv_side_prototype(side == DST, i);
-    tv_registers registers = side == DST ? trait->op.dst : trait->op.src;
+    tv_grid prototype = tv_side_prototype(side, i);
+    tv_registers registers = side == TV_DESTINATION ? trait->op.dst : trait->op.src;
     if (!i.family && registers.bits == TV_REGISTER_BITS &&
         registers.count == maps->side[side].values / TV_REGISTER_BITS &&
         maps->side[side].threads > 1)
@@ -191,7 +194,7 @@ static tv_grid prototype_of(const bit_maps *maps, const tv_trait *trait, int sid
 }
 
 /* The last row may be short, and a faulty trait may reach past the instruction's matrix. */
-static tv_grid *grid_of(tv_ctx *cx, const bit_maps *maps, const tv_trait *trait, int side,
+static tv_grid *grid_of(tv_ctx *cx, const bit_maps *maps, const tv_trait *trait, tv_end side,
                         tv_slots slots, int bits)
 {
     tv_grid *grid = tv_grid_of_slots(cx, prototype_of(maps, trait, side, bits),
@@ -209,11 +212,11 @@ static tv_grid *grid_of(tv_ctx *cx, const bit_maps *maps, const tv_trait *trait,
 
 /* One side of a multicast or of a conversion rightly covers fewer bits than the other, and a trait
  * with a ValID may leave gaps. */
-static void unmark_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, int side)
+static void unmark_holes(tv_ctx *cx, tv_grid *grid, const tv_result *result, tv_end side)
 {
     const tv_trait *trait = result->of_trait.trait;
     bool fewer = (trait->copy.val_id.layout && !result->findings.count) ||
-                 tv_is_conversion(cx, trait) || (side == SRC && tv_is_multicast(cx, trait));
+                 tv_is_conversion(cx, trait) || (side == TV_SOURCE && tv_is_multicast(cx, trait));
     for (int64_t element = 0; fewer && element < grid->rows * grid->columns; element++)
         if (grid->element_mark[element] == TV_HOLE)
             grid->element_mark[element] = TV_ABSENT;
@@ -225,24 +228,25 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     const tv_layout *layouts[] = {trait->copy.src.layout, trait->copy.dst.layout};
     tv_instruction instruction = trait->op.instruction;
 
-    int first = SRC, last = DST;
+    tv_end first = TV_SOURCE, last = TV_DESTINATION;
     if (tv_is_block_trait(trait)) {
-        first = last = tv_register_side(trait) == TV_SRC ? SRC : DST;
+        first = last = tv_register_side(trait) == TV_SRC ? TV_SOURCE : TV_DESTINATION;
         layouts[!last] = layouts[last];
         TV_PUSH(cx, &picture->notes,
                 "The memory side is one block, which all threads address together.");
     }
-    bit_maps maps = {.side = {tv_slots_of(cx, layouts[SRC]), tv_slots_of(cx, layouts[DST])}};
+    bit_maps maps = {
+        .side = {tv_slots_of(cx, layouts[TV_SOURCE]), tv_slots_of(cx, layouts[TV_DESTINATION])}};
     if (tv_failed(cx))
         return;
     choose_matrix(cx, &maps, trait);
     const tv_placement *placement = result->of_trait.actual;
-    int claim = placement ? (int)tv_located_end(placement) : last;
-    maps.actual = actual_bits(cx, trait, placement, maps.side[SRC]);
+    tv_end claim = placement ? tv_located_end(placement) : last;
+    maps.actual = actual_bits(cx, trait, placement, maps.side[TV_SOURCE]);
     int bits = choose_element(cx, &maps, instruction, wanted);
 
     tv_grid *grid = NULL;
-    for (int side = first; side <= last; side++) {
+    for (tv_end side = first; side <= last; side++) {
         grid = grid_of(cx, &maps, trait, side, maps.side[side], bits);
         if (!grid)
             return;
@@ -268,8 +272,8 @@ static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
     const tv_tuple *tiles[] = {TV_TUPLE(cx, m, k), TV_TUPLE(cx, n, k), TV_TUPLE(cx, m, n)};
     picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->mma.shape_mnk));
     for (tv_member_id id = TV_A; id <= TV_C && !tv_failed(cx); id++)
-        tv_add_mma_operand(cx, picture, trait, id, tiles[id - TV_A],
-                           tv_get_member(trait, id).layout, trait->thr_id.layout);
+        tv_add_mma_operand(cx, picture, trait, id, tiles[id - TV_A], tv_get_layout(trait, id),
+                           trait->thr_id.layout);
 }
 
 tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits)

@@ -274,7 +274,7 @@ static void expect_as_simulated(const tv_library *names, const char *text, int64
     const tv_picture *picture = picture_in(names, text);
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
-        const tv_simulated_side *side = grid->is_source ? &sim->src : &sim->dst;
+        const tv_simulated_side *side = grid->end == TV_SOURCE ? &sim->src : &sim->dst;
         int64_t out_of_bounds = 0, wavefronts = 0, holes = 0, repeats = 0;
         for (int32_t slot = 0; slot < tv_grid_slots(grid); slot++)
             out_of_bounds += grid->slot_mark[slot] == TV_OUT_OF_BOUNDS;

@@ -38,8 +38,8 @@ static const char *difference(tv_ctx *cx, const tv_layout *a, const tv_layout *b
 
 static void compare_member(tv_ctx *cx, tv_change *change, tv_member_id id)
 {
-    const tv_layout *a = tv_get_member(tv_result_trait(change->before), id).layout;
-    const tv_layout *b = tv_get_member(tv_result_trait(change->after), id).layout;
+    const tv_layout *a = tv_get_layout(tv_result_trait(change->before), id);
+    const tv_layout *b = tv_get_layout(tv_result_trait(change->after), id);
     if (a && b ? tv_layout_equal(a, b) : a == b)
         return;
     const char *text = tv_format(cx, "%s: %s -> %s", tv_member_name(id), layout_or_none(cx, a),
@@ -77,8 +77,8 @@ static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
     for (tv_member_id from = TV_SRC; same && from <= TV_REF; from++) {
         tv_member_id to = from == TV_REF ? TV_SRC : from + 1;
         same = tv_placement_equal(
-            tv_claimed_transfer(cx, tv_get_member(a, from).layout, tv_get_member(a, to).layout),
-            tv_claimed_transfer(cx, tv_get_member(b, from).layout, tv_get_member(b, to).layout));
+            tv_claimed_transfer(cx, tv_get_layout(a, from), tv_get_layout(a, to)),
+            tv_claimed_transfer(cx, tv_get_layout(b, from), tv_get_layout(b, to)));
     }
     tv_ctx_rewind(cx, mark);
     tv_take_error(cx); /* a change that is not proved to be a renumbering stays a change */
@@ -117,8 +117,7 @@ static void compare(tv_ctx *cx, tv_change *change)
         compare_member(cx, change, id);
     if (change->kind == TV_CHANGED && is_renumbering(cx, a, b))
         change->kind = TV_RENUMBERED;
-    bool mma = a->kind == TV_MMA_TRAIT;
-    if (mma && a->mma.shape_mnk && b->mma.shape_mnk)
+    if (tv_shape_mnk(a) && tv_shape_mnk(b))
         compare_texts(cx, change, "Shape_MNK", tv_tuple_text(cx, a->mma.shape_mnk),
                       tv_tuple_text(cx, b->mma.shape_mnk));
     if (a->op.instruction.family && b->op.instruction.family)
@@ -128,7 +127,7 @@ static void compare(tv_ctx *cx, tv_change *change)
                  tv_register_bits(cx, b->op.src));
     compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
                  tv_register_bits(cx, b->op.dst));
-    if (mma) {
+    if (a->kind == TV_MMA_TRAIT) {
         compare_bits(cx, change, "ValTypeA", tv_int_of(a->mma.a_bits), tv_int_of(b->mma.a_bits));
         compare_bits(cx, change, "ValTypeB", tv_int_of(a->mma.b_bits), tv_int_of(b->mma.b_bits));
         compare_bits(cx, change, "ValTypeC", tv_int_of(a->mma.c_bits), tv_int_of(b->mma.c_bits));

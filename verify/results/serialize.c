@@ -50,7 +50,7 @@ static void set_trait(tv_ctx *cx, json_t *object, const tv_trait *trait)
         tv_json_set_text(cx, object, "shape_mnk", tv_tuple_text(cx, tv_shape_mnk(trait)));
     json_t *layouts = tv_json_set(cx, object, "layouts", json_object());
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
-        const tv_layout *layout = tv_get_member(trait, id).layout;
+        const tv_layout *layout = tv_get_layout(trait, id);
         if (layout)
             tv_json_set_text(cx, layouts, tv_member_key(id), tv_layout_text(cx, layout));
     }
