@@ -190,8 +190,8 @@ static void add_run(tv_figure *figure, const panel *p, tv_figure_item box, const
         add(figure, (tv_figure_item){TV_FAULT_BOX, box.x + 1, box.y + 1, box.width - 2,
                                      box.height - 2, TV_NONE});
     /* A horizontal run's symbol goes on the top line, so that it does not seem to mark only the
-     * last value. */
-    bool alone = !*cells->label, across = count > 1 && box.width > p->cell_width;
+     * last value. Banks differ from value to value, so their labels leave no room there. */
+    bool alone = !*cells->label, across = box.width > p->cell_width && !p->viewport.banks;
     int y = alone ? box.height / 2 + 4 : across ? 12 : box.height - 5;
     add_text(figure, cells->tint == TV_NONE ? TV_AXIS : TV_SYMBOL,
              box.x + (alone ? box.width / 2 : box.width - 7), box.y + y,

@@ -1,3 +1,4 @@
+#include "cli/views/figure.h"
 #include "cli/views/formats.h"
 #include "cli/views/picture.h"
 #include "sim/plans/simulate.h"
@@ -378,6 +379,24 @@ Test(show, marks_writes_to_the_same_address)
     const tv_picture *picture =
         picture_of("copy(" FLOAT4("(2,1):(1,2)") ", dst=smem((2,4):(0,1)))");
     cr_expect_eq(marked(picture->grids.at[1], TV_COLLISION), 8);
+}
+
+Test(show, keeps_a_conflicts_symbol_off_the_line_of_the_bank_labels)
+{
+    const tv_picture *picture =
+        picture_of("copy(" FLOAT4("(8,4):(1,8)") ", dst=smem((8,16):(32,1)))");
+    tv_figure figure = tv_figure_of(tv_test_ctx(), picture, &(tv_view){.banks = true}, 4096, 64);
+    int symbols = 0, label_y = 0;
+    for (size_t i = 0; i < figure.items.count; i++) {
+        tv_figure_item item = figure.items.at[i];
+        if (item.style == TV_LABEL)
+            label_y = item.y;
+        if (item.style == TV_SYMBOL) {
+            cr_expect_geq(item.y - label_y, tv_figure_styles[TV_SYMBOL].size);
+            symbols++;
+        }
+    }
+    cr_expect_eq(symbols, 32);
 }
 
 Test(show, picks_the_format_by_the_ending)
