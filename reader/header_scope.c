@@ -182,9 +182,12 @@ static void names(const tv_scope *self, void (*visit)(void *data, const char *na
     const header_scope *h = (const header_scope *)self;
     const tv_unit *unit = h->header->unit;
     for (size_t i = 0; unit && i < unit->names.capacity; i++) {
-        const tv_decl *decl = unit->names.slots[i].value;
-        if (decl && decl->owner->kind == TV_DECL_NAMESPACE && decl->kind != TV_DECL_FUNCTION)
-            visit(data, decl->name);
+        const tv_map *members = unit->names.slots[i].value;
+        for (size_t k = 0; members && k < members->capacity; k++) {
+            const tv_decl *decl = members->slots[k].value;
+            if (decl && decl->owner->kind == TV_DECL_NAMESPACE && decl->kind != TV_DECL_FUNCTION)
+                visit(data, decl->name);
+        }
     }
     for (size_t i = 0; unit && i < unit->traits.count; i++)
         if (!unit->traits.at[i]->templated)

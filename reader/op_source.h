@@ -55,7 +55,7 @@ const char *tv_excluded_dependency(const tv_exclusions *exclusions, const tv_op_
 
 /* What makes a compiler see some headers, and all that they include, as the reader saw them. */
 typedef struct {
-    tv_strings headers;      /* the paths to include, in the order given */
+    tv_strings headers;      /* the paths to include, each once, in the order given */
     tv_strings replacements; /* in pairs: a path, and the text that a compiler must find there */
     tv_strings include_dirs; /* beyond those of -I */
     tv_strings standard_headers; /* those that are included */

@@ -56,35 +56,27 @@ bool tv_check_instances_matched(const tv_reader *reader)
     return true;
 }
 
-static tv_samples instances_of(tv_decl *specialization)
-{
-    tv_samples one = {0};
-    if (specialization->templated && !specialization->error)
-        return tv_samples_of(specialization);
-    TV_PUSH(specialization->unit->reader->cx, &one,
-            (tv_sample){tv_instance_of(specialization, NULL)});
-    return one;
-}
-
 /* Adds a trait for each instance. False if one of them is unreadable. */
 static bool add_instances(tv_decl *specialization, tv_trait_instances *instances)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     tv_reset_steps(cx);
-    tv_samples samples = instances_of(specialization);
+    tv_samples samples = tv_samples_of(specialization);
     bool read = samples.count > 0;
     if (tv_failed(cx) || !samples.count) {
-        tv_trait *trait = tv_unreadable_trait(specialization);
+        tv_diagnostic error = tv_take_error(cx);
+        tv_trait *trait = tv_new_trait(specialization);
+        if (trait)
+            tv_mark_unreadable(trait, specialization->unit, error);
         TV_PUSH(cx, instances, (tv_trait_instance){trait});
         return false;
     }
     for (size_t i = 0; i < samples.count; i++) {
         tv_trait *trait = tv_trait_of(samples.at[i]);
-        /* After a limit in the op, layouts from --cxx would pass with nothing to compare them to.
-         */
+        /* After a limit in the op, there is no model to compare --cxx's layouts with. */
         bool limited = trait && tv_failed(cx);
         if (limited)
-            tv_mark_unreadable(trait, specialization);
+            tv_mark_unreadable(trait, specialization->unit, tv_take_error(cx));
         TV_PUSH(cx, instances,
                 (tv_trait_instance){
                     trait, limited || samples.at[i].error ? NULL : samples.at[i].instance});

@@ -53,7 +53,7 @@ typedef struct {
     tv_map seen;
 } tv_import_search;
 
-/* A branch of the unit's own file that the preprocessor did not take. */
+/* A branch that the preprocessor did not take. */
 typedef struct {
     tv_directive *branch;
     uint32_t order;
@@ -62,9 +62,8 @@ typedef struct {
 
 /* A definition in an inactive branch that a compiler's predefined macros may make active. */
 typedef struct {
+    tv_skipped_branch in;
     tv_token name;
-    tv_directive *branch;
-    uint32_t order;
     tv_run body; /* of a macro */
 } tv_inactive_definition;
 
@@ -74,7 +73,7 @@ struct tv_unit {
     uint32_t order;            /* counts macros and declarations */
     size_t made_in_conditions; /* the tokens that macros have made in conditions */
     tv_map macros;
-    tv_map names;           /* by owner and name: see tv_declared */
+    tv_map names;           /* by owner, then by name: see tv_declared */
     tv_map specializations; /* by the template's name: a tv_specializations */
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
     tv_map functions;       /* by name: the tv_decls outside classes */
@@ -83,9 +82,9 @@ struct tv_unit {
     tv_decls using_directives, namespaces, traits;
     tv_headers imports, inactive_imports;
     tv_import_search for_names, for_macros;
-    tv_strings missing; /* includes that were not found */
-    TV_LIST(tv_skipped_branch) skipped_branches;
-    TV_LIST(tv_run) unknown_macro_calls; /* that stand where a declaration should */
+    tv_strings missing;                          /* includes that were not found */
+    TV_LIST(tv_skipped_branch) skipped_branches; /* of its own file */
+    TV_LIST(tv_run) unknown_macro_calls;         /* that stand where a declaration should */
     TV_LIST(tv_diagnostic) warnings;
     bool includers_sought;
     bool relies_on_includers; /* for declarations; they are then among its imports */
@@ -149,9 +148,8 @@ tv_run tv_unit_expand(tv_unit *unit, tv_run tokens, uint32_t before, bool import
 /* --- text/suggest_defines.c --- */
 
 /* The conditions that code stands under, and a -D that meets them; NULL if nothing can. The code is
- * in the branch `inner`, which is the inactive branch `outer` or lies inside it. */
-const char *tv_suggest_defines(tv_unit *unit, tv_directive *outer, tv_directive *inner,
-                               uint32_t before);
+ * in the branch `inner`, which is `outer` or lies inside it. */
+const char *tv_suggest_defines(tv_unit *unit, tv_skipped_branch outer, tv_directive *inner);
 
 /* --- text/inactive.c --- */
 

@@ -1,7 +1,6 @@
 /* Hands the user's headers to a compiler as the reader saw them: decoded, cleaned of a web page's
  * text, and without the declarations that are known not to compile. Lines keep their numbers. */
 #include "reader/branches/items.h"
-#include "reader/text/web_page.h"
 
 #define NO_BREAK_SPACE "\u00A0" /* web pages indent with it, and the lexer takes it for a space */
 
@@ -223,7 +222,8 @@ tv_compiler_inputs tv_compiler_inputs_of(const tv_exclusions *exclusions, tv_str
             add_include(&c, file->includes.at[k]);
     }
     for (size_t i = 0; i < headers.count && !tv_failed(c.cx); i++)
-        TV_PUSH(c.cx, &c.inputs.headers, path_of(&c, tv_indexed_file(reader, headers.at[i])));
+        tv_add_string_once(c.cx, &c.inputs.headers,
+                           path_of(&c, tv_indexed_file(reader, headers.at[i])));
     c.inputs.hash = complete ? c.inputs.hash : 0;
     return c.inputs;
 }

@@ -1,6 +1,6 @@
 /* Finds all the source that an op may use, by a breadth-first search over items, and hashes it. The
  * hash is a sum, so that it does not depend on the order in which a run's headers were indexed. */
-#include "reader/branches/summary.h"
+#include "reader/branches/items.h"
 
 /* Implicit items are taken from the files of items that are at most this far from the op. Beyond
  * that they count only with the types that they name, or every op would reach all of CuTe. */

@@ -52,15 +52,15 @@ static unsigned spaces_of_parameter(tv_ctx *cx, tv_run tokens, tv_run parameter)
 static void read_opcode(access_spaces *found, const char *opcode)
 {
     unsigned space = strstr(opcode, ".shared") || strstr(opcode, "matrix.") ? SHARED : GLOBAL;
-    const tv_token mnemonic = {opcode, .length = (uint32_t)strcspn(opcode, ".")};
+    size_t mnemonic = strcspn(opcode, ".");
     const char *why = tv_why_unprobed(opcode);
     found->unsupported = why ? why : found->unsupported;
     if (tv_starts_with(opcode, "cp.async.c") && strstr(opcode, ".global")) {
         found->spaces[SRC] |= GLOBAL;
         found->spaces[DST] |= SHARED;
-    } else if (tv_token_among(&mnemonic, "ld ldu ldmatrix")) {
+    } else if (tv_is_among(opcode, mnemonic, "ld ldu ldmatrix")) {
         found->spaces[SRC] |= space;
-    } else if (tv_token_among(&mnemonic, "st stmatrix red atom")) {
+    } else if (tv_is_among(opcode, mnemonic, "st stmatrix red atom")) {
         found->spaces[DST] |= space;
     }
 }

@@ -1,4 +1,5 @@
-#include "reader/branches/summary.h"
+/* What an item's tokens say. Ops share most of what they use, so each item is lexed once. */
+#include "reader/branches/items.h"
 
 static bool ends_a_type(tv_run run, size_t i)
 {

@@ -1,7 +1,7 @@
 /* Runs the user's compiler on one translation unit with a query for each unread trait. If that
  * fails, the queries that its errors name are dropped and the rest compiled again; if it names
  * none, the files may clash, and each is tried alone. */
-#include "reader/cxx/queries.h"
+#include "reader/cxx/cxx.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -19,6 +19,7 @@ typedef struct {
     tv_ctx *cx;
     tv_reader *reader;
     const char *folder, *source, *object, *log; /* paths */
+    bool sets_standard, runs_nvcc;              /* of the command */
 } session;
 
 static const tv_header *header_of(tv_trait_instance query)
@@ -32,32 +33,15 @@ static void push_pair(tv_ctx *cx, tv_strings *words, const char *option, const c
     TV_PUSH(cx, words, value);
 }
 
-/* The words of the user's command, as far as its options and its program can be told. */
-static tv_strings words_of(tv_ctx *cx, const char *command)
+/* Looks through the words of the user's command, as far as they can be told without a shell. */
+static void inspect_command(session *s, const char *command)
 {
     static const char separators[] = " \t\n'\";";
-    tv_strings words = {0};
-    for (const char *p = command; *(p += strspn(p, separators)); p += strcspn(p, separators))
-        TV_PUSH(cx, &words, tv_substring(cx, p, strcspn(p, separators)));
-    return words;
-}
-
-static bool sets_standard(tv_strings words)
-{
-    for (size_t i = 0; i < words.count; i++)
-        if (tv_is_among(words.at[i], strcspn(words.at[i], "="), "-std --std"))
-            return true;
-    return false;
-}
-
-static bool runs_nvcc(tv_strings words)
-{
-    for (size_t i = 0; i < words.count; i++) {
-        const char *slash = strrchr(words.at[i], '/');
-        if (words.at[i][0] != '-' && strstr(slash ? slash : words.at[i], "nvcc"))
-            return true;
+    for (const char *p = command; *(p += strspn(p, separators)); p += strcspn(p, separators)) {
+        const char *word = tv_substring(s->cx, p, strcspn(p, separators));
+        s->sets_standard |= tv_is_among(word, strcspn(word, "="), "-std --std");
+        s->runs_nvcc |= word[0] != '-' && strstr(tv_base_name(word), "nvcc");
     }
-    return false;
 }
 
 /* A header that cannot be indexed in all its branches goes to the compiler as it is. */
@@ -65,8 +49,7 @@ static tv_compiler_inputs inputs_for(const session *s, tv_trait_instances querie
 {
     tv_strings headers = {0};
     for (size_t i = 0; i < queries.count; i++)
-        if (!i || header_of(queries.at[i]) != header_of(queries.at[i - 1]))
-            TV_PUSH(s->cx, &headers, header_of(queries.at[i])->path);
+        tv_add_string_once(s->cx, &headers, header_of(queries.at[i])->path);
     tv_compiler_inputs inputs =
         tv_compiler_inputs_of(&(tv_exclusions){s->reader}, headers, s->folder);
     if (!tv_failed(s->cx))
@@ -88,7 +71,7 @@ static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inpu
                  {"-I", inputs->include_dirs},
                  {"-include", inputs->headers}};
     tv_strings words = {0};
-    if (!sets_standard(words_of(cx, options->cxx)))
+    if (!s->sets_standard)
         TV_PUSH(cx, &words, "-std=c++17");
     for (size_t i = 0; i < TV_COUNT(lists); i++)
         for (size_t k = 0; k < lists[i].values.count; k++)
@@ -244,13 +227,10 @@ void tv_reader_compile(tv_reader *reader)
         tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
         return;
     }
-    const char *suffix = runs_nvcc(words_of(cx, reader->options.cxx)) ? "cu" : "cpp";
-    session s = {cx,
-                 reader,
-                 folder,
-                 tv_format(cx, "%s/traits.%s", folder, suffix),
-                 tv_format(cx, "%s/traits.o", folder),
-                 tv_format(cx, "%s/log", folder)};
+    session s = {cx, reader, folder, .object = tv_format(cx, "%s/traits.o", folder),
+                 .log = tv_format(cx, "%s/log", folder)};
+    inspect_command(&s, reader->options.cxx);
+    s.source = tv_format(cx, "%s/traits.%s", folder, s.runs_nvcc ? "cu" : "cpp");
     run_queries(&s, reader->queries);
     reader->queries = (tv_trait_instances){0};
     unlink(s.object);

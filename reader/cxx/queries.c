@@ -1,8 +1,7 @@
 /* The translation unit for --cxx. Layouts are types, so the compiler can spell them into the object
  * file: nothing is linked or run, and a cross compiler will do. It needs no CuTe of its own, so it
  * serves every port. */
-#include "reader/cxx/queries.h"
-#include "reader/cxx/spelling.h"
+#include "reader/cxx/cxx.h"
 
 static const char prelude[] =
     "namespace tvcheck {\n"

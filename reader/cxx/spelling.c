@@ -1,4 +1,5 @@
-#include "reader/cxx/spelling.h"
+/* Instances of templates, spelled so that a compiler takes them for the same types. */
+#include "reader/cxx/cxx.h"
 
 /* The reader keeps only the number of a bool or an enumerator. This object converts to the type of
  * whatever parameter it is given to, so that type need not be named, or even be accessible. */

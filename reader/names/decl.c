@@ -1,44 +1,32 @@
-/* The table of declarations. Its key is the owner's address followed by the name. */
+/* The table of declarations: for each namespace or class, a map from its members' names. */
 #include "reader/names/decl.h"
 #include "reader/traits/trait_names.h"
 
-typedef struct {
-    char bytes[256];
-    size_t length;
-} key;
-
-static void make_key(key *k, const tv_decl *owner, const char *name)
+/* The struct that `map` holds under `key`. It starts as `bytes` zeros. */
+static void *entry_of(tv_ctx *cx, tv_map *map, const void *key, size_t length, size_t bytes)
 {
-    size_t length = strlen(name), room = sizeof k->bytes - sizeof owner - sizeof(uint64_t);
-    memcpy(k->bytes, (const void *)&owner, sizeof owner);
-    memcpy(k->bytes + sizeof owner, name, length < room ? length : room);
-    k->length = sizeof owner + length;
-    if (length >= room) {
-        uint64_t rest = tv_hash(TV_HASH_START, name, length);
-        memcpy(k->bytes + sizeof owner + room, &rest, sizeof rest);
-        k->length = sizeof k->bytes;
-    }
+    void *entry = tv_map_get(map, key, length);
+    if (!entry && (entry = tv_alloc(cx, 1, bytes)))
+        tv_map_put(cx, map, tv_duplicate(cx, key, length), length, entry);
+    return entry;
 }
 
-static tv_decl *get(const tv_map *map, const tv_decl *owner, const char *name)
+static tv_decl *get(const tv_map *by_owner, const tv_decl *owner, const char *name, size_t length)
 {
-    key k;
-    make_key(&k, owner, name);
-    return tv_map_get(map, k.bytes, k.length);
+    const tv_map *members = tv_map_get(by_owner, (const char *)&owner, sizeof owner);
+    return members ? tv_map_get(members, name, length) : NULL;
 }
 
-static void put(tv_ctx *cx, tv_map *map, const tv_decl *owner, tv_decl *decl)
+static void put(tv_ctx *cx, tv_map *by_owner, const tv_decl *owner, tv_decl *decl)
 {
-    key k;
-    make_key(&k, owner, decl->name);
-    const char *kept = tv_duplicate(cx, k.bytes, k.length);
-    if (kept)
-        tv_map_put(cx, map, kept, k.length, decl);
+    tv_map *members = entry_of(cx, by_owner, (const void *)&owner, sizeof owner, sizeof *members);
+    if (members)
+        tv_map_put(cx, members, decl->name, strlen(decl->name), decl);
 }
 
 tv_decl *tv_declared(const tv_unit *unit, const tv_decl *owner, const char *name)
 {
-    return get(&unit->names, owner, name);
+    return get(&unit->names, owner, name, strlen(name));
 }
 
 void tv_declare_in(tv_unit *unit, const tv_decl *owner, tv_decl *decl)
@@ -49,10 +37,8 @@ void tv_declare_in(tv_unit *unit, const tv_decl *owner, tv_decl *decl)
 static void add_specialization(tv_unit *unit, tv_decl *decl)
 {
     tv_ctx *cx = unit->reader->cx;
-    tv_specializations *specializations =
-        tv_map_get(&unit->specializations, decl->name, strlen(decl->name));
-    if (!specializations && (specializations = TV_NEW(cx, tv_specializations)))
-        tv_map_put(cx, &unit->specializations, decl->name, strlen(decl->name), specializations);
+    tv_specializations *specializations = entry_of(cx, &unit->specializations, decl->name,
+                                                   strlen(decl->name), sizeof(tv_specializations));
     if (specializations)
         TV_PUSH(cx, &specializations->all, decl);
     if (decl->kind == TV_DECL_CLASS && tv_names_trait(decl->name))
@@ -61,9 +47,7 @@ static void add_specialization(tv_unit *unit, tv_decl *decl)
 
 void tv_file_under(tv_ctx *cx, tv_map *lists, const char *name, size_t length, tv_decl *decl)
 {
-    tv_decls *list = tv_map_get(lists, name, length);
-    if (!list && (list = TV_NEW(cx, tv_decls)))
-        tv_map_put(cx, lists, name, length, list);
+    tv_decls *list = entry_of(cx, lists, name, length, sizeof *list);
     if (list)
         TV_PUSH(cx, list, decl);
 }
@@ -106,7 +90,7 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
 tv_decl *tv_open_namespace(tv_unit *unit, tv_decl *owner, const char *name)
 {
     tv_reader *reader = unit->reader;
-    tv_decl *ns = get(&reader->namespaces, owner, name);
+    tv_decl *ns = get(&reader->namespaces, owner, name, strlen(name));
     if (!ns) {
         ns = TV_MAKE(reader->cx, tv_decl, TV_DECL_NAMESPACE, name, owner, owner);
         if (!ns)
@@ -120,27 +104,16 @@ tv_decl *tv_open_namespace(tv_unit *unit, tv_decl *owner, const char *name)
     return ns;
 }
 
-static tv_decl *descend(tv_reader *reader, tv_decl *ns, tv_run path)
-{
-    for (size_t i = 0; i < path.count && ns; i++) {
-        char name[128];
-        if (path.at[i].kind != TV_TOKEN_NAME)
-            continue;
-        if (path.at[i].length >= sizeof name)
-            return NULL;
-        memcpy(name, path.at[i].text, path.at[i].length);
-        name[path.at[i].length] = '\0';
-        ns = get(&reader->namespaces, ns, name);
-    }
-    return ns;
-}
-
 tv_decl *tv_find_namespace(tv_reader *reader, tv_decl *from, tv_run path)
 {
     tv_decl *found = NULL;
     for (from = tv_run_is(path, 0, "::") ? reader->global : from; from && !found;
-         from = from->owner)
-        found = descend(reader, from, path);
+         from = from->owner) {
+        found = from;
+        for (size_t i = 0; i < path.count && found; i++)
+            if (tv_run_is_name(path, i))
+                found = get(&reader->namespaces, found, path.at[i].text, path.at[i].length);
+    }
     return found;
 }
 

@@ -26,19 +26,13 @@ tv_unit *tv_require_unit(tv_reader *reader, tv_header *header)
     return unit;
 }
 
-static const char *base_name(const tv_header *header)
-{
-    const char *slash = strrchr(header->path, '/');
-    return slash ? slash + 1 : header->path;
-}
-
 /* copy_traits_sm75.hpp is related to copy_sm75.hpp, and not to the far larger mma_sm90.hpp. */
 static size_t rank_of(const tv_unit *unit, const tv_header *import)
 {
-    const char *name = base_name(import);
+    const char *name = tv_base_name(import->path);
     if (import->role == TV_CORE_HEADER)
         return strstr(name, "config") ? TV_RELATED_IMPORT : TV_CORE_IMPORT;
-    const char *own = base_name(unit->header);
+    const char *own = tv_base_name(unit->header->path);
     bool related = unit->header->role == TV_USER_HEADER
                        ? strstr(name, "copy") != NULL
                        : strncmp(name, own, strcspn(own, "_.")) == 0;

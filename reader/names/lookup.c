@@ -6,9 +6,9 @@
 
 static bool is_keyword(const char *name)
 {
-    const tv_token word = {name, .length = (uint32_t)strcspn(name, " ")};
-    return tv_token_among(&word, "bool char short int long signed unsigned float double void true "
-                                 "false sizeof decltype static_cast");
+    return tv_is_among(name, strcspn(name, " "),
+                       "bool char short int long signed unsigned float double void true false "
+                       "sizeof decltype static_cast");
 }
 
 bool tv_is_builtin(tv_reader *reader, const char *name)

@@ -3,8 +3,6 @@
  * must agree. */
 #include "reader/ops/op_readers.h"
 
-#include <inttypes.h>
-
 #define MAX_PATHS 64
 #define MAX_OPERANDS 129 /* an address and 128 registers: the most that any model takes */
 #define MAX_BODY 20000   /* bytes */
@@ -34,7 +32,7 @@ static bool is_bare_asm(tv_run s, const char *text)
            (written[length + 1] == '"' || tv_starts_with(written + length + 1, "\\n\""));
 }
 
-static bool traps(tv_run s)
+static bool traps(tv_ctx *cx, tv_run s)
 {
     if (tv_token_among(s.at, "assert static_assert CUTLASS_ASSERT") && s.count > 3)
         return tv_token_among(&s.at[2], "0 false") && tv_token_among(&s.at[3], "&& , )");
@@ -43,14 +41,10 @@ static bool traps(tv_run s)
         return tv_starts_with(s.at[s.count - 2].text, "\"trap;") ||
                tv_starts_with(s.at[s.count - 2].text, "\"brkpt;");
     /* CUTE_INVALID_CONTROL_PATH, under any port's prefix. */
-    static const char *const endings[] = {"_INVALID_CONTROL_PATH", "_RUNTIME_ASSERT",
-                                          "_NOT_IMPLEMENTED"};
-    for (size_t i = 0; i < TV_COUNT(endings); i++) {
-        size_t n = strlen(endings[i]);
-        if (s.at->length > n && memcmp(s.at->text + s.at->length - n, endings[i], n) == 0)
-            return !tv_run_is_name(s, 2) ||
-                   tv_run_is(s, 2, "false"); /* otherwise it has a condition */
-    }
+    const char *name = tv_token_text(cx, s.at);
+    if (tv_ends_with(name, "_INVALID_CONTROL_PATH") || tv_ends_with(name, "_RUNTIME_ASSERT") ||
+        tv_ends_with(name, "_NOT_IMPLEMENTED"))
+        return !tv_run_is_name(s, 2) || tv_run_is(s, 2, "false"); /* otherwise it has a condition */
     return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
 }
 
@@ -154,7 +148,7 @@ static tv_instruction read_path(tv_body *body, tv_run tokens, bool *trapped)
         tv_run_is(statements.at[statements.count - 1], 0, "return"))
         statements.count--;
     for (size_t i = 0; i < statements.count && !*trapped; i++) {
-        *trapped = traps(statements.at[i]);
+        *trapped = traps(body->cx, statements.at[i]);
         if (tv_run_has(statements.at[i], "return goto"))
             break;
     }

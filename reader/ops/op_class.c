@@ -1,5 +1,5 @@
 /* Reads the class of a trait's op: its registers, and its instruction. */
-#include "reader/cxx/spelling.h"
+#include "reader/cxx/cxx.h"
 #include "reader/ops/op_readers.h"
 #include "reader/traits/trait_names.h"
 
@@ -10,11 +10,9 @@ int64_t tv_type_bits(const tv_value *type)
 
 static tv_registers registers_of(tv_instance *op, const char *name)
 {
-    tv_cxx_scope scope = tv_cxx_scope_of(op->decl, op);
-    tv_ctx *cx = tv_scope_ctx(&scope);
-    tv_entity entity = tv_find_member(op, name, NULL);
-    const tv_value *value = entity.decl ? tv_entity_value(&scope, entity, NULL) : NULL;
-    tv_registers registers = {.at = entity.decl ? entity.decl->whole : TV_NOWHERE};
+    tv_ctx *cx = op->unit->reader->cx;
+    tv_registers registers = {0};
+    const tv_value *value = tv_member_value(op, name, &registers.at);
     if (value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "[]")) {
         const tv_value *const *parts = value->type.arguments.at;
         registers.count = tv_int_word(cx, tv_as_int(cx, parts[1]), "a count of registers");

@@ -3,7 +3,7 @@
 #ifndef TV_READER_OPS_OP_READERS_H
 #define TV_READER_OPS_OP_READERS_H
 
-#include "reader/ops/assembly.h"
+#include "reader/ops/body.h"
 
 /* One of CuTe's ops. For a template, the width of its argument is added to the opcode: ".b128". */
 typedef struct {

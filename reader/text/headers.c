@@ -1,6 +1,5 @@
 /* Finds files, and reads each at most once. An include is sought beside its file if it is quoted,
  * then in each -I, and then in the folder of the file that the user named and each folder above. */
-#include "reader/text/web_page.h"
 #include "reader/unit.h"
 
 #include <dirent.h>
@@ -11,10 +10,15 @@
 
 #define MAX_SIBLINGS 1000
 
-const char *tv_folder_of(tv_ctx *cx, const char *path)
+const char *tv_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return tv_substring(cx, path, slash ? (size_t)(slash + 1 - path) : 0);
+    return slash ? slash + 1 : path;
+}
+
+const char *tv_folder_of(tv_ctx *cx, const char *path)
+{
+    return tv_substring(cx, path, (size_t)(tv_base_name(path) - path));
 }
 
 static const char *parent_of(tv_ctx *cx, const char *folder)

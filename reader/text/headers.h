@@ -34,7 +34,8 @@ struct tv_header {
     const tv_header *visited_for;
 };
 
-/* "a/b/c" gives "a/b/", and "c" gives "". */
+/* "a/b/c" has the base name "c" and the folder "a/b/". The folder of "c" is "". */
+const char *tv_base_name(const char *path);
 const char *tv_folder_of(tv_ctx *cx, const char *path);
 
 void tv_add_string_once(tv_ctx *cx, tv_strings *strings, const char *string);
@@ -77,5 +78,13 @@ static inline bool tv_is_fragment(const tv_source *source)
 {
     return source && (tv_ends_with(source->name, ".inc") || tv_ends_with(source->name, ".def"));
 }
+
+/* --- web_page.c --- */
+
+/* Overwrites a web page's own text with spaces, and returns whether there was any. */
+bool tv_blank_page_text(tv_source *source);
+
+/* Overwrites text with spaces, but for its line breaks. */
+void tv_blank(char *text, size_t length);
 
 #endif

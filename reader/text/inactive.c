@@ -15,12 +15,6 @@ bool tv_condition_is_undetermined(const tv_unit *unit, tv_run condition)
     return false;
 }
 
-static tv_inactive_definition *new_definition(tv_ctx *cx, tv_inactive_code code,
-                                              const tv_token *name, tv_run body)
-{
-    return TV_MAKE(cx, tv_inactive_definition, *name, code.branch, code.order, body);
-}
-
 void tv_note_inactive_include(tv_preprocessor *pp, tv_inactive_code code, tv_run operand)
 {
     if (tv_run_is_name(operand, 0))
@@ -38,7 +32,7 @@ static void note_directive(tv_preprocessor *pp, tv_inactive_code code, tv_direct
     tv_run macro = d->kind == TV_DIRECTIVE_DEFINE ? tv_directive_operand(cx, d) : (tv_run){0};
     if (tv_run_is_name(macro, 0))
         tv_map_put(cx, &pp->unit->inactive_macros, macro.at->text, macro.at->length,
-                   new_definition(cx, code, macro.at, tv_run_from(macro, 1)));
+                   TV_MAKE(cx, tv_inactive_definition, code.in, *macro.at, tv_run_from(macro, 1)));
 }
 
 void tv_scan_inactive(tv_preprocessor *pp, tv_inactive_code code, tv_cursor cursor)
@@ -51,12 +45,12 @@ void tv_scan_inactive(tv_preprocessor *pp, tv_inactive_code code, tv_cursor curs
         if (t.kind == TV_TOKEN_DIRECTIVE)
             note_directive(pp, code, tv_cursor_directive(&cursor));
         else if (c == '(' && in_class && tv_token_is(&name, "copy"))
-            code.owner->inactive_copy = new_definition(cx, code, &name, (tv_run){0});
+            code.owner->inactive_copy = TV_MAKE(cx, tv_inactive_definition, code.in, name);
         else if (((c == '{' || c == ':') && tv_token_among(&keyword, "struct class")) ||
                  (c == '=' && !in_class && tv_token_is(&keyword, "using")) ||
                  (c == '<' && tv_token_is(&keyword, "struct") && tv_token_is(&name, "CallCOPY")))
             tv_map_put(cx, &pp->unit->inactive_types, name.text, name.length,
-                       new_definition(cx, code, &name, (tv_run){0}));
+                       TV_MAKE(cx, tv_inactive_definition, code.in, name));
     }
 }
 
@@ -104,8 +98,7 @@ const tv_inactive_definition *tv_inactive_type(const tv_unit *unit, const char *
 
 const char *tv_describe_inactive(tv_unit *unit, const tv_inactive_definition *inactive)
 {
-    const char *suggestion =
-        tv_suggest_defines(unit, inactive->branch, inactive->branch, inactive->order);
+    const char *suggestion = tv_suggest_defines(unit, inactive->in, inactive->in.branch);
     return tv_format(unit->reader->cx, "%.*s has a definition at %s:%zu, %s",
                      (int)inactive->name.length, inactive->name.text,
                      inactive->name.at.source->name, tv_span_line(inactive->name.at),

@@ -43,8 +43,9 @@ const char *tv_missing_includes_hint(const tv_unit *unit, tv_diagnostic error)
 
 /* --- Conditionals --- */
 
-static bool is_selected(tv_preprocessor *pp, tv_if_group *group, tv_directive *branch)
+static bool is_selected(tv_preprocessor *pp, tv_directive *branch)
 {
+    tv_if_group *group = innermost(pp);
     tv_ctx *cx = ctx_of(pp);
     if (group->in_body)
         return !branch->never;
@@ -74,33 +75,29 @@ static void note_inactive_imports(tv_preprocessor *pp, tv_directive *branch)
     }
 }
 
-static void note_skipped(tv_preprocessor *pp, const tv_if_group *group, tv_directive *branch)
+static void note_skipped(tv_preprocessor *pp, tv_directive *branch)
 {
-    uint32_t order = pp->unit->order + 1;
+    const tv_if_group *group = innermost(pp);
+    tv_skipped_branch skipped = {branch, pp->unit->order + 1, group->error};
     if (pp->unit->header->role == TV_ATOM_HEADER)
         note_inactive_imports(pp, branch);
     if (group->undetermined && !branch->never)
-        tv_scan_inactive(pp, (tv_inactive_code){*pp->owner, branch, order, current(pp)->header},
+        tv_scan_inactive(pp, (tv_inactive_code){skipped, *pp->owner, current(pp)->header},
                          tv_cursor_in_branch(branch));
     if (pp->files.count == 1)
-        TV_PUSH(ctx_of(pp), &pp->unit->skipped_branches,
-                (tv_skipped_branch){branch, order, group->error});
+        TV_PUSH(ctx_of(pp), &pp->unit->skipped_branches, skipped);
 }
 
 /* From an #if, #else or #endif, goes on to the branch that is taken, or else past the #endif. */
 static void conditional(tv_preprocessor *pp, tv_directive *d)
 {
-    if (d->kind == TV_DIRECTIVE_IF)
+    bool taken = d->kind != TV_DIRECTIVE_IF; /* the branch that ends here */
+    if (!taken)
         TV_PUSH(ctx_of(pp), &pp->groups,
                 (tv_if_group){d, .in_body = pp->in_body, .error = tv_condition_error(pp)});
-    for (; tv_opens_branch(d) && !tv_failed(ctx_of(pp)); d = d->next) {
-        tv_if_group *group = innermost(pp);
-        if (!group->taken && is_selected(pp, group, d)) {
-            group->taken = true;
-            break;
-        }
-        note_skipped(pp, group, d);
-    }
+    for (; tv_opens_branch(d) && !tv_failed(ctx_of(pp)) && (taken || !is_selected(pp, d));
+         d = d->next)
+        note_skipped(pp, d);
     pp->groups.count -= d->kind == TV_DIRECTIVE_ENDIF;
     tv_cursor_jump(&current(pp)->cursor, d);
 }
@@ -166,9 +163,7 @@ static void include(tv_preprocessor *pp, tv_run operand)
     const tv_inactive_definition *inactive = tv_inactive_macro(unit, operand);
     if (inactive)
         tv_note_inactive_include(
-            pp,
-            (tv_inactive_code){*pp->owner, inactive->branch, inactive->order, current(pp)->header},
-            inactive->body);
+            pp, (tv_inactive_code){inactive->in, *pp->owner, current(pp)->header}, inactive->body);
     if (tv_run_is_name(operand, 0))
         operand = tv_unit_expand(unit, operand, TV_LATEST, false);
     tv_include found = tv_find_include(unit->reader, current(pp)->header, operand);

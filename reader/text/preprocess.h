@@ -18,7 +18,6 @@ enum { TV_TOKEN_ERROR = 99 };
 /* An #if whose #endif has not been reached. */
 typedef struct {
     tv_directive *first;
-    bool taken;
     bool in_body;      /* see tv_preprocessor */
     bool undetermined; /* one of its conditions so far names a macro that nothing has set */
     const char *error; /* why the branch may be the wrong one; inner groups inherit it */
@@ -26,9 +25,8 @@ typedef struct {
 
 /* Code in an inactive branch that a compiler's predefined macros may make active. */
 typedef struct {
+    tv_skipped_branch in;
     tv_decl *owner;
-    tv_directive *branch;
-    uint32_t order;
     tv_header *header; /* the file that is scanned: the branch's own, or one that it includes */
 } tv_inactive_code;
 

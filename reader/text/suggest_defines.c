@@ -113,12 +113,11 @@ static void require(search *s, tv_directive *outer, tv_directive *branch)
         TV_PUSH(s->cx, &s->requirements, (requirement){first, first == branch});
 }
 
-const char *tv_suggest_defines(tv_unit *unit, tv_directive *outer, tv_directive *inner,
-                               uint32_t before)
+const char *tv_suggest_defines(tv_unit *unit, tv_skipped_branch outer, tv_directive *inner)
 {
-    search s = {unit->reader->cx, unit, .before = before};
+    search s = {unit->reader->cx, unit, .before = outer.order};
     tv_text out = {.cx = s.cx};
-    require(&s, outer, inner);
+    require(&s, outer.branch, inner);
     for (size_t r = 0; r < s.requirements.count && tv_spend(s.cx, 100); r++) {
         tv_directive *branch = s.requirements.at[r].branch;
         tv_run run = tv_directive_tokens(s.cx, branch);
@@ -132,7 +131,7 @@ const char *tv_suggest_defines(tv_unit *unit, tv_directive *outer, tv_directive 
         }
         bool wanted = s.requirements.at[r].wanted;
         if ((wanted && branch->never) ||
-            (!names && tv_condition_holds(unit, branch, NULL, before) != wanted &&
+            (!names && tv_condition_holds(unit, branch, NULL, s.before) != wanted &&
              !tv_failed(s.cx)))
             return NULL;
         tv_recover(s.cx);

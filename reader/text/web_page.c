@@ -1,6 +1,5 @@
-#include "reader/text/web_page.h"
-
-#include "reader/token_run.h"
+/* A header that was copied from a web page brings some of the page's own text with it. */
+#include "reader/text/headers.h"
 
 void tv_blank(char *text, size_t length)
 {

@@ -31,6 +31,14 @@ tv_sample tv_sample_named(tv_instance *instance)
     return (tv_sample){instance, parameters.count ? tv_string(&text) : NULL};
 }
 
+bool tv_has_sample(tv_samples samples, tv_sample sample)
+{
+    for (size_t i = 0; i < samples.count; i++)
+        if (tv_equal(samples.at[i].text, sample.text))
+            return true;
+    return false;
+}
+
 /* Adds the instance for these arguments of the trait, if they are this specialization's. */
 static bool add(tv_samples *samples, tv_decl *specialization, tv_values arguments)
 {
@@ -51,9 +59,8 @@ static bool add(tv_samples *samples, tv_decl *specialization, tv_values argument
     tv_sample sample = tv_sample_named(instance);
     if (tv_has_better_specialization(instance))
         return false;
-    for (size_t i = 0; i < samples->count; i++)
-        if (tv_equal(samples->at[i].text, sample.text))
-            return true;
+    if (tv_has_sample(*samples, sample))
+        return true;
     sample.error = tv_sample_error(sample.instance);
     TV_PUSH(cx, samples, sample);
     return !tv_failed(cx);
@@ -163,6 +170,11 @@ tv_samples tv_samples_of(tv_decl *specialization)
 {
     const tv_token *op = tv_op_name(specialization->pattern);
     tv_samples samples = {0};
+    if (!specialization->templated || specialization->error) {
+        TV_PUSH(specialization->unit->reader->cx, &samples,
+                (tv_sample){tv_instance_of(specialization, NULL)});
+        return samples;
+    }
     if (op)
         add_from_options(&samples, specialization, op);
     TV_EACH_OP_READER (row)

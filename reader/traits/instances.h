@@ -28,9 +28,10 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
  * or its value types fails the context. */
 tv_trait *tv_trait_of(tv_sample sample);
 
-/* Each takes the context's error for the trait's reason. */
-void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization);
-tv_trait *tv_unreadable_trait(const tv_decl *specialization);
+/* A trait with only its name, its place and its waivers. */
+tv_trait *tv_new_trait(const tv_decl *specialization);
+
+void tv_mark_unreadable(tv_trait *trait, const tv_unit *unit, tv_diagnostic error);
 
 /* --- ops/op_class.c --- */
 
@@ -48,11 +49,13 @@ void tv_read_body(tv_op *op, tv_entity copy);
 
 /* --- instances.c --- */
 
-/* The instances on which to check a partial specialization. */
+/* The instances on which to check a specialization. A full one is its own only instance. */
 tv_samples tv_samples_of(tv_decl *specialization);
 
 /* The instance, with the text of its arguments. */
 tv_sample tv_sample_named(tv_instance *instance);
+
+bool tv_has_sample(tv_samples samples, tv_sample sample);
 
 /* --- samples.c --- */
 

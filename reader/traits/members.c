@@ -63,44 +63,25 @@ static int64_t element_bits(tv_instance *instance, const char *name)
     return bits;
 }
 
-static const char *reason_of(tv_ctx *cx, const tv_unit *unit, tv_span trait)
-{
-    tv_diagnostic error = tv_take_error(cx);
-    tv_text out = {.cx = cx};
-    tv_put(&out, error.message);
-    if (error.at.source && error.at.source != trait.source)
-        tv_printf(&out, " (%s:%zu)", error.at.source->name, tv_span_line(error.at));
-    else if (error.at.source && error.at.offset != trait.offset)
-        tv_printf(&out, " (line %zu)", tv_span_line(error.at));
-    tv_put(&out, tv_missing_includes_hint(unit, error));
-    return tv_string(&out);
-}
-
-static tv_trait *new_trait(const tv_decl *decl)
+tv_trait *tv_new_trait(const tv_decl *decl)
 {
     tv_ctx *cx = decl->unit->reader->cx;
     return TV_MAKE(cx, tv_trait, tv_trait_kind_of(decl), tv_trait_name(cx, decl->pattern),
                    .at = decl->at, .waivers = tv_waivers_of(cx, decl->whole));
 }
 
-void tv_mark_unreadable(tv_trait *trait, const tv_decl *specialization)
+void tv_mark_unreadable(tv_trait *trait, const tv_unit *unit, tv_diagnostic error)
 {
-    tv_ctx *cx = specialization->unit->reader->cx;
+    tv_ctx *cx = unit->reader->cx;
+    const char *place = "";
+    if (error.at.source && error.at.source != trait->at.source)
+        place = tv_format(cx, " (%s:%zu)", error.at.source->name, tv_span_line(error.at));
+    else if (error.at.source && error.at.offset != trait->at.offset)
+        place = tv_format(cx, " (line %zu)", tv_span_line(error.at));
     trait->state = TV_TRAIT_UNREADABLE;
-    trait->reason = reason_of(cx, specialization->unit, specialization->at);
+    trait->reason =
+        tv_format(cx, "%s%s%s", error.message, place, tv_missing_includes_hint(unit, error));
     tv_reset_steps(cx);
-}
-
-tv_trait *tv_unreadable_trait(const tv_decl *specialization)
-{
-    const char *reason =
-        reason_of(specialization->unit->reader->cx, specialization->unit, specialization->at);
-    tv_trait *trait = new_trait(specialization);
-    if (trait) {
-        trait->state = TV_TRAIT_UNREADABLE;
-        trait->reason = reason;
-    }
-    return trait;
 }
 
 tv_trait *tv_trait_of(tv_sample sample)
@@ -108,21 +89,19 @@ tv_trait *tv_trait_of(tv_sample sample)
     tv_instance *instance = sample.instance;
     const tv_decl *decl = instance->decl;
     tv_ctx *cx = decl->unit->reader->cx;
-    tv_trait *trait = new_trait(decl);
+    tv_trait *trait = tv_new_trait(decl);
     if (!trait)
         return NULL;
     trait->instance = sample.text;
     if (decl->error || sample.error)
         tv_fail(cx, "%s", decl->error ? decl->error : sample.error);
     if (!tv_fill_layouts(trait, instance)) {
-        tv_errcode code = tv_error_code(cx);
+        tv_diagnostic error = tv_take_error(cx);
         /* C++ lets such a type be named, and fails only where it is used. */
-        if (!sample.text && code == TV_E_INCONGRUENT) {
-            trait->malformed = tv_take_error(cx);
-            tv_reraise(cx, trait->malformed);
-        }
-        tv_mark_unreadable(trait, decl);
-        if (sample.text && code != TV_E_NEEDS_COMPILER)
+        if (!sample.text && error.code == TV_E_INCONGRUENT)
+            trait->malformed = error;
+        tv_mark_unreadable(trait, decl->unit, error);
+        if (sample.text && error.code != TV_E_NEEDS_COMPILER)
             trait->reason =
                 tv_format(cx, "%s; name other arguments with --instance", trait->reason);
     }

@@ -12,7 +12,7 @@ static size_t specialized_at(tv_run head)
     while (i < head.count && !tv_run_is(head, i + 1, "<") &&
            !tv_token_among(&head.at[i], ": , > ="))
         i++;
-    return i < head.count && tv_trait_template_at(head, i) ? i : head.count;
+    return tv_trait_template_at(head, i) ? i : head.count;
 }
 
 typedef struct {
@@ -45,7 +45,7 @@ static const tv_skipped_branch *skipped_branch_at(raw_scan *w, uint32_t offset)
 static const char *suggestion(raw_scan *w, const tv_skipped_branch *skipped)
 {
     if (!w->suggestion_known)
-        w->suggestion = tv_suggest_defines(w->unit, skipped->branch, w->branch, skipped->order);
+        w->suggestion = tv_suggest_defines(w->unit, *skipped, w->branch);
     w->suggestion_known = true;
     return w->suggestion;
 }
@@ -58,10 +58,11 @@ static void add(raw_scan *w, tv_trait_kind kind, tv_span at, tv_run arguments, t
                     .state = state, .reason = reason));
 }
 
-static void report(raw_scan *w, tv_trait_kind kind, tv_span at, tv_run arguments, const char *if_on)
+static void report(raw_scan *w, tv_trait_kind kind, tv_span at, tv_run arguments,
+                   const char *if_active)
 {
     const tv_skipped_branch *skipped = skipped_branch_at(w, at.offset);
-    const char *reason = skipped ? suggestion(w, skipped) : if_on;
+    const char *reason = skipped ? suggestion(w, skipped) : if_active;
     if (reason)
         add(w, kind, at, arguments,
             skipped && !skipped->error ? TV_TRAIT_SKIPPED : TV_TRAIT_UNREADABLE,
@@ -101,7 +102,7 @@ static tv_token after_struct(raw_scan *w, tv_token keyword)
     if (tv_punctuator(&end) == ';' && close == head.count && !tv_run_has(head, "using"))
         return end; /* only a declaration */
     bool closed = tv_run_is(head, close - 1, ">");
-    report(w, tv_trait_template(head.at[name].text, head.at[name].length)->kind,
+    report(w, tv_trait_template_at(head, name)->kind,
            tv_span_join(keyword.at, head.at[close - 1].at),
            tv_run_part(head, name + 2, close - closed),
            end.kind == TV_TOKEN_END
@@ -119,7 +120,7 @@ static const tv_trait_template_row *trait_made_by(raw_scan *w, tv_run body, unsi
         tv_run rest = tv_run_from(body, i + 1);
         size_t name = tv_token_among(token, "struct class") ? specialized_at(rest) : rest.count;
         if (name < rest.count)
-            return tv_trait_template(rest.at[name].text, rest.at[name].length);
+            return tv_trait_template_at(rest, name);
         const tv_macro *inner = depth < 4 ? tv_unit_macro(w->unit, token, TV_LATEST) : NULL;
         row = tv_map_get(&w->trait_macros, token->text, token->length);
         row = !row && inner ? trait_made_by(w, inner->body, depth + 1) : row;

@@ -316,21 +316,14 @@ static bool find_sample(search *s, tv_sample *out)
     return false;
 }
 
-static bool add_unless_known(tv_ctx *cx, tv_samples *all, tv_sample sample)
-{
-    for (size_t i = 0; i < all->count; i++)
-        if (tv_equal(all->at[i].text, sample.text))
-            return false;
-    TV_PUSH(cx, all, sample);
-    return true;
-}
-
 /* If no new sample evaluates, one that reached a limit is added, to be reported as undecided. */
 static void add_new(search *s, tv_samples *all)
 {
     tv_sample sample = {0};
-    if (!(find_sample(s, &sample) && add_unless_known(s->cx, all, sample)) && s->limited.instance)
-        add_unless_known(s->cx, all, s->limited);
+    if (find_sample(s, &sample) && !tv_has_sample(*all, sample))
+        TV_PUSH(s->cx, all, sample);
+    else if (s->limited.instance && !tv_has_sample(*all, s->limited))
+        TV_PUSH(s->cx, all, s->limited);
 }
 
 /* A flag of a copy often picks another instruction, so each setting of the first few is tried. */

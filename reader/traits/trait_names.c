@@ -29,9 +29,9 @@ bool tv_mentions_traits(const char *text)
     return false;
 }
 
-bool tv_trait_template_at(tv_run run, size_t i)
+const tv_trait_template_row *tv_trait_template_at(tv_run run, size_t i)
 {
-    return tv_run_is(run, i + 1, "<") && tv_trait_template(run.at[i].text, run.at[i].length);
+    return tv_run_is(run, i + 1, "<") ? tv_trait_template(run.at[i].text, run.at[i].length) : NULL;
 }
 
 const char *tv_trait_name(tv_ctx *cx, tv_run pattern)

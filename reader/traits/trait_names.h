@@ -24,8 +24,8 @@ tv_trait_kind tv_trait_kind_of(const tv_decl *specialization);
 /* Whether the text has the name of such a template anywhere. */
 bool tv_mentions_traits(const char *text);
 
-/* Whether token `i` is the name of one, followed by `<`. */
-bool tv_trait_template_at(tv_run run, size_t i);
+/* The row that token `i` names, if a `<` follows; or NULL. */
+const tv_trait_template_row *tv_trait_template_at(tv_run run, size_t i);
 
 /* The first of its arguments, without spaces. */
 const char *tv_trait_name(tv_ctx *cx, tv_run pattern);

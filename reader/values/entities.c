@@ -67,6 +67,15 @@ const tv_value *tv_evaluate_run(const tv_cxx_scope *scope, tv_run tokens)
                           false);
 }
 
+int tv_count_of(const tv_cxx_scope *scope, tv_run tokens, int most)
+{
+    tv_ctx *cx = tv_scope_ctx(scope);
+    tv_int n = tv_as_int(cx, tv_evaluate_run(scope, tokens));
+    bool known = !tv_failed(cx) && tv_int_fits(n) && n.word > 0 && n.word <= most;
+    tv_recover(cx);
+    return known ? (int)n.word : 0;
+}
+
 /* --- Declarations --- */
 
 /* A declaration's type, without the specifiers around it. */
@@ -212,6 +221,17 @@ const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity e, const tv
         tv_map_put(cx, &e.in->members, key, sizeof decl->order, (void *)value);
     else
         decl->known = value;
+    return value;
+}
+
+const tv_value *tv_member_value(tv_instance *class, const char *name, tv_span *at)
+{
+    tv_cxx_scope scope = tv_cxx_scope_of(class->decl, class);
+    tv_entity entity = tv_find_member(class, name, NULL);
+    const tv_value *value = entity.decl ? tv_entity_value(&scope, entity, NULL) : NULL;
+    if (entity.decl && at)
+        *at = entity.decl->whole;
+    tv_recover(tv_scope_ctx(&scope));
     return value;
 }
 

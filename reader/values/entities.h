@@ -97,7 +97,14 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance);
 /* `name`, if given, has the template arguments, which are evaluated at `scope`. */
 const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity entity, const tv_node *name);
 
+/* NULL, with no error but a limit, if there is no such member or it cannot be evaluated. `*at`, if
+ * given, is set to its declaration. */
+const tv_value *tv_member_value(tv_instance *class, const char *name, tv_span *at);
+
 const tv_value *tv_evaluate_run(const tv_cxx_scope *scope, tv_run tokens);
+
+/* The value of the tokens if it is from 1 to `most`; else 0, with no error but a limit. */
+int tv_count_of(const tv_cxx_scope *scope, tv_run tokens, int most);
 
 /* Like tv_evaluate, but an op stays a type even where the scope would make it a trait. */
 const tv_value *tv_evaluate_at(const tv_cxx_scope *scope, const tv_node *node, bool is_type);

@@ -6,20 +6,13 @@
 #define MAX_TEXT 256 /* bytes */
 #define MAX_COUNT 65536
 
-/* A number from 1 to MAX_COUNT, or else 0. */
-static int64_t count_of(const tv_cxx_scope *scope, tv_run tokens)
-{
-    tv_int n = tv_as_int(tv_scope_ctx(scope), tv_evaluate_run(scope, tokens));
-    return tv_int_fits(n) && n.word > 0 && n.word <= MAX_COUNT ? n.word : 0;
-}
-
 /* The elements that `a` or `a[4]` declares, or 0. */
 static int64_t elements_of(const tv_cxx_scope *scope, tv_run member)
 {
     if (!tv_run_is_name(member, 0))
         return 0;
     if (tv_run_is(member, 1, "[") && tv_run_skip(member, 1) == member.count)
-        return count_of(scope, tv_run_inside(member, 1));
+        return tv_count_of(scope, tv_run_inside(member, 1), MAX_COUNT);
     return member.count == 1;
 }
 
@@ -64,7 +57,7 @@ int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
         return 0;
     tv_cxx_scope scope = tv_cxx_scope_of(decl, NULL);
     int64_t bits = bits_of_members(&scope, tv_run_inside(all, name + 1));
-    int64_t unit = aligned ? 8 * count_of(&scope, tv_run_inside(all, 2)) : 8;
+    int64_t unit = aligned ? 8 * tv_count_of(&scope, tv_run_inside(all, 2), MAX_COUNT) : 8;
     bool known = unit && !tv_failed(cx);
     tv_leave(cx);
     tv_recover(cx);

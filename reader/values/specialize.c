@@ -157,7 +157,6 @@ static void deduce(deduction *d, const tv_node *node, tv_values values)
         d->incomplete |= !named && node->kind != TV_NODE_INTEGER;
         return;
     }
-    const tv_token word = {node->text, .length = (uint32_t)strlen(node->text)};
     const tv_decl *decl = tv_look_up(&d->scope, node).decl;
     if (decl && decl->kind == TV_DECL_ALIAS) {
         tv_node *copy = tv_duplicate(d->cx, node, sizeof *node);
@@ -165,7 +164,8 @@ static void deduce(deduction *d, const tv_node *node, tv_values values)
             tv_template_arguments(&d->scope, (tv_nodes){&copy, copy != NULL}, false);
         unify(d, pattern.count ? pattern.at[0] : NULL, values);
     } else if (!decl && node->items.count &&
-               tv_token_among(&word, "Int C constant integral_constant bool_constant")) {
+               tv_is_among(node->text, strlen(node->text),
+                           "Int C constant integral_constant bool_constant")) {
         deduce(d, node->items.at[node->items.count - 1], values);
     } else {
         tv_values parts = parts_of(d->cx, values.at[0]);

@@ -17,13 +17,9 @@ typedef struct {
     size_t line;
 } error;
 
-static const char *find_in_line(const char *line, const char *part)
+static const char *first_line(tv_ctx *cx, const char *text)
 {
-    size_t length = strlen(part);
-    for (; *line && *line != '\n'; line++)
-        if (*line == *part && strncmp(line, part, length) == 0)
-            return line;
-    return NULL;
+    return tv_substring(cx, text, strcspn(text, "\n"));
 }
 
 static const char *next_line(const char *line)
@@ -38,28 +34,31 @@ static const char *message_of(const char *line)
     static const char *const marks[] = {"): error", "): catastrophic error", "; error ",
                                         "; fatal ", "ptxas error ",          "ptxas fatal "};
     for (size_t i = 0; *line != ' ' && i < TV_COUNT(marks); i++) {
-        const char *mark = find_in_line(line, marks[i]);
-        const char *colon = mark ? find_in_line(mark + 2, ": ") : NULL;
+        const char *mark = strstr(line, marks[i]);
+        const char *colon = mark ? strstr(mark + 2, ": ") : NULL;
         if (colon)
             return colon + 2;
     }
     return NULL;
 }
 
+/* The start of the first line from `log` on that opens an error, or the end of the log. */
+static const char *find_error(tv_ctx *cx, const char *log)
+{
+    while (*log && !message_of(first_line(cx, log)))
+        log = next_line(log);
+    return log;
+}
+
 /* Takes the next error from `*log`. */
 static bool next_error(tv_ctx *cx, const char **log, error *e)
 {
-    const char *line = *log;
-    while (*line && !message_of(line))
-        line = next_line(line);
+    const char *start = find_error(cx, *log), *line = first_line(cx, start);
     if (!*line)
         return false;
-    for (*log = next_line(line); **log && !message_of(*log);)
-        *log = next_line(*log);
-    const char *message = message_of(line), *close = find_in_line(line, "): ");
-    *e = (error){tv_substring(cx, line, (size_t)(*log - line)),
-                 tv_substring(cx, message, strcspn(message, "\n"))};
-    const char *number = find_in_line(line, ", line ");
+    *log = find_error(cx, next_line(start));
+    *e = (error){tv_substring(cx, start, (size_t)(*log - start)), message_of(line)};
+    const char *number = strstr(line, ", line "), *close = strstr(line, "): ");
     if (tv_starts_with(line, "ptxas")) {
         e->line = number ? strtoul(number + strlen(", line "), NULL, 10) : 0;
     } else if (close) {
@@ -85,13 +84,12 @@ const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log)
 {
     error e;
     const char *rest = log;
-    return next_error(cx, &rest, &e) ? describe(cx, reader, &e)
-                                     : tv_substring(cx, log, strcspn(log, "\n"));
+    return next_error(cx, &rest, &e) ? describe(cx, reader, &e) : first_line(cx, log);
 }
 
 static tv_probed_op *probe_named_in(tv_probe_batch batch, const char *text)
 {
-    const char *name = text ? strstr(text, TV_PROBE_PREFIX) : NULL;
+    const char *name = strstr(text, TV_PROBE_PREFIX);
     size_t index = name ? strtoul(name + strlen(TV_PROBE_PREFIX), NULL, 10) : batch.count;
     return index < batch.count ? batch.at[index] : NULL;
 }
@@ -100,10 +98,11 @@ static tv_probed_op *probe_named_in(tv_probe_batch batch, const char *text)
 static tv_probed_op *probe_at_line(tv_ctx *cx, tv_probe_batch batch, const char *ptx, size_t line)
 {
     const char *opening = "";
-    for (size_t n = 1; n <= line && *ptx; n++, ptx = next_line(ptx))
-        if (*ptx == '.' && (find_in_line(ptx, ".entry") || find_in_line(ptx, ".func")))
-            opening = ptx;
-    return probe_named_in(batch, tv_substring(cx, opening, strcspn(opening, "\n")));
+    for (size_t n = 1; n <= line && *ptx; n++, ptx = next_line(ptx)) {
+        const char *text = *ptx == '.' ? first_line(cx, ptx) : "";
+        opening = strstr(text, ".entry") || strstr(text, ".func") ? text : opening;
+    }
+    return probe_named_in(batch, opening);
 }
 
 static bool fail(tv_ctx *cx, tv_probed_op *s, const char *message, bool own)

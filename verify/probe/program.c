@@ -13,14 +13,6 @@ typedef struct {
     tv_map done; /* the headers that have been added, by name */
 } writer;
 
-static bool is_first(writer *w, const char *key)
-{
-    if (tv_map_get(&w->done, key, strlen(key)))
-        return false;
-    tv_map_put(w->cx, &w->done, key, strlen(key), w);
-    return true;
-}
-
 static void add_option(writer *w, const char *flag, const char *value)
 {
     TV_PUSH(w->cx, &w->program.options, tv_format(w->cx, "%s%s", flag, value));
@@ -28,8 +20,9 @@ static void add_option(writer *w, const char *flag, const char *value)
 
 static void add_header(writer *w, const char *name, const char *text)
 {
-    if (!is_first(w, tv_format(w->cx, "header %s", name)))
+    if (tv_map_get(&w->done, name, strlen(name)))
         return;
+    tv_map_put(w->cx, &w->done, name, strlen(name), w);
     TV_PUSH(w->cx, &w->program.headers, name);
     TV_PUSH(w->cx, &w->program.headers, text);
 }
@@ -66,8 +59,7 @@ static void add_users_headers(writer *w, tv_text *source, const tv_exclusions *e
 {
     tv_strings headers = {0};
     for (size_t i = 0; i < batch.count; i++)
-        if (is_first(w, batch.at[i]->source.header))
-            TV_PUSH(w->cx, &headers, batch.at[i]->source.header);
+        TV_PUSH(w->cx, &headers, batch.at[i]->source.header);
     tv_compiler_inputs inputs = tv_compiler_inputs_of(exclusions, headers, NULL);
     w->program.inputs = inputs.hash;
     for (size_t i = 0; i < inputs.headers.count; i++)

@@ -73,25 +73,11 @@ static tv_samples samples_for(tv_decl *specialization, const tv_token *op)
     return samples;
 }
 
-/* NULL, with no error, if there is no such member or it cannot be evaluated. */
-static const tv_value *member_of(tv_instance *class, const char *name, tv_span *at)
-{
-    tv_cxx_scope scope = tv_cxx_scope_of(class->decl, class);
-    tv_entity entity = tv_find_member(class, name, NULL);
-    const tv_value *value = entity.decl ? tv_entity_value(&scope, entity, NULL) : NULL;
-    if (value && at)
-        *at = entity.decl->whole;
-    tv_recover(tv_scope_ctx(&scope));
-    return value;
-}
-
 static tv_instruction builtin_of(tv_instance *class, tv_span *at)
 {
     if (!class)
         return (tv_instruction){0};
-    tv_entity copy = class->decl || tv_choose_definition(class)
-                         ? tv_find_member(class, "copy", NULL)
-                         : (tv_entity){0};
+    tv_entity copy = tv_find_member(class, "copy", NULL);
     tv_recover(class->unit->reader->cx);
     bool defined = copy.decl && copy.decl->kind == TV_DECL_FUNCTION && copy.decl->defined;
     return defined ? tv_xe_builtin_in(copy, at) : (tv_instruction){0};
@@ -100,7 +86,7 @@ static tv_instruction builtin_of(tv_instance *class, tv_span *at)
 /* The traits of copy_traits_xe_2d.hpp read the registers as a vector of their ValType. */
 static void read_view(tv_op *op, tv_instance *trait)
 {
-    const tv_value *bits = member_of(trait, "ValBits", NULL);
+    const tv_value *bits = tv_member_value(trait, "ValBits", NULL);
     int64_t n = 0;
     if (bits && bits->kind == TV_VALUE_TUPLE && tv_tuple_get_int64(bits->tuple, &n) && n <= 64) {
         tv_xe block = tv_xe_of(op->instruction);
@@ -121,11 +107,11 @@ static tv_block_members block_members(const tv_op *op, tv_instance *class)
         return block;
     }
     block.load = op->instruction;
-    tv_instance *prefetch = tv_instance_in(member_of(class, "PREFETCH", NULL));
+    tv_instance *prefetch = tv_instance_in(tv_member_value(class, "PREFETCH", NULL));
     block.prefetch = builtin_of(prefetch, &block.prefetch_at);
     if (prefetch && !block.prefetch.family)
         block.prefetch = tv_xe_block(TV_XE_PREFETCH, 0, 0, 0, 0);
-    const tv_value *shape = member_of(class, "BlockShape", NULL);
+    const tv_value *shape = tv_member_value(class, "BlockShape", NULL);
     block.shape = shape && shape->kind == TV_VALUE_TUPLE ? shape->tuple : NULL;
     return block;
 }

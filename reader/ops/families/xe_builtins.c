@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#define MAX_EXTENT 1024
 #define IB "__builtin_IB_subgroup_block_"
 #define CL "intel_sub_group_2d_block_"
 
@@ -66,23 +67,12 @@ static tv_instruction block_named(const char *name)
     return (tv_instruction){0};
 }
 
-/* 0 if it cannot be evaluated, or is no size. */
-static int constant(const tv_cxx_scope *scope, tv_run tokens)
-{
-    tv_ctx *cx = tv_scope_ctx(scope);
-    const tv_value *value = tokens.count ? tv_evaluate_run(scope, tokens) : NULL;
-    tv_int n = value ? tv_as_int(cx, value) : tv_int_of(0);
-    bool sized = !tv_failed(cx) && tv_int_fits(n) && n.word > 0 && n.word <= 1024;
-    tv_recover(cx);
-    return sized ? (int)n.word : 0;
-}
-
 /* From SPIR-V's four operands, of which the first counts bytes. */
 static tv_instruction block_of(const tv_cxx_scope *scope, tv_xe_kind kind, tv_runs shape)
 {
     int n[4] = {0};
     for (size_t i = 0; i < 4; i++)
-        if (i >= shape.count || !(n[i] = constant(scope, shape.at[i])))
+        if (i >= shape.count || !(n[i] = tv_count_of(scope, shape.at[i], MAX_EXTENT)))
             return tv_xe_block(kind, 0, 0, 0, 0);
     return tv_xe_block(kind, 8 * n[0], n[1], n[2], n[3]);
 }
@@ -106,7 +96,8 @@ static const char *asm_text(const tv_cxx_scope *scope, tv_run inside)
             TV_PUSH(out.cx, &operands, tv_run_inside(inside, i + 1));
     for (const char *c = tv_token_text(out.cx, inside.at); *c; c++) {
         size_t k = c[0] == '%' && isdigit((unsigned char)c[1]) ? (size_t)(c[1] - '0') : SIZE_MAX;
-        int n = operands.at && k < operands.count ? constant(scope, operands.at[k]) : 0;
+        int n =
+            operands.at && k < operands.count ? tv_count_of(scope, operands.at[k], MAX_EXTENT) : 0;
         if (n)
             tv_printf(&out, "%d", n);
         else
@@ -178,8 +169,7 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
 {
     tv_span span = function.decl->body;
     tv_cxx_scope scope = tv_cxx_scope_of(function.decl, function.in);
-    /* Every builtin has "block" or "Block" in its name. Most bodies have neither, and go unlexed.
-     */
+    /* Every builtin has "block" or "Block" in its name, so other bodies need not be lexed. */
     if (span.source && !function.decl->value.count &&
         !strstr(tv_span_text(tv_scope_ctx(&scope), span), "lock"))
         return (tv_instruction){0};

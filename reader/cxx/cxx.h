@@ -1,8 +1,10 @@
-/* Instances of templates, spelled so that a compiler takes them for the same types. */
-#ifndef TV_READER_CXX_SPELLING_H
-#define TV_READER_CXX_SPELLING_H
+/* The C++ that the reader writes for a compiler: for the probes, and for --cxx. */
+#ifndef TV_READER_CXX_CXX_H
+#define TV_READER_CXX_CXX_H
 
-#include "reader/values/entities.h"
+#include "reader/traits/instances.h"
+
+/* --- spelling.c --- */
 
 /* Declarations after which `tvcheck_type` is `type`, with the parameters of the specialization
  * bound as in `instance`. They belong in a namespace of their own, inside the one where it is
@@ -14,5 +16,14 @@ const char *tv_spell_class(tv_ctx *cx, const tv_value *class);
 
 /* "a::b::" for a declaration inside that namespace, or for the namespace itself; "" for none. */
 const char *tv_namespace_prefix(tv_ctx *cx, const tv_decl *decl);
+
+/* --- queries.c --- */
+
+/* In the object file, each answer is this, then "3 SrcLayout=(32,32):(32,1) DstLayout=...". The
+ * compiler's messages call query 3 by this name too. */
+#define TV_ANSWER_MARK "tvcheck-trait-"
+
+/* C++ that, after the traits' own headers, spells out their layouts as constant strings. */
+const char *tv_queries_text(tv_ctx *cx, tv_trait_instances queries);
 
 #endif
