@@ -78,7 +78,28 @@ struct tv_file_items {
     unsigned visit;
 };
 
+/* The state at an #if. Each of its branches starts with the same brackets open. */
+typedef struct {
+    tv_item *condition;
+    int depth;
+} tv_state_at_if;
+
+/* A file that is being indexed. */
+typedef struct {
+    tv_reader *reader;
+    tv_file_items *file;
+    tv_cursor cursor;
+    TV_LIST(tv_state_at_if) groups;
+    tv_item *condition; /* the directive that the cursor stands under */
+    uint32_t end;       /* of the last token or directive that was read */
+    tv_item *item;      /* the declaration being cut, or NULL */
+    int depth;          /* of the brackets that are open in it */
+} tv_branch_view;
+
 /* --- view.c --- */
+
+/* The next token of any branch. Directives on the way become items, and includes are indexed. */
+tv_token tv_branch_view_next(tv_branch_view *view);
 
 /* Indexes the header at `path` and all that it may include. NULL if that fails the context. */
 const tv_include_tree *tv_include_tree_of(tv_reader *reader, const char *path);
@@ -94,7 +115,10 @@ static inline bool tv_tree_has(const tv_include_tree *tree, const tv_file_items 
 /* The declaration that holds an offset, or NULL. `file` may be NULL. */
 tv_item *tv_declaration_at(const tv_file_items *file, size_t offset);
 
-/* --- symbols.c --- */
+/* --- declarations.c --- */
+
+/* Reads the view to its end, and fills its file. */
+void tv_read_declarations(tv_branch_view *view);
 
 /* A symbol is made when it is first asked for. NULL only if the context has failed. */
 tv_symbol *tv_symbol_of(tv_reader *reader, const tv_token *name);

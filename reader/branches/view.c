@@ -1,6 +1,6 @@
 /* Reads a file in the all-branches view: turns its directives into items, and follows its includes.
  */
-#include "reader/branches/view.h"
+#include "reader/branches/items.h"
 
 #define MAX_MACRO_HOPS 8
 
@@ -25,7 +25,7 @@ static tv_file_items *index_file(tv_reader *reader, tv_header *header)
     if (!file || !tv_enter(cx))
         return NULL;
     header->items = file;
-    tv_index_all_branches(&(tv_branch_view){reader, file, tv_cursor_in_file(header->directives)});
+    tv_read_declarations(&(tv_branch_view){reader, file, tv_cursor_in_file(header->directives)});
     tv_leave(cx);
     if (tv_failed(cx))
         tv_reraise(cx, file->error = tv_take_error(cx));
@@ -139,9 +139,9 @@ static void open_branch(tv_branch_view *v, tv_directive *d)
 {
     tv_run tokens = tv_run_from(tv_run_lex_span(v->reader->cx, d->at, &v->reader->scratch), 1);
     if (d->kind == TV_DIRECTIVE_IF)
-        TV_PUSH(v->reader->cx, &v->groups, (tv_state_at_if){v->condition, *v->brackets});
+        TV_PUSH(v->reader->cx, &v->groups, (tv_state_at_if){v->condition, v->depth});
     else
-        *v->brackets = v->groups.at[v->groups.count - 1].brackets;
+        v->depth = v->groups.at[v->groups.count - 1].depth;
     if (!is_include_guard(v, d, tokens))
         v->condition = new_item(v, d->at, v->condition);
 
@@ -157,8 +157,6 @@ static void open_branch(tv_branch_view *v, tv_directive *d)
 static void note_directive(tv_branch_view *v, tv_directive *d)
 {
     tv_ctx *cx = v->reader->cx;
-    if (v->item) /* what a name means depends on the macros that were defined before it */
-        tv_read_item_names(v);
     if (tv_opens_branch(d)) {
         open_branch(v, d);
     } else if (d->kind == TV_DIRECTIVE_ENDIF) {
@@ -184,14 +182,9 @@ tv_token tv_branch_view_next(tv_branch_view *v)
         if (token.kind == TV_TOKEN_END)
             return token;
         v->end = v->cursor.lexer.offset;
-        if (token.kind == TV_TOKEN_DIRECTIVE) {
-            note_directive(v, tv_cursor_directive(&v->cursor));
-            continue;
-        }
-        if (!v->item)
-            tv_start_item(v, &token);
-        if (v->item)
+        if (token.kind != TV_TOKEN_DIRECTIVE)
             return token;
+        note_directive(v, tv_cursor_directive(&v->cursor));
     }
     return (tv_token){.text = ""};
 }

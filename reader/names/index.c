@@ -1,40 +1,25 @@
-/* Cuts tokens into declarations, and follows namespaces. It serves both views of a file.
- *
- * In the active view it enters classes, and gives each declaration to declarator.c. Some words can
- * only start a declaration, such as `template <` and `namespace`. At each of those it ends what
- * came before, so that stray text or a lost brace harms only the declaration that it stands in.
- *
- * In the all-branches view a class is one declaration, and each goes to branches/symbols.c. Macros
- * are not expanded there, so any word may follow one, and none is taken for a new start. */
-#include "reader/branches/view.h"
+/* Cuts the active view into declarations, gives each to declarator.c, and follows namespaces and
+ * classes. Some words can only start a declaration, such as `template <` and `namespace`. At each
+ * of those it ends what came before, so that stray text or a lost brace harms only the declaration
+ * that it stands in. */
 #include "reader/names/decl.h"
 #include "reader/text/preprocess.h"
 #include "reader/traits/trait_names.h"
 
 typedef struct {
-    tv_decl *owner;
-    uint64_t hash; /* of the tokens that opened it and those around it; 0 at file scope */
-} scope;
-
-typedef struct {
     tv_ctx *cx;
-    scope scope;
-    TV_LIST(scope) outer;  /* one for each open brace */
-    tv_tokens tokens;      /* of the declaration so far */
-    tv_open_brackets open; /* in it */
-    size_t angle;
-
-    tv_branch_view *all_branches; /* NULL in the active view, which alone has what follows */
     tv_unit *unit;
     tv_preprocessor pp;
+    tv_decl *owner;
+    tv_decls outer;      /* one for each open brace */
+    tv_tokens tokens;    /* of the declaration so far */
+    size_t round, angle; /* the brackets that are open in it */
     const char *error;
     size_t step_budget, rescanned; /* see declarator() */
 } indexer;
 
 static tv_token next_token(indexer *x, bool expand)
 {
-    if (x->all_branches)
-        return tv_branch_view_next(x->all_branches);
     x->step_budget += expand ? 16 : 0;
     return expand ? tv_expand_next(&x->pp.expander) : tv_expand_raw(&x->pp.expander);
 }
@@ -58,7 +43,7 @@ static bool last_is(const indexer *x, const char *words)
 
 static void warn(indexer *x, tv_span at, const char *message)
 {
-    if (x->unit && at.source == x->unit->header->source)
+    if (at.source == x->unit->header->source)
         TV_PUSH(x->cx, &x->unit->warnings, (tv_diagnostic){TV_OK, at, message});
 }
 
@@ -70,17 +55,15 @@ static tv_declarator declarator(indexer *x)
     if (x->rescanned > x->step_budget + TV_MAX_STEPS)
         tv_raise(x->cx, TV_LIMIT, tv_run_span(tv_run_of(&x->tokens)),
                  "this declaration takes more than the limit of %u steps", TV_MAX_STEPS);
-    tv_declarator d = tv_declarator_of(x->unit, x->scope.owner, tv_run_of(&x->tokens));
+    tv_declarator d = tv_declarator_of(x->unit, x->owner, tv_run_of(&x->tokens));
     d.error = x->error;
     return d;
 }
 
 static void reset_declaration(indexer *x)
 {
-    x->tokens.count = x->open.round = x->angle = 0;
+    x->tokens.count = x->round = x->angle = 0;
     x->error = NULL;
-    if (x->all_branches)
-        x->all_branches->item = NULL;
 }
 
 /* --- Scopes --- */
@@ -93,19 +76,16 @@ static void enter(indexer *x, tv_decl *owner, tv_span at)
     if (depth > TV_MAX_DEPTH || x->outer.count >= TV_MAX_DEPTH)
         tv_raise(x->cx, TV_LIMIT, at, "namespaces and classes nest deeper than the limit of %d",
                  TV_MAX_DEPTH);
-    scope inner = {owner, x->outer.count ? x->scope.hash : TV_HASH_START};
-    for (size_t i = 0; x->all_branches && i < x->tokens.count; i++)
-        inner.hash = tv_hash(inner.hash, x->tokens.at[i].text, x->tokens.at[i].length);
-    TV_PUSH(x->cx, &x->outer, x->scope);
-    x->scope = inner;
+    TV_PUSH(x->cx, &x->outer, x->owner);
+    x->owner = owner;
 }
 
 static void leave(indexer *x, tv_span at)
 {
-    if (x->scope.owner->kind == TV_DECL_CLASS)
-        x->scope.owner->whole = tv_span_join(x->scope.owner->whole, at);
+    if (x->owner->kind == TV_DECL_CLASS)
+        x->owner->whole = tv_span_join(x->owner->whole, at);
     if (x->outer.count)
-        x->scope = x->outer.at[--x->outer.count];
+        x->owner = x->outer.at[--x->outer.count];
     else
         warn(x, at, "this brace closes nothing");
 }
@@ -113,16 +93,16 @@ static void leave(indexer *x, tv_span at)
 /* Called at what cannot stand in a class. Any class that is still open lacks its closing brace. */
 static void close_open_classes(indexer *x, const char *error)
 {
-    while (x->scope.owner->kind == TV_DECL_CLASS && x->outer.count) {
-        x->scope.owner->error = error;
-        leave(x, x->scope.owner->at);
+    while (x->owner->kind == TV_DECL_CLASS && x->outer.count) {
+        x->owner->error = error;
+        leave(x, x->owner->at);
     }
 }
 
 static void enter_namespace(indexer *x, tv_run head, tv_span at)
 {
     close_open_classes(x, "its closing brace is missing");
-    tv_decl *ns = x->scope.owner;
+    tv_decl *ns = x->owner;
     for (size_t i = 1; i < head.count && i < (size_t)4 * TV_MAX_DEPTH; i = tv_run_skip(head, i)) {
         if (!tv_run_is_name(head, i) || !tv_token_among(&head.at[i - 1], "namespace :: inline ]") ||
             tv_token_among(&head.at[i], "namespace inline"))
@@ -141,7 +121,7 @@ static void enter_namespace(indexer *x, tv_run head, tv_span at)
 /* Whether `token`, inside a function or an initialiser, shows that its brace was never closed. */
 static bool starts_template_head(indexer *x, const tv_token *token)
 {
-    return x->unit && token->length == 8 && tv_token_is(token, "template") && comes_next(x, '<');
+    return token->length == 8 && tv_token_is(token, "template") && comes_next(x, '<');
 }
 
 /* Reads up to the brace that closes `open`, into `kept` if that is given. Returns the span of both.
@@ -150,12 +130,12 @@ static tv_span read_braces(indexer *x, tv_token open, tv_tokens *kept, bool raw)
 {
     tv_token token = open;
     x->pp.in_body = raw;
-    for (x->open.curly = 0; token.kind != TV_TOKEN_END;) {
+    for (ptrdiff_t depth = 0; token.kind != TV_TOKEN_END;) {
         char c = tv_punctuator(&token);
-        x->open.curly += (c == '{') - (c == '}');
+        depth += (c == '{') - (c == '}');
         if (kept)
             TV_PUSH(x->cx, kept, token);
-        if (c == '}' && x->open.curly <= 0)
+        if (c == '}' && depth <= 0)
             break;
         token = next_token(x, !raw);
         if (starts_template_head(x, &token)) {
@@ -193,7 +173,7 @@ static void read_enum(indexer *x, tv_run head, tv_token open)
     tv_decl *type = tv_declare(
         x->unit, (tv_decl){TV_DECL_ENUM,
                            tv_run_is_name(head, name) ? tv_token_text(x->cx, &head.at[name]) : "",
-                           x->scope.owner, .at = open.at, .error = x->error, .defined = true});
+                           x->owner, .at = open.at, .error = x->error, .defined = true});
     tv_tokens body = {0};
     read_braces(x, open, &body, false);
     tv_runs pieces = tv_run_split(x->cx, tv_run_inside(tv_run_of(&body), 0), ",");
@@ -202,7 +182,7 @@ static void read_enum(indexer *x, tv_run head, tv_token open)
         tv_run piece = pieces.at[i], value = tv_run_from(piece, tv_run_find(piece, "=") + 1);
         tv_decl *item =
             tv_declare(x->unit, (tv_decl){TV_DECL_ENUMERATOR, tv_token_text(x->cx, piece.at),
-                                          scoped ? type : x->scope.owner, .at = piece.at->at,
+                                          scoped ? type : x->owner, .at = piece.at->at,
                                           .error = x->error, .value = value});
         if (!item)
             return;
@@ -221,7 +201,7 @@ static bool opens_initialiser(indexer *x, tv_run rest)
         return true;
     if (tv_run_has(rest, "operator"))
         return false;
-    if (x->open.round || tv_run_find(rest, "=") < rest.count)
+    if (x->round || tv_run_find(rest, "=") < rest.count)
         return true;
     return tv_run_has(rest, "const constexpr") && tv_run_find(rest, "(") == rest.count &&
            !tv_token_among(rest.at, "struct class");
@@ -235,36 +215,17 @@ static bool is_trait(const tv_declarator *d)
     return false;
 }
 
-static void finish(indexer *x, bool terminated);
-
-/* In the all-branches view, only the body of a function ends its declaration. */
-static void pass_braces(indexer *x, tv_token open)
-{
-    const tv_item_head *head = &x->all_branches->head;
-    TV_PUSH(x->cx, &x->tokens, open);
-    tv_read_item_names(x->all_branches);
-    bool keep = tv_item_needs_braces(head);
-    x->tokens.count -= keep && !tv_failed(x->cx);
-    read_braces(x, open, keep ? &x->tokens : NULL, true);
-    if (!keep)
-        TV_PUSH(x->cx, &x->tokens, (tv_token){"}", open.at, 1, TV_TOKEN_PUNCTUATION});
-    if (head->is_function && !x->open.round)
-        finish(x, true);
-}
-
 /* Enters `namespace a::b {` or `extern "C" {`, if that is what the brace opens. */
 static bool open_namespace(indexer *x, tv_span at)
 {
     tv_run head = tv_run_of(&x->tokens);
-    bool named = tv_run_is(head, 0, "namespace") || tv_run_is(head, 1, "namespace");
-    bool linkage = tv_run_is(head, head.count - 2, "extern") &&
-                   head.at[head.count - 1].kind == TV_TOKEN_STRING;
-    if ((!named && !linkage) || (x->all_branches && !tv_note_namespace(x->all_branches, head)))
-        return false;
-    if (named && x->unit)
+    if (tv_run_is(head, 0, "namespace") || tv_run_is(head, 1, "namespace"))
         enter_namespace(x, head, at);
+    else if (tv_run_is(head, head.count - 2, "extern") &&
+             head.at[head.count - 1].kind == TV_TOKEN_STRING)
+        enter(x, x->owner, at);
     else
-        enter(x, x->scope.owner, at);
+        return false;
     reset_declaration(x);
     return true;
 }
@@ -273,10 +234,6 @@ static void open_brace(indexer *x, tv_token open)
 {
     if (open_namespace(x, open.at))
         return;
-    if (x->all_branches) {
-        pass_braces(x, open);
-        return;
-    }
     tv_declarator d = declarator(x);
     if (tv_run_find(d.rest, "enum") < d.rest.count && !last_is(x, ")")) {
         read_enum(x, d.rest, open);
@@ -286,7 +243,7 @@ static void open_brace(indexer *x, tv_token open)
     } else {
         if (is_trait(&d))
             close_open_classes(x, "its closing brace is missing");
-        d.owner = x->scope.owner;
+        d.owner = x->owner;
         tv_decl *class = tv_declare_class(&d, true);
         if (class)
             enter(x, class, open.at);
@@ -301,32 +258,24 @@ static void open_brace(indexer *x, tv_token open)
 /* A macro that nothing defines, where a declaration should be: it could declare anything. */
 static bool is_unknown_macro_call(const indexer *x, tv_run r)
 {
-    if (!r.count || !tv_token_is_all_caps(r.at) || tv_token_is(r.at, x->scope.owner->name))
+    if (!r.count || !tv_token_is_all_caps(r.at) || tv_token_is(r.at, x->owner->name))
         return false;
     return r.count == 1 || (tv_run_is(r, 1, "(") && !strstr(tv_token_text(x->cx, r.at), "ASSERT"));
 }
 
-static void declare(indexer *x, bool terminated)
+static void finish(indexer *x, bool terminated)
 {
     tv_declarator d = declarator(x);
-    bool in_class = x->scope.owner->kind == TV_DECL_CLASS, aliases = tv_run_is(d.rest, 0, "using");
+    bool in_class = x->owner->kind == TV_DECL_CLASS, aliases = tv_run_is(d.rest, 0, "using");
     if (is_unknown_macro_call(x, d.rest)) {
-        x->scope.owner->incomplete |= in_class;
+        x->owner->incomplete |= in_class;
         if (!in_class && d.rest.at->at.source == x->unit->header->source)
             TV_PUSH(x->cx, &x->unit->unknown_macro_calls, tv_run_keep(x->cx, d.rest));
     } else if (terminated || aliases) {
         d.error = terminated ? d.error : "a semicolon is missing after it";
         if (!tv_declare_simple(&d) && aliases)
-            x->scope.owner->incomplete |= in_class;
+            x->owner->incomplete |= in_class;
     }
-}
-
-static void finish(indexer *x, bool terminated)
-{
-    if (x->unit)
-        declare(x, terminated);
-    else if (x->tokens.count)
-        tv_finish_item(x->all_branches, terminated);
     reset_declaration(x);
 }
 
@@ -347,7 +296,7 @@ static bool starts_declaration(indexer *x, const tv_token *word)
     /* The others may follow specifiers, but not a macro's call or a line of stray text. */
     return !d.has_head && (is_unknown_macro_call(x, d.rest)
                                ? last_is(x, ")") && tv_token_is(word, "struct")
-                               : word->starts_line && !x->open.round && !tv_run_is_name(d.rest, 0));
+                               : word->starts_line && !x->round && !tv_run_is_name(d.rest, 0));
 }
 
 static void take_name(indexer *x, tv_token name)
@@ -355,8 +304,8 @@ static void take_name(indexer *x, tv_token name)
     if (starts_declaration(x, &name))
         finish(x, false);
     bool first = !x->tokens.count || last_is(x, ">");
-    if (first && !x->angle && !x->open.round && tv_token_is_all_caps(&name) && comes_next(x, '(') &&
-        !tv_token_is(&name, x->scope.owner->name) && !declarator(x).rest.count &&
+    if (first && !x->angle && !x->round && tv_token_is_all_caps(&name) && comes_next(x, '(') &&
+        !tv_token_is(&name, x->owner->name) && !declarator(x).rest.count &&
         !strstr(tv_token_text(x->cx, &name), "_ASSERT") && tv_import_macros(&x->pp, &name))
         unread(x, name);
     else
@@ -366,26 +315,17 @@ static void take_name(indexer *x, tv_token name)
 static void take(indexer *x, tv_token token)
 {
     char c = tv_punctuator(&token);
-    if (x->unit && c == ':' && x->tokens.count == 1 && last_is(x, "public private protected")) {
+    if (c == ':' && x->tokens.count == 1 && last_is(x, "public private protected")) {
         reset_declaration(x);
         return;
     }
     if (c == '(' || c == ')')
-        x->open.round = c == '(' ? x->open.round + 1 : x->open.round - (x->open.round > 0);
-    else if (c == '<' && !x->open.round && !last_is(x, "operator"))
+        x->round = c == '(' ? x->round + 1 : x->round - (x->round > 0);
+    else if (c == '<' && !x->round && !last_is(x, "operator"))
         x->angle++;
-    else if (c == '>' && !x->open.round)
+    else if (c == '>' && !x->round)
         x->angle -= x->angle > 0;
     TV_PUSH(x->cx, &x->tokens, token);
-}
-
-/* Whether the token just taken ends an item of the all-branches view. A macro's arguments may hold
- * a `;`, and a macro that declares needs none. */
-static bool ends_item(const indexer *x, char c)
-{
-    const tv_item_head *head = &x->all_branches->head;
-    return !x->open.round &&
-           (c == ';' || c == '}' || (head->is_macro_call ? c == ')' : head->is_macro));
 }
 
 /* Returns the token that ends the file. */
@@ -397,14 +337,10 @@ static tv_token cut_declarations(indexer *x)
         if (x->tokens.count > TV_MAX_DECLARATION)
             tv_raise(x->cx, TV_LIMIT, token.at,
                      "this declaration is longer than the limit of %d tokens", TV_MAX_DECLARATION);
-        if (x->unit && !x->error)
+        if (!x->error)
             x->error = token.kind == TV_TOKEN_ERROR ? token.text : tv_condition_error(&x->pp);
         if (c == '{') {
             open_brace(x, token);
-        } else if (x->all_branches && (c != '}' || x->tokens.count)) {
-            take(x, token);
-            if (ends_item(x, c))
-                finish(x, true);
         } else if (c == ';' || c == '}') {
             finish(x, c == ';');
             if (c == '}')
@@ -420,8 +356,8 @@ static tv_token cut_declarations(indexer *x)
 
 void tv_index(tv_unit *unit)
 {
-    indexer x = {unit->reader->cx, {unit->reader->global}, .unit = unit};
-    tv_preprocess_start(&x.pp, unit, &x.scope.owner);
+    indexer x = {unit->reader->cx, unit, .owner = unit->reader->global};
+    tv_preprocess_start(&x.pp, unit, &x.owner);
     tv_token end = cut_declarations(&x);
     bool cut_off = x.outer.count || tv_run_is(tv_run_of(&x.tokens), 0, "template");
     finish(&x, false);
@@ -429,14 +365,4 @@ void tv_index(tv_unit *unit)
         warn(&x, end.at, "the file ends early, or a closing brace is missing");
     close_open_classes(&x, "the file ends inside it");
     tv_expand_end(&x.pp.expander);
-}
-
-void tv_index_all_branches(tv_branch_view *view)
-{
-    indexer x = {view->reader->cx, {view->reader->global}, .all_branches = view};
-    view->tokens = &x.tokens;
-    view->namespace_hash = &x.scope.hash;
-    view->brackets = &x.open;
-    cut_declarations(&x);
-    finish(&x, false);
 }

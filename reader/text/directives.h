@@ -95,4 +95,11 @@ static inline tv_token tv_cursor_peek(tv_cursor cursor)
     return tv_cursor_next(&cursor);
 }
 
+/* Whether the next token is one of `words`. */
+static inline bool tv_cursor_sees(tv_cursor cursor, const char *words)
+{
+    tv_token next = tv_cursor_next(&cursor);
+    return tv_token_among(&next, words);
+}
+
 #endif

@@ -128,12 +128,6 @@ static const tv_trait_template_row *trait_made_by(raw_scan *w, tv_run body, unsi
     return row;
 }
 
-static char next_punctuator(const raw_scan *w)
-{
-    tv_token next = tv_cursor_peek(w->cursor);
-    return tv_punctuator(&next);
-}
-
 /* A branch inside a trait that would give it another member makes a second trait of it. */
 static void report_variant(raw_scan *w, const tv_skipped_branch *skipped, tv_token name)
 {
@@ -145,7 +139,7 @@ static void report_variant(raw_scan *w, const tv_skipped_branch *skipped, tv_tok
     if (member &&
         (member->kind == TV_DECL_ALIAS || member->kind == TV_DECL_ENUMERATOR ||
          (member->kind == TV_DECL_CONSTANT && member->defined)) &&
-        next_punctuator(w) == '=') {
+        tv_cursor_sees(w->cursor, "=")) {
         w->varied = skipped;
         report(w, tv_trait_kind_of(trait), name.at, trait->pattern, NULL);
     }
@@ -164,7 +158,7 @@ static tv_token after_name(raw_scan *w, tv_token name)
         report_variant(w, skipped, name);
     if (!row)
         return tv_cursor_next(&w->cursor);
-    bool called = next_punctuator(w) == '(';
+    bool called = tv_cursor_sees(w->cursor, "(");
     tv_token end = called ? read_until(w, ");") : tv_cursor_next(&w->cursor);
     tv_run arguments = called ? tv_run_from(tv_run_of(&w->line), 1) : (tv_run){&name, 1};
     if (inactive)

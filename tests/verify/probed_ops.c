@@ -86,6 +86,26 @@ static uint64_t fingerprint_after(const char *folder, const char *from, const ch
     return prepare(path, replaced("FROM_FLAG=12 MODE=1 IDLE=13", from, to), NULL).at[0].fingerprint;
 }
 
+Test(fingerprint, is_that_of_release_0_1_0_where_an_if_splits_a_declaration)
+{
+    static const struct {
+        const char *code;
+        uint64_t fingerprint;
+    } cases[] = {
+        {"int f(int x) {\n#if A\n return 1; }\n#else\n return 2; }\n#endif\n", 0xdcf836d56e4cd08b},
+        {"int f(int x\n#if A\n, int y = 0) {\n#else\n) {\n#endif\n return x; }\n",
+         0x5c2d5cc183e8219c},
+        {"const int f[] = {1,\n#if A\n 2};\n#else\n 3};\n#endif\n", 0x1dbb52582929b6af},
+        {"namespace\n#if A\n a\n#endif\n{ int f(int); int g(int); }\n", 0x5637894edd9d2514},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        const char *text = tv_format(
+            tv_test_ctx(), "namespace n {\n%s" OP("Op", "f;") TRAIT("Op") "}\n", cases[i].code);
+        cr_expect_eq(prepare(tv_test_file("op.hpp", text), NULL, NULL).at[0].fingerprint,
+                     cases[i].fingerprint, "%s", cases[i].code);
+    }
+}
+
 Test(fingerprint, changes_with_whatever_the_op_uses)
 {
     static const char *const edits[][2] = {
