@@ -215,6 +215,9 @@ tv_traits tv_missed_traits(tv_unit *unit)
             token = after_name(&w, token);
         else if (token.kind == TV_TOKEN_OTHER && tv_starts_with(token.text, "/*"))
             token = (tv_token){tv_fail_at(w.cx, token.at, "this comment is never closed")};
+        else if (token.kind == TV_TOKEN_OTHER && tv_starts_with(token.text, "\033["))
+            token = (tv_token){tv_fail_at(
+                w.cx, token.at, "this is a terminal's colour code; save the file without colours")};
         else
             token = tv_cursor_next(&w.cursor);
     }

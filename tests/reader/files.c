@@ -129,6 +129,8 @@ Test(files, stray_text_or_a_lost_brace_harms_only_its_declaration)
                            "@trait(C, 3)\n";
     ASSERT_TEXT(digest_of(unclosed), "A 1; B undecided: its closing brace is missing; C 3");
     ASSERT_HAS(digest_of("@trait(A, 1)\n/* open\n@trait(B, 1)\n"), "never closed");
+    ASSERT_HAS(digest_of("\033[32m@op(A, @plain)\033[0m\n@trait(A, 1)\n"), "colour code");
+    ASSERT_TEXT(digest_of("// \033[32m\nconst char *green = \"\033[32m\";\n@trait(A, 1)\n"), "A 1");
 }
 
 Test(files, waivers_stand_above_or_inside)
