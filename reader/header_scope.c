@@ -1,6 +1,5 @@
 /* A header as a scope of the expression language, for --from. Names are found in any namespace
- * that it opens, and an op stands for its trait. The file is indexed when a name is first sought.
- */
+ * that it opens, and an op stands for its trait. The file is indexed at the first lookup. */
 #include "reader/traits/instances.h"
 #include "reader/traits/trait_names.h"
 
@@ -194,8 +193,7 @@ static void names(const tv_scope *self, void (*visit)(void *data, const char *na
             visit(data, tv_trait_name(h->reader->cx, unit->traits.at[i]->pattern));
 }
 
-/* Names are read on demand, so the reader for them lives in a context that callers cannot rewind.
- */
+/* Names are read on demand, so their reader lives in a context that callers cannot rewind. */
 static tv_reader *reader_for_scopes(tv_reader *reader)
 {
     tv_ctx *own = reader->for_scopes || tv_failed(reader->cx) ? NULL : tv_ctx_child(reader->cx);

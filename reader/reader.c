@@ -85,8 +85,7 @@ static bool add_instances(tv_decl *specialization, tv_trait_instances *instances
     return read;
 }
 
-/* A header may use what its includer has declared, so the headers that include it become imports.
- */
+/* A header may use its includers' declarations, so those headers become its imports. */
 static bool import_includers(tv_unit *unit)
 {
     if (unit->includers_sought)

@@ -154,8 +154,7 @@ const char *tv_suggest_defines(tv_unit *unit, tv_skipped_branch outer, tv_direct
 /* --- text/inactive.c --- */
 
 /* The inactive definition of a macro that these tokens use, however indirectly; and that of a class
- * or alias. NULL if there is none.
- */
+ * or alias. NULL if there is none. */
 const tv_inactive_definition *tv_inactive_macro(const tv_unit *unit, tv_run tokens);
 const tv_inactive_definition *tv_inactive_type(const tv_unit *unit, const char *name);
 

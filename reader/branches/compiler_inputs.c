@@ -79,7 +79,7 @@ static bool is_hidden(const collector *c, const tv_item *item)
            (item == item->file->trailer && !item->file->is_inserted);
 }
 
-/* One in a comment or a string does no harm. */
+/* A no-break space in a comment or a string does no harm. */
 static bool has_no_break_space_in_code(const tv_source *source)
 {
     tv_lexer lexer = {source, TV_CXX, 0};

@@ -210,7 +210,7 @@ static tv_file_items *file_of(tv_reader *reader, tv_span at)
     return at.source ? tv_indexed_file(reader, at.source->name) : NULL;
 }
 
-/* That of the trait's header; or of the op's, if the trait's leaves the op to its includer. */
+/* The include tree of the trait's header; or of the op's, if the former does not include the op. */
 static const tv_include_tree *tree_for(tv_reader *reader, const tv_trait *trait)
 {
     const tv_include_tree *tree = tv_include_tree_of(reader, trait->at.source->name);

@@ -12,7 +12,7 @@
 
 #include <ctype.h>
 
-/* Further from the op, the links by name reach most of CuTe. */
+/* An unsupported instruction counts up to this distance. Beyond it, names reach most of CuTe. */
 #define UNSUPPORTED_DISTANCE 2
 
 enum { SRC, DST, SIDES };
@@ -27,7 +27,7 @@ typedef struct {
 
 /* --- Parameters --- */
 
-/* Of the first `copy(` in the tokens. */
+/* The parameters of the first `copy(` in the tokens. */
 static tv_runs parameters_of(tv_ctx *cx, tv_run tokens)
 {
     size_t open = 1;

@@ -1,5 +1,4 @@
-/* Reads a file in the all-branches view: turns its directives into items, and follows its includes.
- */
+/* Reads every branch of a file: turns its directives into items, and follows its includes. */
 #include "reader/branches/items.h"
 
 #define MAX_MACRO_HOPS 8

@@ -124,8 +124,7 @@ static bool starts_template_head(indexer *x, const tv_token *token)
     return token->length == 8 && tv_token_is(token, "template") && comes_next(x, '<');
 }
 
-/* Reads up to the brace that closes `open`, into `kept` if that is given. Returns the span of both.
- */
+/* Reads through the brace that closes `open`, into `kept` if given. Returns the whole span. */
 static tv_span read_braces(indexer *x, tv_token open, tv_tokens *kept, bool raw)
 {
     tv_token token = open;

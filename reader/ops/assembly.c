@@ -1,5 +1,4 @@
-/* Inline PTX. The operands that the instruction ought to have are written down from the op's
- * registers, and those of the statement must be exactly these. */
+/* Inline PTX. The statement's operands must be exactly the op's registers, in order. */
 #include "reader/ops/op_readers.h"
 
 #include <ctype.h>
@@ -61,7 +60,8 @@ tv_asm_operand tv_asm_next_operand(tv_asm *s)
     return (size_t)number < s->bound.count ? s->bound.at[number] : (tv_asm_operand){0};
 }
 
-/* The registers of one end, each once and in order. Only a plain access takes them in any width. */
+/* The sources or the destinations, each once and in order. They must be of 32 bits, except in a
+ * plain load or store. */
 bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
 {
     bool destination = end == TV_DESTINATION;

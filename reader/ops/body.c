@@ -245,14 +245,6 @@ static bool has_macro(const tv_decl *function, tv_run tokens)
     return false;
 }
 
-/* A body that a macro wrote has the span of that macro's call. */
-static const tv_inactive_definition *inactive_macro_in_call(const tv_decl *function)
-{
-    tv_ctx *cx = function->unit->reader->cx;
-    const char *call = tv_span_text(cx, function->body);
-    return tv_inactive_macro(function->unit, tv_run_lex(cx, function->name, call));
-}
-
 static tv_instruction read_paths(tv_body *body, const tv_decl *function)
 {
     path_walk w = {body};
@@ -266,9 +258,11 @@ static tv_instruction read_paths(tv_body *body, const tv_decl *function)
             return tv_no_model(body, "copy() has too many #if branches");
         if (w.unreachable)
             continue;
-        const tv_inactive_definition *inactive =
-            function->value.count ? inactive_macro_in_call(function) : NULL;
-        if (!function->value.count && has_macro(function, tokens)) {
+        const tv_inactive_definition *inactive = NULL;
+        if (function->value.count) { /* a macro wrote the body, which has the span of its call */
+            tv_run call = tv_run_lex_span(body->cx, function->body, &(tv_tokens){0});
+            inactive = tv_inactive_macro(function->unit, call);
+        } else if (has_macro(function, tokens)) {
             inactive = tv_inactive_macro(function->unit, tokens);
             tokens = tv_unit_expand(function->unit, tokens, function->order, false);
         }

@@ -33,8 +33,8 @@ typedef struct {
     tv_cxx_scope scope;
     TV_LIST(tv_variable) variables;
     size_t parameter_count;
-    tv_run last_type; /* of the last parameter read; most have the same */
-    bool read_only;   /* some destination is */
+    tv_run last_type; /* of the previous parameter, which the next usually repeats */
+    bool read_only;   /* copy() cannot write to one of its destinations */
     const char *why;  /* set by tv_no_model */
 } tv_body;
 

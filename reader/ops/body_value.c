@@ -67,7 +67,7 @@ static bool is_redefined(const tv_body *body)
 {
     const tv_decl *own = body->scope.unit->shared_cast;
     return own && own->body.source &&
-           tv_run_has(tv_run_lex(body->cx, own->name, tv_span_text(body->cx, own->body)),
+           tv_run_has(tv_run_lex_span(body->cx, own->body, &(tv_tokens){0}),
                       "+ - ^ | % << += -= ^= |=");
 }
 

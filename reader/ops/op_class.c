@@ -29,8 +29,7 @@ static tv_registers registers_of(tv_instance *op, const char *name)
     return registers.known ? registers : (tv_registers){.at = registers.at};
 }
 
-/* Why a device compiler may see another copy() in this class than the one that was read, or NULL.
- */
+/* Why a device compiler may see a different copy() in this class, or NULL. */
 static const char *why_copy_may_differ(const tv_instance *class, unsigned depth)
 {
     const tv_decl *decl = class->decl;

@@ -3,8 +3,7 @@
  * stack, so memory follows the largest expansion and not their sum. */
 #include "reader/text/macro.h"
 
-/* Kinds of token that never leave this file. A painted name is one that must not be expanded again.
- */
+/* Kinds of token that never leave this file. A painted name is never expanded again. */
 enum { PAINTED = 100, MACRO_END, ARGUMENT_END, SEPARATOR };
 
 tv_macro *tv_macro_parse(tv_ctx *cx, tv_run definition)

@@ -87,9 +87,7 @@ static candidates enumerators(const tv_cxx_scope *scope, const tv_instance *type
     return all;
 }
 
-/* A parameter that stands in `Copy_Traits<P>` is an op: the candidates are the ops of the file's
- * first traits.
- */
+/* A parameter in `Copy_Traits<P>` is an op. The candidates are those of the file's first traits. */
 static candidates ops_for(tv_decl *specialization, const char *parameter)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
@@ -154,8 +152,7 @@ static candidate chosen(const search *s, size_t i)
     return s->lists[i].at[(s->first[i] + s->moved[i]) % s->lists[i].count];
 }
 
-/* Why a static_assert of this class fails, or NULL. One that cannot be evaluated is taken to hold.
- */
+/* Why a static_assert of the class fails, or NULL. One that cannot be evaluated counts as true. */
 static const char *failed_assertion(tv_instance *class)
 {
     tv_ctx *cx = class->unit->reader->cx;
@@ -356,8 +353,7 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
     if (!good || !first.instance)
         return all;
 
-    /* One instance can be right by luck, so a second changes each parameter that the layouts use.
-     */
+    /* One instance can be right by luck. A second changes each parameter that the layouts use. */
     for (size_t i = 0; i < s.parameters.count; i++)
         s.first[i] = s.moved[i] + (first.instance->used >> i & 1);
     if (first.instance->used)

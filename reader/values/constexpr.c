@@ -176,7 +176,7 @@ static void put_function(tv_text *out, const void *object)
 
 static const tv_class function_class = {"a function", put_function, .apply = call};
 
-/* An unqualified call also finds those of its arguments' namespaces, and of `using namespace`. */
+/* An unqualified call also finds overloads by its arguments, and through `using namespace`. */
 static bool may_be_overloaded(const tv_decl *decl, bool qualified)
 {
     const tv_decls *overloads = tv_map_get(&decl->unit->functions, decl->name, strlen(decl->name));

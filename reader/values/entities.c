@@ -40,8 +40,7 @@ const tv_value *tv_evaluate_at(const tv_cxx_scope *scope, const tv_node *node, b
     return tv_failed(cx) ? NULL : tv_evaluate(cx, &scope->base, node);
 }
 
-/* Macros of imports are not expanded while indexing; an unexpanded one may have caused the error.
- */
+/* The index does not expand the macros of imports, and one of them may have caused the error. */
 static const tv_value *evaluate_with_imports(const tv_cxx_scope *scope, tv_run tokens, bool is_type)
 {
     tv_ctx *cx = tv_scope_ctx(scope);

@@ -48,7 +48,7 @@ int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
         decl->owner->kind != TV_DECL_NAMESPACE || decl->whole.length > MAX_TEXT ||
         has_own_sizes(decl->unit) || has_own_sizes(user) || tv_failed(cx))
         return 0;
-    tv_run all = tv_run_lex(cx, decl->name, tv_span_text(cx, decl->whole));
+    tv_run all = tv_run_lex_span(cx, decl->whole, &(tv_tokens){0});
     bool aligned = all.count > 1 && tv_token_among(&all.at[1], "alignas __align__");
     size_t name = aligned ? tv_run_skip(all, 2) : 1;
     if (!tv_run_is(all, 0, "struct") || !tv_run_is(all, name + 1, "{") ||

@@ -16,8 +16,9 @@ typedef struct {
     tv_mark empty;
 } emulator;
 
-/* Of the operands that lie in `wanted`. Those in registers are read and written with padding. */
-static tv_ptx_cell_bounds fence_of(int32_t bits, tv_space space, tv_space wanted)
+/* The bytes of each cell that an op may touch, if its operand lies in `wanted`. An operand in
+ * registers has no bounds, since the probe loads and stores it with its padding. */
+static tv_ptx_cell_bounds bounds_of(int32_t bits, tv_space space, tv_space wanted)
 {
     size_t bytes = (size_t)bits / 8;
     return space == wanted ? (tv_ptx_cell_bounds){TV_CELL_BYTES(bytes), bytes}
@@ -34,9 +35,9 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
     }
     const tv_ptx_buffer buffers[] = {
         [SRC] = {"its source", cells->in, cells->in_bytes,
-                 fence_of(p->src_bits, p->from, TV_GLOBAL), .read_only = true},
+                 bounds_of(p->src_bits, p->from, TV_GLOBAL), .read_only = true},
         [DST] = {"its destination", cells->out, cells->out_bytes,
-                 fence_of(p->dst_bits, p->to, TV_GLOBAL)},
+                 bounds_of(p->dst_bits, p->to, TV_GLOBAL)},
     };
     const tv_ptx_launch launch = {
         p->kernel,
@@ -44,7 +45,7 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
         p->threads,
         buffers,
         TV_COUNT(buffers),
-        .copies = {{"9src_cells", SRC, fence_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
+        .copies = {{"9src_cells", SRC, bounds_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
                    {"9dst_cells", DST}},
         .only_moves = true};
     tv_mark mark = tv_ctx_mark(e->cx);

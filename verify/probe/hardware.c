@@ -15,7 +15,7 @@ static const char *key_of(tv_ctx *cx, const char *op, uint64_t source)
     return tv_format(cx, "%s\n%llx", op, (unsigned long long)source);
 }
 
-/* A file that is something else is an error, so that it is not overwritten. */
+/* A file that is not a recording is an error, so that it is not overwritten. */
 static tv_recording recording_so_far(tv_ctx *cx, const char *path)
 {
     struct stat file;
@@ -23,7 +23,7 @@ static tv_recording recording_so_far(tv_ctx *cx, const char *path)
     return exists ? tv_read_recording(cx, path) : (tv_recording){0};
 }
 
-/* Those of other ops; and those that are not stale, of ops that this card could not run. */
+/* The entries of other ops, and the current entries of ops that this card could not run. */
 static tv_recording entries_to_keep(tv_ctx *cx, tv_recording old, tv_probed_ops ops,
                                     const tv_observation *seen)
 {

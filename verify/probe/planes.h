@@ -15,7 +15,7 @@ typedef struct {
 
 /* A GPU, or anything else that can run a probe kernel. */
 typedef struct {
-    /* Gives no transfer; and a reason only if the kernel did not run to its end. */
+    /* The result has no placement. It has a reason if the kernel did not run to its end. */
     tv_observation (*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
     void *self;
     int arch;            /* 90 */

@@ -21,8 +21,7 @@ static bool is_wrapper(const tv_decl *specialization)
     return true;
 }
 
-/* The argument for one parameter, by its name in copy_traits_xe_2d.hpp; NULL for any other number.
- */
+/* The argument for a parameter, by its name in copy_traits_xe_2d.hpp; NULL if that is unknown. */
 static const tv_value *argument_for(tv_ctx *cx, tv_parameter p, tv_xe block)
 {
     const struct {
@@ -134,7 +133,8 @@ static void read_op_members(tv_op *op, tv_instance *class)
     op->block = tv_duplicate(class->unit->reader->cx, &block, sizeof block);
 }
 
-/* The trait tells how the registers are viewed or, with no op to read, the op's name. */
+/* Adds the type as which the trait reads the registers. An op with no definition is known by the
+ * name that its trait gives it. */
 static void read_trait_members(tv_op *op, tv_instance *trait)
 {
     if (tv_is_xe(op->instruction)) {

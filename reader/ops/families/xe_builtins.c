@@ -107,8 +107,7 @@ static const char *asm_text(const tv_cxx_scope *scope, tv_run inside)
     return tv_string(&out);
 }
 
-/* vISA writes d<bits>.[<count>x]<width>x<height>, then n or t for a transpose and for a transform.
- */
+/* vISA writes d<bits>.[<count>x]<width>x<height>, then nn, tn (transpose) or nt (transform). */
 static tv_instruction block_in_asm(const char *text)
 {
     tv_xe_kind kind = strstr(text, "lsc_store") ? TV_XE_STORE
