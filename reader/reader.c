@@ -66,21 +66,24 @@ static bool add_instances(tv_decl *specialization, tv_trait_instances *instances
     if (tv_failed(cx) || !samples.count) {
         tv_diagnostic error = tv_take_error(cx);
         tv_trait *trait = tv_new_trait(specialization);
-        if (trait)
-            tv_mark_unreadable(trait, specialization->unit, error);
+        if (!trait)
+            return false;
+        tv_mark_unreadable(trait, specialization->unit, error);
         TV_PUSH(cx, instances, (tv_trait_instance){trait});
         return false;
     }
     for (size_t i = 0; i < samples.count; i++) {
         tv_trait *trait = tv_trait_of(samples.at[i]);
+        if (!trait)
+            return false;
         /* After a limit in the op, there is no model to compare --cxx's layouts with. */
-        bool limited = trait && tv_failed(cx);
+        bool limited = tv_failed(cx);
         if (limited)
             tv_mark_unreadable(trait, specialization->unit, tv_take_error(cx));
         TV_PUSH(cx, instances,
                 (tv_trait_instance){
                     trait, limited || samples.at[i].error ? NULL : samples.at[i].instance});
-        read &= trait && trait->state == TV_TRAIT_READ;
+        read &= trait->state == TV_TRAIT_READ;
     }
     return read;
 }

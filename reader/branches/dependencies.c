@@ -110,7 +110,7 @@ static uint64_t follow(search *s, const tv_item *user, const tv_reference *r)
     bool functions = may_be_free_function(s, r), is_copy = tv_equal(symbol->text, "copy");
     for (size_t i = 0; i < symbol->items.count; i++) {
         tv_item *item = symbol->items.at[i];
-        bool same_file = item->file == user->file;
+        bool same_file = user->file && item->file == user->file;
         if (!is_included(s, item->file) ||
             (item->is_function && !functions && (!same_file || is_copy)) ||
             (item->is_trait && (user->file != s->op_file || user->is_macro)))

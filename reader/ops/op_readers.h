@@ -45,8 +45,10 @@ typedef struct {
 
 extern const tv_op_reader *const tv_op_readers[];
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `row` is the name of a variable */
 #define TV_EACH_OP_READER(row) \
     for (const tv_op_reader *const *next_ = tv_op_readers, *row; (row = *next_); next_++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Each asks the rows in turn. */
 tv_instruction tv_instruction_named(tv_ctx *cx, const tv_type *op);

@@ -29,7 +29,7 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
 tv_trait *tv_trait_of(tv_sample sample);
 
 /* A trait with only its name, its place and its waivers. */
-tv_trait *tv_new_trait(const tv_decl *specialization);
+tv_trait *tv_new_trait(const tv_decl *decl);
 
 void tv_mark_unreadable(tv_trait *trait, const tv_unit *unit, tv_diagnostic error);
 

@@ -54,10 +54,11 @@ static const char *find_error(tv_ctx *cx, const char *log)
 static bool next_error(tv_ctx *cx, const char **log, error *e)
 {
     const char *start = find_error(cx, *log), *line = first_line(cx, start);
-    if (!*line)
+    const char *message = message_of(line);
+    if (!message)
         return false;
     *log = find_error(cx, next_line(start));
-    *e = (error){tv_substring(cx, start, (size_t)(*log - start)), message_of(line)};
+    *e = (error){tv_substring(cx, start, (size_t)(*log - start)), message};
     const char *number = strstr(line, ", line "), *close = strstr(line, "): ");
     if (tv_starts_with(line, "ptxas")) {
         e->line = number ? strtoul(number + strlen(", line "), NULL, 10) : 0;
