@@ -21,6 +21,7 @@ typedef struct {
     tv_strings instances;    /* --instance: "OP<ARGS>" */
     const char *cxx;         /* --cxx: the command that prints what cannot be evaluated, or NULL */
     bool bare_ops;           /* in a scope, any op is a trait that has at most a ThrID */
+    bool keeps_page_text;    /* a web page's text is read as if it were code */
     bool cxx_for_all; /* the compiler is asked even what the reader knows, to test the reader */
 } tv_reader_options;
 

@@ -84,7 +84,8 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
     if (!header->source && !header->error.message && !tv_failed(reader->cx)) {
         header->source = tv_source_read(reader->cx, header->path);
         if (header->source)
-            header->cleaned = tv_blank_page_text(header->source);
+            header->cleaned =
+                !reader->options.keeps_page_text && tv_blank_page_text(header->source);
         else
             header->error = tv_take_error(reader->cx);
     }

@@ -106,6 +106,23 @@ Test(fingerprint, is_that_of_release_0_1_0_where_an_if_splits_a_declaration)
     }
 }
 
+/* The hash is the one that release 0.1.0 wrote for this text, against the mock driver. */
+Test(fingerprint, of_release_0_1_0_is_fresh_for_code_from_a_web_page)
+{
+    const char *recording = tv_test_file(
+        "page.rec", "tvcheck recording 1\nop Move\nsource 8f93d6ce773f8b6e\ncard Mock\n"
+                    "driver none\nshape 1 threads, 32 bits to 32\nT0 = T0[0..31]\nend\n");
+    static const char format[] =
+        "struct Tag {\n|\n|\n%s};\n"
+        "struct Move { using SRegisters = unsigned[1]; using DRegisters = unsigned[1];\n"
+        "  static void copy(unsigned const& src, unsigned& dst) {\n"
+        "    static_assert(sizeof(Tag)); dst = src; } };\n" TRAIT("Move");
+    const char *same = tv_test_file("same.hpp", tv_format(tv_test_ctx(), format, ""));
+    const char *changed = tv_test_file("changed.hpp", tv_format(tv_test_ctx(), format, "int x;"));
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--replay", recording, same), 0), "recorded evidence");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--replay", recording, changed), 3), "is stale");
+}
+
 Test(fingerprint, changes_with_whatever_the_op_uses)
 {
     static const char *const edits[][2] = {

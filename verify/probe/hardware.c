@@ -75,6 +75,20 @@ tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_probed_ops ops, const char *recor
     return gpu;
 }
 
+/* Release 0.1.0 hashed the text of a web page along with the code that was copied from it. This is
+ * the op's fingerprint as it was then. `*raw` is the reader for that, made on first use. */
+static uint64_t fingerprint_with_page_text(tv_ctx *cx, tv_probed_ops ops, const tv_probed_op *s,
+                                           tv_reader **raw)
+{
+    tv_reader_options options = *tv_options_of_reader(ops.reader);
+    options.keeps_page_text = true;
+    *raw = *raw ? *raw : tv_reader_new(cx, &options);
+    uint64_t hash = *raw ? tv_op_source_of(*raw, s->trait).hash : 0;
+    if (tv_failed(cx))
+        tv_take_error(cx); /* the entry then stays stale */
+    return s->fingerprint - s->source.hash + hash;
+}
+
 void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *seen)
 {
     tv_recording recording = tv_read_recording(cx, path);
@@ -85,14 +99,20 @@ void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *
         tv_map_put(cx, &entries, entry->op, strlen(entry->op), entry);
         tv_map_put(cx, &entries, key, strlen(key), entry);
     }
+    tv_reader *raw = NULL;
     for (size_t i = 0; i < ops.count && !tv_failed(cx); i++) {
         const tv_probed_op *s = &ops.at[i];
         const char *name = s->name ? s->name : "", *key = key_of(cx, name, s->fingerprint);
         const tv_recorded_op *entry = tv_map_get(&entries, key, strlen(key));
+        bool listed = tv_map_get(&entries, name, strlen(name));
+        if (!entry && listed && s->source.header) {
+            key = key_of(cx, name, fingerprint_with_page_text(cx, ops, s, &raw));
+            entry = tv_map_get(&entries, key, strlen(key));
+        }
         seen[i] = (tv_observation){0};
         if (entry)
             seen[i] = tv_evidence_for_trait(cx, s, (tv_observation){.placement = entry->transfer});
-        else if (tv_map_get(&entries, name, strlen(name)))
+        else if (listed)
             seen[i].reason = tv_format(cx,
                                        "its entry in %s is stale: the op, or something that it "
                                        "uses, has changed; record it again with --record",
