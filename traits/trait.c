@@ -27,21 +27,16 @@ const char *tv_member_key(tv_member_id id)
     return members[id].key;
 }
 
-static bool has_member(const tv_trait *trait, tv_member_id id)
-{
-    return id == TV_THR_ID || (id >= TV_A) == (trait->kind == TV_MMA_TRAIT);
-}
-
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id)
 {
-    if (!has_member(trait, id))
+    if (!tv_has_member(trait->kind, id))
         return (tv_member){0};
     return *(const tv_member *)((const char *)trait + members[id].offset);
 }
 
 void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member)
 {
-    if (has_member(trait, id))
+    if (tv_has_member(trait->kind, id))
         *(tv_member *)((char *)trait + members[id].offset) = member;
 }
 

@@ -125,6 +125,11 @@ typedef enum {
 const char *tv_member_name(tv_member_id id);
 const char *tv_member_key(tv_member_id id);
 
+static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
+{
+    return id == TV_THR_ID || (id >= TV_A) == (kind == TV_MMA_TRAIT);
+}
+
 /* A member of the other kind of trait reads as absent, and cannot be set. */
 tv_member tv_get_member(const tv_trait *trait, tv_member_id id);
 void tv_set_member(tv_trait *trait, tv_member_id id, tv_member member);

@@ -335,7 +335,7 @@ void tv_read_body(tv_op *op, tv_entity copy)
         tv_no_model(&body, "%s", copy.decl->error);
     read_parameters(&body, copy);
     tv_instruction in = body.why ? (tv_instruction){0} : read_paths(&body, copy.decl);
-    if (body.read_only && tv_signature_of(in).dst.space != TV_TENSOR_MEMORY)
+    if (body.read_only && tv_signature_of(in).dst.addressing != TV_BLOCK_ADDRESS)
         body.why = "copy() cannot write to its destination, which may be an address";
     op->why = body.why;
     op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;

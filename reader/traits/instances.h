@@ -16,11 +16,6 @@ typedef TV_LIST(tv_sample) tv_samples;
 
 /* --- members.c --- */
 
-static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
-{
-    return id == TV_THR_ID || (id >= TV_A) == (kind == TV_MMA_TRAIT);
-}
-
 /* Fills the layouts and the shape. False if that fails the context. */
 bool tv_fill_layouts(tv_trait *trait, tv_instance *instance);
 
