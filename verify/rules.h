@@ -58,8 +58,8 @@ typedef struct {
 
 struct tv_rule {
     tv_rule_id id;
-    const char *name;
     tv_severity severity;
+    const char *name;
     const char *summary;       /* when it fires: one line, no full stop */
     const char *why;           /* a paragraph: why it matters, and what it lets pass */
     const char *wrong, *right; /* .tv text, or a C++ `template`: only the first breaks a rule */

@@ -201,7 +201,7 @@ static tv_plan *lower(tv_ctx *cx, const void *given)
                           .element_bits = p->bits,
                           .align = LINE_BYTES,
                           .instruction = prefetch};
-    tv_xe block = tv_xe_of(prefetch);
+    tv_xe block = TV_FIELDS(tv_xe, prefetch);
     write_accesses(cx, p, &t, (extent){tv_xe_row_bits(block) / p->bits, block.rows}, &plan->src);
     return plan;
 }

@@ -92,7 +92,7 @@ static void check_uncoalesced(tv_check *check, const tv_simulated_side *s)
 }
 
 const tv_rule tv_cost_rules[] = {
-    {TV_RULE_BANK_CONFLICT, "bank-conflict", TV_WARNING,
+    {TV_RULE_BANK_CONFLICT, TV_WARNING, "bank-conflict",
      "shared memory takes more wavefronts than it has phases",
      "Lanes of one phase that need different words of one bank are serialized. The fix is "
      "the swizzle, or else the least padding, that costs least. The cost model is NVIDIA's, so "
@@ -100,7 +100,7 @@ const tv_rule tv_cost_rules[] = {
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,64):(64,1))"),
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem(Sw<3,3,3> o 0 o (16,64):(64,1))"),
      .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_bank_conflict},
-    {TV_RULE_UNCOALESCED, "uncoalesced", TV_WARNING,
+    {TV_RULE_UNCOALESCED, TV_WARNING, "uncoalesced",
      "global memory moves more sectors than the bytes would fill",
      "A warp's instruction moves every 32-byte sector that it touches, so neighbouring lanes "
      "should have neighbouring addresses. Caches are not modelled. With a guard or an unknown "

@@ -209,12 +209,12 @@ static void check_idle_threads(tv_check *check)
     "          vector_width=1, max_vector_width=1, wave_count=" #waves ")"
 
 const tv_rule tv_element_rules[] = {
-    {TV_RULE_MISSED, "missed", TV_ERROR, "a wanted element is never read or never written",
+    {TV_RULE_MISSED, TV_ERROR, "missed", "a wanted element is never read or never written",
      "The destination keeps what it held before. Too few threads are the usual cause.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=64"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1)), threads=128"),
      .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_missed},
-    {TV_RULE_DUPLICATE_WRITE, "duplicate-write", TV_ERROR,
+    {TV_RULE_DUPLICATE_WRITE, TV_ERROR, "duplicate-write",
      "an element of memory is written more than once",
      "Nothing orders the writes of two threads, and one thread's second write loses its first. "
      "Two threads that store single elements of less than a byte must not share that byte. "
@@ -222,7 +222,7 @@ const tv_rule tv_element_rules[] = {
      "registers.",
      TV_EXAMPLE_ROWS("dst=smem((16,64):(32,1))"), TV_EXAMPLE_ROWS("dst=smem((16,64):(64,1))"),
      .check[TV_KIND_PLAN] = check_duplicate_write},
-    {TV_RULE_OUT_OF_BOUNDS, "out-of-bounds", TV_ERROR,
+    {TV_RULE_OUT_OF_BOUNDS, TV_ERROR, "out-of-bounds",
      "an access touches an address that is not in the tensor",
      "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
      "guard tests the first element of each vector, so a ragged edge must fall between vectors. "
@@ -231,7 +231,7 @@ const tv_rule tv_element_rules[] = {
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),
      .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_out_of_bounds,
      .check[TV_KIND_COPY] = tv_check_fault, .fault = TV_FAULT_BOUNDS},
-    {TV_RULE_WRONG_ELEMENT, "wrong-element", TV_ERROR, "an element arrives at another coordinate",
+    {TV_RULE_WRONG_ELEMENT, TV_ERROR, "wrong-element", "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
      "instruction. The two disagree if the trait is wrong, or if the instruction splits elements "
      "of this type. A copy whose instruction has no model is undecided.",
@@ -240,7 +240,7 @@ const tv_rule tv_element_rules[] = {
                          "src=smem((16,16):(24,1))"),
      TV_EXAMPLE_LDMATRIX("SM75_U32x4_LDSM_N", "src=smem((16,16):(24,1))"),
      .check[TV_KIND_PLAN] = check_wrong_element},
-    {TV_RULE_IDLE_THREADS, "idle-threads", TV_WARNING, "some threads have no access to make",
+    {TV_RULE_IDLE_THREADS, TV_WARNING, "idle-threads", "some threads have no access to make",
      "The copy is right, but slower than its thread count suggests. A thread whose accesses are "
      "guarded off at an edge is not idle.",
      COOP_LOAD(3), COOP_LOAD(4), .check[TV_KIND_PLAN] = check_idle_threads},

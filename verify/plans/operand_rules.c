@@ -150,21 +150,21 @@ static void check_runtime_stride(tv_check *check, const tv_simulated_side *s)
 #define TO_SHARED "src=gmem((16,64):(64,1)), dst=smem((16,64):(64,1))"
 
 const tv_rule tv_operand_rules[] = {
-    {TV_RULE_ATOM_FIT, "atom-fit", TV_ERROR,
+    {TV_RULE_ATOM_FIT, TV_ERROR, "atom-fit",
      "the atom, the tiling and the instruction cannot go together",
      "Usually CuTe would not compile the copy, and the finding says why. It also fires when "
      "an instruction that a warp issues together would miss some of its lanes.",
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint64_t>", "(1,8):(0,1)", TO_SHARED),
      TV_EXAMPLE_COPY("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>", "(1,8):(0,1)", TO_SHARED),
      .check[TV_KIND_PLAN] = check_atom_fit},
-    {TV_RULE_NOT_CONTIGUOUS, "not-contiguous", TV_ERROR,
+    {TV_RULE_NOT_CONTIGUOUS, TV_ERROR, "not-contiguous",
      "a thread's vector is not one run of memory",
      "An instruction takes one address from each thread, and moves the bytes that follow it. The "
      "values of a vector must run along a mode of stride 1, and no swizzle may separate them.",
      TV_EXAMPLE_COPY("UniversalCopy<uint128_t>", "(8,1):(1,0)", "src=gmem((128,64):(64,1))"),
      TV_EXAMPLE_ROWS("src=gmem((128,64):(64,1))"), .check[TV_KIND_PLAN] = tv_check_each_side,
      .check_side = check_not_contiguous},
-    {TV_RULE_MISALIGNED, "misaligned", TV_ERROR,
+    {TV_RULE_MISALIGNED, TV_ERROR, "misaligned",
      "a thread's vector does not start at a multiple of its size",
      "The GPU faults. A vector must be aligned for every base that `align` allows, and for every "
      "multiple of an unknown stride's divisor. Under `--emulate` it also fires for an access in an "
@@ -173,14 +173,14 @@ const tv_rule tv_operand_rules[] = {
      TV_EXAMPLE_ROWS("src=gmem((16,64):(?{div=8},1))"), .check[TV_KIND_PLAN] = tv_check_each_side,
      .check_side = check_misaligned, .check[TV_KIND_COPY] = tv_check_fault,
      .fault = TV_FAULT_ALIGNMENT},
-    {TV_RULE_RUNTIME_STRIDE, "runtime-stride", TV_WARNING,
+    {TV_RULE_RUNTIME_STRIDE, TV_WARNING, "runtime-stride",
      "vectors are contiguous only by a stride that is not static",
      "CuTe cannot see the value of a run-time stride, so it refuses a vector atom or falls back to "
      "single elements. In a layout that is written with both `_8` and `8`, the plain integers are "
      "the run-time ones.",
      TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,1))"), TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,_1))"),
      .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_runtime_stride},
-    {TV_RULE_DESCRIPTOR_LIMIT, "descriptor-limit", TV_ERROR,
+    {TV_RULE_DESCRIPTOR_LIMIT, TV_ERROR, "descriptor-limit",
      "a TMA box or an Xe surface breaks a limit of its descriptor",
      "cuTensorMapEncodeTiled refuses a descriptor without saying which argument is at fault, and a "
      "misaligned coordinate or buffer faults only when the kernel runs. An Xe 2D block instruction "
