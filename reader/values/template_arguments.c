@@ -187,6 +187,8 @@ void tv_bind_parameters(tv_instance *instance, tv_span at)
     size_t count = 0;
     for (size_t i = 0; i < parameters.count && !tv_failed(cx); i++) {
         tv_parameter p = parameters.at[i];
+        if (p.pack && i + 1 < parameters.count)
+            tv_fail_at(cx, at, "the pack of %s is not its last parameter", instance->name);
         if (p.pack) {
             size_t left = i < given.count ? given.count - i : 0;
             frame.bound[i] = tv_value_list(cx, (tv_values){left ? given.at + i : NULL, left});

@@ -36,6 +36,13 @@ Test(templates, a_sample_is_not_one_that_another_specialization_takes)
     ASSERT_LACKS(found, "[T=uint32_t;N=4]");
 }
 
+Test(templates, a_pack_must_be_the_last_parameter_of_a_class)
+{
+    const char *text = "template <class... T, int N = 8> struct Bits { enum { value = N }; };\n"
+                       "@trait(A, Bits<int,int,int>::value)";
+    ASSERT_HAS(digest_of(text), "undecided: SrcLayout: the pack of Bits is not its last parameter");
+}
+
 Test(templates, a_wrapper_is_checked_on_the_files_own_ops)
 {
     const char *text = "@trait(A, 8)\n"
