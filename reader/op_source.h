@@ -22,6 +22,7 @@ typedef struct {
     bool predicated;         /* copy() takes a bool after its operands */
     bool reads_thread_index; /* and not just the lane, in what copy() may execute */
     bool has_shared_memory;  /* declared in what copy() may execute */
+    bool has_page_text;      /* a web page's text was left out of a file that its header includes */
 
     const struct tv_dependencies *dependencies;
 } tv_op_source;

@@ -245,6 +245,8 @@ tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait)
         s.source.reads_thread_index |= used.runs && used.item->summary->reads_thread_index;
         s.source.has_shared_memory |= used.runs && used.item->summary->has_shared_memory;
     }
+    for (size_t i = 0; i < tree->files.count; i++)
+        s.source.has_page_text |= tree->files.at[i]->header->cleaned;
     if (found)
         tv_infer_spaces(reader, op, &s.source);
     else

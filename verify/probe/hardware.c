@@ -105,7 +105,7 @@ void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *
         const char *name = s->name ? s->name : "", *key = key_of(cx, name, s->fingerprint);
         const tv_recorded_op *entry = tv_map_get(&entries, key, strlen(key));
         bool listed = tv_map_get(&entries, name, strlen(name));
-        if (!entry && listed && s->source.header) {
+        if (!entry && listed && s->source.has_page_text) {
             key = key_of(cx, name, fingerprint_with_page_text(cx, ops, s, &raw));
             entry = tv_map_get(&entries, key, strlen(key));
         }
