@@ -1,4 +1,4 @@
-/* Strings in a context's arena. None of these returns NULL: on failure a string is "". */
+/* Strings in a context's arena. On failure a string is "", never NULL. */
 #ifndef TV_BASE_TEXT_H
 #define TV_BASE_TEXT_H
 
@@ -29,6 +29,12 @@ const char *tv_string(const tv_text *text);
 TV_PRINTF(2, 3) const char *tv_format(tv_ctx *cx, const char *format, ...);
 TV_PRINTF(2, 0) const char *tv_vformat(tv_ctx *cx, const char *format, va_list args);
 const char *tv_substring(tv_ctx *cx, const char *bytes, size_t length);
+
+/* A copy of a string that may be absent: NULL gives NULL. */
+static inline const char *tv_copy_string(tv_ctx *cx, const char *string)
+{
+    return string ? tv_substring(cx, string, strlen(string)) : NULL;
+}
 
 static inline bool tv_equal(const char *a, const char *b)
 {

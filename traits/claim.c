@@ -5,12 +5,12 @@
 
 tv_int tv_thread_count(tv_ctx *cx, const tv_layout *side)
 {
-    return tv_size(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), 0));
+    return tv_mode_size(cx, tv_inner(cx, side), 0);
 }
 
 tv_int tv_value_count(tv_ctx *cx, const tv_layout *side)
 {
-    return tv_size(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), 1));
+    return tv_mode_size(cx, tv_inner(cx, side), 1);
 }
 
 bool tv_has_shape(tv_ctx *cx, const tv_layout *side, int64_t threads, int64_t values)
@@ -22,7 +22,7 @@ bool tv_has_shape(tv_ctx *cx, const tv_layout *side, int64_t threads, int64_t va
 /* The same function of the slot, as one index. */
 static const tv_layout *by_slot(tv_ctx *cx, const tv_layout *side)
 {
-    const tv_layout *plain = tv_with_outer(cx, side, NULL);
+    const tv_layout *plain = tv_inner(cx, side);
     const tv_layout *bit_first = TV_LAYOUT(cx, tv_mode_at(cx, plain, 1), tv_mode_at(cx, plain, 0));
     return tv_with_outer(cx, bit_first, side->outer);
 }

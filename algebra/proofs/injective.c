@@ -2,6 +2,7 @@
  * positive part of x, and the earlier one its negative part. So the first collision comes from the
  * shortest run of leaves that has one, with each x, from the top down, as low as it can be. */
 #include "algebra/proofs/questions.h"
+#include "base/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -115,7 +116,7 @@ static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
     uint32_t *seen = TV_ARRAY(cx, uint32_t, mask + 1); /* index + 1, hashed by value */
     tv_collision c = {seen ? TV_HOLDS : TV_UNDECIDED};
     for (size_t i = 0; c.distinct == TV_HOLDS && i < values.count; i++) {
-        size_t slot = (uint64_t)values.at[i] * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+        size_t slot = tv_hash_word(values.at[i], (int)bits);
         while (seen[slot] && values.at[seen[slot] - 1] != values.at[i])
             slot = (slot + 1) & mask;
         if (seen[slot])

@@ -12,7 +12,7 @@ static int64_t extent(tv_ctx *cx, tv_int size)
 /* A layout of one mode is a single row. Modes past the second are folded into the columns. */
 static tv_picture *of_layout(tv_ctx *cx, const tv_layout *layout, int bits)
 {
-    const tv_layout *plain = tv_with_outer(cx, layout, NULL);
+    const tv_layout *plain = tv_inner(cx, layout);
     tv_int rows = tv_rank(plain) > 1 ? tv_size(cx, tv_mode_at(cx, plain, 0)) : tv_int_of(1);
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
     tv_add_grid(cx, picture,

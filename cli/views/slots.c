@@ -11,7 +11,7 @@ enum { MOST_LANES = 1024 };
 /* A layout of the same shape that is injective, except that it keeps the strides of 0. */
 static const tv_layout *origins_of(tv_ctx *cx, const tv_layout *layout)
 {
-    const tv_layout *plain = tv_with_outer(cx, layout, NULL), *modes[2];
+    const tv_layout *plain = tv_inner(cx, layout), *modes[2];
     tv_int stride = tv_int_of(1);
     for (size_t mode = 0; mode < 2; mode++) {
         tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, plain, mode));

@@ -217,6 +217,6 @@ const tv_layout *tv_swizzled_or_padded(tv_ctx *cx, const tv_layout *layout,
     tv_int offset = layout->outer ? layout->outer->offset : tv_int_of(0);
     if (choice.swizzle.bits || !tv_int_is(offset, 0))
         return tv_with_outer(cx, layout, TV_MAKE(cx, tv_outer, choice.swizzle, offset));
-    const tv_layout *plain = tv_with_outer(cx, layout, NULL);
+    const tv_layout *plain = tv_inner(cx, layout);
     return choice.padding && plain ? padded(cx, plain, choice) : plain;
 }

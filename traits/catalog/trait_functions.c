@@ -30,7 +30,7 @@ static tv_member thr_id_of(tv_ctx *cx, const tv_call *call, size_t i, const tv_l
 {
     if (tv_has_arg(call, i))
         return member_of(cx, call, i);
-    return (tv_member){tv_make_layout(cx, tv_tuple_of(cx, tv_thread_count(cx, side)), NULL)};
+    return (tv_member){tv_compact(cx, tv_tuple_of(cx, tv_thread_count(cx, side)))};
 }
 
 static tv_registers registers_of(tv_ctx *cx, const tv_call *call, size_t i)

@@ -28,7 +28,7 @@ static const tv_tuple *arg_of_rank(tv_ctx *cx, const tv_call *call, size_t i, si
     if (shape && tv_tuple_rank(shape) != rank)
         return tv_fail_at(cx, call->spans[i], "expected %s, but this is %s", form,
                           tv_tuple_text(cx, shape));
-    return tv_make_layout(cx, shape, NULL) ? shape : NULL;
+    return tv_compact(cx, shape) ? shape : NULL;
 }
 
 static const tv_value *get_logical_layout(tv_ctx *cx, const tv_call *call)

@@ -86,7 +86,7 @@ static tiling tiling_of(tv_ctx *cx, const parameters *p, selection c)
     const tv_layout *per_lane = in_tile_order(
         cx, p, tv_leaf64(cx, c.block.across / tv_intel.lanes, 0), tv_leaf64(cx, c.block.down, 0));
     tiling t = {.threads = in_tile_order(cx, p, across, down),
-                .values = tv_make_layout(cx, tv_shape(cx, per_lane), NULL),
+                .values = tv_compact(cx, tv_shape(cx, per_lane)),
                 .tiler = {c.subgroups.across * c.block.across, c.subgroups.down * c.block.down}};
     t.tv = tv_right_inverse(cx, tv_raked_product(cx, t.threads, t.values));
     t.atoms = (extent){tv_ceil_div(p->tile.across, t.tiler.across),

@@ -51,11 +51,6 @@ typedef struct {
     kind_batch *by_kind;
 } batch;
 
-static const char *copy_string(tv_ctx *cx, const char *text)
-{
-    return text ? tv_substring(cx, text, strlen(text)) : NULL;
-}
-
 /* --- On every core --- */
 
 static void add_copy(const runner *r, batch *b, int64_t number)
@@ -74,7 +69,7 @@ static void add_copy(const runner *r, batch *b, int64_t number)
         r->generator.kinds.at[copy_seed.kind_index].kind->pack(b->scratch, spec, plan, &k->packed);
     k->count += e->copy.packed;
     for (size_t i = 0; i < TV_COUNT(e->copy.instructions); i++)
-        e->copy.instructions[i] = copy_string(b->cx, e->copy.instructions[i]);
+        e->copy.instructions[i] = tv_copy_string(b->cx, e->copy.instructions[i]);
 }
 
 /* False if no copies are left, or the campaign has stopped. */
@@ -102,7 +97,7 @@ static void count_instruction(runner *r, const char *instruction, int64_t elemen
     size_t length = strlen(instruction);
     tv_instruction_count *t = tv_map_get(&r->instructions, instruction, length);
     if (!t) {
-        t = TV_MAKE(r->cx, tv_instruction_count, copy_string(r->cx, instruction));
+        t = TV_MAKE(r->cx, tv_instruction_count, tv_copy_string(r->cx, instruction));
         if (!t)
             return;
         tv_map_put(r->cx, &r->instructions, t->instruction, length, t);
@@ -133,8 +128,8 @@ static void record_failure(runner *r, int64_t number, const char *text, const ch
     if (c->generated && (!reason == !c->reason ? c->number < number : !c->reason))
         return;
     c->number = number;
-    c->generated = copy_string(r->cx, text);
-    c->reason = copy_string(r->cx, reason);
+    c->generated = tv_copy_string(r->cx, text);
+    c->reason = tv_copy_string(r->cx, reason);
 }
 
 /* Runs one copy as `sim --gpu` would. False if it does not pass. */

@@ -86,7 +86,7 @@ static void add_mode(packer *p, const tv_tensor *tensor, const tv_layout *mode, 
 
 static void add_side(packer *p, const tv_tensor *tensor, const tv_layout *atom, tv_job_side *side)
 {
-    const tv_layout *plain = tensor->layout ? tv_with_outer(p->cx, tensor->layout, NULL) : NULL;
+    const tv_layout *plain = tensor->layout ? tv_inner(p->cx, tensor->layout) : NULL;
     if (!plain)
         return;
     side->lanes = add_layout(p, tv_mode_at(p->cx, atom, 0));

@@ -58,7 +58,7 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
         tv_printf(out,
                   "\n// CuTe cannot slice it as a ComposedLayout, so it goes on a pointer aligned "
                   "to %" PRId64 " bytes\nmake_tensor(%s, %s{})",
-                  align, pointer, tv_layout_cxx(cx, tv_with_outer(cx, layout, NULL)));
+                  align, pointer, tv_layout_cxx(cx, tv_inner(cx, layout)));
     } else {
         tv_printf(out, "\n%s  // %s", tv_layout_cxx(cx, layout), name);
     }

@@ -41,16 +41,11 @@ void tv_add_text(tv_ctx *cx, tv_facts *facts, const char *name, const char *text
     TV_PUSH(cx, facts, (tv_fact){.name = name, .text = text});
 }
 
-static const char *copy_text(tv_ctx *cx, const char *text)
-{
-    return text ? tv_substring(cx, text, strlen(text)) : NULL;
-}
-
 static tv_facts copy_facts(tv_ctx *cx, tv_facts facts)
 {
     tv_facts copy = {0};
     for (size_t i = 0; i < facts.count; i++) {
-        tv_fact fact = {copy_text(cx, facts.at[i].name), copy_text(cx, facts.at[i].text),
+        tv_fact fact = {tv_copy_string(cx, facts.at[i].name), tv_copy_string(cx, facts.at[i].text),
                         tv_int_copy(cx, facts.at[i].number)};
         TV_PUSH(cx, &copy, fact);
     }
@@ -61,24 +56,25 @@ static tv_strings copy_strings(tv_ctx *cx, tv_strings strings)
 {
     tv_strings copy = {0};
     for (size_t i = 0; i < strings.count; i++)
-        TV_PUSH(cx, &copy, copy_text(cx, strings.at[i]));
+        TV_PUSH(cx, &copy, tv_copy_string(cx, strings.at[i]));
     return copy;
 }
 
 static tv_finding *copy_finding(tv_ctx *cx, tv_finding finding)
 {
-    finding.message = copy_text(cx, finding.message);
+    finding.message = tv_copy_string(cx, finding.message);
     finding.notes = copy_strings(cx, finding.notes);
     finding.witness = copy_facts(cx, finding.witness);
-    finding.fix = (tv_fix){copy_facts(cx, finding.fix.changes), copy_text(cx, finding.fix.code)};
+    finding.fix =
+        (tv_fix){copy_facts(cx, finding.fix.changes), tv_copy_string(cx, finding.fix.code)};
     return tv_duplicate(cx, &finding, sizeof finding);
 }
 
 tv_result tv_copy_result(tv_ctx *cx, const tv_result *result)
 {
     tv_result copy = *result;
-    copy.reason = copy_text(cx, result->reason);
-    copy.unchecked = copy_text(cx, result->unchecked);
+    copy.reason = tv_copy_string(cx, result->reason);
+    copy.unchecked = tv_copy_string(cx, result->unchecked);
     memset(&copy.findings, 0, sizeof copy.findings);
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = copy_finding(cx, *result->findings.at[i]);
@@ -86,7 +82,7 @@ tv_result tv_copy_result(tv_ctx *cx, const tv_result *result)
             TV_PUSH(cx, &copy.findings, finding);
     }
     if (tv_result_plan(result)) {
-        copy.of_plan.compile_error = copy_text(cx, result->of_plan.compile_error);
+        copy.of_plan.compile_error = tv_copy_string(cx, result->of_plan.compile_error);
         copy.of_plan.remarks = copy_strings(cx, result->of_plan.remarks);
     } else {
         copy.of_trait.actual = tv_placement_copy(cx, result->of_trait.actual);

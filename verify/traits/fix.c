@@ -153,7 +153,7 @@ static const tv_trait *fix_thr_id_or_ref(const tv_check *check)
     tv_trait candidate = *old;
     if (tv_rank(old->copy.src.layout) == 2) {
         tv_int threads = tv_thread_count(cx, old->copy.src.layout);
-        candidate.thr_id.layout = tv_make_layout(cx, tv_tuple_of(cx, threads), NULL);
+        candidate.thr_id.layout = tv_compact(cx, tv_tuple_of(cx, threads));
         fixed = if_it_passes(check, &candidate);
     }
     candidate = *old;

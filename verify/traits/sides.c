@@ -47,12 +47,12 @@ const tv_layout *tv_without_broadcast(tv_ctx *cx, const tv_layout *a)
 {
     if (!tv_check_argument(cx, a))
         return NULL;
-    return tv_with_outer(cx, tv_filter_zeros(cx, tv_with_outer(cx, a, NULL)), a->outer);
+    return tv_with_outer(cx, tv_filter_zeros(cx, tv_inner(cx, a)), a->outer);
 }
 
 tv_int tv_first_step(tv_ctx *cx, const tv_layout *side, size_t mode, bool of_stride_0)
 {
-    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_with_outer(cx, side, NULL), mode));
+    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, tv_inner(cx, side), mode));
     tv_int index = tv_int_of(1);
     for (size_t i = 0; i < leaves.count; i++) {
         if (!tv_int_is(leaves.at[i].shape, 1) && tv_int_is(leaves.at[i].stride, 0) == of_stride_0)
