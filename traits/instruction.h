@@ -3,6 +3,7 @@
 #ifndef TV_TRAITS_INSTRUCTION_H
 #define TV_TRAITS_INSTRUCTION_H
 
+#include "traits/element.h"
 #include "traits/target.h"
 
 typedef enum {
@@ -31,7 +32,7 @@ typedef enum {
     /* All threads pass the origin of one 2D block. The layout says no more than that, and the
      * other operand's layout numbers the block's bits in memory order. */
     TV_BLOCK_ORIGIN,
-    /* One thread passes a descriptor, which says what is moved. */
+    /* A descriptor is passed, which says where the data lies. */
     TV_DESCRIPTOR
 } tv_addressing;
 
@@ -40,11 +41,29 @@ typedef struct {
     tv_addressing addressing;
     int bits;  /* of one thread, or of the whole block */
     int lanes; /* if not 0, only so many of the first lanes take part */
+
+    /* Of an MMA's operand: its elements, and the bits that each takes, with any padding. */
+    tv_element_type type;
+    int element_bits;
 } tv_operand;
 
-/* A copy has these two operands, and a prefetch only the first. An MMA has A, B, C and D. */
+/* A copy has these two operands, and a prefetch only the first. */
 typedef enum { TV_SOURCE, TV_DESTINATION } tv_end;
-enum { TV_MAX_OPERANDS = 4 };
+
+/* An MMA computes D = A * B + C, where A is M x K, B is N x K, and C and D are M x N. A sparse one
+ * has the metadata E of A, and a block-scaled one has scale factors. An operand that an instruction
+ * lacks is all 0. */
+typedef enum {
+    TV_OPERAND_A,
+    TV_OPERAND_B,
+    TV_OPERAND_C,
+    TV_OPERAND_D,
+    TV_OPERAND_E,
+    TV_OPERAND_SFA,
+    TV_OPERAND_SFB
+} tv_mma_operand;
+
+enum { TV_MAX_OPERANDS = TV_OPERAND_SFB + 1 };
 
 /* What can be said of an instruction of any family. It is all 0 for one that is not known. */
 typedef struct {
@@ -61,6 +80,9 @@ typedef struct {
     struct {
         int count, rows, row_bits;
     } matrices; /* that it moves, as they lie in memory; 0 if it is not defined on matrices */
+    struct {
+        int m, n, k;
+    } shape; /* of an MMA; else 0 */
     bool transposes;
     bool zero_fill;    /* where its source is guarded off it writes zeros, and not nothing */
     bool extrapolated; /* its specification does not list this shape */
@@ -150,6 +172,11 @@ static inline bool tv_is_store(tv_instruction instruction)
 static inline bool tv_is_prefetch(tv_instruction instruction)
 {
     return tv_signature_of(instruction).operand_count == 1;
+}
+
+static inline bool tv_is_mma(tv_instruction instruction)
+{
+    return tv_signature_of(instruction).shape.m != 0;
 }
 
 static inline bool tv_is_assignment(tv_instruction instruction)

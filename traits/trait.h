@@ -6,6 +6,8 @@
 #include "algebra/notation/value.h"
 #include "traits/instruction.h"
 
+typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
+
 /* How the instruction of an op is known. */
 typedef enum {
     TV_BASIS_NONE,     /* it is not; `why` says what stands in the way */
@@ -14,7 +16,7 @@ typedef enum {
     TV_BASIS_NAME      /* the body is not available, and the name is a known one */
 } tv_basis;
 
-/* SRegisters or DRegisters: `count` of them, `bits` each. `void` and `T[0]` have count 0. */
+/* SRegisters, ARegisters and so on: `count` of them, `bits` each. `void` and `T[0]` have count 0. */
 typedef struct {
     bool known;
     int64_t count, bits;
@@ -38,8 +40,14 @@ typedef struct {
     const char *cxx_alias, *cxx_namespace;
 
     tv_span at;   /* its definition */
-    tv_span body; /* its copy(), if it has one */
-    tv_registers src, dst;
+    tv_span body; /* its copy() or fma(), if it has one */
+    tv_trait_kind kind;
+    union {
+        tv_registers registers[TV_MAX_OPERANDS]; /* by tv_end, or by tv_mma_operand */
+        struct {
+            tv_registers src, dst;
+        };
+    };
     tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;
     const char *why;
@@ -80,8 +88,6 @@ typedef struct {
     const tv_tuple *shape_mnk;
     int64_t a_bits, b_bits, c_bits, d_bits; /* of ValTypeA and so on; 0 where not known */
 } tv_mma_members;
-
-typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
 
 typedef enum {
     TV_TRAIT_READ,

@@ -9,8 +9,6 @@
 #include "algebra/notation/function.h"
 #include "traits/trait.h"
 
-typedef enum { TV_OPERAND_A, TV_OPERAND_B, TV_OPERAND_C } tv_mma_operand;
-
 /* A trait, counted in elements of one type. */
 typedef struct {
     const tv_trait *trait; /* for a printed atom, that of the known op with its layouts, or NULL */
