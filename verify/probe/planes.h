@@ -11,6 +11,11 @@ typedef struct {
     const tv_placement *placement;
     const char *reason;
     tv_fault fault; /* if the reason is a bad access */
+
+    /* Of an MMA that was run: its shape and its types, as its results show them, and the thread of
+     * the block that each of the placement's threads is, in ascending order. */
+    const tv_signature *signature;
+    const int64_t *lanes;
 } tv_observation;
 
 /* A GPU, or anything else that can run a probe kernel. */
