@@ -59,8 +59,8 @@ typedef struct {
     };
 } tv_placement;
 
-/* An access for which an op gives no placement. */
-typedef enum { TV_NO_FAULT, TV_FAULT_BOUNDS, TV_FAULT_ALIGNMENT } tv_fault;
+/* Why an op gives no placement: it makes a bad access, or the assembler rejects it. */
+typedef enum { TV_NO_FAULT, TV_FAULT_BOUNDS, TV_FAULT_ALIGNMENT, TV_FAULT_ASSEMBLER } tv_fault;
 
 /* A transfer with every slot unwritten. Fails with TV_LIMIT past TV_MAX_SLOTS. */
 tv_placement *tv_transfer_new(tv_ctx *cx, int64_t threads, int64_t src_bits, int64_t dst_bits);

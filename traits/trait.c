@@ -15,7 +15,49 @@ static const struct {
     [TV_A] = {"ALayout", "a", offsetof(tv_trait, mma.a)},
     [TV_B] = {"BLayout", "b", offsetof(tv_trait, mma.b)},
     [TV_C] = {"CLayout", "c", offsetof(tv_trait, mma.c)},
+    [TV_E] = {"ELayout", "e", offsetof(tv_trait, mma.e)},
+    [TV_SFA] = {"SFALayout", "sfa", offsetof(tv_trait, mma.sfa)},
+    [TV_SFB] = {"SFBLayout", "sfb", offsetof(tv_trait, mma.sfb)},
 };
+
+static const struct {
+    const char *val_type, *registers, *frg_type;
+} operands[TV_MAX_OPERANDS] = {
+    [TV_OPERAND_A] = {"ValTypeA", "ARegisters", "FrgTypeA"},
+    [TV_OPERAND_B] = {"ValTypeB", "BRegisters", "FrgTypeB"},
+    [TV_OPERAND_C] = {"ValTypeC", "CRegisters", "FrgTypeC"},
+    [TV_OPERAND_D] = {"ValTypeD", "DRegisters", "FrgTypeC"},
+    [TV_OPERAND_E] = {"ValTypeE", "ERegisters", "FrgTypeE"},
+    [TV_OPERAND_SFA] = {"ValTypeSF", "SFARegisters", "FrgTypeSFA"},
+    [TV_OPERAND_SFB] = {"ValTypeSF", "SFBRegisters", "FrgTypeSFB"},
+};
+
+const char *tv_val_type_name(tv_mma_operand operand)
+{
+    return operands[operand].val_type;
+}
+
+const char *tv_registers_name(tv_mma_operand operand)
+{
+    return operands[operand].registers;
+}
+
+const char *tv_frg_type_name(tv_mma_operand operand)
+{
+    return operands[operand].frg_type;
+}
+
+bool tv_passing_equal(const tv_op *op, const tv_mma_passing *a, const tv_mma_passing *b)
+{
+    if (!a || !b)
+        return a == b;
+    bool equal = a->swaps == b->swaps && a->in_place == b->in_place;
+    for (size_t i = 0; equal && i < TV_MAX_OPERANDS; i++)
+        equal = a->order[i] && b->order[i]
+                    ? memcmp(a->order[i], b->order[i], (size_t)op->registers[i].count) == 0
+                    : a->order[i] == b->order[i];
+    return equal;
+}
 
 const char *tv_member_name(tv_member_id id)
 {

@@ -3,8 +3,8 @@
 #ifndef TV_TRAITS_TRAIT_H
 #define TV_TRAITS_TRAIT_H
 
-#include "algebra/notation/value.h"
 #include "traits/instruction.h"
+#include "traits/val_type.h"
 
 typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
 
@@ -16,7 +16,8 @@ typedef enum {
     TV_BASIS_NAME      /* the body is not available, and the name is a known one */
 } tv_basis;
 
-/* SRegisters, ARegisters and so on: `count` of them, `bits` each. `void` and `T[0]` have count 0. */
+/* SRegisters, ARegisters and so on: `count` of them, `bits` each. `void` and `T[0]` have count 0.
+ */
 typedef struct {
     bool known;
     int64_t count, bits;
@@ -30,6 +31,15 @@ typedef struct {
     tv_span prefetch_at;
     const tv_tuple *shape; /* BlockShape */
 } tv_block_members;
+
+/* How an fma() passes its registers to its instruction, if not each operand in order. */
+typedef struct {
+    /* By operand of the op: which of its registers the instruction gets first, second and so on.
+     * NULL where they are in order. */
+    const uint8_t *order[TV_MAX_OPERANDS];
+    bool swaps; /* the op's A is the instruction's B, so the instruction computes the transpose */
+    bool in_place; /* the instruction's C is the op's D, and the op's C is not read */
+} tv_mma_passing;
 
 /* What a trait describes. Nothing in it is taken from the trait's layouts. */
 typedef struct {
@@ -53,6 +63,8 @@ typedef struct {
     const char *why;
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
     const tv_block_members *block; /* NULL if it has none of them */
+    const tv_mma_passing *passing; /* NULL if it passes its registers in order */
+    const char *invalid;           /* why its asm does not assemble, though the opcode exists */
 } tv_op;
 
 static inline tv_block_members tv_block_members_of(const tv_op *op)
@@ -82,11 +94,15 @@ typedef struct {
     tv_member src, dst, ref, val_id;
 } tv_copy_members;
 
-/* (thread, value) -> element of the M x K, N x K and M x N tiles. */
+/* (thread, value) -> element of the M x K, N x K and M x N tiles. The metadata and the scale
+ * factors are indexed as A or B is, by the elements that they apply to. */
 typedef struct {
-    tv_member a, b, c;
+    tv_member a, b, c, e, sfa, sfb;
     const tv_tuple *shape_mnk;
-    int64_t a_bits, b_bits, c_bits, d_bits; /* of ValTypeA and so on; 0 where not known */
+    tv_span shape_at;
+    tv_val_type types[TV_MAX_OPERANDS];             /* by tv_mma_operand. ValTypeSF is both SFs' */
+    const tv_frg_type *fragments[TV_OPERAND_C + 1]; /* NULL where the trait has none */
+    int64_t sf_vec_size;                            /* 0 if it has none */
 } tv_mma_members;
 
 typedef enum {
@@ -124,6 +140,9 @@ typedef enum {
     TV_A,
     TV_B,
     TV_C,
+    TV_E,
+    TV_SFA,
+    TV_SFB,
     TV_MEMBERS
 } tv_member_id;
 
@@ -134,6 +153,11 @@ const char *tv_member_key(tv_member_id id);
 static inline bool tv_has_member(tv_trait_kind kind, tv_member_id id)
 {
     return id == TV_THR_ID || (id >= TV_A) == (kind == TV_MMA_TRAIT);
+}
+
+static inline bool tv_is_optional_member(tv_member_id id)
+{
+    return id == TV_VAL_ID || id >= TV_E;
 }
 
 /* A member of the other kind of trait reads as absent, and cannot be set. */
@@ -149,10 +173,11 @@ static inline tv_member_id tv_first_side(const tv_trait *trait)
     return trait->kind == TV_MMA_TRAIT ? TV_A : TV_SRC;
 }
 
-/* The member that describes an operand of the trait's instruction, and its layout. */
+/* The member that describes an operand of the trait's instruction, and its layout. CLayout
+ * describes D too. */
 static inline tv_member_id tv_operand_member(const tv_trait *trait, size_t operand)
 {
-    return tv_first_side(trait) + (unsigned)operand;
+    return tv_first_side(trait) + (unsigned)operand - (operand >= TV_OPERAND_D);
 }
 
 static inline const tv_layout *tv_operand_layout(const tv_trait *trait, size_t operand)
@@ -176,6 +201,14 @@ static inline const tv_tuple *tv_shape_mnk(const tv_trait *trait)
 {
     return trait->kind == TV_MMA_TRAIT ? trait->mma.shape_mnk : NULL;
 }
+
+/* "ValTypeA", "ARegisters" and "FrgTypeA". */
+const char *tv_val_type_name(tv_mma_operand operand);
+const char *tv_registers_name(tv_mma_operand operand);
+const char *tv_frg_type_name(tv_mma_operand operand);
+
+/* Either may be NULL. `op` gives the number of registers in each operand. */
+bool tv_passing_equal(const tv_op *op, const tv_mma_passing *a, const tv_mma_passing *b);
 
 /* A tv_trait as a value. Its members have CuTe's names: ThrID, SrcLayout, ALayout, Shape_MNK. */
 extern const tv_class tv_trait_class;

@@ -94,12 +94,12 @@ void tv_add_mma_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait,
                         const tv_layout *lanes)
 {
     static const char *const titles[] = {"A (M x K)", "B (K x N)", "C (M x N)"};
-    const int64_t bits[] = {trait->mma.a_bits, trait->mma.b_bits, trait->mma.c_bits};
+    tv_val_type type = trait->mma.types[operand - TV_A];
     bool transposed = operand == TV_B;
     tv_grid prototype = {
         .name = tv_member_key(operand),
         .title = titles[operand - TV_A],
-        .bits = bits[operand - TV_A] <= INT16_MAX ? (int)bits[operand - TV_A] : 0,
+        .bits = type.bits && type.bits <= INT16_MAX ? type.bits / type.sparsity : 0,
         .rows = tv_int_word(cx, tv_product(cx, tv_tuple_at(cx, tile, transposed)), "a tile"),
         .columns = tv_int_word(cx, tv_product(cx, tv_tuple_at(cx, tile, !transposed)), "a tile"),
     };

@@ -111,7 +111,8 @@ static void parse_answer(tv_ctx *cx, tv_trait *trait, const char *text)
         const char *key = tv_format(cx, " %s=", tv_member_name(id)), *at = strstr(text, key);
         const char *value =
             at ? tv_substring(cx, at + strlen(key), strcspn(at + strlen(key), " ;")) : NULL;
-        tv_set_layout(trait, id, value ? tv_parse_layout(cx, value) : NULL);
+        if (id < TV_E) /* the compiler is not asked for the others */
+            tv_set_layout(trait, id, value ? tv_parse_layout(cx, value) : NULL);
     }
     const char *shape = strstr(text, " Shape_MNK=");
     if (trait->kind == TV_MMA_TRAIT && shape && (shape = strchr(shape, '=') + 1))

@@ -49,7 +49,7 @@ static void put_query(tv_text *out, size_t number, tv_trait_instance query)
               "t.put(\"%s%zu\"); ",
               &TV_ANSWER_MARK[strlen("tvcheck")], number);
     for (tv_member_id id = 0; id < TV_MEMBERS; id++)
-        if (tv_has_member(query.trait->kind, id) && id != TV_VAL_ID)
+        if (tv_has_member(query.trait->kind, id) && !tv_is_optional_member(id))
             tv_printf(
                 out,
                 "t.put(\" %s=\"); ::tvcheck::put_layout(t, ::tvcheck::tag<tvcheck_type::%s>{}); ",

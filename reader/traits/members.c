@@ -44,23 +44,44 @@ bool tv_fill_layouts(tv_trait *trait, tv_instance *instance)
         if (!tv_has_member(trait->kind, id))
             continue;
         tv_span at = TV_NOWHERE;
-        const tv_value *value =
-            member_value(instance, tv_member_name(id), id == TV_VAL_ID, TV_VALUE_LAYOUT, &at);
+        const tv_value *value = member_value(instance, tv_member_name(id),
+                                             tv_is_optional_member(id), TV_VALUE_LAYOUT, &at);
         tv_set_member(trait, id, (tv_member){value ? value->layout : NULL, at});
     }
     if (trait->kind == TV_MMA_TRAIT && !tv_failed(cx)) {
         const tv_value *shape =
-            member_value(instance, "Shape_MNK", false, TV_VALUE_TUPLE, &(tv_span){0});
+            member_value(instance, "Shape_MNK", false, TV_VALUE_TUPLE, &trait->mma.shape_at);
         trait->mma.shape_mnk = shape ? shape->tuple : NULL;
     }
     return !tv_failed(cx);
 }
 
-static int64_t element_bits(tv_instance *instance, const char *name)
+/* A member that is a type, or NULL if there is none that can be evaluated. */
+static const tv_value *type_member(tv_instance *instance, const char *name, tv_span *at)
 {
-    int64_t bits = tv_type_bits(member_value(instance, name, true, TV_VALUE_TYPE, &(tv_span){0}));
+    *at = TV_NOWHERE;
+    const tv_value *type = member_value(instance, name, true, TV_VALUE_TYPE, at);
     tv_recover(instance->unit->reader->cx);
-    return bits;
+    return type;
+}
+
+static void fill_types(tv_mma_members *mma, tv_instance *instance)
+{
+    tv_ctx *cx = instance->unit->reader->cx;
+    tv_span at;
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_SFB; i++) {
+        const tv_value *type = type_member(instance, tv_val_type_name(i), &at);
+        mma->types[i] = tv_val_type_of(cx, type, at);
+    }
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++) {
+        const tv_value *type = type_member(instance, tv_frg_type_name(i), &at);
+        mma->fragments[i] = type        ? tv_frg_type_of(cx, type, at)
+                            : at.source ? TV_MAKE(cx, tv_frg_type, .type.at = at)
+                                        : NULL;
+    }
+    const tv_value *size = tv_member_value(instance, "SFVecSize", NULL);
+    if (size && size->kind == TV_VALUE_TUPLE)
+        tv_tuple_get_int64(size->tuple, &mma->sf_vec_size);
 }
 
 tv_trait *tv_new_trait(const tv_decl *decl)
@@ -108,10 +129,7 @@ tv_trait *tv_trait_of(tv_sample sample)
     if (decl->error)
         return trait;
     if (trait->kind == TV_MMA_TRAIT) {
-        trait->mma.a_bits = element_bits(instance, "ValTypeA");
-        trait->mma.b_bits = element_bits(instance, "ValTypeB");
-        trait->mma.c_bits = element_bits(instance, "ValTypeC");
-        trait->mma.d_bits = element_bits(instance, "ValTypeD");
+        fill_types(&trait->mma, instance);
     } else {
         trait->op = tv_op_of(instance);
         tv_parameters parameters = tv_parameters_of(instance->decl);

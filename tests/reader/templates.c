@@ -87,7 +87,8 @@ Test(templates, mma_traits_have_a_shape_and_element_widths)
     tv_traits traits = read_text(text, NULL);
     ASSERT_TEXT(digest(traits), "Op<m>[m=Major::K] 2; Op<m>[m=Major::MN] 3");
     ASSERT_TEXT(tv_tuple_text(tv_test_ctx(), traits.at[0]->mma.shape_mnk), "(16,8,4)");
-    cr_assert(traits.at[0]->kind == TV_MMA_TRAIT && traits.at[0]->mma.a_bits == 16);
+    cr_assert(traits.at[0]->kind == TV_MMA_TRAIT &&
+              traits.at[0]->mma.types[TV_OPERAND_A].bits == 16);
 }
 
 /* A header with just enough of CuTe for a compiler, and one trait of this many bits. */

@@ -124,6 +124,16 @@ static const tv_value *copy_trait(tv_ctx *cx, const tv_call *call)
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 
+static tv_val_type type_of(tv_ctx *cx, const tv_call *call, size_t i, tv_val_type fallback)
+{
+    if (!tv_has_arg(call, i))
+        return fallback;
+    tv_val_type type = tv_val_type_of(cx, call->values[i], call->spans[i]);
+    if (!type.bits)
+        tv_arg_bits(cx, call, i, 0); /* for its error */
+    return type;
+}
+
 static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_MMA_TRAIT, .at = call->at};
@@ -134,10 +144,12 @@ static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
     trait.mma.b = member_of(cx, call, B);
     trait.mma.c = member_of(cx, call, C);
     trait.thr_id = thr_id_of(cx, call, MMA_THR_ID, trait.mma.c.layout);
-    trait.mma.a_bits = tv_arg_bits(cx, call, A_TYPE, 0);
-    trait.mma.b_bits = tv_arg_bits(cx, call, B_TYPE, trait.mma.a_bits);
-    trait.mma.c_bits = tv_arg_bits(cx, call, C_TYPE, 0);
-    trait.mma.d_bits = tv_arg_bits(cx, call, D_TYPE, trait.mma.c_bits);
+    trait.mma.shape_at = call->spans[SHAPE_MNK];
+    tv_val_type *types = trait.mma.types;
+    types[TV_OPERAND_A] = type_of(cx, call, A_TYPE, (tv_val_type){0});
+    types[TV_OPERAND_B] = type_of(cx, call, B_TYPE, types[TV_OPERAND_A]);
+    types[TV_OPERAND_C] = type_of(cx, call, C_TYPE, (tv_val_type){0});
+    types[TV_OPERAND_D] = type_of(cx, call, D_TYPE, types[TV_OPERAND_C]);
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 

@@ -78,7 +78,7 @@ const char *tv_stable_name(tv_ctx *cx, const tv_result *result)
 
 static void put_trait(tv_text *out, const tv_trait *trait)
 {
-    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+    for (tv_member_id id = 0; id < TV_E; id++) {
         const tv_layout *layout = tv_get_layout(trait, id);
         if (layout)
             tv_printf(out, "%s=%s;", tv_member_key(id), tv_layout_text(out->cx, layout));

@@ -127,12 +127,9 @@ static void compare(tv_ctx *cx, tv_change *change)
                  tv_register_bits(cx, b->op.src));
     compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
                  tv_register_bits(cx, b->op.dst));
-    if (a->kind == TV_MMA_TRAIT) {
-        compare_bits(cx, change, "ValTypeA", tv_int_of(a->mma.a_bits), tv_int_of(b->mma.a_bits));
-        compare_bits(cx, change, "ValTypeB", tv_int_of(a->mma.b_bits), tv_int_of(b->mma.b_bits));
-        compare_bits(cx, change, "ValTypeC", tv_int_of(a->mma.c_bits), tv_int_of(b->mma.c_bits));
-        compare_bits(cx, change, "ValTypeD", tv_int_of(a->mma.d_bits), tv_int_of(b->mma.d_bits));
-    }
+    for (tv_mma_operand i = 0; a->kind == TV_MMA_TRAIT && i <= TV_OPERAND_D; i++)
+        compare_bits(cx, change, tv_val_type_name(i), tv_int_of(a->mma.types[i].bits),
+                     tv_int_of(b->mma.types[i].bits));
     if (tv_failed(cx))
         note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
 }
