@@ -15,6 +15,9 @@ typedef struct {
 typedef struct {
     tv_swizzle swizzle;
     tv_int offset;
+    /* If not 0, this stands for a pointer to elements of so many bits, whose bytes the swizzle acts
+     * on: CuTe's smem_ptr_flag_bits. The swizzle here is still in elements. */
+    int pointer_bits;
 } tv_outer;
 
 /* A leaf `shape:stride`. */

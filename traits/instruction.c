@@ -2,16 +2,6 @@
 
 #include "traits/families/families.h"
 
-const char *tv_space_name(tv_space space)
-{
-    static const char *const names[] = {
-        [TV_ANY_SPACE] = "any space",         [TV_REGISTERS] = "registers",
-        [TV_SHARED] = "shared memory",        [TV_GLOBAL] = "global memory",
-        [TV_TENSOR_MEMORY] = "tensor memory",
-    };
-    return names[space];
-}
-
 tv_instruction tv_instruction_parse(const char *opcode)
 {
     tv_instruction instruction = {0};

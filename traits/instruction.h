@@ -3,24 +3,14 @@
 #ifndef TV_TRAITS_INSTRUCTION_H
 #define TV_TRAITS_INSTRUCTION_H
 
+#include "algebra/tensor.h"
 #include "traits/element.h"
 #include "traits/target.h"
-
-typedef enum {
-    TV_ANY_SPACE, /* not known, or any will do */
-    TV_REGISTERS,
-    TV_SHARED,
-    TV_GLOBAL,
-    TV_TENSOR_MEMORY
-} tv_space;
 
 /* Tensor memory is a grid of 32-bit cells, in lanes and columns. An instruction's address is
  * `lane << 16 | column`. An address in bits, as ValID counts them, is 32 times that plus the bit.
  */
 enum { TV_CELL_BITS = 32, TV_TENSOR_LANE_BITS = TV_CELL_BITS << 16 };
-
-/* "shared memory" */
-const char *tv_space_name(tv_space space);
 
 /* How the threads name an operand. That also fixes what a trait's layout for it means. */
 typedef enum {

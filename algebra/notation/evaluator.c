@@ -93,10 +93,15 @@ static const tv_value *applied(tv_ctx *cx, const tv_value *callee, tv_values val
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
         return tv_mark_run_time(cx, tv_cast(cx, callee, argument));
-    if (callee->kind != TV_VALUE_LAYOUT)
+    const tv_tensor *t = tv_tensor_if(callee);
+    if (!t && callee->kind != TV_VALUE_LAYOUT)
         return tv_type_error(cx, callee, "a function, a layout or a swizzle before '('");
     const tv_tuple *coordinate = tv_as_tuple(cx, argument);
-    if (tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE))
+    bool slices = tv_tuple_has(coordinate, TV_TUPLE_UNDERSCORE);
+    if (t)
+        return slices ? tv_value_tensor(cx, tv_tensor_slice(cx, t, coordinate))
+                      : tv_value_tuple(cx, tv_tensor_at(cx, t, coordinate));
+    if (slices)
         return tv_value_layout(cx, tv_slice(cx, coordinate, callee->layout));
     return tv_value_tuple(cx, tv_crd2idx(cx, coordinate, callee->layout));
 }

@@ -29,6 +29,9 @@ const tv_value *tv_apply(tv_ctx *cx, const tv_scope *scope, const tv_value *call
 const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
                           tv_argument_list arguments, tv_span at);
 
+/* Calls a function whose row has a `lift`. */
+const tv_value *tv_call_lifted(tv_ctx *cx, const tv_call *call);
+
 const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv_node *node);
 
 /* A string stands for the expression inside it wherever no string is wanted. */
@@ -55,10 +58,14 @@ const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_t
 const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
                             const tv_value *inner);
 
+/* smem_ptr_flag_bits<bits>. */
+const tv_value *tv_pointer_flag(tv_ctx *cx, int64_t bits);
+
 /* The list first, first + step, ... up to `last`, which is included. */
 const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
 
 /* The rest of tv_algebra_scope's chain. */
-extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope, tv_range_scope;
+extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope, tv_tensor_scope,
+    tv_range_scope;
 
 #endif

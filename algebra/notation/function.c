@@ -61,6 +61,8 @@ bool tv_require_known(tv_ctx *cx, const tv_value *value)
         if (!tv_require_known(cx, value->list.at[i]))
             return false;
     if ((value->kind == TV_VALUE_TUPLE && tv_tuple_has_spelling(value->tuple, TV_UNKNOWN)) ||
+        (value->kind == TV_VALUE_TENSOR &&
+         tv_layout_has_spelling(value->tensor->layout, TV_UNKNOWN)) ||
         (value->kind == TV_VALUE_LAYOUT && tv_layout_has_spelling(value->layout, TV_UNKNOWN)))
         tv_fail(cx, "%s holds an unknown '?', which only a stride in gmem(...) may be",
                 tv_value_text(cx, value));
@@ -117,7 +119,9 @@ const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *
     if (*function->parameters == '.' && !call.count)
         return tv_fail_at(cx, at, "%s(%s) needs an argument", name_of(cx, function),
                           function->parameters);
-    const tv_value *value = tv_failed(cx) ? NULL : function->call(cx, &call);
+    const tv_value *value = tv_failed(cx)    ? NULL
+                            : function->lift ? tv_call_lifted(cx, &call)
+                                             : function->call(cx, &call);
     return tv_failed(cx) ? NULL : value;
 }
 
@@ -241,6 +245,17 @@ int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
     if (!value->type.bits)
         tv_fail_at(cx, call->spans[i], "the size of %s is not known", tv_value_text(cx, value));
     return tv_failed(cx) ? fallback : value->type.bits;
+}
+
+tv_tensor_element tv_arg_tensor_element(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    int64_t bits = tv_arg_bits(cx, call, i, 1);
+    if (bits > 1 << 16)
+        tv_fail_at(cx, call->spans[i], "an element has at most 65536 bits");
+    if (tv_failed(cx))
+        return (tv_tensor_element){.bits = 1};
+    bool named = call->values[i]->kind == TV_VALUE_TYPE;
+    return (tv_tensor_element){named ? tv_value_text(cx, call->values[i]) : NULL, bits};
 }
 
 size_t tv_arg_word(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,

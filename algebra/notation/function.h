@@ -15,6 +15,13 @@ typedef struct {
     size_t count;
 } tv_call;
 
+/* What a function of a layout does with a tensor in the layout's place. */
+typedef enum {
+    TV_NO_LIFT,    /* it is called with the tensor, which tv_arg_layout turns into its addresses */
+    TV_LIFT_QUERY, /* it is called with layout(tensor), as size and stride are */
+    TV_LIFT_VIEW   /* likewise, and its result becomes a tensor over the same pointer */
+} tv_lift;
+
 struct tv_function {
     const char *name;       /* then any aliases: "composition compose" */
     const char *parameters; /* "layout, profile?" is optional; "items..." and "...indices, whole"
@@ -25,6 +32,7 @@ struct tv_function {
     const void *data;    /* for rows that share a `call` */
     bool takes_unknowns; /* whether an argument may hold a `?`; no other function sees one */
     bool ignores_first;  /* the first argument is neither evaluated nor passed */
+    tv_lift lift;
 };
 
 /* The call with its values written out, each by keyword: "upcast(n=16, layout=32:1)". */
@@ -55,6 +63,9 @@ int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, i
 
 /* The width of an element type, or a plain number of bits. */
 int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
+
+/* An element type, or a plain number of bits, which has no name. */
+tv_tensor_element tv_arg_tensor_element(tv_ctx *cx, const tv_call *call, size_t i);
 
 /* Which of `words` (they end with NULL) it is, written bare, quoted or as an enumerator. */
 size_t tv_arg_word(tv_ctx *cx, const tv_call *call, size_t i, const char *const *words,

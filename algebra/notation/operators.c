@@ -106,69 +106,105 @@ static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node
     return tv_value_bool(cx, equal == (*node->text == '='));
 }
 
+/* A pointer, or the flag that stands for one in a ComposedLayout. */
 static bool is_pointer(const tv_value *value)
 {
-    return value && value->kind == TV_VALUE_TYPE && value->pointer;
+    return value && (value->kind == TV_VALUE_POINTER || tv_is_type(value, "smem_ptr_flag_bits"));
 }
 
-static const tv_value *composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
-                                const tv_value *inner)
+/* `swizzle o pointer o a`, where the swizzle acts on bytes. With a flag it is still a layout. */
+static const tv_value *pointed(tv_ctx *cx, tv_swizzle swizzle, const tv_value *pointer,
+                               const tv_layout *a)
 {
-    if (is_pointer(outer) && !offset && outer->pointer->swizzle.bits)
-        return composed(cx, tv_value_swizzle(cx, outer->pointer->swizzle), outer, inner);
+    if (pointer->kind == TV_VALUE_POINTER) {
+        tv_tensor t = *pointer->tensor;
+        t.swizzle = swizzle.bits ? swizzle : t.swizzle;
+        t.prints_as_layout = true;
+        return tv_value_tensor(cx, tv_make_tensor(cx, &t, a));
+    }
+    int64_t bits = pointer->type.bits;
+    a = tv_swizzle_layout(cx, tv_swizzle_in_elements(cx, swizzle, bits), a);
+    if (a && swizzle.bits && a->outer)
+        a = tv_with_outer(cx, a,
+                          TV_MAKE(cx, tv_outer, a->outer->swizzle, .pointer_bits = (int)bits));
+    return tv_value_layout(cx, a);
+}
+
+/* `a o inner` for a layout, a swizzle or a tiler. */
+static const tv_layout *composed_with(tv_ctx *cx, const tv_layout *a, const void *data)
+{
+    const tv_value *inner = data;
+    if (inner->kind == TV_VALUE_SWIZZLE)
+        return tv_layout_swizzle(cx, a, inner->swizzle);
+    if (inner->kind == TV_VALUE_LAYOUT)
+        return tv_composition(cx, a, inner->layout);
+    return tv_composition_by(cx, a, tv_as_tuple(cx, inner));
+}
+
+const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
+                            const tv_value *inner)
+{
+    if (!outer || !inner || tv_failed(cx))
+        return NULL;
     if (is_pointer(outer) && !offset)
-        return inner->kind == TV_VALUE_SWIZZLE ? inner
-                                               : tv_value_layout(cx, tv_as_layout(cx, inner));
+        return pointed(cx, (tv_swizzle){0}, outer, tv_as_layout(cx, inner));
     if (!tv_require_known(cx, outer) || !tv_require_known(cx, inner))
         return NULL;
     if (outer->kind == TV_VALUE_SWIZZLE) {
         tv_swizzle s = outer->swizzle;
         const tv_layout *a = tv_as_layout(cx, inner);
         if (is_pointer(offset))
-            s = tv_swizzle_in_elements(cx, s, offset->type.bits);
-        if (!offset || is_pointer(offset))
+            return pointed(cx, s, offset, a);
+        if (!offset)
             return tv_value_layout(cx, tv_swizzle_layout(cx, s, a));
         const tv_tuple *added = tv_tuple_of(cx, tv_as_int(cx, offset));
         return tv_value_layout(cx, tv_swizzled(cx, s.bits, s.base, s.shift, added, a));
     }
     if (offset)
         return tv_fail(cx, "a composed layout is supported only with a swizzle on its left");
-    const tv_layout *a = tv_as_layout(cx, outer);
-    if (inner->kind == TV_VALUE_SWIZZLE)
-        return tv_value_layout(cx, tv_layout_swizzle(cx, a, inner->swizzle));
-    if (inner->kind == TV_VALUE_LAYOUT)
-        return tv_value_layout(cx, tv_composition(cx, a, inner->layout));
-    return tv_value_layout(cx, tv_composition_by(cx, a, tv_as_tuple(cx, inner)));
+    if (outer->kind == TV_VALUE_TENSOR)
+        return tv_value_tensor(cx, tv_tensor_view(cx, outer->tensor, composed_with, inner));
+    return tv_value_layout(cx, composed_with(cx, tv_as_layout(cx, outer), inner));
 }
 
-const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
-                            const tv_value *inner)
+typedef TV_LIST(const tv_value *) chain;
+
+static bool is_composition(const tv_node *node)
 {
-    const tv_value *plain =
-        outer && inner && !tv_failed(cx) ? composed(cx, outer, offset, inner) : NULL;
-    const tv_value *pointed = is_pointer(offset) ? offset : outer;
-    if (!plain || !pointed->pointer)
-        return plain;
-    tv_pointer pointer = *pointed->pointer;
-    pointer.swizzled |= pointed == offset || pointer.swizzle.bits;
-    pointer.swizzle = (tv_swizzle){0};
-    tv_value value = *plain;
-    value.pointer = tv_duplicate(cx, &pointer, sizeof pointer);
-    return tv_duplicate(cx, &value, sizeof value);
+    return node->kind == TV_NODE_BINARY && tv_equal(node->text, "o");
 }
 
-/* `a o b o c` groups to the left; an integer or a pointer in the middle is an offset. */
+static void read_chain(tv_ctx *cx, const tv_scope *scope, const tv_node *node, chain *out)
+{
+    if (!is_composition(node)) {
+        TV_PUSH(cx, out, tv_evaluate(cx, scope, node));
+    } else if (tv_enter(cx)) {
+        read_chain(cx, scope, node->left, out);
+        TV_PUSH(cx, out, tv_evaluate(cx, scope, node->right));
+        tv_leave(cx);
+    }
+}
+
+/* `a o b o c` groups to the left. An integer or a pointer in the middle is an offset, and a pointer
+ * at the start takes all the rest as its layout. */
+static const tv_value *composed_chain(tv_ctx *cx, const tv_value **items, size_t count)
+{
+    if (is_pointer(items[0]) && count > 2 && !is_pointer(items[1]))
+        return tv_composed(cx, items[0], NULL, composed_chain(cx, items + 1, count - 1));
+    const tv_value *result = items[0];
+    for (size_t i = 1; i < count; i++) {
+        bool is_offset = i + 1 < count && (tv_is_number(items[i]) || is_pointer(items[i]));
+        const tv_value *offset = is_offset ? items[i++] : NULL;
+        result = tv_composed(cx, result, offset, items[i]);
+    }
+    return result;
+}
+
 static const tv_value *composition(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
-    const tv_node *left = node->left;
-    bool three = left->kind == TV_NODE_BINARY && tv_equal(left->text, "o");
-    const tv_value *outer = tv_evaluate(cx, scope, three ? left->left : left);
-    const tv_value *middle = three ? tv_evaluate(cx, scope, left->right) : NULL;
-    if (middle && !tv_is_number(middle) && !is_pointer(middle)) {
-        outer = tv_composed(cx, outer, NULL, middle);
-        middle = NULL;
-    }
-    return tv_composed(cx, outer, middle, tv_evaluate(cx, scope, node->right));
+    chain items = {0};
+    read_chain(cx, scope, node, &items);
+    return items.at && !tv_failed(cx) ? composed_chain(cx, items.at, items.count) : NULL;
 }
 
 static const tv_tuple *shape_or_stride(tv_ctx *cx, const tv_scope *scope, const tv_node *node)

@@ -1,7 +1,5 @@
 #include "algebra/notation/value.h"
 
-#include "base/arithmetic.h"
-
 const tv_value *tv_value_tuple(tv_ctx *cx, const tv_tuple *tuple)
 {
     if (tuple && tuple->kind == TV_TUPLE_LAYOUT)
@@ -48,25 +46,16 @@ const tv_value *tv_value_type(tv_ctx *cx, tv_type type)
     return TV_MAKE(cx, tv_value, TV_VALUE_TYPE, .type = type);
 }
 
-const tv_value *tv_value_pointer(tv_ctx *cx, tv_pointer pointer)
+const tv_value *tv_value_tensor(tv_ctx *cx, const tv_tensor *tensor)
 {
-    const tv_value *bits = tv_value_int(cx, tv_int_of(pointer.bits));
-    tv_type flag = {"smem_ptr_flag_bits", {tv_duplicate(cx, &bits, sizeof bits), 1}, pointer.bits};
-    const tv_pointer *kept = tv_duplicate(cx, &pointer, sizeof pointer);
-    return TV_MAKE(cx, tv_value, TV_VALUE_TYPE, .type = flag, .pointer = kept);
+    return tv_check_argument(cx, tensor) ? TV_MAKE(cx, tv_value, TV_VALUE_TENSOR, .tensor = tensor)
+                                         : NULL;
 }
 
-tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits)
+const tv_value *tv_value_pointer(tv_ctx *cx, const tv_tensor *pointer)
 {
-    if (bits && !tv_is_power_of_two(bits))
-        tv_fail(cx, "a swizzled pointer's elements must be a power of two bits wide");
-    for (swizzle.base += 3; bits > 1; bits /= 2) {
-        if (swizzle.base)
-            swizzle.base--;
-        else if (swizzle.bits)
-            swizzle.bits--;
-    }
-    return swizzle;
+    const tv_tensor *kept = tv_duplicate(cx, pointer, sizeof *pointer);
+    return TV_MAKE(cx, tv_value, TV_VALUE_POINTER, .tensor = kept);
 }
 
 const tv_value *tv_value_list(tv_ctx *cx, tv_values items)
@@ -87,6 +76,7 @@ static const char *noun_of(const tv_value *value)
         [TV_VALUE_LAYOUT] = "a layout",       [TV_VALUE_SWIZZLE] = "a swizzle",
         [TV_VALUE_ANSWER] = "a truth value",  [TV_VALUE_STRING] = "a string",
         [TV_VALUE_TYPE] = "a type",           [TV_VALUE_LIST] = "a list",
+        [TV_VALUE_TENSOR] = "a tensor",       [TV_VALUE_POINTER] = "a pointer",
         [TV_VALUE_WORD] = "not a known name",
     };
     if (value->kind == TV_VALUE_TUPLE)
@@ -120,8 +110,8 @@ const tv_tuple *tv_as_tuple(tv_ctx *cx, const tv_value *value)
 {
     if (value && value->kind == TV_VALUE_TUPLE)
         return value->tuple;
-    if (value && value->kind == TV_VALUE_LAYOUT)
-        return tv_tiler(cx, value->layout);
+    if (value && (value->kind == TV_VALUE_LAYOUT || value->kind == TV_VALUE_TENSOR))
+        return tv_tiler(cx, tv_as_layout(cx, value));
     if (value && value->kind == TV_VALUE_TYPE && strstr(value->type.name, "int"))
         return tv_fail(cx,
                        "'%s' is the type of a run-time integer, whose value is not in this "
@@ -139,7 +129,16 @@ const tv_layout *tv_as_layout(tv_ctx *cx, const tv_value *value)
 {
     if (value && value->kind == TV_VALUE_LAYOUT)
         return value->layout;
+    if (value && value->kind == TV_VALUE_TENSOR)
+        return tv_tensor_addresses(cx, value->tensor);
     return tv_type_error(cx, value, "a layout (shape:stride)");
+}
+
+const tv_tensor *tv_as_tensor(tv_ctx *cx, const tv_value *value)
+{
+    if (value && value->kind == TV_VALUE_LAYOUT)
+        return tv_tensor_in(cx, TV_ANY_SPACE, value->layout);
+    return tv_tensor_if(value) ? value->tensor : tv_type_error(cx, value, "a tensor or a layout");
 }
 
 const void *tv_as_object(tv_ctx *cx, const tv_value *value, const tv_class *class)
@@ -179,6 +178,9 @@ bool tv_value_equal(const tv_value *a, const tv_value *b)
         return tuples_equal(a->tuple, b->tuple);
     case TV_VALUE_LAYOUT:
         return tv_layout_equal(a->layout, b->layout);
+    case TV_VALUE_TENSOR:
+    case TV_VALUE_POINTER:
+        return tv_tensor_equal(a->tensor, b->tensor);
     case TV_VALUE_SWIZZLE:
         return memcmp(&a->swizzle, &b->swizzle, sizeof a->swizzle) == 0;
     case TV_VALUE_ANSWER:
@@ -221,6 +223,12 @@ void tv_put_value(tv_text *out, const tv_value *value)
         break;
     case TV_VALUE_LAYOUT:
         tv_put_layout(out, value->layout);
+        break;
+    case TV_VALUE_TENSOR:
+        tv_put_tensor(out, value->tensor);
+        break;
+    case TV_VALUE_POINTER:
+        tv_printf(out, "a pointer into %s", tv_space_name(value->tensor->space));
         break;
     case TV_VALUE_SWIZZLE:
         tv_put_swizzle(out, value->swizzle);

@@ -3,7 +3,7 @@
 #ifndef TV_ALGEBRA_NOTATION_VALUE_H
 #define TV_ALGEBRA_NOTATION_VALUE_H
 
-#include "algebra/layout.h"
+#include "algebra/tensor.h"
 #include "base/list.h"
 
 typedef struct tv_value tv_value;
@@ -20,16 +20,6 @@ typedef struct {
     int64_t bits;            /* sizeof_bits, or 0 where that is not known */
     const void *declaration; /* set by the scope that made this type, if any */
 } tv_type;
-
-typedef enum { TV_POINTER_ANY, TV_POINTER_GMEM, TV_POINTER_SMEM } tv_pointer_space;
-
-/* What is known of the pointer in `pointer o layout`. Each field is zero where it is not. */
-typedef struct {
-    tv_pointer_space space;
-    int64_t bits, align; /* of an element; of the address, in bytes */
-    tv_swizzle swizzle;  /* of the address in bytes, if no layout holds it yet */
-    bool swizzled;       /* the layout's swizzle is really the pointer's */
-} tv_pointer;
 
 /* A kind of value that an upper layer adds: a trait, a tiled copy, a plan. Compared by address. */
 typedef struct {
@@ -48,6 +38,8 @@ typedef struct {
 typedef enum {
     TV_VALUE_TUPLE, /* integers too */
     TV_VALUE_LAYOUT,
+    TV_VALUE_TENSOR,
+    TV_VALUE_POINTER, /* a tensor that has no layout yet */
     TV_VALUE_SWIZZLE,
     TV_VALUE_ANSWER, /* true or false, with the reason for a false */
     TV_VALUE_STRING,
@@ -62,6 +54,7 @@ struct tv_value {
     union {
         const tv_tuple *tuple;
         const tv_layout *layout;
+        const tv_tensor *tensor; /* also for a pointer */
         tv_swizzle swizzle;
         tv_answer answer;
         const char *string; /* also for a word */
@@ -72,8 +65,7 @@ struct tv_value {
             const void *object;
         };
     };
-    const tv_pointer *pointer; /* the pointer that it is or was composed with, or NULL */
-    unsigned erased;           /* TV_ERASED_..., if it was written in C++ */
+    unsigned erased; /* TV_ERASED_..., if it was written in C++ */
 };
 
 /* An integer or an answer. */
@@ -96,7 +88,8 @@ const tv_value *tv_value_layout(tv_ctx *cx, const tv_layout *layout);
 const tv_value *tv_value_swizzle(tv_ctx *cx, tv_swizzle swizzle);
 const tv_value *tv_value_string(tv_ctx *cx, const char *string);
 const tv_value *tv_value_type(tv_ctx *cx, tv_type type);
-const tv_value *tv_value_pointer(tv_ctx *cx, tv_pointer pointer); /* a type */
+const tv_value *tv_value_tensor(tv_ctx *cx, const tv_tensor *tensor);
+const tv_value *tv_value_pointer(tv_ctx *cx, const tv_tensor *pointer); /* it is copied */
 const tv_value *tv_value_list(tv_ctx *cx, tv_values items);
 const tv_value *tv_value_object(tv_ctx *cx, const tv_class *class, const void *object);
 
@@ -104,9 +97,10 @@ const tv_value *tv_value_object(tv_ctx *cx, const tv_class *class, const void *o
 const tv_value *tv_value_answer(tv_ctx *cx, tv_answer answer);
 
 /* Each fails the context, saying what it found, if the value is of another kind. */
-tv_int tv_as_int(tv_ctx *cx, const tv_value *value);            /* an answer counts as 0 or 1 */
-const tv_tuple *tv_as_tuple(tv_ctx *cx, const tv_value *value); /* a layout becomes a tiler */
-const tv_layout *tv_as_layout(tv_ctx *cx, const tv_value *value);
+tv_int tv_as_int(tv_ctx *cx, const tv_value *value);              /* an answer counts as 0 or 1 */
+const tv_tuple *tv_as_tuple(tv_ctx *cx, const tv_value *value);   /* a layout becomes a tiler */
+const tv_layout *tv_as_layout(tv_ctx *cx, const tv_value *value); /* a tensor gives its addresses */
+const tv_tensor *tv_as_tensor(tv_ctx *cx, const tv_value *value); /* a layout is in any space */
 const void *tv_as_object(tv_ctx *cx, const tv_value *value, const tv_class *class);
 
 /* Fails the context with "expected WANTED, but VALUE is a ...". */
@@ -118,8 +112,11 @@ static inline const void *tv_object_if(const tv_value *value, const tv_class *cl
     return value && value->kind == TV_VALUE_OBJECT && value->class == class ? value->object : NULL;
 }
 
-/* Beside a pointer a swizzle acts on bytes. The same one, on elements of this many bits. */
-tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits);
+/* The tensor, or NULL with no error. */
+static inline const tv_tensor *tv_tensor_if(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TENSOR ? value->tensor : NULL;
+}
 
 /* Whether they are the same C++ type, as std::is_same has it, apart from erased qualifiers. */
 bool tv_value_equal(const tv_value *a, const tv_value *b);

@@ -111,8 +111,8 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
     tv_picture *picture = NULL;
     if (tile)
         picture = of_tile(cx, tv_as_layout(cx, value), tile, bits);
-    else if (value->kind == TV_VALUE_LAYOUT)
-        picture = of_layout(cx, value->layout, bits);
+    else if (value->kind == TV_VALUE_LAYOUT || value->kind == TV_VALUE_TENSOR)
+        picture = of_layout(cx, tv_as_layout(cx, value), bits);
     else if (value->kind == TV_VALUE_SWIZZLE)
         picture = of_layout(cx, period_of(cx, value->swizzle), bits);
     else if (tv_object_if(value, &tv_trait_class))

@@ -115,7 +115,7 @@ Test(building, bad_input_names_its_cause)
         {"make_tiled_mma(" MMA ", (1,1,1,2))", "at most three modes"},
         {"Copy_Atom<SM75_U16x8_LDSM_T,float>", "not valid for Dst"},
         {"tidfrg_S(" ROWS(VECTOR) ", 64:1)", "more modes than the tensor"},
-        {"tidfrg_S(" ROWS(VECTOR) ", gmem((16,64):(?,1)))", "unknown stride"},
+        {"tidfrg_S(" ROWS(VECTOR) ", gmem((16,64):(?,1)))", "unknown"},
         {"partition_S(" ROWS(VECTOR) ", (16,64):(64,1))", "needs a thread"},
         {"gmem((?,64):(64,1))", "a size cannot be unknown"},
         {"make_tensor(make_smem_ptr(p), (8,64):(?,1))", "only in global memory"},

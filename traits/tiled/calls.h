@@ -25,14 +25,6 @@ const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i);
 /* An element type, or a number of bits: its name in C++, and its width. */
 const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits);
 
-/* A tensor for a copy of this tiled copy's elements, with any swizzle of its pointer moved into its
- * layout. An argument that is left out gives the tensor that stands for registers. */
-tv_tensor tv_arg_tensor(tv_ctx *cx, const tv_call *call, size_t i, const tv_tiled_copy *tiled);
-
-/* gmem and make_gmem_ptr, or with the row's flag smem and make_smem_ptr; make_tensor; and copy. */
-const tv_value *tv_call_tensor(tv_ctx *cx, const tv_call *call);
-const tv_value *tv_call_pointer(tv_ctx *cx, const tv_call *call);
-const tv_value *tv_call_make_tensor(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call);
 
 /* algebra/notation/paste.c turns a print block into a call of one of these. */

@@ -14,7 +14,7 @@ const tv_plan_spec *tv_copy_spec(tv_ctx *cx, const tv_copy *copy)
         if (!copy->tensors[end].layout)
             continue;
         tv_printf(&text, ", %s=", tv_end_name(end));
-        tv_tensor_class.put(&text, &copy->tensors[end]);
+        tv_put_tensor(&text, &copy->tensors[end]);
     }
     if (copy->threads)
         tv_printf(&text, ", threads=%" PRId64, copy->threads);
@@ -29,11 +29,40 @@ const tv_copy *tv_copy_of(const tv_plan_spec *spec)
     return spec && spec->lower == tv_lower_copy ? spec->parameters : NULL;
 }
 
+/* A layout that waits for a shared-memory pointer is a tensor there. */
+static const tv_tensor *tensor_in_memory(tv_ctx *cx, const tv_value *value)
+{
+    if (value->kind == TV_VALUE_LAYOUT && value->layout->outer &&
+        value->layout->outer->pointer_bits)
+        return tv_tensor_in(cx, TV_SHARED, value->layout);
+    const tv_tensor *t = tv_tensor_if(value);
+    if (t && (t->space == TV_GLOBAL || t->space == TV_SHARED))
+        return t;
+    return tv_type_error(cx, value, "a tensor, gmem(...) or smem(...)");
+}
+
+/* A pointer's swizzle acts on bytes, and the atom may be all that gives the width of an element. */
+static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i, const tv_tiled_copy *tiled)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    if (!value || !tiled)
+        return (tv_tensor){0};
+    const tv_tensor *given = tensor_in_memory(cx, value);
+    tv_tensor t = given ? *given : (tv_tensor){0};
+    if (t.element.bits && t.element.bits != tiled->atom->bits)
+        tv_fail(cx, "this tensor has %" PRId64 "-bit elements, but the atom has %d-bit ones",
+                t.element.bits, tiled->atom->bits);
+    t.element.bits = tiled->atom->bits;
+    const tv_layout *addresses = tv_tensor_addresses(cx, &t);
+    tv_locate(cx, call->spans[i], cx->warning_count);
+    return (tv_tensor){addresses, t.space, t.align, t.extent};
+}
+
 const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call)
 {
     tv_copy c = {.tiled = tv_arg_tiled_copy(cx, call, 0)};
-    c.src = tv_arg_tensor(cx, call, 1, c.tiled);
-    c.dst = tv_arg_tensor(cx, call, 2, c.tiled);
+    c.src = arg_tensor(cx, call, 1, c.tiled);
+    c.dst = arg_tensor(cx, call, 2, c.tiled);
     if (tv_has_arg(call, 3) && call->values[3]->kind == TV_VALUE_TUPLE &&
         call->values[3]->tuple->spelling == TV_UNKNOWN)
         tv_fail_at(cx, call->spans[3], "the number of threads cannot be unknown");

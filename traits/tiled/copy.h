@@ -5,19 +5,8 @@
 #include "traits/plan.h"
 #include "traits/tiled/tiled.h"
 
-#define TV_DEFAULT_ALIGN 256
-
-/* gmem(...) or smem(...). A tensor with no layout stands for registers. */
-typedef struct {
-    const tv_layout *layout; /* a stride may be marked TV_UNKNOWN or TV_RUNTIME */
-    tv_space space;
-    int64_t align;          /* of the base, in bytes */
-    const tv_tuple *extent; /* each mode's size before the guarded-off part; or NULL */
-    tv_pointer pointer;     /* as written; in a tv_copy its swizzle has moved to the layout */
-} tv_tensor;
-
-extern const tv_class tv_tensor_class;
-
+/* A tensor with no layout stands for registers. The others have their addresses as their layout
+ * (tv_tensor_addresses). */
 typedef struct {
     const tv_tiled_copy *tiled;
     union {

@@ -108,7 +108,7 @@ static const char *partition_end(tv_ctx *cx, const tv_copy *copy, tv_end end, tv
         partition_identity(cx, copy, end, p->threads, part);
     tv_end_as_cute(cx, before, NULL);
     const char *error = tv_take_compile_error(cx);
-    bool on_pointer = copy->tensors[end].pointer.swizzled;
+    bool on_pointer = part->tensor->outer && part->tensor->outer->pointer_bits;
     const char *slice_error = error || on_pointer ? NULL : tv_swizzle_slice_error(cx, copy, end);
     if (slice_error)
         tv_warn(

@@ -50,21 +50,14 @@ const tv_copy_atom *tv_arg_copy_atom(tv_ctx *cx, const tv_call *call, size_t i)
 const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
-    const tv_tensor *tensor = tv_object_if(value, &tv_tensor_class);
-    if (tensor && tv_layout_has_spelling(tensor->layout, TV_UNKNOWN))
-        return tv_fail_at(cx, call->spans[i],
-                          "only copy(...) takes a tensor with an unknown stride");
     if (value && value->kind == TV_VALUE_TUPLE)
         return tv_compact(cx, value->tuple);
-    return tensor ? tensor->layout : tv_arg_layout(cx, call, i);
+    return tv_arg_layout(cx, call, i);
 }
 
 const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits)
 {
-    int64_t width = tv_arg_bits(cx, call, i, 1);
-    if (width > 1 << 16)
-        tv_fail_at(cx, call->spans[i], "an element has at most 65536 bits");
-    *bits = tv_failed(cx) ? 1 : (int)width;
-    return call->values[i]->kind == TV_VALUE_TYPE ? tv_value_text(cx, call->values[i])
-                                                  : tv_format(cx, "uint_bit_t<%d>", *bits);
+    tv_tensor_element element = tv_arg_tensor_element(cx, call, i);
+    *bits = (int)element.bits;
+    return element.name ? element.name : tv_format(cx, "uint_bit_t<%d>", *bits);
 }

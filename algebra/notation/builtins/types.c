@@ -1,5 +1,6 @@
 /* Built-ins for the C++ around layouts: element types, tags, and the common metafunctions. */
 #include "algebra/notation/evaluator.h"
+#include "base/arithmetic.h"
 
 #include <inttypes.h>
 
@@ -43,38 +44,57 @@ static const tv_value *array(tv_ctx *cx, const tv_call *call)
                                        bits <= INT32_MAX ? bits : 0});
 }
 
+const tv_value *tv_pointer_flag(tv_ctx *cx, int64_t bits)
+{
+    const tv_value *width = tv_value_int(cx, tv_int_of(bits));
+    return tv_value_type(
+        cx, (tv_type){"smem_ptr_flag_bits", {tv_duplicate(cx, &width, sizeof width), 1}, bits});
+}
+
 static const tv_value *pointer_flag(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_pointer(cx, (tv_pointer){.bits = tv_arg_bits(cx, call, 0, 1)});
+    return tv_pointer_flag(cx, tv_arg_bits(cx, call, 0, 1));
 }
 
-static tv_pointer_space space_of(tv_ctx *cx, const tv_call *call, size_t i)
+/* A pointer whose element type and space are the first two arguments, and whose address is a
+ * multiple of `align`. No check asks for more than the default alignment. */
+static tv_tensor typed_pointer(tv_ctx *cx, const tv_call *call, int64_t align)
 {
-    static const char *const spaces[] = {"gmem", "smem", "rmem", "tmem", "generic", NULL};
-    size_t which = tv_arg_word(cx, call, i, spaces, 0);
-    return which == 0 ? TV_POINTER_GMEM : which == 1 ? TV_POINTER_SMEM : TV_POINTER_ANY;
+    static const char *const names[] = {"gmem", "smem", "rmem", "tmem", "generic", NULL};
+    static const tv_space spaces[] = {TV_GLOBAL, TV_SHARED, TV_REGISTERS, TV_TENSOR_MEMORY,
+                                      TV_ANY_SPACE};
+    return (tv_tensor){.space = spaces[tv_arg_word(cx, call, 1, names, 0)],
+                       .align = tv_min(align, TV_DEFAULT_ALIGN),
+                       .element = tv_arg_tensor_element(cx, call, 0)};
 }
 
-/* gmem_ptr[16b](0x7f00), as paste.c rewrites it. */
+/* gmem_ptr[16b](0x7f00), as paste.c rewrites it. smem_ptr[16b](unset) has the address 0. */
 static const tv_value *printed_pointer(tv_ctx *cx, const tv_call *call)
 {
-    int64_t bits = tv_arg_bits(cx, call, 0, 1);
-    tv_int align = tv_int_gcd(cx, tv_as_int(cx, tv_arg(cx, call, 2)), tv_int_of(1 << 30));
-    return tv_value_pointer(cx, (tv_pointer){space_of(cx, call, 1), bits, align.word});
+    tv_int address = tv_as_int(cx, tv_arg(cx, call, 2));
+    tv_tensor pointer =
+        typed_pointer(cx, call, tv_int_gcd(cx, address, tv_int_of(TV_DEFAULT_ALIGN)).word);
+    if (pointer.space == TV_SHARED && tv_int_is(address, 0))
+        return tv_pointer_flag(cx, pointer.element.bits);
+    return tv_value_pointer(cx, &pointer);
 }
 
 /* The DSL's ptr<f16, smem, align<1024>, S<3,4,3>>, which leaves out an element's own alignment. */
 static const tv_value *dsl_pointer(tv_ctx *cx, const tv_call *call)
 {
-    int64_t bits = tv_arg_bits(cx, call, 0, 1), bytes = (bits + 7) / 8;
-    tv_pointer pointer = {space_of(cx, call, 1), bits, bytes & -bytes};
+    int64_t bytes = (tv_arg_bits(cx, call, 0, 1) + 7) / 8, align = bytes & -bytes;
+    tv_swizzle swizzle = {0};
     for (size_t i = 2; i < call->count; i++) {
         if (call->values[i]->kind == TV_VALUE_SWIZZLE)
-            pointer.swizzle = call->values[i]->swizzle;
+            swizzle = call->values[i]->swizzle;
         else
-            pointer.align = tv_arg_int64(cx, call, i, 1, 1 << 30, 1);
+            align = tv_arg_int64(cx, call, i, 1, 1 << 30, 1);
     }
-    return tv_value_pointer(cx, pointer);
+    if (!tv_is_power_of_two(align))
+        return tv_fail(cx, "'align' counts bytes, and must be a power of two");
+    tv_tensor pointer = typed_pointer(cx, call, align);
+    pointer.swizzle = swizzle;
+    return tv_value_pointer(cx, &pointer);
 }
 
 static const tv_value *assertion(tv_ctx *cx, const tv_call *call)
@@ -211,8 +231,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
         const tv_layout *tile =
             k_major ? TV_LAYOUT(cx, across, along) : TV_LAYOUT(cx, along, across);
         return tv_composed(cx, tv_value_swizzle(cx, (tv_swizzle){b, 4, 3}),
-                           tv_value_pointer(cx, (tv_pointer){.bits = bits}),
-                           tv_value_layout(cx, tile));
+                           tv_pointer_flag(cx, bits), tv_value_layout(cx, tile));
     }
     return NULL;
 }
@@ -318,5 +337,5 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_type_scope = {&tv_range_scope, .lookup = look_up, .functions = functions,
+const tv_scope tv_type_scope = {&tv_tensor_scope, .lookup = look_up, .functions = functions,
                                 .topic = "C++ types"};
