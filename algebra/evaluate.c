@@ -3,12 +3,13 @@
 
 #include "algebra/swizzle.h"
 
-/* Takes the coordinates of `a` off the low end of `*rest`. The last leaf takes all that is left. */
+/* Takes the coordinates of `a` off the low end of `*rest`. The last leaf takes all that is left.
+ * A basis stride counts even at coordinate 0, because it gives the value its modes. */
 static tv_int take_coordinates(tv_ctx *cx, const tv_layout *a, tv_int *rest, bool last)
 {
     if (a->depth) {
         tv_int sum = tv_int_of(0);
-        for (size_t i = 0; i < a->count && rest->word; i++)
+        for (size_t i = 0; i < a->count && (rest->word || a->kinds); i++)
             sum = tv_int_add(cx, sum,
                              take_coordinates(cx, a->modes[i], rest, last && i + 1 == a->count));
         return sum;
@@ -35,12 +36,10 @@ tv_int tv_at(tv_ctx *cx, const tv_layout *a, tv_int index)
 static tv_int at_coordinate(tv_ctx *cx, const tv_tuple *c, const tv_layout *a)
 {
     tv_int sum = tv_int_of(0);
-    if (c->kind == TV_TUPLE_INT) {
-        tv_int index = c->value;
+    if (c->kind == TV_TUPLE_INT || c->kind == TV_TUPLE_UNDERSCORE) { /* `_` is 0, as in CuTe */
+        tv_int index = c->kind == TV_TUPLE_INT ? c->value : sum;
         return take_coordinates(cx, a, &index, true);
     }
-    if (c->kind == TV_TUPLE_UNDERSCORE) /* it counts as 0, as in CuTe */
-        return sum;
     if (c->kind != TV_TUPLE_LIST || !a->depth || c->count != a->count) {
         tv_fail(cx, "the coordinate %s does not fit the shape %s: their ranks must match",
                 tv_tuple_text(cx, c), tv_tuple_text(cx, tv_shape(cx, a)));
@@ -73,7 +72,7 @@ static void extend_bounds(tv_ctx *cx, const tv_layout *a, tv_bounds *bounds)
 tv_bounds tv_value_bounds(tv_ctx *cx, const tv_layout *a)
 {
     tv_bounds bounds = {0};
-    if (tv_check_argument(cx, a))
+    if (tv_require_integers(cx, a, "finding the least and the greatest value"))
         extend_bounds(cx, a, &bounds);
     return bounds;
 }
@@ -117,6 +116,8 @@ static size_t fill(const tv_layout *a, int64_t *table, size_t filled)
 
 bool tv_can_tabulate(tv_ctx *cx, const tv_layout *a)
 {
+    if (tv_layout_holds(a, TV_SYMBOLIC_INT))
+        return false;
     tv_bounds bounds = tv_value_bounds(cx, a);
     tv_int offset = a && a->outer ? a->outer->offset : tv_int_of(0);
     return !tv_int_lt(tv_int_of(TV_MAX_TABLE), tv_size(cx, a)) && tv_int_fits(bounds.least) &&
@@ -126,7 +127,7 @@ bool tv_can_tabulate(tv_ctx *cx, const tv_layout *a)
 
 tv_table tv_tabulate(tv_ctx *cx, const tv_layout *a)
 {
-    if (!tv_can_tabulate(cx, a))
+    if (tv_require_integers(cx, a, "a table of values") && !tv_can_tabulate(cx, a))
         tv_exceed(cx, "%s is past the limit of a table: %lld values of 64 bits",
                   tv_layout_text(cx, a), (long long)TV_MAX_TABLE);
     int64_t *at = tv_alloc_raw(cx, (size_t)tv_size(cx, a).word * sizeof *at);

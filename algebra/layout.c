@@ -2,12 +2,14 @@
 
 const tv_layout *tv_leaf(tv_ctx *cx, tv_int shape, tv_int stride)
 {
-    return TV_MAKE(cx, tv_layout, .leaf = {shape, stride}, .leaves = 1, .nodes = 1);
+    return TV_MAKE(cx, tv_layout, .leaf = {shape, stride}, .leaves = 1, .nodes = 1,
+                   .kinds = (uint8_t)(tv_int_kinds(shape) | tv_int_kinds(stride)));
 }
 
 const tv_layout *tv_layout_list(tv_ctx *cx, const tv_layout *const *modes, size_t count)
 {
     size_t nodes = 1, leaves = 0, depth = 1;
+    uint8_t kinds = 0;
     for (size_t i = 0; i < count; i++) {
         if (!tv_check_argument(cx, modes) || !tv_check_argument(cx, modes[i]))
             return NULL;
@@ -16,13 +18,14 @@ const tv_layout *tv_layout_list(tv_ctx *cx, const tv_layout *const *modes, size_
                            tv_layout_text(cx, modes[i]));
         nodes += modes[i]->nodes;
         leaves += modes[i]->leaves;
+        kinds |= modes[i]->kinds;
         depth = modes[i]->depth >= depth ? modes[i]->depth + 1U : depth;
     }
     if (!tv_tree_fits(cx, nodes, depth))
         return NULL;
     return TV_MAKE(cx, tv_layout, .modes = tv_duplicate(cx, modes, count * sizeof *modes),
                    .count = count, .depth = (uint16_t)depth, .leaves = (uint16_t)leaves,
-                   .nodes = (uint16_t)nodes);
+                   .nodes = (uint16_t)nodes, .kinds = kinds);
 }
 
 const tv_layout *tv_layout_of(tv_ctx *cx, const tv_mode *modes, size_t count)
@@ -33,6 +36,13 @@ const tv_layout *tv_layout_of(tv_ctx *cx, const tv_mode *modes, size_t count)
     for (size_t i = 0; leaves && i < count; i++)
         leaves[i] = tv_leaf(cx, modes[i].shape, modes[i].stride);
     return tv_layout_list(cx, leaves, count);
+}
+
+static const tv_layout *spelled_leaf(tv_ctx *cx, tv_mode leaf, unsigned shape, unsigned stride)
+{
+    return TV_MAKE(cx, tv_layout, .leaf = leaf, .leaves = 1, .nodes = 1,
+                   .kinds = (uint8_t)(tv_int_kinds(leaf.shape) | tv_int_kinds(leaf.stride)),
+                   .shape_spelling = shape & 15, .stride_spelling = stride & 15);
 }
 
 /* `next` is the compact stride, used where `stride` is NULL. */
@@ -50,26 +60,49 @@ static const tv_layout *layout_of_tuples(tv_ctx *cx, const tv_tuple *shape, cons
                 layout_of_tuples(cx, shape->items[i], stride ? stride->items[i] : NULL, next);
         return tv_layout_list(cx, modes, shape->count);
     }
-    if (shape->kind != TV_TUPLE_INT)
+    if (shape->kind != TV_TUPLE_INT || tv_int_has(shape->value, TV_BASIS_INT))
         return tv_fail(cx, "a shape holds integers, not %s", tv_tuple_text(cx, shape));
     if (tv_int_sign(shape->value) < 1)
         return tv_fail(cx, "a shape's sizes must be at least 1, but one is %s",
                        tv_tuple_text(cx, shape));
 
-    tv_mode leaf = {shape->value, tv_int_is(shape->value, 1) ? tv_int_of(0) : *next};
+    tv_mode leaf = {shape->value, tv_int_is_constant(shape->value, 1) ? tv_int_of(0) : *next};
     if (stride)
         leaf.stride = stride->value;
     else
         *next = tv_int_mul(cx, *next, shape->value);
-    return TV_MAKE(cx, tv_layout, .leaf = leaf, .leaves = 1, .nodes = 1,
-                   .shape_spelling = (uint8_t)shape->spelling,
-                   .stride_spelling = (uint8_t)(stride ? stride->spelling : TV_PLAIN));
+    return spelled_leaf(cx, leaf, shape->spelling, stride ? stride->spelling : TV_UNSPELLED);
 }
 
 const tv_layout *tv_make_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
 {
     tv_int next = tv_int_of(1);
     return tv_check_argument(cx, shape) ? layout_of_tuples(cx, shape, stride, &next) : NULL;
+}
+
+/* `path` is the basis of the place where `shape` stands, with its outermost mode innermost. */
+static const tv_tuple *basis_like(tv_ctx *cx, const tv_tuple *shape, tv_int path)
+{
+    if (shape->kind != TV_TUPLE_LIST) {
+        tv_int basis = tv_int_of(1);
+        for (; tv_int_form_of(path) == TV_FORM_BASIS; path = path.detail->parts[0])
+            basis = tv_int_basis(cx, basis, path.detail->mode);
+        return tv_tuple_of(cx, basis);
+    }
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, shape->count);
+    for (size_t i = 0; items && i < shape->count; i++)
+        items[i] = basis_like(cx, shape->items[i], tv_int_basis(cx, path, i));
+    return tv_tuple_list(cx, items, shape->count);
+}
+
+const tv_tuple *tv_basis_like(tv_ctx *cx, const tv_tuple *shape)
+{
+    return tv_check_argument(cx, shape) ? basis_like(cx, shape, tv_int_of(1)) : NULL;
+}
+
+const tv_layout *tv_make_identity_layout(tv_ctx *cx, const tv_tuple *shape)
+{
+    return tv_make_layout(cx, shape, tv_basis_like(cx, shape));
 }
 
 const tv_layout *tv_with_outer(tv_ctx *cx, const tv_layout *a, const tv_outer *outer)
@@ -156,14 +189,40 @@ const tv_layout *tv_map_leaves(tv_ctx *cx, const tv_layout *a, tv_leaf_map *map,
 static const tv_layout *take_next_leaf(tv_ctx *cx, const tv_layout *old, void *data)
 {
     tv_modes *rest = data;
-    tv_layout leaf = *old;
-    leaf.leaf = *rest->at++;
-    return tv_duplicate(cx, &leaf, sizeof leaf);
+    return spelled_leaf(cx, *rest->at++, old->shape_spelling, old->stride_spelling);
 }
 
 const tv_layout *tv_with_leaves(tv_ctx *cx, const tv_layout *a, tv_modes leaves)
 {
     return tv_map_leaves(cx, a, take_next_leaf, &leaves);
+}
+
+static const tv_layout *map_numbers(tv_ctx *cx, const tv_layout *a, void *data)
+{
+    tv_int_map *map = *(tv_int_map **)data;
+    return tv_leaf(cx, map(cx, a->leaf.shape), map(cx, a->leaf.stride));
+}
+
+const tv_layout *tv_layout_map(tv_ctx *cx, const tv_layout *a, tv_int_map *map)
+{
+    const tv_layout *r = tv_map_leaves(cx, a, map_numbers, &map);
+    if (!r || !r->outer)
+        return r;
+    return tv_with_outer(cx, r,
+                         TV_MAKE(cx, tv_outer, r->outer->swizzle, map(cx, r->outer->offset)));
+}
+
+const tv_layout *tv_layout_static(tv_ctx *cx, const tv_layout *a)
+{
+    return tv_layout_holds(a, TV_RUNTIME_INT) ? tv_layout_map(cx, a, tv_int_static) : a;
+}
+
+bool tv_require_integers(tv_ctx *cx, const tv_layout *a, const char *user)
+{
+    if (tv_layout_holds(a, TV_SYMBOLIC_INT))
+        tv_fail(cx, "%s needs known integers, but %s has %s", user, tv_layout_text(cx, a),
+                tv_layout_holds(a, TV_BASIS_INT) ? "basis strides" : "an unknown '?'");
+    return tv_check_argument(cx, a);
 }
 
 size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count)
@@ -204,7 +263,7 @@ bool tv_outer_equal(const tv_outer *a, const tv_outer *b)
     if (!a || !b)
         return a == b;
     return a->swizzle.bits == b->swizzle.bits && a->swizzle.base == b->swizzle.base &&
-           a->swizzle.shift == b->swizzle.shift && tv_int_eq(a->offset, b->offset);
+           a->swizzle.shift == b->swizzle.shift && tv_int_alike(a->offset, b->offset);
 }
 
 bool tv_layout_equal(const tv_layout *a, const tv_layout *b)
@@ -213,7 +272,8 @@ bool tv_layout_equal(const tv_layout *a, const tv_layout *b)
         !tv_outer_equal(a->outer, b->outer))
         return false;
     if (!a->depth)
-        return tv_int_eq(a->leaf.shape, b->leaf.shape) && tv_int_eq(a->leaf.stride, b->leaf.stride);
+        return tv_int_alike(a->leaf.shape, b->leaf.shape) &&
+               tv_int_alike(a->leaf.stride, b->leaf.stride);
     for (size_t i = 0; i < a->count; i++)
         if (!tv_layout_equal(a->modes[i], b->modes[i]))
             return false;

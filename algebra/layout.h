@@ -35,7 +35,8 @@ struct tv_layout {
     };
     const tv_outer *outer; /* NULL unless swizzled; only ever at the root */
     uint16_t depth, leaves, nodes;
-    uint8_t shape_spelling, stride_spelling; /* a leaf's tv_spelling */
+    uint8_t kinds; /* TV_RUNTIME_INT and so on, of all its leaves */
+    uint8_t shape_spelling : 4, stride_spelling : 4; /* a leaf's tv_spelling */
 };
 
 typedef struct {
@@ -50,6 +51,15 @@ static inline bool tv_check_argument(tv_ctx *cx, const void *argument)
         tv_fail(cx, "an argument is NULL");
     return argument && !tv_failed(cx);
 }
+
+/* Whether any of its numbers is of one of these kinds: TV_UNKNOWN_INT and so on. */
+static inline bool tv_layout_holds(const tv_layout *a, unsigned kinds)
+{
+    return a && (a->kinds & kinds || (a->outer && tv_int_has(a->outer->offset, kinds)));
+}
+
+/* Fails the context if `a` has an unknown or a basis stride, saying that `user` cannot take it. */
+bool tv_require_integers(tv_ctx *cx, const tv_layout *a, const char *user);
 
 /* A leaf's value at its last coordinate. */
 static inline tv_int tv_mode_span(tv_ctx *cx, tv_mode mode)
@@ -92,6 +102,13 @@ size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count);
 typedef const tv_layout *tv_leaf_map(tv_ctx *cx, const tv_layout *leaf, void *data);
 const tv_layout *tv_map_leaves(tv_ctx *cx, const tv_layout *a, tv_leaf_map *map, void *data);
 
+/* `a` with `map` of each size, stride and offset in its place. */
+const tv_layout *tv_layout_map(tv_ctx *cx, const tv_layout *a, tv_int_map *map);
+
+/* The same values with no run-time marks, so that operations treat every one as static. Code that
+ * enumerates a layout, or that wants what is true rather than what CuTe sees, starts here. */
+const tv_layout *tv_layout_static(tv_ctx *cx, const tv_layout *a);
+
 /* `a` with these leaves in place of its own, in order. Each keeps its tv_spelling. */
 const tv_layout *tv_with_leaves(tv_ctx *cx, const tv_layout *a, tv_modes leaves);
 
@@ -103,6 +120,9 @@ static inline const tv_layout *tv_inner(tv_ctx *cx, const tv_layout *a)
 {
     return !tv_check_argument(cx, a) ? NULL : a->outer ? tv_with_outer(cx, a, NULL) : a;
 }
+
+/* CuTe's make_basis_like: (4,(2,3)) gives (1@0,(1@0@1,1@1@1)). */
+const tv_tuple *tv_basis_like(tv_ctx *cx, const tv_tuple *shape);
 
 /* The modes of `a` where the coordinate has `_`, with the other modes' offset in front. */
 const tv_layout *tv_slice_with_offset(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a);
@@ -129,6 +149,9 @@ bool tv_layout_has_spelling(const tv_layout *a, tv_spelling spelling);
 
 void tv_put_layout(tv_text *out, const tv_layout *a);
 void tv_put_swizzle(tv_text *out, tv_swizzle swizzle);
+
+/* As CuTe prints it, with its static integers marked: (_4,_8):(_1,4). */
+const char *tv_layout_typed_text(tv_ctx *cx, const tv_layout *a);
 
 /* As a C++ type to paste: Layout<Shape<_4,_8>,Stride<_8,_1>>. */
 const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a);

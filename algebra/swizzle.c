@@ -21,6 +21,14 @@ tv_int tv_swizzle_apply(tv_ctx *cx, tv_swizzle swizzle, tv_int x)
 {
     if (tv_int_fits(x))
         return tv_int_of(tv_swizzle_word(swizzle, x.word));
+    if (tv_int_has(x, TV_BASIS_INT))
+        tv_fail(cx, "a swizzle acts on integers, not on %s", tv_int_text(cx, x));
+    if (!tv_int_is_known(x)) /* it changes no bit below its target */
+        return !swizzle.bits
+                   ? x
+                   : tv_int_add(
+                         cx, x,
+                         tv_int_unknown(cx, tv_int_of((int64_t)1 << tv_swizzle_target(swizzle))));
     int64_t low = tv_int_apply(cx, TV_INT_AND, x, tv_int_of(tv_swizzle_period(swizzle) - 1)).word;
     return tv_int_add(cx, x, tv_int_of(tv_swizzle_word(swizzle, low) - low));
 }

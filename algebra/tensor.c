@@ -122,7 +122,7 @@ static const tv_layout *sliced(tv_ctx *cx, const tv_layout *a, const void *coord
 
 const tv_tensor *tv_tensor_slice(tv_ctx *cx, const tv_tensor *t, const tv_tuple *coordinate)
 {
-    if (t && (t->extent || tv_layout_has_spelling(t->layout, TV_UNKNOWN)))
+    if (t && (t->extent || tv_layout_holds(t->layout, TV_UNKNOWN_INT)))
         return tv_fail(cx, "a tensor with an extent or an unknown stride cannot be sliced");
     return tv_tensor_view(cx, t, sliced, coordinate);
 }

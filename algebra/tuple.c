@@ -13,7 +13,28 @@ bool tv_tree_fits(tv_ctx *cx, size_t nodes, size_t depth)
 
 const tv_tuple *tv_tuple_of(tv_ctx *cx, tv_int value)
 {
-    return TV_MAKE(cx, tv_tuple, .kind = TV_TUPLE_INT, .nodes = 1, .value = value);
+    if (tv_int_form_of(value) != TV_FORM_COORDINATE)
+        return TV_MAKE(cx, tv_tuple, .kind = TV_TUPLE_INT, .nodes = 1, .value = value);
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, value.detail->count);
+    for (size_t i = 0; items && i < value.detail->count; i++)
+        items[i] = tv_tuple_of(cx, value.detail->parts[i]);
+    return tv_tuple_list(cx, items, value.detail->count);
+}
+
+tv_int tv_tuple_number(tv_ctx *cx, const tv_tuple *t)
+{
+    if (!tv_check_argument(cx, t))
+        return tv_int_of(1);
+    if (t->kind == TV_TUPLE_INT)
+        return t->value;
+    if (t->kind != TV_TUPLE_LIST) {
+        tv_fail(cx, "a coordinate holds numbers, not %s", tv_tuple_text(cx, t));
+        return tv_int_of(1);
+    }
+    tv_int *parts = TV_ARRAY(cx, tv_int, t->count);
+    for (size_t i = 0; parts && i < t->count; i++)
+        parts[i] = tv_tuple_number(cx, t->items[i]);
+    return tv_int_coordinate(cx, parts, t->count);
 }
 
 const tv_tuple *tv_tuple_int64(tv_ctx *cx, int64_t value)
@@ -107,6 +128,47 @@ bool tv_tuple_has_spelling(const tv_tuple *t, tv_spelling spelling)
         if (tv_tuple_has_spelling(t->items[i], spelling))
             return true;
     return t && t->kind == TV_TUPLE_INT && t->spelling == spelling;
+}
+
+bool tv_tuple_holds(const tv_tuple *t, unsigned kinds)
+{
+    if (t && t->kind == TV_TUPLE_LAYOUT)
+        return tv_layout_holds(t->layout, kinds);
+    for (size_t i = 0; t && t->kind == TV_TUPLE_LIST && i < t->count; i++)
+        if (tv_tuple_holds(t->items[i], kinds))
+            return true;
+    return t && t->kind == TV_TUPLE_INT && tv_int_has(t->value, kinds);
+}
+
+const tv_tuple *tv_tuple_map(tv_ctx *cx, const tv_tuple *t, tv_int_map *map)
+{
+    if (!tv_check_argument(cx, t))
+        return NULL;
+    if (t->kind == TV_TUPLE_INT)
+        return tv_tuple_of(cx, map(cx, t->value));
+    if (t->kind != TV_TUPLE_LIST)
+        return t->kind == TV_TUPLE_LAYOUT ? tv_tiler(cx, tv_layout_map(cx, t->layout, map)) : t;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
+    for (size_t i = 0; items && i < t->count; i++)
+        items[i] = tv_tuple_map(cx, t->items[i], map);
+    return tv_tuple_list(cx, items, t->count);
+}
+
+const tv_tuple *tv_tuple_static(tv_ctx *cx, const tv_tuple *t)
+{
+    return tv_tuple_holds(t, TV_RUNTIME_INT) ? tv_tuple_map(cx, t, tv_int_static) : t;
+}
+
+bool tv_tuple_equal(const tv_tuple *a, const tv_tuple *b)
+{
+    if (!a || !b || a->kind != b->kind || tv_tuple_rank(a) != tv_tuple_rank(b))
+        return false;
+    for (size_t i = 0; a->kind == TV_TUPLE_LIST && i < a->count; i++)
+        if (!tv_tuple_equal(a->items[i], b->items[i]))
+            return false;
+    return a->kind == TV_TUPLE_INT      ? tv_int_alike(a->value, b->value)
+           : a->kind == TV_TUPLE_LAYOUT ? tv_layout_equal(a->layout, b->layout)
+                                        : true;
 }
 
 tv_int tv_product(tv_ctx *cx, const tv_tuple *t)

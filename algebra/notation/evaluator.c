@@ -61,7 +61,7 @@ tv_values tv_evaluate_arguments(tv_ctx *cx, const tv_scope *scope, const tv_node
 
 static const tv_value *tuple_of(tv_ctx *cx, tv_values items)
 {
-    return tv_value_tuple(cx, tv_as_tuple(cx, tv_value_list(cx, items)));
+    return tv_value_tuple(cx, tv_written_tuple(cx, tv_as_tuple(cx, tv_value_list(cx, items))));
 }
 
 static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
@@ -84,11 +84,9 @@ static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_n
 
 static const tv_value *applied(tv_ctx *cx, const tv_value *callee, tv_values values)
 {
-    if (!callee || !values.count || !tv_require_known(cx, callee))
+    if (!callee || !values.count)
         return tv_failed(cx) ? NULL : callee;
     const tv_value *argument = values.count == 1 ? values.at[0] : tuple_of(cx, values);
-    if (!tv_require_known(cx, argument))
-        return NULL;
     if (callee->kind == TV_VALUE_SWIZZLE)
         return tv_value_int(cx, tv_swizzle_apply(cx, callee->swizzle, tv_as_int(cx, argument)));
     if (callee->kind == TV_VALUE_TYPE)
@@ -170,7 +168,7 @@ static const tv_value *evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node
     case TV_NODE_INTEGER:
         return tv_value_spelled_int(cx, node->integer, node->is_unsigned ? TV_UNSIGNED : TV_PLAIN);
     case TV_NODE_UNKNOWN:
-        return tv_value_spelled_int(cx, node->integer, TV_UNKNOWN);
+        return tv_value_int(cx, tv_int_unknown(cx, node->integer));
     case TV_NODE_STRING:
         return tv_value_string(cx, node->text);
     case TV_NODE_NAME:

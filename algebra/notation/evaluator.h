@@ -37,7 +37,7 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
 /* A string stands for the expression inside it wherever no string is wanted. */
 const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
 
-/* Fails the context if the value holds a `?`. */
+/* Fails the context if the value holds a `?` or a basis stride. */
 bool tv_require_known(tv_ctx *cx, const tv_value *value);
 
 const tv_value *tv_value_spelled_int(tv_ctx *cx, tv_int value, tv_spelling spelling);
@@ -50,6 +50,9 @@ const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv
 const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
                                     tv_nodes operands, tv_argument_list arguments,
                                     size_t templated);
+
+/* A tuple as a user wrote it: beside a static integer, a plain one is a run-time value. */
+const tv_tuple *tv_written_tuple(tv_ctx *cx, const tv_tuple *t);
 
 /* `shape:stride` as a user wrote it, with its run-time integers marked. `stride` may be NULL. */
 const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride);

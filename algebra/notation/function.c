@@ -60,12 +60,15 @@ bool tv_require_known(tv_ctx *cx, const tv_value *value)
     for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count; i++)
         if (!tv_require_known(cx, value->list.at[i]))
             return false;
-    if ((value->kind == TV_VALUE_TUPLE && tv_tuple_has_spelling(value->tuple, TV_UNKNOWN)) ||
-        (value->kind == TV_VALUE_TENSOR &&
-         tv_layout_has_spelling(value->tensor->layout, TV_UNKNOWN)) ||
-        (value->kind == TV_VALUE_LAYOUT && tv_layout_has_spelling(value->layout, TV_UNKNOWN)))
-        tv_fail(cx, "%s holds an unknown '?', which only a stride in gmem(...) may be",
-                tv_value_text(cx, value));
+    const tv_tuple *t = value->kind == TV_VALUE_TUPLE || value->kind == TV_VALUE_LAYOUT
+                            ? tv_as_tuple(cx, value)
+                            : NULL;
+    if (value->kind == TV_VALUE_TENSOR && value->tensor->layout)
+        t = tv_tiler(cx, value->tensor->layout);
+    if (tv_tuple_holds(t, TV_SYMBOLIC_INT))
+        tv_fail(cx, "only known integers are supported here, but %s holds %s",
+                tv_value_text(cx, value),
+                tv_tuple_holds(t, TV_BASIS_INT) ? "a basis stride" : "an unknown '?'");
     return !tv_failed(cx);
 }
 
@@ -191,7 +194,7 @@ const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i)
         return NULL;
     const tv_tuple *tuple = tv_as_tuple(cx, unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
-    return tuple;
+    return call->function->takes_unknowns ? tuple : tv_tuple_static(cx, tuple);
 }
 
 const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
@@ -200,7 +203,7 @@ const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
         return NULL;
     const tv_layout *layout = tv_as_layout(cx, unquoted(cx, call, i));
     locate_at_argument(cx, call, i);
-    return layout;
+    return call->function->takes_unknowns ? layout : tv_layout_static(cx, layout);
 }
 
 const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i)

@@ -30,7 +30,8 @@ struct tv_function {
     const char *help;
     const char *example, *result;
     const void *data;    /* for rows that share a `call` */
-    bool takes_unknowns; /* whether an argument may hold a `?`; no other function sees one */
+    bool takes_unknowns; /* whether it handles `?`, basis strides and run-time marks. No other
+                            function sees the first two, and it reads its arguments as static */
     bool ignores_first;  /* the first argument is neither evaluated nor passed */
     tv_lift lift;
 };

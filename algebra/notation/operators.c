@@ -23,9 +23,28 @@ static bool truth(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
     return !tv_int_is(integer(cx, operand(cx, scope, node), node), 0);
 }
 
-static bool is_static(const tv_value *value)
+/* As `integer`, but an unknown or a basis stride will do. */
+static tv_int number(tv_ctx *cx, const tv_value *value, const tv_node *node)
 {
-    return value && value->kind == TV_VALUE_TUPLE && value->tuple->spelling == TV_STATIC;
+    bool is_number = tv_is_number(value) && value->kind == TV_VALUE_TUPLE;
+    return is_number ? value->tuple->value : integer(cx, value, node);
+}
+
+static tv_spelling spelling_of(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TUPLE ? value->tuple->spelling : TV_UNSPELLED;
+}
+
+/* As in C++, arithmetic on a plain integer gives a plain one. */
+static const tv_value *result_of(tv_ctx *cx, tv_int x, const tv_value *a, const tv_value *b)
+{
+    tv_spelling left = spelling_of(a), right = spelling_of(b);
+    if (tv_int_form_of(x) == TV_FORM_COORDINATE)
+        return tv_value_int(cx, x);
+    return tv_value_spelled_int(cx, x,
+                                left == TV_PLAIN || right == TV_PLAIN ? TV_PLAIN
+                                : left == right && left == TV_STATIC  ? TV_STATIC
+                                                                      : TV_UNSPELLED);
 }
 
 static bool is_unsigned(const tv_scope *scope, const tv_value *value)
@@ -53,14 +72,14 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
         return tv_value_type(cx, (tv_type){"*", {tv_duplicate(cx, &a, sizeof a), 1}, 64});
     if (tv_equal(node->text, "..."))
         return tv_fail(cx, "'...' belongs in a list of arguments");
-    tv_int x = integer(cx, a, node->left);
     if (*node->text == '!')
-        return tv_value_bool(cx, tv_int_is(x, 0));
+        return tv_value_bool(cx, tv_int_is(integer(cx, a, node->left), 0));
+    tv_int x = number(cx, a, node->left);
     if (*node->text != '+')
         x = tv_int_sub(cx, tv_int_of(*node->text == '~' ? -1 : 0), x);
     if (is_unsigned(scope, a))
         return unsigned_value(cx, x);
-    return tv_value_spelled_int(cx, x, is_static(a) ? TV_STATIC : TV_PLAIN);
+    return result_of(cx, x, a, a);
 }
 
 static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
@@ -72,9 +91,11 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
         [TV_INT_SHL] = "<<", [TV_INT_SHR] = ">>", [TV_INT_POW] = "**",
     };
     const char *sign = node->text;
-    tv_int x = integer(cx, a, node->left), y = integer(cx, b, node->right);
-    if (tv_equal(sign, ".."))
-        return tv_range_list(cx, x, y, tv_int_of(1));
+    if (tv_equal(sign, "..")) {
+        tv_int first = integer(cx, a, node->left);
+        return tv_range_list(cx, first, integer(cx, b, node->right), tv_int_of(1));
+    }
+    tv_int x = number(cx, a, node->left), y = number(cx, b, node->right);
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
         node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
@@ -87,12 +108,30 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
         if (!signs[op] || !tv_equal(sign, signs[op]))
             continue;
         tv_int result = tv_int_apply(cx, (tv_int_op)op, x, y);
-        return wraps ? unsigned_value(cx, result)
-                     : tv_value_spelled_int(cx, result,
-                                            is_static(a) && is_static(b) ? TV_STATIC : TV_PLAIN);
+        return wraps ? unsigned_value(cx, result) : result_of(cx, result, a, b);
     }
-    int order = tv_int_cmp(x, y);
+    x = integer(cx, a, node->left);
+    int order = tv_int_cmp(x, integer(cx, b, node->right));
     return tv_value_bool(cx, order ? (order < 0) == (*sign == '<') : sign[1] == '=');
+}
+
+/* `scale@mode`. Only here does `/` make a fraction, as in 1/4@0. */
+static const tv_value *basis(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
+{
+    const tv_node *left = node->left;
+    while (left->kind == TV_NODE_PARENS && left->items.count == 1 && !left->trailing_comma)
+        left = left->items.at[0];
+    bool divides = left->kind == TV_NODE_BINARY && tv_equal(left->text, "/");
+    const tv_value *above = operand(cx, scope, divides ? left->left : left);
+    tv_int scale = number(cx, above, left);
+    if (divides)
+        scale =
+            tv_int_fraction(cx, scale, integer(cx, operand(cx, scope, left->right), left->right));
+    tv_int mode = integer(cx, operand(cx, scope, node->right), node->right);
+    if (mode.word < 0)
+        return tv_fail_at(cx, node->right->at, "the mode of a basis cannot be negative");
+    scale = tv_int_basis(cx, scale, (size_t)tv_int_word(cx, mode, "the mode of a basis"));
+    return result_of(cx, scale, above, above);
 }
 
 static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
@@ -229,6 +268,8 @@ const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv
     }
     if (tv_equal(node->text, "o"))
         return composition(cx, scope, node);
+    if (tv_equal(node->text, "@"))
+        return basis(cx, scope, node);
     if (tv_equal(node->text, "&&"))
         return tv_value_bool(cx, truth(cx, scope, node->left) && truth(cx, scope, node->right));
     if (tv_equal(node->text, "||"))

@@ -51,8 +51,6 @@ static void *unexpected(parser *p, const char *wanted)
     const tv_token *token = peek(p, 0);
     if (token->kind == TV_TOKEN_END)
         return tv_fail_at(p->cx, token->at, "expected %s, but the text ends", wanted);
-    if (tv_token_is(token, "@"))
-        return tv_fail_at(p->cx, token->at, "basis strides, such as 1@0, are not supported");
     if (token->kind == TV_TOKEN_OTHER && token->length == 1 && *token->text & 0x80)
         return tv_fail_at(p->cx, token->at, "the byte 0x%02X is not UTF-8; save the text as UTF-8",
                           (unsigned char)*token->text);
@@ -328,7 +326,7 @@ static const binary_operator operators[] = {
     {":", {5, 0}},    {"..", {6, 0}},  {"|", {7, 7}},    {"^", {8, 8}},    {"&", {9, 9}},
     {"<", {11, 11}},  {">", {11, 11}}, {"<=", {11, 11}}, {">=", {11, 11}}, {"<<", {12, 12}},
     {">>", {12, 12}}, {"+", {13, 13}}, {"-", {13, 13}},  {"*", {14, 14}},  {"/", {14, 14}},
-    {"%", {14, 14}},
+    {"%", {14, 14}},  {"@", {14, 0}},
 };
 
 static const binary_operator *operator_here(const parser *p, size_t *tokens)

@@ -99,7 +99,7 @@ tv_int tv_as_int(tv_ctx *cx, const tv_value *value)
         return tv_int_of(value->answer.verdict == TV_HOLDS);
     if (!value || value->kind != TV_VALUE_TUPLE || value->tuple->kind != TV_TUPLE_INT)
         tv_type_error(cx, value, "an integer");
-    else if (value->tuple->spelling == TV_UNKNOWN)
+    else if (!tv_int_is_known(value->tuple->value))
         tv_fail(cx, "expected a known integer, but found %s", tv_value_text(cx, value));
     else
         return value->tuple->value;
@@ -147,18 +147,6 @@ const void *tv_as_object(tv_ctx *cx, const tv_value *value, const tv_class *clas
     return object ? object : tv_type_error(cx, value, class->noun);
 }
 
-static bool tuples_equal(const tv_tuple *a, const tv_tuple *b)
-{
-    if (a->kind != b->kind || tv_tuple_rank(a) != tv_tuple_rank(b))
-        return false;
-    for (size_t i = 0; a->kind == TV_TUPLE_LIST && i < a->count; i++)
-        if (!tuples_equal(a->items[i], b->items[i]))
-            return false;
-    return a->kind == TV_TUPLE_INT      ? tv_int_eq(a->value, b->value)
-           : a->kind == TV_TUPLE_LAYOUT ? tv_layout_equal(a->layout, b->layout)
-                                        : true;
-}
-
 static bool all_equal(tv_values a, tv_values b)
 {
     for (size_t i = 0; i < a.count && a.count == b.count; i++)
@@ -175,7 +163,7 @@ bool tv_value_equal(const tv_value *a, const tv_value *b)
         return true;
     switch (a->kind) {
     case TV_VALUE_TUPLE:
-        return tuples_equal(a->tuple, b->tuple);
+        return tv_tuple_equal(a->tuple, b->tuple);
     case TV_VALUE_LAYOUT:
         return tv_layout_equal(a->layout, b->layout);
     case TV_VALUE_TENSOR:

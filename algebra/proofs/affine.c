@@ -17,7 +17,8 @@ static tv_int slope(tv_affine x, size_t j)
  * `operand`. */
 static tv_affine new_affine(tv_coord_box *box, tv_int base, tv_affine operand)
 {
-    tv_int sample = box->rank && !operand.base.limbs ? slope(operand, box->rank - 1) : operand.base;
+    tv_int sample =
+        box->rank && !tv_int_is_wide(operand.base) ? slope(operand, box->rank - 1) : operand.base;
     tv_affine form = {base, box->rank ? tv_alloc_raw(box->cx, box->rank * sizeof(tv_int)) : NULL};
     if (!tv_budget_spend(box->cx, box->budget, box->rank + 1, sample) || (box->rank && !form.slope))
         mark_non_affine(box);

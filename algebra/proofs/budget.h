@@ -16,7 +16,8 @@ typedef struct {
  */
 static inline bool tv_budget_spend(tv_ctx *cx, tv_budget *budget, uint64_t steps, tv_int sample)
 {
-    uint64_t limbs = sample.limbs ? (uint64_t)(sample.word < 0 ? -sample.word : sample.word) : 0;
+    uint64_t limbs =
+        tv_int_is_wide(sample) ? (uint64_t)(sample.word < 0 ? -sample.word : sample.word) : 0;
     budget->spent += steps * (1 + 8 * limbs + limbs * limbs / 16);
     return budget->spent <= TV_BUDGET && !tv_failed(cx);
 }

@@ -99,9 +99,9 @@ static bool descend(const problem *p, const level *l, tv_int target, tv_int labe
     for (; !tv_int_lt(high, x); x = tv_int_add(cx, x, l->modulus)) {
         tv_int part = tv_int_mul(cx, l->step, x), label_part = tv_int_mul(cx, l->label_step, x);
         if (!tv_budget_spend(cx, p->budget, 8,
-                             part.limbs    ? part
-                             : label.limbs ? label
-                                           : l->greatest))
+                             tv_int_is_wide(part)    ? part
+                             : tv_int_is_wide(label) ? label
+                                                     : l->greatest))
             return false;
         if (descend(p, l + 1, tv_int_sub(cx, target, part), tv_int_add(cx, label, label_part))) {
             l->term->x = l->term->step.word > 0 ? x : tv_int_neg(cx, x);

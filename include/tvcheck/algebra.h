@@ -59,6 +59,10 @@ TV_API bool tv_tuple_get_int64(const tv_tuple *t, int64_t *value);
  * error) it is compact: r(i) == i, with stride 0 on each size of 1. */
 TV_API const tv_layout *tv_make_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride);
 
+/* Law:     r(i) is the coordinate of index i in `shape`. An integer shape n gives n:1.
+ * Example: (4,8) gives (4,8):(1@0,1@1). */
+TV_API const tv_layout *tv_make_identity_layout(tv_ctx *cx, const tv_tuple *shape);
+
 /* The layout whose modes these are. */
 TV_API const tv_layout *tv_layout_list(tv_ctx *cx, const tv_layout *const *modes, size_t count);
 

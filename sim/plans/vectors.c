@@ -12,8 +12,7 @@ static void add_axes(tv_ctx *cx, tv_axes *axes, const tv_layout *a, int mode)
     tv_axis axis = {.mode = mode == TV_NONE ? 0 : mode,
                     .weight = last ? last->weight * last->shape : 1,
                     .shape = a->leaf.shape.word,
-                    .stride = a->leaf.stride,
-                    .spelling = (tv_spelling)a->stride_spelling};
+                    .stride = a->leaf.stride};
     TV_PUSH(cx, axes, axis);
 }
 
@@ -57,7 +56,7 @@ static int misaligning_leaf(const vector_check *check, int64_t slot, bool only_u
     int64_t index = tv_element_index(check->side, slot);
     for (size_t i = 0; index >= 0 && i < check->axes.count; i++) {
         const tv_axis *axis = &check->axes.at[i];
-        if ((!only_unknown || axis->spelling == TV_UNKNOWN) &&
+        if ((!only_unknown || tv_int_has(axis->stride, TV_UNKNOWN_INT)) &&
             !is_aligned(check,
                         (uint64_t)tv_coordinate_along(axis, index) * (uint64_t)axis->stride.word))
             return (int)i;
@@ -70,12 +69,13 @@ static int runtime_leaf(const vector_check *check, int64_t slot)
     for (size_t i = 0; check->side->static_width > check->side->width && i < check->axes.count;
          i++) {
         const tv_axis *axis = &check->axes.at[i];
-        if (axis->spelling == TV_RUNTIME && axis->shape > 1 && tv_int_is(axis->stride, 1))
+        if (tv_int_has(axis->stride, TV_RUNTIME_INT) && axis->shape > 1 &&
+            tv_int_is(axis->stride, 1))
             return (int)i;
     }
     for (int64_t e = 1; e < check->side->width; e++) {
         int leaf = tv_leaf_between(check->side, check->axes, slot + e - 1, slot + e);
-        if (leaf != TV_NONE && check->axes.at[leaf].spelling == TV_RUNTIME)
+        if (leaf != TV_NONE && tv_int_has(check->axes.at[leaf].stride, TV_RUNTIME_INT))
             return leaf;
     }
     return TV_NONE;
@@ -124,9 +124,9 @@ tv_vectors tv_check_vectors(tv_ctx *cx, const tv_plan *plan, const tv_side *side
     check.axes = tv_axes_of(cx, side);
     for (size_t i = 0; side->coordinates && i < check.axes.count; i++) {
         check.has_unknown_stride =
-            check.has_unknown_stride || check.axes.at[i].spelling == TV_UNKNOWN;
+            check.has_unknown_stride || tv_int_has(check.axes.at[i].stride, TV_UNKNOWN_INT);
         check.has_runtime_stride =
-            check.has_runtime_stride || check.axes.at[i].spelling == TV_RUNTIME;
+            check.has_runtime_stride || tv_int_has(check.axes.at[i].stride, TV_RUNTIME_INT);
     }
     for (int64_t thread = 0; thread < plan->threads; thread++) {
         int64_t steps = !tv_is_ignored(side, thread) ? side->steps : 0;

@@ -31,8 +31,7 @@ typedef struct {
     int mode;       /* the top-level one that holds it */
     int64_t weight; /* the step in the element's index for one step along it */
     int64_t shape;
-    tv_int stride;        /* if it is unknown, a divisor */
-    tv_spelling spelling; /* of the stride */
+    tv_int stride; /* if it is unknown, its word is a divisor */
 } tv_axis;
 
 typedef TV_LIST(tv_axis) tv_axes;

@@ -64,7 +64,7 @@ const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call)
     c.src = arg_tensor(cx, call, 1, c.tiled);
     c.dst = arg_tensor(cx, call, 2, c.tiled);
     if (tv_has_arg(call, 3) && call->values[3]->kind == TV_VALUE_TUPLE &&
-        call->values[3]->tuple->spelling == TV_UNKNOWN)
+        tv_tuple_holds(call->values[3]->tuple, TV_UNKNOWN_INT))
         tv_fail_at(cx, call->spans[3], "the number of threads cannot be unknown");
     c.threads = tv_arg_int64(cx, call, 3, 1, TV_MAX_PLAN_SLOTS, 0);
     tv_plan_spec *spec =

@@ -7,7 +7,9 @@
 static const tv_layout *zero_if_unknown(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
     (void)data;
-    return leaf->stride_spelling == TV_UNKNOWN ? tv_leaf(cx, leaf->leaf.shape, tv_int_of(0)) : leaf;
+    return tv_int_has(leaf->leaf.stride, TV_UNKNOWN_INT)
+               ? tv_leaf(cx, leaf->leaf.shape, tv_int_of(0))
+               : leaf;
 }
 
 /* A number for an unknown stride. An odd multiple of the divisor is the least aligned value that
@@ -15,8 +17,8 @@ static const tv_layout *zero_if_unknown(tv_ctx *cx, const tv_layout *leaf, void 
  * so that no elements are adjacent by chance. */
 static const tv_layout *least_aligned_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
-    tv_int *span = data, divisor = leaf->leaf.stride;
-    if (leaf->stride_spelling != TV_UNKNOWN)
+    tv_int *span = data, divisor = tv_int_divisor(cx, leaf->leaf.stride);
+    if (!tv_int_has(leaf->leaf.stride, TV_UNKNOWN_INT))
         return tv_leaf(cx, leaf->leaf.shape, leaf->leaf.stride);
     tv_int times = tv_int_add(cx, tv_int_div(cx, *span, divisor), tv_int_of(1));
     tv_int stride = tv_int_mul(cx, tv_int_apply(cx, TV_INT_OR, times, tv_int_of(1)), divisor);
@@ -27,13 +29,16 @@ static const tv_layout *least_aligned_stride(tv_ctx *cx, const tv_layout *leaf, 
 static const tv_layout *concrete_layout(tv_ctx *cx, const tv_copy *copy, tv_end end,
                                         tv_partition *p)
 {
-    const tv_layout *given = copy->tensors[end].layout;
+    const tv_layout *given = tv_layout_static(cx, copy->tensors[end].layout);
     if (!given) {
-        const tv_layout *other = tv_memory_layout(copy);
+        const tv_layout *other = tv_layout_static(cx, tv_memory_layout(copy));
         const tv_tuple *tile = tv_tiler_shape(cx, copy->tiled->tiler);
         return tv_compact(cx, other ? tv_shape(cx, other) : tile);
     }
-    if (!tv_layout_has_spelling(given, TV_UNKNOWN))
+    if (tv_layout_holds(given, TV_BASIS_INT) || tv_tuple_holds(tv_shape(cx, given), TV_UNKNOWN_INT))
+        return tv_fail(cx, "a copy needs known sizes and no basis strides, but %s is %s",
+                       tv_end_name(end), tv_layout_text(cx, given));
+    if (!tv_layout_holds(given, TV_UNKNOWN_INT))
         return given;
     tv_int span = tv_cosize(cx, tv_map_leaves(cx, given, zero_if_unknown, NULL));
     const tv_layout *least_aligned = tv_map_leaves(cx, given, least_aligned_stride, &span);

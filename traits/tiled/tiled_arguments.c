@@ -51,7 +51,7 @@ const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
     if (value && value->kind == TV_VALUE_TUPLE)
-        return tv_compact(cx, value->tuple);
+        return tv_compact(cx, tv_tuple_static(cx, value->tuple));
     return tv_arg_layout(cx, call, i);
 }
 

@@ -25,7 +25,7 @@ static const tv_layout *assumed_stride(tv_ctx *cx, const tv_layout *leaf, void *
 {
     stride_assumptions *assume = data;
     bool is_static = assume->ones_are_static && tv_int_is(leaf->leaf.stride, 1);
-    if (leaf->stride_spelling != TV_UNKNOWN && (leaf->stride_spelling != TV_RUNTIME || is_static))
+    if (tv_int_is_static(leaf->leaf.stride) || is_static)
         return tv_leaf(cx, leaf->leaf.shape, leaf->leaf.stride);
     assume->stand_in = tv_int_apply(cx, TV_INT_SHL, assume->stand_in, tv_int_of(64));
     return tv_leaf(cx, leaf->leaf.shape, assume->stand_in);
@@ -39,7 +39,8 @@ static const tv_layout *values_of(tv_ctx *cx, const tv_copy *copy, tv_end end,
     if (!given)
         return tv_leaf(cx, tv_mode_size(cx, part->coordinates, 1), tv_int_of(1));
     stride_assumptions assume = {tv_int_of(1), ones_are_static};
-    const tv_layout *assumed = tv_inner(cx, tv_map_leaves(cx, given, assumed_stride, &assume));
+    const tv_layout *assumed =
+        tv_layout_static(cx, tv_inner(cx, tv_map_leaves(cx, given, assumed_stride, &assume)));
     const tv_layout *all = tv_tidfrg(cx, copy->tiled, end, assumed);
     return tv_coalesce(cx, TV_LAYOUT(cx, tv_mode_at(cx, all, 1), tv_mode_at(cx, all, 2)));
 }

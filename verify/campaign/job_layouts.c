@@ -22,7 +22,7 @@ static void add_leaves(packer *p, const tv_layout *a)
         add_leaves(p, a->modes[i]);
     if (a->depth || tv_int_is(a->leaf.shape, 1))
         return;
-    p->fits &= p->leaves < TV_JOB_LEAVES && a->stride_spelling != TV_UNKNOWN;
+    p->fits &= p->leaves < TV_JOB_LEAVES && !tv_int_has(a->leaf.stride, TV_UNKNOWN_INT);
     if (p->fits)
         p->job->leaves[p->leaves++] =
             (tv_job_leaf){(uint32_t)narrow(p, a->leaf.shape), narrow(p, a->leaf.stride)};

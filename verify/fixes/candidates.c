@@ -177,33 +177,25 @@ tv_candidates tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_co
 
 /* --- Tensors --- */
 
-static void find_unknowns(const tv_layout *a, bool **next)
-{
-    for (size_t i = 0; a->depth && i < a->count; i++)
-        find_unknowns(a->modes[i], next);
-    if (!a->depth)
-        *(*next)++ = a->stride_spelling == TV_UNKNOWN;
-}
-
 /* Rounds up to a multiple of `unit` each stride above it, and each unknown stride's divisor. A
  * stride that was past the span of another leaf stays past it, so that no elements overlap. */
 static const tv_layout *with_aligned_strides(tv_ctx *cx, const tv_layout *a, tv_int unit)
 {
     tv_modes old = tv_leaves(cx, a), new = tv_leaves(cx, a);
-    bool *unknown = TV_ARRAY(cx, bool, old.count), *next = unknown;
-    if (!unknown || old.count > TV_MAX_NESTING)
+    if (old.count > TV_MAX_NESTING)
         return a;
-    find_unknowns(a, &next);
     for (size_t round = 0; round < old.count; round++) {
         for (size_t i = 0; i < old.count; i++) {
             tv_int *stride = &new.at[i].stride;
-            if (unknown[i])
-                *stride =
-                    tv_int_mul(cx, *stride, tv_int_div(cx, unit, tv_int_gcd(cx, unit, *stride)));
-            if (unknown[i] || tv_int_is(old.at[i].shape, 1) || !tv_int_lt(unit, old.at[i].stride))
+            bool unknown = tv_int_has(*stride, TV_UNKNOWN_INT);
+            if (unknown) {
+                tv_int common = tv_int_gcd(cx, unit, tv_int_divisor(cx, *stride));
+                *stride = tv_int_mul(cx, *stride, tv_int_div(cx, unit, common));
+            }
+            if (unknown || tv_int_is(old.at[i].shape, 1) || !tv_int_lt(unit, old.at[i].stride))
                 continue;
             for (size_t k = 0; k < old.count; k++)
-                if (k != i && !unknown[k] && !tv_int_is(old.at[k].shape, 1) &&
+                if (k != i && tv_int_is_known(old.at[k].stride) && !tv_int_is(old.at[k].shape, 1) &&
                     !tv_int_lt(old.at[i].stride, tv_int_mul(cx, old.at[k].shape, old.at[k].stride)))
                     *stride =
                         tv_int_max(*stride, tv_int_mul(cx, new.at[k].shape, new.at[k].stride));
@@ -215,7 +207,7 @@ static const tv_layout *with_aligned_strides(tv_ctx *cx, const tv_layout *a, tv_
 
 const tv_layout *tv_without_overlap(tv_ctx *cx, const tv_layout *a)
 {
-    if (!a || tv_layout_has_spelling(a, TV_UNKNOWN) || tv_is_injective(cx, a).verdict != TV_REFUTED)
+    if (!a || tv_layout_holds(a, TV_UNKNOWN_INT) || tv_is_injective(cx, a).verdict != TV_REFUTED)
         return a;
     tv_modes m = tv_leaves(cx, a);
     bool *placed = TV_ARRAY(cx, bool, m.count);

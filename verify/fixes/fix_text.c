@@ -49,7 +49,7 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
     tv_ctx *cx = out->cx;
     const tv_layout *layout = copy->tensors[end].layout;
     int bits = copy->tiled->atom->bits;
-    if (tv_layout_has_spelling(layout, TV_UNKNOWN) || tv_layout_has_spelling(layout, TV_RUNTIME)) {
+    if (tv_layout_holds(layout, TV_DYNAMIC_INT)) {
         tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
     } else if (tv_is_power_of_two(bits) && tv_swizzle_slice_error(cx, copy, end) &&
                !layout->outer->offset.word) {

@@ -70,7 +70,7 @@ static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
     for (int64_t slot = 0; slot < plan->threads * tv_values_per_thread(side); slot += side->width)
         if (side->offsets[slot] == TV_GUARDED_OFF)
             return true;
-    return side->layout && tv_layout_has_spelling(side->layout, TV_UNKNOWN);
+    return side->layout && tv_layout_holds(side->layout, TV_UNKNOWN_INT);
 }
 
 static void check_uncoalesced(tv_check *check, const tv_simulated_side *s)

@@ -62,10 +62,7 @@ const char *tv_element_text(tv_ctx *cx, const tv_side *side, int64_t slot)
 
 const char *tv_stride_text(tv_ctx *cx, const tv_axis *axis)
 {
-    if (axis->spelling != TV_UNKNOWN)
-        return tv_int_text(cx, axis->stride);
-    return tv_int_is(axis->stride, 1) ? "?"
-                                      : tv_format(cx, "?{div=%s}", tv_int_text(cx, axis->stride));
+    return tv_int_text(cx, axis->stride);
 }
 
 const char *tv_lanes_text(tv_ctx *cx, tv_lane_mask lanes)

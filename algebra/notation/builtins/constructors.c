@@ -6,7 +6,8 @@
 static const tv_tuple *marked_runtime(tv_ctx *cx, const tv_tuple *t)
 {
     if (t->kind == TV_TUPLE_INT && t->spelling == TV_PLAIN)
-        return TV_MAKE(cx, tv_tuple, TV_TUPLE_INT, TV_RUNTIME, 1, .value = t->value);
+        return TV_MAKE(cx, tv_tuple, TV_TUPLE_INT, TV_PLAIN, 1,
+                       .value = tv_int_at_runtime(cx, t->value));
     if (t->kind != TV_TUPLE_LIST)
         return t;
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, t->count);
@@ -15,11 +16,14 @@ static const tv_tuple *marked_runtime(tv_ctx *cx, const tv_tuple *t)
     return tv_tuple_list(cx, items, t->count);
 }
 
+const tv_tuple *tv_written_tuple(tv_ctx *cx, const tv_tuple *t)
+{
+    bool mixed = tv_tuple_has_spelling(t, TV_STATIC) && tv_tuple_has_spelling(t, TV_PLAIN);
+    return mixed ? marked_runtime(cx, t) : t;
+}
+
 const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *stride)
 {
-    if (tv_tuple_has_spelling(shape, TV_UNKNOWN))
-        return tv_fail(cx, "a size cannot be unknown: write a number for each '?' in %s",
-                       tv_tuple_text(cx, shape));
     bool some_static =
         tv_tuple_has_spelling(shape, TV_STATIC) || tv_tuple_has_spelling(stride, TV_STATIC);
     bool some_plain =
@@ -34,7 +38,8 @@ const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_t
 static const tv_tuple *strides_right(tv_ctx *cx, const tv_tuple *shape, tv_int *next)
 {
     if (shape->kind != TV_TUPLE_LIST) {
-        tv_int size = tv_product(cx, shape), stride = tv_int_is(size, 1) ? tv_int_of(0) : *next;
+        tv_int size = tv_product(cx, shape),
+               stride = tv_int_is_constant(size, 1) ? tv_int_of(0) : *next;
         *next = tv_int_mul(cx, *next, size);
         return tv_tuple_of(cx, stride);
     }
@@ -59,8 +64,7 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->spans[2], "a layout takes one shape and one stride");
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0), *stride = NULL;
     tv_int next = tv_int_of(1);
-    if (shape && tv_is_type(second, "LayoutRight") &&
-        tv_require_known(cx, tv_value_tuple(cx, shape)))
+    if (shape && tv_is_type(second, "LayoutRight"))
         return tv_value_layout(cx, tv_make_layout(cx, shape, strides_right(cx, shape, &next)));
     if (!tv_is_type(second, "LayoutLeft"))
         stride = tv_arg_tuple(cx, call, 1);
@@ -92,7 +96,35 @@ static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
     const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, call->count);
     for (size_t i = 0; items && i < call->count; i++)
         items[i] = tv_arg_tuple(cx, call, i);
-    return tv_value_tuple(cx, tv_tuple_list(cx, items, call->count));
+    return tv_value_tuple(cx, tv_written_tuple(cx, tv_tuple_list(cx, items, call->count)));
+}
+
+static const tv_value *make_basis_like(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tuple(cx, tv_basis_like(cx, tv_arg_tuple(cx, call, 0)));
+}
+
+static const tv_value *make_identity_layout(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_layout(cx, tv_make_identity_layout(cx, tv_arg_tuple(cx, call, 0)));
+}
+
+/* E<modes...>; or ScaledBasis<scale, modes...>, whose row has the flag. The outermost is first. */
+static const tv_value *scaled_basis(tv_ctx *cx, const tv_call *call)
+{
+    size_t first = tv_row_flag(call);
+    const tv_tuple *scale = first ? tv_arg_tuple(cx, call, 0) : NULL;
+    tv_int basis = scale ? tv_tuple_number(cx, scale) : tv_int_of(1);
+    for (size_t i = call->count; i-- > first;)
+        basis = tv_int_basis(cx, basis, (size_t)tv_arg_int64(cx, call, i, 0, INT32_MAX, 0));
+    return tv_value_spelled_int(cx, basis, scale ? scale->spelling : TV_STATIC);
+}
+
+static const tv_value *ratio(tv_ctx *cx, const tv_call *call)
+{
+    tv_int above = tv_as_int(cx, tv_arg(cx, call, 0));
+    tv_int value = tv_int_fraction(cx, above, tv_as_int(cx, tv_arg(cx, call, 1)));
+    return tv_value_spelled_int(cx, value, TV_STATIC);
 }
 
 /* Int<(8)> is 8. Of constant<int,8>, only the last argument matters. The row's flag also allows
@@ -141,14 +173,9 @@ static const tv_value *composed(tv_ctx *cx, const tv_call *call)
     return tv_composed(cx, tv_arg(cx, call, 0), tv_arg(cx, call, 1), tv_arg(cx, call, 2));
 }
 
-static const tv_value *unsupported(tv_ctx *cx, const tv_call *call)
-{
-    return tv_fail(cx, "%s are not supported", (const char *)call->function->data);
-}
-
 static const tv_function functions[] = {
     {"make_shape Shape Stride Step Coord Tile tuple make_stride make_step make_coord make_tile "
-     "make_tuple",
+     "make_tuple ArithmeticTuple make_arithmetic_tuple",
      "items...", make_tuple, "The tuple of its arguments.", "Shape<_4,Shape<_2,_8>>", "(4,(2,8))",
      .takes_unknowns = true},
     {"make_layout Layout", "shape, stride?, modes...", make_layout,
@@ -171,9 +198,17 @@ static const tv_function functions[] = {
      "XORs the `bits` bits at base + shift into those at base.", "Swizzle<2,3,3>{}(64)", "72"},
     {"ComposedLayout make_composed_layout", "swizzle, offset, layout", composed,
      "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1"},
-    {"E ScaledBasis make_basis_like make_identity_layout make_identity_tensor ArithmeticTuple "
-     "ArithTuple",
-     "items...", unsupported, .data = "basis strides, such as 1@0 or E<0>,"},
+    {"E", "modes...", scaled_basis, "The unit step along a mode of a coordinate, outermost first.",
+     "E<0,1>", "1@1@0"},
+    {"ScaledBasis", "scale, modes...", scaled_basis, "A multiple of E<modes...>.",
+     "ScaledBasis<_8,1>", "8@1", TV_ROW_FLAG, .takes_unknowns = true},
+    {"R", "numerator, denominator", ratio, "A fraction, with which TMA scales a basis.",
+     "ScaledBasis<R<2,8>,0>", "1/4@0"},
+    {"make_basis_like", "shape", make_basis_like, "The unit step along each leaf of a shape.",
+     "make_basis_like((4,(2,3)))", "(1@0,(1@0@1,1@1@1))", .takes_unknowns = true},
+    {"make_identity_layout", "shape", make_identity_layout,
+     "The layout that takes each index to its coordinate.", "make_identity_layout((4,8))",
+     "(4,8):(1@0,1@1)", .takes_unknowns = true},
     {0},
 };
 

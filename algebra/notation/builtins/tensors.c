@@ -10,8 +10,7 @@ static tv_space row_space(const tv_call *call)
 static bool is_extent(const tv_tuple *t)
 {
     return t->kind == TV_TUPLE_UNDERSCORE ||
-           (t->kind == TV_TUPLE_INT && t->spelling != TV_UNKNOWN && tv_int_fits(t->value) &&
-            t->value.word >= 0);
+           (t->kind == TV_TUPLE_INT && tv_int_fits(t->value) && t->value.word >= 0);
 }
 
 static const tv_tuple *arg_extent(tv_ctx *cx, const tv_call *call, size_t i, size_t rank)
@@ -44,7 +43,7 @@ static tv_swizzle arg_swizzle(tv_ctx *cx, const tv_call *call, size_t i, tv_swiz
 
 static const tv_value *tensor_over(tv_ctx *cx, const tv_tensor *pointer, const tv_layout *layout)
 {
-    if (layout && pointer->space == TV_SHARED && tv_layout_has_spelling(layout, TV_UNKNOWN))
+    if (layout && pointer->space == TV_SHARED && tv_layout_holds(layout, TV_UNKNOWN_INT))
         return tv_fail(cx, "only in global memory may a stride be unknown");
     return tv_value_tensor(cx, tv_make_tensor(cx, pointer, layout));
 }
