@@ -35,6 +35,12 @@ typedef struct {
     /* Of an MMA's operand: its elements, and the bits that each takes, with any padding. */
     tv_element_type type;
     int element_bits;
+
+    /* Its matrix, as it is stored. A sparse A has K / 2 columns, and E has a column for each chunk
+     * of A's row that 4 bits describe. A scale factor applies to K / `columns` elements. In memory,
+     * every lane has the whole matrix, unless the lanes are CTAs that each have a run of rows. */
+    int rows, columns;
+    bool mn_major; /* behind a descriptor: its rows are adjacent, and not its columns */
 } tv_operand;
 
 /* A copy has these two operands, and a prefetch only the first. */
@@ -59,6 +65,7 @@ enum { TV_MAX_OPERANDS = TV_OPERAND_SFB + 1 };
 typedef struct {
     int lanes;        /* that issue it together */
     int arch;         /* the first of NVIDIA's architectures that has it, such as 75; else 0 */
+    int last_arch;    /* the last one that has it, or 0 if all later ones do */
     int element_bits; /* it keeps runs of so many bits together */
     size_t operand_count;
     union {
@@ -73,6 +80,11 @@ typedef struct {
     struct {
         int m, n, k;
     } shape; /* of an MMA; else 0 */
+    struct {
+        int count, stride;
+    } products;    /* that an MMA computes at once: lane l works on l / stride % count */
+    int selector;  /* of a sparse MMA: which lanes supply E */
+    bool in_place; /* an MMA's C and D are one operand */
     bool transposes;
     bool zero_fill;    /* where its source is guarded off it writes zeros, and not nothing */
     bool extrapolated; /* its specification does not list this shape */
@@ -82,7 +94,7 @@ typedef struct tv_family tv_family;
 
 typedef struct {
     const tv_family *family; /* NULL if the instruction is not known */
-    int fields[7];           /* a struct of the family's, made of ints so that it has no padding */
+    int fields[12];          /* a struct of the family's, which has no padding */
 } tv_instruction;
 
 /* Rows are in traits/families. Members that are not marked optional must be set. */
@@ -166,7 +178,7 @@ static inline bool tv_is_prefetch(tv_instruction instruction)
 
 static inline bool tv_is_mma(tv_instruction instruction)
 {
-    return tv_signature_of(instruction).shape.m != 0;
+    return tv_signature_of(instruction).operand_count == TV_MAX_OPERANDS;
 }
 
 static inline bool tv_is_assignment(tv_instruction instruction)

@@ -13,7 +13,9 @@
  * others locate the registers' slots, for a load and for a store alike.
  *
  * An MMA's operand is located in its own matrix, one element to a unit. The element in row r and
- * column c of a matrix of R rows has the location `(r + R * c) * unit`. */
+ * column c of a matrix of R rows has the location `(r + R * c) * unit`. That matrix is the one that
+ * is stored: see tv_operand. Only operands in registers have locations, and a value that the
+ * instruction ignores is TV_UNDEFINED. */
 #ifndef TV_TRAITS_PLACEMENT_H
 #define TV_TRAITS_PLACEMENT_H
 

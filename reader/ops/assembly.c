@@ -105,6 +105,8 @@ bool tv_match_asm_operands(tv_asm *s, const char *opcode, tv_instruction *in)
 {
     if (!tv_starts_with(opcode, "copy")) /* our spelling of an assignment is no PTX */
         *in = tv_instruction_parse(opcode);
+    if (tv_is_mma(*in))
+        *in = (tv_instruction){0};
     return in->family && match_end(s, TV_DESTINATION, opcode, *in) && tv_asm_accept(s, ',') &&
            match_end(s, TV_SOURCE, opcode, *in);
 }

@@ -50,7 +50,7 @@ static tv_instruction instruction_of(tv_ctx *cx, const tv_call *call)
     const char *opcode = tv_arg_string(cx, call, 0);
     tv_instruction instruction = opcode ? tv_instruction_parse(opcode) : (tv_instruction){0};
     const char *error = tv_instruction_error(cx, instruction);
-    if (opcode && !tv_uses_space(instruction, TV_SHARED))
+    if (opcode && (!tv_uses_space(instruction, TV_SHARED) || tv_is_mma(instruction)))
         tv_fail_at(cx, call->spans[0],
                    "'%s' is no access to shared memory that has a model; those are like "
                    "ld.shared.b32, st.shared.v4.f32, ldmatrix.x4, stmatrix.x2.trans and "

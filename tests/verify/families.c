@@ -21,15 +21,31 @@ static const char *const opcodes[] = {
     "xe.store.b8.4r32x1c",
 };
 
+static const char *const mma_opcodes[] = {
+    "mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32.sel2",
+    "wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16.rs.trans_b",
+    "tcgen05.mma.cta_group::2.kind::f16.m256n64k16.f32.f16.f16.ts",
+    "dp2a.hi.u32.s32",
+    "fma.rn.f32x2.m2n1k1",
+    "dpas.m8n16k32.s32.u8.s4.s32.a_as8",
+};
+
+static bool prints_back(const char *const *examples, size_t count, const tv_family *family)
+{
+    bool has_example = false;
+    for (size_t i = 0; i < count; i++) {
+        tv_instruction instruction = tv_instruction_parse(examples[i]);
+        ASSERT_TEXT(tv_instruction_text(tv_test_ctx(), instruction), examples[i]);
+        has_example |= instruction.family == family;
+    }
+    return has_example;
+}
+
 Test(families, each_that_parses_has_an_example_here_that_prints_back)
 {
     for (const tv_family *const *family = tv_families; *family; family++) {
-        bool has_example = false;
-        for (size_t i = 0; i < TV_COUNT(opcodes); i++) {
-            tv_instruction instruction = tv_instruction_parse(opcodes[i]);
-            ASSERT_TEXT(tv_instruction_text(tv_test_ctx(), instruction), opcodes[i]);
-            has_example |= instruction.family == *family;
-        }
+        bool has_example = prints_back(opcodes, TV_COUNT(opcodes), *family) ||
+                           prints_back(mma_opcodes, TV_COUNT(mma_opcodes), *family);
         cr_assert_eq(has_example, (*family)->parse != NULL);
     }
 }

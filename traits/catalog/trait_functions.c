@@ -78,6 +78,8 @@ static tv_op op_of(tv_ctx *cx, const tv_call *call)
         tv_fail_at(cx, call->spans[INSTRUCTION],
                    "there is no model of '%s'; `tvcheck list` shows instructions that have one",
                    opcode);
+    } else if (tv_is_mma(instruction)) {
+        tv_fail_at(cx, call->spans[INSTRUCTION], "'%s' is an MMA, and no copy", opcode);
     } else if (tv_is_assignment(instruction) && converts(&op)) {
         op.why = "it converts its value";
     } else {

@@ -9,6 +9,8 @@
 static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
 {
     tv_instruction instruction = tv_instruction_parse(text);
+    if (tv_is_mma(instruction))
+        return tv_fail(cx, "'%s' is an MMA, and no copy", text);
     if (instruction.family)
         return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction,
                        .op.basis = TV_BASIS_DECLARED);
