@@ -27,10 +27,11 @@ typedef struct {
 /* The errors that some caller has to tell from others. No code looks at the text of a message. */
 typedef enum {
     TV_E_OTHER,
-    TV_E_INCONGRUENT,   /* a shape and a stride do not nest alike */
-    TV_E_DISABLED,      /* the condition of an enable_if is false */
-    TV_E_UNKNOWN_NAME,  /* a name or a macro has no definition, perhaps for lack of an include */
-    TV_E_NEEDS_COMPILER /* C++ that only a real compiler can evaluate: see --cxx */
+    TV_E_INCONGRUENT,    /* a shape and a stride do not nest alike */
+    TV_E_DISABLED,       /* the condition of an enable_if is false */
+    TV_E_UNKNOWN_NAME,   /* a name or a macro has no definition, perhaps for lack of an include */
+    TV_E_NEEDS_COMPILER, /* C++ that only a real compiler can evaluate: see --cxx */
+    TV_E_NEEDS_ARCH      /* C++ that a device compiler may read otherwise: see --arch */
 } tv_errcode;
 
 typedef struct {

@@ -113,9 +113,12 @@ typedef enum {
 
 typedef struct {
     tv_trait_kind kind;
-    const char *name;     /* the first template argument, without spaces */
-    const char *instance; /* for a template, the arguments tried: "S=half_t;D=float"; else NULL */
-    tv_span at;           /* `struct`, or the statement */
+    const char *name;       /* the first template argument, without spaces */
+    const char *instance;   /* for a template, the arguments tried: "S=half_t;D=float"; else NULL */
+    tv_span at;             /* `struct`, or the statement */
+    const char *sampled;    /* which instances of its template were not tried, in words; or NULL */
+    const char *needs_arch; /* why a device compiler may give it other layouts, or NULL */
+    const char *missing_op; /* says that nothing declares its op, or NULL */
     tv_trait_state state;
     const char *reason;
     tv_diagnostic malformed; /* set if a member is no layout, even in C++ */
