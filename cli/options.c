@@ -1,5 +1,11 @@
 #include "cli/options.h"
 
+tv_selection tv_selection_of(const tv_arguments *arguments)
+{
+    return (tv_selection){tv_option_values(arguments, "only"),
+                          tv_option_values(arguments, "exclude")};
+}
+
 tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments)
 {
     return (tv_verify_options){
@@ -8,7 +14,8 @@ tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments
                            .defines = tv_option_values(arguments, "define"),
                            .instances = tv_option_values(arguments, "instance"),
                            .cxx = tv_option_value(arguments, "cxx", NULL)},
-        .only = tv_option_values(arguments, "only"),
+        .selection = tv_selection_of(arguments),
+        .require = tv_option_value(arguments, "require", NULL),
         .strict = tv_option_given(arguments, "strict"),
         .accesses = tv_option_given(arguments, "accesses"),
         .gpu = tv_option_given(arguments, "gpu") || tv_option_given(arguments, "record") ||

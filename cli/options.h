@@ -22,11 +22,14 @@
     {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"},  \
     {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"}
 
+#define TV_REQUIRE_OPTION {"require", 0, "model|hardware", "pass nothing on less evidence than this"}
+#define TV_EXCLUDE_OPTION {"exclude", 0, "GLOB", "leave out the names, files and folders that match"}
 #define TV_SPACE_OPTION {"space", 0, "OP=SRC,DST", "put an op's operands in registers, shared or global"}
 #define TV_DEVICE_OPTION {"device", 0, "N", "use this GPU, of those that are visible (default: 0)"}
 /* clang-format on */
 
 /* An option that the command does not have counts as not given. */
+tv_selection tv_selection_of(const tv_arguments *arguments);
 tv_verify_options tv_verify_options_of(tv_ctx *cx, const tv_arguments *arguments);
 
 /* The names for a command's expressions. NULL if the context has failed. */

@@ -30,6 +30,11 @@ typedef struct {
 /* For a trait whose op a header defines. Fails the context if a file cannot be indexed. */
 tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait);
 
+/* A hash of the tokens of a header's trait and of what they name, such as its op, in all branches.
+ * Comments, spacing, paths and other traits make no difference. Fails the context if a file cannot
+ * be indexed. */
+uint64_t tv_trait_source_hash(tv_reader *reader, const tv_trait *trait);
+
 /* Whether including the header of `other` as well might change what the names in `op` mean. */
 bool tv_header_conflicts_with(const tv_op_source *other, const tv_op_source *op);
 

@@ -39,6 +39,9 @@ const tv_reader_options *tv_options_of_reader(const tv_reader *reader);
  * the file as a whole, such as an early end, is a warning in the context. */
 tv_traits tv_read_traits(tv_reader *reader, const char *path);
 
+/* Whether the text of a file that was read has a name such as TiledCopy or make_tiled_copy. */
+bool tv_names_a_tiled_copy(tv_reader *reader, const char *path);
+
 /* After the last file: has the compiler evaluate, in place, the traits that could not be read.
  * Without --cxx it does nothing. */
 void tv_reader_compile(tv_reader *reader);

@@ -61,6 +61,7 @@ typedef struct {
     tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;
     const char *why;
+    const char *undefined_macro; /* its instruction stands behind this, which nothing defines */
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
     const tv_block_members *block; /* NULL if it has none of them */
     const tv_mma_passing *passing; /* NULL if it passes its registers in order */

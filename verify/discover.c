@@ -5,28 +5,35 @@
 #include "verify/plans/judge_plan.h"
 #include "verify/traits/judge.h"
 
-#include <fnmatch.h>
-
 typedef struct {
     tv_ctx *cx;
     const tv_library *library;
-    tv_strings only;
+    tv_selection *selection;
     tv_report *report;
 } discovery;
 
-bool tv_is_selected(tv_ctx *cx, tv_strings only, const char *name)
-{
-    for (size_t i = 0; i < only.count; i++)
-        if (fnmatch(only.at[i], name, 0) == 0 ||
-            fnmatch(only.at[i], tv_substring(cx, name, strcspn(name, "<,")), 0) == 0)
-            return true;
-    return !only.count;
-}
-
 static void add(discovery *d, tv_result *result)
 {
-    if (result && tv_is_selected(d->cx, d->only, result->name))
+    if (!result)
+        return;
+    tv_selected selected = tv_select_name(d->cx, d->selection, result->name);
+    d->report->excluded_results += selected == TV_EXCLUDED;
+    if (selected == TV_SELECTED)
         TV_PUSH(d->cx, &d->report->results, result);
+}
+
+/* An expression that depends on the architecture is no bad input. It is an undecided plan. */
+static tv_result *undecided_if_arch_is_needed(tv_ctx *cx, const char *text)
+{
+    if (!tv_failed(cx) || tv_error_code(cx) != TV_E_NEEDS_ARCH)
+        return NULL;
+    tv_diagnostic error = tv_take_error(cx);
+    const tv_plan_spec *spec =
+        TV_MAKE(cx, tv_plan_spec, .text = tv_copy_string(cx, text), .at = error.at);
+    tv_result *result = spec ? tv_result_of_spec(cx, spec) : NULL;
+    if (result)
+        result->reason = error.message;
+    return result;
 }
 
 /* The result for a value, or NULL if it is nothing that can be checked. */
@@ -132,8 +139,9 @@ static void add_statement(discovery *d, templates *known, const tv_script_entry 
     tv_ctx *cx = d->cx;
     const tv_statement *statement = &entry->statement;
     tv_reset_steps(cx);
+    const char *text = tv_span_text(cx, statement->expression->at);
     const tv_value *value = tv_script_value(cx, entry);
-    tv_result *result = result_of(cx, value);
+    tv_result *result = value ? result_of(cx, value) : undecided_if_arch_is_needed(cx, text);
     if (result) {
         script_template *origin =
             tv_map_get(&known->by_span, (const char *)&result->at, sizeof result->at);
@@ -202,7 +210,7 @@ static void add_catalog(discovery *d)
 static bool add_sample_instances(discovery *d, const char *name)
 {
     tv_report samples = {0};
-    add_catalog(&(discovery){d->cx, d->library, .report = &samples});
+    add_catalog(&(discovery){d->cx, d->library, &(tv_selection){.only = {0}}, &samples});
     bool found = false;
     for (size_t i = 0; i < samples.results.count; i++) {
         if (tv_starts_with(samples.results.at[i]->name, tv_format(d->cx, "%s<", name))) {
@@ -218,7 +226,7 @@ static void add_expression(discovery *d, const char *text)
     tv_ctx *cx = d->cx;
     tv_reset_steps(cx);
     const tv_value *value = tv_evaluate_text(cx, d->library->scope, "<operand>", text);
-    tv_result *result = result_of(cx, value);
+    tv_result *result = value ? result_of(cx, value) : undecided_if_arch_is_needed(cx, text);
     if (is_sweep(value))
         add_sweep(d, value->list, NULL, (tv_waivers){0});
     else if (value && !result)
@@ -245,12 +253,14 @@ static void finish_reading(discovery *d)
     tv_collect_error(d->cx, &d->report->errors);
 }
 
-tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operands, tv_strings only)
+tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operands,
+                       tv_selection *selection)
 {
-    discovery d = {cx, library, only, TV_NEW(cx, tv_report)};
+    tv_selection everything = {0};
+    discovery d = {cx, library, selection ? selection : &everything, TV_NEW(cx, tv_report)};
     if (!library || !d.report)
         return NULL;
-    tv_walk walk = {cx, &d.report->errors};
+    tv_walk walk = {cx, &d.report->errors, d.selection};
     if (!operands.count)
         add_catalog(&d);
     for (size_t i = 0; i < operands.count && !tv_failed(cx); i++) {
@@ -262,6 +272,7 @@ tv_report *tv_discover(tv_ctx *cx, const tv_library *library, tv_strings operand
         for (size_t j = 0; j < files.count && !tv_failed(cx); j++)
             add_file(&d, files.at[j]);
     }
+    d.report->excluded_paths = walk.excluded;
     if (!tv_failed(cx))
         finish_reading(&d);
     return tv_failed(cx) ? NULL : d.report;

@@ -87,7 +87,9 @@ static tv_strings entries_of(tv_walk *walk, const char *folder)
 static void visit(tv_walk *walk, const char *path, bool named)
 {
     struct stat info;
-    if (stat(path, &info) != 0) {
+    if (walk->selection && tv_excludes_path(walk->cx, walk->selection, path)) {
+        walk->excluded++;
+    } else if (stat(path, &info) != 0) {
         bool dangling = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
         if (named || tv_is_source(path) || !dangling)
             cannot_read(walk, path);

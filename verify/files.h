@@ -4,12 +4,15 @@
 
 #include "base/map.h"
 #include "verify/results/result.h"
+#include "verify/selection.h"
 
 typedef struct {
     tv_ctx *cx;
-    tv_diagnostics *errors; /* for the paths that cannot be read */
-    tv_map visited;         /* the files and folders so far, by device and inode */
-    tv_strings files;       /* of the current path */
+    tv_diagnostics *errors;  /* for the paths that cannot be read */
+    tv_selection *selection; /* whose --exclude leaves paths out; may be NULL */
+    size_t excluded;         /* how many files and folders it has left out */
+    tv_map visited;          /* the files and folders so far, by device and inode */
+    tv_strings files;        /* of the current path */
 } tv_walk;
 
 /* `path` if it is a file; if it is a folder, the sources and .tv files below it, in byte order and

@@ -8,15 +8,17 @@ static void read_option(tv_ctx *cx, tv_verify_options *o, const char *option)
     const struct {
         const char *prefix;
         tv_strings *list;
-        const char **path;
+        const char **value;
     } rows[] = {
         {"-I", &o->library.reader.include_dirs},
         {"-D", &o->library.reader.defines},
         {"--instance=", &o->library.reader.instances},
         {"--from=", &o->library.from},
-        {"--only=", &o->only},
-        {"--baseline=", .path = &o->baseline},
-        {"--replay=", .path = &o->replay},
+        {"--only=", &o->selection.only},
+        {"--exclude=", &o->selection.exclude},
+        {"--require=", .value = &o->require},
+        {"--baseline=", .value = &o->baseline},
+        {"--replay=", .value = &o->replay},
     };
     for (size_t i = 0; i < TV_COUNT(rows); i++) {
         if (!tv_starts_with(option, rows[i].prefix) || tv_equal(option, rows[i].prefix))
@@ -25,7 +27,7 @@ static void read_option(tv_ctx *cx, tv_verify_options *o, const char *option)
         if (rows[i].list)
             TV_PUSH(cx, rows[i].list, value);
         else
-            *rows[i].path = value;
+            *rows[i].value = value;
         return;
     }
     if (tv_equal(option, "--strict"))

@@ -4,7 +4,7 @@
 
 static const tv_rule *const groups[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
                                         tv_block_rules,    tv_operand_rules,   tv_element_rules,
-                                        tv_cost_rules};
+                                        tv_cost_rules,     tv_evidence_rules};
 
 const tv_rule *tv_rule_at(size_t i)
 {
@@ -52,16 +52,30 @@ void tv_run_rules(tv_check *check)
     tv_set_outcome(result, false);
 }
 
+const tv_finding *tv_unproven_finding(const tv_result *result)
+{
+    size_t count = result->findings.count;
+    const tv_finding *last = count ? result->findings.at[count - 1] : NULL;
+    return last && last->rule->id == TV_RULE_UNPROVEN ? last : NULL;
+}
+
 void tv_set_outcome(tv_result *result, bool strict)
 {
-    if (result->outcome == TV_RESULT_SKIPPED)
+    const tv_finding *unproven = tv_unproven_finding(result);
+    bool undecided = unproven ? !unproven->suppressed : result->reason != NULL;
+    if (result->outcome == TV_RESULT_SKIPPED && !(unproven && undecided))
         return;
-    result->outcome = result->reason ? TV_RESULT_UNDECIDED : TV_RESULT_PASS;
+    bool fails = false, accepted = unproven != NULL;
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
-        if (!finding->suppressed && (strict || finding->severity == TV_ERROR))
-            result->outcome = TV_RESULT_FAIL;
+        bool counts = finding != unproven && (strict || finding->severity == TV_ERROR);
+        fails |= counts && !finding->suppressed;
+        accepted |= counts && finding->in_baseline;
     }
+    result->outcome = fails ? TV_RESULT_FAIL : undecided ? TV_RESULT_UNDECIDED : TV_RESULT_PASS;
+    result->accepted = accepted && result->outcome == TV_RESULT_PASS;
+    if (unproven && result->outcome == TV_RESULT_UNDECIDED)
+        result->reason = unproven->message;
 }
 
 tv_finding *tv_refute(tv_check *check, tv_span at, const char *format, ...)

@@ -35,6 +35,7 @@ typedef enum {
     TV_RULE_IDLE_THREADS,
     TV_RULE_BANK_CONFLICT,
     TV_RULE_UNCOALESCED,
+    TV_RULE_UNPROVEN, /* the last, since it is about what the others could not check */
     TV_RULES
 } tv_rule_id;
 
@@ -75,6 +76,7 @@ struct tv_rule {
 extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[],
     tv_block_rules[];
 extern const tv_rule tv_operand_rules[], tv_element_rules[], tv_cost_rules[];
+extern const tv_rule tv_evidence_rules[];
 
 /* The rule whose id is i, or NULL past the last. */
 const tv_rule *tv_rule_at(size_t i);
@@ -89,8 +91,12 @@ void tv_run_rules(tv_check *check);
 /* Reports a trait that has `malformed` set. It has no layouts for the other rules to check. */
 void tv_refute_malformed(tv_check *check);
 
-/* Sets the outcome from the unsuppressed findings. `strict` makes warnings fail too. */
+/* Sets the outcome from the unsuppressed findings. `strict` makes warnings fail too. A result
+ * that is unproven is undecided, unless that finding is suppressed. */
 void tv_set_outcome(tv_result *result, bool strict);
+
+/* Its finding of the rule `unproven`, suppressed or not; or NULL. */
+const tv_finding *tv_unproven_finding(const tv_result *result);
 
 /* --- For checks --- */
 

@@ -5,6 +5,7 @@
 #include "verify/files.h"
 #include "verify/plans/judge_plan.h"
 #include "verify/probe/emulation.h"
+#include "verify/require.h"
 #include "verify/results/baseline.h"
 #include "verify/traits/judge.h"
 
@@ -105,6 +106,38 @@ static void judge_traits(tv_ctx *cx, const tv_report *report, const observations
     }
 }
 
+/* Under --require model, judges again on the emulator's evidence each trait that passed on algebra
+ * alone. Without a compiler they stay as they are, since nobody asked for one. */
+static void emulate_where_needed(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                                 const tv_verify_options *options)
+{
+    tv_report again = {0};
+    observations o = {0};
+    for (size_t i = 0; i < report->results.count; i++) {
+        if (tv_needs_a_run(cx, report->results.at[i])) {
+            TV_PUSH(cx, &again.results, report->results.at[i]);
+            TV_PUSH(cx, &o.traits, tv_result_trait(report->results.at[i]));
+        }
+    }
+    if (!o.traits.count)
+        return;
+    size_t warnings = cx->warning_count;
+    tv_probe_options probing = {reader, options->spaces};
+    run_on_emulator(cx, &o, tv_prepare_ops(cx, &probing, o.traits.at, o.traits.count), NULL,
+                    &again);
+    tv_keep_warnings(cx, warnings);
+    for (size_t i = 0; i < again.results.count; i++) {
+        tv_result *result = again.results.at[i];
+        if (again.unavailable)
+            result->of_trait.not_emulated = again.unavailable;
+        else
+            tv_forget_checks(result);
+    }
+    if (!again.unavailable)
+        judge_traits(cx, &again, &o);
+    report->emulated = again.emulated;
+}
+
 static size_t count_worth_emulating(tv_ctx *cx, const tv_report *report)
 {
     size_t count = 0;
@@ -134,7 +167,7 @@ static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *
         tv_result *result = report->results.at[i];
         bool swept = tv_is_swept(result);
         bool fixes = !swept || swept_with_findings < MOST_FIXES_IN_SWEEPS;
-        if (tv_result_plan(result))
+        if (tv_result_plan(result) && !result->reason)
             tv_judge_plan(cx, result, (tv_plan_options){options->accesses, fixes, opened});
         swept_with_findings += swept && result->findings.count;
         if (tv_failed(cx) && swept)
@@ -160,68 +193,118 @@ static void keep_plans(tv_ctx *cx, tv_report *report)
     tv_collect_error(cx, &report->errors);
 }
 
-static void require_results(tv_ctx *cx, tv_report *report, tv_strings only)
+static void fail_for_no_trait(tv_ctx *cx, tv_reader *reader, const tv_report *report)
 {
-    if (report->errors.count ||
-        tv_summarise(report).outcomes[TV_RESULT_SKIPPED] < report->results.count)
+    const char *hint = "";
+    for (size_t i = 0; i < report->files.count && !*hint; i++)
+        if (!tv_is_script(report->files.at[i]) &&
+            tv_names_a_tiled_copy(reader, report->files.at[i]))
+            hint = tv_format(cx,
+                             "; to check its tiled copies, name one in a plan: tvcheck sim --from "
+                             "%s 'copy(TILED_COPY, src=gmem(LAYOUT), dst=smem(LAYOUT))'",
+                             report->files.at[i]);
+    if (report->files.count == 1)
+        tv_fail(cx, "found no trait to check in %s%s", report->files.at[0], hint);
+    else
+        tv_fail(cx, "found no trait to check in %zu files%s", report->files.count, hint);
+}
+
+/* Under --require a skipped trait is a result like any other: it is unproven. */
+static void require_results(tv_ctx *cx, tv_reader *reader, tv_report *report, tv_strings only)
+{
+    size_t skipped = report->required ? 0 : tv_summarise(report).outcomes[TV_RESULT_SKIPPED];
+    if (report->errors.count || skipped < report->results.count)
         return;
     if (report->results.count)
         tv_fail(cx, "nothing was checked: every trait is behind a macro that is off");
+    else if (report->excluded_results || report->excluded_paths)
+        tv_fail(cx, "found nothing to check that --exclude does not leave out");
     else if (only.count)
         tv_fail(cx, "found nothing to check whose name matches '%s'", only.at[0]);
-    else if (report->files.count == 1)
-        tv_fail(cx, "found no trait to check in %s", report->files.at[0]);
     else
-        tv_fail(cx, "found no trait to check in %zu files", report->files.count);
+        fail_for_no_trait(cx, reader, report);
     tv_collect_error(cx, &report->errors);
 }
 
-/* Otherwise one mistyped glob among several would silently leave traits unchecked. */
-static void warn_of_unused_globs(tv_ctx *cx, const tv_report *report, tv_strings only)
+/* Warns once for each file, since one missing include can hide all of its ops. */
+static void warn_of_missing_ops(tv_ctx *cx, const tv_report *report)
 {
-    for (size_t i = 0; i < only.count && report->results.count; i++) {
-        bool used = false;
-        for (size_t j = 0; j < report->results.count && !used; j++)
-            used = tv_is_selected(cx, (tv_strings){&only.at[i], 1, 1}, report->results.at[j]->name);
-        if (!used)
-            tv_warn(cx, TV_NOWHERE, "--only '%s' matches nothing", only.at[i]);
+    enum { MOST_NAMES = 8 };
+    tv_result *const *results = report->results.at;
+    for (size_t i = 0; i < report->results.count;) {
+        const tv_trait *first = NULL;
+        tv_text others = {.cx = cx};
+        size_t count = 0;
+        for (const tv_source *file = results[i]->at.source;
+             i < report->results.count && results[i]->at.source == file; i++) {
+            const tv_trait *trait = tv_result_trait(results[i]);
+            if (!trait || !trait->missing_op || (i && tv_same_template(results[i - 1], results[i])))
+                continue;
+            if (first && ++count <= MOST_NAMES)
+                tv_printf(&others, "%s%s", count > 1 ? ", " : "; the same goes for ", trait->name);
+            first = first ? first : trait;
+        }
+        if (count > MOST_NAMES)
+            tv_printf(&others, " and %zu more", count - MOST_NAMES);
+        if (first)
+            tv_warn(cx, first->at, "%s%s", first->missing_op, tv_string(&others));
     }
 }
 
 /* A baseline written from part of the input would lose the entries of the rest. */
-static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *path)
+static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *path,
+                                   tv_selection *selection)
 {
     if (report->errors.count || report->unavailable) {
         tv_warn(cx, TV_NOWHERE, "%s was not written, since the run is incomplete", path);
         return NULL;
     }
     tv_baseline *baseline = tv_baseline_of(cx, report);
-    return tv_baseline_write(cx, baseline, path) ? baseline : NULL;
+    tv_baseline_keep_uncovered(cx, baseline, path, selection);
+    return !tv_failed(cx) && tv_baseline_write(cx, baseline, path) ? baseline : NULL;
+}
+
+static void judge(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                  const tv_verify_options *options)
+{
+    observations o = observe_ops(cx, reader, report, options);
+    judge_traits(cx, report, &o);
+    if (!options->emulate && report->required == TV_BY_MODEL)
+        emulate_where_needed(cx, reader, report, options);
+    else if (!options->emulate && !report->required)
+        report->worth_emulating = count_worth_emulating(cx, report);
+    judge_plans(cx, report, options);
+    if (report->required)
+        tv_find_unproven(cx, reader, report);
+    else
+        warn_of_missing_ops(cx, report);
 }
 
 const tv_report *tv_verify_all(tv_ctx *cx, tv_strings operands, const tv_verify_options *options)
 {
+    tv_evidence required = tv_parse_requirement(cx, options->require);
     tv_baseline *baseline = options->baseline ? tv_baseline_read(cx, options->baseline) : NULL;
     const tv_library *library = tv_library_open(cx, &options->library);
-    tv_report *report = tv_discover(cx, library, operands, options->only);
+    tv_selection selection = options->selection;
+    tv_report *report = tv_discover(cx, library, operands, &selection);
     if (!report)
         return NULL;
+    report->required = required;
     if (options->plans_only)
         keep_plans(cx, report);
-    require_results(cx, report, options->only);
-    warn_of_unused_globs(cx, report, options->only);
-    observations o = observe_ops(cx, library->reader, report, options);
-    judge_traits(cx, report, &o);
-    report->worth_emulating = options->emulate ? 0 : count_worth_emulating(cx, report);
-    judge_plans(cx, report, options);
+    require_results(cx, library->reader, report, selection.only);
+    if (report->results.count)
+        tv_warn_of_unused_globs(cx, &selection);
+    judge(cx, library->reader, report, options);
 
     tv_apply_waivers(cx, report);
     if (options->write_baseline)
-        baseline = write_baseline(cx, report, options->write_baseline);
+        baseline = write_baseline(cx, report, options->write_baseline, &selection);
     if (baseline)
-        tv_baseline_apply(cx, baseline, report, options->only);
+        tv_baseline_apply(cx, baseline, report, &selection);
     for (size_t i = 0; i < report->results.count; i++)
         tv_set_outcome(report->results.at[i], options->strict);
+    tv_drop_needless_unproven(report);
 
     for (size_t i = 0; i < cx->warning_count; i++)
         TV_PUSH(cx, &report->warnings, tv_warning_at(cx, i));

@@ -5,11 +5,13 @@
 
 #include "verify/library.h"
 #include "verify/results/result.h"
+#include "verify/selection.h"
 
 typedef struct {
     tv_library_options library;
-    tv_strings only; /* globs on names */
-    bool strict;     /* warnings fail too */
+    tv_selection selection;
+    const char *require; /* "model", "hardware" or NULL */
+    bool strict;         /* warnings fail too */
     bool plans_only;
     bool accesses; /* plans keep each thread's offsets */
     bool gpu, emulate;

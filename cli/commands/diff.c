@@ -8,9 +8,9 @@
 /* Each version gets a reader of its own, since their includes may differ. */
 static const tv_report *read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)
 {
+    tv_selection selection = tv_selection_of(arguments);
     return tv_discover(cx, tv_library_of(cx, arguments),
-                       (tv_strings){&arguments->operands.at[i], 1, 1},
-                       tv_option_values(arguments, "only"));
+                       (tv_strings){&arguments->operands.at[i], 1, 1}, &selection);
 }
 
 static void put_text(tv_text *out, const tv_diff *diff)
@@ -73,6 +73,7 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     TV_READER_OPTIONS,
     {"only", 0, "GLOB", "compare only the names that match"},
+    TV_EXCLUDE_OPTION,
     {"format", 0, "text|json", "the format (default: text)"},
     {0},
 };

@@ -11,7 +11,8 @@ static const char *kinds_text(tv_ctx *cx, const tv_rule *rule)
     static const char *const nouns[TV_KINDS] = {"copy traits", "MMA traits", "plans"};
     tv_text out = {.cx = cx};
     for (tv_kind kind = 0; kind < TV_KINDS; kind++)
-        if (rule->check[kind] || (kind == TV_KIND_COPY && rule->check_block))
+        if (rule->check[kind] || rule->id == TV_RULE_UNPROVEN ||
+            (kind == TV_KIND_COPY && rule->check_block))
             tv_printf(&out, "%s%s", out.length ? ", " : "", nouns[kind]);
     return tv_string(&out);
 }

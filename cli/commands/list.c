@@ -23,8 +23,8 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 {
     tv_strings operands =
         arguments->operands.count ? arguments->operands : tv_option_values(arguments, "from");
-    const tv_report *report = tv_discover(cx, tv_library_of(cx, arguments), operands,
-                                          tv_option_values(arguments, "only"));
+    tv_selection selection = tv_selection_of(arguments);
+    const tv_report *report = tv_discover(cx, tv_library_of(cx, arguments), operands, &selection);
     if (!report)
         return TV_EXIT_BAD_INPUT;
     size_t width = 0;
@@ -48,6 +48,7 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     TV_READER_OPTIONS,
     {"only", 0, "GLOB", "list only the names that match"},
+    TV_EXCLUDE_OPTION,
     {0},
 };
 

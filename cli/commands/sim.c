@@ -17,6 +17,7 @@ static const tv_option options[] = {
     {"gpu", 0, NULL, "run it on the GPU too, and compare every byte"},
     TV_DEVICE_OPTION,
     {"accesses", 0, NULL, "list each thread's element offsets, in order"},
+    TV_REQUIRE_OPTION,
     {"strict", 0, NULL, "fail on warnings"},
     TV_REPORT_OPTIONS,
     {"verbose", 'v', NULL, "report every plan of a sweep in full"},

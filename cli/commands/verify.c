@@ -11,6 +11,8 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     TV_READER_OPTIONS,
     {"only", 0, "GLOB", "check only the names that match"},
+    TV_EXCLUDE_OPTION,
+    TV_REQUIRE_OPTION,
     {"gpu", 0, NULL, "run each op on the GPU too"},
     TV_EMULATOR_OPTIONS,
     TV_SPACE_OPTION,
@@ -32,9 +34,12 @@ const tv_command tv_verify_command = {
                "files, or those of the given names; with no operand, the built-in catalog.\n"
                "A copy trait whose op is a known instruction is compared, bit by bit, with a\n"
                "model of that instruction. Each result says what evidence it rests on.\n\n"
+               "A trait that nothing could be compared with passes on algebra alone. For a gate,\n"
+               "use --require model: such a trait is then emulated if it can be, and otherwise\n"
+               "unproven, which a waiver or a baseline can accept.\n\n"
                "Exit status: 0 all holds, 1 something is refuted, 2 bad input or nothing to\n"
-               "check, 3 something is undecided or the GPU or compiler is missing.",
-    .examples = "  tvcheck verify include/\n"
+               "check, 3 something is undecided or unproven, or a GPU or compiler is missing.",
+    .examples = "  tvcheck verify --require model include/\n"
                 "  tvcheck verify --gpu $CUTLASS_DIR/include/cute/atom/copy_traits_sm75.hpp\n"
                 "  tvcheck verify --only 'SM90_*' --format junit -o traits.xml include/\n"
                 "  tvcheck verify --instance 'MyCopy<half_t,4>' my_traits.hpp",

@@ -27,8 +27,10 @@ void tv_put_finding(tv_text *out, bool colour, const tv_result *result, const tv
     tv_ctx *cx = out->cx;
     const char *message = tv_format(cx, "%s: %s [%s]", tv_result_title(cx, result),
                                     finding->message, finding->rule->name);
-    tv_put_diagnostic(out, colour, finding->at, finding->severity == TV_ERROR ? TV_RED : TV_YELLOW,
-                      tv_severity_name(finding->severity), message);
+    bool unproven = finding == tv_unproven_finding(result);
+    tv_put_diagnostic(out, colour, finding->at,
+                      finding->severity == TV_ERROR && !unproven ? TV_RED : TV_YELLOW,
+                      unproven ? "undecided" : tv_severity_name(finding->severity), message);
     for (size_t i = 0; i < finding->notes.count; i++)
         tv_put_note(out, colour, finding->notes.at[i]);
     for (const char *line = finding->fix.code; line && *line;) {
@@ -48,7 +50,7 @@ const char *tv_finding_text(tv_ctx *cx, const tv_result *result, const tv_findin
     tv_printf(&out, "%s: %s", tv_result_title(cx, result), finding->message);
     for (size_t i = 0; i < finding->notes.count; i++)
         tv_printf(&out, "\n%s", finding->notes.at[i]);
-    if (tv_is_by_name(result))
+    if (tv_is_by_name(result) && finding != tv_unproven_finding(result))
         tv_printf(&out, "\n%s", result->unchecked);
     if (finding->fix.code)
         tv_printf(&out, "\nfix: %s", finding->fix.code);
@@ -84,7 +86,8 @@ static const char *group_key(tv_ctx *cx, const tv_result *result)
     tv_text key = {.cx = cx};
     const tv_finding *finding;
     for (size_t i = 0; (finding = tv_result_finding(result, i)); i++) {
-        put_key(&key, finding->at, finding->message);
+        bool unproven = finding == tv_unproven_finding(result);
+        put_key(&key, unproven ? (tv_span){finding->at.source} : finding->at, finding->message);
         for (size_t j = 0; j < finding->notes.count; j++)
             tv_put(&key, finding->notes.at[j]);
         tv_put(&key, finding->fix.code ? finding->fix.code : "");
@@ -111,10 +114,10 @@ static void put_group(tv_text *out, tv_report_style style, const result_group *g
     const tv_result *result = group->first;
     for (size_t i = 0; tv_result_finding(result, i); i++)
         tv_put_finding(out, style.colour, result, tv_result_finding(result, i));
-    if (result->outcome == TV_RESULT_UNDECIDED)
+    if (tv_is_undecided_with_no_finding(result))
         tv_put_diagnostic(out, style.colour, result->at, TV_YELLOW, "undecided",
                           tv_reason_text(out->cx, result));
-    if (tv_is_by_name(result))
+    if (tv_is_by_name(result) && !tv_unproven_finding(result))
         tv_put_note(out, style.colour, result->unchecked);
     if (group->others.count)
         put_others(out, style.colour, group->others, style.verbose);

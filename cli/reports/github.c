@@ -40,14 +40,18 @@ static void annotate_result(tv_text *out, const tv_result *result)
     for (size_t i = 0; (finding = tv_result_finding(result, i)); i++)
         annotate(out, tv_severity_name(finding->severity), tv_annotation_span(result, finding),
                  finding->rule->name, tv_finding_text(cx, result, finding));
-    if (result->outcome == TV_RESULT_UNDECIDED || result->outcome == TV_RESULT_SKIPPED)
-        annotate(out, result->outcome == TV_RESULT_SKIPPED ? "notice" : "warning", result->at,
-                 tv_outcome_name(result->outcome), tv_reason_text(cx, result));
+    if (tv_is_undecided_with_no_finding(result))
+        annotate(out, "warning", result->at, "undecided", tv_reason_text(cx, result));
+    if (result->outcome == TV_RESULT_SKIPPED && !tv_unproven_finding(result))
+        annotate(out, "notice", result->at, "skipped", tv_reason_text(cx, result));
 }
 
 void tv_put_github_report(tv_text *out, const tv_report *report, tv_report_style style)
 {
     (void)style;
+    tv_remarks_on_passes remarks = tv_remark_on_passes(out->cx, report);
+    for (size_t i = 0; i < remarks.count; i++)
+        annotate(out, "notice", remarks.at[i].at, remarks.at[i].kind->name, remarks.at[i].message);
     for (size_t i = 0; i < report->results.count; i++)
         annotate_result(out, report->results.at[i]);
     for (size_t i = 0; i < report->errors.count; i++)

@@ -63,7 +63,8 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
 static void put_finding(tv_text *out, const tv_finding *finding)
 {
     tv_ctx *cx = out->cx;
-    const char *severity = tv_severity_name(finding->severity);
+    const char *severity =
+        finding->rule->id == TV_RULE_UNPROVEN ? "undecided" : tv_severity_name(finding->severity);
     put_element(out, "p", severity,
                 tv_format(cx, "%s: %s [%s]", severity, finding->message, finding->rule->name));
     if (tv_file_of(finding->at)) {
@@ -85,10 +86,11 @@ static void put_article(tv_text *out, const tv_result *result, size_t index)
 {
     tv_printf(out, "<article id=\"r%zu\">\n", index);
     put_element(out, "h2", NULL, tv_result_title(out->cx, result));
-    const tv_finding *finding;
+    const tv_finding *finding, *unproven = tv_unproven_finding(result);
     for (size_t i = 0; (finding = tv_result_finding(result, i)); i++) {
         put_finding(out, finding);
-        if (tv_result_trait(result) && tv_result_finding(result, i + 1))
+        const tv_finding *next = tv_result_finding(result, i + 1);
+        if (finding == unproven || (tv_result_trait(result) && next && next != unproven))
             continue;
         if (out->length < MOST_BYTES)
             put_picture(out, result, finding);
@@ -102,19 +104,25 @@ static void put_article(tv_text *out, const tv_result *result, size_t index)
 static void put_row(tv_text *out, const tv_result *result, size_t index)
 {
     tv_ctx *cx = out->cx;
-    const char *outcome = tv_outcome_name(result->outcome);
+    bool weak = result->outcome == TV_RESULT_PASS && tv_best_evidence(result) == TV_BY_ALGEBRA;
     tv_put(out, "<tr>");
-    put_element(out, "td", outcome, outcome);
+    put_element(out, "td", result->accepted ? "muted" : tv_outcome_name(result->outcome),
+                tv_verdict_text(result));
     tv_put(out, "<td>");
     if (tv_active_findings(result))
         tv_printf(out, "<a href=\"#r%zu\">", index);
     put_element(out, "code", NULL, tv_result_title(cx, result));
     tv_put(out, tv_active_findings(result) ? "</a></td>" : "</td>");
-    put_element(out, "td", NULL, tv_evidence_text(cx, result));
+    if (weak && result->evidence[TV_BY_ALGEBRA])
+        put_element(out, "td", "warning", "algebra alone");
+    else
+        put_element(out, "td", NULL, tv_evidence_text(cx, result));
     put_element(out, "td", "muted", location_text(cx, result->at));
     tv_put(out, "<td>");
     if (result->reason || result->unchecked)
         put_element(out, "p", "muted", result->reason ? result->reason : result->unchecked);
+    if (tv_sampled(result))
+        put_element(out, "p", "muted", tv_sampled(result));
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
         if (finding->suppressed)

@@ -49,10 +49,13 @@ static void put_case(tv_text *out, const tv_result *result)
     tv_text findings = {.cx = cx}, log = {.cx = cx};
     const tv_finding *worst = NULL;
     if (result->evidence[TV_BY_ALGEBRA])
-        tv_printf(&log, "evidence: %s\n", tv_evidence_name(tv_best_evidence(result)));
+        tv_printf(&log, "evidence: %s%s\n", tv_evidence_name(tv_best_evidence(result)),
+                  tv_best_evidence(result) == TV_BY_ALGEBRA ? " alone" : "");
     tv_put_sides(&log, result);
     if (result->unchecked)
         tv_printf(&log, "%s\n", result->unchecked);
+    if (tv_sampled(result))
+        tv_printf(&log, "%s\n", tv_sampled(result));
     for (size_t i = 0; i < result->findings.count; i++) {
         const tv_finding *finding = result->findings.at[i];
         bool fails = !finding->suppressed && result->outcome == TV_RESULT_FAIL;
@@ -66,7 +69,7 @@ static void put_case(tv_text *out, const tv_result *result)
     if (worst)
         put_element(out, "failure", worst->rule->name, worst->message, tv_string(&findings));
     else if (result->outcome == TV_RESULT_UNDECIDED)
-        put_element(out, "error", "undecided", result->reason, result->reason);
+        put_element(out, "error", tv_verdict_text(result), result->reason, result->reason);
     else if (result->outcome == TV_RESULT_SKIPPED)
         put_element(out, "skipped", NULL, result->reason, "");
     if (log.length)

@@ -63,11 +63,41 @@ const char *tv_reason_text(tv_ctx *cx, const tv_result *result);
 /* Whether the op's instruction was taken from its name, because its body was not found. */
 bool tv_is_by_name(const tv_result *result);
 
+/* Whether a report has to give its reason, which the finding `unproven` would otherwise do. */
+static inline bool tv_is_undecided_with_no_finding(const tv_result *result)
+{
+    return result->outcome == TV_RESULT_UNDECIDED && !tv_unproven_finding(result);
+}
+
 /* Where to annotate a finding: its own location if that is in a file, else its result's. */
 static inline tv_span tv_annotation_span(const tv_result *result, const tv_finding *finding)
 {
     return tv_file_of(finding->at) ? finding->at : result->at;
 }
+
+/* A way in which a pass shows less than it seems to. */
+typedef struct {
+    const char *name;    /* "algebra-only" */
+    const char *summary; /* "passed on algebra alone" */
+    const char *why;
+    const char *(*detail)(const tv_result *result); /* NULL for a result that it is not about */
+} tv_remark_kind;
+
+extern const tv_remark_kind tv_remark_kinds[]; /* ends with a NULL name */
+
+typedef struct {
+    const tv_remark_kind *kind;
+    tv_span at;
+    const char *message;
+} tv_remark_on_pass;
+
+typedef TV_LIST(tv_remark_on_pass) tv_remarks_on_passes;
+
+/* At most ten of each kind, which between them cover every such pass. */
+tv_remarks_on_passes tv_remark_on_passes(tv_ctx *cx, const tv_report *report);
+
+/* The verdict for people, who are told "accepted" and "unproven" too. */
+const char *tv_verdict_text(const tv_result *result);
 
 /* "6 passed (6 on model evidence), 1 failed" */
 void tv_put_summary(tv_text *out, bool colour, const tv_report *report);

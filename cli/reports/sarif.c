@@ -79,6 +79,8 @@ static json_t *add_entry(tv_ctx *cx, json_t *array, const char *rule, const char
 static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
                         const tv_finding *finding)
 {
+    if (finding->suppressed && finding == tv_unproven_finding(result))
+        return; /* a tree may accept hundreds, and GitHub would open an alert for each */
     json_t *entry =
         add_entry(cx, entries, finding->rule->name, tv_severity_name(finding->severity),
                   tv_finding_text(cx, result, finding), tv_annotation_span(result, finding));
@@ -95,20 +97,18 @@ static void add_finding(tv_ctx *cx, json_t *entries, const tv_result *result,
 
 static const tv_rule undecided = {
     .name = "undecided",
-    .severity = TV_WARNING,
     .summary = "a trait or a plan could be neither proved nor refuted",
     .why = "What was not checked is never passed. The message says why it could not be checked.",
 };
 
-static void add_rule(tv_ctx *cx, json_t *rules, const tv_rule *rule)
+static void add_rule(tv_ctx *cx, json_t *rules, const tv_rule *rule, const char *level)
 {
     json_t *entry = tv_json_append(cx, rules, json_object());
     tv_json_set_text(cx, entry, "id", rule->name);
     set_message(cx, entry, "shortDescription", rule->summary);
     set_message(cx, entry, "fullDescription", rule->why);
     set_message(cx, entry, "help", rule->why);
-    tv_json_set_text(cx, child(cx, entry, "defaultConfiguration"), "level",
-                     tv_severity_name(rule->severity));
+    tv_json_set_text(cx, child(cx, entry, "defaultConfiguration"), "level", level);
 }
 
 static void fill_driver(tv_ctx *cx, json_t *driver)
@@ -117,8 +117,14 @@ static void fill_driver(tv_ctx *cx, json_t *driver)
     tv_json_set_text(cx, driver, "version", tv_version());
     json_t *rules = tv_json_set(cx, driver, "rules", json_array());
     for (size_t i = 0; tv_rule_at(i); i++)
-        add_rule(cx, rules, tv_rule_at(i));
-    add_rule(cx, rules, &undecided);
+        add_rule(cx, rules, tv_rule_at(i), tv_severity_name(tv_rule_at(i)->severity));
+    add_rule(cx, rules, &undecided, "warning");
+    for (const tv_remark_kind *kind = tv_remark_kinds; kind->name; kind++)
+        add_rule(cx, rules,
+                 &(tv_rule){.name = kind->name,
+                            .summary = tv_format(cx, "a trait %s", kind->summary),
+                            .why = kind->why},
+                 "note");
 }
 
 static void fill_invocation(tv_ctx *cx, json_t *invocation, const tv_report *report)
@@ -151,9 +157,14 @@ void tv_put_sarif_report(tv_text *out, const tv_report *report, tv_report_style 
         const tv_result *result = report->results.at[i];
         for (size_t j = 0; j < result->findings.count; j++)
             add_finding(cx, entries, result, result->findings.at[j]);
-        if (result->outcome == TV_RESULT_UNDECIDED)
+        if (tv_is_undecided_with_no_finding(result))
             add_entry(cx, entries, undecided.name, "warning", tv_reason_text(cx, result),
                       result->at);
     }
+    tv_remarks_on_passes remarks = tv_remark_on_passes(cx, report);
+    for (size_t i = 0; i < remarks.count; i++)
+        if (tv_file_of(remarks.at[i].at))
+            add_entry(cx, entries, remarks.at[i].kind->name, "note", remarks.at[i].message,
+                      remarks.at[i].at);
     tv_put_json(out, root);
 }

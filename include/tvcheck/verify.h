@@ -14,8 +14,9 @@ typedef struct tv_finding tv_finding;
 
 /* Checks a header, a folder, a .tv file, a name from the catalog, or an expression for a trait or
  * a plan. `options` may be NULL, or else ends with NULL. Each is one of "-IDIR", "-DNAME[=VALUE]",
- * "--from=PATH", "--instance=OP<ARGS>", "--only=GLOB", "--baseline=FILE", "--replay=FILE" and
- * "--strict", with the command's meaning.
+ * "--from=PATH", "--instance=OP<ARGS>", "--only=GLOB", "--exclude=GLOB", "--require=model",
+ * "--require=hardware", "--baseline=FILE", "--replay=FILE" and "--strict", with the command's
+ * meaning. As there, "--require=model" emulates the ops that no model decides, if NVRTC is there.
  * Input that cannot be read, or that holds nothing to check, fails the context. */
 TV_API const tv_report *tv_verify(tv_ctx *cx, const char *subject, const char *const *options);
 
@@ -33,13 +34,15 @@ TV_API const char *tv_result_name(const tv_result *result);
 /* The arguments with which a template was checked, or NULL. */
 TV_API const char *tv_result_instance(const tv_result *result);
 
-/* A trait behind a macro that is off was skipped, and is TV_UNDECIDED. */
+/* A trait behind a macro that is off was skipped, and is TV_UNDECIDED. So is a result with the
+ * finding "unproven", unless a waiver or a baseline accepts that. */
 TV_API tv_verdict tv_result_verdict(const tv_result *result);
 
 /* Why it is undecided, or NULL. */
 TV_API const char *tv_result_reason(const tv_result *result);
 
-/* The strongest evidence that the verdict rests on: "algebra", "model" or "recorded". */
+/* The strongest evidence that the verdict rests on: "algebra", "model", "emulated" or
+ * "recorded". */
 TV_API const char *tv_result_evidence(const tv_result *result);
 
 /* The i-th finding that no waiver or baseline suppresses, or NULL past the last. */

@@ -42,3 +42,13 @@ bool tv_may_hold_traits(tv_reader *reader, tv_header *header)
     }
     return false;
 }
+
+bool tv_names_a_tiled_copy(tv_reader *reader, const char *path)
+{
+    static const char *const names[] = {"TiledCopy", "tiled_copy", "Copy_Atom", "make_tma_"};
+    const tv_header *header = tv_header_at(reader, path);
+    for (size_t i = 0; header && header->source && i < TV_COUNT(names); i++)
+        if (strstr(header->source->text, names[i]))
+            return true;
+    return false;
+}

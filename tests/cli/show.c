@@ -175,7 +175,7 @@ Test(show, marks_no_fault_in_the_conventions_of_cutlass)
     tv_strings folder = {0};
     TV_PUSH(cx, &folder, tv_test_cutlass_path("cute/atom/copy_traits_sm100.hpp"));
     TV_PUSH(cx, &folder, tv_test_cutlass_path("cute/atom/mma_traits_sm70.hpp"));
-    const tv_report *report = tv_discover(cx, library(), folder, (tv_strings){0});
+    const tv_report *report = tv_discover(cx, library(), folder, NULL);
     cr_assert_gt(report->results.count, 150);
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
@@ -190,7 +190,7 @@ Test(show, marks_no_fault_in_the_conventions_of_cutlass)
 Test(show, draws_the_whole_catalog_within_any_width_and_with_no_fault)
 {
     tv_ctx *cx = tv_test_ctx();
-    const tv_report *catalog = tv_discover(cx, library(), (tv_strings){0}, (tv_strings){0});
+    const tv_report *catalog = tv_discover(cx, library(), (tv_strings){0}, NULL);
     cr_assert_gt(catalog->results.count, 20);
     for (size_t i = 0; i < catalog->results.count; i++) {
         tv_mark mark = tv_ctx_mark(cx);

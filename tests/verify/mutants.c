@@ -15,7 +15,7 @@ static const tv_report *catalog(void)
 {
     tv_ctx *cx = tv_test_ctx();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
-    tv_report *report = tv_discover(cx, library, (tv_strings){0}, (tv_strings){0});
+    tv_report *report = tv_discover(cx, library, (tv_strings){0}, NULL);
     ASSERT_OK(cx);
     size_t kept = 0;
     for (size_t i = 0; i < report->results.count; i++) {

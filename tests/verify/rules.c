@@ -4,12 +4,13 @@
 #include "verify/traits/judge.h"
 #include "verify/verify.h"
 
-static const tv_report *verify(const char *script)
+static const tv_report *verify(const char *script, const char *require)
 {
     tv_ctx *cx = tv_test_ctx();
     const char *path =
         tv_test_file(tv_starts_with(script, "template") ? "case.hpp" : "case.tv", script);
-    const tv_report *report = tv_verify_all(cx, (tv_strings){&path, 1, 1}, &(tv_verify_options){0});
+    const tv_report *report =
+        tv_verify_all(cx, (tv_strings){&path, 1, 1}, &(tv_verify_options){.require = require});
     ASSERT_OK(cx);
     ASSERT_TEXT(report->errors.count ? report->errors.at[0].message : "", "");
     return report;
@@ -17,7 +18,7 @@ static const tv_report *verify(const char *script)
 
 static const tv_result *judged(const char *expression)
 {
-    return verify(tv_format(tv_test_ctx(), "T = %s\n", expression))->results.at[0];
+    return verify(tv_format(tv_test_ctx(), "T = %s\n", expression), NULL)->results.at[0];
 }
 
 /* "fail overlap hole": the outcome, then each rule that fired. */
@@ -35,8 +36,10 @@ Test(rules, each_fires_on_its_wrong_example_and_none_on_its_right_one)
 {
     const tv_rule *rule;
     for (size_t i = 0; (rule = tv_rule_at(i)); i++) {
-        cr_assert(tv_has_fired(verify(rule->wrong)->results.at[0], rule->id), "%s", rule->name);
-        ASSERT_TEXT(verdict_of(verify(rule->right)->results.at[0]), "pass");
+        const char *require = rule->id == TV_RULE_UNPROVEN ? "model" : NULL;
+        cr_assert(tv_has_fired(verify(rule->wrong, require)->results.at[0], rule->id), "%s",
+                  rule->name);
+        ASSERT_TEXT(verdict_of(verify(rule->right, require)->results.at[0]), "pass");
         cr_assert_eq(rule->id, i, "%s", rule->name);
         const char *hint;
         cr_assert_eq(tv_find_rule(tv_test_ctx(), rule->name, &hint), rule, "%s twice", rule->name);
@@ -254,7 +257,7 @@ Test(oracle, no_rule_fires_on_cutlass_layouts)
         tv_put(&script,
                strstr(row[ANOMALY], "address-operand") ? ", val_id = 1048576:1)\n" : ")\n");
     }
-    const tv_report *report = verify(tv_string(&script));
+    const tv_report *report = verify(tv_string(&script), NULL);
     cr_assert(rows.count == 250 && report->results.count == rows.count);
     for (size_t i = 0; i < rows.count; i++)
         cr_expect_str_eq(verdict_of(report->results.at[i]),

@@ -9,7 +9,7 @@
 static const tv_report *verify(const char *path, const char *only)
 {
     tv_ctx *cx = tv_test_ctx();
-    tv_verify_options options = {.only = {&only, only != NULL}};
+    tv_verify_options options = {.selection.only = {&only, only != NULL}};
     const tv_report *report = tv_verify_all(cx, (tv_strings){&path, path != NULL}, &options);
     ASSERT_OK(cx);
     ASSERT_TEXT(report->errors.count ? report->errors.at[0].message : "", "");

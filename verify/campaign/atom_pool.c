@@ -111,7 +111,7 @@ typedef struct {
 
 static void add_ops_from(tv_ctx *cx, pool_builder *pool, tv_strings paths)
 {
-    const tv_report *report = tv_discover(cx, pool->library, paths, (tv_strings){0});
+    const tv_report *report = tv_discover(cx, pool->library, paths, NULL);
     for (size_t i = 0; report && i < report->results.count && !tv_failed(cx); i++) {
         const tv_trait *found = tv_result_trait(report->results.at[i]);
         if (!found || found->kind != TV_COPY_TRAIT || found->state == TV_TRAIT_SKIPPED)

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/source.h"
-#include "verify/discover.h"
 #include "verify/json.h"
 #include "verify/rules.h"
 
@@ -95,10 +94,14 @@ static void put_trait(tv_text *out, const tv_trait *trait)
 const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
 {
     tv_text text = {.cx = cx};
-    if (tv_result_trait(result))
-        put_trait(&text, tv_result_trait(result));
+    const tv_trait *trait = tv_result_trait(result);
+    bool unproven = finding->rule->id == TV_RULE_UNPROVEN;
+    if (!trait)
+        tv_put(&text, unproven ? result->of_plan.spec->text : finding->message);
     else
-        tv_put(&text, finding->message);
+        put_trait(&text, trait);
+    if (trait && unproven) /* nothing follows its op, so any edit of that must be noticed here */
+        tv_printf(&text, ";%016" PRIx64, result->of_trait.source_hash);
     return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));
 }
 
@@ -117,6 +120,23 @@ tv_baseline *tv_baseline_of(tv_ctx *cx, const tv_report *report)
             TV_PUSH(cx, &baseline->entries, entry_of(cx, result, tv_result_finding(result, j)));
     }
     return baseline;
+}
+
+/* Whether the run looked at what the entry is about. */
+static bool is_covered(tv_ctx *cx, const entry *e, tv_selection *selection)
+{
+    return tv_select_name(cx, selection, e->name) == TV_SELECTED &&
+           !tv_excludes_path(cx, selection, e->file);
+}
+
+void tv_baseline_keep_uncovered(tv_ctx *cx, tv_baseline *baseline, const char *path,
+                                tv_selection *selection)
+{
+    bool partial = selection->only.count || selection->exclude.count;
+    const tv_baseline *old = partial && access(path, F_OK) == 0 ? tv_baseline_read(cx, path) : NULL;
+    for (size_t i = 0; baseline && old && i < old->entries.count; i++)
+        if (!is_covered(cx, &old->entries.at[i], selection))
+            TV_PUSH(cx, &baseline->entries, old->entries.at[i]);
 }
 
 bool tv_baseline_write(tv_ctx *cx, const tv_baseline *baseline, const char *path)
@@ -162,7 +182,8 @@ static void add_to_set(tv_ctx *cx, tv_map *set, const char *text)
     tv_map_put(cx, set, text, strlen(text), set);
 }
 
-void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *report, tv_strings only)
+void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *report,
+                       tv_selection *selection)
 {
     tv_map unused = {0}, names = {0}, files = {0};
     for (size_t i = baseline->entries.count; i-- > 0;) {
@@ -182,7 +203,8 @@ void tv_baseline_apply(tv_ctx *cx, tv_baseline *baseline, const tv_report *repor
 
     for (size_t i = 0; i < baseline->entries.count; i++) {
         const entry *e = &baseline->entries.at[i];
-        if (e->used || !tv_is_selected(cx, only, e->name))
+        bool needs_require = tv_equal(e->rule, tv_rule_at(TV_RULE_UNPROVEN)->name);
+        if (e->used || !is_covered(cx, e, selection) || (needs_require && !report->required))
             continue;
         bool found = tv_map_get(&names, e->name, strlen(e->name));
         if (found || tv_map_get(&files, e->file, strlen(e->file)) || access(e->file, F_OK) != 0)

@@ -1,5 +1,7 @@
 #include "verify/results/result.h"
 
+#include "verify/rules.h"
+
 #include <ctype.h>
 
 const char *tv_kind_name(tv_kind kind)
@@ -24,6 +26,11 @@ const char *tv_evidence_name(tv_evidence evidence)
 const char *tv_severity_name(tv_severity severity)
 {
     return severity == TV_ERROR ? "error" : "warning";
+}
+
+const char *tv_requirement_name(tv_evidence least)
+{
+    return least == TV_BY_ALGEBRA ? NULL : least == TV_BY_MODEL ? "model" : "hardware";
 }
 
 void tv_add_int(tv_ctx *cx, tv_facts *facts, const char *name, tv_int number)
@@ -103,6 +110,18 @@ void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result)
     tv_ctx_free(scratch);
 }
 
+void tv_forget_checks(tv_result *result)
+{
+    *result = (tv_result){result->kind,
+                          result->name,
+                          result->instance,
+                          result->named_by_line,
+                          result->at,
+                          TV_RESULT_UNDECIDED,
+                          .waivers = result->waivers,
+                          .of_trait.trait = result->of_trait.trait};
+}
+
 tv_evidence tv_best_evidence(const tv_result *result)
 {
     tv_evidence best = TV_BY_ALGEBRA;
@@ -141,7 +160,12 @@ tv_summary tv_summarise(const tv_report *report)
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         summary.outcomes[result->outcome]++;
-        summary.passed_on[tv_best_evidence(result)] += result->outcome == TV_RESULT_PASS;
+        summary.accepted += result->accepted;
+        summary.passed_on[tv_best_evidence(result)] +=
+            result->outcome == TV_RESULT_PASS && !result->accepted;
+        summary.unproven += result->outcome == TV_RESULT_UNDECIDED && tv_unproven_finding(result);
+        summary.sampled +=
+            tv_sampled(result) && !(i && tv_same_template(report->results.at[i - 1], result));
         for (size_t j = 0; j < result->findings.count; j++) {
             const tv_finding *finding = result->findings.at[j];
             summary.suppressed += finding->suppressed != NULL;

@@ -35,6 +35,9 @@ const char *tv_outcome_name(tv_outcome outcome);
 const char *tv_evidence_name(tv_evidence evidence);
 const char *tv_severity_name(tv_severity severity);
 
+/* The word of --require that asks for at least this evidence; NULL for algebra. */
+const char *tv_requirement_name(tv_evidence least);
+
 /* One field of a witness or of a fix: `text`, or `number` if that is NULL. */
 typedef struct {
     const char *name, *text;
@@ -90,6 +93,8 @@ typedef struct {
 typedef struct {
     const tv_trait *trait;
     const tv_placement *actual; /* what its op does, if the trait says something else */
+    uint64_t source_hash;       /* of the C++ of a trait that is unproven, and of its op */
+    const char *not_emulated;   /* why --require could not have its op emulated, or NULL */
 } tv_trait_result;
 
 typedef struct {
@@ -107,6 +112,7 @@ struct tv_result {
     bool named_by_line; /* it comes from a statement with no name, so `name` is "line-12" */
     tv_span at;
     tv_outcome outcome;
+    bool accepted;      /* it passes only because a baseline accepts a finding, or is unproven */
     const char *reason; /* why it is undecided or skipped */
     bool evidence[TV_EVIDENCES];
     const char *unchecked; /* what the evidence does not show, and what would show it; or NULL */
@@ -134,12 +140,28 @@ static inline bool tv_is_swept(const tv_result *result)
     return tv_result_plan(result) && result->of_plan.swept;
 }
 
+/* Which instances of a trait's template were not tried, or NULL. */
+static inline const char *tv_sampled(const tv_result *result)
+{
+    return tv_result_trait(result) ? result->of_trait.trait->sampled : NULL;
+}
+
+/* Whether the two are instances of one template. */
+static inline bool tv_same_template(const tv_result *a, const tv_result *b)
+{
+    return a->instance && b->instance && a->at.source == b->at.source &&
+           a->at.offset == b->at.offset && tv_equal(a->name, b->name);
+}
+
 /* A copy in `cx` of all that checking has written in a result. The rest is shared: its name, its
  * trait or spec, its waivers and its lists of accesses. */
 tv_result tv_copy_result(tv_ctx *cx, const tv_result *result);
 
 /* Frees all that was allocated since `mark`, except what checking has written in `result`. */
 void tv_keep_only_result(tv_ctx *cx, tv_mark mark, tv_result *result);
+
+/* Makes the result of a trait that was read ready to be checked again. */
+void tv_forget_checks(tv_result *result);
 
 /* The strongest evidence that a result has. */
 tv_evidence tv_best_evidence(const tv_result *result);
@@ -162,13 +184,18 @@ struct tv_report {
     tv_diagnostics warnings; /* about the input or the run, not about one result */
     const char *gpu;         /* the name of the GPU that gave the hardware evidence */
     const char *emulated;    /* the architecture that gave the emulated evidence */
+    tv_evidence required;    /* the least that --require accepts */
+    size_t excluded_results, excluded_paths; /* by --exclude */
     size_t worth_emulating;  /* results on algebra alone that --emulate could decide here */
     const char *unavailable; /* why a GPU or compiler that was asked for could not be used */
 };
 
 typedef struct {
     size_t outcomes[TV_OUTCOMES];
-    size_t passed_on[TV_EVIDENCES]; /* by the strongest evidence */
+    size_t accepted;                /* among the passes */
+    size_t passed_on[TV_EVIDENCES]; /* the other passes, by their strongest evidence */
+    size_t unproven;                /* among the undecided */
+    size_t sampled;                 /* templates, not instances */
     size_t warnings, suppressed;    /* counts of findings, not of results */
 } tv_summary;
 

@@ -111,12 +111,15 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
     tv_json_set_text(cx, object, "kind", tv_kind_name(result->kind));
     set_location(cx, object, result->at, false);
     tv_json_set_text(cx, object, "verdict", tv_outcome_name(result->outcome));
+    if (result->accepted)
+        tv_json_set(cx, object, "accepted", json_true());
     tv_json_set_text(cx, object, "reason", result->reason);
     json_t *evidence = tv_json_set(cx, object, "evidence", json_array());
     for (tv_evidence e = 0; e < TV_EVIDENCES; e++)
         if (result->evidence[e])
             tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
     tv_json_set_text(cx, object, "caveat", result->unchecked);
+    tv_json_set_text(cx, object, "sampled", tv_sampled(result));
     if (tv_result_trait(result))
         set_trait(cx, object, tv_result_trait(result));
     else
@@ -136,15 +139,29 @@ static void set_diagnostics(tv_ctx *cx, json_t *root, const char *key, tv_diagno
     }
 }
 
-void tv_serialize_report(tv_text *out, const tv_report *report)
+static void fill_summary(tv_ctx *cx, json_t *counts, const tv_report *report)
 {
-    tv_ctx *cx = out->cx;
     tv_summary summary = tv_summarise(report);
-    json_t *root = tv_json_document(cx);
-    json_t *counts = tv_json_set(cx, root, "summary", json_object());
     for (tv_outcome outcome = 0; outcome < TV_OUTCOMES; outcome++)
         if (outcome != TV_RESULT_SKIPPED || summary.outcomes[outcome])
             tv_json_set_count(cx, counts, tv_outcome_name(outcome), summary.outcomes[outcome]);
+    const struct {
+        const char *name;
+        size_t count;
+    } parts[] = {{"accepted", summary.accepted},
+                 {"algebra_only", summary.passed_on[TV_BY_ALGEBRA]},
+                 {"unproven", summary.unproven}};
+    for (size_t i = 0; i < TV_COUNT(parts); i++)
+        if (parts[i].count)
+            tv_json_set_count(cx, counts, parts[i].name, parts[i].count);
+}
+
+void tv_serialize_report(tv_text *out, const tv_report *report)
+{
+    tv_ctx *cx = out->cx;
+    json_t *root = tv_json_document(cx);
+    fill_summary(cx, tv_json_set(cx, root, "summary", json_object()), report);
+    tv_json_set_text(cx, root, "required", tv_requirement_name(report->required));
     tv_json_set_text(cx, root, "gpu", report->gpu);
     tv_json_set_text(cx, root, "emulated", report->emulated);
     tv_json_set_text(cx, root, "unavailable", report->unavailable);

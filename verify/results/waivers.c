@@ -38,6 +38,13 @@ static void warn_if_faulty(tv_ctx *cx, const usage *use)
         tv_warn(cx, waiver->at, "this waiver gives no reason; write one after the bracket");
 }
 
+/* An undecided result may need its waivers once it is decided, and any may under --require. */
+static bool may_be_needed(const tv_waiver *waiver, const tv_result *result, const tv_report *report)
+{
+    return result->reason ||
+           (!report->required && tv_equal(waiver->rule, tv_rule_at(TV_RULE_UNPROVEN)->name));
+}
+
 void tv_apply_waivers(tv_ctx *cx, const tv_report *report)
 {
     tv_map by_location = {0};
@@ -54,8 +61,8 @@ void tv_apply_waivers(tv_ctx *cx, const tv_report *report)
                 tv_map_put(cx, &by_location, key, strlen(key), use);
                 TV_PUSH(cx, &uses, use);
             }
-            if (use) /* an undecided result may need the waiver once it is decided */
-                use->used |= apply(waiver, result) || result->reason;
+            if (use)
+                use->used |= apply(waiver, result) || may_be_needed(waiver, result, report);
         }
     }
     for (size_t i = 0; i < uses.count && !tv_failed(cx); i++)
