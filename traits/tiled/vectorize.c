@@ -9,7 +9,9 @@
 int tv_vector_limit(const tv_copy_atom *atom)
 {
     const tv_trait *trait = atom->trait;
-    if (!trait || !trait->name || !tv_starts_with(trait->name, "AutoVectorizingCopy"))
+    if (!trait || !trait->name ||
+        !(tv_starts_with(trait->name, "AutoVectorizingCopy") ||
+          tv_equal(trait->name, "CopyUniversalOp")))
         return 0;
     return trait->op.src.known && trait->op.src.bits <= 1024 ? (int)trait->op.src.bits : 0;
 }
