@@ -5,7 +5,7 @@
 
 #include "sim/ptx/kernel.h"
 
-#define TV_PTX_MAX_QUALIFIERS 12
+#define TV_PTX_MAX_QUALIFIERS 16
 
 typedef struct {
     tv_ctx *cx;
@@ -54,5 +54,7 @@ bool tv_ptx_decode_async(tv_ptx_decoder *d);
 bool tv_ptx_decode_exchange(tv_ptx_decoder *d);
 bool tv_ptx_decode_barrier(tv_ptx_decoder *d);
 bool tv_ptx_decode_matrix(tv_ptx_decoder *d);
+bool tv_ptx_decode_float(tv_ptx_decoder *d);
+bool tv_ptx_decode_mma(tv_ptx_decoder *d);
 
 #endif

@@ -66,7 +66,7 @@ typedef struct {
 
 #define TV_PTX_SINK 0 /* the register `_` */
 #define TV_PTX_MAX_VECTOR 8
-#define TV_PTX_MAX_OPERANDS 6
+#define TV_PTX_MAX_OPERANDS 10
 
 typedef struct {
     enum { TV_PTX_SCALAR, TV_PTX_NEGATED, TV_PTX_PAIR, TV_PTX_VECTOR, TV_PTX_ADDRESS } kind;

@@ -32,6 +32,8 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
         [TV_PTX_WRONG_SPACE] = "converts an address that is in another space (see --space)",
         [TV_PTX_UNSPECIFIED] =
             "gives bits that the ISA leaves undefined, or where GPUs depart from it",
+        [TV_PTX_INEXACT] = "would round, or meets a subnormal, infinite or NaN value; only exact "
+                           "arithmetic is emulated",
     };
     return tv_format(m->cx, "%s %s", place_of(m, origin.step), causes[origin.cause]);
 }
@@ -40,6 +42,14 @@ void tv_ptx_stop_at_undefined(tv_ptx_machine *m, tv_ptx_origin origin, const cha
 {
     if (!tv_ptx_stopped(m))
         tv_ptx_stop(m, TV_NO_FAULT, "has an undefined %s: %s", role, tv_ptx_origin_text(m, origin));
+}
+
+bool tv_ptx_is_aligned(const tv_ptx_warp *w)
+{
+    bool is_aligned = w->waiting == TV_PTX_ALL_LANES;
+    for (uint32_t lane = 1; is_aligned && lane < TV_WARP; lane++)
+        is_aligned = w->pc[lane] == w->pc[0];
+    return is_aligned;
 }
 
 void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes)

@@ -40,12 +40,13 @@ typedef enum {
     TV_PTX_READ_TOO_SOON,
     TV_PTX_ABSENT_LANE,
     TV_PTX_WRONG_SPACE,
-    TV_PTX_UNSPECIFIED
+    TV_PTX_UNSPECIFIED,
+    TV_PTX_INEXACT
 } tv_ptx_cause;
 
 /* Why some bits are undefined, and the step that made them so. */
 typedef struct {
-    uint32_t cause : 3, step : 29;
+    uint32_t cause : 4, step : 28;
 } tv_ptx_origin;
 
 typedef struct {
@@ -130,7 +131,7 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin);
 
 static inline tv_ptx_origin tv_ptx_here(const tv_ptx_machine *m, tv_ptx_cause cause)
 {
-    return (tv_ptx_origin){cause & 7U, m->pc & 0x1FFFFFFFU};
+    return (tv_ptx_origin){cause & 15U, m->pc & 0x0FFFFFFFU};
 }
 
 static inline tv_ptx_value tv_ptx_get(const tv_ptx_machine *m, const tv_ptx_warp_register *reg,
@@ -174,6 +175,9 @@ static inline uint64_t tv_ptx_require_defined(tv_ptx_machine *m, const tv_ptx_wa
 }
 
 /* --- Synchronization --- */
+
+/* Whether all 32 lanes wait at one step, as .aligned demands. */
+bool tv_ptx_is_aligned(const tv_ptx_warp *w);
 
 /* Moves waiting lanes to their next step. */
 void tv_ptx_release(tv_ptx_warp *w, tv_ptx_lanes lanes);

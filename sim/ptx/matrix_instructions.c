@@ -87,11 +87,8 @@ static void gather_or_scatter(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_st
 static tv_ptx_lanes issue(tv_ptx_machine *m, tv_ptx_warp *w, uint32_t first)
 {
     const tv_ptx_step *s = tv_ptx_step_of(m, w, first);
-    if (w->waiting != TV_PTX_ALL_LANES)
+    if (!tv_ptx_is_aligned(w))
         return 0;
-    for (uint32_t lane = 0; lane < TV_WARP; lane++)
-        if (w->pc[lane] != w->pc[first])
-            return 0;
     m->time++;
     gather_or_scatter(m, w, s, false);
     apply(m, s->detail);

@@ -241,7 +241,7 @@ Test(ptx, what_is_not_known_stops_only_a_thread_that_reaches_it)
     static const stop unknown[] = {
         {"tanh.approx.f32 %y, %x;", "`tanh.approx.f32 %y, %x`, is not an instruction"},
         {"add.sat.s32 %y, %x, 1;", "is not an instruction"},
-        {"add.f32 %y, %x, %x;", "is not an instruction"},
+        {"add.sat.f32 %y, %x, %x;", "is not an instruction"},
         {"add.u32 %y, %x;", "is not an instruction"},
         {"mov.u32 %tid.x, 1;", "is not an instruction"},
         {"ld.shared::cluster.u32 %y, [%s];", "is not an instruction"},

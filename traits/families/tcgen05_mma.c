@@ -1,5 +1,5 @@
 /* tcgen05.mma, by which one thread has one CTA or a pair of them add a product to accumulators in
- * tensor memory. The lanes of its signature are those CTAs. The forms are those of PTX ISA 9.1. */
+ * tensor memory. The lanes of its signature are those CTAs. The forms are those of PTX ISA 9.4. */
 #include "traits/families/mma_forms.h"
 #include "traits/families/mma_syntax.h"
 
@@ -86,9 +86,29 @@ static bool is_fp4_kind(tv_mma m)
     return m.kind == TV_KIND_MXF4 || m.kind == TV_KIND_MXF4NVF4;
 }
 
-static bool has_k96(tv_mma m)
+/* Every architecture has the K that makes a stored row of A 32 bytes. */
+static int usual_k(tv_mma m)
 {
-    return m.k == 96 && is_fp4_kind(m) && !m.sparse;
+    return (m.sparse ? 2 : 1) * K_BITS / (int)tv_max(tv_mma_container_bits(m, m.a), 1);
+}
+
+/* The first architecture that has this K, or 0 if none does. */
+static int arch_of_k(tv_mma m)
+{
+    if (m.k == usual_k(m))
+        return 100;
+    if (is_fp4_kind(m) && 2 * m.k == 3 * usual_k(m))
+        return m.sparse ? 107 : 103;
+    bool doubles = is_fp4_kind(m)
+                       ? !m.sparse
+                       : m.kind == TV_KIND_MXF8F6F4 || tv_has_types(TV_FP8_TYPES, m.a, m.b);
+    return doubles && m.k == 2 * usual_k(m) ? 107 : 0;
+}
+
+static bool has_ue4m3_blocks_of_32(tv_mma m)
+{
+    return m.kind == TV_KIND_MXF4NVF4 && m.scale == TV_UE4M3 &&
+           (m.scale_vec == TV_MMA_2X || m.scale_vec == TV_MMA_BLOCK32);
 }
 
 /* Each CTA of a pair has half the rows of every operand, but all the scale factors of B. An
@@ -98,7 +118,7 @@ static tv_signature signature(tv_instruction instruction)
     tv_mma m = tv_mma_of(instruction);
     int ctas = (int)tv_max(m.cta_group, 1);
     tv_signature s = tv_mma_signature(m, ctas);
-    s.arch = has_k96(m) ? 103 : 100;
+    s.arch = has_ue4m3_blocks_of_32(m) ? 107 : arch_of_k(m);
     s.last_arch = 110;
     s.operands[TV_OPERAND_C].element_bits = s.operands[TV_OPERAND_D].element_bits = TV_CELL_BITS;
     for (int i = 0; i < TV_MAX_OPERANDS; i++) {
@@ -120,8 +140,9 @@ static const char *check_opcode(tv_ctx *cx, tv_mma m)
         return "the collector buffers are b0 to b3 with .ws, and a without it";
     if (m.ashift && (m.block_scale || m.collector == A_FILL || m.collector == A_USE))
         return ".ashift goes with none of .block_scale, .collector::a::fill and .collector::a::use";
-    if (m.block_scale && !m.m && !m.scale)
-        m.scale = TV_UE8M0; /* the type is in the instruction descriptor, and every kind has this */
+    /* The type of the scale factors is in the instruction descriptor, and every kind has ue8m0. */
+    if ((m.block_scale && !m.m && !m.scale) || has_ue4m3_blocks_of_32(m))
+        m.scale = TV_UE8M0;
     return tv_mma_check_block_scale(cx, m);
 }
 
@@ -138,7 +159,8 @@ static const char *check_types(tv_ctx *cx, tv_mma m)
 static const char *check_m(tv_ctx *cx, tv_mma m)
 {
     int most = 128 * m.cta_group;
-    bool has_half = !m.block_scale || (m.cta_group == 2 && !m.sparse && !has_k96(m));
+    bool has_half =
+        (m.k == usual_k(m) || m.sparse) && (!m.block_scale || (m.cta_group == 2 && !m.sparse));
     int least = m.ws ? 32 : has_half ? most / 2 : most;
     if (m.m < least || m.m > most || !tv_is_power_of_two(m.m))
         return tv_format(cx, "M is %d, but this form has %s%d", m.m,
@@ -167,10 +189,7 @@ static const char *check_n(tv_ctx *cx, tv_mma m)
 
 static const char *check_k(tv_ctx *cx, tv_mma m)
 {
-    int k = (m.sparse ? 2 : 1) * K_BITS / tv_mma_container_bits(m, m.a);
-    if (m.k == k || has_k96(m))
-        return NULL;
-    return tv_format(cx, "K is %d, but this form has %d", m.k, k);
+    return arch_of_k(m) ? NULL : tv_format(cx, "K is %d, but this form has %d", m.k, usual_k(m));
 }
 
 static const char *check_descriptor_flags(tv_ctx *cx, tv_mma m)
