@@ -3,6 +3,7 @@
 #include "sim/costs/cost_functions.h"
 #include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
+#include "traits/dsl/dsl.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
 #include "traits/xe/op.h"
@@ -12,6 +13,7 @@
 static const struct {
     const tv_function *functions;
     const char *topic;
+    const tv_function *foreign;
 } tables[] = {
     {tv_trait_functions, "Traits"},
     {tv_tiled_functions, "Tiled copies and MMAs"},
@@ -23,6 +25,9 @@ static const struct {
     {tv_xe_functions, "Intel Xe"},
     {tv_xe_prefetch_functions},
     {tv_xe_copy_functions},
+    {.foreign = tv_dsl_tiled_functions},
+    {.foreign = tv_dsl_copy_functions},
+    {.foreign = tv_dsl_mma_functions},
 };
 
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)
@@ -41,7 +46,7 @@ const tv_library *tv_library_open(tv_ctx *cx, const tv_library_options *options)
     const tv_scope *scope = &tv_algebra_scope;
     for (size_t i = 0; i < TV_COUNT(tables); i++)
         scope = TV_MAKE(cx, tv_scope, .parent = scope, .functions = tables[i].functions,
-                        .topic = tables[i].topic);
+                        .topic = tables[i].topic, .foreign = tables[i].foreign);
     tv_catalog catalog = tv_catalog_load(cx, scope);
     tv_reader *reader = tv_reader_new(cx, &options->reader);
 

@@ -20,6 +20,17 @@ static const tv_value *pack(tv_ctx *cx, const tv_scope *scope, const tv_node *pa
     return scope->expand ? scope->expand(scope, pattern) : tv_evaluate(cx, scope, pattern);
 }
 
+/* A tuple as the list of its items, for Python's `*x`. Any other value stays as it is. */
+static const tv_value *items_of(tv_ctx *cx, const tv_value *value)
+{
+    if (!value || value->kind != TV_VALUE_TUPLE || value->tuple->kind != TV_TUPLE_LIST)
+        return value;
+    const tv_value **items = TV_ARRAY(cx, const tv_value *, value->tuple->count);
+    for (size_t i = 0; items && i < value->tuple->count; i++)
+        items[i] = tv_value_tuple(cx, value->tuple->items[i]);
+    return tv_value_list(cx, (tv_values){items, value->tuple->count});
+}
+
 void tv_collect_arguments(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, bool words,
                           tv_argument_list *out)
 {
@@ -29,6 +40,8 @@ void tv_collect_arguments(tv_ctx *cx, const tv_scope *scope, tv_nodes nodes, boo
         const tv_value *value = spread  ? pack(cx, scope, node->left)
                                 : words ? value_or_word(cx, scope, node)
                                         : tv_evaluate(cx, scope, node);
+        if (spread && scope->dialect == TV_EXPRESSIONS)
+            value = items_of(cx, value);
         if (!value)
             return;
         if (!spread)
@@ -140,16 +153,29 @@ static const tv_value *braces(tv_ctx *cx, const tv_scope *scope, const tv_node *
     return named(cx, scope, &bare, node);
 }
 
-/* An item of a tuple, a layout or a list; or the array type T[N], named "[]". */
+static size_t count_of(const tv_value *whole)
+{
+    return whole->kind == TV_VALUE_LIST     ? whole->list.count
+           : whole->kind == TV_VALUE_LAYOUT ? tv_rank(whole->layout)
+           : whole->kind == TV_VALUE_TUPLE  ? tv_tuple_rank(whole->tuple)
+                                            : 0;
+}
+
+/* An item of a tuple, a layout or a list, from the end if its index is negative; a tensor at a
+ * coordinate; or the array type T[N], named "[]". */
 static const tv_value *indexed(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     const tv_value *whole = tv_evaluate(cx, scope, node->left);
+    if (tv_tensor_if(whole) && node->items.count)
+        return tv_apply(cx, scope, whole, node->items);
     if (node->items.count != 1)
         return tv_fail(cx, "expected one index between '[' and ']'");
     const tv_value *index = tv_evaluate(cx, scope, node->items.at[0]);
     int64_t i = tv_int_word(cx, tv_as_int(cx, index), "the index"), bits;
+    if (whole && i < 0 && scope->dialect == TV_EXPRESSIONS)
+        i += (int64_t)count_of(whole);
     if (!whole || tv_failed(cx) || i < 0)
-        return tv_fail(cx, "an index cannot be negative");
+        return tv_fail(cx, "this index is before the first item");
     if (whole->kind == TV_VALUE_LAYOUT)
         return tv_value_layout(cx, tv_mode_at(cx, whole->layout, (size_t)i));
     if (whole->kind == TV_VALUE_LIST && (size_t)i < whole->list.count)
@@ -208,6 +234,21 @@ const tv_value *tv_evaluate(tv_ctx *cx, const tv_scope *scope, const tv_node *no
     return tv_failed(cx) ? NULL : value;
 }
 
+void tv_check_comment(tv_ctx *cx, const tv_scope *scope, const tv_statement *statement,
+                      const tv_value *value)
+{
+    if (!statement->comment.source || !tv_is_number(value) || !tv_enter(cx))
+        return;
+    tv_mark mark = tv_ctx_mark(cx);
+    const char *text = tv_span_text(cx, statement->comment);
+    bool is_divisor = tv_is_number(tv_evaluate_text(cx, scope, "<comment>", text));
+    tv_leave(cx);
+    tv_take_error(cx); /* a comment may say anything */
+    tv_ctx_rewind(cx, mark);
+    if (is_divisor)
+        tv_warn_of_comment(cx, statement->comment);
+}
+
 const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
                                  const char *text)
 {
@@ -219,6 +260,7 @@ const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *
     if (!tv_failed(cx) && tv_parse_statement(cx, &lexer, &extra))
         return tv_fail_at(cx, extra.at, "expected one expression, but a second starts here");
     const tv_value *value = tv_evaluate(cx, scope, statement.expression);
+    tv_check_comment(cx, scope, &statement, value);
     return value && statement.expression->kind != TV_NODE_CALL ? tv_unquote(cx, scope, value)
                                                                : value;
 }

@@ -34,9 +34,6 @@ const tv_value *tv_call_lifted(tv_ctx *cx, const tv_call *call);
 
 const tv_value *tv_evaluate_operator(tv_ctx *cx, const tv_scope *scope, const tv_node *node);
 
-/* A string stands for the expression inside it wherever no string is wanted. */
-const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
-
 /* Fails the context if the value holds a `?` or a basis stride. */
 bool tv_require_known(tv_ctx *cx, const tv_value *value);
 
@@ -64,11 +61,23 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
 /* smem_ptr_flag_bits<bits>. */
 const tv_value *tv_pointer_flag(tv_ctx *cx, int64_t bits);
 
+/* gmem, smem, rmem, tmem or generic, as the DSL names a space. */
+tv_space tv_arg_space(tv_ctx *cx, const tv_call *call, size_t i);
+
+/* The DSL's pointer to the type in argument 0. The arguments from `details` up to `end` give its
+ * swizzle and its alignment, which is otherwise an element's. */
+const tv_value *tv_dsl_pointer(tv_ctx *cx, const tv_call *call, tv_space space, size_t details,
+                               size_t end);
+
+/* Warns if the statement ends in a `//` comment by which Python would have divided its value. */
+void tv_check_comment(tv_ctx *cx, const tv_scope *scope, const tv_statement *statement,
+                      const tv_value *value);
+
 /* The list first, first + step, ... up to `last`, which is included. */
 const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step);
 
 /* The rest of tv_algebra_scope's chain. */
 extern const tv_scope tv_mode_scope, tv_operation_scope, tv_type_scope, tv_tensor_scope,
-    tv_range_scope;
+    tv_range_scope, tv_printed_scope, tv_foreign_scope;
 
 #endif

@@ -33,6 +33,7 @@ typedef struct {
     const tv_source *source;
     tv_dialect dialect;
     uint32_t offset; /* may be set, to continue from another place */
+    uint32_t target; /* which name of `a, b = pair` the next statement defines */
 } tv_lexer;
 
 /* The next token. Comments and backslash-newlines count as space. */

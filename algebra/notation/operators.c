@@ -72,6 +72,8 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
         return tv_value_type(cx, (tv_type){"*", {tv_duplicate(cx, &a, sizeof a), 1}, 64});
     if (tv_equal(node->text, "..."))
         return tv_fail(cx, "'...' belongs in a list of arguments");
+    if (*node->text == '!' && a && (a->kind == TV_VALUE_OBJECT || a->kind == TV_VALUE_TENSOR))
+        return a; /* MLIR names a type with `!name = TYPE`, and uses it as `!name` */
     if (*node->text == '!')
         return tv_value_bool(cx, tv_int_is(integer(cx, a, node->left), 0));
     tv_int x = number(cx, a, node->left);
@@ -80,6 +82,13 @@ static const tv_value *unary(tv_ctx *cx, const tv_scope *scope, const tv_node *n
     if (is_unsigned(scope, a))
         return unsigned_value(cx, x);
     return result_of(cx, x, a, a);
+}
+
+/* Python's `//` rounds down, where C's `/` rounds towards zero. */
+static tv_int floor_quotient(tv_ctx *cx, tv_int x, tv_int y)
+{
+    bool rounded_up = tv_int_sign(x) * tv_int_sign(y) < 0 && !tv_int_divides(cx, y, x);
+    return tv_int_sub(cx, tv_int_div(cx, x, y), tv_int_of(rounded_up));
 }
 
 static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_node *node,
@@ -95,7 +104,14 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
         tv_int first = integer(cx, a, node->left);
         return tv_range_list(cx, first, integer(cx, b, node->right), tv_int_of(1));
     }
+    if (a && a->kind == TV_VALUE_POINTER && tv_equal(sign, "+")) {
+        tv_tensor pointer = *a->tensor;
+        pointer.offset = tv_int_add(cx, pointer.offset, number(cx, b, node->right));
+        return tv_value_pointer(cx, &pointer);
+    }
     tv_int x = number(cx, a, node->left), y = number(cx, b, node->right);
+    if (tv_equal(sign, "//"))
+        return result_of(cx, floor_quotient(cx, x, y), a, b);
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&
         node->left->kind == TV_NODE_INTEGER && (tv_int_is(x, 2) || tv_int_is(x, 10)))
         tv_warn(cx, node->at, "'^' is exclusive or; for a power write '**'");
@@ -158,7 +174,7 @@ static const tv_value *pointed(tv_ctx *cx, tv_swizzle swizzle, const tv_value *p
     if (pointer->kind == TV_VALUE_POINTER) {
         tv_tensor t = *pointer->tensor;
         t.swizzle = swizzle.bits ? swizzle : t.swizzle;
-        t.prints_as_layout = true;
+        t.prints_as_layout = t.space != TV_COORDINATES;
         return tv_value_tensor(cx, tv_make_tensor(cx, &t, a));
     }
     int64_t bits = pointer->type.bits;
@@ -185,6 +201,11 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
 {
     if (!outer || !inner || tv_failed(cx))
         return NULL;
+    if (outer->kind == TV_VALUE_TUPLE && inner->kind == TV_VALUE_LAYOUT && !offset) {
+        /* The DSL prints a coordinate tensor as `origin o layout`. */
+        tv_tensor origin = {.space = TV_COORDINATES, .offset = tv_tuple_number(cx, outer->tuple)};
+        return tv_value_tensor(cx, tv_make_tensor(cx, &origin, inner->layout));
+    }
     if (is_pointer(outer) && !offset)
         return pointed(cx, (tv_swizzle){0}, outer, tv_as_layout(cx, inner));
     if (!tv_require_known(cx, outer) || !tv_require_known(cx, inner))

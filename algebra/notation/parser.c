@@ -75,6 +75,17 @@ static tv_node *finish(parser *p, size_t first, tv_node node)
     return tv_duplicate(p->cx, &node, sizeof node);
 }
 
+/* Python's `*x` is `x...`. */
+static tv_node *item_of_list(parser *p)
+{
+    size_t first = p->next;
+    bool starred = p->dialect == TV_EXPRESSIONS && accept(p, "*");
+    tv_node *item = expression(p);
+    return item && starred
+               ? finish(p, first, (tv_node){.kind = TV_NODE_UNARY, .text = "...", .left = item})
+               : item;
+}
+
 /* After an opening bracket: its items, and `closer`. */
 static void items(parser *p, const char *closer, tv_node *node)
 {
@@ -87,7 +98,7 @@ static void items(parser *p, const char *closer, tv_node *node)
             keyword = text_of(p, peek(p, 0));
             p->next += 2;
         }
-        tv_node *item = expression(p);
+        tv_node *item = item_of_list(p);
         if (!item)
             break;
         item->keyword = keyword;
@@ -255,13 +266,55 @@ static const char *type_suffix(parser *p)
     return ends && (accept(p, "&") || accept(p, "&&")) ? "reference" : NULL;
 }
 
-/* `(int)x` is int(x). */
+/* `(int)x` is int(x). In expressions only a number may follow, as demanglers print it. */
 static bool is_cast(const parser *p, const tv_node *node)
 {
-    const tv_token *after = peek(p, 0);
-    return p->dialect == TV_CXX && node->kind == TV_NODE_PARENS && node->items.count == 1 &&
-           node->items.at[0]->kind == TV_NODE_NAME &&
-           (after->kind == TV_TOKEN_NAME || after->kind == TV_TOKEN_NUMBER);
+    if (node->kind != TV_NODE_PARENS || node->items.count != 1 ||
+        node->items.at[0]->kind != TV_NODE_NAME)
+        return false;
+    if (p->dialect == TV_CXX)
+        return peek(p, 0)->kind == TV_TOKEN_NAME || peek(p, 0)->kind == TV_TOKEN_NUMBER;
+    const tv_node *type = node->items.at[0];
+    bool is_surely_type =
+        (type->left && !type->dotted) || tv_is_among(type->text, strlen(type->text), "int int64_t");
+    bool negative = is_surely_type && at(p, "-") && !peek(p, 0)->follows_space;
+    return peek(p, negative)->kind == TV_TOKEN_NUMBER;
+}
+
+/* One end of Python's x[begin:end], or None. */
+static tv_node *slice_bound(parser *p)
+{
+    if (!at(p, ":") && !at(p, "]"))
+        return expression(p);
+    return finish(p, p->next - 1, (tv_node){.kind = TV_NODE_NAME, .text = "None"});
+}
+
+/* Whether the brackets that have just opened hold a `:` of their own. */
+static bool is_slice(const parser *p)
+{
+    enum { FURTHEST = 16 };
+    for (size_t i = 0; i < FURTHEST && p->dialect == TV_EXPRESSIONS; i++)
+        if (peek(p, i)->kind == TV_TOKEN_PUNCTUATION && strchr(":[](,?", *peek(p, i)->text))
+            return tv_token_is(peek(p, i), ":");
+    return false;
+}
+
+/* After `whole[`. A slice is a call of the attribute that Python has for it. */
+static tv_node *subscript(parser *p, size_t first, const tv_node *whole)
+{
+    if (!is_slice(p))
+        return bracketed(p, first, TV_NODE_INDEX, whole, "]");
+    tv_node call = {TV_NODE_CALL};
+    call.left = finish(
+        p, first, (tv_node){TV_NODE_NAME, .text = "__getslice__", .left = whole, .dotted = true});
+    parser outer = *p;
+    p->in_angles = false;
+    p->in_choice = true;
+    TV_PUSH(p->cx, &call.items, slice_bound(p));
+    TV_PUSH(p->cx, &call.items, accept(p, ":") ? slice_bound(p) : unexpected(p, "':'"));
+    p->in_angles = outer.in_angles;
+    p->in_choice = outer.in_choice;
+    return accept(p, "]") ? finish(p, first, call) : unexpected(p, "']'");
 }
 
 static tv_node *postfix(parser *p)
@@ -281,7 +334,7 @@ static tv_node *postfix(parser *p)
         } else if (accept(p, "{")) {
             node = bracketed(p, first, TV_NODE_BRACES, node, "}");
         } else if (accept(p, "[")) {
-            node = bracketed(p, first, TV_NODE_INDEX, node, "]");
+            node = subscript(p, first, node);
         } else if ((suffix = type_suffix(p))) {
             node->erased |= erased;
             erased = tv_equal(suffix, "reference") ? TV_ERASED_OTHER : 0;
@@ -326,7 +379,7 @@ static const binary_operator operators[] = {
     {":", {5, 0}},    {"..", {6, 0}},  {"|", {7, 7}},    {"^", {8, 8}},    {"&", {9, 9}},
     {"<", {11, 11}},  {">", {11, 11}}, {"<=", {11, 11}}, {">=", {11, 11}}, {"<<", {12, 12}},
     {">>", {12, 12}}, {"+", {13, 13}}, {"-", {13, 13}},  {"*", {14, 14}},  {"/", {14, 14}},
-    {"%", {14, 14}},  {"@", {14, 0}},
+    {"%", {14, 14}},  {"@", {14, 0}},  {"//", {14, 0}},
 };
 
 static const binary_operator *operator_here(const parser *p, size_t *tokens)

@@ -3,15 +3,27 @@
  * In `a::b` or `a.b`, either `a` is a value and `b` its member or method, or `a` is unknown and is
  * taken for a namespace, which is dropped. */
 #include "algebra/notation/evaluator.h"
+#include "algebra/notation/forward.h"
 
-const tv_function *tv_find_function(const tv_scope *scope, const char *name)
+static const tv_function *find(const tv_scope *scope, const char *name, bool foreign)
 {
     size_t length = strlen(name);
     for (; scope && length; scope = scope->parent)
-        for (const tv_function *f = scope->functions; f && f->name; f++)
+        for (const tv_function *f = foreign ? scope->foreign : scope->functions; f && f->name; f++)
             if (tv_is_among(name, length, f->name))
                 return f;
     return NULL;
+}
+
+static const tv_function *find_foreign(const tv_scope *scope, const char *name)
+{
+    return scope->dialect == TV_EXPRESSIONS ? find(scope, name, true) : NULL;
+}
+
+const tv_function *tv_find_function(const tv_scope *scope, const char *name)
+{
+    const tv_function *own = find(scope, name, false);
+    return own ? own : find_foreign(scope, name);
 }
 
 void tv_visit_names(const tv_scope *scope, void (*visit)(void *data, const char *name), void *data)
@@ -47,6 +59,8 @@ void *tv_unknown_name(tv_ctx *cx, const tv_scope *scope, const char *name)
     const tv_function *function = tv_find_function(scope, name);
     if (function)
         return tv_fail(cx, "'%s' needs arguments: %s(%s)", name, name, function->parameters);
+    if (*name == '!')
+        return tv_fail(cx, "the MLIR type %s is not supported", name);
     search s = {cx, {.typed = name}};
     if (scope->dialect == TV_EXPRESSIONS)
         tv_visit_names(scope, offer, &s);
@@ -97,6 +111,27 @@ static const tv_value *member_of(tv_ctx *cx, const tv_scope *from, const tv_valu
     return value;
 }
 
+/* In Python, parentheses make a tuple only with a comma. Those of a layout, `(8):(1)`, stay. */
+static tv_nodes as_python_groups(tv_ctx *cx, tv_nodes nodes)
+{
+    tv_nodes out = {0};
+    for (size_t i = 0; i < nodes.count && tv_spend(cx, 1); i++) {
+        tv_node node = *nodes.at[i];
+        while (node.kind == TV_NODE_PARENS && node.items.count == 1 && !node.trailing_comma)
+            node = *node.items.at[0];
+        if (node.kind == TV_NODE_PARENS)
+            node.items = as_python_groups(cx, node.items);
+        node.keyword = nodes.at[i]->keyword;
+        TV_PUSH(cx, &out, tv_duplicate(cx, &node, sizeof node));
+    }
+    return tv_failed(cx) ? (tv_nodes){0} : out;
+}
+
+static bool is_dsl_name(const tv_node *name)
+{
+    return name->dotted && name->left->kind == TV_NODE_NAME && tv_equal(name->left->text, "cute");
+}
+
 static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
                                      const tv_value *self, const tv_node *name, const tv_node *call)
 {
@@ -104,6 +139,8 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
     tv_nodes items = call ? call->items : (tv_nodes){0};
     if (function->ignores_first && items.count)
         items = (tv_nodes){items.at + 1, items.count - 1};
+    if (is_dsl_name(name))
+        items = as_python_groups(cx, items);
     tv_collect_arguments(cx, scope, name->items, true, &arguments);
     size_t templated = arguments.count;
     if (self)
@@ -121,7 +158,11 @@ static const tv_value *resolve_member(tv_ctx *cx, const tv_scope *scope, const t
     const tv_value *member = member_of(cx, scope, owner, name);
     if (member)
         return call ? tv_apply(cx, scope, member, call->items) : member;
-    const tv_function *method = name->dotted ? tv_find_function(scope, name->text) : NULL;
+    const tv_function *method = NULL;
+    if (name->dotted)
+        method = find_foreign(scope, tv_format(cx, ".%s", name->text));
+    if (name->dotted && !method)
+        method = find(scope, name->text, false);
     if (method)
         return call_function(cx, scope, method, owner, name, call);
     const char *text = tv_value_text(cx, owner);
@@ -137,6 +178,22 @@ static const tv_value *owner_of(tv_ctx *cx, const tv_scope *scope, const tv_node
     return tv_resolve(cx, scope, left, NULL);
 }
 
+/* The function that a name means only in its namespace. An enumerator keeps its enum, so Major::K
+ * is not a variable K; and cute.NAME has the DSL's arguments. */
+static const tv_function *qualified_function(tv_ctx *cx, const tv_scope *scope, const tv_node *name)
+{
+    const char *owner = name->left->text;
+    const tv_function *function = NULL;
+    if (is_dsl_name(name) && !name->templated)
+        function = find_foreign(scope, name->text);
+    else if (name->dotted)
+        function = find_foreign(scope, tv_format(cx, "%s.%s", owner, name->text));
+    if (!function && is_dsl_name(name))
+        function = tv_find_function(scope, name->text);
+    return function ? function
+                    : tv_find_function(scope, tv_format(cx, "%s::%s", owner, name->text));
+}
+
 static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node *name,
                                const tv_node *call)
 {
@@ -146,8 +203,7 @@ static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node 
         const tv_value *owner = owner_of(cx, scope, name->left);
         if (owner || tv_failed(cx))
             return owner ? resolve_member(cx, scope, owner, name, call) : NULL;
-        /* An enumerator keeps its enum: Major::K is not a variable K. */
-        function = tv_find_function(scope, tv_format(cx, "%s::%s", name->left->text, name->text));
+        function = qualified_function(cx, scope, name);
         tv_node bare = *name;
         bare.left = NULL;
         if (!function && scope->dialect == TV_EXPRESSIONS)
@@ -160,6 +216,8 @@ static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node 
         return NULL;
     if (!function)
         return value && call ? tv_apply(cx, scope, value, call->items) : value;
+    if (function->call == tv_unsupported)
+        return tv_unsupported(cx, &(tv_call){function, scope, name->at});
     if (*function->parameters)
         return call || name->templated ? call_function(cx, scope, function, NULL, name, call)
                                        : NULL;

@@ -33,6 +33,10 @@ struct tv_scope {
 
     /* The list that `pattern...` stands for, where it is written in this very scope. */
     const tv_value *(*expand)(const tv_scope *self, const tv_node *pattern);
+
+    /* The names of the CuTe DSL, of MLIR and of printed types, which C++ source does not see. They
+     * come after `functions`, except in `cute.NAME`, `MODULE.NAME` and the attribute `.NAME`. */
+    const tv_function *foreign;
 };
 
 /* The algebra's own functions, types and constants: the outermost scope. */
@@ -47,6 +51,9 @@ tv_values tv_evaluate_arguments(tv_ctx *cx, const tv_scope *scope, const tv_node
 /* Parses and evaluates one expression. Errors call the text `name`. */
 const tv_value *tv_evaluate_text(tv_ctx *cx, const tv_scope *scope, const char *name,
                                  const char *text);
+
+/* A string stands for the expression inside it wherever no string is wanted. */
+const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *value);
 
 /* `type(value)`, for an integer type: it wraps as in C++. */
 const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value);

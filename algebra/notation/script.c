@@ -46,6 +46,8 @@ const tv_value *tv_statement_value(tv_ctx *cx, const tv_scope *scope, const tv_s
                                                          : tv_evaluate(cx, &f->scope, parameter);
     }
     const tv_value *value = f ? tv_evaluate(cx, &f->scope, statement->expression) : NULL;
+    if (f)
+        tv_check_comment(cx, &f->scope, statement, value);
     if (!statement->name && value && statement->expression->kind != TV_NODE_CALL)
         value = tv_unquote(cx, scope, value);
     if (!value || value->kind != TV_VALUE_OBJECT || !value->class->named || !statement->name)

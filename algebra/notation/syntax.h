@@ -58,11 +58,13 @@ typedef struct {
     const char *name;    /* NULL for a bare expression */
     tv_nodes parameters; /* each a name, or a default with the name as its keyword */
     const tv_node *expression;
-    bool open; /* the source ended inside it: more text might have completed it */
+    tv_span comment; /* after a last `//`, if it could be Python's divisor */
+    bool open;       /* the source ended inside it: more text might have completed it */
 } tv_statement;
 
 /* Reads the next statement. False at the end of the source. A malformed one gives true and fails
- * the context, with the lexer past it, so that the caller may take the error and go on. */
+ * the context, with the lexer past it, so that the caller may take the error and go on. Python's
+ * `a, b = pair` is read once for each name. */
 bool tv_parse_statement(tv_ctx *cx, tv_lexer *lexer, tv_statement *out);
 
 /* --- literal.c --- */
@@ -77,20 +79,9 @@ const char *tv_string_value(tv_ctx *cx, const tv_token *token);
  * "uint64_t". Otherwise NULL. */
 const char *tv_integer_type_name(const tv_token *tokens, size_t count, size_t *next);
 
-/* --- paste.c --- */
+/* --- pastes/division.c --- */
 
-typedef enum { TV_NOT_PASTED, TV_PASTED, TV_PASTE_CUT_OFF } tv_paste;
-
-/* If `first`, the token just read, starts a printed form, reads the rest of it and appends:
- *
- *     smem_ptr[16b](0x7f00)         printed_pointer(16, smem, 0x7f00)
- *     !cute.layout<"4:1">           "4:1"
- *     Copy_Atom                     printed_copy(thr_id=32:1, ...)
- *       ThrID: 32:1 ...
- */
-tv_paste tv_read_pasted(tv_ctx *cx, tv_lexer *lexer, tv_token first, tv_tokens *out);
-
-/* Whether the line that starts with this token belongs to the grid that print_layout draws. */
-bool tv_is_grid_line(const tv_token *first);
+/* Warns that the `//` before this text was not taken for Python's division. */
+void tv_warn_of_comment(tv_ctx *cx, tv_span comment);
 
 #endif

@@ -1,6 +1,7 @@
 /* The blocks that cute::print and the Python DSL print for atoms, tiled copies and tiled MMAs. A
  * block gives layouts but names no op. If a known op has those layouts, the block is taken to be
  * that op, so that its instruction can be modelled. */
+#include "traits/dsl/dsl.h"
 #include "traits/tiled/calls.h"
 
 enum { THR_ID, SRC, DST, TYPE, REF, TILER, LAYOUT_TV, THREAD };
@@ -46,9 +47,9 @@ static const tv_copy_atom *identify_op(tv_ctx *cx, const tv_scope *scope, tv_cop
                     ? if_same_layouts(cx, tv_atom_named(cx, scope, op, &atom), &atom)
                     : NULL;
     } else {
-        for (size_t i = 0; !known && tv_nvidia.collective_ops[i]; i++)
-            known = if_same_layouts(
-                cx, tv_atom_named(cx, scope, tv_nvidia.collective_ops[i], &atom), &atom);
+        for (size_t i = 0; !known && tv_dsl_matrix_op(i); i++)
+            known =
+                if_same_layouts(cx, tv_atom_named(cx, scope, tv_dsl_matrix_op(i), &atom), &atom);
     }
     if (!atom.ref && !known && !same_tv_layout(cx, atom.src, atom.dst))
         return tv_fail(cx,

@@ -31,10 +31,6 @@ static const tv_value *copy_atom(tv_ctx *cx, const tv_call *call)
 static const tv_value *make_tiled_copy(tv_ctx *cx, const tv_call *call)
 {
     const tv_layout *threads = tv_arg_any_layout(cx, call, 1);
-    /* In CuTe's Python DSL this name takes a (thread, value) layout and the tile that it fills. */
-    if (strstr(tv_span_text(cx, call->at), "cute.make_tiled_copy(") && tv_has_arg(call, 2))
-        return tiled_copy(cx, call,
-                          (tv_tiling){.layout_tv = threads, .tiler = tv_arg_tuple(cx, call, 2)});
     const tv_layout *values =
         tv_has_arg(call, 2) ? tv_arg_any_layout(cx, call, 2) : tv_leaf64(cx, 1, 0);
     return tiled_copy(cx, call, (tv_tiling){.threads = threads, .values = values});

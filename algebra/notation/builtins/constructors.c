@@ -71,6 +71,13 @@ static const tv_value *make_layout(tv_ctx *cx, const tv_call *call)
     return tv_value_layout(cx, tv_written_layout(cx, shape, stride));
 }
 
+static const tv_value *layout_type(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *first = tv_unquote(cx, call->scope, tv_arg(cx, call, 0));
+    bool is_alone = !tv_has_arg(call, 1) && call->count == 2;
+    return first && first->kind == TV_VALUE_LAYOUT && is_alone ? first : make_layout(cx, call);
+}
+
 static const tv_value *compact_col_major(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_tuple(cx, tv_stride(cx, tv_compact(cx, tv_arg_tuple(cx, call, 0))));
@@ -178,9 +185,12 @@ static const tv_function functions[] = {
      "make_tuple ArithmeticTuple make_arithmetic_tuple",
      "items...", make_tuple, "The tuple of its arguments.", "Shape<_4,Shape<_2,_8>>", "(4,(2,8))",
      .takes_unknowns = true},
-    {"make_layout Layout", "shape, stride?, modes...", make_layout,
+    {"make_layout", "shape, stride?, modes...", make_layout,
      "A layout from a shape and a stride, LayoutLeft or LayoutRight; or from its modes.",
      "make_layout((4,8), LayoutRight{})", "(4,8):(8,1)", .takes_unknowns = true},
+    {"Layout", "shape, stride?, modes...", layout_type,
+     "As make_layout, but Layout<LAYOUT> is that layout, and not a layout of one mode.",
+     "Layout<(4,8):(8,1)>", "(4,8):(8,1)", .takes_unknowns = true},
     {"make_layout_like", "layout", make_layout_like,
      "The compact layout with the same shape, order of strides and zero strides.",
      "make_layout_like((4,2,8):(16,0,1))", "(4,2,8):(8,0,1)"},

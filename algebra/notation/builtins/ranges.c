@@ -50,4 +50,4 @@ static const tv_function functions[] = {
     {0},
 };
 
-const tv_scope tv_range_scope = {.functions = functions, .topic = "Ranges"};
+const tv_scope tv_range_scope = {&tv_printed_scope, .functions = functions, .topic = "Ranges"};

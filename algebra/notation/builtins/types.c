@@ -1,6 +1,5 @@
 /* Built-ins for the C++ around layouts: element types, tags, and the common metafunctions. */
 #include "algebra/notation/evaluator.h"
-#include "base/arithmetic.h"
 
 #include <inttypes.h>
 
@@ -54,47 +53,6 @@ const tv_value *tv_pointer_flag(tv_ctx *cx, int64_t bits)
 static const tv_value *pointer_flag(tv_ctx *cx, const tv_call *call)
 {
     return tv_pointer_flag(cx, tv_arg_bits(cx, call, 0, 1));
-}
-
-/* A pointer whose element type and space are the first two arguments, and whose address is a
- * multiple of `align`. No check asks for more than the default alignment. */
-static tv_tensor typed_pointer(tv_ctx *cx, const tv_call *call, int64_t align)
-{
-    static const char *const names[] = {"gmem", "smem", "rmem", "tmem", "generic", NULL};
-    static const tv_space spaces[] = {TV_GLOBAL, TV_SHARED, TV_REGISTERS, TV_TENSOR_MEMORY,
-                                      TV_ANY_SPACE};
-    return (tv_tensor){.space = spaces[tv_arg_word(cx, call, 1, names, 0)],
-                       .align = tv_min(align, TV_DEFAULT_ALIGN),
-                       .element = tv_arg_tensor_element(cx, call, 0)};
-}
-
-/* gmem_ptr[16b](0x7f00), as paste.c rewrites it. smem_ptr[16b](unset) has the address 0. */
-static const tv_value *printed_pointer(tv_ctx *cx, const tv_call *call)
-{
-    tv_int address = tv_as_int(cx, tv_arg(cx, call, 2));
-    tv_tensor pointer =
-        typed_pointer(cx, call, tv_int_gcd(cx, address, tv_int_of(TV_DEFAULT_ALIGN)).word);
-    if (pointer.space == TV_SHARED && tv_int_is(address, 0))
-        return tv_pointer_flag(cx, pointer.element.bits);
-    return tv_value_pointer(cx, &pointer);
-}
-
-/* The DSL's ptr<f16, smem, align<1024>, S<3,4,3>>, which leaves out an element's own alignment. */
-static const tv_value *dsl_pointer(tv_ctx *cx, const tv_call *call)
-{
-    int64_t bytes = (tv_arg_bits(cx, call, 0, 1) + 7) / 8, align = bytes & -bytes;
-    tv_swizzle swizzle = {0};
-    for (size_t i = 2; i < call->count; i++) {
-        if (call->values[i]->kind == TV_VALUE_SWIZZLE)
-            swizzle = call->values[i]->swizzle;
-        else
-            align = tv_arg_int64(cx, call, i, 1, 1 << 30, 1);
-    }
-    if (!tv_is_power_of_two(align))
-        return tv_fail(cx, "'align' counts bytes, and must be a power of two");
-    tv_tensor pointer = typed_pointer(cx, call, align);
-    pointer.swizzle = swizzle;
-    return tv_value_pointer(cx, &pointer);
 }
 
 static const tv_value *assertion(tv_ctx *cx, const tv_call *call)
@@ -189,7 +147,7 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
     if (!type || !value)
         return NULL;
     const char *name = type->kind == TV_VALUE_TYPE ? type->type.name : "";
-    if (tv_equal(name, "bool"))
+    if (tv_equal(name, "bool i1 Boolean"))
         return tv_value_bool(cx, !tv_int_is(tv_as_int(cx, value), 0));
     bool is_unsigned = tv_starts_with(name, "uint");
     if ((!is_unsigned && !tv_starts_with(name, "int")) || !type->type.bits)
@@ -278,10 +236,6 @@ static const tv_function functions[] = {
     {"static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V", "test, message?", assertion,
      "True, or else an error.", "static_assert(64 % 8 == 0)", "true"},
     {"smem_ptr_flag_bits", "bits", pointer_flag},
-    {"printed_pointer", "bits, space, address", printed_pointer},
-    {"ptr", "type, space, details...", dsl_pointer},
-    {"align", "bytes", identity},
-    {"tensor", "layout", identity, .takes_unknowns = true},
     {"smem_ptr_flag", "", pointer_flag},
     {"true True true_type", "", boolean, .data = TV_ROW_FLAG},
     {"false False false_type", "", boolean},
@@ -291,19 +245,19 @@ static const tv_function functions[] = {
     TYPE("uint1_t uint1b_t bin1_t", 1),
     TYPE("uint2_t uint2b_t", 2),
     TYPE("int2_t int2b_t", 2),
-    TYPE("uint4_t uint4b_t", 4),
-    TYPE("int4_t int4b_t i4 Int4", 4),
+    TYPE("uint4_t uint4b_t ui4", 4),
+    TYPE("int4_t int4b_t i4 si4 Int4", 4),
     TYPE("uint6_t uint6b_t", 6),
-    TYPE("uint8_t uchar u8 Uint8", 8),
-    TYPE("int8_t i8 Int8", 8),
+    TYPE("uint8_t uchar u8 ui8 Uint8", 8),
+    TYPE("int8_t i8 si8 Int8", 8),
     TYPE("char", 8),
     TYPE("bool", 1),
     TYPE("uint16_t ushort u16 Uint16", 16),
     TYPE("int16_t i16 Int16", 16),
     TYPE("uint64_t size_t uintptr_t ulong u64 Uint64", 64),
     TYPE("int64_t intptr_t ptrdiff_t i64 Int64", 64),
-    TYPE("uint128_t", 128),
-    TYPE("int128_t", 128),
+    TYPE("uint128_t Uint128", 128),
+    TYPE("int128_t i128 Int128", 128),
     TYPE("uint256_t", 256),
     TYPE("half_t f16 Float16", 16),
     TYPE("half __half", 16),
@@ -312,12 +266,12 @@ static const tv_function functions[] = {
     TYPE("tfloat32_t tf32 TFloat32", 32),
     TYPE("float f32 Float32", 32),
     TYPE("double f64 Float64", 64),
-    TYPE("float_e4m3_t f8E4M3FN Float8E4M3FN", 8),
+    TYPE("float_e4m3_t f8E4M3FN Float8E4M3FN f8E4M3 Float8E4M3", 8),
     TYPE("float_e5m2_t f8E5M2 Float8E5M2", 8),
-    TYPE("float_ue8m0_t", 8),
+    TYPE("float_ue8m0_t f8E8M0FNU Float8E8M0FNU", 8),
     TYPE("float_ue4m3_t", 8),
-    TYPE("float_e2m3_t", 6),
-    TYPE("float_e3m2_t", 6),
+    TYPE("float_e2m3_t f6E2M3FN Float6E2M3FN", 6),
+    TYPE("float_e3m2_t f6E3M2FN Float6E3M2FN", 6),
     TYPE("float_e2m1_t f4E2M1FN Float4E2M1FN", 4),
     TYPE("half2 __half2", 32),
     TYPE("float2", 64),
