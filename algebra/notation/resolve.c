@@ -206,6 +206,7 @@ static const tv_value *resolve(tv_ctx *cx, const tv_scope *scope, const tv_node 
         function = qualified_function(cx, scope, name);
         tv_node bare = *name;
         bare.left = NULL;
+        bare.dotted = false;
         if (!function && scope->dialect == TV_EXPRESSIONS)
             value = look_up(cx, scope, &bare);
     }

@@ -35,13 +35,27 @@ static const tv_copy_atom *if_same_layouts(tv_ctx *cx, const tv_copy_atom *known
     return same ? known : NULL;
 }
 
+/* An op that chooses its own width has the layouts (1,1):(0,0), and a scalar one (1,1):(0,1). */
+static bool vectorizes_itself(tv_ctx *cx, const tv_copy_atom *atom)
+{
+    const tv_layout *none = TV_LAYOUT(cx, tv_leaf64(cx, 1, 0), tv_leaf64(cx, 1, 0));
+    return none && tv_layout_equal(atom->src, none) && tv_layout_equal(atom->dst, none);
+}
+
 /* The DSL prints no reference layout. That layout equals the side in registers, so it is known if
  * the op is, or if the two sides are the same. */
 static const tv_copy_atom *identify_op(tv_ctx *cx, const tv_scope *scope, tv_copy_atom atom)
 {
     const tv_copy_atom *known = NULL;
     tv_int bits = tv_int_mul(cx, tv_mode_size(cx, atom.src, 1), tv_int_of(atom.bits));
-    if (tv_int_is(tv_size(cx, atom.thr_id), 1)) {
+    if (vectorizes_itself(cx, &atom)) {
+        known = tv_atom_named(cx, scope, "CopyUniversalOp", &atom);
+        if (atom.ref)
+            tv_warn(cx, TV_NOWHERE,
+                    "this block does not say what alignment its op assumes, so it is vectorized "
+                    "only as far as the tensors prove; name the op, as in "
+                    "Copy_Atom<AutoVectorizingCopyWithAssumedAlignment<128>,half_t>");
+    } else if (tv_int_is(tv_size(cx, atom.thr_id), 1)) {
         const char *op = tv_format(cx, "UniversalCopy<uint_bit_t<%s>>", tv_int_text(cx, bits));
         known = tv_int_bits(bits) <= 9
                     ? if_same_layouts(cx, tv_atom_named(cx, scope, op, &atom), &atom)
