@@ -32,7 +32,7 @@ static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
 /* The op alone, in a trait that keeps only the ThrID of `trait`, which may be NULL. */
 static tv_trait *bare_op(tv_reader *reader, const tv_value *type, tv_trait *trait)
 {
-    tv_op op = tv_op_of_type(reader->cx, type);
+    tv_op op = tv_op_of_type(reader->cx, type, trait ? trait->kind : TV_COPY_TRAIT);
     if (!op.body.source && !op.src.known)
         return trait;
     return TV_MAKE(reader->cx, tv_trait, .name = tv_instance_in(type)->name,

@@ -59,6 +59,11 @@ static inline bool tv_same_token(const tv_token *a, const tv_token *b)
            (!n || (a->text[n - 1] == b->text[n - 1] && memcmp(a->text, b->text, n) == 0));
 }
 
+static inline bool tv_is_from_macro(const tv_token *token)
+{
+    return !token->at.source || token->text != token->at.source->text + token->at.offset;
+}
+
 /* Whether the token is one of `words`, which are separated by spaces. */
 bool tv_token_among(const tv_token *token, const char *words);
 bool tv_run_has(tv_run run, const char *words);

@@ -78,6 +78,7 @@ struct tv_unit {
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
     tv_map functions;       /* by name: the tv_decls outside classes */
     tv_map inactive_macros, inactive_types; /* by name: a tv_inactive_definition */
+    tv_map never_defined;                   /* by a macro's name: see undefined_macros.c */
     const tv_decl *shared_cast; /* the user's own definition of one of TV_SHARED_CASTS */
     tv_decls using_directives, namespaces, traits;
     tv_headers imports, inactive_imports;
@@ -160,6 +161,12 @@ const tv_inactive_definition *tv_inactive_type(const tv_unit *unit, const char *
 
 /* Says where the definition is, and which -D would make it active. */
 const char *tv_describe_inactive(tv_unit *unit, const tv_inactive_definition *inactive);
+
+/* --- text/undefined_macros.c --- */
+
+/* A macro that nothing defines, and without which this branch is not taken; or NULL. An #endif
+ * stands for the #else that its group lacks. */
+const char *tv_undefined_macro_for(tv_unit *unit, tv_directive *branch);
 
 /* --- text/preprocess.c --- */
 

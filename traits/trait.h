@@ -3,7 +3,7 @@
 #ifndef TV_TRAITS_TRAIT_H
 #define TV_TRAITS_TRAIT_H
 
-#include "traits/instruction.h"
+#include "traits/lowered.h"
 #include "traits/val_type.h"
 
 typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
@@ -61,6 +61,7 @@ typedef struct {
     tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;
     const char *why;
+    const tv_lowered *lowered;   /* with no basis: its copy(), if that was followed; else NULL */
     const char *undefined_macro; /* its instruction stands behind this, which nothing defines */
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
     const tv_block_members *block; /* NULL if it has none of them */

@@ -48,8 +48,9 @@ struct tv_decl {
     tv_run constraint;        /* after `requires` */
     tv_run result;            /* the type of a constexpr function, with its specifiers */
     tv_run pattern;           /* the <arguments> of a specialization */
-    tv_run type;              /* of a constant; a class's bases; a function's parameters */
+    tv_run type;              /* of a constant; a class's bases; some functions' parameters */
     tv_run value;             /* also a function's body, if a macro wrote it */
+    tv_run declarator;        /* of a function, unless lexing `whole` again gives the same */
     tv_span body;             /* of a function, with its braces */
     tv_directive *directives; /* the first one at or after the start of `body` */
     tv_decls items;           /* a class's assertions; an enum's enumerators */

@@ -168,8 +168,9 @@ tv_decl *tv_declare_function(const tv_declarator *d)
         if (class != name - 2)
             decl.error = tv_format(cx, "%s() is defined outside its class template", decl.name);
     }
-    if (is_constexpr ||
-        tv_equal(decl.name, decl.owner->kind == TV_DECL_CLASS ? "copy" : "copy_unpack"))
+    if (d->unit->header->role == TV_USER_HEADER || tv_is_from_macro(&r.at[name]))
+        decl.declarator = tv_run_keep(cx, d->all);
+    if (is_constexpr || (decl.owner->kind != TV_DECL_CLASS && tv_equal(decl.name, "copy_unpack")))
         decl.type = tv_run_keep(cx, tv_run_inside(r, open));
     if (is_constexpr) {
         size_t close = tv_run_skip(r, open),

@@ -151,8 +151,7 @@ static tv_span read_braces(indexer *x, tv_token open, tv_tokens *kept, bool raw)
 static void read_function(indexer *x, const tv_declarator *d, tv_token open)
 {
     tv_decl *function = tv_declare_function(d);
-    bool from_macro = !open.at.source || open.text != open.at.source->text + open.at.offset ||
-                      x->pp.expander.pending.count;
+    bool from_macro = tv_is_from_macro(&open) || x->pp.expander.pending.count;
     tv_tokens kept = {0};
     tv_directive *directives = tv_preprocess_upcoming(&x->pp);
     tv_span body = read_braces(x, open, from_macro && function ? &kept : NULL, !from_macro);

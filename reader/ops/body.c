@@ -1,343 +1,311 @@
-/* Whether copy() is one instruction. Real bodies stand under macros that only a device compiler
- * defines, so every path through their #ifs is read. Paths that only trap are ignored, and the rest
- * must agree. */
+/* Reads an op's copy() or fma(). It is lowered along every path through its #ifs. Paths that only
+ * trap are ignored. If the others are all the same instruction, that is the op's. Otherwise a
+ * copy() is kept as PTX, for the emulator to say what it does. */
+#include "reader/ops/lower/if_paths.h"
 #include "reader/ops/op_readers.h"
 
-#define MAX_PATHS 64
-#define MAX_OPERANDS 129 /* an address and 128 registers: the most that any model takes */
-#define MAX_BODY 20000   /* bytes */
+#define MAX_WORK 400000 /* tokens and operators, over all paths */
+#define MAX_REGISTERS 1024
+
+/* --- Giving up --- */
+
+const char *tv_body_name(const tv_body *body)
+{
+    return body->op->kind == TV_MMA_TRAIT ? "fma()" : "copy()";
+}
 
 tv_instruction tv_no_model(tv_body *body, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    if (!body->why)
-        body->why = tv_vformat(body->cx, format, args);
+    if (tv_follows(body))
+        body->why = tv_vformat(body->scratch, format, args);
     va_end(args);
     return (tv_instruction){0};
 }
 
-/* --- Statements --- */
-
-/* Whether `s` is an asm with no operands but perhaps a clobber, and has just this text. */
-static bool is_bare_asm(tv_run s, const char *text)
+tv_c_expression tv_not_followed(tv_body *body, const char *format, ...)
 {
-    size_t open = tv_run_find(s, "("), length = strlen(text);
-    if (!tv_token_among(s.at, "asm __asm__") || open + 2 >= s.count ||
-        tv_run_skip(s, open) != s.count)
-        return false;
-    const char *written = s.at[open + 1].text;
-    return s.at[open + 1].kind == TV_TOKEN_STRING && s.at[open + 2].kind != TV_TOKEN_STRING &&
-           !tv_run_has(tv_run_inside(s, open), "(") && tv_starts_with(written + 1, text) &&
-           (written[length + 1] == '"' || tv_starts_with(written + length + 1, "\\n\""));
+    va_list args;
+    va_start(args, format);
+    if (tv_follows(body))
+        tv_no_model(body, "%s %s", tv_body_name(body), tv_vformat(body->scratch, format, args));
+    va_end(args);
+    return tv_integer(&tv_c_int, 0);
 }
 
-static bool traps(tv_ctx *cx, tv_run s)
+tv_c_expression tv_unexpected(tv_body *body, tv_run tokens)
 {
-    if (tv_token_among(s.at, "assert static_assert CUTLASS_ASSERT") && s.count > 3)
-        return tv_token_among(&s.at[2], "0 false") && tv_token_among(&s.at[3], "&& , )");
-    if (tv_token_among(s.at, "asm __asm__") && s.count <= 5 &&
-        s.at[s.count - 2].kind == TV_TOKEN_STRING)
-        return tv_starts_with(s.at[s.count - 2].text, "\"trap;") ||
-               tv_starts_with(s.at[s.count - 2].text, "\"brkpt;");
-    /* CUTE_INVALID_CONTROL_PATH, under any port's prefix. */
-    const char *name = tv_token_text(cx, s.at);
-    if (tv_ends_with(name, "_INVALID_CONTROL_PATH") || tv_ends_with(name, "_RUNTIME_ASSERT") ||
-        tv_ends_with(name, "_NOT_IMPLEMENTED"))
-        return !tv_run_is_name(s, 2) || tv_run_is(s, 2, "false"); /* otherwise it has a condition */
-    return tv_token_among(s.at, "__trap __builtin_trap __builtin_unreachable __brkpt abort throw");
+    if (!tokens.count)
+        return tv_not_followed(body, "has a statement that ends too soon");
+    return tv_not_followed(body, "has C++ that is not followed: `%s%s`",
+                           tv_run_text(body->scratch, tv_run_part(tokens, 0, 12)),
+                           tokens.count > 12 ? " ..." : "");
 }
 
-/* `auto &name = *reinterpret_cast<T *>(other)` moves nothing by itself. */
-static bool is_view(tv_run s)
+bool tv_body_enter(tv_body *body)
 {
-    size_t open = tv_run_is(s, 5, "reinterpret_cast") ? tv_run_skip(s, 6) : s.count;
-    return tv_run_is(s, 0, "auto") && tv_run_is(s, 1, "&") && tv_run_is(s, 3, "=") &&
-           tv_run_is(s, 4, "*") && open + 3 == s.count && tv_run_is_name(s, open + 1);
+    if (++body->work > MAX_WORK || body->depth == TV_MAX_DEPTH)
+        tv_not_followed(body, "is longer, or nests deeper, than the limit for following it");
+    body->depth += tv_follows(body);
+    return tv_follows(body);
 }
 
-static bool names_destination(const tv_body *body, tv_run s)
+tv_body_value tv_body_value_of(tv_body *body, tv_run expression)
 {
-    for (size_t i = 0; i < s.count; i++) {
-        const tv_variable *v = tv_variable_named(body, &s.at[i]);
-        if (v && v->value.kind == TV_BODY_PARAMETER && body->variables.at[v->value.number].writable)
-            return true;
-    }
-    return false;
-}
-
-static bool has_no_effect(const tv_body *body, tv_run s)
-{
-    if (is_view(s) || (tv_run_is(s, 0, "using") && tv_run_is(s, 1, "namespace")))
-        return true;
-    if (tv_token_among(s.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
-        return true;
-    TV_EACH_OP_READER (row)
-        for (const char *const *text = row->asm_without_effect; text && *text; text++)
-            if (is_bare_asm(s, *text))
-                return true;
-    if (tv_token_among(s.at, "assert CUTLASS_UNUSED __syncwarp"))
-        return tv_run_skip(s, 1) == s.count && !tv_run_has(s, "= ++ --") &&
-               (s.count == 4 || !names_destination(body, s) ||
-                tv_run_has(s, "__isShared __isGlobal"));
-    return s.count == 4 && tv_run_is(s, 0, "(") && tv_run_is(s, 1, "void");
-}
-
-static const char *quoted(tv_ctx *cx, tv_run s)
-{
-    return tv_format(cx, "`%s%s`", tv_run_text(cx, tv_run_part(s, 0, 12)),
-                     s.count > 12 ? " ..." : "");
-}
-
-static tv_instruction recognise(tv_body *body, tv_run s)
-{
-    tv_instruction in = {0};
-    TV_EACH_OP_READER (row)
-        if (row->recognise && !in.family && !body->why)
-            in = row->recognise(body, s);
-    if (!in.family && !body->why)
-        in = tv_recognise_asm(body, s);
-    return in.family
-               ? in
-               : tv_no_model(body, "copy() has a statement with no model: %s", quoted(body->cx, s));
-}
-
-/* Whether the condition of this `if constexpr` is known here. Then `*branch` is what it leaves. */
-static bool is_constant_branch(tv_body *body, tv_runs before, tv_run s, tv_run *branch)
-{
-    if (!tv_run_is(s, 0, "if") || !tv_run_is(s, 1, "constexpr"))
-        return false;
-    tv_run test = tv_run_inside(s, 2);
-    for (size_t i = 0; i < before.count; i++) { /* a local may hide the name that it tests */
-        size_t equals = tv_run_find(before.at[i], "=");
-        if (equals && equals < before.at[i].count &&
-            tv_run_has(test, tv_token_text(body->cx, &before.at[i].at[equals - 1])))
-            return false;
-    }
-    *branch = tv_chosen_branch(&body->scope, s);
-    bool known = !tv_failed(body->cx);
-    tv_recover(body->cx);
-    return known;
-}
-
-/* The statements that run, without their semicolons. */
-static void add_statements(tv_body *body, tv_run code, tv_runs *all)
-{
-    if (!tv_enter(body->cx))
-        return;
-    while (code.count && !tv_failed(body->cx)) {
-        tv_run s = tv_run_part(code, 0, tv_statement_length(body->cx, code)), branch;
-        code = tv_run_from(code, s.count);
-        bool ends = tv_run_is(s, s.count - 1, ";");
-        if (tv_run_is(s, 0, "{") && !code.count) /* so its locals hide nothing that comes later */
-            add_statements(body, tv_run_inside(s, 0), all);
-        else if (!code.count && is_constant_branch(body, *all, s, &branch))
-            add_statements(body, branch, all);
-        else if (s.count > ends)
-            TV_PUSH(body->cx, all, tv_run_part(s, 0, s.count - ends));
-    }
-    tv_leave(body->cx);
-}
-
-/* The instruction of one path. `*trapped` is set instead if it ends in a trap. */
-static tv_instruction read_path(tv_body *body, tv_run tokens, bool *trapped)
-{
-    tv_runs statements = {0};
-    add_statements(body, tokens, &statements);
-    if (statements.count && statements.at[statements.count - 1].count == 1 &&
-        tv_run_is(statements.at[statements.count - 1], 0, "return"))
-        statements.count--;
-    for (size_t i = 0; i < statements.count && !*trapped; i++) {
-        *trapped = traps(body->cx, statements.at[i]);
-        if (tv_run_has(statements.at[i], "return goto"))
-            break;
-    }
-    tv_instruction result = {0};
-    body->variables.count = body->parameter_count;
-    for (size_t i = 0; i < statements.count && !body->why && !*trapped; i++) {
-        tv_run s = statements.at[i];
-        if (tv_token_among(s.at, "if for while do switch goto return CUTE_UNROLL"))
-            return tv_no_model(body, "copy() has a condition or a loop");
-        if (has_no_effect(body, s) || tv_follow_local(body, s))
-            continue;
-        if (result.family)
-            return tv_no_model(body, "copy() does more after its instruction: %s",
-                               quoted(body->cx, s));
-        result = recognise(body, s);
-    }
-    return result;
-}
-
-/* --- Paths through the #ifs --- */
-
-/* One pass over the body. Each #if that is met takes the branch that `choices` gives it. */
-typedef struct {
-    tv_body *body;
-    size_t choices[MAX_PATHS], counts[MAX_PATHS], met;
-    bool unreachable;        /* it enters `#if 0`, or meets #error */
-    bool takes_missing_else; /* it takes an #else that is not there */
-} path_walk;
-
-/* The branch of this group that the path takes; the #endif if it takes none. */
-static tv_directive *choose_branch(path_walk *w, tv_directive *branch)
-{
-    size_t slot = w->met++, count = 0;
-    tv_directive *chosen = NULL;
-    bool closed = false; /* by a branch that is always taken */
-    for (; tv_opens_branch(branch); branch = branch->next, count++) {
-        if (count == w->choices[slot]) {
-            chosen = branch;
-            w->unreachable |= closed || branch->never;
-        }
-        closed |= branch->always;
-    }
-    w->counts[slot] = count + !closed;
-    w->takes_missing_else |= !chosen;
-    return chosen ? chosen : branch;
-}
-
-/* The tokens of the body along the current path. They overwrite the reader's scratch space. */
-static tv_run tokens_of_path(path_walk *w, const tv_decl *function)
-{
-    tv_tokens *tokens = &function->unit->reader->scratch;
-    tv_cursor cursor = tv_cursor_in(function->body, function->directives);
-    size_t depth = 0; /* of the branches that were entered */
-    tokens->count = 0;
-    for (tv_token t; !w->body->why && (t = tv_cursor_next(&cursor)).kind != TV_TOKEN_END;) {
-        tv_directive *d = t.kind == TV_TOKEN_DIRECTIVE ? tv_cursor_directive(&cursor) : NULL;
-        if (!d) {
-            TV_PUSH(w->body->cx, tokens, t);
-        } else if (d->kind == TV_DIRECTIVE_IF && w->met == MAX_PATHS) {
-            tv_no_model(w->body, "copy() has too many #if branches");
-        } else if (d->kind == TV_DIRECTIVE_IF) {
-            d = choose_branch(w, d);
-            depth += tv_opens_branch(d);
-            tv_cursor_jump(&cursor, d);
-        } else if (d->previous && depth) {
-            depth--;
-            tv_cursor_jump(&cursor, tv_end_of_group(d));
-        } else if (d->kind == TV_DIRECTIVE_ERROR) {
-            w->unreachable = true;
-        } else if (d->kind != TV_DIRECTIVE_PRAGMA) {
-            tv_no_model(w->body, "copy() has a directive that may change its meaning");
-        }
-    }
-    return tv_run_of(tokens);
-}
-
-/* Steps `choices` to the next path. False after the last. */
-static bool next_path(path_walk *w)
-{
-    while (w->met && ++w->choices[w->met - 1] >= w->counts[w->met - 1])
-        w->choices[--w->met] = 0;
-    bool more = w->met > 0;
-    w->met = 0;
-    w->unreachable = w->takes_missing_else = false;
-    return more;
-}
-
-static bool has_macro(const tv_decl *function, tv_run tokens)
-{
-    for (size_t i = 0; i < tokens.count; i++)
-        if (tv_run_is_name(tokens, i) &&
-            tv_unit_macro(function->unit, &tokens.at[i], function->order))
-            return true;
-    return false;
-}
-
-static tv_instruction read_paths(tv_body *body, const tv_decl *function)
-{
-    path_walk w = {body};
-    tv_instruction agreed = {0};
-    size_t paths = 0;
-    if (function->body.length > MAX_BODY)
-        return tv_no_model(body, "copy() is far longer than one instruction");
-    do {
-        tv_run tokens = function->value.count ? function->value : tokens_of_path(&w, function);
-        if (++paths > MAX_PATHS)
-            return tv_no_model(body, "copy() has too many #if branches");
-        if (w.unreachable)
-            continue;
-        const tv_inactive_definition *inactive = NULL;
-        if (function->value.count) { /* a macro wrote the body, which has the span of its call */
-            tv_run call = tv_run_lex_span(body->cx, function->body, &(tv_tokens){0});
-            inactive = tv_inactive_macro(function->unit, call);
-        } else if (has_macro(function, tokens)) {
-            inactive = tv_inactive_macro(function->unit, tokens);
-            tokens = tv_unit_expand(function->unit, tokens, function->order, false);
-        }
-        bool trapped = false;
-        tv_instruction in = read_path(body, tokens, &trapped);
-        if (trapped || (!in.family && w.takes_missing_else))
-            continue;
-        if (inactive)
-            return tv_no_model(body, "%s", tv_describe_inactive(function->unit, inactive));
-        if (!in.family)
-            return tv_no_model(body, "copy() does nothing%s", w.met ? " in one #if branch" : "");
-        if (agreed.family && !tv_instruction_equal(agreed, in))
-            return tv_no_model(body, "the #if branches of copy() disagree: %s and %s",
-                               tv_instruction_text(body->cx, agreed),
-                               tv_instruction_text(body->cx, in));
-        agreed = in;
-    } while (!body->why && !tv_failed(body->cx) && next_path(&w));
-    return agreed.family ? agreed : tv_no_model(body, "copy() only traps");
+    if (!tv_follows(body))
+        return (tv_body_value){0};
+    tv_body_value value = tv_rvalue(body, tv_whole_expression(body, expression)).value;
+    if (body->why)
+        value = (tv_body_value){0};
+    body->why = NULL;
+    return value;
 }
 
 /* --- Parameters --- */
 
-static void read_parameter(tv_body *body, tv_run tokens, const tv_registers *side)
+/* The operands of the op, in the order in which CuTe passes their registers. */
+static size_t operand_order(const tv_op *op, const size_t **order)
 {
-    tokens = tv_run_part(tokens, 0, tv_run_find(tokens, "="));
-    tv_variable v = {.name.text = "", .value = {TV_BODY_PARAMETER, (int64_t)body->variables.count}};
-    if (tokens.count > 1 && tv_run_is_name(tokens, tokens.count - 1))
-        v.name = tokens.at[--tokens.count];
-    v.by_reference = tv_run_has(tokens, "&");
-    v.writable = v.by_reference && !tv_run_has(tokens, "const");
-    while (tokens.count > 1 &&
-           tv_token_among(&tokens.at[tokens.count - 1], "& const volatile __restrict__"))
-        tokens.count--;
-    if (side && tokens.count)
-        v.type = body->variables.count && tv_run_equal(tokens, body->last_type)
-                     ? body->variables.at[body->variables.count - 1].type
-                     : tv_evaluate_run(&body->scope, tokens);
-    body->last_type = tokens;
-    tv_recover(body->cx);
-    if (side && tv_type_bits(v.type) != side->bits)
-        tv_no_model(body, "parameter %zu of copy() is not of its register's type",
-                    body->variables.count + 1);
-    body->read_only |= side == &body->op->dst && !v.writable;
-    TV_PUSH(body->cx, &body->variables, v);
+    static const size_t copy[] = {TV_SOURCE, TV_DESTINATION};
+    static const size_t mma[] = {TV_OPERAND_D, TV_OPERAND_A,   TV_OPERAND_B,  TV_OPERAND_C,
+                                 TV_OPERAND_E, TV_OPERAND_SFA, TV_OPERAND_SFB};
+    *order = op->kind == TV_MMA_TRAIT ? mma : copy;
+    return op->kind == TV_MMA_TRAIT ? TV_COUNT(mma) : TV_COUNT(copy);
 }
 
-static void read_parameters(tv_body *body, tv_entity copy)
+/* The type of each register, in the order of the parameters. It is NULL for the metadata and the
+ * scale factors, which some MMAs take in other places. */
+static const tv_c_type **register_types(tv_body *body, const tv_value *const *elements)
 {
-    const tv_op *op = body->op;
-    tv_runs all = tv_run_split(body->cx, copy.decl->type, ",");
-    size_t sources = (size_t)op->src.count, registers = sources + (size_t)op->dst.count;
-    if (tv_builtin_in(copy).family)
-        sources = registers = 0;
-    else if (!op->src.known || !op->dst.known)
-        tv_no_model(body, "the op's SRegisters and DRegisters are not known");
-    else if (all.count < registers || all.count > registers + 1)
-        tv_no_model(body, "copy() has %zu parameters for %zu registers", all.count, registers);
-    else if (registers > MAX_OPERANDS)
-        tv_no_model(body, "no instruction with a model has %zu operands", registers);
-    for (size_t i = 0; i < all.count && !body->why; i++)
-        read_parameter(body, all.at[i], i < sources ? &op->src : i < registers ? &op->dst : NULL);
-    body->parameter_count = body->variables.count;
+    const size_t *order;
+    TV_LIST(const tv_c_type *) types = {0};
+    for (size_t i = 0, count = operand_order(body->op, &order); i < count; i++) {
+        tv_registers registers = body->op->registers[order[i]];
+        bool optional = order[i] >= TV_OPERAND_E;
+        body->first_parameter[order[i]] = types.count;
+        if (!registers.known && !optional)
+            tv_no_model(body, body->op->kind == TV_MMA_TRAIT
+                                  ? "the op's registers are not known"
+                                  : "the op's SRegisters and DRegisters are not known");
+        if (registers.count > MAX_REGISTERS)
+            tv_no_model(body, "the op has more than the limit of %d registers in an operand",
+                        MAX_REGISTERS);
+        const tv_c_type *type =
+            optional || !registers.count ? NULL : tv_c_type_of(body, elements[order[i]]);
+        for (int64_t k = 0; k < registers.count && tv_follows(body); k++)
+            TV_PUSH(body->scratch, &types, type);
+    }
+    body->register_count = types.count;
+    return types.at;
 }
 
-void tv_read_body(tv_op *op, tv_entity copy)
+static tv_c_expression add_parameter(tv_body *body, tv_c_declarator d, const tv_c_type **types)
 {
-    tv_body body = {copy.decl->unit->reader->cx, op, tv_cxx_scope_of(copy.decl, copy.in)};
-    body.scope.order = TV_LATEST; /* a body sees the whole of its class */
-    if (copy.decl->error)
-        tv_no_model(&body, "%s", copy.decl->error);
-    read_parameters(&body, copy);
-    tv_instruction in = body.why ? (tv_instruction){0} : read_paths(&body, copy.decl);
-    if (body.read_only && tv_signature_of(in).dst.addressing != TV_BLOCK_ADDRESS)
-        body.why = "copy() cannot write to its destination, which may be an address";
-    op->why = body.why;
-    op->basis = body.why || tv_failed(body.cx) ? TV_BASIS_NONE : TV_BASIS_BODY;
-    op->instruction = in;
+    size_t index = body->objects.count;
+    const tv_c_type *given = index < body->register_count ? types[index] : NULL;
+    const tv_c_type *type = given ? tv_deduce_type(body, d, given) : d.type;
+    bool alike = !given || tv_c_same_type(type, given) ||
+                 (tv_c_is_integer(type) && tv_c_is_integer(given) && type->bytes == given->bytes);
+    if (!alike)
+        tv_no_model(body, "parameter %zu of %s is not of its register's type", index + 1,
+                    tv_body_name(body));
+    bool is_source = body->op->kind == TV_COPY_TRAIT && index < body->register_count &&
+                     (int64_t)index < body->op->src.count;
+    return tv_new_object(body,
+                         (tv_c_object){type, .by_reference = d.is_reference,
+                                       .is_const = d.is_reference && (d.is_const || is_source)});
+}
+
+static void add_parameters(tv_body *body, tv_runs parameters, const tv_c_type **types)
+{
+    tv_run last_specifiers = {0}; /* which the next parameter usually repeats */
+    tv_c_declarator specifiers = {0};
+    for (size_t i = 0; i < parameters.count && tv_follows(body); i++) {
+        tv_run tokens = parameters.at[i];
+        if (last_specifiers.count && tv_run_among(tokens, last_specifiers.count, "&") &&
+            tv_run_equal(last_specifiers, tv_run_part(tokens, 0, last_specifiers.count))) {
+            tokens = tv_run_from(tokens, last_specifiers.count);
+        } else {
+            specifiers = tv_take_specifiers(body, &tokens);
+            last_specifiers =
+                tv_run_part(parameters.at[i], 0, parameters.at[i].count - tokens.count);
+        }
+        tv_c_declarator d = tv_take_declarator(body, specifiers, &tokens);
+        tv_variable v = {d.name, d.is_pack ? TV_NAMES_PACK : TV_NAMES_EXPRESSION};
+        if (tokens.count && !tv_run_is(tokens, 0, "="))
+            tv_unexpected(body, tokens);
+        if (!d.is_pack)
+            v.expression = add_parameter(body, d, types);
+        while (d.is_pack && body->objects.count < body->register_count && tv_follows(body)) {
+            tv_c_expression item = add_parameter(body, d, types);
+            TV_PUSH(body->scratch, &v.pack, item);
+        }
+        tv_add_variable(body, v);
+    }
+    size_t count = body->parameter_count = body->objects.count, registers = body->register_count;
+    if (body->op->kind == TV_MMA_TRAIT ? count < body->first_parameter[TV_OPERAND_E]
+                                       : registers && (count < registers || count > registers + 1))
+        tv_no_model(body, "%s has %zu parameters for %zu registers", tv_body_name(body), count,
+                    registers);
+    body->register_count = registers < count ? registers : count;
+}
+
+/* --- Paths --- */
+
+typedef TV_LIST(tv_body) path_list;
+
+static bool has_step(const tv_body *body, tv_step_kind least)
+{
+    for (size_t i = 0; i < body->steps.count; i++)
+        if (body->steps.at[i].kind >= least)
+            return true;
+    return false;
+}
+
+static bool has_effect(const tv_body *body)
+{
+    for (size_t i = 0; i < body->register_count; i++)
+        if (body->objects.at[i].writes)
+            return true;
+    return has_step(body, TV_STEP_ACCESS);
+}
+
+/* An #if with no #else often leaves out the instruction for a host compiler. */
+static bool is_for_the_host(const tv_body *body)
+{
+    return body->paths->takes_missing_else && !body->why &&
+           (!has_effect(body) || (body->read_unset && !has_step(body, TV_STEP_ASM)));
+}
+
+/* Lowers the body from `start`, whose lists it leaves as they are. */
+static tv_body lowered_along_path(const tv_body *start, const tv_decl *function)
+{
+    tv_body body = *start;
+    body.variables.capacity = body.variables.count;
+    body.objects.capacity = body.objects.count;
+    body.objects.at =
+        tv_duplicate(body.scratch, body.objects.at, body.objects.count * sizeof *body.objects.at);
+    tv_lower_function(&body, function);
+    return body;
+}
+
+/* Fills `all` with the paths that count. On any that cannot be followed, `start` says why. */
+static void lower_paths(tv_body *start, const tv_decl *function, path_list *all)
+{
+    tv_op *op = start->op;
+    tv_if_paths paths = {0};
+    size_t tried = 0;
+    bool possible = false;
+    start->paths = &paths;
+    do {
+        tv_body body = lowered_along_path(start, function);
+        start->work = body.work;
+        if (++tried > TV_MAX_IF_PATHS)
+            tv_not_followed(start, "has too many #if branches");
+        if (paths.unreachable || body.trapped || is_for_the_host(&body))
+            continue;
+        if (paths.inactive || body.why)
+            tv_no_model(start, "%s", paths.inactive ? paths.inactive : body.why);
+        else if (!has_effect(&body))
+            tv_not_followed(start, "does nothing%s", paths.count ? " in one #if branch" : "");
+        const char *macro = possible || !tv_follows(start) ? NULL : tv_undefined_macro_on(&paths);
+        possible = !macro;
+        op->undefined_macro = macro;
+        TV_PUSH(start->scratch, all, body);
+    } while (tv_follows(start) && tv_next_if_path(&paths));
+    start->paths = NULL;
+    if (!all->count)
+        tv_not_followed(start, "only traps");
+}
+
+/* The instruction that all paths are. If there is none, `*why` is set. */
+static tv_instruction agreed_instruction(tv_op *op, path_list all, const char **why)
+{
+    const tv_mma_passing *passing = NULL;
+    tv_instruction agreed = {0};
+    for (size_t i = 0; i < all.count && !*why; i++) {
+        tv_body body = all.at[i];
+        op->passing = NULL;
+        tv_instruction in = tv_one_instruction(&body);
+        if (i && (!tv_instruction_equal(agreed, in) || !tv_passing_equal(op, passing, op->passing)))
+            tv_no_model(&body, "the #if branches of %s disagree: %s and %s", tv_body_name(&body),
+                        tv_instruction_text(body.scratch, agreed),
+                        tv_instruction_text(body.scratch, in));
+        *why = body.why;
+        agreed = in;
+        passing = op->passing;
+    }
+    return agreed;
+}
+
+/* --- Copies that are more than one instruction --- */
+
+static bool can_write_destination(const tv_body *body)
+{
+    const tv_c_object *first = &body->objects.at[body->first_parameter[TV_DESTINATION]];
+    return body->op->dst.count != 1 || !body->register_count ||
+           (first->by_reference && !first->is_const);
+}
+
+static const tv_lowered *ptx_of_paths(tv_body *start, path_list all)
+{
+    const tv_op *op = start->op;
+    const tv_lowered *first = NULL;
+    if (op->src.count == 1 && op->dst.count == 1 && op->src.bits != op->dst.bits &&
+        !has_step(all.at, TV_STEP_ACCESS))
+        tv_not_followed(start, "converts %s to %s", op->src.type, op->dst.type);
+    for (size_t i = all.count; i-- > 0 && tv_follows(start);) {
+        tv_lowered *lowered = tv_ptx_of(&all.at[i]);
+        start->why = all.at[i].why;
+        if (!lowered)
+            return NULL;
+        lowered->next = first;
+        first = lowered;
+    }
+    return first;
+}
+
+static void read_function(tv_body *body, tv_entity function, const tv_value *const *elements)
+{
+    tv_op *op = body->op;
+    tv_c_signature signature = tv_signature_in(body, function.decl);
+    tv_enter_function(body, function, signature, (tv_values){0});
+    bool is_builtin = op->kind == TV_COPY_TRAIT && tv_builtin_in(function).family;
+    add_parameters(body, signature.parameters, is_builtin ? NULL : register_types(body, elements));
+    path_list all = {0};
+    if (tv_follows(body))
+        lower_paths(body, function.decl, &all);
+    if (!tv_follows(body))
+        return;
+    const char *why = NULL;
+    op->instruction = agreed_instruction(op, all, &why);
+    bool is_copy = op->kind == TV_COPY_TRAIT;
+    if (why && is_copy && body->register_count && op->src.count && op->dst.count)
+        op->lowered = ptx_of_paths(body, all);
+    bool stores_block =
+        op->lowered ? op->lowered->block_count && tv_is_store(op->lowered->blocks->instruction)
+                    : tv_signature_of(op->instruction).dst.addressing == TV_BLOCK_ADDRESS;
+    if (is_copy && !stores_block && !can_write_destination(body)) {
+        tv_not_followed(body, "cannot write to its destination, which may be an address");
+        op->lowered = NULL;
+    }
+    if (why)
+        tv_no_model(body, "%s", why);
+}
+
+void tv_read_body(tv_op *op, tv_entity function, const tv_value *const *elements)
+{
+    tv_ctx *cx = function.decl->unit->reader->cx;
+    tv_body body = {cx, tv_ctx_new(), op, .guard = tv_body_constant(1)};
+    if (!body.scratch) {
+        tv_exceed(cx, "out of memory");
+        return;
+    }
+    read_function(&body, function, elements);
+    if (tv_failed(body.scratch))
+        tv_exceed(cx, "%s", tv_error(body.scratch));
+    op->why = tv_copy_string(cx, body.why);
+    op->basis = body.why || tv_failed(cx) ? TV_BASIS_NONE : TV_BASIS_BODY;
+    tv_ctx_free(body.scratch);
 }

@@ -1,70 +1,41 @@
-/* Recognises a copy() that is one instruction. body.c takes each path through its #ifs and follows
- * its locals. assembly.c or a family's row then reads the one statement that moves data. */
+/* What a family's row sees of an op's body, once that is lowered and is one instruction. */
 #ifndef TV_READER_OPS_BODY_H
 #define TV_READER_OPS_BODY_H
 
-#include "reader/traits/instances.h"
+#include "reader/ops/lower/lower.h"
 
-typedef enum {
-    TV_BODY_OTHER,
-    TV_BODY_PARAMETER,      /* parameter `number` itself */
-    TV_BODY_ADDRESS,        /* its generic address */
-    TV_BODY_SHARED_ADDRESS, /* its offset in shared memory */
-    TV_BODY_CONSTANT,
-    TV_BODY_GUARDED /* `number` if the predicate holds, else 0 */
-} tv_body_value_kind;
+/* --- body.c --- */
 
-typedef struct {
-    tv_body_value_kind kind;
-    int64_t number;
-} tv_body_value;
-
-typedef struct {
-    tv_token name;
-    tv_body_value value;
-    bool by_reference, writable; /* of a parameter */
-    const tv_value *type;        /* likewise; NULL if it is not known */
-} tv_variable;
-
-/* The parameters come first among the variables: sources, destinations, then any others. */
-typedef struct {
-    tv_ctx *cx;
-    const tv_op *op;
-    tv_cxx_scope scope;
-    TV_LIST(tv_variable) variables;
-    size_t parameter_count;
-    tv_run last_type; /* of the previous parameter, which the next usually repeats */
-    bool read_only;   /* copy() cannot write to one of its destinations */
-    const char *why;  /* set by tv_no_model */
-} tv_body;
-
-/* Records why there is no model, and returns no instruction. */
-TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ...);
-
-/* --- body_value.c --- */
-
-const tv_variable *tv_variable_named(const tv_body *body, const tv_token *name);
+/* What an expression stands for, where a row's `recognise` is asked. TV_BODY_OTHER if that is not
+ * known. */
 tv_body_value tv_body_value_of(tv_body *body, tv_run expression);
 
-/* Follows `T name = expression`. False if the statement is no such thing, or handles data. */
-bool tv_follow_local(tv_body *body, tv_run statement);
-
-/* --- assembly.c --- */
+/* --- asm_operands.c --- */
 
 typedef struct {
+    /* Of an output, the parameter in which it ends up; else what the instruction is given. */
     tv_body_value value;
-    int64_t bits; /* of its constraint; 0 for an immediate */
+    tv_body_value input; /* what it holds before the instruction; TV_BODY_UNSET for a pure output */
+    int64_t bits;        /* of its constraint; 0 for an immediate, and 1 for a predicate */
     bool output;
+    const tv_step_operand *bound; /* NULL unless it is one of %0, %1 and so on */
 } tv_asm_operand;
 
+/* An asm statement that is one instruction. That may follow `setp.ne.b32 p, %1, 0;`, and then `p`
+ * stands for the operand. */
 typedef struct {
     tv_body *body;
-    TV_LIST(tv_asm_operand) bound; /* %0, %1, ... */
-    const char *at; /* the operand text that is still to be matched, without spaces */
+    const tv_step *step;
+    const char *opcode; /* NULL if it is no such statement */
+    const char *at;     /* the operand text that is still to be matched, without spaces */
+    TV_LIST(struct tv_asm_predicate) predicates;
+    const size_t *ends_in; /* by operand: the parameter in which it ends up, from 1; or 0 */
 } tv_asm;
 
+tv_asm tv_asm_of(tv_body *body, const tv_step *step);
+
 /* Sets `*instruction`, which stays unknown if the opcode has no model. Returns whether the operands
- * are the op's sources and destinations, in order. */
+ * are the op's own, in an order that the instruction or the op then records. */
 typedef bool tv_asm_matcher(tv_asm *statement, const char *opcode, tv_instruction *instruction);
 
 /* For an instruction whose operands are its destination and then its source. */
@@ -76,7 +47,24 @@ tv_asm_operand tv_asm_next_operand(tv_asm *statement);
 bool tv_asm_match_address(tv_asm *statement, tv_end end, tv_body_value_kind kind);
 bool tv_asm_match_registers(tv_asm *statement, tv_end end, tv_instruction instruction);
 
-/* Gives an unknown instruction, and no reason, for a statement that is no asm. */
-tv_instruction tv_recognise_asm(tv_body *body, tv_run tokens);
+/* An instruction that addresses a block, whatever its operands are. */
+typedef struct {
+    tv_block_access access;
+    tv_asm_operand address;
+    tv_asm registers; /* at its list of registers */
+} tv_asm_block;
+
+/* Whether a value is the op's address of its block plus a constant, which is added to `*offset`. */
+bool tv_is_block_address(const tv_body *body, tv_body_value value, tv_end end, int64_t *offset);
+
+/* --- one_instruction.c --- */
+
+/* The instruction that a lowered body is. If it is none, `why` says what else it is. */
+tv_instruction tv_one_instruction(tv_body *body);
+
+/* --- ptx.c --- */
+
+/* A lowered copy(), in the reader's context. NULL, with `why`, if the emulator could not run it. */
+tv_lowered *tv_ptx_of(tv_body *body);
 
 #endif

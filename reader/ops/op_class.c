@@ -8,7 +8,8 @@ int64_t tv_type_bits(const tv_value *type)
     return type && type->kind == TV_VALUE_TYPE ? type->type.bits : 0;
 }
 
-static tv_registers registers_of(tv_instance *op, const char *name)
+/* `*element` is set to the type of one register. */
+static tv_registers registers_of(tv_instance *op, const char *name, const tv_value **element)
 {
     tv_ctx *cx = op->unit->reader->cx;
     tv_registers registers = {0};
@@ -16,6 +17,7 @@ static tv_registers registers_of(tv_instance *op, const char *name)
     if (value && value->kind == TV_VALUE_TYPE && tv_equal(value->type.name, "[]")) {
         const tv_value *const *parts = value->type.arguments.at;
         registers.count = tv_int_word(cx, tv_as_int(cx, parts[1]), "a count of registers");
+        *element = parts[0];
         registers.bits = tv_type_bits(parts[0]);
         registers.type = tv_value_text(cx, parts[0]);
         registers.known =
@@ -29,8 +31,7 @@ static tv_registers registers_of(tv_instance *op, const char *name)
     return registers.known ? registers : (tv_registers){.at = registers.at};
 }
 
-/* Why a device compiler may see a different copy() in this class, or NULL. */
-static const char *why_copy_may_differ(const tv_instance *class, unsigned depth)
+static const char *why_class_may_differ(const tv_instance *class, unsigned depth)
 {
     const tv_decl *decl = class->decl;
     const tv_inactive_definition *inactive =
@@ -40,16 +41,34 @@ static const char *why_copy_may_differ(const tv_instance *class, unsigned depth)
                        tv_spend(decl->unit->reader->cx, 1);
          i++)
         why = class->bases.at[i].instance
-                  ? why_copy_may_differ(class->bases.at[i].instance, depth + 1)
+                  ? why_class_may_differ(class->bases.at[i].instance, depth + 1)
                   : NULL;
     return why;
 }
 
-/* copy() as it is defined, in its class or after it. */
-static tv_entity find_copy(tv_op *op, tv_instance *class)
+const char *tv_why_class_may_differ(const tv_instance *class)
 {
+    return why_class_may_differ(class, 0);
+}
+
+static void read_registers(tv_op *op, tv_instance *class, const tv_value **elements)
+{
+    bool is_mma = op->kind == TV_MMA_TRAIT;
+    for (unsigned i = 0; i < (is_mma ? TV_MAX_OPERANDS : 2); i++)
+        op->registers[i] = registers_of(class,
+                                        is_mma           ? tv_registers_name(i)
+                                        : i == TV_SOURCE ? "SRegisters"
+                                                         : "DRegisters",
+                                        &elements[i]);
+}
+
+/* copy() or fma() as it is defined, in its class or after it. */
+static tv_entity find_function(tv_op *op, tv_instance *class)
+{
+    tv_ctx *cx = class->unit->reader->cx;
+    const char *name = op->kind == TV_MMA_TRAIT ? "fma" : "copy";
     tv_diagnostic cause = {0};
-    tv_entity copy = tv_find_member(class, "copy", &cause);
+    tv_entity copy = tv_find_member(class, name, &cause);
     size_t defined = 0, declared = 0;
     for (tv_decl *d = copy.decl; d && d->kind == TV_DECL_FUNCTION; d = d->earlier) {
         copy.decl = d->defined ? d : copy.decl;
@@ -57,19 +76,20 @@ static tv_entity find_copy(tv_op *op, tv_instance *class)
         declared += !d->defined;
     }
     if (defined > 1 || (defined && declared > 1))
-        op->why = "the op has more than one copy()";
+        op->why = tv_format(cx, "the op has more than one %s()", name);
     else if (!copy.decl)
-        op->why = cause.message ? tv_format(class->unit->reader->cx,
-                                            "the op's copy() was not found: %s", cause.message)
-                                : "the op has no copy()";
+        op->why = cause.message
+                      ? tv_format(cx, "the op's %s() was not found: %s", name, cause.message)
+                      : tv_format(cx, "the op has no %s()", name);
     else if (!defined)
-        op->why = "the op's copy() is only declared";
+        op->why = tv_format(cx, "the op's %s() is only declared", name);
     return defined ? copy : (tv_entity){0};
 }
 
-tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
+tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type, tv_trait_kind kind)
 {
-    tv_op op = {0};
+    tv_op op = {.kind = kind};
+    const tv_value *elements[TV_MAX_OPERANDS] = {0};
     tv_instance *class = tv_instance_in(type);
     tv_entity copy = {0};
     const char *may_differ = NULL;
@@ -79,17 +99,16 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         op.cxx_namespace = tv_namespace_prefix(cx, class->primary);
         op.cxx_alias = tv_spell_class(cx, type);
         op.at = class->decl->whole;
-        op.src = registers_of(class, "SRegisters");
-        op.dst = registers_of(class, "DRegisters");
-        copy = find_copy(&op, class);
-        may_differ = why_copy_may_differ(class, 0);
+        read_registers(&op, class, elements);
+        copy = find_function(&op, class);
+        may_differ = tv_why_class_may_differ(class);
         op.why = may_differ ? may_differ : op.why;
     } else if (!tv_failed(cx)) {
         op.why = "the op is not defined in this file or its includes";
     }
     if (copy.decl && !op.why) {
         op.body = tv_span_join(copy.decl->whole, copy.decl->body);
-        tv_read_body(&op, copy);
+        tv_read_body(&op, copy, elements);
     }
     const tv_decl *primary = class ? class->primary : NULL;
     bool absent = !copy.decl && !may_differ && !(primary && primary->error);
@@ -97,16 +116,18 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type)
         const char *cause = tv_take_error(cx).message;
         op.why = tv_format(cx, "the op cannot be read: %s", cause);
         op.basis = TV_BASIS_NONE;
+        op.lowered = NULL;
     }
-    if (absent && type && type->kind == TV_VALUE_TYPE &&
+    if (absent && kind == TV_COPY_TRAIT && type && type->kind == TV_VALUE_TYPE &&
         !(class && class->decl && class->decl->incomplete)) {
         op.instruction = tv_instruction_named(cx, &type->type);
         op.basis = op.instruction.family ? TV_BASIS_NAME : TV_BASIS_NONE;
     }
     if (!op.basis)
-        op.instruction = copy.decl ? tv_builtin_in(copy) : (tv_instruction){0};
+        op.instruction =
+            copy.decl && kind == TV_COPY_TRAIT ? tv_builtin_in(copy) : (tv_instruction){0};
     TV_EACH_OP_READER (row)
-        if (row->read_op_members)
+        if (row->read_op_members && row->kind == kind)
             row->read_op_members(&op, class);
     tv_recover(cx);
     return op;
@@ -172,24 +193,25 @@ tv_op tv_op_of(tv_instance *trait)
     tv_ctx *cx = trait->unit->reader->cx;
     tv_values arguments = tv_pattern_values(trait);
     const tv_value *type = arguments.count ? arguments.at[0] : NULL;
-    tv_op op = tv_op_of_type(cx, type);
+    tv_op op = tv_op_of_type(cx, type, tv_trait_kind_of(trait->decl));
     spell_as_trait_does(&op, trait);
     TV_EACH_OP_READER (row)
-        if (row->read_trait_members)
+        if (row->read_trait_members && row->kind == op.kind)
             row->read_trait_members(&op, trait);
     const tv_token *name = tv_op_name(trait->decl->pattern);
     tv_unit *unit = trait->decl->unit;
-    const char *why = why_reordered(trait, &op, type);
+    const char *why = op.kind == TV_COPY_TRAIT ? why_reordered(trait, &op, type) : NULL;
     op.reordered = why != NULL;
     tv_recover(cx);
     const tv_inactive_definition *inactive =
-        name && op.basis && tv_addressing_in(op.instruction) != TV_BLOCK_ORIGIN
+        name && (op.basis || op.lowered) && tv_addressing_in(op.instruction) != TV_BLOCK_ORIGIN
             ? tv_inactive_type(unit, tv_token_text(cx, name))
             : NULL;
     if (why || inactive) {
         op.why = inactive ? tv_describe_inactive(unit, inactive) : why;
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
+        op.lowered = NULL;
     }
     tv_recover(cx);
     return op;

@@ -13,6 +13,8 @@ typedef struct {
 /* Every member is optional. A list ends with NULL, and a function that finds nothing of its family
  * gives an unknown instruction. */
 typedef struct {
+    tv_trait_kind kind;
+
     /* The instruction of an op that is known only by its name. */
     const tv_named_op *names;
     tv_instruction (*parse_name)(tv_ctx *cx, const char *name);
@@ -20,9 +22,13 @@ typedef struct {
     /* Inline PTX whose opcode starts with `asm_prefix`, if tv_match_asm_operands will not do. */
     const char *asm_prefix;
     tv_asm_matcher *match_asm;
+
+    /* Takes such PTX if it addresses a block, whatever operands it is given. */
+    bool (*match_block)(tv_asm *statement, tv_asm_block *block);
+
     const char *const *asm_without_effect; /* whole statements that move no data */
 
-    /* The instruction that a statement of copy() is, if that is no inline PTX. */
+    /* The instruction that a statement of the op's function is, if that is no inline PTX. */
     tv_instruction (*recognise)(tv_body *body, tv_run statement);
 
     /* The compiler builtin that a copy() names. Such an op declares no registers. */

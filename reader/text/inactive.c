@@ -44,7 +44,7 @@ void tv_scan_inactive(tv_preprocessor *pp, tv_inactive_code code, tv_cursor curs
         char c = tv_punctuator(&t);
         if (t.kind == TV_TOKEN_DIRECTIVE)
             note_directive(pp, code, tv_cursor_directive(&cursor));
-        else if (c == '(' && in_class && tv_token_is(&name, "copy"))
+        else if (c == '(' && in_class && tv_token_among(&name, "copy fma"))
             code.owner->inactive_copy = TV_MAKE(cx, tv_inactive_definition, code.in, name);
         else if (((c == '{' || c == ':') && tv_token_among(&keyword, "struct class")) ||
                  (c == '=' && !in_class && tv_token_is(&keyword, "using")) ||

@@ -32,15 +32,19 @@ void tv_mark_unreadable(tv_trait *trait, const tv_unit *unit, tv_diagnostic erro
 
 /* What cannot be read is left unknown. Only a limit fails the context. */
 tv_op tv_op_of(tv_instance *trait);
-tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type);
+tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type, tv_trait_kind kind);
+
+/* Why a device compiler may see other functions in this class, or NULL. */
+const char *tv_why_class_may_differ(const tv_instance *class);
 
 /* The width of a type, or 0. */
 int64_t tv_type_bits(const tv_value *type);
 
 /* --- ops/body.c --- */
 
-/* Sets the instruction and its basis from copy(), or else `why`. */
-void tv_read_body(tv_op *op, tv_entity copy);
+/* Sets the instruction and its basis from copy() or fma(); or else `why`, and `lowered` if the
+ * function was followed. `elements` has the type of each operand's registers. */
+void tv_read_body(tv_op *op, tv_entity function, const tv_value *const *elements);
 
 /* --- instances.c --- */
 

@@ -128,14 +128,13 @@ tv_trait *tv_trait_of(tv_sample sample)
     }
     if (decl->error)
         return trait;
-    if (trait->kind == TV_MMA_TRAIT) {
+    if (trait->kind == TV_MMA_TRAIT)
         fill_types(&trait->mma, instance);
-    } else {
-        trait->op = tv_op_of(instance);
-        tv_parameters parameters = tv_parameters_of(instance->decl);
-        if (tv_addressing_in(trait->op.instruction) == TV_BLOCK_ORIGIN && parameters.count == 1 &&
-            parameters.at->pack)
-            trait->instance = NULL; /* the pack only carries a tensor's strides */
-    }
+    trait->op = tv_op_of(instance);
+    tv_parameters parameters = tv_parameters_of(instance->decl);
+    if (trait->kind == TV_COPY_TRAIT &&
+        tv_addressing_in(trait->op.instruction) == TV_BLOCK_ORIGIN && parameters.count == 1 &&
+        parameters.at->pack)
+        trait->instance = NULL; /* the pack only carries a tensor's strides */
     return trait;
 }

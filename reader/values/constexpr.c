@@ -36,6 +36,14 @@ size_t tv_statement_length(tv_ctx *cx, tv_run code)
         tv_leave(cx);
         return end;
     }
+    if (tv_run_among(code, 0, "for while do") && tv_enter(cx)) {
+        bool tests_last = tv_run_is(code, 0, "do");
+        end = tests_last ? 1 : tv_run_skip(code, 1);
+        end += tv_statement_length(cx, tv_run_from(code, end));
+        end += tests_last ? tv_statement_length(cx, tv_run_from(code, end)) : 0;
+        tv_leave(cx);
+        return end;
+    }
     if (tv_run_is(code, 0, "{"))
         return tv_run_skip(code, 0);
     for (char c; end < code.count && (c = tv_punctuator(&code.at[end])) != ';';)

@@ -27,36 +27,64 @@ static tv_instruction parse_name(tv_ctx *cx, const char *name)
     return (tv_instruction){0};
 }
 
-/* The op's register for tensor memory is not the data, but its address. */
-static bool match_address(tv_asm *s, tv_end end, tv_instruction *in)
+/* `[address + offset]`, and the split that follows it in an instruction of two halves. */
+static bool take_address(tv_asm *s, tv_asm_block *block)
 {
-    if (!tv_asm_match_address(s, end, TV_BODY_PARAMETER))
+    if (!tv_asm_accept(s, '['))
         return false;
-    tv_tcgen05 fields = TV_FIELDS(tv_tcgen05, *in);
+    block->address = tv_asm_next_operand(s);
+    tv_body_value offset =
+        tv_asm_accept(s, '+') ? tv_asm_next_operand(s).value : tv_body_constant(0);
+    block->access.offset = (int32_t)offset.number;
+    tv_tcgen05 fields = TV_FIELDS(tv_tcgen05, block->access.instruction);
+    if (offset.kind != TV_BODY_CONSTANT || block->address.output || !tv_asm_accept(s, ']'))
+        return false;
     if (!tv_tcgen05_has_halves(fields))
         return true;
     tv_body_value split = tv_asm_accept(s, ',') ? tv_asm_next_operand(s).value : (tv_body_value){0};
     if (split.kind != TV_BODY_CONSTANT || split.number < 0 || split.number > TV_FARTHEST_SPLIT)
         return false;
     fields.split = (int)split.number;
-    *in = tv_instruction_of(&tv_tcgen05_family, &fields, sizeof fields);
+    block->access.instruction = tv_instruction_of(&tv_tcgen05_family, &fields, sizeof fields);
     return true;
 }
 
+static bool take_registers(tv_asm *s, tv_asm_block *block)
+{
+    block->registers = *s;
+    s->at += strcspn(s->at, *s->at == '{' ? "}" : ",;");
+    tv_asm_accept(s, '}');
+    return true;
+}
+
+static bool match_block(tv_asm *s, tv_asm_block *block)
+{
+    *block = (tv_asm_block){{tv_instruction_parse(s->opcode)}};
+    bool stores = tv_is_store(block->access.instruction);
+    return block->access.instruction.family == &tv_tcgen05_family &&
+           (stores ? take_address : take_registers)(s, block) && tv_asm_accept(s, ',') &&
+           (stores ? take_registers : take_address)(s, block) && *s->at == ';';
+}
+
+/* The op's register for tensor memory is not the data, but its address. */
 static bool match_asm(tv_asm *s, const char *opcode, tv_instruction *in)
 {
-    *in = tv_instruction_parse(opcode);
-    if (tv_is_store(*in))
-        return match_address(s, TV_DESTINATION, in) && tv_asm_accept(s, ',') &&
-               tv_asm_match_registers(s, TV_SOURCE, *in);
-    return in->family && tv_asm_match_registers(s, TV_DESTINATION, *in) && tv_asm_accept(s, ',') &&
-           match_address(s, TV_SOURCE, in);
+    (void)opcode;
+    tv_asm_block block;
+    bool matched = match_block(s, &block);
+    *in = block.access.instruction.family == &tv_tcgen05_family ? block.access.instruction
+                                                                : (tv_instruction){0};
+    tv_end end = tv_is_store(*in) ? TV_DESTINATION : TV_SOURCE;
+    return matched &&
+           tv_is_block_address(s->body, block.address.value, end, &block.access.offset) &&
+           !block.access.offset && tv_asm_match_registers(&block.registers, !end, *in);
 }
 
 const tv_op_reader tv_tcgen05_reader = {
     .parse_name = parse_name,
     .asm_prefix = "tcgen05.",
     .match_asm = match_asm,
+    .match_block = match_block,
     .asm_without_effect = (const char *const[]){"tcgen05.wait::ld.sync.aligned;",
                                                 "tcgen05.wait::st.sync.aligned;", NULL},
     .unprobed_opcodes = (const char *const[]){"tcgen05.", NULL},
