@@ -1,14 +1,18 @@
 /* A file of the cache is named by a hash of all that went into the compiler. It holds the worker's
  * reply, then a checksum that starts from the name; any other content is a miss. The cache only
  * saves time, so a failure to read or write it is not an error. */
+#define _GNU_SOURCE /* NOLINT: for sched_getaffinity */
 #include "kernels/compiler.h"
 
+#include "base/arithmetic.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "kernels/nvrtc.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SECONDS_TO_LOAD 60.0
 #define SECONDS_TO_COMPILE 120.0
@@ -32,13 +36,24 @@ static pieces split(tv_ctx *cx, tv_bytes reply)
     return tv_failed(cx) ? (pieces){0} : all;
 }
 
+static int64_t usable_processors(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return tv_max(1, sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 tv_compiler tv_compiler_open(tv_ctx *cx)
 {
-    tv_compiler compiler = {.identity = ""};
+    tv_compiler compiler = {.identity = "",
+                            .jobs = (size_t)tv_min(usable_processors(), TV_MAX_COMPILERS)};
     tv_reply reply =
-        tv_worker_call(cx, &compiler.worker, tv_nvrtc_describe, NULL, 0, SECONDS_TO_LOAD);
+        tv_worker_call(cx, compiler.workers, tv_nvrtc_describe, NULL, 0, SECONDS_TO_LOAD);
     if (reply.failure)
-        return (tv_compiler){.unavailable = reply.failure};
+        return (tv_compiler){.unavailable = reply.failure, .jobs = 1};
     pieces all = split(cx, reply.bytes);
     if (all.count)
         compiler.identity = all.at[0].at;
@@ -49,7 +64,8 @@ tv_compiler tv_compiler_open(tv_ctx *cx)
 
 void tv_compiler_close(tv_compiler *compiler)
 {
-    tv_worker_stop(&compiler->worker);
+    for (size_t i = 0; i < TV_MAX_COMPILERS; i++)
+        tv_worker_stop(&compiler->workers[i]);
 }
 
 /* --- The cache --- */
@@ -115,7 +131,16 @@ static tv_compiled failure(const char *why)
     return (tv_compiled){false, why, {"", 0}, {"", 0}};
 }
 
-tv_compiled tv_compile(tv_ctx *cx, tv_compiler *compiler, const tv_program *program)
+/* A program that a worker has in hand, or whose reply is known already. */
+typedef struct {
+    uint64_t key;
+    const char *path; /* in the cache, or NULL */
+    bool is_running;
+    tv_reply reply;
+} job;
+
+static job start_job(tv_ctx *cx, const tv_compiler *compiler, tv_worker *worker,
+                     const tv_program *program)
 {
     pieces request = {0};
     TV_PUSH(cx, &request, TV_BYTES_OF(program->options.count));
@@ -123,23 +148,51 @@ tv_compiled tv_compile(tv_ctx *cx, tv_compiler *compiler, const tv_program *prog
     push_strings(cx, &request, program->options);
     push_strings(cx, &request, program->headers);
 
-    uint64_t key = key_of(compiler, program->inputs, request);
+    job j = {key_of(compiler, program->inputs, request)};
     const char *folder = program->inputs ? cache_folder(cx) : NULL;
-    const char *path = folder ? tv_format(cx, "%s/%016" PRIx64, folder, key) : NULL;
+    j.path = folder ? tv_format(cx, "%s/%016" PRIx64, folder, j.key) : NULL;
+    if (tv_failed(cx) || (j.path && read_cached(cx, j.path, j.key, &j.reply.bytes)))
+        return j;
+    j.reply =
+        tv_worker_send(cx, worker, tv_nvrtc_compile, request.at, request.count, SECONDS_TO_COMPILE);
+    j.is_running = !j.reply.failure;
+    return j;
+}
+
+static tv_compiled finish_job(tv_ctx *cx, tv_worker *worker, const job *j)
+{
+    tv_reply reply = j->is_running ? tv_worker_receive(cx, worker, SECONDS_TO_COMPILE) : j->reply;
     if (tv_failed(cx))
         return failure(tv_error(cx));
-    tv_reply reply = {0};
-    if (!path || !read_cached(cx, path, key, &reply.bytes)) {
-        reply = tv_worker_call(cx, &compiler->worker, tv_nvrtc_compile, request.at, request.count,
-                               SECONDS_TO_COMPILE);
-        if (reply.failure)
-            return failure(tv_format(cx, "NVRTC failed: %s", reply.failure));
-        if (path && !tv_failed(cx))
-            write_cached(cx, path, key, reply.bytes);
-    }
+    if (reply.failure)
+        return failure(tv_format(cx, "NVRTC failed: %s", reply.failure));
+    if (j->is_running && j->path)
+        write_cached(cx, j->path, j->key, reply.bytes);
     pieces all = split(cx, reply.bytes);
     if (all.count != TV_NVRTC_PIECES)
         return failure("NVRTC's answer could not be read");
     return (tv_compiled){*(const char *)all.at[TV_NVRTC_COMPILED].at != 0, all.at[TV_NVRTC_LOG].at,
                          all.at[TV_NVRTC_PTX], all.at[TV_NVRTC_CUBIN]};
+}
+
+/* The programs are dealt out in turn, and a worker gets its next one when its last is in. */
+void tv_compile_all(tv_ctx *cx, tv_compiler *compiler, const tv_program *programs, size_t count,
+                    tv_compiled *compiled)
+{
+    job jobs[TV_MAX_COMPILERS];
+    size_t width = compiler->jobs;
+    for (size_t i = 0; i < count + width; i++) {
+        tv_worker *worker = &compiler->workers[i % width];
+        if (i >= width)
+            compiled[i - width] = finish_job(cx, worker, &jobs[i % width]);
+        if (i < count)
+            jobs[i % width] = start_job(cx, compiler, worker, &programs[i]);
+    }
+}
+
+tv_compiled tv_compile(tv_ctx *cx, tv_compiler *compiler, const tv_program *program)
+{
+    tv_compiled compiled;
+    tv_compile_all(cx, compiler, program, 1, &compiled);
+    return compiled;
 }

@@ -44,6 +44,7 @@ typedef struct {
     TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
     tv_ctx *cx;                                 /* owns this struct and `modules` */
     tv_map modules;                             /* keyed by the bytes of the image */
+    CUmodule last_module;
     struct {
         CUdeviceptr address;
         size_t bytes;
@@ -160,7 +161,8 @@ void tv_driver_start(const tv_worker_request *request)
 /* An image is loaded once for each worker. */
 static CUfunction load_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, const char *name)
 {
-    CUmodule module = tv_map_get(&device->modules, image.at, image.length);
+    CUmodule module =
+        image.length ? tv_map_get(&device->modules, image.at, image.length) : device->last_module;
     if (!module) {
         /* The driver loads lazily, so the image must outlive this call. */
         const char *kept = tv_substring(device->cx, image.at, image.length);
@@ -168,6 +170,7 @@ static CUfunction load_kernel(tv_ctx *cx, tv_device *device, tv_bytes image, con
             return NULL;
         tv_map_put(device->cx, &device->modules, kept, image.length, module);
     }
+    device->last_module = module;
     CUfunction function = NULL;
     const char *what = tv_format(cx, "the kernel %s cannot be loaded", name);
     return CALL(what, cuModuleGetFunction, &function, module, name) ? function : NULL;

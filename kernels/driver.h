@@ -14,7 +14,8 @@ typedef struct {
 void tv_driver_start(const tv_worker_request *request);
 
 /* Takes a tv_launch, then what its pointers point to; the inputs have a part for each argument.
- * Replies with the outputs, one after another. */
+ * An empty image stands for that of the last launch. Replies with the outputs, one after another.
+ */
 enum { TV_PART_LAUNCH, TV_PART_IMAGE, TV_PART_KERNEL, TV_PART_MAPS, TV_PART_INPUTS };
 void tv_driver_launch(const tv_worker_request *request);
 

@@ -12,6 +12,7 @@ extern const tv_embedded tv_kernel_images[];
 
 static tv_reply start(tv_ctx *cx, tv_gpu *gpu)
 {
+    gpu->image = NULL;
     return tv_worker_call(cx, &gpu->worker, tv_driver_start, &TV_BYTES_OF(gpu->ordinal), 1,
                           SECONDS_TO_START);
 }
@@ -68,9 +69,10 @@ tv_bytes tv_kernel_image(const char *name)
 tv_reply tv_gpu_launch(tv_ctx *cx, tv_gpu *gpu, const tv_launch *launch)
 {
     const tv_kernel_argument *arguments = launch->arguments;
+    bool has_image = gpu->worker.pid && gpu->image == launch->image.at;
     tv_bytes parts[TV_PART_INPUTS + TV_MAX_KERNEL_ARGUMENTS] = {
         [TV_PART_LAUNCH] = TV_BYTES_OF(*launch),
-        [TV_PART_IMAGE] = launch->image,
+        [TV_PART_IMAGE] = {launch->image.at, has_image ? 0 : launch->image.length},
         [TV_PART_KERNEL] = tv_bytes_of_string(launch->kernel),
         [TV_PART_MAPS] = {launch->maps.at, launch->maps.count * sizeof *launch->maps.at},
     };
@@ -78,6 +80,7 @@ tv_reply tv_gpu_launch(tv_ctx *cx, tv_gpu *gpu, const tv_launch *launch)
         if (arguments[i].in)
             parts[TV_PART_INPUTS + i] = (tv_bytes){arguments[i].in, arguments[i].bytes};
     tv_reply reply = call(cx, gpu, tv_driver_launch, parts, TV_COUNT(parts));
+    gpu->image = reply.failure ? NULL : launch->image.at;
     const char *output = reply.bytes.at;
     for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS && !reply.failure; i++) {
         if (arguments[i].out) {

@@ -16,6 +16,7 @@ typedef struct {
     int ordinal;
     double seconds; /* the time limit of a kernel: TVCHECK_GPU_TIMEOUT, or 5 */
     tv_worker worker;
+    const void *image; /* of the last launch, which the worker still has */
 } tv_gpu;
 
 /* `ordinal` is an index among the GPUs that CUDA_VISIBLE_DEVICES makes visible. */
@@ -35,7 +36,7 @@ typedef struct {
 } tv_tensor_map;
 
 typedef struct {
-    tv_bytes image; /* a cubin, a fat binary or PTX */
+    tv_bytes image; /* a cubin, a fat binary or PTX; it must not change while the GPU is open */
     const char *kernel;
     unsigned blocks, threads, shared_bytes;
     tv_kernel_argument arguments[TV_MAX_KERNEL_ARGUMENTS];

@@ -216,7 +216,19 @@ static const char *exit_status_text(tv_ctx *cx, int status)
     return tv_format(cx, "its process exited without a reply (exit code %d)", WEXITSTATUS(status));
 }
 
-tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
+/* Ends a worker whose call has failed. `error` is the task's own, or NULL. */
+static tv_reply give_up(tv_ctx *cx, tv_worker *worker, const channel *c, const char *error,
+                        double seconds)
+{
+    const char *printed = printed_since(cx, worker, worker->logged);
+    int status = terminate(worker, c->timed_out || tv_failed(cx) ? 0 : SECONDS_TO_EXIT);
+    const char *failure = error          ? error
+                          : c->timed_out ? tv_format(cx, "it did not finish within %g s", seconds)
+                                         : exit_status_text(cx, status);
+    return (tv_reply){{"", 0}, failure, printed};
+}
+
+tv_reply tv_worker_send(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
                         size_t part_count, double seconds)
 {
     tv_reply reply = {.bytes = {"", 0}, .printed = ""};
@@ -224,23 +236,28 @@ tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
         reply.failure = tv_format(cx, "no process could be started: %s", strerror(errno));
         return reply;
     }
-    off_t logged = lseek(worker->log, 0, SEEK_END);
+    worker->logged = lseek(worker->log, 0, SEEK_END);
     channel c = {worker->socket, tv_now() + seconds};
     bool ok = send_bytes(&c, &(call){task, part_count}, sizeof(call));
     for (size_t i = 0; ok && i < part_count; i++)
         ok = send_part(&c, parts[i]);
+    return ok ? reply : give_up(cx, worker, &c, NULL, seconds);
+}
+
+tv_reply tv_worker_receive(tv_ctx *cx, tv_worker *worker, double seconds)
+{
+    channel c = {worker->socket, tv_now() + seconds};
     bool failed = false;
     tv_bytes part = {"", 0};
-    ok = ok && receive_bytes(&c, &failed, sizeof failed) && receive_part(cx, &c, &part);
-    if (ok && !failed) {
-        reply.bytes = part;
-        return reply;
-    }
+    bool ok = receive_bytes(&c, &failed, sizeof failed) && receive_part(cx, &c, &part);
+    if (ok && !failed)
+        return (tv_reply){part, NULL, ""};
+    return give_up(cx, worker, &c, ok ? part.at : NULL, seconds);
+}
 
-    reply.printed = printed_since(cx, worker, logged);
-    int status = terminate(worker, c.timed_out || tv_failed(cx) ? 0 : SECONDS_TO_EXIT);
-    reply.failure = ok            ? part.at
-                    : c.timed_out ? tv_format(cx, "it did not finish within %g s", seconds)
-                                  : exit_status_text(cx, status);
-    return reply;
+tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
+                        size_t part_count, double seconds)
+{
+    tv_reply sent = tv_worker_send(cx, worker, task, parts, part_count, seconds);
+    return sent.failure ? sent : tv_worker_receive(cx, worker, seconds);
 }

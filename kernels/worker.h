@@ -44,11 +44,18 @@ typedef struct {
 typedef struct {
     pid_t pid;
     int socket, log;
+    off_t logged; /* the length of the log when the last call began */
 } tv_worker;
 
 /* A failure in the child is reported in the reply, and does not fail `cx`. */
 tv_reply tv_worker_call(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
                         size_t part_count, double seconds);
+
+/* The two halves of a call, so that several workers can be busy at once. If sending fails, it gives
+ * the call's reply, and nothing is to be received. Each half has the time limit to itself. */
+tv_reply tv_worker_send(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
+                        size_t part_count, double seconds);
+tv_reply tv_worker_receive(tv_ctx *cx, tv_worker *worker, double seconds);
 
 void tv_worker_stop(tv_worker *worker);
 
