@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/embedded.h"
+#include "kernels/mma_probe.h"
 #include "kernels/run_jobs.h"
 
 extern const tv_embedded tv_probe_headers[];
@@ -13,7 +14,11 @@ const char *tv_cells_header(void)
 
 const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, int arch)
 {
-    int needed = tv_signature_of(instruction).arch;
+    int needed = tv_signature_of(instruction).arch, last = tv_signature_of(instruction).last_arch;
+    if (last && (arch < needed || arch > last))
+        return tv_format(cx, "%s needs sm_%d%s, and this card is sm_%d",
+                         tv_instruction_text(cx, instruction), needed,
+                         last > needed ? tv_format(cx, " to sm_%d", last) : "", arch);
     if (arch >= needed)
         return tv_instruction_error(cx, instruction);
     return tv_format(cx, "%s needs sm_%d or later, and this card is sm_%d",
@@ -29,6 +34,8 @@ const char *tv_instruction_probe(tv_ctx *cx, tv_instruction instruction, int arc
     tv_signature signature = tv_signature_of(instruction);
     if (unsupported)
         return unsupported;
+    if (tv_is_mma(instruction))
+        return tv_mma_instruction_probe(cx, instruction, arch, 0, probe);
     if (signature.element_bits > 128 || !tv_is_power_of_two(signature.element_bits) ||
         tv_job_operation(instruction) == TV_NO_KERNEL)
         return tv_format(cx, "there is no built-in kernel for %s", text);

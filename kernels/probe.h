@@ -10,9 +10,10 @@
 typedef struct {
     tv_bytes image; /* a cubin, a fat binary or PTX */
     const char *kernel;
-    int32_t threads;            /* of a block */
-    int32_t src_bits, dst_bits; /* of a thread's operands: whole bytes */
-    tv_space from, to;          /* of the operands, if the probe was generated for an op */
+    int32_t threads;                /* of a block */
+    int32_t src_bits, dst_bits;     /* of a thread's operands: whole bytes */
+    tv_space from, to;              /* of the operands, if the probe was generated for an op */
+    const struct tv_mma_frame *mma; /* of an MMA, which has none of the last four members */
 } tv_probe;
 
 /* The cells of `blocks` blocks. Running a probe overwrites the cells in `out`. */

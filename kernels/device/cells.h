@@ -59,5 +59,48 @@
         TV_CLOSE_##to(dst, out, dst_bytes);                                \
     }
 
+/* --- An MMA's probe, whose frame is described in kernels/mma_probe.h --- */
+
+template <class Registers> struct tvcheck_registers {
+    Registers at;
+};
+
+/* It stands for a last argument of any type, such as wgmma's ScaleOut::One. */
+struct tvcheck_one {
+    template <class T> __device__ operator T() const
+    {
+        return T(1);
+    }
+};
+
+#define TV_LOAD(name, Registers, cells, bytes)                                     \
+    static_assert(sizeof(Registers) == bytes,                                      \
+                  "the compiler and tvcheck differ on the size of the registers"); \
+    auto name = ((const tvcheck_registers<Registers> *)(cells))[threadIdx.x]
+#define TV_STORE(name, cells) ((decltype(name) *)(cells))[threadIdx.x] = name;
+
+/* It declares `tile_address`, which is in the unit of a descriptor. */
+#define TV_OPEN_TILE(from, bytes, align)                                                          \
+    __shared__ __align__(align)                                                                   \
+    uint4 tile[bytes / 16];                                                                       \
+    _Pragma("unroll 1") for (unsigned i = threadIdx.x; i < bytes / 16; i += blockDim.x) tile[i] = \
+        ((const uint4 *)(from))[i];                                                               \
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");                                  \
+    __syncthreads();                                                                              \
+    unsigned tile_address = ((unsigned)__cvta_generic_to_shared(tile) & 0x3FFFF) >> 4
+
+#define TV_BEGIN_WGMMA() asm volatile("wgmma.fence.sync.aligned;" ::: "memory")
+#define TV_END_WGMMA() \
+    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory")
+
+#define TV_MMA_PROBE(name, threads, in_bytes, out_bytes, ...) \
+    extern "C" __global__ void __launch_bounds__(threads)     \
+        name(unsigned char *in, unsigned char *out)           \
+    {                                                         \
+        in += blockIdx.x * in_bytes;                          \
+        out += blockIdx.x * out_bytes;                        \
+        __VA_ARGS__                                           \
+    }
+
 #endif
 #endif

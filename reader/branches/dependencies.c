@@ -210,10 +210,16 @@ static tv_file_items *file_of(tv_reader *reader, tv_span at)
     return at.source ? tv_indexed_file(reader, at.source->name) : NULL;
 }
 
-/* The include tree of the trait's header; or of the op's, if the former does not include the op. */
+/* The include tree of the trait's header; or of the op's, if the former does not include the op.
+ * The header of an MMA that relies on its includer, as CUTLASS's extended shapes do, is reached
+ * through that includer. For copies that would change the hashes of existing recordings. */
 static const tv_include_tree *tree_for(tv_reader *reader, const tv_trait *trait)
 {
     const tv_include_tree *tree = tv_include_tree_of(reader, trait->at.source->name);
+    const tv_header *header = tree ? tree->files.at[0]->header : NULL;
+    const tv_unit *unit = header && trait->kind == TV_MMA_TRAIT ? header->unit : NULL;
+    if (unit && unit->relies_on_includers)
+        tree = tv_include_tree_of(reader, unit->imports.at[unit->imports.count - 1]->path);
     const tv_file_items *file = file_of(reader, trait->op.at);
     return !tree || !trait->op.at.source || (file && tv_tree_has(tree, file))
                ? tree
@@ -247,7 +253,9 @@ tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait)
     }
     for (size_t i = 0; i < tree->files.count; i++)
         s.source.has_page_text |= tree->files.at[i]->header->cleaned;
-    if (found)
+    if (found && trait->kind == TV_MMA_TRAIT)
+        tv_read_fma_parameters(reader, op, &s.source);
+    else if (found)
         tv_infer_spaces(reader, op, &s.source);
     else
         s.source.unsupported = "the op's definition was not found in its header";

@@ -178,4 +178,7 @@ typedef struct tv_dependencies {
 /* Sets `from`, `to`, `predicated` and `unsupported`, from the op and its dependencies. */
 void tv_infer_spaces(tv_reader *reader, const tv_op *op, tv_op_source *source);
 
+/* For an MMA, whose operands are all in registers, only `predicated` is to be set. */
+void tv_read_fma_parameters(tv_reader *reader, const tv_op *op, tv_op_source *source);
+
 #endif

@@ -27,12 +27,12 @@ typedef struct {
 
 /* --- Parameters --- */
 
-/* The parameters of the first `copy(` in the tokens. */
-static tv_runs parameters_of(tv_ctx *cx, tv_run tokens)
+/* The parameters of the first `function(` in the tokens. */
+static tv_runs parameters_of(tv_ctx *cx, tv_run tokens, const char *function)
 {
     size_t open = 1;
     while (open < tokens.count &&
-           !(tv_run_is(tokens, open - 1, "copy") && tv_run_is(tokens, open, "(")))
+           !(tv_run_is(tokens, open - 1, function) && tv_run_is(tokens, open, "(")))
         open++;
     return tv_run_split(cx, tv_run_inside(tokens, open), ",");
 }
@@ -131,6 +131,21 @@ static tv_space decide(unsigned by_parameter, unsigned by_access, const tv_regis
     return !spaces || registers->count > 1 ? TV_REGISTERS : TV_ANY_SPACE;
 }
 
+static tv_run tokens_of_body(tv_reader *reader, const tv_op *op, const tv_op_source *source)
+{
+    tv_span text = op->body.source ? op->body : source->dependencies->items.at[0].item->at;
+    return tv_run_lex_span(reader->cx, text, &reader->scratch);
+}
+
+void tv_read_fma_parameters(tv_reader *reader, const tv_op *op, tv_op_source *source)
+{
+    size_t operands = 0;
+    for (size_t i = 0; i < TV_MAX_OPERANDS; i++)
+        operands += (size_t)op->registers[i].count;
+    source->predicated =
+        parameters_of(reader->cx, tokens_of_body(reader, op, source), "fma").count == operands + 1;
+}
+
 void tv_infer_spaces(tv_reader *reader, const tv_op *op, tv_op_source *source)
 {
     tv_ctx *cx = reader->cx;
@@ -139,9 +154,8 @@ void tv_infer_spaces(tv_reader *reader, const tv_op *op, tv_op_source *source)
     access_spaces accesses = spaces[SRC] && spaces[DST]
                                  ? (access_spaces){0}
                                  : nearest_accesses(reader, source->dependencies);
-    tv_span text = op->body.source ? op->body : source->dependencies->items.at[0].item->at;
-    tv_run tokens = tv_run_lex_span(cx, text, &reader->scratch);
-    tv_runs given = parameters_of(cx, tokens);
+    tv_run tokens = tokens_of_body(reader, op, source);
+    tv_runs given = parameters_of(cx, tokens, "copy");
     const tv_registers *registers[SIDES] = {&op->src, &op->dst};
     const size_t first[SIDES] = {0, (size_t)op->src.count};
     size_t operands = (size_t)op->src.count + (size_t)op->dst.count;

@@ -47,7 +47,7 @@ static void expect_the_emulator_to_agree(seeds all, tv_recording gpu)
     ASSERT_OK(cx);
     size_t same = 0;
     for (size_t i = 0; i < ops.count; i++) {
-        const tv_placement *t = seen[i].placement, *real = gpu.at[i].transfer;
+        const tv_placement *t = seen[i].placement, *real = gpu.at[i].seen.placement;
         const char *why = ops.at[i].fingerprint != gpu.at[i].source ? "its recording is stale"
                           : !t                                      ? seen[i].reason
                           : !tv_placement_equal(t, real)
@@ -77,9 +77,9 @@ Test(differential, the_gpu_and_the_emulator_agree)
     tv_recording recording = {0};
     for (size_t i = 0; i < ops.count; i++) {
         cr_assert_not_null(seen[i].placement, "%s: %s", ops.at[i].name, seen[i].reason);
-        TV_PUSH(cx, &recording,
-                (tv_recorded_op){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver,
-                                 seen[i].placement});
+        TV_PUSH(
+            cx, &recording,
+            (tv_recorded_op){ops.at[i].name, ops.at[i].fingerprint, gpu.card, gpu.driver, seen[i]});
     }
     if (getenv("TVCHECK_RECORD")) { /* writing sorts, so it gets a copy */
         tv_recording copy = recording;

@@ -23,14 +23,15 @@ Test(recording, reads_back_what_was_written_in_order)
     const char *path = tv_test_scratch("ops.rec");
     for (uint64_t seed = 0; seed < tv_test_rounds(50); seed++) {
         tv_random r = {seed};
-        tv_recorded_op b = {"ns::B<int, 4>", tv_random_word(&r), "card (sm_90)", "1.2",
-                            random_transfer(cx, &r)};
-        tv_recorded_op a = {"A", seed, "other", "3.4", random_transfer(cx, &r)};
+        tv_recorded_op b = {
+            "ns::B<int, 4>", tv_random_word(&r), "card (sm_90)", "1.2", {random_transfer(cx, &r)}};
+        tv_recorded_op a = {"A", seed, "other", "3.4", {random_transfer(cx, &r)}};
         tv_write_recording(cx, path, (tv_recording){(tv_recorded_op[]){b, a, b}, 3, 3});
         tv_recording read = tv_read_recording(cx, path);
         ASSERT_OK(cx);
-        cr_assert(read.count == 2 && tv_placement_equal(read.at[0].transfer, a.transfer) &&
-                      tv_placement_equal(read.at[1].transfer, b.transfer) &&
+        cr_assert(read.count == 2 &&
+                      tv_placement_equal(read.at[0].seen.placement, a.seen.placement) &&
+                      tv_placement_equal(read.at[1].seen.placement, b.seen.placement) &&
                       read.at[1].source == b.source,
                   "seed %" PRIu64, seed);
         ASSERT_TEXT(read.at[1].op, b.op);
@@ -54,7 +55,7 @@ Test(recording, anything_malformed_is_an_error)
 {
     static const char *const cases[][2] = {
         {"{}", "this is not a recording"},
-        {"tvcheck recording 2\nend\n", "has version 2"},
+        {"tvcheck recording 3\nend\n", "has version 3"},
         {"tvcheck recording 1\nop A\nsource 12\n", "16 hexadecimal digits"},
         {ENTRY "shape 99999999 threads, 99999999 bits to 8\n", "limit"},
         {ENTRY SHAPE "T1 = zero*8\n", "expected 0"},

@@ -1,15 +1,28 @@
 /* Compiles a run's ops. Parsing CuTe is most of the cost, so they go into one translation unit,
  * unless two headers would give a name different meanings there. After an error, the code that the
- * log names is left out and the rest is compiled again. */
+ * log names is left out and the rest is compiled again. A header may have hundreds of MMAs, and
+ * their kernels then cost more than the parsing, so those are spread over the processors. */
+#include "base/arithmetic.h"
 #include "verify/probe/program.h"
 
 #define MAX_RETRIES 8 /* in a row, without the batch being split */
+
+/* The MMAs that are worth a translation unit, and those that it compiles well within its time. */
+enum { FEWEST_MMAS = 6, MOST_MMAS = 96 };
+
+typedef struct {
+    tv_probe_batch batch;
+    int retries;
+} translation_unit;
+
+typedef TV_LIST(translation_unit) translation_units;
 
 typedef struct {
     tv_ctx *cx;
     const tv_executor *executor;
     tv_exclusions exclusions;
     tv_compiler *compiler;
+    translation_units pending;
 } builder;
 
 static bool needs_image(const tv_probed_op *s)
@@ -68,34 +81,76 @@ static void take_image(builder *b, tv_probe_batch batch, const tv_compiled *comp
     }
 }
 
-static void build(builder *b, tv_probe_batch batch, int retries)
+static void add_unit(builder *b, tv_probe_batch batch, int retries)
+{
+    if (batch.count)
+        TV_PUSH(b->cx, &b->pending, (translation_unit){batch, retries});
+}
+
+/* Gives the unit's ops their image or their failure, or else queues what to try next. `excluded` is
+ * the number of exclusions that it was compiled with: another unit may have met the same error. */
+static void settle(builder *b, translation_unit unit, const tv_compiled *compiled, size_t excluded)
 {
     tv_ctx *cx = b->cx;
-    if (!batch.count || tv_failed(cx))
-        return;
-    tv_program program = tv_probe_program(cx, b->compiler, b->executor, &b->exclusions, batch);
-    tv_compiled compiled = tv_compile(cx, b->compiler, &program);
-    bool in_source = tv_is_source_error(&compiled);
-    if (compiled.compiled) {
-        take_image(b, batch, &compiled);
-    } else if (in_source &&
-               end_of_header(batch, 0) < batch.count) { /* the headers may only clash */
+    tv_probe_batch batch = unit.batch;
+    bool in_source = tv_is_source_error(compiled);
+    if (compiled->compiled) {
+        take_image(b, batch, compiled);
+    } else if (in_source && end_of_header(batch, 0) < batch.count) { /* the headers may clash */
         for (size_t start = 0; start < batch.count; start = end_of_header(batch, start))
-            build(b, slice(batch, start, end_of_header(batch, start)), 0);
-    } else if (retries < MAX_RETRIES && tv_attribute_errors(cx, &b->exclusions, batch, &compiled)) {
-        build(b, still_to_build(cx, batch), retries + 1);
+            add_unit(b, slice(batch, start, end_of_header(batch, start)), 0);
+    } else if (unit.retries < MAX_RETRIES &&
+               (tv_attribute_errors(cx, &b->exclusions, batch, compiled) ||
+                b->exclusions.reasons.count > excluded)) {
+        add_unit(b, still_to_build(cx, batch), unit.retries + 1);
     } else if (!in_source && batch.count > 1) { /* the assembler names no kernel */
-        build(b, slice(batch, 0, batch.count / 2), 0);
-        build(b, slice(batch, batch.count / 2, batch.count), 0);
+        add_unit(b, slice(batch, 0, batch.count / 2), 0);
+        add_unit(b, slice(batch, batch.count / 2, batch.count), 0);
+    } else if (in_source) {
+        fail_all(batch, tv_format(cx, "its header does not compile: %s",
+                                  tv_first_error(cx, b->exclusions.reader, compiled->log)));
     } else {
-        fail_all(batch, tv_format(cx, "%s does not compile: %s", in_source ? "its header" : "it",
-                                  tv_first_error(cx, b->exclusions.reader, compiled.log)));
-        batch.at[0]->own_failure = !in_source;
+        tv_fail_in_assembler(cx, batch.at[0],
+                             tv_first_error(cx, b->exclusions.reader, compiled->log));
     }
 }
 
-/* Builds the first header's ops with all that can join them, and returns the others. */
-static tv_probe_batch build_first_unit(builder *b, tv_probe_batch all)
+static void compile_pending(builder *b)
+{
+    tv_ctx *cx = b->cx;
+    translation_units units = b->pending;
+    size_t excluded = b->exclusions.reasons.count;
+    tv_program *programs = TV_ARRAY(cx, tv_program, units.count);
+    tv_compiled *compiled = TV_ARRAY(cx, tv_compiled, units.count);
+    b->pending = (translation_units){0};
+    for (size_t i = 0; i < units.count && !tv_failed(cx); i++)
+        programs[i] =
+            tv_probe_program(cx, b->compiler, b->executor, &b->exclusions, units.at[i].batch);
+    if (!tv_failed(cx))
+        tv_compile_all(cx, b->compiler, programs, units.count, compiled);
+    for (size_t i = 0; i < units.count && !tv_failed(cx); i++)
+        settle(b, units.at[i], &compiled[i], excluded);
+}
+
+/* Headers list their ops by size, so dealing them out in turn makes the units equally slow. */
+static void add_spread(builder *b, tv_probe_batch batch)
+{
+    int64_t mmas = 0, jobs = (int64_t)b->compiler->jobs;
+    for (size_t i = 0; i < batch.count; i++)
+        mmas += batch.at[i]->probe.mma != NULL;
+    size_t parts =
+        (size_t)(mmas < jobs * FEWEST_MMAS ? tv_max(1, mmas / FEWEST_MMAS)
+                                           : tv_round_up(tv_ceil_div(mmas, MOST_MMAS), jobs));
+    for (size_t part = 0; part < parts; part++) {
+        tv_probe_batch share = {0};
+        for (size_t i = part; i < batch.count; i += parts)
+            TV_PUSH(b->cx, &share, batch.at[i]);
+        add_unit(b, share, 0);
+    }
+}
+
+/* Queues the first header's ops with all that can join them, and returns the others. */
+static tv_probe_batch add_first_unit(builder *b, tv_probe_batch all)
 {
     tv_probe_batch unit = {0}, others = {0};
     for (size_t start = 0, end; start < all.count; start = end) {
@@ -105,7 +160,7 @@ static tv_probe_batch build_first_unit(builder *b, tv_probe_batch all)
         for (size_t i = 0; i < ops.count; i++)
             TV_PUSH(b->cx, list, ops.at[i]);
     }
-    build(b, unit, 0);
+    add_spread(b, unit);
     return others;
 }
 
@@ -126,6 +181,8 @@ void tv_build_probes(tv_ctx *cx, const tv_executor *executor, tv_probed_ops ops)
     if (b.compiler->unavailable)
         fail_all(all, b.compiler->unavailable);
     while (!b.compiler->unavailable && all.count && !tv_failed(cx))
-        all = build_first_unit(&b, all);
+        all = add_first_unit(&b, all);
+    while (b.pending.count && !tv_failed(cx))
+        compile_pending(&b);
     tv_compiler_close(&own);
 }

@@ -115,6 +115,15 @@ static bool fail(tv_ctx *cx, tv_probed_op *s, const char *message, bool own)
     return true;
 }
 
+/* An instruction that only this target lacks may be right for another. */
+bool tv_fail_in_assembler(tv_ctx *cx, tv_probed_op *s, const char *message)
+{
+    if (!fail(cx, s, message, true))
+        return false;
+    s->is_invalid = !strstr(message, ".target") && !strstr(message, "ISA .version");
+    return true;
+}
+
 static bool fail_users(tv_ctx *cx, const tv_exclusions *exclusions, tv_probe_batch batch)
 {
     bool changed = false, own;
@@ -138,7 +147,7 @@ bool tv_attribute_errors(tv_ctx *cx, tv_exclusions *exclusions, tv_probe_batch b
         s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
         if (s) {
             changed |= fail_users(cx, exclusions, (tv_probe_batch){&s, 1, 1});
-            changed |= fail(cx, s, message, true);
+            changed |= e.path ? fail(cx, s, message, true) : tv_fail_in_assembler(cx, s, message);
         } else if (e.path) {
             removed |= tv_exclude_line(exclusions, e.path, e.line, message);
         }

@@ -34,9 +34,9 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
         e->module = tv_ptx_read(e->cx, p->image.at, p->image.length);
     }
     const tv_ptx_buffer buffers[] = {
-        [SRC] = {"its source", cells->in, cells->in_bytes,
+        [SRC] = {p->mma ? "its factors" : "its source", cells->in, cells->in_bytes,
                  bounds_of(p->src_bits, p->from, TV_GLOBAL), .read_only = true},
-        [DST] = {"its destination", cells->out, cells->out_bytes,
+        [DST] = {p->mma ? "its accumulators" : "its destination", cells->out, cells->out_bytes,
                  bounds_of(p->dst_bits, p->to, TV_GLOBAL)},
     };
     const tv_ptx_launch launch = {
@@ -47,7 +47,7 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
         TV_COUNT(buffers),
         .copies = {{"9src_cells", SRC, bounds_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
                    {"9dst_cells", DST}},
-        .only_moves = true};
+        .only_moves = !p->mma};
     tv_mark mark = tv_ctx_mark(e->cx);
     tv_ptx_outcome outcome = tv_ptx_run(e->cx, e->module, &launch);
     const char *reason = outcome.reason ? tv_format(cx, "%s", outcome.reason) : NULL;

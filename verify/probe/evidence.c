@@ -75,6 +75,8 @@ static bool writes_nothing(const tv_placement *t)
 
 tv_observation tv_evidence_for_trait(tv_ctx *cx, const tv_probed_op *op, tv_observation seen)
 {
+    if (op->trait->kind == TV_MMA_TRAIT)
+        return seen;
     const tv_placement *group = seen.placement;
     const char *computed = group ? tv_describe_computed_bits(cx, group) : NULL;
     if (!group || computed)

@@ -65,9 +65,8 @@ tv_gpu_report tv_observe_on_gpu(tv_ctx *cx, tv_probed_ops ops, const char *recor
     for (size_t i = 0; i < ops.count && !tv_failed(cx); i++) {
         const tv_probed_op *s = &ops.at[i];
         if (seen[i].placement)
-            TV_PUSH(
-                cx, &recording,
-                (tv_recorded_op){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i].placement});
+            TV_PUSH(cx, &recording,
+                    (tv_recorded_op){s->name, s->fingerprint, gpu.card, gpu.driver, seen[i]});
         seen[i] = tv_evidence_for_trait(cx, s, seen[i]);
     }
     if (record)
@@ -92,12 +91,14 @@ static uint64_t fingerprint_with_page_text(tv_ctx *cx, tv_probed_ops ops, const 
 void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *seen)
 {
     tv_recording recording = tv_read_recording(cx, path);
-    tv_map entries = {0}; /* by op, and by op and source */
+    tv_map entries = {0};  /* by op, and by op and source */
+    bool has_mmas = false; /* else it may be from a release that could not record them */
     for (size_t i = 0; i < recording.count; i++) {
         tv_recorded_op *entry = &recording.at[i];
         const char *key = key_of(cx, entry->op, entry->source);
         tv_map_put(cx, &entries, entry->op, strlen(entry->op), entry);
         tv_map_put(cx, &entries, key, strlen(key), entry);
+        has_mmas |= entry->seen.signature != NULL;
     }
     tv_reader *raw = NULL;
     for (size_t i = 0; i < ops.count && !tv_failed(cx); i++) {
@@ -110,14 +111,15 @@ void tv_replay(tv_ctx *cx, tv_probed_ops ops, const char *path, tv_observation *
             entry = tv_map_get(&entries, key, strlen(key));
         }
         seen[i] = (tv_observation){0};
-        if (entry)
-            seen[i] = tv_evidence_for_trait(cx, s, (tv_observation){.placement = entry->transfer});
+        if (entry && (s->trait->kind == TV_MMA_TRAIT) == (entry->seen.signature != NULL))
+            seen[i] = tv_evidence_for_trait(cx, s, entry->seen);
         else if (listed)
             seen[i].reason = tv_format(cx,
                                        "its entry in %s is stale: the op, or something that it "
                                        "uses, has changed; record it again with --record",
                                        path);
-        else if (s->source.header && !s->unsupported && !s->trait->op.instruction.family)
+        else if (s->source.header && !s->unsupported && !s->trait->op.instruction.family &&
+                 (has_mmas || s->trait->kind != TV_MMA_TRAIT))
             seen[i].reason = tv_format(cx, "%s has no entry for it; add one with --record", path);
     }
 }

@@ -1,12 +1,14 @@
 /* Prepares ops for probing: their operands, their threads and their fingerprints. */
 #include "verify/probe/probed_op.h"
 
+#include "base/arithmetic.h"
+#include "verify/probe/mma/kernel.h"
+
 #include <fnmatch.h>
 
 #define MAX_OPERAND_BYTES 1024
 
-static const char *why_operand_unsupported(tv_ctx *cx, const tv_registers *registers,
-                                           const char *name)
+const char *tv_why_registers_unprobed(tv_ctx *cx, const tv_registers *registers, const char *name)
 {
     if (!registers->known || registers->count < 1)
         return tv_format(cx, "the op has no %s to be called with", name);
@@ -32,8 +34,8 @@ static void size_probe(tv_ctx *cx, tv_probed_op *s)
     s->probe.threads = tv_threads_to_launch(cx, s->trait);
     s->fingerprint = s->source.hash + (uint64_t)s->probe.threads + op->reordered;
     const char *reasons[] = {
-        why_operand_unsupported(cx, &op->src, "SRegisters"),
-        why_operand_unsupported(cx, &op->dst, "DRegisters"),
+        tv_why_registers_unprobed(cx, &op->src, "SRegisters"),
+        tv_why_registers_unprobed(cx, &op->dst, "DRegisters"),
         op->reordered ? op->why : NULL,
         s->probe.threads ? NULL : "its ThrID names threads that no block has",
     };
@@ -44,6 +46,21 @@ static void size_probe(tv_ctx *cx, tv_probed_op *s)
     s->probe.threads *= needs_a_second_warp(s) ? 2 : 1;
     s->probe.src_bits = (int32_t)(op->src.count * op->src.bits);
     s->probe.dst_bits = (int32_t)(op->dst.count * op->dst.bits);
+}
+
+/* ThrID says how many threads to launch only where no instruction does. */
+static void size_mma_probe(tv_ctx *cx, tv_probed_op *s)
+{
+    const tv_op *op = &s->trait->op;
+    int lanes = op->basis ? tv_signature_of(op->instruction).lanes : 0;
+    s->probe.threads =
+        lanes ? (int32_t)tv_round_up(lanes, TV_WARP) : tv_threads_to_launch(cx, s->trait);
+    s->probe.threads *= !lanes && needs_a_second_warp(s) ? 2 : 1;
+    if (!s->unsupported)
+        s->unsupported = op->reordered      ? op->why
+                         : s->probe.threads ? tv_size_mma_probe(cx, op, &s->probe)
+                                            : "its ThrID names threads that no block has";
+    s->fingerprint = s->source.hash + op->reordered;
 }
 
 static tv_space space_called(const char *word, size_t length)
@@ -103,6 +120,10 @@ static void read_source(tv_ctx *cx, const tv_probe_options *options, tv_probed_o
         return;
     }
     s->unsupported = s->source.unsupported;
+    if (s->trait->kind == TV_MMA_TRAIT) {
+        size_mma_probe(cx, s);
+        return;
+    }
     choose_spaces(cx, s, options->spaces);
     size_probe(cx, s);
 }
@@ -118,7 +139,8 @@ tv_probed_ops tv_prepare_ops(tv_ctx *cx, const tv_probe_options *options,
         const tv_op *op = &traits[i]->op;
         s->trait = traits[i];
         s->name = op->instruction.family ? tv_instruction_text(cx, op->instruction) : op->cxx_name;
-        if (op->cxx_name && !op->src.at.source && !op->dst.at.source)
+        if (traits[i]->kind == TV_COPY_TRAIT && op->cxx_name && !op->src.at.source &&
+            !op->dst.at.source)
             s->unsupported =
                 "an op with no SRegisters and DRegisters, such as a TMA copy, is not probed";
         else if (op->cxx_name && s->trait->at.source)

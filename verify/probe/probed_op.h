@@ -15,13 +15,14 @@ typedef struct {
     const tv_trait *trait;
     const char *name;        /* of the op; of its instruction if no header defines it; else NULL */
     uint64_t fingerprint;    /* changes with whatever may change its transfer */
-    const char *unsupported; /* why its own copy() cannot be probed anywhere, or NULL */
+    const char *unsupported; /* why its own code cannot be probed anywhere, or NULL */
 
     tv_op_source source; /* its `header` is NULL unless a header defines the op */
 
     tv_probe probe;      /* it has an image once it is compiled */
     const char *failure; /* why it has none */
     bool own_failure;    /* the op itself does not compile, as opposed to code that it uses */
+    bool is_invalid;     /* the assembler rejects it, and not for want of another target */
 } tv_probed_op;
 
 typedef struct {
@@ -34,11 +35,14 @@ typedef struct {
 tv_probed_ops tv_prepare_ops(tv_ctx *cx, const tv_probe_options *options,
                              const tv_trait *const *traits, size_t count);
 
-/* Runs every op's own copy(), compiled now or found in the cache. Where that fails and the
+/* Runs every op's own copy() or fma(), compiled now or found in the cache. Where that fails and the
  * op is one known instruction, the instruction is run in its place, with a warning. A trait with
  * nothing to run gets an empty observation: no transfer and no reason. */
 void tv_observe_ops(tv_ctx *cx, const tv_executor *executor, tv_probed_ops ops,
                     tv_observation *seen);
+
+/* Why an op cannot be called with these registers, or NULL. */
+const char *tv_why_registers_unprobed(tv_ctx *cx, const tv_registers *registers, const char *name);
 
 /* Whole warps, so that an op is seen to use more lanes than its trait admits. 0 if too many. */
 int32_t tv_threads_to_launch(tv_ctx *cx, const tv_trait *trait);

@@ -1,6 +1,8 @@
-/* Writes the probes of a batch. The op is called as CuTe's copy_unpack calls it: with each of its
- * SRegisters, then each of its DRegisters. */
+/* Writes the probes of a batch. A copy op is called as CuTe's copy_unpack calls it: with each of
+ * its SRegisters, then each of its DRegisters. */
 #include "verify/probe/program.h"
+
+#include "verify/probe/mma/kernel.h"
 
 #include <unistd.h>
 
@@ -79,27 +81,34 @@ static const char *space_macro(tv_space space)
     return space == TV_SHARED ? "SHARED" : space == TV_GLOBAL ? "GLOBAL" : "REGISTERS";
 }
 
-static void put_probe(tv_text *out, size_t index, const tv_probed_op *s)
+static void put_copy_kernel(tv_text *out, const char *name, const tv_probed_op *s)
 {
     const tv_op *op = &s->trait->op;
     int src_bytes = s->probe.src_bits / 8, dst_bytes = s->probe.dst_bits / 8;
-    tv_printf(out, "#line 1 \"" TV_PROBE_PREFIX "%zu\"\nnamespace %stvcheck_op_%zu { %s}\n", index,
-              op->cxx_namespace, index, op->cxx_alias);
-    tv_printf(out, "namespace tvcheck_%zu { using tvcheck_op = ::%stvcheck_op_%zu::tvcheck_type;\n",
-              index, op->cxx_namespace, index);
     tv_printf(out,
               "static_assert(sizeof(tvcheck_op::SRegisters) == %d && "
               "sizeof(tvcheck_op::DRegisters) == %d, "
               "\"the compiler and tvcheck differ on the size of the registers\");\n",
               src_bytes, dst_bytes);
-    tv_printf(out, "TV_PROBE(" TV_PROBE_PREFIX "%zu, %d, %s, %d, %s, %d, tvcheck_op::copy(", index,
-              s->probe.threads, space_macro(s->probe.from), src_bytes, space_macro(s->probe.to),
-              dst_bytes);
+    tv_printf(out, "TV_PROBE(%s, %d, %s, %d, %s, %d, tvcheck_op::copy(", name, s->probe.threads,
+              space_macro(s->probe.from), src_bytes, space_macro(s->probe.to), dst_bytes);
     for (int i = 0; i < op->src.count; i++)
         tv_printf(out, "%s(*(tvcheck_op::SRegisters *)src)[%d]", i ? ", " : "", i);
     for (int i = 0; i < op->dst.count; i++)
         tv_printf(out, ", (*(tvcheck_op::DRegisters *)dst)[%d]", i);
-    tv_printf(out, "%s)) }\n", s->source.predicated ? ", true" : "");
+    tv_printf(out, "%s))", s->source.predicated ? ", true" : "");
+}
+
+static void put_probe(tv_text *out, size_t index, const tv_probed_op *s)
+{
+    const tv_op *op = &s->trait->op;
+    tv_printf(out, "#line 1 \"" TV_PROBE_PREFIX "%zu\"\nnamespace %stvcheck_op_%zu { %s}\n", index,
+              op->cxx_namespace, index, op->cxx_alias);
+    tv_printf(out, "namespace tvcheck_%zu { using tvcheck_op = ::%stvcheck_op_%zu::tvcheck_type;\n",
+              index, op->cxx_namespace, index);
+    (s->probe.mma ? tv_put_mma_kernel
+                  : put_copy_kernel)(out, tv_format(out->cx, TV_PROBE_PREFIX "%zu", index), s);
+    tv_put(out, " }\n");
 }
 
 tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_executor *executor,

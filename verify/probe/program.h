@@ -26,6 +26,9 @@ static inline bool tv_is_source_error(const tv_compiled *compiled)
 bool tv_attribute_errors(tv_ctx *cx, tv_exclusions *exclusions, tv_probe_batch batch,
                          const tv_compiled *compiled);
 
+/* Fails an op with an error of the assembler. False if it had failed already. */
+bool tv_fail_in_assembler(tv_ctx *cx, tv_probed_op *op, const char *message);
+
 /* The first error of a log, on one line. */
 const char *tv_first_error(tv_ctx *cx, tv_reader *reader, const char *log);
 

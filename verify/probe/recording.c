@@ -11,16 +11,20 @@
  *     T1 = T0[32..63] unwritten*32
  *
  *     end
- */
+ *
+ * Version 2 adds the entries of MMAs, which are in mma/entry.c. A recording with none is written as
+ * version 1, so that older releases can read it. */
 #include "verify/probe/recording.h"
 
 #include "base/file.h"
 #include "base/source.h"
+#include "verify/probe/recording_reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define VERSION 1
+enum { COPIES_ONLY = 1, WITH_MMAS }; /* the versions */
+
 #define MAX_NUMBER 100000000
 
 static const struct {
@@ -52,6 +56,14 @@ void tv_put_transfer_rows(tv_text *out, const tv_placement *t)
     }
 }
 
+static void put_transfer(tv_text *out, const tv_observation *seen)
+{
+    const tv_placement *t = seen->placement;
+    tv_printf(out, "shape %" PRId32 " threads, %" PRId32 " bits to %" PRId32 "\n", t->threads,
+              t->src.bits, t->dst.bits);
+    tv_put_transfer_rows(out, t);
+}
+
 static int compare(const void *left, const void *right)
 {
     const tv_recorded_op *a = left, *b = right;
@@ -64,16 +76,17 @@ bool tv_write_recording(tv_ctx *cx, const char *path, tv_recording recording)
     tv_text out = {.cx = cx};
     if (recording.count)
         qsort(recording.at, recording.count, sizeof *recording.at, compare);
-    tv_printf(&out, "tvcheck recording %d\n", VERSION);
+    int version = COPIES_ONLY;
+    for (size_t i = 0; i < recording.count; i++)
+        version = recording.at[i].seen.signature ? WITH_MMAS : version;
+    tv_printf(&out, "tvcheck recording %d\n", version);
     for (size_t i = 0; i < recording.count; i++) {
         const tv_recorded_op *e = &recording.at[i];
         if (i && compare(e - 1, e) == 0)
             continue;
         tv_printf(&out, "\nop %s\nsource %016" PRIx64 "\ncard %s\ndriver %s\n", e->op, e->source,
                   e->card, e->driver);
-        tv_printf(&out, "shape %" PRId32 " threads, %" PRId32 " bits to %" PRId32 "\n",
-                  e->transfer->threads, e->transfer->src.bits, e->transfer->dst.bits);
-        tv_put_transfer_rows(&out, e->transfer);
+        (e->seen.signature ? tv_put_recorded_mma : put_transfer)(&out, &e->seen);
     }
     tv_put(&out, "\nend\n");
     return !tv_failed(cx) && tv_write_file(cx, path, out.data, out.length);
@@ -81,19 +94,13 @@ bool tv_write_recording(tv_ctx *cx, const char *path, tv_recording recording)
 
 /* --- Reading --- */
 
-typedef struct {
-    tv_ctx *cx;
-    const tv_source *source;
-    const char *at;
-} reader;
-
-static tv_span here(const reader *r)
+static tv_span here(const tv_recording_reader *r)
 {
     return (tv_span){r->source, (uint32_t)(r->at - r->source->text),
                      (uint32_t)strcspn(r->at, " \n")};
 }
 
-static void expected(reader *r, const char *what)
+void tv_recording_expected(tv_recording_reader *r, const char *what)
 {
     tv_fail_at(r->cx, here(r),
                *r->at ? "expected %s in this recording"
@@ -101,7 +108,7 @@ static void expected(reader *r, const char *what)
                what);
 }
 
-static bool accept(reader *r, const char *text)
+bool tv_recording_accept(tv_recording_reader *r, const char *text)
 {
     r->at += strspn(r->at, " \t");
     if (tv_failed(r->cx) || !tv_starts_with(r->at, text))
@@ -110,116 +117,118 @@ static bool accept(reader *r, const char *text)
     return true;
 }
 
-static void expect(reader *r, const char *text)
+void tv_recording_expect(tv_recording_reader *r, const char *text)
 {
-    if (!accept(r, text))
-        expected(r, tv_format(r->cx, "'%s'", text));
+    if (!tv_recording_accept(r, text))
+        tv_recording_expected(r, tv_format(r->cx, "'%s'", text));
 }
 
-/* Goes on to the next line that is neither empty nor a comment. */
-static void skip_blanks(reader *r)
+static void skip_blanks(tv_recording_reader *r)
 {
     for (r->at += strspn(r->at, " \t\n"); *r->at == '#'; r->at += strspn(r->at, " \t\n"))
         r->at += strcspn(r->at, "\n");
 }
 
-static void end_line(reader *r)
+void tv_recording_end_line(tv_recording_reader *r)
 {
-    if (!accept(r, "\n") && *r->at)
-        expected(r, "the end of the line");
+    if (!tv_recording_accept(r, "\n") && *r->at)
+        tv_recording_expected(r, "the end of the line");
     skip_blanks(r);
 }
 
-/* `least` if there is none in the range. */
-static int32_t number(reader *r, int32_t least, int32_t most)
+int32_t tv_recording_number(tv_recording_reader *r, int32_t least, int32_t most)
 {
     r->at += strspn(r->at, " \t");
     size_t digits = strspn(r->at, "0123456789");
     long value = digits && digits < 10 ? strtol(r->at, NULL, 10) : -1;
     if (value < least || value > most) {
-        expected(r, least == most
-                        ? tv_format(r->cx, "%" PRId32, least)
-                        : tv_format(r->cx, "a number from %" PRId32 " to %" PRId32, least, most));
+        tv_recording_expected(
+            r, least == most
+                   ? tv_format(r->cx, "%" PRId32, least)
+                   : tv_format(r->cx, "a number from %" PRId32 " to %" PRId32, least, most));
         return least;
     }
     r->at += digits;
     return (int32_t)value;
 }
 
-static const char *field(reader *r, const char *key)
+static const char *field(tv_recording_reader *r, const char *key)
 {
-    expect(r, key);
+    tv_recording_expect(r, key);
     r->at += strspn(r->at, " \t");
     size_t length = strcspn(r->at, "\n");
     while (length && strchr(" \t", r->at[length - 1]))
         length--;
     const char *value = tv_substring(r->cx, r->at, length);
     r->at += length;
-    end_line(r);
+    tv_recording_end_line(r);
     return value;
 }
 
 /* Reads one run of at most `room` slots, and returns its length. */
-static int32_t read_run(reader *r, const tv_placement *t, int64_t *slots, int32_t room)
+static int32_t read_run(tv_recording_reader *r, const tv_placement *t, int64_t *slots, int32_t room)
 {
     for (size_t i = 0; i < TV_COUNT(others); i++) {
-        if (!accept(r, others[i].word))
+        if (!tv_recording_accept(r, others[i].word))
             continue;
-        int32_t run = number(r, 1, room);
+        int32_t run = tv_recording_number(r, 1, room);
         for (int32_t k = 0; k < run; k++)
             slots[k] = others[i].source;
         return run;
     }
-    if (!accept(r, "T"))
-        expected(r, tv_format(r->cx, "the sources of %" PRId32 " more bits", room));
-    int32_t thread = number(r, 0, t->threads - 1);
-    expect(r, "[");
-    int32_t first = number(r, 0, t->src.bits - 1);
-    expect(r, "..");
-    int32_t last = number(r, first, (first + room < t->src.bits ? first + room : t->src.bits) - 1);
-    expect(r, "]");
+    if (!tv_recording_accept(r, "T"))
+        tv_recording_expected(r, tv_format(r->cx, "the sources of %" PRId32 " more bits", room));
+    int32_t thread = tv_recording_number(r, 0, t->threads - 1);
+    tv_recording_expect(r, "[");
+    int32_t first = tv_recording_number(r, 0, t->src.bits - 1);
+    tv_recording_expect(r, "..");
+    int32_t last = tv_recording_number(
+        r, first, (first + room < t->src.bits ? first + room : t->src.bits) - 1);
+    tv_recording_expect(r, "]");
     for (int32_t bit = first; bit <= last; bit++)
         slots[bit - first] = thread * t->src.bits + bit;
     return last - first + 1;
 }
 
-static const tv_placement *read_transfer(reader *r)
+static const tv_placement *read_transfer(tv_recording_reader *r)
 {
     tv_span at = here(r);
-    expect(r, "shape");
-    int32_t threads = number(r, 1, MAX_NUMBER);
-    expect(r, "threads,");
-    int32_t src_bits = number(r, 1, MAX_NUMBER);
-    expect(r, "bits to");
-    int32_t dst_bits = number(r, 1, MAX_NUMBER);
-    end_line(r);
+    tv_recording_expect(r, "shape");
+    int32_t threads = tv_recording_number(r, 1, MAX_NUMBER);
+    tv_recording_expect(r, "threads,");
+    int32_t src_bits = tv_recording_number(r, 1, MAX_NUMBER);
+    tv_recording_expect(r, "bits to");
+    int32_t dst_bits = tv_recording_number(r, 1, MAX_NUMBER);
+    tv_recording_end_line(r);
     tv_placement *t = tv_transfer_new(r->cx, threads, src_bits, dst_bits);
     tv_locate(r->cx, at, r->cx->warning_count);
     for (int32_t thread = 0; t && thread < threads && !tv_failed(r->cx); thread++) {
-        expect(r, "T");
-        number(r, thread, thread);
-        expect(r, "=");
+        tv_recording_expect(r, "T");
+        tv_recording_number(r, thread, thread);
+        tv_recording_expect(r, "=");
         for (int32_t bit = 0; bit < dst_bits && !tv_failed(r->cx);)
             bit += read_run(r, t, &t->dst.locations[thread * dst_bits + bit], dst_bits - bit);
-        end_line(r);
+        tv_recording_end_line(r);
     }
     return t;
 }
 
-static tv_recorded_op read_entry(reader *r)
+static tv_recorded_op read_entry(tv_recording_reader *r, int32_t version)
 {
     tv_recorded_op entry = {.op = field(r, "op ")};
-    expect(r, "source ");
+    tv_recording_expect(r, "source ");
     if (strspn(r->at, "0123456789abcdef") == 16) {
         entry.source = strtoull(tv_substring(r->cx, r->at, 16), NULL, 16);
         r->at += 16;
     } else {
-        expected(r, "16 hexadecimal digits");
+        tv_recording_expected(r, "16 hexadecimal digits");
     }
-    end_line(r);
+    tv_recording_end_line(r);
     entry.card = field(r, "card ");
     entry.driver = field(r, "driver ");
-    entry.transfer = read_transfer(r);
+    entry.seen = version >= WITH_MMAS && tv_recording_accept(r, "lanes")
+                     ? tv_read_recorded_mma(r)
+                     : (tv_observation){read_transfer(r)};
     return entry;
 }
 
@@ -229,24 +238,25 @@ tv_recording tv_read_recording(tv_ctx *cx, const char *path)
     const tv_source *source = tv_source_read(cx, path);
     if (!source)
         return recording;
-    reader r = {cx, source, source->text};
+    tv_recording_reader r = {cx, source, source->text};
     skip_blanks(&r);
-    if (!accept(&r, "tvcheck recording "))
+    if (!tv_recording_accept(&r, "tvcheck recording "))
         tv_fail_at(cx, here(&r), "this is not a recording: one starts with 'tvcheck recording %d'",
-                   VERSION);
+                   COPIES_ONLY);
     tv_span at = here(&r);
-    int32_t version = number(&r, 1, MAX_NUMBER);
-    if (version != VERSION)
+    int32_t version = tv_recording_number(&r, 1, MAX_NUMBER);
+    if (version > WITH_MMAS)
         tv_fail_at(cx, at,
-                   "this recording has version %" PRId32 ", and this tvcheck reads version %d",
-                   version, VERSION);
-    end_line(&r);
-    while (!tv_failed(cx) && !accept(&r, "end")) {
-        tv_recorded_op entry = read_entry(&r);
+                   "this recording has version %" PRId32
+                   ", and this tvcheck reads up to version %d",
+                   version, WITH_MMAS);
+    tv_recording_end_line(&r);
+    while (!tv_failed(cx) && !tv_recording_accept(&r, "end")) {
+        tv_recorded_op entry = read_entry(&r, version);
         TV_PUSH(cx, &recording, entry);
     }
     skip_blanks(&r);
     if (*r.at)
-        expected(&r, "nothing after 'end'");
+        tv_recording_expected(&r, "nothing after 'end'");
     return tv_failed(cx) ? (tv_recording){0} : recording;
 }

@@ -1,16 +1,16 @@
-/* Transfers that a GPU showed, kept as text for machines that have none. See docs/gpu.md. */
+/* Placements that a GPU showed, kept as text for machines that have none. See docs/gpu.md. */
 #ifndef TV_VERIFY_PROBE_RECORDING_H
 #define TV_VERIFY_PROBE_RECORDING_H
 
 #include "base/list.h"
 #include "base/text.h"
-#include "traits/placement.h"
+#include "verify/probe/planes.h"
 
 typedef struct {
     const char *op;
     uint64_t source; /* the op's fingerprint */
     const char *card, *driver;
-    const tv_placement *transfer;
+    tv_observation seen; /* a copy's transfer, or an MMA's placement, signature and lanes */
 } tv_recorded_op;
 
 typedef TV_LIST(tv_recorded_op) tv_recording;
