@@ -35,7 +35,7 @@ static tv_trait *bare_op(tv_reader *reader, const tv_value *type, tv_trait *trai
     tv_op op = tv_op_of_type(reader->cx, type, trait ? trait->kind : TV_COPY_TRAIT);
     if (!op.body.source && !op.src.known)
         return trait;
-    return TV_MAKE(reader->cx, tv_trait, .name = tv_instance_in(type)->name,
+    return TV_MAKE(reader->cx, tv_trait, op.kind, .name = tv_instance_in(type)->name,
                    .at = {reader->root->header->source}, .op = op,
                    .thr_id = trait ? trait->thr_id : (tv_member){0});
 }

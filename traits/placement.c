@@ -119,28 +119,45 @@ int32_t tv_transfer_period(const tv_placement *transfer)
     return threads;
 }
 
+tv_mismatch tv_compare_operand(const tv_placement *claimed, const tv_placement *actual, size_t i)
+{
+    tv_mismatch m = {.operand = i};
+    const tv_placed_operand *claim = &claimed->operands[i], *fact = &actual->operands[i];
+    const int32_t *first_duplicate = claimed->operands[claim->located_in].first_duplicate;
+    int32_t unit = claim->unit, count = (int32_t)location_count(claimed, claim);
+    for (int32_t k = 0; k < count; k++) {
+        int64_t location = unit == fact->unit ? fact->locations[k] : tv_location(fact, k * unit);
+        if (location == TV_UNWRITTEN || location == TV_UNDEFINED || location == TV_PADDING)
+            continue;
+        m.total += unit;
+        if (location >= 0 &&
+            claim->locations[k] == (first_duplicate ? first_duplicate[location] : location))
+            continue;
+        m.slot = m.wrong ? m.slot : k * unit;
+        m.wrong += unit;
+    }
+    return m;
+}
+
+bool tv_operand_agrees(const tv_placement *claimed, const tv_placement *actual, size_t i)
+{
+    const tv_placed_operand *claim = &claimed->operands[i], *fact = &actual->operands[i];
+    size_t bytes = location_count(claimed, claim) * sizeof(int64_t);
+    return (claim->unit == fact->unit && tables_equal(claim->locations, fact->locations, bytes)) ||
+           !tv_compare_operand(claimed, actual, i).wrong;
+}
+
 tv_mismatch tv_compare_placements(const tv_placement *claimed, const tv_placement *actual)
 {
     tv_mismatch m = {0};
     for (size_t i = 0; i < claimed->operand_count; i++) {
-        const tv_placed_operand *claim = &claimed->operands[i], *fact = &actual->operands[i];
-        const int32_t *first_duplicate = claimed->operands[claim->located_in].first_duplicate;
-        int32_t unit = claim->unit, count = (int32_t)location_count(claimed, claim);
-        for (int32_t k = 0; k < count; k++) {
-            int64_t location =
-                unit == fact->unit ? fact->locations[k] : tv_location(fact, k * unit);
-            if (location == TV_UNWRITTEN || location == TV_UNDEFINED || location == TV_PADDING)
-                continue;
-            m.total += unit;
-            if (location >= 0 &&
-                claim->locations[k] == (first_duplicate ? first_duplicate[location] : location))
-                continue;
-            if (!m.wrong) {
-                m.operand = i;
-                m.slot = k * unit;
-            }
-            m.wrong += unit;
+        tv_mismatch part = tv_compare_operand(claimed, actual, i);
+        if (part.wrong && !m.wrong) {
+            m.operand = i;
+            m.slot = part.slot;
         }
+        m.wrong += part.wrong;
+        m.total += part.total;
     }
     return m;
 }

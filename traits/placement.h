@@ -133,4 +133,8 @@ typedef struct {
 /* The two have the same operands, and the claim's units are no wider. */
 tv_mismatch tv_compare_placements(const tv_placement *claimed, const tv_placement *actual);
 
+/* The same for one operand; and, more quickly, whether none of its slots is wrong. */
+tv_mismatch tv_compare_operand(const tv_placement *claimed, const tv_placement *actual, size_t i);
+bool tv_operand_agrees(const tv_placement *claimed, const tv_placement *actual, size_t i);
+
 #endif

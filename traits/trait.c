@@ -21,20 +21,25 @@ static const struct {
 };
 
 static const struct {
-    const char *val_type, *registers, *frg_type;
+    const char *val_type, *key, *registers, *frg_type;
 } operands[TV_MAX_OPERANDS] = {
-    [TV_OPERAND_A] = {"ValTypeA", "ARegisters", "FrgTypeA"},
-    [TV_OPERAND_B] = {"ValTypeB", "BRegisters", "FrgTypeB"},
-    [TV_OPERAND_C] = {"ValTypeC", "CRegisters", "FrgTypeC"},
-    [TV_OPERAND_D] = {"ValTypeD", "DRegisters", "FrgTypeC"},
-    [TV_OPERAND_E] = {"ValTypeE", "ERegisters", "FrgTypeE"},
-    [TV_OPERAND_SFA] = {"ValTypeSF", "SFARegisters", "FrgTypeSFA"},
-    [TV_OPERAND_SFB] = {"ValTypeSF", "SFBRegisters", "FrgTypeSFB"},
+    [TV_OPERAND_A] = {"ValTypeA", "a_type", "ARegisters", "FrgTypeA"},
+    [TV_OPERAND_B] = {"ValTypeB", "b_type", "BRegisters", "FrgTypeB"},
+    [TV_OPERAND_C] = {"ValTypeC", "c_type", "CRegisters", "FrgTypeC"},
+    [TV_OPERAND_D] = {"ValTypeD", "d_type", "DRegisters", "FrgTypeC"},
+    [TV_OPERAND_E] = {"ValTypeE", "e_type", "ERegisters", "FrgTypeE"},
+    [TV_OPERAND_SFA] = {"ValTypeSF", "sf_type", "SFARegisters", "FrgTypeSFA"},
+    [TV_OPERAND_SFB] = {"ValTypeSF", "sf_type", "SFBRegisters", "FrgTypeSFB"},
 };
 
 const char *tv_val_type_name(tv_mma_operand operand)
 {
     return operands[operand].val_type;
+}
+
+const char *tv_val_type_key(tv_mma_operand operand)
+{
+    return operands[operand].key;
 }
 
 const char *tv_registers_name(tv_mma_operand operand)

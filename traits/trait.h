@@ -207,8 +207,9 @@ static inline const tv_tuple *tv_shape_mnk(const tv_trait *trait)
     return trait->kind == TV_MMA_TRAIT ? trait->mma.shape_mnk : NULL;
 }
 
-/* "ValTypeA", "ARegisters" and "FrgTypeA". */
+/* "ValTypeA", its key "a_type", "ARegisters" and "FrgTypeA". */
 const char *tv_val_type_name(tv_mma_operand operand);
+const char *tv_val_type_key(tv_mma_operand operand);
 const char *tv_registers_name(tv_mma_operand operand);
 const char *tv_frg_type_name(tv_mma_operand operand);
 

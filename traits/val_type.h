@@ -46,7 +46,11 @@ const char *tv_val_type_text(tv_ctx *cx, tv_val_type type);
 /* "half_t" of "cutlass::half_t". */
 const char *tv_unqualified(const char *name);
 
-/* Whether a value is the enumerator Major::MN, which is 1. */
+/* A template argument as a number, if it is from 1 to `most`; else 0. */
+int tv_count_in(const tv_value *value, int most);
+
+/* An enumerator is its `number` if a header defines it, and otherwise only a name. */
+bool tv_is_enumerator(const tv_value *value, const char *name, int number);
 bool tv_is_mn_major(const tv_value *major);
 
 #endif

@@ -3,8 +3,8 @@
 #include "verify/traits/blocks.h"
 
 static const tv_rule *const groups[] = {tv_coverage_rules, tv_agreement_rules, tv_transfer_rules,
-                                        tv_block_rules,    tv_operand_rules,   tv_element_rules,
-                                        tv_cost_rules,     tv_evidence_rules};
+                                        tv_op_rules,       tv_block_rules,     tv_operand_rules,
+                                        tv_element_rules,  tv_cost_rules,      tv_evidence_rules};
 
 const tv_rule *tv_rule_at(size_t i)
 {
@@ -115,11 +115,13 @@ void tv_leave_undecided(tv_check *check, const char *format, ...)
 
 void tv_check_fault(tv_check *check)
 {
-    const tv_observation *seen = check->seen ? &check->seen[TV_BY_EMULATOR] : NULL;
-    if (!seen || seen->fault != check->rule->fault)
+    for (tv_evidence e = TV_EVIDENCES - 1; check->seen && e > TV_BY_MODEL; e--) {
+        if (check->seen[e].fault != check->rule->fault)
+            continue;
+        check->result->evidence[e] = true;
+        tv_refute(check, check->trait->op.at, "%s", check->seen[e].reason);
         return;
-    check->result->evidence[TV_BY_EMULATOR] = true;
-    tv_refute(check, check->trait->op.at, "%s", seen->reason);
+    }
 }
 
 bool tv_has_fired(const tv_result *result, tv_rule_id rule)

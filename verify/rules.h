@@ -19,6 +19,9 @@ typedef enum {
     TV_RULE_REGISTER_SIZE,
     TV_RULE_WRONG_TRANSFER,
     TV_RULE_UNWRITTEN,
+    TV_RULE_INVALID_OP,
+    TV_RULE_WRONG_TYPE,
+    TV_RULE_WRONG_FRAGMENT,
     TV_RULE_UNIFORM_ADDRESS,
     TV_RULE_PREFETCH_FOOTPRINT,
     TV_RULE_REGISTER_ORDER,
@@ -73,7 +76,7 @@ struct tv_rule {
 };
 
 /* The groups. Each ends with a NULL name. */
-extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[],
+extern const tv_rule tv_coverage_rules[], tv_agreement_rules[], tv_transfer_rules[], tv_op_rules[],
     tv_block_rules[];
 extern const tv_rule tv_operand_rules[], tv_element_rules[], tv_cost_rules[];
 extern const tv_rule tv_evidence_rules[];
@@ -108,7 +111,7 @@ TV_PRINTF(3, 4) void tv_note(tv_ctx *cx, tv_finding *finding, const char *format
 /* Records that something could not be checked. Only the first reason is kept. */
 TV_PRINTF(2, 3) void tv_leave_undecided(tv_check *check, const char *format, ...);
 
-/* Adds a finding if the trait's op made the rule's kind of bad access in the emulator. */
+/* Adds a finding if the trait's op met the rule's kind of fault when it was run. */
 void tv_check_fault(tv_check *check);
 
 /* Whether this rule has a finding already, and whether any finding is an error. */

@@ -13,7 +13,7 @@ static const char *description_of(tv_ctx *cx, const tv_result *result)
         return tv_kind_name(result->kind);
     if (trait->state != TV_TRAIT_READ)
         return tv_format(cx, "%s: %s", tv_outcome_name(result->outcome), trait->reason);
-    if (tv_shape_mnk(trait))
+    if (tv_shape_mnk(trait) && !trait->op.instruction.family)
         return tv_format(cx, "mma %s", tv_tuple_text(cx, trait->mma.shape_mnk));
     return trait->op.instruction.family ? tv_instruction_text(cx, trait->op.instruction)
                                         : "no model";

@@ -40,10 +40,13 @@ void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *a
     if (!actual)
         return;
     claimed->actual = actual;
-    claimed->title = claimed->end == TV_SOURCE ? "Claimed source" : "Claimed destination";
-    actual->title = claimed->end == TV_SOURCE ? "Actual source" : "Actual destination";
+    const char *side = claimed->end == TV_SOURCE ? "source" : "destination";
+    actual->title = tv_format(cx, "Actual %s", picture->product ? claimed->title : side);
+    claimed->title = tv_format(cx, "Claimed %s", picture->product ? claimed->title : side);
     actual->name = "actual";
-    bool same_slots = claimed->threads == actual->threads && claimed->values == actual->values;
+    bool same_slots = claimed->threads == actual->threads && claimed->values == actual->values &&
+                      (!picture->product ||
+                       (claimed->rows == actual->rows && claimed->columns == actual->columns));
     for (int32_t slot = 0; slot < tv_grid_slots(actual); slot++) {
         if (tv_is_idle(actual, slot))
             continue;

@@ -55,6 +55,9 @@ void tv_add_mma_operand(tv_ctx *cx, tv_picture *picture, const tv_trait *trait,
                         tv_member_id operand, const tv_tuple *tile, const tv_layout *layout,
                         const tv_layout *lanes);
 
+/* Adds the operands of a judged MMA trait. One that is wrong is followed by the op's own. */
+void tv_add_mma_trait(tv_ctx *cx, tv_picture *picture, const tv_result *result);
+
 /* Adds a grid, and says in the notes what it cannot show. NULL is ignored. */
 void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid);
 

@@ -264,18 +264,6 @@ static void add_copy(tv_ctx *cx, tv_picture *picture, const tv_result *result, i
     tv_add_actual(cx, picture, picture->grids.at[claim - first], actual);
 }
 
-static void add_mma(tv_ctx *cx, tv_picture *picture, const tv_trait *trait)
-{
-    const tv_tuple *m = tv_tuple_at(cx, trait->mma.shape_mnk, 0);
-    const tv_tuple *n = tv_tuple_at(cx, trait->mma.shape_mnk, 1);
-    const tv_tuple *k = tv_tuple_at(cx, trait->mma.shape_mnk, 2);
-    const tv_tuple *tiles[] = {TV_TUPLE(cx, m, k), TV_TUPLE(cx, n, k), TV_TUPLE(cx, m, n)};
-    picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->mma.shape_mnk));
-    for (tv_member_id id = TV_A; id <= TV_C && !tv_failed(cx); id++)
-        tv_add_mma_operand(cx, picture, trait, id, tiles[id - TV_A], tv_get_layout(trait, id),
-                           trait->thr_id.layout);
-}
-
 tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits)
 {
     const tv_trait *trait = result->of_trait.trait;
@@ -285,7 +273,7 @@ tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits)
     if (trait->state != TV_TRAIT_READ)
         return tv_fail_at(cx, trait->at, "%s cannot be drawn: %s", picture->title, trait->reason);
     if (trait->kind == TV_MMA_TRAIT)
-        add_mma(cx, picture, trait);
+        tv_add_mma_trait(cx, picture, result);
     else
         add_copy(cx, picture, result, bits);
     tv_add_findings(cx, picture, result);

@@ -1,11 +1,12 @@
-/* The traits that are built in: the .tv files of this folder, and the functions that they call. */
+/* The traits that are built in: the .tv files of this folder, the functions that they call, and
+ * CuTe's MMAs, which are made from their names. */
 #ifndef TV_TRAITS_CATALOG_CATALOG_H
 #define TV_TRAITS_CATALOG_CATALOG_H
 
 #include "algebra/notation/function.h"
 #include "algebra/notation/script.h"
 
-/* copy_trait and mma_trait. */
+/* copy_trait, mma_trait and sparse_elem. */
 extern const tv_function tv_trait_functions[];
 
 typedef struct {

@@ -17,7 +17,24 @@ enum {
     PREFETCH,
     BLOCK_SHAPE
 };
-enum { SHAPE_MNK, A, B, C, MMA_THR_ID, A_TYPE, B_TYPE, C_TYPE, D_TYPE };
+enum {
+    SHAPE_MNK,
+    A,
+    B,
+    C,
+    MMA_THR_ID,
+    A_TYPE,
+    B_TYPE,
+    C_TYPE,
+    D_TYPE,
+    MMA_INSTRUCTION,
+    E,
+    SFA,
+    SFB,
+    E_TYPE,
+    SF_TYPE,
+    SF_VEC_SIZE
+};
 
 static tv_member member_of(tv_ctx *cx, const tv_call *call, size_t i)
 {
@@ -136,6 +153,28 @@ static tv_val_type type_of(tv_ctx *cx, const tv_call *call, size_t i, tv_val_typ
     return type;
 }
 
+static tv_op mma_op_of(tv_ctx *cx, const tv_call *call)
+{
+    const char *opcode = tv_arg_string(cx, call, MMA_INSTRUCTION);
+    if (!opcode)
+        return (tv_op){.kind = TV_MMA_TRAIT, .why = "it names no instruction"};
+    tv_op op = {.at = call->spans[MMA_INSTRUCTION],
+                .kind = TV_MMA_TRAIT,
+                .instruction = tv_instruction_parse(opcode),
+                .basis = TV_BASIS_DECLARED};
+    if (!tv_is_mma(op.instruction))
+        tv_fail_at(cx, op.at, "'%s' is no MMA that has a model; `tvcheck list` shows some that are",
+                   opcode);
+    return op;
+}
+
+static const tv_value *sparse_elem(tv_ctx *cx, const tv_call *call)
+{
+    tv_arg_int64(cx, call, 0, 1, 256, 1);
+    return tv_value_type(cx,
+                         (tv_type){"sparse_elem", {call->values, 2}, tv_arg_bits(cx, call, 1, 0)});
+}
+
 static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_MMA_TRAIT, .at = call->at};
@@ -145,13 +184,22 @@ static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
     trait.mma.a = member_of(cx, call, A);
     trait.mma.b = member_of(cx, call, B);
     trait.mma.c = member_of(cx, call, C);
+    trait.mma.e = member_of(cx, call, E);
+    trait.mma.sfa = member_of(cx, call, SFA);
+    trait.mma.sfb = member_of(cx, call, SFB);
     trait.thr_id = thr_id_of(cx, call, MMA_THR_ID, trait.mma.c.layout);
+    trait.op = mma_op_of(cx, call);
     trait.mma.shape_at = call->spans[SHAPE_MNK];
     tv_val_type *types = trait.mma.types;
     types[TV_OPERAND_A] = type_of(cx, call, A_TYPE, (tv_val_type){0});
-    types[TV_OPERAND_B] = type_of(cx, call, B_TYPE, types[TV_OPERAND_A]);
+    tv_val_type dense = types[TV_OPERAND_A];
+    dense.sparsity = dense.sparsity != 0;
+    types[TV_OPERAND_B] = type_of(cx, call, B_TYPE, dense);
     types[TV_OPERAND_C] = type_of(cx, call, C_TYPE, (tv_val_type){0});
     types[TV_OPERAND_D] = type_of(cx, call, D_TYPE, types[TV_OPERAND_C]);
+    types[TV_OPERAND_E] = type_of(cx, call, E_TYPE, (tv_val_type){0});
+    types[TV_OPERAND_SFA] = types[TV_OPERAND_SFB] = type_of(cx, call, SF_TYPE, (tv_val_type){0});
+    trait.mma.sf_vec_size = tv_arg_int64(cx, call, SF_VEC_SIZE, 1, INT16_MAX, 0);
     return tv_value_object(cx, &tv_trait_class, tv_duplicate(cx, &trait, sizeof trait));
 }
 
@@ -162,8 +210,15 @@ const tv_function tv_trait_functions[] = {
      copy_trait,
      "A Copy_Traits, from its (thread, bit) layouts and the PTX instruction that it describes.",
      "copy_trait((1,32):(0,1), (1,32):(0,1), instruction=\"copy.b32\").RefLayout", "(1,32):(0,1)"},
-    {"mma_trait", "shape_mnk, a, b, c, thr_id?, a_type?, b_type?, c_type?, d_type?", mma_trait,
-     "An MMA_Traits, from its tile and its (thread, value) layouts.",
+    {"mma_trait",
+     "shape_mnk, a, b, c, thr_id?, a_type?, b_type?, c_type?, d_type?, "
+     "instruction?, e?, sfa?, sfb?, e_type?, sf_type?, sf_vec_size?",
+     mma_trait,
+     "An MMA_Traits, from its tile, its (thread, value) layouts and the instruction that it "
+     "describes.",
      "mma_trait((2,1,1), (2,1):(1,0), (2,1):(0,0), (2,1):(1,0)).ThrID", "2:1"},
+    {"sparse_elem", "sparsity, type", sparse_elem,
+     "The value type of a sparse operand: so many of its logical values share one of `type`.",
+     "sparse_elem<2, half_t>", "sparse_elem<2,half_t>"},
     {0},
 };

@@ -91,6 +91,9 @@ const char *tv_mma_ptx_opcode(tv_ctx *cx, tv_instruction instruction);
 /* What is wrong with a tcgen05.mma whose instruction descriptor is not known, or NULL. */
 const char *tv_tcgen05_mma_opcode_error(tv_ctx *cx, tv_mma m);
 
+/* The usual K of a tcgen05.mma of this kind and type of A. */
+int tv_tcgen05_mma_k(tv_mma m);
+
 /* A type of vISA: "f", "hf", "bf", "d", "ud", "s8" and so on. TV_UNTYPED if it is not known. */
 tv_element_type tv_element_in_visa(const char *name, size_t length);
 

@@ -87,7 +87,7 @@ static bool is_fp4_kind(tv_mma m)
 }
 
 /* Every architecture has the K that makes a stored row of A 32 bytes. */
-static int usual_k(tv_mma m)
+int tv_tcgen05_mma_k(tv_mma m)
 {
     return (m.sparse ? 2 : 1) * K_BITS / (int)tv_max(tv_mma_container_bits(m, m.a), 1);
 }
@@ -95,14 +95,14 @@ static int usual_k(tv_mma m)
 /* The first architecture that has this K, or 0 if none does. */
 static int arch_of_k(tv_mma m)
 {
-    if (m.k == usual_k(m))
+    if (m.k == tv_tcgen05_mma_k(m))
         return 100;
-    if (is_fp4_kind(m) && 2 * m.k == 3 * usual_k(m))
+    if (is_fp4_kind(m) && 2 * m.k == 3 * tv_tcgen05_mma_k(m))
         return m.sparse ? 107 : 103;
     bool doubles = is_fp4_kind(m)
                        ? !m.sparse
                        : m.kind == TV_KIND_MXF8F6F4 || tv_has_types(TV_FP8_TYPES, m.a, m.b);
-    return doubles && m.k == 2 * usual_k(m) ? 107 : 0;
+    return doubles && m.k == 2 * tv_tcgen05_mma_k(m) ? 107 : 0;
 }
 
 static bool has_ue4m3_blocks_of_32(tv_mma m)
@@ -159,8 +159,8 @@ static const char *check_types(tv_ctx *cx, tv_mma m)
 static const char *check_m(tv_ctx *cx, tv_mma m)
 {
     int most = 128 * m.cta_group;
-    bool has_half =
-        (m.k == usual_k(m) || m.sparse) && (!m.block_scale || (m.cta_group == 2 && !m.sparse));
+    bool has_half = (m.k == tv_tcgen05_mma_k(m) || m.sparse) &&
+                    (!m.block_scale || (m.cta_group == 2 && !m.sparse));
     int least = m.ws ? 32 : has_half ? most / 2 : most;
     if (m.m < least || m.m > most || !tv_is_power_of_two(m.m))
         return tv_format(cx, "M is %d, but this form has %s%d", m.m,
@@ -189,7 +189,8 @@ static const char *check_n(tv_ctx *cx, tv_mma m)
 
 static const char *check_k(tv_ctx *cx, tv_mma m)
 {
-    return arch_of_k(m) ? NULL : tv_format(cx, "K is %d, but this form has %d", m.k, usual_k(m));
+    return arch_of_k(m) ? NULL
+                        : tv_format(cx, "K is %d, but this form has %d", m.k, tv_tcgen05_mma_k(m));
 }
 
 static const char *check_descriptor_flags(tv_ctx *cx, tv_mma m)

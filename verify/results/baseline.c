@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/source.h"
 #include "verify/json.h"
+#include "verify/results/mma_change.h"
 #include "verify/rules.h"
 
 #include <inttypes.h>
@@ -100,6 +101,8 @@ const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding
         tv_put(&text, unproven ? result->of_plan.spec->text : finding->message);
     else
         put_trait(&text, trait);
+    if (trait && trait->kind == TV_MMA_TRAIT && (finding->rule->compares_with_op || unproven))
+        tv_put_mma_facts(&text, trait);
     if (trait && unproven) /* nothing follows its op, so any edit of that must be noticed here */
         tv_printf(&text, ";%016" PRIx64, result->of_trait.source_hash);
     return tv_format(cx, "%016" PRIx64, tv_hash(TV_HASH_START, tv_string(&text), text.length));

@@ -1,6 +1,7 @@
 #include "verify/results/diff.h"
 
 #include "base/map.h"
+#include "verify/results/mma_change.h"
 #include "verify/traits/blocks.h"
 
 const char *tv_change_name(tv_change_kind kind)
@@ -68,8 +69,10 @@ static bool is_dense(tv_ctx *cx, const tv_layout *a)
  * bit numbers are arbitrary, which they are not with holes, a ValID or a 2D block. */
 static bool is_renumbering(tv_ctx *cx, const tv_trait *a, const tv_trait *b)
 {
-    if (a->kind != TV_COPY_TRAIT || a->copy.val_id.layout || b->copy.val_id.layout ||
-        tv_is_block_trait(a) || tv_is_block_trait(b) || tv_failed(cx))
+    if (a->kind == TV_MMA_TRAIT)
+        return tv_give_one_product(cx, a, b);
+    if (a->copy.val_id.layout || b->copy.val_id.layout || tv_is_block_trait(a) ||
+        tv_is_block_trait(b) || tv_failed(cx))
         return false;
     tv_mark mark = tv_ctx_mark(cx);
     bool same = tv_same_function(cx, a->thr_id.layout, b->thr_id.layout).verdict == TV_HOLDS &&
@@ -100,6 +103,14 @@ static void compare_bits(tv_ctx *cx, tv_change *change, const char *what, tv_int
                       tv_int_text(cx, b));
 }
 
+static void compare_mmas(tv_ctx *cx, tv_change *change, const tv_trait *a, const tv_trait *b)
+{
+    tv_facts before = tv_mma_facts(cx, a), after = tv_mma_facts(cx, b);
+    for (size_t i = 0; i < before.count && i < after.count; i++)
+        if (before.at[i].text && after.at[i].text)
+            compare_texts(cx, change, before.at[i].name, before.at[i].text, after.at[i].text);
+}
+
 static void compare(tv_ctx *cx, tv_change *change)
 {
     const tv_trait *a = tv_result_trait(change->before), *b = tv_result_trait(change->after);
@@ -123,13 +134,14 @@ static void compare(tv_ctx *cx, tv_change *change)
     if (a->op.instruction.family && b->op.instruction.family)
         compare_texts(cx, change, "instruction", tv_instruction_text(cx, a->op.instruction),
                       tv_instruction_text(cx, b->op.instruction));
-    compare_bits(cx, change, "SRegisters", tv_register_bits(cx, a->op.src),
-                 tv_register_bits(cx, b->op.src));
-    compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
-                 tv_register_bits(cx, b->op.dst));
-    for (tv_mma_operand i = 0; a->kind == TV_MMA_TRAIT && i <= TV_OPERAND_D; i++)
-        compare_bits(cx, change, tv_val_type_name(i), tv_int_of(a->mma.types[i].bits),
-                     tv_int_of(b->mma.types[i].bits));
+    if (a->kind == TV_MMA_TRAIT) {
+        compare_mmas(cx, change, a, b);
+    } else {
+        compare_bits(cx, change, "SRegisters", tv_register_bits(cx, a->op.src),
+                     tv_register_bits(cx, b->op.src));
+        compare_bits(cx, change, "DRegisters", tv_register_bits(cx, a->op.dst),
+                     tv_register_bits(cx, b->op.dst));
+    }
     if (tv_failed(cx))
         note(cx, change, TV_NOT_COMPARED, tv_take_error(cx).message);
 }

@@ -48,6 +48,12 @@ static void set_trait(tv_ctx *cx, json_t *object, const tv_trait *trait)
     }
     if (tv_shape_mnk(trait))
         tv_json_set_text(cx, object, "shape_mnk", tv_tuple_text(cx, tv_shape_mnk(trait)));
+    json_t *types =
+        trait->kind == TV_MMA_TRAIT ? tv_json_set(cx, object, "types", json_object()) : NULL;
+    for (tv_mma_operand i = 0; types && i <= TV_OPERAND_SFA; i++)
+        if (trait->mma.types[i].sparsity)
+            tv_json_set_text(cx, types, tv_val_type_key(i),
+                             tv_val_type_text(cx, trait->mma.types[i]));
     json_t *layouts = tv_json_set(cx, object, "layouts", json_object());
     for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
         const tv_layout *layout = tv_get_layout(trait, id);

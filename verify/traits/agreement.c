@@ -1,5 +1,6 @@
 /* Rules on how a copy trait's layouts agree with each other, and with the op's registers. */
 #include "verify/traits/blocks.h"
+#include "verify/traits/mma.h"
 
 #include <inttypes.h>
 
@@ -170,15 +171,16 @@ const tv_rule tv_agreement_rules[] = {
         .id = TV_RULE_REGISTER_SIZE,
         .name = "register-size",
         .compares_with_op = true,
-        .summary = "a side's bits differ from the op's SRegisters or DRegisters",
+        .summary = "a layout's bits differ from those of the op's registers",
         .why = "CuTe recasts each thread's values to the op's registers, so their sizes must be "
                "equal. Two conventions pass: a placeholder of one bit; and, in a trait with a "
-               "ValID, a side that all threads share, whose register is an address.",
+               "ValID, a side that all threads share, whose register is an address. In an "
+               "MMA, an operand that is in memory is not counted.",
         .wrong = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,64):(0,1), dst = (1,64):(0,1))",
         .right = "Copy = copy_trait(src_registers = uint128_t,\n"
                  "    src = (1,128):(0,1), dst = (1,128):(0,1))",
-        .check = {[TV_KIND_COPY] = check_register_size},
+        .check = {[TV_KIND_COPY] = check_register_size, [TV_KIND_MMA] = tv_check_mma_registers},
     },
     {0},
 };

@@ -2,7 +2,7 @@
 
 #include "algebra/fit.h"
 #include "base/arithmetic.h"
-#include "traits/claim.h"
+#include "traits/mma_claim.h"
 
 #include <stdlib.h>
 
@@ -139,4 +139,72 @@ bool tv_fit_trait(tv_ctx *cx, const tv_placement *placement, tv_trait *trait)
 {
     return (tv_is_transfer(placement) ? fit_transfer : fit_block)(cx, placement, trait) &&
            !tv_failed(cx);
+}
+
+/* --- MMAs --- */
+
+/* Where a step of a power of two leads from the first named index to an unnamed one, that bit of
+ * the index makes no difference. Returns the mask of those bits. */
+static size_t ignored_bits(const int64_t *names, size_t first, size_t count, size_t stride)
+{
+    size_t mask = 0;
+    for (size_t bit = 1; bit < count; bit *= 2)
+        if ((first ^ bit) < count && names[(first ^ bit) * stride] == UNNAMED)
+            mask |= bit;
+    return mask;
+}
+
+/* Gives the threads and the values that the op ignores the names of those that it uses. */
+static void name_ignored_slots(int64_t *names, size_t threads, size_t values)
+{
+    size_t first = 0;
+    while (first + 1 < threads * values && names[first] == UNNAMED)
+        first++;
+    size_t thread = first / values, value = first % values;
+    size_t of_threads = ignored_bits(names + value, thread, threads, values);
+    size_t of_values = ignored_bits(names + thread * values, value, values, 1);
+    for (size_t slot = 0; slot < threads * values; slot++) {
+        size_t t = (slot / values & ~of_threads) | (thread & of_threads);
+        size_t v = (slot % values & ~of_values) | (value & of_values);
+        if (names[slot] == UNNAMED && t < threads && v < values)
+            names[slot] = names[t * values + v];
+    }
+}
+
+static const tv_layout *fit_operand(tv_ctx *cx, const tv_signature *s,
+                                    const tv_placement *placement, tv_mma_operand i)
+{
+    if (tv_is_in_memory(&s->operands[i]))
+        return i <= TV_OPERAND_C ? tv_layout_in_memory(cx, s, i) : NULL;
+    if (i == TV_OPERAND_C && !placement->operands[i].locations)
+        i = TV_OPERAND_D;
+    const tv_placed_operand *o = &placement->operands[i];
+    int32_t span = tv_span_of(s, i), rows = s->operands[i].rows;
+    int32_t values = o->locations ? (int32_t)tv_logical_values(s, placement, i) : 0;
+    int64_t *names = values ? unnamed_slots(cx, placement->threads * values) : NULL;
+    if (!names)
+        return NULL;
+    for (int32_t slot = 0; slot < placement->threads * values; slot++) {
+        int64_t location = o->locations[slot / span], element = location / o->unit;
+        if (location >= 0)
+            names[slot] = element % rows + (element / rows * span + slot % span) * rows;
+    }
+    name_ignored_slots(names, (size_t)placement->threads, (size_t)values);
+    return fit_names(cx, names, placement->threads, values);
+}
+
+bool tv_fit_mma(tv_ctx *cx, const tv_signature *s, const tv_placement *placement,
+                const tv_layout *lanes, tv_trait *trait)
+{
+    tv_set_types_of(cx, trait, s);
+    trait->thr_id.layout = lanes;
+    bool fits = lanes != NULL;
+    for (tv_mma_operand i = 0; i < s->operand_count; i++) {
+        if (i == TV_OPERAND_D)
+            continue;
+        const tv_layout *layout = fit_operand(cx, s, placement, i);
+        tv_set_layout(trait, tv_operand_member(trait, i), layout);
+        fits &= layout || (i > TV_OPERAND_D && !placement->operands[i].locations);
+    }
+    return fits && !tv_failed(cx);
 }

@@ -18,4 +18,8 @@ bool tv_fit_trait(tv_ctx *cx, const tv_placement *placement, tv_trait *trait);
 void tv_set_block_layouts(tv_ctx *cx, const tv_placement *placement, const tv_layout *registers,
                           tv_trait *trait);
 
+/* Sets all the members of an MMA trait from an op's signature, its placement and its lanes. */
+bool tv_fit_mma(tv_ctx *cx, const tv_signature *s, const tv_placement *placement,
+                const tv_layout *lanes, tv_trait *trait);
+
 #endif

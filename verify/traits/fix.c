@@ -4,6 +4,7 @@
 #include "verify/traits/blocks.h"
 #include "verify/traits/fit.h"
 #include "verify/traits/mismatch.h"
+#include "verify/traits/mma.h"
 #include "verify/traits/patch.h"
 
 enum { MAX_LEAVES_TO_FIX = 32 };
@@ -102,6 +103,51 @@ static const tv_trait *fix_to_placement(const tv_check *check, const tv_placemen
     return if_it_passes(check, &fitted);
 }
 
+/* `fitted`, with each member of `old` that says the same or is right in its own way. */
+static tv_trait with_own_members(tv_ctx *cx, const tv_trait *old, tv_trait fitted,
+                                 const tv_signature *s)
+{
+    for (tv_member_id id = 0; id < TV_MEMBERS; id++) {
+        const tv_layout *own = tv_get_layout(old, id), *right = tv_get_layout(&fitted, id);
+        bool is_same =
+            same_member(cx, old, &fitted, id) &&
+            (id == TV_THR_ID || tv_has_shape(cx, own, s->lanes, tv_mode_count(cx, right, 1)));
+        if (is_same || (tv_is_optional_member(id) && !(own && right)))
+            tv_set_layout(&fitted, id, own);
+    }
+    if (tv_has_shape_of(cx, old, s))
+        fitted.mma.shape_mnk = old->mma.shape_mnk;
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_SFB; i++)
+        if (tv_suits_operand(old->mma.types[i], s, i))
+            fitted.mma.types[i] = old->mma.types[i];
+    memcpy(fitted.mma.fragments, old->mma.fragments, sizeof fitted.mma.fragments);
+    fitted.mma.sf_vec_size = old->mma.sf_vec_size ? fitted.mma.sf_vec_size : 0;
+    return fitted;
+}
+
+/* The op's lanes in order, if that will do. Otherwise the members that differ from the op's, in the
+ * numbering that the trait has where a layout fits that. */
+static const tv_trait *fix_mma(const tv_check *check, const tv_observation *seen)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *old = check->trait;
+    const tv_layout *lanes = tv_lanes_seen(cx, seen);
+    tv_trait in_order = tv_with_member(old, TV_THR_ID, lanes);
+    const tv_trait *fixed = lanes ? if_it_passes(check, &in_order) : NULL;
+    for (int own = 1; own >= 0 && lanes && !fixed; own--) {
+        const tv_placement *placement =
+            own ? tv_placement_for(cx, &in_order, seen) : seen->placement;
+        tv_trait fitted = *old;
+        if (!placement || !tv_fit_mma(cx, seen->signature, placement, lanes, &fitted))
+            continue;
+        tv_signature s = *seen->signature;
+        s.lanes = placement->threads;
+        fitted = with_own_members(cx, old, fitted, &s);
+        fixed = if_it_passes(check, &fitted);
+    }
+    return fixed;
+}
+
 /* In a layout with no holes, the strides run 1, s0, s0*s1 and so on. This is the first of those
  * that no leaf but the `skipped`-th has. */
 static tv_int unused_stride(tv_ctx *cx, tv_modes leaves, size_t skipped)
@@ -194,10 +240,13 @@ void tv_offer_fix(const tv_check *check)
     bool block = tv_is_block_trait(check->trait);
     if (!(block ? check->result->findings.count > 0 : tv_has_error(check->result)) || tv_failed(cx))
         return;
+    if (tv_has_fired(check->result, TV_RULE_INVALID_OP))
+        return;
+    const tv_observation *mma = tv_best_mma_witness(check);
     const tv_placement *seen = tv_seen_by(check, tv_strongest_witness(check));
-    const tv_trait *fixed = block ? NULL : fix_thr_id_or_ref(check);
+    const tv_trait *fixed = mma ? fix_mma(check, mma) : block ? NULL : fix_thr_id_or_ref(check);
     bool guessed = !fixed && !seen && !block;
-    if (!fixed)
+    if (!fixed && !mma)
         fixed = seen ? fix_to_placement(check, seen) : guessed ? fix_one_stride(check) : NULL;
     tv_span at = TV_NOWHERE;
     tv_fix fix = fixed ? tv_trait_patch(cx, check->trait, fixed, &at) : (tv_fix){0};
@@ -210,7 +259,7 @@ void tv_offer_fix(const tv_check *check)
         return;
     }
 
-    tv_finding *finding = error_at(check->result, seen ? TV_NOWHERE : at);
+    tv_finding *finding = error_at(check->result, seen && !mma ? TV_NOWHERE : at);
     finding->fix = fix;
     if (guessed)
         tv_note(cx, finding,

@@ -4,23 +4,21 @@
 #include "verify/probe/emulation.h"
 #include "verify/traits/fit.h"
 #include "verify/traits/judge.h"
+#include "verify/traits/mma.h"
 
 /* The op, in a trait that may have no layouts. */
 static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
 {
     tv_instruction instruction = tv_instruction_parse(text);
-    if (tv_is_mma(instruction))
-        return tv_fail(cx, "'%s' is an MMA, and no copy", text);
+    tv_trait_kind kind = tv_is_mma(instruction) ? TV_MMA_TRAIT : TV_COPY_TRAIT;
     if (instruction.family)
-        return TV_MAKE(cx, tv_trait, .name = "YourOp", .op.instruction = instruction,
-                       .op.basis = TV_BASIS_DECLARED);
+        return TV_MAKE(cx, tv_trait, kind, .name = "YourOp", .op.kind = kind,
+                       .op.instruction = instruction, .op.basis = TV_BASIS_DECLARED);
     options.reader.bare_ops = true;
     const tv_library *library = tv_library_open(cx, &options);
     const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
-    if (value && (!trait || trait->kind != TV_COPY_TRAIT))
-        return tv_type_error(cx, value, "a copy op");
-    return trait;
+    return value && !trait ? tv_type_error(cx, value, "a copy op or an MMA op") : trait;
 }
 
 static bool can_be_run(const tv_op *op)
@@ -32,19 +30,22 @@ static tv_observation observe_model(tv_ctx *cx, const tv_op *op, tv_inference *f
 {
     if (!op->basis)
         return (tv_observation){
-            .reason = tv_format(cx, "no model applies (%s)%s",
-                                op->why ? op->why : "its instruction has none",
-                                can_be_run(op) ? "; --emulate or --gpu would run its copy()" : "")};
+            .reason = tv_format(
+                cx, "no model applies (%s)%s", op->why ? op->why : "its instruction has none",
+                !can_be_run(op)            ? ""
+                : op->kind == TV_MMA_TRAIT ? "; --emulate or --gpu would run its fma()"
+                                           : "; --emulate or --gpu would run its copy()")};
     if (tv_is_prefetch(op->instruction))
         return (tv_observation){.reason = "a prefetch has a footprint, but fills no registers"};
-    const char *error = tv_instruction_error(cx, op->instruction);
+    const char *error = op->invalid ? op->invalid : tv_instruction_error(cx, op->instruction);
     if (error)
         return (tv_observation){.reason = error};
     found->witness = tv_format(cx, "the %smodel of %s%s",
                                tv_signature_of(op->instruction).extrapolated ? "extrapolated " : "",
                                tv_instruction_text(cx, op->instruction),
                                op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
-    return (tv_observation){tv_model_placement(cx, op->instruction)};
+    return op->kind == TV_MMA_TRAIT ? tv_observe_mma_model(cx, op)
+                                    : (tv_observation){tv_model_placement(cx, op->instruction)};
 }
 
 static tv_observation observe_on_gpu(tv_ctx *cx, tv_probed_ops op, tv_inference *found)
@@ -88,6 +89,8 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
                                        : observe_in_emulator(cx, ops, options->arch, found);
     if (!seen.placement)
         return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
+    if (seen.signature)
+        return seen;
     /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
     const tv_placement *warp =
         tv_repeat_transfer(cx, seen.placement, seen.placement->threads > 1 ? tv_nvidia.lanes : 1);
@@ -115,19 +118,32 @@ static const char *why_nothing_fits(tv_ctx *cx, const tv_placement *p)
     return "its bits do not move by fixed strides, once each";
 }
 
-static bool passes(tv_ctx *cx, const tv_trait *trait, const tv_placement *placement)
+static bool passes(tv_ctx *cx, const tv_trait *trait, tv_observation observation)
 {
-    tv_observation seen[TV_EVIDENCES] = {[TV_BY_MODEL] = {placement}};
-    tv_result result = {.kind = TV_KIND_COPY, .of_trait.trait = trait};
+    tv_observation seen[TV_EVIDENCES] = {[TV_BY_MODEL] = observation};
+    tv_result result = {.kind = trait->kind == TV_MMA_TRAIT ? TV_KIND_MMA : TV_KIND_COPY,
+                        .of_trait.trait = trait};
     tv_run_rules(&(tv_check){cx, &result, .trait = trait, .seen = seen});
-    return result.outcome == TV_RESULT_PASS && !result.findings.count;
+    return result.outcome == TV_RESULT_PASS &&
+           (trait->kind == TV_MMA_TRAIT || !result.findings.count);
+}
+
+static void infer_mma(tv_ctx *cx, tv_trait *inferred, tv_observation seen, tv_inference *found)
+{
+    if (tv_fit_mma(cx, seen.signature, seen.placement, tv_lanes_seen(cx, &seen), inferred) &&
+        passes(cx, inferred, seen))
+        found->trait = inferred;
+    else
+        found->reason = tv_placement_has(seen.placement, TV_UNWRITTEN)
+                            ? "no layout fits: it does not use all of its registers"
+                            : "no layout fits: its elements do not lie at fixed strides, with C "
+                              "and D alike";
 }
 
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
 {
     const tv_trait *given = find_op(cx, op, options->library);
-    tv_trait *inferred =
-        given ? TV_MAKE(cx, tv_trait, .kind = TV_COPY_TRAIT, .op = given->op) : NULL;
+    tv_trait *inferred = given ? TV_MAKE(cx, tv_trait, .kind = given->kind, .op = given->op) : NULL;
     if (!inferred)
         return (tv_inference){0};
     inferred->op.block = NULL; /* an error in the op's other members is no error in the trait */
@@ -136,7 +152,9 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
                                                            : observe_model(cx, &given->op, &found);
     if (!seen.placement) {
         found.reason = seen.reason;
-    } else if (tv_fit_trait(cx, seen.placement, inferred) && passes(cx, inferred, seen.placement)) {
+    } else if (seen.signature) {
+        infer_mma(cx, inferred, seen, &found);
+    } else if (tv_fit_trait(cx, seen.placement, inferred) && passes(cx, inferred, seen)) {
         found.trait = inferred;
     } else if (tv_is_transfer(seen.placement)) {
         found.transfer = found.transfer ? found.transfer : seen.placement;

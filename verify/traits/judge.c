@@ -3,7 +3,7 @@
 #include "base/source.h"
 #include "sim/models/model.h"
 #include "verify/traits/fix.h"
-#include "verify/traits/sides.h"
+#include "verify/traits/mma.h"
 
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 {
@@ -24,16 +24,22 @@ static bool claims_placement(tv_ctx *cx, const tv_trait *trait)
 bool tv_is_worth_running(tv_ctx *cx, const tv_trait *trait)
 {
     const tv_family *family = trait->op.instruction.family;
-    return (!family || family->target->runs_ptx) && claims_placement(cx, trait);
+    bool claims =
+        trait->kind == TV_MMA_TRAIT ? trait->state == TV_TRAIT_READ : claims_placement(cx, trait);
+    return (!family || family->target->runs_ptx) && claims;
 }
 
 /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
 bool tv_needs_a_run(tv_ctx *cx, const tv_result *result)
 {
-    if (result->outcome != TV_RESULT_PASS || result->kind != TV_KIND_COPY ||
+    if (result->outcome != TV_RESULT_PASS || result->kind == TV_KIND_PLAN ||
         tv_best_evidence(result) != TV_BY_ALGEBRA)
         return false;
     const tv_op *op = &result->of_trait.trait->op;
+    if (result->kind == TV_KIND_MMA)
+        return op->body.source && op->registers[TV_OPERAND_A].known && !op->reordered &&
+               !result->of_trait.trait->mma.fragments[TV_OPERAND_C] &&
+               tv_is_worth_running(cx, result->of_trait.trait);
     return op->body.source && op->src.known && op->dst.known && !op->reordered &&
            !result->of_trait.trait->copy.val_id.layout &&
            tv_is_worth_running(cx, result->of_trait.trait);
@@ -61,13 +67,20 @@ static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result)
 {
     const tv_trait *trait = result->of_trait.trait;
     const tv_op *op = &trait->op;
+    if (result->kind == TV_KIND_MMA) {
+        const char *of_model = op->basis ? unchecked_by_model(cx, op) : NULL;
+        const char *rest = tv_mma_unchecked(cx, result);
+        return of_model && rest ? tv_format(cx, "%s; %s", of_model, rest)
+               : of_model       ? of_model
+                                : rest;
+    }
     if (op->instruction.family && !op->basis)
         return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
                          op->why);
     const char *of_model = unchecked_by_model(cx, op);
     if (tv_best_evidence(result) != TV_BY_ALGEBRA || (of_model && !tv_is_placeholder(cx, trait)))
         return of_model;
-    if (result->kind != TV_KIND_COPY || result->outcome != TV_RESULT_PASS)
+    if (result->outcome != TV_RESULT_PASS)
         return NULL;
     if (tv_is_placeholder(cx, trait))
         return "a placeholder of one bit, which claims no transfer";
@@ -94,8 +107,9 @@ static void report_at_derived_trait(tv_ctx *cx, const tv_result *result)
         if (!finding->rule->compares_with_op ||
             !tv_is_inherited(result->of_trait.trait, finding->at))
             continue;
-        tv_note(cx, finding, "the layout comes from %s:%zu", finding->at.source->name,
-                tv_span_line(finding->at));
+        tv_note(cx, finding, "the %s comes from %s:%zu",
+                finding->rule->id == TV_RULE_WRONG_TYPE ? "member" : "layout",
+                finding->at.source->name, tv_span_line(finding->at));
         finding->at = result->at;
     }
 }
@@ -111,7 +125,10 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     tv_observation all[TV_EVIDENCES] = {0};
     if (seen)
         memcpy(all, seen, sizeof all);
-    if (trait->op.basis && claims_placement(cx, trait)) {
+    if (trait->kind == TV_MMA_TRAIT) {
+        all[TV_BY_MODEL] = tv_observe_mma_model(cx, &trait->op);
+    } else if (trait->op.basis && claims_placement(cx, trait) &&
+               !tv_why_nonexistent(cx, &trait->op)) {
         all[TV_BY_MODEL].reason = tv_instruction_error(cx, trait->op.instruction);
         all[TV_BY_MODEL].placement = tv_model_placement(cx, trait->op.instruction);
     }

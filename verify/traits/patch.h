@@ -10,4 +10,7 @@ tv_trait tv_with_member(const tv_trait *old, tv_member_id id, const tv_layout *l
 /* The members to paste so that `old` becomes `fixed`. `*at` is set to the first one's place. */
 tv_fix tv_trait_patch(tv_ctx *cx, const tv_trait *old, const tv_trait *fixed, tv_span *at);
 
+/* An MMA's (M,N,K) as C++: Shape<_16,_8,_16>. */
+const char *tv_shape_cxx(tv_ctx *cx, const tv_tuple *shape_mnk);
+
 #endif

@@ -72,6 +72,9 @@ const char *tv_witness_slot(tv_check *check, tv_finding *finding, tv_trait_side 
 /* The op's instruction, or "the op". */
 const char *tv_op_text(tv_ctx *cx, const tv_trait *trait);
 
+/* Why the op's instruction does not exist, as invalid-op reports it; or NULL. */
+const char *tv_why_nonexistent(tv_ctx *cx, const tv_op *op);
+
 /* The strongest witness that gave a placement; TV_BY_ALGEBRA if none did. */
 tv_evidence tv_strongest_witness(const tv_check *check);
 
