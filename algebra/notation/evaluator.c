@@ -240,7 +240,7 @@ void tv_check_comment(tv_ctx *cx, const tv_scope *scope, const tv_statement *sta
     if (!statement->comment.source || !tv_is_number(value) || !tv_enter(cx))
         return;
     tv_mark mark = tv_ctx_mark(cx);
-    const char *text = tv_span_text(cx, statement->comment);
+    const char *text = tv_format(cx, "+%s", tv_span_text(cx, statement->comment));
     bool is_divisor = tv_is_number(tv_evaluate_text(cx, scope, "<comment>", text));
     tv_leave(cx);
     tv_take_error(cx); /* a comment may say anything */

@@ -1,5 +1,5 @@
 /* A row for each value of each thread, and for each element that no thread holds. No field is a
- * user's text, so none needs quoting. */
+ * user's text, and only a coordinate needs quoting. */
 #include "cli/views/formats.h"
 
 #include <inttypes.h>
@@ -45,6 +45,24 @@ static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
     tv_printf(out, ",%s\n", tv_grid_marks[conflict ? TV_CONFLICT : mark].name);
 }
 
+static void put_number(tv_text *out, const tv_viewport *s, int64_t row, int64_t column)
+{
+    const tv_grid *grid = s->grid;
+    tv_number_cell cell = tv_number_at(out->cx, grid, row, column);
+    if (cell.mark == TV_ABSENT)
+        return;
+    bool in_part = cell.index != TV_NONE;
+    const char *quote = tv_int_form_of(cell.number) == TV_FORM_COORDINATE ? "\"" : "";
+    tv_printf(out, "%s,%" PRId64 ",%" PRId64, grid->name, row, column);
+    put_field(out, in_part && grid->map->thread != TV_NONE, in_part ? grid->map->thread : 0);
+    put_field(out, in_part, cell.index);
+    tv_printf(out, ",,,,%s", quote);
+    tv_put_int(out, cell.number);
+    tv_put(out, quote);
+    put_field(out, s->banks, s->banks ? tv_bank_at(out->cx, grid, cell.number) : 0);
+    tv_printf(out, ",,%s\n", tv_grid_marks[cell.mark].name);
+}
+
 static void put_elements(tv_text *out, const tv_viewport *s)
 {
     const tv_grid *grid = s->grid;
@@ -54,11 +72,7 @@ static void put_elements(tv_text *out, const tv_viewport *s)
             if (view->has_element && (row != view->row || column != view->column))
                 continue;
             if (grid->numbers) {
-                tv_int number = tv_number_at(out->cx, grid, row, column);
-                tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,", grid->name, row, column);
-                tv_put_int(out, number);
-                put_field(out, s->banks, tv_bank_at(out->cx, grid, number));
-                tv_put(out, ",,\n");
+                put_number(out, s, row, column);
                 continue;
             }
             int64_t element = row * grid->columns + column;

@@ -17,12 +17,10 @@ static tv_picture *of_layout(tv_ctx *cx, const tv_layout *layout, int bits)
     tv_picture *picture = TV_MAKE(cx, tv_picture, .title = tv_layout_text(cx, layout));
     tv_add_grid(cx, picture,
                 TV_MAKE(cx, tv_grid, .name = "layout", .title = "", .numbers = layout, .bits = bits,
+                        .run_bits = layout && layout->outer ? layout->outer->swizzle.base : 0,
                         .rows = extent(cx, rows),
                         .columns = extent(cx, tv_int_div(cx, tv_size(cx, plain), rows))));
-    if (picture && tv_rank(plain) > 2)
-        TV_PUSH(cx, &picture->notes,
-                tv_format(cx, "Modes 1 to %zu are folded into the columns, mode 1 fastest.",
-                          tv_rank(plain) - 1));
+    tv_note_folding(cx, picture, tv_rank(plain));
     return picture;
 }
 
@@ -111,8 +109,13 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
     tv_picture *picture = NULL;
     if (tile)
         picture = of_tile(cx, tv_as_layout(cx, value), tile, bits);
-    else if (value->kind == TV_VALUE_LAYOUT || value->kind == TV_VALUE_TENSOR)
-        picture = of_layout(cx, tv_as_layout(cx, value), bits);
+    else if (value->kind == TV_VALUE_TENSOR)
+        picture = tv_picture_of_tensor(cx, value->tensor, text, bits);
+    else if (value->kind == TV_VALUE_LAYOUT && tv_layout_holds(value->layout, TV_SYMBOLIC_INT))
+        picture = tv_picture_of_tensor(cx, tv_tensor_in(cx, TV_ANY_SPACE, value->layout),
+                                       tv_value_text(cx, value), bits);
+    else if (value->kind == TV_VALUE_LAYOUT)
+        picture = of_layout(cx, value->layout, bits);
     else if (value->kind == TV_VALUE_SWIZZLE)
         picture = of_layout(cx, period_of(cx, value->swizzle), bits);
     else if (tv_object_if(value, &tv_trait_class))
@@ -126,7 +129,8 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
     else if (tv_object_if(value, &tv_tiled_mma_class))
         picture = tv_picture_of_tiled_mma(cx, value->object, text);
     else
-        tv_type_error(cx, value, "a layout, a trait, an atom, a tiled copy, an MMA or a plan");
+        tv_type_error(cx, value,
+                      "a layout, a tensor, a trait, an atom, a tiled copy, an MMA or a plan");
     if (!picture || tv_failed(cx))
         return NULL;
     if (bits && picture->grids.at[0]->bits != bits)

@@ -1,6 +1,5 @@
 #include "cli/views/grid.h"
 
-#include "algebra/evaluate.h"
 #include "sim/costs/banks.h"
 
 #include <inttypes.h>
@@ -103,12 +102,6 @@ int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset)
     tv_int bit = tv_int_mul(cx, offset, tv_int_of(grid->bits));
     tv_int row_mask = tv_int_of((int64_t)tv_bank_row_bytes(&TV_BANK_TARGET) * 8 - 1);
     return tv_bank_of(&TV_BANK_TARGET, tv_int_apply(cx, TV_INT_AND, bit, row_mask).word / 8);
-}
-
-tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)
-{
-    tv_int before = tv_int_mul(cx, tv_int_of(column), tv_int_of(grid->rows));
-    return tv_at(cx, grid->numbers, tv_int_add(cx, before, tv_int_of(row)));
 }
 
 const char *tv_grid_title(tv_ctx *cx, const tv_grid *grid)

@@ -63,9 +63,11 @@ typedef struct tv_grid {
     int64_t rows, columns;
     int64_t block_rows; /* of the matrices that it is made of; 0 if it is one */
 
-    /* Set for a plain layout, whose values are computed as they are drawn. Such a grid has no
-     * threads and no tables, so it may be of any size. */
+    /* Set for a plain layout or a tensor, whose values are computed as they are drawn. Such a grid
+     * has no threads and no tables, so it may be of any size. */
     const tv_layout *numbers;
+    const struct tv_drawn_tensor *map; /* of a tensor: see drawn_tensor.h */
+    int run_bits;                      /* a swizzle keeps runs of 2^run_bits numbers together */
 
     int32_t threads, values;
     int32_t width;          /* values in one instruction */
@@ -125,9 +127,6 @@ static inline bool tv_is_idle(const tv_grid *grid, int32_t slot)
 
 /* The bank of shared memory in which the element at this offset starts. */
 int tv_bank_at(tv_ctx *cx, const tv_grid *grid, tv_int offset);
-
-/* The value of a plain layout's grid at this row and column. */
-tv_int tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column);
 
 /* The register in which a value starts. Registers are numbered across a thread's instructions. */
 static inline int64_t tv_register_of(const tv_grid *grid, int64_t value)

@@ -35,9 +35,7 @@ static json_t *settings_of(tv_ctx *cx, const tv_picture *picture, const tv_view 
     if (view->has_element)
         tv_json_set(cx, settings, "element",
                     json_pack("[II]", (json_int_t)view->row, (json_int_t)view->column));
-    const tv_layout *numbers = picture->grids.at[0]->numbers;
-    int run_bits = numbers && numbers->outer ? numbers->outer->swizzle.base : 0;
-    tv_json_set_int(cx, settings, "run_bits", run_bits);
+    tv_json_set_int(cx, settings, "run_bits", picture->grids.at[0]->run_bits);
     json_t *tints = tv_json_set(cx, settings, "tints", json_array());
     for (int i = 0; i < TV_TINTS; i++)
         tv_json_append(cx, tints, json_sprintf("#%06x", tv_tints[i]));

@@ -60,18 +60,31 @@ static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
     }
 }
 
-/* A plain layout's grid may be of any size, so it is the only kind that JSON crops. */
+/* A grid of numbers may be of any size, so it is the only kind that JSON crops. */
 static void set_numbers(tv_ctx *cx, json_t *object, const tv_grid *grid, const tv_view *view)
 {
     tv_viewport s = tv_viewport_of(cx, grid, view);
     tv_json_set_int(cx, object, "first_row", s.rows.first);
     tv_json_set_int(cx, object, "first_column", s.columns.first);
     json_t *rows = tv_json_set(cx, object, "numbers", json_array());
-    for (int64_t row = s.rows.first;
+    json_t *part = tv_marks_a_part(grid) ? tv_json_set(cx, object, "part", json_array()) : NULL;
+    json_t *marks = grid->map ? tv_json_set(cx, object, "element_marks", json_object()) : NULL;
+    if (part && grid->map->thread != TV_NONE)
+        tv_json_set_int(cx, object, "thread", grid->map->thread);
+    for (int64_t row = s.rows.first, element = 0;
          tv_can_list(cx, tv_shown(&s.rows), tv_shown(&s.columns)) && row < s.rows.end; row++) {
         json_t *numbers = tv_json_append(cx, rows, json_array());
-        for (int64_t column = s.columns.first; column < s.columns.end; column++)
-            tv_json_append(cx, numbers, tv_json_int(cx, tv_number_at(cx, grid, row, column)));
+        json_t *indices = part ? tv_json_append(cx, part, json_array()) : NULL;
+        for (int64_t column = s.columns.first; column < s.columns.end; column++, element++) {
+            tv_mark mark = tv_ctx_mark(cx);
+            tv_number_cell cell = tv_number_at(cx, grid, row, column);
+            tv_json_append(cx, numbers, tv_json_int(cx, cell.number));
+            if (part)
+                tv_json_append(cx, indices, number(cx, cell.index != TV_NONE, cell.index));
+            if (cell.mark)
+                add_mark(cx, marks, cell.mark, element);
+            tv_ctx_rewind(cx, mark);
+        }
     }
 }
 
@@ -80,7 +93,8 @@ static json_t *json_of_grid(tv_ctx *cx, const tv_grid *grid, const tv_view *view
     static const char *const spaces[] = {[TV_REGISTERS] = "registers",
                                          [TV_SHARED] = "shared",
                                          [TV_GLOBAL] = "global",
-                                         [TV_TENSOR_MEMORY] = "tensor"};
+                                         [TV_TENSOR_MEMORY] = "tensor",
+                                         [TV_COORDINATES] = "coordinates"};
     json_t *object = json_object();
     tv_json_set_text(cx, object, "operand", grid->name);
     tv_json_set_text(cx, object, "title", tv_grid_title(cx, grid));

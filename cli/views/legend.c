@@ -38,7 +38,8 @@ static const char *key_of(tv_ctx *cx, const tv_viewport *viewports, size_t count
 {
     tv_strings parts = {0};
     for (const tv_viewport *s = viewports; s < viewports + count; s++) {
-        bool threads = !s->grid->numbers && (s->by_thread || !s->banks);
+        bool is_share = tv_marks_a_part(s->grid) && s->grid->map->thread != TV_NONE;
+        bool threads = (is_share || !s->grid->numbers) && (s->by_thread || !s->banks);
         add_once(cx, &parts, threads ? "T thread, V value" : NULL);
         add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
         add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);

@@ -1,4 +1,4 @@
-/* Builds pictures of layouts, traits, atoms, tiled copies, MMAs and plans. */
+/* Builds pictures of layouts, tensors, traits, atoms, tiled copies, MMAs and plans. */
 #ifndef TV_CLI_VIEWS_PICTURE_H
 #define TV_CLI_VIEWS_PICTURE_H
 
@@ -8,8 +8,8 @@
 
 /* Each gives NULL if the context has failed. `bits` is an element's width, or 0 for the default. */
 
-/* A layout, a trait, an atom, a tiled copy, a tiled MMA or a plan, which was written as `text`.
- * With a `tile` of rows and columns, a layout is read as (thread, value) -> index in it. */
+/* A layout, a tensor, a trait, an atom, a tiled copy, a tiled MMA or a plan, which was written as
+ * `text`. With a `tile` of rows and columns, a layout is read as (thread, value) -> index in it. */
 tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, int bits,
                           const int64_t *tile);
 
@@ -30,6 +30,7 @@ bool tv_keep_operand(tv_picture *picture, const char *name);
 
 /* --- For the files of this folder --- */
 
+tv_picture *tv_picture_of_tensor(tv_ctx *cx, const tv_tensor *t, const char *title, int bits);
 tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, const char *title);
 tv_picture *tv_picture_of_tiled_mma(tv_ctx *cx, const tv_tiled_mma *mma, const char *title);
 
@@ -60,6 +61,9 @@ void tv_add_mma_trait(tv_ctx *cx, tv_picture *picture, const tv_result *result);
 
 /* Adds a grid, and says in the notes what it cannot show. NULL is ignored. */
 void tv_add_grid(tv_ctx *cx, tv_picture *picture, tv_grid *grid);
+
+/* Says in the notes that the modes past the second are folded, if there are any. */
+void tv_note_folding(tv_ctx *cx, tv_picture *picture, size_t rank);
 
 /* Adds the grid of what really happens to a side, and marks where it and the claim differ. */
 void tv_add_actual(tv_ctx *cx, tv_picture *picture, tv_grid *claimed, tv_grid *actual);

@@ -135,9 +135,10 @@ static void describe_element(tv_ctx *cx, tv_picture *picture, const tv_grid *gri
 {
     const char *coordinate = tv_format(cx, "(%" PRId64 ",%" PRId64 ")", view->row, view->column);
     if (grid->numbers) {
-        tv_int number = tv_number_at(cx, grid, view->row, view->column);
-        ANSWER(cx, picture, "%s is at offset %s%s", coordinate, tv_int_text(cx, number),
-               view->banks ? tv_format(cx, ", in bank %d", tv_bank_at(cx, grid, number)) : "");
+        tv_int number = tv_number_at(cx, grid, view->row, view->column).number;
+        bool banks = view->banks && tv_has_offsets(grid);
+        ANSWER(cx, picture, "%s%s", tv_describe_number(cx, grid, view->row, view->column),
+               banks ? tv_format(cx, ", in bank %d", tv_bank_at(cx, grid, number)) : "");
         return;
     }
     int64_t element = view->row * grid->columns + view->column, count = 0;
@@ -226,9 +227,11 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
     for (size_t i = 0; i < picture->grids.count && !tv_failed(cx); i++) {
         tv_grid *grid = picture->grids.at[i];
         bool inside = view->row < grid->rows && view->column < grid->columns;
-        if (view->banks && grid->numbers) {
+        if (view->banks && tv_has_offsets(grid)) {
             grid->bits = grid->bits ? grid->bits : DEFAULT_BITS;
-            picture->subtitle = tv_format(cx, "the banks of %d-bit elements", grid->bits);
+            picture->subtitle = tv_format(cx, "%s%sthe banks of %d-bit elements",
+                                          picture->subtitle ? picture->subtitle : "",
+                                          picture->subtitle ? "; " : "", grid->bits);
         }
         if (view->has_thread && view->thread < grid->threads)
             describe_thread(cx, picture, grid, (int32_t)view->thread);
@@ -238,7 +241,7 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
             describe_banks(cx, picture, grid);
         threads = grid->threads > threads ? grid->threads : threads;
         element |= inside;
-        banks |= grid->numbers || grid->phase;
+        banks |= tv_has_offsets(grid) || grid->phase;
     }
     if (view->has_element && picture->product && picture->grids.count == 3 && !tv_failed(cx))
         describe_factors(cx, picture, view);

@@ -66,9 +66,10 @@ static void measure(tv_ctx *cx, panel *p)
     p->margin = row_label + 1;
     p->cell = widest + 1;
     if (s->grid->numbers) { /* the widths of CuTe's print_layout */
-        size_t of_cosize = strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers)));
+        bool as_cute = !s->banks && tv_has_offsets(s->grid) && !tv_marks_a_part(s->grid);
+        size_t of_cosize = as_cute ? strlen(tv_int_text(cx, tv_cosize(cx, s->grid->numbers))) : 0;
         p->margin = larger(2, row_label) + 2;
-        p->cell = larger(widest, s->banks ? 0 : of_cosize) + 3;
+        p->cell = larger(widest, of_cosize) + 3;
     }
 }
 

@@ -45,12 +45,45 @@ static int64_t find_focus(const tv_viewport *viewport)
     return 0;
 }
 
+/* Where the part passes the end of its tensor, that edge is the focus. */
+static void focus_on_edge(tv_view_axis *axis, tv_drawn_mode mode)
+{
+    int64_t edge = tv_min(mode.size, mode.extent);
+    if (edge >= axis->focus && edge <= axis->reach)
+        axis->focus = axis->reach = edge;
+}
+
+static void focus_on_part(tv_viewport *s)
+{
+    const tv_drawn_tensor *map = s->grid->map;
+    s->rows.focus = map->part[0].row;
+    s->rows.reach = map->part[map->count - 1].row;
+    s->columns.focus = map->part[0].column;
+    for (size_t i = 0; i < map->count; i++) {
+        s->columns.focus = tv_min(s->columns.focus, map->part[i].column);
+        s->columns.reach = tv_max(s->columns.reach, map->part[i].column);
+    }
+    if (map->rank > 1)
+        focus_on_edge(&s->rows, map->modes[0]);
+    if (map->rank <= 2)
+        focus_on_edge(&s->columns, map->modes[map->rank - 1]);
+}
+
+/* A tile of a whole matrix is shown with its surroundings, even in the formats that list all. */
+static void crop_to_part(tv_view_axis *axis)
+{
+    enum { SIDE = 256 };
+    if (!axis->asked)
+        tv_crop(axis, SIDE);
+}
+
 tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
 {
     tv_viewport s = {grid, view, .rows = {"", grid->rows, .block = grid->block_rows},
                      .columns = {"", grid->columns}};
     s.by_thread = view->by_thread && !grid->numbers;
-    s.banks = view->banks && (grid->numbers ? grid->bits : grid->phase != NULL);
+    s.banks =
+        view->banks && (grid->numbers ? grid->bits && tv_has_offsets(grid) : grid->phase != NULL);
     if (s.by_thread) {
         bool packed = tv_has_registers(grid) && TV_REGISTER_BITS % grid->bits == 0;
         int64_t block = packed ? TV_REGISTER_BITS / grid->bits : grid->width;
@@ -62,10 +95,16 @@ tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
     if (view->has_element && !s.by_thread) {
         s.rows.focus = view->row;
         s.columns.focus = view->column;
+    } else if (tv_marks_a_part(grid)) {
+        focus_on_part(&s);
     } else if (s.columns.all) {
         int64_t focus = find_focus(&s);
         s.rows.focus = focus / s.columns.all;
         s.columns.focus = focus % s.columns.all;
+    }
+    if (tv_marks_a_part(grid) && s.rows.all > TV_MAX_LISTED / s.columns.all) {
+        crop_to_part(&s.rows);
+        crop_to_part(&s.columns);
     }
     return s;
 }
@@ -74,8 +113,11 @@ void tv_crop(tv_view_axis *axis, int64_t most)
 {
     if (tv_shown(axis) <= most)
         return;
-    if (!axis->asked && axis->focus >= axis->first + most)
-        axis->first = tv_min(axis->focus - most / 2, axis->end - most);
+    /* What is in focus is centred. If it does not fit, its start is shown, with one cell before. */
+    int64_t span = tv_max(axis->reach - axis->focus, 0);
+    int64_t before = tv_max((most - span) / 2, most > 1);
+    if (!axis->asked && axis->focus + span >= axis->first + most)
+        axis->first = tv_max(axis->first, tv_min(axis->focus - before, axis->end - most));
     axis->end = axis->first + most;
 }
 
@@ -95,18 +137,46 @@ static void show_bank(tv_ctx *cx, tv_cell *cell, int bank)
     cell->tint = bank / (TV_BANK_TARGET.banks / TV_TINTS);
 }
 
+/* Each run of offsets has one tint, and so have the coordinates that start alike. */
+static int tint_of(tv_ctx *cx, const tv_grid *grid, tv_int number)
+{
+    while (tv_int_form_of(number) == TV_FORM_COORDINATE && number.detail->count)
+        number = number.detail->parts[0];
+    if (!tv_int_is_known(number))
+        return TV_NONE;
+    tv_int run = tv_int_apply(cx, TV_INT_SHR, number, tv_int_of(grid->run_bits));
+    return (int)tv_int_apply(cx, TV_INT_AND, run, tv_int_of(TV_TINTS - 1)).word;
+}
+
 static tv_cell number_cell(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t column)
 {
     const tv_view *view = viewport->view;
-    tv_int number = tv_number_at(cx, viewport->grid, row, column);
-    tv_cell cell = {.label = tv_int_text(cx, number), .sublabel = "", .slot = TV_NONE};
-    /* A swizzle keeps runs of 2^base offsets together, so each run gets one tint. */
-    const tv_outer *outer = viewport->grid->numbers->outer;
-    tv_int run = tv_int_apply(cx, TV_INT_SHR, number, tv_int_of(outer ? outer->swizzle.base : 0));
-    cell.tint = (int)tv_int_apply(cx, TV_INT_AND, run, tv_int_of(TV_TINTS - 1)).word;
-    cell.faded = view->has_element && (row != view->row || column != view->column);
-    if (viewport->banks)
-        show_bank(cx, &cell, tv_bank_at(cx, viewport->grid, number));
+    const tv_grid *grid = viewport->grid;
+    tv_number_cell at = tv_number_at(cx, grid, row, column);
+    tv_cell cell = {tv_int_text(cx, at.number),
+                    "",
+                    tint_of(cx, grid, at.number),
+                    at.mark,
+                    view->has_element && (row != view->row || column != view->column),
+                    TV_NONE};
+    if (at.mark == TV_ABSENT)
+        return (tv_cell){"", "", TV_NONE, TV_ABSENT, false, TV_NONE};
+    if (tv_marks_a_part(grid)) {
+        int64_t thread = grid->map->thread;
+        bool in_part = at.index != TV_NONE;
+        cell.tint = in_part ? (int)(tv_max(thread, 0) % TV_TINTS) : TV_NONE;
+        cell.faded = view->has_element ? cell.faded : !in_part;
+        if (in_part && thread != TV_NONE) {
+            cell.label = numbered(cx, "T", thread);
+            cell.sublabel = numbered(cx, "V", at.index);
+        }
+    }
+    if (viewport->banks) {
+        show_bank(cx, &cell, tv_bank_at(cx, grid, at.number));
+        cell.sublabel = "";
+    }
+    if (at.mark == TV_GUARDED)
+        cell.tint = TV_NONE;
     return cell;
 }
 

@@ -3,7 +3,7 @@
 #ifndef TV_CLI_VIEWS_VIEWPORT_H
 #define TV_CLI_VIEWS_VIEWPORT_H
 
-#include "cli/views/grid.h"
+#include "cli/views/drawn_tensor.h"
 
 #define TV_TINTS 8
 #define TV_MAX_LISTED (1 << 20) /* values of one grid in CSV, JSON or HTML */
@@ -34,6 +34,7 @@ typedef struct {
     int64_t first, end; /* those shown */
     int64_t block;      /* the distance between gaps, or 0 for none */
     int64_t focus;      /* of the queried cell, or else of the first fault */
+    int64_t reach;      /* the last of the marked part that starts at the focus, or 0 */
     bool asked;         /* --rows or --cols chose them, so cropping keeps the first */
 } tv_view_axis;
 

@@ -204,9 +204,11 @@ const tv_function tv_dsl_copy_functions[] = {
     MATRIX_OP("StMatrix8x8x16bOp", true, 8, 8),
     MATRIX_OP("StMatrix16x8x8bOp", true, 16, 8),
 
-    {ATOM "universal_copy", "type, copy_bits?, hints...", mlir_thread_atom, .data = &universal},
-    {ATOM "g2r " ATOM "r2g " ATOM "s2r " ATOM "r2s", "type, copy_bits?, hints...", mlir_thread_atom,
-     .data = &scalar},
+    {ATOM "universal_copy", "type, copy_bits?", mlir_thread_atom, .data = &universal},
+    {ATOM "g2r " ATOM "r2g " ATOM "s2r " ATOM "r2s",
+     "type, copy_bits?, mem_order?, mem_scope?, l2_prefetch_size?, l1_cache_evict_priority?, "
+     "load_cache_mode?, store_cache_mode?, shared_space?, invariant?",
+     mlir_thread_atom, .data = &scalar},
     {ATOM "simt_async_copy", "type, cache, copy_bits", mlir_async_atom},
     {ATOM "ldsm", "form, val_type, mode, num_matrices, sz_pattern", mlir_matrix_atom},
     {ATOM "stsm", "type, form, mode, num_matrices", mlir_matrix_atom, .data = TV_ROW_FLAG},

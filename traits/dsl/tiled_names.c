@@ -75,9 +75,6 @@ const tv_function tv_dsl_tiled_functions[] = {
     TV_FORWARD("!cute.tiled_mma", "atom, atom_layout_MNK, permutation_MNK?",
                "make_tiled_mma($1, $2, $3...)"),
 
-    /* A C++ type does not hold its thread, so it stands for the tiled copy or MMA. */
-    TV_FORWARD("ThrCopy ThrMMA", "tiled, thread", "$1"),
-
     TV_UNSUPPORTED("make_cotiled_copy", "tiled copies from make_cotiled_copy"),
     {0},
 };

@@ -21,6 +21,7 @@ static const tv_value *printed_pointer(tv_ctx *cx, const tv_call *call)
         pointer.align = tv_int_gcd(cx, address, tv_int_of(TV_DEFAULT_ALIGN)).word;
     if (!tv_is_type(call->values[0], "void"))
         pointer.element = tv_arg_tensor_element(cx, call, 0);
+    pointer.offset = tv_int_of(tv_arg_int64(cx, call, 3, 0, 63, 0) / tv_tensor_bits(&pointer));
     return tv_value_pointer(cx, &pointer);
 }
 
@@ -127,12 +128,17 @@ static const tv_function within_tensor_type[] = {
 };
 
 /* Tensor<ENGINE, LAYOUT>. Where a layout alone has lost a value that its user should supply, a
- * tensor's `int` is a size or a stride that its kernel is given at run time: a `?`. */
+ * tensor's `int` is a size or a stride that its kernel is given at run time: a `?`. The type of
+ * a thread's slice does not hold the thread, so it stands for its tiled copy or MMA. */
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
                                const tv_node *name)
 {
     (void)self;
-    if (from->dialect != TV_EXPRESSIONS || !name->templated || !tv_equal(name->text, "Tensor"))
+    if (from->dialect != TV_EXPRESSIONS || !name->items.count)
+        return NULL;
+    if (tv_equal(name->text, "ThrCopy") || tv_equal(name->text, "ThrMMA"))
+        return tv_evaluate(cx, from, name->items.at[0]);
+    if (!tv_equal(name->text, "Tensor"))
         return NULL;
     const tv_scope *within = TV_MAKE(cx, tv_scope, from, .functions = within_tensor_type);
     tv_values parts = within ? tv_evaluate_arguments(cx, within, name) : (tv_values){0};
@@ -165,7 +171,7 @@ static const tv_value *enumerator(tv_ctx *cx, const tv_call *call)
     }
 
 static const tv_function functions[] = {
-    {"printed_pointer", "bits, space, address", printed_pointer},
+    {"printed_pointer", "bits, space, address, bit?", printed_pointer},
     {"ptr !cute.ptr", "type, space, details...", dsl_pointer},
     {"!cute.memref", "type, space, details...", memref, .takes_unknowns = true},
     {"ViewEngine ConstViewEngine subbyte_iterator", "iterator", iterator_type},

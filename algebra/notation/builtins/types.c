@@ -147,11 +147,14 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
     if (!type || !value)
         return NULL;
     const char *name = type->kind == TV_VALUE_TYPE ? type->type.name : "";
-    if (tv_equal(name, "bool i1 Boolean"))
+    if (tv_equal(name, "bool"))
         return tv_value_bool(cx, !tv_int_is(tv_as_int(cx, value), 0));
     bool is_unsigned = tv_starts_with(name, "uint");
     if ((!is_unsigned && !tv_starts_with(name, "int")) || !type->type.bits)
         return tv_type_error(cx, type, "an integer type to convert to");
+    if (tv_is_number(value) && value->kind == TV_VALUE_TUPLE &&
+        tv_int_form_of(value->tuple->value) == TV_FORM_UNKNOWN)
+        return value; /* the DSL's Int32(?) */
     tv_int one = tv_int_of(1),
            period = tv_int_apply(cx, TV_INT_SHL, one, tv_int_of(type->type.bits));
     tv_int least = is_unsigned ? tv_int_of(0) : tv_int_div(cx, period, tv_int_of(-2));
@@ -251,7 +254,7 @@ static const tv_function functions[] = {
     TYPE("uint8_t uchar u8 ui8 Uint8", 8),
     TYPE("int8_t i8 si8 Int8", 8),
     TYPE("char", 8),
-    TYPE("bool", 1),
+    TYPE("bool i1 Boolean", 1),
     TYPE("uint16_t ushort u16 Uint16", 16),
     TYPE("int16_t i16 Int16", 16),
     TYPE("uint64_t size_t uintptr_t ulong u64 Uint64", 64),

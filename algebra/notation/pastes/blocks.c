@@ -94,6 +94,21 @@ static void read_value(tv_ctx *cx, tv_lexer *lexer, tv_tokens *out)
     }
 }
 
+/* The tiler (256:1) is a tuple of one layout, though an expression's parentheses would group. */
+static void keep_as_tuple(tv_paster *p, size_t start)
+{
+    int depth = 0;
+    for (size_t i = start; i < p->out.count; i++) {
+        depth += tv_is_sign(&p->out.at[i], "(") - tv_is_sign(&p->out.at[i], ")");
+        if (!depth && i + 1 < p->out.count)
+            return;
+    }
+    if (!depth && p->out.count > start + 2 && !tv_is_sign(&p->out.at[p->out.count - 2], ",")) {
+        tv_span closer = p->out.at[--p->out.count].at;
+        tv_add_tokens(p, closer, ",)");
+    }
+}
+
 tv_paste tv_read_block(tv_paster *p, tv_token first)
 {
     bool at_end = false, complete = false;
@@ -107,7 +122,9 @@ tv_paste tv_read_block(tv_paster *p, tv_token first)
     while (field && !tv_failed(p->cx)) {
         tv_add_token(p, tv_peek(&p->lexer).at, TV_TOKEN_NAME, field->meaning);
         tv_add_tokens(p, first.at, "=");
+        size_t start = p->out.count;
         read_value(p->cx, &p->lexer, &p->out);
+        keep_as_tuple(p, start);
         last = p->out.count ? p->out.at[p->out.count - 1].at : last;
         tv_add_tokens(p, last, ",");
         complete = field->place == ENDS_BLOCK;

@@ -42,12 +42,13 @@ static void add_notation(tv_paster *p, tv_token string)
     tv_add_tokens(p, string.at, ")");
 }
 
-/* 16x8x16 is a list, and the unit of `128 b` is dropped. */
+/* 16x8x16 is a list, and `128 b` is the width of a copy. */
 static void add_number(tv_paster *p, tv_token number)
 {
     if (!memchr(number.text, 'x', number.length)) {
+        if (tv_accept(&p->lexer, "b"))
+            tv_add_tokens(p, number.at, "copy_bits =");
         TV_PUSH(p->cx, &p->out, number);
-        tv_accept(&p->lexer, "b");
         return;
     }
     tv_text list = {.cx = p->cx};

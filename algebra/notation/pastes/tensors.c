@@ -36,10 +36,13 @@ tv_paste tv_read_cute_pointer(tv_paster *p, tv_token first)
 {
     static const struct {
         const char *names, *space;
+        bool has_bit; /* in 0x7f00.4, the 4 is a bit of that byte */
     } pointers[] = {
-        {"gmem_ptr gmem_subptr", "gmem"}, {"smem_ptr smem_subptr", "smem"},
-        {"rmem_ptr rmem_subptr", "rmem"}, {"tmem_ tmem_ptr", "tmem"},
-        {"ptr subptr", "generic"},
+        {"gmem_ptr gmem_subptr", "gmem", true},
+        {"smem_ptr smem_subptr", "smem", true},
+        {"rmem_ptr rmem_subptr", "rmem", true},
+        {"ptr subptr", "generic", true},
+        {"tmem_ tmem_ptr", "tmem"},
     };
     if (*tv_text_ahead(&p->lexer) != '[' || !tv_accept(&p->lexer, "["))
         return TV_NOT_PASTED;
@@ -49,16 +52,23 @@ tv_paste tv_read_cute_pointer(tv_paster *p, tv_token first)
            !tv_is_among(first.text + wrapped, first.length - wrapped, pointers[i].names))
         i++;
     tv_token bits = tv_lex(&p->lexer), element = tv_without_unit(bits);
-    if (i == TV_COUNT(pointers) || element.length == bits.length || !tv_accept(&p->lexer, "]"))
+    if (element.length == bits.length || !tv_accept(&p->lexer, "]"))
         return TV_NOT_PASTED;
+    const char *address = read_address(&p->lexer);
     if (wrapped)
         tv_add_tokens(p, first.at, "o");
-    const char *address = read_address(&p->lexer);
+    if (i == TV_COUNT(pointers)) { /* its name will be refused */
+        TV_PUSH(p->cx, &p->out, first);
+        return TV_PASTED;
+    }
     if (tv_starts_with(address, "unset")) {
         tv_add_tokens(p, first.at, "smem_ptr_flag_bits(");
         TV_PUSH(p->cx, &p->out, element);
     } else {
         begin_pointer(p, first.at, element, pointers[i].space, address);
+        const char *point = address + strspn(address, HEX_DIGITS "x");
+        if (pointers[i].has_bit && *point == '.' && tv_is_digit(point[1]))
+            tv_add_tokens(p, bits.at, tv_format(p->cx, ", %c", point[1]));
     }
     tv_add_tokens(p, bits.at, ")");
     return TV_PASTED;
@@ -143,14 +153,18 @@ static void skip_rows(tv_lexer *lexer)
     }
 }
 
-/* Skips the DSL's list of values, up to the parenthesis that closes it. */
+/* Skips the DSL's list of values, up to the parenthesis that closes it. Its lines are indented, so
+ * one that was cut short does not take the statements after it. */
 static tv_paste skip_list(tv_lexer *lexer)
 {
     const char *text = tv_text_ahead(lexer);
-    for (size_t depth = 0; *text && (*text != ')' || depth); text++)
+    for (size_t depth = 0; *text && (*text != ')' || depth); text++) {
+        if (*text == '\n' && !strchr(" \t\n)", text[1]))
+            break;
         depth = *text == '(' ? depth + 1 : depth - (*text == ')');
+    }
     lexer->offset = (uint32_t)(text - lexer->source->text);
-    return *text ? TV_PASTED : TV_PASTE_CUT_OFF;
+    return *text == ')' ? TV_PASTED : TV_PASTE_CUT_OFF;
 }
 
 /* CuTe writes `TENSOR:` above the values. The DSL writes `TENSOR = ( VALUES )` in cute.printf, and

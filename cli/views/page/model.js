@@ -8,7 +8,8 @@
  *   values_per_instruction?: number, elements?: (number|null)[][],
  *   offsets?: (number|string|null)[][], phase?: (number|null)[][], phases?: Phase[],
  *   element_marks?: Record<string, number[]>, value_marks?: Record<string, number[]>,
- *   numbers?: (number|string)[][], first_row?: number, first_column?: number}} GridData
+ *   numbers?: (number|string)[][], first_row?: number, first_column?: number,
+ *   part?: (number|null)[][], thread?: number}} GridData
  * @typedef {{name: string, symbol: string, meaning: string, fault: boolean}} Mark
  * @typedef {{by_thread: boolean, banks: boolean, product: boolean, thread?: number,
  *   element?: [number, number], run_bits: number, tints: string[], marks: Mark[]}} Settings
@@ -34,6 +35,8 @@ function markOf(name) {
 }
 
 const ABSENT = markOf("absent");
+// biome-ignore lint/correctness/noUnusedVariables: panel.js uses it
+const GUARDED = markOf("guarded");
 const UNUSED = markOf("unused");
 const CONFLICT = markOf("conflict");
 
@@ -63,6 +66,9 @@ class Grid {
     this.values = data.values ?? 0;
     this.width = data.values_per_instruction ?? 1;
     this.numbers = data.numbers?.flat();
+    this.part = data.part?.flat();
+    // Coordinates and unknown offsets are text, and lie in no bank.
+    this.hasOffsets = this.numbers?.every((number) => /^-?\d+$/.test(`${number}`)) ?? false;
     this.offsets = data.offsets?.flat();
     this.phase = data.phase?.flat();
     this.element = Int32Array.from(data.elements?.flat() ?? [], (element) => element ?? NONE);
@@ -134,6 +140,22 @@ class Grid {
     return parts.join(", ");
   }
 
+  /** @param {number} element */
+  describeNumber(element) {
+    if (this.elementMark[element] === ABSENT) return "outside the tensor";
+    const number = this.numbers?.[element] ?? 0;
+    const index = this.part?.[element] ?? null;
+    const { thread, space } = this.data;
+    const parts = [`${space === "coordinates" ? "the coordinate" : "at offset"} ${number}`];
+    if (index !== null)
+      parts.unshift(
+        thread === undefined ? `element ${index} of the marked part` : `T${thread}V${index}`,
+      );
+    if (this.hasOffsets) parts.push(`in bank ${this.bankOf(number)} if ${this.bits}-bit`);
+    if (this.elementMark[element]) parts.push(marks[this.elementMark[element]].name);
+    return parts.join(", ");
+  }
+
   /**
    * @param {number} element
    * @param {number} slot the slot to describe, or NONE for the first that holds the element
@@ -142,10 +164,7 @@ class Grid {
     const name = this.data.title ? `${this.data.title.split(",")[0]}: ` : "";
     if (element === NONE) return `${name}no element is ${this.describeSlot(slot)}`;
     const prefix = `${name}(${this.coordinateOf(element)}) is`;
-    if (this.numbers) {
-      const number = this.numbers[element];
-      return `${prefix} at offset ${number}, in bank ${this.bankOf(number)} if ${this.bits}-bit`;
-    }
+    if (this.numbers) return `${prefix} ${this.describeNumber(element)}`;
     const first = this.firstSlot[element];
     if (first === NONE) return `${prefix} held by no thread`;
     let others = 0;

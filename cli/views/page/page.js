@@ -258,7 +258,7 @@ byId("title").textContent = picture.title;
 byId("subtitle").textContent = picture.subtitle ?? "";
 for (const finding of picture.findings) addText(byId("findings"), "li", finding);
 byId("by-thread").hidden = !panels[0].grid.threads;
-byId("banks").hidden = !phaseCount && !panels[0].grid.numbers;
+byId("banks").hidden = !phaseCount && !panels[0].grid.hasOffsets;
 byId("steps").hidden = stepCount <= 1;
 byId("phases").hidden = !phaseCount;
 for (const [id, , act] of ACTIONS) byId(id).addEventListener("click", act);
@@ -272,3 +272,9 @@ matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 pinQueried();
 state.zoom = firstZoom();
 layOut();
+for (const panel of panels) {
+  // The start of a marked part is scrolled to last, so that it is in view if not all of it fits.
+  const inPart = panel.grid.part?.map((index) => index !== null) ?? [];
+  if (!state.pinned) for (const i of [inPart.lastIndexOf(true), inPart.indexOf(true)]) panel.scrollTo(i);
+}
+draw();

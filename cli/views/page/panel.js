@@ -52,7 +52,7 @@ class Panel {
     this.viewport.addEventListener("scroll", () => this.draw());
     const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
     this.labelLength = labels.reduce(
-      (/** @type {number} */ most, label) => Math.max(most, `${label}`.length),
+      (/** @type {number} */ most, label) => Math.max(most, `${label}`.length + (grid.part ? 1 : 0)),
       3,
     );
     this.cell = this.cellSize(state.zoom);
@@ -183,7 +183,7 @@ class Panel {
         this.isInStep(slot) && (thread === NONE || grid.threadOf(slot) === thread);
       if (highlighted) return { slot, element, highlighted };
     }
-    return { slot: first, element, highlighted: first === NONE };
+    return { slot: first, element, highlighted: first === NONE && grid.part?.[index] !== null };
   }
 
   /**
@@ -205,16 +205,28 @@ class Panel {
         sublabel: grid.phase ? `P${grid.phase[slot]}` : "",
       };
     }
-    if (number !== undefined) {
-      const tint = Number((BigInt(number) >> BigInt(picture.settings.run_bits)) & 7n);
-      return { tint, mark, label: `${number}`, sublabel: "" };
-    }
+    if (number !== undefined) return { mark, ...this.numberAppearance(element, `${number}`) };
     if (slot === NONE) return { tint: NONE, mark, label: "", sublabel: "" };
     const thread = grid.threadOf(slot);
     const tint = grid.isIdle(slot) ? NONE : thread % tints.length;
     if (!this.byThread)
       return { tint, mark, label: `T${thread}`, sublabel: `V${slot % grid.values}` };
     return { tint, mark, label: element === NONE ? "" : grid.coordinateOf(element), sublabel: "" };
+  }
+
+  /**
+   * A marked part has one tint. Otherwise each run of offsets has one, as has each first coordinate.
+   * @param {number} element @param {string} label
+   */
+  numberAppearance(element, label) {
+    const { part, data, elementMark } = this.grid;
+    const index = part?.[element] ?? null;
+    const lead = /^\(*(-?\d+)/.exec(label)?.[1];
+    let tint = lead ? Number((BigInt(lead) >> BigInt(picture.settings.run_bits)) & 7n) : NONE;
+    if (part) tint = index === null ? NONE : (data.thread ?? 0) % tints.length;
+    if (elementMark[element] === GUARDED) tint = NONE;
+    if (index === null || data.thread === undefined) return { tint, label, sublabel: "" };
+    return { tint, label: `T${data.thread}`, sublabel: `V${index}` };
   }
 
   /**
