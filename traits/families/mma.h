@@ -60,7 +60,7 @@ typedef struct {
     uint8_t a_view_bits, b_view_bits;
 
     uint8_t is_expression; /* an fma that C++ wrote */
-    uint8_t has_surplus;   /* a qualifier was repeated, or went against an earlier one */
+    uint8_t has_surplus;   /* a type too many, or a qualifier that goes against an earlier one */
 } tv_mma;
 
 _Static_assert(sizeof(tv_mma) == offsetof(tv_mma, has_surplus) + 1, "it has no padding");

@@ -65,6 +65,8 @@ static const struct form {
      {{8, 32, 75}, {16, 32, 80}, {16, 64, 80}},
      {{16, 64, 80}, {16, 128, 80}}},
     {0, TV_TYPE(B1), TV_TYPE(S32), {{8, 128, 75}, {16, 128, 80}, {16, 256, 80}}},
+    /* The ISA does not list the next row, but ptxas takes it. */
+    {TV_KIND_F8F6F4, TV_FP8_TYPES, TV_F16_OR_F32, {{16, 16, 100}, {16, 32, 100}}, {{16, 64, 100}}},
     {TV_KIND_F8F6F4, TV_F8F6F4_TYPES, TV_F16_OR_F32, {{16, 32, 120}}, {{16, 64, 120}}},
     {TV_KIND_MXF8F6F4, TV_F8F6F4_TYPES, TV_TYPE(F32), {{16, 32, 120}}, {{16, 64, 120}}},
     {TV_KIND_MXF4, TV_TYPE(E2M1), TV_TYPE(F32), {{16, 64, 120}}, {{16, 128, 120}}},
@@ -84,6 +86,11 @@ static const shape *shapes_of(const struct form *f, tv_mma m)
     return m.sparse ? f->sparse : f->dense;
 }
 
+static bool is_sparse_fp8_into_f16(tv_mma m)
+{
+    return m.sparse && m.d == TV_F16 && tv_has_type(TV_FP8_TYPES, m.a);
+}
+
 /* 0 if there is no such shape. */
 static int arch_of(tv_mma m)
 {
@@ -91,7 +98,7 @@ static int arch_of(tv_mma m)
     for (int i = 0; f && m.n == 8 && i < MOST_SHAPES; i++) {
         shape s = shapes_of(f, m)[i];
         if (s.m == m.m && s.k == m.k)
-            return m.bit_op == TV_MMA_AND ? 80 : s.arch;
+            return m.bit_op == TV_MMA_AND ? 80 : is_sparse_fp8_into_f16(m) ? 120 : s.arch;
     }
     return 0;
 }
@@ -140,7 +147,7 @@ static tv_signature signature(tv_instruction instruction)
     s.lanes = TV_WARP;
     s.products.count = s.products.stride = products;
     s.arch = arch_of(m);
-    s.last_arch = m.kind ? 121 : 0;
+    s.last_arch = s.arch >= 100 ? 121 : 0;
     s.in_place = false;
     return s;
 }
@@ -178,12 +185,9 @@ static const char *check_form(tv_ctx *cx, tv_mma m)
         return no_such_types(cx, m);
     if (!arch_of(m))
         return no_such_shape(cx, f, m);
-    unsigned accumulators = f->accumulators;
-    if (m.sparse && f->types == TV_FP8_TYPES)
-        accumulators = TV_TYPE(F32);
-    if (!tv_has_types(accumulators, m.c, m.d))
+    if (!tv_has_types(f->accumulators, m.c, m.d))
         return tv_format(cx, "with %s, C and D are %s", tv_element_name(m.a),
-                         tv_type_list(cx, accumulators));
+                         tv_type_list(cx, f->accumulators));
     if (m.c != m.d && !(is_by_quad_pairs(m) && m.d == TV_F32))
         return "C and D have one type, except that m8n8k4 may add f16 into f32";
     return NULL;
@@ -197,8 +201,8 @@ static const char *check_qualifiers(tv_mma m)
         return "the layouts are .row.col, except for m8n8k4 of f16";
     if (m.rounding && m.a != TV_F64)
         return "only an mma of f64 has a rounding mode";
-    if (m.kind && m.sparse == TV_MMA_SP)
-        return "a sparse mma that has a kind needs .sp::ordered_metadata";
+    if (m.sparse == TV_MMA_SP && (m.kind || is_sparse_fp8_into_f16(m)))
+        return "this form needs .sp::ordered_metadata";
     return tv_mma_check_integer_qualifiers(m);
 }
 

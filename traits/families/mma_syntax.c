@@ -61,7 +61,8 @@ static bool read_qualifier(const tv_mma_qualifier *q, const char *word, size_t l
     return matches;
 }
 
-/* Gives the word to the first row that is not yet `taken` and that has it. */
+/* Gives the word to the first row that is not yet `taken` and that has it. ptxas lets some
+ * qualifiers be repeated and others not, so a repeated one is left unknown. */
 static bool read_word(const tv_mma_qualifier *table, const char *word, bool with_suffixes,
                       uint64_t *taken, tv_mma *m)
 {
@@ -72,7 +73,9 @@ static bool read_word(const tv_mma_qualifier *table, const char *word, bool with
         if (q->is_suffix && !with_suffixes)
             continue;
         if (*taken & row) {
-            is_surplus |= read_qualifier(q, word, length, &(tv_mma){0});
+            tv_mma again = *m;
+            is_surplus |= read_qualifier(q, word, length, &again) &&
+                          (q->form != TV_MMA_CHOICE || memcmp(&again, m, sizeof again) != 0);
         } else if (read_qualifier(q, word, length, m)) {
             *taken |= row;
             return true;

@@ -33,10 +33,12 @@ static const struct form {
     {TV_FP8_TYPES, TV_F16_OR_F32}, {TV_INT8_TYPES, TV_TYPE(S32)}, {TV_TYPE(B1), TV_TYPE(S32)},
 };
 
+/* ptxas does not insist on .aligned. */
 static tv_instruction parse_ptx(const char *opcode)
 {
     tv_mma m;
     bool known = tv_mma_parse(&syntax, opcode, false, &m);
+    m.aligned = true;
     return known ? tv_mma_instruction(&tv_wgmma_family, m) : (tv_instruction){0};
 }
 
