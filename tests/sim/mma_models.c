@@ -276,3 +276,48 @@ Test(mma_models, a_in_tensor_memory_is_packed_where_a_source_says_so)
     ASSERT_TEXT(place_of("cta_group::1.m128n8k16", TV_OPERAND_A, 0, 0), "none");
     ASSERT_TEXT(place_of("sp.cta_group::1.m128n8k32", TV_OPERAND_E, 0, 0), "none");
 }
+
+/* Any opcode gives an error or a model, and never both. */
+Test(mma_models, a_changed_opcode_has_a_model_just_if_it_exists)
+{
+    static const char *const opcodes[] = {
+        "mma.m16n8k32.s32.s8.s8.s32",
+        "mma.sp.m16n8k16.f32.f16.f16.f32",
+        SCALED("mxf4", "m16n8k64") ".ue8m0",
+        "wgmma.mma_async.m64n8k32.f16.e4m3.e4m3",
+        "tcgen05.mma.cta_group::1.kind::f16.m128n64k16.f32.f16.f16",
+        "tcgen05.mma.cta_group::2.kind::mxf4.block_scale.m256n64k64.f32.e2m1.e2m1.ue8m0",
+        "dp2a.lo.s32.u32",
+        "fma.rn.f16x2.m1n2k1",
+        "fma.s32.s8.s8.s32",
+        "dpas.m3n16k32.s32.s4.u8.s32",
+    };
+    tv_strings words = tv_test_split(
+        "sp ws rs ts sel1 sel255 bid_a2 tid_b255 trans_a block16 scale_vec::4X block_scale f64 b1 "
+        "ue8m0 u4 e3m2 tf32 f32 m1n1k1 m8n8k4 m9999n9999k9999 m9999n1k9999 m64n256k64 kind::mxf4 "
+        "kind::i8 a_as64 a_as1 b_as255 b_as8 f32x2 hi",
+        ' ');
+    tv_ctx *cx = tv_test_ctx();
+    int existing = 0;
+    for (uint64_t seed = 0; seed < tv_test_rounds(4000); seed++) {
+        tv_random r = {seed};
+        tv_strings parts = tv_test_split(TV_RANDOM_OF(&r, opcodes), '.');
+        tv_text opcode = {.cx = cx};
+        tv_put(&opcode, parts.at[0]);
+        for (size_t i = 1; i <= parts.count; i++) {
+            if (tv_random_one_in(&r, 8))
+                tv_printf(&opcode, ".%s", words.at[tv_random_word(&r) % words.count]);
+            if (i < parts.count && !tv_random_one_in(&r, 12))
+                tv_printf(&opcode, ".%s", parts.at[i]);
+        }
+        tv_instruction in = tv_instruction_parse(tv_string(&opcode));
+        bool exists = in.family && !tv_instruction_error(cx, in);
+        if (tv_is_mma(in) != (in.family != NULL) ||
+            exists != (tv_model_placement(cx, in) != NULL) ||
+            (exists &&
+             !tv_instruction_equal(in, tv_instruction_parse(tv_instruction_text(cx, in)))))
+            cr_assert_fail("%s", tv_string(&opcode));
+        existing += exists;
+    }
+    cr_assert(existing > 500 && !tv_failed(cx));
+}
