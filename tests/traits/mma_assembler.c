@@ -15,6 +15,7 @@ typedef struct {
     const char *examples[32];
 } grammar;
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long rows are continued on the next line */
 #define TYPES "f16 bf16 tf32 f32 f64 e4m3 e5m2 e3m2 e2m1 s32 s8 u8 s4 u4 b1 -"
 #define ACCUMULATORS "f16 bf16 f32 f64 s32 u32 -"
 
@@ -104,6 +105,8 @@ static const grammar wgmma = {
     }
 
 static const grammar tcgen05[] = {TCGEN05("cta_group::1"), TCGEN05("cta_group::2")};
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const grammar dot = {
     {"dp4a dp2a", "- lo hi", "s32 u32 -", "s32 u32 -"},

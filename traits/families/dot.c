@@ -25,11 +25,11 @@ static uint8_t word_of(tv_element_type element)
     return !element ? 0 : tv_element_info_of(element)->is_signed ? SIGNED : UNSIGNED;
 }
 
-static tv_instruction parse(const char *opcode)
+static tv_instruction parse_with(const char *opcode, bool with_suffixes)
 {
     tv_mma m;
-    bool has_four = tv_mma_parse(&dp4a, opcode, false, &m);
-    if (!has_four && !tv_mma_parse(&dp2a, opcode, false, &m))
+    bool has_four = tv_mma_parse(&dp4a, opcode, with_suffixes, &m);
+    if (!has_four && !tv_mma_parse(&dp2a, opcode, with_suffixes, &m))
         return (tv_instruction){0};
     m.m = m.n = 1;
     m.k = has_four ? 4 : 2;
@@ -39,16 +39,21 @@ static tv_instruction parse(const char *opcode)
     return tv_mma_instruction(&tv_dot_family, m);
 }
 
-static const char *print_ptx(tv_ctx *cx, tv_mma m)
+static tv_instruction parse(const char *opcode)
+{
+    return parse_with(opcode, true);
+}
+
+static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
 {
     m.a = word_of(m.a);
     m.b = word_of(m.b);
-    return tv_mma_print(cx, m.k == 4 ? &dp4a : &dp2a, m, false);
+    return tv_mma_print(cx, m.k == 4 ? &dp4a : &dp2a, m, with_suffixes);
 }
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
 {
-    return print_ptx(cx, tv_mma_of(instruction));
+    return print_with(cx, tv_mma_of(instruction), true);
 }
 
 static tv_signature signature(tv_instruction instruction)
@@ -72,7 +77,7 @@ static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
     return tv_mma_check_surplus(m);
 }
 
-const tv_mma_ptx_syntax tv_dot_ptx = {&tv_dot_family, parse, print_ptx};
+const tv_mma_ptx_syntax tv_dot_ptx = {&tv_dot_family, parse_with, print_with};
 
 const tv_family tv_dot_family = {
     .target = &tv_nvidia,

@@ -60,7 +60,7 @@ tv_element_type tv_element_in_visa(const char *name, size_t length)
 int tv_dpas_k(tv_element_type a, tv_element_type b)
 {
     int64_t widest = tv_max(tv_element_bits(a), tv_element_bits(b));
-    return (int)(SYSTOLIC_DEPTH * CHANNEL_BITS / tv_max(widest, 4));
+    return SYSTOLIC_DEPTH * CHANNEL_BITS / (int)tv_max(widest, 4);
 }
 
 /* "dpas.W.A.SD.RC" has the type of B first. Its operands give N and the types of C and D, for which

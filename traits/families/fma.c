@@ -37,11 +37,6 @@ static tv_instruction parse_with(const char *opcode, bool with_suffixes)
     return tv_mma_instruction(&tv_fma_family, m);
 }
 
-static tv_instruction parse_ptx(const char *opcode)
-{
-    return parse_with(opcode, false);
-}
-
 static tv_instruction parse(const char *opcode)
 {
     return parse_with(opcode, true);
@@ -49,6 +44,8 @@ static tv_instruction parse(const char *opcode)
 
 static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
 {
+    if (m.is_expression && !with_suffixes)
+        return NULL;
     if (m.a == m.d && m.b == m.d && m.c == m.d)
         m.a = m.b = m.c = TV_UNTYPED;
     if (m.packed)
@@ -56,11 +53,6 @@ static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
     else if (m.m * m.n * m.k == 1)
         m.m = 0;
     return tv_mma_print(cx, &syntax, m, with_suffixes);
-}
-
-static const char *print_ptx(tv_ctx *cx, tv_mma m)
-{
-    return m.is_expression ? NULL : print_with(cx, m, false);
 }
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
@@ -103,7 +95,7 @@ static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
                     : "an fma that is not packed has the shape m1n1k1";
 }
 
-const tv_mma_ptx_syntax tv_fma_ptx = {&tv_fma_family, parse_ptx, print_ptx};
+const tv_mma_ptx_syntax tv_fma_ptx = {&tv_fma_family, parse_with, print_with};
 
 const tv_family tv_fma_family = {
     .target = &tv_nvidia,

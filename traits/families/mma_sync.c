@@ -109,34 +109,33 @@ static bool is_by_quad_pairs(tv_mma m)
     return m.m == 8 && m.k == 4 && m.a == TV_F16;
 }
 
-static tv_instruction parse_ptx(const char *opcode)
+static tv_instruction parse_with(const char *opcode, bool with_suffixes)
 {
     tv_mma m;
-    bool known = tv_mma_parse(&syntax, opcode, false, &m);
-    return known ? tv_mma_instruction(&tv_mma_sync_family, m) : (tv_instruction){0};
-}
-
-static tv_instruction parse(const char *opcode)
-{
-    tv_mma m;
-    if (!tv_mma_parse(&syntax, opcode, true, &m))
+    if (!tv_mma_parse(&syntax, opcode, with_suffixes, &m))
         return (tv_instruction){0};
-    m.sync = m.aligned = true;
-    if (!m.a_layout) {
+    m.sync |= with_suffixes;
+    m.aligned |= with_suffixes;
+    if (with_suffixes && !m.a_layout) {
         m.a_layout = TV_MMA_ROW;
         m.b_layout = TV_MMA_COL;
     }
     return tv_mma_instruction(&tv_mma_sync_family, m);
 }
 
-static const char *print_ptx(tv_ctx *cx, tv_mma m)
+static tv_instruction parse(const char *opcode)
 {
-    return tv_mma_print(cx, &syntax, m, false);
+    return parse_with(opcode, true);
+}
+
+static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
+{
+    return tv_mma_print(cx, &syntax, m, with_suffixes);
 }
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
 {
-    return tv_mma_print(cx, &syntax, tv_mma_of(instruction), true);
+    return print_with(cx, tv_mma_of(instruction), true);
 }
 
 static tv_signature signature(tv_instruction instruction)
@@ -235,7 +234,7 @@ static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
     return error ? error : check_scale_selectors(cx, m);
 }
 
-const tv_mma_ptx_syntax tv_mma_sync_ptx = {&tv_mma_sync_family, parse_ptx, print_ptx};
+const tv_mma_ptx_syntax tv_mma_sync_ptx = {&tv_mma_sync_family, parse_with, print_with};
 
 const tv_family tv_mma_sync_family = {
     .target = &tv_nvidia,

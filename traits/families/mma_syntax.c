@@ -133,7 +133,7 @@ tv_instruction tv_mma_in_ptx(const char *opcode)
 {
     tv_instruction instruction = {0};
     for (size_t i = 0; i < TV_COUNT(ptx_syntaxes) && !instruction.family; i++)
-        instruction = ptx_syntaxes[i]->parse(opcode);
+        instruction = ptx_syntaxes[i]->parse(opcode, false);
     return instruction;
 }
 
@@ -141,6 +141,6 @@ const char *tv_mma_ptx_opcode(tv_ctx *cx, tv_instruction instruction)
 {
     for (size_t i = 0; i < TV_COUNT(ptx_syntaxes); i++)
         if (ptx_syntaxes[i]->family == instruction.family)
-            return ptx_syntaxes[i]->print(cx, tv_mma_of(instruction));
+            return ptx_syntaxes[i]->print(cx, tv_mma_of(instruction), false);
     return NULL;
 }

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     tv_mma_form form;
-    size_t offset; /* of its byte in tv_mma */
+    unsigned offset; /* of its byte in tv_mma */
     const char *words;
     bool is_suffix; /* it is ours, and no part of PTX */
 } tv_mma_qualifier;
@@ -37,11 +37,11 @@ const char *tv_mma_print(tv_ctx *cx, const tv_mma_syntax *syntax, tv_mma m, bool
 /* The `value`-th of `words`, from 1. */
 const char *tv_mma_choice(tv_ctx *cx, const char *words, int value);
 
-/* How a family of PTX reads and writes an opcode that has no suffix. */
+/* How a family of PTX reads and writes an opcode. Without suffixes, it is spelt as PTX has it. */
 typedef struct {
     const tv_family *family;
-    tv_instruction (*parse)(const char *opcode);
-    const char *(*print)(tv_ctx *cx, tv_mma m);
+    tv_instruction (*parse)(const char *opcode, bool with_suffixes);
+    const char *(*print)(tv_ctx *cx, tv_mma m, bool with_suffixes);
 } tv_mma_ptx_syntax;
 
 #endif

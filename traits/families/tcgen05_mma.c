@@ -61,24 +61,19 @@ static tv_instruction parse_with(const char *opcode, bool with_suffixes)
     return known ? tv_mma_instruction(&tv_tcgen05_mma_family, m) : (tv_instruction){0};
 }
 
-static tv_instruction parse_ptx(const char *opcode)
-{
-    return parse_with(opcode, false);
-}
-
 static tv_instruction parse(const char *opcode)
 {
     return parse_with(opcode, true);
 }
 
-static const char *print_ptx(tv_ctx *cx, tv_mma m)
+static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
 {
-    return tv_mma_print(cx, &syntax, m, false);
+    return tv_mma_print(cx, &syntax, m, with_suffixes);
 }
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
 {
-    return tv_mma_print(cx, &syntax, tv_mma_of(instruction), true);
+    return print_with(cx, tv_mma_of(instruction), true);
 }
 
 static bool is_fp4_kind(tv_mma m)
@@ -224,7 +219,7 @@ static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
     return error ? error : check_descriptor_flags(cx, m);
 }
 
-const tv_mma_ptx_syntax tv_tcgen05_mma_ptx = {&tv_tcgen05_mma_family, parse_ptx, print_ptx};
+const tv_mma_ptx_syntax tv_tcgen05_mma_ptx = {&tv_tcgen05_mma_family, parse_with, print_with};
 
 const tv_family tv_tcgen05_mma_family = {
     .target = &tv_nvidia,

@@ -34,31 +34,28 @@ static const struct form {
 };
 
 /* ptxas does not insist on .aligned. */
-static tv_instruction parse_ptx(const char *opcode)
+static tv_instruction parse_with(const char *opcode, bool with_suffixes)
 {
     tv_mma m;
-    bool known = tv_mma_parse(&syntax, opcode, false, &m);
+    bool known = tv_mma_parse(&syntax, opcode, with_suffixes, &m);
+    m.sync |= with_suffixes;
     m.aligned = true;
     return known ? tv_mma_instruction(&tv_wgmma_family, m) : (tv_instruction){0};
 }
 
 static tv_instruction parse(const char *opcode)
 {
-    tv_mma m;
-    if (!tv_mma_parse(&syntax, opcode, true, &m))
-        return (tv_instruction){0};
-    m.sync = m.aligned = true;
-    return tv_mma_instruction(&tv_wgmma_family, m);
+    return parse_with(opcode, true);
 }
 
-static const char *print_ptx(tv_ctx *cx, tv_mma m)
+static const char *print_with(tv_ctx *cx, tv_mma m, bool with_suffixes)
 {
-    return tv_mma_print(cx, &syntax, m, false);
+    return tv_mma_print(cx, &syntax, m, with_suffixes);
 }
 
 static const char *print(tv_ctx *cx, tv_instruction instruction)
 {
-    return tv_mma_print(cx, &syntax, tv_mma_of(instruction), true);
+    return print_with(cx, tv_mma_of(instruction), true);
 }
 
 static tv_signature signature(tv_instruction instruction)
@@ -123,7 +120,7 @@ static const char *check_limits(tv_ctx *cx, tv_instruction instruction)
     return error ? error : tv_mma_check_selector(cx, m, tv_mma_selector_choices(m));
 }
 
-const tv_mma_ptx_syntax tv_wgmma_ptx = {&tv_wgmma_family, parse_ptx, print_ptx};
+const tv_mma_ptx_syntax tv_wgmma_ptx = {&tv_wgmma_family, parse_with, print_with};
 
 const tv_family tv_wgmma_family = {
     .target = &tv_nvidia,
