@@ -41,6 +41,14 @@ static bool is_contradicted(const tv_result *result)
     return false;
 }
 
+/* An op may leave bits where they are in order to save a shuffle. One thread saves nothing so. */
+static bool is_only_right_in_place(const tv_result *result)
+{
+    return tv_has_fired(result, TV_RULE_UNWRITTEN) && result->of_trait.actual &&
+           tv_is_transfer(result->of_trait.actual) &&
+           tv_transfer_period(result->of_trait.actual) == 1;
+}
+
 /* Why a result that was checked in full falls short, or NULL if it does not. */
 static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence required)
 {
@@ -51,6 +59,8 @@ static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence re
         return may_differ;
     if (is_contradicted(result))
         return "an extrapolated model contradicts it";
+    if (is_only_right_in_place(result))
+        return "its op leaves part of its destination unwritten";
     if (best >= required)
         return NULL;
     if (best != TV_BY_ALGEBRA)

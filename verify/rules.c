@@ -115,7 +115,7 @@ void tv_leave_undecided(tv_check *check, const char *format, ...)
 
 void tv_check_fault(tv_check *check)
 {
-    for (tv_evidence e = TV_EVIDENCES - 1; check->seen && e > TV_BY_MODEL; e--) {
+    for (tv_evidence e = TV_EVIDENCES - 1; check->seen && e > TV_BY_ALGEBRA; e--) {
         if (check->seen[e].fault != check->rule->fault)
             continue;
         check->result->evidence[e] = true;

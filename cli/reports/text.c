@@ -133,7 +133,8 @@ static void put_evidence_notes(tv_text *out, const tv_report *report, bool liste
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_result *result = report->results.at[i];
         by_name += tv_is_by_name(result);
-        unmodelled += tv_result_trait(result) && result->unchecked && !tv_is_by_name(result);
+        unmodelled += tv_result_trait(result) && result->unchecked &&
+                      tv_best_evidence(result) == TV_BY_ALGEBRA;
     }
     if (report->gpu)
         tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", report->gpu));

@@ -281,6 +281,8 @@ static void read_function(tv_body *body, tv_entity function, const tv_value *con
     const char *why = NULL;
     op->instruction = agreed_instruction(op, all, &why);
     bool is_copy = op->kind == TV_COPY_TRAIT;
+    for (size_t i = 0; is_copy && i < all.count && !op->invalid; i++)
+        op->invalid = tv_why_asm_is_incomplete(&all.at[i]);
     if (why && is_copy && body->register_count && op->src.count && op->dst.count)
         op->lowered = ptx_of_paths(body, all);
     bool stores_block =

@@ -62,6 +62,9 @@ bool tv_is_block_address(const tv_body *body, tv_body_value value, tv_end end, i
 /* The instruction that a lowered body is. If it is none, `why` says what else it is. */
 tv_instruction tv_one_instruction(tv_body *body);
 
+/* Why an asm of a lowered copy() does not assemble, in the reader's context; or NULL. */
+const char *tv_why_asm_is_incomplete(tv_body *body);
+
 /* --- ptx.c --- */
 
 /* A lowered copy(), in the reader's context. NULL, with `why`, if the emulator could not run it. */

@@ -93,3 +93,17 @@ tv_instruction tv_one_instruction(tv_body *body)
         return tv_no_model(body, "%s does more than its instruction", tv_body_name(body));
     return only->kind == TV_STEP_ASM ? match_asm(body, only, ends_in) : only->instruction;
 }
+
+const char *tv_why_asm_is_incomplete(tv_body *body)
+{
+    for (size_t i = 0; i < body->steps.count; i++) {
+        tv_asm s = body->steps.at[i].kind == TV_STEP_ASM ? tv_asm_of(body, &body->steps.at[i])
+                                                         : (tv_asm){0};
+        TV_EACH_OP_READER (row) {
+            const char *missing = s.opcode && row->missing_in_asm ? row->missing_in_asm(&s) : NULL;
+            if (missing)
+                return tv_format(body->cx, "`%s` lacks %s", s.opcode, missing);
+        }
+    }
+    return NULL;
+}

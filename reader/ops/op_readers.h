@@ -26,6 +26,10 @@ typedef struct {
     /* Takes such PTX if it addresses a block, whatever operands it is given. */
     bool (*match_block)(tv_asm *statement, tv_asm_block *block);
 
+    /* What the assembler wants of such a statement and does not find, since a family also parses
+     * short spellings; or NULL. Any opcode may be given. */
+    const char *(*missing_in_asm)(const tv_asm *statement);
+
     const char *const *asm_without_effect; /* whole statements that move no data */
 
     /* The instruction that a statement of the op's function is, if that is no inline PTX. */

@@ -34,13 +34,18 @@ static int64_t offset_in_operand(const tv_body *body, tv_body_value value)
                      (uint64_t)value.offset);
 }
 
+static const char *space_of(const tv_c_object *object)
+{
+    return object->shared_at ? "shared" : "local";
+}
+
 static void put_address(writer *w, size_t index, tv_body_value value)
 {
-    if (w->body->objects.at[value.number].shared_at)
+    const tv_c_object *object = &w->body->objects.at[value.number];
+    if (object->in_memory)
         tv_printf(&w->out,
-                  "cvta.shared.u64 %%tv_a, tv_shared%" PRId64 "; add.u64 %%tv_a, %%tv_a, %" PRId64
-                  "; ",
-                  value.number, value.offset);
+                  "cvta.%s.u64 %%tv_a, variable_%" PRId64 "; add.u64 %%tv_a, %%tv_a, %" PRIu64 "; ",
+                  space_of(object), value.number, (uint64_t)value.offset);
     else
         tv_printf(&w->out, "add.u64 %%tv_a, %s, %" PRIu64 "; ",
                   operand_base(end_of(w->body, value.number)),
@@ -181,34 +186,40 @@ static const char *text_to_run(writer *w, const tv_step *step)
 
 /* --- The whole --- */
 
-static void put_objects(writer *w, tv_lowered *lowered)
+static void find_spaces(const tv_body *body, tv_lowered *lowered)
 {
-    const tv_body *body = w->body;
     for (size_t i = 0; i < body->objects.count; i++) {
         const tv_c_object *object = &body->objects.at[i];
         tv_space *space = &lowered->spaces[end_of(body, (int64_t)i)];
-        if (object->shared_at)
-            tv_printf(&w->out, ".shared .align 16 .b8 tv_shared%zu[%" PRId64 "];\n", i,
-                      object->type->bytes);
-        else if (object->addressed && *space != TV_SHARED)
+        if (i < body->register_count && object->addressed && *space != TV_SHARED)
             *space = object->in_shared ? TV_SHARED : TV_ANY_SPACE;
         lowered->has_shared_memory |= object->shared_at != NULL;
     }
+}
+
+static void put_variables(writer *w)
+{
+    const tv_body *body = w->body;
+    tv_printf(&w->out,
+              ".reg .b32 %%tv_4_<%" PRId64 ">; .reg .b64 %%tv_8_<%" PRId64
+              ">, %%tv_a; .reg .pred %%tv_p;\n",
+              body->registers + 1, body->registers + 1);
+    for (size_t i = 0; i < body->objects.count; i++)
+        if (body->objects.at[i].in_memory)
+            tv_printf(&w->out, ".%s .align 16 .b8 variable_%zu[%" PRId64 "];\n",
+                      space_of(&body->objects.at[i]), i, body->objects.at[i].type->bytes);
 }
 
 tv_lowered *tv_ptx_of(tv_body *body)
 {
     writer w = {body, {.cx = body->scratch}};
     tv_lowered lowered = {.spaces = {TV_REGISTERS, TV_REGISTERS}};
-    put_objects(&w, &lowered);
+    find_spaces(body, &lowered);
     tv_store_destinations(body);
+    put_variables(&w);
     const char **texts = TV_ARRAY(body->scratch, const char *, body->steps.count + 1);
     for (size_t i = 0; i < body->steps.count && tv_follows(body); i++)
         texts[i] = text_to_run(&w, &body->steps.at[i]);
-    tv_printf(&w.out,
-              ".reg .b32 %%tv_4_<%" PRId64 ">; .reg .b64 %%tv_8_<%" PRId64
-              ">, %%tv_a; .reg .pred %%tv_p;\n",
-              body->registers + 1, body->registers + 1);
     for (size_t i = 0; i < body->steps.count && tv_follows(body); i++)
         put_step(&w, &body->steps.at[i], texts[i]);
     if (!tv_follows(body))

@@ -73,12 +73,11 @@ static void stop_at_bad_address(tv_ptx_machine *m, uint32_t thread, const tv_ptx
                     verb, size, tv_plural((int64_t)size), offset, region->name, region->size,
                     region->cell_bounds.cell ? " for the whole block" : "", thread);
     else if (is_of_another_space(m, address))
-        tv_ptx_stop(m, TV_NO_FAULT,
-                    "takes a %s address, but is given one of another space (see --space)",
-                    space_names[access->space]);
+        tv_ptx_stop(m, TV_NO_FAULT, "takes a %s address, but is given one of another space%s",
+                    space_names[access->space], tv_ptx_space_hint(m));
     else
-        tv_ptx_stop(m, TV_FAULT_BOUNDS, "%s at an address that is in no variable, in thread %u",
-                    verb, thread);
+        tv_ptx_stop(m, m->launch->is_lowered ? TV_NO_FAULT : TV_FAULT_BOUNDS,
+                    "%s at an address that is in no variable, in thread %u", verb, thread);
 }
 
 /* A buffer's copy is filled whole, and the compiler, which sees all of it, may widen a load of

@@ -42,11 +42,17 @@ typedef struct {
     } copies[2];
 
     bool only_moves; /* if set, a kernel that compares what the buffers hold is undecided */
+
+    /* The reader wrote the kernel. No user sees its lines or chooses its spaces, so messages name
+     * neither. It may be given data where its op expects an address, so an address that is near no
+     * variable is no fault. */
+    bool is_lowered;
 } tv_ptx_launch;
 
 typedef struct {
     const char *reason; /* NULL if every thread ran to its end, and every bit is defined */
     tv_fault fault;
+    tv_instruction modelled; /* the first in the kernel that the emulator has only from its model */
 } tv_ptx_outcome;
 
 tv_ptx_outcome tv_ptx_run(tv_ctx *cx, const tv_ptx_module *module, const tv_ptx_launch *launch);

@@ -174,6 +174,7 @@ const tv_ptx_kernel *tv_ptx_read_kernel(tv_ctx *cx, const tv_ptx_module *module,
     tv_ptx_reader r = {cx, module, TV_NEW(cx, tv_ptx_kernel), *start, TV_NEW(cx, tv_ptx_scope)};
     if (!r.kernel || !r.scope)
         return NULL;
+    r.kernel->arch = module->arch;
     TV_PUSH(cx, &r.kernel->registers, (tv_ptx_register){TV_PTX_DECLARED, 0}); /* the sink */
     read_parameters(&r);
     read_body(&r);

@@ -38,6 +38,7 @@ typedef struct {
 struct tv_ptx_module {
     tv_map kernels;   /* from a name to a lexer positioned after it */
     tv_map variables; /* outside any kernel */
+    int arch;         /* of its .target, such as 75; 0 if it has none */
 };
 
 /* The bits of a type such as "b32" or "pred"; 0 for any other token. */
@@ -102,8 +103,9 @@ struct tv_ptx_step {
     const char *reason; /* for TV_PTX_STOP: "is not ..." */
 
     tv_ptx_form form;
-    bool compares;      /* whether it compares its operands' values */
-    const void *detail; /* data of the instruction's family */
+    bool compares;                  /* whether it compares its operands' values */
+    const tv_instruction *modelled; /* if it is run through that instruction's model */
+    const void *detail;             /* data of the instruction's family */
     tv_ptx_operand guard, operands[TV_PTX_MAX_OPERANDS];
     int operand_count;
     tv_ptx_token text;
@@ -115,6 +117,7 @@ typedef struct {
     TV_LIST(tv_ptx_register) registers;
     TV_LIST(const tv_ptx_variable *) variables;
     size_t arguments;
+    int arch; /* its module's */
 } tv_ptx_kernel;
 
 /* Fails the context if there is no such kernel, or its braces do not match. */

@@ -6,7 +6,9 @@
 static const char *place_of(const tv_ptx_machine *m, size_t step)
 {
     const tv_ptx_step *s = m->kernel->steps.at[step];
-    return tv_format(m->cx, "PTX line %zu, `%s`,", s->line, tv_ptx_excerpt(m->cx, s->text));
+    const char *text = tv_ptx_excerpt(m->cx, s->text);
+    return m->launch->is_lowered ? tv_format(m->cx, "`%s`", text)
+                                 : tv_format(m->cx, "PTX line %zu, `%s`,", s->line, text);
 }
 
 void tv_ptx_stop(tv_ptx_machine *m, tv_fault fault, const char *format, ...)
@@ -29,13 +31,14 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
         [TV_PTX_UNWRITTEN_MEMORY] = "reads memory that nothing has written",
         [TV_PTX_READ_TOO_SOON] = "reads what a cp.async writes, before it is waited for",
         [TV_PTX_ABSENT_LANE] = "reads from a lane that takes no part",
-        [TV_PTX_WRONG_SPACE] = "converts an address that is in another space (see --space)",
+        [TV_PTX_WRONG_SPACE] = "converts an address that is in another space",
         [TV_PTX_UNSPECIFIED] =
             "gives bits that the ISA leaves undefined, or where GPUs depart from it",
         [TV_PTX_INEXACT] = "would round, or meets a subnormal, infinite or NaN value; only exact "
                            "arithmetic is emulated",
     };
-    return tv_format(m->cx, "%s %s", place_of(m, origin.step), causes[origin.cause]);
+    return tv_format(m->cx, "%s %s%s", place_of(m, origin.step), causes[origin.cause],
+                     origin.cause == TV_PTX_WRONG_SPACE ? tv_ptx_space_hint(m) : "");
 }
 
 void tv_ptx_stop_at_undefined(tv_ptx_machine *m, tv_ptx_origin origin, const char *role)

@@ -124,6 +124,12 @@ static inline const tv_ptx_step *tv_ptx_step_of(const tv_ptx_machine *m, const t
 /* The reason is the running step's line and text, and then these words. The first one stays. */
 TV_PRINTF(3, 4) void tv_ptx_stop(tv_ptx_machine *m, tv_fault fault, const char *format, ...);
 
+/* For a message about an operand that may be in another space. */
+static inline const char *tv_ptx_space_hint(const tv_ptx_machine *m)
+{
+    return m->launch->is_lowered ? "" : " (see --space)";
+}
+
 /* "PTX line 12, `...`, reads memory that nothing has written" */
 const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin);
 

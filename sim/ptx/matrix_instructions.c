@@ -9,6 +9,7 @@
 #include "traits/families/matrix.h"
 
 #define REGISTER_BYTES 4
+#define FIRST_ARCH 75 /* there the ISA wants a valid address in every lane, used or not */
 
 typedef struct {
     bool in_memory;
@@ -63,10 +64,14 @@ static void gather_or_scatter(tv_ptx_machine *m, tv_ptx_warp *w, const tv_ptx_st
     const side *own = writes ? &r->dst : &r->src;
     const tv_ptx_operand *operand = &s->operands[!writes];
     tv_ptx_access access = {operand, s->form.space, own->size, own->size, writes};
-    TV_PTX_EACH_LANE (lane, own->in_memory ? own->used : 0) {
+    bool needs_all = m->kernel->arch == FIRST_ARCH;
+    TV_PTX_EACH_LANE (lane, !own->in_memory ? 0 : needs_all ? TV_PTX_ALL_LANES : own->used) {
         tv_ptx_place place = tv_ptx_locate(m, w, lane, &access);
+        if (!(own->used >> lane & 1))
+            continue;
         if (place.region && place.region->variable->space != TV_PTX_SHARED)
-            tv_ptx_stop(m, TV_NO_FAULT, "is given an address outside shared memory (see --space)");
+            tv_ptx_stop(m, TV_NO_FAULT, "is given an address outside shared memory%s",
+                        tv_ptx_space_hint(m));
         if (place.region && r->by_slot && !place.region->cell_bounds.cell)
             tv_ptx_stop(m, TV_NO_FAULT,
                         "is modelled by element slot, so it may read only the op's source");
@@ -143,5 +148,6 @@ bool tv_ptx_decode_matrix(tv_ptx_decoder *d)
     s->flow = TV_PTX_WAIT;
     s->synchronize = issue;
     s->detail = r;
+    s->modelled = tv_duplicate(d->cx, &instruction, sizeof instruction);
     return operand_fits(&r->dst, &s->operands[0]) && operand_fits(&r->src, &s->operands[1]);
 }

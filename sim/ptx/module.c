@@ -1,4 +1,5 @@
 /* Finds a module's kernels and variables. A kernel's body is read only when it is to run. */
+#include "base/text.h"
 #include "sim/ptx/kernel.h"
 
 int tv_ptx_type_bits(tv_ptx_token type)
@@ -55,6 +56,16 @@ tv_ptx_variable *tv_ptx_read_variable(tv_ctx *cx, tv_ptx_lexer *lexer)
     return tv_duplicate(cx, &v, sizeof v);
 }
 
+/* The 75 of sm_75. */
+static int arch_number(tv_ptx_token target)
+{
+    int number = 0;
+    for (size_t i = strlen("sm_"); i < target.length && tv_is_digit(target.at[i]) && number < 100;
+         i++)
+        number = 10 * number + target.at[i] - '0';
+    return number;
+}
+
 const tv_ptx_module *tv_ptx_read(tv_ctx *cx, const char *text, size_t length)
 {
     tv_ptx_module *module = TV_NEW(cx, tv_ptx_module);
@@ -73,6 +84,8 @@ const tv_ptx_module *tv_ptx_read(tv_ctx *cx, const char *text, size_t length)
         }
         tv_ptx_token token = tv_ptx_take(&lexer);
         is_extern = outermost && tv_ptx_among(token, ".extern");
+        if (outermost && tv_ptx_among(token, ".target"))
+            module->arch = arch_number(lexer.token);
         depth += *token.at == '{' || *token.at == '(';
         depth -= depth && (*token.at == '}' || *token.at == ')');
         if (tv_ptx_is_directive(token) && tv_ptx_among(token, ".entry")) {

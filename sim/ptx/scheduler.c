@@ -195,5 +195,8 @@ tv_ptx_outcome tv_ptx_run(tv_ctx *cx, const tv_ptx_module *module, const tv_ptx_
     }
     if (!tv_ptx_stopped(&m))
         m.outcome.reason = m.comparison;
+    for (size_t i = m.kernel ? m.kernel->steps.count : 0; i-- > 0;)
+        if (m.kernel->steps.at[i]->modelled)
+            m.outcome.modelled = *m.kernel->steps.at[i]->modelled;
     return tv_failed(cx) ? (tv_ptx_outcome){tv_take_error(cx).message} : m.outcome;
 }

@@ -119,7 +119,8 @@ TEST_EACH_RELEASE(rules_keep_their_names_and_severities)
     }
 }
 
-/* An object may have gained fields. Where the fixture has null, any value will do. */
+/* An object may have gained fields, and a result may have gained evidence. Where the fixture has
+ * null, any value will do. */
 static void expect_json(const char *path, json_t *then, const json_t *now)
 {
     tv_ctx *cx = tv_test_ctx();
@@ -128,6 +129,13 @@ static void expect_json(const char *path, json_t *then, const json_t *now)
         for (void *i = json_object_iter(then); i; i = json_object_iter_next(then, i))
             expect_json(tv_format(cx, "%s.%s", path, json_object_iter_key(i)),
                         json_object_iter_value(i), json_object_get(now, json_object_iter_key(i)));
+    } else if (tv_ends_with(path, ".evidence")) {
+        for (size_t i = 0, k = 0; i < json_array_size(then); i++, k++) {
+            while (k < json_array_size(now) &&
+                   !json_equal(json_array_get(then, i), json_array_get(now, k)))
+                k++;
+            cr_assert_lt(k, json_array_size(now), "%s[%zu] is gone", path, i);
+        }
     } else if (json_is_array(then)) {
         cr_assert_eq(json_array_size(now), json_array_size(then), "%s has another length", path);
         for (size_t i = 0; i < json_array_size(then); i++)

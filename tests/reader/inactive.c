@@ -46,7 +46,8 @@ Test(inactive, an_op_that_a_device_compiler_may_see_otherwise_has_no_model)
         assert_only_a_device_sees(ops[i], "ldmatrix.x2.trans;");
 
     const char *post = either("#define POST swap(a, b)", "#define POST");
-    assert_only_a_device_sees(FORMAT("%s#define END POST\n@op(A, @plain END;)", post), "does more");
+    assert_only_a_device_sees(FORMAT("%s#define END POST\n@op(A, @plain END;)", post),
+                              "calls `swap`");
 
     const char *dead = "#if 0\n"
                        "@op(A, @trans)\n"
@@ -92,11 +93,12 @@ Test(inactive, what_else_may_move_the_data_leaves_no_model)
 {
     const char *const cases[][2] = {
         {"also defined at", "@op(A, @trans)\n@op(A, @plain)"},
-        {"does more", "@op(A, @plain assert(exchange(a, b));)"},
-        {"no model",
+        {"calls `assert`", "@op(A, @plain assert(exchange(a, b));)"},
+        {"MY_RUNTIME_ASSERT",
          FORMAT("@op(A, %s)", either("MY_RUNTIME_ASSERT(aligned(&s)); @trans", "@plain"))},
-        {"in order", "uint32_t cast_smem_ptr_to_uint(void const *p) { return offset(p) ^ 16; }\n"
-                     "@op(A, @plain)"},
+        {"calls `offset`",
+         "uint32_t cast_smem_ptr_to_uint(void const *p) { return offset(p) ^ 16; }\n"
+         "@op(A, @plain)"},
         {"copy_unpack", "@op(A, @plain)\n"
                         "template <class S, class D>\n"
                         "void copy_unpack(Copy_Traits<A> const &, S, D) {}"},

@@ -10,7 +10,7 @@ Test(ops, only_a_body_that_is_one_instruction_gives_a_model)
 {
     tv_ctx *cx = tv_test_ctx();
     tv_traits traits = ops();
-    cr_assert_eq(traits.count, 17);
+    cr_assert_eq(traits.count, 18);
     for (size_t i = 0; i < traits.count; i++) {
         const tv_op *op = &traits.at[i]->op;
         const char *line = tv_span_text(cx, tv_span_whole_line(traits.at[i]->at));

@@ -1,9 +1,11 @@
-/* The emulator against a GPU, on random composite ops: live, and from a recording. */
+/* The emulator, and the bodies that the reader lowers for it, against a GPU, on random composite
+ * ops: live, and from a recording. */
 #include "reader/reader.h"
 #include "tests/support/support.h"
 #include "tests/verify/composites.h"
 #include "verify/probe/emulation.h"
 #include "verify/probe/hardware.h"
+#include "verify/probe/lowered.h"
 #include "verify/probe/recording.h"
 
 #include <stdlib.h>
@@ -90,18 +92,43 @@ Test(differential, the_gpu_and_the_emulator_agree)
 }
 
 /* TVCHECK_REPLAY names another recording than the sample. */
-Test(differential, the_emulator_agrees_with_a_recorded_sample)
+static tv_recording recorded_sample(seeds *all)
 {
-    tv_test_needs_nvrtc();
     tv_ctx *cx = tv_test_ctx();
     tv_recording recording = tv_read_recording(
         cx, setting("TVCHECK_REPLAY", tv_test_source_path("tests/data/gpu/composites.rec")));
     ASSERT_OK(cx);
     cr_assert_gt(recording.count, 0);
-    seeds all = {0};
     for (size_t i = 0; i < recording.count; i++) {
         ASSERT_HAS(recording.at[i].op, TV_COMPOSITE);
-        TV_PUSH(cx, &all, strtoull(recording.at[i].op + strlen(TV_COMPOSITE), NULL, 10));
+        TV_PUSH(cx, all, strtoull(recording.at[i].op + strlen(TV_COMPOSITE), NULL, 10));
     }
+    return recording;
+}
+
+Test(differential, the_emulator_agrees_with_a_recorded_sample)
+{
+    tv_test_needs_nvrtc();
+    seeds all = {0};
+    tv_recording recording = recorded_sample(&all);
     expect_the_emulator_to_agree(all, recording);
+}
+
+Test(differential, lowered_bodies_agree_with_a_recorded_sample)
+{
+    tv_ctx *cx = tv_test_ctx();
+    seeds all = {0};
+    tv_recording gpu = recorded_sample(&all);
+    tv_probed_ops ops = prepare(all);
+    size_t followed = 0;
+    for (size_t i = 0; i < ops.count; i++) {
+        const tv_trait *trait = ops.at[i].trait;
+        tv_observation seen = trait->op.lowered ? tv_observe_lowered(cx, trait)
+                                                : (tv_observation){.reason = trait->op.why};
+        cr_expect(!seen.fault && (!seen.placement ||
+                                  tv_placement_equal(seen.placement, gpu.at[i].seen.placement)),
+                  "%s", trait->name);
+        followed += seen.placement != NULL;
+    }
+    cr_expect_geq(followed, 10);
 }

@@ -261,10 +261,9 @@ Test(emulate, an_architecture_must_be_one_that_nvrtc_knows)
 Test(emulate, is_suggested_only_where_it_would_add_evidence)
 {
     tv_test_needs_nvrtc();
-    ASSERT_HAS(tvcheck("verify", "--only Exchange", DATA "ops.hpp").out,
+    ASSERT_HAS(tvcheck("verify", "--only Unclear", DATA "faulty.hpp").out,
                "--emulate would check 1 more");
-    ASSERT_LACKS(OUTPUT_OF(tvcheck("verify", REPLAY " --only Exchange", DATA "ops.hpp"), 0),
-                 "--emulate");
+    ASSERT_LACKS(OUTPUT_OF(tvcheck("verify", "--only Exchange", DATA "ops.hpp"), 0), "--emulate");
     ASSERT_LACKS(OUTPUT_OF(tvcheck("verify", "", ""), 0), "--emulate");
 }
 
@@ -407,9 +406,9 @@ static void expect_after(const char *edit, const char *options, int code, expect
 
 Test(replay, a_changed_op_is_stale_and_never_a_pass)
 {
-    expect_after("s/0x5410/0x1054/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
-    expect_after("s/m8n8/m8n8.trans/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
-    expect_after("", "-D PARTNER=2", 3, (expectation){"Exchange", "undecided", "is stale"});
+    expect_after("s/0x5410/21520/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
+    expect_after("s/x2.m8n8/m8n8.x2/", "", 3, (expectation){"LoadZipped", "undecided", "is stale"});
+    expect_after("", "-D PARTNER=1u", 3, (expectation){"Exchange", "undecided", "is stale"});
     expect_after("s/Exchange/Barter/", "", 3, (expectation){"Barter", "undecided", "no entry"});
     expect_after("s/^struct Copy_Traits<Exchange> {/& friend void copy_unpack(int) {}/", "", 3,
                  (expectation){"Exchange", "undecided", "is stale"});

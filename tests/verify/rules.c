@@ -201,7 +201,7 @@ static tv_observation model_of(const char *opcode)
     return (tv_observation){tv_model_placement(tv_test_ctx(), tv_instruction_parse(opcode))};
 }
 
-Test(evidence, the_strongest_witness_decides)
+Test(evidence, any_witness_refutes)
 {
     const tv_result *agreed = with_hardware("SM75_U32x4_LDSM_N", model_of("ldmatrix.x4"));
     ASSERT_TEXT(verdict_of(agreed), "pass");
@@ -215,7 +215,7 @@ Test(evidence, the_strongest_witness_decides)
         verdict_of(with_hardware("copy_trait(SM75_U16x8_LDSM_T.SrcLayout,"
                                  "SM75_U16x8_LDSM_T.DstLayout, instruction = 'ldmatrix.x4')",
                                  model_of("ldmatrix.x4.trans"))),
-        "undecided");
+        "fail wrong-transfer");
 }
 
 Test(evidence, an_instruction_that_the_card_lacks_is_undecided)

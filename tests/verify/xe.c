@@ -196,7 +196,8 @@ Test(xe, a_header_gives_its_inner_traits_judged_by_their_bodies)
     ASSERT_TEXT(summary_of(r[2]), "fail prefetch-footprint+");
     ASSERT_TEXT(summary_of(r[3]), "pass");
     ASSERT_HAS(r[3]->unchecked, "extrapolated");
-    cr_assert(!r[0]->instance && !r[0]->unchecked);
+    cr_assert_null(r[0]->instance);
+    ASSERT_HAS(r[0]->unchecked, "which nothing defines");
 }
 
 static const tv_result *read_trait(const char *before, const char *name)
@@ -247,7 +248,7 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
         {ROW "(p, w, h, s, moved(c), r);", "does not pass its parameters"},
         {"*(V *)r = " IB "read_flat_u16_m1k16v1(p, w, h, s, c);", "does not pass its parameters"},
         {"*(V *)r = " IB "read_flat_u16_m1k16v1" LESS_ONE ") + 1;", "does not pass its parameters"},
-        {ROW "(p, w, h, s, c, r); shuffle(r);", "does more after"},
+        {ROW "(p, w, h, s, c, r); shuffle(r);", "calls `shuffle`"},
         {"XeSubgroup2DBlockLoad<2,16,Unknown,1>{}(p, w, h, s, c, r);", "is not known"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {

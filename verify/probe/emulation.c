@@ -14,6 +14,7 @@ typedef struct {
     const void *text;
     const tv_ptx_module *module;
     tv_mark empty;
+    bool is_lowered;
 } emulator;
 
 /* The bytes of each cell that an op may touch, if its operand lies in `wanted`. An operand in
@@ -47,13 +48,14 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
         TV_COUNT(buffers),
         .copies = {{"9src_cells", SRC, bounds_of(p->src_bits, p->from, TV_SHARED)}, /* as mangled */
                    {"9dst_cells", DST}},
-        .only_moves = !p->mma};
+        .only_moves = !p->mma,
+        .is_lowered = e->is_lowered};
     tv_mark mark = tv_ctx_mark(e->cx);
     tv_ptx_outcome outcome = tv_ptx_run(e->cx, e->module, &launch);
     const char *reason = outcome.reason ? tv_format(cx, "%s", outcome.reason) : NULL;
     tv_ctx_rewind(e->cx, mark);
     e->text = e->module ? e->text : NULL;
-    return (tv_observation){.reason = reason, .fault = outcome.fault};
+    return (tv_observation){.reason = reason, .fault = outcome.fault, .modelled = outcome.modelled};
 }
 
 /* The 100 of "sm_100a"; 0 for anything that is not of that form. */
@@ -75,17 +77,34 @@ static void check_arch(tv_ctx *cx, tv_compiler *compiler, const char *arch)
                 compiler->identity, arch);
 }
 
+/* Its context is NULL, and `cx` has failed, if there is no memory. */
+static emulator new_emulator(tv_ctx *cx)
+{
+    emulator e = {tv_ctx_new()};
+    if (e.cx)
+        e.empty = tv_ctx_mark(e.cx);
+    else
+        tv_exceed(cx, "out of memory");
+    return e;
+}
+
 static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_probed_ops ops,
                     tv_observation *seen)
 {
-    emulator e = {tv_ctx_new()};
-    if (!e.cx) {
-        tv_exceed(cx, "out of memory");
-        return;
-    }
-    e.empty = tv_ctx_mark(e.cx);
-    tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, ops, seen);
+    emulator e = new_emulator(cx);
+    if (e.cx)
+        tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, ops, seen);
     tv_ctx_free(e.cx);
+}
+
+tv_observation tv_emulate_lowered(tv_ctx *cx, const tv_probe *probe)
+{
+    emulator e = new_emulator(cx);
+    e.is_lowered = true;
+    tv_observation seen =
+        e.cx ? tv_observe(cx, &(tv_executor){run, &e}, probe) : (tv_observation){0};
+    tv_ctx_free(e.cx);
+    return seen;
 }
 
 tv_emulation tv_emulate(tv_ctx *cx, tv_probed_ops ops, const char *arch, tv_observation *seen)

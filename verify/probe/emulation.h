@@ -15,4 +15,7 @@ typedef struct {
  * tv_observe_ops does. An architecture that NVRTC does not know fails the context. */
 tv_emulation tv_emulate(tv_ctx *cx, tv_probed_ops ops, const char *arch, tv_observation *seen);
 
+/* Runs a probe whose image is PTX that was written around a lowered op. */
+tv_observation tv_emulate_lowered(tv_ctx *cx, const tv_probe *probe);
+
 #endif

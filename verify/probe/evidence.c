@@ -42,7 +42,7 @@ const char *tv_describe_computed_bits(tv_ctx *cx, const tv_placement *t)
 }
 
 /* The block's transfer among `lanes` alone, numbered as they are; NULL if it involves others. */
-static const tv_placement *among_lanes(tv_ctx *cx, const tv_placement *block, tv_table lanes)
+static tv_placement *among_lanes(tv_ctx *cx, const tv_placement *block, tv_table lanes)
 {
     int32_t *thread_of = TV_ARRAY(cx, int32_t, (size_t)block->threads); /* plus 1 */
     tv_placement *t = tv_transfer_new(cx, (int64_t)lanes.count, block->src.bits, block->dst.bits);
@@ -94,9 +94,12 @@ tv_observation tv_evidence_for_trait(tv_ctx *cx, const tv_probed_op *op, tv_obse
     if (!lanes.count || lanes.count % (size_t)group->threads)
         return seen;
     const tv_placement *block = tv_repeat_transfer(cx, group, tv_threads_to_launch(cx, op->trait));
-    const tv_placement *own = block ? among_lanes(cx, block, lanes) : NULL;
+    tv_placement *own = block ? among_lanes(cx, block, lanes) : NULL;
     if (!own)
         return (tv_observation){.reason =
                                     "the op moves bits between threads that ThrID does not name"};
-    return (tv_observation){.placement = own};
+    own->src.space = group->src.space;
+    own->dst.space = group->dst.space;
+    seen.placement = own;
+    return seen;
 }

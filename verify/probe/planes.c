@@ -194,5 +194,8 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
     tv_ctx_rewind(cx, mark);
 
     t->threads = tv_transfer_period(t);
-    return (tv_observation){.placement = t};
+    t->src.space = probe->from;
+    t->dst.space = probe->to;
+    ran.placement = t;
+    return ran;
 }

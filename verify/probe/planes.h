@@ -10,7 +10,8 @@
 typedef struct {
     const tv_placement *placement;
     const char *reason;
-    tv_fault fault; /* if the reason is a bad access */
+    tv_instruction modelled; /* one that the emulator ran through its model, and so did not check */
+    tv_fault fault;          /* if the reason is a bad access */
 
     /* Of an MMA that was run: its shape and its types, as its results show them, and the thread of
      * the block that each of the placement's threads is, in ascending order. */

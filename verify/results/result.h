@@ -93,8 +93,9 @@ typedef struct {
 typedef struct {
     const tv_trait *trait;
     const tv_placement *actual; /* what its op does, if the trait says something else */
-    uint64_t source_hash;       /* of the C++ of a trait that is unproven, and of its op */
-    const char *not_emulated;   /* why --require could not have its op emulated, or NULL */
+    tv_instruction modelled;  /* one for which the emulator relied on the model, if there is any */
+    uint64_t source_hash;     /* of the C++ of a trait that is unproven, and of its op */
+    const char *not_emulated; /* why --require could not have its op emulated, or NULL */
 } tv_trait_result;
 
 typedef struct {

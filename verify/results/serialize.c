@@ -125,7 +125,14 @@ static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)
         if (result->evidence[e])
             tv_json_append(cx, evidence, json_string(tv_evidence_name(e)));
     tv_json_set_text(cx, object, "caveat", result->unchecked);
+    if (result->evidence[TV_BY_EMULATOR] && tv_result_trait(result) &&
+        result->of_trait.modelled.family)
+        tv_json_set_text(cx, object, "emulator_relied_on",
+                         tv_instruction_text(cx, result->of_trait.modelled));
     tv_json_set_text(cx, object, "sampled", tv_sampled(result));
+    if (result->evidence[TV_BY_MODEL] && tv_result_trait(result) &&
+        result->of_trait.trait->op.lowered)
+        tv_json_set_text(cx, object, "basis", "body");
     if (tv_result_trait(result))
         set_trait(cx, object, tv_result_trait(result));
     else

@@ -2,6 +2,7 @@
 
 #include "base/source.h"
 #include "sim/models/model.h"
+#include "verify/probe/lowered.h"
 #include "verify/traits/fix.h"
 #include "verify/traits/mma.h"
 
@@ -62,21 +63,13 @@ static const char *unchecked_by_model(tv_ctx *cx, const tv_op *op)
     return out.length ? tv_string(&out) + strlen("; ") : NULL;
 }
 
-/* What a reader of the verdict should know about its evidence. */
-static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result)
+/* `why` says why the op has no model. */
+static const char *unchecked_of_copy(tv_ctx *cx, const tv_result *result, const char *why)
 {
     const tv_trait *trait = result->of_trait.trait;
     const tv_op *op = &trait->op;
-    if (result->kind == TV_KIND_MMA) {
-        const char *of_model = op->basis ? unchecked_by_model(cx, op) : NULL;
-        const char *rest = tv_mma_unchecked(cx, result);
-        return of_model && rest ? tv_format(cx, "%s; %s", of_model, rest)
-               : of_model       ? of_model
-                                : rest;
-    }
     if (op->instruction.family && !op->basis)
-        return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked",
-                         op->why);
+        return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked", why);
     const char *of_model = unchecked_by_model(cx, op);
     if (tv_best_evidence(result) != TV_BY_ALGEBRA || (of_model && !tv_is_placeholder(cx, trait)))
         return of_model;
@@ -84,9 +77,33 @@ static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result)
         return NULL;
     if (tv_is_placeholder(cx, trait))
         return "a placeholder of one bit, which claims no transfer";
-    return tv_format(cx, "the order of its bits is unchecked: %s%s",
-                     op->why ? op->why : "it has no model",
+    return tv_format(cx, "the order of its bits is unchecked: %s%s", why ? why : "it has no model",
                      tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
+}
+
+static const char *both(tv_ctx *cx, const char *first, const char *second)
+{
+    return first && second ? tv_format(cx, "%s; %s", first, second) : first ? first : second;
+}
+
+/* What a reader of the verdict should know about its evidence. */
+static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result, const char *why)
+{
+    const tv_op *op = &result->of_trait.trait->op;
+    tv_instruction modelled = result->of_trait.modelled;
+    const char *own =
+        result->kind == TV_KIND_MMA
+            ? both(cx, op->basis ? unchecked_by_model(cx, op) : NULL, tv_mma_unchecked(cx, result))
+            : unchecked_of_copy(cx, result, why);
+    if (op->undefined_macro)
+        own = both(cx, own,
+                   tv_format(cx, "its instruction stands behind %s, which nothing defines",
+                             op->undefined_macro));
+    if (!modelled.family || tv_best_evidence(result) != TV_BY_EMULATOR)
+        return own;
+    return both(
+        cx, own,
+        tv_format(cx, "the emulator relied on the model of %s", tv_instruction_text(cx, modelled)));
 }
 
 /* A witness that was asked, and could not answer, leaves the result undecided. */
@@ -114,6 +131,19 @@ static void report_at_derived_trait(tv_ctx *cx, const tv_result *result)
     }
 }
 
+static tv_observation observe_model(tv_ctx *cx, const tv_trait *trait)
+{
+    const tv_op *op = &trait->op;
+    if (trait->kind == TV_MMA_TRAIT)
+        return tv_observe_mma_model(cx, op);
+    if ((!op->basis && !op->lowered) || !claims_placement(cx, trait) || tv_why_nonexistent(cx, op))
+        return (tv_observation){0};
+    if (op->lowered)
+        return tv_lowered_evidence(cx, trait);
+    return (tv_observation){tv_model_placement(cx, op->instruction),
+                            tv_instruction_error(cx, op->instruction)};
+}
+
 void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
 {
     const tv_trait *trait = result->of_trait.trait;
@@ -125,13 +155,14 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     tv_observation all[TV_EVIDENCES] = {0};
     if (seen)
         memcpy(all, seen, sizeof all);
-    if (trait->kind == TV_MMA_TRAIT) {
-        all[TV_BY_MODEL] = tv_observe_mma_model(cx, &trait->op);
-    } else if (trait->op.basis && claims_placement(cx, trait) &&
-               !tv_why_nonexistent(cx, &trait->op)) {
-        all[TV_BY_MODEL].reason = tv_instruction_error(cx, trait->op.instruction);
-        all[TV_BY_MODEL].placement = tv_model_placement(cx, trait->op.instruction);
+    all[TV_BY_MODEL] = observe_model(cx, trait);
+    const char *why = trait->op.why;
+    if (trait->op.lowered && all[TV_BY_MODEL].reason && !all[TV_BY_MODEL].fault) {
+        why = all[TV_BY_MODEL].reason; /* nobody asked for this witness, so it may have no answer */
+        all[TV_BY_MODEL].reason = NULL;
+        mark = tv_ctx_mark(cx);
     }
+    result->of_trait.modelled = all[TV_BY_EMULATOR].modelled;
     note_failed_witnesses(cx, result, all);
     tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
     tv_run_rules(&check);
@@ -141,5 +172,5 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
         tv_keep_only_result(cx, mark, result);
     else
         tv_ctx_rewind(cx, mark);
-    result->unchecked = what_is_unchecked(cx, result);
+    result->unchecked = what_is_unchecked(cx, result, why);
 }

@@ -136,9 +136,12 @@ void tv_witness_unwritten(tv_check *check, tv_finding *finding, const tv_trait_c
                           int32_t slot)
 {
     tv_ctx *cx = check->cx;
-    int32_t unit = element_bits(check, c);
-    const char *to = add_slot(cx, finding, "dst", slot, c->actual->dst.bits, unit);
-    tv_note(cx, finding, "%s keeps what it held%s", to, add_unit(cx, finding, unit));
+    bool of_source = c->mismatch.operand == TV_SOURCE;
+    int32_t unit = tv_is_transfer(c->actual) ? element_bits(check, c) : TV_CELL_BITS;
+    const char *to = add_slot(cx, finding, of_source ? "src" : "dst", slot,
+                              c->actual->operands[c->mismatch.operand].bits, unit);
+    tv_note(cx, finding, "%s %s%s", to, of_source ? "goes nowhere" : "keeps what it held",
+            add_unit(cx, finding, unit));
 }
 
 /* Adds an address to the witness, and returns it in words. */

@@ -27,7 +27,7 @@ tv_finding *tv_refute_comparison(tv_check *check, const tv_trait_comparison *c);
 /* Adds the first wrong slot to a finding, with where it belongs and where the trait puts it. */
 void tv_witness_mismatch(tv_check *check, tv_finding *finding, const tv_trait_comparison *c);
 
-/* Adds a slot of a transfer's destination that is never written. */
+/* Adds a slot of the mismatch's operand that is never written, or never stored in a block. */
 void tv_witness_unwritten(tv_check *check, tv_finding *finding, const tv_trait_comparison *c,
                           int32_t slot);
 

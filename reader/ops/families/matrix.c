@@ -1,4 +1,6 @@
 /* ldmatrix, stmatrix and movmatrix. */
+#include "traits/families/matrix.h"
+
 #include "reader/ops/op_readers.h"
 
 static const tv_named_op names[] = {
@@ -27,4 +29,18 @@ static const tv_named_op names[] = {
     {0},
 };
 
-const tv_op_reader tv_matrix_reader = {.names = names};
+static const char *missing_in_asm(const tv_asm *s)
+{
+    bool moves = tv_starts_with(s->opcode, "movmatrix");
+    if (tv_instruction_parse(s->opcode).family != &tv_matrix_family)
+        return NULL;
+    return !strstr(s->opcode, ".sync")             ? ".sync"
+           : !strstr(s->opcode, ".aligned")        ? ".aligned"
+           : !strstr(s->opcode, ".m")              ? "a shape, such as .m8n8"
+           : !strstr(s->opcode, ".b")              ? "a type, such as .b16"
+           : moves && !strstr(s->opcode, ".trans") ? ".trans"
+           : !moves && !strchr(s->at, '{')         ? "braces around its registers"
+                                                   : NULL;
+}
+
+const tv_op_reader tv_matrix_reader = {.names = names, .missing_in_asm = missing_in_asm};

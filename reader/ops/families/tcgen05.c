@@ -80,11 +80,21 @@ static bool match_asm(tv_asm *s, const char *opcode, tv_instruction *in)
            !block.access.offset && tv_asm_match_registers(&block.registers, !end, *in);
 }
 
+static const char *missing_in_asm(const tv_asm *s)
+{
+    if (tv_instruction_parse(s->opcode).family != &tv_tcgen05_family)
+        return NULL;
+    return !strstr(s->opcode, ".sync")      ? ".sync"
+           : !strstr(s->opcode, ".aligned") ? ".aligned"
+                                            : NULL;
+}
+
 const tv_op_reader tv_tcgen05_reader = {
     .parse_name = parse_name,
     .asm_prefix = "tcgen05.",
     .match_asm = match_asm,
     .match_block = match_block,
+    .missing_in_asm = missing_in_asm,
     .asm_without_effect = (const char *const[]){"tcgen05.wait::ld.sync.aligned;",
                                                 "tcgen05.wait::st.sync.aligned;", NULL},
     .unprobed_opcodes = (const char *const[]){"tcgen05.", NULL},

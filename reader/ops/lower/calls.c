@@ -203,7 +203,7 @@ static tv_decl *choose_overload(tv_body *body, tv_decl *last, const call *c)
     const char *error = !best_fit        ? "whose parameters do not fit"
                         : !best->defined ? "which is only declared"
                         : defined[best_fit] > 1 || declared[best_fit] > 1 ? "which is overloaded"
-                        : body->calls == MAX_CALLS                        ? "which nests too deep"
+                        : body->calls >= MAX_CALLS                        ? "which nests too deep"
                         : may_be_replaced(body, best)
                             ? "whose definition stands under an #if; set its macro with -D"
                             : NULL;
@@ -233,4 +233,49 @@ bool tv_call_function(tv_body *body, tv_run name, tv_run *tokens, tv_c_expressio
     if (chosen)
         try_function(body, chosen, &c, result);
     return true;
+}
+
+/* --- Lambdas --- */
+
+tv_run tv_take_lambda(tv_run *tokens)
+{
+    size_t open = 3U + tv_run_is(*tokens, 2, "&"), brace = tv_run_skip(*tokens, open);
+    if (!tv_run_is(*tokens, 0, "=") || !tv_run_is(*tokens, 1, "[") ||
+        !tv_run_is(*tokens, open - 1, "]") || !tv_run_is(*tokens, open, "("))
+        return (tv_run){0};
+    while (brace < tokens->count && !tv_run_is(*tokens, brace, "{"))
+        brace++;
+    tv_run lambda = tv_run_part(*tokens, open, tv_run_skip(*tokens, brace));
+    *tokens = tv_run_from(*tokens, open + lambda.count);
+    return lambda;
+}
+
+/* Its frame starts with the variables that were there when it was defined. */
+tv_c_expression tv_call_lambda(tv_body *body, const tv_variable *lambda, tv_run *tokens)
+{
+    static const tv_token automatic = {"auto", .length = 4, .kind = TV_TOKEN_NAME};
+    size_t defined = (size_t)(lambda - body->variables.at);
+    tv_run code = lambda->lambda, parameters = tv_run_inside(code, 0), result = {&automatic, 1};
+    code = tv_run_from(code, parameters.count + 2);
+    if (tv_run_take(&code, "->")) {
+        result = tv_run_part(code, 0, tv_run_find(code, "{"));
+        code = tv_run_from(code, result.count);
+    }
+    tv_c_expressions arguments = tv_take_arguments(body, tokens);
+    tv_c_frame frame = body->frame;
+    size_t first = body->variables.count;
+    for (size_t i = frame.first_variable; i < defined && tv_body_enter(body); i++, body->depth--)
+        tv_add_variable(body, body->variables.at[i]);
+    body->frame = (tv_c_frame){first, first, .guard = body->guard, .result_type = result,
+                               .result = {&tv_c_void}};
+    tv_c_signature s = {.parameters = tv_run_split(body->scratch, parameters, ",")};
+    if (!tv_run_is(code, 0, "{") || !take_parameters(body, s, arguments, true))
+        tv_not_followed(body, "calls a lambda in a way that is not followed");
+    body->calls++;
+    tv_lower_statement(body, code);
+    body->calls--;
+    tv_c_expression value = body->frame.result;
+    body->frame = frame;
+    body->variables.count = first;
+    return value;
 }

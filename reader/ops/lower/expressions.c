@@ -186,6 +186,10 @@ static tv_c_expression take_primary(tv_body *body, tv_run *tokens)
         *tokens = tv_run_from(*tokens, 1);
         return v->expression;
     }
+    if (v && v->kind == TV_NAMES_LAMBDA) {
+        *tokens = tv_run_from(*tokens, 1);
+        return tv_call_lambda(body, v, tokens);
+    }
     if (!first || (v && v->kind != TV_NAMES_TYPE))
         return tv_unexpected(body, *tokens);
     if (first->kind == TV_TOKEN_NUMBER) {

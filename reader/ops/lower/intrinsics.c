@@ -4,6 +4,9 @@
 
 #define MAX_MEMCPY 65536
 
+#define VOTE ".reg .pred p; setp.ne.b32 p, %2, 0; "
+#define VOTED " selp.b32 %0, 1, 0, p;"
+
 typedef struct intrinsic intrinsic;
 
 struct intrinsic {
@@ -115,6 +118,12 @@ static const intrinsic intrinsics[] = {
     {"__funnelshift_lc", 3, 3, on_words, "shf.l.clamp.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__funnelshift_rc", 3, 3, on_words, "shf.r.clamp.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__brev", 1, 1, on_words, "brev.b32 %0, %1;", .to = &tv_c_unsigned},
+    {"__ballot_sync", 2, 2, on_words, VOTE "vote.sync.ballot.b32 %0, p, %1;", TV_STEP_ACCESS,
+     .to = &tv_c_unsigned},
+    {"__any_sync", 2, 2, on_words, VOTE "vote.sync.any.pred p, p, %1;" VOTED, TV_STEP_ACCESS,
+     .to = &tv_c_int},
+    {"__all_sync", 2, 2, on_words, VOTE "vote.sync.all.pred p, p, %1;" VOTED, TV_STEP_ACCESS,
+     .to = &tv_c_int},
     {"__syncwarp", 0, 1, on_words, "bar.warp.sync %1;", TV_STEP_ORDER, .to = &tv_c_void},
     {"__syncthreads", 0, 0, on_words, "bar.sync 0;", TV_STEP_ACCESS, .to = &tv_c_void},
     {"__shfl_sync", 3, 4, shuffle, "idx"},

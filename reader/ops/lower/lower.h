@@ -119,6 +119,7 @@ typedef struct {
     tv_body_value guard;      /* under which it was declared */
     const char *shared_at;    /* the text of its name, if it is declared __shared__ */
     bool by_reference, is_const;
+    bool in_memory;            /* it is __shared__, or a local whose address a step has taken */
     bool addressed, in_shared; /* a step takes its address; as one in shared memory */
 } tv_c_object;
 
@@ -128,10 +129,12 @@ typedef struct {
         TV_NAMES_EXPRESSION,
         TV_NAMES_TYPE,
         TV_NAMES_PACK,
+        TV_NAMES_LAMBDA,
         TV_NAMES_UNKNOWN /* a template parameter that is not yet deduced, or a using-declaration */
     } kind;
     tv_c_expression expression; /* of a type, only its `type` */
     tv_c_expressions pack;
+    tv_run lambda; /* from its `(` on */
 } tv_variable;
 
 /* The call that is being lowered. */
@@ -352,7 +355,14 @@ void tv_enter_function(tv_body *body, tv_entity function, tv_c_signature signatu
 /* False if the name is no function that a header defines. */
 bool tv_call_function(tv_body *body, tv_run name, tv_run *arguments, tv_c_expression *result);
 
+/* `= [](...) {...}` or `= [&](...) {...}`, from its `(` on; empty if the tokens start with neither.
+ */
+tv_run tv_take_lambda(tv_run *tokens);
+tv_c_expression tv_call_lambda(tv_body *body, const tv_variable *lambda, tv_run *arguments);
+
 /* --- statements.c --- */
+
+void tv_lower_statement(tv_body *body, tv_run statement);
 
 /* The frame has its parameters. */
 void tv_lower_function(tv_body *body, const tv_decl *function);

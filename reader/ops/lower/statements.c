@@ -2,8 +2,6 @@
 #include "reader/ops/lower/if_paths.h"
 #include "reader/ops/op_readers.h"
 
-static void lower_statement(tv_body *body, tv_run s);
-
 /* --- Statements that move nothing --- */
 
 static bool traps(tv_ctx *cx, tv_run s)
@@ -86,9 +84,13 @@ static void declare(tv_body *body, tv_run tokens)
     tv_c_declarator specifiers = tv_take_specifiers(body, &tokens);
     do {
         tv_c_declarator d = tv_take_declarator(body, specifiers, &tokens);
-        tv_c_expression e =
-            d.name.length ? take_definition(body, d, &tokens) : tv_unexpected(body, tokens);
-        tv_add_variable(body, (tv_variable){d.name, .expression = e});
+        tv_variable v = {d.name, .lambda = tv_take_lambda(&tokens)};
+        if (v.lambda.count)
+            v.kind = TV_NAMES_LAMBDA;
+        else
+            v.expression =
+                d.name.length ? take_definition(body, d, &tokens) : tv_unexpected(body, tokens);
+        tv_add_variable(body, v);
     } while (tv_follows(body) && tv_run_take(&tokens, ","));
     if (tokens.count)
         tv_unexpected(body, tokens);
@@ -167,7 +169,7 @@ static void lower_block(tv_body *body, tv_run code)
             break;
     }
     while (code.count && !body->frame.flow && tv_follows(body))
-        lower_statement(body, take_statement(body, &code));
+        tv_lower_statement(body, take_statement(body, &code));
     body->variables.count = variables;
 }
 
@@ -224,12 +226,12 @@ static void lower_for(tv_body *body, tv_run s)
     tv_run start = take_statement(body, &head), test = take_statement(body, &head);
     if (!tv_run_is(test, test.count - 1, ";"))
         tv_unexpected(body, s);
-    lower_statement(body, start);
+    tv_lower_statement(body, start);
     lower_loop(body, tv_run_part(test, 0, test.count - 1), head, code, true);
     body->variables.count = variables;
 }
 
-static void lower_statement(tv_body *body, tv_run s)
+void tv_lower_statement(tv_body *body, tv_run s)
 {
     if (!s.count || !tv_body_enter(body))
         return;
@@ -255,5 +257,5 @@ void tv_lower_function(tv_body *body, const tv_decl *function)
 {
     body->frame.first_local = body->variables.count;
     if (tv_follows(body))
-        lower_statement(body, tv_tokens_on_path(body, function));
+        tv_lower_statement(body, tv_tokens_on_path(body, function));
 }

@@ -1,25 +1,60 @@
 /* Steps, and the objects that hold values.
  *
  * An object is the list of what was written to it, so reading back what was written makes no step.
- * Only memory at an address that a step computes, and __shared__ variables, are really loaded and
- * stored. A step may take the address of one of the op's operands, but not that of a local. */
+ * Only memory at an address that a step computes is really loaded and stored. So are __shared__
+ * variables, and a local from when a step takes its address. */
 #include "reader/ops/lower/lower.h"
 
 #define MAX_STEPS 4096
 
 /* --- Steps --- */
 
+static void store_in_memory(tv_body *body, tv_body_value address, tv_body_value value, int bytes)
+{
+    TV_STEP(body, TV_STEP_ACCESS, tv_format(body->scratch, "st.b%d [%%1], %%2;", 8 * bytes), 0, 64,
+            address, value);
+}
+
+/* Stores what was written to some objects, in the order of writing. All values are read before any
+ * is stored, since one may be what another object held. */
+static void store_writes(tv_body *body, size_t first, size_t end)
+{
+    typedef struct {
+        tv_body_value address, value;
+        int bytes;
+    } pending;
+    TV_LIST(pending) stores = {0};
+    tv_body_value guard = body->guard;
+    body->guard = tv_body_constant(1); /* each value has its own guard in it */
+    for (size_t i = first; i < end; i++) {
+        const tv_c_object *object = &body->objects.at[i];
+        const tv_c_write *w = object->by_reference || object->in_memory ? object->writes : NULL;
+        for (; w && tv_body_enter(body); w = w->earlier) {
+            tv_body_value held = TV_STEP(body, TV_STEP_COMPUTE, "mov.b64 %0, %1;", 8, 64, w->value);
+            TV_PUSH(body->scratch, &stores,
+                    (pending){{TV_BODY_ADDRESS, 0, (int64_t)i, w->offset}, held, w->bytes});
+            body->depth--;
+        }
+    }
+    for (size_t i = stores.count; i-- > 0;)
+        store_in_memory(body, stores.at[i].address, stores.at[i].value, stores.at[i].bytes);
+    body->guard = guard;
+}
+
 static void note_address(tv_body *body, tv_body_value value)
 {
     if (value.kind != TV_BODY_ADDRESS && value.kind != TV_BODY_SHARED_ADDRESS)
         return;
-    tv_c_object *object = &body->objects.at[value.number];
+    size_t index = (size_t)value.number;
+    tv_c_object *object = &body->objects.at[index];
     object->addressed = true;
     object->in_shared |= value.kind == TV_BODY_SHARED_ADDRESS;
-    if (!object->shared_at &&
-        (!object->by_reference || (size_t)value.number >= body->register_count))
-        tv_not_followed(body,
-                        "needs the address of a local, or of a parameter that it takes by value");
+    if (index < body->parameter_count && (!object->by_reference || index >= body->register_count))
+        tv_not_followed(body, "needs the address of a parameter that is no operand in memory");
+    if (index >= body->parameter_count && !object->in_memory) {
+        object->in_memory = true;
+        store_writes(body, index, index + 1);
+    }
 }
 
 void tv_add_step(tv_body *body, tv_step step)
@@ -27,13 +62,12 @@ void tv_add_step(tv_body *body, tv_step step)
     if (body->steps.count == MAX_STEPS)
         tv_not_followed(body, "is longer than the limit of %d steps", MAX_STEPS);
     bool runs = !tv_body_is(body->guard, 0) || step.kind <= TV_STEP_SUM;
-    for (size_t i = 0; i < step.operand_count && tv_follows(body); i++) {
-        tv_step_operand *operand = &step.operands[i];
-        operand->out =
-            (tv_body_value){TV_BODY_OTHER, operand->bits > 32 ? 8 : 4, ++body->registers};
-        if (operand->reads && runs)
-            note_address(body, operand->in);
-    }
+    for (size_t i = 0; i < step.operand_count && runs && tv_follows(body); i++)
+        if (step.operands[i].reads)
+            note_address(body, step.operands[i].in);
+    for (size_t i = 0; i < step.operand_count; i++)
+        step.operands[i].out =
+            (tv_body_value){TV_BODY_OTHER, step.operands[i].bits > 32 ? 8 : 4, ++body->registers};
     step.guard = step.kind <= TV_STEP_SUM ? tv_body_constant(1) : body->guard;
     if (runs && tv_follows(body))
         TV_PUSH(body->scratch, &body->steps, step);
@@ -110,6 +144,7 @@ tv_c_expression tv_new_object(tv_body *body, tv_c_object object)
         index++;
     index = object.shared_at ? index : body->objects.count;
     object.guard = body->guard;
+    object.in_memory = object.shared_at != NULL;
     if (index == body->objects.count)
         TV_PUSH(body->scratch, &body->objects, object);
     else if (!tv_c_same_type(object.type, body->objects.at[index].type))
@@ -124,7 +159,7 @@ static tv_c_object *object_at(tv_body *body, tv_body_value address, int bytes)
 {
     tv_c_object *object =
         address.kind == TV_BODY_ADDRESS ? &body->objects.at[address.number] : NULL;
-    if (!object || object->shared_at)
+    if (!object || object->in_memory)
         return NULL;
     int64_t size = object->type->bytes;
     if (address.offset < 0 || address.offset > size - bytes)
@@ -171,12 +206,6 @@ static tv_body_value load(tv_body *body, tv_body_value address, int bytes)
     tv_body_value value = read_object(body, address, bytes);
     body->read_unset |= value.kind == TV_BODY_UNSET;
     return value;
-}
-
-static void store_in_memory(tv_body *body, tv_body_value address, tv_body_value value, int bytes)
-{
-    TV_STEP(body, TV_STEP_ACCESS, tv_format(body->scratch, "st.b%d [%%1], %%2;", 8 * bytes), 0, 64,
-            address, value);
 }
 
 static void store(tv_body *body, tv_body_value address, tv_body_value value, int bytes)
@@ -241,24 +270,10 @@ void tv_store(tv_body *body, tv_c_expression to, tv_c_expression from)
         store(body, to.value, from.value, (int)to.type->bytes);
 }
 
-/* All values are read before any is stored, since one may be what another destination held. */
 void tv_store_destinations(tv_body *body)
 {
-    typedef struct {
-        tv_body_value address, value;
-        int bytes;
-    } pending;
-    TV_LIST(pending) stores = {0};
-    for (size_t i = 0; i < body->register_count && tv_follows(body); i++) {
-        const tv_c_object *object = &body->objects.at[i];
-        if (object->writes && object->addressed)
+    for (size_t i = 0; i < body->register_count; i++)
+        if (body->objects.at[i].writes && body->objects.at[i].addressed)
             tv_not_followed(body, "uses an operand both by its address and by its value");
-        for (const tv_c_write *w = object->writes; w && object->by_reference; w = w->earlier) {
-            tv_body_value held = TV_STEP(body, TV_STEP_COMPUTE, "mov.b64 %0, %1;", 8, 64, w->value);
-            TV_PUSH(body->scratch, &stores,
-                    (pending){{TV_BODY_ADDRESS, 0, (int64_t)i, w->offset}, held, w->bytes});
-        }
-    }
-    for (size_t i = stores.count; i-- > 0;)
-        store_in_memory(body, stores.at[i].address, stores.at[i].value, stores.at[i].bytes);
+    store_writes(body, 0, body->register_count);
 }

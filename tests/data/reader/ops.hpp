@@ -62,7 +62,10 @@ struct Chosen { LOAD {
   asm(LDSM "{%0, %1}, [%2];" : "=r"(a), "=r"(b) : AT);
 #endif
 } };
-OP(Chosen) // is not one plain instruction
+OP(Chosen) // is not just string literals
+
+struct Delegates { LOAD { uint32_t t[2]; Guarded::copy(s, t[1], t[0]); a = t[1]; b = t[0]; } };
+OP(Delegates) // is ldmatrix.x2.trans
 
 struct Store {
   using SRegisters = uint32_t[1];
@@ -95,5 +98,5 @@ OP(Async) // is cp.async.ca.b64.zfill
 
 // A name counts only where there is no body.
 struct SM75_U32x2_LDSM_N { LOAD { a = b = 0; } };
-OP(SM75_U32x2_LDSM_N) // is a statement with no model
+OP(SM75_U32x2_LDSM_N) // is no instruction with a model
 OP(SM75_U32x4_LDSM_N) // is ldmatrix.x4, by name
