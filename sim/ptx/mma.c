@@ -254,6 +254,7 @@ bool tv_ptx_decode_mma(tv_ptx_decoder *d)
     d->step->flow = mma.signature.lanes == 1 ? TV_PTX_NEXT : TV_PTX_WAIT;
     d->step->run = run;
     d->step->synchronize = issue;
+    d->step->modelled = tv_duplicate(d->cx, &instruction, sizeof instruction);
     d->step->detail = tv_duplicate(d->cx, &mma, sizeof mma);
     return true;
 }
