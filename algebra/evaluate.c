@@ -1,6 +1,7 @@
 /* A layout's values, and the coordinates that lead to them. */
 #include "algebra/evaluate.h"
 
+#include "algebra/basis.h"
 #include "algebra/swizzle.h"
 
 /* Takes the coordinates of `a` off the low end of `*rest`. The last leaf takes all that is left.
@@ -9,7 +10,7 @@ static tv_int take_coordinates(tv_ctx *cx, const tv_layout *a, tv_int *rest, boo
 {
     if (a->depth) {
         tv_int sum = tv_int_of(0);
-        for (size_t i = 0; i < a->count && (rest->word || a->kinds); i++)
+        for (size_t i = 0; i < a->count && (rest->word || rest->detail || a->kinds); i++)
             sum = tv_int_add(cx, sum,
                              take_coordinates(cx, a->modes[i], rest, last && i + 1 == a->count));
         return sum;
@@ -54,6 +55,8 @@ const tv_tuple *tv_crd2idx(tv_ctx *cx, const tv_tuple *coordinate, const tv_layo
 {
     if (!tv_check_argument(cx, coordinate) || !tv_check_argument(cx, a))
         return NULL;
+    if (tv_tuple_holds(coordinate, TV_BASIS_INT))
+        return tv_fail(cx, "a coordinate holds integers, not %s", tv_tuple_text(cx, coordinate));
     return tv_tuple_of(cx, apply_outer(cx, a->outer, at_coordinate(cx, coordinate, a)));
 }
 
@@ -72,13 +75,17 @@ static void extend_bounds(tv_ctx *cx, const tv_layout *a, tv_bounds *bounds)
 tv_bounds tv_value_bounds(tv_ctx *cx, const tv_layout *a)
 {
     tv_bounds bounds = {0};
-    if (tv_require_integers(cx, a, "finding the least and the greatest value"))
+    if (a && a->kinds & TV_SYMBOLIC_INT)
+        tv_require_integers(cx, a, "finding the least and the greatest value");
+    if (tv_check_argument(cx, a))
         extend_bounds(cx, a, &bounds);
     return bounds;
 }
 
 tv_int tv_cosize(tv_ctx *cx, const tv_layout *a)
 {
+    if (a && a->kinds)
+        return tv_product(cx, tv_coshape(cx, a));
     tv_bounds bounds = tv_value_bounds(cx, a);
     return tv_int_add(cx, tv_int_sub(cx, bounds.greatest, bounds.least), tv_int_of(1));
 }

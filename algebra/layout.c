@@ -208,8 +208,9 @@ const tv_layout *tv_layout_map(tv_ctx *cx, const tv_layout *a, tv_int_map *map)
     const tv_layout *r = tv_map_leaves(cx, a, map_numbers, &map);
     if (!r || !r->outer)
         return r;
-    return tv_with_outer(cx, r,
-                         TV_MAKE(cx, tv_outer, r->outer->swizzle, map(cx, r->outer->offset)));
+    tv_outer outer = *r->outer;
+    outer.offset = map(cx, outer.offset);
+    return tv_with_outer(cx, r, tv_duplicate(cx, &outer, sizeof outer));
 }
 
 const tv_layout *tv_layout_static(tv_ctx *cx, const tv_layout *a)
@@ -225,14 +226,22 @@ bool tv_require_integers(tv_ctx *cx, const tv_layout *a, const char *user)
     return tv_check_argument(cx, a);
 }
 
+/* Whether `next` continues `last`, as far as CuTe's types can tell. */
+static bool continues(tv_ctx *cx, tv_mode last, tv_mode next)
+{
+    tv_int end = tv_int_mul(cx, last.shape, last.stride);
+    return tv_int_eq(end, next.stride) && tv_int_is_static(end) && tv_int_is_static(next.stride) &&
+           tv_int_is_static(next.shape) && tv_int_is_known(last.shape);
+}
+
 size_t tv_merge_modes(tv_ctx *cx, tv_mode *modes, size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         tv_mode *last = kept ? &modes[kept - 1] : NULL;
-        if (tv_int_is(modes[i].shape, 1))
+        if (tv_int_is_constant(modes[i].shape, 1))
             continue;
-        if (last && tv_int_eq(tv_int_mul(cx, last->shape, last->stride), modes[i].stride))
+        if (last && continues(cx, *last, modes[i]))
             last->shape = tv_int_mul(cx, last->shape, modes[i].shape);
         else
             modes[kept++] = modes[i];

@@ -92,7 +92,8 @@ static inline const tv_layout *tv_compact(tv_ctx *cx, const tv_tuple *shape)
  * A swizzle is not looked at. */
 tv_modes tv_leaves(tv_ctx *cx, const tv_layout *a);
 
-/* The same, without the sizes of 1, and with (s,t):(d,s*d) merged into s*t:d. */
+/* The same, without the sizes of 1, and with (s,t):(d,s*d) merged into s*t:d. As in CuTe,
+ * only static integers are dropped or merged. */
 tv_modes tv_merged_leaves(tv_ctx *cx, const tv_layout *a);
 
 /* Merges modes likewise in place, and returns how many are left. */
@@ -152,6 +153,7 @@ void tv_put_swizzle(tv_text *out, tv_swizzle swizzle);
 
 /* As CuTe prints it, with its static integers marked: (_4,_8):(_1,4). */
 const char *tv_layout_typed_text(tv_ctx *cx, const tv_layout *a);
+const char *tv_tuple_typed_text(tv_ctx *cx, const tv_tuple *t);
 
 /* As a C++ type to paste: Layout<Shape<_4,_8>,Stride<_8,_1>>. */
 const char *tv_layout_cxx(tv_ctx *cx, const tv_layout *a);

@@ -2,26 +2,42 @@
 #include "algebra/layout.h"
 #include "base/arithmetic.h"
 
+typedef enum { CANONICAL, TYPED, CXX } style;
+
+static void put_layout(tv_text *out, const tv_layout *a, style how);
+
+static void put_number(tv_text *out, tv_int value, style how)
+{
+    if (how == TYPED && tv_int_is_static(value))
+        tv_put(out, "_");
+    tv_put_int(out, value);
+}
+
 /* A list that holds a layout is a tiler, in angle brackets. */
-void tv_put_tuple(tv_text *out, const tv_tuple *t)
+static void put_tuple(tv_text *out, const tv_tuple *t, style how)
 {
     if (!t)
         return;
     if (t->kind == TV_TUPLE_INT) {
-        tv_put_int(out, t->value);
+        put_number(out, t->value, how);
     } else if (t->kind == TV_TUPLE_UNDERSCORE) {
         tv_put(out, "_");
     } else if (t->kind == TV_TUPLE_LAYOUT) {
-        tv_put_layout(out, t->layout);
+        put_layout(out, t->layout, how);
     } else {
         bool tiler = tv_tuple_has(t, TV_TUPLE_LAYOUT);
         tv_put(out, tiler ? "<" : "(");
         for (size_t i = 0; i < t->count; i++) {
             tv_put(out, i ? "," : "");
-            tv_put_tuple(out, t->items[i]);
+            put_tuple(out, t->items[i], how);
         }
         tv_put(out, tiler ? ">" : ")");
     }
+}
+
+void tv_put_tuple(tv_text *out, const tv_tuple *t)
+{
+    put_tuple(out, t, CANONICAL);
 }
 
 static void put_cxx_integer(tv_text *out, tv_int value);
@@ -59,19 +75,15 @@ static void put_cxx_integer(tv_text *out, tv_int value)
     tv_printf(out, alias ? "_%s" : fits_int ? "Int<%s>" : "C<%s>", digits);
 }
 
-typedef enum { CANONICAL, TYPED, CXX } style;
-
 static void put_shape_or_stride(tv_text *out, const tv_layout *a, bool stride, style how)
 {
     bool cxx = how == CXX;
     if (!a->depth) {
         tv_int value = stride ? a->leaf.stride : a->leaf.shape;
-        if (how == TYPED && tv_int_is_static(value))
-            tv_put(out, "_");
         if (cxx)
             put_cxx_integer(out, value);
         else
-            tv_put_int(out, value);
+            put_number(out, value, how);
         return;
     }
     tv_put(out, !cxx ? "(" : stride ? "Stride<" : "Shape<");
@@ -117,6 +129,13 @@ const char *tv_layout_text(tv_ctx *cx, const tv_layout *a)
     tv_text out = {.cx = cx};
     tv_put_layout(&out, a);
     return tv_failed(cx) ? "" : tv_string(&out);
+}
+
+const char *tv_tuple_typed_text(tv_ctx *cx, const tv_tuple *t)
+{
+    tv_text out = {.cx = cx};
+    put_tuple(&out, t, TYPED);
+    return tv_string(&out);
 }
 
 const char *tv_layout_typed_text(tv_ctx *cx, const tv_layout *a)

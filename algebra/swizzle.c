@@ -20,15 +20,13 @@ bool tv_swizzle_check(tv_ctx *cx, tv_swizzle s)
 tv_int tv_swizzle_apply(tv_ctx *cx, tv_swizzle swizzle, tv_int x)
 {
     if (tv_int_fits(x))
-        return tv_int_of(tv_swizzle_word(swizzle, x.word));
+        return (tv_int){tv_swizzle_word(swizzle, x.word), x.detail};
     if (tv_int_has(x, TV_BASIS_INT))
         tv_fail(cx, "a swizzle acts on integers, not on %s", tv_int_text(cx, x));
-    if (!tv_int_is_known(x)) /* it changes no bit below its target */
-        return !swizzle.bits
-                   ? x
-                   : tv_int_add(
-                         cx, x,
-                         tv_int_unknown(cx, tv_int_of((int64_t)1 << tv_swizzle_target(swizzle))));
+    if (!tv_int_is_known(x)) { /* it changes no bit below its target */
+        tv_int lowest = tv_int_of((int64_t)1 << tv_swizzle_target(swizzle));
+        return swizzle.bits ? tv_int_add(cx, x, tv_int_unknown(cx, lowest)) : x;
+    }
     int64_t low = tv_int_apply(cx, TV_INT_AND, x, tv_int_of(tv_swizzle_period(swizzle) - 1)).word;
     return tv_int_add(cx, x, tv_int_of(tv_swizzle_word(swizzle, low) - low));
 }
@@ -42,6 +40,9 @@ const tv_layout *tv_swizzled(tv_ctx *cx, int bits, int base, int shift, const tv
         return NULL;
     if (offset->kind != TV_TUPLE_INT)
         return tv_fail(cx, "a swizzle's offset is one integer, not %s", tv_tuple_text(cx, offset));
+    if (a->kinds & TV_BASIS_INT || tv_int_has(offset->value, TV_BASIS_INT))
+        return tv_fail(cx, "a swizzle acts on integers, but %s o %s gives coordinates",
+                       tv_tuple_text(cx, offset), tv_layout_text(cx, a));
     if (a->outer)
         return tv_fail(cx, "%s is swizzled already, and a second swizzle is not supported",
                        tv_layout_text(cx, a));

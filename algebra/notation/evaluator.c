@@ -276,20 +276,18 @@ const tv_value *tv_unquote(tv_ctx *cx, const tv_scope *scope, const tv_value *va
     return value;
 }
 
-/* The public entries. Nothing in the algebra may see a `?`. */
-static const tv_value *parse_known(tv_ctx *cx, const char *text)
+static const tv_value *parse(tv_ctx *cx, const char *text)
 {
     tv_reset_steps(cx);
-    const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text);
-    return tv_require_known(cx, value) ? value : NULL;
+    return tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text);
 }
 
 const tv_layout *tv_parse_layout(tv_ctx *cx, const char *text)
 {
-    return tv_as_layout(cx, parse_known(cx, text));
+    return tv_as_layout(cx, parse(cx, text));
 }
 
 const tv_tuple *tv_parse_tuple(tv_ctx *cx, const char *text)
 {
-    return tv_as_tuple(cx, parse_known(cx, text));
+    return tv_as_tuple(cx, parse(cx, text));
 }

@@ -150,14 +150,31 @@ static const tv_value *basis(tv_ctx *cx, const tv_scope *scope, const tv_node *n
     return result_of(cx, scale, above, above);
 }
 
+static bool has_unknown(tv_ctx *cx, const tv_value *value)
+{
+    for (size_t i = 0; value->kind == TV_VALUE_LIST && i < value->list.count && tv_spend(cx, 1);
+         i++)
+        if (has_unknown(cx, value->list.at[i]))
+            return true;
+    return value->kind == TV_VALUE_TUPLE ? tv_tuple_holds(value->tuple, TV_UNKNOWN_INT)
+           : value->kind == TV_VALUE_LAYOUT
+               ? tv_layout_holds(value->layout, TV_UNKNOWN_INT)
+               : value->kind == TV_VALUE_TENSOR &&
+                     tv_layout_holds(value->tensor->layout, TV_UNKNOWN_INT);
+}
+
 static const tv_value *equality(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     const tv_value *a = tv_evaluate(cx, scope, node->left),
                    *b = tv_evaluate(cx, scope, node->right);
-    if (!a || !b || !tv_require_known(cx, a) || !tv_require_known(cx, b))
+    if (!a || !b)
         return NULL;
-    bool equal = tv_is_number(a) && tv_is_number(b) ? tv_int_eq(tv_as_int(cx, a), tv_as_int(cx, b))
-                                                    : tv_value_equal(a, b);
+    if (has_unknown(cx, a) || has_unknown(cx, b))
+        return tv_fail(cx, "whether %s equals %s depends on the unknowns", tv_value_text(cx, a),
+                       tv_value_text(cx, b));
+    bool equal = tv_is_number(a) && tv_is_number(b)
+                     ? tv_int_eq(number(cx, a, node->left), number(cx, b, node->right))
+                     : tv_value_equal(a, b);
     return tv_value_bool(cx, equal == (*node->text == '='));
 }
 
@@ -208,8 +225,6 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
     }
     if (is_pointer(outer) && !offset)
         return pointed(cx, (tv_swizzle){0}, outer, tv_as_layout(cx, inner));
-    if (!tv_require_known(cx, outer) || !tv_require_known(cx, inner))
-        return NULL;
     if (outer->kind == TV_VALUE_SWIZZLE) {
         tv_swizzle s = outer->swizzle;
         const tv_layout *a = tv_as_layout(cx, inner);
@@ -217,7 +232,8 @@ const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *o
             return pointed(cx, s, offset, a);
         if (!offset)
             return tv_value_layout(cx, tv_swizzle_layout(cx, s, a));
-        const tv_tuple *added = tv_tuple_of(cx, tv_as_int(cx, offset));
+        const tv_tuple *added =
+            offset->kind == TV_VALUE_TUPLE ? offset->tuple : tv_tuple_of(cx, tv_as_int(cx, offset));
         return tv_value_layout(cx, tv_swizzled(cx, s.bits, s.base, s.shift, added, a));
     }
     if (offset)

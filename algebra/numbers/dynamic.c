@@ -106,10 +106,10 @@ static tv_int unknown_apply(tv_ctx *cx, tv_int_op op, tv_int a, tv_int b)
         return unknown_product(a, b);
     case TV_INT_DIV:
         return !a.word ? a : multiple_of(exact ? a.word / word_divisor(b) : 1);
-    case TV_INT_CEIL_DIV:
-        return multiple_of(exact && b.word > 0 ? a.word / b.word : 1);
+    case TV_INT_CEIL_DIV: /* the DSL keeps no divisor through a rounded division */
+        return tv_int_is(b, 1) ? a : multiple_of(1);
     case TV_INT_REM:
-        return exact ? tv_int_of(0) : multiple_of_both(a, b);
+        return exact ? tv_int_of(0) : is_unknown(b) ? multiple_of(1) : multiple_of_both(a, b);
     case TV_INT_GCD:
         if (!is_unknown(a))
             return unknown_apply(cx, op, b, a);

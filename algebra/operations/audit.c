@@ -40,6 +40,15 @@ void tv_audit_violation(tv_audit *audit, const char *format, ...)
     va_end(args);
 }
 
+void tv_audit_assume(tv_audit *audit, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!audit->assumption)
+        audit->assumption = with_mode_prefix(audit, format, args);
+    va_end(args);
+}
+
 bool tv_audit_verdict(tv_audit *audit, tv_verdict verdict)
 {
     audit->undecided |= verdict == TV_UNDECIDED;
@@ -60,16 +69,29 @@ bool tv_audit_sizes(tv_audit *audit, const tv_layout *result)
 {
     const tv_layout *leaf = result ? leaf_below_one(result) : NULL;
     if (leaf)
-        tv_audit_violation(audit, "a negative stride leads to the size %s, so no index is valid",
+        tv_audit_violation(audit, "%s leads to the size %s, so no index is valid",
+                           tv_int_is_static(leaf->leaf.shape) ? "a negative stride"
+                                                              : "a run-time value",
                            tv_int_text(audit->cx, leaf->leaf.shape));
     return result && !leaf && !tv_failed(audit->cx);
+}
+
+const char *tv_result_text(const tv_audit *audit, const tv_layout *result)
+{
+    tv_ctx *cx = audit->cx;
+    return audit->returns_size ? tv_int_text(cx, tv_size(cx, result)) : tv_layout_text(cx, result);
 }
 
 void tv_audit_report(tv_audit *audit, const char *returned, bool only_warn)
 {
     tv_ctx *cx = audit->cx;
-    if (!audit->violation && !audit->undecided)
+    if (!audit->violation && !audit->undecided) {
+        if (audit->assumption)
+            tv_warn(cx, TV_NOWHERE,
+                    "%s: its law depends on the unknowns, and is not checked; CuTe assumes that %s",
+                    audit->operation, audit->assumption);
         return;
+    }
     const char *message =
         audit->violation
             ? tv_format(cx, "%s is unsound: %s; CuTe returns %s", audit->operation,
@@ -87,7 +109,8 @@ const tv_layout *tv_audit_finish_unproved(tv_audit *audit, const tv_layout *resu
 {
     tv_ctx *cx = audit->cx;
     if (tv_check_argument(cx, result))
-        tv_audit_report(audit, tv_layout_text(cx, result), cx->as_cute && !leaf_below_one(result));
+        tv_audit_report(audit, tv_result_text(audit, result),
+                        cx->as_cute && !leaf_below_one(result));
     return tv_failed(cx) ? NULL : result;
 }
 

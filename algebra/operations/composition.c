@@ -4,8 +4,9 @@
  * That treats A as linear in B's leaves, which it is unless their coordinates in some mode of A add
  * up past its size and carry. The walk keeps those sums, so a sound result mostly costs no proof.
  */
+#include "algebra/basis.h"
+#include "algebra/evaluate.h"
 #include "algebra/operations/steps.h"
-#include "algebra/proofs/box.h"
 
 typedef struct {
     tv_audit *audit;
@@ -16,12 +17,13 @@ typedef struct {
     bool proved_sound;
 } walk;
 
-/* Coalesced, but a last leaf of size 1 stays, since indices past the end run along it. */
-static tv_modes extended_modes(tv_ctx *cx, const tv_layout *a)
+/* The size of the last mode is never used, so the DSL merges one that is unknown. */
+tv_modes tv_extended_modes(tv_ctx *cx, const tv_layout *a)
 {
     tv_modes m = tv_leaves(cx, a->leaves ? a : tv_leaf64(cx, 1, 0));
-    if (m.count && tv_int_is(m.at[m.count - 1].shape, 1))
-        m.at[m.count - 1].shape = tv_int_of(2);
+    tv_int *last = m.count ? &m.at[m.count - 1].shape : NULL;
+    if (last && (tv_int_is_constant(*last, 1) || !tv_int_is_known(*last)))
+        *last = tv_int_of(2);
     return (tv_modes){m.at, tv_merge_modes(cx, m.at, m.count)};
 }
 
@@ -50,21 +52,35 @@ static void *divisibility_error(const walk *w, const tv_path *path, size_t k, bo
         leaf_name(w, path), mode, tv_int_text(cx, left), tv_int_text(cx, fitting));
 }
 
+/* Divides a mode of this size out of the stride that is left, and returns how many steps fit in the
+ * mode. This is CuTe's general rule, which checks the division only between static integers. */
+static tv_int divide_stride(walk *w, tv_int *stride, size_t k, const tv_path *path)
+{
+    tv_ctx *cx = w->audit->cx;
+    tv_int size = w->a.at[k].shape, step = *stride, length = tv_int_abs(cx, step);
+    if (!step.word || !size.word)
+        tv_audit_compile_error(w->audit, "%s meets a run-time 0, by which CuTe divides",
+                               leaf_name(w, path));
+    else if (tv_int_is_static(size) && tv_int_is_static(step) && !tv_int_lt(step, size) &&
+             !tv_int_divides(cx, size, step))
+        divisibility_error(w, path, k, false, step, size);
+    *stride = tv_int_mul(cx, tv_int_ceil_div(cx, length, size), tv_int_of(tv_int_sign(step)));
+    w->proved_sound = false;
+    return tv_int_ceil_div(cx, size, length);
+}
+
 static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
 {
     tv_ctx *cx = w->audit->cx;
     size_t count = 0, last = w->a.count - 1;
     w->proved_sound &= rest.shape.word > 0 && (rest.stride.word >= 0 || !last);
-    for (size_t k = 0; k < last && rest.stride.word; k++) {
-        tv_int size = w->a.at[k].shape, step = rest.stride, length = tv_int_abs(cx, step);
-        tv_int fitting = tv_int_of(1);
-        if (size.word < 0 || step.word < 0) {
-            if (!tv_int_lt(step, size) && !tv_int_divides(cx, size, step))
-                return divisibility_error(w, path, k, false, step, size);
-            fitting = tv_int_ceil_div(cx, size, length);
-            rest.stride =
-                tv_int_mul(cx, tv_int_ceil_div(cx, length, size), tv_int_of(tv_int_sign(step)));
-            w->proved_sound = false;
+    if (tv_int_is_constant(rest.stride, 0))
+        return tv_leaf(cx, rest.shape, rest.stride);
+    for (size_t k = 0; k < last; k++) {
+        tv_int size = w->a.at[k].shape, step = rest.stride, fitting = tv_int_of(1);
+        if (size.word <= 0 || step.word <= 0 || !tv_int_is_static(size) ||
+            !tv_int_is_static(step)) {
+            fitting = divide_stride(w, &rest.stride, k, path);
         } else if (tv_int_lt(step, size)) {
             fitting = tv_int_is(step, 1) ? size : tv_int_ceil_div(cx, size, step);
             rest.stride = tv_int_of(1);
@@ -73,11 +89,14 @@ static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
         } else {
             return divisibility_error(w, path, k, false, step, size);
         }
-        if (tv_int_is(fitting, 1) || tv_int_is(rest.shape, 1))
+        if (tv_int_is_constant(fitting, 1) || tv_int_is_constant(rest.shape, 1))
             continue;
 
         tv_int taken = tv_int_min(fitting, rest.shape);
-        if (tv_int_lt(fitting, rest.shape)) {
+        if (!tv_int_is_static(taken)) {
+            rest.shape = tv_int_div(cx, rest.shape, taken);
+            w->proved_sound = false;
+        } else if (tv_int_lt(fitting, rest.shape)) {
             if (!tv_int_divides(cx, taken, rest.shape))
                 return divisibility_error(w, path, k, true, rest.shape, taken);
             rest.shape = tv_int_div(cx, rest.shape, taken);
@@ -89,7 +108,7 @@ static const tv_layout *compose_leaf(walk *w, tv_mode rest, const tv_path *path)
         w->capacity[k] = tv_int_sub(cx, w->capacity[k], tv_mode_span(cx, (tv_mode){taken, step}));
         w->proved_sound &= w->capacity[k].word > 0;
     }
-    if (!count || !tv_int_is(rest.shape, 1))
+    if (!count || !tv_int_is_constant(rest.shape, 1))
         w->pieces[count++] =
             (tv_mode){rest.shape, tv_int_mul(cx, rest.stride, w->a.at[last].stride)};
     return tv_layout_of(cx, w->pieces, count);
@@ -114,13 +133,47 @@ static const tv_layout *compose_tree(walk *w, const tv_layout *b, const tv_path 
     return tv_layout_list(cx, modes, b->count);
 }
 
+typedef struct {
+    tv_audit *audit;
+    const tv_layout *a;
+} left_side;
+
+/* A basis stride on the right names the mode of A that the leaf walks through. */
+static const tv_layout *compose_in_mode(tv_ctx *cx, const tv_layout *b, void *data)
+{
+    const left_side *left = data;
+    tv_int scale = tv_basis_value(b->leaf.stride);
+    if (tv_int_has(scale, TV_BASIS_INT))
+        return tv_audit_compile_error(left->audit, "the stride %s on the right is a fraction",
+                                      tv_int_text(cx, b->leaf.stride));
+    const tv_layout *mode = tv_mode_at_basis(cx, left->a, b->leaf.stride);
+    return tv_compose_unaudited(left->audit, mode, tv_leaf(cx, b->leaf.shape, scale), NULL);
+}
+
+static const tv_layout *compose_by_basis(tv_audit *audit, const tv_layout *a, const tv_layout *b)
+{
+    tv_ctx *cx = audit->cx;
+    size_t rank = tv_codomain_rank(cx, b);
+    if (rank > tv_rank(a))
+        return tv_audit_compile_error(audit, "the strides of %s name mode %zu, but %s has rank %zu",
+                                      tv_layout_text(cx, b), rank - 1, tv_layout_text(cx, a),
+                                      tv_rank(a));
+    return tv_map_leaves(cx, tv_inner(cx, b), compose_in_mode,
+                         &(left_side){audit, tv_inner(cx, a)});
+}
+
 const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const tv_layout *b,
                                       bool *proved_sound)
 {
     tv_ctx *cx = audit->cx;
     if (!tv_check_argument(cx, a) || !tv_check_argument(cx, b))
         return NULL;
-    walk w = {audit, b, extended_modes(cx, a), .proved_sound = true};
+    if (b->kinds & TV_BASIS_INT) {
+        if (proved_sound)
+            *proved_sound = false;
+        return compose_by_basis(audit, a, b);
+    }
+    walk w = {audit, b, tv_extended_modes(cx, a), .proved_sound = true};
     w.capacity = tv_alloc_raw(cx, w.a.count * sizeof *w.capacity);
     w.pieces = tv_alloc_raw(cx, w.a.count * sizeof *w.pieces);
     if (!w.capacity || !w.pieces || !w.a.count)
@@ -138,46 +191,13 @@ const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const
     return r;
 }
 
-/* Past its bounded modes A is linear. So, where B keeps one sign, the error of a result repeats
- * along each leaf once the leaf has moved B by a multiple of their size. One period is enough. */
-static void keep_one_period(tv_ctx *cx, tv_modes domain, const tv_layout *a, const tv_layout *b)
+const tv_layout *tv_compose_quietly(tv_audit *audit, const tv_layout *a, const tv_layout *b)
 {
-    tv_bounds bounds = tv_value_bounds(cx, b);
-    if (bounds.least.word && bounds.greatest.word)
-        return;
-    tv_modes m = extended_modes(cx, a);
-    tv_int bounded = tv_int_of(1);
-    for (size_t k = 0; k + 1 < m.count; k++)
-        bounded = tv_int_mul(cx, bounded, tv_int_abs(cx, m.at[k].shape));
-    for (size_t j = 0; j < domain.count; j++) {
-        tv_mode *leaf = &domain.at[j];
-        tv_int common = tv_int_gcd(cx, bounded, tv_at(cx, b, leaf->stride));
-        leaf->shape =
-            tv_int_min(leaf->shape, tv_int_add(cx, tv_int_div(cx, bounded, common), tv_int_of(1)));
-    }
-}
-
-void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *b,
-                          const tv_layout *result)
-{
-    tv_ctx *cx = audit->cx;
-    if (!tv_audit_sizes(audit, result) || audit->violation || !tv_check_argument(cx, a) ||
-        !tv_check_argument(cx, b))
-        return;
-    tv_modes domain = tv_domain(cx, result);
-    if (!b->outer && !result->outer)
-        keep_one_period(cx, domain, a, b);
-    tv_int i;
-    if (!tv_audit_verdict(audit, tv_prove(cx, &audit->budget, domain, tv_composes,
-                                          &(tv_composite){a, b, result}, &i)))
-        return;
-    tv_int middle = tv_at(cx, b, i);
-    tv_audit_violation(
-        audit,
-        "%sat index %s the result gives %s, but A(B(%s)) = A(%s) = %s, for A = %s and B = %s",
-        audit->is_composition ? "" : "in its step composition(A, B), ", tv_int_text(cx, i),
-        tv_int_text(cx, tv_at(cx, result, i)), tv_int_text(cx, i), tv_int_text(cx, middle),
-        tv_int_text(cx, tv_at(cx, a, middle)), tv_layout_text(cx, a), tv_layout_text(cx, b));
+    tv_text *explanation = audit->cx->explanation;
+    audit->cx->explanation = NULL;
+    const tv_layout *r = tv_compose_unaudited(audit, a, b, NULL);
+    audit->cx->explanation = explanation;
+    return r;
 }
 
 static const tv_layout *compose_swizzled(tv_audit *audit, const tv_layout *a, const tv_layout *b)
@@ -207,20 +227,23 @@ const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout
     return r;
 }
 
-static const tv_layout *compose_whole(tv_audit *audit, const tv_layout *a, const tv_layout *b)
+static const tv_layout *compose_whole(tv_audit *audit, const tv_operands *x)
 {
-    const tv_layout *r = tv_compose(audit, tv_inner(audit->cx, a), b);
-    return tv_audit_finish(audit, r && a->outer ? tv_keep_swizzle(audit->cx, a, r) : r);
+    tv_ctx *cx = audit->cx;
+    const tv_layout *r = tv_compose(audit, tv_inner(cx, x->a), x->t ? tv_compact(cx, x->t) : x->b);
+    return tv_audit_finish(audit, r && x->a->outer ? tv_keep_swizzle(cx, x->a, r) : r);
 }
 
 const tv_layout *tv_composition(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
-    return compose_whole(&(tv_audit){cx, "composition", .is_composition = true}, a, b);
+    tv_audit audit = {cx, "composition", .is_composition = true};
+    return tv_run_operation(&audit, compose_whole, &(tv_operands){a, b});
 }
 
 const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape)
 {
-    return compose_whole(&(tv_audit){cx, "with_shape"}, a, tv_compact(cx, shape));
+    return tv_run_operation(&(tv_audit){cx, "with_shape"}, compose_whole,
+                            &(tv_operands){a, .t = shape});
 }
 
 const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)

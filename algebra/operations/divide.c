@@ -11,9 +11,18 @@ static const tv_layout *divide(tv_audit *audit, const tv_layout *a, const tv_lay
     tv_modes shape = tv_merged_leaves(cx, a);
     tv_mode one = {tv_int_of(1)};
     tv_complement_result copies =
-        tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
+        tile->kinds & TV_BASIS_INT
+            ? tv_complement_by_mode(audit, tile, a)
+            : tv_complement_in(audit, tile, shape.count ? shape : (tv_modes){&one, 1});
     const tv_layout *r = tv_compose(audit, a, TV_LAYOUT(cx, tile, copies.layout));
-    if (r && copies.positive && tv_int_lt(copies.covered, tv_size(cx, a)))
+    if (!r || !copies.positive)
+        return r;
+    tv_int size = tv_size(cx, a);
+    if (!tv_int_is_known(size) && tv_int_is_known(copies.covered))
+        tv_audit_assume(audit, "%s ends before index %s, which no copy of the tile %s holds",
+                        tv_layout_text(cx, a), tv_int_text(cx, copies.covered),
+                        tv_layout_text(cx, tile));
+    if (tv_int_lt(copies.covered, size))
         tv_audit_violation(audit, "no copy of the tile %s holds index %s of %s",
                            tv_layout_text(cx, tile), tv_int_text(cx, copies.covered),
                            tv_layout_text(cx, a));

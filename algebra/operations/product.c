@@ -1,4 +1,5 @@
 /* The products: (A, the complement of A composed with B), then regrouped. */
+#include "algebra/basis.h"
 #include "algebra/operations/steps.h"
 #include "algebra/proofs/box.h"
 #include "algebra/proofs/questions.h"
@@ -10,8 +11,16 @@ static void audit_copies(tv_audit *audit, const tv_layout *r, const tv_layout *b
     tv_ctx *cx = audit->cx;
     if (!r || audit->violation)
         return;
+    if (tv_layout_holds(r, TV_UNKNOWN_INT) || tv_layout_holds(b, TV_UNKNOWN_INT)) {
+        tv_audit_assume(audit, "the copies of %s do not overlap", tv_layout_text(cx, r->modes[0]));
+        return;
+    }
     const tv_layout *label = TV_LAYOUT(cx, tv_leaf(cx, tv_size(cx, r->modes[0]), tv_int_of(0)), b);
-    tv_collision c = tv_find_collision(cx, &audit->budget, r, label);
+    const tv_layout *values = tv_linearized(cx, r, audit->operation);
+    label = tv_linearized(cx, label, audit->operation);
+    if (!values || !label)
+        return;
+    tv_collision c = tv_find_collision(cx, &audit->budget, values, label);
     if (tv_audit_verdict(audit, c.distinct))
         tv_audit_violation(audit, "two copies of %s overlap: indices %s and %s of %s both give %s",
                            tv_layout_text(cx, r->modes[0]), tv_int_text(cx, c.earlier),
@@ -56,6 +65,9 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
                                           const tv_layout *offsets)
 {
     tv_ctx *cx = audit->cx;
+    if (!tv_require_integers(cx, a, "a product with a swizzled tiler") ||
+        !tv_require_integers(cx, b, "a product with a swizzled tiler"))
+        return NULL;
     const tv_layout *inner = tv_inner(cx, b);
     const tv_layout *plain = TV_LAYOUT(cx, a, tv_compose_unaudited(audit, offsets, inner, NULL));
     const tv_layout *r = plain ? carry_swizzle(audit, plain, b) : NULL;
@@ -76,10 +88,40 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
     return r;
 }
 
+static bool has_negative_stride(tv_ctx *cx, const tv_layout *a)
+{
+    tv_modes leaves = tv_leaves(cx, a);
+    for (size_t i = 0; i < leaves.count; i++)
+        if (leaves.at[i].stride.word < 0)
+            return true;
+    return false;
+}
+
+/* A complement of unknown size ends with its period, so no index of it can overlap another. */
+static const tv_layout *multiply_symbolic(tv_audit *audit, const tv_layout *a, const tv_layout *b)
+{
+    tv_ctx *cx = audit->cx;
+    tv_int target = tv_int_mul(cx, tv_size(cx, a), tv_cosize(cx, b));
+    if (tv_int_has(target, TV_BASIS_INT))
+        return tv_audit_compile_error(audit, "the strides of the tiler %s must not be fractions",
+                                      tv_layout_text(cx, b));
+    tv_complement_result copies =
+        tv_complement_by_mode(audit, a, tv_leaf(cx, target, tv_int_of(1)));
+    if (b->outer)
+        return multiply_swizzled(audit, a, b, copies.layout);
+    const tv_layout *r = TV_LAYOUT(cx, a, tv_compose(audit, copies.layout, b));
+    if (!copies.positive || has_negative_stride(cx, b) || (a->kinds | b->kinds) & TV_BASIS_INT ||
+        !tv_layout_holds(copies.layout, TV_UNKNOWN_INT))
+        audit_copies(audit, r, b);
+    return r;
+}
+
 static const tv_layout *multiply(tv_audit *audit, const tv_layout *a, const tv_layout *b)
 {
     tv_ctx *cx = audit->cx;
     TV_EXPLAIN(audit, "repeat %s as %s", tv_layout_text(cx, a), tv_layout_text(cx, b));
+    if ((a->kinds | b->kinds) & TV_SYMBOLIC_INT)
+        return multiply_symbolic(audit, a, b);
     tv_bounds bounds = tv_value_bounds(cx, b);
     tv_int cosize = tv_int_add(cx, tv_int_sub(cx, bounds.greatest, bounds.least), tv_int_of(1));
     tv_mode target = {tv_int_mul(cx, tv_size(cx, a), cosize)};
@@ -161,39 +203,60 @@ static const tv_layout *interleave(tv_audit *audit, const tv_layout *a, const tv
     return tv_audit_finish(audit, tv_keep_swizzle(cx, a, r));
 }
 
+static const tv_layout *blocked(tv_audit *audit, const tv_operands *x)
+{
+    return interleave(audit, x->a, x->b, false);
+}
+
+static const tv_layout *raked(tv_audit *audit, const tv_operands *x)
+{
+    return interleave(audit, x->a, x->b, true);
+}
+
 const tv_layout *tv_blocked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
-    return interleave(&(tv_audit){cx, "blocked_product"}, a, b, false);
+    return tv_run_operation(&(tv_audit){cx, "blocked_product"}, blocked, &(tv_operands){a, b});
 }
 
 const tv_layout *tv_raked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
-    return interleave(&(tv_audit){cx, "raked_product"}, a, b, true);
+    return tv_run_operation(&(tv_audit){cx, "raked_product"}, raked, &(tv_operands){a, b});
 }
 
-const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape,
-                                  const tv_tuple *order)
+/* CuTe checks the division only if the whole shape is static, and otherwise rounds up. */
+static const tv_layout *tile_to_shape(tv_audit *audit, const tv_operands *x)
 {
-    tv_audit audit = {cx, "tile_to_shape"};
-    const tv_layout *target = tv_compact(cx, shape);
+    tv_ctx *cx = audit->cx;
+    const tv_layout *a = x->a, *target = tv_compact(cx, x->t);
     size_t rank = tv_rank(target);
     const tv_tuple **repeats = TV_ARRAY(cx, const tv_tuple *, rank);
     if (!tv_check_argument(cx, a) || !repeats)
         return NULL;
     if (tv_rank(a) > rank)
         return tv_audit_compile_error(
-            &audit, "the block %s has rank %zu, more than the %zu of the shape %s",
-            tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, shape));
+            audit, "the block %s has rank %zu, more than the %zu of the shape %s",
+            tv_layout_text(cx, a), tv_rank(a), rank, tv_tuple_text(cx, x->t));
     for (size_t i = 0; i < rank; i++) {
         tv_int whole = tv_mode_size(cx, target, i);
         tv_int block = i < tv_rank(a) ? tv_mode_size(cx, a, i) : tv_int_of(1);
-        if (!tv_int_divides(cx, block, whole))
+        if (!target->kinds && !tv_int_is_static(block))
             return tv_audit_compile_error(
-                &audit, "in mode %zu, the block's size %s does not divide the shape's %s", i,
+                audit, "in mode %zu, the block's size %s must be static, as the shape is", i,
+                tv_int_text(cx, block));
+        if (!target->kinds && !tv_int_divides(cx, block, whole))
+            return tv_audit_compile_error(
+                audit, "in mode %zu, the block's size %s does not divide the shape's %s", i,
                 tv_int_text(cx, block), tv_int_text(cx, whole));
-        repeats[i] = tv_tuple_of(cx, tv_int_div(cx, whole, block));
+        repeats[i] = tv_tuple_of(cx, tv_int_ceil_div(cx, whole, block));
     }
     const tv_tuple *counts = tv_tuple_list(cx, repeats, rank);
-    return interleave(
-        &audit, a, order ? tv_order_layout(&audit, counts, order) : tv_compact(cx, counts), false);
+    return interleave(audit, a,
+                      x->u ? tv_order_layout(audit, counts, x->u) : tv_compact(cx, counts), false);
+}
+
+const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape,
+                                  const tv_tuple *order)
+{
+    return tv_run_operation(&(tv_audit){cx, "tile_to_shape"}, tile_to_shape,
+                            &(tv_operands){a, .t = shape, .u = order});
 }

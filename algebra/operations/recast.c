@@ -1,6 +1,7 @@
 /* The same memory, counted in wider or narrower elements. CuTe scales each leaf by itself, which is
  * right only if the leaves do not share a wide element between them. The laws are those of the
- * layouts with |stride| for each stride. */
+ * layouts with |stride| for each stride. A stride that is not static is never taken for 1: CuTe
+ * scales it, and assumes that it holds whole words. */
 #include "algebra/operations/steps.h"
 #include "algebra/proofs/box.h"
 #include "algebra/proofs/questions.h"
@@ -9,13 +10,14 @@
 
 static bool is_unit(tv_int stride)
 {
-    return tv_int_is(stride, 1) || tv_int_is(stride, -1);
+    return tv_int_is_constant(stride, 1) || tv_int_is_constant(stride, -1);
 }
 
 /* How many coordinates of a leaf fall in one word of n. */
 static tv_int per_word(tv_ctx *cx, tv_int n, tv_int stride)
 {
-    return stride.word ? tv_int_ceil_div(cx, n, tv_int_abs(cx, stride)) : tv_int_of(1);
+    bool moves = stride.word && tv_int_is_static(stride);
+    return moves ? tv_int_ceil_div(cx, n, tv_int_abs(cx, stride)) : tv_int_of(1);
 }
 
 static const tv_layout *scale_leaf(tv_audit *audit, tv_mode leaf, tv_int n, bool up)
@@ -24,7 +26,13 @@ static const tv_layout *scale_leaf(tv_audit *audit, tv_mode leaf, tv_int n, bool
     if (!up)
         return is_unit(leaf.stride) ? tv_leaf(cx, tv_int_mul(cx, leaf.shape, n), leaf.stride)
                                     : tv_leaf(cx, leaf.shape, tv_int_mul(cx, leaf.stride, n));
-    if (tv_int_divides(cx, n, leaf.stride))
+    if (!tv_int_is_known(leaf.stride)) {
+        if (!tv_int_divides(cx, n, leaf.stride) && !tv_int_is(leaf.shape, 1))
+            tv_audit_assume(audit, "the stride %s is a multiple of %s",
+                            tv_int_text(cx, leaf.stride), tv_int_text(cx, n));
+        return tv_leaf(cx, leaf.shape, tv_int_ceil_div(cx, leaf.stride, n));
+    }
+    if (tv_int_divides(cx, n, leaf.stride) || !tv_int_is_static(leaf.stride))
         return tv_leaf(cx, leaf.shape, tv_int_div(cx, leaf.stride, n));
     if (!tv_int_divides(cx, leaf.stride, n))
         return tv_audit_compile_error(
@@ -76,7 +84,7 @@ static bool has_stride_one(tv_ctx *cx, const tv_layout *a)
 {
     tv_modes leaves = tv_leaves(cx, a);
     for (size_t i = 0; i < leaves.count; i++)
-        if (tv_int_is(leaves.at[i].stride, 1))
+        if (tv_int_is_constant(leaves.at[i].stride, 1))
             return true;
     return false;
 }
@@ -87,10 +95,13 @@ static const tv_layout *scale(tv_audit *audit, const tv_layout *a, tv_int n, boo
     tv_ctx *cx = audit->cx;
     if (!tv_check_argument(cx, a))
         return NULL;
+    if (a->kinds & TV_BASIS_INT)
+        return tv_audit_compile_error(audit, "coordinates have no width, and %s has basis strides",
+                                      tv_layout_text(cx, a));
     if (!up && !has_stride_one(cx, a))
         return tv_audit_compile_error(
-            audit, "narrowing needs adjacent elements, but no mode of %s has stride 1",
-            tv_layout_text(cx, a));
+            audit, "narrowing needs adjacent elements, but no mode of %s has %sstride 1",
+            tv_layout_text(cx, a), a->kinds ? "the static " : "");
     const tv_outer *outer = a->outer ? scale_outer(audit, a->outer, n, up) : NULL;
     return tv_with_outer(cx, scale_tree(audit, a, n, up), outer);
 }
@@ -150,7 +161,10 @@ static void audit_upcast(tv_audit *audit, const tv_layout *a, tv_int n, const tv
             continue;
         tv_mode leaf = domain.at[j++];
         tv_int common = tv_int_gcd(cx, period, law.from.at[k].stride);
-        leaf.shape = tv_int_min(leaf.shape, tv_int_div(cx, period, common));
+        tv_int enough = tv_int_div(cx, period, common);
+        if (!tv_int_is_static(law.from.at[k].stride)) /* it may have been rounded down */
+            enough = tv_int_add(cx, enough, tv_int_of(1));
+        leaf.shape = tv_int_min(leaf.shape, enough);
         if (!tv_int_is(leaf.shape, 1))
             domain.at[kept++] = leaf;
     }
@@ -226,6 +240,10 @@ static void audit_ratio(tv_audit *audit, const tv_layout *a, tv_int up, tv_int d
     tv_int weights[2], value;
     if (!widened_twice(cx, r, weights))
         return;
+    if (tv_layout_holds(a, TV_UNKNOWN_INT)) {
+        report_widened_twice(audit, weights);
+        return;
+    }
     tv_verdict injective = tv_is_injective(cx, a).verdict;
     if (injective == TV_HOLDS)
         report_widened_twice(audit, weights);
@@ -236,11 +254,34 @@ static void audit_ratio(tv_audit *audit, const tv_layout *a, tv_int up, tv_int d
     audit->undecided |= injective == TV_UNDECIDED;
 }
 
+/* An unknown stride holds whole words, so it cannot break the law. An unknown size can break it
+ * only if a size of many words does. */
+static const tv_layout *known_leaf(tv_ctx *cx, const tv_layout *a, void *n)
+{
+    tv_mode leaf = a->leaf;
+    if (!tv_int_is_known(leaf.shape))
+        leaf.shape = tv_int_mul(cx, tv_int_divisor(cx, leaf.shape), *(tv_int *)n);
+    return tv_leaf(cx, leaf.shape, tv_int_is_known(leaf.stride) ? leaf.stride : tv_int_of(0));
+}
+
+static void audit_widening(tv_audit *audit, const tv_layout *a, tv_int n, const tv_layout *r)
+{
+    tv_ctx *cx = audit->cx;
+    if (r && tv_layout_holds(a, TV_UNKNOWN_INT)) {
+        tv_swizzle s = a->outer ? a->outer->swizzle : (tv_swizzle){0};
+        if (s.bits && tv_int_lt(tv_int_of((int64_t)1 << s.base), n))
+            tv_audit_assume(audit, "the swizzle of %s moves whole words", tv_layout_text(cx, a));
+        a = tv_map_leaves(cx, tv_inner(cx, a), known_leaf, &n);
+        r = scale(audit, a, n, true);
+    }
+    if (r)
+        audit_upcast(audit, a, n, r);
+}
+
 static const tv_layout *widen(tv_audit *audit, const tv_layout *a, tv_int n)
 {
     const tv_layout *r = scale(audit, a, n, true);
-    if (r)
-        audit_upcast(audit, a, n, r);
+    audit_widening(audit, a, n, r);
     return tv_audit_finish(audit, r);
 }
 
@@ -255,40 +296,59 @@ static const tv_layout *narrow(tv_audit *audit, const tv_layout *a, tv_int n)
 
 static tv_int positive(tv_audit *audit, const tv_tuple *n, const char *noun)
 {
-    if (tv_check_argument(audit->cx, n) && n->kind == TV_TUPLE_INT && n->value.word > 0)
-        return n->value;
+    if (tv_check_argument(audit->cx, n) && n->kind == TV_TUPLE_INT && n->value.word > 0 &&
+        tv_int_is_known(n->value))
+        return tv_int_static(audit->cx, n->value);
     tv_audit_compile_error(audit, "%s must be a positive integer, not %s", noun,
                            tv_tuple_text(audit->cx, n));
     return tv_int_of(1);
 }
 
-const tv_layout *tv_upcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a)
+static const tv_layout *upcast(tv_audit *audit, const tv_operands *x)
 {
-    tv_audit audit = {cx, "upcast"};
-    return widen(&audit, a, positive(&audit, n, "the factor"));
+    return widen(audit, x->a, positive(audit, x->t, "the factor"));
 }
 
-const tv_layout *tv_downcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a)
+static const tv_layout *downcast(tv_audit *audit, const tv_operands *x)
 {
-    tv_audit audit = {cx, "downcast"};
-    return narrow(&audit, a, positive(&audit, n, "the factor"));
+    return narrow(audit, x->a, positive(audit, x->t, "the factor"));
 }
 
-const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits, const tv_tuple *new_bits,
-                                  const tv_layout *a)
+static const tv_layout *recast(tv_audit *audit, const tv_operands *x)
 {
-    tv_audit audit = {cx, "recast_layout"};
-    tv_int from = positive(&audit, old_bits, "a width"), to = positive(&audit, new_bits, "a width");
+    tv_ctx *cx = audit->cx;
+    const tv_layout *a = x->a;
+    tv_int from = positive(audit, x->t, "a width"), to = positive(audit, x->u, "a width");
     tv_int common = tv_int_gcd(cx, from, to);
     tv_int up = tv_int_div(cx, to, common), down = tv_int_div(cx, from, common);
     if (!tv_check_argument(cx, a))
         return NULL;
     if (tv_int_is(down, 1))
-        return tv_int_is(up, 1) ? a : widen(&audit, a, up);
+        return tv_int_is(up, 1) ? a : widen(audit, a, up);
     if (tv_int_is(up, 1))
-        return narrow(&audit, a, down);
-    const tv_layout *r = scale(&audit, scale(&audit, a, up, true), down, false);
+        return narrow(audit, a, down);
+    const tv_layout *wide = scale(audit, a, up, true), *r = scale(audit, wide, down, false);
+    if (r && a->kinds)
+        audit_widening(audit, a, up, wide);
     if (r)
-        audit_ratio(&audit, a, up, down, r);
-    return tv_audit_finish(&audit, r);
+        audit_ratio(audit, a, up, down, r);
+    return tv_audit_finish(audit, r);
+}
+
+const tv_layout *tv_upcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a)
+{
+    tv_audit audit = {cx, "upcast", .is_maximal = true};
+    return tv_run_operation(&audit, upcast, &(tv_operands){a, .t = n});
+}
+
+const tv_layout *tv_downcast(tv_ctx *cx, const tv_tuple *n, const tv_layout *a)
+{
+    return tv_run_operation(&(tv_audit){cx, "downcast"}, downcast, &(tv_operands){a, .t = n});
+}
+
+const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits, const tv_tuple *new_bits,
+                                  const tv_layout *a)
+{
+    tv_audit audit = {cx, "recast_layout", .is_maximal = true};
+    return tv_run_operation(&audit, recast, &(tv_operands){a, .t = old_bits, .u = new_bits});
 }

@@ -5,6 +5,29 @@
 
 #include "algebra/operations/audit.h"
 
+/* --- Whole operations --- */
+
+/* What is done with a layout in a tiler, or with the one that an integer stands for. */
+typedef const tv_layout *tv_tile_op(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
+
+/* How the (tile, rest) pairs of a divide or a product are grouped. */
+typedef enum { TV_LOGICAL, TV_ZIPPED, TV_TILED, TV_FLAT } tv_grouping;
+
+/* Those that an operation does not take are NULL. */
+typedef struct {
+    const tv_layout *a, *b;
+    const tv_tuple *t, *u;
+    tv_tile_op *apply; /* see tv_by_mode */
+    tv_grouping grouping;
+} tv_operands;
+
+/* Takes CuTe's steps, and finishes the audit. */
+typedef const tv_layout *tv_operation(tv_audit *audit, const tv_operands *x);
+
+/* Runs an operation. If run-time values make CuTe's result worse than static ones would, it returns
+ * the better one with a warning, unless the context is as-cute. */
+const tv_layout *tv_run_operation(tv_audit *audit, tv_operation *operation, const tv_operands *x);
+
 /* --- Swizzles --- */
 
 /* `result` under the swizzle of `a`. As in CuTe, one that does nothing is dropped. */
@@ -25,12 +48,6 @@ int64_t tv_active_bits(tv_audit *audit, tv_swizzle swizzle, const tv_layout *a);
 
 /* --- Tilers --- */
 
-/* What is done with a layout in the tiler, or with the one that an integer stands for. */
-typedef const tv_layout *tv_tile_op(tv_audit *audit, const tv_layout *a, const tv_layout *tile);
-
-/* How the (tile, rest) pairs of a divide or a product are grouped. */
-typedef enum { TV_LOGICAL, TV_ZIPPED, TV_TILED, TV_FLAT } tv_grouping;
-
 /* A whole operation: walks `a` and a tiler together, regroups, and finishes the audit. The swizzle
  * of `a` is kept. A composition drops the modes beyond the tiler, and takes 1 for 1:1, not 1:0. */
 const tv_layout *tv_by_mode(tv_audit *audit, tv_tile_op *apply, tv_grouping grouping,
@@ -38,10 +55,16 @@ const tv_layout *tv_by_mode(tv_audit *audit, tv_tile_op *apply, tv_grouping grou
 
 /* --- Composition and complement --- */
 
+/* Coalesced, but a last leaf of size 1 stays, since indices past the end run along it. */
+tv_modes tv_extended_modes(tv_ctx *cx, const tv_layout *a);
+
 /* The composition, not audited. Clears `*proved_sound`, if that is not NULL, unless the steps
  * themselves show that the law holds. */
 const tv_layout *tv_compose_unaudited(tv_audit *audit, const tv_layout *a, const tv_layout *b,
                                       bool *proved_sound);
+
+/* The same, and left out of the explanation. */
+const tv_layout *tv_compose_quietly(tv_audit *audit, const tv_layout *a, const tv_layout *b);
 
 /* The composition, audited. */
 const tv_layout *tv_compose(tv_audit *audit, const tv_layout *a, const tv_layout *b);
@@ -54,6 +77,7 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
 typedef struct {
     const tv_layout *layout;
     bool positive;
+    tv_int period;  /* the layout's greatest size times stride */
     tv_int covered; /* the copies cover all below this, and not this */
     tv_int reached; /* the end of the last period that they enter */
 } tv_complement_result;
@@ -61,7 +85,16 @@ typedef struct {
 /* The complement, not audited. The cotarget is a flat shape, given by the sizes of these modes. */
 tv_complement_result tv_complement_in(tv_audit *audit, const tv_layout *a, tv_modes cotarget);
 
+/* The same for a layout with basis strides, in each mode of its values. The cotarget has those
+ * modes, and `covered` and `reached` are indices of it. */
+tv_complement_result tv_complement_by_mode(tv_audit *audit, const tv_layout *a,
+                                           const tv_layout *cotarget);
+
 /* --- Others --- */
+
+/* CuTe's coalesce and filter_zeros, with the swizzle kept. */
+const tv_layout *tv_coalesced(tv_ctx *cx, const tv_layout *a);
+const tv_layout *tv_without_repeats(tv_ctx *cx, const tv_layout *a);
 
 /* The right inverse of a layout with no swizzle. Its law always holds. */
 const tv_layout *tv_invert_right(tv_audit *audit, const tv_layout *a);

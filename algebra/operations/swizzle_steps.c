@@ -22,6 +22,11 @@ static int64_t mask_at(int position, int bits)
 const tv_layout *tv_swizzle_by_masks(tv_audit *audit, tv_int source, tv_int target,
                                      const tv_layout *a)
 {
+    if (!tv_int_is_static(source) || !tv_int_is_static(target))
+        return tv_audit_compile_error(audit,
+                                      "the swizzle cannot move to the left of %s: the strides that "
+                                      "its fields meet must be static",
+                                      tv_layout_typed_text(audit->cx, a));
     if (!source.word && !target.word)
         return a;
     if (tv_int_fits(source) && tv_int_fits(target) && source.word > 0 && target.word > 0) {

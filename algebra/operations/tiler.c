@@ -1,5 +1,6 @@
 /* By-mode tilers, and the groupings of what they make. */
 #include "algebra/operations/steps.h"
+#include "algebra/operations/tuples.h"
 
 static const tv_layout *mode_of(const tv_layout *a, size_t i)
 {
@@ -15,10 +16,10 @@ static const tv_layout *walk(tv_audit *audit, tv_tile_op *apply, const tv_layout
     if (tiler->kind == TV_TUPLE_UNDERSCORE)
         return a;
     if (tiler->kind == TV_TUPLE_INT) {
-        if (tiler->value.word < 1)
+        if (tiler->value.word < 1 || tv_int_has(tiler->value, TV_BASIS_INT))
             return tv_audit_compile_error(audit, "a tile's size must be at least 1, but it is %s",
                                           tv_int_text(cx, tiler->value));
-        bool moves = audit->is_composition || !tv_int_is(tiler->value, 1);
+        bool moves = audit->is_composition || !tv_int_is_constant(tiler->value, 1);
         const tv_layout *tile = tv_leaf(cx, tiler->value, tv_int_of(moves));
         return tile ? apply(audit, a, tile) : NULL;
     }
@@ -99,13 +100,39 @@ static const tv_layout *regroup(tv_audit *audit, const tv_layout *a, const tv_tu
     return r;
 }
 
+static const tv_layout *by_mode(tv_audit *audit, const tv_operands *x)
+{
+    const tv_layout *inner = tv_inner(audit->cx, x->a);
+    if (!inner || !tv_check_argument(audit->cx, x->t))
+        return NULL;
+    const tv_layout *r = walk(audit, x->apply, inner, x->t);
+    r = x->a->outer ? tv_keep_swizzle(audit->cx, x->a, r) : r;
+    return tv_audit_finish(audit, regroup(audit, r, x->t, x->grouping));
+}
+
 const tv_layout *tv_by_mode(tv_audit *audit, tv_tile_op *apply, tv_grouping grouping,
                             const tv_layout *a, const tv_tuple *tiler)
 {
-    const tv_layout *inner = tv_inner(audit->cx, a);
-    if (!inner || !tv_check_argument(audit->cx, tiler))
+    return tv_run_operation(audit, by_mode, &(tv_operands){a, NULL, tiler, NULL, apply, grouping});
+}
+
+/* Whether `a` has a list with enough modes under each list of the tiler, and a list under the rest.
+ */
+static bool has_modes_for(const tv_layout *a, const tv_tuple *tiler)
+{
+    bool enough = a->depth && (tiler->kind != TV_TUPLE_LIST || tiler->count <= a->count);
+    for (size_t i = 0; enough && tiler->kind == TV_TUPLE_LIST && i < tiler->count; i++)
+        enough = has_modes_for(a->modes[i], tiler->items[i]);
+    return enough;
+}
+
+const tv_layout *tv_tile_unzip(tv_ctx *cx, const tv_layout *a, const tv_tuple *tiler)
+{
+    tv_audit audit = {cx, "tile_unzip"};
+    if (!tv_check_argument(cx, a) || !tv_check_argument(cx, tiler))
         return NULL;
-    const tv_layout *r = walk(audit, apply, inner, tiler);
-    r = a->outer ? tv_keep_swizzle(audit->cx, a, r) : r;
-    return tv_audit_finish(audit, regroup(audit, r, tiler, grouping));
+    if (!has_modes_for(a, tiler))
+        return tv_audit_compile_error(&audit, "%s needs a pair of modes under each leaf of %s",
+                                      tv_layout_text(cx, a), tv_tuple_text(cx, tiler));
+    return regroup(&audit, a, tiler, TV_ZIPPED);
 }

@@ -103,7 +103,9 @@ static bool enumerate(tv_ctx *cx, const tv_layout *a, tv_int *gap)
 
 static tv_answer covers(tv_ctx *cx, const tv_layout *a, tv_int count)
 {
-    if (!tv_check_argument(cx, a))
+    a = tv_layout_static(cx, a);
+    count = tv_int_static(cx, count);
+    if (!tv_require_integers(cx, a, "a question about covering"))
         return tv_answer_of(cx, TV_UNDECIDED);
     value_set set = value_set_of(cx, a);
     tv_int gap = a->outer && a->outer->swizzle.bits
@@ -121,6 +123,8 @@ static tv_answer covers(tv_ctx *cx, const tv_layout *a, tv_int count)
 tv_answer tv_covers(tv_ctx *cx, const tv_layout *a, const tv_tuple *count)
 {
     tv_int n = tv_product(cx, count);
+    if (!tv_int_is_known(n))
+        tv_fail(cx, "covers: the count %s is not a known integer", tv_int_text(cx, n));
     if (n.word < 0)
         tv_fail(cx, "covers: the count %s is negative", tv_int_text(cx, n));
     return covers(cx, a, n);

@@ -1,6 +1,7 @@
 /* Two coordinates collide when their difference x has sum(stride * x) == 0. The later index is the
  * positive part of x, and the earlier one its negative part. So the first collision comes from the
  * shortest run of leaves that has one, with each x, from the top down, as low as it can be. */
+#include "algebra/basis.h"
 #include "algebra/proofs/questions.h"
 #include "base/arithmetic.h"
 
@@ -131,9 +132,10 @@ static tv_collision enumerate(tv_ctx *cx, const tv_layout *a)
 tv_answer tv_is_injective(tv_ctx *cx, const tv_layout *a)
 {
     tv_budget budget = {0};
-    tv_collision c = tv_find_collision(cx, &budget, a, NULL);
+    const tv_layout *values = tv_linearized(cx, a, "is_injective");
+    tv_collision c = tv_find_collision(cx, &budget, values, NULL);
     if (c.distinct == TV_UNDECIDED)
-        c = enumerate(cx, a);
+        c = enumerate(cx, values);
     if (c.distinct != TV_REFUTED)
         return tv_answer_of(cx, c.distinct);
     tv_int value = tv_at(cx, a, c.later);

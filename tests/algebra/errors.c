@@ -14,7 +14,7 @@ Test(errors, an_error_carries_its_code)
     cr_assert_eq(error_of("(2,3):(1,2,3)").code, TV_E_INCONGRUENT);
     cr_assert_eq(error_of("enable_if_t<false>").code, TV_E_DISABLED);
     cr_assert_eq(error_of("size(nothing)").code, TV_E_UNKNOWN_NAME);
-    cr_assert_eq(error_of("(?,2):(1,2)").code, TV_E_OTHER); /* its text has the word "unknown" */
+    cr_assert_eq(error_of("values(?:1)").code, TV_E_OTHER); /* its text has the word "unknown" */
 }
 
 Test(errors, raising_a_taken_error_again_keeps_all_of_it)

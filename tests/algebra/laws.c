@@ -203,13 +203,14 @@ static bool recast(tv_ctx *cx, const call *c, const tv_layout *r)
 static bool common_layout(tv_ctx *cx, const call *c, const tv_layout *r)
 {
     const tv_layout *identity = tv_leaf64(cx, size_of(r), 1);
-    return composes(c->a, r, identity) && composes(c->b, r, identity);
+    return tv_cosize(cx, r).word <= size_of(c->a) && composes(c->a, r, identity) &&
+           composes(c->b, r, identity);
 }
 
 static bool common_vector(tv_ctx *cx, const call *c, const tv_layout *r)
 {
     int *shared = new_set(cx);
-    for (int64_t i = 0; i < size_of(c->b); i++)
+    for (int64_t i = 0; i < size_of(c->a) && i < size_of(c->b); i++)
         shared[value_at(c->b, i)] |= value_at(c->a, i) == value_at(c->b, i);
     return fills(shared, size_of(r));
 }
@@ -304,8 +305,8 @@ LAW(product, "logical_product", "aB", product, true)
 LAW(upcast, "upcast", "nA", recast, true)
 LAW(downcast, "downcast", "nA", recast, true)
 LAW(recast, "recast_layout", "nma", recast, true)
-LAW(common_layout, "max_common_layout", "ab", common_layout, false)
-LAW(common_vector, "max_common_vector", "ab", common_vector, false)
+LAW(common_layout, "max_common_layout", "ab", common_layout, true)
+LAW(common_vector, "max_common_vector", "ab", common_vector, true)
 LAW(nullspace, "nullspace", "A", nullspace, true)
 LAW(ordered, "make_ordered_layout", "O", ordered, true)
 LAW(slice, "slice", "cA", slice, false)

@@ -1,6 +1,7 @@
 /* Built-ins that make integers, tuples, layouts and swizzles. */
 #include "algebra/notation/evaluator.h"
 
+#include "algebra/operations/tuples.h"
 #include "algebra/swizzle.h"
 
 static const tv_tuple *marked_runtime(tv_ctx *cx, const tv_tuple *t)
@@ -78,24 +79,61 @@ static const tv_value *layout_type(tv_ctx *cx, const tv_call *call)
     return first && first->kind == TV_VALUE_LAYOUT && is_alone ? first : make_layout(cx, call);
 }
 
-static const tv_value *compact_col_major(tv_ctx *cx, const tv_call *call)
+static const tv_tuple *strides_left(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *first)
 {
-    return tv_value_tuple(cx, tv_stride(cx, tv_compact(cx, tv_arg_tuple(cx, call, 0))));
+    if (first && first->kind == TV_TUPLE_LIST)
+        return tv_pairwise(cx, shape, first, strides_left);
+    return tv_elem_scale(cx, tv_stride(cx, tv_compact(cx, shape)),
+                         tv_repeat_like(cx, shape, first));
 }
 
-static const tv_value *compact_row_major(tv_ctx *cx, const tv_call *call)
+static const tv_tuple *strides_from_right(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *first)
+{
+    if (first && first->kind == TV_TUPLE_LIST)
+        return tv_pairwise(cx, shape, first, strides_from_right);
+    tv_int next = tv_product(cx, first);
+    return shape ? strides_right(cx, shape, &next) : NULL;
+}
+
+/* The shape is argument i, and the least stride may follow it. */
+static const tv_value *compact_strides(tv_ctx *cx, const tv_call *call, size_t i, bool right)
+{
+    const tv_tuple *shape = tv_arg_tuple(cx, call, i);
+    const tv_tuple *first =
+        tv_has_arg(call, i + 1) ? tv_arg_tuple(cx, call, i + 1) : tv_tuple_int64(cx, 1);
+    return tv_value_tuple(cx, (right ? strides_from_right : strides_left)(cx, shape, first));
+}
+
+static const char *const majors[] = {"LayoutLeft", "LayoutRight", NULL};
+
+/* compact_col_major, or compact_row_major if the row has the flag. */
+static const tv_value *compact_col_major(tv_ctx *cx, const tv_call *call)
+{
+    return compact_strides(cx, call, 0, tv_row_flag(call));
+}
+
+static const tv_value *compact_major(tv_ctx *cx, const tv_call *call)
+{
+    return compact_strides(cx, call, 1, tv_arg_word(cx, call, 0, majors, 0));
+}
+
+/* make_ordered_layout, or compact_order if the row has the flag, which gives only the strides. */
+static const tv_value *ordered(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *shape = tv_arg_tuple(cx, call, 0);
-    tv_int next = tv_int_of(1);
-    return shape ? tv_value_tuple(cx, strides_right(cx, shape, &next)) : NULL;
+    const tv_value *order = tv_arg(cx, call, 1);
+    tv_tuple_op *strides = !order || order->kind != TV_VALUE_TYPE ? NULL
+                           : tv_arg_word(cx, call, 1, majors, 0)  ? strides_from_right
+                                                                  : strides_left;
+    const tv_layout *r = strides
+                             ? tv_make_layout(cx, shape, strides(cx, shape, tv_tuple_int64(cx, 1)))
+                             : tv_make_ordered_layout(cx, shape, tv_arg_tuple(cx, call, 1));
+    return tv_row_flag(call) ? tv_value_tuple(cx, tv_stride(cx, r)) : tv_value_layout(cx, r);
 }
 
 static const tv_value *make_layout_like(tv_ctx *cx, const tv_call *call)
 {
-    const tv_layout *a = tv_arg_layout(cx, call, 0);
-    const tv_tuple *distinct = tv_shape(cx, tv_filter_zeros(cx, a));
-    const tv_layout *packed = tv_make_ordered_layout(cx, distinct, tv_stride(cx, a));
-    return tv_value_layout(cx, tv_make_layout(cx, tv_shape(cx, a), tv_stride(cx, packed)));
+    return tv_value_layout(cx, tv_make_layout_like(cx, tv_arg_layout(cx, call, 0)));
 }
 
 static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
@@ -193,11 +231,19 @@ static const tv_function functions[] = {
      "Layout<(4,8):(8,1)>", "(4,8):(8,1)", .takes_unknowns = true},
     {"make_layout_like", "layout", make_layout_like,
      "The compact layout with the same shape, order of strides and zero strides.",
-     "make_layout_like((4,2,8):(16,0,1))", "(4,2,8):(8,0,1)"},
-    {"compact_col_major", "shape", compact_col_major, "The strides that run left to right.",
-     "compact_col_major((4,8))", "(1,4)"},
-    {"compact_row_major", "shape", compact_row_major, "The strides that run right to left.",
-     "compact_row_major((4,8))", "(8,1)"},
+     "make_layout_like((4,2,8):(16,0,1))", "(4,2,8):(8,0,1)", .takes_unknowns = true,
+     .lift = TV_LIFT_QUERY},
+    {"make_ordered_layout", "shape, order", ordered,
+     "The compact layout whose strides rise in this order.",
+     "make_ordered_layout((2,4,8), (2,0,1))", "(2,4,8):(32,1,4)", .takes_unknowns = true},
+    {"compact_order", "shape, order", ordered, "The strides of make_ordered_layout.",
+     "compact_order((2,4,8), (2,0,1))", "(32,1,4)", TV_ROW_FLAG, .takes_unknowns = true},
+    {"compact_col_major", "shape, first?", compact_col_major, "The strides that run left to right.",
+     "compact_col_major((4,8))", "(1,4)", .takes_unknowns = true},
+    {"compact_row_major", "shape, first?", compact_col_major, "The strides that run right to left.",
+     "compact_row_major((4,8))", "(8,1)", TV_ROW_FLAG, .takes_unknowns = true},
+    {"compact_major", "major, shape, first?", compact_major, "Either of those two.",
+     "compact_major<LayoutRight>((4,8), 2)", "(16,2)", .takes_unknowns = true},
     {"Int", "value", static_int, "A static integer, like _8.", "Int<2*4>", "8"},
     {"C constant integral_constant bool_constant", "...type, value", static_int,
      "A static constant, as compilers print it.", "C<8>", "8", TV_ROW_FLAG},
@@ -207,7 +253,8 @@ static const tv_function functions[] = {
     {"Swizzle Sw S make_swizzle", "bits, base, shift?", swizzle,
      "XORs the `bits` bits at base + shift into those at base.", "Swizzle<2,3,3>{}(64)", "72"},
     {"ComposedLayout make_composed_layout", "swizzle, offset, layout", composed,
-     "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1"},
+     "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1",
+     .takes_unknowns = true},
     {"E", "modes...", scaled_basis, "The unit step along a mode of a coordinate, outermost first.",
      "E<0,1>", "1@1@0"},
     {"ScaledBasis", "scale, modes...", scaled_basis, "A multiple of E<modes...>.",

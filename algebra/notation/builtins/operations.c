@@ -3,6 +3,8 @@
 
 #include "algebra/evaluate.h"
 #include "algebra/fit.h"
+#include "algebra/operations/tuples.h"
+#include "algebra/swizzle.h"
 
 /* The C function behind a row, by its signature. */
 typedef union {
@@ -10,8 +12,7 @@ typedef union {
     const tv_layout *(*binary)(tv_ctx *, const tv_layout *, const tv_layout *);
     const tv_layout *(*tiled)(tv_ctx *, const tv_layout *, const tv_tuple *);
     const tv_layout *(*scaled)(tv_ctx *, const tv_tuple *, const tv_layout *);
-    const tv_tuple *(*tuples)(tv_ctx *, const tv_tuple *, const tv_tuple *);
-    tv_int (*integers)(tv_ctx *, tv_int, tv_int);
+    const tv_tuple *(*shape)(tv_ctx *, const tv_tuple *);
     tv_answer (*question)(tv_ctx *, const tv_layout *);
 } operation;
 
@@ -23,6 +24,30 @@ static operation operation_of(const tv_call *call)
 static const tv_value *unary(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_layout(cx, operation_of(call).unary(cx, tv_arg_layout(cx, call, 0)));
+}
+
+/* A swizzle is its own inverse, and so is `_`. */
+static const tv_value *inverse(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *a = tv_arg(cx, call, 0);
+    bool is_underscore = a && a->kind == TV_VALUE_TUPLE && a->tuple->kind == TV_TUPLE_UNDERSCORE;
+    return is_underscore || (a && a->kind == TV_VALUE_SWIZZLE) ? a : unary(cx, call);
+}
+
+/* Argument i. A swizzle alone stands over a layout that every scaling keeps whole. */
+static const tv_layout *layout_or_swizzle(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_value *a = tv_arg(cx, call, i);
+    if (!a || a->kind != TV_VALUE_SWIZZLE)
+        return tv_arg_layout(cx, call, i);
+    return tv_with_outer(cx, tv_leaf64(cx, 1, 1), TV_MAKE(cx, tv_outer, a->swizzle));
+}
+
+/* `r`, or only its swizzle if argument i was one. */
+static const tv_value *like_argument(tv_ctx *cx, const tv_call *call, size_t i, const tv_layout *r)
+{
+    return r && call->values[i]->kind == TV_VALUE_SWIZZLE ? tv_value_swizzle(cx, r->outer->swizzle)
+                                                          : tv_value_layout(cx, r);
 }
 
 static const tv_value *binary(tv_ctx *cx, const tv_call *call)
@@ -51,13 +76,8 @@ static const tv_value *tiled(tv_ctx *cx, const tv_call *call)
 static const tv_value *scaled(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *n = tv_arg_tuple(cx, call, 0);
-    return tv_value_layout(cx, operation_of(call).scaled(cx, n, tv_arg_layout(cx, call, 1)));
-}
-
-static const tv_value *tuples(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tuple *a = tv_arg_tuple(cx, call, 0), *b = tv_arg_tuple(cx, call, 1);
-    return tv_value_tuple(cx, operation_of(call).tuples(cx, a, b));
+    return like_argument(cx, call, 1,
+                         operation_of(call).scaled(cx, n, layout_or_swizzle(cx, call, 1)));
 }
 
 static const tv_value *question(tv_ctx *cx, const tv_call *call)
@@ -65,9 +85,77 @@ static const tv_value *question(tv_ctx *cx, const tv_call *call)
     return tv_value_answer(cx, operation_of(call).question(cx, tv_arg_layout(cx, call, 0)));
 }
 
-static const tv_layout *coalesce(tv_ctx *cx, const tv_layout *a, const tv_tuple *profile)
+static const tv_value *coalesce(tv_ctx *cx, const tv_call *call)
 {
-    return profile ? tv_coalesce_by(cx, a, profile) : tv_coalesce(cx, a);
+    const tv_tuple *t = tv_arg_tuple(cx, call, 0), *profile = tv_arg_tuple(cx, call, 1);
+    if (t && t->kind != TV_TUPLE_LAYOUT && !profile)
+        return tv_value_tuple(cx, tv_coalesce_shape(cx, t));
+    const tv_layout *a = tv_arg_layout(cx, call, 0);
+    return tv_value_layout(cx, profile ? tv_coalesce_by(cx, a, profile) : tv_coalesce(cx, a));
+}
+
+/* Of tuples, the first has the zeros. Of a layout, they are its strides, or else the second's. */
+static const tv_value *filter_zeros(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple *t = tv_arg_tuple(cx, call, 0), *other = tv_arg_tuple(cx, call, 1);
+    if (!t || t->kind != TV_TUPLE_LAYOUT)
+        return tv_value_tuple(cx, tv_tuple_filter_zeros(cx, t, other ? other : t));
+    if (!other)
+        return tv_value_layout(cx, tv_filter_zeros(cx, t->layout));
+    const tv_tuple *shape = tv_tuple_filter_zeros(cx, other, tv_shape(cx, t->layout));
+    return tv_value_layout(cx, tv_make_layout(cx, shape, tv_stride(cx, t->layout)));
+}
+
+static const tv_value *max_alignment(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *a = tv_arg(cx, call, 0);
+    if (a && a->kind == TV_VALUE_SWIZZLE)
+        return tv_value_int(cx, tv_int_of((int64_t)1 << a->swizzle.base));
+    return tv_value_int(cx, tv_max_alignment(cx, tv_arg_layout(cx, call, 0)));
+}
+
+static const tv_value *domain_distribute(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple *shape = tv_arg_tuple(cx, call, 0);
+    return tv_value_layout(cx, tv_domain_distribute(cx, shape, tv_arg_tuple(cx, call, 1)));
+}
+
+static const tv_tuple *coordinate_of(tv_ctx *cx, const tv_tuple *value, const tv_layout *a)
+{
+    if (!value || value->kind != TV_TUPLE_LIST)
+        return tv_coordinate_of_value(cx, tv_tuple_number(cx, value), a);
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, value->count);
+    if (value->count != tv_rank(a))
+        return tv_fail(cx, "the ranks of %s and %s must match", tv_tuple_text(cx, value),
+                       tv_layout_text(cx, a));
+    for (size_t i = 0; items && i < value->count; i++)
+        items[i] = coordinate_of(cx, value->items[i], tv_mode_at(cx, a, i));
+    return tv_tuple_list(cx, items, value->count);
+}
+
+static const tv_value *idx2crd(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple *index = tv_arg_tuple(cx, call, 0), *shape = tv_arg_tuple(cx, call, 1);
+    if (!tv_has_arg(call, 2))
+        return tv_value_tuple(cx, tv_idx2crd(cx, index, shape));
+    return tv_value_tuple(
+        cx, coordinate_of(cx, index, tv_make_layout(cx, shape, tv_arg_tuple(cx, call, 2))));
+}
+
+/* The coordinate of a value, in the shape that the row's function makes of the layout's. */
+static const tv_value *get_coordinate(tv_ctx *cx, const tv_call *call)
+{
+    const tv_layout *a = tv_arg_layout(cx, call, 0);
+    const tv_tuple *shape = tv_shape(cx, a),
+                   *nested = coordinate_of(cx, tv_arg_tuple(cx, call, 1), a);
+    if (!nested || !call->function->data || !a->depth)
+        return tv_value_tuple(cx, nested);
+    return tv_value_tuple(cx, tv_crd2crd(cx, nested, shape, operation_of(call).shape(cx, shape)));
+}
+
+static const tv_tuple *whole_size(tv_ctx *cx, const tv_tuple *shape)
+{
+    return tv_tuple_of(cx, tv_product(cx, shape));
 }
 
 static const tv_value *composition(tv_ctx *cx, const tv_call *call)
@@ -99,17 +187,12 @@ static const tv_value *tile_to_shape(tv_ctx *cx, const tv_call *call)
     return tv_value_layout(cx, tv_tile_to_shape(cx, a, shape, order));
 }
 
-static const tv_value *ordered(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tuple *shape = tv_arg_tuple(cx, call, 0);
-    return tv_value_layout(cx, tv_make_ordered_layout(cx, shape, tv_arg_tuple(cx, call, 1)));
-}
-
 static const tv_value *recast(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *from = tv_tuple_int64(cx, tv_arg_bits(cx, call, 0, 1));
     const tv_tuple *to = tv_tuple_int64(cx, tv_arg_bits(cx, call, 1, 1));
-    return tv_value_layout(cx, tv_recast_layout(cx, from, to, tv_arg_layout(cx, call, 2)));
+    return like_argument(cx, call, 2,
+                         tv_recast_layout(cx, from, to, layout_or_swizzle(cx, call, 2)));
 }
 
 /* In C++, crd2idx(coordinate, shape, stride) is as common as the form with a layout. */
@@ -170,139 +253,127 @@ static const tv_value *fit(tv_ctx *cx, const tv_call *call)
     return found ? tv_value_layout(cx, found) : tv_fail(cx, "no layout has these values");
 }
 
-static tv_int minimum(tv_ctx *cx, tv_int a, tv_int b)
-{
-    (void)cx;
-    return tv_int_min(a, b);
-}
-
-static tv_int maximum(tv_ctx *cx, tv_int a, tv_int b)
-{
-    (void)cx;
-    return tv_int_max(a, b);
-}
-
-static const tv_value *fold(tv_ctx *cx, const tv_call *call)
-{
-    tv_int result = tv_as_int(cx, tv_arg(cx, call, 0));
-    for (size_t i = 1; i < call->count; i++)
-        result = operation_of(call).integers(cx, result, tv_as_int(cx, tv_arg(cx, call, i)));
-    return tv_value_int(cx, result);
-}
-
-#define OF(shape, function) \
-    &(const operation)      \
-    {                       \
-        .shape = (function) \
+#define OF(member, function) \
+    &(const operation)       \
+    {                        \
+        .member = (function) \
     }
 
 static const tv_function functions[] = {
     {"composition compose", "a, b, more...", composition,
      "r(i) = a(b(i)). With a tiler, mode by mode, and later modes are dropped. Also written `a o "
      "b`.",
-     "composition((6,2):(8,2), (4,3):(3,1))", "((2,2),3):((24,2),8)"},
-    {"coalesce", "layout, profile?", tiled,
+     "composition((6,2):(8,2), (4,3):(3,1))", "((2,2),3):((24,2),8)", .takes_unknowns = true},
+    {"coalesce", "layout, profile?", coalesce,
      "The same function with the fewest modes; with a profile, within each mode.",
-     "coalesce((4,(1,3)):(2,(7,8)))", "12:2", OF(tiled, coalesce), .lift = TV_LIFT_VIEW},
+     "coalesce((4,(1,3)):(2,(7,8)))", "12:2", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"complement", "layout, cotarget?", tiled,
-     "The offsets at which copies of the layout fill 0 .. size(cotarget) - 1.",
-     "complement(4:2, 24)", "(2,3):(1,8)", OF(tiled, tv_complement)},
-    {"right_inverse", "layout", unary, "The longest r with layout(r(i)) = i.",
-     "right_inverse((4,8):(8,1))", "(8,4):(4,1)", OF(unary, tv_right_inverse)},
-    {"left_inverse", "layout", unary,
+     "The offsets of disjoint copies of the layout, which fill 0 .. size(cotarget) - 1 if its "
+     "strides nest.",
+     "complement(4:2, 24)", "(2,3):(1,8)", OF(tiled, tv_complement), .takes_unknowns = true},
+    {"right_inverse", "layout", inverse, "The longest r with layout(r(i)) = i.",
+     "right_inverse((4,8):(8,1))", "(8,4):(4,1)", OF(unary, tv_right_inverse),
+     .takes_unknowns = true},
+    {"left_inverse", "layout", inverse,
      "An r that takes each value of the layout back to an index that has it.", "left_inverse(8:3)",
-     "(3,8):(0,1)", OF(unary, tv_left_inverse)},
+     "(3,8):(0,1)", OF(unary, tv_left_inverse), .takes_unknowns = true},
     {"logical_divide", "layout, tiler", tiled, "Splits into (tile, rest); with a tuple, each mode.",
      "logical_divide(24:1, 4:2)", "(4,(2,3)):(2,(1,8))", OF(tiled, tv_logical_divide),
-     .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"zipped_divide", "layout, tiler", tiled, "logical_divide, as (tiles, rests).",
      "zipped_divide((8,6):(1,8), (4,2))", "((4,2),(2,3)):((1,8),(4,16))",
-     OF(tiled, tv_zipped_divide), .lift = TV_LIFT_VIEW},
-    {"tiled_divide", "layout, tiler", tiled, "logical_divide, as (tiles, rest, rest, ...).",
-     "tiled_divide((8,6):(1,8), (4,2))", "((4,2),2,3):((1,8),4,16)", OF(tiled, tv_tiled_divide),
+     OF(tiled, tv_zipped_divide), .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+    {"tiled_divide tile", "layout, tiler, more...", tiled,
+     "logical_divide, as (tiles, rest, rest, ...).", "tiled_divide((8,6):(1,8), (4,2))",
+     "((4,2),2,3):((1,8),4,16)", OF(tiled, tv_tiled_divide), .takes_unknowns = true,
      .lift = TV_LIFT_VIEW},
     {"flat_divide", "layout, tiler", tiled,
      "logical_divide, as (tile, tile, ..., rest, rest, ...).", "flat_divide((8,6):(1,8), (4,2))",
-     "(4,2,2,3):(1,8,4,16)", OF(tiled, tv_flat_divide), .lift = TV_LIFT_VIEW},
+     "(4,2,2,3):(1,8,4,16)", OF(tiled, tv_flat_divide), .takes_unknowns = true,
+     .lift = TV_LIFT_VIEW},
     {"logical_product", "block, tiler", tiled, "(block, its copies), laid out as the tiler says.",
      "logical_product(4:1, 3:1)", "(4,3):(1,4)", OF(tiled, tv_logical_product),
-     .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"zipped_product", "block, tiler", tiled, "logical_product, as (blocks, copies).",
      "zipped_product(4:1, (2,3):(1,2))", "(4,(2,3)):(1,(4,8))", OF(tiled, tv_zipped_product),
-     .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"tiled_product", "block, tiler", tiled, "logical_product, as (blocks, copies, copies, ...).",
      "tiled_product(4:1, (2,3):(1,2))", "(4,2,3):(1,4,8)", OF(tiled, tv_tiled_product),
-     .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"flat_product", "block, tiler", tiled, "logical_product, with both halves unpacked.",
      "flat_product((2,2):(1,2), (2,3):(1,2))", "(2,2,2,3):(1,2,4,8)", OF(tiled, tv_flat_product),
-     .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"blocked_product", "block, tiler", binary,
      "Copies of the block side by side: each mode is (block, copies).",
      "blocked_product((2,2):(1,2), (2,3):(1,2))", "((2,2),(2,3)):((1,4),(2,8))",
-     OF(binary, tv_blocked_product), .lift = TV_LIFT_VIEW},
+     OF(binary, tv_blocked_product), .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"raked_product", "block, tiler", binary,
      "Copies of the block interleaved: each mode is (copies, block).",
      "raked_product((2,2):(1,2), (2,3):(1,2))", "((2,2),(3,2)):((4,1),(8,2))",
-     OF(binary, tv_raked_product), .lift = TV_LIFT_VIEW},
+     OF(binary, tv_raked_product), .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"tile_to_shape", "block, shape, order?", tile_to_shape,
      "Repeats the block until it has this shape.", "tile_to_shape((2,2):(2,1), (4,6))",
-     "((2,2),(2,3)):((2,4),(1,8))", .lift = TV_LIFT_VIEW},
+     "((2,2),(2,3)):((2,4),(1,8))", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"with_shape", "layout, shape, more...", tiled, "The same function, indexed by another shape.",
-     "with_shape(32:2, (4,8))", "(4,8):(2,8)", OF(tiled, tv_with_shape), .lift = TV_LIFT_VIEW},
-    {"make_ordered_layout", "shape, order", ordered,
-     "The compact layout whose strides rise in this order.",
-     "make_ordered_layout((2,4,8), (2,0,1))", "(2,4,8):(32,1,4)"},
+     "with_shape(32:2, (4,8))", "(4,8):(2,8)", OF(tiled, tv_with_shape), .takes_unknowns = true,
+     .lift = TV_LIFT_VIEW},
     {"upcast", "factor, layout", scaled, "The layout in elements that are this many times wider.",
-     "upcast<16>((32,32):(32,1))", "(32,2):(2,1)", OF(scaled, tv_upcast)},
+     "upcast<16>((32,32):(32,1))", "(32,2):(2,1)", OF(scaled, tv_upcast), .takes_unknowns = true},
     {"downcast", "factor, layout", scaled,
      "The layout in elements that are this many times narrower.", "downcast<2>((3,4):(1,3))",
-     "(6,4):(1,6)", OF(scaled, tv_downcast)},
+     "(6,4):(1,6)", OF(scaled, tv_downcast), .takes_unknowns = true},
     {"recast_layout recast", "old, new, layout", recast,
      "From elements of one type, or width in bits, to another.",
-     "recast_layout<half_t,float>((4,8):(8,1))", "(4,4):(4,1)"},
-    {"filter", "layout", unary, "Drops the modes of stride 0, and coalesces.",
-     "filter((6,(2,2)):(1,(0,6)))", "12:1", OF(unary, tv_filter), .lift = TV_LIFT_VIEW},
-    {"filter_zeros", "layout", unary, "Gives each mode of stride 0 the size 1.",
-     "filter_zeros((4,2):(1,0))", "(4,1):(1,0)", OF(unary, tv_filter_zeros), .lift = TV_LIFT_VIEW},
+     "recast_layout<half_t,float>((4,8):(8,1))", "(4,4):(4,1)", .takes_unknowns = true},
+    {"filter", "layout, profile?", tiled, "Drops the modes of stride 0, and coalesces.",
+     "filter((6,(2,2)):(1,(0,6)))", "12:1", OF(tiled, tv_filter_by), .takes_unknowns = true,
+     .lift = TV_LIFT_VIEW},
+    {"filter_zeros", "layout, profile?", filter_zeros, "Gives each mode of stride 0 the size 1.",
+     "filter_zeros((4,2):(1,0))", "(4,1):(1,0)", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"nullspace", "layout", unary, "The indices that only stride-0 modes reach.",
-     "nullspace((9,2):(1,0))", "2:9", OF(unary, tv_nullspace), .lift = TV_LIFT_QUERY},
+     "nullspace((9,2):(1,0))", "2:9", OF(unary, tv_nullspace), .takes_unknowns = true,
+     .lift = TV_LIFT_QUERY},
     {"max_common_layout", "a, b", binary, "An r with a(r(i)) = b(r(i)) = i.",
-     "max_common_layout((2,4):(1,3), (2,4):(1,8))", "2:1", OF(binary, tv_max_common_layout)},
+     "max_common_layout((2,4):(1,3), (2,4):(1,8))", "2:1", OF(binary, tv_max_common_layout),
+     .takes_unknowns = true},
     {"max_common_vector", "a, b", common_vector, "How many elements are contiguous in both.",
-     "max_common_vector((8,4):(1,8), (8,4):(1,9))", "8"},
-    {"slice", "coordinate, layout", scaled, "The modes under each `_`. The offset is dropped.",
-     "slice((1,_), (4,8):(8,1))", "(8):(1)", OF(scaled, tv_slice)},
+     "max_common_vector((8,4):(1,8), (8,4):(1,9))", "8", .takes_unknowns = true},
     {"crd2idx", "coordinate, layout, stride?", crd2idx,
      "The value at a coordinate or an index. Also written `layout(coordinate)`.",
-     "crd2idx((1,2), (4,8):(8,1))", "10"},
-    {"idx2crd", "index, shape", tuples, "The coordinate of an index.", "idx2crd(5, (3,2))", "(2,1)",
-     OF(tuples, tv_idx2crd)},
+     "crd2idx((1,2), (4,8):(8,1))", "10", .takes_unknowns = true},
+    {"idx2crd", "index, shape, stride?", idx2crd,
+     "The coordinate of an index; with compact strides, that of a value.", "idx2crd(5, (3,2))",
+     "(2,1)", .takes_unknowns = true},
+    {"get_hier_coord", "layout, value", get_coordinate,
+     "The coordinate of a compact layout's value.", "get_hier_coord(((2,2),8):((8,16),1), 19)",
+     "((0,1),3)", .takes_unknowns = true, .lift = TV_LIFT_QUERY},
+    {"get_flat_coord", "layout, value", get_coordinate, "The same, with one integer for each mode.",
+     "get_flat_coord(((2,2),8):((8,16),1), 19)", "(2,3)", OF(shape, tv_product_each),
+     .takes_unknowns = true, .lift = TV_LIFT_QUERY},
+    {"get_1d_coord", "layout, value", get_coordinate, "The same, as an index.",
+     "get_1d_coord(((2,2),8):((8,16),1), 19)", "14", OF(shape, whole_size), .takes_unknowns = true,
+     .lift = TV_LIFT_QUERY},
+    {"max_alignment", "layout", max_alignment,
+     "The widest vector, in elements, that the static sizes and strides allow.",
+     "max_alignment((8,4):(1,12))", "4", .takes_unknowns = true},
+    {"domain_distribute", "shape, count", domain_distribute,
+     "A tiler of up to this many elements, taken from whichever modes they divide.",
+     "domain_distribute((15,14), 6)", "(3,2):(1,15)", .takes_unknowns = true},
     {"product_each", "shape", product_each, "The size of each mode.", "product_each(((2,3),4))",
-     "(6,4)", .lift = TV_LIFT_QUERY},
-    {"shape_div", "shape, divisor", tuples,
-     "What is left of a shape when every divisor-th index is taken.", "shape_div((32,2,2), 16)",
-     "(2,2,2)", OF(tuples, tv_shape_div)},
+     "(6,4)", .takes_unknowns = true, .lift = TV_LIFT_QUERY},
     {"is_injective injective", "layout", question, "Whether no two indices have one value.",
-     "is_injective((4,2):(1,4))", "true", OF(question, tv_is_injective)},
+     "is_injective((4,2):(1,4))", "true", OF(question, tv_is_injective), .takes_unknowns = true},
     {"is_bijective bijective", "layout", question, "Whether it permutes 0 .. size - 1.",
-     "is_bijective((4,2):(1,5))", "false", OF(question, tv_is_bijective)},
+     "is_bijective((4,2):(1,5))", "false", OF(question, tv_is_bijective), .takes_unknowns = true},
     {"covers is_surjective", "layout, count?", covers,
      "Whether each of 0 .. count - 1 is a value; count defaults to the cosize.",
-     "covers((4,2):(1,3), 7)", "true"},
+     "covers((4,2):(1,3), 7)", "true", .takes_unknowns = true},
     {"same_function", "a, b", same_function, "Whether they have the same size and the same values.",
-     "same_function((2,4):(1,2), 8:1)", "true"},
+     "same_function((2,4):(1,2), 8:1)", "true", .takes_unknowns = true},
     {"values", "layout", values, "The value at each index.", "values((2,3):(3,1))",
      "(0,3,1,4,2,5)"},
     {"fit", "values, more...", fit, "The layout that has these values.", "fit(0,3,1,4,2,5)",
      "(2,3):(3,1)"},
-    {"min", "a, more...", fold, "The least.", "min(4, 6)", "4", OF(integers, minimum)},
-    {"max", "a, more...", fold, "The greatest.", "max(4, 6)", "6", OF(integers, maximum)},
-    {"gcd", "a, more...", fold, "The greatest common divisor.", "gcd(4, 6)", "2",
-     OF(integers, tv_int_gcd)},
-    {"ceil_div", "a, b", fold, "a / b, rounded up.", "ceil_div(7, 2)", "4",
-     OF(integers, tv_int_ceil_div)},
-    {"round_up", "a, b", fold, "The least multiple of b that is not below a.", "round_up(7, 2)",
-     "8", OF(integers, tv_int_round_up)},
     {0},
 };
 
