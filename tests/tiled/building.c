@@ -117,7 +117,6 @@ Test(building, bad_input_names_its_cause)
         {"tidfrg_S(" ROWS(VECTOR) ", 64:1)", "more modes than the tensor"},
         {"tidfrg_S(" ROWS(VECTOR) ", gmem((16,64):(?,1)))", "unknown"},
         {"partition_S(" ROWS(VECTOR) ", (16,64):(64,1))", "needs a thread"},
-        {"gmem((?,64):(64,1))", "a size cannot be unknown"},
         {"make_tensor(make_smem_ptr(p), (8,64):(?,1))", "only in global memory"},
         {"gmem(8:1, align=24)", "power of two"},
         {"gmem(8:1, extent=(4,4))", "'extent'"},

@@ -144,20 +144,28 @@ static const tv_value *make_tuple(tv_ctx *cx, const tv_call *call)
     return tv_value_tuple(cx, tv_written_tuple(cx, tv_tuple_list(cx, items, call->count)));
 }
 
+/* One argument is a shape, and several are its modes. */
+static const tv_tuple *shape_of_items(tv_ctx *cx, const tv_call *call)
+{
+    return call->count == 1 ? tv_arg_tuple(cx, call, 0) : tv_as_tuple(cx, make_tuple(cx, call));
+}
+
 static const tv_value *make_basis_like(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_tuple(cx, tv_basis_like(cx, tv_arg_tuple(cx, call, 0)));
+    return tv_value_tuple(cx, tv_basis_like(cx, shape_of_items(cx, call)));
 }
 
 static const tv_value *make_identity_layout(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_layout(cx, tv_make_identity_layout(cx, tv_arg_tuple(cx, call, 0)));
+    return tv_value_layout(cx, tv_make_identity_layout(cx, shape_of_items(cx, call)));
 }
 
 /* E<modes...>; or ScaledBasis<scale, modes...>, whose row has the flag. The outermost is first. */
 static const tv_value *scaled_basis(tv_ctx *cx, const tv_call *call)
 {
     size_t first = tv_row_flag(call);
+    if (call->count < first)
+        return tv_fail(cx, "ScaledBasis needs a scale");
     const tv_tuple *scale = first ? tv_arg_tuple(cx, call, 0) : NULL;
     tv_int basis = scale ? tv_tuple_number(cx, scale) : tv_int_of(1);
     for (size_t i = call->count; i-- > first;)
@@ -255,15 +263,16 @@ static const tv_function functions[] = {
     {"ComposedLayout make_composed_layout", "swizzle, offset, layout", composed,
      "swizzle(offset + layout(i)).", "ComposedLayout<Sw<1,0,1>,_0,4:1>", "Sw<1,0,1> o 0 o 4:1",
      .takes_unknowns = true},
-    {"E", "modes...", scaled_basis, "The unit step along a mode of a coordinate, outermost first.",
+    {"E", "items...", scaled_basis, "The unit step along a mode of a coordinate, outermost first.",
      "E<0,1>", "1@1@0"},
-    {"ScaledBasis", "scale, modes...", scaled_basis, "A multiple of E<modes...>.",
-     "ScaledBasis<_8,1>", "8@1", TV_ROW_FLAG, .takes_unknowns = true},
+    {"ScaledBasis", "items...", scaled_basis,
+     "ScaledBasis<scale,modes...> is a multiple of E<modes...>.", "ScaledBasis<_8,1>", "8@1",
+     TV_ROW_FLAG, .takes_unknowns = true},
     {"R", "numerator, denominator", ratio, "A fraction, with which TMA scales a basis.",
      "ScaledBasis<R<2,8>,0>", "1/4@0"},
-    {"make_basis_like", "shape", make_basis_like, "The unit step along each leaf of a shape.",
+    {"make_basis_like", "items...", make_basis_like, "The unit step along each leaf of a shape.",
      "make_basis_like((4,(2,3)))", "(1@0,(1@0@1,1@1@1))", .takes_unknowns = true},
-    {"make_identity_layout", "shape", make_identity_layout,
+    {"make_identity_layout", "items...", make_identity_layout,
      "The layout that takes each index to its coordinate.", "make_identity_layout((4,8))",
      "(4,8):(1@0,1@1)", .takes_unknowns = true},
     {0},
