@@ -13,14 +13,15 @@
     {"include", 'I', "DIR", "look for included files here too"},                                 \
     {"define", 'D', "NAME[=VALUE]", "define a macro"}
 
+#define TV_CXX_OPTION {"cxx", 0, "COMMAND", "have this C++ compiler evaluate what tvcheck cannot"}
+#define TV_ARCH_OPTION {"arch", 0, "sm_NN", "read headers as nvcc does for this architecture"}
+
 /* More rows, for commands that list a header's traits. */
-#define TV_READER_OPTIONS                                                                        \
-    {"instance", 0, "OP<ARGS>", "take this instance of a template"},                             \
-    {"cxx", 0, "COMMAND", "have this C++ compiler print the layouts that tvcheck cannot evaluate"}
+#define TV_READER_OPTIONS {"instance", 0, "OP<ARGS>", "take this instance of a template"}, TV_CXX_OPTION
 
 #define TV_EMULATOR_OPTIONS                                                                      \
     {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"},  \
-    {"arch", 0, "sm_NN", "emulate for this architecture (default: " TV_DEFAULT_ARCH ")"}
+    {"arch", 0, "sm_NN", "read headers as nvcc does for this architecture, and emulate ops for it (--emulate's default: " TV_DEFAULT_ARCH ")"}
 
 #define TV_REQUIRE_OPTION {"require", 0, "model|hardware", "pass nothing on less evidence than this"}
 #define TV_EXCLUDE_OPTION {"exclude", 0, "GLOB", "leave out the names, files and folders that match"}

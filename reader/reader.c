@@ -33,6 +33,9 @@ tv_reader *tv_reader_new(tv_ctx *cx, const tv_reader_options *options)
     if (!reader)
         return NULL;
     add_define(reader, "__cplusplus=201703L");
+    tv_strings of_arch = options->arch ? tv_arch_macros(cx, options->arch) : (tv_strings){0};
+    for (size_t i = 0; i < of_arch.count; i++)
+        add_define(reader, of_arch.at[i]);
     for (size_t i = 0; i < options->defines.count; i++)
         add_define(reader, options->defines.at[i]);
     for (size_t i = 0; i < options->instances.count; i++)

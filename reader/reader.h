@@ -20,10 +20,14 @@ typedef struct {
     tv_strings defines;      /* -D: "X" or "X=V" */
     tv_strings instances;    /* --instance: "OP<ARGS>" */
     const char *cxx;         /* --cxx: the command that prints what cannot be evaluated, or NULL */
+    const char *arch;        /* --arch: whose macros are defined, as by nvcc; or NULL */
     bool bare_ops;           /* in a scope, any op is a trait that has at most a ThrID */
     bool keeps_page_text;    /* a web page's text is read as if it were code */
     bool cxx_for_all; /* the compiler is asked even what the reader knows, to test the reader */
 } tv_reader_options;
+
+/* The 100 of "sm_100a" or "compute_100a"; 0 for anything that is not of that form. */
+int tv_arch_number(const char *arch);
 
 /* One reader serves a whole run, so that each file is read at most once. It lives in `cx`, as does
  * all that it returns. */
@@ -52,5 +56,9 @@ bool tv_check_instances_matched(const tv_reader *reader);
 /* The names that this file declares, ahead of `parent`'s: for --from. An op that has a trait
  * evaluates to that trait (tv_trait_class). */
 const tv_scope *tv_reader_scope(tv_reader *reader, const char *path, const tv_scope *parent);
+
+/* C++ text that has been evaluated in such a scope, with each of the headers' names qualified as
+ * code in namespace cute has to write it. */
+const char *tv_qualify_names(tv_ctx *cx, const tv_scope *scope, const char *text);
 
 #endif

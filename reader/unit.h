@@ -67,6 +67,12 @@ typedef struct {
     tv_run body; /* of a macro */
 } tv_inactive_definition;
 
+/* A condition that names a macro which only a device compiler sets: see text/device.c. */
+typedef struct {
+    tv_token macro;
+    bool alone; /* the host takes no branch of its group */
+} tv_device_choice;
+
 struct tv_unit {
     tv_reader *reader;
     tv_header *header;
@@ -89,6 +95,12 @@ struct tv_unit {
     TV_LIST(tv_diagnostic) warnings;
     bool includers_sought;
     bool relies_on_includers; /* for declarations; they are then among its imports */
+
+    /* See text/device.c. */
+    tv_map device_macros, device_names; /* the tv_device_choice of each that a device defines */
+    const tv_device_choice *choice;     /* on which the declaration being indexed depends */
+    const tv_device_choice *any_choice; /* the first on which anything does */
+    tv_strings device_definitions;      /* directives that define the device's macros it tests */
 };
 
 struct tv_reader {
@@ -111,11 +123,15 @@ struct tv_reader {
     tv_map builtins, samples;  /* caches, by name and by text */
     tv_unit *root;             /* whose traits are being read */
     const tv_scope *outer;     /* where a name is sought that no header declares */
+    const tv_device_choice *assumed; /* set when a value is evaluated that depends on one */
+    size_t
+        undefined_instances; /* counts the templates that had no definition for their arguments */
     TV_LIST(tv_instance_option) instance_options;
     tv_trait_instances queries; /* for --cxx */
 
     /* For --from: see header_scope.c. */
     const tv_value *(*export)(tv_reader *reader, const tv_value *value);
+    tv_map answers;        /* of --cxx, by the text of a query */
     tv_reader *for_scopes; /* a second reader, in a context that is never rewound */
 
     /* The all-branches view: see branches/items.h. */
@@ -167,6 +183,23 @@ const char *tv_describe_inactive(tv_unit *unit, const tv_inactive_definition *in
 /* A macro that nothing defines, and without which this branch is not taken; or NULL. An #endif
  * stands for the #else that its group lacks. */
 const char *tv_undefined_macro_for(tv_unit *unit, tv_directive *branch);
+
+/* --- text/device.c --- */
+
+/* "NAME=VALUE" for each macro that nvcc defines when it compiles for this architecture. */
+tv_strings tv_arch_macros(tv_ctx *cx, const char *arch);
+
+/* NULL if a device compiler would give the branch's own condition the same value. */
+const tv_device_choice *tv_device_choice_in(tv_unit *unit, tv_directive *branch);
+
+/* "depends on __CUDA_ARCH__ (a.h:3), which ...", and the option that would settle it. */
+const char *tv_describe_device_choice(const tv_reader *reader, const tv_device_choice *choice);
+
+/* Notes that the value being evaluated depends on the choice, which may be NULL. */
+static inline void tv_assume_host(tv_reader *reader, const tv_device_choice *choice)
+{
+    reader->assumed = reader->assumed ? reader->assumed : choice;
+}
 
 /* --- text/preprocess.c --- */
 

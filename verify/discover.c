@@ -1,5 +1,6 @@
 #include "verify/discover.h"
 
+#include "algebra/notation/conflict.h"
 #include "traits/waiver.h"
 #include "verify/files.h"
 #include "verify/plans/judge_plan.h"
@@ -190,7 +191,8 @@ static void add_file(discovery *d, const char *path)
     tv_reset_steps(cx);
     if (tv_is_script(path)) {
         const tv_source *source = tv_source_read(cx, path);
-        add_script(d, source ? tv_script_parse(cx, d->library->scope, source) : NULL);
+        if (source && tv_check_no_conflict(cx, source, TV_EXPRESSIONS))
+            add_script(d, tv_script_parse(cx, d->library->scope, source));
     } else {
         tv_traits traits = tv_read_traits(d->library->reader, path);
         for (size_t i = 0; i < traits.count; i++)

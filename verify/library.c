@@ -1,5 +1,6 @@
 #include "verify/library.h"
 
+#include "algebra/notation/conflict.h"
 #include "sim/costs/cost_functions.h"
 #include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
@@ -33,7 +34,9 @@ static const struct {
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)
 {
     const tv_source *source = tv_source_read(cx, path);
-    const tv_script *script = source ? tv_script_parse(cx, scope, source) : NULL;
+    const tv_script *script = source && tv_check_no_conflict(cx, source, TV_EXPRESSIONS)
+                                  ? tv_script_parse(cx, scope, source)
+                                  : NULL;
     for (size_t i = 0; script && i < script->count; i++)
         if (script->entries[i].error.message)
             return tv_fail_at(cx, script->entries[i].error.at, "%s",

@@ -68,6 +68,8 @@ static const tv_option options[] = {
     {"as-cute", 0, NULL, "where CuTe's result is wrong, give it anyway, with a warning"},
     {"format", 0, "text|json", "json prints one object per line"},
     TV_LIBRARY_OPTIONS,
+    TV_ARCH_OPTION,
+    TV_CXX_OPTION,
     {0},
 };
 

@@ -146,9 +146,18 @@ static tv_picture *picture_of(tv_ctx *cx, const tv_arguments *arguments, tv_exit
     if (!library || tv_failed(cx))
         return NULL;
     tv_verify_options options = tv_verify_options_of(cx, arguments);
-    if (options.gpu || options.emulate || options.replay)
+    if (options.gpu || tv_option_given(arguments, "emulate") || options.replay)
         return observed_picture(cx, arguments->operands, &options, bits, code);
     const tv_value *value = tv_evaluate_text(cx, library->scope, "<operand>", text);
+    if (!value && tv_error_code(cx) == TV_E_NEEDS_ARCH) {
+        tv_print_problems_as(cx, "undecided");
+        *code = TV_EXIT_UNDECIDED;
+        return NULL;
+    }
+    /* --arch has a trait's op emulated too. For anything else it only chooses branches. */
+    if (options.arch && (value ? tv_object_if(value, &tv_trait_class) != NULL : tv_is_path(text)) &&
+        tv_recover(cx))
+        return observed_picture(cx, arguments->operands, &options, bits, code);
     if (!value && tv_is_path(text)) {
         tv_recover(cx);
         return tv_fail(cx, "show draws one thing from a file: tvcheck show --from %s NAME", text);
@@ -165,7 +174,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     tv_exit code = TV_EXIT_HOLDS;
     tv_picture *picture = tv_failed(cx) ? NULL : picture_of(cx, arguments, &code);
     if (!picture)
-        return TV_EXIT_BAD_INPUT;
+        return code == TV_EXIT_UNDECIDED && !tv_failed(cx) ? code : TV_EXIT_BAD_INPUT;
     if (tv_option_given(arguments, "operand"))
         keep_operand(cx, picture, tv_option_value(arguments, "operand", ""));
     if (view.banks || put == tv_put_html_picture)
@@ -179,6 +188,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
 
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
+    TV_CXX_OPTION,
     {"type", 0, "TYPE", "count in elements of this type, or of so many bits"},
     {"bits", 0, NULL, "count in bits"},
     {"tile", 0, "ROWS,COLS", "read a layout as (thread, value) on a tile of this shape"},
@@ -207,7 +217,7 @@ const tv_command tv_show_command = {
         "value 1 of thread 3. A failing trait is drawn beside what its instruction does,\n"
         "and a tile or a thread's share on the tensor that it was cut from.\n\n"
         "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 the GPU or the\n"
-        "compiler that was asked for is missing.",
+        "compiler that was asked for is missing, or a header needs --arch.",
     .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
                 "  tvcheck show SM75_U16x8_LDSM_T --thread 5\n"
                 "  tvcheck show 'Sw<3,3,3> o (8,64):(64,1)' --banks --type half_t\n"

@@ -9,11 +9,14 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     }
     tv_verify_options options = tv_verify_options_of(cx, arguments);
     options.plans_only = true;
+    options.emulate = false; /* --arch only chooses branches here */
     return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
 static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
+    TV_ARCH_OPTION,
+    TV_CXX_OPTION,
     {"gpu", 0, NULL, "run it on the GPU too, and compare every byte"},
     TV_DEVICE_OPTION,
     {"accesses", 0, NULL, "list each thread's element offsets, in order"},

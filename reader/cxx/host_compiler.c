@@ -18,9 +18,11 @@
 typedef struct {
     tv_ctx *cx;
     tv_reader *reader;
-    const char *folder, *source, *object, *log; /* paths */
-    bool sets_standard, runs_nvcc;              /* of the command */
+    const char *folder, *source, *object, *log, *macros; /* paths */
+    bool sets_standard, runs_nvcc;                       /* of the command */
 } session;
+
+typedef TV_LIST(tv_unit *) units;
 
 static const tv_header *header_of(tv_trait_instance query)
 {
@@ -45,11 +47,11 @@ static void inspect_command(session *s, const char *command)
 }
 
 /* A header that cannot be indexed in all its branches goes to the compiler as it is. */
-static tv_compiler_inputs inputs_for(const session *s, tv_trait_instances queries)
+static tv_compiler_inputs inputs_for(const session *s, units of)
 {
     tv_strings headers = {0};
-    for (size_t i = 0; i < queries.count; i++)
-        tv_add_string_once(s->cx, &headers, header_of(queries.at[i])->path);
+    for (size_t i = 0; i < of.count; i++)
+        tv_add_string_once(s->cx, &headers, of.at[i]->header->path);
     tv_compiler_inputs inputs =
         tv_compiler_inputs_of(&(tv_exclusions){s->reader}, headers, s->folder);
     if (!tv_failed(s->cx))
@@ -58,7 +60,26 @@ static tv_compiler_inputs inputs_for(const session *s, tv_trait_instances querie
     return (tv_compiler_inputs){headers};
 }
 
-static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inputs)
+/* A host compiler cannot read CuTe as a device would. So under --arch, the libraries of a header
+ * that tests the device's macros are included first, and only then are those macros defined.
+ * Returns their definitions. */
+static const char *include_device_macros(const session *s, units of, tv_strings *included)
+{
+    tv_text definitions = {.cx = s->cx};
+    for (size_t i = 0; i < of.count; i++) {
+        const tv_unit *unit = of.at[i];
+        for (size_t k = 0; unit->device_definitions.count && k < unit->imports.count; k++)
+            tv_add_string_once(s->cx, included, unit->imports.at[k]->path);
+        for (size_t k = 0; k < unit->device_definitions.count; k++)
+            tv_put(&definitions, unit->device_definitions.at[k]);
+    }
+    if (definitions.length)
+        TV_PUSH(s->cx, included, s->macros);
+    return tv_string(&definitions);
+}
+
+static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inputs,
+                                tv_strings first)
 {
     tv_ctx *cx = s->cx;
     const tv_reader_options *options = &s->reader->options;
@@ -69,6 +90,7 @@ static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inpu
                  {"-I", options->include_dirs},
                  {"-I", s->reader->implied_dirs},
                  {"-I", inputs->include_dirs},
+                 {"-include", first},
                  {"-include", inputs->headers}};
     tv_strings words = {0};
     if (!s->sets_standard)
@@ -81,17 +103,18 @@ static tv_strings arguments_for(const session *s, const tv_compiler_inputs *inpu
     return words;
 }
 
-static bool compile(const session *s, tv_trait_instances queries)
+static bool compile(const session *s, units of, const char *code)
 {
     tv_ctx *cx = s->cx;
-    tv_compiler_inputs inputs = inputs_for(s, queries);
-    tv_strings files = inputs.replacements;
-    push_pair(cx, &files, s->source, tv_queries_text(cx, queries));
+    tv_compiler_inputs inputs = inputs_for(s, of);
+    tv_strings files = inputs.replacements, first = {0};
+    push_pair(cx, &files, s->source, code);
+    push_pair(cx, &files, s->macros, include_device_macros(s, of, &first));
     for (size_t i = 0; i + 1 < files.count && !tv_failed(cx); i += 2)
         tv_write_file(cx, files.at[i], files.at[i + 1], strlen(files.at[i + 1]));
     const char *command =
         tv_format(cx, "ulimit -t %d 2>/dev/null; %s", MAX_SECONDS, s->reader->options.cxx);
-    bool compiled = tv_run_command(cx, command, arguments_for(s, &inputs), s->log);
+    bool compiled = tv_run_command(cx, command, arguments_for(s, &inputs, first), s->log);
     for (size_t i = 0; i < files.count; i += 2)
         unlink(files.at[i]);
     return compiled;
@@ -179,6 +202,15 @@ static tv_trait_instances drop_failed(tv_ctx *cx, tv_trait_instances queries, co
     return rest;
 }
 
+static units units_of(tv_ctx *cx, tv_trait_instances queries)
+{
+    units of = {0};
+    for (size_t i = 0; i < queries.count; i++)
+        if (!i || header_of(queries.at[i]) != header_of(queries.at[i - 1]))
+            TV_PUSH(cx, &of, queries.at[i].instance->decl->unit);
+    return of;
+}
+
 static void run_queries(const session *s, tv_trait_instances queries);
 
 /* False if they are all of one file. */
@@ -198,7 +230,7 @@ static void run_queries(const session *s, tv_trait_instances queries)
 {
     for (size_t round = 1; queries.count && !tv_failed(s->cx); round++) {
         unlink(s->object);
-        if (compile(s, queries)) {
+        if (compile(s, units_of(s->cx, queries), tv_queries_text(s->cx, queries))) {
             read_answers(s, queries);
             return;
         }
@@ -217,24 +249,58 @@ static void run_queries(const session *s, tv_trait_instances queries)
     }
 }
 
-void tv_reader_compile(tv_reader *reader)
+static bool open_session(session *s, tv_reader *reader)
 {
     tv_ctx *cx = reader->cx;
-    if (!reader->queries.count || tv_failed(cx))
-        return;
     const char *tmp = getenv("TMPDIR");
     char *folder = (char *)tv_format(cx, "%s/tvcheck-XXXXXX", tmp && *tmp ? tmp : "/tmp");
-    if (tv_failed(cx) || !mkdtemp(folder)) {
-        tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
+    if (tv_failed(cx) || !mkdtemp(folder))
+        return tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
+    *s = (session){cx,
+                   reader,
+                   folder,
+                   .object = tv_format(cx, "%s/traits.o", folder),
+                   .log = tv_format(cx, "%s/log", folder),
+                   .macros = tv_format(cx, "%s/macros.h", folder)};
+    inspect_command(s, reader->options.cxx);
+    s->source = tv_format(cx, "%s/traits.%s", folder, s->runs_nvcc ? "cu" : "cpp");
+    return true;
+}
+
+static void close_session(const session *s)
+{
+    unlink(s->object);
+    unlink(s->log);
+    rmdir(s->folder);
+}
+
+void tv_reader_compile(tv_reader *reader)
+{
+    session s = {0};
+    if (!reader->queries.count || !open_session(&s, reader))
         return;
-    }
-    session s = {cx, reader, folder, .object = tv_format(cx, "%s/traits.o", folder),
-                 .log = tv_format(cx, "%s/log", folder)};
-    inspect_command(&s, reader->options.cxx);
-    s.source = tv_format(cx, "%s/traits.%s", folder, s.runs_nvcc ? "cu" : "cpp");
     run_queries(&s, reader->queries);
     reader->queries = (tv_trait_instances){0};
-    unlink(s.object);
-    unlink(s.log);
-    rmdir(folder);
+    close_session(&s);
+}
+
+const char *tv_ask_compiler(tv_unit *unit, const char *code, const char *mark)
+{
+    tv_ctx *cx = unit->reader->cx;
+    session s = {0};
+    if (!open_session(&s, unit->reader))
+        return NULL;
+    bool compiled =
+        compile(&s, (units){&unit, 1, 1}, tv_format(cx, "#line 1 \"--from\"\n%s", code));
+    size_t length = 0;
+    const char *output =
+        tv_failed(cx) ? NULL : tv_read_file(cx, compiled ? s.object : s.log, MAX_OUTPUT, &length);
+    close_session(&s);
+    if (!compiled)
+        return tv_fail(cx, "--cxx failed: %.500s", output ? error_line(cx, output, output) : "");
+    tv_recover(cx);
+    for (const char *p = output; p && p < output + length; p += strlen(p) + 1)
+        if (strstr(p, mark))
+            return strstr(p, mark) + strlen(mark);
+    return tv_fail(cx, "--cxx failed: its output is no plain object file");
 }

@@ -107,6 +107,38 @@ const char *tv_spell_in_specialization(tv_instance *instance, const char *type)
     return tv_string(&out);
 }
 
+static void put_call(tv_text *out, tv_values arguments)
+{
+    tv_put(out, "(");
+    for (size_t i = 0; i < arguments.count; i++) {
+        tv_put(out, i ? ", " : "");
+        if (tv_is_number(arguments.at[i])) {
+            tv_put(out, tv_int_text(out->cx, tv_as_int(out->cx, arguments.at[i])));
+        } else {
+            put_type(out, arguments.at[i]);
+            tv_put(out, "{}");
+        }
+    }
+    tv_put(out, ")");
+}
+
+tv_spelled_entity tv_spell_entity(tv_ctx *cx, tv_entity entity, tv_values template_arguments,
+                                  const tv_values *arguments)
+{
+    tv_text out = {.cx = cx};
+    if (entity.in && entity.in->primary) {
+        put_class(&out, entity.in);
+        tv_printf(&out, "::%s", entity.decl->name);
+    } else {
+        tv_printf(&out, " ::%s", tv_qualified_name(cx, entity.decl));
+    }
+    if (template_arguments.count || (entity.decl->templated && !arguments))
+        put_arguments(&out, tv_parameters_of(entity.decl), template_arguments);
+    if (arguments)
+        put_call(&out, *arguments);
+    return (tv_spelled_entity){CONVERTER, tv_string(&out)};
+}
+
 const char *tv_namespace_prefix(tv_ctx *cx, const tv_decl *decl)
 {
     while (decl->kind != TV_DECL_NAMESPACE)

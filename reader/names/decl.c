@@ -70,6 +70,7 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
     if (!made)
         return NULL;
     made->unit = unit;
+    made->choice = unit->choice;
     made->order = ++unit->order;
     made->lexical = made->lexical ? made->lexical : made->owner;
     unit->reader->own_integers |=
@@ -85,6 +86,17 @@ tv_decl *tv_declare(tv_unit *unit, tv_decl decl)
         tv_declare_in(unit, made->owner, made);
     }
     return made;
+}
+
+bool tv_evaluates_functions_in(const tv_unit *unit, const tv_decl *owner)
+{
+    if (unit->header->role != TV_CORE_HEADER)
+        return true;
+    const tv_decl *outermost = owner;
+    while (outermost->owner && outermost->owner->owner)
+        outermost = outermost->owner;
+    return owner->kind == TV_DECL_NAMESPACE && owner != outermost &&
+           tv_ends_with(outermost->name, "tlass");
 }
 
 tv_decl *tv_open_namespace(tv_unit *unit, tv_decl *owner, const char *name)

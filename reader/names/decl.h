@@ -40,9 +40,11 @@ struct tv_decl {
 
     bool templated; /* it has parameters, in `head` */
     bool specialized;
-    bool has_using_directive;                    /* it has a `using namespace` */
-    bool defined;                                /* it has a body; a variable is const */
-    bool incomplete;                             /* a class with a member that could not be read */
+    bool has_using_directive;       /* it has a `using namespace` */
+    bool defined;                   /* it has a body; a variable is const */
+    bool incomplete;                /* a class with a member that could not be read */
+    bool adopted_assertions;        /* see tv_assertions_of */
+    const tv_device_choice *choice; /* by which a device compiler may see another; or NULL */
     const tv_inactive_definition *inactive_copy; /* of a class */
     tv_run head;
     tv_run constraint;        /* after `requires` */
@@ -64,6 +66,8 @@ struct tv_decl {
     tv_decl *target;       /* of a directive */
     const tv_value *known; /* outside templates and classes */
 };
+
+#define TV_STATIC_ASSERTS "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"
 
 /* The specializations of one template, in one unit. */
 typedef struct {
@@ -100,6 +104,10 @@ tv_decl *tv_find_namespace(tv_reader *reader, tv_decl *from, tv_run path);
 /* "cute::SM90::GMMA" */
 const char *tv_qualified_name(tv_ctx *cx, const tv_decl *decl);
 
+/* The functions of CuTe's core are built in or left to --cxx. Those of CUTLASS's own nested
+ * namespaces, such as the selectors of its collective builders, are read as a user's are. */
+bool tv_evaluates_functions_in(const tv_unit *unit, const tv_decl *owner);
+
 tv_parameters tv_parameters_of(tv_decl *decl);
 
 /* --- declarator.c --- */
@@ -115,6 +123,9 @@ typedef struct {
 } tv_declarator;
 
 tv_declarator tv_declarator_of(tv_unit *unit, tv_decl *owner, tv_run tokens);
+
+/* The condition of `static_assert(condition, "message")`. */
+tv_run tv_asserted_condition(tv_run assertion);
 
 /* Each declares what it is named for, or returns NULL if the tokens are something else. */
 tv_decl *tv_declare_class(const tv_declarator *d, bool defined);

@@ -153,7 +153,7 @@ tv_decl *tv_declare_function(const tv_declarator *d)
     if (!tv_run_is(r, open, "(") || !tv_run_is_name(r, name) || !name ||
         tv_token_is(&r.at[name], d->owner->name))
         return NULL;
-    bool is_constexpr = d->unit->header->role != TV_CORE_HEADER &&
+    bool is_constexpr = tv_evaluates_functions_in(d->unit, d->owner) &&
                         tv_run_has(tv_run_part(r, 0, name), "constexpr consteval");
     tv_declarator own = *d;
     own.head = is_constexpr && !tv_run_is(r, name, "copy") ? d->head : (tv_run){0};
@@ -330,13 +330,19 @@ static tv_decl *declare_typedef(const tv_declarator *d)
     return last;
 }
 
-static tv_decl *declare_assertion(const tv_declarator *d)
+tv_run tv_asserted_condition(tv_run assertion)
 {
-    tv_run condition = tv_run_inside(d->rest, 1);
+    tv_run condition = tv_run_inside(assertion, 1);
     while (condition.count && condition.at[condition.count - 1].kind == TV_TOKEN_STRING)
         condition.count--;
     condition.count -= tv_run_is(condition, condition.count - 1, ",");
-    tv_decl *assertion = declare_as(d, TV_DECL_ASSERTION, d->rest.at, condition);
+    return condition;
+}
+
+static tv_decl *declare_assertion(const tv_declarator *d)
+{
+    tv_decl *assertion =
+        declare_as(d, TV_DECL_ASSERTION, d->rest.at, tv_asserted_condition(d->rest));
     if (assertion && d->owner->kind == TV_DECL_CLASS)
         TV_PUSH(ctx_of(d), &d->owner->items, assertion);
     return assertion;
@@ -349,8 +355,7 @@ tv_decl *tv_declare_simple(const tv_declarator *d)
         tv_declarator plain = tv_run_has(r, "__attribute__") ? without_attributes(*d) : *d;
         return tv_run_is(r, 0, "using") ? declare_using(&plain) : declare_typedef(&plain);
     }
-    if (tv_run_is(r, 1, "(") &&
-        tv_token_among(r.at, "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"))
+    if (tv_run_is(r, 1, "(") && tv_token_among(r.at, TV_STATIC_ASSERTS))
         return declare_assertion(d);
     if (tv_run_is(r, 0, "namespace") && tv_run_is(r, 2, "="))
         return declare_as(d, TV_DECL_USING, &r.at[1], tv_run_from(r, 3));

@@ -64,6 +64,7 @@ static void reset_declaration(indexer *x)
 {
     x->tokens.count = x->round = x->angle = 0;
     x->error = NULL;
+    x->unit->choice = NULL;
 }
 
 /* --- Scopes --- */

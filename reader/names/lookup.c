@@ -160,8 +160,14 @@ static bool mentions_parameter(tv_instance *instance, tv_run tokens)
     return false;
 }
 
-static void evaluate_bases(tv_instance *instance)
+void tv_evaluate_bases(tv_instance *instance)
 {
+    tv_reader *reader = instance->unit->reader;
+    tv_assume_host(reader, instance->choice);
+    if (instance->bases_known)
+        return;
+    const tv_device_choice *assumed = reader->assumed;
+    reader->assumed = NULL;
     tv_cxx_scope scope = tv_cxx_scope_of(instance->decl, instance);
     tv_ctx *cx = tv_scope_ctx(&scope);
     tv_runs all = tv_run_split(cx, instance->decl->type, ",");
@@ -187,6 +193,8 @@ static void evaluate_bases(tv_instance *instance)
         instance->bases_known = false;
         instance->bases.count = 0;
     }
+    instance->choice = reader->assumed;
+    tv_assume_host(reader, assumed);
 }
 
 static tv_entity in_bases(tv_instance *instance, const char *name, bool dependent_too,
@@ -196,8 +204,7 @@ static tv_entity in_bases(tv_instance *instance, const char *name, bool dependen
     tv_entity result = {0};
     if (!instance->decl->type.count || !tv_spend(cx, 1) || !tv_enter(cx))
         return result;
-    if (!instance->bases_known)
-        evaluate_bases(instance);
+    tv_evaluate_bases(instance);
     for (size_t i = 0; i < instance->bases.count; i++) {
         tv_base base = instance->bases.at[i];
         if (base.dependent && !dependent_too)
@@ -302,6 +309,10 @@ static tv_entity unqualified(const tv_cxx_scope *scope, const tv_node *name)
     if (tv_found(entity) || tv_failed(tv_scope_ctx(scope)))
         return entity;
     entity = resolve_using((tv_entity){in_namespaces(scope, scope->ns, name->text, true)});
+    for (const tv_local *local = scope->locals; local && !tv_found(entity); local = local->earlier)
+        if (local->brings_in)
+            entity = resolve_using(
+                (tv_entity){in_namespaces(scope, local->brings_in, name->text, false)});
     /* Only some compilers look in a dependent base, and never before anything else. */
     if (!tv_found(entity) && scope->instance && is_inside(scope, scope->instance) &&
         !tv_is_builtin(scope->unit->reader, name->text))
@@ -315,6 +326,7 @@ static tv_entity resolve_using(tv_entity entity)
     tv_decl *decl = entity.decl;
     if (!decl || decl->kind != TV_DECL_USING || decl->error)
         return entity;
+    tv_assume_host(decl->unit->reader, decl->choice);
     if (decl->target)
         return (tv_entity){decl->target};
     tv_cxx_scope scope = tv_cxx_scope_of(decl, entity.in);
@@ -364,6 +376,16 @@ static tv_entity trait_named(const tv_cxx_scope *scope, const tv_node *name)
     return (tv_entity){.value = tv_value_type(cx, (tv_type){name->text, arguments, 0, instance})};
 }
 
+/* A device's branch may declare a name that the host lacks, or hide or specialize one that it has.
+ */
+static void note_device_name(const tv_cxx_scope *scope, const char *name, bool found)
+{
+    tv_reader *reader = scope->unit->reader;
+    const tv_device_choice *choice = tv_map_get(&scope->unit->device_names, name, strlen(name));
+    if (choice && (found ? choice->alone : !tv_is_builtin(reader, name)))
+        tv_assume_host(reader, choice);
+}
+
 tv_entity tv_look_up(const tv_cxx_scope *scope, const tv_node *name)
 {
     tv_ctx *cx = tv_scope_ctx(scope);
@@ -381,6 +403,8 @@ tv_entity tv_look_up(const tv_cxx_scope *scope, const tv_node *name)
             (tv_entity){in_namespaces(scope, scope->unit->reader->global, name->text, false)});
     else
         entity = unqualified(scope, name);
+    if (scope->unit->device_names.count && !entity.value)
+        note_device_name(scope, name->text, entity.decl != NULL);
     tv_leave(cx);
     return tv_failed(cx) ? (tv_entity){0} : entity;
 }

@@ -2,6 +2,8 @@
  * then in each -I, and then in the folder of the file that the user named and each folder above. */
 #include "reader/unit.h"
 
+#include "algebra/notation/conflict.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
@@ -83,6 +85,10 @@ const tv_source *tv_header_source(tv_reader *reader, tv_header *header)
 {
     if (!header->source && !header->error.message && !tv_failed(reader->cx)) {
         header->source = tv_source_read(reader->cx, header->path);
+        header->has_conflict =
+            header->source && !tv_check_no_conflict(reader->cx, header->source, TV_CXX);
+        if (header->has_conflict)
+            header->source = NULL;
         if (header->source)
             header->cleaned =
                 !reader->options.keeps_page_text && tv_blank_page_text(header->source);

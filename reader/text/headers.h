@@ -25,6 +25,7 @@ struct tv_header {
     tv_directive *directives; /* likewise */
     tv_diagnostic error;      /* why it cannot be read */
     bool cleaned;             /* of a web page's text */
+    bool has_conflict;        /* the error is that it has the markers of a merge conflict */
     tv_unit *unit;            /* its active view */
     tv_file_items *items;     /* its all-branches view */
 

@@ -51,7 +51,10 @@ static bool is_selected(tv_preprocessor *pp, tv_directive *branch)
         return !branch->never;
     tv_run tokens = tv_directive_tokens(cx, branch);
     group->undetermined |= tv_condition_is_undetermined(pp->unit, tv_run_from(tokens, 1));
+    group->choice = group->choice ? group->choice : tv_device_choice_in(pp->unit, branch);
     bool holds = tv_condition_holds(pp->unit, branch, NULL, TV_LATEST);
+    if (holds && group->choice && tv_has_alternative(branch))
+        group->of_code = group->choice;
     if (tv_can_recover(cx)) {
         tv_diagnostic error = tv_take_error(cx);
         group->error = tv_format(cx, "the #%s at %s:%zu cannot be evaluated: %s%s",
@@ -84,6 +87,8 @@ static void note_skipped(tv_preprocessor *pp, tv_directive *branch)
     if (group->undetermined && !branch->never)
         tv_scan_inactive(pp, (tv_inactive_code){skipped, *pp->owner, current(pp)->header},
                          tv_cursor_in_branch(branch));
+    if (group->choice && !branch->never)
+        tv_note_device_branch(pp->unit, branch, group->choice);
     if (pp->files.count == 1)
         TV_PUSH(ctx_of(pp), &pp->unit->skipped_branches, skipped);
 }
@@ -94,7 +99,8 @@ static void conditional(tv_preprocessor *pp, tv_directive *d)
     bool taken = d->kind != TV_DIRECTIVE_IF; /* the branch that ends here */
     if (!taken)
         TV_PUSH(ctx_of(pp), &pp->groups,
-                (tv_if_group){d, .in_body = pp->in_body, .error = tv_condition_error(pp)});
+                (tv_if_group){d, .in_body = pp->in_body, .error = tv_condition_error(pp),
+                              .of_code = pp->groups.count ? innermost(pp)->of_code : NULL});
     for (; tv_opens_branch(d) && !tv_failed(ctx_of(pp)) && (taken || !is_selected(pp, d));
          d = d->next)
         note_skipped(pp, d);
@@ -174,6 +180,8 @@ static void include(tv_preprocessor *pp, tv_run operand)
         return;
     else if (header && tv_header_source(unit->reader, header))
         open_file(pp, header, tv_run_span(operand));
+    else if (header && header->has_conflict)
+        tv_reraise(cx, header->error);
     else if (found.name && (found.quoted || strchr(found.name, '/')))
         TV_PUSH(cx, &unit->missing, found.name);
 }
@@ -263,6 +271,12 @@ static void execute(tv_preprocessor *pp, tv_directive *d)
         pragma(pp, tv_directive_operand(cx, d));
 }
 
+static void depend_on(tv_unit *unit, const tv_device_choice *choice)
+{
+    unit->choice = unit->choice ? unit->choice : choice;
+    unit->any_choice = unit->any_choice ? unit->any_choice : choice;
+}
+
 static tv_token pull(void *data)
 {
     tv_preprocessor *pp = data;
@@ -273,6 +287,8 @@ static tv_token pull(void *data)
             execute(pp, tv_cursor_directive(&file->cursor));
             continue;
         }
+        if (pp->groups.count && innermost(pp)->of_code)
+            depend_on(pp->unit, innermost(pp)->of_code);
         if (token.kind != TV_TOKEN_END)
             return token;
         if (pp->groups.count > file->groups)
@@ -290,6 +306,8 @@ static tv_token pull(void *data)
 static tv_macro *find(void *data, const tv_token *name)
 {
     const tv_preprocessor *pp = data;
+    if (pp->unit->device_macros.count)
+        depend_on(pp->unit, tv_map_get(&pp->unit->device_macros, name->text, name->length));
     return tv_unit_macro(pp->unit, name, TV_LATEST);
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     bool in_body;      /* see tv_preprocessor */
     bool undetermined; /* one of its conditions so far names a macro that nothing has set */
     const char *error; /* why the branch may be the wrong one; inner groups inherit it */
+    const tv_device_choice *choice;  /* of its conditions so far */
+    const tv_device_choice *of_code; /* on which the code in its active branch depends */
 } tv_if_group;
 
 /* Code in an inactive branch that a compiler's predefined macros may make active. */
@@ -69,6 +71,14 @@ void tv_note_inactive_include(tv_preprocessor *pp, tv_inactive_code code, tv_run
 
 /* At the end of the unit: looks through those files, unless they were included after all. */
 void tv_scan_inactive_includes(tv_preprocessor *pp);
+
+/* --- device.c --- */
+
+/* Whether another branch of its group has code. */
+bool tv_has_alternative(tv_directive *taken);
+
+/* Notes the macros and the names that a branch defines which only a device would take. */
+void tv_note_device_branch(tv_unit *unit, tv_directive *branch, const tv_device_choice *choice);
 
 /* --- condition.c --- */
 

@@ -4,14 +4,14 @@
 #include "reader/ops/op_readers.h"
 #include "reader/traits/trait_names.h"
 
-#define MAX_OWN_INSTANCES 64
+#define MAX_OWN_INSTANCES 128
 
-static const char *argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
+const char *tv_argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value)
 {
     tv_text out = {.cx = cx};
     if (value->kind == TV_VALUE_LIST) {
         for (size_t i = 0; i < value->list.count; i++)
-            tv_printf(&out, "%s%s", i ? "," : "", argument_text(cx, p, value->list.at[i]));
+            tv_printf(&out, "%s%s", i ? "," : "", tv_argument_text(cx, p, value->list.at[i]));
         return tv_string(&out);
     }
     bool number = value->kind == TV_VALUE_TUPLE && value->tuple->kind == TV_TUPLE_INT;
@@ -27,8 +27,17 @@ tv_sample tv_sample_named(tv_instance *instance)
     tv_text text = {.cx = cx};
     for (size_t i = 0; i < parameters.count; i++)
         tv_printf(&text, "%s%s=%s", i ? ";" : "", parameters.at[i].name,
-                  argument_text(cx, parameters.at[i], instance->bound[i]));
+                  tv_argument_text(cx, parameters.at[i], instance->bound[i]));
     return (tv_sample){instance, parameters.count ? tv_string(&text) : NULL};
+}
+
+tv_decls tv_specializations_of(const tv_instance *op)
+{
+    const tv_decl *primary = op && op->primary && op->primary->templated ? op->primary : NULL;
+    const tv_specializations *found =
+        primary ? tv_map_get(&primary->unit->specializations, primary->name, strlen(primary->name))
+                : NULL;
+    return found ? found->all : (tv_decls){0};
 }
 
 bool tv_has_sample(tv_samples samples, tv_sample sample)
@@ -138,32 +147,30 @@ static void add_primary(tv_samples *samples, tv_decl *specialization, tv_decl *p
     }
 }
 
-static void add_named_by_header(tv_samples *samples, tv_decl *specialization)
+/* Returns whether those are all of the op's instances: it has only a few full specializations. */
+static bool add_named_by_header(tv_samples *samples, tv_decl *specialization)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
     const tv_instance *op = tv_instance_in(tv_pattern_head(specialization));
     tv_recover(cx);
     if (!op || !op->primary || !op->primary->templated)
-        return;
+        return false;
     tv_decl *primary = op->primary;
-    size_t length = strlen(primary->name);
-    const tv_specializations *specializations =
-        tv_map_get(&primary->unit->specializations, primary->name, length);
+    tv_decls forms = tv_specializations_of(op);
     tv_trait_kind kind = tv_trait_kind_of(specialization);
-    /* Each form of a copy has its own body. Those of an MMA differ only in their types. */
-    size_t most = kind == TV_COPY_TRAIT ? MAX_OWN_INSTANCES : 2;
-    for (size_t i = 0; specializations && i < specializations->all.count && i < MAX_OWN_INSTANCES &&
-                       samples->count < most;
-         i++)
-        if (specializations->all.at[i]->owner == primary->owner)
-            add_use(samples, specialization,
-                    specialized_op(primary, specializations->all.at[i], kind));
-    if (specializations && primary->defined && kind == TV_COPY_TRAIT)
+    bool all = forms.count && forms.count <= MAX_OWN_INSTANCES && !primary->defined;
+    for (size_t i = 0; i < forms.count && i < MAX_OWN_INSTANCES; i++) {
+        all &= !forms.at[i]->templated;
+        if (forms.at[i]->owner == primary->owner)
+            add_use(samples, specialization, specialized_op(primary, forms.at[i], kind));
+    }
+    if (forms.count && primary->defined && kind == TV_COPY_TRAIT)
         add_primary(samples, specialization, primary);
-    const tv_decls *aliases = tv_map_get(&primary->unit->aliases, primary->name, length);
-    for (size_t i = 0;
-         aliases && i < aliases->count && i < MAX_OWN_INSTANCES && samples->count < most; i++)
+    const tv_decls *aliases =
+        tv_map_get(&primary->unit->aliases, primary->name, strlen(primary->name));
+    for (size_t i = 0; aliases && i < aliases->count && i < MAX_OWN_INSTANCES; i++)
         add_use(samples, specialization, tv_definition_value(aliases->at[i], NULL));
+    return all && samples->count;
 }
 
 tv_samples tv_samples_of(tv_decl *specialization)
@@ -177,12 +184,17 @@ tv_samples tv_samples_of(tv_decl *specialization)
     }
     if (op)
         add_from_options(&samples, specialization, op);
+    if (samples.count)
+        return samples;
     TV_EACH_OP_READER (row)
         if (row->samples && op && !samples.count)
             samples = row->samples(specialization, op);
-    if (!samples.count &&
-        tv_run_find(specialization->pattern, ",") == specialization->pattern.count)
-        add_named_by_header(&samples, specialization);
-    return samples.count ? samples
-                         : tv_guess_samples(specialization, tv_trait_kind_of(specialization));
+    for (size_t i = 0; i < samples.count; i++)
+        samples.at[i].sampled = "sampled: only the shapes that the specification lists were tried";
+    bool op_alone = tv_run_find(specialization->pattern, ",") == specialization->pattern.count;
+    if (samples.count || (op_alone && add_named_by_header(&samples, specialization)))
+        return samples;
+    if (!samples.count)
+        samples = tv_guess_samples(specialization, tv_trait_kind_of(specialization));
+    return tv_complete_samples(specialization, samples);
 }

@@ -4,12 +4,17 @@
 
 #include "reader/values/entities.h"
 
+#define TV_MAX_PARAMETERS 64 /* a set of them has a bit for each */
+
 /* A specialization with its parameters bound. */
 typedef struct {
     tv_instance *instance;
     const char *text;  /* "S=half_t;D=float"; NULL if it has no parameters */
     const char *error; /* why these arguments are not valid, or NULL */
     bool limited;      /* trying these arguments reached a limit */
+    bool evaluated; /* its layouts were, so the instance's `used` says which parameters they use */
+    uint64_t unknown;    /* the parameters whose types were not found */
+    const char *sampled; /* which other instances were not tried, in words; or NULL */
 } tv_sample;
 
 typedef TV_LIST(tv_sample) tv_samples;
@@ -54,6 +59,11 @@ tv_samples tv_samples_of(tv_decl *specialization);
 /* The instance, with the text of its arguments. */
 tv_sample tv_sample_named(tv_instance *instance);
 
+const char *tv_argument_text(tv_ctx *cx, tv_parameter p, const tv_value *value);
+
+/* Those of an op's template. `op` may be NULL. */
+tv_decls tv_specializations_of(const tv_instance *op);
+
 bool tv_has_sample(tv_samples samples, tv_sample sample);
 
 /* --- samples.c --- */
@@ -61,8 +71,24 @@ bool tv_has_sample(tv_samples samples, tv_sample sample);
 /* For a specialization of a trait of this kind, or of its op. */
 tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind);
 
-/* The static_assert of the trait or its op that these arguments break, or NULL. */
+/* --- enumerate.c --- */
+
+/* The `known` samples, then the other instances if there are few; each says what was not tried. */
+tv_samples tv_complete_samples(tv_decl *specialization, tv_samples known);
+
+/* --- assertions.c --- */
+
+/* The static_assert of the trait or its op that these arguments break, or NULL. The instance's
+ * `used` is set to the parameters that it read. One that cannot be evaluated counts as true. */
 const char *tv_sample_error(tv_instance *instance);
+
+/* The same for one class. */
+const char *tv_failed_assertion(tv_instance *class);
+
+tv_decls tv_assertions_of(tv_decl *class);
+
+/* Whether `to` is this same argument, and not just equal to it. */
+bool tv_is_passed_on(const tv_value *from, const tv_value *to);
 
 /* --- raw_scan.c --- */
 

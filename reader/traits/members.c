@@ -105,6 +105,50 @@ void tv_mark_unreadable(tv_trait *trait, const tv_unit *unit, tv_diagnostic erro
     tv_reset_steps(cx);
 }
 
+/* Where the trait's own file declares an op of that name after all: "acme::Load". */
+static const char *op_elsewhere(const tv_unit *unit, const char *name)
+{
+    for (size_t i = 0; i < unit->namespaces.count; i++) {
+        const tv_decl *decl = tv_declared(unit, unit->namespaces.at[i], name);
+        if (decl && decl->kind != TV_DECL_NAMESPACE && decl->kind != TV_DECL_FUNCTION)
+            return tv_qualified_name(unit->reader->cx, decl);
+    }
+    return NULL;
+}
+
+/* Says that nothing declares the trait's op, unless its name chose a model; or else NULL. */
+static const char *missing_op(const tv_trait *trait, tv_instance *instance)
+{
+    tv_ctx *cx = instance->unit->reader->cx;
+    const tv_token *name = tv_op_name(instance->decl->pattern);
+    if (trait->op.cxx_name || trait->op.basis || !name || tv_failed(cx))
+        return NULL;
+    tv_values arguments = tv_pattern_values(instance);
+    const tv_value *op = arguments.count ? arguments.at[0] : NULL;
+    const char *text = tv_token_text(cx, name);
+    if (!tv_recover(cx) || !op || op->kind != TV_VALUE_TYPE || op->type.declaration ||
+        op->type.bits || tv_inactive_type(instance->unit, text))
+        return NULL;
+    const char *meant = op_elsewhere(instance->unit, text);
+    return tv_format(cx, "the op %s was not found, so its trait was checked only against itself%s",
+                     trait->name,
+                     meant ? tv_format(cx, " (did you mean %s?)", meant)
+                           : tv_missing_includes_hint(instance->unit,
+                                                      (tv_diagnostic){.code = TV_E_UNKNOWN_NAME}));
+}
+
+/* Fills the layouts, and notes whether a device compiler may give others. */
+static bool fill_for_device(tv_trait *trait, tv_instance *instance)
+{
+    tv_reader *reader = instance->unit->reader;
+    reader->assumed = NULL;
+    bool filled = tv_fill_layouts(trait, instance);
+    if (filled && reader->assumed)
+        trait->needs_arch =
+            tv_format(reader->cx, "it %s", tv_describe_device_choice(reader, reader->assumed));
+    return filled;
+}
+
 tv_trait *tv_trait_of(tv_sample sample)
 {
     tv_instance *instance = sample.instance;
@@ -114,9 +158,10 @@ tv_trait *tv_trait_of(tv_sample sample)
     if (!trait)
         return NULL;
     trait->instance = sample.text;
+    trait->sampled = sample.sampled;
     if (decl->error || sample.error)
         tv_fail(cx, "%s", decl->error ? decl->error : sample.error);
-    if (!tv_fill_layouts(trait, instance)) {
+    if (!fill_for_device(trait, instance)) {
         tv_diagnostic error = tv_take_error(cx);
         /* C++ lets such a type be named, and fails only where it is used. */
         if (!sample.text && error.code == TV_E_INCONGRUENT)
@@ -136,5 +181,6 @@ tv_trait *tv_trait_of(tv_sample sample)
         tv_addressing_in(trait->op.instruction) == TV_BLOCK_ORIGIN && parameters.count == 1 &&
         parameters.at->pack)
         trait->instance = NULL; /* the pack only carries a tensor's strides */
+    trait->missing_op = missing_op(trait, instance);
     return trait;
 }

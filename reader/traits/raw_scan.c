@@ -4,6 +4,7 @@
 #include "reader/traits/trait_names.h"
 
 #define MAX_HEAD 1024 /* tokens between `struct` and `{` */
+#define MAX_BODY 4096 /* tokens after that, which are searched for waivers */
 
 /* The index of the template's name, if the tokens that follow a `struct` specialize a trait. */
 static size_t specialized_at(tv_run head)
@@ -28,6 +29,7 @@ typedef struct {
     tv_map trait_macros;             /* macros that make traits, from any branch of this file */
     const tv_decl *trait;            /* the last indexed trait that was passed */
     const tv_skipped_branch *varied; /* the last branch that gave it another member */
+    tv_span head; /* the last `template` that was passed, unless a `;` has followed it */
     tv_traits missed;
 } raw_scan;
 
@@ -50,12 +52,32 @@ static const char *suggestion(raw_scan *w, const tv_skipped_branch *skipped)
     return w->suggestion;
 }
 
+/* From the head of the trait at `at` to the end of its last line, or to its closing brace if the
+ * cursor is inside it. */
+static tv_span extent_of(const raw_scan *w, tv_span at)
+{
+    if (w->trait && at.offset < w->trait->whole.offset + w->trait->whole.length)
+        return w->trait->whole;
+    tv_span whole = w->head.source ? tv_span_join(w->head, at) : at;
+    tv_cursor cursor = w->cursor;
+    bool inside = cursor.lexer.offset && at.source->text[cursor.lexer.offset - 1] == '{';
+    for (size_t depth = inside, n = 0; depth && n < MAX_BODY; n++) {
+        tv_token t = tv_cursor_next(&cursor);
+        if (t.kind == TV_TOKEN_END)
+            break;
+        depth = depth + (tv_punctuator(&t) == '{') - (tv_punctuator(&t) == '}');
+        whole = depth ? whole : tv_span_join(whole, t.at);
+    }
+    return whole;
+}
+
 static void add(raw_scan *w, tv_trait_kind kind, tv_span at, tv_run arguments, tv_trait_state state,
                 const char *reason)
 {
     TV_PUSH(w->cx, &w->missed,
             TV_MAKE(w->cx, tv_trait, kind, tv_trait_name(w->cx, arguments), .at = at,
-                    .state = state, .reason = reason));
+                    .state = state, .reason = reason,
+                    .waivers = tv_waivers_of(w->cx, extent_of(w, at))));
 }
 
 static void report(raw_scan *w, tv_trait_kind kind, tv_span at, tv_run arguments,
@@ -207,6 +229,8 @@ tv_traits tv_missed_traits(tv_unit *unit)
     }
     tv_token token = tv_cursor_next(&w.cursor);
     while (token.kind != TV_TOKEN_END && !tv_failed(w.cx)) {
+        if (tv_token_is(&token, "template") || tv_punctuator(&token) == ';')
+            w.head = token.kind == TV_TOKEN_NAME ? token.at : TV_NOWHERE;
         if (token.kind == TV_TOKEN_DIRECTIVE)
             token = after_directive(&w, tv_cursor_directive(&w.cursor));
         else if (tv_token_is(&token, "struct") || tv_token_is(&token, "class"))
@@ -221,6 +245,8 @@ tv_traits tv_missed_traits(tv_unit *unit)
         else
             token = tv_cursor_next(&w.cursor);
     }
+    w.trait = NULL;
+    w.head = TV_NOWHERE;
     for (size_t i = 0; i < unit->unknown_macro_calls.count; i++)
         report_unknown_macro(&w, unit->unknown_macro_calls.at[i]);
     return w.missed;

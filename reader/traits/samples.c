@@ -1,34 +1,25 @@
-/* The arguments on which a partial specialization is checked, where the user names none.
- *
- * The header's own uses of the op come first. Failing those, each parameter has a list of likely
- * values, and a search finds the first choice that passes the static_asserts and evaluates. A
- * failure changes only the parameters that it read. */
-#include "reader/traits/instances.h"
+/* Guesses the arguments of a partial specialization. Each parameter has a list of likely values,
+ * and a search finds the first choice that passes the static_asserts and evaluates. A failure
+ * changes only the parameters that it read. Baselines name these instances, so the order of the
+ * values must not change between releases. */
+#include "reader/traits/domains.h"
 #include "reader/traits/trait_names.h"
 
 #define MAX_TRIALS 400
 #define MAX_FLAGS 3
-#define MAX_PARAMETERS 64 /* a bit for each */
 
-typedef struct {
-    const char *text;
-    const tv_value *value;
-} candidate;
-
-typedef TV_LIST(candidate) candidates;
-
-static candidates listed(tv_reader *reader, const char *texts)
+static tv_trial_values listed(tv_reader *reader, const char *texts)
 {
     tv_ctx *cx = reader->cx;
-    candidates *all = tv_map_get(&reader->samples, texts, strlen(texts));
-    if (all || !(all = TV_NEW(cx, candidates)))
-        return all ? *all : (candidates){0};
+    tv_trial_values *all = tv_map_get(&reader->samples, texts, strlen(texts));
+    if (all || !(all = TV_NEW(cx, tv_trial_values)))
+        return all ? *all : (tv_trial_values){0};
     for (const char *p = texts; *p; p += *p == ' ') {
         const char *text = tv_substring(cx, p, strcspn(p, " "));
         const tv_value *value = tv_evaluate_text(cx, &tv_algebra_scope, "<sample>", text);
         if (value && value->kind == TV_VALUE_ANSWER)
             value = tv_value_int(cx, tv_as_int(cx, value));
-        TV_PUSH(cx, all, (candidate){text, value});
+        TV_PUSH(cx, all, (tv_trial_value){text, value});
         p += strcspn(p, " ");
     }
     tv_map_put(cx, &reader->samples, texts, strlen(texts), all);
@@ -71,27 +62,27 @@ static const char *likely_numbers(const char *name, bool mma)
     return mma ? "128 64 256 32 16 8 4 2 1 0" : "4 2 8 16 32 64 128 256 1 0";
 }
 
-static candidates enumerators(const tv_cxx_scope *scope, const tv_instance *type)
+static tv_trial_values enumerators(const tv_cxx_scope *scope, const tv_instance *type)
 {
     tv_ctx *cx = tv_scope_ctx(scope);
-    candidates all = {0};
+    tv_trial_values all = {0};
     tv_decls items = type->primary->items;
     size_t first =
         items.count && tv_run_is(items.at[0]->value, 0, "-"); /* as ScaleIn::Neg is rare */
     for (size_t i = 0; i < items.count; i++) {
         tv_decl *item = items.at[(first + i) % items.count];
         TV_PUSH(cx, &all,
-                (candidate){tv_format(cx, "%s::%s", type->primary->name, item->name),
-                            tv_entity_value(scope, (tv_entity){item, type->outer}, NULL)});
+                (tv_trial_value){tv_format(cx, "%s::%s", type->primary->name, item->name),
+                                 tv_entity_value(scope, (tv_entity){item, type->outer}, NULL)});
     }
     return all;
 }
 
 /* A parameter in `Copy_Traits<P>` is an op. The candidates are those of the file's first traits. */
-static candidates ops_for(tv_decl *specialization, const char *parameter)
+static tv_trial_values ops_for(tv_decl *specialization, const char *parameter)
 {
     tv_ctx *cx = specialization->unit->reader->cx;
-    candidates all = {0};
+    tv_trial_values all = {0};
     tv_run base = specialization->type;
     bool wraps = false;
     for (size_t i = 0; i < base.count; i++)
@@ -103,36 +94,62 @@ static candidates ops_for(tv_decl *specialization, const char *parameter)
                                  ? NULL
                                  : tv_pattern_head(trait);
         if (op)
-            TV_PUSH(cx, &all, (candidate){tv_trait_name(cx, trait->pattern), op});
+            TV_PUSH(cx, &all, (tv_trial_value){tv_trait_name(cx, trait->pattern), op});
     }
     return all;
 }
 
-static candidates candidates_for(tv_decl *specialization, tv_parameter p, bool mma)
+tv_type_values tv_values_of_type(tv_decl *specialization, tv_parameter p)
+{
+    tv_reader *reader = specialization->unit->reader;
+    tv_type_values values = {0};
+    if (p.pack || !p.type.count || tv_run_has(p.type, "auto size_t ssize_t ptrdiff_t uint"))
+        return values;
+    if (tv_run_has(p.type, "bool"))
+        return (tv_type_values){listed(reader, "false true")};
+    tv_parameters others = tv_parameters_of(specialization);
+    for (size_t i = 0; i < others.count; i++)
+        if (tv_run_has(p.type, others.at[i].name))
+            return values;
+    tv_cxx_scope scope = tv_cxx_scope_of(specialization, NULL);
+    scope.ns = specialization->lexical;
+    const tv_value *named = tv_evaluate_run(&scope, p.type);
+    const tv_instance *type = tv_instance_in(named);
+    if (type && type->primary && type->primary->kind == TV_DECL_ENUM)
+        values.all = enumerators(&scope, type);
+    bool unknown =
+        named ? named->kind == TV_VALUE_WORD : tv_error_code(reader->cx) == TV_E_UNKNOWN_NAME;
+    if (tv_failed(reader->cx))
+        values.all.count = 0;
+    if (tv_recover(reader->cx) && unknown)
+        values.missing =
+            (tv_diagnostic){TV_INVALID, tv_run_span(p.type),
+                            tv_format(reader->cx, "%s, the type of its parameter %s, was not found",
+                                      tv_run_text(reader->cx, p.type), p.name),
+                            TV_E_UNKNOWN_NAME};
+    return values;
+}
+
+/* A parameter whose type is `missing` gets one value, which stands for any. */
+static tv_trial_values candidates_for(tv_decl *specialization, tv_parameter p, bool mma,
+                                      tv_diagnostic *missing)
 {
     tv_reader *reader = specialization->unit->reader;
     tv_ctx *cx = reader->cx;
-
-    candidates all = {0};
+    tv_trial_values all = {0};
     if (p.pack) {
-        TV_PUSH(cx, &all, (candidate){"", tv_value_list(cx, (tv_values){0})});
+        TV_PUSH(cx, &all, (tv_trial_value){"", tv_value_list(cx, (tv_values){0})});
         return all;
     }
     if (!p.type.count) {
         all = ops_for(specialization, p.name);
         return all.count ? all : listed(reader, likely_types(p.name, mma));
     }
-    if (tv_run_has(p.type, "bool"))
-        return listed(reader, "false true");
-    tv_cxx_scope scope = tv_cxx_scope_of(specialization, NULL);
-    scope.ns = specialization->lexical;
-    const tv_instance *type = tv_instance_in(tv_evaluate_run(&scope, p.type));
-    if (type && type->primary && type->primary->kind == TV_DECL_ENUM)
-        all = enumerators(&scope, type);
-    if (tv_failed(cx))
-        all.count = 0;
-    tv_recover(cx);
-    return all.count ? all : listed(reader, likely_numbers(p.name, mma));
+    tv_type_values values = tv_values_of_type(specialization, p);
+    *missing = values.missing;
+    if (missing->message)
+        TV_PUSH(cx, &values.all, (tv_trial_value){"?", tv_value_int(cx, tv_int_of(0))});
+    return values.all.count ? values.all : listed(reader, likely_numbers(p.name, mma));
 }
 
 /* --- Trials --- */
@@ -142,73 +159,15 @@ typedef struct {
     tv_decl *decl;
     tv_trait_kind kind;
     tv_parameters parameters;
-    candidates lists[MAX_PARAMETERS];
-    size_t first[MAX_PARAMETERS], moved[MAX_PARAMETERS];
+    tv_choice_of_arguments choice;
+    size_t first[TV_MAX_PARAMETERS]; /* the candidate from which each parameter starts */
+    tv_diagnostic missing[TV_MAX_PARAMETERS];
     tv_sample limited; /* the first trial of the latest search that reached a limit */
 } search;
 
-static candidate chosen(const search *s, size_t i)
+static tv_trial_value chosen(const search *s, size_t i)
 {
-    return s->lists[i].at[(s->first[i] + s->moved[i]) % s->lists[i].count];
-}
-
-/* Why a static_assert of the class fails, or NULL. One that cannot be evaluated counts as true. */
-static const char *failed_assertion(tv_instance *class)
-{
-    tv_ctx *cx = class->unit->reader->cx;
-    for (size_t i = 0; i < class->decl->items.count; i++) {
-        tv_decl *assertion = class->decl->items.at[i];
-        class->used = 0;
-        class->members = (tv_map){0};
-        const tv_value *value = tv_definition_value(assertion, class);
-        bool failed = value && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
-        tv_recover(cx);
-        if (failed)
-            return tv_format(cx, "static_assert(%s) fails", tv_run_text(cx, assertion->value));
-    }
-    return NULL;
-}
-
-/* Whether `to` is this same argument, and not just equal to it. Passing a number on makes a new
- * value around the same tuple. */
-static bool is_passed_on(const tv_value *from, const tv_value *to)
-{
-    return from == to || (from && to && from->kind == TV_VALUE_TUPLE &&
-                          to->kind == TV_VALUE_TUPLE && from->tuple == to->tuple);
-}
-
-/* Why a static_assert of the op fails, or NULL. The trait's `used` is set to those of its
- * parameters that the assertion read. */
-static const char *failed_op_assertion(tv_instance *trait, tv_instance *op)
-{
-    if (!op || !op->primary || op->primary->kind != TV_DECL_CLASS || !tv_choose_definition(op))
-        return NULL;
-    const char *error = failed_assertion(op);
-    uint64_t involved = 0;
-    for (size_t k = 0; error && k < tv_parameters_of(op->decl).count && k < MAX_PARAMETERS; k++)
-        for (size_t i = 0; op->used >> k & 1 && i < tv_parameters_of(trait->decl).count; i++)
-            involved |= (uint64_t)is_passed_on(trait->bound[i], op->bound[k]) << i % MAX_PARAMETERS;
-    trait->used = involved ? involved : trait->used;
-    return error;
-}
-
-const char *tv_sample_error(tv_instance *instance)
-{
-    tv_ctx *cx = instance->unit->reader->cx;
-    const char *error = failed_assertion(instance);
-    if (error)
-        return error;
-    instance->used = 0;
-    bool met = tv_meets_constraint(instance);
-    tv_recover(cx);
-    tv_values arguments = met ? tv_pattern_values(instance) : (tv_values){0};
-    for (size_t i = 0; i < arguments.count; i++)
-        met &= !tv_is_disabled(arguments.at[i]);
-    if (!met)
-        return "the template does not apply to these arguments";
-    error = arguments.count ? failed_op_assertion(instance, tv_instance_in(arguments.at[0])) : NULL;
-    tv_recover(cx);
-    return error;
+    return s->choice.lists[i].at[(s->first[i] + s->choice.moved[i]) % s->choice.lists[i].count];
 }
 
 /* Whether the instance is valid and evaluates. In both cases its `used` says which parameters
@@ -219,7 +178,7 @@ static bool try_sample(tv_sample *sample)
     tv_ctx *cx = instance->unit->reader->cx;
     size_t warnings = cx->warning_count;
     if (!tv_names_trait(instance->name))
-        return !(sample->error = failed_assertion(instance));
+        return !(sample->error = tv_failed_assertion(instance));
     sample->error = tv_sample_error(instance);
     if (!sample->error && tv_has_better_specialization(instance))
         sample->error = "another specialization applies";
@@ -249,7 +208,7 @@ static bool is_unused(const search *s, size_t i, uint64_t used)
 {
     tv_parameter p = s->parameters.at[i];
     tv_run pattern = s->decl->pattern;
-    return !(used >> i & 1) && !p.pack && !p.type.count && !s->moved[i] &&
+    return !(used >> i & 1) && !p.pack && !p.type.count && !s->choice.moved[i] &&
            !tv_run_has(tv_run_part(pattern, 0, tv_run_find(pattern, ",")), p.name) &&
            s->kind == TV_COPY_TRAIT;
 }
@@ -263,18 +222,16 @@ static const char *text_of(const search *s, uint64_t used)
     return tv_string(&out);
 }
 
-/* Backjumps: gives the next candidate to the last parameter that was involved in the failure and
- * has one left. False if none has. */
-static bool advance(search *s, uint64_t involved, uint64_t *conflicts)
+bool tv_next_arguments(tv_choice_of_arguments *c, uint64_t involved)
 {
-    for (size_t i = s->parameters.count; i--;) {
-        if (involved >> i & 1 && s->moved[i] + 1 < s->lists[i].count) {
-            s->moved[i]++;
-            conflicts[i] |= involved;
+    for (size_t i = c->count; i--;) {
+        if (involved >> i & 1 && c->moved[i] + 1 < c->lists[i].count) {
+            c->moved[i]++;
+            c->conflicts[i] |= involved;
             return true;
         }
-        involved |= involved >> i & 1 ? conflicts[i] : 0;
-        s->moved[i] = conflicts[i] = 0;
+        involved |= involved >> i & 1 ? c->conflicts[i] : 0;
+        c->moved[i] = c->conflicts[i] = 0;
     }
     return false;
 }
@@ -283,8 +240,8 @@ static bool advance(search *s, uint64_t involved, uint64_t *conflicts)
  * passes the static_asserts. */
 static bool find_sample(search *s, tv_sample *out)
 {
-    uint64_t conflicts[MAX_PARAMETERS] = {0};
-    memset(s->moved, 0, sizeof s->moved);
+    for (size_t i = 0; i < s->parameters.count; i++)
+        s->choice.moved[i] = s->choice.conflicts[i] = 0;
     s->limited = (tv_sample){0};
     for (size_t trial = 0; trial < MAX_TRIALS; trial++) {
         const tv_value **bound = TV_ARRAY(s->cx, const tv_value *, s->parameters.count + 1);
@@ -293,7 +250,7 @@ static bool find_sample(search *s, tv_sample *out)
         tv_sample sample = {tv_instance_of(s->decl, bound)};
         if (!sample.instance)
             return false;
-        bool good = try_sample(&sample);
+        bool good = sample.evaluated = try_sample(&sample);
         if (tv_failed(s->cx)) { /* other arguments may stay within the limit */
             sample.error = tv_take_error(s->cx).message;
             sample.limited = true;
@@ -307,7 +264,7 @@ static bool find_sample(search *s, tv_sample *out)
             sample.text = text_of(s, good ? sample.instance->used : UINT64_MAX);
             *out = sample;
         }
-        if (good || !advance(s, sample.instance->used, conflicts))
+        if (good || !tv_next_arguments(&s->choice, sample.instance->used))
             return good;
     }
     return false;
@@ -337,17 +294,39 @@ static void add_flags(search *s, tv_samples *all, size_t from, size_t left)
         add_flags(s, all, from + 1, left - 1);
 }
 
+/* An argument of a type that was not found cannot be guessed. The sample stands only if it is an
+ * MMA's, whose layouts evaluate without that argument. */
+static void note_missing_types(const search *s, tv_sample *sample)
+{
+    for (size_t i = s->parameters.count; i--;) {
+        if (!s->missing[i].message)
+            continue;
+        sample->unknown |= UINT64_C(1) << i;
+        sample->sampled = s->missing[i].message;
+    }
+    bool stands =
+        s->kind == TV_MMA_TRAIT && sample->evaluated && !(sample->instance->used & sample->unknown);
+    if (sample->unknown && !stands)
+        tv_reraise(s->cx, s->missing[__builtin_ctzll(sample->unknown)]);
+}
+
 tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
 {
     search s = {specialization->unit->reader->cx, specialization, kind,
                 tv_parameters_of(specialization)};
     tv_samples all = {0};
-    if (s.parameters.count > MAX_PARAMETERS)
-        tv_exceed(s.cx, "it has more than the limit of %d template parameters", MAX_PARAMETERS);
+    if (s.parameters.count > TV_MAX_PARAMETERS)
+        tv_exceed(s.cx, "it has more than the limit of %d template parameters", TV_MAX_PARAMETERS);
     for (size_t i = 0; i < s.parameters.count && !tv_failed(s.cx); i++)
-        s.lists[i] = candidates_for(specialization, s.parameters.at[i], kind == TV_MMA_TRAIT);
+        s.choice.lists[i] =
+            candidates_for(specialization, s.parameters.at[i], kind == TV_MMA_TRAIT, &s.missing[i]);
+    s.choice.count = s.parameters.count;
     tv_sample first = {0};
     bool good = !tv_failed(s.cx) && find_sample(&s, &first);
+    if (first.instance)
+        note_missing_types(&s, &first);
+    if (tv_failed(s.cx))
+        return all;
     if (first.instance)
         TV_PUSH(s.cx, &all, first);
     if (!good || !first.instance)
@@ -355,7 +334,7 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
 
     /* One instance can be right by luck. A second changes each parameter that the layouts use. */
     for (size_t i = 0; i < s.parameters.count; i++)
-        s.first[i] = s.moved[i] + (first.instance->used >> i & 1);
+        s.first[i] = s.choice.moved[i] + (first.instance->used >> i & 1);
     if (first.instance->used)
         add_new(&s, &all);
     if (kind == TV_COPY_TRAIT)

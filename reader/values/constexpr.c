@@ -1,5 +1,6 @@
-/* A header's own constexpr functions, as far as they consist of constants, aliases, `if` and
- * `return`. A loop, an assignment or an overload is left to --cxx. */
+/* A header's own constexpr functions, as far as they consist of constants, aliases, `using`,
+ * static_asserts, `if` and `return`. A loop, an assignment or an overload is left to --cxx. */
+#include "reader/text/preprocess.h"
 #include "reader/values/entities.h"
 
 typedef struct {
@@ -61,18 +62,62 @@ tv_run tv_chosen_branch(const tv_cxx_scope *scope, tv_run statement)
     return holds ? tv_run_part(rest, 0, length) : tv_run_from(rest, length + 1);
 }
 
-/* `using name = value;` or `type name = value;`. False if it is neither. */
+/* `using namespace a;` or `using a::name;`. False if it is neither. */
+static bool bring_in(tv_cxx_scope *scope, tv_run s)
+{
+    tv_ctx *cx = tv_scope_ctx(scope);
+    if (!tv_run_is(s, 0, "using") || tv_run_has(s, "= ,") || s.count < 4)
+        return false;
+    bool whole = tv_run_is(s, 1, "namespace");
+    tv_run path = tv_run_part(s, 1U + whole, s.count - 1);
+    const char *last = tv_token_text(cx, &path.at[path.count - 1]);
+    const tv_node *name = tv_parse(cx, path.at, path.count, TV_CXX);
+    if (!name || name->kind != TV_NODE_NAME)
+        return false;
+    tv_entity entity = tv_look_up(scope, name);
+    if (!entity.decl) /* CuTe's own names are built in, under any namespace */
+        return whole ? tv_is_library_namespace(last) : tv_is_builtin(scope->unit->reader, last);
+    if (whole)
+        scope->locals = TV_MAKE(cx, tv_local, "", NULL, scope->locals, .brings_in = entity.decl);
+    else if (!entity.decl->templated)
+        bind_local(scope, last, tv_entity_value(scope, entity, name));
+    return whole ? entity.decl->kind == TV_DECL_NAMESPACE : !entity.decl->templated;
+}
+
+/* An assertion that cannot be evaluated counts as true. False if the statement is no assertion. */
+static bool check_assertion(const tv_cxx_scope *scope, tv_run s)
+{
+    tv_ctx *cx = tv_scope_ctx(scope);
+    if (!tv_token_among(s.at, TV_STATIC_ASSERTS))
+        return false;
+    tv_run condition = tv_asserted_condition(s);
+    const tv_value *value = tv_evaluate_run(scope, condition);
+    bool fails = tv_is_number(value) && tv_int_is(tv_as_int(cx, value), 0) && !tv_failed(cx);
+    if (tv_recover(cx) && fails)
+        tv_fail_with(cx, TV_E_DISABLED, tv_run_span(s), "static_assert(%s) fails",
+                     tv_run_text(cx, condition));
+    return true;
+}
+
+/* `using name = value;`, `type name = value;` or `type name{value};`. False if it is none. */
 static bool define_local(tv_cxx_scope *scope, tv_run s)
 {
-    size_t equals = tv_run_find(s, "=");
-    tv_run type = tv_run_part(s, 0, equals - 1), text = tv_run_part(s, equals + 1, s.count - 1);
-    if (equals < 2 || !text.count || !tv_run_is_name(s, 0) || !tv_run_is_name(s, equals - 1) ||
-        tv_run_has(type, ". -> * & { else for while do switch") ||
+    size_t start = tv_run_find(s, "=");
+    bool braced = start == s.count && tv_run_is(s, s.count - 2, "}");
+    for (size_t i = 0; braced && i < s.count && start == s.count; i = tv_run_skip(s, i))
+        start = tv_run_is(s, i, "{") ? i : start;
+    tv_run type = tv_run_part(s, 0, start - 1);
+    tv_run text = tv_run_part(s, start + 1, s.count - 1 - braced);
+    if (start < 2 || !(text.count || braced) || !tv_run_is_name(s, 0) ||
+        !tv_run_is_name(s, start - 1) ||
+        tv_run_has(type, ". -> * & { else for while do switch struct class enum") ||
         tv_run_find(text, ",") < text.count)
         return false;
-    const tv_value *value = tv_evaluate_run(scope, text);
-    bind_local(scope, tv_token_text(tv_scope_ctx(scope), &s.at[equals - 1]),
-               tv_run_is(s, 0, "using") ? value : tv_converted(scope, type, value));
+    const tv_value *value = tv_evaluate_run(scope, text.count ? text : tv_bare_type(type));
+    if (!text.count && value && value->kind == TV_VALUE_TYPE && value->type.bits)
+        return false; /* `int n{}` is no type, and is left to the compiler */
+    bind_local(scope, tv_token_text(tv_scope_ctx(scope), &s.at[start - 1]),
+               tv_run_is(s, 0, "using") || !text.count ? value : tv_converted(scope, type, value));
     return true;
 }
 
@@ -92,7 +137,7 @@ static const tv_value *run(const tv_decl *decl, tv_cxx_scope scope, tv_run code)
             result = run(decl, scope, tv_chosen_branch(&scope, s));
         else if (tv_run_is(s, 0, "return"))
             result = tv_evaluate_run(&scope, tv_run_part(s, 1, s.count - 1));
-        else if (!tv_token_among(s.at, "; static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V") &&
+        else if (!tv_run_is(s, 0, ";") && !check_assertion(&scope, s) && !bring_in(&scope, s) &&
                  !define_local(&scope, s))
             needs_compiler(decl, tv_format(cx, "has a statement that starts with `%s`",
                                            tv_token_text(cx, s.at)));
@@ -101,16 +146,38 @@ static const tv_value *run(const tv_decl *decl, tv_cxx_scope scope, tv_run code)
     return result;
 }
 
+/* The tokens of a body, in the branches that its conditions select. */
+static tv_run active_tokens(const tv_decl *decl)
+{
+    tv_unit *unit = decl->unit;
+    tv_ctx *cx = unit->reader->cx;
+    tv_tokens tokens = {0};
+    tv_cursor cursor = tv_cursor_in(decl->body, decl->directives);
+    for (tv_token t; (t = tv_cursor_next(&cursor)).kind != TV_TOKEN_END && tv_spend(cx, 1);) {
+        tv_directive *d = t.kind == TV_TOKEN_DIRECTIVE ? tv_cursor_directive(&cursor) : NULL;
+        if (!d) {
+            tv_assume_host(unit->reader, tv_map_get(&unit->device_macros, t.text, t.length));
+            TV_PUSH(cx, &tokens, t);
+        } else if (d->kind == TV_DIRECTIVE_ELSE) {
+            tv_cursor_jump(&cursor, tv_end_of_group(d));
+        } else if (d->kind == TV_DIRECTIVE_IF) {
+            for (; tv_opens_branch(d); d = d->next) {
+                tv_assume_host(unit->reader, tv_device_choice_in(unit, d));
+                if (tv_condition_holds(unit, d, NULL, decl->order))
+                    break;
+            }
+            tv_cursor_jump(&cursor, d);
+        } else if (d->kind != TV_DIRECTIVE_ENDIF && d->kind != TV_DIRECTIVE_PRAGMA) {
+            needs_compiler(decl, "has a directive in its body");
+        }
+    }
+    return tv_run_of(&tokens);
+}
+
 static tv_run code_of(const tv_decl *decl)
 {
-    if (decl->value.count)
-        return decl->value;
-    tv_ctx *cx = decl->unit->reader->cx;
-    if (decl->directives->at.offset < decl->body.offset + decl->body.length)
-        needs_compiler(decl, "has a directive in its body");
-    tv_run tokens = tv_run_lex_span(cx, decl->body, &(tv_tokens){0});
-    tv_spend(cx, tokens.count);
-    return tv_unit_expand(decl->unit, tokens, decl->order, false);
+    return decl->value.count ? decl->value
+                             : tv_unit_expand(decl->unit, active_tokens(decl), decl->order, false);
 }
 
 /* --- Calls --- */
@@ -198,7 +265,7 @@ const tv_value *tv_function_value(const tv_cxx_scope *scope, tv_entity entity, c
 {
     tv_ctx *cx = tv_scope_ctx(scope);
     const tv_decl *decl = entity.decl;
-    if (decl->unit->header->role == TV_CORE_HEADER)
+    if (!tv_evaluates_functions_in(decl->unit, decl->owner))
         return needs_compiler(decl, "is not one of those that are built in");
     if (may_be_overloaded(decl, name && name->left))
         return needs_compiler(decl, "is declared more than once");

@@ -77,8 +77,7 @@ int tv_count_of(const tv_cxx_scope *scope, tv_run tokens, int most)
 
 /* --- Declarations --- */
 
-/* A declaration's type, without the specifiers around it. */
-static tv_run bare_type(tv_run type)
+tv_run tv_bare_type(tv_run type)
 {
     while (type.count > 1 &&
            (tv_token_among(type.at, "static inline constexpr consteval const friend __host__ "
@@ -94,7 +93,7 @@ static tv_run bare_type(tv_run type)
 const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_value *value)
 {
     tv_ctx *cx = tv_scope_ctx(scope);
-    type = bare_type(type);
+    type = tv_bare_type(type);
     if (!tv_is_number(value) || !type.count || tv_run_has(type, "auto"))
         return value;
     const tv_value *to = tv_evaluate_run(scope, type);
@@ -117,7 +116,7 @@ const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_va
 static tv_run initialiser(tv_decl *decl)
 {
     return decl->value.count || decl->kind != TV_DECL_CONSTANT ? decl->value
-                                                               : bare_type(decl->type);
+                                                               : tv_bare_type(decl->type);
 }
 
 const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
@@ -208,6 +207,8 @@ const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity e, const tv
     if (!e.decl)
         return tv_value_or_raise(cx, e.value);
     tv_decl *decl = e.decl;
+    tv_reader *reader = scope->unit->reader;
+    tv_assume_host(reader, decl->choice);
     if (decl->templated)
         return fresh_value(scope, e, name);
     const char *key = (const char *)&decl->order;
@@ -215,7 +216,13 @@ const tv_value *tv_entity_value(const tv_cxx_scope *scope, tv_entity e, const tv
         e.in ? tv_map_get(&e.in->members, key, sizeof decl->order) : decl->known;
     if (value)
         return value;
+    const tv_device_choice *assumed = reader->assumed;
+    reader->assumed = NULL;
     value = fresh_value(scope, e, name);
+    bool is_the_hosts = reader->assumed != NULL; /* it is not kept, so that each use notes that */
+    tv_assume_host(reader, assumed);
+    if (is_the_hosts)
+        return value;
     if (e.in)
         tv_map_put(cx, &e.in->members, key, sizeof decl->order, (void *)value);
     else

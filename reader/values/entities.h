@@ -23,6 +23,7 @@ struct tv_instance {
     tv_map members;         /* their values so far */
     TV_LIST(struct tv_base) bases;
     bool bases_known;
+    const tv_device_choice *choice; /* on which its bases depend, or NULL */
 };
 
 typedef struct tv_base {
@@ -38,6 +39,7 @@ typedef struct tv_local {
     const tv_value *value; /* NULL if it could not be deduced */
     const struct tv_local *earlier;
     bool item;
+    tv_decl *brings_in; /* the namespace of a `using namespace`, whose name is "" */
 } tv_local;
 
 /* A point in a header, as a scope. Only what was declared before `order` is seen. */
@@ -79,6 +81,9 @@ tv_entity tv_find_member(tv_instance *instance, const char *name, tv_diagnostic 
 /* The same, but a member that is not there fails the context. */
 tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at);
 
+/* Fills the `bases` of an instance that has a definition, unless they are known. */
+void tv_evaluate_bases(tv_instance *instance);
+
 bool tv_is_builtin(tv_reader *reader, const char *name);
 
 /* cute, cutlass, std, and the ports: hute, mutlass. */
@@ -111,6 +116,9 @@ const tv_value *tv_evaluate_at(const tv_cxx_scope *scope, const tv_node *node, b
 
 /* The class that a value is, or NULL. */
 tv_instance *tv_instance_in(const tv_value *value);
+
+/* A declaration's type, without the specifiers around it. */
+tv_run tv_bare_type(tv_run type);
 
 /* `value`, once it is stored in a variable of this type. Fails the context if it would change. */
 const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_value *value);

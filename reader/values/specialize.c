@@ -402,6 +402,9 @@ bool tv_choose_definition(tv_instance *instance)
     if (!instance->decl && !tv_failed(cx) && primary &&
         (primary->defined || primary->kind != TV_DECL_CLASS))
         instance->decl = primary;
+    instance->unit->reader->undefined_instances += !instance->decl && primary && primary->templated;
+    if (instance->decl)
+        tv_assume_host(instance->unit->reader, instance->decl->choice);
     if (!instance->decl && !tv_failed(cx))
         tv_fail_with(cx, TV_E_UNKNOWN_NAME, TV_NOWHERE,
                      "%s is not defined in this file or its includes",

@@ -51,3 +51,18 @@ Test(verify, running_out_of_memory_is_never_a_pass)
         cr_assert(verdict != TV_HOLDS && bytes < (size_t)1 << 28, "with %zu bytes", bytes);
     }
 }
+
+Test(verify, takes_a_requirement_and_exclusions)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const char *path = tv_test_file("a.tv", "SM75_U32x1_LDSM_N\n"
+                                            "Weak = copy_trait((1,8):(0,1), (1,8):(0,1))");
+    const tv_report *report = tv_verify(cx, path, OPTIONS("--require=model"));
+    const tv_result *weak = tv_report_result(report, 1);
+    cr_assert(tv_report_verdict(report) == TV_UNDECIDED && tv_result_reason(weak));
+    ASSERT_TEXT(tv_finding_rule(tv_result_finding(weak, 0)), "unproven");
+    report = tv_verify(cx, path, OPTIONS("--require=model", "--exclude=Weak"));
+    cr_assert_eq(tv_report_verdict(report), TV_HOLDS);
+    cr_assert_null(tv_verify(cx, path, OPTIONS("--require=all")));
+    ASSERT_HAS(tv_error(cx), "--require takes model|hardware");
+}

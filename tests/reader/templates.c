@@ -18,8 +18,8 @@ Test(templates, samples_obey_the_static_asserts)
     const char *narrow = "{ static_assert(sizeof(T) == 1 && is_same_v<T, int8_t>);\n"
                          "  static_assert(N == 16, \"\"); }";
     ASSERT_TEXT(digest_of(vector(narrow, "")), "my::Vec<T,N>[T=int8_t;N=16] 128");
-    ASSERT_HAS(digest_of(vector("{ static_assert(N == 77); }", "")),
-               "undecided: static_assert(N == 77) fails; name other arguments with --instance");
+    ASSERT_HAS(digest_of(vector("{ static_assert(N * N == 77); }", "")),
+               "undecided: static_assert(N * N == 77) fails; name other arguments with --instance");
 }
 
 Test(templates, the_instances_that_the_header_names_come_first)
@@ -174,7 +174,8 @@ Test(cxx, value_arguments_of_any_type_compile)
                      "template <class T, T V, bool B> struct A;\n"
                      "using Mine = A<my::In::Mode, my::In::Mode::a, true>;\n" NEEDS_COMPILER;
     const char *text = compilable(op, "class T, T V, bool B", "A<T, V, B>", "f(int(V) + B)");
-    ASSERT_TEXT(with_compiler(text, "c++"), "A<T,V,B>[T=cute::my::In::Mode;V=3;B=true] 8");
+    ASSERT_TEXT(with_compiler(text, "c++"), "A<T,V,B>[T=cute::my::In::Mode;V=3;B=true] 8; "
+                                            "A<T,V,B>[T=cute::my::In::Mode;V=3;B=false] 6");
 }
 
 Test(cxx, the_compiler_sees_the_text_that_the_reader_saw)

@@ -82,6 +82,52 @@ static bool refute_composition(tv_check *check, const tv_layout *inverse, tv_tra
     return finding != NULL;
 }
 
+/* Of an op that moves data between registers and an address in each thread, the side that is in
+ * registers; else TV_MEMBERS. */
+static tv_member_id register_side(const tv_check *check)
+{
+    const tv_placement *seen = check->seen ? tv_seen_by(check, tv_strongest_witness(check)) : NULL;
+    if (!seen || !tv_is_transfer(seen) || check->trait->copy.val_id.layout ||
+        seen->src.space == TV_ANY_SPACE || seen->dst.space == TV_ANY_SPACE ||
+        (seen->src.space == TV_REGISTERS) == (seen->dst.space == TV_REGISTERS))
+        return TV_MEMBERS;
+    return seen->src.space == TV_REGISTERS ? TV_SRC : TV_DST;
+}
+
+/* Whether the two give each thread other bits. */
+static bool differ(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return !tv_layout_equal(a, b) && (!tv_int_eq(tv_size(cx, a), tv_size(cx, b)) ||
+                                      tv_same_function(cx, a, b).verdict == TV_REFUTED);
+}
+
+/* A Ref that composes may still not be the one that CuTe's builders expect. */
+static void warn_of_unusual_ref(tv_check *check)
+{
+    tv_ctx *cx = check->cx;
+    const tv_trait *trait = check->trait;
+    tv_trait_side ref = tv_side_of(trait, TV_REF);
+    if (check->is_candidate || check->result->findings.count || tv_is_conversion(cx, trait))
+        return;
+    bool not_src = differ(cx, ref.layout, trait->copy.src.layout);
+    bool not_dst = differ(cx, ref.layout, trait->copy.dst.layout);
+    tv_member_id wanted = not_src || not_dst ? register_side(check) : TV_MEMBERS;
+    if (!(not_src && not_dst) && !(wanted == TV_SRC ? not_src : wanted == TV_DST && not_dst))
+        return;
+    tv_finding *finding =
+        tv_refute_layout(check, ref, "RefLayout is %s",
+                         not_src && not_dst ? "neither SrcLayout nor DstLayout"
+                                            : tv_format(cx, "%s, the side of the addresses",
+                                                        tv_member_name(not_src ? TV_DST : TV_SRC)));
+    finding->severity = TV_WARNING;
+    if (wanted != TV_MEMBERS)
+        tv_note(cx, finding,
+                "make_tiled_copy_A, _B and _C expect the side that is in registers, %s",
+                tv_member_name(wanted));
+    else
+        tv_note(cx, finding, "a tiled copy's thread and value layouts then describe neither side");
+}
+
 static void check_ref_layout(tv_check *check)
 {
     tv_ctx *cx = check->cx;
@@ -100,13 +146,14 @@ static void check_ref_layout(tv_check *check)
     }
     /* If Ref is one of the sides, its errors have been reported at that side. */
     bool own = !tv_layout_equal(ref.layout, src.layout) && !tv_layout_equal(ref.layout, dst.layout);
-    if (!own && check->result->findings.count)
+    if (!own && (check->result->findings.count || tv_fills_one_lane_in_32(cx, trait, ref.layout)))
         return;
     const tv_layout *inverse = tv_right_inverse(cx, ref.layout);
     if (refute_composition(check, inverse, src) || refute_composition(check, inverse, dst))
         return;
     if (own && !tv_is_conversion(cx, trait))
         refute_excess(check, ref, dst, "no thread copies");
+    warn_of_unusual_ref(check);
 }
 
 static void check_registers(tv_check *check, tv_trait_side side, tv_registers registers,
@@ -157,9 +204,12 @@ const tv_rule tv_agreement_rules[] = {
         .id = TV_RULE_REF_LAYOUT,
         .name = "ref-layout",
         .summary = "right_inverse(RefLayout) does not compose with a side, or loses bits",
-        .why = "A tiled copy is laid out in RefLayout's terms, and CuTe reaches each side through "
-               "this composition. So RefLayout must name just the bits that are copied, and stay "
-               "within ValID if there is one. It is nearly always SrcLayout or DstLayout.",
+        .why =
+            "A tiled copy is laid out in RefLayout's terms, and CuTe reaches each side through "
+            "this composition. So RefLayout must name just the bits that are copied, and stay "
+            "within ValID if there is one. It is a warning if RefLayout is neither SrcLayout nor "
+            "DstLayout, or if it is the side of the addresses of a load or a store whose other "
+            "side is in registers.",
         .wrong = "Move = copy_trait(ref = (32,16):(16,1),\n"
                  "    src = (32,32):(32,1), dst = (32,32):(32,1))",
         .right = "Move = copy_trait(ref = (32,32):(32,1),\n"

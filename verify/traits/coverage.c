@@ -182,7 +182,7 @@ static void check_hole(tv_check *check)
         tv_trait_side side = sides.at[i];
         tv_int block = mma ? tile_of(cx, trait, side.id).size : tv_cosize(cx, side.layout);
         tv_answer answer = tv_covers(cx, side.layout, tv_tuple_of(cx, block));
-        if (!is_refuted(check, side, answer))
+        if (!is_refuted(check, side, answer) || tv_fills_one_lane_in_32(cx, trait, side.layout))
             continue;
         size_t reached = count_values(check, side.layout, &block);
         tv_finding *finding = tv_refute_layout(
@@ -302,9 +302,10 @@ const tv_rule tv_coverage_rules[] = {
         .id = TV_RULE_HOLE,
         .name = "hole",
         .summary = "bits of the block, or elements of an MMA's tile, are never named",
-        .why = "CuTe inverts these layouts to partition a tensor, and an inverse stops at the "
-               "first gap. In a trait with a ValID, which may touch only part of its block on "
-               "purpose, this is a warning.",
+        .why =
+            "CuTe inverts these layouts to partition a tensor, and an inverse stops at the "
+            "first gap. In a trait with a ValID, which may touch only part of its block on "
+            "purpose, this is a warning; the lanes that tcgen05.cp.4x256b leaves out are no hole.",
         .wrong = "Move = copy_trait(\n    src = (32,32):(64,1),\n    dst = (32,32):(64,1))",
         .right = "Move = copy_trait(\n    src = (32,32):(32,1),\n    dst = (32,32):(32,1))",
         .check = {[TV_KIND_COPY] = check_hole, [TV_KIND_MMA] = check_hole},

@@ -6,18 +6,21 @@
 #include "verify/traits/judge.h"
 #include "verify/traits/mma.h"
 
-/* The op, in a trait that may have no layouts. */
-static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options)
+/* The op, in a trait that may have no layouts. `*name` is set to what a trait has to call it. */
+static const tv_trait *find_op(tv_ctx *cx, const char *text, tv_library_options options,
+                               const char **name)
 {
     tv_instruction instruction = tv_instruction_parse(text);
     tv_trait_kind kind = tv_is_mma(instruction) ? TV_MMA_TRAIT : TV_COPY_TRAIT;
+    *name = "YourOp";
     if (instruction.family)
-        return TV_MAKE(cx, tv_trait, kind, .name = "YourOp", .op.kind = kind,
+        return TV_MAKE(cx, tv_trait, kind, .name = *name, .op.kind = kind,
                        .op.instruction = instruction, .op.basis = TV_BASIS_DECLARED);
     options.reader.bare_ops = true;
     const tv_library *library = tv_library_open(cx, &options);
     const tv_value *value = library ? tv_evaluate_text(cx, library->scope, "<op>", text) : NULL;
     const tv_trait *trait = tv_object_if(value, &tv_trait_class);
+    *name = trait ? tv_qualify_names(cx, library->scope, text) : text;
     return value && !trait ? tv_type_error(cx, value, "a copy op or an MMA op") : trait;
 }
 
@@ -142,12 +145,13 @@ static void infer_mma(tv_ctx *cx, tv_trait *inferred, tv_observation seen, tv_in
 
 tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *options)
 {
-    const tv_trait *given = find_op(cx, op, options->library);
+    const char *name;
+    const tv_trait *given = find_op(cx, op, options->library, &name);
     tv_trait *inferred = given ? TV_MAKE(cx, tv_trait, .kind = given->kind, .op = given->op) : NULL;
     if (!inferred)
         return (tv_inference){0};
     inferred->op.block = NULL; /* an error in the op's other members is no error in the trait */
-    tv_inference found = {.name = tv_instruction_parse(op).family ? given->name : op};
+    tv_inference found = {.name = name};
     tv_observation seen = options->gpu || options->emulate ? run_op(cx, given, options, &found)
                                                            : observe_model(cx, &given->op, &found);
     if (!seen.placement) {

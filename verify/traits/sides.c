@@ -227,3 +227,17 @@ bool tv_is_multicast(tv_ctx *cx, const tv_trait *trait)
     return tv_mode_broadcasts(cx, trait->copy.src.layout, 1) &&
            tv_int_eq(tv_size(cx, trait->copy.src.layout), tv_size(cx, trait->copy.dst.layout));
 }
+
+bool tv_fills_one_lane_in_32(tv_ctx *cx, const tv_trait *trait, const tv_layout *side)
+{
+    enum { LANES = 128, QUARTERS = 4, BITS = 256 };
+    const tv_layout *val_id = tv_get_layout(trait, TV_VAL_ID);
+    tv_span body = trait->op.body;
+    if (tv_rank(val_id) != 2 || !tv_mode_is_uniform(cx, side, 0) ||
+        (body.source ? !strstr(tv_span_text(cx, body), ".4x256b") : trait->op.basis))
+        return false;
+    return tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 0)), LANES) &&
+           tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 1)), BITS) &&
+           tv_layout_equal(tv_coalesce(cx, tv_mode_at(cx, side, 1)),
+                           tv_leaf64(cx, (int64_t)QUARTERS * BITS, LANES / QUARTERS));
+}

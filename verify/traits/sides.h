@@ -93,6 +93,10 @@ bool tv_is_conversion(tv_ctx *cx, const tv_trait *trait);
 /* A source that repeats its bits to fill the destination. */
 bool tv_is_multicast(tv_ctx *cx, const tv_trait *trait);
 
+/* A side of tcgen05.cp.4x256b, which fills one lane in each quarter of tensor memory. CuTe numbers
+ * its bits within all 128 lanes. An op whose body is another instruction is not excused. */
+bool tv_fills_one_lane_in_32(tv_ctx *cx, const tv_trait *trait, const tv_layout *side);
+
 /* The bits that a side's registers hold; 0 where they are not known. */
 tv_int tv_register_bits(tv_ctx *cx, tv_registers registers);
 

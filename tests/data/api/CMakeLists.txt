@@ -16,5 +16,5 @@ foreach(library IN ITEMS tvcheck static)
 endforeach()
 
 enable_testing()
-tvcheck_add_test(right ../verify/ops.hpp OPTIONS --strict --only Load_*)
+tvcheck_add_test(right ../verify/ops.hpp REQUIRE model EXCLUDE Trans* OPTIONS --strict)
 tvcheck_add_test(wrong ../verify/ops.hpp)
