@@ -147,10 +147,9 @@ static void put_evidence_notes(tv_text *out, const tv_report *report, bool liste
         tv_printf(out, "%zu judged by name, since the op's body was not found; -I may supply it\n",
                   by_name);
     if (unmodelled && !listed && !report->required)
-        tv_printf(
-            out,
-            "No model applies to %zu copy trait%s; --verbose says why, and what would decide.\n",
-            unmodelled, tv_plural((int64_t)unmodelled));
+        tv_printf(out,
+                  "No model applies to %zu trait%s; --verbose says why, and what would decide.\n",
+                  unmodelled, tv_plural((int64_t)unmodelled));
 }
 
 static void put_coverage_notes(tv_text *out, const tv_report *report, bool listed)

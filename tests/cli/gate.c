@@ -107,6 +107,24 @@ Test(gate, an_accepted_fault_does_not_stand_for_evidence)
     ASSERT_EXIT(TVCHECK("verify", "--require=model", "--baseline", baseline, path), 3);
 }
 
+/* The release read nothing of an MMA's op, and hashed this entry without it. */
+Test(gate, a_released_baseline_accepts_an_mma_whose_op_is_now_read)
+{
+    const char *path =
+        header("struct Op { using DRegisters = float[1]; using ARegisters = float[1];\n"
+               "  using BRegisters = float[1]; using CRegisters = float[1]; };\n"
+               "template <> struct MMA_Traits<Op> { using Shape_MNK = Shape<_2,_1,_1>;\n"
+               "  using ThrID = Layout<_1>; using BLayout = Layout<Shape<_1,_1>>;\n"
+               "  using ALayout = BLayout; using CLayout = BLayout; };");
+    const char *baseline =
+        tv_test_file("base.json", "{\"tvcheck_baseline\": 1, \"entries\": [\n"
+                                  "{\"file\": \"\", \"name\": \"Op\", \"rule\": \"hole\", "
+                                  "\"fingerprint\": \"ae93d6832123cc89\"},\n"
+                                  "{\"file\": \"\", \"name\": \"Op\", \"rule\": \"hole\", "
+                                  "\"fingerprint\": \"ae93d6832123cc89\"}]}");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--baseline", baseline, path), 0), "1 accepted");
+}
+
 Test(gate, a_plan_needs_a_model_of_its_atom)
 {
     static const char plan[] = "copy(make_tiled_copy(Copy_Atom<%s,float>, 32:1, 1:1), "
@@ -122,15 +140,25 @@ Test(gate, a_plan_needs_a_model_of_its_atom)
 Test(gate, an_op_that_no_model_decides_is_emulated)
 {
     tv_test_needs_nvrtc();
-#define LOOPING(shift)                                                                            \
-    "template <class...> struct Copy_Traits; typedef unsigned uint32_t;\n"                        \
-    "struct Loop { using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n"             \
-    "  __device__ static void copy(uint32_t const &s, uint32_t &d) {\n"                           \
-    "    auto turn = [](uint32_t x) { return __funnelshift_l(x, x, " shift "); }; d = turn(s);\n" \
-    "} };\n" TRAIT("Loop")
-    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(PROVEN LOOPING("0"))), 0),
-               "1 on emulated evidence, 1 on model evidence");
-    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(LOOPING("8"))), 1),
+#define JUMPING(shift) "template <class...> struct Copy_Traits; typedef unsigned uint32_t;
+    " \
+    " struct Jump {
+        using SRegisters = uint32_t[1];
+        using DRegisters = uint32_t[1];
+        " \
+    " __device__ static void
+        copy(uint32_t const &s, uint32_t &d)
+        {
+            " \
+    " goto end;
+        end:
+            d = __funnelshift_l(s, s, " shift ");
+        }
+    };
+    " TRAIT(" Jump ")
+        ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(PROVEN JUMPING("0"))), 0),
+                   "1 on emulated evidence, 1 on model evidence");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(JUMPING("8"))), 1),
                "wrong-transfer");
 }
 

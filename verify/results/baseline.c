@@ -167,17 +167,44 @@ static const char *key_of(tv_ctx *cx, const entry *e)
                      e->instance ? e->instance : "");
 }
 
-static void suppress(tv_ctx *cx, tv_map *unused, const tv_result *result, tv_finding *finding)
+/* The fingerprint that a finding had while tvcheck knew less of the trait's op: nothing of an
+ * MMA's, and of a copy's only its registers. A baseline from that time still accepts it. */
+static const char *earlier_fingerprint(tv_ctx *cx, const tv_result *result,
+                                       const tv_finding *finding)
 {
-    entry wanted = entry_of(cx, result, finding);
-    const char *key = key_of(cx, &wanted);
+    tv_trait trait = *result->of_trait.trait;
+    tv_result earlier = *result;
+    earlier.of_trait.trait = &trait;
+    trait.op.instruction = (tv_instruction){0};
+    if (trait.kind == TV_MMA_TRAIT)
+        trait.op.src = trait.op.dst = (tv_registers){0};
+    return tv_fingerprint(cx, &earlier, finding);
+}
+
+/* Takes an unused entry that equals `wanted`, if there is one. */
+static bool use_entry(tv_ctx *cx, tv_map *unused, const entry *wanted)
+{
+    const char *key = key_of(cx, wanted);
     entry *match = tv_map_get(unused, key, strlen(key));
-    if (!match || finding->suppressed)
-        return;
+    if (!match)
+        return false;
     match->used = true;
     tv_map_put(cx, unused, key, strlen(key), match->next);
-    finding->suppressed = "baseline";
-    finding->in_baseline = true;
+    return true;
+}
+
+static void suppress(tv_ctx *cx, tv_map *unused, const tv_result *result, tv_finding *finding)
+{
+    if (finding->suppressed)
+        return;
+    entry wanted = entry_of(cx, result, finding);
+    finding->in_baseline = use_entry(cx, unused, &wanted);
+    if (!finding->in_baseline && tv_result_trait(result) &&
+        finding != tv_unproven_finding(result)) {
+        wanted.fingerprint = earlier_fingerprint(cx, result, finding);
+        finding->in_baseline = use_entry(cx, unused, &wanted);
+    }
+    finding->suppressed = finding->in_baseline ? "baseline" : NULL;
 }
 
 static void add_to_set(tv_ctx *cx, tv_map *set, const char *text)
