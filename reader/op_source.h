@@ -35,6 +35,9 @@ tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait);
  * be indexed. */
 uint64_t tv_trait_source_hash(tv_reader *reader, const tv_trait *trait);
 
+/* The same, of the op alone. It is 0 if no header defines the op. */
+uint64_t tv_op_source_hash(tv_reader *reader, const tv_op *op);
+
 /* Whether including the header of `other` as well might change what the names in `op` mean. */
 bool tv_header_conflicts_with(const tv_op_source *other, const tv_op_source *op);
 

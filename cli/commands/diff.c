@@ -6,11 +6,13 @@
 #include "verify/discover.h"
 
 /* Each version gets a reader of its own, since their includes may differ. */
-static const tv_report *read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)
+static tv_source_version read_version(tv_ctx *cx, const tv_arguments *arguments, size_t i)
 {
     tv_selection selection = tv_selection_of(arguments);
-    return tv_discover(cx, tv_library_of(cx, arguments),
-                       (tv_strings){&arguments->operands.at[i], 1, 1}, &selection);
+    const tv_library *library = tv_library_of(cx, arguments);
+    tv_strings operand = {&arguments->operands.at[i], 1, 1};
+    return (tv_source_version){tv_discover(cx, library, operand, &selection),
+                               library ? library->reader : NULL};
 }
 
 static void put_text(tv_text *out, const tv_diff *diff)
@@ -49,12 +51,12 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
         tv_fail(cx, "diff takes two operands, OLD and NEW");
         return TV_EXIT_BAD_INPUT;
     }
-    const tv_report *before = read_version(cx, arguments, 0);
-    const tv_report *after = read_version(cx, arguments, 1);
-    if (!before || !after)
+    tv_source_version before = read_version(cx, arguments, 0),
+                      after = read_version(cx, arguments, 1);
+    if (!before.report || !after.report)
         return TV_EXIT_BAD_INPUT;
-    bool unreadable = tv_print_report_problems(cx, before);
-    unreadable |= tv_print_report_problems(cx, after);
+    bool unreadable = tv_print_report_problems(cx, before.report);
+    unreadable |= tv_print_report_problems(cx, after.report);
     if (unreadable) /* the traits of an unreadable file would look added or removed */
         return TV_EXIT_BAD_INPUT;
 
@@ -84,7 +86,9 @@ const tv_command tv_diff_command = {
     .summary = "say which traits changed as functions",
     .details = "Compares the traits of two headers, folders or .tv files, name by name. A trait\n"
                "is respelled if each layout is the same function; renumbered if all its layouts\n"
-               "renumber the bits in the same way; otherwise changed, with a witness.\n\n"
+               "renumber the bits in the same way; otherwise changed, with a witness. It is\n"
+               "changed too if its op moves data otherwise, and undecided if the op's source has\n"
+               "changed and what it does is not known.\n\n"
                "Exit status: 2 for bad input, else 1 if a trait was changed or removed, else 3\n"
                "if one could not be compared, else 0.",
     .examples = "  tvcheck diff cutlass-4.2/include/cute/atom cutlass-4.3/include/cute/atom",

@@ -62,8 +62,12 @@ static uint64_t hash_from(tv_reader *reader, tv_span at)
     return sum;
 }
 
+uint64_t tv_op_source_hash(tv_reader *reader, const tv_op *op)
+{
+    return hash_from(reader, op->at) + hash_from(reader, op->body);
+}
+
 uint64_t tv_trait_source_hash(tv_reader *reader, const tv_trait *trait)
 {
-    return hash_from(reader, trait->at) + hash_from(reader, trait->op.at) +
-           hash_from(reader, trait->op.body);
+    return hash_from(reader, trait->at) + tv_op_source_hash(reader, &trait->op);
 }

@@ -289,7 +289,8 @@ static void read_function(tv_body *body, tv_entity function, const tv_value *con
         op->lowered ? op->lowered->block_count && tv_is_store(op->lowered->blocks->instruction)
                     : tv_signature_of(op->instruction).dst.addressing == TV_BLOCK_ADDRESS;
     if (is_copy && !stores_block && !can_write_destination(body)) {
-        tv_not_followed(body, "cannot write to its destination, which may be an address");
+        if (op->instruction.family || !has_step(all.at, TV_STEP_ASM))
+            tv_not_followed(body, "cannot write to its destination, which may be an address");
         op->lowered = NULL;
     }
     if (why)

@@ -130,5 +130,5 @@ Test(differential, lowered_bodies_agree_with_a_recorded_sample)
                   "%s", trait->name);
         followed += seen.placement != NULL;
     }
-    cr_expect_geq(followed, 10);
+    cr_expect_geq(followed, 12);
 }

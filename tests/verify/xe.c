@@ -252,12 +252,12 @@ Test(xe, a_body_counts_only_if_it_is_one_builtin_on_its_own_parameters)
         {"XeSubgroup2DBlockLoad<2,16,Unknown,1>{}(p, w, h, s, c, r);", "is not known"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
-        const tv_result *r = read_trait(
-            tv_format(tv_test_ctx(),
-                      "struct Op { static constexpr int N = 8;\n"
-                      "static void copy(void *p, int w, int h, int s, C c, T *r) { %s } };",
-                      cases[i][0]),
-            "Op");
+        const tv_result *r = read_trait(tv_format(tv_test_ctx(),
+                                                  "struct Op { static constexpr int N = 8;\n"
+                                                  "template <class T> static void copy(void *p, "
+                                                  "int w, int h, int s, C c, T *r) { %s } };",
+                                                  cases[i][0]),
+                                        "Op");
         ASSERT_HAS(instruction_of(r), cases[i][1]);
         if (!r->of_trait.trait->op.basis)
             cr_assert(r->outcome == TV_RESULT_PASS && !r->evidence[TV_BY_MODEL] && r->unchecked);

@@ -58,15 +58,6 @@ static tv_observation run(tv_ctx *cx, void *self, const tv_probe *p, const tv_ce
     return (tv_observation){.reason = reason, .fault = outcome.fault, .modelled = outcome.modelled};
 }
 
-/* The 100 of "sm_100a"; 0 for anything that is not of that form. */
-static int number_of(const char *arch)
-{
-    const char *digits = tv_starts_with(arch, "sm_") ? arch + strlen("sm_") : "";
-    size_t count = strspn(digits, "0123456789");
-    bool suffixed = digits[count] >= 'a' && digits[count] <= 'z';
-    return count < 2 || count > 3 || digits[count + suffixed] ? 0 : (int)strtol(digits, NULL, 10);
-}
-
 static void check_arch(tv_ctx *cx, tv_compiler *compiler, const char *arch)
 {
     tv_program empty = {"", .inputs = TV_HASH_START};
@@ -93,7 +84,8 @@ static void observe(tv_ctx *cx, tv_compiler *compiler, const char *arch, tv_prob
 {
     emulator e = new_emulator(cx);
     if (e.cx)
-        tv_observe_ops(cx, &(tv_executor){run, &e, number_of(arch), arch, compiler}, ops, seen);
+        tv_observe_ops(cx, &(tv_executor){run, &e, tv_arch_number(arch), arch, compiler}, ops,
+                       seen);
     tv_ctx_free(e.cx);
 }
 
@@ -112,7 +104,7 @@ tv_emulation tv_emulate(tv_ctx *cx, tv_probed_ops ops, const char *arch, tv_obse
     if (arch && tv_starts_with(arch, "compute_")) /* the same PTX, and the assembler checks it */
         arch = tv_format(cx, "sm_%s", arch + strlen("compute_"));
     tv_emulation done = {.arch = arch ? arch : TV_DEFAULT_ARCH};
-    if (!number_of(done.arch))
+    if (!tv_arch_number(done.arch))
         tv_fail(cx, "--arch takes a name such as sm_80 or sm_100a, not '%s'", done.arch);
     if (tv_failed(cx))
         return done;

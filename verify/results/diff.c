@@ -1,6 +1,9 @@
 #include "verify/results/diff.h"
 
 #include "base/map.h"
+#include "reader/op_source.h"
+#include "sim/models/model.h"
+#include "verify/probe/lowered.h"
 #include "verify/results/mma_change.h"
 #include "verify/traits/blocks.h"
 
@@ -111,7 +114,56 @@ static void compare_mmas(tv_ctx *cx, tv_change *change, const tv_trait *a, const
             compare_texts(cx, change, before.at[i].name, before.at[i].text, after.at[i].text);
 }
 
-static void compare(tv_ctx *cx, tv_change *change)
+/* What a copy() does, over whole warps; NULL if that is not known. */
+static const tv_placement *placement_of_op(tv_ctx *cx, const tv_trait *trait)
+{
+    const tv_op *op = &trait->op;
+    const tv_placement *p =
+        op->lowered ? tv_observe_lowered(cx, trait).placement
+        : op->basis && op->kind == TV_COPY_TRAIT && !tv_instruction_error(cx, op->instruction)
+            ? tv_model_placement(cx, op->instruction)
+            : NULL;
+    return p && !tv_placement_has(p, TV_COMPUTED)
+               ? tv_repeat_transfer(cx, p, tv_threads_to_launch(cx, trait))
+               : NULL;
+}
+
+/* Says where two placements differ, or gives NULL. */
+static const char *placement_difference(tv_ctx *cx, const tv_placement *a, const tv_placement *b)
+{
+    tv_end end = tv_located_end(a);
+    if (a->threads != b->threads || end != tv_located_end(b) ||
+        tv_addressing_of(a) != tv_addressing_of(b) || a->src.bits != b->src.bits ||
+        a->dst.bits != b->dst.bits)
+        return "the op has other operands or threads";
+    const tv_placed_operand *x = &a->operands[end], *y = &b->operands[end];
+    for (int32_t slot = 0; slot < tv_slot_count(a, x); slot++)
+        if (tv_location(x, slot) != tv_location(y, slot))
+            return tv_format(cx, "the op does something else with bit %d of thread %d's %s",
+                             slot % x->bits, slot / x->bits,
+                             end == TV_SOURCE ? "source" : "destination");
+    return NULL;
+}
+
+/* For ops that are not both one instruction: by what they do, or else by their text. */
+static void compare_ops(tv_ctx *cx, tv_change *change, tv_reader *const readers[2])
+{
+    const tv_trait *a = tv_result_trait(change->before), *b = tv_result_trait(change->after);
+    const tv_placement *before = placement_of_op(cx, a),
+                       *after = before ? placement_of_op(cx, b) : NULL;
+    const char *difference = after ? placement_difference(cx, before, after) : NULL;
+    if (difference)
+        note(cx, change, TV_CHANGED, difference);
+    if (after || !a->op.at.source || !b->op.at.source || tv_failed(cx) ||
+        tv_op_source_hash(readers[0], &a->op) == tv_op_source_hash(readers[1], &b->op))
+        return;
+    const char *why = b->op.why ? b->op.why : a->op.why;
+    note(cx, change, TV_NOT_COMPARED,
+         tv_format(cx, "the op's source has changed, and what it does is not known: %s",
+                   why ? why : "it has no model"));
+}
+
+static void compare(tv_ctx *cx, tv_change *change, tv_reader *const readers[2])
 {
     const tv_trait *a = tv_result_trait(change->before), *b = tv_result_trait(change->after);
     if (a->state == TV_TRAIT_SKIPPED && b->state == TV_TRAIT_SKIPPED) {
@@ -134,6 +186,11 @@ static void compare(tv_ctx *cx, tv_change *change)
     if (a->op.instruction.family && b->op.instruction.family)
         compare_texts(cx, change, "instruction", tv_instruction_text(cx, a->op.instruction),
                       tv_instruction_text(cx, b->op.instruction));
+    if (!a->op.basis || !b->op.basis)
+        compare_ops(cx, change, readers);
+    if (!a->op.invalid != !b->op.invalid)
+        note(cx, change, TV_CHANGED,
+             tv_format(cx, "the op %s", b->op.invalid ? "no longer assembles" : "now assembles"));
     if (a->kind == TV_MMA_TRAIT) {
         compare_mmas(cx, change, a, b);
     } else {
@@ -157,8 +214,9 @@ static const char *key_of(tv_ctx *cx, const tv_result *result)
     return tv_format(cx, "%s %s", tv_kind_name(result->kind), tv_result_title(cx, result));
 }
 
-tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *after)
+tv_diff tv_diff_reports(tv_ctx *cx, tv_source_version old_version, tv_source_version new_version)
 {
+    const tv_report *before = old_version.report, *after = new_version.report;
     tv_diff diff = {0};
     tv_map by_name = {0};
     candidate *old = TV_ARRAY(cx, candidate, before->results.count);
@@ -180,7 +238,7 @@ tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *af
             match->result = NULL;
             tv_map_put(cx, &by_name, key, strlen(key), match->next);
             tv_reset_steps(cx);
-            compare(cx, &change);
+            compare(cx, &change, (tv_reader *[]){old_version.reader, new_version.reader});
         }
         TV_PUSH(cx, &diff.changes, change);
     }

@@ -2,6 +2,7 @@
 #ifndef TV_VERIFY_RESULTS_DIFF_H
 #define TV_VERIFY_RESULTS_DIFF_H
 
+#include "reader/reader.h"
 #include "verify/results/result.h"
 
 typedef enum {
@@ -35,8 +36,14 @@ typedef struct {
     size_t counts[TV_CHANGE_KINDS];
 } tv_diff;
 
+/* The traits of one version, and the reader that read them. */
+typedef struct {
+    const tv_report *report;
+    tv_reader *reader;
+} tv_source_version;
+
 /* Pairs the traits by kind, name and instance, and compares each pair. */
-tv_diff tv_diff_reports(tv_ctx *cx, const tv_report *before, const tv_report *after);
+tv_diff tv_diff_reports(tv_ctx *cx, tv_source_version old_version, tv_source_version new_version);
 
 void tv_serialize_diff(tv_text *out, const tv_diff *diff);
 

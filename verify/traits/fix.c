@@ -207,13 +207,13 @@ static const tv_trait *fix_thr_id_or_ref(const tv_check *check)
     return fixed ? fixed : if_it_passes(check, &candidate);
 }
 
-/* The last error at this place; else the last of all. */
+/* The last error at this place; else the last of all. Unwritten bits follow from an earlier one. */
 static tv_finding *error_at(const tv_result *result, tv_span at)
 {
     tv_finding *last = NULL, *there = NULL;
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = result->findings.at[i];
-        if (finding->severity != TV_ERROR)
+        if (finding->severity != TV_ERROR || (last && finding->rule->id == TV_RULE_UNWRITTEN))
             continue;
         last = finding;
         if (finding->at.source == at.source && finding->at.offset == at.offset)

@@ -2,6 +2,7 @@
 
 #include "sim/models/model.h"
 #include "verify/probe/emulation.h"
+#include "verify/probe/lowered.h"
 #include "verify/traits/fit.h"
 #include "verify/traits/judge.h"
 #include "verify/traits/mma.h"
@@ -71,7 +72,22 @@ static tv_observation observe_in_emulator(tv_ctx *cx, tv_probed_ops op, const ch
     return done.unavailable ? (tv_observation){.reason = done.unavailable} : seen;
 }
 
-/* What it gives has the spaces in which the op was run, since they decide which side is Ref. */
+/* Lanes that exchange bits run as a whole warp, whatever the size of their groups. The spaces in
+ * which the op was run decide which side is Ref. */
+static tv_observation over_a_warp(tv_ctx *cx, const tv_placement *group, tv_space from, tv_space to,
+                                  tv_inference *found)
+{
+    const tv_placement *warp =
+        tv_repeat_transfer(cx, group, group->threads > 1 ? tv_nvidia.lanes : 1);
+    tv_placement *placement = warp ? tv_duplicate(cx, warp, sizeof *warp) : NULL;
+    if (placement) {
+        placement->src.space = from;
+        placement->dst.space = to;
+    }
+    found->transfer = group;
+    return (tv_observation){placement};
+}
+
 static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_options *options,
                              tv_inference *found)
 {
@@ -81,10 +97,6 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
                           ? "--gpu runs on NVIDIA cards, and this op is another vendor's"
                           : "--emulate runs NVIDIA's PTX, and this op is another vendor's"};
     tv_probe_options probing = {tv_reader_new(cx, &options->library.reader), options->spaces};
-    tv_trait launched = *given;
-    if (options->threads)
-        launched.thr_id.layout = tv_leaf64(cx, options->threads, 1);
-    given = &launched;
     tv_probed_ops ops = tv_prepare_ops(cx, &probing, &given, 1);
     if (!ops.count)
         return (tv_observation){0};
@@ -94,17 +106,36 @@ static tv_observation run_op(tv_ctx *cx, const tv_trait *given, const tv_infer_o
         return (tv_observation){.reason = seen.reason ? seen.reason : "no header defines the op"};
     if (seen.signature)
         return seen;
-    /* Lanes that exchange bits run as a whole warp, whatever the size of their groups. */
-    const tv_placement *warp =
-        tv_repeat_transfer(cx, seen.placement, seen.placement->threads > 1 ? tv_nvidia.lanes : 1);
-    tv_placement *placement = warp ? tv_duplicate(cx, warp, sizeof *warp) : NULL;
     tv_signature signature = tv_signature_of(given->op.instruction);
-    if (placement) {
-        placement->src.space = signature.operand_count ? signature.src.space : ops.at->probe.from;
-        placement->dst.space = signature.operand_count ? signature.dst.space : ops.at->probe.to;
+    return signature.operand_count
+               ? over_a_warp(cx, seen.placement, signature.src.space, signature.dst.space, found)
+               : over_a_warp(cx, seen.placement, ops.at->probe.from, ops.at->probe.to, found);
+}
+
+static tv_observation follow_op(tv_ctx *cx, const tv_trait *given, tv_inference *found)
+{
+    tv_observation seen = tv_observe_lowered(cx, given);
+    if (!seen.placement) {
+        found->fault = seen.fault;
+        return (tv_observation){.reason =
+                                    tv_format(cx, "copy() was followed, and %s", seen.reason)};
     }
-    found->transfer = seen.placement;
-    return (tv_observation){placement};
+    found->witness = "the models of the instructions in its copy()";
+    return tv_is_transfer(seen.placement)
+               ? over_a_warp(cx, seen.placement, seen.placement->src.space,
+                             seen.placement->dst.space, found)
+               : seen;
+}
+
+static tv_observation observe(tv_ctx *cx, tv_trait given, const tv_infer_options *options,
+                              tv_inference *found)
+{
+    if (options->threads)
+        given.thr_id.layout = tv_leaf64(cx, options->threads, 1);
+    if (options->gpu || options->emulate)
+        return run_op(cx, &given, options, found);
+    return given.op.lowered && !given.op.invalid ? follow_op(cx, &given, found)
+                                                 : observe_model(cx, &given.op, found);
 }
 
 /* Why no trait can say what the op does, as far as the placement itself shows. */
@@ -152,8 +183,7 @@ tv_inference tv_infer(tv_ctx *cx, const char *op, const tv_infer_options *option
         return (tv_inference){0};
     inferred->op.block = NULL; /* an error in the op's other members is no error in the trait */
     tv_inference found = {.name = name};
-    tv_observation seen = options->gpu || options->emulate ? run_op(cx, given, options, &found)
-                                                           : observe_model(cx, &given->op, &found);
+    tv_observation seen = observe(cx, *given, options, &found);
     if (!seen.placement) {
         found.reason = seen.reason;
     } else if (seen.signature) {

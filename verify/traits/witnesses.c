@@ -65,7 +65,8 @@ static bool is_right_in_place(const tv_op *op, const tv_trait_comparison *c)
 {
     const tv_placement *t = c->actual;
     bool right = tv_is_transfer(t) && t->src.bits == t->dst.bits &&
-                 is_in_registers(op, t, TV_SOURCE) && is_in_registers(op, t, TV_DESTINATION);
+                 op->src.count == op->dst.count && is_in_registers(op, t, TV_SOURCE) &&
+                 is_in_registers(op, t, TV_DESTINATION);
     for (int32_t slot = 0; right && slot < tv_dst_slots(t); slot++)
         right = t->dst.locations[slot] != TV_UNWRITTEN || c->claimed->dst.locations[slot] == slot;
     return right;

@@ -190,14 +190,17 @@ tv_instruction tv_xe_builtin_in(tv_entity function, tv_span *at)
 }
 
 /* Whether the tokens are parameter `k`, under casts and nothing else. */
-static bool is_parameter(const tv_body *body, tv_run tokens, size_t k)
+static bool is_parameter(tv_body *body, tv_run tokens, size_t k)
 {
     size_t uses = 0;
     for (size_t i = 0; i < tokens.count; i++) {
         const tv_token *token = &tokens.at[i];
-        for (size_t p = 0; p < body->parameter_count; p++)
-            if (tv_same_token(token, &body->variables.at[p].name))
-                uses += p == k ? 1 : 2;
+        const tv_variable *v = tv_variable_named(body, token);
+        if (v && v->kind == TV_NAMES_EXPRESSION)
+            uses += tv_body_same(v->expression.value,
+                                 (tv_body_value){TV_BODY_ADDRESS, .number = (int64_t)k})
+                        ? 1
+                        : 2;
         bool called = tv_run_is_name(tokens, i) && tv_run_is(tokens, i + 1, "(") &&
                       !tv_token_is(token, "__attribute__");
         if (called || (token->kind != TV_TOKEN_NAME && !tv_token_among(token, "( ) < > * ::")))
@@ -215,7 +218,7 @@ static tv_run without_decrement(tv_run tokens)
 }
 
 /* The parameters are base, width, height, pitch and coordinate, and then the registers. */
-static bool passes_parameters(const tv_body *body, call c, tv_run before, bool decremented)
+static bool passes_parameters(tv_body *body, call c, tv_run before, bool decremented)
 {
     enum { WIDTH = 1, PITCH = 3, REGISTERS = 5 };
     bool assigned = tv_run_is(before, before.count - 1, "=");

@@ -78,7 +78,8 @@ void tv_enter_function(tv_body *body, tv_entity function, tv_c_signature signatu
                                .result_type = without_macros(body, signature.result)};
     tv_parameters head =
         signature.head.count
-            ? tv_parameters_of(&(tv_decl){.unit = function.decl->unit, .head = signature.head})
+            ? tv_parameters_of(&(tv_decl){
+                  .unit = function.decl->unit, .templated = true, .head = signature.head})
             : (tv_parameters){0};
     for (size_t i = 0; i < head.count && tv_follows(body); i++)
         tv_add_variable(body,

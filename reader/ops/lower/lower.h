@@ -156,7 +156,7 @@ typedef struct {
     const char *why; /* set by tv_no_model */
 
     /* The parameters are the op's registers, from `first_parameter` of each operand on, and then
-     * any others. They are the first variables too, unless the function is a template. */
+     * any others. */
     size_t parameter_count, register_count, first_parameter[TV_MAX_OPERANDS];
     TV_LIST(tv_variable) variables;
     TV_LIST(tv_c_object) objects;
