@@ -18,6 +18,7 @@ typedef struct {
     /* If not 0, this stands for a pointer to elements of so many bits, whose bytes the swizzle acts
      * on: CuTe's smem_ptr_flag_bits. The swizzle here is still in elements. */
     int pointer_bits;
+    uint32_t runtime_bits; /* those of the offset that CuTe's types do not know: its MixedBits */
 } tv_outer;
 
 /* A leaf `shape:stride`. */

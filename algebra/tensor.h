@@ -9,8 +9,10 @@
 #define TV_ALGEBRA_TENSOR_H
 
 #include "algebra/layout.h"
+#include "tvcheck/tensor.h"
 
 #define TV_DEFAULT_ALIGN 256
+#define TV_MAX_ELEMENT_BITS 65536
 
 typedef enum {
     TV_ANY_SPACE, /* not known, or any will do */
@@ -30,8 +32,6 @@ typedef struct {
     int64_t bits;
 } tv_tensor_element;
 
-typedef struct tv_tensor tv_tensor;
-
 struct tv_tensor {
     const tv_layout *layout; /* NULL in a pointer */
     tv_space space;
@@ -41,7 +41,7 @@ struct tv_tensor {
     tv_int offset;      /* from the base, in elements; or the origin */
     tv_swizzle swizzle; /* the pointer's, in bytes */
 
-    /* The tensor in memory that this one was cut from, or NULL if it was not cut. `coordinates` is
+    /* The tensor that this one was cut from, or NULL if it was not cut. `coordinates` is
      * a coordinate tensor of this one's size: for each element, its index in each mode of `whole`.
      * An index past that mode's size is out of bounds, and one past whole->extent is guarded off.
      * It is NULL if an operation lost track of them. */
@@ -51,15 +51,28 @@ struct tv_tensor {
     const tv_layout *threads;
     int64_t thread;
 
+    /* Of one thread's share under a tiled copy: the tensor that was partitioned, tidfrg of its
+     * layout, and the coordinate at which the share was then sliced, if it was. Any other cut
+     * clears `partitioned`. */
+    const tv_tensor *partitioned;
+    const tv_layout *shares;
+    const tv_tuple *slice;
+
     bool prints_as_layout; /* it was pasted as `pointer o layout` */
+    bool hides_type;       /* its type is that of a C++ pointer, which the text does not show */
 };
 
 /* The tensor `pointer o layout`. A layout that stands for an unset pointer (see tv_outer) gives the
  * pointer its swizzle, and an offset in front of a plain layout advances the pointer. */
 const tv_tensor *tv_make_tensor(tv_ctx *cx, const tv_tensor *pointer, const tv_layout *layout);
 
-/* The tensor over a pointer of which only the space is known. */
+/* The tensor over a pointer of which only the space is known. In any space, a layout with basis
+ * strides gives a coordinate tensor. */
 const tv_tensor *tv_tensor_in(tv_ctx *cx, tv_space space, const tv_layout *layout);
+
+/* CuTe's make_coord_tensor, whose origin is 0; and its make_tensor<T>(layout), in registers. */
+const tv_tensor *tv_coord_tensor(tv_ctx *cx, const tv_layout *layout);
+const tv_tensor *tv_register_tensor(tv_ctx *cx, tv_tensor_element element, const tv_layout *layout);
 
 /* The width of an element. One that was not given is a float's. */
 int64_t tv_tensor_bits(const tv_tensor *t);
@@ -68,19 +81,12 @@ int64_t tv_tensor_bits(const tv_tensor *t);
 tv_swizzle tv_swizzle_in_elements(tv_ctx *cx, tv_swizzle swizzle, int64_t bits);
 
 /* One layout from an index to the element's distance from the base, with the pointer's offset and
- * swizzle in front. It fails if that takes two swizzles. */
+ * swizzle in front. It fails unless tv_is_one_layout. */
 const tv_layout *tv_tensor_addresses(tv_ctx *cx, const tv_tensor *t);
+bool tv_is_one_layout(tv_ctx *cx, const tv_tensor *t);
 
-/* That distance for the element at an index or a coordinate; or a coordinate tensor's value. */
-const tv_tuple *tv_tensor_at(tv_ctx *cx, const tv_tensor *t, const tv_tuple *coordinate);
-
-/* The same pointer under `operation(layout, data)`. Every layout operation lifts through this. */
-typedef const tv_layout *tv_layout_op(tv_ctx *cx, const tv_layout *a, const void *data);
-const tv_tensor *tv_tensor_view(tv_ctx *cx, const tv_tensor *t, tv_layout_op *operation,
-                                const void *data);
-
-/* The modes under each `_` of the coordinate, over the pointer that the other modes advance. */
-const tv_tensor *tv_tensor_slice(tv_ctx *cx, const tv_tensor *t, const tv_tuple *coordinate);
+/* Whether they agree in all that is given of both. */
+bool tv_same_element(tv_tensor_element a, tv_tensor_element b);
 
 /* Whether they are written alike. */
 bool tv_tensor_equal(const tv_tensor *a, const tv_tensor *b);

@@ -62,6 +62,8 @@ const tv_frg_type *tv_frg_type_of(tv_ctx *cx, const tv_value *type, tv_span at)
         fragment.storage_bits = tv_val_type_of(cx, arguments[1], at).bits;
         fragment.ctas = tv_count_in(arguments[2], 2);
         fragment.weight_stationary = is_template(type, "tmem_frg_ws", 3);
+        fragment.non_interleaved =
+            !fragment.weight_stationary && tv_is_enumerator(arguments[3], "NonInterleaved", 1);
         fragment.duplicated =
             !fragment.weight_stationary && tv_is_enumerator(arguments[3], "Duplicated", 2);
     } else {

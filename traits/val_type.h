@@ -30,7 +30,7 @@ typedef struct {
 
     /* In tensor memory. */
     int storage_bits, ctas;
-    bool weight_stationary, duplicated;
+    bool weight_stationary, non_interleaved, duplicated;
 } tv_frg_type;
 
 /* `type` is a type, or a plain number of bits, or NULL. */

@@ -18,6 +18,7 @@ static const struct {
 } tables[] = {
     {tv_trait_functions, "Traits"},
     {tv_tiled_functions, "Tiled copies and MMAs"},
+    {tv_share_functions},
     {tv_tma_functions, "TMA"},
     {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},

@@ -78,6 +78,6 @@ const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step
 
 /* The rest of tv_algebra_scope's chain. */
 extern const tv_scope tv_mode_scope, tv_tuple_scope, tv_operation_scope, tv_type_scope,
-    tv_tensor_scope, tv_range_scope, tv_printed_scope, tv_foreign_scope;
+    tv_tensor_scope, tv_tensor_operation_scope, tv_range_scope, tv_printed_scope, tv_foreign_scope;
 
 #endif

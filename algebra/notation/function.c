@@ -206,6 +206,15 @@ const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i)
     return call->function->takes_unknowns ? layout : tv_layout_static(cx, layout);
 }
 
+const tv_tensor *tv_arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    if (!tv_has_arg(call, i) || tv_failed(cx))
+        return NULL;
+    const tv_tensor *tensor = tv_as_tensor(cx, unquoted(cx, call, i));
+    locate_at_argument(cx, call, i);
+    return tensor;
+}
+
 const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
@@ -253,8 +262,8 @@ int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
 tv_tensor_element tv_arg_tensor_element(tv_ctx *cx, const tv_call *call, size_t i)
 {
     int64_t bits = tv_arg_bits(cx, call, i, 1);
-    if (bits > 1 << 16)
-        tv_fail_at(cx, call->spans[i], "an element has at most 65536 bits");
+    if (bits > TV_MAX_ELEMENT_BITS)
+        tv_fail_at(cx, call->spans[i], "an element has at most %d bits", TV_MAX_ELEMENT_BITS);
     if (tv_failed(cx))
         return (tv_tensor_element){.bits = 1};
     bool named = call->values[i]->kind == TV_VALUE_TYPE;

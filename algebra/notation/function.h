@@ -17,9 +17,15 @@ typedef struct {
 
 /* What a function of a layout does with a tensor in the layout's place. */
 typedef enum {
-    TV_NO_LIFT,    /* it is called with the tensor, which tv_arg_layout turns into its addresses */
-    TV_LIFT_QUERY, /* it is called with layout(tensor), as size and stride are */
-    TV_LIFT_VIEW   /* likewise, and its result becomes a tensor over the same pointer */
+    TV_NO_LIFT,     /* it is called with the tensor, which tv_arg_layout turns into its addresses */
+    TV_LIFT_QUERY,  /* it is called with layout(tensor), as size and stride are */
+    TV_LIFT_VIEW,   /* likewise; it rearranges indices, and its result keeps the pointer */
+    TV_LIFT_EXTEND, /* as a view, but it may reach other elements, as a product does */
+    /* These move the pointer too, or change its type. */
+    TV_LIFT_SLICE,
+    TV_LIFT_UPCAST,
+    TV_LIFT_DOWNCAST,
+    TV_LIFT_RECAST
 } tv_lift;
 
 struct tv_function {
@@ -57,6 +63,7 @@ static inline bool tv_has_arg(const tv_call *call, size_t i)
 const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i);
 const tv_tuple *tv_arg_tuple(tv_ctx *cx, const tv_call *call, size_t i);
 const tv_layout *tv_arg_layout(tv_ctx *cx, const tv_call *call, size_t i);
+const tv_tensor *tv_arg_tensor(tv_ctx *cx, const tv_call *call, size_t i); /* or a layout as one */
 const char *tv_arg_string(tv_ctx *cx, const tv_call *call, size_t i);
 const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_class *class);
 int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, int64_t most,

@@ -2,6 +2,7 @@
 #include "algebra/notation/evaluator.h"
 
 #include "algebra/swizzle.h"
+#include "algebra/tensors/operations.h"
 
 /* Beside an arithmetic operator, parentheses only group. */
 static const tv_value *operand(tv_ctx *cx, const tv_scope *scope, const tv_node *node)

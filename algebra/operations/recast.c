@@ -73,11 +73,12 @@ static const tv_outer *scale_outer(tv_audit *audit, const tv_outer *outer, tv_in
     if (s.base < 0)
         s = (tv_swizzle){s.bits + s.base > 0 ? s.bits + s.base : 0, 0, s.shift};
     tv_swizzle_check(cx, s);
+    uint64_t runtime = outer->runtime_bits;
     int64_t width = outer->pointer_bits;
     width = bits > 16 ? 0 : up ? width << bits : width >> bits;
-    return TV_MAKE(cx, tv_outer, s,
-                   up ? tv_int_div(cx, outer->offset, n) : tv_int_mul(cx, outer->offset, n),
-                   width <= 1 << 16 ? (int)width : 0);
+    return TV_MAKE(
+        cx, tv_outer, s, up ? tv_int_div(cx, outer->offset, n) : tv_int_mul(cx, outer->offset, n),
+        width <= 1 << 16 ? (int)width : 0, (uint32_t)(up ? runtime >> bits : runtime << bits));
 }
 
 static bool has_stride_one(tv_ctx *cx, const tv_layout *a)

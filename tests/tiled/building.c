@@ -3,9 +3,11 @@
 
 Test(building, each_function_gives_its_example)
 {
-    for (const tv_function *f = tv_tiled_functions; f->name; f++)
-        if (f->example)
-            ASSERT_TEXT(text_of(f->example), f->result);
+    const tv_function *const tables[] = {tv_tiled_functions, tv_share_functions};
+    for (size_t i = 0; i < TV_COUNT(tables); i++)
+        for (const tv_function *f = tables[i]; f->name; f++)
+            if (f->example)
+                ASSERT_TEXT(text_of(f->example), f->result);
 }
 
 static const char *const values[] = {
@@ -115,9 +117,6 @@ Test(building, bad_input_names_its_cause)
         {"make_tiled_mma(" MMA ", (1,1,1,2))", "at most three modes"},
         {"Copy_Atom<SM75_U16x8_LDSM_T,float>", "not valid for Dst"},
         {"tidfrg_S(" ROWS(VECTOR) ", 64:1)", "more modes than the tensor"},
-        {"tidfrg_S(" ROWS(VECTOR) ", gmem((16,64):(?,1)))", "unknown"},
-        {"partition_S(" ROWS(VECTOR) ", (16,64):(64,1))", "needs a thread"},
-        {"make_tensor(make_smem_ptr(p), (8,64):(?,1))", "only in global memory"},
         {"gmem(8:1, align=24)", "power of two"},
         {"gmem(8:1, extent=(4,4))", "'extent'"},
         {"gmem((8,8):(1,8), extent=(4,-1))", "'extent'"},

@@ -31,7 +31,7 @@ Test(tensors, keep_what_their_pointers_say)
         {"gmem_ptr[32b](0x7f00) o (16,64):(64,1)", "error: this tensor has 32-bit elements"},
         {"make_tensor(make_smem_ptr<float>(p), (16,64):(64,1))", "error: this tensor has 32-bit"},
         {"ptr[16b](0x7f00) o (16,64):(64,1)", "error: expected a tensor"},
-        {"gmem((16,64,2):(?,1,64))(_,_,1)", "error: "},
+        {"gmem((16,64,2):(?,1,64))(_,_,1)", "gmem(Sw<0,0,0> o 64 o (16,64):(?,1))"},
         {"gmem((16,64):(64,1)), threads=?", "error: the number of threads cannot be unknown"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {

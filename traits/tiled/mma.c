@@ -129,54 +129,6 @@ const tv_layout *tv_mma_layout_tv(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_op
                           tv_compose_first(cx, r, tv_tiler(cx, thread_to_vmnk(cx, mma))));
 }
 
-/* CuTe's get_flat_coord: for each leaf, the thread divided by its stride, modulo its size. */
-static const tv_tuple *flat_coord(tv_ctx *cx, const tv_tiled_mma *mma, size_t mode, tv_int thread)
-{
-    tv_modes leaves = tv_leaves(cx, tv_mode_at(cx, mma->thr_layout, mode));
-    tv_int index = tv_int_of(0);
-    for (size_t i = leaves.count; i--;) {
-        tv_mode leaf = leaves.at[i];
-        index = tv_int_mul(cx, index, leaf.shape);
-        if (leaf.stride.word)
-            index = tv_int_add(cx, index,
-                               tv_int_rem(cx, tv_int_div(cx, thread, leaf.stride), leaf.shape));
-    }
-    return tv_tuple_of(cx, index);
-}
-
-const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                  const tv_layout *tensor, tv_int thread)
-{
-    const tv_layout *all = tv_thrfrg(cx, mma, operand, tensor);
-    if (!all)
-        return NULL;
-    const tv_tuple *atom =
-        TV_TUPLE(cx, flat_coord(cx, mma, tv_operand_mode(operand, 0) + 1, thread),
-                 flat_coord(cx, mma, tv_operand_mode(operand, 1) + 1, thread));
-    const tv_tuple *values =
-        TV_TUPLE(cx, tv_tuple_underscore(cx), tv_underscores(cx, NULL, tv_rank(tensor)));
-    return tv_slice_with_offset(
-        cx, TV_TUPLE(cx, TV_TUPLE(cx, flat_coord(cx, mma, 0, thread), atom), values), all);
-}
-
-/* The values of one MMA come first. CuTe lays the later modes of A and B out in the order of their
- * strides, and those of C in their own order. */
-const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                 const tv_layout *tensor)
-{
-    const tv_layout *partition =
-        tv_mma_partition(cx, mma, operand, tv_inner(cx, tensor), tv_int_of(0));
-    if (!partition || operand == TV_OPERAND_C)
-        return tv_compact(cx, tv_shape(cx, partition));
-    size_t rank = tv_rank(partition);
-    const tv_layout *values = tv_mode_at(cx, partition, 0),
-                    *rest = tv_layout_list(cx, partition->modes + 1, rank - 1);
-    const tv_layout *distinct = tv_compact(cx, tv_shape(cx, tv_filter_zeros(cx, values)));
-    const tv_layout *first = tv_make_layout(cx, tv_shape(cx, values), tv_stride(cx, distinct));
-    const tv_layout *order = tv_make_ordered_layout(cx, tv_shape(cx, rest), tv_stride(cx, rest));
-    return tv_tiled_product(cx, first, tv_tiler(cx, order));
-}
-
 tv_tiling tv_tiling_for_c_atom(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma)
 {
     const tv_layout *all = tv_mma_layout_tv(cx, mma, TV_OPERAND_C);

@@ -50,8 +50,9 @@ typedef struct {
 
 extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_class;
 
-/* The functions for atoms, tiled copies, tiled MMAs, tensors and copy(...). */
-extern const tv_function tv_tiled_functions[];
+/* The functions for atoms, tiled copies, tiled MMAs and copy(...); and those that deal a tensor out
+ * to their threads. */
+extern const tv_function tv_tiled_functions[], tv_share_functions[];
 
 /* Between these two calls the algebra gives CuTe's result where that breaks a law, and warns. Pass
  * the first call's result to the second as `before`. */
@@ -143,14 +144,6 @@ size_t tv_operand_mode(tv_mma_operand operand, size_t i);
 
 /* The (M,N,K) that all its atoms cover together. */
 const tv_tuple *tv_mma_tile(tv_ctx *cx, const tv_tiled_mma *mma);
-
-/* One thread's partition of an operand, with its offset in front. */
-const tv_layout *tv_mma_partition(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                  const tv_layout *tensor, tv_int thread);
-
-/* The layout of the registers that hold that partition. */
-const tv_layout *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                 const tv_layout *tensor);
 
 /* make_tiled_copy_C_atom's tiling: each thread's first accumulators, as many as an atom moves. */
 tv_tiling tv_tiling_for_c_atom(tv_ctx *cx, const tv_copy_atom *atom, const tv_tiled_mma *mma);

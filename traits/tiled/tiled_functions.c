@@ -119,26 +119,6 @@ static const tv_value *tile_size(tv_ctx *cx, const tv_call *call)
     return tv_value_int(cx, tv_product(cx, tile));
 }
 
-static const tv_value *tidfrg(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
-    return tv_value_layout(
-        cx, tv_tidfrg(cx, copy, (tv_end)variant(call), tv_arg_any_layout(cx, call, 1)));
-}
-
-static const tv_value *thrfrg(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return tv_value_layout(
-        cx, tv_thrfrg(cx, mma, (tv_mma_operand)variant(call), tv_arg_any_layout(cx, call, 1)));
-}
-
-static const tv_value *retile(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
-    return tv_value_layout(cx, tv_retile(cx, copy, tv_arg_any_layout(cx, call, 1)));
-}
-
 static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *tiled = tv_arg_unsliced(cx, call, 0);
@@ -146,44 +126,6 @@ static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
         tiled = tv_value_object(cx, &tv_tiled_mma_class, tv_arg_tiled_mma(cx, call, 0));
     int64_t thread = tv_arg_int64(cx, call, 1, 0, INT32_MAX, 0);
     return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, tiled, thread));
-}
-
-/* The thread of partition_S(slice, tensor) or of partition_S(copy, tensor, thread). */
-static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
-{
-    const tv_thread_slice *slice = tv_object_if(call->values[0], &tv_thread_slice_class);
-    if (!slice && !tv_has_arg(call, 2))
-        tv_fail(cx, "%s needs a thread: give it last, or call get_slice(thread) first",
-                call->function->name);
-    return tv_arg_int64(cx, call, 2, 0, INT32_MAX, slice ? slice->thread : 0);
-}
-
-static const tv_value *partition(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
-    const tv_layout *tensor = tv_arg_any_layout(cx, call, 1);
-    const tv_tuple *coordinate =
-        TV_TUPLE(cx, tv_tuple_int64(cx, arg_thread(cx, call)), tv_tuple_underscore(cx),
-                 tv_underscores(cx, NULL, tv_rank(tensor)));
-    return tv_value_layout(
-        cx,
-        tv_slice_with_offset(cx, coordinate, tv_tidfrg(cx, copy, (tv_end)variant(call), tensor)));
-}
-
-static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    const tv_layout *tensor = tv_arg_any_layout(cx, call, 1);
-    tv_int thread = tv_int_of(arg_thread(cx, call));
-    return tv_value_layout(
-        cx, tv_mma_partition(cx, mma, (tv_mma_operand)variant(call), tensor, thread));
-}
-
-static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return tv_value_layout(cx, tv_mma_fragment(cx, mma, (tv_mma_operand)variant(call),
-                                               tv_arg_any_layout(cx, call, 1)));
 }
 
 #define OF(variant) (&(const int){variant})
@@ -248,50 +190,9 @@ const tv_function tv_tiled_functions[] = {
      "tile_shape(" MMA ")", "(16,8,8)"},
     {"tile_size tile_size_mnk", "first, tiled?", tile_size,
      "The size of that shape, or of one mode.", "tile_size<0>(" MMA ")", "16"},
-    {"tidfrg_S", "copy, tensor", tidfrg,
-     "A source as (thread, (value, atom), (tile along each mode)).",
-     "tidfrg_S(" COPY ", (8,4):(4,1))", "((2,4),(2,1),(2,1)):((2,4),(1,0),(16,0))", OF(TV_SOURCE)},
-    {"tidfrg_D", "copy, tensor", tidfrg,
-     "A destination as (thread, (value, atom), (tile along each mode)).",
-     "tidfrg_D(" COPY ", (8,4):(4,1))", "((2,4),(2,1),(2,1)):((2,4),(1,0),(16,0))",
-     OF(TV_DESTINATION)},
-    {"thrfrg_A", "mma, tensor", thrfrg, "Operand A as (thread, fragment).",
-     "size<1>(thrfrg_A(" MMA ", (32,8)))", "8", OF(TV_OPERAND_A)},
-    {"thrfrg_B", "mma, tensor", thrfrg, "Operand B as (thread, fragment).",
-     "size<1>(thrfrg_B(" MMA ", (32,8)))", "8", OF(TV_OPERAND_B)},
-    {"thrfrg_C", "mma, tensor", thrfrg, "The accumulator as (thread, fragment).",
-     "size<1>(thrfrg_C(" MMA ", (32,8)))", "8", OF(TV_OPERAND_C)},
     {"get_slice get_thread_slice", "tiled, thread", get_slice,
      "One thread of a tiled copy or MMA, to partition with.",
      COPY ".get_slice(3).partition_S((8,4):(4,1))(0)", "6"},
-    {"partition_S", "copy, tensor, thread?", partition,
-     "What one thread reads, with its offset in front.",
-     "values(partition_S(" COPY ", (8,4):(4,1), 3))", "(6,7,22,23)", OF(TV_SOURCE)},
-    {"partition_D", "copy, tensor, thread?", partition,
-     "What one thread writes, with its offset in front.",
-     "values(partition_D(" COPY ", (8,4):(4,1), 3))", "(6,7,22,23)", OF(TV_DESTINATION)},
-    {"partition_A", "mma, tensor, thread?", partition_operand,
-     "One thread's elements of operand A.", "values(partition_A(" MMA ", (16,8):(8,1), 5))",
-     "(10,11,74,75)", OF(TV_OPERAND_A)},
-    {"partition_B", "mma, tensor, thread?", partition_operand,
-     "One thread's elements of operand B.", "values(partition_B(" MMA ", (8,8):(8,1), 5))",
-     "(10,11)", OF(TV_OPERAND_B)},
-    {"partition_C", "mma, tensor, thread?", partition_operand,
-     "One thread's elements of the accumulator.", "values(partition_C(" MMA ", (16,8):(8,1), 5))",
-     "(10,11,74,75)", OF(TV_OPERAND_C)},
-    {"partition_fragment_A", "mma, tensor", partition_fragment,
-     "The registers that hold a thread's elements of A.",
-     "partition_fragment_A(" MMA ", (32,16):(16,1))", "((2,2),2,2):((1,2),8,4)", OF(TV_OPERAND_A)},
-    {"partition_fragment_B", "mma, tensor", partition_fragment,
-     "The registers that hold a thread's elements of B.",
-     "partition_fragment_B(" MMA ", (16,16):(16,1))", "(2,2,2):(1,4,2)", OF(TV_OPERAND_B)},
-    {"partition_fragment_C", "mma, tensor", partition_fragment,
-     "The registers that hold a thread's accumulators.", "partition_fragment_C(" MMA ", (32,16))",
-     "((2,2),2,2):((1,2),4,8)", OF(TV_OPERAND_C)},
-    {"retile retile_S retile_D", "copy, fragment", retile,
-     "A fragment's registers, regrouped by the copy's atoms.",
-     "retile(make_tiled_copy_A(" LDSM ", " MMA "), ((2,2),2,2):((1,2),4,8))",
-     "((2,2),2,2):((1,2),4,8)"},
     {"copy", "tiled_copy, src?, dst?, threads?", tv_call_copy,
      "The plan of a whole copy, for `tvcheck sim`. A side left out is registers; `threads` is how "
      "many are launched.",

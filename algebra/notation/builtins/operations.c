@@ -5,6 +5,7 @@
 #include "algebra/fit.h"
 #include "algebra/operations/tuples.h"
 #include "algebra/swizzle.h"
+#include "algebra/tensors/operations.h"
 
 /* The C function behind a row, by its signature. */
 typedef union {
@@ -111,6 +112,8 @@ static const tv_value *max_alignment(tv_ctx *cx, const tv_call *call)
     const tv_value *a = tv_arg(cx, call, 0);
     if (a && a->kind == TV_VALUE_SWIZZLE)
         return tv_value_int(cx, tv_int_of((int64_t)1 << a->swizzle.base));
+    if (tv_tensor_if(a))
+        return tv_value_int(cx, tv_tensor_alignment(cx, a->tensor));
     return tv_value_int(cx, tv_max_alignment(cx, tv_arg_layout(cx, call, 0)));
 }
 
@@ -212,10 +215,16 @@ static const tv_value *product_each(tv_ctx *cx, const tv_call *call)
         cx, tv_product_each(cx, t && t->kind == TV_TUPLE_LAYOUT ? tv_shape(cx, t->layout) : t));
 }
 
-static const tv_value *common_vector(tv_ctx *cx, const tv_call *call)
+/* max_common_vector; or max_common_layout, whose row has the flag. */
+static const tv_value *common(tv_ctx *cx, const tv_call *call)
 {
-    const tv_layout *a = tv_arg_layout(cx, call, 0);
-    return tv_value_tuple(cx, tv_max_common_vector(cx, a, tv_arg_layout(cx, call, 1)));
+    const tv_tensor *s = tv_tensor_if(call->values[0]), *t = tv_tensor_if(call->values[1]);
+    const tv_layout *a = s ? s->layout : tv_arg_layout(cx, call, 0);
+    const tv_layout *b = t ? t->layout : tv_arg_layout(cx, call, 1);
+    bool converts = s && t && !tv_copies_as_bits(s, t);
+    if (tv_row_flag(call))
+        return tv_value_layout(cx, converts ? tv_leaf64(cx, 1, 0) : tv_max_common_layout(cx, a, b));
+    return tv_value_tuple(cx, converts ? tv_tuple_int64(cx, 0) : tv_max_common_vector(cx, a, b));
 }
 
 static const tv_value *covers(tv_ctx *cx, const tv_call *call)
@@ -270,13 +279,14 @@ static const tv_function functions[] = {
     {"complement", "layout, cotarget?", tiled,
      "The offsets of disjoint copies of the layout, which fill 0 .. size(cotarget) - 1 if its "
      "strides nest.",
-     "complement(4:2, 24)", "(2,3):(1,8)", OF(tiled, tv_complement), .takes_unknowns = true},
+     "complement(4:2, 24)", "(2,3):(1,8)", OF(tiled, tv_complement), .takes_unknowns = true,
+     .lift = TV_LIFT_QUERY},
     {"right_inverse", "layout", inverse, "The longest r with layout(r(i)) = i.",
      "right_inverse((4,8):(8,1))", "(8,4):(4,1)", OF(unary, tv_right_inverse),
-     .takes_unknowns = true},
+     .takes_unknowns = true, .lift = TV_LIFT_QUERY},
     {"left_inverse", "layout", inverse,
      "An r that takes each value of the layout back to an index that has it.", "left_inverse(8:3)",
-     "(3,8):(0,1)", OF(unary, tv_left_inverse), .takes_unknowns = true},
+     "(3,8):(0,1)", OF(unary, tv_left_inverse), .takes_unknowns = true, .lift = TV_LIFT_QUERY},
     {"logical_divide", "layout, tiler", tiled, "Splits into (tile, rest); with a tuple, each mode.",
      "logical_divide(24:1, 4:2)", "(4,(2,3)):(2,(1,8))", OF(tiled, tv_logical_divide),
      .takes_unknowns = true, .lift = TV_LIFT_VIEW},
@@ -296,50 +306,51 @@ static const tv_function functions[] = {
      .lift = TV_LIFT_VIEW},
     {"logical_product", "block, tiler", tiled, "(block, its copies), laid out as the tiler says.",
      "logical_product(4:1, 3:1)", "(4,3):(1,4)", OF(tiled, tv_logical_product),
-     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"zipped_product", "block, tiler", tiled, "logical_product, as (blocks, copies).",
      "zipped_product(4:1, (2,3):(1,2))", "(4,(2,3)):(1,(4,8))", OF(tiled, tv_zipped_product),
-     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"tiled_product", "block, tiler", tiled, "logical_product, as (blocks, copies, copies, ...).",
      "tiled_product(4:1, (2,3):(1,2))", "(4,2,3):(1,4,8)", OF(tiled, tv_tiled_product),
-     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"flat_product", "block, tiler", tiled, "logical_product, with both halves unpacked.",
      "flat_product((2,2):(1,2), (2,3):(1,2))", "(2,2,2,3):(1,2,4,8)", OF(tiled, tv_flat_product),
-     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"blocked_product", "block, tiler", binary,
      "Copies of the block side by side: each mode is (block, copies).",
      "blocked_product((2,2):(1,2), (2,3):(1,2))", "((2,2),(2,3)):((1,4),(2,8))",
-     OF(binary, tv_blocked_product), .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     OF(binary, tv_blocked_product), .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"raked_product", "block, tiler", binary,
      "Copies of the block interleaved: each mode is (copies, block).",
      "raked_product((2,2):(1,2), (2,3):(1,2))", "((2,2),(3,2)):((4,1),(8,2))",
-     OF(binary, tv_raked_product), .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     OF(binary, tv_raked_product), .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"tile_to_shape", "block, shape, order?", tile_to_shape,
      "Repeats the block until it has this shape.", "tile_to_shape((2,2):(2,1), (4,6))",
-     "((2,2),(2,3)):((2,4),(1,8))", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     "((2,2),(2,3)):((2,4),(1,8))", .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"with_shape", "layout, shape, more...", tiled, "The same function, indexed by another shape.",
      "with_shape(32:2, (4,8))", "(4,8):(2,8)", OF(tiled, tv_with_shape), .takes_unknowns = true,
      .lift = TV_LIFT_VIEW},
     {"upcast", "factor, layout", scaled, "The layout in elements that are this many times wider.",
-     "upcast<16>((32,32):(32,1))", "(32,2):(2,1)", OF(scaled, tv_upcast), .takes_unknowns = true},
+     "upcast<16>((32,32):(32,1))", "(32,2):(2,1)", OF(scaled, tv_upcast), .takes_unknowns = true,
+     .lift = TV_LIFT_UPCAST},
     {"downcast", "factor, layout", scaled,
      "The layout in elements that are this many times narrower.", "downcast<2>((3,4):(1,3))",
-     "(6,4):(1,6)", OF(scaled, tv_downcast), .takes_unknowns = true},
-    {"recast_layout recast", "old, new, layout", recast,
+     "(6,4):(1,6)", OF(scaled, tv_downcast), .takes_unknowns = true, .lift = TV_LIFT_DOWNCAST},
+    {"recast_layout", "old, new, layout", recast,
      "From elements of one type, or width in bits, to another.",
-     "recast_layout<half_t,float>((4,8):(8,1))", "(4,4):(4,1)", .takes_unknowns = true},
+     "recast_layout<half_t,float>((4,8):(8,1))", "(4,4):(4,1)", .takes_unknowns = true,
+     .lift = TV_LIFT_RECAST},
     {"filter", "layout, profile?", tiled, "Drops the modes of stride 0, and coalesces.",
      "filter((6,(2,2)):(1,(0,6)))", "12:1", OF(tiled, tv_filter_by), .takes_unknowns = true,
-     .lift = TV_LIFT_VIEW},
+     .lift = TV_LIFT_EXTEND},
     {"filter_zeros", "layout, profile?", filter_zeros, "Gives each mode of stride 0 the size 1.",
-     "filter_zeros((4,2):(1,0))", "(4,1):(1,0)", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+     "filter_zeros((4,2):(1,0))", "(4,1):(1,0)", .takes_unknowns = true, .lift = TV_LIFT_EXTEND},
     {"nullspace", "layout", unary, "The indices that only stride-0 modes reach.",
      "nullspace((9,2):(1,0))", "2:9", OF(unary, tv_nullspace), .takes_unknowns = true,
      .lift = TV_LIFT_QUERY},
-    {"max_common_layout", "a, b", binary, "An r with a(r(i)) = b(r(i)) = i.",
-     "max_common_layout((2,4):(1,3), (2,4):(1,8))", "2:1", OF(binary, tv_max_common_layout),
-     .takes_unknowns = true},
-    {"max_common_vector", "a, b", common_vector, "How many elements are contiguous in both.",
+    {"max_common_layout", "a, b", common, "An r with a(r(i)) = b(r(i)) = i.",
+     "max_common_layout((2,4):(1,3), (2,4):(1,8))", "2:1", TV_ROW_FLAG, .takes_unknowns = true},
+    {"max_common_vector", "a, b", common, "How many elements are contiguous in both.",
      "max_common_vector((8,4):(1,8), (8,4):(1,9))", "8", .takes_unknowns = true},
     {"crd2idx", "coordinate, layout, stride?", crd2idx,
      "The value at a coordinate or an index. Also written `layout(coordinate)`.",
@@ -357,7 +368,8 @@ static const tv_function functions[] = {
      "get_1d_coord(((2,2),8):((8,16),1), 19)", "14", OF(shape, whole_size), .takes_unknowns = true,
      .lift = TV_LIFT_QUERY},
     {"max_alignment", "layout", max_alignment,
-     "The widest vector, in elements, that the static sizes and strides allow.",
+     "The widest vector, in elements, that the static sizes and strides allow. Of a tensor, in "
+     "bits.",
      "max_alignment((8,4):(1,12))", "4", .takes_unknowns = true},
     {"domain_distribute", "shape, count", domain_distribute,
      "A tiler of up to this many elements, taken from whichever modes they divide.",

@@ -10,7 +10,9 @@ static tv_space row_space(const tv_call *call)
 static bool is_extent(const tv_tuple *t)
 {
     return t->kind == TV_TUPLE_UNDERSCORE ||
-           (t->kind == TV_TUPLE_INT && tv_int_fits(t->value) && t->value.word >= 0);
+           (t->kind == TV_TUPLE_INT &&
+            (tv_int_fits(t->value) || tv_int_form_of(t->value) == TV_FORM_UNKNOWN) &&
+            t->value.word >= 0);
 }
 
 static const tv_tuple *arg_extent(tv_ctx *cx, const tv_call *call, size_t i, size_t rank)
@@ -43,18 +45,31 @@ static tv_swizzle arg_swizzle(tv_ctx *cx, const tv_call *call, size_t i, tv_swiz
 
 static const tv_value *tensor_over(tv_ctx *cx, const tv_tensor *pointer, const tv_layout *layout)
 {
-    if (layout && pointer->space == TV_SHARED && tv_layout_holds(layout, TV_UNKNOWN_INT))
-        return tv_fail(cx, "only in global memory may a stride be unknown");
+    if (layout && layout->outer && layout->outer->pointer_bits && pointer->space != TV_SHARED)
+        return tv_fail(cx,
+                       "the swizzle of %s waits for a pointer into shared memory (CuTe: "
+                       "\"Expected smem\")",
+                       tv_layout_text(cx, layout));
     return tv_value_tensor(cx, tv_make_tensor(cx, pointer, layout));
+}
+
+static tv_int arg_offset(tv_ctx *cx, const tv_call *call, size_t i)
+{
+    const tv_tuple *offset = tv_arg_tuple(cx, call, i);
+    if (offset && (offset->kind != TV_TUPLE_INT || tv_int_has(offset->value, TV_BASIS_INT)))
+        tv_fail_at(cx, call->spans[i], "'offset' counts elements, so it is one integer");
+    return offset && !tv_failed(cx) ? offset->value : tv_int_of(0);
 }
 
 /* gmem(...), smem(...) and tmem(...). A tensor in place of the layout keeps what is not given. */
 static const tv_value *memory_tensor(tv_ctx *cx, const tv_call *call)
 {
-    enum { LAYOUT, ALIGN, EXTENT, TYPE, SWIZZLE };
+    enum { LAYOUT, ALIGN, EXTENT, TYPE, SWIZZLE, OFFSET };
     const tv_tensor *given = tv_tensor_if(call->values[LAYOUT]);
     const tv_layout *layout = given ? given->layout : tv_arg_layout(cx, call, LAYOUT);
     tv_tensor t = given ? *given : (tv_tensor){.align = TV_DEFAULT_ALIGN};
+    if (t.space == TV_COORDINATES)
+        return tv_fail_at(cx, call->spans[LAYOUT], "a coordinate tensor is in no memory");
     t.space = row_space(call);
     t.prints_as_layout = false;
     t.align = arg_align(cx, call, ALIGN, t.align);
@@ -62,14 +77,18 @@ static const tv_value *memory_tensor(tv_ctx *cx, const tv_call *call)
         t.extent = arg_extent(cx, call, EXTENT, tv_rank(layout));
     if (tv_has_arg(call, TYPE))
         t.element = tv_arg_tensor_element(cx, call, TYPE);
+    if (given && given->element.bits && given->element.bits != t.element.bits)
+        return tv_fail_at(cx, call->spans[TYPE],
+                          "this tensor has elements of another width; write recast<TYPE>(TENSOR)");
     t.swizzle = arg_swizzle(cx, call, SWIZZLE, t.swizzle);
+    t.offset = tv_int_add(cx, t.offset, arg_offset(cx, call, OFFSET));
     return tensor_over(cx, &t, layout);
 }
 
 /* make_smem_ptr<TYPE>(address, SWIZZLE), without its address. */
 static const tv_value *make_pointer(tv_ctx *cx, const tv_call *call)
 {
-    tv_tensor pointer = {.space = row_space(call), .align = TV_DEFAULT_ALIGN};
+    tv_tensor pointer = {.space = row_space(call), .align = TV_DEFAULT_ALIGN, .hides_type = true};
     for (size_t i = 0; i < call->count; i++) {
         const tv_value *value = tv_arg(cx, call, i);
         if (value && value->kind == TV_VALUE_SWIZZLE)
@@ -93,37 +112,102 @@ static const tv_layout *rest_as_layout(tv_ctx *cx, const tv_call *call)
     return tv_as_layout(cx, rest.function->call(cx, &rest));
 }
 
+/* make_tensor(pointer, ...); or make_tensor<T>(...), which owns its registers. */
 static const tv_value *make_tensor(tv_ctx *cx, const tv_call *call)
 {
-    const tv_value *first = call->values[0];
-    if (first->kind != TV_VALUE_POINTER)
-        return tv_fail_at(cx, call->spans[0], "expected make_gmem_ptr(...) or make_smem_ptr(...)");
-    return tensor_over(cx, first->tensor, rest_as_layout(cx, call));
+    const tv_value *first = tv_arg(cx, call, 0);
+    if (first && first->kind == TV_VALUE_POINTER)
+        return tensor_over(cx, first->tensor, rest_as_layout(cx, call));
+    if (!first || first->kind != TV_VALUE_TYPE)
+        return tv_fail_at(cx, call->spans[0],
+                          "expected a pointer, such as make_gmem_ptr(...) or "
+                          "make_smem_ptr(...), or the type in make_tensor<TYPE>(...)");
+    tv_tensor_element element = {tv_value_text(cx, first), first->type.bits};
+    return tv_value_tensor(cx, tv_register_tensor(cx, element, rest_as_layout(cx, call)));
+}
+
+/* make_inttuple_iter(x), which is x; and ArithTuple(x), whose row has the flag, which is (x). */
+static const tv_value *origin(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tuple *parts =
+        tv_as_tuple(cx, tv_value_list(cx, (tv_values){call->values, call->count}));
+    if (parts && parts->count == 1 && !tv_row_flag(call))
+        parts = parts->items[0];
+    return tv_value_pointer(
+        cx, &(tv_tensor){.space = TV_COORDINATES, .offset = tv_tuple_number(cx, parts)});
+}
+
+static const tv_value *coord_tensor(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_tensor(cx, tv_coord_tensor(cx, tv_arg_layout(cx, call, 0)));
+}
+
+static const tv_value *identity_tensor(tv_ctx *cx, const tv_call *call)
+{
+    if (call->count != 1)
+        return tv_fail(cx,
+                       "make_identity_tensor takes one shape, as in make_identity_tensor((4,8))");
+    const tv_layout *identity = tv_make_identity_layout(cx, tv_arg_tuple(cx, call, 0));
+    return tv_value_tensor(cx, tv_coord_tensor(cx, identity));
+}
+
+static const tv_value *data(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tensor *t = tv_arg_tensor(cx, call, 0);
+    if (!t)
+        return NULL;
+    return tv_value_pointer(cx, &(tv_tensor){.space = t->space,
+                                             .align = t->align,
+                                             .element = t->element,
+                                             .offset = t->offset,
+                                             .swizzle = t->swizzle,
+                                             .hides_type = t->hides_type});
+}
+
+const tv_tensor *tv_parse_tensor(tv_ctx *cx, const char *text)
+{
+    tv_reset_steps(cx);
+    return tv_as_tensor(cx, tv_evaluate_text(cx, &tv_algebra_scope, "<text>", text));
 }
 
 #define IN(space) (&(const tv_space){space})
-#define MEMORY "layout, align?, extent?, type?, swizzle?"
+#define MEMORY "layout, align?, extent?, type?, swizzle?, offset?"
 
 static const tv_function functions[] = {
     {"gmem", MEMORY, memory_tensor,
-     "A tensor in global memory. `align` is its base's, in bytes; `extent` guards off all past it. "
-     "A stride may be unknown: ?{div=8}.",
+     "A tensor in global memory. `align` is its base's, in bytes; `extent` guards off all past it; "
+     "`offset` advances its pointer. A stride may be unknown: ?{div=8}.",
      "gmem((8,8):(?{div=8},1), 16)", "gmem((8,8):(?{div=8},1), align=16)", IN(TV_GLOBAL),
      .takes_unknowns = true},
     {"smem", MEMORY, memory_tensor,
      "A tensor in shared memory. `swizzle` is its pointer's, and acts on bytes.",
-     "smem((8,8):(8,1))", "smem((8,8):(8,1))", IN(TV_SHARED)},
+     "smem((8,8):(8,1))", "smem((8,8):(8,1))", IN(TV_SHARED), .takes_unknowns = true},
     {"tmem", MEMORY, memory_tensor, "A tensor in tensor memory.",
      "tmem((128,8):(65536,1), type=float)", "tmem((128,8):(65536,1), type=float)",
-     IN(TV_TENSOR_MEMORY)},
+     IN(TV_TENSOR_MEMORY), .takes_unknowns = true},
     {"make_tensor", "pointer, layout, stride?", make_tensor,
-     "gmem(layout) or smem(layout), as C++ writes it.",
+     "A tensor as C++ writes it. With a type in place of the pointer, it is in registers.",
      "make_tensor(make_smem_ptr(buffer), (8,8):(8,1))", "smem((8,8):(8,1))",
      .takes_unknowns = true},
+    {"make_identity_tensor", "items...", identity_tensor,
+     "The tensor whose value at each index is its coordinate.", "make_identity_tensor((4,8))(13)",
+     "(1,3)", .takes_unknowns = true},
+    {"make_coord_tensor make_counting_tensor", "layout", coord_tensor,
+     "The tensor whose values are the layout's, from the origin 0.",
+     "make_coord_tensor((4,8):(1@1,1@0))", "ArithTuple(0,0) o (4,8):(1@1,1@0)",
+     .takes_unknowns = true},
+    {"ArithTuple", "items...", origin, "The origin of a coordinate tensor, in place of a pointer.",
+     "(ArithTuple(8,0) o (4,8):(1@0,1@1))(1,2)", "(9,2)", TV_ROW_FLAG, .takes_unknowns = true},
+    {"make_inttuple_iter counting_iter", "origin...", origin, .takes_unknowns = true},
+    {"data", "tensor", data, "A tensor's pointer, to put under another layout.",
+     "make_tensor(smem((8,4):(1,8))(_,1).data(), 2:4)(1)", "12", .takes_unknowns = true},
     {"make_gmem_ptr", "type?", make_pointer, .data = IN(TV_GLOBAL), .ignores_first = true},
     {"make_smem_ptr", "type?, swizzle?", make_pointer, .data = IN(TV_SHARED),
      .ignores_first = true},
+    {"make_rmem_ptr", "type?", make_pointer, .data = IN(TV_REGISTERS), .ignores_first = true},
+    {"make_tmem_ptr", "type?", make_pointer, .data = IN(TV_TENSOR_MEMORY), .ignores_first = true},
     {0},
 };
 
-const tv_scope tv_tensor_scope = {&tv_range_scope, .functions = functions, .topic = "Tensors"};
+const tv_scope tv_tensor_scope = {&tv_tensor_operation_scope, .functions = functions,
+                                  .topic = "Tensors"};

@@ -274,7 +274,7 @@ static const tv_value *unsupported(tv_ctx *cx, const tv_call *call)
 static const tv_function functions[] = {
     {"slice", "coordinate, layout", slice,
      "The modes of a layout or a tuple under each `_`. The offset is dropped.",
-     "slice((1,_), (4,8):(8,1))", "(8):(1)", .takes_unknowns = true},
+     "slice((1,_), (4,8):(8,1))", "(8):(1)", .takes_unknowns = true, .lift = TV_LIFT_SLICE},
     {"dice", "coordinate, layout", slice, "The modes of a layout or a tuple under each integer.",
      "dice((1,_,1), (32,16,8))", "(32,8)", TV_ROW_FLAG, .takes_unknowns = true,
      .lift = TV_LIFT_VIEW},

@@ -170,29 +170,46 @@ static const tv_value *cast(tv_ctx *cx, const tv_call *call)
     return tv_cast(cx, tv_arg(cx, call, 0), tv_arg(cx, call, 1));
 }
 
-/* The shared-memory atoms of wgmma: 8 rows of 16 << B bytes under Sw<B,4,3> on byte addresses. */
+/* The shared-memory atoms of wgmma and tcgen05: rows of bytes, under a swizzle of byte addresses.
+ */
+typedef struct {
+    const char *name;
+    tv_swizzle swizzle;
+    int rows, row_bits;
+    bool k_major;
+} smem_atom;
+
+static const smem_atom smem_atoms[] = {
+    {"Layout_MN_INTER_Atom", {0, 4, 3}, 8, 128},
+    {"Layout_MN_SW32_Atom", {1, 4, 3}, 8, 256},
+    {"Layout_MN_SW64_Atom", {2, 4, 3}, 8, 512},
+    {"Layout_MN_SW128_Atom", {3, 4, 3}, 8, 1024},
+    {"Layout_MN_SW128_32B_Atom", {2, 5, 2}, 4, 1024},
+    {"Layout_K_INTER_Atom", {0, 4, 3}, 8, 128, true},
+    {"Layout_K_SW32_Atom", {1, 4, 3}, 8, 256, true},
+    {"Layout_K_SW64_Atom", {2, 4, 3}, 8, 512, true},
+    {"Layout_K_SW128_Atom", {3, 4, 3}, 8, 1024, true},
+};
+
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
                                const tv_node *name)
 {
-    static const char *const modes[] = {"INTER", "SW32", "SW64", "SW128"};
     (void)self;
-    for (int i = 0; i < 8 && tv_starts_with(name->text, "Layout_"); i++) {
-        int b = i / 2;
-        bool k_major = i % 2;
-        if (!tv_equal(name->text,
-                      tv_format(cx, "Layout_%s_%s_Atom", k_major ? "K" : "MN", modes[b])))
+    for (size_t i = 0; i < TV_COUNT(smem_atoms) && tv_starts_with(name->text, "Layout_"); i++) {
+        const smem_atom *atom = &smem_atoms[i];
+        if (!tv_equal(name->text, atom->name))
             continue;
         tv_values type = tv_evaluate_arguments(cx, from, name);
         int64_t bits =
             type.count == 1 && type.at[0]->kind == TV_VALUE_TYPE ? type.at[0]->type.bits : 0;
         if (bits < 1 || 128 % bits)
             return tv_fail(cx, "%s takes one element type, whose bits divide 128", name->text);
-        int64_t row = (128 << b) / bits;
-        const tv_layout *along = tv_leaf64(cx, row, 1), *across = tv_leaf64(cx, 8, row);
+        int64_t row = atom->row_bits / bits;
+        const tv_layout *along = tv_leaf64(cx, row, 1), *across = tv_leaf64(cx, atom->rows, row);
         const tv_layout *tile =
-            k_major ? TV_LAYOUT(cx, across, along) : TV_LAYOUT(cx, along, across);
-        return tv_composed(cx, tv_value_swizzle(cx, (tv_swizzle){b, 4, 3}),
-                           tv_pointer_flag(cx, bits), tv_value_layout(cx, tile));
+            atom->k_major ? TV_LAYOUT(cx, across, along) : TV_LAYOUT(cx, along, across);
+        return tv_composed(cx, tv_value_swizzle(cx, atom->swizzle), tv_pointer_flag(cx, bits),
+                           tv_value_layout(cx, tile));
     }
     return NULL;
 }

@@ -1,0 +1,76 @@
+/* Tensors against answers that real CuTe gave. */
+#include "tests/tiled/values.h"
+
+static const char *without_spaces(const char *text)
+{
+    tv_text out = {.cx = tv_test_ctx()};
+    for (; *text; text++)
+        if (*text != ' ')
+            tv_put_bytes(&out, text, 1);
+    return tv_string(&out);
+}
+
+static bool matches(const char *got, const char *expected)
+{
+    return tv_equal(expected, "refused") ? tv_starts_with(got, "error: ")
+                                         : tv_equal(without_spaces(got), without_spaces(expected));
+}
+
+/* What is not built must say so, and which name it is. */
+static bool is_refused_by_name(const char *got)
+{
+    return tv_starts_with(got, "error: ") &&
+           (strstr(got, "not supported") || strstr(got, "unknown name '"));
+}
+
+Test(tensor_oracle, each_row_matches_or_is_refused_by_name)
+{
+    tv_test_rows rows = tv_test_table(tv_test_oracle_path("tensors.tsv"));
+    size_t required = 0;
+    for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
+        const char *group = row->at[0], *got = text_of(row->at[1]);
+        bool is_required = tv_is_among(group, strlen(group), "basis tensor fragment runtime") &&
+                           !strstr(row->at[1], "make_tma_copy");
+        required += is_required;
+        cr_expect(matches(got, row->at[2]) || (!is_required && is_refused_by_name(got)),
+                  "%s is\n%s, but CuTe gives\n%s", row->at[1], got, row->at[2]);
+    }
+    cr_assert_geq(required, 100);
+}
+
+/* A row's input may have several lines, which the table writes as \n. */
+static const char *with_line_breaks(const char *input)
+{
+    tv_text out = {.cx = tv_test_ctx()};
+    for (; *input; input++) {
+        bool is_break = tv_starts_with(input, "\\n");
+        tv_put_bytes(&out, is_break ? "\n" : input, 1);
+        input += is_break;
+    }
+    return tv_string(&out);
+}
+
+static bool needs_a_builder(tv_strings row)
+{
+    return strstr(row.at[2], "make_tma_") || strstr(row.at[2], "make_tmem_copy") ||
+           strstr(row.at[0], "descriptor");
+}
+
+Test(tensor_oracle, the_questions_of_users_are_answered)
+{
+    tv_test_rows rows = tv_test_table(tv_test_oracle_path("reports.tsv"));
+    size_t answered = 0;
+    for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
+        if (!tv_equal(row->at[1], "eval"))
+            continue;
+        const char *input = with_line_breaks(row->at[2]);
+        tv_test_run run = strstr(row->at[4], "--as-cute") ? TVCHECK("eval", "--as-cute", input)
+                                                          : TVCHECK("eval", input);
+        const char *got = run.code ? tv_format(tv_test_ctx(), "error: %s", run.err)
+                                   : tv_test_split(run.out, '\n').at[0];
+        answered += matches(got, row->at[3]);
+        cr_expect(matches(got, row->at[3]) || (needs_a_builder(*row) && is_refused_by_name(got)),
+                  "%s is\n%s, but should be\n%s", row->at[0], got, row->at[3]);
+    }
+    cr_assert_geq(answered, 10);
+}
