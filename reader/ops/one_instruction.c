@@ -35,6 +35,8 @@ static const size_t *outputs_of(tv_body *body, const tv_step *step)
     for (size_t i = 0; ends_in && i < body->parameter_count; i++) {
         const tv_c_object *parameter = &body->objects.at[i];
         const tv_c_write *w = parameter->writes;
+        if (w && parameter->addressed)
+            return NULL;
         if (!w || (!parameter->by_reference && step->kind == TV_STEP_ASM))
             continue;
         size_t k = step->operand_count && w->value.kind == TV_BODY_OTHER

@@ -196,8 +196,7 @@ Test(xe, a_header_gives_its_inner_traits_judged_by_their_bodies)
     ASSERT_TEXT(summary_of(r[2]), "fail prefetch-footprint+");
     ASSERT_TEXT(summary_of(r[3]), "pass");
     ASSERT_HAS(r[3]->unchecked, "extrapolated");
-    cr_assert_null(r[0]->instance);
-    ASSERT_HAS(r[0]->unchecked, "which nothing defines");
+    cr_assert(!r[0]->instance && !r[0]->unchecked);
 }
 
 static const tv_result *read_trait(const char *before, const char *name)

@@ -154,7 +154,7 @@ static void compare_ops(tv_ctx *cx, tv_change *change, tv_reader *const readers[
     const char *difference = after ? placement_difference(cx, before, after) : NULL;
     if (difference)
         note(cx, change, TV_CHANGED, difference);
-    if (after || !a->op.at.source || !b->op.at.source || tv_failed(cx) ||
+    if (after || !a->op.cxx_name || !b->op.cxx_name || tv_failed(cx) ||
         tv_op_source_hash(readers[0], &a->op) == tv_op_source_hash(readers[1], &b->op))
         return;
     const char *why = b->op.why ? b->op.why : a->op.why;

@@ -120,6 +120,7 @@ typedef struct {
     const char *shared_at;    /* the text of its name, if it is declared __shared__ */
     bool by_reference, is_const;
     bool in_memory;            /* it is __shared__, or a local whose address a step has taken */
+    bool was_read;             /* a value stands for what this parameter held at the start */
     bool addressed, in_shared; /* a step takes its address; as one in shared memory */
 } tv_c_object;
 

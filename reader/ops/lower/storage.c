@@ -167,14 +167,12 @@ static tv_c_object *object_at(tv_body *body, tv_body_value address, int bytes)
     else if (address.offset % bytes ||
              ((size_t)address.number < body->parameter_count && size % bytes))
         tv_not_followed(body, "makes an access that is not aligned to its size");
-    else if (object->addressed && !object->is_const)
-        tv_not_followed(body, "uses an operand both by its address and by its value");
     return object;
 }
 
 static tv_body_value read_object(tv_body *body, tv_body_value address, int bytes)
 {
-    const tv_c_object *object = &body->objects.at[address.number];
+    tv_c_object *object = &body->objects.at[address.number];
     const tv_c_write *w = object->writes;
     for (; w && (w->offset >= address.offset + bytes || address.offset >= w->offset + w->bytes);
          w = w->earlier)
@@ -190,6 +188,7 @@ static tv_body_value read_object(tv_body *body, tv_body_value address, int bytes
     }
     if ((size_t)address.number >= body->parameter_count)
         return (tv_body_value){TV_BODY_UNSET};
+    object->was_read = true;
     return (tv_body_value){bytes == object->type->bytes ? TV_BODY_PARAMETER : TV_BODY_PART, bytes,
                            address.number, address.offset};
 }
@@ -272,8 +271,8 @@ void tv_store(tv_body *body, tv_c_expression to, tv_c_expression from)
 
 void tv_store_destinations(tv_body *body)
 {
-    for (size_t i = 0; i < body->register_count; i++)
-        if (body->objects.at[i].writes && body->objects.at[i].addressed)
+    for (const tv_c_object *o = body->objects.at; o < body->objects.at + body->register_count; o++)
+        if (o->addressed && !o->is_const && (o->writes || o->was_read))
             tv_not_followed(body, "uses an operand both by its address and by its value");
     store_writes(body, 0, body->register_count);
 }

@@ -6,7 +6,7 @@ struct TwoBlocks {
 
   template <class T>
   static void copy(const void *base, int width, int height, int pitch, coord_t at, T *to) {
-#if defined(ON_XE)
+#if defined(__SYCL_DEVICE_ONLY__)
     detail::XeSubgroup2DBlockLoad<2, 16, 4, 2>{}(base, width, height, pitch, at, to);
 #else
     CUTE_INVALID_CONTROL_PATH("needs Xe");
