@@ -76,6 +76,7 @@ static bool add_instances(tv_decl *specialization, tv_trait_instances *instances
         return false;
     }
     for (size_t i = 0; i < samples.count; i++) {
+        tv_reset_steps(cx);
         tv_trait *trait = tv_trait_of(samples.at[i]);
         if (!trait)
             return false;

@@ -4,6 +4,19 @@
 
 #include "reader/traits/instances.h"
 
+/* A string that is built at compile time, and so ends up in the object file. */
+#define TV_TEXT_CLASS(capacity)                                               \
+    "struct text {\n"                                                         \
+    "  char at[" capacity "] = {};\n"                                         \
+    "  int size = 0;\n"                                                       \
+    "  constexpr void put(const char *s) { while (*s) at[size++] = *s++; }\n" \
+    "  constexpr void number(long long n) {\n"                                \
+    "    if (n < 0) put(\"-\"), n = -n;\n"                                    \
+    "    if (n > 9) number(n / 10);\n"                                        \
+    "    at[size++] = char('0' + n % 10);\n"                                  \
+    "  }\n"                                                                   \
+    "};\n"
+
 /* --- spelling.c --- */
 
 /* Declarations after which `tvcheck_type` is `type`, with the parameters of the specialization

@@ -6,22 +6,13 @@
 #define VALUE_MARK "tvcheck-value:"
 
 /* The mark is put in two parts, so that only the answer has it whole. */
-static const char prelude[] =
-    "namespace cute {}\n"
-    "namespace tvcheck {\n"
-    "struct text {\n"
-    "  char at[65536] = {};\n"
-    "  int size = 0;\n"
-    "  constexpr text() { put(\"tvcheck\"), put(\"-value:\"); }\n"
-    "  constexpr void put(const char *s) { while (*s) at[size++] = *s++; }\n"
-    "  constexpr void number(long long n) {\n"
-    "    if (n < 0) put(\"-\"), n = -n;\n"
-    "    if (n > 9) number(n / 10);\n"
-    "    at[size++] = char('0' + n % 10);\n"
-    "  }\n"
-    "};\n"
-    "template <class T> constexpr text type() { text t; t.put(__PRETTY_FUNCTION__); return t; }\n"
-    "}\n";
+static const char prelude[] = "namespace cute {}\n"
+                              "namespace tvcheck {\n" TV_TEXT_CLASS(
+                                  "65536") "constexpr text marked() { text t; t.put(\"tvcheck\"), "
+                                           "t.put(\"-value:\"); return t; }\n"
+                                           "template <class T> constexpr text type() { text t = "
+                                           "marked(); t.put(__PRETTY_FUNCTION__); return t; }\n"
+                                           "}\n";
 
 static const char *query_text(tv_ctx *cx, tv_entity entity, tv_spelled_entity spelled)
 {
@@ -30,12 +21,13 @@ static const char *query_text(tv_ctx *cx, tv_entity entity, tv_spelled_entity sp
               tv_namespace_prefix(cx, entity.decl), spelled.declarations);
     const char *answer = tv_format(cx, "::tvcheck::type<%s >()", spelled.name);
     if (entity.decl->kind != TV_DECL_ALIAS) {
-        tv_printf(&out,
-                  "template <class T> constexpr ::tvcheck::text ask() {\n"
-                  "  if constexpr (__is_class(T)) return ::tvcheck::type<T>();\n"
-                  "  else { ::tvcheck::text t; t.number((long long)(T)(%s)); return t; }\n"
-                  "}\n",
-                  spelled.name);
+        tv_printf(
+            &out,
+            "template <class T> constexpr ::tvcheck::text ask() {\n"
+            "  if constexpr (__is_class(T)) return ::tvcheck::type<T>();\n"
+            "  else { auto t = ::tvcheck::marked(); t.number((long long)(T)(%s)); return t; }\n"
+            "}\n",
+            spelled.name);
         answer = tv_format(cx, "ask<decltype(%s)>()", spelled.name);
     }
     tv_printf(&out,

@@ -143,18 +143,20 @@ void tv_note_device_branch(tv_unit *unit, tv_directive *branch, const tv_device_
         TV_MAKE(cx, tv_device_choice, choice->macro, .alone = !last || !last->always);
     tv_cursor cursor = tv_cursor_in_branch(branch);
     tv_token before = {""}, name = {""};
-    size_t in_function = 0; /* braces */
+    size_t depth = 0; /* of the braces of classes and functions, whose names are their own */
+    bool opens_namespace = false;
     for (tv_token t; (t = tv_cursor_next(&cursor)).kind != TV_TOKEN_END; before = name, name = t) {
         tv_directive *d = t.kind == TV_TOKEN_DIRECTIVE ? tv_cursor_directive(&cursor) : NULL;
         char c = tv_punctuator(&t);
         if (d && (d->kind == TV_DIRECTIVE_DEFINE || d->kind == TV_DIRECTIVE_UNDEF))
             note_macro(unit, tv_directive_operand(cx, d), choice);
-        in_function += c == '{' && (in_function || tv_token_among(&name, ") const noexcept"));
-        in_function -= c == '}' && in_function;
         bool declares = tv_token_among(&before, "struct class") ? c && strchr("{:<", c) : c == '=';
-        if (declares && !in_function && name.kind == TV_TOKEN_NAME &&
+        if (declares && !depth && name.kind == TV_TOKEN_NAME &&
             !tv_trait_template(name.text, name.length))
             tv_map_put(cx, &unit->device_names, name.text, name.length, of_names);
+        depth += c == '{' && (depth || !opens_namespace);
+        depth -= c == '}' && depth;
+        opens_namespace = tv_token_is(&t, "namespace") || (opens_namespace && c != '{' && c != ';');
     }
 }
 

@@ -14,6 +14,7 @@ static const char choices[] = "#ifdef __CUDACC__\n#define HD __host__ __device__
                               "#if __CUDA_ARCH__ >= 800\n"
                               "#undef ROWS\n#define ROWS 16\n#define FAST\n"
                               "using Only = _5;\n"
+                              "struct Other { using Fixed = _1; };\n"
                               "template <> struct Pick<half_t> { enum { value = 2 }; };\n"
                               "#endif\n"
                               "#ifdef FAST\nconstexpr int derived = 3;\n"
