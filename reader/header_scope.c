@@ -33,6 +33,8 @@ static tv_instance *trait_instance(tv_reader *reader, const tv_value *type)
 static tv_trait *bare_op(tv_reader *reader, const tv_value *type, tv_trait *trait)
 {
     tv_op op = tv_op_of_type(reader->cx, type, trait ? trait->kind : TV_COPY_TRAIT);
+    if (!trait && !op.body.source && !op.src.known)
+        op = tv_op_of_type(reader->cx, type, TV_MMA_TRAIT);
     if (!op.body.source && !op.src.known)
         return trait;
     return TV_MAKE(reader->cx, tv_trait, op.kind, .name = tv_instance_in(type)->name,

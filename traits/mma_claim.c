@@ -1,7 +1,7 @@
 #include "traits/mma_claim.h"
 
+#include "algebra/evaluate.h"
 #include "base/arithmetic.h"
-#include "traits/families/mma.h"
 
 const char *tv_operand_name(tv_mma_operand i)
 {
@@ -138,56 +138,11 @@ const tv_placement *tv_op_placement(tv_ctx *cx, const tv_op *op, const tv_placem
             keep(cx, &s, o, stored_values(o));
         if (swaps(op) && tv_column_axis(i) == TV_AXIS_N)
             transpose(cx, o, p.threads, s.shape.m, s.shape.n);
-        tv_mma_operand passed = i == TV_OPERAND_D && s.in_place ? TV_OPERAND_C : i;
+        tv_mma_operand passed = i == TV_OPERAND_D && !op->registers[i].count ? TV_OPERAND_C : i;
         if (op->passing && op->passing->order[passed])
             reorder(cx, o, p.threads, op->passing->order[passed], op->registers[passed].count);
     }
     return tv_duplicate(cx, &p, sizeof p);
-}
-
-/* --- Types --- */
-
-tv_val_type tv_type_of_operand(const tv_signature *s, tv_mma_operand i)
-{
-    const tv_operand *o = &s->operands[i];
-    int span = i >= TV_OPERAND_SFA ? 1 : tv_span_of(s, i), bits = tv_element_bits(o->type);
-    if (i == TV_OPERAND_E)
-        return tv_val_type_for(TV_U8, span * 8 / o->element_bits);
-    if (!o->type)
-        return (tv_val_type){.bits = o->element_bits, .sparsity = (int16_t)span};
-    if (o->space != TV_REGISTERS || o->element_bits == bits)
-        return tv_val_type_for(o->type, span);
-    if (o->element_bits == 8)
-        return tv_val_type_for(TV_U8, span);
-    tv_val_type wider = {.bits = o->element_bits, .sparsity = (int16_t)span};
-    wider.name = o->type == TV_F64 && o->element_bits == 2 * bits ? "complex<double>" : NULL;
-    return wider;
-}
-
-/* CuTe stacks a pair's accumulators to fill tensor memory, and repeats A beside each stack. */
-static const tv_frg_type *fragment_of(tv_ctx *cx, tv_instruction instruction, const tv_signature *s,
-                                      tv_mma_operand i)
-{
-    const tv_operand *o = &s->operands[i];
-    if (!tv_is_in_memory(o))
-        return NULL;
-    if (o->addressing == TV_DESCRIPTOR)
-        return TV_MAKE(cx, tv_frg_type, TV_FRAGMENT_DESCRIPTOR, .mn_major = o->mn_major);
-    return TV_MAKE(cx, tv_frg_type, TV_FRAGMENT_TENSOR_MEMORY, tv_val_type_for(o->type, 1),
-                   .storage_bits = o->element_bits, .ctas = s->lanes,
-                   .weight_stationary = tv_mma_of(instruction).ws,
-                   .duplicated = i == TV_OPERAND_A && s->lanes > 1);
-}
-
-void tv_set_types_of(tv_ctx *cx, tv_trait *trait, const tv_signature *s)
-{
-    tv_mma_members *mma = &trait->mma;
-    mma->shape_mnk = tv_shape_of_signature(cx, s);
-    for (tv_mma_operand i = 0; i < s->operand_count; i++)
-        mma->types[i] = s->operands[i].space ? tv_type_of_operand(s, i) : (tv_val_type){0};
-    for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++)
-        mma->fragments[i] = fragment_of(cx, trait->op.instruction, s, i);
-    mma->sf_vec_size = s->operands[TV_OPERAND_SFA].space ? tv_span_of(s, TV_OPERAND_SFA) : 0;
 }
 
 /* --- Claims --- */
@@ -212,25 +167,38 @@ static int64_t stored_element(const int64_t *logical, int span, int rows)
 {
     int64_t row = logical[0] % rows, column = logical[0] / rows / span;
     int64_t first = row + column * span * rows;
-    for (int k = 0; k < span; k++) {
+    for (int64_t k = 0, next = first; k < span; k++, next += rows) {
         int64_t past = logical[k] - first;
-        bool is_next = past == (int64_t)k * rows;
-        if (logical[k] < 0 || (!is_next && (past < 0 || past % rows || past / rows >= span)))
+        if (logical[k] != next && (past < 0 || past % rows || past / rows >= span))
             return TV_UNWRITTEN;
     }
-    return row + column * rows;
+    return logical[0] < 0 ? TV_UNWRITTEN : row + column * rows;
+}
+
+static bool lies_within(tv_ctx *cx, const tv_layout *a, int64_t size)
+{
+    tv_bounds bounds = tv_value_bounds(cx, a);
+    return !a->outer && tv_int_is(bounds.least, 0) && tv_int_lt(bounds.greatest, tv_int_of(size));
+}
+
+static const tv_layout *times_unit(tv_ctx *cx, const tv_layout *leaf, void *unit)
+{
+    return tv_leaf(cx, leaf->leaf.shape,
+                   tv_int_mul(cx, leaf->leaf.stride, tv_int_of(*(const int32_t *)unit)));
 }
 
 /* A name beyond the tile is no element, and could overflow as a location. */
 static int64_t *claimed_locations(tv_ctx *cx, const tv_layout *layout, const tv_operand *matrix,
                                   int span, size_t count, int32_t unit)
 {
-    int64_t *names = tv_slot_names(cx, layout);
-    for (size_t k = 0; names && span > 1 && k < count; k++)
-        names[k] = stored_element(names + k * (size_t)span, span, matrix->rows);
     uint64_t size = (uint64_t)matrix->rows * (uint64_t)matrix->columns;
-    for (size_t k = 0; names && k < count; k++)
-        names[k] = (uint64_t)names[k] < size ? names[k] * unit : TV_UNWRITTEN;
+    if (span == 1 && lies_within(cx, layout, (int64_t)size))
+        return tv_slot_names(cx, tv_map_leaves(cx, layout, times_unit, &unit));
+    int64_t *names = tv_slot_names(cx, layout);
+    for (size_t k = 0; names && k < count; k++) {
+        int64_t element = stored_element(names + k * (size_t)span, span, matrix->rows);
+        names[k] = (uint64_t)element < size ? element * unit : TV_UNWRITTEN;
+    }
     return names;
 }
 

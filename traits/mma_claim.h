@@ -7,19 +7,19 @@
 
 #include "traits/claim.h"
 
-typedef enum { TV_AXIS_M, TV_AXIS_N, TV_AXIS_K, TV_AXES } tv_axis;
+typedef enum { TV_AXIS_M, TV_AXIS_N, TV_AXIS_K, TV_AXES } tv_mma_axis;
 
-static inline tv_axis tv_row_axis(tv_mma_operand i)
+static inline tv_mma_axis tv_row_axis(tv_mma_operand i)
 {
     return i == TV_OPERAND_B || i == TV_OPERAND_SFB ? TV_AXIS_N : TV_AXIS_M;
 }
 
-static inline tv_axis tv_column_axis(tv_mma_operand i)
+static inline tv_mma_axis tv_column_axis(tv_mma_operand i)
 {
     return i == TV_OPERAND_C || i == TV_OPERAND_D ? TV_AXIS_N : TV_AXIS_K;
 }
 
-static inline int tv_axis_size(const tv_signature *s, tv_axis axis)
+static inline int tv_axis_size(const tv_signature *s, tv_mma_axis axis)
 {
     return axis == TV_AXIS_M ? s->shape.m : axis == TV_AXIS_N ? s->shape.n : s->shape.k;
 }
@@ -55,12 +55,6 @@ const char *tv_passing_order_text(tv_ctx *cx, const tv_op *op, tv_mma_operand i)
  * op never passes is TV_UNWRITTEN. */
 const tv_placement *tv_op_placement(tv_ctx *cx, const tv_op *op,
                                     const tv_placement *of_instruction);
-
-/* The ValType that CuTe gives an operand. It has no name if the operand's type is not known. */
-tv_val_type tv_type_of_operand(const tv_signature *s, tv_mma_operand i);
-
-/* Sets Shape_MNK, SFVecSize, the ValTypes and the FrgTypes to those of a signature. */
-void tv_set_types_of(tv_ctx *cx, tv_trait *trait, const tv_signature *s);
 
 /* The only layout that an operand in memory can have: each thread names all of its rows in order.
  */

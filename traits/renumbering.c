@@ -9,7 +9,7 @@ typedef struct {
     const int32_t *axes[TV_AXES];
 } renumbering;
 
-int tv_operand_fixing(const tv_signature *s, tv_axis axis)
+int tv_operand_fixing(const tv_signature *s, tv_mma_axis axis)
 {
     for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++)
         if (tv_is_in_memory(&s->operands[i]) &&
@@ -38,7 +38,7 @@ static bool keeps_runs(const int32_t *numbers, int size, int run, bool in_order)
     return true;
 }
 
-static bool is_allowed(tv_ctx *cx, const tv_signature *s, tv_axis axis, const int32_t *numbers)
+static bool is_allowed(tv_ctx *cx, const tv_signature *s, tv_mma_axis axis, const int32_t *numbers)
 {
     int size = tv_axis_size(s, axis);
     int chunk = (int)tv_max(tv_span_of(s, TV_OPERAND_E), tv_span_of(s, TV_OPERAND_A));
@@ -50,7 +50,7 @@ static bool is_allowed(tv_ctx *cx, const tv_signature *s, tv_axis axis, const in
 /* The numbers that the claim gives an axis of one operand, each from the first slot that has it.
  * NULL if they are the actual ones, or are no renumbering. */
 static const int32_t *numbers_in(tv_ctx *cx, const tv_signature *s, const tv_placement *actual,
-                                 const tv_placement *claimed, tv_mma_operand i, tv_axis axis)
+                                 const tv_placement *claimed, tv_mma_operand i, tv_mma_axis axis)
 {
     const tv_placed_operand *fact = &actual->operands[i], *claim = &claimed->operands[i];
     int size = tv_axis_size(s, axis), rows = s->operands[i].rows;
@@ -103,7 +103,7 @@ static int distance(const tv_placement *claimed, const tv_placement *actual, con
     int sum = 0;
     for (size_t i = 0; i < TV_MAX_OPERANDS; i++)
         sum += wrong[i] * (TV_AXES + 1);
-    for (tv_axis axis = 0; axis < TV_AXES; axis++)
+    for (tv_mma_axis axis = 0; axis < TV_AXES; axis++)
         sum += r->axes[axis] != NULL;
     return sum;
 }
@@ -121,7 +121,7 @@ const tv_placement *tv_renumber_like(tv_ctx *cx, const tv_signature *s, const tv
     int least = distance(claimed, actual, &(renumbering){0});
     for (size_t k = 0; k < TV_COUNT(sources) && least > TV_AXES; k++) {
         renumbering r;
-        for (tv_axis axis = 0; axis < TV_AXES; axis++)
+        for (tv_mma_axis axis = 0; axis < TV_AXES; axis++)
             r.axes[axis] = numbers_in(cx, s, actual, claimed, sources[k][axis], axis);
         tv_placement p = *actual;
         for (tv_mma_operand i = 0; i < p.operand_count; i++)

@@ -16,6 +16,6 @@ const tv_placement *tv_renumber_like(tv_ctx *cx, const tv_signature *s, const tv
                                      const tv_placement *claimed);
 
 /* The operand in memory that fixes the numbers of an axis, or -1. */
-int tv_operand_fixing(const tv_signature *s, tv_axis axis);
+int tv_operand_fixing(const tv_signature *s, tv_mma_axis axis);
 
 #endif

@@ -19,6 +19,11 @@ static bool is_template(const tv_value *type, const char *names, size_t argument
     return tv_is_among(name, strlen(name), names) && type->type.arguments.count >= arguments;
 }
 
+tv_element_type tv_element_of(const tv_value *type)
+{
+    return type && type->kind == TV_VALUE_TYPE ? tv_element_in_cxx(type->type.name) : TV_UNTYPED;
+}
+
 tv_val_type tv_val_type_of(tv_ctx *cx, const tv_value *type, tv_span at)
 {
     if (!type)
@@ -29,7 +34,7 @@ tv_val_type tv_val_type_of(tv_ctx *cx, const tv_value *type, tv_span at)
         is_template(type, "sparse_elem", 2) ? tv_count_in(type->type.arguments.at[0], 256) : 0;
     if (sparsity && type->type.arguments.at[1]->kind == TV_VALUE_TYPE)
         type = type->type.arguments.at[1];
-    tv_element_type element = tv_element_in_cxx(type->type.name);
+    tv_element_type element = tv_element_of(type);
     int64_t bits = type->type.bits ? type->type.bits : tv_element_bits(element);
     return (tv_val_type){type->type.arguments.count ? tv_value_text(cx, type) : type->type.name, at,
                          bits <= INT32_MAX ? (int32_t)bits : 0, (int16_t)(sparsity ? sparsity : 1),

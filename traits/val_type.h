@@ -33,6 +33,9 @@ typedef struct {
     bool weight_stationary, non_interleaved, duplicated;
 } tv_frg_type;
 
+/* TV_UNTYPED for NULL, and for a value that is no element type. */
+tv_element_type tv_element_of(const tv_value *type);
+
 /* `type` is a type, or a plain number of bits, or NULL. */
 tv_val_type tv_val_type_of(tv_ctx *cx, const tv_value *type, tv_span at);
 

@@ -33,7 +33,9 @@ static const char *fragment_cxx(tv_ctx *cx, const tv_frg_type *type, const char 
     return tv_format(cx, "%s::tmem_frg%s_%dsm<%s, uint%d_t%s>", space,
                      type->weight_stationary ? "_ws" : "", type->ctas, type->type.name,
                      type->storage_bits,
-                     type->duplicated ? ", UMMA::TmemAllocMode::Duplicated" : "");
+                     type->duplicated        ? ", UMMA::TmemAllocMode::Duplicated"
+                     : type->non_interleaved ? ", UMMA::TmemAllocMode::NonInterleaved"
+                                             : "");
 }
 
 static void put_mma_members(tv_text *out, const tv_trait *trait)

@@ -2,6 +2,7 @@
 #include "reader/cxx/cxx.h"
 #include "reader/ops/op_readers.h"
 #include "reader/traits/trait_names.h"
+#include "traits/catalog/mma_names.h"
 
 int64_t tv_type_bits(const tv_value *type)
 {
@@ -86,6 +87,14 @@ static tv_entity find_function(tv_op *op, tv_instance *class)
     return defined ? copy : (tv_entity){0};
 }
 
+/* A complex op is several instructions, and a shape that does not exist is no op of CuTe's. */
+static tv_instruction mma_named(tv_ctx *cx, const tv_type *op)
+{
+    tv_mma_name named = tv_read_mma_name(tv_unqualified(op->name), op->arguments);
+    bool is_one = !named.complex_parts && !tv_instruction_error(cx, named.instruction);
+    return is_one ? named.instruction : (tv_instruction){0};
+}
+
 tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type, tv_trait_kind kind)
 {
     tv_op op = {.kind = kind};
@@ -118,9 +127,10 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type, tv_trait_kind kind)
         op.basis = TV_BASIS_NONE;
         op.lowered = NULL;
     }
-    if (absent && kind == TV_COPY_TRAIT && type && type->kind == TV_VALUE_TYPE &&
+    if (absent && type && type->kind == TV_VALUE_TYPE &&
         !(class && class->decl && class->decl->incomplete)) {
-        op.instruction = tv_instruction_named(cx, &type->type);
+        op.instruction = kind == TV_COPY_TRAIT ? tv_instruction_named(cx, &type->type)
+                                               : mma_named(cx, &type->type);
         op.basis = op.instruction.family ? TV_BASIS_NAME : TV_BASIS_NONE;
     }
     if (!op.basis)
@@ -133,24 +143,25 @@ tv_op tv_op_of_type(tv_ctx *cx, const tv_value *type, tv_trait_kind kind)
     return op;
 }
 
-/* Whether a namespace around `from` has an overload of copy_unpack() that names the op. */
-static bool has_overload(const tv_unit *unit, const tv_decl *from, const char *op)
+/* Whether a namespace around `from` has an overload of `function` that names the op. */
+static bool has_overload(const tv_unit *unit, const tv_decl *from, const char *function,
+                         const char *op)
 {
     for (const tv_decl *ns = from->owner; ns; ns = ns->owner)
-        for (const tv_decl *d = tv_declared(unit, ns, "copy_unpack"); d; d = d->earlier)
+        for (const tv_decl *d = tv_declared(unit, ns, function); d; d = d->earlier)
             if (d->kind == TV_DECL_FUNCTION && tv_run_has(d->type, op))
                 return true;
     return false;
 }
 
-static bool has_own_copy_unpack(tv_instance *trait, const tv_value *op)
+static bool has_own_unpack(tv_instance *trait, const char *function, const tv_value *op)
 {
     const tv_instance *class = tv_instance_in(op);
-    if (tv_find_member(trait, "copy_unpack", NULL).decl)
+    if (tv_find_member(trait, function, NULL).decl)
         return true;
     return class && class->primary && trait->decl &&
-           (has_overload(trait->decl->unit, trait->decl, class->primary->name) ||
-            has_overload(trait->decl->unit, class->primary, class->primary->name));
+           (has_overload(trait->decl->unit, trait->decl, function, class->primary->name) ||
+            has_overload(trait->decl->unit, class->primary, function, class->primary->name));
 }
 
 /* Whether a specialization of CallCOPY, through which CuTe calls copy(), may be this op's. */
@@ -165,10 +176,15 @@ static bool has_call_copy(const tv_unit *unit, const tv_value *op)
     return may;
 }
 
-/* Why the trait may not hand copy() its registers in order, or NULL. */
+/* Why the trait may not hand the op its registers in order, or NULL. */
 static const char *why_reordered(tv_instance *trait, const tv_op *op, const tv_value *type)
 {
-    if ((op->src.count > 1 || op->dst.count > 1) && has_own_copy_unpack(trait, type))
+    if (op->kind == TV_MMA_TRAIT)
+        return (op->registers[TV_OPERAND_A].count > 1 || op->registers[TV_OPERAND_C].count > 1) &&
+                       has_own_unpack(trait, "mma_unpack", type)
+                   ? "the trait has its own mma_unpack(), which may pass the registers in any order"
+                   : NULL;
+    if ((op->src.count > 1 || op->dst.count > 1) && has_own_unpack(trait, "copy_unpack", type))
         return "the trait has its own copy_unpack(), which may pass the registers in any order";
     if (type && has_call_copy(trait->decl->unit, type))
         return "CallCOPY is specialized, and may pass the registers in any order";
@@ -200,7 +216,7 @@ tv_op tv_op_of(tv_instance *trait)
             row->read_trait_members(&op, trait);
     const tv_token *name = tv_op_name(trait->decl->pattern);
     tv_unit *unit = trait->decl->unit;
-    const char *why = op.kind == TV_COPY_TRAIT ? why_reordered(trait, &op, type) : NULL;
+    const char *why = why_reordered(trait, &op, type);
     op.reordered = why != NULL;
     tv_recover(cx);
     const tv_inactive_definition *inactive =

@@ -3,16 +3,13 @@
 #include <inttypes.h>
 
 extern const tv_op_reader tv_xe_reader, tv_access_reader, tv_matrix_reader, tv_cp_async_reader,
-    tv_tcgen05_reader, tv_tma_reader;
+    tv_tcgen05_reader, tv_tma_reader, tv_mma_sync_reader, tv_wgmma_reader, tv_tcgen05_mma_reader,
+    tv_fma_reader, tv_dpas_reader;
 
 const tv_op_reader *const tv_op_readers[] = {
-    &tv_xe_reader,
-    &tv_access_reader,
-    &tv_matrix_reader,
-    &tv_cp_async_reader,
-    &tv_tcgen05_reader,
-    &tv_tma_reader,
-    NULL,
+    &tv_xe_reader,          &tv_access_reader, &tv_matrix_reader,   &tv_cp_async_reader,
+    &tv_tcgen05_reader,     &tv_tma_reader,    &tv_mma_sync_reader, &tv_wgmma_reader,
+    &tv_tcgen05_mma_reader, &tv_fma_reader,    &tv_dpas_reader,     NULL,
 };
 
 tv_instruction tv_instruction_named(tv_ctx *cx, const tv_type *op)
@@ -42,6 +39,23 @@ tv_instruction tv_builtin_in(tv_entity copy)
         if (row->builtin_in && !found.family)
             found = row->builtin_in(copy, &(tv_span){0});
     return found;
+}
+
+bool tv_takes_vectors(tv_body *body, const tv_decl *function)
+{
+    TV_EACH_OP_READER (row)
+        if (row->takes_vectors && row->takes_vectors(body, function))
+            return true;
+    return false;
+}
+
+const char *tv_likely_arguments(tv_decl *specialization, const tv_parameter *parameter)
+{
+    const char *likely = NULL;
+    TV_EACH_OP_READER (row)
+        if (row->likely_arguments && !likely)
+            likely = row->likely_arguments(specialization, parameter);
+    return likely;
 }
 
 bool tv_is_wrapper_trait(const tv_decl *specialization)

@@ -38,12 +38,18 @@ typedef struct {
     /* The compiler builtin that a copy() names. Such an op declares no registers. */
     tv_instruction (*builtin_in)(tv_entity copy, tv_span *at);
 
+    /* Whether an fma() calls a builtin on vectors, whose types need not be known. */
+    bool (*takes_vectors)(tv_body *body, const tv_decl *function);
+
     /* Each adds to an op what only the family knows: from the op's class, and from its trait. */
     void (*read_op_members)(tv_op *op, tv_instance *class);
     void (*read_trait_members)(tv_op *op, tv_instance *trait);
 
     /* The instances on which to check a partial specialization for the op of this name. */
     tv_samples (*samples)(tv_decl *specialization, const tv_token *op);
+
+    /* The arguments to try first for a parameter, which spaces separate; or NULL. */
+    const char *(*likely_arguments)(tv_decl *specialization, const tv_parameter *parameter);
 
     /* Whether a specialization only restates another one, and so is not checked itself. */
     bool (*is_wrapper)(const tv_decl *specialization);
@@ -63,6 +69,8 @@ extern const tv_op_reader *const tv_op_readers[];
 /* Each asks the rows in turn. */
 tv_instruction tv_instruction_named(tv_ctx *cx, const tv_type *op);
 tv_instruction tv_builtin_in(tv_entity copy);
+bool tv_takes_vectors(tv_body *body, const tv_decl *function);
+const char *tv_likely_arguments(tv_decl *specialization, const tv_parameter *parameter);
 bool tv_is_wrapper_trait(const tv_decl *specialization);
 const char *tv_why_unprobed(const char *opcode);
 

@@ -65,16 +65,26 @@ static const tv_value *type_member(tv_instance *instance, const char *name, tv_s
     return type;
 }
 
+/* The names that CUTLASS had before 3.4, and those of Blackwell's scale factors. */
+static const char *const other_val_types[] = {
+    "ElementAVal", "ElementBVal", "ElementCVal", "ElementDVal", [TV_OPERAND_SFA] = "ValTypeSFA",
+    "ValTypeSFB"};
+static const char *const other_frg_types[] = {"ElementAFrg", "ElementBFrg", "ElementCFrg"};
+
 static void fill_types(tv_mma_members *mma, tv_instance *instance)
 {
     tv_ctx *cx = instance->unit->reader->cx;
     tv_span at;
     for (tv_mma_operand i = 0; i <= TV_OPERAND_SFB; i++) {
         const tv_value *type = type_member(instance, tv_val_type_name(i), &at);
+        if (!at.source && other_val_types[i])
+            type = type_member(instance, other_val_types[i], &at);
         mma->types[i] = tv_val_type_of(cx, type, at);
     }
     for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++) {
         const tv_value *type = type_member(instance, tv_frg_type_name(i), &at);
+        if (!at.source)
+            type = type_member(instance, other_frg_types[i], &at);
         mma->fragments[i] = type        ? tv_frg_type_of(cx, type, at)
                             : at.source ? TV_MAKE(cx, tv_frg_type, .type.at = at)
                                         : NULL;

@@ -2,6 +2,7 @@
  * and a search finds the first choice that passes the static_asserts and evaluates. A failure
  * changes only the parameters that it read. Baselines name these instances, so the order of the
  * values must not change between releases. */
+#include "reader/ops/op_readers.h"
 #include "reader/traits/domains.h"
 #include "reader/traits/trait_names.h"
 
@@ -141,6 +142,9 @@ static tv_trial_values candidates_for(tv_decl *specialization, tv_parameter p, b
         TV_PUSH(cx, &all, (tv_trial_value){"", tv_value_list(cx, (tv_values){0})});
         return all;
     }
+    const char *likely = mma ? tv_likely_arguments(specialization, &p) : NULL;
+    if (likely)
+        return listed(reader, likely);
     if (!p.type.count) {
         all = ops_for(specialization, p.name);
         return all.count ? all : listed(reader, likely_types(p.name, mma));
@@ -191,7 +195,7 @@ static bool try_sample(tv_sample *sample)
          good = allowed && tv_fill_layouts(&trait, instance);
     if (allowed && !good) /* if the sample is kept, reading its layouts raises the error again */
         sample->limited = tv_take_error(cx).status == TV_LIMIT;
-    if (good && trait.kind == TV_COPY_TRAIT && instance->used) {
+    if (good && instance->used) {
         uint64_t used = instance->used;
         tv_op op = tv_op_of(instance);
         sample->error = op.basis ? tv_instruction_error(cx, op.instruction) : NULL;

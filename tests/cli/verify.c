@@ -7,7 +7,7 @@
 #define GOOD "Good = copy_trait((32,32):(32,1), (32,32):(32,1))\n"
 #define BAD "Bad = copy_trait((32,32):(64,1), (32,32):(64,1))\n"
 #define WARNED "Warned = copy_trait((1,4):(0,2), (1,4):(0,2), val_id = 8:1)\n"
-#define UNDECIDED "Open = SM80_CP_ASYNC_CACHEGLOBAL<uint32_t>\n"
+#define UNDECIDED "Open = UniversalCopy<uint4_t>\n"
 
 /* The value at a path such as "results.0.name", as text; "" if there is none. */
 static const char *at(const json_t *value, const char *path)

@@ -96,7 +96,7 @@ Test(families, generic_code_includes_none_of_them)
     const char *includes =
         "grep -rE '#include \"traits/(families|xe|tma)/' traits reader sim verify cli";
     const char *allowed = "access\\.h|^[^:]*(families|xe|tma|models|ptx)[/_.]|"
-                          "^(traits/instruction|verify/library)\\.c";
+                          "^(traits/instruction|traits/catalog/mma_[a-z]+|verify/library)\\.c";
     ASSERT_HAS(tv_test_shell("%s", includes).out, "sim/models/matrix.c");
     ASSERT_TEXT(tv_test_shell("%s | grep -vE '%s'", includes, allowed).out, "");
 }

@@ -6,7 +6,7 @@
 #include "algebra/notation/function.h"
 #include "algebra/notation/script.h"
 
-/* copy_trait, mma_trait and sparse_elem. */
+/* copy_trait and mma_trait. */
 extern const tv_function tv_trait_functions[];
 
 typedef struct {

@@ -8,6 +8,8 @@
 
 enum { REGISTER_BITS = 32, QUAD = 4, QUADS = 8, WARP_ROWS = 16 };
 
+/* --- Layouts --- */
+
 #define MODE(shape, stride)                 \
     {                                       \
         tv_int_of(shape), tv_int_of(stride) \
@@ -121,6 +123,52 @@ static const tv_layout *layout_of(tv_ctx *cx, tv_instruction instruction, const 
     if (instruction.family == &tv_dpas_family)
         return of_subgroup(cx, m, s, i);
     return s->products.count > 1 ? of_quad_pair(cx, m, i) : of_warps(cx, m, s, i);
+}
+
+/* --- Types --- */
+
+tv_val_type tv_type_of_operand(const tv_signature *s, tv_mma_operand i)
+{
+    const tv_operand *o = &s->operands[i];
+    int span = i >= TV_OPERAND_SFA ? 1 : tv_span_of(s, i), bits = tv_element_bits(o->type);
+    if (i == TV_OPERAND_E)
+        return tv_val_type_for(TV_U8, span * 8 / o->element_bits);
+    if (!o->type)
+        return (tv_val_type){.bits = o->element_bits, .sparsity = (int16_t)span};
+    if (o->space != TV_REGISTERS || o->element_bits == bits)
+        return tv_val_type_for(o->type, span);
+    if (o->element_bits == 8)
+        return tv_val_type_for(TV_U8, span);
+    tv_val_type wider = {.bits = o->element_bits, .sparsity = (int16_t)span};
+    wider.name = o->type == TV_F64 && o->element_bits == 2 * bits ? "complex<double>" : NULL;
+    return wider;
+}
+
+/* CuTe stacks a pair's accumulators to fill tensor memory, and repeats A beside each stack. */
+static const tv_frg_type *fragment_of(tv_ctx *cx, tv_instruction instruction, const tv_signature *s,
+                                      tv_mma_operand i)
+{
+    const tv_operand *o = &s->operands[i];
+    tv_mma m = tv_mma_of(instruction);
+    if (!tv_is_in_memory(o))
+        return NULL;
+    if (o->addressing == TV_DESCRIPTOR)
+        return TV_MAKE(cx, tv_frg_type, TV_FRAGMENT_DESCRIPTOR, .mn_major = o->mn_major);
+    return TV_MAKE(cx, tv_frg_type, TV_FRAGMENT_TENSOR_MEMORY, tv_val_type_for(o->type, 1),
+                   .storage_bits = o->element_bits, .ctas = s->lanes, .weight_stationary = m.ws,
+                   .non_interleaved = m.a_direct && s->lanes == 1 && !m.ws,
+                   .duplicated = i == TV_OPERAND_A && s->lanes > 1);
+}
+
+void tv_set_types_of(tv_ctx *cx, tv_trait *trait, const tv_signature *s)
+{
+    tv_mma_members *mma = &trait->mma;
+    mma->shape_mnk = tv_shape_of_signature(cx, s);
+    for (tv_mma_operand i = 0; i < s->operand_count; i++)
+        mma->types[i] = s->operands[i].space ? tv_type_of_operand(s, i) : (tv_val_type){0};
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++)
+        mma->fragments[i] = fragment_of(cx, trait->op.instruction, s, i);
+    mma->sf_vec_size = s->operands[TV_OPERAND_SFA].space ? tv_span_of(s, TV_OPERAND_SFA) : 0;
 }
 
 tv_trait *tv_catalog_mma(tv_ctx *cx, tv_instruction instruction)

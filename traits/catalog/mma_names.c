@@ -42,13 +42,13 @@ static uint8_t take_type(cursor *c)
 {
     if (accept(c, "U1"))
         return TV_B1;
-    for (size_t length = 2; length <= 4 && c->at[length - 1]; length++) {
-        char name[4];
-        for (size_t k = 0; k < length; k++)
-            name[k] = (char)(c->at[k] | 0x20);
-        tv_element_type type = tv_element_in_ptx(name, length);
-        if (type && *c->at < 'a') {
-            c->at += length;
+    for (tv_element_type type = TV_UNTYPED + 1; type < TV_ELEMENT_TYPES; type++) {
+        const char *name = tv_element_name(type);
+        size_t k = 0;
+        while (name[k] && c->at[k] == (tv_is_digit(name[k]) ? name[k] : name[k] - 'a' + 'A'))
+            k++;
+        if (!name[k]) {
+            c->at += k;
             return (uint8_t)type;
         }
     }
@@ -70,21 +70,16 @@ static const tv_value *next_argument(cursor *c)
     return *c->arguments.at++;
 }
 
-static tv_element_type element_of(const tv_value *type)
-{
-    return type && type->kind == TV_VALUE_TYPE ? tv_element_in_cxx(type->type.name) : TV_UNTYPED;
-}
-
 tv_element_type tv_multiplicand_type(const tv_value *type)
 {
-    return element_of(type) == TV_F32 ? TV_TF32 : element_of(type);
+    return tv_element_of(type) == TV_F32 ? TV_TF32 : tv_element_of(type);
 }
 
 /* `fallback` is TV_UNTYPED if the argument may not be left out. */
 static uint8_t type_argument(cursor *c, tv_element_type fallback)
 {
     const tv_value *type = next_argument(c);
-    tv_element_type element = type ? element_of(type) : fallback;
+    tv_element_type element = type ? tv_element_of(type) : fallback;
     c->bad |= !element;
     return (uint8_t)element;
 }

@@ -18,6 +18,12 @@ tv_mma_name tv_read_mma_name(const char *name, tv_values arguments);
 /* The type that tcgen05.mma reads a C++ type as, which is tf32 for a float in A or B. */
 tv_element_type tv_multiplicand_type(const tv_value *type);
 
+/* The ValType that CuTe gives an operand. It has no name if the operand's type is not known. */
+tv_val_type tv_type_of_operand(const tv_signature *s, tv_mma_operand i);
+
+/* Sets Shape_MNK, SFVecSize, the ValTypes and the FrgTypes to those of a signature. */
+void tv_set_types_of(tv_ctx *cx, tv_trait *trait, const tv_signature *s);
+
 /* The trait as CuTe writes it, for a valid instruction that CuTe has an op for. It has no name. */
 tv_trait *tv_catalog_mma(tv_ctx *cx, tv_instruction instruction);
 

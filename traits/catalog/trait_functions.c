@@ -168,13 +168,6 @@ static tv_op mma_op_of(tv_ctx *cx, const tv_call *call)
     return op;
 }
 
-static const tv_value *sparse_elem(tv_ctx *cx, const tv_call *call)
-{
-    tv_arg_int64(cx, call, 0, 1, 256, 1);
-    return tv_value_type(cx,
-                         (tv_type){"sparse_elem", {call->values, 2}, tv_arg_bits(cx, call, 1, 0)});
-}
-
 static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
 {
     tv_trait trait = {.kind = TV_MMA_TRAIT, .at = call->at};
@@ -217,8 +210,5 @@ const tv_function tv_trait_functions[] = {
      "An MMA_Traits, from its tile, its (thread, value) layouts and the instruction that it "
      "describes.",
      "mma_trait((2,1,1), (2,1):(1,0), (2,1):(0,0), (2,1):(1,0)).ThrID", "2:1"},
-    {"sparse_elem", "sparsity, type", sparse_elem,
-     "The value type of a sparse operand: so many of its logical values share one of `type`.",
-     "sparse_elem<2, half_t>", "sparse_elem<2,half_t>"},
     {0},
 };

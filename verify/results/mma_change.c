@@ -21,7 +21,9 @@ static const char *fragment_text(tv_ctx *cx, const tv_frg_type *type)
     return tv_format(cx, "%d-bit places in the tensor memory of %d CTA%s%s%s", type->storage_bits,
                      type->ctas, tv_plural(type->ctas),
                      type->weight_stationary ? ", weight stationary" : "",
-                     type->duplicated ? ", duplicated" : "");
+                     type->duplicated        ? ", duplicated"
+                     : type->non_interleaved ? ", not interleaved"
+                                             : "");
 }
 
 static const char *passing_text(tv_ctx *cx, const tv_op *op)

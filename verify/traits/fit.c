@@ -2,6 +2,7 @@
 
 #include "algebra/fit.h"
 #include "base/arithmetic.h"
+#include "traits/catalog/mma_names.h"
 #include "traits/mma_claim.h"
 
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #ifndef TV_VERIFY_TRAITS_MMA_H
 #define TV_VERIFY_TRAITS_MMA_H
 
+#include "traits/catalog/mma_names.h"
 #include "traits/renumbering.h"
 #include "verify/traits/sides.h"
 

@@ -229,7 +229,9 @@ static bool check_witness(tv_check *check, tv_evidence e)
         refute_lanes(check, &c);
     else if (c.misshapen >= 0 && !explained)
         refute_sizes(check, &c, (tv_mma_operand)c.misshapen);
-    bool refuted = check->result->findings.count > before;
+    bool refuted = false;
+    for (size_t k = before; k < check->result->findings.count; k++)
+        refuted |= check->result->findings.at[k]->severity == TV_ERROR;
     if (refuted || !c.claimed)
         check->result->of_trait.actual = c.actual;
     check->result->evidence[e] |= refuted || c.claimed;

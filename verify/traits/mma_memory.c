@@ -76,6 +76,17 @@ bool tv_is_placed_in_tensor_memory(const tv_op *op, tv_mma_operand i)
     return tv_place_in_tensor_memory(op->instruction, i, 0, 0, &(tv_tensor_memory_place){0});
 }
 
+/* Whether the FrgType has the arguments that CuTe gives an instruction of this form. */
+static bool is_usual_fragment(tv_ctx *cx, const tv_trait *trait, const tv_signature *s,
+                              tv_mma_operand i)
+{
+    tv_trait usual = *trait;
+    tv_set_types_of(cx, &usual, s);
+    const tv_frg_type *a = trait->mma.fragments[i], *b = usual.mma.fragments[i];
+    return b && a->ctas == b->ctas && a->storage_bits == b->storage_bits &&
+           a->weight_stationary == b->weight_stationary && a->duplicated == b->duplicated;
+}
+
 /* A layout and the model each add a row's address to a column's, so the first row and the first
  * column decide. */
 static void check_tensor_memory(tv_check *check, const tv_signature *s, tv_mma_operand i)
@@ -100,6 +111,10 @@ static void check_tensor_memory(tv_check *check, const tv_signature *s, tv_mma_o
             refute_fragment(check, i, cell_text(cx, place.address), cell_text(cx, claimed));
         tv_note(cx, finding, "that is element %s",
                 element_text(cx, finding, "element", i, tv_int_of(row + rows * column), rows));
+        if (is_usual_fragment(cx, check->trait, s, i)) {
+            finding->severity = TV_WARNING;
+            tv_note(cx, finding, "CuTe and the PTX ISA disagree here, and no hardware has decided");
+        }
         return;
     }
 }

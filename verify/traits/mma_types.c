@@ -10,7 +10,7 @@ enum { FIRST_ARCH_WITH_KINDS = 100 };
 bool tv_has_shape_of(tv_ctx *cx, const tv_trait *trait, const tv_signature *s)
 {
     bool same = tv_tuple_rank(trait->mma.shape_mnk) == TV_AXES;
-    for (tv_axis axis = 0; same && axis < TV_AXES; axis++)
+    for (tv_mma_axis axis = 0; same && axis < TV_AXES; axis++)
         same = tv_int_is(tv_product(cx, tv_tuple_at(cx, trait->mma.shape_mnk, axis)),
                          tv_axis_size(s, axis));
     return same;
@@ -111,7 +111,9 @@ static void check_against(tv_check *check, const tv_signature *s, bool was_run)
                                  actual, claimed),
                        "Shape_MNK", actual, claimed);
     }
-    for (tv_mma_operand i = 0; i <= TV_OPERAND_SFA; i++) /* SFB has the type of SFA */
+    const tv_val_type *types = trait->mma.types;
+    bool one_scale = types[TV_OPERAND_SFA].element == types[TV_OPERAND_SFB].element;
+    for (tv_mma_operand i = 0; i <= (one_scale ? TV_OPERAND_SFA : TV_OPERAND_SFB); i++)
         check_type(check, s, i, was_run);
     int block = tv_span_of(s, TV_OPERAND_SFA);
     int64_t claimed = trait->mma.sf_vec_size;

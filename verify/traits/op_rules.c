@@ -15,7 +15,7 @@ static void check_invalid_op(tv_check *check)
     tv_ctx *cx = check->cx;
     const tv_op *op = &check->trait->op;
     const char *why = tv_why_nonexistent(cx, op);
-    if (!why && !op->invalid) {
+    if (!why && !(op->basis && op->invalid)) {
         tv_check_fault(check);
         return;
     }

@@ -270,10 +270,10 @@ static const tv_function functions[] = {
     TV_FORWARD("LayoutRight::Apply", "shape", "compact_row_major($1)"),
     ROW("integer_subbyte", "bits, is_signed?", subbyte_integer),
 
-    TV_UNSUPPORTED("sparse smem_sparse sparse_ptr sparse_elem smem_sparse_ptr_flag_bits "
+    TV_UNSUPPORTED("sparse smem_sparse sparse_ptr smem_sparse_ptr_flag_bits "
                    "!cute.sparse_elem",
                    "sparse tensors"),
-    TV_UNSUPPORTED("DescriptorIterator smem_desc !cute_nvgpu.smem_desc_view",
+    TV_UNSUPPORTED("DescriptorIterator !cute_nvgpu.smem_desc_view",
                    "pasted tensors of MMA descriptors"),
     TV_UNSUPPORTED("transform_iter trans_ptr trans_gmem_ptr trans_smem_ptr trans_ArithTuple "
                    "ZipIterator",

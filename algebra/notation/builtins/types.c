@@ -35,6 +35,15 @@ static const tv_value *integer_of_bytes(tv_ctx *cx, const tv_call *call)
     return sized_integer(cx, call, 8);
 }
 
+static const tv_value *sparse_elem(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *type = tv_arg(cx, call, 1);
+    tv_arg_int64(cx, call, 0, 1, 256, 1);
+    if (!type || type->kind != TV_VALUE_TYPE)
+        return tv_type_error(cx, type, "an element type");
+    return tv_value_type(cx, (tv_type){"sparse_elem", {call->values, 2}, type->type.bits});
+}
+
 static const tv_value *array(tv_ctx *cx, const tv_call *call)
 {
     int64_t bits = tv_arg_bits(cx, call, 0, 1) * tv_arg_int64(cx, call, 1, 0, 1 << 24, 1);
@@ -251,6 +260,9 @@ static const tv_function functions[] = {
     {"int_byte_t int_byte", "bytes", integer_of_bytes, .data = "int"},
     {"Array array", "type, count, alignment?", array, "A vector of elements, as one type.",
      "sizeof(Array<half_t,8>)", "16", "Array"},
+    {"sparse_elem", "sparsity, type", sparse_elem,
+     "The value type of a sparse MMA operand: so many logical values share one of `type`.",
+     "sparse_elem<2, half_t>", "sparse_elem<2,half_t>"},
     {"AlignedArray", "type, count, alignment?", array, .data = "AlignedArray"},
     {"array_aligned", "type, count, alignment?", array, .data = "array_aligned"},
     {"static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V", "test, message?", assertion,
