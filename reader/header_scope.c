@@ -216,7 +216,8 @@ static tv_decl *namespace_declaring(tv_unit *unit, const tv_node *name)
     return declared_in;
 }
 
-/* Of a header's functions only the constexpr ones are values, and they hide no built-in one. */
+/* Of a header's functions only the constexpr ones are values, and one that has the name of a
+ * built-in one has to be qualified. */
 static const tv_value *value_in(const header_scope *h, tv_cxx_scope scope, tv_decl *ns,
                                 const tv_node *name)
 {
@@ -226,7 +227,7 @@ static const tv_value *value_in(const header_scope *h, tv_cxx_scope scope, tv_de
         return NULL;
     if (entity.decl && entity.decl->kind == TV_DECL_FUNCTION &&
         (!entity.decl->result.count ||
-         (!entity.in && tv_find_function(scope.base.parent, name->text))))
+         (!name->left && !name->global && tv_find_function(scope.base.parent, name->text))))
         return NULL;
     return value_of(h, &scope, entity, name);
 }

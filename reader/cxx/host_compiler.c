@@ -254,8 +254,10 @@ static bool open_session(session *s, tv_reader *reader)
     tv_ctx *cx = reader->cx;
     const char *tmp = getenv("TMPDIR");
     char *folder = (char *)tv_format(cx, "%s/tvcheck-XXXXXX", tmp && *tmp ? tmp : "/tmp");
-    if (tv_failed(cx) || !mkdtemp(folder))
-        return tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
+    if (tv_failed(cx) || !mkdtemp(folder)) {
+        tv_fail(cx, "cannot make the folder %s: %s", folder, strerror(errno));
+        return false;
+    }
     *s = (session){cx,
                    reader,
                    folder,

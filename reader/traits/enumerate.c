@@ -262,7 +262,7 @@ static bool search(enumeration *e)
     for (size_t trial = 0; trial < MOST_TRIALS && e->found.count <= most; trial++) {
         tv_sample sample = {chosen_instance(e)};
         bool valid = sample.instance && is_instance(e, &sample);
-        if (tv_failed(e->cx))
+        if (!sample.instance || tv_failed(e->cx))
             return true;
         if (valid && narrow_the_unbounded(e))
             return false;

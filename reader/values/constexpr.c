@@ -70,10 +70,10 @@ static bool bring_in(tv_cxx_scope *scope, tv_run s)
         return false;
     bool whole = tv_run_is(s, 1, "namespace");
     tv_run path = tv_run_part(s, 1U + whole, s.count - 1);
-    const char *last = tv_token_text(cx, &path.at[path.count - 1]);
     const tv_node *name = tv_parse(cx, path.at, path.count, TV_CXX);
     if (!name || name->kind != TV_NODE_NAME)
         return false;
+    const char *last = name->text;
     tv_entity entity = tv_look_up(scope, name);
     if (!entity.decl) /* CuTe's own names are built in, under any namespace */
         return whole ? tv_is_library_namespace(last) : tv_is_builtin(scope->unit->reader, last);

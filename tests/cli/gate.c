@@ -140,24 +140,13 @@ Test(gate, a_plan_needs_a_model_of_its_atom)
 Test(gate, an_op_that_no_model_decides_is_emulated)
 {
     tv_test_needs_nvrtc();
-#define JUMPING(shift) "template <class...> struct Copy_Traits; typedef unsigned uint32_t;
-    " \
-    " struct Jump {
-        using SRegisters = uint32_t[1];
-        using DRegisters = uint32_t[1];
-        " \
-    " __device__ static void
-        copy(uint32_t const &s, uint32_t &d)
-        {
-            " \
-    " goto end;
-        end:
-            d = __funnelshift_l(s, s, " shift ");
-        }
-    };
-    " TRAIT(" Jump ")
-        ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(PROVEN JUMPING("0"))), 0),
-                   "1 on emulated evidence, 1 on model evidence");
+#define JUMPING(shift)                                                                \
+    "template <class...> struct Copy_Traits; typedef unsigned uint32_t;\n"            \
+    "struct Jump { using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n" \
+    "  __device__ static void copy(uint32_t const &s, uint32_t &d) {\n"               \
+    "    goto end; end: d = __funnelshift_l(s, s, " shift "); } };\n" TRAIT("Jump")
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(PROVEN JUMPING("0"))), 0),
+               "1 on emulated evidence, 1 on model evidence");
     ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(JUMPING("8"))), 1),
                "wrong-transfer");
 }

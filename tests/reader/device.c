@@ -112,17 +112,17 @@ Test(from, the_compiler_evaluates_what_the_reader_cannot)
         "k.cuh", "#include <lib/int_tuple.hpp>\n"
                  "#if __CUDA_ARCH__ >= 800\nconstexpr int step = 2;\n"
                  "#else\nconstexpr int step = 1;\n#endif\n"
-                 "constexpr int sum(int n) { int s = 0; while (n) s += n--; return s; }\n"
+                 "constexpr int total(int n) { int s = 0; while (n) s += n--; return s; }\n"
                  "template <int N> struct K {\n"
-                 "  static constexpr int n = sum(N);\n"
-                 "  using L = cute::Layout<cute::Int<sum(N)>, cute::Int<step>>;\n"
+                 "  static constexpr int n = total(N);\n"
+                 "  using L = cute::Layout<cute::Int<total(N)>, cute::Int<step>>;\n"
                  "};");
     ASSERT_HAS(TVCHECK("eval", "--from", path, "K<3>::n").err, "needs --cxx");
     tv_test_run run = TVCHECK("eval", "--from", path, "--cxx", "c++", "--arch", "sm_80", "K<3>::n",
-                              "A = K<4>", "A::L", "sum(5)");
+                              "A = K<4>", "A::L", "total(5)");
     ASSERT_TEXT(OUTPUT_OF(run, 0), "6\n10:2\n15\n");
     ASSERT_EXIT(TVCHECK("eval", "--from", path, "--cxx", "c++", "K<4>::L"), 3);
-    ASSERT_HAS(TVCHECK("eval", "--from", path, "--cxx", "false", "sum(1)").err, "--cxx failed");
+    ASSERT_HAS(TVCHECK("eval", "--from", path, "--cxx", "false", "total(1)").err, "--cxx failed");
 }
 
 Test(from, infer_names_an_op_as_a_trait_in_cute_has_to)
