@@ -116,9 +116,6 @@ struct tv_family {
     /* Optional: the prefetch that touches what this load reads. */
     tv_instruction (*prefetch_of)(tv_instruction load);
 
-    /* Optional: the function that makes its plans, if a tiled copy cannot. */
-    const char *plan_function;
-
     /* Optional: what it works on, if the emulator has that only through the family's own model. */
     const char *not_emulated;
 

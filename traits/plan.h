@@ -19,7 +19,7 @@ static inline bool tv_is_offset(int64_t offset)
 
 /* The source or the destination of a plan. Offsets count elements from the side's base. A side in
  * registers has no offsets, only `coordinates`, unless it models storage that can be overrun. */
-typedef struct {
+typedef struct tv_side {
     bool present; /* a plan may only read, or only write */
     tv_space space;
     int element_bits;
@@ -42,10 +42,14 @@ typedef struct {
     int64_t static_width; /* the width that CuTe would vectorize to if strides of 1 were static */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` of the slot's element, or -1 */
+
+    /* If different elements may have one address, as those of two K tiles have in a stage of a
+     * buffer: the same side, with an address of its own for each of them. Otherwise NULL. */
+    const struct tv_side *distinct;
 } tv_side;
 
 typedef enum {
-    TV_PLAN_NO_MODEL, /* it only leaves the plan undecided */
+    TV_PLAN_UNDECIDED, /* it only leaves the plan undecided */
     TV_PLAN_ATOM_FIT,
     TV_PLAN_DESCRIPTOR_LIMIT,
     TV_PLAN_OUT_OF_BOUNDS
@@ -64,9 +68,11 @@ typedef struct {
 typedef struct {
     const struct tv_plan_spec *spec;
     int64_t threads;
+    int64_t rounds; /* how often it fills the stages of dst; 0 if it has none */
     const tv_target *target;
     bool paired; /* step k of src and step k of dst are one instruction, or a load and its store */
-    union {      /* neither side is present if the copy would not compile */
+    bool by_index; /* the elements of src and dst correspond by index, and not by coordinate */
+    union {        /* neither side is present if the copy would not compile */
         struct {
             tv_side src, dst;
         };
@@ -74,8 +80,10 @@ typedef struct {
     };
     const char *compile_error; /* the name of the condition that a scheme breaks: "block_k" */
     TV_LIST(tv_plan_error) errors;
-    const char *unchecked; /* what a pass does not show, or NULL */
-    tv_strings remarks;    /* for the report: "8 items on 1 of 3 waves" */
+    const char *unchecked;  /* what a pass does not show, or NULL */
+    const char *guard_note; /* where its predicate and the tensors' edges disagree, or NULL */
+    const struct tv_plan_spec *other_case; /* of its unknowns, which must pass too; or NULL */
+    tv_strings remarks;                    /* for the report: "8 items on 1 of 3 waves" */
 } tv_plan;
 
 /* The parameters of a plan, before it is lowered. Expressions evaluate to specs, so that a sweep

@@ -2,6 +2,7 @@
 
 #include "algebra/notation/conflict.h"
 #include "sim/costs/cost_functions.h"
+#include "sim/plans/tiled_copy.h"
 #include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/dsl/dsl.h"
@@ -19,6 +20,7 @@ static const struct {
     {tv_trait_functions, "Traits"},
     {tv_tiled_functions, "Tiled copies and MMAs"},
     {tv_share_functions},
+    {tv_copy_functions},
     {tv_tma_functions, "TMA"},
     {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},

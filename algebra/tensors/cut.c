@@ -217,7 +217,13 @@ static tv_offset_layout sliced(tv_ctx *cx, const tv_layout *a, const void *coord
 
 const tv_tensor *tv_tensor_slice(tv_ctx *cx, const tv_tensor *t, const tv_tuple *coordinate)
 {
-    return cut_tensor(cx, t, (cut){sliced, coordinate});
+    const tv_tensor *r = cut_tensor(cx, t, (cut){sliced, coordinate});
+    if (!r || !t->partitioned || t->slice)
+        return r;
+    tv_tensor share = *r;
+    share.partitioned = t->partitioned;
+    share.slice = coordinate;
+    return tv_duplicate(cx, &share, sizeof share);
 }
 
 /* A layout's swizzle must see the move, so there it joins the layout's own offset. */

@@ -25,16 +25,24 @@ static bool is_in_memory(const tv_side_result *side)
     return side->present && (side->space == TV_SHARED || side->space == TV_GLOBAL);
 }
 
-static void put_side(tv_text *out, const char *name, const tv_side_result *side)
+/* Only a second write to memory is a fault, so only that is called a duplicate. */
+static const char *repeat_name(tv_end end, const tv_side_result *side)
+{
+    if (!side->duplicated || (end == TV_DESTINATION && is_in_memory(side)))
+        return "duplicated";
+    return is_in_memory(side) ? "read more than once" : "held more than once";
+}
+
+static void put_side(tv_text *out, tv_end end, const tv_side_result *side)
 {
     if (!side->present)
         return;
-    tv_printf(out, "    %s, %s", name, tv_space_name(side->space));
+    tv_printf(out, "    %s, %s", tv_end_name(end), tv_space_name(side->space));
     if (side->instruction.family && is_in_memory(side))
         tv_printf(out, ", %s", tv_instruction_text(out->cx, side->instruction));
     if (side->counted)
-        tv_printf(out, ": %" PRId64 " missed, %" PRId64 " duplicated, %" PRId64 " out of bounds",
-                  side->missed, side->duplicated, side->out_of_bounds);
+        tv_printf(out, ": %" PRId64 " missed, %" PRId64 " %s, %" PRId64 " out of bounds",
+                  side->missed, side->duplicated, repeat_name(end, side), side->out_of_bounds);
     if (side->costed)
         tv_printf(out, "%c %s%" PRId64 " %s%s (ideal %" PRId64 ")", side->counted ? ';' : ':',
                   side->at_least ? "at least " : "", side->cost,
@@ -49,8 +57,8 @@ void tv_put_sides(tv_text *out, const tv_result *result)
     const tv_plan_result *plan = tv_result_plan(result);
     if (!plan)
         return;
-    put_side(out, "src", &plan->src);
-    put_side(out, "dst", &plan->dst);
+    put_side(out, TV_SOURCE, &plan->src);
+    put_side(out, TV_DESTINATION, &plan->dst);
     for (size_t i = 0; i < plan->remarks.count; i++)
         tv_put_printable(out, tv_format(out->cx, "    %s\n", plan->remarks.at[i]));
 }

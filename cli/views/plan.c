@@ -152,7 +152,7 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     tv_grid *grid = tv_grid_new(cx, prototype, plan->threads, tv_values_per_thread(side));
     if (!grid)
         return NULL;
-    address_index addresses = {cx, side};
+    address_index addresses = {cx, side->distinct ? side->distinct : side};
     for (int64_t i = 0; i < side->rows * side->columns; i++)
         grid->element_mark[element_of(side, i)] = only_addresses       ? TV_ABSENT
                                                   : is_wanted(side, i) ? TV_UNMARKED

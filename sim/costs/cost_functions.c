@@ -4,8 +4,8 @@
 #include "base/arithmetic.h"
 #include "sim/costs/cost.h"
 #include "sim/costs/swizzle_search.h"
+#include "sim/plans/tiled_copy.h"
 #include "sim/plans/vectors.h"
-#include "traits/tiled/copy.h"
 
 #include <inttypes.h>
 

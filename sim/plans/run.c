@@ -176,7 +176,7 @@ tv_arrivals tv_check_arrivals(const tv_plan *plan, const int32_t *source_slots)
     const tv_plan local = *plan; /* a local copy cannot be aliased, so the loop is faster */
     const tv_side *src = &local.src, *dst = &local.dst;
     tv_arrivals a = {.wrong_slot = TV_NONE, .undefined_slot = TV_NONE};
-    bool reshaped = differ_in_shape(src->layout, dst->layout);
+    bool reshaped = !plan->by_index && differ_in_shape(src->layout, dst->layout);
     for (int64_t to = 0, slots = plan->threads * tv_values_per_thread(dst); to < slots; to++) {
         int32_t from = source_slots[to];
         int64_t index = dst->coordinates ? tv_element_index(dst, to) : tv_element_index(src, from);

@@ -4,7 +4,7 @@ static tv_simulated_side simulate_side(tv_ctx *cx, const tv_plan *plan, tv_end e
 {
     const tv_side *side = &plan->sides[end];
     tv_simulated_side s = {side, end, tv_end_name(end)};
-    s.coverage = tv_check_coverage(cx, plan, side);
+    s.coverage = tv_check_coverage(cx, plan, side->distinct ? side->distinct : side);
     s.vectors = tv_check_vectors(cx, plan, side);
     s.cost = tv_cost_of(cx, plan, side);
     return s;

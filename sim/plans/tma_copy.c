@@ -155,7 +155,7 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     tv_tma_check_descriptor(cx, t, plan);
     tv_tma_check_instruction(cx, t, plan);
     if (!plan->errors.count && tv_tma_unmodelled(t))
-        tv_add_plan_error(cx, plan, TV_PLAN_NO_MODEL,
+        tv_add_plan_error(cx, plan, TV_PLAN_UNDECIDED,
                           "its limits hold, but no model places the elements of %s",
                           tv_tma_unmodelled(t));
     if (plan->errors.count || tv_failed(cx))

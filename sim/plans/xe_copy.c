@@ -13,15 +13,7 @@
 #include <inttypes.h>
 
 enum { OP, WIDTH, HEIGHT, PITCH, X, Y, ALIGN };
-enum { MIN_WIDTH = 64, MAX_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64 };
-
-/* The instruction's own operands: width and pitch in bytes, x in its elements. */
-typedef struct {
-    const tv_trait *trait;
-    tv_instruction instruction;
-    tv_xe block;
-    int64_t width, height, pitch, x, y, align;
-} surface;
+enum { MAX_EXTENT = 1 << 24, PITCH_STEP = 16, BASE_ALIGN = 64 };
 
 /* The default surface is the smallest legal one that holds the block. */
 static const void *read_surface(tv_ctx *cx, const tv_call *call)
@@ -33,11 +25,11 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
         trait->op.basis ? tv_instruction_error(cx, trait->op.instruction) : trait->op.why;
     if (why)
         return tv_fail_at(cx, call->spans[OP], "no model applies to this op: %s", why);
-    surface s = {trait, trait->op.instruction, tv_xe_of(trait->op.instruction)};
+    tv_xe_surface s = {trait, trait->op.instruction, tv_xe_of(trait->op.instruction)};
     s.x = tv_arg_int64(cx, call, X, INT32_MIN, INT32_MAX, 0);
     s.y = tv_arg_int64(cx, call, Y, INT32_MIN, INT32_MAX, 0);
     int64_t min_width =
-        tv_max(MIN_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
+        tv_max(TV_XE_MIN_WIDTH, (s.x * s.block.element_bits + tv_xe_row_bits(s.block)) / 8);
     s.width = tv_arg_int64(cx, call, WIDTH, 0, INT32_MAX, tv_round_up(min_width, PITCH_STEP));
     s.height = tv_arg_int64(cx, call, HEIGHT, 0, INT32_MAX, tv_max(1, s.y + s.block.rows));
     s.pitch = tv_arg_int64(cx, call, PITCH, 0, INT32_MAX, s.width);
@@ -45,11 +37,10 @@ static const void *read_surface(tv_ctx *cx, const tv_call *call)
     return tv_duplicate(cx, &s, sizeof s);
 }
 
-/* The restrictions of cl_intel_subgroup_2d_block_io. Past any of them the result is undefined. */
-static void check_limits(tv_ctx *cx, const surface *s, tv_plan *plan)
+void tv_check_xe_surface(tv_ctx *cx, const tv_xe_surface *s, tv_plan *plan)
 {
     int bytes = s->block.element_bits / 8, word = (int)tv_max(bytes, 4);
-    tv_descriptor_field width = {"width", s->width, MIN_WIDTH, MAX_EXTENT, word};
+    tv_descriptor_field width = {"width", s->width, TV_XE_MIN_WIDTH, MAX_EXTENT, word};
     tv_descriptor_field height = {"height", s->height, 1, MAX_EXTENT, 1};
     tv_descriptor_field pitch = {"pitch", s->pitch, s->width, INT32_MAX, PITCH_STEP};
     tv_descriptor_field x = {"x", s->x, INT32_MIN, INT32_MAX, word / bytes};
@@ -67,7 +58,7 @@ static void check_limits(tv_ctx *cx, const surface *s, tv_plan *plan)
 
 /* The memory that the instruction touches, as a matrix of elements of `bits`. Adds to `*outside`
  * the number of them that are outside the surface. */
-static tv_side memory_side(tv_ctx *cx, const surface *s, int bits, int64_t *outside)
+static tv_side memory_side(tv_ctx *cx, const tv_xe_surface *s, int bits, int64_t *outside)
 {
     int64_t rows = s->block.rows, columns = tv_xe_row_bits(s->block) / bits;
     int64_t *wanted = tv_plan_offsets(cx, rows, columns, 1);
@@ -117,8 +108,9 @@ static void add_accesses(tv_ctx *cx, const tv_placement *model, tv_side *side)
 }
 
 /* Each register slot's coordinate by the trait; NULL if it has no layout of the right size. */
-static const int32_t *claimed_coordinates(tv_ctx *cx, const surface *s, const tv_placement *model,
-                                          const tv_side *memory, tv_plan *plan)
+static const int32_t *claimed_coordinates(tv_ctx *cx, const tv_xe_surface *s,
+                                          const tv_placement *model, const tv_side *memory,
+                                          tv_plan *plan)
 {
     const tv_layout *layout = tv_get_layout(s->trait, tv_register_side(s->trait));
     if (!layout || tv_signature_of(s->instruction).extrapolated)
@@ -143,7 +135,7 @@ static const int32_t *claimed_coordinates(tv_ctx *cx, const surface *s, const tv
     return coordinates;
 }
 
-static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *plan)
+static void add_remarks(tv_ctx *cx, const tv_xe_surface *s, int64_t outside, tv_plan *plan)
 {
     tv_remark(cx, plan,
               "%s at x=%" PRId64 ", y=%" PRId64 " on %" PRId64 " rows of %" PRId64
@@ -152,9 +144,14 @@ static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *
     if (outside)
         tv_remark(cx, plan, "%" PRId64 " of its elements lie outside the surface, and %s", outside,
                   tv_signature_of(s->instruction).zero_fill ? "load as 0" : "are left alone");
-    if (s->trait->op.basis == TV_BASIS_NAME)
+    tv_remark_on_xe_op(cx, s->trait, plan);
+}
+
+void tv_remark_on_xe_op(tv_ctx *cx, const tv_trait *trait, tv_plan *plan)
+{
+    if (trait->op.basis == TV_BASIS_NAME)
         tv_remark(cx, plan, "the instruction is taken from the op's name, not its body");
-    if (tv_signature_of(s->instruction).extrapolated)
+    if (tv_signature_of(trait->op.instruction).extrapolated)
         tv_remark(cx, plan,
                   "the specification does not list this shape: the model is extrapolated, and the "
                   "trait is not held to it");
@@ -162,12 +159,12 @@ static void add_remarks(tv_ctx *cx, const surface *s, int64_t outside, tv_plan *
 
 static tv_plan *lower(tv_ctx *cx, const void *parameters)
 {
-    const surface *s = parameters;
+    const tv_xe_surface *s = parameters;
     const tv_placement *model = tv_model_placement(cx, s->instruction);
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = s->block.lanes, .target = &tv_intel);
     if (!model || !plan)
         return NULL;
-    check_limits(cx, s, plan);
+    tv_check_xe_surface(cx, s, plan);
     int bits = s->block.element_bits;
     bits = s->block.view_bits && s->block.view_bits < bits ? s->block.view_bits : bits;
     if (s->pitch * 8 % bits)

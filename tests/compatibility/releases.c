@@ -146,6 +146,39 @@ static void expect_json(const char *path, json_t *then, const json_t *now)
     }
 }
 
+static void add_to_count(json_t *summary, const char *verdict, int change)
+{
+    json_t *count = json_object_get(summary, verdict);
+    json_integer_set(count, json_integer_value(count) + change);
+}
+
+static void make_error(json_t *result, size_t finding)
+{
+    json_t *findings = json_object_get(result, "findings");
+    json_string_set(json_object_get(json_array_get(findings, finding), "severity"), "error");
+}
+
+/* Release 0.1.0 only warned of two faults: bits of memory that an op leaves unwritten, and a wide
+ * op on a run-time stride, which CuTe does not compile. The text of that plan now also shows which
+ * integers are static. */
+static void correct_wrong_results(json_t *output)
+{
+    json_t *results = json_object_get(output, "results");
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        json_t *result = json_array_get(results, i);
+        const char *name = json_string_value(json_object_get(result, "name"));
+        if (tv_equal(name, "unwritten"))
+            make_error(result, 1);
+        if (!tv_equal(name, "runtime_stride"))
+            continue;
+        make_error(result, 0);
+        json_string_set(json_object_get(result, "verdict"), "fail");
+        json_object_set_new(result, "plan", json_null());
+        add_to_count(json_object_get(output, "summary"), "pass", -1);
+        add_to_count(json_object_get(output, "summary"), "fail", 1);
+    }
+}
+
 static void expect_runs(const release *r, bool with_cutlass)
 {
     tv_strings lines = lines_of(r, "runs.jsonl");
@@ -157,6 +190,7 @@ static void expect_runs(const release *r, bool with_cutlass)
             continue;
         tv_test_run now = tv_test_shell("cd '%s' && %s", fixture(r, ""), command);
         ASSERT_EXIT(now, (int)json_integer_value(json_object_get(then, "exit")));
+        correct_wrong_results(json_object_get(then, "output"));
         expect_json(tv_format(tv_test_ctx(), "%s: ", command), json_object_get(then, "output"),
                     tv_test_json(now.out));
         compared++;

@@ -34,7 +34,7 @@ const char *accesses_of(const tv_side *side, int64_t thread)
 
 const char *messages_of(const tv_plan *plan)
 {
-    static const char *const codes[] = {[TV_PLAN_NO_MODEL] = "no model",
+    static const char *const codes[] = {[TV_PLAN_UNDECIDED] = "no model",
                                         [TV_PLAN_ATOM_FIT] = "atom-fit",
                                         [TV_PLAN_DESCRIPTOR_LIMIT] = "descriptor-limit",
                                         [TV_PLAN_OUT_OF_BOUNDS] = "out-of-bounds"};

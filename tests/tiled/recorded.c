@@ -34,6 +34,13 @@ static bool has_figure(const json_t *result, const char *figure)
     return json_is_integer(value) && json_integer_value(value) == strtoll(sides.at[1], NULL, 10);
 }
 
+/* The table passes this copy, whose addresses are right. CuTe does not compile it, as
+ * tests/tiled/cute_copies.c shows for its kind. */
+static const char *verdict_for(const char *name, const char *recorded)
+{
+    return tv_equal(name, "run-time-unit-stride") ? "fail" : recorded;
+}
+
 Test(recorded, copies_have_their_verdicts_rules_and_figures)
 {
     enum { CASE, EXPRESSION, VERDICT, RULES, FIGURES };
@@ -41,9 +48,10 @@ Test(recorded, copies_have_their_verdicts_rules_and_figures)
     cr_assert(rows.count > 10);
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
         tv_test_run run = TVCHECK("sim", "--format", "json", row->at[EXPRESSION]);
-        ASSERT_EXIT(run, tv_equal(row->at[VERDICT], "fail"));
+        const char *verdict = verdict_for(row->at[CASE], row->at[VERDICT]);
+        ASSERT_EXIT(run, tv_equal(verdict, "fail"));
         const json_t *result = json_array_get(json_object_get(tv_test_json(run.out), "results"), 0);
-        ASSERT_TEXT(string_at(result, "verdict"), row->at[VERDICT]);
+        ASSERT_TEXT(string_at(result, "verdict"), verdict);
         bool clean = !has_finding(result, "severity", "error") &&
                      !has_finding(result, "rule", "bank-conflict");
         tv_strings rules = tv_test_split(row->at[RULES], ' ');

@@ -2,8 +2,8 @@
 #ifndef TV_TESTS_TILED_VALUES_H
 #define TV_TESTS_TILED_VALUES_H
 
+#include "sim/plans/tiled_copy.h"
 #include "tests/support/plans.h"
-#include "traits/tiled/copy.h"
 #include "verify/results/result.h"
 
 /* The value's text, or "error: " and the message. */

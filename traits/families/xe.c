@@ -168,6 +168,5 @@ const tv_family tv_xe_family = {
     .signature = signature,
     .check_limits = check_limits,
     .prefetch_of = prefetch_of,
-    .plan_function = "xe_copy",
     .named_by_alias = true,
 };

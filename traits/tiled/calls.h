@@ -25,8 +25,6 @@ const tv_layout *tv_arg_any_layout(tv_ctx *cx, const tv_call *call, size_t i);
 /* An element type, or a number of bits: its name in C++, and its width. */
 const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits);
 
-const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call);
-
 /* algebra/notation/pastes/blocks.c turns a print block into a call of one of these. */
 const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call);

@@ -1,75 +1,107 @@
-/* copy(...) as a value. */
-#include "traits/tiled/calls.h"
-#include "traits/tiled/partition.h"
+/* A copy as text, and the tiled copy of a copy that has none. */
+#include "traits/tiled/copy.h"
 
 #include <inttypes.h>
 
-const tv_plan_spec *tv_copy_spec(tv_ctx *cx, const tv_copy *copy)
+const tv_tiled_copy *tv_one_thread_copy(tv_ctx *cx, const tv_copy_atom *atom)
 {
-    if (!tv_check_argument(cx, copy->tiled))
+    if (!tv_check_argument(cx, atom))
         return NULL;
-    tv_text text = {.cx = cx};
-    tv_printf(&text, "copy(%s", tv_tiled_copy_text(cx, copy->tiled));
+    tv_int values = atom->compile_error ? tv_int_of(1) : tv_mode_size(cx, atom->ref, 1);
+    const tv_layout *layout_tv =
+        TV_LAYOUT(cx, tv_leaf64(cx, 1, 0), tv_leaf(cx, values, tv_int_of(1)));
+    const tv_tuple *tiler = TV_TUPLE(cx, tv_tuple_of(cx, values));
+    return tv_make_tiled_copy(cx, atom, (tv_tiling){.layout_tv = layout_tv, .tiler = tiler});
+}
+
+static bool is_static(const tv_layout *a)
+{
+    return !a || !(a->kinds & TV_DYNAMIC_INT);
+}
+
+int tv_assumed_alignment(const tv_copy *copy)
+{
+    return is_static(copy->src.layout) && is_static(copy->dst.layout) ? 128 : 8;
+}
+
+const char *tv_exact_layout_text(tv_ctx *cx, const tv_layout *a)
+{
+    return a && a->kinds & TV_RUNTIME_INT ? tv_layout_typed_text(cx, a) : tv_layout_text(cx, a);
+}
+
+/* `type` is NULL where the atom gives it. */
+static void put_memory(tv_text *out, const tv_tensor *t, const tv_layout *addresses,
+                       const char *type)
+{
+    tv_ctx *cx = out->cx;
+    tv_printf(out, "%s(%s", t->space == TV_GLOBAL ? "gmem" : "smem",
+              tv_exact_layout_text(cx, addresses));
+    if (t->align != TV_DEFAULT_ALIGN)
+        tv_printf(out, ", align=%" PRId64, t->align);
+    if (t->extent)
+        tv_printf(out, ", extent=%s", tv_tuple_text(cx, t->extent));
+    if (type)
+        tv_printf(out, ", type=%s", type);
+    tv_put(out, ")");
+}
+
+static void put_tensor(tv_text *out, const tv_tensor *t, const char *type)
+{
+    tv_ctx *cx = out->cx;
+    tv_put(out, t->whole ? "printed_tile(" : "");
+    put_memory(out, t, t->layout, type);
+    if (!t->whole)
+        return;
+    tv_put(out, ", whole=");
+    put_memory(out, t->whole, t->whole->layout, NULL);
+    if (t->coordinates)
+        tv_printf(out, ", origin=%s, coordinates=%s",
+                  tv_tuple_text(cx, tv_tuple_of(cx, t->coordinates->offset)),
+                  tv_layout_text(cx, t->coordinates->layout));
+    tv_put(out, ")");
+}
+
+static const char *function_name(const tv_copy *copy)
+{
+    if (copy->predicate)
+        return "copy_if";
+    bool aligned = copy->form == TV_COPY_AUTOMATIC &&
+                   tv_vector_limit(copy->tiled->atom) > tv_assumed_alignment(copy);
+    return aligned ? "copy_aligned" : "copy";
+}
+
+/* Starts an argument. */
+static void put_separator(tv_text *out)
+{
+    if (!tv_ends_with(tv_string(out), "("))
+        tv_put(out, ", ");
+}
+
+const char *tv_copy_text(tv_ctx *cx, const tv_copy *copy)
+{
+    const tv_copy_atom *atom = copy->tiled->atom;
+    tv_text out = {.cx = cx};
+    tv_printf(&out, "%s(", function_name(copy));
+    if (copy->form != TV_COPY_AUTOMATIC)
+        tv_put(&out, copy->form == TV_COPY_TILED ? tv_tiled_copy_text(cx, copy->tiled)
+                                                 : tv_copy_atom_text(cx, atom));
+    if (copy->predicate) {
+        put_separator(&out);
+        tv_predicate_class.put(&out, copy->predicate);
+    }
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
-        if (!copy->tensors[end].layout)
+        if (!copy->tensors[end].layout && !copy->fragments[end])
             continue;
-        tv_printf(&text, ", %s=", tv_end_name(end));
-        tv_put_tensor(&text, &copy->tensors[end]);
+        put_separator(&out);
+        tv_printf(&out, "%s=", tv_end_name(end));
+        if (copy->fragments[end])
+            tv_printf(&out, "printed_fragment(%s)", tv_exact_layout_text(cx, copy->fragments[end]));
+        else
+            put_tensor(&out, &copy->tensors[end],
+                       copy->form == TV_COPY_AUTOMATIC ? atom->type : NULL);
     }
     if (copy->threads)
-        tv_printf(&text, ", threads=%" PRId64, copy->threads);
-    tv_put(&text, ")");
-    const tv_copy *kept = tv_duplicate(cx, copy, sizeof *copy);
-    return TV_MAKE(cx, tv_plan_spec, .lower = tv_lower_copy, .parameters = kept,
-                   .text = tv_string(&text));
-}
-
-const tv_copy *tv_copy_of(const tv_plan_spec *spec)
-{
-    return spec && spec->lower == tv_lower_copy ? spec->parameters : NULL;
-}
-
-/* A layout that waits for a shared-memory pointer is a tensor there. */
-static const tv_tensor *tensor_in_memory(tv_ctx *cx, const tv_value *value)
-{
-    if (value->kind == TV_VALUE_LAYOUT && value->layout->outer &&
-        value->layout->outer->pointer_bits)
-        return tv_tensor_in(cx, TV_SHARED, value->layout);
-    const tv_tensor *t = tv_tensor_if(value);
-    if (t && (t->space == TV_GLOBAL || t->space == TV_SHARED))
-        return t;
-    return tv_type_error(cx, value, "a tensor, gmem(...) or smem(...)");
-}
-
-/* A pointer's swizzle acts on bytes, and the atom may be all that gives the width of an element. */
-static tv_tensor arg_tensor(tv_ctx *cx, const tv_call *call, size_t i, const tv_tiled_copy *tiled)
-{
-    const tv_value *value = tv_arg(cx, call, i);
-    if (!value || !tiled)
-        return (tv_tensor){0};
-    const tv_tensor *given = tensor_in_memory(cx, value);
-    tv_tensor t = given ? *given : (tv_tensor){0};
-    if (t.element.bits && t.element.bits != tiled->atom->bits)
-        tv_fail(cx, "this tensor has %" PRId64 "-bit elements, but the atom has %d-bit ones",
-                t.element.bits, tiled->atom->bits);
-    t.element.bits = tiled->atom->bits;
-    const tv_layout *addresses = tv_tensor_addresses(cx, &t);
-    tv_locate(cx, call->spans[i], cx->warning_count);
-    return (tv_tensor){addresses, t.space, t.align, t.extent};
-}
-
-const tv_value *tv_call_copy(tv_ctx *cx, const tv_call *call)
-{
-    tv_copy c = {.tiled = tv_arg_tiled_copy(cx, call, 0)};
-    c.src = arg_tensor(cx, call, 1, c.tiled);
-    c.dst = arg_tensor(cx, call, 2, c.tiled);
-    if (tv_has_arg(call, 3) && call->values[3]->kind == TV_VALUE_TUPLE &&
-        tv_tuple_holds(call->values[3]->tuple, TV_UNKNOWN_INT))
-        tv_fail_at(cx, call->spans[3], "the number of threads cannot be unknown");
-    c.threads = tv_arg_int64(cx, call, 3, 1, TV_MAX_PLAN_SLOTS, 0);
-    tv_plan_spec *spec =
-        tv_failed(cx) ? NULL : tv_duplicate(cx, tv_copy_spec(cx, &c), sizeof *spec);
-    if (spec)
-        spec->at = call->at;
-    return tv_value_object(cx, &tv_plan_spec_class, spec);
+        tv_printf(&out, ", threads=%" PRId64, copy->threads);
+    tv_put(&out, ")");
+    return tv_string(&out);
 }

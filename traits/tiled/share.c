@@ -50,7 +50,14 @@ const tv_tensor *tv_copy_share(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end
         TV_TUPLE(cx, tv_tuple_of(cx, tv_int_runtime(thread)), tv_tuple_underscore(cx),
                  tv_underscores(cx, NULL, tv_rank(t->layout)));
     const tv_layout *in_order = tv_leaf(cx, tv_mode_size(cx, all->layout, 0), tv_int_of(1));
-    return share_as_cute(cx, all, coordinate, in_order, thread);
+    tv_tensor *share =
+        tv_duplicate(cx, share_as_cute(cx, all, coordinate, in_order, thread), sizeof *share);
+    if (share) {
+        share->partitioned = t;
+        share->shares = all->layout;
+        share->slice = NULL;
+    }
+    return share;
 }
 
 const tv_tensor *tv_mma_share(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,

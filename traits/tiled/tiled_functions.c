@@ -193,11 +193,6 @@ const tv_function tv_tiled_functions[] = {
     {"get_slice get_thread_slice", "tiled, thread", get_slice,
      "One thread of a tiled copy or MMA, to partition with.",
      COPY ".get_slice(3).partition_S((8,4):(4,1))(0)", "6"},
-    {"copy", "tiled_copy, src?, dst?, threads?", tv_call_copy,
-     "The plan of a whole copy, for `tvcheck sim`. A side left out is registers; `threads` is how "
-     "many are launched.",
-     "copy(" COPY ", smem((8,4):(4,1)))", "copy(" COPY ", src=smem((8,4):(4,1)))",
-     .takes_unknowns = true},
     {"printed_copy", "thr_id, src, dst, type, ref?, tiler?, layout_tv?, thread?", tv_printed_copy},
     {"printed_mma", "thr_id, shape_mnk, a, b, c, thr_layout?, permutation?, thread?",
      tv_printed_mma},

@@ -4,7 +4,7 @@
 
 #include "kernels/run_jobs.h"
 #include "sim/plans/run.h"
-#include "traits/tiled/copy.h"
+#include "sim/plans/tiled_copy.h"
 
 /* The expected tag of a byte that is undefined or written twice. It is too large to be a real tag.
  */

@@ -1,6 +1,6 @@
 /* Stores a copy's layouts in its job. They are flattened, and otherwise as the user wrote them. */
 #include "algebra/evaluate.h"
-#include "traits/tiled/copy.h"
+#include "base/arithmetic.h"
 #include "verify/campaign/job.h"
 
 typedef struct {
@@ -22,7 +22,7 @@ static void add_leaves(packer *p, const tv_layout *a)
         add_leaves(p, a->modes[i]);
     if (a->depth || tv_int_is(a->leaf.shape, 1))
         return;
-    p->fits &= p->leaves < TV_JOB_LEAVES && !tv_int_has(a->leaf.stride, TV_UNKNOWN_INT);
+    p->fits &= p->leaves < TV_JOB_LEAVES;
     if (p->fits)
         p->job->leaves[p->leaves++] =
             (tv_job_leaf){(uint32_t)narrow(p, a->leaf.shape), narrow(p, a->leaf.stride)};
@@ -103,11 +103,32 @@ static void add_side(packer *p, const tv_tensor *tensor, const tv_layout *atom, 
     }
 }
 
+/* Whether the job's steps are those of every tile of the tensor, once each. */
+static bool visits_every_tile(const tv_job *job, const tv_job_side *side)
+{
+    uint64_t steps = job->tile_atoms;
+    for (size_t i = 0; i < job->rank && steps <= job->steps; i++)
+        steps *= (uint64_t)tv_ceil_div(side->size[i], job->tile[i]);
+    return side->space == TV_JOB_REGISTERS || steps == job->steps;
+}
+
+/* A job knows no predicate, no edge but an extent, and no unknown. */
+static bool is_plain(const tv_copy *copy)
+{
+    for (const tv_tensor *t = copy->tensors; t < copy->tensors + 2; t++)
+        if (t->whole || tv_layout_holds(t->layout, TV_UNKNOWN_INT) ||
+            tv_tuple_holds(t->extent, TV_UNKNOWN_INT))
+            return false;
+    return !copy->predicate && !tv_vector_limit(copy->tiled->atom);
+}
+
 bool tv_set_job_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
 {
     const tv_tiled_copy *tiled = copy->tiled;
     const tv_copy_atom *atom = tiled->atom;
-    packer p = {cx, job, .fits = !tv_vector_limit(atom)};
+    if (!is_plain(copy))
+        return false;
+    packer p = {cx, job, .fits = true};
     job->atom_threads = (uint32_t)narrow(&p, tv_mode_size(cx, atom->ref, 0));
     job->atom_values = (uint32_t)narrow(&p, tv_mode_size(cx, atom->ref, 1));
     job->tile_threads = (uint32_t)narrow(&p, tv_mode_size(cx, tiled->layout_tv, 0));
@@ -119,6 +140,7 @@ bool tv_set_job_layouts(tv_ctx *cx, const tv_copy *copy, tv_job *job)
     add_side(&p, &copy->src, atom->src, &job->src);
     add_side(&p, &copy->dst, atom->dst, &job->dst);
     job->has_layouts = p.fits && !tv_failed(cx) && job->threads <= job->tile_threads &&
-                       is_bijection(job, job->ref);
+                       is_bijection(job, job->ref) && visits_every_tile(job, &job->src) &&
+                       visits_every_tile(job, &job->dst);
     return job->has_layouts;
 }

@@ -2,7 +2,7 @@
 #ifndef TV_VERIFY_CAMPAIGN_SIMT_H
 #define TV_VERIFY_CAMPAIGN_SIMT_H
 
-#include "traits/tiled/copy.h"
+#include "sim/plans/tiled_copy.h"
 #include "verify/campaign/kind.h"
 
 enum { TV_MAX_ATOM_BITS = 16 };

@@ -124,12 +124,23 @@ static void run_pattern(comparer *c, const tv_plan *plan, const tv_side *side)
 
 /* --- A whole plan --- */
 
+static bool has_error(const tv_plan *plan)
+{
+    for (size_t i = 0; i < plan->errors.count; i++)
+        if (plan->errors.at[i].code != TV_PLAN_UNDECIDED)
+            return true;
+    return false;
+}
+
 /* Why the plan must not be launched, or NULL. */
 static const char *unsupported_reason(const tv_simulation *sim, const tv_copy *copy)
 {
     const tv_plan *plan = sim->plan;
-    if (plan->compile_error || (plan->errors.count && (plan->target->runs_ptx || copy)))
+    if (plan->compile_error || (has_error(plan) && (plan->target->runs_ptx || copy)))
         return "its instruction cannot be issued with these operands";
+    if (plan->rounds > 1)
+        return "its tiles overwrite each other in the buffer; give one tile, or as many as there "
+               "are stages";
     if (sim->src.vectors.misaligned || sim->dst.vectors.misaligned)
         return "a misaligned vector would fault";
     if (!tv_are_legal(&sim->src.vectors) || !tv_are_legal(&sim->dst.vectors))

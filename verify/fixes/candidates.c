@@ -1,6 +1,7 @@
 #include "verify/fixes/candidates.h"
 
 #include "algebra/swizzle.h"
+#include "algebra/tensors/operations.h"
 #include "base/arithmetic.h"
 
 enum { MAX_MODES = 4, CROPPED_SIZE = 128 };
@@ -15,10 +16,22 @@ int64_t tv_operand_bits(tv_ctx *cx, const tv_copy_atom *atom, tv_end end)
                                  : 0;
 }
 
+const tv_layout *tv_sized_layout(tv_ctx *cx, const tv_copy *copy)
+{
+    const tv_layout *a = tv_memory_layout(copy);
+    tv_modes m = tv_leaves(cx, a);
+    for (tv_mode *leaf = m.at; leaf < m.at + m.count; leaf++)
+        if (tv_int_has(leaf->shape, TV_UNKNOWN_INT))
+            leaf->shape =
+                tv_int_round_up(cx, tv_int_of(CROPPED_SIZE), tv_int_divisor(cx, leaf->shape));
+    return a ? tv_layout_static(cx, tv_with_leaves(cx, a, m)) : NULL;
+}
+
 static void add_candidate(tv_ctx *cx, tv_candidates *out, const tv_copy *copy,
                           const tv_copy_atom *atom, tv_tiling given)
 {
     tv_copy candidate = *copy;
+    candidate.form = copy->form == TV_COPY_TILED ? TV_COPY_TILED : TV_COPY_BY_ATOM;
     candidate.tiled = atom ? tv_make_tiled_copy(cx, atom, given) : NULL;
     if (candidate.tiled)
         TV_PUSH(cx, out, candidate);
@@ -81,9 +94,10 @@ tv_candidates tv_with_other_tilings(tv_ctx *cx, const tv_copy *copy)
     tv_candidates out = {0};
     const tv_tiled_copy *tiled = copy->tiled;
     const tv_copy_atom *atom = tiled->atom;
-    const tv_layout *tensor = tv_memory_layout(copy);
+    const tv_layout *tensor = tv_sized_layout(cx, copy);
     tv_tiling given = tiled->given;
-    if (!tensor || atom->compile_error || tv_rank(tiled->layout_tv) != 2 ||
+    if (!tensor || copy->form != TV_COPY_TILED || atom->compile_error ||
+        tv_rank(tiled->layout_tv) != 2 ||
         !(given.threads || (copy->src.layout && copy->dst.layout)))
         return out;
     size_t rank =
@@ -141,11 +155,11 @@ static bool matches_spaces(tv_instruction instruction, const tv_copy *copy)
            signature.dst.space == tv_tensor_space(&copy->dst);
 }
 
-/* The op of this width that is most like the atom's own. */
+/* The op of this width that is most like the atom's own. Under a guard, none is auto-vectorized. */
 static const char *op_of_width(tv_ctx *cx, const tv_target *target, const tv_copy *copy, int bits)
 {
     const tv_copy_atom *atom = copy->tiled->atom;
-    if (tv_vector_limit(atom))
+    if (tv_assumes_alignment(atom) && !tv_is_guarded(copy))
         return tv_format(cx, "AutoVectorizingCopyWithAssumedAlignment<%d>", bits);
     const char *type = bits == atom->bits ? atom->type : tv_format(cx, "uint%d_t", bits);
     tv_instruction own = tv_atom_instruction(atom);
@@ -160,7 +174,7 @@ tv_candidates tv_with_other_ops(tv_ctx *cx, const tv_scope *catalog, const tv_co
     tv_candidates out = {0};
     const tv_copy_atom *atom = copy->tiled->atom;
     const tv_target *target = tv_atom_target(cx, atom);
-    if (!target)
+    if (!target || (copy->form != TV_COPY_TILED && !tv_assumes_alignment(atom)))
         return out;
     tv_tiling given = copy->tiled->given;
     bool is_collective = given.mma || !tv_int_is(tv_size(cx, atom->thr_id), 1);
@@ -248,12 +262,25 @@ tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
     return t;
 }
 
+static const tv_tuple *mode_sizes(tv_ctx *cx, const tv_tensor *t)
+{
+    return tv_tuple_static(cx, tv_product_each(cx, tv_shape(cx, t->layout)));
+}
+
 tv_copy tv_with_edge_guard(tv_ctx *cx, const tv_copy *copy)
 {
     tv_copy guarded = *copy;
-    tv_tensor *t = copy->src.layout ? &guarded.src : &guarded.dst;
-    if (t->layout && !copy->src.extent && !copy->dst.extent)
-        t->extent = tv_product_each(cx, tv_shape(cx, t->layout));
+    guarded.predicate = NULL;
+    for (tv_tensor *t = guarded.tensors; t < guarded.tensors + 2; t++) {
+        if (!t->coordinates || tv_guarding_extent(t) || tv_lies_in_whole(cx, t))
+            continue;
+        tv_tensor whole = *t->whole;
+        whole.extent = mode_sizes(cx, &whole);
+        t->whole = tv_duplicate(cx, &whole, sizeof whole);
+    }
+    tv_tensor *first = &guarded.tensors[tv_memory_end(copy)];
+    if (first->layout && !tv_is_guarded(&guarded))
+        first->extent = mode_sizes(cx, first);
     return guarded;
 }
 
@@ -264,14 +291,21 @@ static const tv_layout *cropped_layout(tv_ctx *cx, const tv_layout *a)
         return a;
     tv_modes m = tv_leaves(cx, a);
     for (size_t i = 0; i < m.count; i++)
-        m.at[i].shape = tv_int_min(m.at[i].shape, tv_int_of(i < 2 ? CROPPED_SIZE : 2));
+        if (tv_int_lt(tv_int_of(i < 2 ? CROPPED_SIZE : 2), m.at[i].shape))
+            m.at[i].shape = tv_int_of(i < 2 ? CROPPED_SIZE : 2);
     return tv_with_leaves(cx, a, m);
 }
 
 tv_copy tv_cropped(tv_ctx *cx, const tv_copy *copy)
 {
     tv_copy corner = *copy;
-    corner.src.layout = cropped_layout(cx, copy->src.layout);
-    corner.dst.layout = cropped_layout(cx, copy->dst.layout);
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        tv_tensor *t = &corner.tensors[end];
+        t->layout = cropped_layout(cx, t->layout);
+        if (t->coordinates)
+            t->coordinates =
+                tv_make_tensor(cx, t->coordinates, cropped_layout(cx, t->coordinates->layout));
+        corner.fragments[end] = NULL;
+    }
     return corner;
 }

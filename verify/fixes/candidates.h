@@ -23,8 +23,13 @@ tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end);
  * with smaller strides. Otherwise `a` itself. */
 const tv_layout *tv_without_overlap(tv_ctx *cx, const tv_layout *a);
 
-/* If the copy has no extent, its first tensor in memory gets its own shape as one. */
+/* The copy with extents as its guard, and no predicate. A tile that may pass the edge of its whole
+ * tensor is guarded there. If nothing else is, the first tensor in memory is guarded at its shape.
+ */
 tv_copy tv_with_edge_guard(tv_ctx *cx, const tv_copy *copy);
+
+/* tv_memory_layout, with a typical number for each unknown size. */
+const tv_layout *tv_sized_layout(tv_ctx *cx, const tv_copy *copy);
 
 /* The copy on a small corner of its tensors. Its vectors are a subset of the full copy's. */
 tv_copy tv_cropped(tv_ctx *cx, const tv_copy *copy);

@@ -41,7 +41,7 @@ static bool has_legal_vectors(tv_ctx *cx, const tv_copy *copy)
 static bool tiles_far_exceed_tensor(const search *s, const tv_copy *copy)
 {
     tv_ctx *cx = s->cx;
-    const tv_layout *tensor = tv_memory_layout(copy);
+    const tv_layout *tensor = tv_sized_layout(cx, copy);
     if (tv_failed(cx))
         return true;
     tv_int covered =
@@ -226,32 +226,49 @@ static const char *align_tensors(tv_ctx *cx, tv_copy *copy)
     return base || pitch || swizzle ? advice + strlen(", ") : NULL;
 }
 
+static const char *make_strides_static(tv_ctx *cx, tv_copy *copy)
+{
+    bool changed = false;
+    for (tv_tensor *t = copy->tensors; t < copy->tensors + 2; t++) {
+        const tv_layout *old = t->layout;
+        t->layout = tv_with_static_ones(cx, old);
+        changed |= !tv_is_same_type(cx, old, t->layout);
+    }
+    return changed ? "make the stride of 1 static" : NULL;
+}
+
 static const char *guard_edge(tv_ctx *cx, tv_copy *copy)
 {
-    tv_copy guarded = tv_with_edge_guard(cx, copy);
-    bool changed = guarded.src.extent != copy->src.extent || guarded.dst.extent != copy->dst.extent;
-    *copy = guarded;
+    tv_copy old = *copy;
+    *copy = tv_with_edge_guard(cx, &old);
+    if (old.predicate)
+        return "make the predicate from this copy's own partition";
+    bool changed = tv_guarding_extent(&old.src) != tv_guarding_extent(&copy->src) ||
+                   tv_guarding_extent(&old.dst) != tv_guarding_extent(&copy->dst);
     return changed ? "guard the edge" : NULL;
 }
 
 static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {
-    launch_tiled_threads, separate_rows, align_tensors, guard_edge};
+    launch_tiled_threads, make_strides_static, separate_rows, align_tensors, guard_edge};
 
+/* A predicate was made for one tiling and one atom, so neither changes while it is there. */
 static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
 {
-    try_tilings(s, copy);
+    if (!copy->predicate)
+        try_tilings(s, copy);
     for (size_t i = first_adjustment; i < TV_COUNT(adjustments); i++) {
         tv_copy adjusted = *copy;
         const char *advice = adjustments[i](s->cx, &adjusted);
         if (advice)
             offer(s, &adjusted, advice);
     }
-    try_ops(s, copy);
+    if (!copy->predicate)
+        try_ops(s, copy);
 }
 
 static search search_for(tv_ctx *cx, const tv_copy *copy)
 {
-    const tv_layout *tensor = tv_memory_layout(copy);
+    const tv_layout *tensor = tv_sized_layout(cx, copy);
     tv_int size = tensor ? tv_size(cx, tensor) : tv_int_of(1);
     const tv_layout *tile = copy->tiled->layout_tv;
     if (tile) { /* each spare thread has as many values as the others */
@@ -288,7 +305,9 @@ tv_copy_fixes tv_find_copy_fixes(tv_ctx *cx, const tv_copy *copy)
 static tv_copy_fixes find_coalescing_fix(tv_ctx *cx, const tv_copy *copy)
 {
     search s = search_for(cx, copy);
-    const tv_copy *best = best_of(&s, tilings_that_keep_width(cx, copy), UNCOALESCED_PENALTY);
+    const tv_copy *best = copy->predicate
+                              ? NULL
+                              : best_of(&s, tilings_that_keep_width(cx, copy), UNCOALESCED_PENALTY);
     if (best)
         offer(&s, best, tiling_advice(cx, best));
     return s.out;

@@ -2,7 +2,7 @@
 #ifndef TV_VERIFY_FIXES_COPY_FIXES_H
 #define TV_VERIFY_FIXES_COPY_FIXES_H
 
-#include "traits/tiled/copy.h"
+#include "sim/plans/tiled_copy.h"
 #include "verify/results/result.h"
 
 typedef struct {
@@ -23,6 +23,12 @@ void tv_fix_copy(tv_ctx *cx, tv_result *result);
 
 /* If the result is of a tiled copy that passes, gives each `bank-conflict` its best swizzle. */
 void tv_fix_bank_conflicts(tv_ctx *cx, tv_result *result);
+
+/* Notes on each finding that it would go away if a layout's swizzle were one of bytes. */
+void tv_note_byte_swizzles(tv_ctx *cx, tv_result *result);
+
+/* Whether they are written alike, with the same integers static. Either may be NULL. */
+bool tv_is_same_type(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 
 /* The fixes of `copy` as a finding holds them: the first as facts, and all of them as C++. */
 tv_fix tv_describe_fixes(tv_ctx *cx, const tv_copy *copy, const tv_copy_fixes *fixes);

@@ -1,10 +1,14 @@
 /* Describes what a fix changes in the copy: as facts for JSON, and as C++ to paste. */
 #include "algebra/swizzle.h"
 #include "base/arithmetic.h"
-#include "traits/tiled/copy.h"
 #include "verify/fixes/copy_fixes.h"
 
 #include <inttypes.h>
+
+bool tv_is_same_type(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
+{
+    return a == b || (a && b && tv_equal(tv_layout_typed_text(cx, a), tv_layout_typed_text(cx, b)));
+}
 
 static void put_tile(tv_text *out, const tv_tuple *tile)
 {
@@ -50,7 +54,7 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
     const tv_layout *layout = copy->tensors[end].layout;
     int bits = copy->tiled->atom->bits;
     if (tv_layout_holds(layout, TV_DYNAMIC_INT)) {
-        tv_printf(out, "\n// %s: %s", name, tv_layout_text(cx, layout));
+        tv_printf(out, "\n// %s: %s", name, tv_layout_typed_text(cx, layout));
     } else if (tv_is_power_of_two(bits) && tv_swizzle_slice_error(cx, copy, end) &&
                !layout->outer->offset.word) {
         int64_t align;
@@ -70,20 +74,22 @@ static void put_tensor(tv_text *out, tv_facts *facts, const tv_copy *before, con
     tv_ctx *cx = out->cx;
     const tv_tensor *old = &before->tensors[end], *new = &after->tensors[end];
     const char *name = tv_end_name(end);
-    if (old->layout && !tv_layout_equal(old->layout, new->layout)) {
-        tv_add_text(cx, facts, name, tv_layout_text(cx, new->layout));
+    if (!tv_is_same_type(cx, old->layout, new->layout)) {
+        tv_add_text(cx, facts, name, tv_exact_layout_text(cx, new->layout));
         put_layout(out, after, end, name);
     }
     if (old->align != new->align) {
         tv_add_number(cx, facts, tv_format(cx, "%s_align", name), new->align);
         tv_printf(out, "\nalignas(%" PRId64 ")  // the base of %s", new->align, name);
     }
-    if (old->extent != new->extent) {
-        const char *extent = tv_tuple_text(cx, new->extent);
+    const tv_tuple *guard = tv_guarding_extent(new);
+    bool replaces_predicate = before->predicate && !after->predicate;
+    if (guard && (guard != tv_guarding_extent(old) || replaces_predicate)) {
+        const char *extent = tv_tuple_text(cx, guard);
         tv_add_text(cx, facts, tv_format(cx, "%s_extent", name), extent);
-        tv_printf(out,
-                  "\ncopy_if(tiled_copy, inside, src, dst);  // inside: the coordinate is below %s",
-                  extent);
+        tv_printf(out, "\ncopy_if(%sinside, src, dst);  // inside: the coordinate%s is below %s",
+                  after->form == TV_COPY_AUTOMATIC ? "" : "tiled_copy, ",
+                  new->extent ? "" : " in the whole tensor", extent);
     }
 }
 

@@ -1,4 +1,5 @@
 /* The rules on wasted bandwidth. They skip a side whose vectors are not legal. */
+#include "sim/plans/tiled_copy.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 
@@ -63,14 +64,16 @@ static void check_bank_conflict(tv_check *check, const tv_simulated_side *s)
     tv_add_number(cx, &f->witness, "ways", worst.wavefronts);
 }
 
-/* A guard, or the value that stands in for an unknown stride, can end a row within a sector. That
+/* A guard, or the value that stands in for an unknown, can end a row within a sector. That
  * wastes half of the sectors at most, and is no fault of the copy. */
-static bool has_ragged_rows(const tv_plan *plan, const tv_side *side)
+static bool has_ragged_rows(const tv_plan *plan, tv_end end)
 {
+    const tv_side *side = &plan->sides[end];
     for (int64_t slot = 0; slot < plan->threads * tv_values_per_thread(side); slot += side->width)
         if (side->offsets[slot] == TV_GUARDED_OFF)
             return true;
-    return side->layout && tv_layout_holds(side->layout, TV_UNKNOWN_INT);
+    const tv_copy *copy = tv_copy_of(plan->spec);
+    return copy && tv_layout_holds(copy->tensors[end].layout, TV_UNKNOWN_INT);
 }
 
 static void check_uncoalesced(tv_check *check, const tv_simulated_side *s)
@@ -78,7 +81,7 @@ static void check_uncoalesced(tv_check *check, const tv_simulated_side *s)
     tv_ctx *cx = check->cx;
     if (!is_wasteful(s, TV_GLOBAL))
         return;
-    if (s->cost.actual <= 2 * s->cost.ideal && has_ragged_rows(check->simulation->plan, s->side))
+    if (s->cost.actual <= 2 * s->cost.ideal && has_ragged_rows(check->simulation->plan, s->end))
         return;
     tv_warp_request request = tv_worst_request(cx, check->simulation->plan, s->side, &s->cost);
     const char *addresses = addresses_text(cx, &request, ~(tv_lane_mask)0);

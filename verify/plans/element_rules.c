@@ -1,6 +1,6 @@
 /* The rules on elements: each is copied once, to its own coordinate, and no other is touched. */
 #include "base/arithmetic.h"
-#include "traits/tiled/copy.h"
+#include "sim/plans/tiled_copy.h"
 #include "verify/plans/examples.h"
 #include "verify/plans/messages.h"
 
@@ -11,6 +11,12 @@ static bool is_reported_on_other_side(const tv_check *check, const tv_simulated_
     const tv_simulation *sim = check->simulation;
     const tv_simulated_side *other = s == &sim->src ? &sim->dst : &sim->src;
     return !s->side->offsets && other->coverage.missed && (other->side->offsets || s == &sim->dst);
+}
+
+static void note_guard(tv_check *check, tv_finding *f)
+{
+    if (check->simulation->plan->guard_note)
+        tv_note(check->cx, f, "%s", check->simulation->plan->guard_note);
 }
 
 static void check_missed(tv_check *check, const tv_simulated_side *s)
@@ -24,14 +30,15 @@ static void check_missed(tv_check *check, const tv_simulated_side *s)
                        tv_verb_of(s), c->missed, c->wanted, tv_unit_of(s->side), s->name);
     const char *coordinate = tv_coordinate_text(cx, s->side, c->missed_index);
     tv_add_text(cx, &f->witness, "coordinate", coordinate);
-    if (!s->side->offsets) {
+    if (s->side->offsets) {
+        int64_t offset = s->side->wanted[c->missed_index];
+        tv_note(cx, f, "the first is %s %s at offset %" PRId64, tv_unit_of(s->side), coordinate,
+                offset);
+        tv_add_number(cx, &f->witness, "offset", offset);
+    } else {
         tv_note(cx, f, "the first is element %s", coordinate);
-        return;
     }
-    int64_t offset = s->side->wanted[c->missed_index];
-    tv_note(cx, f, "the first is %s %s at offset %" PRId64, tv_unit_of(s->side), coordinate,
-            offset);
-    tv_add_number(cx, &f->witness, "offset", offset);
+    note_guard(check, f);
 }
 
 static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t first_slot,
@@ -117,6 +124,23 @@ static void explain_overrun(tv_ctx *cx, tv_finding *f, const tv_copy *copy, cons
     }
 }
 
+/* Notes where an element of a tile lies in the tensor that the tile was cut from. */
+static void explain_edge(tv_ctx *cx, tv_finding *f, const tv_simulated_side *s,
+                         const tv_tensor *tile, int64_t index)
+{
+    const tv_tensor *at = tile->coordinates;
+    const char *shape = tv_tuple_text(cx, tv_product_each(cx, tv_shape(cx, tile->whole->layout)));
+    if (tv_int_has(at->offset, TV_UNKNOWN_INT) || tv_layout_holds(at->layout, TV_UNKNOWN_INT)) {
+        tv_note(cx, f, "%s is a tile of a tensor of shape %s, and may lie at its edge", s->name,
+                shape);
+        return;
+    }
+    const char *place = tv_tuple_text(cx, tv_tensor_at(cx, at, tv_tuple_int64(cx, index)));
+    tv_note(cx, f, "%s is a tile of a tensor of shape %s, in which that element is %s", s->name,
+            shape, place);
+    tv_add_text(cx, &f->witness, "whole_coordinate", place);
+}
+
 static void check_out_of_bounds(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
@@ -135,8 +159,12 @@ static void check_out_of_bounds(tv_check *check, const tv_simulated_side *s)
                                 c->out_of_bounds_slot - c->out_of_bounds_slot % s->side->width));
     tv_witness_value(cx, f, s->side, c->out_of_bounds_slot);
     const tv_copy *copy = tv_copy_of(check->result->of_plan.spec);
-    if (copy && s->side->layout && s->side->coordinates[c->out_of_bounds_slot] < 0)
+    int64_t index = tv_element_index(s->side, c->out_of_bounds_slot);
+    if (copy && s->side->layout && index < 0)
         explain_overrun(cx, f, copy, s->side, c->out_of_bounds_slot);
+    else if (copy && copy->tensors[s->end].coordinates)
+        explain_edge(cx, f, s, &copy->tensors[s->end], index);
+    note_guard(check, f);
 }
 
 static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
@@ -219,13 +247,15 @@ const tv_rule tv_element_rules[] = {
      "Nothing orders the writes of two threads, and one thread's second write loses its first. "
      "Two threads that store single elements of less than a byte must not share that byte. "
      "Repeated reads are only counted, and so are copies of one element in several threads' "
-     "registers.",
+     "registers. Writes along a mode that both tensors broadcast do not count, nor do those of two "
+     "K tiles to one stage of a buffer.",
      TV_EXAMPLE_ROWS("dst=smem((16,64):(32,1))"), TV_EXAMPLE_ROWS("dst=smem((16,64):(64,1))"),
      .check[TV_KIND_PLAN] = check_duplicate_write},
     {TV_RULE_OUT_OF_BOUNDS, TV_ERROR, "out-of-bounds",
      "an access touches an address that is not in the tensor",
-     "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end. A "
-     "guard tests the first element of each vector, so a ragged edge must fall between vectors. "
+     "CuTe checks no bounds: spare threads and a tiler larger than the tensor run past its end, "
+     "and so does a `local_tile` at a ragged edge. A guard tests the first element of each vector, "
+     "so a ragged edge must fall between vectors. "
      "Under `--emulate` it also fires for an op that goes outside its operand or a variable.",
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,60))"),
      TV_EXAMPLE_ROWS("src=gmem((16,64):(64,1), extent=(10,48))"),

@@ -80,7 +80,7 @@ static void report_errors(tv_check *check, const tv_plan *plan)
                                        [TV_PLAN_OUT_OF_BOUNDS] = TV_RULE_OUT_OF_BOUNDS};
     for (size_t i = 0; i < plan->errors.count; i++) {
         const tv_plan_error *error = &plan->errors.at[i];
-        if (error->code == TV_PLAN_NO_MODEL) {
+        if (error->code == TV_PLAN_UNDECIDED) {
             check->result->reason = error->message;
             continue;
         }
@@ -94,6 +94,35 @@ static void report_errors(tv_check *check, const tv_plan *plan)
     }
 }
 
+static tv_result run_rules(tv_ctx *cx, const tv_result *result, const tv_simulation *sim)
+{
+    tv_result draft = *result;
+    tv_check check = {.cx = cx, .result = &draft, .simulation = sim};
+    report_errors(&check, sim->plan);
+    tv_run_rules(&check);
+    return draft;
+}
+
+/* A plan with unknowns may have a second case. It is reported in place of the first if it is worse.
+ */
+static const tv_simulation *worse_case(tv_ctx *cx, const tv_result *result,
+                                       const tv_simulation *first, tv_result *draft)
+{
+    if (!first->plan->other_case || draft->outcome == TV_RESULT_FAIL)
+        return first;
+    size_t warnings = cx->warning_count;
+    const tv_simulation *other = tv_simulate(cx, tv_lower(cx, first->plan->other_case));
+    tv_keep_warnings(cx, warnings);
+    if (!other)
+        return NULL;
+    tv_result second = run_rules(cx, result, other);
+    if (second.outcome != TV_RESULT_FAIL &&
+        (draft->outcome != TV_RESULT_PASS || second.findings.count <= draft->findings.count))
+        return first;
+    *draft = second;
+    return other;
+}
+
 void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
 {
     tv_ctx *scratch = tv_failed(cx) ? NULL : tv_ctx_new();
@@ -103,13 +132,12 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
     }
     scratch->byte_limit = TV_PLAN_BYTE_LIMIT;
     const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.spec));
+    tv_result draft = sim ? run_rules(scratch, result, sim) : *result;
+    sim = sim ? worse_case(scratch, result, sim, &draft) : NULL;
     tv_locate(scratch, result->at, scratch->warning_count);
     keep_problems(cx, scratch);
     if (sim) {
-        tv_result draft = *result;
         tv_check check = {.cx = scratch, .result = &draft, .simulation = sim};
-        report_errors(&check, sim->plan);
-        tv_run_rules(&check);
         const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
         *result = keep_result(cx, draft, sim, options.accesses);
         if (ran)
@@ -117,6 +145,7 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
     }
     tv_ctx_free(scratch);
     if (options.fixes) {
+        tv_note_byte_swizzles(cx, result);
         tv_fix_copy(cx, result);
         tv_fix_bank_conflicts(cx, result);
     }

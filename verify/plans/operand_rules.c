@@ -141,9 +141,13 @@ static void check_runtime_stride(tv_check *check, const tv_simulated_side *s)
         check, s, "the vectors of %s run along mode %d, whose stride %s is a run-time value",
         s->name, axis->mode, stride);
     tv_note(cx, f, "CuTe vectorizes only along static strides: write _%s", stride);
-    if (s->side->static_width > s->side->width)
+    if (s->side->static_width > s->side->width) {
         tv_note(cx, f, "it would then move %" PRId64 " elements at a time, not %" PRId64,
                 s->side->static_width, s->side->width);
+    } else {
+        f->severity = TV_ERROR;
+        tv_note(cx, f, "as it is, it does not compile (CuTe: \"%s failed to vectorize\")", s->name);
+    }
     tv_witness_axis(cx, f, axis);
 }
 
@@ -175,10 +179,13 @@ const tv_rule tv_operand_rules[] = {
      .fault = TV_FAULT_ALIGNMENT},
     {TV_RULE_RUNTIME_STRIDE, TV_WARNING, "runtime-stride",
      "vectors are contiguous only by a stride that is not static",
-     "CuTe cannot see the value of a run-time stride, so it refuses a vector atom or falls back to "
-     "single elements. In a layout that is written with both `_8` and `8`, the plain integers are "
-     "the run-time ones.",
-     TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,1))"), TV_EXAMPLE_ROWS("src=gmem((_16,_64):(64,_1))"),
+     "CuTe cannot see the value of a run-time stride. An auto-vectorizing copy falls back to "
+     "single "
+     "elements, which is a warning. An atom of a fixed width does not compile, which is an error. "
+     "In a layout that is written with both `_8` and `8`, the plain integers are the run-time "
+     "ones.",
+     TV_EXAMPLE_COPY("AutoVectorizingCopy", "(1,8):(0,1)", "src=smem((_16,_64):(64,1))"),
+     TV_EXAMPLE_COPY("AutoVectorizingCopy", "(1,8):(0,1)", "src=smem((_16,_64):(64,_1))"),
      .check[TV_KIND_PLAN] = tv_check_each_side, .check_side = check_runtime_stride},
     {TV_RULE_DESCRIPTOR_LIMIT, TV_ERROR, "descriptor-limit",
      "a TMA box or an Xe surface breaks a limit of its descriptor",

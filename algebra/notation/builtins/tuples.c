@@ -2,6 +2,7 @@
 #include "algebra/notation/evaluator.h"
 
 #include "algebra/basis.h"
+#include "algebra/notation/predicate.h"
 #include "algebra/operations/tuples.h"
 
 /* The C function behind a row, by its signature. */
@@ -10,6 +11,7 @@ typedef struct {
     bool (*nests)(const tv_tuple *, const tv_tuple *);
     bool (*relation)(tv_ctx *, const tv_tuple *, const tv_tuple *);
     bool swapped, negated; /* of a relation: a >= b is not a < b */
+    tv_order order;        /* of a relation that compares coordinates */
     tv_int (*integers)(tv_ctx *, tv_int, tv_int);
     bool starts_at_zero; /* and not with its first leaf */
 } operation;
@@ -38,6 +40,14 @@ static const tv_value *relation(tv_ctx *cx, const tv_call *call)
     const tv_tuple *a = tv_arg_tuple(cx, call, 0), *b = tv_arg_tuple(cx, call, 1);
     return tv_value_bool(cx,
                          op->relation(cx, op->swapped ? b : a, op->swapped ? a : b) != op->negated);
+}
+
+static const tv_value *comparison(tv_ctx *cx, const tv_call *call)
+{
+    const operation *op = operation_of(call);
+    if (!tv_tensor_if(call->values[0]) && !tv_tensor_if(call->values[1]))
+        return relation(cx, call);
+    return tv_call_predicate(cx, call, (tv_comparison){op->order, op->swapped, op->negated});
 }
 
 static tv_int minimum(tv_ctx *cx, tv_int a, tv_int b)
@@ -255,14 +265,18 @@ static const tv_value *unsupported(tv_ctx *cx, const tv_call *call)
     }
 
 /* The four comparisons of an order. Only `less` is listed in the help. */
-#define ORDER(prefix, less, help, example, result)                                          \
-    {prefix "_less", "a, b", relation, help, example, result, OF(.relation = (less))},      \
-        {prefix "_gtr", "a, b", relation, .data = OF(.relation = (less), .swapped = true)}, \
-        {prefix "_geq", "a, b", relation, .data = OF(.relation = (less), .negated = true)}, \
-    {                                                                                       \
-        prefix "_leq", "a, b", relation,                                                    \
-            .data = OF(.relation = (less), .swapped = true, .negated = true)                \
+#define COMPARISON(name, help, example, result, ...)                                             \
+    {                                                                                            \
+        name, "a, b", comparison, help, example, result, OF(__VA_ARGS__), .takes_unknowns = true \
     }
+#define ORDER(prefix, less, kind, help, example, result)                                    \
+    COMPARISON(prefix "_less", help, example, result, .relation = (less), .order = (kind)), \
+        COMPARISON(prefix "_gtr", NULL, NULL, NULL, .relation = (less), .swapped = true,    \
+                   .order = (kind)),                                                        \
+        COMPARISON(prefix "_geq", NULL, NULL, NULL, .relation = (less), .negated = true,    \
+                   .order = (kind)),                                                        \
+        COMPARISON(prefix "_leq", NULL, NULL, NULL, .relation = (less), .swapped = true,    \
+                   .negated = true, .order = (kind))
 
 #define REFUSED(name, reason)                                                       \
     {                                                                               \
@@ -324,13 +338,14 @@ static const tv_function functions[] = {
      "evenly_divides((?{div=128},60), (64,16))", "false", OF(.relation = tv_evenly_divides),
      .takes_unknowns = true, .lift = TV_LIFT_QUERY},
     ORDER(
-        "elem", tv_elem_less,
-        "Whether a < b in every mode. elem_gtr swaps them; elem_leq and elem_geq negate those two.",
+        "elem", tv_elem_less, TV_ELEMENTWISE,
+        "Whether a < b in every mode. elem_gtr swaps them; elem_leq and elem_geq negate those two. "
+        "With a coordinate tensor, it is a predicate for copy_if.",
         "elem_less((3,60), (100,60))", "false"),
-    ORDER("lex", tv_lex_less,
+    ORDER("lex", tv_lex_less, TV_LEXICOGRAPHIC,
           "Whether a < b in the first mode that differs. Also lex_leq, lex_gtr and lex_geq.",
           "lex_less((1,9), (2,0))", "true"),
-    ORDER("colex", tv_colex_less,
+    ORDER("colex", tv_colex_less, TV_COLEXICOGRAPHIC,
           "Whether a < b in the last mode that differs. Also colex_leq, colex_gtr and colex_geq.",
           "colex_less((1,9), (2,0))", "false"),
 
