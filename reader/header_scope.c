@@ -227,7 +227,7 @@ static const tv_value *value_in(const header_scope *h, tv_cxx_scope scope, tv_de
         return NULL;
     if (entity.decl && entity.decl->kind == TV_DECL_FUNCTION &&
         (!entity.decl->result.count ||
-         (!name->left && !name->global && tv_find_function(scope.base.parent, name->text))))
+         (!name->left && !name->global && tv_has_function(scope.base.parent, name->text))))
         return NULL;
     return value_of(h, &scope, entity, name);
 }

@@ -31,13 +31,15 @@ static const char *why_op_may_differ(tv_ctx *cx, const tv_trait *trait)
     return trait->needs_arch;
 }
 
-/* A model that is extrapolated only warns of a trait that it contradicts. */
+/* A model that is extrapolated or unconfirmed only warns of a trait that it contradicts. */
 static bool is_contradicted(const tv_result *result)
 {
-    for (size_t i = 0; i < result->findings.count; i++)
-        if (result->findings.at[i]->rule->id == TV_RULE_WRONG_TRANSFER &&
-            result->findings.at[i]->severity == TV_WARNING)
+    for (size_t i = 0; i < result->findings.count; i++) {
+        const tv_finding *finding = result->findings.at[i];
+        if (finding->rule->compares_with_op && finding->rule->severity == TV_ERROR &&
+            finding->severity == TV_WARNING)
             return true;
+    }
     return false;
 }
 
@@ -58,7 +60,7 @@ static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence re
     if (may_differ)
         return may_differ;
     if (is_contradicted(result))
-        return "an extrapolated model contradicts it";
+        return "its model contradicts it, though that model is not certain";
     if (is_only_right_in_place(result))
         return "its op leaves part of its destination unwritten";
     if (best >= required)

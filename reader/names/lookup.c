@@ -1,6 +1,7 @@
 /* C++ name lookup: template parameters, members, bases, then namespaces from the inside out. One
  * unit is searched through before the next is loaded, and a name that the algebra provides is
  * sought only in the user's own text. */
+#include "algebra/notation/forward.h"
 #include "reader/traits/trait_names.h"
 #include "reader/values/entities.h"
 
@@ -11,16 +12,23 @@ static bool is_keyword(const char *name)
                        "sizeof decltype static_cast");
 }
 
+/* A row that only says that a name is not supported hides no header's definition of it. */
+bool tv_has_function(const tv_scope *scope, const char *name)
+{
+    const tv_function *function = tv_find_function(scope, name);
+    return function && function->call != tv_unsupported;
+}
+
 bool tv_is_builtin(tv_reader *reader, const char *name)
 {
     static char yes, no; /* only their addresses are used */
     if (tv_equal(name, "_") || tv_spells_integer(name))
         return true;
     if (reader->outer != &tv_algebra_scope)
-        return is_keyword(name) || tv_find_function(reader->outer, name);
+        return is_keyword(name) || tv_has_function(reader->outer, name);
     const char *known = tv_map_get(&reader->builtins, name, strlen(name));
     if (!known) {
-        known = is_keyword(name) || tv_find_function(reader->outer, name) ? &yes : &no;
+        known = is_keyword(name) || tv_has_function(reader->outer, name) ? &yes : &no;
         tv_map_put(reader->cx, &reader->builtins, tv_substring(reader->cx, name, strlen(name)),
                    strlen(name), (void *)known);
     }

@@ -84,6 +84,7 @@ tv_entity tv_require_member(tv_instance *instance, const char *name, tv_span at)
 /* Fills the `bases` of an instance that has a definition, unless they are known. */
 void tv_evaluate_bases(tv_instance *instance);
 
+bool tv_has_function(const tv_scope *scope, const char *name);
 bool tv_is_builtin(tv_reader *reader, const char *name);
 
 /* cute, cutlass, std, and the ports: hute, mutlass. */
