@@ -168,6 +168,25 @@ tv_complement_result tv_complement_by_mode(tv_audit *audit, const tv_layout *a,
     return all;
 }
 
+/* A run-time size of 1 stays among the modes, where it can open a gap that the values do not have.
+ */
+static void audit_runtime_gap(tv_audit *audit, const tv_layout *a, const tv_layout *target,
+                              tv_int covered)
+{
+    tv_ctx *cx = audit->cx;
+    tv_modes m = filtered_modes(cx, tv_layout_static(cx, a));
+    tv_int period = tv_int_of(1);
+    bool nests = true;
+    for (size_t i = 0; nests && i < m.count; i++) {
+        tv_mode next = take_least(m.at + i, m.count - i);
+        nests = next.stride.word > 0 && tv_int_divides(cx, period, next.stride);
+        period = tv_int_mul(cx, next.shape, next.stride);
+    }
+    if (nests && tv_int_lt(covered, tv_size(cx, target)))
+        tv_audit_violation(audit, "no copy of %s holds %s", tv_layout_text(cx, a),
+                           tv_int_text(cx, covered));
+}
+
 static const tv_layout *complement(tv_audit *audit, const tv_operands *x)
 {
     tv_ctx *cx = audit->cx;
@@ -183,6 +202,12 @@ static const tv_layout *complement(tv_audit *audit, const tv_operands *x)
         tv_audit_violation(audit, "the copies of %s stop short of %s, so %s is not covered",
                            tv_layout_text(cx, x->a), tv_int_text(cx, size),
                            tv_int_text(cx, copies.reached));
+    if (copies.layout && x->a->kinds == TV_RUNTIME_INT)
+        audit_runtime_gap(audit, x->a, target, copies.covered);
+    if (copies.layout && x->a->kinds & TV_UNKNOWN_INT && tv_int_is_known(copies.covered) &&
+        !tv_int_eq(copies.covered, copies.reached) && !(x->a->kinds & TV_BASIS_INT))
+        tv_audit_assume(audit, "no unknown size of %s is 1, since no copy holds %s",
+                        tv_layout_text(cx, x->a), tv_int_text(cx, copies.covered));
     if (!tv_int_is_known(copies.reached) && target && target->leaves > 1 &&
         !tv_int_is(copies.period, 1) && !tv_layout_holds(x->a, TV_BASIS_INT))
         tv_audit_assume(audit, "the period of %s divides the modes of %s evenly",

@@ -73,7 +73,10 @@ static const tv_layout *multiply_swizzled(tv_audit *audit, const tv_layout *a, c
     const tv_layout *r = plain ? carry_swizzle(audit, plain, b) : NULL;
     if (!tv_audit_sizes(audit, r))
         return r;
-    tv_int size = tv_size(cx, a), i;
+    tv_int size = tv_size(cx, a), copies = tv_mode_size(cx, r, 1), i;
+    if (tv_int_lt(copies, tv_size(cx, b))) /* a division by a run-time size was not exact */
+        tv_audit_violation(audit, "the result has only %s copies of %s", tv_int_text(cx, copies),
+                           tv_layout_text(cx, a));
     tv_verdict verdict = tv_prove(cx, &audit->budget, tv_domain(cx, r), is_product,
                                   &(product_law){a, b, offsets, r, size}, &i);
     if (tv_audit_verdict(audit, verdict)) {

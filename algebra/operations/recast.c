@@ -315,6 +315,19 @@ static const tv_layout *downcast(tv_audit *audit, const tv_operands *x)
     return narrow(audit, x->a, positive(audit, x->t, "the factor"));
 }
 
+/* A run-time stride within a word is rounded down to 0, where a static one would shrink its mode.
+ */
+static void audit_aliasing(tv_audit *audit, const tv_layout *a, const tv_layout *r)
+{
+    tv_ctx *cx = audit->cx;
+    if (tv_layout_holds(a, TV_UNKNOWN_INT) ||
+        tv_is_injective(cx, unsigned_leaves(cx, a)).verdict != TV_HOLDS)
+        return;
+    tv_answer distinct = tv_is_injective(cx, unsigned_leaves(cx, r));
+    if (tv_audit_verdict(audit, distinct.verdict))
+        tv_audit_violation(audit, "in the result, %s", distinct.why);
+}
+
 static const tv_layout *recast(tv_audit *audit, const tv_operands *x)
 {
     tv_ctx *cx = audit->cx;
@@ -329,8 +342,10 @@ static const tv_layout *recast(tv_audit *audit, const tv_operands *x)
     if (tv_int_is(up, 1))
         return narrow(audit, a, down);
     const tv_layout *wide = scale(audit, a, up, true), *r = scale(audit, wide, down, false);
-    if (r && a->kinds)
+    if (r && a->kinds) {
         audit_widening(audit, a, up, wide);
+        audit_aliasing(audit, a, r);
+    }
     if (r)
         audit_ratio(audit, a, up, down, r);
     return tv_audit_finish(audit, r);

@@ -11,6 +11,17 @@
  * a witness (but see tv_ctx_set_as_cute). Laws are proved on modes, at a cost that follows rank and
  * not size. One that is not decided within a budget of 2^25 steps fails with TV_LIMIT.
  *
+ * Besides static integers, a text may give three kinds of number, which the operations carry:
+ *
+ *     (_4,_8):(_1,4)          beside a static integer, a plain one is a run-time value
+ *     (?,8):(?{div=8},1)      an unknown is some positive multiple of its divisor
+ *     (4,8):(1@0,1@1)         basis strides make a layout's values coordinates
+ *
+ * With run-time values the result is CuTe's, unless that is unsound, does not compile, or is
+ * shorter or less simple than the one for static integers. Then it is the latter, with a warning
+ * that gives CuTe's. With unknowns it is the CuTe DSL's; it warns if its law depends on their
+ * values. A call that has no meaning for one of these kinds fails with TV_INVALID, and names it.
+ *
  * Every result is owned by `cx`, may share parts with the arguments, and is NULL if `cx` has
  * failed, now or earlier. */
 #ifndef TVCHECK_ALGEBRA_H
@@ -23,7 +34,7 @@
 /* A layout, which may be swizzled: `Sw<B,M,S> o offset o layout`. */
 typedef struct tv_layout tv_layout;
 
-/* An integer, `_`, or a list of tuples: a shape, a stride or a coordinate. A tiler is a tuple that
+/* A number, `_`, or a list of tuples: a shape, a stride or a coordinate. A tiler is a tuple that
  * may also hold layouts. `8` differs from `(8)`. */
 typedef struct tv_tuple tv_tuple;
 
@@ -33,7 +44,8 @@ typedef struct tv_tuple tv_tuple;
 TV_API const tv_layout *tv_parse_layout(tv_ctx *cx, const char *text);
 TV_API const tv_tuple *tv_parse_tuple(tv_ctx *cx, const char *text);
 
-/* The canonical spelling; "" if `cx` has failed. Law: parsing it gives the value back. */
+/* The canonical spelling; "" if `cx` has failed. Law: parsing it gives the value back, with every
+ * known integer static. */
 TV_API const char *tv_layout_text(tv_ctx *cx, const tv_layout *a);
 TV_API const char *tv_tuple_text(tv_ctx *cx, const tv_tuple *t);
 
@@ -50,7 +62,8 @@ TV_API const tv_tuple *tv_tiler(tv_ctx *cx, const tv_layout *a);
 TV_API size_t tv_tuple_rank(const tv_tuple *t);
 TV_API const tv_tuple *tv_tuple_at(tv_ctx *cx, const tv_tuple *t, size_t i);
 
-/* True, and sets `*value`, if `t` is one integer that fits. A wider one is read as text. */
+/* True, and sets `*value`, if `t` is one known integer that fits. Any other number is read as text.
+ */
 TV_API bool tv_tuple_get_int64(const tv_tuple *t, int64_t *value);
 
 /* --- Layouts --- */
@@ -79,11 +92,12 @@ TV_API const tv_tuple *tv_shape(tv_ctx *cx, const tv_layout *a);
 /* A swizzled layout has no stride. */
 TV_API const tv_tuple *tv_stride(tv_ctx *cx, const tv_layout *a);
 
-/* The number of indices, and max - min + 1 of the values (as in CuTe, before any swizzle). */
+/* The number of indices, and max - min + 1 of the values (as in CuTe, before any swizzle). For
+ * coordinates that is the product over their modes. */
 TV_API const tv_tuple *tv_layout_size(tv_ctx *cx, const tv_layout *a);
 TV_API const tv_tuple *tv_layout_cosize(tv_ctx *cx, const tv_layout *a);
 
-/* The value of `a` at an index or a coordinate. */
+/* The value of `a` at an index or a coordinate. With basis strides it is a coordinate too. */
 TV_API const tv_tuple *tv_crd2idx(tv_ctx *cx, const tv_tuple *coordinate, const tv_layout *a);
 
 /* Law: the coordinate nests as `shape` does, encodes `index`, and is in range but for its last
@@ -94,7 +108,9 @@ TV_API const tv_tuple *tv_idx2crd(tv_ctx *cx, const tv_tuple *index, const tv_tu
  *
  * In the laws, r is the result. A tiler is a layout (tv_tiler), an integer n for n:1, `_` for "as
  * it is", or a list of tilers, which applies the operation mode by mode. A swizzle on `a` is kept,
- * and unless a law says otherwise it is that of the layout inside. */
+ * and unless a law says otherwise it is that of the layout inside. The complement and the inverses
+ * of a layout with basis strides have one mode for each mode of its values, in which their laws
+ * hold. */
 
 /* Law: the same leaves, in one level. */
 TV_API const tv_layout *tv_flatten(tv_ctx *cx, const tv_layout *a);
@@ -118,7 +134,8 @@ TV_API const tv_layout *tv_coalesce_by(tv_ctx *cx, const tv_layout *a, const tv_
 TV_API const tv_layout *tv_filter_zeros(tv_ctx *cx, const tv_layout *a);
 TV_API const tv_layout *tv_filter(tv_ctx *cx, const tv_layout *a);
 
-/* Law:     r(i) == a(b(i)), and r's shape refines b's.
+/* Law:     r(i) == a(b(i)), and r's shape refines b's. If b has basis strides, its values are
+ *          coordinates of `a`.
  * Example: (6,2):(8,2) with (4,3):(3,1) gives ((2,2),3):((24,2),8). */
 TV_API const tv_layout *tv_composition(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 
@@ -129,13 +146,14 @@ TV_API const tv_layout *tv_composition_by(tv_ctx *cx, const tv_layout *a, const 
 TV_API const tv_layout *tv_with_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape);
 
 /* The offsets at which copies of `a` fill out a cotarget: a size, a shape, or NULL for cosize(a).
- * Law:     r increases, the copies are disjoint, and they reach the cotarget's size. They leave no
- *          gap if each stride of `a` is a multiple of the size times stride of the next shorter.
- * Example: (2,2):(1,6) in 24 gives (3,2):(2,12). */
+ * Law:     r increases, and the copies are disjoint. They fill the cotarget if each stride of `a`
+ * is a multiple of the size times stride of the next shorter. Otherwise they leave gaps, also at
+ * the end, but enter each period (a's greatest size times stride) of the cotarget. Example:
+ * (2,2):(1,6) in 24 gives (3,2):(2,12); (2,2):(1,3) in 6 gives 1:0, without 2 and 5. */
 TV_API const tv_layout *tv_complement(tv_ctx *cx, const tv_layout *a, const tv_tuple *cotarget);
 
 /* Law:     r(i) is an index of `a`, and a(r(i)) == i, swizzles included. If a plain `a` has no
- *          negative stride and repeats values only by stride 0, r is as large as can be.
+ *          negative stride and repeats values only by stride 0, size(r) is not one of its values.
  * Example: (2,3):(3,1) gives (3,2):(2,1). */
 TV_API const tv_layout *tv_right_inverse(tv_ctx *cx, const tv_layout *a);
 
@@ -171,11 +189,13 @@ TV_API const tv_layout *tv_blocked_product(tv_ctx *cx, const tv_layout *a, const
 TV_API const tv_layout *tv_raked_product(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 
 /* The blocked product whose modes have the sizes of `shape`. The repeats are laid out by `order`,
- * as in tv_make_ordered_layout, or first mode fastest if that is NULL. */
+ * as in tv_make_ordered_layout, or first mode fastest if that is NULL. A shape that is not all
+ * static is rounded up to whole blocks. */
 TV_API const tv_layout *tv_tile_to_shape(tv_ctx *cx, const tv_layout *a, const tv_tuple *shape,
                                          const tv_tuple *order);
 
-/* Law:     r has this shape, and with its modes sorted by `order` it is the identity.
+/* Law:     r has this shape, and with its modes sorted by `order` it is the identity. Keys that are
+ *          not static come last, from left to right.
  * Example: (7,10,5) by (2,3,1) gives (7,10,5):(5,35,1). */
 TV_API const tv_layout *tv_make_ordered_layout(tv_ctx *cx, const tv_tuple *shape,
                                                const tv_tuple *order);
@@ -195,7 +215,9 @@ TV_API const tv_layout *tv_recast_layout(tv_ctx *cx, const tv_tuple *old_bits,
                                          const tv_tuple *new_bits, const tv_layout *a);
 
 /* The run of adjacent elements that a copy between `a` and `b` can move as one vector.
- * Law: a(r(i)) == b(r(i)) == i; each value below the vector's length is at one index in both. */
+ * Law: r(i) is an index of both, and a(r(i)) == b(r(i)) == i inside their swizzles. With the
+ * swizzles and their offsets, the two values keep one distance along the run. For the vector, each
+ * value below its length has some such index. Neither need be the longest there is. */
 TV_API const tv_layout *tv_max_common_layout(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 TV_API const tv_tuple *tv_max_common_vector(tv_ctx *cx, const tv_layout *a, const tv_layout *b);
 

@@ -190,6 +190,74 @@ call random_call(tv_ctx *cx, const operation *op, uint64_t seed)
     return c;
 }
 
+typedef struct {
+    number_change *change;
+    void *data;
+} changer;
+
+static const tv_layout *changed_leaf(tv_ctx *cx, const tv_layout *a, void *data)
+{
+    const changer *c = data;
+    tv_int size = c->change(cx, a->leaf.shape, true, c->data);
+    return tv_leaf(cx, size, c->change(cx, a->leaf.stride, false, c->data));
+}
+
+static const tv_tuple *changed_tuple(tv_ctx *cx, const tv_tuple *t, changer *c)
+{
+    if (t->kind == TV_TUPLE_INT)
+        return tv_tuple_of(cx, c->change(cx, t->value, true, c->data));
+    if (t->kind != TV_TUPLE_LIST)
+        return t->kind == TV_TUPLE_LAYOUT
+                   ? tv_tiler(cx, tv_map_leaves(cx, t->layout, changed_leaf, c))
+                   : t;
+    const tv_tuple *items[8];
+    for (size_t i = 0; i < t->count; i++)
+        items[i] = changed_tuple(cx, t->items[i], c);
+    return tv_tuple_list(cx, items, t->count);
+}
+
+call changed_call(tv_ctx *cx, call c, number_change *change, void *data)
+{
+    changer by = {change, data};
+    const char *wanted = c.op->arguments;
+    if (strpbrk(wanted, "aA"))
+        c.a = tv_map_leaves(cx, c.a, changed_leaf, &by);
+    if (strpbrk(wanted, "bBL")) {
+        c.b = tv_map_leaves(cx, c.b, changed_leaf, &by);
+        c.t = tv_tiler(cx, c.b);
+    }
+    if (strpbrk(wanted, "TSMOP"))
+        c.t = changed_tuple(cx, c.t, &by);
+    return c;
+}
+
+static tv_int sometimes_at_runtime(tv_ctx *cx, tv_int number, bool is_size, void *r)
+{
+    (void)is_size;
+    return tv_random_one_in(r, 3) ? tv_int_at_runtime(cx, number) : number;
+}
+
+call runtime_call(tv_ctx *cx, const operation *op, uint64_t seed)
+{
+    return changed_call(cx, random_call(cx, op, seed), sometimes_at_runtime, &(tv_random){~seed});
+}
+
+const tv_layout *with_random_bases(tv_ctx *cx, tv_random *r, const tv_layout *a, bool flat)
+{
+    tv_modes m = tv_leaves(cx, a);
+    size_t path = 0;
+    for (size_t i = 0; i < m.count; i++) {
+        tv_int *stride = &m.at[i].stride;
+        if (!i || tv_random_one_in(r, 2)) /* neighbours often share a basis, so that some merge */
+            path = (size_t)tv_random_in(r, 0, 2);
+        if (stride->word && path < 2 && !flat)
+            *stride = tv_int_basis(cx, *stride, path);
+        if (stride->word)
+            *stride = tv_int_basis(cx, *stride, path / 2);
+    }
+    return tv_with_leaves(cx, a, m);
+}
+
 const tv_layout *run_call(tv_ctx *cx, const call *c)
 {
     const operation *op = c->op;
@@ -200,15 +268,26 @@ const tv_layout *run_call(tv_ctx *cx, const call *c)
                         : op->other(cx, c);
 }
 
+static void put_tuple(tv_text *out, const tv_tuple *t)
+{
+    tv_put(out,
+           (tv_tuple_holds(t, TV_RUNTIME_INT) ? tv_tuple_typed_text : tv_tuple_text)(out->cx, t));
+}
+
+static void put_layout(tv_text *out, const tv_layout *a)
+{
+    put_tuple(out, tv_tiler(out->cx, a));
+}
+
 const char *call_text(tv_ctx *cx, const call *c)
 {
     tv_text out = {.cx = cx};
     tv_printf(&out, "%s(", c->op->name);
     for (const char *letter = c->op->arguments; *letter; letter++) {
         if (strchr("aAbB", *letter))
-            tv_put_layout(&out, strchr("aA", *letter) ? c->a : c->b);
+            put_layout(&out, strchr("aA", *letter) ? c->a : c->b);
         else
-            tv_put_tuple(&out, *letter == 'm' ? c->u : c->t);
+            put_tuple(&out, *letter == 'm' ? c->u : c->t);
         if (strchr("OP", *letter))
             tv_printf(&out, ",%s", tv_tuple_text(cx, c->u));
         tv_put(&out, letter[1] ? "," : ")");

@@ -44,6 +44,18 @@ extern const size_t operation_count;
 
 const operation *operation_named(const char *name, const char *arguments);
 call random_call(tv_ctx *cx, const operation *op, uint64_t seed);
+
+/* The call with `change` of each size and stride of its layouts, and of each size in its shape or
+ * tiler. `is_size` says which it is. Factors, orders and coordinates stay as they are. */
+typedef tv_int number_change(tv_ctx *cx, tv_int number, bool is_size, void *data);
+call changed_call(tv_ctx *cx, call c, number_change *change, void *data);
+
+/* The call with about a third of those numbers marked as run-time values. */
+call runtime_call(tv_ctx *cx, const operation *op, uint64_t seed);
+
+/* The layout with each stride times one of 1@0@0, 1@1@0 and 1@1; or, if `flat`, 1@0 and 1@1. */
+const tv_layout *with_random_bases(tv_ctx *cx, tv_random *r, const tv_layout *a, bool flat);
+
 const tv_layout *run_call(tv_ctx *cx, const call *c);
 const char *call_text(tv_ctx *cx, const call *c);
 

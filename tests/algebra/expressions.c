@@ -67,11 +67,115 @@ Test(expressions, keep_the_details_of_cute)
         {"composition((6,2):(1,7),(3,2):(2,3))", "unsound", "(3,2):(2,3)"},
         {"tile_to_shape((2,2):(1,2),(4,4),(0,0))", "unsound", "((2,2),(2,2)):((1,4),(2,4))"},
         {"complement(3:-1,9)", "unsound", "(-1,-1):(1,-3)"},
+        {"max_common_vector(4:1,8:1)", "unsound", "8"},
+        {"max_common_vector(8:1,4:1)", "ok", "4"},
+        {"max_common_vector(Sw<1,2,1> o 10 o 4:1,4:1)", "unsound", "4"},
+        {"max_common_vector(Sw<1,2,1> o 8 o 4:1,4:1)", "ok", "4"},
+        {"idx2crd(7,(4,2),(1,6))", "unsound", "(3,1)"},
     };
     tv_ctx *cx = tv_ctx_new();
     for (size_t i = 0; i < TV_COUNT(rows); i++)
         check(cx, rows[i][0], rows[i][1], rows[i][2]);
     tv_ctx_free(cx);
+}
+
+Test(expressions, take_basis_strides)
+{
+    static const char *const rows[][3] = {
+        {"((4,8):(1@0,4@0))(3,2)", "ok", "(11)"},
+        {"(64:1@0)(63)", "ok", "63@0"},
+        {"make_identity_layout(((2,3),4))(1)", "ok", "((1,0),0)"},
+        {"make_identity_layout(8)", "ok", "8:1"},
+        {"((8,2):(_1/_4@0,_-2@1@1))(5,1)", "ok", "(5/4,(0,-2))"},
+        {"logical_divide(16:1/4@0,8)", "ok", "(8,2):(1/4@0,2@0)"},
+        {"coalesce((4,8):(1/4@0,1@0))", "ok", "32:1/4@0"},
+        {"composition((6,4):(1/2@0,1/3@0),4:4)", "unsound", "(2,2):(2@0,1/3@0)"},
+        {"composition(make_identity_layout((8,4)),(8,4):(0,8))", "ok", "(8,4):(0,1@1)"},
+        {"composition(8:1,2:1@1)", "refused"},
+        {"2 * E<0,1>{} == 2@1@0", "ok", "true"},
+        {"((2,2):(1@0,1))(3)", "refused"},
+        {"Sw<1,0,1> o 4:1@0", "refused"},
+        {"upcast(2,4:1@0)", "refused"},
+        {"make_layout_like(4:1@0)", "refused"},
+        /* These are the DSL's results. */
+        {"complement((4,2):(2@0,3@1),(16,12))", "ok", "((2,2),(3,2)):((1@0,8@0),(1@1,6@1))"},
+        {"complement((4,2,2):(1@0@0,1@1@0,1@1),64)", "ok", "((16,1),1):((4@0@0,2@1@0),2@1)"},
+        {"right_inverse((4,2,3):(2@0,1@0,1@2))", "ok", "((2,4),1,3):((4,1),0,8)"},
+        {"left_inverse((4,2):(1@1,8@1))", "ok", "(1,(8,2)):(0,(1,4))"},
+        {"raked_product((4,2):(1@0,1@1),(3,2):(1,3))", "ok",
+         "((3,4),(2,2)):((4@0,1@0),(12@0,1@1))"},
+        {"logical_product((4,2):(1@1,1@0),(2,3):(1@0,1@1))", "ok",
+         "((4,2),(2,3)):((1@1,1@0),(2@0,4@1))"},
+        {"logical_divide((8,8):(1,8),(4,2):(1@1,2@0))", "ok",
+         "((4,2),((2,2),2)):((8,2),((1,4),32))"},
+    };
+    tv_ctx *cx = tv_ctx_new();
+    for (size_t i = 0; i < TV_COUNT(rows); i++)
+        check(cx, rows[i][0], rows[i][1], rows[i][2]);
+    tv_ctx_free(cx);
+}
+
+/* Each row is an expression, its result, and a part of its one warning if it has any. */
+static void check_warnings(const char *const (*rows)[3], size_t count)
+{
+    tv_ctx *cx = tv_ctx_new();
+    for (size_t i = 0; i < count; i++) {
+        ASSERT_TEXT(evaluate(cx, rows[i][0]), rows[i][1]);
+        cr_assert_eq(cx->warning_count, rows[i][2] != NULL, "%s", rows[i][0]);
+        if (rows[i][2])
+            ASSERT_HAS(tv_warning(cx, 0), rows[i][2]);
+    }
+    tv_ctx_free(cx);
+}
+
+Test(expressions, warn_where_run_time_values_weaken_the_answer_of_cute)
+{
+    static const char *const rows[][3] = {
+        {"right_inverse((_4,_8):(_1,4))", "32:1",
+         "in (_4,_8):(_1,4) are run-time values: CuTe returns 4:1"},
+        {"max_common_vector((_4,_8):(_1,4),(_4,_8):(_1,_4))", "32", "CuTe returns 4"},
+        {"upcast(2,(_8,_4):(1,_8))", "(4,4):(1,4)", "CuTe returns (8,4):(0,4)"},
+        {"coalesce((_4,8):(_1,_4))", "32:1", "CuTe returns (4,8):(1,4)"},
+        {"left_inverse((_4,_8):(_1,4))", "32:1", "must all be static"},
+        {"composition((4,_8):(_1,_4),6:1)", "6:1", "the result has 4 of the 6 indices"},
+        {"right_inverse((_4,_8):(_1,5))", "4:1"},
+        {"right_inverse((4,8):(1,4))", "32:1"},
+        {"right_inverse((_4,size((2,4))):(_1,_4))", "32:1"},
+        {"tile_to_shape((_8,_4):(_4,_1),(20,_8))", "((8,3),(4,2)):((4,32),(1,96))"},
+        {"zipped_divide((100,60):(60,_1),(128,64))", "((128,64),(1,1)):((60,1),(7680,64))"},
+        {"make_layout_like((_8,_4,_2):(_1,8,_64))", "(8,4,2):(1,16,8)"},
+    };
+    check_warnings(rows, TV_COUNT(rows));
+}
+
+/* The results are those of the CuTe DSL, but for the inverse, which only C++ has. */
+Test(expressions, carry_unknowns_and_say_what_is_assumed_of_them)
+{
+    static const char *const rows[][3] = {
+        {"zipped_divide((?{div=128},?):(?{div=8},1),(128,64))",
+         "((128,64),(?,?)):((?{div=8},1),(?{div=1024},64))"},
+        {"logical_divide((8,?{div=4}):(1,8),16)", "(16,?):(1,16)"},
+        {"coalesce((8,?):(1,8))", "(8,?):(1,8)"},
+        {"composition((4,8):(1,?{div=8}),8:1)", "(4,2):(1,?{div=8})"},
+        {"composition((?{div=16},?):(1,?{div=8}),8:1)", "(?{div=8},?):(1,?{div=8})"},
+        {"composition((?{div=16},?):(1,?{div=8}),32:1)", "(?{div=16},?):(1,?{div=8})",
+         "assumes that the steps of 32:1 divide"},
+        {"complement(4:?{div=2},64)", "(?{div=2},?):(1,?{div=8})"},
+        {"tile_to_shape((8,4):(4,1),(?{div=16},?))", "((8,?),(4,?)):((4,32),(1,?{div=32}))"},
+        {"upcast(2,(?,8):(1,?{div=4}))", "(?,8):(1,?)"},
+        {"upcast(2,(?,8):(1,?))", "(?,8):(1,?)",
+         "assumes that in mode 1, the stride ? is a multiple of 2"},
+        {"make_layout_like((?{div=4},8,?{div=2}):(?,1,8))",
+         "(?{div=4},8,?{div=2}):(?{div=16},1,8)"},
+        {"idx2crd(?{div=64},(16,8))", "(0,?{div=4})"},
+        {"((4,8):(2,16))(?{div=2})", "?{div=4}"},
+        {"right_inverse((8,?):(1,8))", "(8,?):(1,8)"},
+    };
+    check_warnings(rows, TV_COUNT(rows));
+    tv_ctx *cx = tv_test_ctx();
+    tv_evaluate_text(cx, &tv_algebra_scope, "test", "composition((6,2):(1,?),(3,2):(2,3))");
+    ASSERT_HAS(tv_error(cx),
+               "unsound: at index 5 the result is not A(B(5)) = A(7) for most values");
 }
 
 Test(expressions, fail_with_the_mode_and_the_condition_or_a_witness)

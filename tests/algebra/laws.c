@@ -74,6 +74,15 @@ static bool same_function(tv_ctx *cx, const call *c, const tv_layout *r)
     return r->depth <= 1 && composes(c->a, tv_leaf64(cx, size_of(c->a), 1), r);
 }
 
+static bool same_values(tv_ctx *cx, const call *c, const tv_layout *r)
+{
+    const int *before = count_values(cx, c->a), *after = count_values(cx, r);
+    for (int v = -RANGE; v < RANGE; v++)
+        if (!before[v] != !after[v])
+            return false;
+    return true;
+}
+
 static bool composition(tv_ctx *cx, const call *c, const tv_layout *r)
 {
     return composes(c->a, c->op->binary ? c->b : tv_make_layout(cx, c->t, NULL), r);
@@ -97,7 +106,7 @@ static bool complement(tv_ctx *cx, const call *c, const tv_layout *r)
     for (int64_t k = 1; k < size_of(r); k++)
         if (value_at(r, k) <= value_at(r, k - 1))
             return false;
-    tv_modes m = tv_leaves(cx, tv_filter(cx, c->a));
+    tv_modes m = tv_leaves(cx, tv_filter(cx, tv_layout_static(cx, c->a)));
     int64_t period = 1, target = tv_product(cx, c->t).word;
     bool nests = true;
     for (size_t i = 0; i < m.count; i++) {
@@ -122,7 +131,7 @@ static bool right_inverse(tv_ctx *cx, const call *c, const tv_layout *r)
     for (int64_t i = 0; i < size_of(r); i++)
         if (!inverts(c->a, r, i))
             return false;
-    return c->a->outer || tv_value_bounds(cx, c->a).least.word ||
+    return c->a->outer || c->a->kinds || tv_value_bounds(cx, c->a).least.word ||
            !is_injective(cx, tv_filter(cx, c->a)) || !count_values(cx, c->a)[size_of(r)];
 }
 
@@ -149,7 +158,7 @@ static bool product(tv_ctx *cx, const call *c, const tv_layout *r)
     for (int64_t i = 0; offsets && i < size_of(r); i++)
         if (value_at(r, i) != value_at(c->a, i % n) + value_at(offsets, value_at(c->b, i / n)))
             return false;
-    return offsets && place_copies(cx, c->a, offsets, c->b);
+    return offsets && size_of(r) == n * size_of(c->b) && place_copies(cx, c->a, offsets, c->b);
 }
 
 static const tv_layout *unsigned_layout(tv_ctx *cx, const tv_layout *a)
@@ -167,7 +176,8 @@ static bool widens(tv_ctx *cx, const tv_layout *a, int64_t n, const tv_layout *r
         int64_t rest = i, scaled = 0, weight = 1;
         for (size_t k = 0; k < from.count; k++) {
             int64_t size = from.at[k].shape.word, stride = from.at[k].stride.word;
-            scaled += rest % size / (stride && stride < n ? n / stride : 1) * weight;
+            bool shares_words = stride && stride < n && tv_int_is_static(from.at[k].stride);
+            scaled += rest % size / (shares_words ? n / stride : 1) * weight;
             weight *= to.at[k].shape.word;
             rest /= size;
         }
@@ -182,6 +192,8 @@ static bool recasts(tv_ctx *cx, const call *c, int64_t up, int64_t down, const t
     const tv_layout *a = unsigned_layout(cx, c->a), *r = unsigned_layout(cx, result);
     if (down == 1)
         return widens(cx, a, up, r);
+    if (a->kinds && up > 1 && !widens(cx, a, up, tv_upcast(cx, tv_tuple_int64(cx, up), a)))
+        return false;
     int *wanted = new_set(cx), *got = count_values(cx, r);
     for (int64_t i = 0; i < size_of(a) * down; i++)
         wanted[value_at(a, i / down) / up * down + i % down]++;
@@ -218,7 +230,7 @@ static bool common_vector(tv_ctx *cx, const call *c, const tv_layout *r)
 static bool nullspace(tv_ctx *cx, const call *c, const tv_layout *r)
 {
     return is_injective(cx, r) && composes(c->a, r, tv_leaf64(cx, size_of(r), 0)) &&
-           size_of(r) * size_of(tv_filter(cx, c->a)) == size_of(c->a);
+           size_of(r) * size_of(tv_filter(cx, tv_layout_static(cx, c->a))) == size_of(c->a);
 }
 
 static bool ordered(tv_ctx *cx, const call *c, const tv_layout *r)
@@ -286,13 +298,102 @@ static void check(const char *name, const char *arguments, law *holds, bool can_
     tv_ctx_free(strict);
 }
 
+static tv_int as_static(tv_ctx *cx, tv_int number, bool is_size, void *data)
+{
+    (void)is_size, (void)data;
+    return tv_int_static(cx, number);
+}
+
+/* CuTe's result obeys the law unless it comes with a warning. The default result always does, and
+ * it is CuTe's, or else that of static integers with a warning. */
+static void check_at_runtime(const char *name, const char *arguments, law *holds)
+{
+    const operation *op = operation_named(name, arguments);
+    tv_ctx *cx = tv_ctx_new(), *strict = tv_ctx_new();
+    tv_ctx_set_as_cute(cx, true);
+    size_t checked = 0;
+    for (uint64_t seed = 0; seed < tv_test_rounds(500); seed++) {
+        tv_ctx_reset(cx);
+        tv_ctx_reset(strict);
+        call c = runtime_call(cx, op, seed), plain = changed_call(cx, c, as_static, NULL);
+        const char *text = call_text(strict, &c);
+        const tv_layout *ours = run_call(strict, &c), *cute = run_call(cx, &c);
+        bool warned = cx->warning_count;
+        tv_take_error(cx);
+        cr_assert_neq(tv_ctx_status(strict), TV_LIMIT, "%s", text);
+        if (too_wide(cx, ours) || too_wide(cx, cute) || too_wide(cx, c.a) || too_wide(cx, c.b))
+            continue;
+        if (ours && strict->warning_count)
+            cr_assert(tv_layout_equal(ours, run_call(cx, &plain)), "%s", text);
+        else
+            cr_assert(ours ? tv_layout_equal(ours, cute) && !warned : !cute || warned, "%s", text);
+        if (cute && holds(cx, &c, cute) == warned && !tv_failed(cx))
+            cr_assert_fail("%s is %s, which %s the law", text, tv_layout_text(cx, cute),
+                           warned ? "obeys" : "breaks");
+        checked += cute != NULL;
+    }
+    cr_assert_gt(checked, 30);
+    tv_ctx_free(cx);
+    tv_ctx_free(strict);
+}
+
 #define LAW(test, name, arguments, holds, can_be_unsound) \
     Test(laws, test)                                      \
     {                                                     \
         check(name, arguments, holds, can_be_unsound);    \
+        check_at_runtime(name, arguments, holds);         \
     }
 
+/* Under swizzles and their offsets, the two sides must keep one distance along the whole vector. */
+Test(laws, common_vector_under_swizzles)
+{
+    tv_ctx *cx = tv_ctx_new();
+    size_t count[2] = {0};
+    for (uint64_t seed = 0; seed < tv_test_rounds(1500); seed++) {
+        tv_ctx_reset(cx);
+        tv_ctx_set_as_cute(cx, true);
+        tv_random r = {seed};
+        const tv_layout *run = tv_leaf64(cx, tv_random_in(&r, 2, 16), 1);
+        const tv_layout *a = tv_with_outer(cx, run, random_swizzled(cx, &r, 2, true)->outer);
+        const tv_layout *b =
+            seed % 2 ? run : tv_with_outer(cx, run, random_swizzled(cx, &r, 2, true)->outer);
+        bool obeys = true;
+        for (int64_t i = tv_max_common_vector(cx, a, b)->value.word; i--;)
+            obeys &= value_at(a, i) - value_at(a, 0) == value_at(b, i) - value_at(b, 0);
+        cr_assert_eq(obeys, !cx->warning_count, "%s, %s", tv_layout_text(cx, a),
+                     tv_layout_text(cx, b));
+        count[obeys]++;
+    }
+    cr_assert(count[0] > 20 && count[1] > 20);
+    tv_ctx_free(cx);
+}
+
+/* Each leaf counts the coordinates that the indices 0, n, 2n, ... take there. */
+Test(laws, shape_div)
+{
+    tv_ctx *cx = tv_ctx_new();
+    size_t accepted = 0;
+    for (uint64_t seed = 0; seed < tv_test_rounds(1500); seed++) {
+        tv_ctx_reset(cx);
+        tv_random r = {seed};
+        const tv_layout *a = random_layout(cx, &r, 96);
+        int64_t n = tv_random_in(&r, 1, 12), weight = 1;
+        const tv_tuple *quotient = tv_shape_div(cx, tv_shape(cx, a), tv_tuple_int64(cx, n));
+        tv_modes from = tv_leaves(cx, a), to = tv_leaves(cx, tv_compact(cx, quotient));
+        for (size_t k = 0; k < to.count; weight *= from.at[k++].shape.word) {
+            int *seen = new_set(cx), distinct = 0;
+            for (int64_t i = 0; i < size_of(a); i += n)
+                distinct += !seen[i / weight % from.at[k].shape.word]++;
+            cr_assert_eq(distinct, to.at[k].shape.word, "%s by %d", tv_layout_text(cx, a), (int)n);
+        }
+        accepted += quotient != NULL;
+    }
+    cr_assert_gt(accepted, 100);
+    tv_ctx_free(cx);
+}
+
 LAW(coalesce, "coalesce", "A", same_function, false)
+LAW(filter, "filter", "a", same_values, false)
 LAW(flatten, "flatten", "A", same_function, false)
 LAW(composition, "composition", "aB", composition, true)
 LAW(composition_by_mode, "composition", "AT", by_mode, true)
