@@ -192,13 +192,6 @@ static void upload(tv_ctx *cx, tv_device *device, CUdeviceptr to, tv_bytes bytes
         (void)CALL("a copy to the GPU failed", cuMemcpyHtoD, to, bytes.at, bytes.length);
 }
 
-static void download(tv_ctx *cx, tv_device *device, tv_text *to, CUdeviceptr from, size_t length)
-{
-    char *bytes = tv_alloc_raw(cx, length);
-    if (length && CALL("a copy from the GPU failed", cuMemcpyDtoH, bytes, from, length))
-        tv_put_bytes(to, bytes, length);
-}
-
 /* A value that does not fit becomes UINT32_MAX, so that the driver still rejects it. */
 static cuuint32_t saturate_u32(int64_t n)
 {
@@ -263,14 +256,16 @@ void tv_driver_launch(const tv_worker_request *request)
     tv_ctx *cx = request->cx;
     tv_device *device = *request->state;
     const tv_bytes *parts = request->parts;
-    const tv_launch *launch = parts[TV_PART_LAUNCH].at; /* its pointers are the parent's */
+    const tv_launch *launch = parts[TV_PART_LAUNCH].at;
     CUfunction kernel = load_kernel(cx, device, parts[TV_PART_IMAGE], parts[TV_PART_KERNEL].at);
     CUdeviceptr buffers[TV_MAX_KERNEL_ARGUMENTS];
     void *arguments[TV_MAX_KERNEL_ARGUMENTS]; /* the driver reads as many as the kernel has */
     for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++) {
         buffers[i] = buffer_of(cx, device, i, launch->arguments[i].bytes);
         arguments[i] = &buffers[i];
-        upload(cx, device, buffers[i], parts[TV_PART_INPUTS + i]);
+        if (launch->arguments[i].in)
+            upload(cx, device, buffers[i],
+                   (tv_bytes){launch->arguments[i].in, launch->arguments[i].bytes});
     }
     upload_maps(cx, device, buffers[launch->maps.into], parts[TV_PART_MAPS].at, launch->maps.count,
                 buffers[launch->maps.memory]);
@@ -283,8 +278,9 @@ void tv_driver_launch(const tv_worker_request *request)
     (void)CALL("it faulted", cuStreamSynchronize, NULL);
 
     for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++)
-        if (launch->arguments[i].out)
-            download(cx, device, request->reply, buffers[i], launch->arguments[i].bytes);
+        if (launch->arguments[i].out && launch->arguments[i].bytes)
+            (void)CALL("a copy from the GPU failed", cuMemcpyDtoH, launch->arguments[i].out,
+                       buffers[i], launch->arguments[i].bytes);
 }
 
 #else

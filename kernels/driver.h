@@ -13,10 +13,9 @@ typedef struct {
 /* Takes the GPU's ordinal (an int), and replies with its tv_card. */
 void tv_driver_start(const tv_worker_request *request);
 
-/* Takes a tv_launch, then what its pointers point to; the inputs have a part for each argument.
- * An empty image stands for that of the last launch. Replies with the outputs, one after another.
- */
-enum { TV_PART_LAUNCH, TV_PART_IMAGE, TV_PART_KERNEL, TV_PART_MAPS, TV_PART_INPUTS };
+/* Takes a tv_launch whose arguments lie in memory that the parent shares, then what its other
+ * pointers point to. An empty image stands for that of the last launch. */
+enum { TV_PART_LAUNCH, TV_PART_IMAGE, TV_PART_KERNEL, TV_PART_MAPS };
 void tv_driver_launch(const tv_worker_request *request);
 
 /* Takes an array of tv_tma, and replies with a bool for each: whether the driver accepts it. */

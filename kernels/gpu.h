@@ -17,6 +17,10 @@ typedef struct {
     double seconds; /* the time limit of a kernel: TVCHECK_GPU_TIMEOUT, or 5 */
     tv_worker worker;
     const void *image; /* of the last launch, which the worker still has */
+
+    /* Memory that is shared with the worker. Arguments pass through it, since a socket is slow. */
+    unsigned char *staging;
+    size_t staging_bytes;
 } tv_gpu;
 
 /* `ordinal` is an index among the GPUs that CUDA_VISIBLE_DEVICES makes visible. */

@@ -55,19 +55,20 @@ static bool wait_for(channel *c, short event)
     }
 }
 
-/* Adds the result of a send or a recv to `done`. False on an error, or at the end of the stream. */
-static bool advance(size_t *done, ssize_t moved)
+/* Adds the result of a send or a recv to `done`, and waits if it would have blocked. False on an
+ * error, at the end of the stream, or when time is up. */
+static bool advance(channel *c, short event, size_t *done, ssize_t moved)
 {
     *done += moved > 0 ? (size_t)moved : 0;
-    return moved > 0 || (moved < 0 && (errno == EINTR || errno == EAGAIN));
+    return moved > 0 || (moved < 0 && (errno == EINTR || errno == EAGAIN) && wait_for(c, event));
 }
 
 static bool send_bytes(channel *c, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;)
-        if (!wait_for(c, POLLOUT) ||
-            !advance(&done, send(c->socket, (const char *)bytes + done, length - done,
-                                 MSG_NOSIGNAL | MSG_DONTWAIT)))
+        if (!advance(c, POLLOUT, &done,
+                     send(c->socket, (const char *)bytes + done, length - done,
+                          MSG_NOSIGNAL | MSG_DONTWAIT)))
             return false;
     return true;
 }
@@ -75,8 +76,8 @@ static bool send_bytes(channel *c, const void *bytes, size_t length)
 static bool receive_bytes(channel *c, void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;)
-        if (!wait_for(c, POLLIN) ||
-            !advance(&done, recv(c->socket, (char *)bytes + done, length - done, MSG_DONTWAIT)))
+        if (!advance(c, POLLIN, &done,
+                     recv(c->socket, (char *)bytes + done, length - done, MSG_DONTWAIT)))
             return false;
     return true;
 }
@@ -228,6 +229,28 @@ static tv_reply give_up(tv_ctx *cx, tv_worker *worker, const channel *c, const c
     return (tv_reply){{"", 0}, failure, printed};
 }
 
+/* Small parts go together, since each send wakes the child. */
+static bool send_call(channel *c, tv_task *task, const tv_bytes *parts, size_t part_count)
+{
+    char pending[4096];
+    size_t used = sizeof(call);
+    memcpy(pending, &(call){task, part_count}, used);
+    for (size_t i = 0; i < part_count; i++) {
+        const tv_bytes *part = &parts[i];
+        if (used + sizeof part->length + part->length > sizeof pending) {
+            if (!send_bytes(c, pending, used) || !send_part(c, *part))
+                return false;
+            used = 0;
+            continue;
+        }
+        memcpy(pending + used, &part->length, sizeof part->length);
+        if (part->length)
+            memcpy(pending + used + sizeof part->length, part->at, part->length);
+        used += sizeof part->length + part->length;
+    }
+    return send_bytes(c, pending, used);
+}
+
 tv_reply tv_worker_send(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_bytes *parts,
                         size_t part_count, double seconds)
 {
@@ -238,10 +261,7 @@ tv_reply tv_worker_send(tv_ctx *cx, tv_worker *worker, tv_task *task, const tv_b
     }
     worker->logged = lseek(worker->log, 0, SEEK_END);
     channel c = {worker->socket, tv_now() + seconds};
-    bool ok = send_bytes(&c, &(call){task, part_count}, sizeof(call));
-    for (size_t i = 0; ok && i < part_count; i++)
-        ok = send_part(&c, parts[i]);
-    return ok ? reply : give_up(cx, worker, &c, NULL, seconds);
+    return send_call(&c, task, parts, part_count) ? reply : give_up(cx, worker, &c, NULL, seconds);
 }
 
 tv_reply tv_worker_receive(tv_ctx *cx, tv_worker *worker, double seconds)
