@@ -173,7 +173,8 @@ static void read_declaration(tv_branch_view *v, tv_token token, uint64_t namespa
         token = tv_branch_view_next(v);
     item->at.length = v->end - item->at.offset;
     item->is_function = h.is_function && !h.is_operator;
-    if (h.angles)
+    item->has_open_head = h.angles;
+    if (item->has_open_head)
         file_under_every_name(v);
     if (token.kind == TV_TOKEN_END && v->file->declarations.count && !h.has_braces &&
         !tv_may_call_macro(start))

@@ -15,6 +15,7 @@ typedef struct {
     tv_dependencies found;
     tv_dependency user; /* whose text is being read */
     tv_op_source source;
+    bool is_mma;
 } search;
 
 static bool is_included(const search *s, const tv_file_items *file)
@@ -98,6 +99,17 @@ static bool may_run(search *s, tv_item *item, const tv_reference *r)
     return summary && summary->names_copy;
 }
 
+/* A function's own name is no use of its overloads, and the few declarations of CuTe's core that
+ * are cut badly are filed under names such as `void`. Either leads to most of CuTe. That is too
+ * slow for thousands of MMAs, but the hashes of copies are fixed. */
+static bool is_no_use(const search *s, const tv_reference *r, const tv_item *item)
+{
+    if (!s->is_mma || item->is_macro)
+        return false;
+    bool is_cut_badly = item->has_open_head || tv_equal(r->symbol->text, "template");
+    return r->declares_fma || (is_cut_badly && item->file->header->role == TV_CORE_HEADER);
+}
+
 /* Adds the items that a reference may mean. Returns how many of them are macros that stand before
  * its user in the same file. */
 static uint64_t follow(search *s, const tv_item *user, const tv_reference *r)
@@ -111,7 +123,7 @@ static uint64_t follow(search *s, const tv_item *user, const tv_reference *r)
     for (size_t i = 0; i < symbol->items.count; i++) {
         tv_item *item = symbol->items.at[i];
         bool same_file = user->file && item->file == user->file;
-        if (!is_included(s, item->file) ||
+        if (!is_included(s, item->file) || is_no_use(s, r, item) ||
             (item->is_function && !functions && (!same_file || is_copy)) ||
             (item->is_trait && (user->file != s->op_file || user->is_macro)))
             continue;
@@ -234,6 +246,7 @@ tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait)
         return (tv_op_source){0};
     search s = {reader->cx, reader,           file_of(reader, op->at),  ++reader->searches,
                 {tree},     {NULL, -1, true}, {tree->files.at[0]->path}};
+    s.is_mma = trait->kind == TV_MMA_TRAIT;
     add(&s, tv_declaration_at(file_of(reader, op->body), op->body.offset), true);
     add(&s, tv_declaration_at(s.op_file, op->at.offset), true);
     bool found = s.found.items.count > 0;
@@ -253,7 +266,7 @@ tv_op_source tv_op_source_of(tv_reader *reader, const tv_trait *trait)
     }
     for (size_t i = 0; i < tree->files.count; i++)
         s.source.has_page_text |= tree->files.at[i]->header->cleaned;
-    if (found && trait->kind == TV_MMA_TRAIT)
+    if (found && s.is_mma)
         tv_read_fma_parameters(reader, op, &s.source);
     else if (found)
         tv_infer_spaces(reader, op, &s.source);

@@ -21,6 +21,7 @@ struct tv_item {
     tv_item *condition;      /* the directive that it stands under */
     tv_file_items *inserted; /* by an #include inside a declaration, or sought by __has_include */
     bool is_macro, is_type, is_trait, is_function;
+    bool has_open_head;                    /* a `<` that compares kept its head from ending */
     bool declares, pastes;                 /* a macro that has `;` or `{`; one that has ## */
     const struct tv_item_summary *summary; /* NULL until a search reads it */
     unsigned visit;                        /* the last search that found it, */
@@ -141,7 +142,8 @@ typedef struct {
         TV_REFERENCE_MEMBER,   /* after `.`, or an op's own copy() */
         TV_REFERENCE_QUALIFIED_COPY
     } role;
-    bool invoked; /* before `(`, `<` or `::` */
+    bool invoked;      /* before `(`, `<` or `::` */
+    bool declares_fma; /* it is the name in `void fma(` */
 } tv_reference;
 
 typedef struct tv_item_summary {

@@ -11,6 +11,7 @@ static tv_reference reference_at(tv_reader *reader, tv_run run, size_t i)
     tv_reference r = {tv_symbol_of(reader, &run.at[i]),
                       .invoked = tv_run_among(run, i + 1, "( < ::")};
     bool called = tv_run_among(run, i + 1, "( <"), is_copy = tv_run_is(run, i, "copy");
+    r.declares_fma = called && tv_run_is(run, i, "fma") && tv_run_is(run, i - 1, "void");
     if (is_copy && tv_run_is(run, i - 1, "::")) {
         r.qualifier = tv_run_is_name(run, i - 2) ? tv_symbol_of(reader, &run.at[i - 2]) : NULL;
         r.role = tv_run_is(run, i - 2, ">") ? TV_REFERENCE_MEMBER : TV_REFERENCE_QUALIFIED_COPY;
