@@ -99,14 +99,14 @@ static void put_tile_copy(writer *w)
     tv_printf(&w->out,
               ".shared .align %d .b8 tile[%d];\n"
               "mov.u64 %%tile, tile;\nmul.wide.u32 %%step, %%thread, 8;\n"
-              "next:\n"
+              "next:\nsetp.ge.u64 %%p, %%step, %d;\n@%%p bra copied;\n"
               "add.u64 %%at, %%in, %%step;\nld.global.b64 %%word, [%%at+%d];\n"
               "add.u64 %%at, %%tile, %%step;\nst.shared.b64 [%%at], %%word;\n"
-              "add.u64 %%step, %%step, %d;\nsetp.lt.u64 %%p, %%step, %d;\n@%%p bra next;\n"
+              "add.u64 %%step, %%step, %d;\nbra next;\ncopied:\n"
               "fence.proxy.async.shared::cta;\nbar.sync 0;\n"
               "and.b64 %%tile, %%tile, 0x3FFFF;\nshr.u64 %%tile, %%tile, 4;\n",
-              TV_TILE_ALIGN, w->frame->tile_bytes, w->frame->tile_offset, 8 * TV_WARPGROUP,
-              w->frame->tile_bytes);
+              TV_TILE_ALIGN, w->frame->tile_bytes, w->frame->tile_bytes, w->frame->tile_offset,
+              8 * TV_WARPGROUP);
 }
 
 static void put_accesses(writer *w, tv_mma_operand operand, bool stores)

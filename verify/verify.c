@@ -39,6 +39,14 @@ static void run_on_gpu(tv_ctx *cx, observations *o, tv_probed_ops ops, const cha
         o->seen[TV_BY_HARDWARE] = seen;
 }
 
+/* The emulator runs an MMA instruction through its model. So where it cannot run an op that is one
+ * such instruction, as for want of another --arch, nothing is left unchecked. */
+static bool is_left_to_its_model(const tv_trait *trait, tv_observation emulated)
+{
+    return trait->kind == TV_MMA_TRAIT && trait->op.basis == TV_BASIS_BODY && !emulated.placement &&
+           !emulated.fault;
+}
+
 static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, const char *arch,
                             tv_report *report)
 {
@@ -54,6 +62,7 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, cons
         bool skipped = family && family->not_emulated;
         missing = skipped ? family->not_emulated : missing;
         modelled += skipped;
+        skipped |= is_left_to_its_model(ops.at[i].trait, seen[i]);
         seen[i] = skipped ? (tv_observation){0} : tv_evidence_for_trait(cx, &ops.at[i], seen[i]);
         report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }

@@ -1,16 +1,10 @@
 /* Users' own ops, end to end. What a GPU must say of them, the emulator and a replay of
  * hopper.rec must say too. */
-#include "tests/support/support.h"
+#include "tests/verify/expectations.h"
 
 #include <stdlib.h>
 
-#define DATA "tests/data/gpu/"
 #define REPLAY "--replay " DATA "hopper.rec"
-
-typedef struct {
-    const char *name, *verdict;
-    const char *words; /* in its reason or its findings; NULL if it has neither */
-} expectation;
 
 static const expectation composites[] = {
     {"LoadZipped", "pass"},
@@ -35,53 +29,6 @@ static const expectation cutlass[] = {
     {"SM75_U32x1_MOVM_T", "fail", "\"dst\": \"((4,8),(16,2)):((256,16),(1,128))\""},
     {0},
 };
-
-static tv_test_run tvcheck(const char *command, const char *how, const char *operands)
-{
-    return tv_test_shell("cd '%s' && TVCHECK_CACHE_DIR='%s' tvcheck %s %s %s",
-                         tv_test_source_path(""), tv_test_scratch("cache"), command, how, operands);
-}
-
-static json_t *results_of(const char *how, const char *operands, int code)
-{
-    tv_test_run run = tvcheck("verify --format json", how, operands);
-    ASSERT_EXIT(run, code);
-    ASSERT_LACKS(run.err, "in place of its own copy()");
-    return json_object_get(tv_test_json(run.out), "results");
-}
-
-static const char *text_of(const json_t *result)
-{
-    char *dumped = json_dumps(result, 0);
-    const char *text = tv_format(tv_test_ctx(), "%s", dumped ? dumped : "no result");
-    free(dumped);
-    return text;
-}
-
-static void expect_result(const json_t *result, const expectation *e, const char *evidence)
-{
-    tv_ctx *cx = tv_test_ctx();
-    const char *text = text_of(result);
-    ASSERT_HAS(text, tv_format(cx, "\"name\": \"%s\"", e->name));
-    ASSERT_HAS(text, tv_format(cx, "\"verdict\": \"%s\"", e->verdict));
-    ASSERT_HAS(text, e->words ? e->words : "\"findings\": []");
-    if (tv_equal(e->verdict, "undecided"))
-        ASSERT_LACKS(text, evidence);
-    else
-        ASSERT_HAS(text, evidence);
-}
-
-static void expect(const char *how, const char *operands, int code, const expectation *expected)
-{
-    json_t *results = results_of(how, operands, code);
-    size_t i = 0;
-    for (; expected[i].name; i++)
-        expect_result(json_array_get(results, i), &expected[i],
-                      strstr(how, "--replay")                           ? "\"recorded\""
-                      : strstr(how, "--gpu") || strstr(how, "--record") ? "\"hardware\""
-                                                                        : "\"emulated\"");
-    cr_assert_eq(json_array_size(results), i);
-}
 
 static const char *cutlass_headers(void)
 {

@@ -34,6 +34,7 @@ Test(recording, reads_back_what_was_written_in_order)
                       tv_placement_equal(read.at[1].seen.placement, b.seen.placement) &&
                       read.at[1].source == b.source,
                   "seed %" PRIu64, seed);
+        ASSERT_HAS(tv_test_read(path), "tvcheck recording 1\n");
         ASSERT_TEXT(read.at[1].op, b.op);
         ASSERT_TEXT(read.at[1].card, b.card);
         ASSERT_TEXT(read.at[1].driver, b.driver);
@@ -76,5 +77,42 @@ Test(recording, one_that_is_cut_anywhere_is_an_error)
     tv_ctx *cx = tv_test_ctx();
     cr_assert_eq(tv_read_recording(cx, tv_test_file("whole.rec", whole)).count, 1);
     for (size_t length = 0; length < strlen(whole); length++)
+        error_in(tv_substring(cx, whole, length));
+}
+
+#define MMA_ENTRY "tvcheck recording 2\nop A\nsource 0123456789abcdef\ncard C\ndriver D\n"
+#define LANES "lanes 2 = 2:4\n"
+#define FACTORS "A 2x2 s8/8 in 2 = 2:2 2:1\nB 1x4 s8/8 k-major\n"
+#define ACCUMULATORS "C 2x1 s32/32 in 1 = [1 0]\nD = C\n"
+
+Test(recording, an_mma_reads_whole_and_anything_malformed_is_an_error)
+{
+    static const char whole[] =
+        MMA_ENTRY LANES FACTORS ACCUMULATORS "E 2x1 untyped/4 in 8 used 2:8 = 2:1\n\nend";
+    static const char *const cases[][2] = {
+        {ENTRY LANES, "expected 'shape'"},
+        {MMA_ENTRY "lanes 2 = 2:0\n", "different numbers below 1024"},
+        {MMA_ENTRY "lanes 6 = 4:1 2:4\n", "sizes whose product is 6"},
+        {MMA_ENTRY LANES "A 2x2 f17/8", "a type such as f16"},
+        {MMA_ENTRY LANES "A 2x2 s8/4", "from 8 to 256"},
+        {MMA_ENTRY LANES "A 8192x8192 s8/8", "a smaller matrix"},
+        {MMA_ENTRY LANES "A 64x64 f64/64 in 2048", "more registers than"},
+        {MMA_ENTRY LANES "A 2x2 s8/8 in 1", "from 2 to 1024"},
+        {MMA_ENTRY LANES "A 2x2 s8/8 in 3 = 4:1", "expected 'used'"},
+        {MMA_ENTRY LANES "A 2x2 s8/8 in 2 = 4:2", "different numbers below 4"},
+        {MMA_ENTRY LANES "A 2x2 s8/8 k-major\nB 1x3", "columns that go with those of A"},
+        {MMA_ENTRY LANES FACTORS "C 4x1", "expected 2"},
+        {MMA_ENTRY LANES FACTORS ACCUMULATORS "end\n", "expected 'E'"},
+    };
+    tv_ctx *cx = tv_test_ctx();
+    tv_recording read = tv_read_recording(cx, tv_test_file("whole.rec", whole));
+    ASSERT_OK(cx);
+    const tv_observation *seen = &read.at[0].seen;
+    cr_assert(seen->signature->shape.k == 4 && seen->lanes[1] == 4 &&
+              seen->placement->operands[TV_OPERAND_D].locations[0] == 32 &&
+              seen->placement->operands[TV_OPERAND_E].locations[1] == TV_UNDEFINED);
+    for (size_t i = 0; i < TV_COUNT(cases); i++)
+        ASSERT_HAS(error_in(cases[i][0]), cases[i][1]);
+    for (size_t length = strlen(MMA_ENTRY); length < strlen(whole); length++)
         error_in(tv_substring(cx, whole, length));
 }

@@ -98,6 +98,9 @@ static const int64_t *read_sequence(tv_recording_reader *r, int32_t count, int32
     } else {
         int32_t done = 1;
         do {
+            if (count % done)
+                tv_recording_expected(r,
+                                      tv_format(r->cx, "sizes whose product is %" PRId32, count));
             int32_t size = tv_recording_number(r, count > 1 ? 2 : 1, count / done);
             tv_recording_expect(r, ":");
             int32_t stride = tv_recording_number(r, 0, limit - 1);
@@ -188,8 +191,11 @@ static int64_t *read_operand(tv_recording_reader *r, tv_signature *s, tv_mma_ope
         return NULL;
     }
     tv_recording_expect(r, "in");
-    int32_t values = tv_recording_number(r, (o->rows * o->columns - 1) / s->lanes + 1,
-                                         MAX_BITS_OF_THREAD / o->element_bits);
+    int32_t least = (o->rows * o->columns - 1) / s->lanes + 1;
+    int32_t most = MAX_BITS_OF_THREAD / o->element_bits;
+    if (least > most)
+        tv_recording_expected(r, "no more registers than a thread has");
+    int32_t values = tv_recording_number(r, least, most);
     o->space = TV_REGISTERS;
     o->bits = tv_failed(r->cx) ? 0 : values * o->element_bits;
     return tv_failed(r->cx) ? NULL : read_locations(r, o, values * s->lanes);

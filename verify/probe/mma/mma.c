@@ -264,6 +264,7 @@ tv_observation tv_observe_mma(tv_ctx *cx, const tv_executor *executor, const tv_
     if (!p.cx)
         return (tv_observation){.reason = "out of memory"};
     tv_observation seen = observe(cx, &p, tables);
+    seen.modelled = p.modelled;
     tv_ctx_free(p.cx);
     return seen;
 }

@@ -9,7 +9,7 @@
 #include "kernels/mma_probe.h"
 #include "verify/probe/planes.h"
 
-enum { TV_MAX_RADIX = 128 };
+enum { TV_MAX_RADIX = 128, TV_DECODED_BITS = 8 };
 
 /* A nibble of metadata holds two indices into a chunk of four: these are 0 and 1, 0 and 2, and 2
  * and
@@ -20,14 +20,20 @@ typedef struct {
     double re, im;
 } tv_complex;
 
+typedef struct {
+    uint64_t code;
+    double value;
+} tv_decoded;
+
 /* The elements of an operand, as the probe takes them to be. */
 typedef struct {
     tv_element_type type;
     int bits;  /* of an element */
     int parts; /* 1; 2 for a complex number; 3 for the sums of Gauss's complex product */
     int32_t slots;
-    int radix;                     /* the integers below it are exact, */
-    uint64_t digits[TV_MAX_RADIX]; /* and these are their bits */
+    int radix;                                /* the integers below it are exact, */
+    uint64_t digits[TV_MAX_RADIX];            /* and these are their bits */
+    tv_decoded decoded[1 << TV_DECODED_BITS]; /* a cache: a million results have few values */
 } tv_number_format;
 
 /* Slots, as a matrix that is stored down its columns. */
@@ -42,8 +48,9 @@ typedef struct {
     const tv_probe *probe;
     const tv_signature *hint; /* the types to try first */
     tv_random random;
-    tv_observation stopped; /* it has a reason once a kernel has not run to its end */
-    bool may_be_inexact;    /* a run that stops with no fault then says only that types are wrong */
+    tv_observation stopped;  /* it has a reason once a kernel has not run to its end */
+    tv_instruction modelled; /* see tv_observation */
+    bool may_be_inexact; /* a run that stops with no fault then says only that types are wrong */
 
     tv_number_format formats[TV_PROBED_OPERANDS];
     bool xors;       /* the op counts the bits of A xor B */

@@ -1,4 +1,5 @@
 /* Puts numbers into the frames of an MMA's probe, runs it, and reads its results. */
+#include "base/arithmetic.h"
 #include "verify/probe/mma/prober.h"
 
 /* With no swizzle, an operand in shared memory is made of core matrices of 8 rows of 16 bytes. The
@@ -156,18 +157,24 @@ bool tv_run_rounds(const tv_rounds *r)
     tv_observation run = p->executor->run(p->cx, p->executor->self, p->probe, &r->cells);
     if (run.fault || !p->may_be_inexact)
         p->stopped = run;
+    p->modelled = run.modelled.family ? run.modelled : p->modelled;
     return !run.reason && !tv_failed(p->cx);
 }
 
 /* An accumulator's parts are whole bytes. */
 static double part_in(const tv_rounds *r, int block, int32_t slot, int part)
 {
-    const tv_number_format *format = &r->prober->formats[TV_OPERAND_D];
+    tv_number_format *format = &r->prober->formats[TV_OPERAND_D];
     size_t bytes = (size_t)(format->bits / format->parts) / 8;
     size_t index = (size_t)slot * (size_t)format->parts + (size_t)part;
     uint64_t code = 0;
     memcpy(&code, slots_in(r, block, TV_OPERAND_D) + index * bytes, bytes);
-    return code ? tv_element_value(format->type, code) : 0;
+    if (!code)
+        return 0;
+    tv_decoded *known = &format->decoded[tv_hash_word((int64_t)code, TV_DECODED_BITS)];
+    if (known->code != code)
+        *known = (tv_decoded){code, tv_element_value(format->type, code)};
+    return known->value;
 }
 
 tv_complex tv_result_in(const tv_rounds *r, int round, int32_t slot)

@@ -1,0 +1,95 @@
+/* Users' own MMA ops, end to end. What a GPU must say of them, the emulator and a replay of
+ * mma_ops.rec must say too. That file is also the fixture of version 2 of recordings, and of the
+ * hashes of MMAs, so it is not to be recorded again unless mma_ops.hpp changes. */
+#include "tests/verify/expectations.h"
+
+#define OPS DATA "mma_ops.hpp"
+#define REPLAY "--replay " DATA "mma_ops.rec"
+#define THAT_ASSEMBLE "--exclude Dot8Invented " OPS
+
+static const expectation judged[] = {
+    {"TwoSteps", "pass"},
+    {"TwoStepsMisdescribed", "fail", "((4,8),(2,2,2)):((32,1),(16,128,8))"},
+    {"TwoStepsMistyped", "fail", "takes f16 as A, but ValTypeA is bfloat16_t"},
+    {"Dot8", "pass"},
+    {"Sparse", "pass"},
+    {"Warpgroup", "pass"},
+    {0},
+};
+
+static void expect_an_invalid_op(const char *how)
+{
+    const char *out = OUTPUT_OF(tvcheck("verify --only Dot8Invented", how, OPS), 1);
+    ASSERT_HAS(out, "'dp8a' [invalid-op]");
+}
+
+Test(gpu, mma_ops_are_judged_and_recorded)
+{
+    tv_test_needs_gpu();
+    const char *path = tv_test_scratch("mma.rec");
+    tv_test_run probe = tvcheck("verify --only Sparse", "--gpu", OPS);
+    if (!strstr(probe.out, "(sm_90)"))
+        cr_skip_test("wgmma needs a Hopper GPU");
+    expect(tv_format(tv_test_ctx(), "--record '%s'", path), THAT_ASSEMBLE, 1, judged);
+    expect(tv_format(tv_test_ctx(), "--replay '%s'", path), THAT_ASSEMBLE, 1, judged);
+    expect_an_invalid_op("--gpu");
+}
+
+Test(gpu, infer_prints_the_trait_of_a_composite_mma)
+{
+    tv_test_needs_gpu();
+    const char *out = OUTPUT_OF(tvcheck("infer", "--gpu --from " OPS, "TwoStepsMistyped"), 0);
+    ASSERT_HAS(out, "= half_t;");
+    ASSERT_HAS(out, "Stride<Stride<_32,_1>,Stride<_16,_128,_8>>");
+}
+
+Test(emulate, judges_composite_mmas)
+{
+    tv_test_needs_nvrtc();
+    const expectation emulated[] = {judged[0], judged[1], judged[2], judged[3], judged[4], {0}};
+    expect("--emulate --exclude Warpgroup", THAT_ASSEMBLE, 1, emulated);
+    expect_an_invalid_op("--emulate");
+}
+
+Test(emulate, judges_complex_mmas_of_cutlass)
+{
+    tv_test_needs_nvrtc();
+    expect("--emulate --only '*C64*' --only '*8x8x128*AND*'",
+           tv_test_cutlass_path("cute/atom/mma_traits_sm80.hpp"), 0,
+           (expectation[]){{"SM80_8x8x4_C64C64C64C64_TN", "pass"},
+                           {"SM80_8x8x4_GC64C64C64GC64_TN", "pass"},
+                           {"SM80_8x8x128_S32U1U1S32_TN_ANDPOPC", "pass"},
+                           {0}});
+}
+
+Test(replay, judges_mma_ops)
+{
+    expect(REPLAY, THAT_ASSEMBLE, 1, judged);
+}
+
+/* Replays one op of a copy of the header that `sed` has edited. */
+static void expect_after(const char *edit, int code, expectation e)
+{
+    const char *path = tv_test_file("mma_ops.hpp", "");
+    tv_test_file("prelude.hpp", tv_test_read(tv_test_source_path(DATA "prelude.hpp")));
+    ASSERT_EXIT(tv_test_shell("sed '%s' '%s' >'%s'", edit, tv_test_source_path(OPS), path), 0);
+    expect(REPLAY, tv_format(tv_test_ctx(), "--only %s '%s'", e.name, path), code,
+           (expectation[]){e, {0}});
+}
+
+Test(replay, a_changed_mma_op_is_stale_and_a_changed_trait_is_judged)
+{
+    expect_after("s/a0, a2, b0/a0, a1, b0/", 3, (expectation){"TwoSteps", "undecided", "is stale"});
+    expect_after("s/{%4,%5}, {%6}/{%5,%4}, {%6}/", 3,
+                 (expectation){"TwoSteps", "undecided", "is stale"});
+    expect_after("s/Dot8/Dot/", 3, (expectation){"Dot", "undecided", "no entry"});
+    expect_after("s/ValTypeB = uint8_t/ValTypeB = int8_t/", 1,
+                 (expectation){"Dot8", "fail", "wrong-type"});
+    expect_after("/ELayout/s/_16,_8>>>/_1,_8>>>/", 1, (expectation){"Sparse", "fail", "ELayout"});
+    expect_after("s/Major::MN/Major::K/", 1, (expectation){"Warpgroup", "fail", "FrgTypeB"});
+}
+
+Test(replay, a_recording_of_copies_alone_says_nothing_of_mmas)
+{
+    ASSERT_EXIT(tvcheck("verify --only TwoSteps", "--replay " DATA "hopper.rec", OPS), 0);
+}
