@@ -11,7 +11,11 @@
  *     MN-major, no swizzle  stride                    leading
  *
  * The swizzle then applies to the whole address. It XORs the number of a 16-byte chunk within its
- * line with the number of the 128-byte row of memory, counted from the base offset. */
+ * line with the number of the 128-byte row of memory, counted from the base offset.
+ *
+ * The ISA calls the leading offset of a swizzled K-major matrix unused, but a GPU uses it where K
+ * is wider than the swizzle. An H200 confirmed all this for wgmma, and no hardware has for tcgen05.
+ */
 #include "sim/models/descriptor.h"
 
 #include "traits/families/mma.h"

@@ -6,8 +6,8 @@
  * its rows, and then on along K. C and D are alike, with two elements in place of a register.
  *
  * A sparse A is placed by what is stored of it, and then has the fragment of a dense one. Its
- * metadata, and B where it has four registers, are only figures in the ISA. docs/models.md gives
- * their sources. */
+ * metadata, and B where it has four registers, are only figures in the ISA. An H200 confirmed both.
+ * The rows of the scale factors are from Triton, and no hardware has confirmed them. */
 #include "sim/models/fragments.h"
 
 /* `width` adjacent elements go together, and `rows` is 8 or 16. */

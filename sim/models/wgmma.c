@@ -2,7 +2,7 @@
  * it would for an mma.sync with M = 16, and each further 8 columns of D take the next 4 values.
  *
  * The PTX ISA's text gives the registers, and the rows of each warp's metadata. The rest is only in
- * figures: docs/models.md gives the sources. Operands in shared memory are in descriptor.c. */
+ * figures, and an H200 confirmed it. Operands in shared memory are in descriptor.c. */
 #include "sim/models/fragments.h"
 
 static tv_entry entry(const tv_fragment *f, int thread, int value)
