@@ -3,18 +3,12 @@
 #include "reader/traits/trait_names.h"
 #include "traits/waiver.h"
 
-static bool span_has(tv_span span, const char *text)
-{
-    const char *from = span.source->text + span.offset, *to = from + span.length;
-    return tv_find_between(from, to, text) < to;
-}
-
 /* The one branch of a group that has inline assembly; or else the group's #endif. */
 static tv_directive *branch_with_asm(tv_directive *first)
 {
     tv_directive *found = NULL;
     for (tv_directive *d = first; tv_opens_branch(d); d = d->next) {
-        if (d->never || !span_has(tv_span_join(d->at, d->next->at), "asm"))
+        if (d->never || !tv_span_has(tv_span_join(d->at, d->next->at), "asm"))
             continue;
         if (found)
             return tv_end_of_group(d);
@@ -46,7 +40,7 @@ static void adopt_assertions(tv_decl *class, const char *function_name)
     tv_ctx *cx = class->unit->reader->cx;
     const tv_decl *function = tv_declared(class->unit, class, function_name);
     if (!function || function->earlier || !function->body.source || function->value.count ||
-        !(span_has(function->body, "_assert") || span_has(function->body, "_ASSERT")))
+        !(tv_span_has(function->body, "_assert") || tv_span_has(function->body, "_ASSERT")))
         return;
     tv_run code = code_beside_asm(cx, function);
     while (code.count && tv_spend(cx, 1)) {

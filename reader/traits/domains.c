@@ -5,6 +5,7 @@
 #include "reader/traits/domains.h"
 
 #include "reader/traits/trait_names.h"
+#include "traits/waiver.h"
 
 #include <stdlib.h>
 
@@ -50,12 +51,23 @@ tv_trial_value tv_unnamed_type(tv_ctx *cx, int64_t bits)
                             TV_BEYOND_BOUNDS};
 }
 
+/* Whether a name is built in or is the file's own. Seeking any other, such as a parameter's, would
+ * load every import. */
+static bool is_at_hand(const builder *b, const tv_decl *in, const tv_token *token)
+{
+    const char *name = tv_token_text(b->cx, token);
+    for (const tv_decl *owner = in->owner; owner; owner = owner->owner)
+        if (tv_declared(in->unit, owner, name))
+            return true;
+    return tv_is_builtin(in->unit->reader, name);
+}
+
 /* Adds the number or the element type that a token is, if it is either. */
 static void add_token(const builder *b, tv_trial_values *list, tv_decl *in, const tv_token *token)
 {
     bool wanted = tv_is_number(b->first)
                       ? token->kind == TV_TOKEN_NUMBER || tv_spells_integer(token->text)
-                      : token->kind == TV_TOKEN_NAME;
+                      : token->kind == TV_TOKEN_NAME && is_at_hand(b, in, token);
     if (!wanted || list->count >= MOST_WRITTEN)
         return;
     tv_cxx_scope scope = tv_cxx_scope_of(in, NULL);
@@ -97,6 +109,9 @@ static void add_specialized(const builder *b, tv_trial_values *list, const tv_in
 /* Adds the X of each `name == X`, `sizeof(name) == X` and `is_same<name, X>` in a class. */
 static void add_compared(const builder *b, tv_trial_values *list, tv_decl *class, const char *name)
 {
+    if (!tv_span_has(class->whole, "==") && !tv_span_has(class->whole, "!=") &&
+        !tv_span_has(class->whole, "is_same"))
+        return;
     tv_run r = tv_run_lex_span(b->cx, class->whole, &(tv_tokens){0});
     for (size_t i = 2; i + 3 < r.count && tv_spend(b->cx, 1); i++) {
         if (!tv_run_is(r, i, name))
@@ -114,23 +129,24 @@ static void add_compared(const builder *b, tv_trial_values *list, tv_decl *class
     }
 }
 
+/* Some of these repeat earlier ones, which costs a trial and makes no second instance. */
 static void add_numbers(const builder *b, tv_trial_values *list)
 {
     static const int64_t beyond[] = {1 << 20, (1 << 20) + 1, 720720};
     size_t written = list->count;
     for (size_t i = 0; i < TV_COUNT(beyond); i++)
-        add(b, list, number(b, beyond[i], TV_BEYOND_BOUNDS));
+        TV_PUSH(b->cx, list, number(b, beyond[i], TV_BEYOND_BOUNDS));
     for (int64_t n = 0; n <= DENSE; n++)
-        add(b, list, number(b, n, TV_WRITTEN));
+        TV_PUSH(b->cx, list, number(b, n, TV_WRITTEN));
     for (int64_t n = DENSE; n <= LARGEST_POWER; n *= 2)
-        add(b, list, number(b, n, TV_WRITTEN));
+        TV_PUSH(b->cx, list, number(b, n, TV_WRITTEN));
     for (int64_t n = DENSE; n <= STEPPED; n += STEP)
-        add(b, list, number(b, n, TV_STANDS_FOR_OTHERS));
+        TV_PUSH(b->cx, list, number(b, n, TV_STANDS_FOR_OTHERS));
     for (size_t i = 0; i < written; i++) {
         tv_int n = tv_as_int(b->cx, list->at[i].value);
         for (int side = -1; side <= 1 && tv_int_fits(n) && n.word > DENSE && n.word < INT32_MAX;
              side += 2)
-            add(b, list, number(b, n.word + side, TV_STANDS_FOR_OTHERS));
+            TV_PUSH(b->cx, list, number(b, n.word + side, TV_STANDS_FOR_OTHERS));
     }
 }
 
@@ -175,6 +191,11 @@ tv_parameter_domain tv_parameter_domain_of(tv_instance *trait, tv_instance *op, 
         if (tv_is_passed_on(b.first, op->bound[k]))
             add_compared(&b, &domain.likely, op_class, of_op.at[k].name);
 
+    /* A type that the op does not take, such as a TMA trait's count of bits, has no bound unless
+     * the trait asserts one. */
+    if (!p.type.count && !of_op.count && !tv_specializations_of(op).count &&
+        !tv_assertions_of(trait->decl).count && !trait->decl->constraint.count)
+        return domain;
     for (size_t i = 0; i < domain.likely.count; i++)
         TV_PUSH(b.cx, &domain.all, domain.likely.at[i]);
     add_asserted(&b, &domain.all, trait->decl);

@@ -44,7 +44,7 @@ bool tv_next_arguments(tv_choice_of_arguments *choice, uint64_t involved);
 
 /* Each list starts with the value that the parameter has. */
 typedef struct {
-    tv_trial_values all;    /* among them is every value of a small set; none for a pack or an op */
+    tv_trial_values all;    /* among them is every value of a small set; none if it has no bound */
     tv_trial_values likely; /* if the set is not small: those that the header singles out */
     bool closed;            /* it is a bool or an enum */
 } tv_parameter_domain;

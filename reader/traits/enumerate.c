@@ -17,7 +17,8 @@ typedef struct {
     tv_decl *decl;
     tv_trait_kind kind;
     tv_parameters parameters;
-    tv_sample first;
+    tv_samples known;
+    tv_sample first; /* of those */
     tv_instance *op; /* of the first; NULL if it is no class */
     tv_parameter_domain domains[TV_MAX_PARAMETERS];
     tv_choice_of_arguments choice;
@@ -66,9 +67,7 @@ static bool op_depends_on_arguments(const enumeration *e, const tv_trait *trait)
         return !trait->copy.dst.layout || !tv_int_is(tv_size(e->cx, trait->copy.dst.layout), 1);
     if (!e->op || !e->op->decl || tv_specializations_of(e->op).count)
         return e->op != NULL;
-    tv_span text = e->op->decl->whole;
-    const char *from = text.source->text + text.offset, *to = from + text.length;
-    return tv_find_between(from, to, "if constexpr") < to;
+    return tv_span_has(e->op->decl->whole, "if constexpr");
 }
 
 static uint64_t parameters_to_vary(const enumeration *e)
@@ -271,7 +270,7 @@ static bool search(enumeration *e)
             return false;
         }
         if (valid && !is_known(e, e->found, sample.instance) &&
-            instruction_allows(e, sample.instance))
+            (is_known(e, e->known, sample.instance) || instruction_allows(e, sample.instance)))
             keep(e, sample);
         if (!tv_next_arguments(&e->choice, valid ? e->varied : sample.instance->used)) {
             if (e->found.count <= most)
@@ -312,6 +311,7 @@ static const char *text_of_argument(tv_ctx *cx, const char *text, size_t i)
 
 static void enumerate(enumeration *e)
 {
+    bool open = false; /* whether any parameter has a second value */
     e->choice.count = e->parameters.count;
     for (size_t i = 0; i < e->parameters.count && !tv_failed(e->cx); i++) {
         e->domains[i] = tv_parameter_domain_of(e->first.instance, e->op, i,
@@ -321,8 +321,9 @@ static void enumerate(enumeration *e)
             narrow(e, i);
         if (e->first.unknown & bit(i))
             e->choice.lists[i].count = 1;
+        open |= e->choice.lists[i].count > 1;
     }
-    while (!tv_failed(e->cx) && !search(e))
+    while (open && !tv_failed(e->cx) && !search(e))
         continue;
     find_sampled_types(e);
 }
@@ -358,7 +359,7 @@ static uint64_t open_but_fixed(const enumeration *e)
 tv_samples tv_complete_samples(tv_decl *specialization, tv_samples known)
 {
     enumeration e = {specialization->unit->reader->cx, specialization,
-                     tv_trait_kind_of(specialization), tv_parameters_of(specialization)};
+                     tv_trait_kind_of(specialization), tv_parameters_of(specialization), known};
     if (!known.count || tv_failed(e.cx) || !e.parameters.count ||
         e.parameters.count > TV_MAX_PARAMETERS || known.at[0].limited)
         return known;

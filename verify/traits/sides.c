@@ -1,6 +1,7 @@
 #include "verify/traits/sides.h"
 
 #include "base/arithmetic.h"
+#include "traits/waiver.h"
 
 #include <stdlib.h>
 
@@ -234,7 +235,7 @@ bool tv_fills_one_lane_in_32(tv_ctx *cx, const tv_trait *trait, const tv_layout 
     const tv_layout *val_id = tv_get_layout(trait, TV_VAL_ID);
     tv_span body = trait->op.body;
     if (tv_rank(val_id) != 2 || !tv_mode_is_uniform(cx, side, 0) ||
-        (body.source ? !strstr(tv_span_text(cx, body), ".4x256b") : trait->op.basis))
+        (body.source ? !tv_span_has(body, ".4x256b") : trait->op.basis))
         return false;
     return tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 0)), LANES) &&
            tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 1)), BITS) &&
