@@ -20,7 +20,7 @@
 #define TV_READER_OPTIONS {"instance", 0, "OP<ARGS>", "take this instance of a template"}, TV_CXX_OPTION
 
 #define TV_EMULATOR_OPTIONS                                                                      \
-    {"emulate", 0, NULL, "run an op's own copy() on simulated warps; needs NVRTC, but no GPU"},  \
+    {"emulate", 0, NULL, "run an op's own code on simulated warps; needs NVRTC, but no GPU"},  \
     {"arch", 0, "sm_NN", "read headers as nvcc does for this architecture, and emulate ops for it (--emulate's default: " TV_DEFAULT_ARCH ")"}
 
 #define TV_REQUIRE_OPTION {"require", 0, "model|hardware", "pass nothing on less evidence than this"}

@@ -51,6 +51,44 @@ Test(emulate, judges_composite_mmas)
     expect_an_invalid_op("--emulate");
 }
 
+/* All but the last are right, and none may be refuted. */
+Test(emulate, an_unusual_mma_is_no_false_alarm)
+{
+    static const char text[] =
+        "#include \"mma_ops.hpp\"\n"
+        "namespace cute {\n"
+        "struct TwoRows { using DRegisters = float[2]; using ARegisters = float[2];\n"
+        "  using BRegisters = float[1]; using CRegisters = float[2];\n"
+        "  DEVICE static void fma(float& d0, float& d1, float const& a0, float const& a1,\n"
+        "                         float const& b, float const& c0, float const& c1) {\n"
+        "    d0 = a0 * b + c0; d1 = a1 * b + c1; } };\n"
+        "struct Floats : HalfTraits { using ValTypeA = float; using ValTypeB = float; };\n"
+        "template <> struct MMA_Traits<TwoRows> : Floats {\n"
+        "  using Shape_MNK = Shape<_2,_1,_1>; using ThrID = Layout<_1>;\n"
+        "  using ALayout = Layout<Shape<_1,_2>>; using BLayout = Layout<Shape<_1,_1>>;\n"
+        "  using CLayout = ALayout; };\n"
+        "struct Joined : TwoRows {};\n"
+        "template <> struct MMA_Traits<Joined> : Floats { using Shape_MNK = Shape<_16,_4,_1>;\n"
+        "  using ALayout = Layout<Shape<Shape<_8,_4>,_2>, Stride<Stride<_1,_0>,_8>>;\n"
+        "  using BLayout = Layout<Shape<Shape<_8,_4>,_1>, Stride<Stride<_0,_1>,_0>>;\n"
+        "  using CLayout = Layout<Shape<Shape<_8,_4>,_2>, Stride<Stride<_1,_16>,_8>>; };\n"
+        "struct FirstWarpOnly { using DRegisters = void; using ARegisters = uint32_t[4];\n"
+        "  using BRegisters = uint32_t[2]; using CRegisters = float[4];\n"
+        "  DEVICE static void fma(uint32_t a0, uint32_t a1, uint32_t a2, uint32_t a3, uint32_t "
+        "b0,\n"
+        "                         uint32_t b1, float& c0, float& c1, float& c2, float& c3) {\n"
+        "    TwoSteps::fma(c0, c1, c2, c3, a0, a1, a2, a3, threadIdx.x < 32 ? b0 : b1, b1,\n"
+        "                  c0, c1, c2, c3); } };\n"
+        "template <> struct MMA_Traits<FirstWarpOnly> : HalfTraits {};\n"
+        "}\n";
+    tv_test_needs_nvrtc();
+    expect("--emulate -I " DATA, tv_test_file("unusual.hpp", text), 3,
+           (expectation[]){{"TwoRows", "pass"},
+                           {"Joined", "undecided", "separate products of 2x1x1"},
+                           {"FirstWarpOnly", "undecided", "in all its lanes"},
+                           {0}});
+}
+
 Test(emulate, judges_complex_mmas_of_cutlass)
 {
     tv_test_needs_nvrtc();

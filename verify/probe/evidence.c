@@ -73,10 +73,45 @@ static bool writes_nothing(const tv_placement *t)
     return true;
 }
 
+/* Whether the trait's tile is made of several of the op's products, each on lanes of its own. */
+static bool tiles_several_products(tv_ctx *cx, const tv_trait *trait, const tv_signature *s)
+{
+    const tv_tuple *shape = trait->mma.shape_mnk;
+    int64_t threads = (int64_t)lanes_of(cx, trait).count;
+    if (!shape || threads <= s->lanes || threads % s->lanes)
+        return false;
+    int64_t terms = threads / s->lanes * s->shape.m * s->shape.n * s->shape.k;
+    return tv_int_is(tv_product(cx, shape), terms);
+}
+
+/* Complex numbers times real ones look like a real product with twice the rows or columns. */
+static bool has_pairs_for(const tv_trait *trait, const tv_signature *s, tv_mma_operand factor)
+{
+    const tv_val_type *types = trait->mma.types;
+    return !types[factor].element && types[factor].bits == 2 * s->operands[factor].element_bits &&
+           !types[TV_OPERAND_D].element &&
+           types[TV_OPERAND_D].bits == 2 * s->operands[TV_OPERAND_D].element_bits;
+}
+
+const char *tv_why_mma_incomparable(tv_ctx *cx, const tv_trait *trait, const tv_signature *s)
+{
+    if (tiles_several_products(cx, trait, s))
+        return tv_format(cx,
+                         "the op computes separate products of %dx%dx%d, and a trait that joins "
+                         "them into one tile is not compared",
+                         s->shape.m, s->shape.n, s->shape.k);
+    if (has_pairs_for(trait, s, TV_OPERAND_A) != has_pairs_for(trait, s, TV_OPERAND_B))
+        return "a product of complex and real numbers is not compared";
+    return NULL;
+}
+
 tv_observation tv_evidence_for_trait(tv_ctx *cx, const tv_probed_op *op, tv_observation seen)
 {
-    if (op->trait->kind == TV_MMA_TRAIT)
-        return seen;
+    if (op->trait->kind == TV_MMA_TRAIT) {
+        const char *why =
+            seen.placement ? tv_why_mma_incomparable(cx, op->trait, seen.signature) : NULL;
+        return why ? (tv_observation){.reason = why} : seen;
+    }
     const tv_placement *group = seen.placement;
     const char *computed = group ? tv_describe_computed_bits(cx, group) : NULL;
     if (!group || computed)

@@ -50,6 +50,9 @@ int32_t tv_threads_to_launch(tv_ctx *cx, const tv_trait *trait);
 /* Describes the bits that are computed and not moved, or NULL if there are none. */
 const char *tv_describe_computed_bits(tv_ctx *cx, const tv_placement *transfer);
 
+/* Why a trait that may be right cannot be compared with one product of its op, or NULL. */
+const char *tv_why_mma_incomparable(tv_ctx *cx, const tv_trait *trait, const tv_signature *seen);
+
 /* What tv_observe saw, as evidence on the op's trait: over the threads of its ThrID, and no
  * transfer at all if the op computes or does nothing. */
 tv_observation tv_evidence_for_trait(tv_ctx *cx, const tv_probed_op *op, tv_observation seen);

@@ -39,6 +39,13 @@ static candidate hinted(const tv_mma_prober *p, tv_mma_operand operand)
     return (candidate){o->type, o->element_bits, usable ? EITHER : 0};
 }
 
+/* An op is complex in all its operands or in none. Pairs of real numbers could pass for either. */
+static bool set_format_like_a(tv_mma_prober *p, tv_mma_operand operand, candidate c)
+{
+    return tv_set_format(p, operand, c.type, c.bits) &&
+           (p->formats[operand].parts > 1) == (p->formats[TV_OPERAND_A].parts > 1);
+}
+
 /* -1, or else the largest value. */
 static tv_complex extreme_of(const tv_number_format *format)
 {
@@ -87,7 +94,7 @@ static bool find_result_type(const tv_rounds *r, const factors tests[TESTS])
     tv_mma_prober *p = r->prober;
     for (size_t i = 0; i <= CANDIDATES; i++) {
         candidate c = i ? candidates[i - 1] : hinted(p, TV_OPERAND_D);
-        if (!(c.use & ACCUMULATOR) || !tv_set_format(p, TV_OPERAND_D, c.type, c.bits))
+        if (!(c.use & ACCUMULATOR) || !set_format_like_a(p, TV_OPERAND_D, c))
             continue;
         for (p->sign = 1; p->sign >= -1; p->sign -= 2) {
             int held = 0;
@@ -103,7 +110,7 @@ static bool find_result_type(const tv_rounds *r, const factors tests[TESTS])
 static bool multiplies(tv_mma_prober *p, candidate a, candidate b)
 {
     if (!(a.use & b.use & FACTOR) || !tv_set_format(p, TV_OPERAND_A, a.type, a.bits) ||
-        !tv_set_format(p, TV_OPERAND_B, b.type, b.bits))
+        !set_format_like_a(p, TV_OPERAND_B, b))
         return false;
     p->xors = a.xors;
     const tv_number_format *x = &p->formats[TV_OPERAND_A], *y = &p->formats[TV_OPERAND_B];
@@ -148,7 +155,7 @@ bool tv_try_addend_type(tv_mma_prober *p, size_t *next)
     while (*next < end) {
         candidate c = *next ? candidates[*next - 1] : (candidate){d->type, d->bits, ACCUMULATOR};
         ++*next;
-        if (c.use & ACCUMULATOR && tv_set_format(p, TV_OPERAND_C, c.type, c.bits))
+        if (c.use & ACCUMULATOR && set_format_like_a(p, TV_OPERAND_C, c))
             return true;
     }
     return false;
