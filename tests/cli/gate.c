@@ -137,14 +137,26 @@ Test(gate, a_plan_needs_a_model_of_its_atom)
                "[unproven]");
 }
 
-Test(gate, an_op_that_no_model_decides_is_emulated)
-{
-    tv_test_needs_nvrtc();
 #define JUMPING(shift)                                                                \
     "template <class...> struct Copy_Traits; typedef unsigned uint32_t;\n"            \
     "struct Jump { using SRegisters = uint32_t[1]; using DRegisters = uint32_t[1];\n" \
     "  __device__ static void copy(uint32_t const &s, uint32_t &d) {\n"               \
     "    goto end; end: d = __funnelshift_l(s, s, " shift "); } };\n" TRAIT("Jump")
+
+/* A library that lacks NVRTC's functions is found first, and stands for a machine without it. */
+Test(gate, without_a_compiler_an_op_stays_unproven_and_can_be_accepted)
+{
+    header(JUMPING("8"));
+    static const char run[] =
+        "cd '%s' && mkdir -p lib && cc -shared -x c /dev/null -o lib/libnvrtc.so && "
+        "CUDA_HOME=. tvcheck verify --require model a.hpp %s";
+    ASSERT_HAS(OUTPUT_OF(tv_test_shell(run, tv_test_scratch(""), ""), 3), "note: cannot emulate");
+    ASSERT_EXIT(tv_test_shell(run, tv_test_scratch(""), "--write-baseline base.json"), 0);
+}
+
+Test(gate, an_op_that_no_model_decides_is_emulated)
+{
+    tv_test_needs_nvrtc();
     ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(PROVEN JUMPING("0"))), 0),
                "1 on emulated evidence, 1 on model evidence");
     ASSERT_HAS(OUTPUT_OF(TVCHECK("verify", "--require=model", header(JUMPING("8"))), 1),
