@@ -65,6 +65,9 @@ static const tv_layout *layout_of_tuples(tv_ctx *cx, const tv_tuple *shape, cons
     if (tv_int_sign(shape->value) < 1)
         return tv_fail(cx, "a shape's sizes must be at least 1, but one is %s",
                        tv_tuple_text(cx, shape));
+    if (stride && tv_int_form_of(stride->value) == TV_FORM_FRACTION)
+        return tv_fail(cx, "a fraction is a stride only as the scale of a basis, as in %s@0",
+                       tv_tuple_text(cx, stride));
 
     tv_mode leaf = {shape->value, tv_int_is_constant(shape->value, 1) ? tv_int_of(0) : *next};
     if (stride)

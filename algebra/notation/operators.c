@@ -31,6 +31,17 @@ static tv_int number(tv_ctx *cx, const tv_value *value, const tv_node *node)
     return is_number ? value->tuple->value : integer(cx, value, node);
 }
 
+/* Beside a basis stride, a tuple is a coordinate too. */
+static tv_int term(tv_ctx *cx, const tv_value *value, const tv_value *other, const tv_node *node)
+{
+    bool beside_basis = other && other->kind == TV_VALUE_TUPLE &&
+                        other->tuple->kind == TV_TUPLE_INT &&
+                        tv_int_form_of(other->tuple->value) == TV_FORM_BASIS;
+    return beside_basis && value && value->kind == TV_VALUE_TUPLE
+               ? tv_tuple_number(cx, value->tuple)
+               : number(cx, value, node);
+}
+
 static tv_spelling spelling_of(const tv_value *value)
 {
     return value && value->kind == TV_VALUE_TUPLE ? value->tuple->spelling : TV_UNSPELLED;
@@ -110,7 +121,7 @@ static const tv_value *arithmetic(tv_ctx *cx, const tv_scope *scope, const tv_no
         pointer.offset = tv_int_add(cx, pointer.offset, number(cx, b, node->right));
         return tv_value_pointer(cx, &pointer);
     }
-    tv_int x = number(cx, a, node->left), y = number(cx, b, node->right);
+    tv_int x = term(cx, a, b, node->left), y = term(cx, b, a, node->right);
     if (tv_equal(sign, "//"))
         return result_of(cx, floor_quotient(cx, x, y), a, b);
     if (tv_equal(sign, "^") && scope->dialect == TV_EXPRESSIONS &&

@@ -134,11 +134,22 @@ static bool is_static_zero(tv_int_op op, tv_int a, tv_int b)
     return op == TV_INT_DIV ? left : (op == TV_INT_MUL || op == TV_INT_AND) && (left || right);
 }
 
+/* The commonest operations take their fast paths, so that a run-time word costs no call of GMP. */
+static tv_int static_apply(tv_ctx *cx, tv_int_op op, tv_int a, tv_int b)
+{
+    static tv_int (*const fast[])(tv_ctx *, tv_int, tv_int) = {
+        [TV_INT_ADD] = tv_int_add, [TV_INT_SUB] = tv_int_sub, [TV_INT_MUL] = tv_int_mul,
+        [TV_INT_DIV] = tv_int_div, [TV_INT_REM] = tv_int_rem, [TV_INT_GCD] = tv_int_gcd,
+    };
+    return op < TV_COUNT(fast) ? fast[op](cx, a, b) : tv_exact_apply(cx, op, a, b);
+}
+
 tv_int tv_dynamic_apply(tv_ctx *cx, tv_int_op op, tv_int a, tv_int b)
 {
     if (is_static_zero(op, a, b))
         return tv_int_of(0);
     if (is_unknown(a) || is_unknown(b))
         return unknown_apply(cx, op, a, b);
-    return with_kinds(cx, tv_exact_apply(cx, op, a, b), TV_RUNTIME_INT);
+    return with_kinds(cx, static_apply(cx, op, tv_int_static(cx, a), tv_int_static(cx, b)),
+                      TV_RUNTIME_INT);
 }

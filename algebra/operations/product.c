@@ -38,7 +38,11 @@ static const tv_layout *carry_swizzle(tv_audit *audit, const tv_layout *r, const
     tv_swizzle s = b->outer->swizzle;
     const tv_layout *inner = tv_inner(cx, b);
     int64_t active = tv_active_bits(audit, s, inner), field = ((int64_t)1 << s.bits) - 1;
-    tv_int masks[2];
+    const tv_layout *fields = tv_compose_quietly(audit, tv_swizzle_mask_layout(cx, s, true), inner);
+    tv_int masks[2], last = tv_int_sub(cx, tv_size(cx, fields), tv_int_of(1));
+    if (s.bits && !tv_int_is_static(tv_at(cx, fields, last)))
+        return tv_audit_compile_error(audit, "which bits of its swizzle %s reaches must be static",
+                                      tv_layout_typed_text(cx, b));
     for (int i = 0; i < 2; i++) {
         int64_t bits = active & field << (i ? tv_swizzle_target(s) : tv_swizzle_source(s));
         masks[i] = tv_at(cx, r->modes[1], tv_at(cx, inner, tv_int_of(bits)));

@@ -7,10 +7,11 @@
  * the static result is returned, with a warning that gives CuTe's. */
 #include "algebra/operations/steps.h"
 
-static bool holds(tv_operands x, unsigned kinds)
+static bool has_runtime_value(const tv_operands *x)
 {
-    return tv_layout_holds(x.a, kinds) || tv_layout_holds(x.b, kinds) ||
-           tv_tuple_holds(x.t, kinds) || tv_tuple_holds(x.u, kinds);
+    return tv_layout_holds(x->a, TV_RUNTIME_INT) || tv_layout_holds(x->b, TV_RUNTIME_INT) ||
+           (x->t && tv_tuple_holds(x->t, TV_RUNTIME_INT)) ||
+           (x->u && tv_tuple_holds(x->u, TV_RUNTIME_INT));
 }
 
 /* "(_4,_8):(_1,4)": the first operand that has a run-time value. */
@@ -55,7 +56,7 @@ static const tv_layout *compare_with_static(tv_audit *audit, tv_operation *opera
 
 const tv_layout *tv_run_operation(tv_audit *audit, tv_operation *operation, const tv_operands *x)
 {
-    if (!holds(*x, TV_RUNTIME_INT) || audit->cx->as_cute || tv_failed(audit->cx))
+    if (!has_runtime_value(x) || audit->cx->as_cute || tv_failed(audit->cx))
         return operation(audit, x);
     return compare_with_static(audit, operation, *x);
 }

@@ -83,7 +83,7 @@ static const char prelude[] =
     "using namespace cute;\n"
     "template <int N> struct Bits {};\n"
     "template <int N> struct cutlass::sizeof_bits<Bits<N>> { static constexpr int value = N; };\n"
-    "template <class A, class S> auto with_shape(A a, S s) { return a.with_shape(s); }\n"
+    "template <class A, class S> auto with_shape(A a, S s) { return a.compose(make_layout(s)); }\n"
     "template <class T> void show(T t) { print(t); puts(\"\"); }\n"
     "template <auto N> void show(C<N>) { show(make_layout(Int<N>{})); }\n"
     "template <class T> T only_static(T t) { static_assert(is_static<T>::value); return t; }\n"

@@ -91,6 +91,8 @@ Test(expressions, take_basis_strides)
         {"coalesce((4,8):(1/4@0,1@0))", "ok", "32:1/4@0"},
         {"composition((6,4):(1/2@0,1/3@0),4:4)", "unsound", "(2,2):(2@0,1/3@0)"},
         {"composition(make_identity_layout((8,4)),(8,4):(0,8))", "ok", "(8,4):(0,1@1)"},
+        {"1@0 + 2@1@1 + 3@0", "ok", "(4,(0,2))"},
+        {"4:R<1,2>", "refused"},
         {"composition(8:1,2:1@1)", "refused"},
         {"2 * E<0,1>{} == 2@1@0", "ok", "true"},
         {"((2,2):(1@0,1))(3)", "refused"},
