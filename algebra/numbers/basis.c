@@ -126,7 +126,7 @@ static tv_int sum(tv_ctx *cx, tv_int a, tv_int b)
         return mismatch(cx, TV_INT_ADD, a, b);
     a = tv_basis_as_coordinate(cx, a);
     b = tv_basis_as_coordinate(cx, b);
-    if (tv_failed(cx))
+    if (!a.detail || !b.detail) /* the context has failed */
         return tv_int_of(1);
     size_t count = a.detail->count > b.detail->count ? a.detail->count : b.detail->count;
     tv_int *parts = TV_ARRAY(cx, tv_int, count);

@@ -165,7 +165,7 @@ static void audit_symbolic(tv_audit *audit, tv_composite c)
     tv_ctx *cx = audit->cx;
     bool known = !tv_layout_holds(c.inner, TV_UNKNOWN_INT) && !c.inner->outer;
     tv_modes m = known ? known_modes(cx, c.outer, c.inner) : (tv_modes){0};
-    tv_int i;
+    tv_int i = tv_int_of(0);
     if (m.count && some_part_fails_at(audit, m, c.inner, &i))
         report_index(audit, c, i);
     else if (!m.count && (tv_extended_modes(cx, c.outer).count > 1 || c.inner->outer))
@@ -177,7 +177,7 @@ void tv_audit_composition(tv_audit *audit, const tv_layout *a, const tv_layout *
                           const tv_layout *result)
 {
     tv_composite c = {a, b, result};
-    tv_int i;
+    tv_int i = tv_int_of(0);
     if (!tv_audit_sizes(audit, result) || audit->violation || !tv_check_argument(audit->cx, a) ||
         !tv_check_argument(audit->cx, b))
         return;

@@ -188,7 +188,9 @@ static const tv_layout *invert_by_mode(tv_audit *audit, tv_operation *invert, co
 static const tv_layout *right_inverse(tv_audit *audit, const tv_operands *x)
 {
     const tv_layout *a = x->a;
-    if (a && a->kinds & TV_BASIS_INT)
+    if (!tv_check_argument(audit->cx, a))
+        return NULL;
+    if (a->kinds & TV_BASIS_INT)
         return invert_by_mode(audit, right_inverse, a);
     const tv_layout *r = tv_invert_right(audit, a);
     return r && a->outer ? audited(audit, a, unswizzle(audit, a, r), false)
@@ -198,7 +200,9 @@ static const tv_layout *right_inverse(tv_audit *audit, const tv_operands *x)
 static const tv_layout *left_inverse(tv_audit *audit, const tv_operands *x)
 {
     const tv_layout *a = x->a;
-    if (a && a->kinds & TV_BASIS_INT)
+    if (!tv_check_argument(audit->cx, a))
+        return NULL;
+    if (a->kinds & TV_BASIS_INT)
         return invert_by_mode(audit, left_inverse, a);
     bool proved_sound = true;
     const tv_layout *r = invert_left(audit, a, &proved_sound);

@@ -62,7 +62,7 @@ static const tv_layout *compact_from(tv_ctx *cx, const tv_tuple *shape, tv_int *
 static const tv_layout *lay_out(tv_ctx *cx, const tv_tuple *shape, const tv_tuple *order,
                                 const keyed_list *parts, size_t *next)
 {
-    if (order->kind == TV_TUPLE_INT) {
+    if (order->kind == TV_TUPLE_INT && *next < parts->count) {
         tv_int stride = tv_int_of(1), key = parts->at[(*next)++].key;
         for (size_t i = 0; i < parts->count; i++)
             if (tv_int_lt(parts->at[i].key, key) && !tv_int_is_constant(parts->at[i].size, 1))

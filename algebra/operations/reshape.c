@@ -56,7 +56,9 @@ static const tv_layout *coalesce_by(tv_audit *audit, const tv_layout *a, const t
                                     bool filter)
 {
     tv_ctx *cx = audit->cx;
-    if (!a || !profile || profile->kind != TV_TUPLE_LIST)
+    if (!a)
+        return NULL;
+    if (!profile || profile->kind != TV_TUPLE_LIST)
         return tv_coalesced(cx, filter ? tv_without_repeats(cx, a) : a);
     size_t rank = tv_rank(a);
     if (profile->count > rank)

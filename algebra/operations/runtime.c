@@ -46,7 +46,9 @@ static const tv_layout *compare_with_static(tv_audit *audit, tv_operation *opera
     if (!ours || tv_layout_equal(ours, cute))
         return ours ? cute : NULL;
     const char *outcome = cute ? tv_format(cx, "CuTe returns %s", tv_result_text(audit, cute))
-                               : tv_format(cx, "in CuTe, %s", error.message);
+                          : error.status == TV_UNSOUND
+                              ? tv_format(cx, "CuTe's %s", error.message)
+                              : tv_format(cx, "CuTe has no answer (%s)", error.message);
     tv_warn(cx, TV_NOWHERE,
             "%s gives %s only if every integer is static, but those without '_' in %s are run-time "
             "values: %s",
