@@ -24,6 +24,7 @@ struct tv_lowered {
      * one takes its generic address. */
     tv_space spaces[2];
     bool reads_thread_index, has_shared_memory;
+    bool only_moves; /* no instruction combines bits of the data, or looks at them */
 
     /* The emulator has no blocks. In the PTX, the registers of these instructions, one after
      * another, stand as the operand that the block is. Their models then say where those lie. */

@@ -77,7 +77,7 @@ tv_instruction tv_one_instruction(tv_body *body)
         const tv_step *step = &body->steps.at[i];
         if (step->kind <= TV_STEP_ORDER)
             continue;
-        if (only || step->kind == TV_STEP_ACCESS)
+        if (only || step->kind < TV_STEP_ASM)
             return tv_no_model(body, "%s is more than one instruction", tv_body_name(body));
         only = step;
     }

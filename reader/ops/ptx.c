@@ -177,6 +177,7 @@ static const char *text_to_run(writer *w, const tv_step *step)
         return step->text;
     tv_asm s = tv_asm_of(w->body, step);
     tv_asm_block block;
+    w->body->computes |= !s.opcode || !tv_instruction_parse(s.opcode).family;
     TV_EACH_OP_READER (row)
         if (s.opcode && row->match_block && tv_starts_with(s.opcode, row->asm_prefix) &&
             row->match_block(&s, &block))
@@ -226,6 +227,7 @@ tv_lowered *tv_ptx_of(tv_body *body)
         return NULL;
     lowered.ptx = tv_copy_string(body->cx, tv_string(&w.out));
     lowered.reads_thread_index = strstr(lowered.ptx, "%tid");
+    lowered.only_moves = !body->computes;
     lowered.blocks = w.blocks.at;
     lowered.block_count = w.blocks.count;
     return tv_duplicate(body->cx, &lowered, sizeof lowered);

@@ -40,7 +40,8 @@ Test(infer, goes_by_the_body_and_not_by_a_name_or_a_trait)
 Test(infer, says_why_it_cannot_infer_a_trait)
 {
     const char *path = tv_test_source_path("examples/my_ops.hpp");
-    tv_test_run run = TVCHECK("infer", "--from", path, "LoadAndZip");
+    tv_test_run run =
+        TVCHECK("infer", "--from", tv_test_source_path("tests/data/gpu/ops.hpp"), "Converts");
     ASSERT_EXIT(run, 3);
     ASSERT_HAS(run.err, "--gpu would run its copy()");
     ASSERT_TEXT(run.out, "");

@@ -277,6 +277,8 @@ Test(bodies, what_is_not_followed_is_unproven_with_the_reason)
         {"unknown(s, d0, d1);\n", "calls `unknown`"},
         {"load(s, d0, d1);\nd0 = float(d0);\n", "converts"},
         {"load(s, d0, d1);\nd0 += d1;\n", "not a pure move"},
+        {"load(s, d0, d1);\nd0 ^= d0 & d1 & d0 >> 1 & d1 >> 1 & d0 >> 2;\n", "not a pure move"},
+        {"load(s, d0, d1);\nd0 = __shfl_sync(~0u, d0, d1);\n", "not a pure move"},
         {"load(s, d0, d1);\nif (d0 == 0x7fc00000) d0 = 0;\n", "compares the data"},
         {"load(s, d0, d1);\nif (threadIdx.x) return;\nd0 = d1;\n", "`return` under a condition"},
         {"load(s, d0, d1);\nwhile (d0) d0 >>= 1;\n", "condition is not constant"},

@@ -157,7 +157,9 @@ static const char *size_probe(tv_ctx *cx, const tv_trait *trait, const tv_lowere
         if (tv_instruction_error(cx, instruction))
             return tv_instruction_error(cx, instruction);
     }
-    *p = (tv_probe){.kernel = KERNEL, .threads = tv_threads_to_launch(cx, trait)};
+    *p = (tv_probe){.kernel = KERNEL,
+                    .only_moves = lowered->only_moves,
+                    .threads = tv_threads_to_launch(cx, trait)};
     if (bits[0] > MAX_OPERAND_BITS || bits[1] > MAX_OPERAND_BITS)
         return tv_format(cx, "an operand has more than the limit of %d bytes",
                          MAX_OPERAND_BITS / 8);

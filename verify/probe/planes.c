@@ -9,7 +9,10 @@
  * A destination bit that was moved spells out its source, and the rest of the signature confirms
  * it. Before the op, destinations and guards hold 1, then 0, then noise, which is neither a source
  * nor a constant. So the result is exact for any op that moves bits without looking at them, and
- * an op that does look shows as computed unless it acts as a move in all 64 rounds. */
+ * an op that does look shows as computed unless it acts as a move in all 64 rounds.
+ *
+ * An op that is known only to move bits needs just the rounds that spell out s. If those leave a
+ * bit unexplained, it gets them all. */
 #include "verify/probe/planes.h"
 
 #include "base/random.h"
@@ -22,13 +25,18 @@
 /* One side's cells, for all rounds. */
 typedef struct {
     unsigned char *bytes;
-    size_t threads, operand_bytes, cell_bytes;
+    size_t threads, operand_bytes, cell_bytes, rounds;
     uint64_t seed;
 } side;
 
 static size_t round_bytes(const side *s)
 {
     return s->threads * s->cell_bytes;
+}
+
+static uint64_t in_rounds(const side *s, uint64_t signature)
+{
+    return signature & UINT64_MAX >> (ROUNDS - s->rounds);
 }
 
 static uint64_t noise(uint64_t seed, size_t index)
@@ -50,7 +58,7 @@ static uint64_t source_signature(uint64_t slot, unsigned planes)
 /* The signature of a bit that nothing writes, by its index in a round's cells. */
 static uint64_t background_signature(const side *s, size_t bit)
 {
-    return 1 | noise(s->seed, bit) << FIRST_PLANE;
+    return in_rounds(s, 1 | noise(s->seed, bit) << FIRST_PLANE);
 }
 
 /* Transposes 8 x 8 bits. */
@@ -82,7 +90,7 @@ static void transpose_bytes(uint64_t rows[8])
 static void write_byte(side s, size_t offset, uint64_t signatures[8])
 {
     transpose_bytes(signatures);
-    for (size_t first = 0; first < ROUNDS; first += 8) {
+    for (size_t first = 0; first < s.rounds; first += 8) {
         uint64_t block = transpose(signatures[first / 8]);
         for (size_t i = 0; i < 8; i++)
             s.bytes[(first + i) * round_bytes(&s) + offset] = (unsigned char)(block >> 8 * i);
@@ -93,7 +101,7 @@ static void read_byte(const side *s, size_t offset, uint64_t signatures[8])
 {
     for (size_t first = 0; first < ROUNDS; first += 8) {
         uint64_t block = 0;
-        for (size_t i = 0; i < 8; i++)
+        for (size_t i = 0; i < 8 && first < s->rounds; i++)
             block |= (uint64_t)s->bytes[(first + i) * round_bytes(s) + offset] << 8 * i;
         signatures[first / 8] = transpose(block);
     }
@@ -101,11 +109,11 @@ static void read_byte(const side *s, size_t offset, uint64_t signatures[8])
 }
 
 /* With `planes` of 0, the operands get the background too. */
-static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
+static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes, size_t rounds)
 {
     size_t bytes = (size_t)bits / 8;
-    side s = {NULL, (size_t)threads, bytes, TV_CELL_BYTES(bytes), planes + 1};
-    s.bytes = tv_alloc(cx, ROUNDS, round_bytes(&s));
+    side s = {NULL, (size_t)threads, bytes, TV_CELL_BYTES(bytes), rounds, planes + 1};
+    s.bytes = tv_alloc(cx, rounds, round_bytes(&s));
     for (size_t offset = 0; s.bytes && offset < round_bytes(&s); offset++) {
         size_t thread = offset / s.cell_bytes, byte = offset % s.cell_bytes;
         uint64_t signatures[8];
@@ -122,11 +130,12 @@ static side prepare(tv_ctx *cx, int32_t threads, int32_t bits, unsigned planes)
 static int32_t decode(uint64_t seen, const side *dst, size_t bit, unsigned planes, int32_t slots)
 {
     uint64_t slot = seen >> FIRST_PLANE & ((UINT64_C(1) << planes) - 1);
-    if (!(seen & 1) && slot < (uint64_t)slots && seen == source_signature(slot, planes))
+    if (!(seen & 1) && slot < (uint64_t)slots &&
+        seen == in_rounds(dst, source_signature(slot, planes)))
         return (int32_t)slot;
     if (seen & 1 && seen == background_signature(dst, bit))
         return TV_UNWRITTEN;
-    return seen == 0 ? TV_ZERO : seen == UINT64_MAX ? TV_ONE : TV_COMPUTED;
+    return seen == 0 ? TV_ZERO : seen == in_rounds(dst, UINT64_MAX) ? TV_ONE : TV_COMPUTED;
 }
 
 static const char *out_of_bounds(tv_ctx *cx, const side *s, size_t offset, const char *verb,
@@ -169,7 +178,8 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
     return NULL;
 }
 
-tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe)
+static tv_observation observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe,
+                              bool in_all_rounds)
 {
     tv_placement *t = tv_transfer_new(cx, probe->threads, probe->src_bits, probe->dst_bits);
     if (!t)
@@ -177,14 +187,16 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
     unsigned planes = 1;
     while (tv_src_slots(t) > 1 << planes)
         planes++;
+    size_t rounds = in_all_rounds ? ROUNDS : (FIRST_PLANE + planes + 7) / 8 * 8;
+    rounds = rounds < 16 ? 16 : rounds; /* so that the background is told apart */
 
     tv_mark mark = tv_ctx_mark(cx);
-    side src = prepare(cx, probe->threads, probe->src_bits, planes);
-    side dst = prepare(cx, probe->threads, probe->dst_bits, 0);
+    side src = prepare(cx, probe->threads, probe->src_bits, planes, rounds);
+    side dst = prepare(cx, probe->threads, probe->dst_bits, 0, rounds);
     if (!src.bytes || !dst.bytes)
         return (tv_observation){.reason = tv_error(cx)};
-    tv_cells cells = {ROUNDS, src.bytes, dst.bytes, ROUNDS * round_bytes(&src),
-                      ROUNDS * round_bytes(&dst)};
+    tv_cells cells = {(int32_t)rounds, src.bytes, dst.bytes, rounds * round_bytes(&src),
+                      rounds * round_bytes(&dst)};
     tv_observation ran = executor->run(cx, executor->self, probe, &cells);
     if (ran.reason)
         return ran;
@@ -198,4 +210,11 @@ tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_prob
     t->dst.space = probe->to;
     ran.placement = t;
     return ran;
+}
+
+tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe)
+{
+    tv_observation seen = observe(cx, executor, probe, !probe->only_moves);
+    bool is_plain = seen.placement ? !tv_placement_has(seen.placement, TV_COMPUTED) : !seen.fault;
+    return is_plain || !probe->only_moves ? seen : observe(cx, executor, probe, true);
 }

@@ -72,18 +72,27 @@ static bool has_macro(const tv_decl *function, tv_run tokens)
     return false;
 }
 
+static bool is_loop_hint(const tv_token *token)
+{
+    return token->length >= strlen("_Pragma") &&
+           tv_token_among(
+               token,
+               "_Pragma CUTE_UNROLL CUTE_NO_UNROLL CUTLASS_PRAGMA_UNROLL CUTLASS_PRAGMA_NO_UNROLL");
+}
+
 /* The hints before a loop change no value. The macros of a library's headers are not expanded. */
 static tv_run without_loop_hints(tv_body *body, tv_run tokens)
 {
-    static const char hints[] =
-        "_Pragma CUTE_UNROLL CUTE_NO_UNROLL CUTLASS_PRAGMA_UNROLL CUTLASS_PRAGMA_NO_UNROLL";
-    if (!tv_run_has(tokens, hints))
+    size_t first = 0;
+    while (first < tokens.count && !is_loop_hint(&tokens.at[first]))
+        first++;
+    if (first == tokens.count)
         return tokens;
     tv_tokens kept = {0};
     for (size_t i = 0; i < tokens.count; i++) {
         if (tv_run_is(tokens, i, "_Pragma"))
             i = tv_run_skip(tokens, i + 1) - 1;
-        else if (!tv_run_among(tokens, i, hints))
+        else if (!is_loop_hint(&tokens.at[i]))
             TV_PUSH(body->scratch, &kept, tokens.at[i]);
     }
     return tv_run_of(&kept);

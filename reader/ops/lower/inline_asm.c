@@ -45,7 +45,9 @@ static tv_step_operand take_operand(tv_body *body, tv_run *tokens, bool is_outpu
     }
     tv_run inside = tv_run_inside(*tokens, 1);
     *tokens = tv_run_from(*tokens, inside.count + 3);
-    *e = tv_whole_expression(body, inside);
+    const tv_variable *v = inside.count == 1 ? tv_variable_named(body, inside.at) : NULL;
+    *e = v && v->kind == TV_NAMES_EXPRESSION ? v->expression /* the common case, without parsing */
+                                             : tv_whole_expression(body, inside);
     char access = constraint->text[1];
     tv_step_operand operand = {.bits = bits_of_constraint(constraint->text[constraint->length - 2]),
                                .reads = access != '=',

@@ -54,16 +54,17 @@ static tv_c_expression shuffle(tv_body *body, const intrinsic *row,
     tv_c_expression clamp =
         tv_operate(body, "|", tv_operate(body, "<<", segments, tv_integer(&tv_c_int, 8)),
                    tv_integer(&tv_c_int, tv_equal(row->text, "up") ? 0 : TV_WARP - 1));
-    const char *text = tv_format(body->scratch,
-                                 ".reg .b32 a, b; mov.b64 {a, b}, %%1; "
-                                 "shfl.sync.%s.b32 a, a, %%2, %%3, %%4; "
-                                 "shfl.sync.%s.b32 b, b, %%2, %%3, %%4; mov.b64 %%0, {a, b};",
-                                 row->text, row->text);
-    value.value = TV_STEP(
-        body, TV_STEP_ACCESS, text, 8, 64, value.value,
-        tv_convert(body, arguments[2], &tv_c_uint64).value,
-        tv_convert(body, clamp, &tv_c_uint64).value,
-        tv_convert(body, tv_convert(body, arguments[0], &tv_c_unsigned), &tv_c_uint64).value);
+    bool is_wide = value.type->bytes > 4;
+    const char *word = tv_format(body->scratch, "shfl.sync.%s.b32", row->text);
+    const char *text =
+        is_wide ? tv_format(body->scratch,
+                            ".reg .b32 a, b; mov.b64 {a, b}, %%1; %s a, a, %%3, %%4, %%2; "
+                            "%s b, b, %%3, %%4, %%2; mov.b64 %%0, {a, b};",
+                            word, word)
+                : tv_format(body->scratch, "%s %%0, %%1, %%3, %%4, %%2;", word);
+    value.value = TV_STEP(body, TV_STEP_ACCESS, text, (int)value.type->bytes, is_wide ? 64 : 32,
+                          value.value, tv_convert(body, arguments[0], &tv_c_unsigned).value,
+                          tv_convert(body, arguments[2], &tv_c_int).value, clamp.value);
     return value;
 }
 
@@ -112,17 +113,17 @@ static const intrinsic intrinsics[] = {
     {"__cvta_generic_to_shared", 1, 1, to_shared, .to = &tv_c_uint64},
     {TV_SHARED_CASTS, 1, 1, to_shared, .to = &tv_c_unsigned},
     {"__byte_perm", 3, 3, on_words, "and.b32 %3, %3, 0x7777; prmt.b32 %0, %1, %2, %3;",
-     .to = &tv_c_unsigned},
+     TV_STEP_PICK, .to = &tv_c_unsigned},
     {"__funnelshift_l", 3, 3, on_words, "shf.l.wrap.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__funnelshift_r", 3, 3, on_words, "shf.r.wrap.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__funnelshift_lc", 3, 3, on_words, "shf.l.clamp.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__funnelshift_rc", 3, 3, on_words, "shf.r.clamp.b32 %0, %1, %2, %3;", .to = &tv_c_unsigned},
     {"__brev", 1, 1, on_words, "brev.b32 %0, %1;", .to = &tv_c_unsigned},
-    {"__ballot_sync", 2, 2, on_words, VOTE "vote.sync.ballot.b32 %0, p, %1;", TV_STEP_ACCESS,
+    {"__ballot_sync", 2, 2, on_words, VOTE "vote.sync.ballot.b32 %0, p, %1;", TV_STEP_VOTE,
      .to = &tv_c_unsigned},
-    {"__any_sync", 2, 2, on_words, VOTE "vote.sync.any.pred p, p, %1;" VOTED, TV_STEP_ACCESS,
+    {"__any_sync", 2, 2, on_words, VOTE "vote.sync.any.pred p, p, %1;" VOTED, TV_STEP_VOTE,
      .to = &tv_c_int},
-    {"__all_sync", 2, 2, on_words, VOTE "vote.sync.all.pred p, p, %1;" VOTED, TV_STEP_ACCESS,
+    {"__all_sync", 2, 2, on_words, VOTE "vote.sync.all.pred p, p, %1;" VOTED, TV_STEP_VOTE,
      .to = &tv_c_int},
     {"__syncwarp", 0, 1, on_words, "bar.warp.sync %1;", TV_STEP_ORDER, .to = &tv_c_void},
     {"__syncthreads", 0, 0, on_words, "bar.sync 0;", TV_STEP_ACCESS, .to = &tv_c_void},

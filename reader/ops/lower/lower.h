@@ -28,6 +28,7 @@ typedef struct {
     tv_body_value_kind kind;
     int bytes; /* of a register, or of what is read from a parameter */
     int64_t number, offset;
+    bool has_data; /* a register may hold bits of the op's operands */
 } tv_body_value;
 
 static inline tv_body_value tv_body_constant(int64_t number)
@@ -54,11 +55,14 @@ typedef struct {
 } tv_step_operand;
 
 typedef enum {
-    TV_STEP_COMPUTE,    /* it only gives a result */
-    TV_STEP_SUM,        /* the same, of an addition */
-    TV_STEP_ORDER,      /* it only waits */
-    TV_STEP_ACCESS,     /* it touches memory or other lanes */
-    TV_STEP_ASM,        /* the user's own */
+    TV_STEP_COMPUTE, /* it only gives a result */
+    TV_STEP_PICK,    /* the same, and it only moves the bits of its first two inputs */
+    TV_STEP_SUM,     /* the same, of an addition */
+    TV_STEP_ORDER,   /* it only waits */
+    TV_STEP_ACCESS,  /* it moves the bits of its first two inputs, to or from memory or other lanes
+                      */
+    TV_STEP_VOTE,    /* it combines those of several lanes */
+    TV_STEP_ASM,     /* the user's own */
     TV_STEP_RECOGNISED, /* a statement that a family's row took for its instruction */
 } tv_step_kind;
 
@@ -169,6 +173,7 @@ typedef struct {
     struct tv_if_paths *paths;
     size_t work, depth, calls; /* `calls` are those under way, beyond the op's own */
     bool trapped, read_unset;
+    bool computes; /* a step may do more with the data than move its bits */
 } tv_body;
 
 /* "copy()" or "fma()" */

@@ -30,7 +30,7 @@ static void store_writes(tv_body *body, size_t first, size_t end)
         const tv_c_object *object = &body->objects.at[i];
         const tv_c_write *w = object->by_reference || object->in_memory ? object->writes : NULL;
         for (; w && tv_body_enter(body); w = w->earlier) {
-            tv_body_value held = TV_STEP(body, TV_STEP_COMPUTE, "mov.b64 %0, %1;", 8, 64, w->value);
+            tv_body_value held = TV_STEP(body, TV_STEP_PICK, "mov.b64 %0, %1;", 8, 64, w->value);
             TV_PUSH(body->scratch, &stores,
                     (pending){{TV_BODY_ADDRESS, 0, (int64_t)i, w->offset}, held, w->bytes});
             body->depth--;
@@ -57,6 +57,20 @@ static void note_address(tv_body *body, tv_body_value value)
     }
 }
 
+/* Whether the step's results may hold bits of the op's operands. Notes if it computes with any. */
+static bool follow_data(tv_body *body, const tv_step *step)
+{
+    bool moves = step->kind == TV_STEP_PICK || step->kind == TV_STEP_ACCESS;
+    bool has_data = step->kind >= TV_STEP_ACCESS;
+    for (size_t i = 0; i < step->operand_count && step->kind != TV_STEP_ASM; i++) {
+        tv_body_value in = step->operands[i].in;
+        bool is_data = in.has_data || in.kind == TV_BODY_PARAMETER || in.kind == TV_BODY_PART;
+        body->computes |= is_data && !(moves && i <= 2);
+        has_data |= is_data;
+    }
+    return has_data;
+}
+
 void tv_add_step(tv_body *body, tv_step step)
 {
     if (body->steps.count == MAX_STEPS)
@@ -65,9 +79,10 @@ void tv_add_step(tv_body *body, tv_step step)
     for (size_t i = 0; i < step.operand_count && runs && tv_follows(body); i++)
         if (step.operands[i].reads)
             note_address(body, step.operands[i].in);
+    bool has_data = follow_data(body, &step);
     for (size_t i = 0; i < step.operand_count; i++)
-        step.operands[i].out =
-            (tv_body_value){TV_BODY_OTHER, step.operands[i].bits > 32 ? 8 : 4, ++body->registers};
+        step.operands[i].out = (tv_body_value){TV_BODY_OTHER, step.operands[i].bits > 32 ? 8 : 4,
+                                               ++body->registers, .has_data = has_data};
     step.guard = step.kind <= TV_STEP_SUM ? tv_body_constant(1) : body->guard;
     if (runs && tv_follows(body))
         TV_PUSH(body->scratch, &body->steps, step);
@@ -94,7 +109,7 @@ tv_body_value tv_select(tv_body *body, tv_body_value test, tv_body_value yes, tv
     int bits = tv_register_width(bytes);
     const char *text = tv_format(
         body->scratch, ".reg .pred p; setp.ne.b32 p, %%3, 0; selp.b%d %%0, %%1, %%2, p;", bits);
-    return TV_STEP(body, TV_STEP_COMPUTE, text, (int)bytes, bits, yes, no, test);
+    return TV_STEP(body, TV_STEP_PICK, text, (int)bytes, bits, yes, no, test);
 }
 
 /* --- Bytes of values --- */
@@ -119,7 +134,7 @@ tv_body_value tv_bytes_of(tv_body *body, tv_body_value value, int64_t offset, in
         return value;
     if (of_parameter && offset + bytes <= value.bytes && offset % bytes == 0)
         return (tv_body_value){TV_BODY_PART, bytes, value.number, value.offset + offset};
-    return TV_STEP(body, TV_STEP_COMPUTE, "shr.u64 %0, %1, %2;", 8, 64, value,
+    return TV_STEP(body, TV_STEP_PICK, "shr.u64 %0, %1, %2;", 8, 64, value,
                    tv_body_constant(8 * offset));
 }
 
@@ -130,8 +145,10 @@ static tv_body_value joined(tv_body *body, tv_body_value low, tv_body_value high
     if (low.kind == TV_BODY_CONSTANT && high.kind == TV_BODY_CONSTANT)
         return tv_body_constant(
             (int64_t)(((uint64_t)low.number & mask) | (uint64_t)high.number << 8 * bytes));
-    return TV_STEP(body, TV_STEP_COMPUTE, "bfi.b64 %0, %2, %1, %3, %3;", 8, 64, low, high,
-                   tv_body_constant((int64_t)8 * bytes));
+    const char *text = bytes == 1   ? "prmt.b32 %0, %1, %2, 0x40;"
+                       : bytes == 2 ? "prmt.b32 %0, %1, %2, 0x5410;"
+                                    : "mov.b64 %0, {%1, %2};";
+    return TV_STEP(body, TV_STEP_PICK, text, 2 * bytes, 32, low, high);
 }
 
 /* --- Objects --- */

@@ -158,7 +158,8 @@ bool tv_starts_cast(tv_body *body, tv_run inside)
 
 static void take_qualifiers(tv_run *tokens, tv_c_declarator *d)
 {
-    for (size_t length = 1; length; *tokens = tv_run_from(*tokens, length)) {
+    for (size_t length = 1; length && tokens->count && tv_punctuator(tokens->at) != '&';
+         *tokens = tv_run_from(*tokens, length)) {
         bool attribute = tv_run_among(*tokens, 0, "alignas __align__ __attribute__");
         length = attribute ? tv_run_skip(*tokens, 1)
                  : tv_run_is(*tokens, 0, "[") && tv_run_is(*tokens, 1, "[")
