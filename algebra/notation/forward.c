@@ -1,6 +1,7 @@
 #include "algebra/notation/forward.h"
 
 #include "algebra/notation/evaluator.h"
+#include "algebra/notation/pastes/paste.h"
 
 enum { MAX_ARGUMENTS = 6 };
 
@@ -45,7 +46,16 @@ static const tv_value *as_pack(tv_ctx *cx, const tv_call *call, size_t i)
     return tv_value_list(cx, (tv_values){given ? &call->values[i] : NULL, given});
 }
 
-/* Errors point at the call, or at the argument that a name stands for. */
+/* Whether the token is a name, and is no argument, operator, member or keyword. */
+static bool is_free_name(const tv_tokens *before, tv_token token, tv_token next)
+{
+    const tv_token *last = before->count ? &before->at[before->count - 1] : &token;
+    return token.kind == TV_TOKEN_NAME && *token.text != '$' && !tv_token_is(&token, "o") &&
+           !tv_token_is(last, ".") && !tv_token_is(last, "::") && !tv_token_is(&next, "=");
+}
+
+/* Errors point at the call, or at the argument that a name stands for. Each function is written
+ * ::NAME, so that no variable hides it. */
 static const tv_node *parse_at_call(tv_ctx *cx, const tv_call *call, const char *text)
 {
     tv_source source = {.text = text};
@@ -54,6 +64,8 @@ static const tv_node *parse_at_call(tv_ctx *cx, const tv_call *call, const char 
     for (tv_token token; (token = tv_lex(&lexer)).kind != TV_TOKEN_END;) {
         bool is_argument = *token.text == '$' && tv_has_arg(call, argument_number(token.text));
         token.at = is_argument ? call->spans[argument_number(token.text)] : call->at;
+        if (is_free_name(&tokens, token, tv_peek(&lexer)))
+            TV_PUSH(cx, &tokens, (tv_token){"::", token.at, 2, TV_TOKEN_PUNCTUATION});
         TV_PUSH(cx, &tokens, token);
     }
     return tv_parse(cx, tokens.at, tokens.count, TV_EXPRESSIONS);
@@ -61,10 +73,7 @@ static const tv_node *parse_at_call(tv_ctx *cx, const tv_call *call, const char 
 
 const tv_value *tv_forward_to(tv_ctx *cx, const tv_call *call, const char *expression)
 {
-    const tv_scope *functions = call->scope; /* past the user's names, which could hide one */
-    while (!functions->functions && !functions->foreign)
-        functions = functions->parent;
-    frame *f = TV_MAKE(cx, frame, {functions, TV_EXPRESSIONS, look_up, .expand = expand}, call);
+    frame *f = TV_MAKE(cx, frame, {call->scope, TV_EXPRESSIONS, look_up, .expand = expand}, call);
     for (size_t i = 0; f && i < MAX_ARGUMENTS; i++)
         f->packs[i] = as_pack(cx, call, i);
     return f ? tv_evaluate(cx, &f->scope, parse_at_call(cx, call, expression)) : NULL;

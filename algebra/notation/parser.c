@@ -281,42 +281,6 @@ static bool is_cast(const parser *p, const tv_node *node)
     return peek(p, negative)->kind == TV_TOKEN_NUMBER;
 }
 
-/* One end of Python's x[begin:end], or None. */
-static tv_node *slice_bound(parser *p)
-{
-    if (!at(p, ":") && !at(p, "]"))
-        return expression(p);
-    return finish(p, p->next - 1, (tv_node){.kind = TV_NODE_NAME, .text = "None"});
-}
-
-/* Whether the brackets that have just opened hold a `:` of their own. */
-static bool is_slice(const parser *p)
-{
-    enum { FURTHEST = 16 };
-    for (size_t i = 0; i < FURTHEST && p->dialect == TV_EXPRESSIONS; i++)
-        if (peek(p, i)->kind == TV_TOKEN_PUNCTUATION && strchr(":[](,?", *peek(p, i)->text))
-            return tv_token_is(peek(p, i), ":");
-    return false;
-}
-
-/* After `whole[`. A slice is a call of the attribute that Python has for it. */
-static tv_node *subscript(parser *p, size_t first, const tv_node *whole)
-{
-    if (!is_slice(p))
-        return bracketed(p, first, TV_NODE_INDEX, whole, "]");
-    tv_node call = {TV_NODE_CALL};
-    call.left = finish(
-        p, first, (tv_node){TV_NODE_NAME, .text = "__getslice__", .left = whole, .dotted = true});
-    parser outer = *p;
-    p->in_angles = false;
-    p->in_choice = true;
-    TV_PUSH(p->cx, &call.items, slice_bound(p));
-    TV_PUSH(p->cx, &call.items, accept(p, ":") ? slice_bound(p) : unexpected(p, "':'"));
-    p->in_angles = outer.in_angles;
-    p->in_choice = outer.in_choice;
-    return accept(p, "]") ? finish(p, first, call) : unexpected(p, "']'");
-}
-
 static tv_node *postfix(parser *p)
 {
     size_t first = p->next;
@@ -334,7 +298,7 @@ static tv_node *postfix(parser *p)
         } else if (accept(p, "{")) {
             node = bracketed(p, first, TV_NODE_BRACES, node, "}");
         } else if (accept(p, "[")) {
-            node = subscript(p, first, node);
+            node = bracketed(p, first, TV_NODE_INDEX, node, "]");
         } else if ((suffix = type_suffix(p))) {
             node->erased |= erased;
             erased = tv_equal(suffix, "reference") ? TV_ERASED_OTHER : 0;

@@ -87,6 +87,8 @@ static const tv_value *static_integer(tv_ctx *cx, const char *name)
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *from, const tv_node *name)
 {
     bool redefinable = from->dialect == TV_CXX; /* a header may have its own `using _48 = ...` */
+    if (!redefinable && name->global && tv_find_function(from, name->text))
+        return NULL; /* ::size is the function, whatever else has that name */
     const tv_value *value = redefinable ? NULL : static_integer(cx, name->text);
     for (const tv_scope *s = from; s && !value && !tv_failed(cx); s = s->parent)
         value = s->lookup ? s->lookup(cx, s, from, name) : NULL;

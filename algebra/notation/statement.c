@@ -181,7 +181,7 @@ static void read_statement(tv_ctx *cx, const statement_tokens *g, tv_statement *
 /* Python's `a, b = pair`. */
 static bool has_several_targets(const statement_tokens *g)
 {
-    bool names = g->equals >= 4 && g->equals <= 2 * MAX_TARGETS && g->equals % 2 == 0;
+    bool names = g->equals >= 4 && g->equals / 2 <= MAX_TARGETS && g->equals % 2 == 0;
     for (size_t i = 0; names && i + 1 < g->equals; i++)
         names = i % 2 ? tv_is_sign(&g->paster.out.at[i], ",")
                       : g->paster.out.at[i].kind == TV_TOKEN_NAME;
@@ -220,7 +220,7 @@ static void read_unpacking(tv_ctx *cx, statement_tokens *g, tv_lexer *lexer, tv_
     out->expression =
         out->name ? TV_MAKE(cx, tv_node, TV_NODE_INDEX, out->at, .left = whole, .items = indices)
                   : whole;
-    if (!is_last && mentions(tokens + g->equals - 1, length + 1, out->name))
+    if (out->name && !is_last && mentions(tokens + g->equals - 1, length + 1, out->name))
         tv_fail_at(cx, tokens[2 * i].at,
                    "these names are defined one by one, so '%s' cannot stand on both sides",
                    out->name);

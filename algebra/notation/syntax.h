@@ -79,7 +79,7 @@ const char *tv_string_value(tv_ctx *cx, const tv_token *token);
  * "uint64_t". Otherwise NULL. */
 const char *tv_integer_type_name(const tv_token *tokens, size_t count, size_t *next);
 
-/* --- pastes/division.c --- */
+/* --- pastes/python.c --- */
 
 /* Warns that the `//` before this text was not taken for Python's division. */
 void tv_warn_of_comment(tv_ctx *cx, tv_span comment);

@@ -212,12 +212,11 @@ const tv_command tv_show_command = {
     .name = "show",
     .operands = "EXPR",
     .summary = "draw which thread holds which element",
-    .details =
-        "Draws a layout, a tensor, a trait, an atom, a tiled copy, an MMA or a plan. T3V1 is\n"
-        "value 1 of thread 3. A failing trait is drawn beside what its instruction does,\n"
-        "and a tile or a thread's share on the tensor that it was cut from.\n\n"
-        "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 the GPU or the\n"
-        "compiler that was asked for is missing, or a header needs --arch.",
+    .details = "Draws a layout, a tensor, a trait, an atom, a tiled copy, an MMA or a plan.\n"
+               "T3V1 is value 1 of thread 3. A failing trait is drawn beside what its\n"
+               "instruction does, and a tile or a thread's share on the tensor it was cut from.\n\n"
+               "Exit status: 0 it was drawn, whatever it shows; 2 bad input; 3 the GPU or the\n"
+               "compiler that was asked for is missing, or a header needs --arch.",
     .examples = "  tvcheck show SM75_U32x4_LDSM_N\n"
                 "  tvcheck show SM75_U16x8_LDSM_T --thread 5\n"
                 "  tvcheck show 'Sw<3,3,3> o (8,64):(64,1)' --banks --type half_t\n"

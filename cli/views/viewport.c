@@ -45,36 +45,41 @@ static int64_t find_focus(const tv_viewport *viewport)
     return 0;
 }
 
-/* Where the part passes the end of its tensor, that edge is the focus. */
+/* A tile of a whole matrix is shown with its surroundings, even in the formats that list all. */
+static void crop_around(tv_view_axis *axis, bool is_large)
+{
+    enum { MARGIN = 16, MOST = 512 };
+    if (is_large && !axis->asked)
+        tv_crop(axis, tv_min(tv_max(axis->reach - axis->focus, 0), MOST) + 1 + 2 * (int64_t)MARGIN);
+}
+
+/* Where the part passes the end of its tensor, that edge is the focus of any further cropping. */
 static void focus_on_edge(tv_view_axis *axis, tv_drawn_mode mode)
 {
     int64_t edge = tv_min(mode.size, mode.extent);
-    if (edge >= axis->focus && edge <= axis->reach)
+    if (edge >= axis->focus && edge <= axis->reach && edge < axis->end)
         axis->focus = axis->reach = edge;
 }
 
 static void focus_on_part(tv_viewport *s)
 {
     const tv_drawn_tensor *map = s->grid->map;
-    s->rows.focus = map->part[0].row;
-    s->rows.reach = map->part[map->count - 1].row;
-    s->columns.focus = map->part[0].column;
-    for (size_t i = 0; i < map->count; i++) {
-        s->columns.focus = tv_min(s->columns.focus, map->part[i].column);
-        s->columns.reach = tv_max(s->columns.reach, map->part[i].column);
+    bool is_large = s->rows.all > TV_MAX_LISTED / tv_max(s->columns.all, 1);
+    if (!s->view->has_element) {
+        s->rows.focus = map->part[0].row;
+        s->rows.reach = map->part[map->count - 1].row;
+        s->columns.focus = map->part[0].column;
+        for (size_t i = 0; i < map->count; i++) {
+            s->columns.focus = tv_min(s->columns.focus, map->part[i].column);
+            s->columns.reach = tv_max(s->columns.reach, map->part[i].column);
+        }
     }
+    crop_around(&s->rows, is_large);
+    crop_around(&s->columns, is_large);
     if (map->rank > 1)
         focus_on_edge(&s->rows, map->modes[0]);
     if (map->rank <= 2)
         focus_on_edge(&s->columns, map->modes[map->rank - 1]);
-}
-
-/* A tile of a whole matrix is shown with its surroundings, even in the formats that list all. */
-static void crop_to_part(tv_view_axis *axis)
-{
-    enum { SIDE = 256 };
-    if (!axis->asked)
-        tv_crop(axis, SIDE);
 }
 
 tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
@@ -95,17 +100,13 @@ tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
     if (view->has_element && !s.by_thread) {
         s.rows.focus = view->row;
         s.columns.focus = view->column;
-    } else if (tv_marks_a_part(grid)) {
-        focus_on_part(&s);
     } else if (s.columns.all) {
         int64_t focus = find_focus(&s);
         s.rows.focus = focus / s.columns.all;
         s.columns.focus = focus % s.columns.all;
     }
-    if (tv_marks_a_part(grid) && s.rows.all > TV_MAX_LISTED / s.columns.all) {
-        crop_to_part(&s.rows);
-        crop_to_part(&s.columns);
-    }
+    if (tv_marks_a_part(grid) && !tv_failed(cx))
+        focus_on_part(&s);
     return s;
 }
 

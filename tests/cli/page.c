@@ -41,6 +41,15 @@ Test(page, responds_to_the_pointer_and_the_keys)
     ASSERT_HAS(strstr(document, "<body>"), "<body>every check holds</body>");
 }
 
+Test(page, marks_a_share_on_its_tensor)
+{
+    require("chromium");
+    const char *share = "local_partition(make_identity_tensor((3,4)), (2,2):(1,2), 3)";
+    const char *page = OUTPUT_OF(TVCHECK("show", share, "--element", "3,1", "--format", "html"), 0);
+    ASSERT_HAS(rendered(tv_test_file("page.html", page)),
+               "(3,1) is T3V1, the coordinate (3,1), out-of-bounds");
+}
+
 Test(page, refers_to_nothing_outside_itself)
 {
     const char *page = TVCHECK("show", LOAD, "--format", "html").out;

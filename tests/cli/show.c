@@ -415,7 +415,7 @@ Test(show, rejects_bad_input_with_its_cause)
 {
     const char *const cases[][2] = {
         {"", "one expression"},
-        {"8", "expected a layout, a trait"},
+        {"8", "expected a layout, a tensor"},
         {"README.md/x.hpp", "--from"},
         {"4:1 -o a.png", "no format ends in '.png'"},
         {"4:1 --thread 0", "has no threads"},

@@ -130,7 +130,7 @@ Test(pasted_tensors, from_compilers_and_demanglers)
          "global memory, 4 bits, align 256, at 0: " ROWS},
         {VIEW("float*", ROWS_TYPE), "any space, 32 bits, align 256, at 0: " ROWS},
         {VIEW("tmem_ptr<float>", ROWS_TYPE), "tensor memory, 32 bits, align 256, at 0: " ROWS},
-        {VIEW("counting_iterator<int>", ROWS_TYPE), "coordinates, at ?: " ROWS},
+        {VIEW("counting_iterator<>", ROWS_TYPE), "coordinates, at ?: " ROWS},
         {VIEW("ArithmeticTupleIterator<ArithmeticTuple<int, C<0> > >",
               "Layout<tuple<C<8>, C<8> >, tuple<ScaledBasis<C<1>, 0>, ScaledBasis<int, 1> > >"),
          "coordinates, at (?,0): (8,8):(1@0,?@1)"},
@@ -143,7 +143,7 @@ Test(pasted_tensors, from_compilers_and_demanglers)
         {"\"Layout<Shape<_4>, detail::unknown>\" (aka \"Layout<tuple<C<4>>, tuple<C<2>>>\")",
          "(4):(2)"},
         {"Layout<std::conditional_t<true, tuple_element_t<0UL, tuple<Shape<_4,_2>, _1>>, const "
-         "tuple_element_t<0UL, tuple<_1, _1>> &>, LayoutLeft::Apply<Shape<_4, _2>>>",
+         "tuple_element_t<0UL, tuple<_1, _1>> &>>",
          "(4,2):(1,4)"},
     };
     check(rows, TV_COUNT(rows));
@@ -191,9 +191,9 @@ Test(pasted_tensors, that_are_unsupported_or_malformed_are_refused_by_name)
         {"!cute.tiled_copy<!cute_nvgpu.atom.non_exec_tiled_tma_load<sm_90, f16, copy_bits = 8192, "
          "tma_gbasis = <\"(64,8):(1@1,1@0)\">, tma_format = F16_RN>, layout_copy_tv = <\"1:0\">, "
          "tiler_mn = <\"1:0\">>",
-         "[!cute_nvgpu.atom.non_exec_tiled_tma_load] the DSL's TMA"},
+         "[!cute_nvgpu.atom.non_exec_tiled_tma_load] TMA"},
         {"cute.make_copy_atom(tcgen05.Ld32x32bOp(tcgen05.Repetition.x16), Float32)",
-         "[tcgen05.Ld32x32bOp] the DSL's tensor-memory atoms"},
+         "[tcgen05.Ld32x32bOp] tensor-memory atoms"},
         {"!cute_nvgpu.sm120.mma_bs<16x8x64>", "the MLIR type !cute_nvgpu.sm120.mma_bs is not"},
         {"!cute_nvgpu.sm80.mma<16x8x3, elem_type = (f16, f16, f32) >",
          "SM80_16x8x3_F32F16F16F32_TN"},

@@ -162,7 +162,7 @@ static const tv_value *python_tcgen05_op(tv_ctx *cx, const tv_call *call)
 static const tv_value *python_fma(tv_ctx *cx, const tv_call *call)
 {
     const char *type = type_name(cx, call, tv_arg(cx, call, 0));
-    return tv_catalog_op(cx, call, tv_format(cx, "UniversalFMA<%s>", type));
+    return tv_catalog_op(cx, call, tv_format(cx, "UniversalFMA<%s,%s,%s>", type, type, type));
 }
 
 /* --- MLIR --- */
@@ -180,7 +180,7 @@ static tv_values arg_list(tv_ctx *cx, const tv_call *call, size_t i, size_t coun
 
 static mma_op mlir_op(tv_ctx *cx, const tv_call *call)
 {
-    mma_op op = {0};
+    mma_op op = {.codes = {"", "", ""}};
     read_shape(cx, call, SHAPE, &op);
     tv_values types = arg_list(cx, call, TYPES, 3);
     for (size_t i = 0; i < types.count; i++)

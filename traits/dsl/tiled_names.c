@@ -51,7 +51,8 @@ const tv_function tv_dsl_tiled_functions[] = {
     TV_FORWARD("make_mma_atom", "op", "MMA_Atom($1)"),
     {"make_tiled_mma", "op_or_atom, atom_layout_mnk?, permutation_mnk?", make_tiled_mma},
     {"copy", "atom, src?, dst?, pred?, threads?, unroll_factor?", copy, .takes_unknowns = true},
-    TV_FORWARD("autovec_copy", "src, dst", "copy($1, $2)"),
+    TV_FORWARD("autovec_copy", "src, dst",
+               "copy(Copy_Atom<CopyUniversalOp, $1.element_type>, $1, $2)"),
 
     MEMBER(".thr_id", "ThrID"),
     MEMBER(".value_type", "ValType"),

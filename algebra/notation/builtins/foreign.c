@@ -91,6 +91,23 @@ static const tv_value *make_ptr(tv_ctx *cx, const tv_call *call)
     return tv_dsl_pointer(cx, call, space, 3, call->count);
 }
 
+/* The row has the flag if the tensor is compact, and its third argument an order. */
+static const tv_value *fake_tensor(tv_ctx *cx, const tv_call *call)
+{
+    const char *layout = !tv_row_flag(call)     ? "$2:$3"
+                         : tv_is_given(call, 2) ? "make_ordered_layout($2, $3)"
+                                                : "make_layout($2)";
+    return tv_forward_to(cx, call,
+                         tv_format(cx, "make_tensor(ptr($1, %s, $5...), %s)",
+                                   tv_is_given(call, 3) ? "$4" : "gmem", layout));
+}
+
+/* The allocator aligns a tensor as it is asked to, and at least to an element. */
+static const tv_value *allocate_tensor(tv_ctx *cx, const tv_call *call)
+{
+    return tv_forward_to(cx, call, "make_tensor(ptr($2, smem, max(sizeof($2), $4...), $5...), $3)");
+}
+
 static const tv_value *iterator(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *value = tv_arg(cx, call, 0);
@@ -147,6 +164,20 @@ static const tv_value *inner(tv_ctx *cx, const tv_call *call)
     return tv_value_swizzle(cx, swizzle);
 }
 
+static const tv_value *swizzle_field(tv_ctx *cx, const tv_call *call)
+{
+    const tv_value *value = tv_arg(cx, call, 0);
+    if (!value || value->kind != TV_VALUE_SWIZZLE)
+        return tv_type_error(cx, value, "a swizzle");
+    const int fields[] = {value->swizzle.bits, value->swizzle.base, value->swizzle.shift};
+    return tv_value_int(cx, tv_int_of(fields[*(const int *)call->function->data]));
+}
+
+static const tv_value *is_static(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_bool(cx, !tv_tuple_holds(tv_arg_tuple(cx, call, 0), TV_DYNAMIC_INT));
+}
+
 /* CuTe's layout, with the pointer's swizzle of bytes written as if it were the layout's. */
 static const tv_value *smem_layout_atom(tv_ctx *cx, const tv_call *call)
 {
@@ -168,6 +199,13 @@ static const tv_value *subbyte_integer(tv_ctx *cx, const tv_call *call)
 #define OF_ONE(name, parameter) SAME(name, parameter, "$1")
 #define OF_TWO(name, parameters) SAME(name, parameters, "$1, $2")
 #define OF_MODE(name, parameter) SAME(name, parameter ", mode?", "$2..., $1")
+#define SWIZZLE_FIELD(name, i)                               \
+    {                                                        \
+        name, "swizzle", swizzle_field, .data = &(const int) \
+        {                                                    \
+            i                                                \
+        }                                                    \
+    }
 #define ROW(names, parameters, call)                    \
     {                                                   \
         names, parameters, call, .takes_unknowns = true \
@@ -197,7 +235,8 @@ static const tv_function functions[] = {
     OF_TWO("product_like", "a, target_profile"),
     ROW("group_modes", "input, begin, end?", group_modes),
     TV_FORWARD("slice_", "src, coord", "slice($2, $1)"),
-    TV_FORWARD("slice_and_offset", "coord, src", "make_tuple(slice($1, $2), offset(gmem($2)($1)))"),
+    TV_FORWARD("slice_and_offset", "coord, src",
+               "(slice_and_offset($1, $2)[0], slice_and_offset($1, $2)[1])"),
     SAME("dice", "src, dicer", "$2, $1"),
     SAME("append", "input, elem, up_to_rank?", "$3..., $1, $2"),
     SAME("prepend", "input, elem, up_to_rank?", "$3..., $1, $2"),
@@ -206,9 +245,8 @@ static const tv_function functions[] = {
     SAME("repeat", "x, n", "$2, $1"),
     TV_FORWARD("repeat_as_tuple", "x, n", "tuple_repeat($2, $1)"),
     SAME("repeat_like", "x, target", "$2, $1"),
-    TV_FORWARD("flatten_to_tuple", "a", "flatten(make_tuple($1))"),
-    TV_FORWARD("is_congruent", "a, b", "congruent($1, $2)"),
-    TV_FORWARD("is_weakly_congruent", "a, b", "weakly_congruent($1, $2)"),
+    ROW("is_static", "x", is_static),
+    TV_FORWARD("is_major", "mode, stride", "front(get($1, $2)) == 1"),
     OF_TWO("elem_less", "lhs, rhs"),
     OF_TWO("shape_div", "lhs, rhs"),
     OF_TWO("ceil_div", "input, tiler"),
@@ -245,13 +283,27 @@ static const tv_function functions[] = {
     OF_TWO("domain_offset", "coord, tensor"),
     SAME("local_tile", "input, tiler, coord, proj?", "$1, $2, $3, $4..."),
     SAME("local_partition", "target, tiler, index, proj?", "$1, $2, $3, $4..."),
+    ROW("make_fake_tensor", "dtype, shape, stride, memspace?, assumed_align?", fake_tensor),
+    {"make_fake_compact_tensor", "dtype, shape, stride_order?, memspace?, assumed_align?",
+     fake_tensor, .data = TV_ROW_FLAG, .takes_unknowns = true},
+    TV_FORWARD("SmemAllocator", "", "make_smem_ptr(0)"),
+    ROW(".allocate_tensor", "allocator, element_type, layout, byte_alignment?, swizzle?",
+        allocate_tensor),
     TV_FORWARD("FakeTensor", "dtype, shape, stride", "ptr($1, gmem) o $2:$3"),
+
+    TV_FORWARD("thread_idx block_idx block_dim grid_dim", "", "(?, ?, ?)"),
+    TV_FORWARD("lane_idx warp_idx", "", "?"),
+    TV_FORWARD("const_expr static pretty_str", "value", "$1"),
+    TV_FORWARD("printf", "format, value", "$2"),
 
     /* Its attributes. */
     ROW(".iterator", "tensor", iterator),
     ROW(".element_type .dtype", "tensor", element_type),
     ROW(".__getslice__", "whole, begin, end", python_slice),
     ROW(".inner", "layout", inner),
+    SWIZZLE_FIELD(".num_bits", 0),
+    SWIZZLE_FIELD(".num_base", 1),
+    SWIZZLE_FIELD(".num_shift", 2),
     TV_FORWARD(".outer", "layout", "layout_b($1)"),
     TV_FORWARD(".width", "type", "sizeof_bits($1)"),
 
@@ -266,13 +318,14 @@ static const tv_function functions[] = {
 
     /* What compilers leave in the types that they print. */
     TV_FORWARD("tuple_element tuple_element_t", "index, tuple", "get($1, $2)"),
-    TV_FORWARD("LayoutLeft::Apply", "shape", "compact_col_major($1)"),
-    TV_FORWARD("LayoutRight::Apply", "shape", "compact_row_major($1)"),
     ROW("integer_subbyte", "bits, is_signed?", subbyte_integer),
 
     TV_UNSUPPORTED("sparse smem_sparse sparse_ptr smem_sparse_ptr_flag_bits "
                    "!cute.sparse_elem",
                    "sparse tensors"),
+    TV_UNSUPPORTED("gemm from_dlpack full_like zeros_like ones_like empty_like "
+                   ".load .store .fill",
+                   "operations on a tensor's data"),
     TV_UNSUPPORTED("DescriptorIterator !cute_nvgpu.smem_desc_view",
                    "pasted tensors of MMA descriptors"),
     TV_UNSUPPORTED("transform_iter trans_ptr trans_gmem_ptr trans_smem_ptr trans_ArithTuple "

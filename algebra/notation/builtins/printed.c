@@ -122,7 +122,8 @@ static const tv_function within_tensor_type[] = {
     WITH_UNKNOWNS("Layout", "Layout"),
     WITH_UNKNOWNS("ComposedLayout", "ComposedLayout"),
     WITH_UNKNOWNS("ScaledBasis", "ScaledBasis"),
-    WITH_UNKNOWNS("ArithmeticTupleIterator counting_iterator", "make_inttuple_iter"),
+    WITH_UNKNOWNS("ArithmeticTupleIterator", "make_inttuple_iter"),
+    TV_FORWARD("counting_iterator", "type?", "make_inttuple_iter(?)"),
     TV_FORWARD("MixedBits", "static_bits, dynamic_mask", "?"),
     {0},
 };

@@ -46,7 +46,7 @@ tv_paste_reader tv_read_block;
 tv_paste_reader tv_read_cute_pointer, tv_read_dsl_pointer, tv_read_origin, tv_read_mixed_bits;
 tv_paste_reader tv_read_tensor_values;
 tv_paste_reader tv_read_mlir_type;
-tv_paste_reader tv_read_aka;
+tv_paste_reader tv_read_slice, tv_read_aka;
 
 static inline tv_token tv_peek(const tv_lexer *lexer)
 {

@@ -175,6 +175,8 @@ tv_paste tv_read_tensor_values(tv_paster *p, tv_token first)
         return TV_NOT_PASTED;
     if (*first.text == ',') {
         bool values = tv_accept(&p->lexer, "data") && tv_accept(&p->lexer, "=");
+        if (values) /* a verbose list opens a parenthesis, and shares the tensor's to close it */
+            tv_accept(&p->lexer, "(");
         return values ? skip_list(&p->lexer) : TV_NOT_PASTED;
     }
     if (p->brackets)

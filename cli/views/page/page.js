@@ -275,6 +275,7 @@ layOut();
 for (const panel of panels) {
   // The start of a marked part is scrolled to last, so that it is in view if not all of it fits.
   const inPart = panel.grid.part?.map((index) => index !== null) ?? [];
-  if (!state.pinned) for (const i of [inPart.lastIndexOf(true), inPart.indexOf(true)]) panel.scrollTo(i);
+  const ends = state.pinned ? [] : [inPart.lastIndexOf(true), inPart.indexOf(true)];
+  for (const index of ends) panel.scrollTo(index);
 }
 draw();

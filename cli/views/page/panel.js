@@ -51,8 +51,9 @@ class Panel {
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.viewport.addEventListener("scroll", () => this.draw());
     const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
+    const symbol = grid.part ? 1 : 0; // room for a mark
     this.labelLength = labels.reduce(
-      (/** @type {number} */ most, label) => Math.max(most, `${label}`.length + (grid.part ? 1 : 0)),
+      (/** @type {number} */ most, label) => Math.max(most, `${label}`.length + symbol),
       3,
     );
     this.cell = this.cellSize(state.zoom);
@@ -215,7 +216,7 @@ class Panel {
   }
 
   /**
-   * A marked part has one tint. Otherwise each run of offsets has one, as has each first coordinate.
+   * A marked part has one tint. Otherwise the tint follows the offset, or the first coordinate.
    * @param {number} element @param {string} label
    */
   numberAppearance(element, label) {
@@ -245,7 +246,9 @@ class Panel {
     const labelled = this.state.zoom >= LEAST_LABELLED_ZOOM;
     const gap = height < 6 ? 0 : labelled ? 2 : 1;
     const odd = !labelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
-    context.globalAlpha = (highlighted ? 1 : 0.2) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
+    const dimmed = this.grid.part ? 0.6 : 0.2; // the tensor around a part stays in view
+    context.globalAlpha =
+      (highlighted ? 1 : dimmed) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
     context.fillStyle = fault && !labelled ? theme.fault : (tints[tint] ?? theme.line);
     context.fillRect(x, y, width - gap, height - gap);
     if (!labelled) return;

@@ -1,4 +1,6 @@
-/* `//` is a comment in C++ and a division in Python. It divides only where the rest of its line
+/* Python's `//` and slices.
+ *
+ * `//` is a comment in C++ and a division in Python. It divides only where the rest of its line
  * reads as code, and the statement is Python's or cannot close without that rest. */
 #include "algebra/notation/pastes/paste.h"
 
@@ -14,6 +16,13 @@ typedef struct {
 static bool is_word(const tv_token *token)
 {
     return token->kind == TV_TOKEN_NAME || token->kind == TV_TOKEN_NUMBER;
+}
+
+/* The last token so far, if an operand ends with it; else NULL. */
+static const tv_token *end_of_operand(const tv_paster *p)
+{
+    const tv_token *last = p->out.count ? &p->out.at[p->out.count - 1] : NULL;
+    return last && (is_word(last) || tv_is_sign(last, ")]")) ? last : NULL;
 }
 
 static bool names_the_dsl(const tv_token *token)
@@ -51,8 +60,8 @@ static remainder_of_line read_remainder(tv_lexer lexer)
 
 bool tv_read_division(tv_paster *p)
 {
-    const tv_token *last = p->out.count ? &p->out.at[p->out.count - 1] : NULL;
-    if (!last || (!is_word(last) && !tv_is_sign(last, ")]")))
+    const tv_token *last = end_of_operand(p);
+    if (!last)
         return false;
     p->is_python |= names_the_dsl(last);
     tv_lexer past = p->lexer;
@@ -80,4 +89,31 @@ void tv_warn_of_comment(tv_ctx *cx, tv_span comment)
     tv_warn(cx, comment,
             "'//' was taken for a comment, so nothing is divided by this; write '/' to divide, or "
             "'#' for a comment");
+}
+
+/* `x[begin:end]` is x.__getslice__(begin, end), with None for an end that is left out. */
+tv_paste tv_read_slice(tv_paster *p, tv_token first)
+{
+    enum { LONGEST = 32 }; /* tokens, so that a subscript that is no slice costs little */
+    if (!end_of_operand(p))
+        return TV_NOT_PASTED;
+    tv_add_tokens(p, first.at, ".__getslice__(");
+    bool has_colon = false, is_empty = true;
+    for (int count = 0, depth = 0; count < LONGEST; count++) {
+        tv_token token = tv_lex(&p->lexer);
+        if (!depth && tv_is_sign(&token, has_colon ? "]" : ":")) {
+            tv_add_tokens(p, token.at, is_empty ? "None" : "");
+            tv_add_tokens(p, token.at, has_colon ? ")" : ",");
+            if (has_colon)
+                return TV_PASTED;
+            has_colon = is_empty = true;
+            continue;
+        }
+        if (token.starts_line || (!depth && tv_is_sign(&token, ")],?:")))
+            break;
+        depth += tv_is_sign(&token, "([") - tv_is_sign(&token, ")]");
+        is_empty = false;
+        TV_PUSH(p->cx, &p->out, token);
+    }
+    return TV_NOT_PASTED;
 }
