@@ -108,6 +108,7 @@ static bool read_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes *re
 
 static void write_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes reply)
 {
+    tv_mark mark = tv_ctx_mark(cx);
     tv_make_parent_folders(cx, path);
     uint64_t checksum = tv_hash(key, reply.at, reply.length);
     tv_text file = {.cx = cx};
@@ -116,6 +117,7 @@ static void write_cached(tv_ctx *cx, const char *path, uint64_t key, tv_bytes re
     if (!tv_failed(cx))
         tv_write_file(cx, path, file.data, file.length);
     tv_take_error(cx); /* no result depends on the cache */
+    tv_ctx_rewind(cx, mark);
 }
 
 /* --- Compiling --- */

@@ -145,6 +145,8 @@ bool tv_attribute_errors(tv_ctx *cx, tv_exclusions *exclusions, tv_probe_batch b
         const char *message = describe(cx, exclusions->reader, &e);
         tv_probed_op *s = probe_named_in(batch, e.text);
         s = s || e.path ? s : probe_at_line(cx, batch, compiled->ptx.at, e.line);
+        if (s && removed) /* an error in a header can hide the op, so it gets another try */
+            continue;
         if (s) {
             changed |= fail_users(cx, exclusions, (tv_probe_batch){&s, 1, 1});
             changed |= e.path ? fail(cx, s, message, true) : tv_fail_in_assembler(cx, s, message);
