@@ -56,20 +56,27 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, cons
     if (done.unavailable || tv_failed(cx))
         return;
     size_t modelled = 0; /* the emulator would run these ops through their own models */
-    const char *missing = NULL;
+    size_t unrun = 0;
+    const char *missing = NULL, *first_cause = NULL;
     for (size_t i = 0; i < ops.count; i++) {
         const tv_family *family = ops.at[i].trait->op.instruction.family;
         bool skipped = family && family->not_emulated;
         missing = skipped ? family->not_emulated : missing;
         modelled += skipped;
-        skipped |= is_left_to_its_model(ops.at[i].trait, seen[i]);
+        if (!skipped && seen[i].reason && is_left_to_its_model(ops.at[i].trait, seen[i])) {
+            skipped = true;
+            first_cause = unrun++ ? first_cause : seen[i].reason;
+        }
         seen[i] = skipped ? (tv_observation){0} : tv_evidence_for_trait(cx, &ops.at[i], seen[i]);
         report->emulated = seen[i].placement || seen[i].reason ? done.arch : report->emulated;
     }
+    if (unrun)
+        tv_warn(cx, TV_NOWHERE, "models alone judge %zu MMA trait%s that could not be emulated: %s",
+                unrun, tv_plural((int64_t)unrun), first_cause);
     if (modelled)
         tv_warn(cx, TV_NOWHERE, "%s is not emulated: its models alone judge %zu trait%s", missing,
                 modelled, tv_plural((int64_t)modelled));
-    else if (!report->emulated)
+    else if (!report->emulated && !unrun)
         tv_warn(cx, TV_NOWHERE, "--emulate had nothing to run: it needs ops that a header defines");
     o->seen[TV_BY_EMULATOR] = seen;
 }

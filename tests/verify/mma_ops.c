@@ -100,6 +100,26 @@ Test(emulate, judges_complex_mmas_of_cutlass)
                            {0}});
 }
 
+Test(emulate, an_mma_of_another_architecture_is_left_to_its_model)
+{
+    tv_test_needs_nvrtc();
+    tv_test_run run = tvcheck("verify --only Sparse", "--arch sm_75", OPS);
+    ASSERT_HAS(OUTPUT_OF(run, 0), "1 on model evidence");
+    ASSERT_HAS(run.err, "models alone judge 1 MMA trait that could not be emulated");
+}
+
+/* The first error takes the namespace's `{` with it, so the compiler then misses the op too. */
+Test(emulate, an_error_before_an_op_is_not_taken_for_its_own)
+{
+    tv_test_needs_nvrtc();
+    tv_test_file("broken.hpp", "namespace cute { template <class... T>\n"
+                               "void f(Unknown<T...> const& x) { if (x) {} } }\n");
+    const char *path = tv_test_file(
+        "user.hpp", "#include \"broken.hpp\"\n#include \"mma_ops.hpp\"\nnamespace cute {\n"
+                    "struct Op : Dot8 {}; template <> struct MMA_Traits<Op> : DotTraits {}; }\n");
+    expect("--emulate -I " DATA, path, 0, (expectation[]){{"Op", "pass"}, {0}});
+}
+
 Test(replay, judges_mma_ops)
 {
     expect(REPLAY, THAT_ASSEMBLE, 1, judged);

@@ -77,18 +77,22 @@ Test(gpu, an_op_that_goes_wrong_affects_only_its_own_result)
     static const expectation faulty[] = {
         {"Misspelt", "undecided", "no_such_function"},
         {"BadAssembly", "undecided", "no_such_opcode"},
-        {"Misaligned", "undecided", "it faulted: misaligned address"},
         {"Asserts", "undecided", "not for this card"},
         {"Hangs", "undecided", "did not finish within 2 s"},
         {"Adds", "undecided", "not a pure move"},
-        {"WritesBeyond", "undecided", "writes outside its 4-byte destination"},
         {"Unclear", "undecided", "--space 'Unclear=SRC,DST'"},
         {"Sound", "pass"},
         {0},
     };
     tv_test_needs_gpu();
     setenv("TVCHECK_GPU_TIMEOUT", "2", 1);
-    expect("--gpu", DATA "faulty.hpp", 3, faulty);
+    expect("--gpu --exclude Misaligned --exclude WritesBeyond", DATA "faulty.hpp", 3, faulty);
+    const char *out = OUTPUT_OF(tvcheck("verify --only Misaligned --only WritesBeyond --only Sound",
+                                        "--gpu", DATA "faulty.hpp"),
+                                1);
+    ASSERT_HAS(out, "[misaligned]");
+    ASSERT_HAS(out, "writes outside its 4-byte destination");
+    ASSERT_HAS(out, "1 passed (1 on hardware evidence), 2 failed");
     expect("--gpu --only Unclear --space Unclear=shared,registers", DATA "faulty.hpp", 0,
            (expectation[]){{"Unclear", "pass"}, {0}});
 }
