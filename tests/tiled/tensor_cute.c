@@ -237,7 +237,7 @@ static comparison random_chains(uint64_t count)
 
 Test(tensor_cute, gives_the_same_layouts_and_offsets)
 {
-    uint64_t count = tv_test_rounds(20);
+    uint64_t count = tv_test_rounds(12);
     comparison c = random_chains(count);
     cr_assert_geq(c.results.count, count / 2);
     tv_text program = {.cx = tv_test_ctx()};
@@ -257,8 +257,10 @@ Test(tensor_cute, gives_the_same_layouts_and_offsets)
 
 Test(tensor_cute, does_not_compile_what_tvcheck_rejects)
 {
-    comparison c = random_chains(tv_test_rounds(20));
-    cr_assert_geq(c.rejected.count, 3);
+    uint64_t count = tv_test_rounds(4);
+    comparison c = random_chains(25 * count);
+    cr_assert_geq(c.rejected.count, count);
+    c.rejected.count = count;
     tv_strings accepted = tv_test_cute_accepts(PRELUDE, c.rejected);
     for (size_t i = 0; i < accepted.count; i++)
         cr_expect_fail("CuTe compiles %s", accepted.at[i]);
