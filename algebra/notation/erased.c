@@ -42,6 +42,31 @@ static const tv_value *declared_type(tv_ctx *cx, const tv_value *value, const tv
                        value->erased | (operand->kind == TV_NODE_NAME ? TV_ERASED_CONST : 0));
 }
 
+/* Whether an argument is a thread, or a coordinate that only moves the pointer of a tensor with no
+ * swizzle in its layout. The result's type is then the same whether the argument is static or not.
+ */
+static bool only_moves_pointer(const char *function, tv_argument_list arguments, size_t i)
+{
+    static const struct {
+        const char *functions;
+        size_t argument, tensor;
+        bool is_thread;
+    } rows[] = {
+        {"get_slice get_thread_slice", 1, 0, true},
+        {"local_partition", 2, 0, true},
+        {"local_tile inner_partition outer_partition", 2, 0},
+        {"domain_offset", 0, 1},
+    };
+    for (size_t k = 0; k < TV_COUNT(rows); k++) {
+        if (i != rows[k].argument || rows[k].tensor >= arguments.count ||
+            !tv_is_among(function, strlen(function), rows[k].functions))
+            continue;
+        const tv_tensor *t = tv_tensor_if(arguments.at[rows[k].tensor].value);
+        return rows[k].is_thread || (t && !t->layout->outer);
+    }
+    return false;
+}
+
 const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
                                     tv_nodes operands, tv_argument_list arguments, size_t templated)
 {
@@ -52,10 +77,13 @@ const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv
         return declared_type(cx, result, operands.at[0]);
     if (tv_starts_with(text, "sizeof") || tv_ends_with(text, "_v") || tv_equal(text, "static_cast"))
         return tv_mark_run_time(cx, result);
-    unsigned erased = 0;
+    const tv_tensor *t = tv_tensor_if(result);
+    unsigned erased = t && tv_layout_holds(t->layout, TV_RUNTIME_INT) ? TV_ERASED_RUN_TIME : 0;
     for (size_t i = 0; i < arguments.count; i++)
-        erased |= arguments.at[i].value->erased &
-                  (i < templated ? TV_ERASED_CONST | TV_ERASED_OTHER : TV_ERASED_RUN_TIME);
+        if (arguments.at[i].value->kind != TV_VALUE_POINTER &&
+            !only_moves_pointer(text, arguments, i))
+            erased |= arguments.at[i].value->erased &
+                      (i < templated ? TV_ERASED_CONST | TV_ERASED_OTHER : TV_ERASED_RUN_TIME);
     if (erased && (tv_starts_with(text, "remove_c") || tv_equal(text, "decay_t")))
         erased &= ~(unsigned)TV_ERASED_CONST;
     return with_erased(cx, result, erased);

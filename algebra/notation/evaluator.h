@@ -58,6 +58,17 @@ const tv_layout *tv_written_layout(tv_ctx *cx, const tv_tuple *shape, const tv_t
 const tv_value *tv_composed(tv_ctx *cx, const tv_value *outer, const tv_value *offset,
                             const tv_value *inner);
 
+/* What can be known of a C++ address: its value if that is a pointer, or else the type that it is
+ * cast to. NULL with no error if it shows neither, as the name of a kernel's parameter does. */
+const tv_value *tv_evaluate_address(tv_ctx *cx, const tv_scope *scope, const tv_node *node);
+
+/* `(T *)value`, where `type` is T *; and a pointer without its swizzle. */
+const tv_value *tv_cast_pointer(tv_ctx *cx, const tv_value *type, const tv_value *value);
+const tv_value *tv_raw_pointer(tv_ctx *cx, const tv_value *value);
+
+/* Tensor::layout_type, ::value_type or ::rank; else NULL with no error. */
+const tv_value *tv_tensor_member(tv_ctx *cx, const tv_tensor *t, const char *name);
+
 /* smem_ptr_flag_bits<bits>. */
 const tv_value *tv_pointer_flag(tv_ctx *cx, int64_t bits);
 
@@ -78,6 +89,7 @@ const tv_value *tv_range_list(tv_ctx *cx, tv_int first, tv_int last, tv_int step
 
 /* The rest of tv_algebra_scope's chain. */
 extern const tv_scope tv_mode_scope, tv_tuple_scope, tv_operation_scope, tv_type_scope,
-    tv_tensor_scope, tv_tensor_operation_scope, tv_range_scope, tv_printed_scope, tv_foreign_scope;
+    tv_tensor_scope, tv_pointer_scope, tv_tensor_operation_scope, tv_range_scope, tv_printed_scope,
+    tv_foreign_scope;
 
 #endif

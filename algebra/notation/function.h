@@ -38,7 +38,7 @@ struct tv_function {
     const void *data;    /* for rows that share a `call` */
     bool takes_unknowns; /* whether it handles `?`, basis strides and run-time marks. No other
                             function sees the first two, and it reads its arguments as static */
-    bool ignores_first;  /* the first argument is neither evaluated nor passed */
+    bool takes_address;  /* the first argument is left out unless it is known to be a pointer */
     tv_lift lift;
 };
 

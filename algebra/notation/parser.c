@@ -269,12 +269,14 @@ static const char *type_suffix(parser *p)
 /* `(int)x` is int(x). In expressions only a number may follow, as demanglers print it. */
 static bool is_cast(const parser *p, const tv_node *node)
 {
-    if (node->kind != TV_NODE_PARENS || node->items.count != 1 ||
-        node->items.at[0]->kind != TV_NODE_NAME)
+    if (node->kind != TV_NODE_PARENS || node->items.count != 1)
         return false;
-    if (p->dialect == TV_CXX)
-        return peek(p, 0)->kind == TV_TOKEN_NAME || peek(p, 0)->kind == TV_TOKEN_NUMBER;
     const tv_node *type = node->items.at[0];
+    bool is_pointer = type->kind == TV_NODE_UNARY && tv_equal(type->text, "pointer");
+    if (!is_pointer && type->kind != TV_NODE_NAME)
+        return false;
+    if (is_pointer || p->dialect == TV_CXX)
+        return peek(p, 0)->kind == TV_TOKEN_NAME || peek(p, 0)->kind == TV_TOKEN_NUMBER;
     bool is_surely_type =
         (type->left && !type->dotted) || tv_is_among(type->text, strlen(type->text), "int int64_t");
     bool negative = is_surely_type && at(p, "-") && !peek(p, 0)->follows_space;

@@ -103,6 +103,8 @@ static const tv_value *member_of(tv_ctx *cx, const tv_scope *from, const tv_valu
         value = s->member ? s->member(cx, s, from, owner, name) : NULL;
     if (!value && owner->kind == TV_VALUE_OBJECT && owner->class->member)
         value = owner->class->member(cx, owner->object, name->text);
+    if (!value && owner->kind == TV_VALUE_TENSOR && !name->dotted)
+        value = tv_tensor_member(cx, owner->tensor, name->text);
     /* Metafunctions give their result at once, so ::value and ::type have nothing left to do. */
     bool declared = owner->kind == TV_VALUE_TYPE && owner->type.declaration;
     bool built_in = name->left->kind == TV_NODE_NAME && name->left->templated &&
@@ -139,7 +141,8 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
 {
     tv_argument_list arguments = {0};
     tv_nodes items = call ? call->items : (tv_nodes){0};
-    if (function->ignores_first && items.count)
+    const tv_node *address = function->takes_address && items.count ? items.at[0] : NULL;
+    if (address)
         items = (tv_nodes){items.at + 1, items.count - 1};
     if (is_dsl_name(name))
         items = as_python_groups(cx, items);
@@ -147,6 +150,9 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
     size_t templated = arguments.count;
     if (self)
         TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
+    const tv_value *pointer = address ? tv_evaluate_address(cx, scope, address) : NULL;
+    if (pointer)
+        TV_PUSH(cx, &arguments, (tv_argument){pointer, NULL, address->at});
     tv_collect_arguments(cx, scope, items, true, &arguments);
     const tv_value *result = tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
     return scope->dialect == TV_CXX

@@ -28,7 +28,7 @@ static tv_int reversal_offset(tv_audit *audit, const tv_layout *narrow, const tv
     return offset;
 }
 
-static tv_int scaled_offset(tv_ctx *cx, tv_int offset, int64_t from, int64_t to)
+tv_int tv_scaled_offset(tv_ctx *cx, tv_int offset, int64_t from, int64_t to)
 {
     tv_int scaled = tv_int_mul(cx, offset, tv_int_of(from));
     if (!tv_int_divides(cx, tv_int_of(to), scaled))
@@ -63,7 +63,7 @@ const tv_tensor *tv_tensor_scale(tv_ctx *cx, const tv_tensor *t, int64_t from, i
     if (to > from && to > 8 && !layout->outer)
         r.offset = tv_int_add(cx, r.offset, reversal_offset(&audit, t->layout, layout));
     tv_audit_finish(&audit, layout);
-    r.offset = scaled_offset(cx, r.offset, from, to);
+    r.offset = tv_scaled_offset(cx, r.offset, from, to);
     r.element = (tv_tensor_element){name, bits};
     r.threads = from == to ? r.threads : NULL;
     return tv_duplicate(cx, &r, sizeof r);

@@ -44,6 +44,9 @@ const tv_layout *tv_make_fragment_like(tv_ctx *cx, const tv_layout *a);
 
 /* --- convert.c --- */
 
+/* An offset in elements that are `to` / `from` times as wide. It fails if it falls inside one. */
+tv_int tv_scaled_offset(tv_ctx *cx, tv_int offset, int64_t from, int64_t to);
+
 /* The same memory in elements that are `to` / `from` times as wide. They are of type `name`, which
  * may be NULL. */
 const tv_tensor *tv_tensor_scale(tv_ctx *cx, const tv_tensor *t, int64_t from, int64_t to,

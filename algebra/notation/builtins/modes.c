@@ -61,6 +61,8 @@ static const tv_value *joined(tv_ctx *cx, const tv_value *like, modes m)
 static const tv_value *get(tv_ctx *cx, const tv_call *call)
 {
     const tv_value *value = last_arg(cx, call, 0);
+    if (value && value->kind == TV_VALUE_POINTER && call->count == 1)
+        return tv_raw_pointer(cx, value);
     for (size_t k = 0; k + 1 < call->count; k++)
         value = mode_at(cx, value, arg_index(cx, call, k));
     return value;

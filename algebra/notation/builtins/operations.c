@@ -243,11 +243,17 @@ static const tv_value *same_function(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *values(tv_ctx *cx, const tv_call *call)
 {
-    const tv_layout *a = tv_arg_layout(cx, call, 0);
-    if (!tv_int_lt(tv_size(cx, a), tv_int_of(TV_MAX_NODES)))
+    const tv_tensor *t = tv_arg_tensor(cx, call, 0);
+    if (!t)
+        return NULL;
+    tv_int size = tv_size(cx, t->layout);
+    if (tv_int_is_known(size) && !tv_int_lt(size, tv_int_of(TV_MAX_NODES)))
         return tv_exceed(cx, "a tuple holds fewer than %d values", TV_MAX_NODES);
-    tv_table table = tv_tabulate(cx, a);
-    return tv_value_tuple(cx, tv_tuple_of_words(cx, table.at, table.count));
+    size_t count = (size_t)tv_int_word(cx, size, "the number of values");
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, count);
+    for (size_t i = 0; items && i < count && tv_spend(cx, 1); i++)
+        items[i] = tv_tensor_at(cx, t, tv_tuple_int64(cx, (int64_t)i));
+    return tv_value_tuple(cx, tv_tuple_list(cx, items, count));
 }
 
 static const tv_value *fit(tv_ctx *cx, const tv_call *call)
@@ -385,8 +391,8 @@ static const tv_function functions[] = {
      "covers((4,2):(1,3), 7)", "true", .takes_unknowns = true},
     {"same_function", "a, b", same_function, "Whether they have the same size and the same values.",
      "same_function((2,4):(1,2), 8:1)", "true", .takes_unknowns = true},
-    {"values", "layout", values, "The value at each index.", "values((2,3):(3,1))",
-     "(0,3,1,4,2,5)"},
+    {"values", "layout", values, "The value at each index.", "values((2,3):(3,1))", "(0,3,1,4,2,5)",
+     .takes_unknowns = true},
     {"fit", "values, more...", fit, "The layout that has these values.", "fit(0,3,1,4,2,5)",
      "(2,3):(3,1)"},
     {0},

@@ -14,6 +14,19 @@ static const tv_value *offset(tv_ctx *cx, const tv_call *call)
     return tv_value_tuple(cx, tv_tensor_offset(cx, tv_arg_tensor(cx, call, 0)));
 }
 
+/* tensor<indices...>(t) is get<indices...>(t). Alone it is the wrapper that the DSL prints. */
+static const tv_value *tensor(tv_ctx *cx, const tv_call *call)
+{
+    tv_argument_list arguments = {0};
+    for (size_t i = 0; i < call->count; i++)
+        if (tv_has_arg(call, i))
+            TV_PUSH(cx, &arguments, (tv_argument){call->values[i], NULL, call->spans[i]});
+    if (arguments.count == 1)
+        return tv_arg(cx, call, 0);
+    return tv_invoke(cx, call->scope, tv_find_function(&tv_algebra_scope, "get"), arguments,
+                     call->at);
+}
+
 static const tv_value *local_tile(tv_ctx *cx, const tv_call *call)
 {
     const tv_tensor *t = tv_arg_tensor(cx, call, 0);
@@ -86,10 +99,16 @@ static const tv_value *make_tensor_like(tv_ctx *cx, const tv_call *call)
 /* With no type, a shape or a layout gives a layout. */
 static const tv_value *make_fragment_like(tv_ctx *cx, const tv_call *call)
 {
-    if (tv_has_arg(call, 1) || tv_tensor_if(call->values[0]))
+    bool typed = tv_has_arg(call, 1);
+    const tv_value *given = call->values[typed];
+    if (given->kind == TV_VALUE_TUPLE) {
+        const tv_layout *compact = tv_compact(cx, given->tuple);
+        return typed ? tv_value_tensor(
+                           cx, tv_register_tensor(cx, tv_arg_tensor_element(cx, call, 0), compact))
+                     : tv_value_layout(cx, compact);
+    }
+    if (typed || tv_tensor_if(given))
         return registers_like(cx, call, tv_make_fragment_like);
-    if (call->values[0]->kind == TV_VALUE_TUPLE)
-        return tv_value_layout(cx, tv_compact(cx, call->values[0]->tuple));
     return tv_value_layout(cx, tv_make_fragment_like(cx, tv_arg_layout(cx, call, 0)));
 }
 
@@ -109,6 +128,7 @@ static const tv_function functions[] = {
     {"offset", "tensor", offset,
      "How many elements its pointer has advanced, before any swizzle; or its origin.",
      "offset(" MATRIX "(_,2))", "16", .takes_unknowns = true},
+    {"tensor", "layout, second?, third?", tensor, .takes_unknowns = true},
     {"local_tile inner_partition", "tensor, tiler, coord, proj?", local_tile,
      "The tile at a coordinate of the grid of tiles. `proj` drops the modes where it has X.",
      "local_tile(" MATRIX ", (4,2), (1,_))", "gmem((4,2,3):(1,8,16), type=float, offset=4)",

@@ -1,4 +1,4 @@
-/* Built-ins that make pointers and tensors. */
+/* Built-ins that make tensors. */
 #include "algebra/notation/evaluator.h"
 #include "base/arithmetic.h"
 
@@ -85,20 +85,6 @@ static const tv_value *memory_tensor(tv_ctx *cx, const tv_call *call)
     return tensor_over(cx, &t, layout);
 }
 
-/* make_smem_ptr<TYPE>(address, SWIZZLE), without its address. */
-static const tv_value *make_pointer(tv_ctx *cx, const tv_call *call)
-{
-    tv_tensor pointer = {.space = row_space(call), .align = TV_DEFAULT_ALIGN, .hides_type = true};
-    for (size_t i = 0; i < call->count; i++) {
-        const tv_value *value = tv_arg(cx, call, i);
-        if (value && value->kind == TV_VALUE_SWIZZLE)
-            pointer.swizzle = value->swizzle;
-        else if (value)
-            pointer.element = tv_arg_tensor_element(cx, call, i);
-    }
-    return tv_value_pointer(cx, &pointer);
-}
-
 /* The arguments from the second on: a layout, or what make_layout takes. */
 static const tv_layout *rest_as_layout(tv_ctx *cx, const tv_call *call)
 {
@@ -126,17 +112,6 @@ static const tv_value *make_tensor(tv_ctx *cx, const tv_call *call)
     return tv_value_tensor(cx, tv_register_tensor(cx, element, rest_as_layout(cx, call)));
 }
 
-/* make_inttuple_iter(x), which is x; and ArithTuple(x), whose row has the flag, which is (x). */
-static const tv_value *origin(tv_ctx *cx, const tv_call *call)
-{
-    const tv_tuple *parts =
-        tv_as_tuple(cx, tv_value_list(cx, (tv_values){call->values, call->count}));
-    if (parts && parts->count == 1 && !tv_row_flag(call))
-        parts = parts->items[0];
-    return tv_value_pointer(
-        cx, &(tv_tensor){.space = TV_COORDINATES, .offset = tv_tuple_number(cx, parts)});
-}
-
 static const tv_value *coord_tensor(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_tensor(cx, tv_coord_tensor(cx, tv_arg_layout(cx, call, 0)));
@@ -151,17 +126,15 @@ static const tv_value *identity_tensor(tv_ctx *cx, const tv_call *call)
     return tv_value_tensor(cx, tv_coord_tensor(cx, identity));
 }
 
-static const tv_value *data(tv_ctx *cx, const tv_call *call)
+const tv_value *tv_tensor_member(tv_ctx *cx, const tv_tensor *t, const char *name)
 {
-    const tv_tensor *t = tv_arg_tensor(cx, call, 0);
-    if (!t)
-        return NULL;
-    return tv_value_pointer(cx, &(tv_tensor){.space = t->space,
-                                             .align = t->align,
-                                             .element = t->element,
-                                             .offset = t->offset,
-                                             .swizzle = t->swizzle,
-                                             .hides_type = t->hides_type});
+    if (tv_equal(name, "layout_type"))
+        return tv_value_layout(cx, t->layout);
+    if (tv_equal(name, "rank"))
+        return tv_mark_run_time(cx, tv_value_int(cx, tv_int_of((int64_t)tv_rank(t->layout))));
+    if (t->element.name && (tv_equal(name, "value_type") || tv_equal(name, "element_type")))
+        return tv_value_type(cx, (tv_type){.name = t->element.name, .bits = t->element.bits});
+    return NULL;
 }
 
 const tv_tensor *tv_parse_tensor(tv_ctx *cx, const char *text)
@@ -196,18 +169,7 @@ static const tv_function functions[] = {
      "The tensor whose values are the layout's, from the origin 0.",
      "make_coord_tensor((4,8):(1@1,1@0))", "ArithTuple(0,0) o (4,8):(1@1,1@0)",
      .takes_unknowns = true},
-    {"ArithTuple", "items...", origin, "The origin of a coordinate tensor, in place of a pointer.",
-     "(ArithTuple(8,0) o (4,8):(1@0,1@1))(1,2)", "(9,2)", TV_ROW_FLAG, .takes_unknowns = true},
-    {"make_inttuple_iter counting_iter", "origin...", origin, .takes_unknowns = true},
-    {"data", "tensor", data, "A tensor's pointer, to put under another layout.",
-     "make_tensor(smem((8,4):(1,8))(_,1).data(), 2:4)(1)", "12", .takes_unknowns = true},
-    {"make_gmem_ptr", "type?", make_pointer, .data = IN(TV_GLOBAL), .ignores_first = true},
-    {"make_smem_ptr", "type?, swizzle?", make_pointer, .data = IN(TV_SHARED),
-     .ignores_first = true},
-    {"make_rmem_ptr", "type?", make_pointer, .data = IN(TV_REGISTERS), .ignores_first = true},
-    {"make_tmem_ptr", "type?", make_pointer, .data = IN(TV_TENSOR_MEMORY), .ignores_first = true},
     {0},
 };
 
-const tv_scope tv_tensor_scope = {&tv_tensor_operation_scope, .functions = functions,
-                                  .topic = "Tensors"};
+const tv_scope tv_tensor_scope = {&tv_pointer_scope, .functions = functions};

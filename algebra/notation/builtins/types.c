@@ -155,6 +155,8 @@ const tv_value *tv_cast(tv_ctx *cx, const tv_value *type, const tv_value *value)
 {
     if (!type || !value)
         return NULL;
+    if (tv_is_type(type, "*"))
+        return tv_cast_pointer(cx, type, value);
     const char *name = type->kind == TV_VALUE_TYPE ? type->type.name : "";
     if (tv_equal(name, "bool"))
         return tv_value_bool(cx, !tv_int_is(tv_as_int(cx, value), 0));
