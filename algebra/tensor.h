@@ -13,6 +13,7 @@
 
 #define TV_DEFAULT_ALIGN 256
 #define TV_MAX_ELEMENT_BITS 65536
+#define TV_ANY_THREAD (-1) /* a thread whose index is unknown: `?` */
 
 typedef enum {
     TV_ANY_SPACE, /* not known, or any will do */

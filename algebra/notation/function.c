@@ -249,6 +249,15 @@ int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, i
     return tv_failed(cx) ? fallback : n.word;
 }
 
+int64_t tv_arg_thread(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
+{
+    const tv_value *value = tv_arg(cx, call, i);
+    bool is_unknown = value && value->kind == TV_VALUE_TUPLE &&
+                      value->tuple->kind == TV_TUPLE_INT &&
+                      tv_int_form_of(value->tuple->value) == TV_FORM_UNKNOWN;
+    return is_unknown ? TV_ANY_THREAD : tv_arg_int64(cx, call, i, 0, INT32_MAX, fallback);
+}
+
 int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback)
 {
     const tv_value *value = tv_arg(cx, call, i);

@@ -69,6 +69,9 @@ const void *tv_arg_object(tv_ctx *cx, const tv_call *call, size_t i, const tv_cl
 int64_t tv_arg_int64(tv_ctx *cx, const tv_call *call, size_t i, int64_t least, int64_t most,
                      int64_t fallback);
 
+/* A thread's index; TV_ANY_THREAD for `?`. */
+int64_t tv_arg_thread(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
+
 /* The width of an element type, or a plain number of bits. */
 int64_t tv_arg_bits(tv_ctx *cx, const tv_call *call, size_t i, int64_t fallback);
 

@@ -251,7 +251,7 @@ const tv_tensor *tv_thread_share(tv_ctx *cx, const tv_tensor *all, const tv_tupl
         return NULL;
     tv_tensor share = *slice;
     attempt before = begin_attempt(cx);
-    const tv_layout *threads = order && !all->layout->outer
+    const tv_layout *threads = order && !all->layout->outer && thread != TV_ANY_THREAD
                                    ? tv_composition(cx, tv_mode_at(cx, all->layout, 0), order)
                                    : NULL;
     share.threads = end_attempt(cx, before) ? threads : NULL;

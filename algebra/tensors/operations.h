@@ -16,6 +16,12 @@ const tv_tensor *tv_tensor_view(tv_ctx *cx, const tv_tensor *t, tv_layout_op *op
  * off by that tensor's extent. */
 bool tv_lies_in_whole(tv_ctx *cx, const tv_tensor *t);
 
+/* A thread's index as a kernel has it: a run-time value, or an unknown. */
+static inline tv_int tv_thread_index(tv_ctx *cx, int64_t thread)
+{
+    return thread == TV_ANY_THREAD ? tv_int_unknown(cx, tv_int_of(1)) : tv_int_runtime(thread);
+}
+
 /* One thread's slice of a tensor (threads, values). `order` maps a thread to its index in mode 0.
  * It may be NULL, and the slice then does not say what the other threads add to the offset. */
 const tv_tensor *tv_thread_share(tv_ctx *cx, const tv_tensor *all, const tv_tuple *coordinate,

@@ -125,13 +125,13 @@ const tv_tensor *tv_local_partition(tv_ctx *cx, const tv_tensor *t, const tv_lay
                                     int64_t thread, const tv_tuple *projection)
 {
     const tv_layout *kept = projection ? tv_dice(cx, projection, threads) : threads;
-    if (thread < 0)
+    if (thread < TV_ANY_THREAD)
         tv_fail(cx, "a thread's index cannot be negative");
     if (!can_find_place(cx, kept))
         return NULL;
     const tv_tensor *tiles =
         tv_tensor_view(cx, t, divided, tv_product_each(cx, tv_shape(cx, kept)));
-    const tv_tuple *place = tv_flat_coord(cx, kept, tv_int_runtime(thread));
+    const tv_tuple *place = tv_flat_coord(cx, kept, tv_thread_index(cx, thread));
     return tv_thread_share(cx, tiles, choosing(cx, tiles, 0, place),
                            tv_thread_order(cx, threads, projection), thread);
 }

@@ -46,6 +46,7 @@ TV_API const tv_tensor *tv_local_tile(tv_ctx *cx, const tv_tensor *t, const tv_t
                                       const tv_tuple *coordinate, const tv_tuple *projection);
 
 /* One thread's element of each tile, where `threads` maps a place in the tile to its thread.
+ * The thread -1 is an unknown one.
  * Law:     r(k) == zipped_divide(t, product_each(shape(threads)))(c, k), for threads(c) == thread.
  * Example: (8,6):(1,8) by (4,2):(2,1) gives thread 3 (2,3):(4,16) at offset 9. */
 TV_API const tv_tensor *tv_local_partition(tv_ctx *cx, const tv_tensor *t, const tv_layout *threads,

@@ -93,8 +93,9 @@ static const tv_value *slice_if_thread_given(tv_ctx *cx, const tv_call *call, co
         return tiled;
     if (threads && given->kind == TV_TUPLE_LIST)
         given = tv_crd2idx(cx, given, threads);
-    int64_t thread = 0;
-    if (!tv_tuple_get_int64(given, &thread) || thread < 0)
+    int64_t thread = TV_ANY_THREAD;
+    if (!tv_tuple_holds(given, TV_UNKNOWN_INT) &&
+        (!tv_tuple_get_int64(given, &thread) || thread < 0))
         return tv_fail_at(cx, call->spans[THREAD], "expected the index of a thread");
     return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, tiled, thread));
 }

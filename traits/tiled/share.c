@@ -47,7 +47,7 @@ const tv_tensor *tv_copy_share(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end
     if (!all)
         return NULL;
     const tv_tuple *coordinate =
-        TV_TUPLE(cx, tv_tuple_of(cx, tv_int_runtime(thread)), tv_tuple_underscore(cx),
+        TV_TUPLE(cx, tv_tuple_of(cx, tv_thread_index(cx, thread)), tv_tuple_underscore(cx),
                  tv_underscores(cx, NULL, tv_rank(t->layout)));
     const tv_layout *in_order = tv_leaf(cx, tv_mode_size(cx, all->layout, 0), tv_int_of(1));
     tv_tensor *share =
@@ -66,7 +66,7 @@ const tv_tensor *tv_mma_share(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operan
     const tv_tensor *all = tv_mma_shares(cx, mma, operand, t);
     if (!all)
         return NULL;
-    const tv_tuple *vmnk = tv_flat_coord(cx, mma->thr_layout, tv_int_runtime(thread));
+    const tv_tuple *vmnk = tv_flat_coord(cx, mma->thr_layout, tv_thread_index(cx, thread));
     const tv_tuple *keep = tv_tuple_underscore(cx),
                    *used[] = {tv_tuple_int64(cx, 1), keep, keep, keep};
     const tv_tuple *atom[2];

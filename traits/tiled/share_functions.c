@@ -25,7 +25,7 @@ static const tv_value *as_given(tv_ctx *cx, const tv_call *call, const tv_tensor
 static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
 {
     const tv_thread_slice *slice = tv_object_if(call->values[0], &tv_thread_slice_class);
-    return tv_arg_int64(cx, call, 2, 0, INT32_MAX, slice ? slice->thread : 0);
+    return tv_arg_thread(cx, call, 2, slice ? slice->thread : 0);
 }
 
 static int variant(const tv_call *call)
@@ -93,6 +93,7 @@ static const tv_value *partitioned(tv_ctx *cx, const tv_call *call, share_functi
     share.layout = tv_with_outer(cx, plain->layout, tv_duplicate(cx, &outer, sizeof outer));
     share.offset = t->offset;
     share.threads = NULL;
+    share.partitioned = NULL;
     share.whole = t->whole ? share.whole : t;
     return tv_value_tensor(cx, tv_duplicate(cx, &share, sizeof share));
 }
@@ -124,16 +125,23 @@ static const tv_value *make_fragment(tv_ctx *cx, const tv_call *call)
     return fragment_for(cx, call, share);
 }
 
+/* A fragment is a type, so it is the same for every thread. */
+static const tv_tensor *any_share(tv_ctx *cx, const tv_call *call, const tv_tensor *t)
+{
+    return tv_mma_share(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)variant(call), t, 0);
+}
+
 static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
 {
-    return fragment_for(cx, call, share_of_mma(cx, call, arg_tensor(cx, call)));
+    arg_thread(cx, call);
+    return fragment_for(cx, call, any_share(cx, call, arg_tensor(cx, call)));
 }
 
 static const tv_value *partition_shape(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *shape = tv_shape(cx, tv_tensor_layout(cx, arg_tensor(cx, call)));
     const tv_tensor *compact = tv_tensor_in(cx, TV_ANY_SPACE, tv_compact(cx, shape));
-    return tv_value_tuple(cx, tv_shape(cx, tv_tensor_layout(cx, share_of_mma(cx, call, compact))));
+    return tv_value_tuple(cx, tv_shape(cx, tv_tensor_layout(cx, any_share(cx, call, compact))));
 }
 
 #define OF(variant) (&(const int){variant}), .takes_unknowns = true

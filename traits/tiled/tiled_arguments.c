@@ -1,13 +1,13 @@
 /* The arguments of the tiled functions, converted as C++ would convert them, and thread slices. */
+#include "algebra/tensors/operations.h"
 #include "traits/tiled/calls.h"
-
-#include <inttypes.h>
 
 static void put_slice(tv_text *out, const void *object)
 {
     const tv_thread_slice *slice = object;
-    tv_printf(out, "%s\n  ThrIdx: %" PRId64 "\n",
-              slice->tiled->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA", slice->thread);
+    tv_printf(out, "%s\n  ThrIdx: %s\n",
+              slice->tiled->class == &tv_tiled_copy_class ? "ThrCopy" : "ThrMMA",
+              tv_int_text(out->cx, tv_thread_index(out->cx, slice->thread)));
     tv_put_value(out, slice->tiled);
 }
 

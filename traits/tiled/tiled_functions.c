@@ -124,7 +124,9 @@ static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
     const tv_value *tiled = tv_arg_unsliced(cx, call, 0);
     if (!tv_object_if(tiled, &tv_tiled_copy_class))
         tiled = tv_value_object(cx, &tv_tiled_mma_class, tv_arg_tiled_mma(cx, call, 0));
-    int64_t thread = tv_arg_int64(cx, call, 1, 0, INT32_MAX, 0);
+    if (tv_has_arg(call, 1) == tv_has_arg(call, 2))
+        return tv_fail(cx, "get_slice needs the index of one thread");
+    int64_t thread = tv_arg_thread(cx, call, tv_has_arg(call, 1) ? 1 : 2, 0);
     return tv_value_object(cx, &tv_thread_slice_class, TV_MAKE(cx, tv_thread_slice, tiled, thread));
 }
 
@@ -190,9 +192,9 @@ const tv_function tv_tiled_functions[] = {
      "tile_shape(" MMA ")", "(16,8,8)"},
     {"tile_size tile_size_mnk", "first, tiled?", tile_size,
      "The size of that shape, or of one mode.", "tile_size<0>(" MMA ")", "16"},
-    {"get_slice get_thread_slice", "tiled, thread", get_slice,
-     "One thread of a tiled copy or MMA, to partition with.",
-     COPY ".get_slice(3).partition_S((8,4):(4,1))(0)", "6"},
+    {"get_slice get_thread_slice", "tiled, thread?, thr_idx?", get_slice,
+     "One thread of a tiled copy or MMA, to partition with. `thr_idx` is the DSL's name for it.",
+     COPY ".get_slice(3).partition_S((8,4):(4,1))(0)", "6", .takes_unknowns = true},
     {"printed_copy", "thr_id, src, dst, type, ref?, tiler?, layout_tv?, thread?", tv_printed_copy},
     {"printed_mma", "thr_id, shape_mnk, a, b, c, thr_layout?, permutation?, thread?",
      tv_printed_mma},

@@ -45,7 +45,7 @@ static const tv_value *local_partition(tv_ctx *cx, const tv_call *call)
 {
     const tv_tensor *t = tv_arg_tensor(cx, call, 0);
     const tv_layout *threads = tv_arg_layout(cx, call, 1);
-    int64_t thread = tv_arg_int64(cx, call, 2, 0, INT32_MAX, 0);
+    int64_t thread = tv_arg_thread(cx, call, 2, 0);
     return tv_value_tensor(cx,
                            tv_local_partition(cx, t, threads, thread, tv_arg_tuple(cx, call, 3)));
 }

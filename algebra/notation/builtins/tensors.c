@@ -70,7 +70,10 @@ static const tv_value *memory_tensor(tv_ctx *cx, const tv_call *call)
     tv_tensor t = given ? *given : (tv_tensor){.align = TV_DEFAULT_ALIGN};
     if (t.space == TV_COORDINATES)
         return tv_fail_at(cx, call->spans[LAYOUT], "a coordinate tensor is in no memory");
+    if (t.whole && (tv_has_arg(call, SWIZZLE) || tv_has_arg(call, OFFSET)))
+        return tv_fail(cx, "give a tensor its 'swizzle' and its 'offset' before it is cut");
     t.space = row_space(call);
+    t.partitioned = NULL; /* that tensor has none of what is given here */
     t.prints_as_layout = false;
     t.align = arg_align(cx, call, ALIGN, t.align);
     if (tv_has_arg(call, EXTENT))
