@@ -129,7 +129,8 @@ static tv_swizzle pointer_swizzle(tv_ctx *cx, const tv_tensor *t)
     if (!t->element.bits)
         tv_fail(cx, "a pointer's swizzle acts on bytes, so it needs the element type, as in "
                     "make_smem_ptr<half_t>(p, Swizzle<3,4,3>{})");
-    return tv_swizzle_in_elements(cx, t->swizzle, t->element.bits);
+    tv_swizzle s = tv_swizzle_in_elements(cx, t->swizzle, t->element.bits);
+    return tv_swizzle_check(cx, s) ? s : (tv_swizzle){0};
 }
 
 /* The layout with the pointer's offset added to its own, before its swizzle. */
@@ -154,13 +155,11 @@ static const char *why_not_one_layout(tv_ctx *cx, const tv_tensor *t)
     if (!outer || tv_int_divides(cx, tv_int_of(tv_swizzle_period(outer->swizzle)), t->offset))
         return NULL;
     const tv_layout *inside = with_offset_inside(cx, t);
-    if (!inside || tv_layout_holds(inside, TV_SYMBOLIC_INT))
-        return "its pointer's offset may reach the bits of its layout's swizzle";
     tv_offset_layout outside = {t->layout, t->offset};
     tv_int witness;
-    if (tv_is_shifted(cx, &(tv_budget){0}, inside, outside, &witness) == TV_HOLDS)
-        return NULL;
-    return "its pointer's offset reaches the bits of its layout's swizzle";
+    bool passes = inside && !tv_layout_holds(inside, TV_SYMBOLIC_INT) &&
+                  tv_is_shifted(cx, &(tv_budget){0}, inside, outside, &witness) == TV_HOLDS;
+    return passes ? NULL : "its pointer's offset may reach the bits of its layout's swizzle";
 }
 
 bool tv_is_one_layout(tv_ctx *cx, const tv_tensor *t)

@@ -71,7 +71,7 @@ static const char *source(tv_random *r)
     static const char *const nested[] = {
         "Layout<Shape<Shape<_8,_4>,_64>,Stride<Stride<_64,_1024>,_1>>{}",
         "Layout<Shape<Shape<_12,_8>,_32,_2>,Stride<Stride<_1,_16>,_128,_0>>{}"};
-    switch (tv_random_in(r, 0, 7)) {
+    switch (tv_random_in(r, 0, 8)) {
     case 0:
         return TEXT("make_identity_tensor(shape(%s))", matrix(r));
     case 1:
@@ -79,6 +79,10 @@ static const char *source(tv_random *r)
     case 2:
     case 3:
         return TEXT("make_tensor(make_gmem_ptr<half_t>(base), %s)", matrix(r));
+    case 4:
+        return TEXT(
+            "as_position_independent_swizzle_tensor(make_tensor(make_smem_ptr<half_t>(base), %s))",
+            shared_tile(r));
     default:
         return TEXT("make_tensor(make_smem_ptr<half_t>(base), %s)", shared_tile(r));
     }
@@ -95,6 +99,8 @@ static const char *tile(tv_random *r, const char *t, const tv_layout *a)
 {
     static const int64_t sizes[] = {8, 16, 32, 64};
     const char *m = fixed(TV_RANDOM_OF(r, sizes)), *n = fixed(TV_RANDOM_OF(r, sizes));
+    if (tv_random_one_in(r, 4))
+        return TEXT("local_tile(%s, make_tile(Layout<_8,_2>{}, %s), make_coord(1, _0{}))", t, n);
     const char *i = index_or_all(r, 2), *j = index_or_all(r, 2);
     switch (tv_random_in(r, 0, 4)) {
     case 0:
@@ -129,9 +135,15 @@ static const char *at_coordinate(tv_random *r, const char *t, const tv_layout *a
 {
     bool moves = tv_random_one_in(r, 4);
     size_t open = (size_t)tv_random_in(r, 0, (int64_t)tv_rank(a) - 1);
+    /* A plain integer is a run-time value only beside a static one. */
+    size_t at_run_time = moves ? (size_t)tv_random_in(r, 0, 3) : SIZE_MAX;
     tv_text coordinate = {.cx = tv_test_ctx()};
     for (size_t i = 0; i < tv_rank(a); i++) {
         int64_t size = tv_mode_count(coordinate.cx, a, i);
+        if (i == at_run_time && i != open) {
+            tv_printf(&coordinate, "%s%" PRId64, i ? ", " : "", tv_random_in(r, 0, size - 1));
+            continue;
+        }
         tv_printf(&coordinate, "%s%s", i ? ", " : "",
                   moves       ? fixed(tv_random_in(r, 0, size - 1))
                   : i == open ? "_"
@@ -144,9 +156,9 @@ static const char *at_coordinate(tv_random *r, const char *t, const tv_layout *a
 static const char *conversion(tv_random *r, const char *t, const tv_layout *a)
 {
     static const char *const functions[] = {
-        "recast<uint128_t>", "recast<uint32_t>",   "recast<uint8_t>",
-        "make_tensor_like",  "make_fragment_like", "make_fragment_like<float>",
-        "flatten",           "filter_zeros",       "group_modes<0,1>"};
+        "recast<uint128_t>",  "recast<uint32_t>",          "recast<uint8_t>", "make_tensor_like",
+        "make_fragment_like", "make_fragment_like<float>", "flatten",         "coalesce",
+        "filter_zeros",       "group_modes<0,1>"};
     (void)a;
     return TEXT("%s(%s)", TV_RANDOM_OF(r, functions), t);
 }
@@ -202,7 +214,7 @@ static void add_chain(comparison *c, tv_random *r)
     const char *expression = source(r);
     const tv_tensor *t = tv_tensor_if(tv_test_value(expression));
     ASSERT_OK(cx);
-    for (int64_t left = tv_random_in(r, 1, 3); left && t->space != TV_REGISTERS; left--) {
+    for (int64_t left = tv_random_in(r, 1, 3); left; left--) {
         expression = TV_RANDOM_OF(r, steps)(r, expression, t->layout);
         t = tv_tensor_if(tv_test_value(expression));
         if (!t) {
@@ -221,7 +233,7 @@ static void add_chain(comparison *c, tv_random *r)
     TV_PUSH(cx, &c->expressions, expression);
     TV_PUSH(cx, &c->results,
             TEXT("%s%s at %s", swizzle, tv_layout_typed_text(cx, tv_inner(cx, t->layout)),
-                 tv_tuple_text(cx, tv_tensor_offset(cx, t))));
+                 t->space == TV_REGISTERS ? "0" : tv_tuple_text(cx, tv_tensor_offset(cx, t))));
 }
 
 /* TVCHECK_SEED starts elsewhere, so that a long run can be cut into programs of a size that
