@@ -56,6 +56,7 @@ struct tv_tensor {
      * layout, and the coordinate at which the share was then sliced, if it was. Any other cut
      * clears `partitioned`. */
     const tv_tensor *partitioned;
+    const void *tiled_copy; /* a tv_tiled_copy */
     const tv_layout *shares;
     const tv_tuple *slice;
 

@@ -62,6 +62,11 @@ const tv_tensor *tv_tensor_scale(tv_ctx *cx, const tv_tensor *t, int64_t from, i
     tv_tensor r = *view;
     if (to > from && to > 8 && !layout->outer)
         r.offset = tv_int_add(cx, r.offset, reversal_offset(&audit, t->layout, layout));
+    if (t->swizzle.bits && to > from && bits >> 3 > (int64_t)1 << t->swizzle.base)
+        tv_audit_violation(&audit,
+                           "the pointer's swizzle moves %" PRId64
+                           " bytes at a time, so it splits a new element",
+                           (int64_t)1 << t->swizzle.base);
     tv_audit_finish(&audit, layout);
     r.offset = tv_scaled_offset(cx, r.offset, from, to);
     r.element = (tv_tensor_element){name, bits};

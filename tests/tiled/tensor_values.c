@@ -99,6 +99,7 @@ Test(tensor_values, bad_input_names_its_cause)
         {"recast<double>(" MATRIX "(_,0).data() + 1 o 4:1)", "misaligned"},
         {"recast<double>(gmem(4:-1, offset=3))", "reversed mode"},
         {"recast<double>(make_tensor(make_gmem_ptr(p), 8:1))", "needs the tensor's element type"},
+        {"recast<uint256_t>(smem(" ATOM "))", "splits a new element"},
         {"recast<double>(make_identity_tensor((4,4)))", "no memory"},
         {"smem(" ATOM ", type=float)", "16-bit elements"},
         {"gmem(" ATOM ")", "Expected smem"},

@@ -54,6 +54,7 @@ const tv_tensor *tv_copy_share(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end
         tv_duplicate(cx, share_as_cute(cx, all, coordinate, in_order, thread), sizeof *share);
     if (share) {
         share->partitioned = t;
+        share->tiled_copy = copy;
         share->shares = all->layout;
         share->slice = NULL;
     }
