@@ -60,7 +60,7 @@ struct tv_tensor {
     const tv_layout *shares;
     const tv_tuple *slice;
 
-    bool prints_as_layout; /* it was pasted as `pointer o layout` */
+    bool prints_as_layout; /* as one does that was pasted as `pointer o layout` */
     bool hides_type;       /* its type is that of a C++ pointer, which the text does not show */
 };
 
@@ -92,6 +92,12 @@ bool tv_same_element(tv_tensor_element a, tv_tensor_element b);
 
 /* Whether they are written alike. */
 bool tv_tensor_equal(const tv_tensor *a, const tv_tensor *b);
+
+/* Whether its text shows no pointer, as for registers. */
+static inline bool tv_prints_as_layout(const tv_tensor *t)
+{
+    return t->space == TV_ANY_SPACE || t->space == TV_REGISTERS || t->prints_as_layout;
+}
 
 void tv_put_tensor(tv_text *out, const tv_tensor *t);
 

@@ -17,9 +17,10 @@ typedef struct {
 
 /* What a function of a layout does with a tensor in the layout's place. */
 typedef enum {
-    TV_NO_LIFT,     /* it is called with the tensor, which tv_arg_layout turns into its addresses */
-    TV_LIFT_QUERY,  /* it is called with layout(tensor), as size and stride are */
-    TV_LIFT_VIEW,   /* likewise; it rearranges indices, and its result keeps the pointer */
+    TV_NO_LIFT,    /* it is called with the tensor, which tv_arg_layout turns into its addresses */
+    TV_LIFT_QUERY, /* it is called with layout(tensor), as size and stride are */
+    TV_LIFT_FUNCTION, /* likewise, but with a swizzled pointer it is called with the addresses */
+    TV_LIFT_VIEW, /* with layout(tensor); it rearranges indices, and its result keeps the pointer */
     TV_LIFT_EXTEND, /* as a view, but it may reach other elements, as a product does */
     /* These move the pointer too, or change its type. */
     TV_LIFT_SLICE,

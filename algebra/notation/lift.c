@@ -18,9 +18,12 @@ static tv_call copy_of(tv_ctx *cx, const tv_call *call)
 static const tv_value *query(tv_ctx *cx, const tv_call *call)
 {
     tv_call on_layouts = copy_of(cx, call);
-    for (size_t i = 0; on_layouts.values && i < call->count; i++)
-        if (tv_tensor_if(call->values[i]))
-            on_layouts.values[i] = tv_value_layout(cx, call->values[i]->tensor->layout);
+    for (size_t i = 0; on_layouts.values && i < call->count; i++) {
+        const tv_tensor *t = tv_tensor_if(call->values[i]);
+        if (t)
+            on_layouts.values[i] = tv_value_layout(
+                cx, call->function->lift == TV_LIFT_QUERY ? t->layout : tv_tensor_function(cx, t));
+    }
     return tv_failed(cx) ? NULL : call->function->call(cx, &on_layouts);
 }
 
@@ -72,7 +75,7 @@ static size_t operand_slot(const tv_call *call)
 
 const tv_value *tv_call_lifted(tv_ctx *cx, const tv_call *call)
 {
-    if (call->function->lift == TV_LIFT_QUERY)
+    if (call->function->lift == TV_LIFT_QUERY || call->function->lift == TV_LIFT_FUNCTION)
         return query(cx, call);
     lifted_call lifted = {call, operand_slot(call)};
     const tv_tensor *t = lifted.slot < call->count ? tv_tensor_if(call->values[lifted.slot]) : NULL;

@@ -155,10 +155,26 @@ static bool all_equal(tv_values a, tv_values b)
     return a.count == b.count;
 }
 
+/* Whether a tensor that prints as a layout, such as a fragment, prints as this one. */
+static bool is_written_as(const tv_value *tensor, const tv_value *layout)
+{
+    const tv_tensor *t = tv_tensor_if(tensor);
+    if (!t || layout->kind != TV_VALUE_LAYOUT || !tv_prints_as_layout(t) || t->swizzle.bits)
+        return false;
+    tv_outer offset = {.offset = t->offset};
+    tv_layout written = *t->layout;
+    if (!tv_int_is(t->offset, 0))
+        written.outer = &offset;
+    return (!t->layout->outer || written.outer != &offset) &&
+           tv_layout_equal(&written, layout->layout);
+}
+
 bool tv_value_equal(const tv_value *a, const tv_value *b)
 {
-    if (!a || !b || a->kind != b->kind)
+    if (!a || !b)
         return false;
+    if (a->kind != b->kind)
+        return is_written_as(a, b) || is_written_as(b, a);
     if (a == b)
         return true;
     switch (a->kind) {

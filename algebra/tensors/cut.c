@@ -244,17 +244,19 @@ const tv_tensor *tv_domain_offset(tv_ctx *cx, const tv_tuple *coordinate, const 
 }
 
 const tv_tensor *tv_thread_share(tv_ctx *cx, const tv_tensor *all, const tv_tuple *coordinate,
-                                 const tv_layout *order, int64_t thread)
+                                 const tv_layout *threads, const tv_tuple *projection,
+                                 int64_t thread)
 {
     const tv_tensor *slice = tv_tensor_slice(cx, all, coordinate);
     if (!slice)
         return NULL;
     tv_tensor share = *slice;
     attempt before = begin_attempt(cx);
-    const tv_layout *threads = order && !all->layout->outer && thread != TV_ANY_THREAD
-                                   ? tv_composition(cx, tv_mode_at(cx, all->layout, 0), order)
-                                   : NULL;
-    share.threads = end_attempt(cx, before) ? threads : NULL;
+    bool is_linear = !all->layout->outer && thread != TV_ANY_THREAD;
+    const tv_layout *order = is_linear ? tv_thread_order(cx, threads, projection) : NULL;
+    const tv_layout *offsets =
+        order ? tv_composition(cx, tv_mode_at(cx, all->layout, 0), order) : NULL;
+    share.threads = end_attempt(cx, before) ? offsets : NULL;
     share.thread = thread;
     return tv_duplicate(cx, &share, sizeof share);
 }

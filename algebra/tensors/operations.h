@@ -22,10 +22,11 @@ static inline tv_int tv_thread_index(tv_ctx *cx, int64_t thread)
     return thread == TV_ANY_THREAD ? tv_int_unknown(cx, tv_int_of(1)) : tv_int_runtime(thread);
 }
 
-/* One thread's slice of a tensor (threads, values). `order` maps a thread to its index in mode 0.
- * It may be NULL, and the slice then does not say what the other threads add to the offset. */
+/* One thread's slice of a tensor (threads, values). `threads` and `projection` are as for
+ * tv_thread_order, and tell the slice what the other threads add to the offset. */
 const tv_tensor *tv_thread_share(tv_ctx *cx, const tv_tensor *all, const tv_tuple *coordinate,
-                                 const tv_layout *order, int64_t thread);
+                                 const tv_layout *threads, const tv_tuple *projection,
+                                 int64_t thread);
 
 /* --- tiles.c --- */
 
@@ -60,6 +61,12 @@ const tv_tensor *tv_tensor_scale(tv_ctx *cx, const tv_tensor *t, int64_t from, i
 
 /* CuTe's recast<T>(t). */
 const tv_tensor *tv_recast_to(tv_ctx *cx, const tv_tensor *t, tv_tensor_element element);
+
+/* The layout whose steps are the tensor's: its own, unless the pointer's swizzle changes them. */
+static inline const tv_layout *tv_tensor_function(tv_ctx *cx, const tv_tensor *t)
+{
+    return t->swizzle.bits ? tv_tensor_addresses(cx, t) : t->layout;
+}
 
 /* Whether CuTe may copy between them in vectors: they are memory of one type, of whole bytes. */
 bool tv_copies_as_bits(const tv_tensor *a, const tv_tensor *b);

@@ -132,6 +132,5 @@ const tv_tensor *tv_local_partition(tv_ctx *cx, const tv_tensor *t, const tv_lay
     const tv_tensor *tiles =
         tv_tensor_view(cx, t, divided, tv_product_each(cx, tv_shape(cx, kept)));
     const tv_tuple *place = tv_flat_coord(cx, kept, tv_thread_index(cx, thread));
-    return tv_thread_share(cx, tiles, choosing(cx, tiles, 0, place),
-                           tv_thread_order(cx, threads, projection), thread);
+    return tv_thread_share(cx, tiles, choosing(cx, tiles, 0, place), threads, projection, thread);
 }

@@ -32,10 +32,11 @@ const tv_tensor *tv_mma_shares(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_opera
 }
 
 static const tv_tensor *share_as_cute(tv_ctx *cx, const tv_tensor *all, const tv_tuple *coordinate,
-                                      const tv_layout *order, int64_t thread)
+                                      const tv_layout *threads, const tv_tuple *projection,
+                                      int64_t thread)
 {
     bool before = tv_begin_as_cute(cx);
-    const tv_tensor *share = tv_thread_share(cx, all, coordinate, order, thread);
+    const tv_tensor *share = tv_thread_share(cx, all, coordinate, threads, projection, thread);
     tv_end_as_cute(cx, before, NULL);
     return share;
 }
@@ -51,7 +52,7 @@ const tv_tensor *tv_copy_share(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end
                  tv_underscores(cx, NULL, tv_rank(t->layout)));
     const tv_layout *in_order = tv_leaf(cx, tv_mode_size(cx, all->layout, 0), tv_int_of(1));
     tv_tensor *share =
-        tv_duplicate(cx, share_as_cute(cx, all, coordinate, in_order, thread), sizeof *share);
+        tv_duplicate(cx, share_as_cute(cx, all, coordinate, in_order, NULL, thread), sizeof *share);
     if (share) {
         share->partitioned = t;
         share->tiled_copy = copy;
@@ -79,7 +80,6 @@ const tv_tensor *tv_mma_share(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operan
     const tv_tuple *coordinate =
         TV_TUPLE(cx, TV_TUPLE(cx, tv_tuple_at(cx, vmnk, 0), tv_tuple_list(cx, atom, 2)),
                  TV_TUPLE(cx, keep, tv_underscores(cx, NULL, tv_rank(t->layout))));
-    const tv_layout *order =
-        tv_thread_order(cx, mma->thr_layout, tv_tuple_list(cx, used, TV_COUNT(used)));
-    return share_as_cute(cx, all, coordinate, order, thread);
+    return share_as_cute(cx, all, coordinate, mma->thr_layout,
+                         tv_tuple_list(cx, used, TV_COUNT(used)), thread);
 }

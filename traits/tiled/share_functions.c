@@ -14,10 +14,20 @@ static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call)
     return tv_arg_tensor(cx, call, 1);
 }
 
+/* A partition prints as its layout with its offset in front, unless it has a named type to show. */
+static const tv_value *partition_value(tv_ctx *cx, const tv_tensor *t)
+{
+    if (!t)
+        return NULL;
+    tv_tensor shown = *t;
+    shown.prints_as_layout |= !t->element.name && t->space != TV_COORDINATES;
+    return tv_value_tensor(cx, tv_duplicate(cx, &shown, sizeof shown));
+}
+
 /* A tensor gives a tensor, and a layout or a shape gives a layout. */
 static const tv_value *as_given(tv_ctx *cx, const tv_call *call, const tv_tensor *result)
 {
-    return tv_tensor_if(call->values[1]) ? tv_value_tensor(cx, result)
+    return tv_tensor_if(call->values[1]) ? partition_value(cx, result)
                                          : tv_value_layout(cx, tv_tensor_addresses(cx, result));
 }
 
@@ -83,7 +93,7 @@ static const tv_value *partitioned(tv_ctx *cx, const tv_call *call, share_functi
 {
     const tv_tensor *t = arg_tensor(cx, call);
     if (!is_swizzled_layout(t))
-        return tv_value_tensor(cx, share_of(cx, call, t));
+        return partition_value(cx, share_of(cx, call, t));
     const tv_tensor *plain = share_of(cx, call, tv_make_tensor(cx, t, tv_inner(cx, t->layout)));
     if (!plain)
         return NULL;

@@ -311,7 +311,7 @@ static const tv_function functions[] = {
      .takes_unknowns = true},
     {"get_nonswizzle_portion layout_b", "layout", inner, "The layout under a swizzle.",
      "get_nonswizzle_portion(Sw<1,0,1> o 4:1)", "4:1", .takes_unknowns = true,
-     .lift = TV_LIFT_EXTEND},
+     .lift = TV_LIFT_QUERY},
     {0},
 };
 

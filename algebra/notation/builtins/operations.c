@@ -219,8 +219,16 @@ static const tv_value *product_each(tv_ctx *cx, const tv_call *call)
 static const tv_value *common(tv_ctx *cx, const tv_call *call)
 {
     const tv_tensor *s = tv_tensor_if(call->values[0]), *t = tv_tensor_if(call->values[1]);
-    const tv_layout *a = s ? s->layout : tv_arg_layout(cx, call, 0);
-    const tv_layout *b = t ? t->layout : tv_arg_layout(cx, call, 1);
+    const tv_layout *a = !s  ? tv_arg_layout(cx, call, 0)
+                         : t ? s->layout
+                             : tv_tensor_function(cx, s);
+    const tv_layout *b = !t  ? tv_arg_layout(cx, call, 1)
+                         : s ? t->layout
+                             : tv_tensor_function(cx, t);
+    if (s && t && (s->swizzle.bits || t->swizzle.bits))
+        tv_warn(cx, TV_NOWHERE,
+                "as in CuTe, this ignores the swizzle of a pointer, which may "
+                "shorten the vector; max_alignment(TENSOR) counts it");
     bool converts = s && t && !tv_copies_as_bits(s, t);
     if (tv_row_flag(call))
         return tv_value_layout(cx, converts ? tv_leaf64(cx, 1, 0) : tv_max_common_layout(cx, a, b));
@@ -286,13 +294,13 @@ static const tv_function functions[] = {
      "The offsets of disjoint copies of the layout, which fill 0 .. size(cotarget) - 1 if its "
      "strides nest.",
      "complement(4:2, 24)", "(2,3):(1,8)", OF(tiled, tv_complement), .takes_unknowns = true,
-     .lift = TV_LIFT_QUERY},
+     .lift = TV_LIFT_FUNCTION},
     {"right_inverse", "layout", inverse, "The longest r with layout(r(i)) = i.",
      "right_inverse((4,8):(8,1))", "(8,4):(4,1)", OF(unary, tv_right_inverse),
-     .takes_unknowns = true, .lift = TV_LIFT_QUERY},
+     .takes_unknowns = true, .lift = TV_LIFT_FUNCTION},
     {"left_inverse", "layout", inverse,
      "An r that takes each value of the layout back to an index that has it.", "left_inverse(8:3)",
-     "(3,8):(0,1)", OF(unary, tv_left_inverse), .takes_unknowns = true, .lift = TV_LIFT_QUERY},
+     "(3,8):(0,1)", OF(unary, tv_left_inverse), .takes_unknowns = true, .lift = TV_LIFT_FUNCTION},
     {"logical_divide", "layout, tiler", tiled, "Splits into (tile, rest); with a tuple, each mode.",
      "logical_divide(24:1, 4:2)", "(4,(2,3)):(2,(1,8))", OF(tiled, tv_logical_divide),
      .takes_unknowns = true, .lift = TV_LIFT_VIEW},
