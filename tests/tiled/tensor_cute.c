@@ -4,7 +4,9 @@
 #include "tests/support/cute.h"
 #include "tests/tiled/values.h"
 
+/* One of CuTe's assertions asks for a shared-memory address, which the host does not have. */
 #define PRELUDE                                                                              \
+    "#define NDEBUG\n"                                                                       \
     "#include <cute/tensor.hpp>\n#include <cute/atom/mma_traits_sm90_gmma.hpp>\n"            \
     "using namespace cute;\n"                                                                \
     "alignas(1024) char memory[1024]; void *base = memory;\n"                                \
