@@ -9,6 +9,8 @@
 #include "algebra/notation/function.h"
 #include "traits/trait.h"
 
+typedef struct tv_tma_atom tv_tma_atom; /* traits/tma/atom.h */
+
 /* A trait, counted in elements of one type. */
 typedef struct {
     const tv_trait *trait; /* for a printed atom, that of the known op with its layouts, or NULL */
@@ -17,6 +19,7 @@ typedef struct {
     int bits;
     const tv_layout *thr_id;
     const tv_layout *src, *dst, *ref; /* (thread, value) -> element */
+    const tv_tma_atom *tma;           /* if a TMA builder made it. It then has no trait */
     const char *compile_error;
 } tv_copy_atom;
 
