@@ -28,15 +28,16 @@ tv_test_instructions tv_test_hopper_mmas(void)
         "f16.f16.f16.f16 f32.f16.f16.f32 f32.bf16.bf16.f32 f32.tf32.tf32.f32 f64.f64.f64.f64 "
         "f32.e4m3.e5m2.f32 f16.e5m2.e4m3.f16 s32.s8.u8.s32 s32.u8.s8.s32 s32.s4.u4.s32 "
         "s32.u4.s4.s32 s32.b1.b1.s32.and.popc s32.b1.b1.s32.xor.popc";
+    static const char wgmma_types[] =
+        "f16.f16.f16 f32.bf16.bf16 f32.tf32.tf32 f32.e4m3.e5m2 f16.e5m2.e4m3 s32.s8.u8 "
+        "s32.b1.b1.and.popc";
     tv_test_instructions all = {0};
     ADD("mma", shapes, types);
     ADD("mma.m8n8k4", "row.row col.row col.col", "f16.f16.f16.f16 f32.f16.f16.f32");
     ADD("mma.m8n8k4.f32.f16.f16.f16", "-");
     ADD("mma.sp::ordered_metadata", shapes, types, "- sel1 sel2 sel3");
     ADD("mma.sp.m16n8k16.f32.f16.f16.f32", "-");
-    ADD("wgmma.mma_async", "- sp", "m64n24k8 m64n24k16 m64n24k32 m64n24k64 m64n24k256",
-        "f16.f16.f16 f32.bf16.bf16 f32.tf32.tf32 f32.e4m3.e5m2 f16.e5m2.e4m3 s32.s8.u8 "
-        "s32.b1.b1.and.popc",
+    ADD("wgmma.mma_async", "- sp", "m64n24k8 m64n24k16 m64n24k32 m64n24k64 m64n24k256", wgmma_types,
         "- rs", "- sel1", "- trans_a", "- trans_b");
     ADD("wgmma.mma_async", "- sp", "m64n8k32 m64n256k32", "f32.f16.f16 s32.u8.s8", "rs");
     ADD("dp4a", "s32.s32 s32.u32 u32.u32");

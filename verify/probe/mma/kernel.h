@@ -9,6 +9,6 @@
 const char *tv_size_mma_probe(tv_ctx *cx, const tv_op *op, tv_probe *probe);
 
 /* For a place where `tvcheck_op` is the op. */
-void tv_put_mma_kernel(tv_text *out, const char *name, const tv_probed_op *op);
+void tv_put_mma_kernel(tv_text *out, const char *name, const tv_probed_op *s);
 
 #endif

@@ -119,7 +119,7 @@ static bool find_outer_product(tv_mma_prober *p, slot_list *a, slot_list *b)
         placed++;
     }
     p->matrices[TV_OPERAND_D] = d;
-    return placed == a->count * b->count;
+    return d.at && placed == a->count * b->count;
 }
 
 /* K is the sum of as many ones. It is 0 if the factors have too few slots for that sum. */
@@ -209,7 +209,7 @@ bool tv_find_factors(tv_mma_prober *p)
         return false;
     for (tv_mma_operand operand = TV_OPERAND_A; operand <= TV_OPERAND_B; operand++) {
         p->matrices[operand] = tv_slot_matrix_new(p->cx, (int32_t)first[operand].count, depth);
-        if (tv_failed(p->cx))
+        if (!p->matrices[operand].at || !first[operand].at)
             return false;
         memcpy(p->matrices[operand].at, first[operand].at, first[operand].count * sizeof(int32_t));
     }

@@ -39,8 +39,10 @@ static bool find_columns_met(tv_mma_prober *p, columns_met *met)
     for (int32_t j = 0; j < a.columns; j++)
         met->width += top_of(met->nibbles, j) == top_of(met->nibbles, 0);
     met->even = met->low;
-    return met->width == 1 || (met->width % 2 == 0 && a.columns % met->width == 0 &&
-                               meet(p, TV_EVEN_QUARTERS, &met->even));
+    if (met->width <= 1)
+        return met->width == 1;
+    return met->width % 2 == 0 && a.columns % met->width == 0 &&
+           meet(p, TV_EVEN_QUARTERS, &met->even);
 }
 
 static bool is_in_first_quarter(const columns_met *met, int32_t j)
