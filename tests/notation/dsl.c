@@ -105,3 +105,58 @@ Test(dsl, calls_printed_values_and_types_all_agree)
             check_row(tv_string(&definitions), rows.at[i]);
     }
 }
+
+Test(dsl, ops_are_those_of_the_catalog)
+{
+    static const char *const rows[][2] = {
+        {"cute.make_copy_atom(cute.nvgpu.CopyUniversalOp(), Float16)", "CopyUniversalOp"},
+        {"cute.make_copy_atom(cute.nvgpu.CopyUniversalOp(), Float16, num_bits_per_copy=16)",
+         "UniversalCopy<uint16_t>"},
+        {"Copy Atom\n ThrID: 1:0\n TV Layout Src: (1,1):(0,0)\n TV Layout Dst: (1,1):(0,0)\n"
+         " Value type: f16",
+         "CopyUniversalOp"},
+        {"Copy Atom\n ThrID: 1:0\n TV Layout Src: (1,1):(0,1)\n TV Layout Dst: (1,1):(0,1)\n"
+         " Value type: f16",
+         "UniversalCopy<uint16_t>"},
+        {"Copy Atom\n ThrID: 32:1\n TV Layout Src: ((2,2,4,2),16):((16,128,32,256),1)\n"
+         " TV Layout Dst: ((4,8),(1,2,2,4)):((32,1),(1,16,8,128))\n Value type: i8",
+         "SM100_U8x16_LDSM_T"},
+        {"cute.make_copy_atom(cpasync.CopyG2SOp(LoadCacheMode.GLOBAL), Int8, "
+         "num_bits_per_copy=128)",
+         "SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>"},
+        {"warp.LdMatrix8x16x8bOp(False, 2, unpack_bits=4)", "SM100_SU4_DU8x16_x2_LDSM_N"},
+        {"warp.MmaF16BF16Op(Float16, Float16, (16,8,8))", "SM80_16x8x8_F16F16F16F16_TN"},
+        {"!cute_nvgpu.sm90.mma<64x8x16, ab_major = (mn, k), elem_type = (f16, f16, f32), "
+         "frag_kind = ss>",
+         "SM90_64x8x16_F32F16F16_SS<Major::MN,Major::K"},
+        {"!cute_nvgpu.sm100.mma<256x64x8, num_cta = 2, ab_major = (k, mn), elem_type = (tf32, "
+         "tf32, "
+         "f32), frag_kind = ts, c_scale_exp = 0>",
+         "SM100_MMA_TF32_2x1SM_TS<tfloat32_t,tfloat32_t,float,256,64,Major::K,Major::MN"},
+        {"tcgen05.MmaI8Op(Int8, (128,64,32), tcgen05.CtaGroup.ONE, tcgen05.OperandSource.SMEM, "
+         "OperandMajorMode.K, OperandMajorMode.K)",
+         "SM100_MMA_S8_SS<int8_t,int8_t,int,128,64,"},
+    };
+    for (size_t i = 0; i < TV_COUNT(rows); i++)
+        ASSERT_HAS(op_of(rows[i][0]), rows[i][1]);
+}
+
+#define KERNEL                                                                                    \
+    "tidx, _, _ = cute.arch.thread_idx()\n"                                                       \
+    "mA = make_fake_compact_tensor(Float16, (256, 128), stride_order=(1, 0), assumed_align=16)\n" \
+    "smem = cutlass.utils.SmemAllocator()\n"                                                      \
+    "a = warpgroup.make_smem_layout_atom(warpgroup.SmemLayoutAtomKind.K_SW128, Float16)\n"        \
+    "sA = smem.allocate_tensor(Float16, a.outer, 1024, swizzle=a.inner)\n"
+
+Test(dsl, a_kernel_makes_its_tensors)
+{
+    ASSERT_TEXT(pasted(KERNEL "mA"), "global memory, 16 bits, align 16, at 0: (256,128):(128,1)");
+    ASSERT_TEXT(pasted(KERNEL "sA"),
+                "shared memory, 16 bits, align 256, Sw<3,4,3>, at 0: (8,64):(64,1)");
+    ASSERT_TEXT(pasted(KERNEL "cute.make_tensor(cute.recast_ptr(mA.iterator + 6, dtype=Int32), 4)"),
+                "global memory, 32 bits, align 16, at 3: 4:1");
+    ASSERT_TEXT(pasted(KERNEL "mA[tidx, None]"),
+                "global memory, 16 bits, align 16, at ?{div=128}: (128):(1)");
+    ASSERT_HAS(pasted(KERNEL "cute.autovec_copy(mA[0, None], cute.make_rmem_tensor(128, Float16))"),
+               "CopyUniversalOp");
+}

@@ -1,6 +1,7 @@
 /* The names that the CuTe DSL, its MLIR and compilers have for the algebra's functions. */
 #include "algebra/notation/evaluator.h"
 #include "algebra/notation/forward.h"
+#include "algebra/tensors/operations.h"
 #include "base/arithmetic.h"
 
 #include <inttypes.h>
@@ -132,11 +133,9 @@ static const tv_value *recast_ptr(tv_ctx *cx, const tv_call *call)
     tv_tensor pointer = *given->tensor;
     pointer.swizzle = tv_is_given(call, 1) ? swizzle->swizzle : (tv_swizzle){0};
     if (tv_is_given(call, 2)) {
-        tv_int bits = tv_int_mul(cx, pointer.offset, tv_int_of(tv_tensor_bits(&pointer)));
+        int64_t old_bits = tv_tensor_bits(&pointer);
         pointer.element = tv_arg_tensor_element(cx, call, 2);
-        if (!tv_int_divides(cx, tv_int_of(pointer.element.bits), bits))
-            return tv_fail(cx, "this pointer lies between two elements of the new type");
-        pointer.offset = tv_int_div(cx, bits, tv_int_of(pointer.element.bits));
+        pointer.offset = tv_scaled_offset(cx, pointer.offset, old_bits, pointer.element.bits);
     }
     return tv_value_pointer(cx, &pointer);
 }
@@ -311,8 +310,9 @@ static const tv_function functions[] = {
     TV_FORWARD("!cute.layout !cute.composed_layout !cute.swizzle !cute.tile !cute.shape "
                "!cute.stride !cute.coord !cute.int_tuple LayoutType ComposedLayoutType SwizzleType "
                "TileType ShapeType StrideType CoordType IntTupleType PtrType MemRefType "
-               "CoordTensorType TiledCopyType TiledMmaType .type tensor align",
+               "CoordTensorType TiledCopyType TiledMmaType .type",
                "value", "$1"),
+    TV_FORWARD("align", "bytes", "$1"),
     TV_FORWARD("!cute.coord_tensor", "origin, layout", "make_inttuple_iter($1) o $2"),
     TV_FORWARD("!cute.arith_tuple_iter", "origin", "make_inttuple_iter($1)"),
 
