@@ -33,7 +33,7 @@ static const tv_layout *operation(tv_ctx *cx, const tv_layout *a, const void *da
     const lifted_call *lifted = data;
     tv_call call = copy_of(cx, lifted->call);
     const tv_value *layout = tv_value_layout(cx, a);
-    if (!layout)
+    if (!layout || !call.values)
         return NULL;
     call.values[lifted->slot] = layout;
     return tv_as_layout(cx, call.function->call(cx, &call));
@@ -48,11 +48,11 @@ static const tv_tensor *lifted_result(tv_ctx *cx, const tv_tensor *t, const lift
     case TV_LIFT_SLICE:
         return tv_tensor_slice(cx, t, tv_arg_tuple(cx, call, 0));
     case TV_LIFT_UPCAST:
-        return tv_tensor_scale(cx, t, 1, tv_arg_bits(cx, call, 0, 1), NULL);
+        return tv_tensor_scale(cx, t, 1, tv_arg_tensor_element(cx, call, 0).bits, NULL);
     case TV_LIFT_DOWNCAST:
-        return tv_tensor_scale(cx, t, tv_arg_bits(cx, call, 0, 1), 1, NULL);
+        return tv_tensor_scale(cx, t, tv_arg_tensor_element(cx, call, 0).bits, 1, NULL);
     case TV_LIFT_RECAST: {
-        int64_t from = tv_arg_bits(cx, call, 0, 1);
+        int64_t from = tv_arg_tensor_element(cx, call, 0).bits;
         tv_tensor_element to = tv_arg_tensor_element(cx, call, 1);
         return tv_tensor_scale(cx, t, from, to.bits, from == t->element.bits ? to.name : NULL);
     }

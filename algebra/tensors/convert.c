@@ -78,7 +78,8 @@ const tv_tensor *tv_recast_to(tv_ctx *cx, const tv_tensor *t, tv_tensor_element 
 {
     if (!tv_check_argument(cx, t))
         return NULL;
-    if (!t->element.bits && t->space != TV_COORDINATES && (t->hides_type || !t->space))
+    if (!t->element.bits && t->space != TV_COORDINATES &&
+        (t->hides_type || t->element.name || !t->space))
         return tv_fail(cx, "recast needs the tensor's element type, as in gmem(LAYOUT, "
                            "type=half_t) or make_gmem_ptr<half_t>(p)");
     tv_tensor typed = *t;

@@ -240,6 +240,16 @@ Test(tensor_laws, other_forms_of_a_tensor_have_its_values)
     cr_assert(refused > 0 && refused < rounds);
 }
 
+Test(tensor_laws, a_partition_of_a_swizzled_layout_lies_in_that_layout)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const tv_tensor *t =
+        tv_tensor_if(tv_test_value("partition_S(" ROWS(VECTOR) ", Sw<3,3,3> o (32,64):(64,1), 9)"));
+    cr_assert(tv_lies_in_whole(cx, t));
+    for (int64_t i = 0; i < size_of(t); i++)
+        cr_assert_eq(at(t, i), at(t->whole, coordinate_at(t, i, 0) + 32 * coordinate_at(t, i, 1)));
+}
+
 /* Each thread's share of a swizzled tile has the elements that its share of the coordinates names,
  * and its fragment has one register for each. */
 Test(tensor_laws, an_mmas_shares_agree_with_their_coordinates)

@@ -1,4 +1,4 @@
-/* The functions that tiled_functions.c lists, and the conversions of their arguments. */
+/* What the functions of tiled copies and MMAs share: the conversions of their arguments. */
 #ifndef TV_TRAITS_TILED_CALLS_H
 #define TV_TRAITS_TILED_CALLS_H
 
@@ -11,6 +11,12 @@ typedef struct {
 } tv_thread_slice;
 
 extern const tv_class tv_thread_slice_class;
+
+/* The end or the operand of a function such as partition_S or thrfrg_A, from its row's `data`. */
+static inline int tv_row_side(const tv_call *call)
+{
+    return *(const int *)call->function->data;
+}
 
 /* Arguments, converted as in C++: a thread slice converts to its tiled copy or MMA, a tiled copy to
  * its atom, and an MMA op to a tiled MMA of one atom. */

@@ -38,23 +38,18 @@ static int64_t arg_thread(tv_ctx *cx, const tv_call *call)
     return tv_arg_thread(cx, call, 2, slice ? slice->thread : 0);
 }
 
-static int variant(const tv_call *call)
-{
-    return *(const int *)call->function->data;
-}
-
 static const tv_value *tidfrg(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
     return as_given(cx, call,
-                    tv_copy_shares(cx, copy, (tv_end)variant(call), arg_tensor(cx, call)));
+                    tv_copy_shares(cx, copy, (tv_end)tv_row_side(call), arg_tensor(cx, call)));
 }
 
 static const tv_value *thrfrg(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return as_given(cx, call,
-                    tv_mma_shares(cx, mma, (tv_mma_operand)variant(call), arg_tensor(cx, call)));
+    return as_given(
+        cx, call, tv_mma_shares(cx, mma, (tv_mma_operand)tv_row_side(call), arg_tensor(cx, call)));
 }
 
 static const tv_layout *retiled(tv_ctx *cx, const tv_layout *a, const void *copy)
@@ -73,13 +68,13 @@ typedef const tv_tensor *share_function(tv_ctx *cx, const tv_call *call, const t
 static const tv_tensor *share_of_copy(tv_ctx *cx, const tv_call *call, const tv_tensor *t)
 {
     const tv_tiled_copy *copy = tv_arg_tiled_copy(cx, call, 0);
-    return tv_copy_share(cx, copy, (tv_end)variant(call), t, arg_thread(cx, call));
+    return tv_copy_share(cx, copy, (tv_end)tv_row_side(call), t, arg_thread(cx, call));
 }
 
 static const tv_tensor *share_of_mma(tv_ctx *cx, const tv_call *call, const tv_tensor *t)
 {
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return tv_mma_share(cx, mma, (tv_mma_operand)variant(call), t, arg_thread(cx, call));
+    return tv_mma_share(cx, mma, (tv_mma_operand)tv_row_side(call), t, arg_thread(cx, call));
 }
 
 /* A swizzled layout that is in no memory has no pointer to advance. Its swizzle stays in front of
@@ -104,7 +99,9 @@ static const tv_value *partitioned(tv_ctx *cx, const tv_call *call, share_functi
     share.offset = t->offset;
     share.threads = NULL;
     share.partitioned = NULL;
-    share.whole = t->whole ? share.whole : t;
+    if (share.whole != t->whole) /* it is `t`, and needs its swizzle back */
+        share.whole = tv_make_tensor(cx, share.whole,
+                                     tv_with_outer(cx, share.whole->layout, t->layout->outer));
     return tv_value_tensor(cx, tv_duplicate(cx, &share, sizeof share));
 }
 
@@ -121,8 +118,8 @@ static const tv_value *partition_operand(tv_ctx *cx, const tv_call *call)
 static const tv_value *fragment_for(tv_ctx *cx, const tv_call *call, const tv_tensor *share)
 {
     const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
-    return tv_value_tensor(
-        cx, tv_mma_fragment(cx, mma, (tv_mma_operand)variant(call), tv_tensor_layout(cx, share)));
+    return tv_value_tensor(cx, tv_mma_fragment(cx, mma, (tv_mma_operand)tv_row_side(call),
+                                               tv_tensor_layout(cx, share)));
 }
 
 static const tv_value *make_fragment(tv_ctx *cx, const tv_call *call)
@@ -138,7 +135,7 @@ static const tv_value *make_fragment(tv_ctx *cx, const tv_call *call)
 /* A fragment is a type, so it is the same for every thread. */
 static const tv_tensor *any_share(tv_ctx *cx, const tv_call *call, const tv_tensor *t)
 {
-    return tv_mma_share(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)variant(call), t, 0);
+    return tv_mma_share(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)tv_row_side(call), t, 0);
 }
 
 static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)

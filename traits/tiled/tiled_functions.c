@@ -3,12 +3,6 @@
 #include "base/source.h"
 #include "traits/tiled/calls.h"
 
-/* The end or the operand of a function such as partition_S or thrfrg_A, from its `data`. */
-static int variant(const tv_call *call)
-{
-    return *(const int *)call->function->data;
-}
-
 static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_tiling given)
 {
     return tv_value_object(cx, &tv_tiled_copy_class,
@@ -47,13 +41,13 @@ static const tv_value *copy_for_operand(tv_ctx *cx, const tv_call *call)
 {
     return tiled_copy(cx, call,
                       (tv_tiling){.mma = tv_arg_tiled_mma(cx, call, 1),
-                                  .operand = (tv_mma_operand)variant(call)});
+                                  .operand = (tv_mma_operand)tv_row_side(call)});
 }
 
 static const tv_value *copy_for_end(tv_ctx *cx, const tv_call *call)
 {
     const tv_tiled_copy *other = tv_arg_tiled_copy(cx, call, 1);
-    const tv_layout *layout_tv = tv_copy_layout_tv(cx, other, (tv_end)variant(call));
+    const tv_layout *layout_tv = tv_copy_layout_tv(cx, other, (tv_end)tv_row_side(call));
     return layout_tv
                ? tiled_copy(cx, call, (tv_tiling){.layout_tv = layout_tv, .tiler = other->tiler})
                : NULL;
@@ -81,13 +75,13 @@ static const tv_value *copy_member(tv_ctx *cx, const tv_call *call)
 static const tv_value *copy_layout_tv(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_layout(
-        cx, tv_copy_layout_tv(cx, tv_arg_tiled_copy(cx, call, 0), (tv_end)variant(call)));
+        cx, tv_copy_layout_tv(cx, tv_arg_tiled_copy(cx, call, 0), (tv_end)tv_row_side(call)));
 }
 
 static const tv_value *mma_layout_tv(tv_ctx *cx, const tv_call *call)
 {
     return tv_value_layout(
-        cx, tv_mma_layout_tv(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)variant(call)));
+        cx, tv_mma_layout_tv(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)tv_row_side(call)));
 }
 
 static const tv_value *thr_layout(tv_ctx *cx, const tv_call *call)

@@ -111,7 +111,8 @@ static const tv_value *make_tensor(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->spans[0],
                           "expected a pointer, such as make_gmem_ptr(...) or "
                           "make_smem_ptr(...), or the type in make_tensor<TYPE>(...)");
-    tv_tensor_element element = {tv_value_text(cx, first), first->type.bits};
+    tv_tensor_element element = first->type.bits ? tv_arg_tensor_element(cx, call, 0)
+                                                 : (tv_tensor_element){tv_value_text(cx, first)};
     return tv_value_tensor(cx, tv_register_tensor(cx, element, rest_as_layout(cx, call)));
 }
 
