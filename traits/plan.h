@@ -80,8 +80,8 @@ typedef struct {
     };
     const char *compile_error; /* the name of the condition that a scheme breaks: "block_k" */
     TV_LIST(tv_plan_error) errors;
-    const char *unchecked;  /* what a pass does not show, or NULL */
-    const char *guard_note; /* where its predicate and the tensors' edges disagree, or NULL */
+    const char *unchecked;                 /* what a pass does not show, or NULL */
+    const char *why_missed, *why_overrun;  /* notes on where its predicate is wrong, or NULL */
     const struct tv_plan_spec *other_case; /* of its unknowns, which must pass too; or NULL */
     tv_strings remarks;                    /* for the report: "8 items on 1 of 3 waves" */
 } tv_plan;

@@ -1,7 +1,11 @@
 /* Splits a comparison of coordinates into a term for each of their integers. */
 #include "algebra/notation/predicate.h"
 
+#include "algebra/basis.h"
 #include "algebra/evaluate.h"
+#include "algebra/tensors/operations.h"
+
+#include <inttypes.h>
 
 static bool elem_less(const int64_t *a, const int64_t *b, size_t count)
 {
@@ -49,34 +53,24 @@ tv_int tv_coordinate_part(tv_int a, size_t i)
     case TV_FORM_COORDINATE:
         return i < a.detail->count ? a.detail->parts[i] : tv_int_of(0);
     default:
-        return i ? tv_int_of(0) : a;
+        return tv_int_of(0);
     }
-}
-
-const tv_layout *tv_coordinate_layout(tv_ctx *cx, const tv_layout *a, size_t i)
-{
-    tv_modes leaves = tv_leaves(cx, a);
-    for (size_t k = 0; k < leaves.count; k++)
-        leaves.at[k].stride = tv_coordinate_part(leaves.at[k].stride, i);
-    return tv_with_leaves(cx, a, leaves);
 }
 
 static tv_predicate_term part_of(tv_ctx *cx, tv_predicate_term term, size_t i)
 {
-    return (tv_predicate_term){tv_coordinate_layout(cx, term.threads, i),
-                               tv_coordinate_layout(cx, term.values, i),
+    return (tv_predicate_term){tv_project(cx, term.threads, i), tv_project(cx, term.values, i),
                                tv_coordinate_part(term.origin, i)};
 }
 
-/* Whether the term has a part from `count` on, which a bound of that rank would leave out. */
-static bool has_more_parts(tv_ctx *cx, tv_predicate_term term, size_t count)
+/* Whether the term's values are coordinates of at most so many parts. A 0 is one of any rank. */
+static bool has_rank(tv_ctx *cx, tv_predicate_term term, size_t rank)
 {
-    tv_modes leaves = tv_leaves(cx, TV_LAYOUT(cx, term.threads, term.values));
-    for (size_t k = 0; k < leaves.count; k++)
-        if (tv_int_form_of(leaves.at[k].stride) == TV_FORM_BASIS &&
-            leaves.at[k].stride.detail->mode >= count)
-            return true;
-    return tv_int_form_of(term.origin) == TV_FORM_COORDINATE && term.origin.detail->count > count;
+    const tv_layout *all = TV_LAYOUT(cx, term.threads, term.values);
+    size_t moving = tv_codomain_rank(cx, all);
+    if (tv_int_form_of(term.origin) == TV_FORM_COORDINATE && term.origin.detail->count > rank)
+        return false;
+    return moving ? moving <= rank : tv_int_is(tv_cosize(cx, all), 1);
 }
 
 /* Adds a term for each integer of the bound. False if the coordinates are nested otherwise. */
@@ -84,7 +78,7 @@ static bool add_terms(tv_ctx *cx, tv_predicate_terms *terms, tv_predicate_term t
                       const tv_tuple *bound)
 {
     if (bound->kind == TV_TUPLE_LIST) {
-        bool congruent = !has_more_parts(cx, term, bound->count);
+        bool congruent = has_rank(cx, term, bound->count);
         for (size_t i = 0; congruent && i < bound->count && !tv_failed(cx); i++)
             congruent = add_terms(cx, terms, part_of(cx, term, i), bound->items[i]);
         return congruent;
@@ -100,29 +94,42 @@ static bool add_terms(tv_ctx *cx, tv_predicate_terms *terms, tv_predicate_term t
 
 /* --- The value --- */
 
-static void put(tv_text *out, const void *object)
+static void put_coordinates(tv_text *out, const tv_tensor *t)
 {
     tv_ctx *cx = out->cx;
+    tv_printf(out, "printed_partition(origin=%s, values=%s",
+              tv_tuple_text(cx, tv_tuple_of(cx, t->offset)), tv_layout_text(cx, t->layout));
+    if (t->threads)
+        tv_printf(out, ", threads=%s", tv_layout_text(cx, t->threads));
+    if (t->thread)
+        tv_printf(out, ", thread=%" PRId64, t->thread);
+    tv_put(out, ")");
+}
+
+static void put(tv_text *out, const void *object)
+{
     const tv_predicate *p = object;
-    const tv_tensor *t = p->coordinates;
-    const char *bound = tv_tuple_text(cx, p->bound);
-    const char *coordinates =
-        tv_format(cx, "printed_partition(origin=%s, values=%s%s%s)",
-                  tv_tuple_text(cx, tv_tuple_of(cx, t->offset)), tv_layout_text(cx, t->layout),
-                  t->threads ? ", threads=" : "", t->threads ? tv_layout_text(cx, t->threads) : "");
-    tv_printf(out, "%s(%s, %s)", p->name, p->bound_first ? bound : coordinates,
-              p->bound_first ? coordinates : bound);
+    const char *bound = tv_tuple_text(out->cx, p->bound);
+    tv_printf(out, "%s(%s%s", p->name, p->bound_first ? bound : "", p->bound_first ? ", " : "");
+    put_coordinates(out, p->coordinates);
+    tv_printf(out, "%s%s)", p->bound_first ? "" : ", ", p->bound_first ? "" : bound);
 }
 
 const tv_class tv_predicate_class = {"a predicate, such as elem_less(COORDINATES, BOUND)", put};
 
-static const tv_tensor *of_thread_0(tv_ctx *cx, const tv_tensor *t)
+/* The share of an unknown thread has lost what each thread adds, so thread 0's is taken again. */
+static const tv_tensor *with_threads(tv_ctx *cx, const tv_tensor *t)
 {
-    tv_tensor first = *t;
-    if (t->threads && t->thread)
-        first.offset = tv_int_sub(cx, t->offset, tv_at(cx, t->threads, tv_int_of(t->thread)));
-    first.thread = 0;
-    return tv_duplicate(cx, &first, sizeof first);
+    if (t->thread != TV_ANY_THREAD || !t->partitioned)
+        return t;
+    const tv_tuple *first = TV_TUPLE(cx, tv_tuple_int64(cx, 0), tv_tuple_underscore(cx),
+                                     tv_underscores(cx, NULL, tv_rank(t->partitioned->layout)));
+    tv_tensor all = {t->shares, TV_COORDINATES, .offset = t->partitioned->offset};
+    const tv_tensor *share = tv_tensor_slice(cx, tv_duplicate(cx, &all, sizeof all), first);
+    share = t->slice ? tv_tensor_slice(cx, share, t->slice) : share;
+    return share ? TV_MAKE(cx, tv_tensor, share->layout, TV_COORDINATES, .offset = share->offset,
+                           .threads = tv_mode_at(cx, t->shares, 0))
+                 : NULL;
 }
 
 const tv_value *tv_call_predicate(tv_ctx *cx, const tv_call *call, tv_comparison comparison)
@@ -133,12 +140,17 @@ const tv_value *tv_call_predicate(tv_ctx *cx, const tv_call *call, tv_comparison
         return tv_fail_at(cx, call->spans[bound_first],
                           "this tensor holds no values to compare; partition "
                           "make_identity_tensor(SHAPE) as the data is partitioned");
-    tv_predicate p = {call->function->name, comparison, bound_first, of_thread_0(cx, given),
+    given = with_threads(cx, given);
+    tv_predicate p = {call->function->name, comparison, bound_first, given,
                       tv_arg_tuple(cx, call, !bound_first)};
-    if (tv_failed(cx))
+    if (!given || tv_failed(cx))
         return NULL;
-    tv_predicate_term all = {given->threads ? given->threads : tv_leaf64(cx, 1, 0), given->layout,
-                             p.coordinates->offset};
+    if (given->thread == TV_ANY_THREAD)
+        return tv_fail_at(cx, call->spans[bound_first],
+                          "partition these coordinates for a known thread, such as 0; the "
+                          "predicate is then made for every thread");
+    tv_predicate_term all = {given->threads ? given->threads : tv_leaf64(cx, 1, 0), given->layout};
+    all.origin = tv_int_sub(cx, given->offset, tv_at(cx, all.threads, tv_int_of(given->thread)));
     if (!add_terms(cx, &p.terms, all, p.bound))
         return tv_fail_at(cx, call->spans[!bound_first],
                           "the bound needs a number, or _, for each integer of the coordinates");

@@ -26,7 +26,7 @@ typedef struct {
     const char *name; /* "elem_less" */
     tv_comparison comparison;
     bool bound_first;             /* it was called as comparison(bound, coordinates) */
-    const tv_tensor *coordinates; /* thread 0's */
+    const tv_tensor *coordinates; /* one thread's */
     const tv_tuple *bound;
     tv_predicate_terms terms; /* one for each integer of `bound` */
 } tv_predicate;
@@ -40,10 +40,7 @@ const tv_value *tv_call_predicate(tv_ctx *cx, const tv_call *call, tv_comparison
 bool tv_predicate_holds(const tv_predicate *predicate, const int64_t *coordinate,
                         const int64_t *bound, size_t count);
 
-/* Part i of a coordinate or of a basis stride. A plain integer is its own part 0. */
+/* Part i of a coordinate or of a basis; 0 if it has no such part. */
 tv_int tv_coordinate_part(tv_int a, size_t i);
-
-/* The layout that gives part i of each of a's values. */
-const tv_layout *tv_coordinate_layout(tv_ctx *cx, const tv_layout *a, size_t i);
 
 #endif

@@ -97,6 +97,7 @@ static void set_end(tv_ctx *cx, tv_copy *copy, tv_end end, const tv_tensor *give
         copy->fragments[end] = t.layout;
         return;
     }
+    copy->is_part[end] = t.whole;
     t.element.bits = bits;
     drop_offset_after_swizzle(cx, &t);
     copy->tensors[end] =
@@ -149,7 +150,22 @@ static int assumed_alignment(const tv_call *call, const tv_tensor *const given[2
     return tv_row_flag(call) ? 128 : tv_assumed_alignment(&copy);
 }
 
-/* Sets the copy's form, and its tiled copy. */
+/* The tiled copy that made the shares, if each tensor in memory is one that can be traced back. */
+static const tv_tiled_copy *tiled_copy_of_shares(const tv_tensor *const given[2])
+{
+    const tv_tiled_copy *found = NULL;
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        if (!given[end] || given[end]->space == TV_REGISTERS)
+            continue;
+        if (!tv_is_traceable_share(given[end]))
+            return NULL;
+        found = found ? found : given[end]->tiled_copy;
+    }
+    return found;
+}
+
+/* Sets the copy's form, and its tiled copy. A bare atom on a tiled copy's shares is that tiled
+ * copy with this atom, since every thread makes the same call. */
 static void read_form(tv_ctx *cx, const arguments *a, const tv_tensor *const given[2],
                       tv_copy *copy)
 {
@@ -164,6 +180,11 @@ static void read_form(tv_ctx *cx, const arguments *a, const tv_tensor *const giv
                                 given);
     else if (op && tv_vector_limit(&(tv_copy_atom){op}))
         atom = atom_for_tensors(cx, call, tv_trait_text(cx, op), given);
+    const tv_tiled_copy *shared_by = first && atom ? tiled_copy_of_shares(given) : NULL;
+    if (shared_by) {
+        copy->tiled = tv_make_tiled_copy(cx, atom, shared_by->given);
+        return;
+    }
     if (atom && !tv_int_is(tv_size(cx, atom->thr_id), 1))
         tv_fail_at(cx, call->spans[a->tiled],
                    "this atom is issued by several threads, so it needs a tiled copy");
@@ -293,7 +314,10 @@ static const tv_value *printed_partition(tv_ctx *cx, const tv_call *call)
 {
     const tv_tuple *origin = tv_arg_tuple(cx, call, 0);
     tv_tensor t = {tv_arg_layout(cx, call, 1), TV_COORDINATES,
-                   .threads = tv_arg_layout(cx, call, 2)};
+                   .threads = tv_arg_layout(cx, call, 2),
+                   .thread = tv_arg_int64(cx, call, 3, 0, INT32_MAX, 0)};
+    if (!tv_failed(cx) && (t.layout->outer || (t.threads && t.threads->outer)))
+        tv_fail_at(cx, call->at, "coordinates have no swizzle");
     if (tv_failed(cx))
         return NULL;
     t.offset = tv_tuple_number(cx, origin);
@@ -329,7 +353,8 @@ const tv_function tv_copy_functions[] = {
      "copy(src=gmem(8:1, type=float), dst=smem(8:1, type=float))", TV_ROW_FLAG,
      .takes_unknowns = true},
     {"printed_tile", "tile, whole, origin?, coordinates?", printed_tile, .takes_unknowns = true},
-    {"printed_partition", "origin, values, threads?", printed_partition, .takes_unknowns = true},
+    {"printed_partition", "origin, values, threads?, thread?", printed_partition,
+     .takes_unknowns = true},
     {"printed_fragment", "layout", printed_fragment, .takes_unknowns = true},
     {0},
 };

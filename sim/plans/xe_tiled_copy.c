@@ -24,11 +24,6 @@ typedef struct {
     int64_t pitch; /* in elements, as simulated */
 } lowering;
 
-static bool is_unknown(tv_int a)
-{
-    return tv_int_has(a, TV_UNKNOWN_INT);
-}
-
 static const tv_tensor *matrix_of(const lowering *l)
 {
     const tv_tensor *tensor = &l->p->of.copy.tensors[l->end];
@@ -59,7 +54,7 @@ static int64_t simulated_pitch(const lowering *l)
 {
     tv_ctx *cx = l->cx;
     tv_int pitch = matrix_of(l)->layout->modes[l->y->mode]->leaf.stride;
-    if (!is_unknown(pitch))
+    if (!tv_is_unknown(pitch))
         return tv_int_word(cx, pitch, "a pitch");
     tv_modes steps = tv_leaves(cx, l->y->coordinate);
     tv_int weight = tv_int_of(1);
@@ -73,7 +68,7 @@ static int64_t simulated_pitch(const lowering *l)
 static int64_t bytes_of(const lowering *l, tv_int elements, int64_t least)
 {
     tv_ctx *cx = l->cx;
-    if (is_unknown(elements))
+    if (tv_is_unknown(elements))
         elements = tv_odd_multiple_above(cx, tv_int_divisor(cx, elements),
                                          tv_int_of(least * 8 / l->bits - 1));
     return tv_int_word(cx, tv_int_mul(cx, elements, tv_int_of(l->bits)), "a surface's bits") / 8;
@@ -82,7 +77,7 @@ static int64_t bytes_of(const lowering *l, tv_int elements, int64_t least)
 static tv_int size_along(const lowering *l, const tv_edge *edge)
 {
     tv_int size = tv_mode_size(l->cx, matrix_of(l)->layout, edge->mode);
-    return is_unknown(size) && edge->stands_in ? size : tv_int_of(edge->limit);
+    return tv_is_unknown(size) && edge->stands_in ? size : tv_int_of(edge->limit);
 }
 
 /* Each further mode is a batch of surfaces, whose bases must all be aligned. */
@@ -109,11 +104,11 @@ static void describe_surface(lowering *l)
     tv_int width = size_along(l, l->x), height = size_along(l, l->y);
     tv_int pitch = matrix_of(l)->layout->modes[l->y->mode]->leaf.stride;
     s->width = bytes_of(l, width, TV_XE_MIN_WIDTH);
-    s->height = is_unknown(height) ? 1 : height.word;
+    s->height = tv_is_unknown(height) ? 1 : height.word;
     s->pitch = bytes_of(l, pitch, s->width);
     s->align = base_alignment(l);
     l->pitch = simulated_pitch(l);
-    if (is_unknown(width) || is_unknown(height) || is_unknown(pitch))
+    if (tv_is_unknown(width) || tv_is_unknown(height) || tv_is_unknown(pitch))
         tv_remark(l->cx, l->plan,
                   "the surface's unknowns are checked for their alignment, and taken to be within "
                   "their ranges");
@@ -250,6 +245,11 @@ static const char *write_blocks(lowering *l)
         place_blocks(l, places, xs, ys);
     tv_check_xe_surface(cx, &l->surface, l->plan);
     tv_remark_on_xe_op(cx, l->surface.trait, l->plan);
+    if (tv_signature_of(l->surface.instruction).extrapolated) {
+        l->plan->sides[!l->end].coordinates = l->plan->sides[l->end].coordinates;
+        tv_add_plan_error(cx, l->plan, TV_PLAN_UNDECIDED,
+                          "no specification says which register gets each element of this block");
+    }
     return NULL;
 }
 

@@ -62,7 +62,7 @@ static const char *const cases[][2] = {
      "misaligned{'side':'src','thread':0,'value':0,'offset':0,'coordinate':'(0,0)','align':8}"},
     {VECTORS("src=gmem((16,64):(?{div=8},1),align=16)"), "pass"},
     {VECTORS("src=gmem((_16,_64):(64,1))"),
-     "pass runtime-stride{'side':'src','mode':1,'stride':'1'}"},
+     "fail runtime-stride{'side':'src','mode':1,'stride':'1'}"},
     {ROWS("UniversalCopy<half_t>", "src=gmem((_16,_64):(?{div=8},1))"),
      "pass uncoalesced{'side':'src','warp':0,'step':0,'bytes':64,'sectors':18}"},
     {LDMATRIX(MISTYPED_OP ",instruction='ldmatrix.x4.trans')", "smem((16,16):(24,1))"),

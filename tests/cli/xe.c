@@ -88,8 +88,8 @@ Test(xe_copy, compares_a_trait_with_the_model_and_rejects_other_ops)
     ASSERT_HAS(TVCHECK("sim", "xe_copy(XE_2D_U4x16x64_LD_N)").err, "shuffle");
     ASSERT_HAS(TVCHECK("sim", "copy(make_tiled_copy(Copy_Atom<XE_2D_U16x8x16_LD_N, half_t>, "
                               "(1,16):(0,1), (8,1):(1,0)), src=gmem((8,16):(16,1)))")
-                   .err,
-               "see xe_copy");
+                   .out,
+               "width is 32, but must be from 64");
 }
 
 Test(prefetch_selector, finds_gaps_and_overruns)

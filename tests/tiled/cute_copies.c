@@ -5,9 +5,10 @@
 #include "tests/tiled/values.h"
 #include "verify/plans/judge_plan.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { CASES = 14 }; /* in one program */
+enum { USUAL_CASES = 7, MOST_IN_ONE_PROGRAM = 35 };
 
 /* One thing in both languages. */
 typedef struct {
@@ -243,7 +244,10 @@ static claim claim_for(spelling call)
 {
     tv_ctx *cx = tv_test_ctx();
     size_t warnings = cx->warning_count;
-    const tv_plan *plan = tv_lower(cx, tv_test_spec(call.ours));
+    const tv_plan_spec *spec = tv_object_if(tv_test_value(call.ours), &tv_plan_spec_class);
+    if (tv_recover(cx) && !spec) /* the tiled copy that makes its predicate is refused */
+        return (claim){call, DOES_NOT_COMPILE};
+    const tv_plan *plan = tv_lower(cx, spec);
     cr_assert(plan, "%s: %s", call.ours, tv_error(cx));
     const tv_result *result = tv_try_plan(cx, plan->spec);
     bool warned = cx->warning_count > warnings, refused = !plan->src.present;
@@ -275,6 +279,20 @@ typedef struct {
     size_t same_accesses, refused_by_both, failed_and_refused, not_compared;
 } tally;
 
+static const char *digest_of(const char *accesses)
+{
+    return FORMAT("%016" PRIx64, tv_hash(TV_HASH_START, accesses, strlen(accesses)));
+}
+
+/* If TVCHECK_ANSWERS names a file, CuTe's answers are added to it as rows of cute-copies.tsv. */
+static void record(const claim *c, const char *answer)
+{
+    const char *path = getenv("TVCHECK_ANSWERS");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (file)
+        cr_assert(fprintf(file, "%s\t%s\n", answer, c->call.ours) > 0 && !fclose(file));
+}
+
 static void compare_with_cute(const claim *claims, size_t count, tally *counts)
 {
     tv_ctx *cx = tv_test_ctx();
@@ -292,6 +310,7 @@ static void compare_with_cute(const claim *claims, size_t count, tally *counts)
         if (c->compiles != COMPILES && !is_among(accepted, c->call.theirs)) {
             ++*(c->compiles == MAY_COMPILE ? &counts->failed_and_refused
                                            : &counts->refused_by_both);
+            record(c, "refused");
             continue;
         }
         cr_expect(c->compiles != DOES_NOT_COMPILE, "CuTe compiles %s", c->call.ours);
@@ -306,6 +325,7 @@ static void compare_with_cute(const claim *claims, size_t count, tally *counts)
     cr_assert_eq(traces.count, run.count + 1);
     for (size_t i = 0; i < run.count; i++) {
         const char *theirs = accesses_of_trace(traces.at[i]);
+        record(run.at[i], digest_of(theirs));
         bool same = tv_equal(theirs, run.at[i]->accesses);
         cr_expect(same, "%s makes\n%.300s\nin CuTe, but\n%.300s", run.at[i]->call.ours, theirs,
                   run.at[i]->accesses);
@@ -316,15 +336,30 @@ static void compare_with_cute(const claim *claims, size_t count, tally *counts)
 Test(cute, copies_and_refuses_as_plans_say)
 {
     tally counts = {0};
-    for (uint64_t round = 0; round < tv_test_rounds(1); round++) {
-        claim claims[CASES];
-        for (size_t i = 0; i < CASES; i++)
-            claims[i] = claim_for(random_copy(round * CASES + i));
-        compare_with_cute(claims, CASES, &counts);
+    for (uint64_t seed = 0, end = tv_test_rounds(USUAL_CASES); seed < end;) {
+        claim claims[MOST_IN_ONE_PROGRAM];
+        size_t count = 0;
+        while (count < TV_COUNT(claims) && seed < end)
+            claims[count++] = claim_for(random_copy(seed++));
+        compare_with_cute(claims, count, &counts);
     }
     cr_log_info("%zu made the same accesses, and %zu were refused by both; %zu that fail here do "
                 "not compile, and %zu that fail or warn here were not compared",
                 counts.same_accesses, counts.refused_by_both, counts.failed_and_refused,
                 counts.not_compared);
-    cr_assert(counts.same_accesses >= 3 && counts.refused_by_both >= 2);
+    cr_assert(counts.same_accesses >= 3 && counts.refused_by_both >= 1);
+}
+
+/* The answers of a longer run of that test, which need no compiler. */
+Test(recorded, copies_and_refusals_are_those_of_cute)
+{
+    tv_test_rows rows = tv_test_table(tv_test_source_path("tests/data/tiled/cute-copies.tsv"));
+    cr_assert_geq(rows.count, 50);
+    for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
+        claim c = claim_for((spelling){row->at[1]});
+        bool agrees = tv_equal(row->at[0], "refused")
+                          ? c.compiles != COMPILES
+                          : c.accesses && tv_equal(digest_of(c.accesses), row->at[0]);
+        cr_expect(agrees, "CuTe's answer for %s is %s", row->at[1], row->at[0]);
+    }
 }

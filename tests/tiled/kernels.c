@@ -75,6 +75,9 @@ Test(kernels, a_wide_op_on_a_run_time_stride_is_an_error)
     cr_assert(judged(call)->outcome == TV_RESULT_FAIL);
     ASSERT_TEXT(rules_of(judged(call)), "runtime-stride");
     ASSERT_HAS(notes_of(call), "Stride<_64,_1>");
+    ASSERT_HAS(notes_of("copy(" AV(128) ", gmem((32,_64):(_65,_1)))"), "not aligned");
+    ASSERT_HAS(notes_of("copy(" AV(128) ", gmem((_16,_64,1):(_64,_1,_1025)))"),
+               "Divisibility condition");
     cr_assert(judged("copy(" AV(128) ", gmem((_16,_64):(_64,1)))")->outcome == TV_RESULT_PASS);
 }
 
@@ -162,6 +165,14 @@ Test(kernels, one_thread_copies_by_index)
         {"copy_if(elem_less(" IDENTITY("(4,4)") ", (3,4)), gmem((4,4):(4,1), extent=(3,4)))", ""},
         {"copy_if(elem_less(" IDENTITY("(4,4)") ", (4,3)), gmem((4,4):(4,1), extent=(3,4)))",
          "missed out-of-bounds"});
+#define SHARE(tensor) "coalesce(partition_S(" T ", " tensor ", 40), (1,1,1))"
+    EXPECT_EXAMPLES({"copy_if(Copy_Atom<" VECTOR ",half_t>, elem_less(" SHARE(
+                         IDENTITY("(32,64)")) ", (19,64)), " SHARE("gmem(" ROWS_OF("19") ")") ")",
+                     ""},
+                    {"copy_if(Copy_Atom<" VECTOR ",half_t>, elem_less(" SHARE(IDENTITY(
+                         "(32,64)")) "(0,_,_), (22,64)), " SHARE("gmem(" ROWS_OF("19") ")") ")",
+                     "out-of-bounds"},
+                    {"cute.autovec_copy(gmem(8:1, align=4, type=float), smem(8:1))", ""});
     cr_assert_eq(tv_test_simulate("copy(gmem(12:1, type=half_t), smem(12:1))")->plan->src.width, 4);
     ASSERT_HAS(notes_of("copy(gmem(8:1, align=8), smem(8:1))"), "AssumedAlignment<64>");
 }
@@ -199,9 +210,13 @@ Test(kernels, a_predicate_must_come_from_the_copys_own_partition)
     const char *notes = notes_of("copy_if(" T ", " MASK(COLUMNS, SQUARE, "(19,64)") ", " SHORT ")");
     ASSERT_HAS(notes, "thread 3, value 8 is at (16,24), which is inside src, but the predicate "
                       "compares (19,0) with (19,64) and is false");
+    ASSERT_HAS(notes,
+               "which is outside src, but the predicate compares (16,16) with (19,64) and is true");
     ASSERT_HAS(notes, "make the predicate from this copy's own partition");
     ASSERT_HAS(text_of("copy_if(" T ", elem_less(" SQUARE ", (19,64)), " SHORT ")"),
                "partition them");
+    ASSERT_HAS(text_of("elem_less(" IDENTITY("8") ", (4,4))"), "for each integer");
+    ASSERT_HAS(text_of(MASK(T, SQUARE, "(19)")), "for each integer");
     ASSERT_HAS(text_of(MASK(T, SQUARE, "19")), "a number, or _, for each integer");
 }
 
@@ -209,6 +224,11 @@ Test(kernels, take_the_partitions_that_a_kernel_has)
 {
 #define SWIZZLED "smem(Sw<3,3,3> o 0 o (32,64,3):(64,1,2048))"
     EXPECT_EXAMPLES(
+        {"copy(Copy_Atom<" VECTOR ",half_t>, partition_S(" T ", gmem(" ROWS_OF("31") ")))",
+         "out-of-bounds"},
+        {"copy_if(" T ", elem_less(partition_S(" T ", " SQUARE
+         ", ?)(0,_,_), (19,64)), partition_S(" T ", " SHORT ", ?))",
+         ""},
         {"copy(" T ", partition_S(" T ", " SHORT ")(_,0,_))", ""},
         {"copy(" T ", partition_S(" T ", gmem(" ROWS_OF("19") "))(_,1,_))", "out-of-bounds"},
         {"copy(" T ", partition_S(" T ", " K_TILES ", 5), partition_D(" T ", " SWIZZLED ", 5))",
@@ -219,6 +239,9 @@ Test(kernels, take_the_partitions_that_a_kernel_has)
         {"copy(" T ", partition_S(" T ", " TILE(MATRIX, "(0,_)") ")(_,_,_,3), partition_D(" T
                                                                  ", " SWIZZLED ")(_,_,_,1))",
          "out-of-bounds"});
+    tv_test_simulate("copy(" OPERAND("A", "SM75_U32x4_LDSM_N") ", partition_S(" OPERAND(
+        "A", "SM75_U32x4_LDSM_N") ", " SWIZZLED ")(_,_,0,0))");
+    cr_assert_eq(tv_test_ctx()->warning_count, 0);
     ASSERT_HAS(text_of("copy(" T ", partition_S(" COLUMNS ", " K_TILES "))"), "another tiled copy");
     ASSERT_HAS(text_of("copy(" T ", partition_S(" T ", " K_TILES ")(0,_,_,_))"),
                "part of one thread's");
@@ -231,6 +254,7 @@ Test(kernels, unknowns_pass_only_if_every_value_does)
     EXPECT_EXAMPLES(
         {"copy(" T ", " ANY("?{div=16}", "?{div=64}") ")", ""},
         {"copy(" T ", " ANY("?", "64") ")", "undecided"},
+        {"copy(" T ", " ANY("?{div=16}", "64") ", smem(" ROWS_OF("16") "))", "undecided"},
         {"copy(" T ", gmem((?,64):(?{div=8},1), extent=(?,_)))", ""},
         {"copy(" T ", gmem((16,?{div=4}):(?{div=8},1), extent=(_,?{div=4})))", "out-of-bounds"},
         {"copy(" T ", " ANYWHERE(ANY("?{div=32}", "?{div=64}")) ")", ""},
@@ -240,6 +264,11 @@ Test(kernels, unknowns_pass_only_if_every_value_does)
          "undecided"},
         {"copy(" T ", " ANYWHERE(MATRIX) ")", "out-of-bounds"},
         {"copy(" T ", " ANYWHERE(GUARDED) ")", ""},
+        {"copy_if(" T ", " MASK(T, ANYWHERE(IDENTITY("(128,64)")),
+                                "(127,64)") ", " ANYWHERE("gmem((128,64):(64,1))") ")",
+         "missed"},
+        {"copy(" T ", domain_offset((-8,0), " TILE(ANY("?{div=32}", "64"), "(0,0)") "))",
+         "out-of-bounds"},
         /* The rows that collide are guarded off in the last tile, but not in the others. */
         {"copy(" T ", " ANYWHERE(GUARDED) ", smem(((16,2),64):((64,512),1)))", "duplicate-write"},
         {"copy(" T ", gmem(" ROWS_OF("16") ", offset=?{div=8}))", ""},
@@ -250,6 +279,7 @@ Test(kernels, unknowns_pass_only_if_every_value_does)
          "missed out-of-bounds"},
         {"copy_if(" T ", " MASK(T, SQUARE, "(?,_)") ", " ANYWHERE(ANY("?", "?{div=8}")) ")",
          "undecided"});
+    ASSERT_HAS(notes_of("copy(" T ", gmem((16,64):(?{div=4},1)))"), "an odd multiple of 4\n");
     ASSERT_HAS(judged("copy_if(" T ", " UNKNOWN_MASK(T) ", " ANYWHERE(ANY("?", "?{div=8}")) ")")
                    ->unchecked,
                "the predicate's unknowns are the tensor's own");

@@ -67,6 +67,24 @@ Test(recorded, copies_have_their_verdicts_rules_and_figures)
     }
 }
 
+Test(recorded, the_copies_that_users_report_have_their_verdicts)
+{
+    enum { NAME, COMMAND, INPUT, EXPECTED };
+    tv_test_rows rows = tv_test_table(tv_test_oracle_path("reports.tsv"));
+    size_t compared = 0;
+    for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
+        bool needs_tma = strstr(row->at[NAME], "tma") || strstr(row->at[NAME], "multicast");
+        if (!tv_equal(row->at[COMMAND], "sim") || needs_tma)
+            continue;
+        bool passes = tv_equal(row->at[EXPECTED], "pass");
+        const char *out = OUTPUT_OF(TVCHECK("sim", "--format", "json", row->at[INPUT]), !passes);
+        const json_t *result = json_array_get(json_object_get(tv_test_json(out), "results"), 0);
+        cr_assert(passes || has_finding(result, "rule", row->at[EXPECTED]), "%s", row->at[NAME]);
+        compared++;
+    }
+    cr_assert_geq(compared, 6);
+}
+
 Test(examples, pass_without_a_warning)
 {
     tv_test_run run = tv_test_shell(

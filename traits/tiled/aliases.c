@@ -26,7 +26,7 @@ static const tv_layout *versions_of(tv_ctx *cx, const tv_partition *p)
 {
     const tv_layout *src = tv_inner(cx, p->ends[TV_SOURCE].tensor),
                     *dst = tv_inner(cx, p->ends[TV_DESTINATION].tensor);
-    bool by_mode = p->of.copy.form != TV_COPY_AUTOMATIC && tv_rank(src) == tv_rank(dst);
+    bool by_mode = !tv_goes_by_index(&p->of.copy) && tv_rank(src) == tv_rank(dst);
     size_t rank = by_mode ? tv_rank(dst) : 1;
     const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, rank);
     tv_int count = tv_int_of(1);

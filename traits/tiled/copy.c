@@ -14,9 +14,17 @@ const tv_tiled_copy *tv_one_thread_copy(tv_ctx *cx, const tv_copy_atom *atom)
     return tv_make_tiled_copy(cx, atom, (tv_tiling){.layout_tv = layout_tv, .tiler = tiler});
 }
 
+/* The offset is part of the layout's type only inside a ComposedLayout. */
+static bool has_dynamic_offset(const tv_layout *a)
+{
+    const tv_outer *outer = a->outer;
+    return outer && outer->swizzle.bits && !outer->pointer_bits &&
+           (outer->runtime_bits || !tv_int_is_static(outer->offset));
+}
+
 static bool is_static(const tv_layout *a)
 {
-    return !a || !(a->kinds & TV_DYNAMIC_INT);
+    return !a || !(a->kinds & TV_DYNAMIC_INT || has_dynamic_offset(a));
 }
 
 int tv_assumed_alignment(const tv_copy *copy)

@@ -28,6 +28,7 @@ typedef struct {
     tv_copy_form form;
     const tv_predicate *predicate; /* it guards in place of the extents; or NULL */
     const tv_layout *fragments[2]; /* of an end in registers; NULL if it has its values in order */
+    bool is_part[2];               /* of a larger buffer, so that its own cosize says nothing */
     bool on_inner_tile; /* a tile whose place is unknown is taken to be clear of every edge */
 } tv_copy;
 
@@ -36,6 +37,9 @@ const char *tv_copy_text(tv_ctx *cx, const tv_copy *copy);
 
 /* The tiled copy in which one thread issues the atom along a tensor's first mode. */
 const tv_tiled_copy *tv_one_thread_copy(tv_ctx *cx, const tv_copy_atom *atom);
+
+/* Whether it is a thread's share under a tiled copy, or whole tiles of one. */
+bool tv_is_traceable_share(const tv_tensor *t);
 
 /* The tensor of which `t` is a thread's share under this tiled copy; `t` itself if it is no share.
  */
@@ -61,6 +65,12 @@ static inline const tv_tuple *tv_guarding_extent(const tv_tensor *tensor)
 static inline bool tv_is_guarded(const tv_copy *copy)
 {
     return copy->predicate || tv_guarding_extent(&copy->src) || tv_guarding_extent(&copy->dst);
+}
+
+/* Whether element i of src goes to element i of dst, whatever their shapes. */
+static inline bool tv_goes_by_index(const tv_copy *copy)
+{
+    return copy->form != TV_COPY_TILED && tv_vector_limit(copy->tiled->atom);
 }
 
 /* Whether its instruction moves a 2D block, and stops by itself at the edge of the matrix. */

@@ -11,11 +11,6 @@
 
 #include <inttypes.h>
 
-static bool is_unknown(tv_int a)
-{
-    return tv_int_has(a, TV_UNKNOWN_INT);
-}
-
 tv_int tv_odd_multiple_above(tv_ctx *cx, tv_int divisor, tv_int floor)
 {
     tv_int times = tv_int_add(cx, tv_int_div(cx, floor, divisor), tv_int_of(1));
@@ -58,7 +53,7 @@ static const tv_layout *with_mode_size(tv_ctx *cx, const tv_layout *a, size_t i,
     const tv_layout *mode = tv_mode_at(cx, tv_inner(cx, a), i);
     tv_modes leaves = tv_leaves(cx, mode);
     for (size_t k = 0; k + 1 < leaves.count; k++) {
-        if (is_unknown(leaves.at[k].shape))
+        if (tv_is_unknown(leaves.at[k].shape))
             return tv_fail(cx,
                            "only the last size of a mode may be unknown in a copy, unlike in %s",
                            tv_layout_text(cx, mode));
@@ -72,7 +67,7 @@ static const tv_layout *with_mode_size(tv_ctx *cx, const tv_layout *a, size_t i,
 const tv_layout *tv_with_sizes_of(tv_ctx *cx, const tv_layout *a, const tv_layout *like)
 {
     for (size_t i = 0; i < tv_rank(a) && i < tv_rank(like) && !tv_failed(cx); i++)
-        if (is_unknown(tv_mode_size(cx, a, i)))
+        if (tv_is_unknown(tv_mode_size(cx, a, i)))
             a = with_mode_size(cx, a, i, tv_mode_size(cx, like, i));
     return a;
 }
@@ -101,6 +96,16 @@ static tv_int lcm(tv_ctx *cx, tv_int a, tv_int b)
     return tv_int_mul(cx, a, tv_int_div(cx, b, tv_int_gcd(cx, a, b)));
 }
 
+void tv_need_whole_tiles(tv_ctx *cx, tv_copy_case *c, tv_end end, size_t mode, int64_t tile)
+{
+    const char *need = tv_format(cx,
+                                 "mode %zu of %s holds whole tiles of %" PRId64
+                                 " (write ?{div=%" PRId64 "} for its size, or guard its edge)",
+                                 mode, tv_end_name(end), tile, tile);
+    c->undecided = c->undecided ? tv_format(cx, "%s, and if %s", c->undecided, need)
+                                : tv_format(cx, "it stays in bounds only if %s", need);
+}
+
 /* A size for a mode that the tiles cover, which is some multiple of `divisor`. */
 static tv_int size_for_tiles(tv_ctx *cx, tv_copy_case *c, tv_end end, size_t mode, tv_int divisor)
 {
@@ -108,11 +113,7 @@ static tv_int size_for_tiles(tv_ctx *cx, tv_copy_case *c, tv_end end, size_t mod
     if (tv_int_divides(cx, tile, divisor))
         return tv_odd_multiple_above(cx, divisor, tile);
     if (!tv_guards_unknown_edge(cx, &c->copy, mode)) {
-        c->undecided =
-            tv_format(cx,
-                      "it stays inside %s only if the size of mode %zu is a multiple of "
-                      "%s: write ?{div=%s} if it is, or guard the edge",
-                      tv_end_name(end), mode, tv_int_text(cx, tile), tv_int_text(cx, tile));
+        tv_need_whole_tiles(cx, c, end, mode, tile.word);
         return tv_odd_multiple_above(cx, lcm(cx, divisor, tile), tile);
     }
     c->has_sampled_edge = true;
@@ -128,15 +129,21 @@ static tv_int choose_size(tv_ctx *cx, tv_copy_case *c, tv_end end, size_t mode)
     const tv_tensor *own = &copy->tensors[end], *other = &copy->tensors[!end];
     tv_int divisor = tv_int_divisor(cx, size_along(cx, own, mode));
     tv_int others = size_along(cx, other, mode);
-    if (may_be_staged(copy) && mode + 1 == tv_rank(copy->src.layout) && !is_unknown(others) &&
+    if (may_be_staged(copy) && mode + 1 == tv_rank(copy->src.layout) && !tv_is_unknown(others) &&
         end == TV_SOURCE)
         return tv_odd_multiple_above(cx, divisor, others);
-    if (!other->layout || tv_rank(other->layout) != tv_rank(own->layout))
+    if (mode >= tv_rank(other->layout))
         return size_for_tiles(cx, c, end, mode, divisor);
+    if (!tv_is_unknown(others)) {
+        c->undecided =
+            tv_format(cx,
+                      "the size of mode %zu of %s is unknown, and only %s suits %s; give "
+                      "a local_tile of it",
+                      mode, tv_end_name(end), tv_int_text(cx, others), tv_end_name(!end));
+        return others;
+    }
     TV_PUSH(cx, &c->assumptions, tv_format(cx, "src and dst have one size in mode %zu", mode));
-    if (is_unknown(others))
-        return size_for_tiles(cx, c, end, mode, lcm(cx, divisor, tv_int_divisor(cx, others)));
-    return tv_int_round_up(cx, others, divisor);
+    return size_for_tiles(cx, c, end, mode, lcm(cx, divisor, tv_int_divisor(cx, others)));
 }
 
 static void choose_sizes(tv_ctx *cx, tv_copy_case *c)
@@ -144,11 +151,11 @@ static void choose_sizes(tv_ctx *cx, tv_copy_case *c)
     tv_tensor *tensors = c->copy.tensors;
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
         for (size_t i = 0; i < tv_rank(tensors[end].layout) && !tv_failed(cx); i++) {
-            if (!is_unknown(size_along(cx, &tensors[end], i)))
+            if (!tv_is_unknown(size_along(cx, &tensors[end], i)))
                 continue;
             tv_int size = choose_size(cx, c, end, i);
             tensors[end].layout = with_mode_size(cx, tensors[end].layout, i, size);
-            if (end == TV_SOURCE && is_unknown(size_along(cx, &tensors[TV_DESTINATION], i)))
+            if (end == TV_SOURCE && tv_is_unknown(size_along(cx, &tensors[TV_DESTINATION], i)))
                 tensors[TV_DESTINATION].layout =
                     with_mode_size(cx, tensors[TV_DESTINATION].layout, i, size);
         }
@@ -198,7 +205,7 @@ static void take_turns(tv_ctx *cx, tv_copy_case *c)
 
 static const tv_layout *with_known_offset(tv_ctx *cx, const tv_layout *a)
 {
-    if (!a || !a->outer || !is_unknown(a->outer->offset))
+    if (!a || !a->outer || !tv_is_unknown(a->outer->offset))
         return a;
     tv_outer outer = *a->outer;
     outer.offset = tv_int_divisor(cx, outer.offset);
@@ -208,13 +215,13 @@ static const tv_layout *with_known_offset(tv_ctx *cx, const tv_layout *a)
 static const tv_layout *zero_if_unknown(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
     (void)data;
-    return is_unknown(leaf->leaf.stride) ? tv_leaf(cx, leaf->leaf.shape, tv_int_of(0)) : leaf;
+    return tv_is_unknown(leaf->leaf.stride) ? tv_leaf(cx, leaf->leaf.shape, tv_int_of(0)) : leaf;
 }
 
 /* The stride exceeds `*span`, so that no elements are adjacent by chance. */
 static const tv_layout *least_aligned_stride(tv_ctx *cx, const tv_layout *leaf, void *data)
 {
-    if (!is_unknown(leaf->leaf.stride))
+    if (!tv_is_unknown(leaf->leaf.stride))
         return leaf;
     tv_int *span = data;
     tv_int stride = tv_odd_multiple_above(cx, tv_int_divisor(cx, leaf->leaf.stride), *span);
@@ -243,8 +250,8 @@ static void remark_on_unknowns(tv_ctx *cx, tv_copy_case *c, tv_end end, const tv
 {
     if (!tv_layout_holds(given, TV_UNKNOWN_INT) || tv_failed(cx))
         return;
-    bool only_strides =
-        !is_unknown(tv_size(cx, given)) && !(given->outer && is_unknown(given->outer->offset));
+    bool only_strides = !tv_is_unknown(tv_size(cx, given)) &&
+                        !(given->outer && tv_is_unknown(given->outer->offset));
     const char *remark =
         tv_format(cx, "%s is simulated as %s, the least aligned that %s may be", tv_end_name(end),
                   tv_layout_text(cx, c->known[end]), only_strides ? "its strides" : "it");

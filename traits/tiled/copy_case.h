@@ -35,6 +35,11 @@ typedef struct {
     bool has_inner_case;   /* it is at an edge, so the copy `on_inner_tile` must pass too */
 } tv_copy_case;
 
+static inline bool tv_is_unknown(tv_int a)
+{
+    return tv_int_has(a, TV_UNKNOWN_INT);
+}
+
 /* The tiled copy must compile. */
 tv_copy_case tv_case_of(tv_ctx *cx, const tv_copy *copy);
 
@@ -43,6 +48,9 @@ void tv_find_edges(tv_ctx *cx, const tv_copy *given, tv_copy_case *c);
 
 /* Whether an extent, the predicate or the instruction stops at an unknown edge of this mode. */
 bool tv_guards_unknown_edge(tv_ctx *cx, const tv_copy *copy, size_t mode);
+
+/* Leaves the case undecided, because nothing says that whole tiles fill this mode. */
+void tv_need_whole_tiles(tv_ctx *cx, tv_copy_case *c, tv_end end, size_t mode, int64_t tile);
 
 /* The size of the tile along a mode; 1 past its last mode. */
 int64_t tv_tile_along(tv_ctx *cx, const tv_tiled_copy *tiled, size_t mode);

@@ -4,15 +4,11 @@
  * start, which is some multiple of the gcd of the two. The tile is taken to start inside. */
 #include "traits/tiled/copy_case.h"
 
+#include "algebra/basis.h"
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
 
 #include <inttypes.h>
-
-static bool is_unknown(tv_int a)
-{
-    return tv_int_has(a, TV_UNKNOWN_INT);
-}
 
 /* The extent's entry for a mode; NULL if there is none, or it is `_`. */
 static const tv_tuple *extent_along(tv_ctx *cx, const tv_tuple *extent, size_t mode)
@@ -23,7 +19,7 @@ static const tv_tuple *extent_along(tv_ctx *cx, const tv_tuple *extent, size_t m
 
 static bool has_unknown(const tv_predicate_term *term)
 {
-    return term->bounded && (is_unknown(term->origin) || is_unknown(term->bound));
+    return term->bounded && (tv_is_unknown(term->origin) || tv_is_unknown(term->bound));
 }
 
 bool tv_guards_unknown_edge(tv_ctx *cx, const tv_copy *copy, size_t mode)
@@ -36,8 +32,8 @@ bool tv_guards_unknown_edge(tv_ctx *cx, const tv_copy *copy, size_t mode)
         const tv_tensor *t = &copy->tensors[end];
         const tv_tuple *entry = extent_along(cx, tv_guarding_extent(t), mode);
         bool is_anywhere = t->coordinates && !t->extent &&
-                           is_unknown(tv_coordinate_part(t->coordinates->offset, mode));
-        if (entry && (is_unknown(entry->value) || is_anywhere))
+                           tv_is_unknown(tv_coordinate_part(t->coordinates->offset, mode));
+        if (entry && (tv_is_unknown(entry->value) || is_anywhere))
             return true;
     }
     return false;
@@ -64,7 +60,7 @@ static void set_at_edge(tv_ctx *cx, tv_copy_case *c, const open_edge *open, cons
 {
     c->has_inner_case = true;
     const char *remark =
-        tv_format(cx, "%s is simulated at an edge, with %" PRId64 " inside along mode %zu",
+        tv_format(cx, "%s is simulated at an edge, where %" PRId64 " indices of mode %zu are left",
                   tv_end_name(open->end), edge->limit - edge->origin, open->mode);
     TV_PUSH(cx, &c->remarks, remark);
 }
@@ -77,14 +73,17 @@ static void place_edge(tv_ctx *cx, tv_copy_case *c, const open_edge *open, tv_ed
     int64_t apart = tv_int_word(cx, tv_int_divisor(cx, open->origin), "a tile's place");
     int64_t limit = tv_int_word(cx, tv_int_divisor(cx, open->limit), "an edge");
     int64_t step = tv_int_gcd(cx, tv_int_of(apart), tv_int_of(limit)).word;
-    bool has_limit = !is_unknown(open->limit);
+    bool has_limit = !tv_is_unknown(open->limit);
     edge->stands_in = true;
     edge->limit = has_limit ? limit : span;
     if (apart)
         assume(cx, c, "each tile starts inside its tensor");
-    if (step % open->period == 0 || (step >= span && span == open->period) || c->copy.on_inner_tile)
+    bool is_whole = step % open->period == 0 || (step >= span && span == open->period);
+    bool has_last_tile = has_limit && apart % open->period == 0;
+    /* Even where whole tiles fill the tensor, a predicate's bound may be short of the last. */
+    if (c->copy.on_inner_tile || (is_whole && !(has_last_tile && c->copy.predicate)))
         return;
-    if (has_limit && apart % open->period == 0) {
+    if (has_last_tile) {
         edge->origin = (limit - 1) / apart * apart;
         set_at_edge(cx, c, open, edge);
     } else if (tv_guards_unknown_edge(cx, &c->copy, open->mode)) {
@@ -95,11 +94,7 @@ static void place_edge(tv_ctx *cx, tv_copy_case *c, const open_edge *open, tv_ed
         c->has_sampled_edge = true;
         set_at_edge(cx, c, open, edge);
     } else {
-        c->undecided = tv_format(cx,
-                                 "it stays inside %s only if mode %zu ends a multiple of %" PRId64
-                                 " after the tile starts: write ?{div=%" PRId64
-                                 "} if it does, or guard the edge",
-                                 tv_end_name(open->end), open->mode, open->period, open->period);
+        tv_need_whole_tiles(cx, c, open->end, open->mode, open->period);
     }
 }
 
@@ -109,8 +104,12 @@ static void add_edge(tv_ctx *cx, tv_copy_case *c, open_edge open, const tv_tuple
     if (extent && !tv_int_lt(open.limit, extent->value))
         open.limit = extent->value;
     tv_edge edge = {open.coordinate, .guard = TV_UNGUARDED, .mode = open.mode};
-    if (is_unknown(open.origin) || is_unknown(open.limit)) {
+    if (tv_is_unknown(open.origin) || tv_is_unknown(open.limit)) {
         place_edge(cx, c, &open, &edge);
+        if (tv_int_sign(open.origin) < 0) { /* it is known to start before the tensor */
+            edge.origin = tv_int_word(cx, open.origin, "a tile's place");
+            edge.limit += edge.origin;
+        }
     } else {
         edge.origin = tv_int_word(cx, open.origin, "a tile's place");
         edge.limit = tv_int_word(cx, open.limit, "a tensor's size");
@@ -124,7 +123,7 @@ static void add_edge(tv_ctx *cx, tv_copy_case *c, open_edge open, const tv_tuple
 
 static tv_int one_if_unknown(tv_ctx *cx, tv_int a)
 {
-    return is_unknown(a) ? tv_int_of(1) : tv_int_static(cx, a);
+    return tv_is_unknown(a) ? tv_int_of(1) : tv_int_static(cx, a);
 }
 
 static void add_edges_of_whole(tv_ctx *cx, tv_copy_case *c, tv_end end)
@@ -138,7 +137,7 @@ static void add_edges_of_whole(tv_ctx *cx, tv_copy_case *c, tv_end end)
         return;
     }
     for (size_t mode = 0; mode < tv_rank(t->whole->layout) && !tv_failed(cx); mode++) {
-        const tv_layout *given = tv_coordinate_layout(cx, t->coordinates->layout, mode);
+        const tv_layout *given = tv_project(cx, t->coordinates->layout, mode);
         const tv_layout *known = tv_layout_static(cx, tv_with_sizes_of(cx, given, t->layout));
         if (!tv_require_integers(cx, known, "the coordinates of a copy"))
             return;
@@ -163,8 +162,8 @@ static void add_own_edges(tv_ctx *cx, tv_copy_case *c, tv_end end, const tv_layo
         if (!extent && (t->whole || !(c->copy.predicate || tv_moves_blocks(&c->copy))))
             continue;
         tv_int size = tv_int_static(cx, tv_mode_size(cx, t->layout, mode));
-        bool was_unknown = is_unknown(tv_mode_size(cx, given, mode));
-        if (was_unknown && extent && is_unknown(extent->value))
+        bool was_unknown = tv_is_unknown(tv_mode_size(cx, given, mode));
+        if (was_unknown && extent && tv_is_unknown(extent->value))
             extent = tv_tuple_of(cx, size);
         open_edge open = {end,          mode, tv_coordinate_along_mode(cx, t->layout, mode),
                           tv_int_of(0), size, tv_int_word(cx, size, "the size of a mode")};
@@ -200,9 +199,9 @@ static tv_predicate_term with_known_bound(tv_ctx *cx, tv_copy_case *c, tv_predic
         tv_fail(cx, "the predicate has an unknown in mode %zu, which the tensors lack", mode);
         return term;
     }
-    if (is_unknown(term.origin))
+    if (tv_is_unknown(term.origin))
         term.origin = tv_int_of(edge->origin);
-    if (is_unknown(term.bound))
+    if (tv_is_unknown(term.bound))
         term.bound = tv_int_add(cx, term.origin, tv_int_of(edge->limit - edge->origin));
     assume(cx, c, "the predicate's unknowns are the tensor's own size and place");
     return term;

@@ -35,8 +35,7 @@ static int64_t *drop_in_modes(const mode_table *modes, size_t rank, int64_t orig
 void tv_drop_outside(tv_ctx *cx, const tv_partition *p, tv_end end, tv_end of, int64_t *wanted)
 {
     const tv_layout *tensor = p->ends[end].tensor;
-    bool by_index =
-        p->of.copy.form == TV_COPY_AUTOMATIC || tv_rank(tensor) != tv_rank(p->ends[of].tensor);
+    bool by_index = tv_goes_by_index(&p->of.copy) || tv_rank(tensor) != tv_rank(p->ends[of].tensor);
     size_t rank = by_index ? 1 : tv_rank(tensor);
     for (size_t k = 0; k < p->of.edges[of].count && !tv_failed(cx); k++) {
         const tv_edge *edge = &p->of.edges[of].at[k];
@@ -95,33 +94,41 @@ typedef struct {
     bool has_values;   /* its first mode is V */
     bool for_one_tile; /* it lacks the tensors' last mode, and a kernel's loop uses it for each */
     int64_t atoms;     /* in a thread's values of one tile */
-    const tv_layout *rests;
+    int64_t stride;    /* from one access to the next, in the index over its other modes */
+    const tv_layout *rests; /* the tensor's modes that those correspond to */
 } predicate_form;
 
-static const char *form_error(tv_ctx *cx, const tv_partition *p, predicate_form *form)
+/* One thread's tensors are (V, Rest...) as they stand. False if the predicate has another rank. */
+static bool read_form_alone(tv_ctx *cx, const tv_partition *p, predicate_form *form)
 {
     const tv_copy *copy = &p->of.copy;
-    const tv_layout *values = copy->predicate->coordinates->layout;
     const tv_partitioned_tensor *part = &p->ends[tv_memory_end(copy)];
-    *form = (predicate_form){.atoms = 1};
-    if (copy->form == TV_COPY_AUTOMATIC)
-        return NULL;
-    form->rests = tv_mode_at(cx, tv_mode_at(cx, tv_inner(cx, part->offsets), 1), 1);
-    form->atoms =
-        tv_mode_count(cx, copy->tiled->layout_tv, 1) / tv_mode_count(cx, copy->tiled->atom->ref, 1);
+    size_t rank = tv_rank(copy->predicate->coordinates->layout);
+    *form = (predicate_form){.atoms = 1, .stride = part->width, .rests = part->tensor};
+    if (copy->form == TV_COPY_AUTOMATIC || rank == tv_rank(part->tensor))
+        return true;
+    form->atoms = tv_ceil_div(tv_mode_count(cx, part->tensor, 0), part->width);
+    form->stride = 1;
+    return rank + 1 == tv_rank(part->tensor);
+}
+
+static bool read_form_tiled(tv_ctx *cx, const tv_partition *p, predicate_form *form)
+{
+    const tv_tiled_copy *tiled = p->of.copy.tiled;
+    const tv_layout *values = p->of.copy.predicate->coordinates->layout;
+    const tv_partitioned_tensor *part = &p->ends[tv_memory_end(&p->of.copy)];
     size_t rank = tv_rank(part->tensor), first_rank = tv_rank(tv_mode_at(cx, values, 0));
-    bool has_loop = rank > tv_tuple_rank(copy->tiled->tiler);
-    form->has_values =
-        tv_rank(values) == rank + 1 || (has_loop && tv_rank(values) == rank && first_rank == 2);
+    bool has_loop = rank > tv_tuple_rank(tiled->tiler);
+    *form = (predicate_form){
+        .has_values =
+            tv_rank(values) == rank + 1 || (has_loop && tv_rank(values) == rank && first_rank == 2),
+        .atoms = tv_mode_count(cx, tiled->layout_tv, 1) / tv_mode_count(cx, tiled->atom->ref, 1),
+        .stride = 1,
+        .rests = tv_mode_at(cx, tv_mode_at(cx, tv_inner(cx, part->offsets), 1), 1)};
     size_t rests = tv_rank(values) - form->has_values;
     form->for_one_tile = has_loop && rests + 1 == rank;
-    if ((rests == rank || form->for_one_tile) &&
-        (!form->has_values || form->atoms == 1 || first_rank <= 2))
-        return NULL;
-    return tv_format(cx,
-                     "the predicate has the shape %s, but a thread's partition has %zu modes "
-                     "(CuTe: \"CopyAtom rank-mismatch\")",
-                     tv_tuple_text(cx, tv_shape(cx, values)), rank + 1);
+    return (rests == rank || form->for_one_tile) &&
+           (!form->has_values || form->atoms == 1 || first_rank <= 2);
 }
 
 static tv_access_coordinates term_coordinates(tv_ctx *cx, const tv_partition *p,
@@ -134,16 +141,20 @@ static tv_access_coordinates term_coordinates(tv_ctx *cx, const tv_partition *p,
         atoms = tv_rank(values) == 2 ? tv_mode_at(cx, values, 1) : values;
         rests = rests->depth ? tv_layout_list(cx, rests->modes + 1, rests->count - 1) : NULL;
     }
-    rests = tv_with_sizes_of(cx, rests, form->rests ? form->rests : p->ends[TV_DESTINATION].tensor);
+    rests = tv_with_sizes_of(cx, rests, form->rests);
     int64_t count = p->steps / form->atoms, *steps = TV_ARRAY(cx, int64_t, (size_t)p->steps);
     if (form->for_one_tile)
         count /= tv_mode_count(cx, form->rests, tv_rank(form->rests) - 1);
     const int64_t *by_atom = tv_first_values(cx, tv_layout_static(cx, atoms), form->atoms);
-    const int64_t *by_rest = tv_first_values(cx, tv_layout_static(cx, rests), count);
+    const int64_t *by_rest = tv_first_values(cx, tv_layout_static(cx, rests), count * form->stride);
     for (int64_t step = 0; step < p->steps && !tv_failed(cx); step++)
-        steps[step] = by_atom[step % form->atoms] + by_rest[step / form->atoms % count];
-    return (tv_access_coordinates){
-        tv_first_values(cx, tv_layout_static(cx, term->threads), p->threads), steps};
+        steps[step] =
+            by_atom[step % form->atoms] + by_rest[step / form->atoms % count * form->stride];
+    const tv_copy *copy = &p->of.copy;
+    int64_t first = copy->form == TV_COPY_TILED ? 0 : copy->predicate->coordinates->thread;
+    const int64_t *starts =
+        tv_first_values(cx, tv_layout_static(cx, term->threads), first + p->threads);
+    return (tv_access_coordinates){starts ? starts + first : NULL, steps};
 }
 
 /* The terms that have a bound, enumerated. */
@@ -205,17 +216,17 @@ static const char *access_coordinate_text(tv_ctx *cx, const tv_partition *p, tv_
     return tv_string(&out);
 }
 
-/* Describes the first access on which the predicate and the tensors' edges disagree, or is NULL. */
+/* Describes the first access that is outside but let through, or else inside but guarded off. NULL
+ * if there is none. */
 static const char *first_disagreement(tv_ctx *cx, const tv_partition *p, const mask *m,
-                                      const bool *guarded_off)
+                                      const bool *guarded_off, const bool *outside, bool is_outside)
 {
     int64_t accesses = p->threads * p->steps, access = 0;
-    bool *outside = TV_ARRAY(cx, bool, (size_t)accesses);
-    mark_outside(cx, p, true, outside);
-    while (!tv_failed(cx) && access < accesses && outside[access] == guarded_off[access])
+    while (access < accesses &&
+           (outside[access] != is_outside || guarded_off[access] == is_outside))
         access++;
     tv_end end = guarded_end(&p->of.copy);
-    if (tv_failed(cx) || access == accesses || !p->of.edges[end].count)
+    if (access == accesses || !p->of.edges[end].count)
         return NULL;
     int64_t thread = access / p->steps, step = access % p->steps;
     const tv_tensor *tensor = &p->of.copy.tensors[end];
@@ -224,11 +235,11 @@ static const char *first_disagreement(tv_ctx *cx, const tv_partition *p, const m
         "thread %" PRId64 ", value %" PRId64 " is at %s, which is %s %s, but the predicate "
         "compares %s with %s and is %s%s",
         thread, step * p->ends[end].width, access_coordinate_text(cx, p, end, thread, step),
-        outside[access] ? "outside" : "inside", tv_end_name(end),
+        is_outside ? "outside" : "inside", tv_end_name(end),
         tv_tuple_text(cx, tv_tuple_of_words(cx, mask_at(m, thread, step), m->count)),
         tv_tuple_text(cx, tv_tuple_of_words(cx, m->bounds, m->count)),
-        outside[access] ? "true" : "false",
-        outside[access] || tensor->extent || tensor->whole
+        is_outside ? "true" : "false",
+        is_outside || tensor->extent || tensor->whole
             ? ""
             : "; if the tensor ends at that bound, give it that extent");
 }
@@ -262,9 +273,12 @@ static bool follows_unknown_edges(tv_ctx *cx, const tv_partition *p, const mask 
 static bool apply_predicate(tv_ctx *cx, const tv_partition *p, tv_plan *plan, bool *guarded_off)
 {
     predicate_form form;
-    const char *error = form_error(cx, p, &form);
-    if (error) {
-        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT, "%s", error);
+    const tv_copy *copy = &p->of.copy;
+    if (!(copy->form == TV_COPY_TILED ? read_form_tiled : read_form_alone)(cx, p, &form)) {
+        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT,
+                          "a predicate of the shape %s does not have the modes of a thread's "
+                          "tensors (CuTe: \"CopyAtom rank-mismatch\")",
+                          tv_tuple_text(cx, tv_shape(cx, copy->predicate->coordinates->layout)));
         return false;
     }
     mask m = mask_of(cx, p, &form);
@@ -273,8 +287,13 @@ static bool apply_predicate(tv_ctx *cx, const tv_partition *p, tv_plan *plan, bo
         for (int64_t step = 0; step < p->steps; step++)
             *out++ = !tv_predicate_holds(p->of.copy.predicate, mask_at(&m, thread, step), m.bounds,
                                          m.count);
-    plan->guard_note = first_disagreement(cx, p, &m, guarded_off);
-    if (p->of.has_sampled_edge && !tv_failed(cx) && !follows_unknown_edges(cx, p, &m))
+    bool *outside = TV_ARRAY(cx, bool, (size_t)(p->threads * p->steps));
+    mark_outside(cx, p, true, outside);
+    if (tv_failed(cx))
+        return false;
+    plan->why_missed = first_disagreement(cx, p, &m, guarded_off, outside, false);
+    plan->why_overrun = first_disagreement(cx, p, &m, guarded_off, outside, true);
+    if (p->of.has_sampled_edge && !follows_unknown_edges(cx, p, &m))
         tv_add_plan_error(cx, plan, TV_PLAN_UNDECIDED,
                           "the predicate's coordinates are not those of the accesses, so it may be "
                           "wrong for another value of the unknowns");

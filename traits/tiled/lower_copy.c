@@ -205,7 +205,8 @@ static void write_side(tv_ctx *cx, const tv_partition *p, tv_end end, side_build
 {
     if (b->tensor->layout) {
         write_offsets(cx, b, p->threads);
-        warn_if_past_cosize(cx, b, tv_end_name(end));
+        if (!p->of.copy.is_part[end])
+            warn_if_past_cosize(cx, b, tv_end_name(end));
         b->side->ignored =
             p->instruction.family
                 ? tv_ignored_threads(cx, p->instruction, end, p->threads)
@@ -298,7 +299,7 @@ tv_plan *tv_lower_partition(tv_ctx *cx, const tv_partition *p)
     const tv_copy *copy = &p->of.copy;
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = p->threads, .rounds = p->of.rounds,
                             .target = tv_atom_target(cx, copy->tiled->atom), .paired = true,
-                            .by_index = copy->form == TV_COPY_AUTOMATIC, .remarks = p->remarks);
+                            .by_index = tv_goes_by_index(copy), .remarks = p->remarks);
     if (!plan)
         return NULL;
     if (p->compile_error)
@@ -312,6 +313,8 @@ tv_plan *tv_lower_partition(tv_ctx *cx, const tv_partition *p)
     plan->src.distinct = tv_distinct_side(cx, p, plan, TV_SOURCE);
     plan->dst.distinct = tv_distinct_side(cx, p, plan, TV_DESTINATION);
     remark_on_sharing(cx, copy, plan);
+    if (copy->form != TV_COPY_TILED)
+        tv_remark(cx, plan, "this is one thread's copy; other threads' calls are not checked");
     if (p->kept)
         tv_remark(cx, plan, "CuTe copies only once along a mode that both tensors broadcast");
     if (p->of.undecided)

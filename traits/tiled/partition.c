@@ -172,8 +172,8 @@ static tv_int accesses_at(tv_ctx *cx, const tv_partitioned_tensor *part)
 static const char *shape_error(tv_ctx *cx, const tv_copy *copy, const tv_partition *p)
 {
     const tv_partitioned_tensor *src = &p->ends[TV_SOURCE], *dst = &p->ends[TV_DESTINATION];
-    bool by_index = copy->form == TV_COPY_AUTOMATIC ||
-                    (tv_vector_limit(copy->tiled->atom) && !tv_is_guarded(copy));
+    bool by_index =
+        tv_goes_by_index(copy) || (tv_vector_limit(copy->tiled->atom) && !tv_is_guarded(copy));
     tv_int reads = accesses_at(cx, src), writes = accesses_at(cx, dst);
     if (p->of.tiles) { /* of dst's stages, over all rounds, only one for each tile is written */
         tv_int stages = tv_mode_size(cx, dst->tensor, tv_rank(dst->tensor) - 1);
@@ -186,7 +186,7 @@ static const char *shape_error(tv_ctx *cx, const tv_copy *copy, const tv_partiti
                          tv_rank(src->tensor), tv_rank(dst->tensor));
     if (tv_int_eq(reads, writes))
         return NULL;
-    if (copy->form == TV_COPY_AUTOMATIC)
+    if (tv_goes_by_index(copy))
         return tv_format(cx, "CuTe copies the %s elements of dst, but src has %s",
                          tv_int_text(cx, writes), tv_int_text(cx, reads));
     return tv_format(cx,

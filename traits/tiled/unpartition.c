@@ -47,10 +47,12 @@ static const tv_tensor *part_for_slice(tv_ctx *cx, const tv_tiled_copy *tiled, c
     return tv_tensor_slice(cx, t, tv_tuple_list(cx, coordinate, rank));
 }
 
-static bool slices_whole_tiles(const tv_tuple *slice, size_t rank)
+bool tv_is_traceable_share(const tv_tensor *t)
 {
-    return slice->kind == TV_TUPLE_LIST && slice->depth == 1 && slice->count == rank + 1 &&
-           is_kept(slice->items[0]);
+    const tv_tuple *slice = t->slice;
+    return t->partitioned && (!slice || (slice->kind == TV_TUPLE_LIST && slice->depth == 1 &&
+                                         slice->count == tv_rank(t->partitioned->layout) + 1 &&
+                                         is_kept(slice->items[0])));
 }
 
 const tv_tensor *tv_unpartitioned(tv_ctx *cx, const tv_tiled_copy *tiled, tv_end end,
@@ -59,7 +61,7 @@ const tv_tensor *tv_unpartitioned(tv_ctx *cx, const tv_tiled_copy *tiled, tv_end
     if (t->space == TV_REGISTERS || (!t->shares && !t->threads))
         return t;
     const tv_tensor *whole = t->partitioned;
-    if (!whole || (t->slice && !slices_whole_tiles(t->slice, tv_rank(whole->layout))))
+    if (!tv_is_traceable_share(t))
         return tv_fail(cx,
                        "this is part of one thread's share; give the block's tensor, or "
                        "partition_%c of it with its first mode whole",

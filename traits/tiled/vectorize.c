@@ -157,12 +157,33 @@ static const tv_layout *vector_of(tv_ctx *cx, const tv_partition *p, bool ones_a
     return tv_composition(cx, common, tv_leaf64(cx, whole ? bits / atom->bits : 1, 1));
 }
 
+/* CuTe's alignment leaves out each mode whose size is a run-time value, but its recast then asserts
+ * that the static stride of such a mode suits the vector too. */
+static const char *recast_error(tv_ctx *cx, const tv_partition *p, int64_t width)
+{
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        tv_modes leaves = tv_leaves(cx, values_of(cx, p, end, false));
+        for (const tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++)
+            if (tv_int_is_static(leaf->stride) &&
+                !tv_int_divides(cx, tv_int_of(width), leaf->stride) &&
+                !tv_int_divides(cx, leaf->stride, tv_int_of(width)))
+                return tv_format(cx,
+                                 "CuTe chooses vectors of %" PRId64 ", and cannot recast %s to "
+                                 "them: a mode of run-time size has the stride %s (CuTe: "
+                                 "\"Divisibility condition\")",
+                                 width, tv_end_name(end), tv_int_text(cx, leaf->stride));
+    }
+    return NULL;
+}
+
 static int64_t reorder_by_vectors(tv_ctx *cx, tv_partition *p)
 {
     size_t warnings = cx->warning_count;
     bool before = tv_begin_as_cute(cx);
     const tv_layout *vector = vector_of(cx, p, false);
     int64_t width = tv_size(cx, vector).word;
+    if (tv_assumes_alignment(p->of.copy.tiled->atom))
+        p->compile_error = recast_error(cx, p, width);
     p->static_width = tv_size(cx, vector_of(cx, p, true)).word;
     for (tv_partitioned_tensor *part = p->ends; width > 1 && part < p->ends + 2; part++) {
         part->width = width;
@@ -180,10 +201,10 @@ void tv_vectorize(tv_ctx *cx, tv_partition *p)
     const tv_copy_atom *atom = copy->tiled->atom;
     int64_t width = tv_is_guarded(copy) ? 1 : reorder_by_vectors(cx, p), bits = width * atom->bits;
     p->instruction = tv_access_instruction(TV_ANY_SPACE, TV_ANY_SPACE, (int)bits, false);
-    if (issues_op(copy) && tv_vector_limit(atom) > atom->bits) {
+    if (issues_op(copy) && tv_vector_limit(atom) > atom->bits)
         p->op_bits = tv_vector_limit(atom);
+    if (p->op_bits || p->compile_error)
         return;
-    }
     const char *remark = width > 1
                              ? tv_format(cx, "CuTe vectorizes this copy to %" PRId64 " bits", bits)
                              : "CuTe makes this copy one element at a time";

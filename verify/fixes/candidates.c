@@ -252,7 +252,7 @@ tv_tensor tv_aligned_tensor(tv_ctx *cx, const tv_copy *copy, tv_end end)
         return t;
     t.align = tv_max(t.align, bits / 8);
     t.layout = with_aligned_strides(cx, t.layout, tv_int_of(elements));
-    if (!t.layout || !t.layout->outer)
+    if (!t.layout || !t.layout->outer || !t.layout->outer->swizzle.bits)
         return t;
     tv_outer outer = *t.layout->outer;
     int base = __builtin_ctzll((uint64_t)elements);

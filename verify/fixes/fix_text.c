@@ -53,10 +53,12 @@ static void put_layout(tv_text *out, const tv_copy *copy, tv_end end, const char
     tv_ctx *cx = out->cx;
     const tv_layout *layout = copy->tensors[end].layout;
     int bits = copy->tiled->atom->bits;
+    if (layout->outer && !layout->outer->swizzle.bits) /* the offset is the pointer's */
+        layout = tv_inner(cx, layout);
     if (tv_layout_holds(layout, TV_DYNAMIC_INT)) {
         tv_printf(out, "\n// %s: %s", name, tv_layout_typed_text(cx, layout));
-    } else if (tv_is_power_of_two(bits) && tv_swizzle_slice_error(cx, copy, end) &&
-               !layout->outer->offset.word) {
+    } else if (tv_is_power_of_two(bits) && layout && layout->outer &&
+               tv_swizzle_slice_error(cx, copy, end) && !layout->outer->offset.word) {
         int64_t align;
         const char *pointer = tv_swizzled_pointer(cx, copy, name, layout->outer->swizzle, &align);
         tv_printf(out,

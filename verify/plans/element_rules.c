@@ -13,12 +13,6 @@ static bool is_reported_on_other_side(const tv_check *check, const tv_simulated_
     return !s->side->offsets && other->coverage.missed && (other->side->offsets || s == &sim->dst);
 }
 
-static void note_guard(tv_check *check, tv_finding *f)
-{
-    if (check->simulation->plan->guard_note)
-        tv_note(check->cx, f, "%s", check->simulation->plan->guard_note);
-}
-
 static void check_missed(tv_check *check, const tv_simulated_side *s)
 {
     tv_ctx *cx = check->cx;
@@ -38,7 +32,8 @@ static void check_missed(tv_check *check, const tv_simulated_side *s)
     } else {
         tv_note(cx, f, "the first is element %s", coordinate);
     }
-    note_guard(check, f);
+    if (check->simulation->plan->why_missed)
+        tv_note(cx, f, "%s", check->simulation->plan->why_missed);
 }
 
 static void witness_writers(tv_ctx *cx, tv_finding *f, const tv_side *side, int64_t first_slot,
@@ -164,7 +159,8 @@ static void check_out_of_bounds(tv_check *check, const tv_simulated_side *s)
         explain_overrun(cx, f, copy, s->side, c->out_of_bounds_slot);
     else if (copy && copy->tensors[s->end].coordinates)
         explain_edge(cx, f, s, &copy->tensors[s->end], index);
-    note_guard(check, f);
+    if (check->simulation->plan->why_overrun)
+        tv_note(cx, f, "%s", check->simulation->plan->why_overrun);
 }
 
 static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
@@ -181,6 +177,11 @@ static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
                                            tv_slot_text(cx, src, from));
     tv_note(cx, f, "%s should hold %s, but %s gives it %s", tv_slot_text(cx, dst, to),
             tv_element_text(cx, dst, to), instruction, got);
+    const tv_copy *copy = tv_copy_of(sim->plan->spec);
+    if (copy && tv_moves_blocks(copy))
+        tv_note(cx, f,
+                "a kernel that takes only the blocks' origins from this tiling, and orders its "
+                "registers by BlockShape, is not affected");
     tv_witness_value(cx, f, dst, to);
     if (tv_element_index(src, from) >= 0)
         tv_add_text(cx, &f->witness, "arrives",

@@ -95,11 +95,12 @@ static void explain_misalignment(tv_ctx *cx, tv_finding *f, const tv_simulated_s
         return;
     }
     if (axis && s->vectors.unknown_leaf != TV_NONE) {
+        tv_int divisor = tv_int_divisor(cx, axis->stride);
         tv_note(cx, f, "%s is element %s, which is misaligned if the stride is %s", slot_text,
                 tv_coordinate_text(cx, side, side->coordinates[slot]),
-                tv_int_is(axis->stride, 1)
+                tv_int_is(divisor, 1)
                     ? "odd"
-                    : tv_format(cx, "an odd multiple of %s", tv_int_text(cx, axis->stride)));
+                    : tv_format(cx, "an odd multiple of %s", tv_int_text(cx, divisor)));
     } else {
         int64_t unit = past % 8 ? 1 : 8;
         tv_note(cx, f, "%s is %s, %" PRId64 " %s%s past a multiple of %" PRId64 " byte%s",
