@@ -47,20 +47,14 @@ bool tv_predicate_holds(const tv_predicate *predicate, const int64_t *coordinate
 
 tv_int tv_coordinate_part(tv_int a, size_t i)
 {
-    switch (tv_int_form_of(a)) {
-    case TV_FORM_BASIS:
-        return a.detail->mode == i ? a.detail->parts[0] : tv_int_of(0);
-    case TV_FORM_COORDINATE:
-        return i < a.detail->count ? a.detail->parts[i] : tv_int_of(0);
-    default:
-        return tv_int_of(0);
-    }
+    bool has_part = a.detail && a.detail->form == TV_FORM_COORDINATE && i < a.detail->count;
+    return has_part ? a.detail->parts[i] : tv_int_of(0);
 }
 
 static tv_predicate_term part_of(tv_ctx *cx, tv_predicate_term term, size_t i)
 {
     return (tv_predicate_term){tv_project(cx, term.threads, i), tv_project(cx, term.values, i),
-                               tv_coordinate_part(term.origin, i)};
+                               tv_basis_as_coordinate(cx, tv_coordinate_part(term.origin, i))};
 }
 
 /* Whether the term's values are coordinates of at most so many parts. A 0 is one of any rank. */
@@ -68,7 +62,8 @@ static bool has_rank(tv_ctx *cx, tv_predicate_term term, size_t rank)
 {
     const tv_layout *all = TV_LAYOUT(cx, term.threads, term.values);
     size_t moving = tv_codomain_rank(cx, all);
-    if (tv_int_form_of(term.origin) == TV_FORM_COORDINATE && term.origin.detail->count > rank)
+    const tv_int_detail *origin = term.origin.detail;
+    if (origin && origin->form == TV_FORM_COORDINATE && origin->count > rank)
         return false;
     return moving ? moving <= rank : tv_int_is(tv_cosize(cx, all), 1);
 }
@@ -150,7 +145,8 @@ const tv_value *tv_call_predicate(tv_ctx *cx, const tv_call *call, tv_comparison
                           "partition these coordinates for a known thread, such as 0; the "
                           "predicate is then made for every thread");
     tv_predicate_term all = {given->threads ? given->threads : tv_leaf64(cx, 1, 0), given->layout};
-    all.origin = tv_int_sub(cx, given->offset, tv_at(cx, all.threads, tv_int_of(given->thread)));
+    tv_int own = tv_at(cx, all.threads, tv_int_of(given->thread));
+    all.origin = tv_basis_as_coordinate(cx, tv_int_sub(cx, given->offset, own));
     if (!add_terms(cx, &p.terms, all, p.bound))
         return tv_fail_at(cx, call->spans[!bound_first],
                           "the bound needs a number, or _, for each integer of the coordinates");

@@ -40,7 +40,7 @@ const tv_value *tv_call_predicate(tv_ctx *cx, const tv_call *call, tv_comparison
 bool tv_predicate_holds(const tv_predicate *predicate, const int64_t *coordinate,
                         const int64_t *bound, size_t count);
 
-/* Part i of a coordinate or of a basis; 0 if it has no such part. */
+/* Part i of a coordinate; 0 if it has no such part. */
 tv_int tv_coordinate_part(tv_int a, size_t i);
 
 #endif

@@ -191,7 +191,7 @@ static void place_blocks(lowering *l, const place *places, tv_access_coordinates
     int32_t *coordinates = offsets ? TV_ARRAY(cx, int32_t, (size_t)(accesses * width)) : NULL;
     int64_t unit = tv_max(l->surface.block.element_bits / l->bits, 1);
     tv_map indices = indices_by_offset(cx, side);
-    for (int64_t slot = 0; slot < accesses * width && !tv_failed(cx); slot++) {
+    for (int64_t slot = 0; coordinates && slot < accesses * width; slot++) {
         int64_t thread = slot / width / side->steps, step = slot / width % side->steps;
         place at = places[thread % l->surface.block.lanes * width + slot % width];
         int64_t x = l->x->origin + xs.starts[thread] + xs.steps[step];
@@ -227,10 +227,13 @@ static const char *write_blocks(lowering *l)
 {
     tv_ctx *cx = l->cx;
     const tv_placement *model = tv_model_placement(cx, l->surface.instruction);
+    tv_xe block = l->surface.block;
+    if (!model || !block.lanes || !block.element_bits || !tv_xe_row_bits(block))
+        return tv_format(cx, "%s has no model", tv_instruction_text(cx, l->surface.instruction));
     if (!find_axes(l))
         return tv_format(cx, "a surface is a matrix with a stride of 1, which %s is not",
                          tv_layout_text(cx, matrix_of(l)->layout));
-    const place *places = model ? places_of(l, model, l->plan->sides[!l->end].width) : NULL;
+    const place *places = places_of(l, model, l->plan->sides[!l->end].width);
     if (!places)
         return tv_format(cx, "%s does not fill the atom's registers with whole %d-bit elements",
                          tv_instruction_text(cx, l->surface.instruction), l->bits);

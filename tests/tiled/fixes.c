@@ -45,6 +45,8 @@ Test(fixes, name_what_to_change)
         {ROWS(VECTOR) ", dst=smem((16,64,2):(60,1,960))", "dst", "(16,64,2):(64,1,1024)"},
         /* A tiling that CuTe cannot vectorize would pass too. */
         {ROWS("AutoVectorizingCopy") ", gmem((16,64):(65,1))", "src", "(16,64):(72,1)"},
+        {ROWS("AutoVectorizingCopy") ", gmem((17,64):(64,1))", "atom",
+         "Copy_Atom<UniversalCopy<uint128_t>,half_t>"},
         /* No tiling can write two elements to one address. */
         {ROWS(VECTOR) ", dst=smem((16,64):(0,1))", "plan", ""},
     };

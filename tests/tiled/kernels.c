@@ -124,7 +124,7 @@ Test(kernels, a_tile_ends_where_its_matrix_does)
         {"copy(" T ", " TILE("gmem((64,128):(128,1), offset=4)", "(1,1)") ")", "misaligned"});
     /* Its last columns have the addresses of the next rows, which are in the tile. */
     const tv_result *narrow = judged("copy(" T ", " TILE("gmem((100,56):(56,1))", "(0,0)") ")");
-    cr_assert_eq(narrow->of_plan.src.out_of_bounds, 32 * 8);
+    cr_assert_eq(narrow->of_plan.src.out_of_bounds, 256);
     const char *notes = notes_of("copy(" T ", " TILE(MATRIX, "(3,0)") ")");
     ASSERT_HAS(notes, "of shape (100,200), in which that element is (112,0)");
     ASSERT_HAS(notes, "in the whole tensor is below (100,200)");
@@ -144,7 +144,7 @@ Test(kernels, k_tiles_take_turns_in_the_stages)
                     {"copy(" ZFILL ", " TILE(GUARDED, "(3,_)") ", " BUFFER("3") ")", ""});
     const tv_plan *plan = tv_test_simulate("copy(" T ", " K_TILES ", " BUFFER("3") ")")->plan;
     for (int64_t tile = 0; tile < 8; tile++) {
-        cr_assert_eq(plan->src.offsets[tv_slot(&plan->src, 0, 2 * tile)], 32 * 512 + 64 * tile);
+        cr_assert_eq(plan->src.offsets[tv_slot(&plan->src, 0, 2 * tile)], 16384 + 64 * tile);
         cr_assert_eq(plan->dst.offsets[tv_slot(&plan->dst, 0, 2 * tile)], 2048 * (tile % 3));
     }
 }

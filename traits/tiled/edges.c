@@ -79,7 +79,7 @@ static void place_edge(tv_ctx *cx, tv_copy_case *c, const open_edge *open, tv_ed
     if (apart)
         assume(cx, c, "each tile starts inside its tensor");
     bool is_whole = step % open->period == 0 || (step >= span && span == open->period);
-    bool has_last_tile = has_limit && apart % open->period == 0;
+    bool has_last_tile = has_limit && apart && apart % open->period == 0;
     /* Even where whole tiles fill the tensor, a predicate's bound may be short of the last. */
     if (c->copy.on_inner_tile || (is_whole && !(has_last_tile && c->copy.predicate)))
         return;

@@ -77,7 +77,7 @@ static void mark_outside(tv_ctx *cx, const tv_partition *p, bool all_edges, bool
                 continue;
             tv_access_coordinates c = tv_coordinates_along(cx, p, end, edge);
             bool *out = outside;
-            for (int64_t thread = 0; thread < p->threads && !tv_failed(cx); thread++) {
+            for (int64_t thread = 0; c.starts && c.steps && thread < p->threads; thread++) {
                 int64_t start = edge->origin + c.starts[thread];
                 for (int64_t step = 0; step < p->steps; step++)
                     *out++ |= start + c.steps[step] < 0 || start + c.steps[step] >= limit;
@@ -173,6 +173,8 @@ static mask mask_of(tv_ctx *cx, const tv_partition *p, const predicate_form *for
               TV_ARRAY(cx, int64_t, most),
               TV_ARRAY(cx, int64_t, most),
               TV_ARRAY(cx, int64_t, most)};
+    if (!m.modes || !m.coordinates || !m.origins || !m.bounds)
+        return m;
     for (size_t i = 0; i < most && !tv_failed(cx); i++) {
         const tv_predicate_term *term = &p->of.terms.at[i];
         if (!term->bounded)

@@ -30,7 +30,7 @@ typedef struct {
     tv_strings remarks;
 } tv_partition;
 
-tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *copy);
+tv_partition tv_partition_copy(tv_ctx *cx, const tv_copy *given);
 
 /* Of a (thread, value) layout, the values that `values` lists. */
 const tv_layout *tv_select_values(tv_ctx *cx, const tv_layout *a, const tv_layout *values);

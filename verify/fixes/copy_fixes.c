@@ -251,6 +251,23 @@ static const char *guard_edge(tv_ctx *cx, tv_copy *copy)
 static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {
     launch_tiled_threads, make_strides_static, separate_rows, align_tensors, guard_edge};
 
+/* copy_if does not vectorize, so an auto-vectorizing copy that gets a guard needs another op too.
+ */
+static void offer_adjusted(search *s, const tv_copy *adjusted, const char *advice)
+{
+    if (!tv_is_guarded(adjusted) || !tv_assumes_alignment(adjusted->tiled->atom) ||
+        adjusted->predicate || penalty(s, adjusted) != REJECTED) {
+        offer(s, adjusted, advice);
+        return;
+    }
+    tv_candidates ops = tv_with_other_ops(s->cx, s->catalog, adjusted);
+    size_t i = 0;
+    while (i < ops.count && penalty(s, &ops.at[i]) == REJECTED)
+        i++;
+    if (i < ops.count)
+        offer(s, &ops.at[i], tv_format(s->cx, "%s, and %s", advice, op_advice(s->cx, &ops.at[i])));
+}
+
 /* A predicate was made for one tiling and one atom, so neither changes while it is there. */
 static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
 {
@@ -260,7 +277,7 @@ static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
         tv_copy adjusted = *copy;
         const char *advice = adjustments[i](s->cx, &adjusted);
         if (advice)
-            offer(s, &adjusted, advice);
+            offer_adjusted(s, &adjusted, advice);
     }
     if (!copy->predicate)
         try_ops(s, copy);
