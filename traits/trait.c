@@ -108,6 +108,10 @@ const tv_tuple *tv_block_shape(tv_ctx *cx, tv_instruction instruction, int bits)
 static void put(tv_text *out, const void *object)
 {
     const tv_trait *trait = object;
+    if (trait->prints_as_op) {
+        tv_put(out, trait->name);
+        return;
+    }
     tv_printf(out, "%s<%s>", trait->kind == TV_MMA_TRAIT ? "MMA_Traits" : "Copy_Traits",
               trait->name ? trait->name : "");
     if (tv_shape_mnk(trait))

@@ -121,6 +121,7 @@ typedef struct {
     const char *sampled;    /* which instances of its template were not tried, in words; or NULL */
     const char *needs_arch; /* why a device compiler may give it other layouts, or NULL */
     const char *missing_op; /* says that nothing declares its op, or NULL */
+    bool prints_as_op;      /* it prints as its name alone, as the result of an op selector does */
     tv_trait_state state;
     const char *reason;
     tv_diagnostic malformed; /* set if a member is no layout, even in C++ */

@@ -6,6 +6,7 @@
 #include "sim/plans/tma_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/dsl/dsl.h"
+#include "traits/gmma/descriptor.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
 #include "traits/xe/op.h"
@@ -21,6 +22,8 @@ static const struct {
     {tv_tiled_functions, "Tiled copies and MMAs"},
     {tv_share_functions},
     {tv_copy_functions},
+    {tv_gmma_functions, "Descriptors and selectors"},
+    {tv_selector_functions},
     {tv_tma_functions, "TMA"},
     {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},

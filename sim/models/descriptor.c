@@ -77,10 +77,10 @@ bool tv_encode_descriptor(tv_instruction instruction, tv_matrix_descriptor descr
     *word = (uint64_t)(d.start / CHUNK_BYTES) |
             (uint64_t)(d.leading_offset / CHUNK_BYTES) << LEADING |
             (uint64_t)(d.stride_offset / CHUNK_BYTES) << STRIDE | version << VERSION |
-            (uint64_t)d.base_offset << BASE_OFFSET | mode << (MODE + 1);
+            (uint64_t)d.base_offset << BASE_OFFSET | (d.wide_units ? 1 : mode << 1) << MODE;
     return tv_is_mma(instruction) && tv_uses_space(instruction, TV_SHARED) && fits(d.start) &&
            fits(d.leading_offset) && fits(d.stride_offset) && d.base_offset >= 0 &&
-           d.base_offset < 8 && mode < TV_COUNT(swizzle_of_mode);
+           d.base_offset < 8 && mode < TV_COUNT(swizzle_of_mode) && (version || !d.wide_units);
 }
 
 int64_t tv_descriptor_address(tv_matrix_descriptor descriptor, const tv_operand *operand, int row,

@@ -2,14 +2,7 @@
 #ifndef TV_SIM_MODELS_DESCRIPTOR_H
 #define TV_SIM_MODELS_DESCRIPTOR_H
 
-#include "traits/instruction.h"
-
-/* The fields of a matrix descriptor. The first three are multiples of 16 bytes, below 2^18. */
-typedef struct {
-    int start, leading_offset, stride_offset;
-    int base_offset; /* 0 to 7: bits 7 to 9 of the address at which the swizzle's pattern starts */
-    int swizzle_bytes; /* 32, 64 or 128; 0 for none */
-} tv_matrix_descriptor;
+#include "traits/gmma/descriptor.h"
 
 /* Reads the 64 bits that this instruction is given for A or B. Returns NULL, or why the model
  * cannot say what it reads: the bits are no descriptor, or they ask for a mode that has no model.

@@ -83,7 +83,7 @@ static bool may_be_registers(tv_ctx *cx, const tv_trait *atom, tv_mma_operand op
     return !shared && tv_mode_count(cx, atom->mma.c.layout, 1) <= MAX_REGISTER_VALUES;
 }
 
-static bool is_share(tv_ctx *cx, const tv_trait *atom, tv_mma_operand operand,
+bool tv_is_mma_share(tv_ctx *cx, const tv_trait *atom, tv_mma_operand operand,
                      const tv_layout *share)
 {
     tv_int values = tv_mode_size(cx, tv_operand_layout(atom, operand), 1);
@@ -101,7 +101,7 @@ const tv_tensor *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
                                  const tv_layout *share)
 {
     if (!tv_check_argument(cx, mma) || !tv_check_argument(cx, share) ||
-        !is_share(cx, mma->atom, operand, share))
+        !tv_is_mma_share(cx, mma->atom, operand, share))
         return NULL;
     const tv_trait *atom = mma->atom;
     const tv_frg_type *type = atom->mma.fragments[operand];
@@ -109,11 +109,10 @@ const tv_tensor *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_ope
     if (type && type->kind == TV_FRAGMENT_TENSOR_MEMORY)
         return compact ? in_tensor_memory(cx, type, compact) : NULL;
     if (type ? type->kind != TV_FRAGMENT_REGISTERS : !may_be_registers(cx, atom, operand))
-        return tv_fail(cx, "make_fragment_%c is not supported for %s, whose %c is %s",
-                       "ABC"[operand], tv_trait_text(cx, atom), "ABC"[operand],
-                       type && type->kind == TV_FRAGMENT_DESCRIPTOR
-                           ? "a tensor of shared-memory descriptors"
-                           : "not known to be in registers");
+        return tv_fail(
+            cx,
+            "make_fragment_%c is not supported for %s, whose %c is not known to be in registers",
+            "ABC"[operand], tv_trait_text(cx, atom), "ABC"[operand]);
     bool before = tv_begin_as_cute(cx);
     const tv_layout *layout = operand == TV_OPERAND_C ? compact : tv_make_fragment_like(cx, share);
     tv_end_as_cute(cx, before, NULL);

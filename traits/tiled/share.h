@@ -21,8 +21,12 @@ const tv_tensor *tv_copy_share(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end
 const tv_tensor *tv_mma_share(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                               const tv_tensor *t, int64_t thread);
 
+/* Whether a layout has the shape of such a share. If not, the context fails. */
+bool tv_is_mma_share(tv_ctx *cx, const tv_trait *atom, tv_mma_operand operand,
+                     const tv_layout *share);
+
 /* make_fragment_A, _B and _C: what the MMA takes for such a share. It is registers, or a tensor in
- * tensor memory. A fragment of descriptors is refused. */
+ * tensor memory. For descriptors, see traits/gmma/descriptor.h. */
 const tv_tensor *tv_mma_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                  const tv_layout *share);
 

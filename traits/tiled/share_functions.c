@@ -2,6 +2,7 @@
  */
 #include "algebra/notation/forward.h"
 #include "algebra/tensors/operations.h"
+#include "traits/gmma/descriptor.h"
 #include "traits/tiled/calls.h"
 #include "traits/tiled/share.h"
 
@@ -124,7 +125,12 @@ static const tv_value *fragment_for(tv_ctx *cx, const tv_call *call, const tv_te
 
 static const tv_value *make_fragment(tv_ctx *cx, const tv_call *call)
 {
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
+    tv_mma_operand operand = (tv_mma_operand)tv_row_side(call);
     const tv_tensor *share = arg_tensor(cx, call);
+    if (tv_takes_descriptors(mma, operand))
+        return tv_value_tensor(
+            cx, tv_descriptor_tensor(cx, tv_share_descriptors(cx, mma, operand, share)));
     if (is_swizzled_layout(share) && share->whole)
         tv_warn(cx, TV_NOWHERE,
                 "a partition of a bare layout keeps its swizzle, which in a kernel may become "
@@ -132,7 +138,7 @@ static const tv_value *make_fragment(tv_ctx *cx, const tv_call *call)
     return fragment_for(cx, call, share);
 }
 
-/* A fragment is a type, so it is the same for every thread. */
+/* A fragment of registers is a type, so it is the same for every thread. */
 static const tv_tensor *any_share(tv_ctx *cx, const tv_call *call, const tv_tensor *t)
 {
     return tv_mma_share(cx, tv_arg_tiled_mma(cx, call, 0), (tv_mma_operand)tv_row_side(call), t, 0);
@@ -140,8 +146,14 @@ static const tv_tensor *any_share(tv_ctx *cx, const tv_call *call, const tv_tens
 
 static const tv_value *partition_fragment(tv_ctx *cx, const tv_call *call)
 {
-    arg_thread(cx, call);
-    return fragment_for(cx, call, any_share(cx, call, arg_tensor(cx, call)));
+    const tv_tiled_mma *mma = tv_arg_tiled_mma(cx, call, 0);
+    tv_mma_operand operand = (tv_mma_operand)tv_row_side(call);
+    const tv_tensor *t = arg_tensor(cx, call);
+    int64_t thread = arg_thread(cx, call);
+    if (tv_takes_descriptors(mma, operand))
+        return tv_value_tensor(
+            cx, tv_descriptor_tensor(cx, tv_operand_descriptors(cx, mma, operand, t, thread)));
+    return fragment_for(cx, call, any_share(cx, call, t));
 }
 
 static const tv_value *partition_shape(tv_ctx *cx, const tv_call *call)
@@ -225,11 +237,5 @@ const tv_function tv_share_functions[] = {
                    "tma_partition, get_tma_tensor, get_tma_descriptor and "
                    "create_tma_multicast_mask"),
     TV_UNSUPPORTED("make_tmem_copy make_utccp_copy", "make_tmem_copy and make_utccp_copy"),
-    TV_UNSUPPORTED("gmma_descriptor make_gmma_desc make_umma_desc",
-                   "gmma_descriptor, make_gmma_desc and make_umma_desc"),
-    TV_UNSUPPORTED("ss_op_selector rs_op_selector ss_smem_selector rs_smem_selector "
-                   "sm100_smem_selector tile_to_mma_shape",
-                   "unless --from reads them from CUTLASS, ss_op_selector, rs_op_selector, "
-                   "ss_smem_selector, rs_smem_selector, sm100_smem_selector and tile_to_mma_shape"),
     {0},
 };
