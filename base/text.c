@@ -5,11 +5,25 @@
 #include <ctype.h>
 #include <stdio.h>
 
+/* Takes more of the arena's free range, if the text ends where that starts. */
+static void grow_in_place(tv_text *out, size_t length)
+{
+    tv_ctx *cx = out->cx;
+    size_t more = (length + 8) & ~(size_t)7;
+    if (out->data && out->data + out->capacity == cx->next && !tv_failed(cx) && length < more &&
+        more < (size_t)(cx->end - cx->next)) {
+        cx->next += more;
+        out->capacity += more;
+    }
+}
+
 /* Where `length` more bytes go, already counted and terminated; NULL if memory has run out. */
 static char *extend(tv_text *out, size_t length)
 {
+    if (length >= out->capacity - out->length)
+        grow_in_place(out, length);
     if (length >= out->capacity - out->length) {
-        size_t capacity = 2 * out->capacity + length + 32;
+        size_t capacity = (2 * out->capacity + length + 16) & ~(size_t)7;
         char *data = tv_alloc_raw(out->cx, length < SIZE_MAX / 2 ? capacity : SIZE_MAX);
         if (!data)
             return NULL;

@@ -82,6 +82,7 @@ struct tv_unit {
     tv_map names;           /* by owner, then by name: see tv_declared */
     tv_map specializations; /* by the template's name: a tv_specializations */
     tv_map aliases;         /* by a template's name: the tv_decls that name an instance of it */
+    tv_map member_values;   /* by their text: see shared_members.c */
     tv_map functions;       /* by name: the tv_decls outside classes */
     tv_map inactive_macros, inactive_types; /* by name: a tv_inactive_definition */
     tv_map never_defined;                   /* by a macro's name: see undefined_macros.c */

@@ -129,11 +129,22 @@ tv_decl *tv_find_namespace(tv_reader *reader, tv_decl *from, tv_run path)
     return found;
 }
 
+static void put_qualified_name(tv_text *out, const tv_decl *decl)
+{
+    if (decl->owner && decl->owner->owner) {
+        put_qualified_name(out, decl->owner);
+        tv_put(out, "::");
+    }
+    tv_put(out, decl->name);
+}
+
 const char *tv_qualified_name(tv_ctx *cx, const tv_decl *decl)
 {
     if (!decl->owner || !decl->owner->owner)
         return decl->name;
-    return tv_format(cx, "%s::%s", tv_qualified_name(cx, decl->owner), decl->name);
+    tv_text out = {.cx = cx};
+    put_qualified_name(&out, decl);
+    return tv_string(&out);
 }
 
 static tv_parameter parameter_of(tv_ctx *cx, tv_run tokens)

@@ -63,8 +63,9 @@ struct tv_decl {
     tv_parameters parameters;
     const tv_node *node;
     tv_nodes pattern_nodes;
-    tv_decl *target;       /* of a directive */
-    const tv_value *known; /* outside templates and classes */
+    tv_decl *target;                  /* of a directive */
+    const tv_value *known;            /* outside templates and classes */
+    struct tv_instance *placeholders; /* of a specialization: see specialize.c */
 };
 
 #define TV_STATIC_ASSERTS "static_assert CUTE_STATIC_ASSERT CUTE_STATIC_ASSERT_V"

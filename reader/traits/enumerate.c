@@ -5,6 +5,7 @@
  * only as far as the static_asserts need. One that turns out to have no bound, or too many values,
  * is narrowed to the values that the header singles out, and the search starts again. So is one
  * whose bound is relative to an unbounded one. The template is then said to be sampled in them. */
+#include "reader/ops/op_readers.h"
 #include "reader/traits/domains.h"
 #include "reader/traits/trait_names.h"
 #include "traits/waiver.h"
@@ -356,6 +357,15 @@ static uint64_t open_but_fixed(const enumeration *e)
     return fixed;
 }
 
+/* A family that suggests arguments has far more forms than could be tried. */
+static bool is_sampled_by_family(const enumeration *e)
+{
+    for (size_t i = 0; e->kind == TV_MMA_TRAIT && i < e->parameters.count; i++)
+        if (e->varied & bit(i) && tv_likely_arguments(e->decl, &e->parameters.at[i]))
+            return true;
+    return false;
+}
+
 tv_samples tv_complete_samples(tv_decl *specialization, tv_samples known)
 {
     enumeration e = {specialization->unit->reader->cx, specialization,
@@ -369,7 +379,9 @@ tv_samples tv_complete_samples(tv_decl *specialization, tv_samples known)
     e.first.instance->used = used;
     e.varied = parameters_to_vary(&e);
     size_t warnings = e.cx->warning_count;
-    if (e.varied)
+    if (is_sampled_by_family(&e))
+        e.sampled = e.varied;
+    else if (e.varied)
         enumerate(&e);
     tv_keep_warnings(e.cx, warnings);
     if (tv_failed(e.cx)) { /* a limit leaves the samples as they were */

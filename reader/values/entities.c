@@ -127,8 +127,12 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
     bool is_type = decl->kind == TV_DECL_ALIAS;
     if (!tokens.count)
         return tv_fail_at(cx, decl->at, "%s has no value", decl->name);
+    const tv_value **shared = is_type && instance ? tv_shared_value_of(decl) : NULL;
+    if (shared && *shared)
+        return *shared;
     if (!tv_enter(cx))
         return NULL;
+    size_t warnings = cx->warning_count;
     if (!decl->node)
         decl->node = tv_parse(cx, tokens.at, tokens.count, TV_CXX);
     const tv_value *value = tv_evaluate_at(&scope, decl->node, is_type);
@@ -136,6 +140,9 @@ const tv_value *tv_definition_value(tv_decl *decl, tv_instance *instance)
         value = evaluate_with_imports(&scope, tokens, is_type);
     if (decl->kind == TV_DECL_CONSTANT)
         value = tv_converted(&scope, decl->type, value);
+    if (shared && warnings == cx->warning_count && !scope.unit->reader->assumed && value &&
+        !tv_has_deferred_error(value))
+        *shared = value;
     tv_leave(cx);
     return value;
 }

@@ -124,6 +124,12 @@ tv_run tv_bare_type(tv_run type);
 /* `value`, once it is stored in a variable of this type. Fails the context if it would change. */
 const tv_value *tv_converted(const tv_cxx_scope *scope, tv_run type, const tv_value *value);
 
+/* --- shared_members.c --- */
+
+/* Where the value of a class's alias is kept, if others with its text have that value too. It holds
+ * NULL until one of them has been evaluated. NULL if the alias's value may be its own. */
+const tv_value **tv_shared_value_of(const tv_decl *alias);
+
 /* --- sizes.c --- */
 
 /* The sizeof_bits of a class as `user` sees it, or 0 if that is not known. */

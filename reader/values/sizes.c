@@ -64,7 +64,7 @@ int64_t tv_struct_bits(tv_decl *decl, const tv_unit *user)
     tv_ctx *cx = decl->unit->reader->cx;
     if (decl->kind != TV_DECL_CLASS || !decl->defined || decl->error || is_in_template(decl) ||
         decl->whole.length > MAX_TEXT || has_own_sizes(decl->unit) || has_own_sizes(user) ||
-        tv_failed(cx))
+        tv_declared(decl->unit, decl, "DRegisters") || tv_failed(cx)) /* an op holds no data */
         return 0;
     tv_run all = tv_run_lex_span(cx, decl->whole, &(tv_tokens){0});
     bool aligned = all.count > 1 && tv_token_among(&all.at[1], "alignas __align__");

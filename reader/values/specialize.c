@@ -72,11 +72,13 @@ tv_values tv_pattern_values(tv_instance *instance)
 static tv_instance *with_placeholders(tv_decl *specialization)
 {
     tv_ctx *cx = ctx_of(specialization);
+    if (specialization->placeholders)
+        return specialization->placeholders;
     tv_parameters parameters = tv_parameters_of(specialization);
     const tv_value **bound = TV_ARRAY(cx, const tv_value *, parameters.count);
     for (size_t i = 0; bound && i < parameters.count; i++)
         bound[i] = tv_value_type(cx, (tv_type){tv_format(cx, "$%s", parameters.at[i].name)});
-    return tv_instance_of(specialization, bound);
+    return specialization->placeholders = tv_instance_of(specialization, bound);
 }
 
 const tv_value *tv_pattern_head(tv_decl *specialization)
@@ -185,6 +187,14 @@ static const char *key_of(tv_ctx *cx, tv_values values)
     return tv_string(&key);
 }
 
+static bool have_one_key(tv_ctx *cx, tv_values a, tv_values b)
+{
+    tv_mark mark = tv_ctx_mark(cx);
+    bool same = tv_equal(key_of(cx, a), key_of(cx, b));
+    tv_ctx_rewind(cx, mark);
+    return same;
+}
+
 static bool any_deferred_error(tv_values values)
 {
     for (size_t i = 0; i < values.count; i++)
@@ -251,7 +261,7 @@ const tv_value **tv_deduce(tv_decl *specialization, tv_values arguments, bool le
     bool unevaluated = !leading && (any_deferred_error(pattern) || any_deferred_error(arguments));
     if (!trait && (unevaluated || pattern.count < arguments.count))
         return undecidable(specialization);
-    bool same = tv_equal(key_of(cx, pattern), key_of(cx, arguments));
+    bool same = have_one_key(cx, pattern, arguments);
     if (same && !trait &&
         (tv_has_erased_qualifiers(cx, pattern) || tv_has_erased_qualifiers(cx, arguments)))
         return undecidable(specialization);
@@ -311,12 +321,41 @@ static bool encloses(const tv_decl *owner, const tv_decl *ns)
     return ns != NULL;
 }
 
+static bool is_element(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TYPE && value->type.bits && !value->type.declaration;
+}
+
+/* Whether a partial specialization names an element type where the arguments have another. That
+ * rules most of an op's out, with nothing deduced. Its pattern is kept, in its placeholders. */
+static bool names_another_type(tv_decl *candidate, tv_values arguments)
+{
+    tv_instance *placeholders = candidate->templated ? with_placeholders(candidate) : NULL;
+    if (!placeholders || is_trait(candidate))
+        return false;
+    if (!placeholders->arguments.count)
+        placeholders->arguments = tv_pattern_values(placeholders);
+    tv_recover(ctx_of(candidate));
+    tv_nodes nodes = tv_pattern_nodes(candidate);
+    for (size_t i = 0; i < placeholders->arguments.count && i < arguments.count && i < nodes.count;
+         i++) {
+        if (nodes.at[i]->kind != TV_NODE_NAME || nodes.at[i]->templated || nodes.at[i]->left)
+            return false;
+        const tv_value *own = placeholders->arguments.at[i], *given = arguments.at[i];
+        if (is_element(own) && is_element(given) && !tv_equal(own->type.name, given->type.name))
+            return true;
+    }
+    return false;
+}
+
 static void consider(tv_instance *instance, tv_decl *candidate)
 {
     tv_decl *best = instance->decl;
     if (candidate == best || (instance->primary && candidate->owner != instance->primary->owner))
         return;
-    const tv_value **bound = tv_deduce(candidate, instance->arguments, false);
+    const tv_value **bound = names_another_type(candidate, instance->arguments)
+                                 ? NULL
+                                 : tv_deduce(candidate, instance->arguments, false);
     if (!bound)
         return;
     bool better = !best || is_more_specialized(candidate, best),
@@ -345,12 +384,15 @@ static void search(tv_instance *instance, const tv_unit *unit)
     tv_values given = instance->arguments;
     if (instance->primary && specializations->all.count && any_deferred_error(given))
         undecidable(specializations->all.at[0]);
+    tv_mark mark = tv_ctx_mark(cx);
     const char *keys[] = {key_of(cx, given), head_key(cx, given.count ? given.at[0] : NULL), "*"};
-    for (size_t k = 0; k < TV_COUNT(keys); k++) {
-        const tv_decls *list = tv_map_get(&specializations->by_key, keys[k], strlen(keys[k]));
-        for (size_t i = 0; list && i < list->count && tv_spend(cx, 1); i++)
-            consider(instance, list->at[i]);
-    }
+    const tv_decls *lists[TV_COUNT(keys)];
+    for (size_t k = 0; k < TV_COUNT(keys); k++)
+        lists[k] = tv_map_get(&specializations->by_key, keys[k], strlen(keys[k]));
+    tv_ctx_rewind(cx, mark);
+    for (size_t k = 0; k < TV_COUNT(lists); k++)
+        for (size_t i = 0; lists[k] && i < lists[k]->count && tv_spend(cx, 1); i++)
+            consider(instance, lists[k]->at[i]);
 }
 
 bool tv_specialize(tv_instance *instance)

@@ -108,7 +108,8 @@ const tv_value *tv_expand_packs(const tv_cxx_scope *scope, const tv_node *patter
 
 tv_nodes tv_argument_nodes(tv_ctx *cx, tv_run tokens)
 {
-    tv_tokens all = {0};
+    tv_tokens all = {tv_alloc_raw(cx, (tokens.count + 3) * sizeof(tv_token))};
+    all.capacity = all.at ? tokens.count + 3 : 0;
     tv_span at = tv_run_span(tokens);
     TV_PUSH(cx, &all, (tv_token){"list", at, 4, TV_TOKEN_NAME});
     TV_PUSH(cx, &all, (tv_token){"<", at, 1, TV_TOKEN_PUNCTUATION});

@@ -1,4 +1,4 @@
-"""Verifying CUTLASS's copy traits, against g++ compiling a program that only prints them."""
+"""Verifying CUTLASS's traits, against g++ that only prints them and against release 0.1.0."""
 
 from __future__ import annotations
 
@@ -87,7 +87,29 @@ def against_compiler(folder: Path) -> Iterator[Row]:
     )
 
 
+def against_release() -> Iterator[Row]:
+    """That release has no model of an MMA, and reads no fma()."""
+    atom = folder_from("CUTLASS_DIR") / "include" / "cute" / "atom"
+    release = folder_from("TVCHECK_RELEASE_DIR") / "tvcheck"
+    ours, theirs = (measure([tool, "verify", atom], repeats=7) for tool in (TVCHECK, release))
+    yield Row(
+        "all of cute/atom: time over release 0.1.0",
+        ours.cpu_seconds / theirs.cpu_seconds,
+        "x",
+        at_most=2,
+        detail=f"{ours.cpu_seconds:.2f} s against {theirs.cpu_seconds:.2f} s",
+    )
+    yield Row(
+        "all of cute/atom: memory over release 0.1.0",
+        ours.megabytes / theirs.megabytes,
+        "x",
+        at_most=1,
+        detail=f"{ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB",
+    )
+
+
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield scaling(Path(folder))
         yield from against_compiler(Path(folder))
+    yield from against_release()
