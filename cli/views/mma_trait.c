@@ -70,21 +70,20 @@ static bool differ(const tv_grid *a, const tv_grid *b)
 void tv_add_mma_trait(tv_ctx *cx, tv_picture *picture, const tv_result *result)
 {
     const tv_trait *trait = result->of_trait.trait;
-    const char *op = trait->op.basis ? tv_instruction_text(cx, trait->op.instruction) : NULL;
-    picture->subtitle = tv_format(cx, "(M,N,K) = %s%s%s", tv_tuple_text(cx, trait->mma.shape_mnk),
-                                  op ? ", " : "", op ? op : "");
+    picture->subtitle = tv_format(cx, "(M,N,K) = %s", tv_tuple_text(cx, trait->mma.shape_mnk));
     for (tv_mma_operand i = 0; i <= TV_OPERAND_C && !tv_failed(cx); i++) {
         tv_add_mma_operand(cx, picture, trait, tv_operand_member(trait, i),
                            tile_of(cx, trait->mma.shape_mnk, i), tv_operand_layout(trait, i),
                            trait->thr_id.layout);
-        if (!op || !result->of_trait.actual || tv_failed(cx))
+        if (!trait->op.basis || !result->of_trait.actual || tv_failed(cx))
             continue;
         tv_grid *claimed = picture->grids.at[picture->grids.count - 1];
         tv_grid *actual = actual_grid(cx, result, claimed, i);
         if (!actual || !differ(claimed, actual))
             continue;
-        actual->detail = tv_format(cx, "what %s does, on %s evidence", op,
+        actual->detail = tv_format(cx, "what the op does, on %s evidence",
                                    tv_evidence_name(tv_best_evidence(result)));
         tv_add_actual(cx, picture, claimed, actual);
+        actual->name = tv_format(cx, "actual_%s", claimed->name);
     }
 }

@@ -271,9 +271,9 @@ static void read_function(tv_body *body, tv_entity function, const tv_value *con
     tv_op *op = body->op;
     tv_c_signature signature = tv_signature_in(body, function.decl);
     tv_enter_function(body, function, signature, (tv_values){0});
-    bool is_builtin = op->kind == TV_COPY_TRAIT ? tv_builtin_in(function).family != NULL
-                                                : !op->registers[TV_OPERAND_B].known &&
-                                                      tv_takes_vectors(body, function.decl);
+    bool is_builtin = op->kind == TV_COPY_TRAIT
+                          ? tv_builtin_in(function).family != NULL
+                          : !op->registers[TV_OPERAND_B].known && tv_takes_vectors(function.decl);
     add_parameters(body, signature.parameters, is_builtin ? NULL : register_types(body, elements));
     path_list all = {0};
     if (tv_follows(body))

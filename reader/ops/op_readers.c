@@ -41,10 +41,10 @@ tv_instruction tv_builtin_in(tv_entity copy)
     return found;
 }
 
-bool tv_takes_vectors(tv_body *body, const tv_decl *function)
+bool tv_takes_vectors(const tv_decl *function)
 {
     TV_EACH_OP_READER (row)
-        if (row->takes_vectors && row->takes_vectors(body, function))
+        if (row->takes_vectors && row->takes_vectors(function))
             return true;
     return false;
 }

@@ -39,7 +39,7 @@ typedef struct {
     tv_instruction (*builtin_in)(tv_entity copy, tv_span *at);
 
     /* Whether an fma() calls a builtin on vectors, whose types need not be known. */
-    bool (*takes_vectors)(tv_body *body, const tv_decl *function);
+    bool (*takes_vectors)(const tv_decl *function);
 
     /* Each adds to an op what only the family knows: from the op's class, and from its trait. */
     void (*read_op_members)(tv_op *op, tv_instance *class);
@@ -69,7 +69,7 @@ extern const tv_op_reader *const tv_op_readers[];
 /* Each asks the rows in turn. */
 tv_instruction tv_instruction_named(tv_ctx *cx, const tv_type *op);
 tv_instruction tv_builtin_in(tv_entity copy);
-bool tv_takes_vectors(tv_body *body, const tv_decl *function);
+bool tv_takes_vectors(const tv_decl *function);
 const char *tv_likely_arguments(tv_decl *specialization, const tv_parameter *parameter);
 bool tv_is_wrapper_trait(const tv_decl *specialization);
 const char *tv_why_unprobed(const char *opcode);

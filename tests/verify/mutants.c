@@ -20,7 +20,8 @@ static const tv_report *catalog(void)
     size_t kept = 0;
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
-        if (trait->op.instruction.family && tv_is_worth_running(cx, trait))
+        if (trait->kind == TV_COPY_TRAIT && trait->op.instruction.family &&
+            tv_is_worth_running(cx, trait))
             report->results.at[kept++] = report->results.at[i];
     }
     report->results.count = kept;

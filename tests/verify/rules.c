@@ -108,7 +108,8 @@ static const struct {
     /* Size costs nothing, and what does not exist is not passed. */
     {"copy_trait((1024,1<<70):(1<<70,1), (1024,1<<70):(1,1024))", "pass"},
     {"copy_trait((1,1<<70):(0,1), (1,1<<71):(0,1))", "fail side-mismatch"},
-    {"SM80_CP_ASYNC_CACHEGLOBAL<uint32_t>", "undecided"},
+    {"UniversalCopy<uint4_t>", "undecided"},
+    {"SM80_CP_ASYNC_CACHEGLOBAL<uint32_t>", "fail invalid-op"},
 
     {"mma_trait((8,8,4), (32,32):(0,1), ((4,8),1):((8,1),0), ((4,8),2):((16,1),8))", "pass"},
     {"mma_trait((8,8,4), (16,32):(0,1), ((4,8),1):((8,1),0), ((4,8),2):((16,1),8))",

@@ -140,7 +140,10 @@ tv_val_type tv_type_of_operand(const tv_signature *s, tv_mma_operand i)
     if (o->element_bits == 8)
         return tv_val_type_for(TV_U8, span);
     tv_val_type wider = {.bits = o->element_bits, .sparsity = (int16_t)span};
-    wider.name = o->type == TV_F64 && o->element_bits == 2 * bits ? "complex<double>" : NULL;
+    if (o->element_bits == 2 * bits)
+        wider.name = o->type == TV_F64   ? "complex<double>"
+                     : o->type == TV_F32 ? "complex<float>"
+                                         : NULL;
     return wider;
 }
 

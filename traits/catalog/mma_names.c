@@ -123,10 +123,11 @@ static bool has_prefix(int prefix, tv_mma m)
     return !arch || arch == prefix || (prefix == 80 && arch == 75);
 }
 
-/* SM80_16x8x16_F32F16F16F32_TN. T is a row-major A or B, as in BLAS. */
+/* SM80_16x8x16_F32F16F16F32_TN. T is a row-major A or B, as in BLAS. CuTe also has
+ * the ops of SM90 as MMA_... in a namespace. */
 static const tv_family *warp_mma(cursor *c)
 {
-    int prefix = accept(c, "SM") ? take_digits(c) : 0;
+    int prefix = accept(c, "SM") ? take_digits(c) : accept(c, "MMA") ? 90 : 0;
     if (prefix < 70 || prefix > 90 || !accept(c, "_") || !take_shape(c))
         return NULL;
     c->found.complex_parts = accept(c, "C64C64C64C64") ? 2 : accept(c, "GC64C64C64GC64") ? 3 : 0;

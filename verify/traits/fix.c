@@ -125,6 +125,15 @@ static tv_trait with_own_members(tv_ctx *cx, const tv_trait *old, tv_trait fitte
     return fitted;
 }
 
+/* A run may show no more of a type than its width. */
+static bool can_name_types(const tv_trait *old, const tv_trait *fixed)
+{
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_SFB; i++)
+        if (!fixed->mma.types[i].name && fixed->mma.types[i].bits != old->mma.types[i].bits)
+            return false;
+    return true;
+}
+
 /* The op's lanes in order, if that will do. Otherwise the members that differ from the op's, in the
  * numbering that the trait has where a layout fits that. */
 static const tv_trait *fix_mma(const tv_check *check, const tv_observation *seen)
@@ -143,7 +152,7 @@ static const tv_trait *fix_mma(const tv_check *check, const tv_observation *seen
         tv_signature s = *seen->signature;
         s.lanes = placement->threads;
         fitted = with_own_members(cx, old, fitted, &s);
-        fixed = if_it_passes(check, &fitted);
+        fixed = can_name_types(old, &fitted) ? if_it_passes(check, &fitted) : NULL;
     }
     return fixed;
 }

@@ -38,8 +38,8 @@ bool tv_needs_a_run(tv_ctx *cx, const tv_result *result)
         return false;
     const tv_op *op = &result->of_trait.trait->op;
     if (result->kind == TV_KIND_MMA)
-        return op->body.source && op->registers[TV_OPERAND_A].known && !op->reordered &&
-               !result->of_trait.trait->mma.fragments[TV_OPERAND_C] &&
+        return op->body.source && !op->basis && op->registers[TV_OPERAND_A].known &&
+               !op->reordered && !result->of_trait.trait->mma.fragments[TV_OPERAND_C] &&
                tv_is_worth_running(cx, result->of_trait.trait);
     return op->body.source && op->src.known && op->dst.known && !op->reordered &&
            !result->of_trait.trait->copy.val_id.layout &&
@@ -135,7 +135,8 @@ static tv_observation observe_model(tv_ctx *cx, const tv_trait *trait)
 {
     const tv_op *op = &trait->op;
     if (trait->kind == TV_MMA_TRAIT)
-        return tv_observe_mma_model(cx, op);
+        return tv_why_model_incomparable(cx, trait) ? (tv_observation){0}
+                                                    : tv_observe_mma_model(cx, op);
     if ((!op->basis && !op->lowered) || !claims_placement(cx, trait) || tv_why_nonexistent(cx, op))
         return (tv_observation){0};
     if (op->lowered)

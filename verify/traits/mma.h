@@ -12,6 +12,9 @@
 /* What the model of the op's instruction says. It is empty if the op has no valid instruction. */
 tv_observation tv_observe_mma_model(tv_ctx *cx, const tv_op *op);
 
+/* Why a trait that may be right cannot be compared with its instruction's model, or NULL. */
+const char *tv_why_model_incomparable(tv_ctx *cx, const tv_trait *trait);
+
 /* What a witness saw, or NULL. */
 static inline const tv_observation *tv_mma_seen_by(const tv_check *check, tv_evidence evidence)
 {

@@ -234,6 +234,9 @@ static bool check_witness(tv_check *check, tv_evidence e)
         refuted |= check->result->findings.at[k]->severity == TV_ERROR;
     if (refuted || !c.claimed)
         check->result->of_trait.actual = c.actual;
+    else if (e == TV_BY_MODEL && c.actual != seen->placement)
+        check->result->unchecked = "it numbers M, N or K otherwise than the specification, which "
+                                   "keeps the product but changes the copies that can feed it";
     check->result->evidence[e] |= refuted || c.claimed;
     return c.claimed && !refuted;
 }

@@ -113,7 +113,8 @@ static void check_tensor_memory(tv_check *check, const tv_signature *s, tv_mma_o
                 element_text(cx, finding, "element", i, tv_int_of(row + rows * column), rows));
         if (is_usual_fragment(cx, check->trait, s, i)) {
             finding->severity = TV_WARNING;
-            tv_note(cx, finding, "CuTe and the PTX ISA disagree here, and no hardware has decided");
+            tv_note(cx, finding,
+                    "CuTe and the PTX ISA disagree here; neither is confirmed on hardware");
         }
         return;
     }

@@ -16,6 +16,14 @@ tv_observation tv_observe_mma_model(tv_ctx *cx, const tv_op *op)
                             .lanes = tv_tabulate(cx, tv_op_lanes(cx, op)).at};
 }
 
+const char *tv_why_model_incomparable(tv_ctx *cx, const tv_trait *trait)
+{
+    if (!trait->op.basis || tv_instruction_error(cx, trait->op.instruction))
+        return NULL;
+    tv_signature s = tv_op_signature(&trait->op);
+    return tv_why_mma_incomparable(cx, trait, &s);
+}
+
 const tv_observation *tv_best_mma_witness(const tv_check *check)
 {
     for (tv_evidence e = TV_EVIDENCES - 1; e > TV_BY_ALGEBRA; e--)
@@ -79,9 +87,13 @@ const char *tv_mma_unchecked(tv_ctx *cx, const tv_result *result)
     const tv_trait *trait = result->of_trait.trait;
     if (result->outcome != TV_RESULT_PASS)
         return NULL;
+    const char *why = trait->op.basis ? tv_why_model_incomparable(cx, trait) : trait->op.why;
     if (tv_best_evidence(result) == TV_BY_ALGEBRA)
         return tv_format(cx, "its fragments and types are unchecked: %s%s",
-                         trait->op.why ? trait->op.why : "it has no model",
+                         why ? why : "it has no model",
                          tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
-    return trait->op.basis ? unchecked_members(cx, trait) : NULL;
+    const char *members = trait->op.basis ? unchecked_members(cx, trait) : NULL;
+    return members && result->unchecked ? tv_format(cx, "%s; %s", result->unchecked, members)
+           : members                    ? members
+                                        : result->unchecked;
 }

@@ -1,8 +1,8 @@
 /* MMAs that are written in C++: one thread's multiply-add, and the builtins of Intel's DPAS. Each
  * takes four parameters, d, a, b and c. */
-#include "base/source.h"
 #include "reader/ops/families/mma_operands.h"
 #include "traits/catalog/mma_names.h"
+#include "traits/waiver.h"
 
 enum { D, A, B, C, PARAMETERS };
 
@@ -174,8 +174,8 @@ static void take_builtin_types(tv_body *body, const char *name, tv_mma *m)
         *fields[k] = (uint8_t)tv_element_in_ptx(type, length);
         at += length + (at[length] == '_');
     }
-    const char *registers = tv_span_text(body->scratch, body->op->registers[TV_OPERAND_D].at);
-    m->c = m->d = !tv_element_is_float(m->a) ? TV_S32 : strstr(registers, "float") ? TV_F32 : m->a;
+    bool in_floats = tv_span_has(body->op->registers[TV_OPERAND_D].at, "float");
+    m->c = m->d = !tv_element_is_float(m->a) ? TV_S32 : in_floats ? TV_F32 : m->a;
 }
 
 static tv_instruction recognise_dpas(tv_body *body, tv_run statement)
@@ -197,10 +197,9 @@ static tv_instruction recognise_dpas(tv_body *body, tv_run statement)
     return tv_mma_instruction(&tv_dpas_family, m);
 }
 
-static bool takes_vectors(tv_body *body, const tv_decl *function)
+static bool takes_vectors(const tv_decl *function)
 {
-    const char *text = function->body.source ? tv_span_text(body->scratch, function->body) : "";
-    return strstr(text, FUNCTOR) || strstr(text, BUILTIN_END);
+    return tv_span_has(function->body, FUNCTOR) || tv_span_has(function->body, BUILTIN_END);
 }
 
 /* sycl-tla's XE_DPAS_TT is inline vISA that a macro writes for a device compiler alone. */

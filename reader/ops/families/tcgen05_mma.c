@@ -1,10 +1,10 @@
 /* tcgen05.mma. Its opcode has only a kind. The shape and the types are in an instruction descriptor
  * that the trait builds with make_instr_desc<...>(), and CuTe's ops repeat them as their template
  * arguments. The descriptor is what the hardware gets, so it decides where there is one. */
-#include "base/source.h"
 #include "reader/ops/families/mma_operands.h"
 #include "reader/traits/trait_names.h"
 #include "traits/catalog/mma_names.h"
+#include "traits/waiver.h"
 
 #define DESCRIPTOR "make_instr_desc"
 
@@ -85,27 +85,19 @@ static void read_op_members(tv_op *op, tv_instance *class)
              "the shape and the types in its instruction descriptor are not known");
 }
 
-static bool builds_descriptor(tv_ctx *cx, const tv_decl *trait)
-{
-    tv_mark mark = tv_ctx_mark(cx);
-    bool builds = trait->whole.source && strstr(tv_span_text(cx, trait->whole), DESCRIPTOR);
-    tv_ctx_rewind(cx, mark);
-    return builds;
-}
-
 /* False if neither the trait nor a base of it builds a descriptor. */
 static bool read_descriptor(tv_op *op, tv_instance *trait, unsigned depth)
 {
     tv_reader *reader = trait->unit->reader;
     tv_ctx *cx = reader->cx;
-    tv_run all = builds_descriptor(cx, trait->decl)
+    tv_run all = tv_span_has(trait->decl->whole, DESCRIPTOR)
                      ? tv_run_lex_span(cx, trait->decl->whole, &reader->scratch)
                      : (tv_run){0};
     for (size_t i = 0; i < all.count; i++) {
         if (!tv_run_among(all, i, DESCRIPTOR " " DESCRIPTOR "_block_scaled") ||
             !tv_run_is(all, i + 1, "<"))
             continue;
-        bool has_wide_k = tv_run_has(all, "k_size_");
+        bool has_wide_k = tv_span_has(trait->decl->whole, "k_size_");
         tv_nodes nodes = tv_argument_nodes(cx, tv_run_keep(cx, tv_run_inside(all, i + 1)));
         tv_cxx_scope scope = tv_cxx_scope_of(trait->decl, trait);
         scope.order = TV_LATEST;
@@ -151,7 +143,7 @@ static const char *likely_arguments(tv_decl *specialization, const tv_parameter 
     };
     tv_ctx *cx = specialization->unit->reader->cx;
     const tv_token *op = tv_op_name(specialization->pattern);
-    if (!op || !builds_descriptor(cx, specialization))
+    if (!op || !tv_span_has(specialization->whole, DESCRIPTOR))
         return NULL;
     if (p->type.count)
         return tv_equal(p->name, "M") ? "128 256 64" : tv_equal(p->name, "N") ? "64 128 256" : NULL;
