@@ -39,8 +39,8 @@ def run() -> Iterator[Row]:
         atoms = folder_from("CUTLASS_DIR") / "include" / "cute" / "atom"
         headers = sorted(atoms.glob("copy_traits_sm[5-9]0*.hpp"))
         headers.append(atoms / "copy_traits_sm75.hpp")
-        yield verify("CUTLASS's sm50 to sm90 headers, cold", 3, caches, headers)
-        yield verify("CUTLASS's sm50 to sm90 headers, cached", 0.5, caches, headers)
+        yield verify("CUTLASS's sm50 to sm90 copy headers, cold", 3, caches, headers)
+        yield verify("CUTLASS's sm50 to sm90 copy headers, cached", 0.5, caches, headers)
 
         # These two targets are for 16 cores, since compiling is most of the work.
         scale = max(1, CORES / len(os.sched_getaffinity(0)))
