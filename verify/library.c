@@ -9,6 +9,7 @@
 #include "traits/gmma/descriptor.h"
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
+#include "traits/tma/builder.h"
 #include "traits/xe/op.h"
 #include "verify/files.h"
 
@@ -25,6 +26,8 @@ static const struct {
     {tv_gmma_functions, "Descriptors and selectors"},
     {tv_selector_functions},
     {tv_tma_functions, "TMA"},
+    {tv_tma_builder_functions},
+    {tv_tma_op_functions},
     {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},
     {tv_coop_load_functions},

@@ -117,7 +117,7 @@ Test(tensor_values, bad_input_names_its_cause)
         {"partition_S(" ROWS(VECTOR) ", " TILE ", ?)", "an unknown may reach"},
         {"make_fragment_A(" WARPS ", " TILE ")", "the result of partition_A"},
         {"partition_fragment_A(" UMMA("SS", "128") ", (128,64))", "descriptors"},
-        {"make_tma_copy(SM90_TMA_LOAD{}, " MATRIX ")", "make_tma_copy"},
+        {"make_im2col_tma_copy(SM90_TMA_LOAD{}, " MATRIX ")", "make_im2col_tma_copy"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         const char *got = text_of(cases[i][0]);

@@ -214,7 +214,6 @@ const tv_function tv_dsl_copy_functions[] = {
     {ATOM "stsm", "type, form, mode, num_matrices", mlir_matrix_atom, .data = TV_ROW_FLAG},
 
     TV_UNSUPPORTED("AuxTmaParams make_tiled_tma_atom make_tiled_tma_atom_A make_tiled_tma_atom_B "
-                   "tma_partition "
                    "CopyBulkTensorTileG2SOp CopyBulkTensorTileG2SMulticastOp "
                    "CopyBulkTensorTileS2GOp CopyReduceBulkTensorTileS2GOp CopyBulkG2SOp "
                    "CopyBulkG2SMulticastOp CopyBulkS2GOp CopyBulkS2SOp " ATOM

@@ -228,14 +228,6 @@ const tv_function tv_share_functions[] = {
      "retile(make_tiled_copy_A(" LDSM ", " MMA "), ((2,2),2,2):((1,2),4,8))",
      "((2,2),2,2):((1,2),4,8)", .takes_unknowns = true},
 
-    TV_UNSUPPORTED("make_tma_copy make_tma_atom make_tma_copy_A_sm90 make_tma_copy_B_sm90 "
-                   "make_tma_copy_C_sm90 make_tma_copy_A_sm100 make_tma_copy_B_sm100 "
-                   "make_tma_copy_C_sm100 make_tma_atom_A_sm100 make_tma_atom_B_sm100 "
-                   "make_im2col_tma_copy",
-                   "tma_load(...) checks a box, but make_tma_copy, make_tma_atom and their kin"),
-    TV_UNSUPPORTED("tma_partition get_tma_tensor get_tma_descriptor create_tma_multicast_mask",
-                   "tma_partition, get_tma_tensor, get_tma_descriptor and "
-                   "create_tma_multicast_mask"),
     TV_UNSUPPORTED("make_tmem_copy make_utccp_copy", "make_tmem_copy and make_utccp_copy"),
     {0},
 };

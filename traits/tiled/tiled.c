@@ -2,6 +2,8 @@
  * results have the same nesting too. */
 #include "traits/tiled/tiled.h"
 
+#include "traits/tma/atom.h"
+
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     if (tv_check_argument(cx, copy) && copy->compile_error)
@@ -85,6 +87,18 @@ static const tv_layout *tile_by_atoms(tv_ctx *cx, const tv_tiled_copy *copy, tv_
                           TV_TUPLE(cx, one, TV_TUPLE(cx, one, one)));
 }
 
+/* Each CTA of a TMA multicast is given the whole box from the start of its own part, and only that
+ * start is used. So a thread and a value are never added there, and are composed apart. */
+static const tv_layout *tile_by_threads(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
+                                        const tv_layout *tile)
+{
+    const tv_layout *atoms = tile_by_atoms(cx, copy, end);
+    if (!copy->atom->tma)
+        return tv_composition(cx, tile, atoms);
+    return TV_LAYOUT(cx, tv_composition(cx, tile, tv_mode_at(cx, atoms, 0)),
+                     tv_composition(cx, tile, tv_mode_at(cx, atoms, 1)));
+}
+
 const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                            const tv_layout *tensor)
 {
@@ -97,8 +111,7 @@ const tv_layout *tv_tidfrg(tv_ctx *cx, const tv_tiled_copy *copy, tv_end end,
                        tv_tuple_text(cx, copy->tiler));
     bool before = tv_begin_as_cute(cx);
     const tv_layout *tiles = tv_zipped_divide(cx, tv_inner(cx, tensor), copy->tiler);
-    const tv_layout *tile =
-        tv_composition(cx, tv_mode_at(cx, tiles, 0), tile_by_atoms(cx, copy, end));
+    const tv_layout *tile = tile_by_threads(cx, copy, end, tv_mode_at(cx, tiles, 0));
     const tv_layout *r =
         TV_LAYOUT(cx, tv_mode_at(cx, tile, 0), tv_mode_at(cx, tile, 1), tv_mode_at(cx, tiles, 1));
     return tv_end_as_cute(cx, before, tv_with_outer(cx, r, tensor->outer));
@@ -151,6 +164,8 @@ const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     const char *atom = tv_copy_atom_text(cx, copy->atom);
     tv_tiling given = copy->given;
+    if (copy->atom->tma && !given.threads && !given.mma && given.tiler == copy->atom->tma->tiler)
+        return atom; /* the builder's own tiling */
     if (given.threads)
         return tv_format(cx, "make_tiled_copy(%s, %s, %s)", atom, tv_layout_text(cx, given.threads),
                          tv_layout_text(cx, given.values));

@@ -24,6 +24,8 @@ static bool is_layout(const tv_value *value)
 
 static const tv_value *mode_at(tv_ctx *cx, const tv_value *whole, size_t i)
 {
+    if (whole && whole->kind == TV_VALUE_LIST && i < whole->list.count)
+        return whole->list.at[i]; /* it may be a tensor, which no tuple can hold */
     return is_layout(whole) ? tv_value_layout(cx, tv_mode_at(cx, whole->layout, i))
                             : tv_value_tuple(cx, tv_tuple_at(cx, tv_as_tuple(cx, whole), i));
 }
