@@ -355,7 +355,7 @@ Test(cutlass, only_the_known_defects_fail)
     tv_test_run run = TVCHECK("verify", "--format", "json", folder);
     ASSERT_EXIT(run, 1);
     const json_t *json = tv_test_json(run.out), *results = json_object_get(json, "results");
-    ASSERT_TEXT(at(json, "summary.fail"), "11");
+    ASSERT_TEXT(at(json, "summary.fail"), "15");
     ASSERT_TEXT(at(json, "summary.undecided"), "0");
     for (size_t i = 0; i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);
@@ -366,6 +366,11 @@ Test(cutlass, only_the_known_defects_fail)
             ASSERT_TEXT(at(result, "findings.0.fix.dst"), "((4,8),(16,2)):((256,16),(1,128))");
         } else if (tv_equal(at(result, "findings.0.rule"), "malformed-layout")) {
             ASSERT_HAS(at(result, "name"), "SM80_16x8x128_S32U1U1S32_TN_");
+        } else if (tv_equal(at(result, "findings.0.rule"), "invalid-op")) {
+            ASSERT_TEXT(at(result, "name"), "SM61_DP2A");
+        } else if (tv_equal(at(result, "findings.0.rule"), "wrong-type")) {
+            ASSERT_HAS(at(result, "name"), "_TN_VS<");
+            ASSERT_TEXT(at(result, "findings.0.witness.member"), "SFVecSize");
         } else {
             ASSERT_HAS(at(result, "name"), "SM80_16x8x32_S32");
             ASSERT_HAS(at(result, "findings.1.message"), "160 of the 256");
