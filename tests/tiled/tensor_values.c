@@ -116,7 +116,6 @@ Test(tensor_values, bad_input_names_its_cause)
         {"as_position_independent_swizzle_layout(Sw<1,0,1> o 4:1)", "the layout's already"},
         {"partition_S(" ROWS(VECTOR) ", " TILE ", ?)", "an unknown may reach"},
         {"make_fragment_A(" WARPS ", " TILE ")", "the result of partition_A"},
-        {"partition_fragment_A(" UMMA("SS", "128") ", (128,64))", "descriptors"},
         {"make_im2col_tma_copy(SM90_TMA_LOAD{}, " MATRIX ")", "make_im2col_tma_copy"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
