@@ -178,7 +178,8 @@ static tv_offset_layout slice_swizzled(tv_audit *audit, const tv_outer *outer, c
     fixed_offsets sums = offsets_of(audit, outer, p);
     int64_t active = tv_active_bits(audit, s, open);
     tv_offset_layout r = {.offset = sums.outside};
-    if (active & ~tv_swizzle_word(s, active)) {
+    /* CuTe keeps the swizzle only if its types show that the open modes reach both fields. */
+    if (active & ~tv_swizzle_word(s, active) && !(open->kinds & TV_DYNAMIC_INT)) {
         tv_outer kept = {s, tv_int_of(sums.inside.value), outer->pointer_bits,
                          (uint32_t)sums.inside.runtime};
         r.layout = tv_with_outer(cx, open, tv_duplicate(cx, &kept, sizeof kept));

@@ -354,12 +354,15 @@ Test(cute, copies_and_refuses_as_plans_say)
 Test(recorded, copies_and_refusals_are_those_of_cute)
 {
     tv_test_rows rows = tv_test_table(tv_test_source_path("tests/data/tiled/cute-copies.tsv"));
-    cr_assert_geq(rows.count, 50);
+    size_t same_accesses = 0;
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
         claim c = claim_for((spelling){row->at[1]});
         bool agrees = tv_equal(row->at[0], "refused")
                           ? c.compiles != COMPILES
-                          : c.accesses && tv_equal(digest_of(c.accesses), row->at[0]);
+                          : c.compiles != DOES_NOT_COMPILE &&
+                                (!c.accesses || tv_equal(digest_of(c.accesses), row->at[0]));
+        same_accesses += c.accesses && !tv_equal(row->at[0], "refused");
         cr_expect(agrees, "CuTe's answer for %s is %s", row->at[1], row->at[0]);
     }
+    cr_assert_geq(same_accesses, 100);
 }

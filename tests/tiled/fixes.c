@@ -47,6 +47,8 @@ Test(fixes, name_what_to_change)
         {ROWS("AutoVectorizingCopy") ", gmem((16,64):(65,1))", "src", "(16,64):(72,1)"},
         {ROWS("AutoVectorizingCopy") ", gmem((17,64):(64,1))", "atom",
          "Copy_Atom<UniversalCopy<uint128_t>,half_t>"},
+        {ROWS("AutoVectorizingCopyWithAssumedAlignment<256>") ", gmem((16,64):(64,1))", "atom",
+         "Copy_Atom<AutoVectorizingCopyWithAssumedAlignment<128>,half_t>"},
         /* No tiling can write two elements to one address. */
         {ROWS(VECTOR) ", dst=smem((16,64):(0,1))", "plan", ""},
     };

@@ -197,6 +197,17 @@ Test(lowering, warns_of_a_swizzle_that_cute_cannot_slice)
     tv_lower(cx, tv_test_spec("copy(" ROWS(VECTOR) ", smem(Sw<3,3,3> o 0 o (64,64):(72,1)))"));
     cr_assert(cx->warning_count > 0);
     ASSERT_HAS(tv_warning_at(cx, 0).message, "partition_S would not compile");
+    tv_keep_warnings(cx, 0);
+    /* Over a run-time size, CuTe takes any swizzle for a linear one. */
+    tv_lower(cx, tv_test_spec(
+                     "copy(" ROWS(VECTOR) ", smem(Sw<1,6,4> o 0 o (16,_64,_2):(_128,_1,_64)))"));
+    tv_lower(cx, tv_test_spec(
+                     "copy(" ROWS(VECTOR) ", smem(Sw<1,6,5> o 0 o (_32,_64,_2):(_128,_1,_64)))"));
+    cr_assert(cx->warning_count == 0);
+    tv_lower(cx, tv_test_spec(
+                     "copy(" ROWS(VECTOR) ", smem(Sw<1,6,5> o 0 o (32,_64,_2):(_128,_1,_64)))"));
+    cr_assert(cx->warning_count == 1);
+    ASSERT_HAS(tv_warning_at(cx, 0).message, "may give thread 0 other addresses");
 }
 
 Test(lowering, a_plan_past_a_limit_fails_before_it_takes_memory)

@@ -32,12 +32,17 @@ const char *tv_swizzle_slice_error(tv_ctx *cx, const tv_copy *copy, tv_end end)
     const tv_layout *tensor = copy->tensors[end].layout;
     if (!tensor || !tensor->outer || tv_failed(cx))
         return NULL;
+    if (tensor->kinds & TV_UNKNOWN_INT)
+        return tv_format(cx, "partition_%c may give other addresses, since it is not static",
+                         "SD"[end]);
     size_t warnings = cx->warning_count;
     const tv_layout *all = tv_partition_tv(cx, copy->tiled, end, tensor);
     tv_keep_warnings(cx, warnings);
     int64_t tiled_threads = tv_mode_count(cx, all, 0),
             threads = copy->threads ? copy->threads : tiled_threads;
-    if (!all || !all->outer || (threads <= tiled_threads && leaves_have_disjoint_bits(cx, all)))
+    bool is_static = !(tensor->kinds & TV_RUNTIME_INT);
+    if (!all || !all->outer ||
+        (is_static && threads <= tiled_threads && leaves_have_disjoint_bits(cx, all)))
         return NULL;
     bool before = cx->as_cute;
     cx->as_cute = false;

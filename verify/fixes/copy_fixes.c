@@ -253,7 +253,8 @@ static const char *(*const adjustments[])(tv_ctx *, tv_copy *) = {
 
 /* copy_if does not vectorize, so an auto-vectorizing copy that gets a guard needs another op too.
  */
-static void offer_adjusted(search *s, const tv_copy *adjusted, const char *advice)
+static void offer_adjusted(search *s, const tv_copy *copy, const tv_copy *adjusted,
+                           const char *advice)
 {
     if (!tv_is_guarded(adjusted) || !tv_assumes_alignment(adjusted->tiled->atom) ||
         adjusted->predicate || penalty(s, adjusted) != REJECTED) {
@@ -264,7 +265,11 @@ static void offer_adjusted(search *s, const tv_copy *adjusted, const char *advic
     size_t i = 0;
     while (i < ops.count && penalty(s, &ops.at[i]) == REJECTED)
         i++;
-    if (i < ops.count)
+    if (i == ops.count)
+        return;
+    tv_copy op_alone = *copy;
+    op_alone.tiled = ops.at[i].tiled;
+    if (penalty(s, &op_alone) == REJECTED)
         offer(s, &ops.at[i], tv_format(s->cx, "%s, and %s", advice, op_advice(s->cx, &ops.at[i])));
 }
 
@@ -277,7 +282,7 @@ static void try_each(search *s, const tv_copy *copy, size_t first_adjustment)
         tv_copy adjusted = *copy;
         const char *advice = adjustments[i](s->cx, &adjusted);
         if (advice)
-            offer_adjusted(s, &adjusted, advice);
+            offer_adjusted(s, copy, &adjusted, advice);
     }
     if (!copy->predicate)
         try_ops(s, copy);
