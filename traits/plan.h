@@ -40,6 +40,7 @@ typedef struct tv_side {
     const bool *ignored; /* by thread, whether its address is ignored; NULL if none is */
     int64_t steps, width;
     int64_t static_width; /* the width that CuTe would vectorize to if strides of 1 were static */
+    int64_t box_values;   /* of one box, if the threads are CTAs that issue TMA boxes; else 0 */
     const int64_t *offsets;
     const int32_t *coordinates; /* the index in `wanted` of the slot's element, or -1 */
 
@@ -78,11 +79,13 @@ typedef struct {
         };
         tv_side sides[2]; /* by tv_end */
     };
+    const struct tv_tma_boxes *boxes; /* the instructions of a TMA copy, or NULL */
+    int64_t barrier_bytes;            /* the transaction count that completes a TMA load, or 0 */
     const char *compile_error; /* the name of the condition that a scheme breaks: "block_k" */
     TV_LIST(tv_plan_error) errors;
     const char *unchecked;                 /* what a pass does not show, or NULL */
     const char *why_missed, *why_overrun;  /* notes on where its predicate is wrong, or NULL */
-    const struct tv_plan_spec *other_case; /* of its unknowns, which must pass too; or NULL */
+    const struct tv_plan_spec *other_case; /* of its unknowns or stages, which must pass too */
     tv_strings remarks;                    /* for the report: "8 items on 1 of 3 waves" */
 } tv_plan;
 

@@ -5,6 +5,7 @@
 #include "algebra/swizzle.h"
 #include "algebra/tensors/operations.h"
 #include "base/arithmetic.h"
+#include "sim/plans/tma_tile.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/tiled/calls.h"
 
@@ -61,7 +62,7 @@ static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
         tv_fail(cx, "a copy to or from tensor memory is not supported");
     else if (t && t->space == TV_COORDINATES)
         tv_fail(cx, "a copy from a coordinate tensor is not supported; for an Xe atom give the "
-                    "tensor in memory, and for TMA see tma_load");
+                    "tensor in memory, and for TMA the copy that make_tma_copy builds");
     else if (value && (!t || t->space == TV_ANY_SPACE))
         tv_type_error(cx, value, "a tensor, gmem(...) or smem(...)");
     else if (t && tv_layout_holds(t->layout, TV_BASIS_INT))
@@ -227,6 +228,8 @@ static const tv_value *read_copy(tv_ctx *cx, const arguments *a)
                                 arg_tensor(cx, call, a->tensors[TV_DESTINATION])};
     tv_copy copy = {0};
     read_form(cx, a, given, &copy);
+    if (copy.tiled && copy.tiled->atom->tma)
+        tv_fail_at(cx, call->at, "a TMA copy takes no predicate: it stops at its tensor's edge");
     read_threads(cx, a, &copy);
     read_predicate(cx, a, &copy);
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION && !tv_failed(cx); end++) {
@@ -261,6 +264,9 @@ static arguments without_tiled_copy(arguments a)
 
 static const tv_value *copy(tv_ctx *cx, const tv_call *call)
 {
+    const tv_value *by_tma = tv_read_tma_copy(cx, call);
+    if (by_tma || tv_failed(cx))
+        return by_tma;
     arguments a = {call, 0, SIZE_MAX, {1, 2}, 3};
     if (tv_has_arg(call, 0) && is_tensor(call->values[0])) {
         if (tv_has_arg(call, 1) && tv_has_arg(call, 2))
@@ -335,9 +341,11 @@ static const tv_value *printed_fragment(tv_ctx *cx, const tv_call *call)
     "threads=(2,4):(2@1,1@0))"
 
 const tv_function tv_copy_functions[] = {
-    {"copy", "tiled_copy?, src?, dst?, threads?", copy,
+    {"copy", "tiled_copy?, src?, dst?, threads?, at?, origin?, stage?", copy,
      "The plan of a whole copy, for `tvcheck sim`. A side left out is registers; `threads` is how "
-     "many are launched. copy(SRC, DST) is one thread's.",
+     "many are launched. copy(SRC, DST) is one thread's. A TMA copy takes its buffer, the tile "
+     "`at` a "
+     "coordinate of tiles or from an `origin` in elements, and one `stage`.",
      "copy(" COPY ", smem((8,4):(4,1)))", "copy(" COPY ", src=smem((8,4):(4,1)))",
      .takes_unknowns = true},
     {"copy_if", "tiled_copy?, predicate?, src?, dst?, threads?", copy_if,

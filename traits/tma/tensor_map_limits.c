@@ -1,6 +1,6 @@
 /* The limits are those of cuda.h in CUDA 13.0, corrected by what driver 580 and an sm_90 do. */
 #include "traits/descriptor_limits.h"
-#include "traits/tma/tma.h"
+#include "traits/tma/boxes.h"
 
 #include <inttypes.h>
 
@@ -196,4 +196,44 @@ void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
     tv_check_enum_field(cx, plan, !t->store || t->type != TV_TMA_U4_PADDED, "type",
                         "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B",
                         "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B", "one that can be stored");
+}
+
+/* --- Reductions --- */
+
+#define TYPE(name) (1U << TV_TMA_##name)
+#define INTEGERS (TYPE(U32) | TYPE(S32) | TYPE(U64) | TYPE(S64))
+#define HALVES (TYPE(F16) | TYPE(BF16))
+
+const tv_tma_reduction tv_tma_reductions[] = {
+    {"add", (INTEGERS & ~TYPE(S64)) | HALVES | TYPE(F32) | TYPE(F32_FTZ) | TYPE(F64)},
+    {"min", INTEGERS | HALVES},
+    {"max", INTEGERS | HALVES},
+    {"inc", TYPE(U32)},
+    {"dec", TYPE(U32)},
+    {"and", INTEGERS},
+    {"or", INTEGERS},
+    {"xor", INTEGERS},
+    {0},
+};
+
+const tv_tma_reduction *tv_tma_reduction_named(const char *name)
+{
+    for (const tv_tma_reduction *r = tv_tma_reductions; name && r->name; r++)
+        if (tv_equal(r->name, name))
+            return r;
+    return NULL;
+}
+
+void tv_tma_check_reduction(tv_ctx *cx, const tv_tma *t, const tv_tma_reduction *reduction,
+                            tv_plan *plan)
+{
+    if (reduction->types >> t->type & 1)
+        return;
+    tv_text legal = {.cx = cx};
+    for (tv_tma_type type = 0; type < TV_TMA_TYPES; type++)
+        if (reduction->types >> type & 1 && type != TV_TMA_F32_FTZ)
+            tv_printf(&legal, "%s%s", legal.length ? ", " : "", tv_tma_type_text(type));
+    tv_check_enum_field(
+        cx, plan, false, "type", tv_tma_type_text(t->type), tv_tma_type_text(TV_TMA_U32),
+        tv_format(cx, "one that %s can reduce: %s", reduction->name, tv_string(&legal)));
 }

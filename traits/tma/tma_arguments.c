@@ -1,6 +1,6 @@
 /* Reading and writing tma_load(...) and tma_store(...). A value that the driver or the GPU would
  * reject is still read, so that it becomes a finding. */
-#include "traits/tma/tma.h"
+#include "traits/tma/boxes.h"
 
 #include <inttypes.h>
 
@@ -150,7 +150,7 @@ const tv_tma *tv_tma_read(tv_ctx *cx, const tv_call *call, bool store)
 
 /* --- Writing --- */
 
-static const char *type_text(tv_tma_type type)
+const char *tv_tma_type_text(tv_tma_type type)
 {
     for (size_t i = 0; i < TV_COUNT(named_types); i++)
         if (named_types[i].type == type)
@@ -176,7 +176,7 @@ static void put_numbers(tv_text *out, const tv_tma *t, const char *name, size_t 
 const char *tv_tma_text(tv_ctx *cx, const tv_tma *t)
 {
     tv_text out = {.cx = cx};
-    tv_printf(&out, "tma_%s(%s", t->store ? "store" : "load", type_text(t->type));
+    tv_printf(&out, "tma_%s(%s", t->store ? "store" : "load", tv_tma_type_text(t->type));
     put_numbers(&out, t, ", sizes=(", offsetof(tv_tma_dimension, size), 0, INT64_MIN);
     put_numbers(&out, t, ", box=(", offsetof(tv_tma_dimension, box), 0, INT64_MIN);
     put_numbers(&out, t, ", strides=(", offsetof(tv_tma_dimension, stride), 1, INT64_MIN);

@@ -55,6 +55,7 @@ static tv_result keep_result(tv_ctx *cx, tv_result draft, const tv_simulation *s
     draft.of_plan.cost_model =
         sim->src.cost.known || sim->dst.cost.known ? sim->plan->target->name : NULL;
     draft.of_plan.compile_error = sim->plan->compile_error;
+    draft.of_plan.barrier_bytes = sim->plan->barrier_bytes;
     draft.of_plan.remarks = sim->plan->remarks;
     draft.of_plan.src = side_result(cx, sim->plan, &sim->src, accesses);
     draft.of_plan.dst = side_result(cx, sim->plan, &sim->dst, accesses);
@@ -103,24 +104,26 @@ static tv_result run_rules(tv_ctx *cx, const tv_result *result, const tv_simulat
     return draft;
 }
 
-/* A plan with unknowns may have a second case. It is reported in place of the first if it is worse.
- */
-static const tv_simulation *worse_case(tv_ctx *cx, const tv_result *result,
-                                       const tv_simulation *first, tv_result *draft)
+/* A plan with unknowns or stages has several cases. The first of the worst is reported. */
+static const tv_simulation *worst_case(tv_ctx *cx, const tv_result *result,
+                                       const tv_simulation *worst, tv_result *draft)
 {
-    if (!first->plan->other_case || draft->outcome == TV_RESULT_FAIL)
-        return first;
-    size_t warnings = cx->warning_count;
-    const tv_simulation *other = tv_simulate(cx, tv_lower(cx, first->plan->other_case));
-    tv_keep_warnings(cx, warnings);
-    if (!other)
-        return NULL;
-    tv_result second = run_rules(cx, result, other);
-    if (second.outcome != TV_RESULT_FAIL &&
-        (draft->outcome != TV_RESULT_PASS || second.findings.count <= draft->findings.count))
-        return first;
-    *draft = second;
-    return other;
+    const tv_plan_spec *next = worst->plan->other_case;
+    while (next && draft->outcome != TV_RESULT_FAIL) {
+        size_t warnings = cx->warning_count;
+        const tv_simulation *other = tv_simulate(cx, tv_lower(cx, next));
+        tv_keep_warnings(cx, warnings);
+        if (!other)
+            return NULL;
+        next = other->plan->other_case;
+        tv_result second = run_rules(cx, result, other);
+        if (second.outcome == TV_RESULT_FAIL ||
+            (draft->outcome == TV_RESULT_PASS && second.findings.count > draft->findings.count)) {
+            *draft = second;
+            worst = other;
+        }
+    }
+    return worst;
 }
 
 void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
@@ -133,7 +136,7 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
     scratch->byte_limit = TV_PLAN_BYTE_LIMIT;
     const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.spec));
     tv_result draft = sim ? run_rules(scratch, result, sim) : *result;
-    sim = sim ? worse_case(scratch, result, sim, &draft) : NULL;
+    sim = sim ? worst_case(scratch, result, sim, &draft) : NULL;
     tv_locate(scratch, result->at, scratch->warning_count);
     keep_problems(cx, scratch);
     if (sim) {

@@ -41,8 +41,13 @@ const char *tv_coordinate_text(tv_ctx *cx, const tv_side *side, int64_t index)
 
 const char *tv_slot_text(tv_ctx *cx, const tv_side *side, int64_t slot)
 {
+    int64_t value = slot % tv_values_per_thread(side);
+    if (side->box_values)
+        return tv_format(cx, "CTA %" PRId64 ", box %" PRId64 ", value %" PRId64,
+                         slot / tv_values_per_thread(side), value / side->box_values,
+                         value % side->box_values);
     return tv_format(cx, "thread %" PRId64 ", value %" PRId64, slot / tv_values_per_thread(side),
-                     slot % tv_values_per_thread(side));
+                     value);
 }
 
 static bool has_offset(const tv_side *side, int64_t slot)

@@ -18,7 +18,7 @@ tv_finding *tv_refute_side(tv_check *check, const tv_simulated_side *s, const ch
 /* "(3,16)": a number for each mode of the tensor. */
 const char *tv_coordinate_text(tv_ctx *cx, const tv_side *side, int64_t index);
 
-/* "thread 3, value 8" */
+/* "thread 3, value 8", or "CTA 1, box 2, value 8" */
 const char *tv_slot_text(tv_ctx *cx, const tv_side *side, int64_t slot);
 
 /* "element (3,16) at offset 208", or as much of that as the slot has. */

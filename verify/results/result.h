@@ -104,6 +104,7 @@ typedef struct {
     tv_side_result src, dst;
     const char *cost_model;    /* the name of its target, if it has costs */
     const char *compile_error; /* the condition that its scheme asserts, if it fails: "block_k" */
+    int64_t barrier_bytes;     /* that the barrier of a TMA load must expect, or 0 */
     tv_strings remarks;
 } tv_plan_result;
 

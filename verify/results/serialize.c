@@ -103,6 +103,8 @@ static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
     tv_json_set_text(cx, object, "plan", plan->spec->text);
     tv_json_set_text(cx, object, "refusal", plan->compile_error);
     tv_json_set_text(cx, object, "cost_model", plan->cost_model);
+    if (plan->barrier_bytes)
+        tv_json_set_int(cx, object, "barrier_bytes", plan->barrier_bytes);
     json_t *sides = tv_json_set(cx, object, "sides", json_object());
     set_side(cx, sides, "src", &plan->src);
     set_side(cx, sides, "dst", &plan->dst);

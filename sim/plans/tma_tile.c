@@ -1,0 +1,202 @@
+/* CuTe's partition gives each instruction its coordinates and its address, and the kernel's layouts
+ * say where each element of the tile belongs. The model, which sees only the instructions and the
+ * descriptor, says where the elements go. */
+#include "sim/plans/tma_tile.h"
+
+#include "algebra/evaluate.h"
+#include "algebra/swizzle.h"
+#include "base/map.h"
+#include "sim/plans/slots.h"
+#include "sim/plans/tma_boxes.h"
+#include "traits/descriptor_limits.h"
+
+#include <inttypes.h>
+
+/* --- Errors --- */
+
+static void check_buffer(tv_ctx *cx, const tv_tma_copy *copy, tv_plan *plan)
+{
+    const tv_layout *buffer = copy->buffer;
+    tv_int offset = buffer->outer ? buffer->outer->offset : tv_int_of(0);
+    tv_bounds bounds = tv_value_bounds(cx, buffer);
+    tv_int count = tv_int_add(cx, tv_int_add(cx, offset, bounds.greatest), tv_int_of(1));
+    tv_int bytes =
+        tv_int_ceil_div(cx, tv_int_mul(cx, count, tv_int_of(copy->atom->bits)), tv_int_of(8));
+    if (tv_int_sign(tv_int_add(cx, offset, bounds.least)) < 0)
+        tv_add_plan_error(cx, plan, TV_PLAN_OUT_OF_BOUNDS, "the buffer reaches below its base");
+    else if (tv_int_lt(tv_int_of(plan->target->shared_bytes), bytes))
+        tv_add_plan_error(cx, plan, TV_PLAN_OUT_OF_BOUNDS,
+                          "the buffer takes %s bytes of shared memory, and a block has %d",
+                          tv_int_text(cx, bytes), plan->target->shared_bytes);
+    tv_descriptor_field align = {"the buffer's align", copy->align, 1, INT32_MAX, TV_TMA_LINE};
+    tv_check_field(cx, plan, tv_is_multiple(align), align, -1, "a multiple of 128 bytes");
+}
+
+/* A limit of the descriptor is reported before CuTe's refusal, which may be its assertion of that
+ * same limit. */
+static bool check_atom(tv_ctx *cx, const tv_tma_copy *copy, tv_plan *plan)
+{
+    const tv_tma_atom *tma = copy->atom->tma;
+    const char *refusal = copy->tiled ? copy->tiled->compile_error : copy->atom->compile_error;
+    if (tma->descriptor) {
+        tv_remark(cx, plan, "its descriptor is that of %s", tv_tma_text(cx, tma->descriptor));
+        tv_tma_check_descriptor(cx, tma->descriptor, plan);
+    }
+    tv_descriptor_field ctas = {"the cluster's size", tma->multicast, 1, TV_TMA_MAX_CTAS, 1};
+    tv_check_field(cx, plan, tv_is_within(ctas), ctas, -1, "at most 16");
+    if (plan->errors.count)
+        return false;
+    if (refusal)
+        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT, "%s", refusal);
+    else if (!tma->descriptor || tv_layout_holds(tma->global->layout, TV_UNKNOWN_INT))
+        tv_add_plan_error(
+            cx, plan, TV_PLAN_UNDECIDED,
+            "its tensor has an unknown size or stride; give one with numbers as %s=gmem(...)",
+            tv_end_name((tv_end)!tv_tma_shared_end(tma->op)));
+    else if (TV_TMA_CHUNK_BITS % copy->atom->bits)
+        tv_add_plan_error(cx, plan, TV_PLAN_UNDECIDED, "no model places elements of %d bits",
+                          copy->atom->bits);
+    else
+        check_buffer(cx, copy, plan);
+    return !plan->errors.count && !tv_failed(cx);
+}
+
+/* --- The tensors --- */
+
+static void set_tensor(tv_ctx *cx, tv_side *side, const tv_layout *layout, const int64_t *wanted,
+                       const tv_layout *shape)
+{
+    side->layout = layout;
+    side->wanted = wanted;
+    side->rows = tv_mode_count(cx, shape, 0);
+    side->columns = tv_failed(cx) ? 0 : tv_size(cx, shape).word / side->rows;
+}
+
+/* Where the two sides agree, a slot has the same coordinate on both, which is the only way to tell
+ * apart the elements past an edge, or along a broadcast mode. Any other is found by its offset. */
+static void expect_in_global(tv_ctx *cx, tv_side *global, const tv_side *shared, int64_t threads)
+{
+    int64_t slots = threads * tv_values_per_thread(global);
+    int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
+    const int64_t *wanted = global->wanted;
+    tv_map by_offset = {0};
+    for (int64_t slot = 0; slot < slots && !tv_failed(cx); slot++) {
+        const int64_t *offset = &global->offsets[slot];
+        coordinates[slot] = shared->coordinates[slot];
+        if (coordinates[slot] >= 0 && wanted[coordinates[slot]] == *offset)
+            continue;
+        for (int64_t i = by_offset.count ? 0 : global->rows * global->columns; i-- > 0;)
+            tv_map_put(cx, &by_offset, (const char *)&wanted[i], sizeof *wanted,
+                       (void *)&wanted[i]);
+        const int64_t *found = tv_map_get(&by_offset, (const char *)offset, sizeof *offset);
+        coordinates[slot] = found && tv_is_offset(*offset) ? (int32_t)(found - wanted) : TV_NONE;
+    }
+    global->coordinates = coordinates;
+}
+
+static tv_tma_sides sides_of(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_case *c)
+{
+    tv_tma_sides s = tv_place_boxes(cx, &c->boxes, copy->atom->bits);
+    const tv_layout *global = tv_tuple_equal(tv_product_each(cx, tv_shape(cx, c->global)),
+                                             tv_product_each(cx, tv_shape(cx, c->shared)))
+                                  ? c->global
+                                  : NULL;
+    set_tensor(cx, &s.shared, c->shared, tv_tabulate(cx, c->shared).at, c->shared);
+    set_tensor(cx, &s.global, global, c->wanted, c->shared);
+    s.shared.box_values = s.global.box_values = tv_values_per_thread(&s.shared) / c->boxes.count;
+    tv_expect_in_shared(cx, &s.shared, c->boxes.ctas);
+    expect_in_global(cx, &s.global, &s.shared, c->boxes.ctas);
+    return s;
+}
+
+/* --- Remarks --- */
+
+static void remark_on_boxes(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_boxes *b,
+                            tv_plan *plan)
+{
+    const char *boxes = tv_format(cx, "%" PRId64 " box%s of %" PRId64 " bytes", b->count,
+                                  b->count == 1 ? "" : "es", tv_tma_box_bytes(&b->descriptor));
+    if (b->ctas == 1)
+        tv_remark(cx, plan, "one thread issues %s", boxes);
+    else
+        tv_remark(cx, plan, "each of %" PRId64 " CTAs issues %s, %s", b->ctas, boxes,
+                  b->multicast ? "which all of them receive" : "for its own part of the tile");
+    if (plan->barrier_bytes)
+        tv_remark(cx, plan, "%s must expect %" PRId64 " bytes%s",
+                  b->paired     ? "the barrier of a pair's first CTA"
+                  : b->ctas > 1 ? "the barrier of each CTA"
+                                : "its barrier",
+                  plan->barrier_bytes, b->paired ? ", for both of its CTAs" : "");
+    if (b->reduction)
+        tv_remark(cx, plan, "each element is reduced into global memory with %s",
+                  b->reduction->name);
+    const tv_tma_atom *tma = copy->atom->tma;
+    if (b->paired && !b->multicast && b->ctas > 1)
+        plan->unchecked = "each CTA of the pair gets only its own half of the buffer, and whether "
+                          "its reader expects that was not checked";
+    if (tma->multicast > b->ctas && !b->multicast)
+        plan->why_missed = tv_format(cx,
+                                     "the box was divided among %" PRId64 " CTAs, but %s does not "
+                                     "multicast, so a CTA gets only its own share",
+                                     tma->multicast, tma->op->name);
+}
+
+static void remark_on_buffer(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_case *c,
+                             tv_plan *plan)
+{
+    const tv_outer *outer = copy->buffer->outer;
+    int64_t period = outer ? tv_swizzle_period(outer->swizzle) * copy->atom->bits / 8 : 0;
+    if (outer && outer->swizzle.bits && !outer->pointer_bits && period > copy->align)
+        tv_remark(cx, plan,
+                  "TMA swizzles addresses, so a layout that swizzles offsets agrees with it only "
+                  "in a buffer that is aligned to %" PRId64 " bytes",
+                  period);
+    if (c->stages > 1 && copy->stage == TV_EVERY_STAGE)
+        tv_remark(cx, plan, "each of the %" PRId64 " stages is checked, and this is stage %" PRId64,
+                  c->stages, c->stage);
+    if (tv_tma_peers(cx, copy) > 1)
+        tv_remark(cx, plan, "each CTA of the pair has a tile of its own, and this is CTA %d's",
+                  c->peer);
+}
+
+/* --- The plan --- */
+
+static tv_plan *lower(tv_ctx *cx, const void *parameters)
+{
+    const tv_tma_copy *copy = parameters;
+    tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = &tv_nvidia, .by_index = true);
+    if (!plan || !check_atom(cx, copy, plan))
+        return plan;
+    tv_tma_case c = tv_partition_tma_copy(cx, copy);
+    if (c.compile_error)
+        tv_add_plan_error(cx, plan, TV_PLAN_ATOM_FIT, "%s", c.compile_error);
+    if (c.compile_error || tv_failed(cx))
+        return plan;
+    remark_on_buffer(cx, copy, &c, plan);
+    if (!tv_check_boxes(cx, &c.boxes, plan))
+        return plan;
+
+    tv_tma_sides sides = sides_of(cx, copy, &c);
+    tv_set_tma_sides(cx, plan, &c.boxes, &sides);
+    remark_on_boxes(cx, copy, &c.boxes, plan);
+    tv_remark_on_rows(cx, plan, &c.boxes.descriptor);
+    tv_remark_on_tensor(cx, plan, &c.boxes.descriptor, &sides);
+    if (copy->from_block)
+        plan->unchecked = "a print block shows neither the op nor the swizzle that the descriptor "
+                          "was built with, so those were taken from the tensors";
+    tv_tma_copy next = *copy;
+    if (++next.case_index < c.cases)
+        plan->other_case = tv_tma_copy_spec(cx, &next);
+    return plan;
+}
+
+const tv_plan_spec *tv_tma_copy_spec(tv_ctx *cx, const tv_tma_copy *copy)
+{
+    return TV_MAKE(cx, tv_plan_spec, lower, tv_duplicate(cx, copy, sizeof *copy),
+                   tv_tma_copy_text(cx, copy));
+}
+
+const tv_tma_copy *tv_tma_copy_of(const tv_plan_spec *spec)
+{
+    return spec && spec->lower == lower ? spec->parameters : NULL;
+}
