@@ -238,8 +238,7 @@ typedef struct {
 } claim;
 
 /* CuTe refuses some copies that tvcheck fails for another reason, and tvcheck warns where CuTe may
- * not slice a swizzle as it is simulated. A misaligned run-time stride is rounded by a recast, and
- * an offset after a layout's swizzle is simulated only as an alignment. */
+ * not slice a swizzle as it is simulated. A misaligned run-time stride is rounded by a recast. */
 static claim claim_for(spelling call)
 {
     tv_ctx *cx = tv_test_ctx();
