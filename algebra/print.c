@@ -25,7 +25,8 @@ static void put_tuple(tv_text *out, const tv_tuple *t, style how)
     } else if (t->kind == TV_TUPLE_LAYOUT) {
         put_layout(out, t->layout, how);
     } else {
-        bool tiler = tv_tuple_has(t, TV_TUPLE_LAYOUT);
+        /* A list whose spelling is static is a C++ tuple, and prints as CuTe prints it. */
+        bool tiler = tv_tuple_has(t, TV_TUPLE_LAYOUT) && t->spelling != TV_STATIC;
         tv_put(out, tiler ? "<" : "(");
         for (size_t i = 0; i < t->count; i++) {
             tv_put(out, i ? "," : "");

@@ -10,6 +10,7 @@
 #include "traits/schemes/schemes.h"
 #include "traits/tiled/tiled.h"
 #include "traits/tma/builder.h"
+#include "traits/tmem/tmem.h"
 #include "traits/xe/op.h"
 #include "verify/files.h"
 
@@ -25,6 +26,7 @@ static const struct {
     {tv_copy_functions},
     {tv_gmma_functions, "Descriptors and selectors"},
     {tv_selector_functions},
+    {tv_tmem_functions, "Tensor memory"},
     {tv_tma_functions, "TMA"},
     {tv_tma_builder_functions},
     {tv_tma_op_functions},
@@ -38,6 +40,7 @@ static const struct {
     {.foreign = tv_dsl_tiled_functions},
     {.foreign = tv_dsl_copy_functions},
     {.foreign = tv_dsl_mma_functions},
+    {.foreign = tv_dsl_tmem_functions},
 };
 
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)

@@ -109,6 +109,8 @@ tv_picture *tv_picture_of(tv_ctx *cx, const tv_value *value, const char *text, i
     tv_picture *picture = NULL;
     if (tile)
         picture = of_tile(cx, tv_as_layout(cx, value), tile, bits);
+    else if (value->kind == TV_VALUE_TENSOR && value->tensor->space == TV_TENSOR_MEMORY)
+        picture = tv_picture_of_lanes(cx, value->tensor, text);
     else if (value->kind == TV_VALUE_TENSOR)
         picture = tv_picture_of_tensor(cx, value->tensor, text, bits);
     else if (value->kind == TV_VALUE_LAYOUT && tv_layout_holds(value->layout, TV_SYMBOLIC_INT))

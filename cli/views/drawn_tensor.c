@@ -52,8 +52,19 @@ static tv_number_cell mapped_cell(tv_ctx *cx, const tv_drawn_tensor *map, int64_
                             outside && !in_part ? TV_ABSENT : mark};
 }
 
+static tv_number_cell held_cell(tv_ctx *cx, const tv_grid *grid, int64_t lane, int64_t place)
+{
+    int32_t index = grid->map->held[lane * grid->columns + place];
+    if (index == TV_NONE)
+        return (tv_number_cell){.index = TV_NONE, .mark = TV_ABSENT};
+    const tv_tuple *coordinate = tv_tensor_at(cx, grid->map->tensor, tv_tuple_int64(cx, index));
+    return (tv_number_cell){tv_tuple_number(cx, coordinate), TV_NONE};
+}
+
 tv_number_cell tv_number_at(tv_ctx *cx, const tv_grid *grid, int64_t row, int64_t column)
 {
+    if (grid->map && grid->map->held)
+        return held_cell(cx, grid, row, column);
     if (grid->map)
         return mapped_cell(cx, grid->map, row, column);
     tv_int before = tv_int_mul(cx, tv_int_of(column), tv_int_of(grid->rows));
@@ -83,7 +94,9 @@ const char *tv_describe_number(tv_ctx *cx, const tv_grid *grid, int64_t row, int
         tv_printf(&out, "element %" PRId64 " of the marked part, ", cell.index);
     else if (tv_marks_a_part(grid))
         tv_put(&out, "not in the marked part, and is ");
-    tv_put(&out, grid->space == TV_COORDINATES ? "the coordinate " : "at offset ");
+    tv_put(&out, grid->map && grid->map->held    ? "the place of element "
+                 : grid->space == TV_COORDINATES ? "the coordinate "
+                                                 : "at offset ");
     tv_put_int(&out, cell.number);
     if (cell.mark)
         tv_printf(&out, " [%s]", tv_grid_marks[cell.mark].name);

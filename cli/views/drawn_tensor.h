@@ -32,6 +32,10 @@ typedef struct tv_drawn_tensor {
     tv_part_element *part; /* by row, then column, then index; NULL if nothing is marked */
     size_t count;
     int64_t thread; /* whose share the part is, or TV_NONE */
+
+    /* For tensor memory, in place of `modes`: by lane and then by place, the index in `tensor` of
+     * the element that lies there, or TV_NONE. */
+    const int32_t *held;
 } tv_drawn_tensor;
 
 /* What a cell of a grid of numbers shows. */

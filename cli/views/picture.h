@@ -31,8 +31,14 @@ bool tv_keep_operand(tv_picture *picture, const char *name);
 /* --- For the files of this folder --- */
 
 tv_picture *tv_picture_of_tensor(tv_ctx *cx, const tv_tensor *t, const char *title, int bits);
+tv_picture *tv_picture_of_lanes(tv_ctx *cx, const tv_tensor *t, const char *title);
 tv_picture *tv_picture_of_tiled_copy(tv_ctx *cx, const tv_tiled_copy *copy, const char *title);
 tv_picture *tv_picture_of_tiled_mma(tv_ctx *cx, const tv_tiled_mma *mma, const char *title);
+
+/* A side in tensor memory, with lanes as its rows; `*axes` then says so. A place that is not the
+ * tensor's is wanted as TV_NO_ACCESS. */
+const tv_side *tv_side_on_lanes(tv_ctx *cx, const tv_plan *plan, const tv_side *side,
+                                const char **axes);
 
 /* A (thread, value) layout written out, slot by slot. */
 typedef struct {

@@ -137,10 +137,14 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
         return NULL;
     bool only_addresses = !side->rows && side->offsets && plan->target->banks;
     side = only_addresses ? side_on_bank_rows(cx, plan, side) : side;
+    const char *axes = NULL;
+    if (side && side->space == TV_TENSOR_MEMORY)
+        side = tv_side_on_lanes(cx, plan, side, &axes);
     if (!side)
         return NULL;
     tv_grid prototype = tv_side_prototype(written ? TV_DESTINATION : TV_SOURCE, side->instruction);
-    prototype.detail = detail_of(cx, side);
+    prototype.detail = axes ? tv_format(cx, "%s, drawn as %s", detail_of(cx, simulated->side), axes)
+                            : detail_of(cx, side);
     prototype.space = side->space;
     prototype.bits = side->element_bits;
     prototype.rows = side->rows;
@@ -154,9 +158,10 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
         return NULL;
     address_index addresses = {cx, side->distinct ? side->distinct : side};
     for (int64_t i = 0; i < side->rows * side->columns; i++)
-        grid->element_mark[element_of(side, i)] = only_addresses       ? TV_ABSENT
-                                                  : is_wanted(side, i) ? TV_UNMARKED
-                                                                       : TV_GUARDED;
+        grid->element_mark[element_of(side, i)] =
+            only_addresses || (axes && side->wanted[i] == TV_NO_ACCESS) ? TV_ABSENT
+            : is_wanted(side, i)                                        ? TV_UNMARKED
+                                                                        : TV_GUARDED;
     for (int32_t slot = 0; slot < tv_grid_slots(grid) && !tv_failed(cx); slot++) {
         grid->slot_mark[slot] = (uint8_t)place_slot(&addresses, grid, slot);
         if (only_addresses && grid->element[slot] != TV_NONE)

@@ -62,7 +62,7 @@ static element_map element_map_of(tv_ctx *cx, const tv_plan *plan)
     const tv_side *src = &plan->src, *dst = &plan->dst;
     tv_instruction instruction = permuting_instruction(plan);
     tv_addressing addressing = tv_addressing_in(instruction);
-    if (addressing == TV_BLOCK_ORIGIN || addressing == TV_DESCRIPTOR) /* a model gave the offsets */
+    if (addressing != TV_PER_THREAD) /* a model gave the offsets */
         return identity_map(cx, plan, TV_ZERO);
     if (tv_is_subbyte_assignment(src) && tv_is_subbyte_assignment(dst) && src->steps == dst->steps)
         return identity_map(cx, plan, guarded_off_result(plan));

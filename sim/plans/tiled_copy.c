@@ -6,6 +6,7 @@
 #include "algebra/tensors/operations.h"
 #include "base/arithmetic.h"
 #include "sim/plans/tma_tile.h"
+#include "sim/plans/tmem_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/tiled/calls.h"
 
@@ -14,6 +15,8 @@
 static tv_plan *lower(tv_ctx *cx, const void *parameters)
 {
     tv_copy inner = *(const tv_copy *)parameters;
+    if (tv_uses_tensor_memory(&inner))
+        return tv_lower_tmem_copy(cx, &inner);
     tv_partition p = tv_partition_copy(cx, &inner);
     tv_plan *plan =
         tv_moves_blocks(&inner) ? tv_lower_xe_blocks(cx, &p) : tv_lower_partition(cx, &p);
@@ -58,9 +61,7 @@ static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
         value->layout->outer->pointer_bits)
         return tv_tensor_in(cx, TV_SHARED, value->layout);
     const tv_tensor *t = tv_tensor_if(value);
-    if (t && t->space == TV_TENSOR_MEMORY)
-        tv_fail(cx, "a copy to or from tensor memory is not supported");
-    else if (t && t->space == TV_COORDINATES)
+    if (t && t->space == TV_COORDINATES)
         tv_fail(cx, "a copy from a coordinate tensor is not supported; for an Xe atom give the "
                     "tensor in memory, and for TMA the copy that make_tma_copy builds");
     else if (value && (!t || t->space == TV_ANY_SPACE))

@@ -2,14 +2,16 @@
 
 #include "base/embedded.h"
 #include "traits/catalog/mma_names.h"
+#include "traits/catalog/tensor_memory_ops.h"
 
 extern const tv_embedded tv_catalog_files[];
 
-/* The MMAs, which are made when they are named. The scripts list some of each family. */
+/* The MMAs and the ops of tensor memory, which are made when they are named. The scripts list
+ * some of each family. */
 typedef struct {
     tv_scope scope;
     tv_catalog catalog;
-} mma_scope;
+} named_scope;
 
 /* The op calls its instruction for each real product, so no one instruction describes it. */
 static void make_complex(tv_trait *trait, int parts)
@@ -31,6 +33,9 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
         return is_option ? tv_value_type(cx, (tv_type){tv_format(cx, "%s::%s", owner, name->text)})
                          : NULL;
     }
+    const tv_trait *copy = tv_catalog_tensor_memory_op(cx, name->text);
+    if (copy || tv_failed(cx))
+        return tv_value_object(cx, &tv_trait_class, copy);
     tv_mma_name found = tv_read_mma_name(name->text, (tv_values){0});
     if (!found.instruction.family && !found.needs)
         return NULL;
@@ -53,7 +58,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
 
 static void visit_names(const tv_scope *self, void (*visit)(void *, const char *), void *data)
 {
-    const tv_catalog *catalog = &((const mma_scope *)self)->catalog;
+    const tv_catalog *catalog = &((const named_scope *)self)->catalog;
     for (size_t i = 0; i < catalog->scripts.count; i++) {
         for (size_t k = 0; k < catalog->scripts.at[i]->count; k++) {
             const tv_statement *listed = &catalog->scripts.at[i]->entries[k].statement;
@@ -65,11 +70,11 @@ static void visit_names(const tv_scope *self, void (*visit)(void *, const char *
 
 tv_catalog tv_catalog_load(tv_ctx *cx, const tv_scope *parent)
 {
-    mma_scope *mmas =
-        TV_MAKE(cx, mma_scope, {parent, TV_EXPRESSIONS, look_up, .names = visit_names});
-    if (!mmas)
+    named_scope *by_name =
+        TV_MAKE(cx, named_scope, {parent, TV_EXPRESSIONS, look_up, .names = visit_names});
+    if (!by_name)
         return (tv_catalog){parent};
-    tv_catalog catalog = {&mmas->scope};
+    tv_catalog catalog = {&by_name->scope};
     for (const tv_embedded *file = tv_catalog_files; file->name; file++) {
         const char *name = tv_format(cx, "<catalog>/%s", file->name);
         const tv_source *source = tv_source_of(cx, name, file->bytes, file->length);
@@ -79,6 +84,6 @@ tv_catalog tv_catalog_load(tv_ctx *cx, const tv_scope *parent)
         catalog.scope = script->scope;
         TV_PUSH(cx, &catalog.scripts, script);
     }
-    mmas->catalog = catalog;
+    by_name->catalog = catalog;
     return catalog;
 }

@@ -1,5 +1,5 @@
 /* The traits that are built in: the .tv files of this folder, the functions that they call, and
- * CuTe's MMAs, which are made from their names. */
+ * CuTe's MMAs and ops of tensor memory, which are made from their names. */
 #ifndef TV_TRAITS_CATALOG_CATALOG_H
 #define TV_TRAITS_CATALOG_CATALOG_H
 

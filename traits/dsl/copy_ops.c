@@ -220,10 +220,5 @@ const tv_function tv_dsl_copy_functions[] = {
                    "non_exec_tiled_tma_load " ATOM "non_exec_tiled_tma_store " ATOM "tma_load " ATOM
                    "tma_store " ATOM "bulk_copy_g2s " ATOM "bulk_copy_s2g",
                    "TMA and bulk-copy atoms"),
-    TV_UNSUPPORTED("make_tmem_copy make_s2t_copy Ld16x64bOp Ld16x128bOp Ld16x256bOp Ld16x32bx2Op "
-                   "Ld32x32bOp St16x64bOp St16x128bOp St16x256bOp St16x32bx2Op St32x32bOp "
-                   "Cp128x256bOp Cp128x128bOp Cp4x256bOp Cp4x32x128bOp " ATOM "tmem_load " ATOM
-                   "tmem_store " ATOM "s2t_copy",
-                   "tensor-memory atoms"),
     {0},
 };

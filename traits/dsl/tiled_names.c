@@ -75,7 +75,5 @@ const tv_function tv_dsl_tiled_functions[] = {
 
     TV_FORWARD("!cute.tiled_mma", "atom, atom_layout_MNK, permutation_MNK?",
                "make_tiled_mma($1, $2, $3...)"),
-
-    TV_UNSUPPORTED("make_cotiled_copy", "tiled copies from make_cotiled_copy"),
     {0},
 };

@@ -54,22 +54,28 @@ const tv_tensor *tv_with_swizzled_pointer(tv_ctx *cx, const tv_tensor *t, const 
 
 static tv_smem_atom_id atom_of_swizzle(tv_ctx *cx, tv_descriptor_kind kind, const tv_tensor *t)
 {
+    if (!t->swizzle.bits)
+        return TV_INTER;
     tv_smem_atom_id count = kind.umma && kind.mn_major ? TV_SMEM_ATOMS : TV_SW128_32B;
+    tv_swizzle given = tv_swizzle_in_elements(cx, t->swizzle, t->element.bits);
     tv_text known = {.cx = cx};
-    for (tv_smem_atom_id id = 0; t->swizzle.bits && id < count; id++) {
+    const char *hint = "";
+    for (tv_smem_atom_id id = 0; id < count; id++) {
         tv_swizzle s = tv_smem_atom_swizzle(id);
         if (!memcmp(&s, &t->swizzle, sizeof s))
             return id;
+        if (!memcmp(&s, &given, sizeof s))
+            hint = tv_format(
+                cx, "; if it acts on bytes, as in the DSL's atoms, write smem(LAYOUT, swizzle=%s)",
+                swizzle_text(cx, s));
         if (s.bits)
             tv_printf(&known, "%s, ",
                       swizzle_text(cx, tv_swizzle_in_elements(cx, s, t->element.bits)));
     }
-    if (t->swizzle.bits)
-        tv_fail(cx,
-                "no descriptor has the swizzle %s of %" PRId64 "-bit elements; it may be %sor none "
-                "(CuTe: \"Unsupported layout swizzle\")",
-                swizzle_text(cx, tv_swizzle_in_elements(cx, t->swizzle, t->element.bits)),
-                t->element.bits, tv_string(&known));
+    tv_fail(cx,
+            "no descriptor has the swizzle %s of %" PRId64 "-bit elements; it may be %sor none "
+            "(CuTe: \"Unsupported layout swizzle\")%s",
+            swizzle_text(cx, given), t->element.bits, tv_string(&known), hint);
     return TV_INTER;
 }
 

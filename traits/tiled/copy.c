@@ -42,7 +42,10 @@ static void put_memory(tv_text *out, const tv_tensor *t, const tv_layout *addres
                        const char *type)
 {
     tv_ctx *cx = out->cx;
-    tv_printf(out, "%s(%s", t->space == TV_GLOBAL ? "gmem" : "smem",
+    tv_printf(out, "%s(%s",
+              t->space == TV_GLOBAL          ? "gmem"
+              : t->space == TV_TENSOR_MEMORY ? "tmem"
+                                             : "smem",
               tv_exact_layout_text(cx, addresses));
     if (t->align != TV_DEFAULT_ALIGN)
         tv_printf(out, ", align=%" PRId64, t->align);

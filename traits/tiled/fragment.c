@@ -3,10 +3,11 @@
 #include "base/arithmetic.h"
 #include "traits/mma_claim.h"
 #include "traits/tiled/share.h"
+#include "traits/tmem/tmem.h"
 
 #include <inttypes.h>
 
-enum { LANES = 128, COLUMNS = 512, MAX_REGISTER_VALUES = 256 };
+enum { MAX_REGISTER_VALUES = 256 };
 
 static tv_tensor_element element_of(tv_val_type type)
 {
@@ -17,8 +18,8 @@ static tv_tensor_element element_of(tv_val_type type)
 static const tv_layout *as_cell(tv_ctx *cx, const tv_layout *leaf, void *storage_bits)
 {
     int64_t bits = leaf->leaf.stride.word;
-    int64_t cell =
-        bits / TV_TENSOR_LANE_BITS + bits % TV_TENSOR_LANE_BITS / *(int *)storage_bits * LANES;
+    int64_t cell = bits / TV_TENSOR_LANE_BITS +
+                   bits % TV_TENSOR_LANE_BITS / *(int *)storage_bits * TV_TMEM_LANES;
     return tv_leaf(cx, leaf->leaf.shape, tv_int_of(cell));
 }
 
@@ -26,7 +27,7 @@ static const tv_layout *as_cell(tv_ctx *cx, const tv_layout *leaf, void *storage
 static const tv_layout *cells_of_one_mma(tv_ctx *cx, const tv_frg_type *type, int64_t m, int64_t n)
 {
     const tv_layout *bits = tv_tensor_memory_fragment(
-        cx, type, type->duplicated && m == LANES / 2 ? LANES : (int)m, (int)n);
+        cx, type, type->duplicated && m == TV_TMEM_LANES / 2 ? TV_TMEM_LANES : (int)m, (int)n);
     if (!bits)
         return tv_fail(cx, "tensor memory holds no fragment of this MMA with %" PRId64 " rows", m);
     return tv_coalesce_by(cx, tv_map_leaves(cx, bits, as_cell, &(int){type->storage_bits}),
@@ -51,7 +52,8 @@ static const tv_tensor *in_tensor_memory(tv_ctx *cx, const tv_frg_type *type,
     if (tv_rank(one) != 2 || tv_layout_holds(share, TV_DYNAMIC_INT))
         return tv_fail(cx, "a fragment in tensor memory needs a static shape ((M,N),...), not %s",
                        tv_tuple_text(cx, tv_shape(cx, share)));
-    tv_int capacity = tv_int_of((int64_t)LANES * COLUMNS * TV_CELL_BITS / type->storage_bits);
+    tv_int capacity =
+        tv_int_of((int64_t)TV_TMEM_LANES * TV_TMEM_COLUMNS * TV_CELL_BITS / type->storage_bits);
     if (tv_int_lt(capacity, tv_size(cx, share)))
         return tv_fail(cx, "tensor memory holds %s of these elements, but the fragment has %s",
                        tv_int_text(cx, capacity), tv_int_text(cx, tv_size(cx, share)));
@@ -59,11 +61,11 @@ static const tv_tensor *in_tensor_memory(tv_ctx *cx, const tv_frg_type *type,
     const tv_layout *cells = cells_of_one_mma(cx, type, m, tv_mode_count(cx, one, 1));
     const tv_layout *mmas =
         tv_compact(cx, tv_shape(cx, tv_layout_list(cx, share->modes + 1, share->count - 1)));
-    if (type->non_interleaved && m < LANES)
+    if (type->non_interleaved && m < TV_TMEM_LANES)
         mmas = tv_map_leaves(cx, mmas, doubled_stride, NULL);
-    const tv_layout *addresses =
-        TV_LAYOUT(cx, tv_leaf64(cx, LANES, TV_TENSOR_LANE_BITS / bits),
-                  tv_leaf64(cx, (int64_t)COLUMNS * TV_CELL_BITS, type->storage_bits / bits));
+    const tv_layout *addresses = TV_LAYOUT(
+        cx, tv_leaf64(cx, TV_TMEM_LANES, TV_TENSOR_LANE_BITS / bits),
+        tv_leaf64(cx, (int64_t)TV_TMEM_COLUMNS * TV_CELL_BITS, type->storage_bits / bits));
     const tv_layout *layout =
         tv_composition(cx, addresses, tv_tiled_product(cx, cells, tv_tiler(cx, mmas)));
     tv_tensor pointer = {.space = TV_TENSOR_MEMORY,

@@ -228,6 +228,5 @@ const tv_function tv_share_functions[] = {
      "retile(make_tiled_copy_A(" LDSM ", " MMA "), ((2,2),2,2):((1,2),4,8))",
      "((2,2),2,2):((1,2),4,8)", .takes_unknowns = true},
 
-    TV_UNSUPPORTED("make_tmem_copy make_utccp_copy", "make_tmem_copy and make_utccp_copy"),
     {0},
 };

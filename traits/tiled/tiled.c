@@ -2,6 +2,8 @@
  * results have the same nesting too. */
 #include "traits/tiled/tiled.h"
 
+#include "traits/tiled/copy.h"
+
 #include "traits/tma/atom.h"
 
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
@@ -166,6 +168,10 @@ const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy)
     tv_tiling given = copy->given;
     if (copy->atom->tma && !given.threads && !given.mma && given.tiler == copy->atom->tma->tiler)
         return atom; /* the builder's own tiling */
+    if (given.tensor_memory)
+        return tv_format(cx, "make_%s_copy(%s, %s)",
+                         tv_int_is(tv_size(cx, copy->atom->thr_id), TV_WARP) ? "tmem" : "utccp",
+                         atom, tv_exact_layout_text(cx, given.tensor_memory));
     if (given.threads)
         return tv_format(cx, "make_tiled_copy(%s, %s, %s)", atom, tv_layout_text(cx, given.threads),
                          tv_layout_text(cx, given.values));

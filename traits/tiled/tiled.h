@@ -41,6 +41,10 @@ typedef struct {
 
     const tv_layout *layout_tv; /* make_tiled_copy_impl */
     const tv_tuple *tiler;
+
+    /* make_tmem_copy and make_utccp_copy. It stands beside the last group, which was computed from
+     * it, unless CuTe would not compile the copy. */
+    const tv_layout *tensor_memory;
 } tv_tiling;
 
 typedef struct {
@@ -112,6 +116,10 @@ const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom);
 int tv_vector_limit(const tv_copy_atom *atom);
 
 const tv_tiled_copy *tv_make_tiled_copy(tv_ctx *cx, const tv_copy_atom *atom, tv_tiling given);
+
+/* make_cotiled_copy's tiling, in which the (thread, value)s have these offsets in a tensor with the
+ * layout `data`. The context fails if CuTe would not compile it. */
+tv_tiling tv_cotiling(tv_ctx *cx, const tv_layout *addresses, const tv_layout *data);
 
 /* Whether CuTe would compile the tiled copy. If not, the context fails with its compile error. */
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy);

@@ -3,6 +3,7 @@
 #include "verify/fixes/copy_fixes.h"
 
 #include "base/map.h"
+#include "sim/plans/tmem_copy.h"
 #include "traits/catalog/catalog.h"
 #include "traits/tiled/partition.h"
 #include "verify/fixes/candidates.h"
@@ -342,6 +343,8 @@ void tv_fix_copy(tv_ctx *cx, tv_result *result)
     if (!copy || tv_failed(cx) || !(has_errors || tv_has_fired(result, TV_RULE_UNCOALESCED)))
         return;
     if (!copy->src.layout && !copy->dst.layout) /* any op at all would pass */
+        return;
+    if (tv_uses_tensor_memory(copy)) /* its errors name an op or a layout that fits */
         return;
     size_t warnings = cx->warning_count;
     tv_copy_fixes fixes = has_errors ? tv_find_copy_fixes(cx, copy) : find_coalescing_fix(cx, copy);

@@ -18,7 +18,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
     else if (!tv_is_among(owner, strlen(owner),
                           "AddressSpace LoadCacheMode StoreCacheMode MemoryOrder MemoryScope "
                           "L2PrefetchSize CacheEvictionPriority SharedSpace OperandSource CtaGroup "
-                          "SmemLayoutAtomKind"))
+                          "SmemLayoutAtomKind Repetition Pack Unpack"))
         return NULL;
     return tv_value_type(cx, (tv_type){.name = tv_format(cx, "%s::%s", owner, name->text)});
 }
@@ -180,12 +180,12 @@ static const tv_value *is_static(tv_ctx *cx, const tv_call *call)
 /* CuTe's layout, with the pointer's swizzle of bytes written as if it were the layout's. */
 static const tv_value *smem_layout_atom(tv_ctx *cx, const tv_call *call)
 {
-    static const char *const kinds[] = {"MN_INTER", "MN_SW32", "MN_SW64", "MN_SW128", "K_INTER",
-                                        "K_SW32",   "K_SW64",  "K_SW128", NULL};
+    static const char *const kinds[] = {"MN_INTER", "MN_SW32", "MN_SW64", "MN_SW128",     "K_INTER",
+                                        "K_SW32",   "K_SW64",  "K_SW128", "MN_SW128_32B", NULL};
     size_t kind = tv_arg_word(cx, call, 0, kinds, 0);
+    const char *swizzle = kinds[kind + 1] ? tv_format(cx, "%zu,4,3", kind % 4) : "2,5,2";
     return tv_forward_to(
-        cx, call,
-        tv_format(cx, "Sw<%zu,4,3> o 0 o layout_b(Layout_%s_Atom<$2>)", kind % 4, kinds[kind]));
+        cx, call, tv_format(cx, "Sw<%s> o 0 o layout_b(Layout_%s_Atom<$2>)", swizzle, kinds[kind]));
 }
 
 static const tv_value *subbyte_integer(tv_ctx *cx, const tv_call *call)
