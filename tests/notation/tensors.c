@@ -187,7 +187,6 @@ Test(pasted_tensors, that_are_unsupported_or_malformed_are_refused_by_name)
         {"Sw<3,4,3> o smem_sparse<2>_ptr[8b](unset) o _8:_1", "[smem_sparse<2>] sparse tensors"},
         {"sparse<2>_gmem_ptr[8b](0x100) o _8:_1", "sparse tensors"},
         {"trans_gmem_ptr[8b](0x100) o _8:_1", "transforming"},
-        {"!cute_nvgpu.atom.tmem_load<f32, 32 DP, 32 bit, x16>", "tensor-memory atoms are not"},
         {"!cute.tiled_copy<!cute_nvgpu.atom.non_exec_tiled_tma_load<sm_90, f16, copy_bits = 8192, "
          "tma_gbasis = <\"(64,8):(1@1,1@0)\">, tma_format = F16_RN>, layout_copy_tv = <\"1:0\">, "
          "tiler_mn = <\"1:0\">>",

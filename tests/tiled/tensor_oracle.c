@@ -29,8 +29,9 @@ Test(tensor_oracle, each_row_matches_or_is_refused_by_name)
     size_t required = 0;
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
         const char *group = row->at[0], *got = text_of(row->at[1]);
-        bool is_required = tv_is_among(group, strlen(group), "basis tensor fragment runtime") &&
-                           !strstr(row->at[1], "make_tma_copy");
+        bool is_required =
+            tv_is_among(group, strlen(group), "basis tensor fragment runtime gmma tmem") &&
+            !strstr(row->at[1], "make_tma_copy");
         required += is_required;
         cr_expect(matches(got, row->at[2]) || (!is_required && is_refused_by_name(got)),
                   "%s is\n%s, but CuTe gives\n%s", row->at[1], got, row->at[2]);
@@ -52,8 +53,7 @@ static const char *with_line_breaks(const char *input)
 
 static bool needs_a_builder(tv_strings row)
 {
-    return strstr(row.at[2], "make_tma_") || strstr(row.at[2], "make_tmem_copy") ||
-           strstr(row.at[0], "descriptor");
+    return strstr(row.at[2], "make_tma_");
 }
 
 Test(tensor_oracle, the_questions_of_users_are_answered)
