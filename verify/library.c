@@ -26,10 +26,11 @@ static const struct {
     {tv_copy_functions},
     {tv_gmma_functions, "Descriptors and selectors"},
     {tv_selector_functions},
-    {tv_tmem_functions, "Tensor memory"},
     {tv_tma_functions, "TMA"},
     {tv_tma_builder_functions},
+    {tv_tma_atom_functions},
     {tv_tma_op_functions},
+    {tv_tmem_functions, "Tensor memory"},
     {tv_cost_functions, "Bank conflicts"},
     {tv_tile_loader_functions, "Older schemes"},
     {tv_coop_load_functions},
@@ -41,6 +42,8 @@ static const struct {
     {.foreign = tv_dsl_copy_functions},
     {.foreign = tv_dsl_mma_functions},
     {.foreign = tv_dsl_tmem_functions},
+    {.foreign = tv_dsl_tma_functions},
+    {.foreign = tv_dsl_tma_builder_functions},
 };
 
 static const tv_scope *with_script(tv_ctx *cx, const tv_scope *scope, const char *path)

@@ -42,6 +42,54 @@ static const tv_value *declared_type(tv_ctx *cx, const tv_value *value, const tv
                        value->erased | (operand->kind == TV_NODE_NAME ? TV_ERASED_CONST : 0));
 }
 
+bool tv_is_integer_type(const tv_value *value)
+{
+    return value && value->kind == TV_VALUE_TYPE &&
+           tv_is_among(value->type.name, strlen(value->type.name),
+                       "int uint32_t int64_t uint64_t int16_t uint16_t");
+}
+
+/* The tuple with `?` for each run-time integer; NULL if it is not clear which those are. No size is
+ * a static 0, so in a shape that is the placeholder of repeat_like(stride, int32_t(0)). */
+static const tv_tuple *as_type(tv_ctx *cx, const tv_tuple *t, bool is_shape)
+{
+    if (t->kind == TV_TUPLE_INT) {
+        bool is_runtime = t->spelling == TV_PLAIN || t->spelling == TV_UNSIGNED ||
+                          !tv_int_is_static(t->value) || (is_shape && tv_int_is(t->value, 0));
+        return t->spelling == TV_STATIC ? t
+               : is_runtime             ? tv_tuple_of(cx, tv_int_unknown(cx, tv_int_of(1)))
+                                        : NULL;
+    }
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, tv_tuple_rank(t));
+    for (size_t i = 0; items && t->kind == TV_TUPLE_LIST && i < t->count; i++)
+        if (!(items[i] = as_type(cx, t->items[i], is_shape)))
+            return NULL;
+    return t->kind == TV_TUPLE_LIST ? tv_tuple_list(cx, items, t->count) : NULL;
+}
+
+/* Shape<int, _64> is (?,64). And a header makes a tensor over a pointer only for its type, so there
+ * the values of the run-time sizes and strides are placeholders. */
+tv_argument_list tv_with_unknowns(tv_ctx *cx, const tv_function *function,
+                                  tv_argument_list arguments)
+{
+    bool makes_tuple = tv_is_among("Shape", strlen("Shape"), function->name);
+    bool makes_tensor = tv_equal(function->name, "make_tensor") && !tv_failed(cx) &&
+                        arguments.count && arguments.at[0].value->kind == TV_VALUE_POINTER;
+    for (size_t i = 0; (makes_tuple || makes_tensor) && i < arguments.count && !tv_failed(cx);
+         i++) {
+        const tv_value **value = &arguments.at[i].value;
+        bool has_placeholders = makes_tensor && (*value)->kind == TV_VALUE_TUPLE &&
+                                (*value)->erased & TV_ERASED_RUN_TIME;
+        const tv_tuple *type = has_placeholders ? as_type(cx, (*value)->tuple, i == 1) : NULL;
+        if (type)
+            *value = tv_value_tuple(cx, type);
+        else if (makes_tuple && tv_is_integer_type(*value))
+            *value = with_erased(cx, tv_value_int(cx, tv_int_unknown(cx, tv_int_of(1))),
+                                 TV_ERASED_OTHER);
+    }
+    return arguments;
+}
+
 /* Whether an argument is a thread, or a coordinate that only moves the pointer of a tensor with no
  * swizzle in its layout. The result's type is then the same whether the argument is static or not.
  */
@@ -67,6 +115,15 @@ static bool only_moves_pointer(const char *function, tv_argument_list arguments,
     return false;
 }
 
+/* Whether it is size<I>(T{}) or get<I>(T{}) of a run-time integer, which T{} has set to 0. */
+static bool is_value_initialized(const char *function, tv_nodes operands, const tv_value *result)
+{
+    return operands.count == 1 && operands.at[0]->kind == TV_NODE_BRACES &&
+           !operands.at[0]->items.count && tv_is_among(function, strlen(function), "size get") &&
+           result->kind == TV_VALUE_TUPLE && result->tuple->kind == TV_TUPLE_INT &&
+           tv_int_form_of(result->tuple->value) == TV_FORM_UNKNOWN;
+}
+
 const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,
                                     tv_nodes operands, tv_argument_list arguments, size_t templated)
 {
@@ -75,6 +132,8 @@ const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv
         return NULL;
     if (tv_equal(text, "decltype") && operands.count)
         return declared_type(cx, result, operands.at[0]);
+    if (is_value_initialized(text, operands, result))
+        return tv_mark_run_time(cx, tv_value_int(cx, tv_int_runtime(0)));
     if (tv_starts_with(text, "sizeof") || tv_ends_with(text, "_v") || tv_equal(text, "static_cast"))
         return tv_mark_run_time(cx, result);
     const tv_tensor *t = tv_tensor_if(result);

@@ -42,6 +42,14 @@ const tv_value *tv_value_spelled_int(tv_ctx *cx, tv_int value, tv_spelling spell
 /* `result`, which is known only at run time if `operand` is. */
 const tv_value *tv_inherit_run_time(tv_ctx *cx, const tv_value *result, const tv_value *operand);
 
+/* Whether it is `int` or another type that a shape or a stride may have. */
+bool tv_is_integer_type(const tv_value *value);
+
+/* The arguments of a built-in in C++, with `?` for the run-time integers of which a header has only
+ * the type. */
+tv_argument_list tv_with_unknowns(tv_ctx *cx, const tv_function *function,
+                                  tv_argument_list arguments);
+
 /* The result of the built-in `name(operands)` in C++, marked with what it erases. The first
  * `templated` of its arguments stood in angle brackets. */
 const tv_value *tv_mark_as_returned(tv_ctx *cx, const tv_value *result, const tv_node *name,

@@ -255,10 +255,11 @@ static tv_node *primary(parser *p)
 static const char *type_suffix(parser *p)
 {
     const tv_token *after = peek(p, 1);
+    bool ends_cast =
+        tv_token_is(after, ")") && (p->dialect == TV_CXX || peek(p, 2)->kind == TV_TOKEN_NAME);
     bool ends = after->kind == TV_TOKEN_END ? p->dialect == TV_CXX
                                             : tv_token_is(after, ",") || tv_token_is(after, ">") ||
-                                                  tv_token_is(after, "const") ||
-                                                  (p->dialect == TV_CXX && tv_token_is(after, ")"));
+                                                  tv_token_is(after, "const") || ends_cast;
     if (accept(p, "..."))
         return "...";
     if (ends && accept(p, "*"))

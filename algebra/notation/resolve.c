@@ -136,6 +136,24 @@ static bool is_dsl_name(const tv_node *name)
     return name->dotted && name->left->kind == TV_NODE_NAME && tv_equal(name->left->text, "cute");
 }
 
+/* C++ names both types of a conditional_t, but instantiates neither. So the one that is not chosen
+ * may be one that has no value, such as a layout of size 0. Only a disabled enable_if counts. */
+static void collect_conditional(tv_ctx *cx, const tv_scope *scope, tv_nodes items,
+                                tv_argument_list *out)
+{
+    tv_collect_arguments(cx, scope, (tv_nodes){items.at, 1}, true, out);
+    size_t chosen = out->count == 1 && tv_int_is(tv_as_int(cx, out->at[0].value), 0) ? 2 : 1;
+    tv_collect_arguments(cx, scope, (tv_nodes){items.at + chosen, 1}, true, out);
+    if (tv_failed(cx) || out->count != 2)
+        return;
+    size_t warnings = cx->warning_count;
+    tv_evaluate(cx, scope, items.at[3 - chosen]);
+    tv_keep_warnings(cx, warnings);
+    tv_argument again = out->at[1];
+    if (tv_error_code(cx) != TV_E_DISABLED && tv_recover(cx))
+        TV_PUSH(cx, out, again);
+}
+
 static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv_function *function,
                                      const tv_value *self, const tv_node *name, const tv_node *call)
 {
@@ -146,7 +164,10 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
         items = (tv_nodes){items.at + 1, items.count - 1};
     if (is_dsl_name(name))
         items = as_python_groups(cx, items);
-    tv_collect_arguments(cx, scope, name->items, true, &arguments);
+    if (name->items.count == 3 && tv_starts_with(function->name, "conditional_t "))
+        collect_conditional(cx, scope, name->items, &arguments);
+    else
+        tv_collect_arguments(cx, scope, name->items, true, &arguments);
     size_t templated = arguments.count;
     if (self)
         TV_PUSH(cx, &arguments, (tv_argument){self, NULL, name->left->at});
@@ -154,6 +175,8 @@ static const tv_value *call_function(tv_ctx *cx, const tv_scope *scope, const tv
     if (pointer)
         TV_PUSH(cx, &arguments, (tv_argument){pointer, NULL, address->at});
     tv_collect_arguments(cx, scope, items, true, &arguments);
+    if (scope->dialect == TV_CXX)
+        arguments = tv_with_unknowns(cx, function, arguments);
     const tv_value *result = tv_invoke(cx, scope, function, arguments, call ? call->at : name->at);
     return scope->dialect == TV_CXX
                ? tv_mark_as_returned(cx, result, name, items, arguments, templated)

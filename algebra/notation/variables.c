@@ -13,7 +13,8 @@ static const tv_layout *copy_layout(tv_ctx *cx, const tv_layout *a)
 {
     tv_layout copy = *a;
     if (a->outer)
-        copy.outer = TV_MAKE(cx, tv_outer, a->outer->swizzle, tv_int_copy(cx, a->outer->offset));
+        copy.outer = TV_MAKE(cx, tv_outer, a->outer->swizzle, tv_int_copy(cx, a->outer->offset),
+                             a->outer->pointer_bits, a->outer->runtime_bits);
     if (a->depth) {
         const tv_layout **modes = TV_ARRAY(cx, const tv_layout *, a->count);
         for (size_t i = 0; modes && i < a->count; i++)

@@ -187,12 +187,8 @@ Test(pasted_tensors, that_are_unsupported_or_malformed_are_refused_by_name)
         {"Sw<3,4,3> o smem_sparse<2>_ptr[8b](unset) o _8:_1", "[smem_sparse<2>] sparse tensors"},
         {"sparse<2>_gmem_ptr[8b](0x100) o _8:_1", "sparse tensors"},
         {"trans_gmem_ptr[8b](0x100) o _8:_1", "transforming"},
-        {"!cute.tiled_copy<!cute_nvgpu.atom.non_exec_tiled_tma_load<sm_90, f16, copy_bits = 8192, "
-         "tma_gbasis = <\"(64,8):(1@1,1@0)\">, tma_format = F16_RN>, layout_copy_tv = <\"1:0\">, "
-         "tiler_mn = <\"1:0\">>",
-         "[!cute_nvgpu.atom.non_exec_tiled_tma_load] TMA"},
-        {"cute.make_copy_atom(tcgen05.Ld32x32bOp(tcgen05.Repetition.x16), Float32)",
-         "[tcgen05.Ld32x32bOp] tensor-memory atoms"},
+        {"!cute_nvgpu.atom.tma_load<f16, copy_bits = 8192, mode = tiled, num_cta = 1>",
+         "[!cute_nvgpu.atom.tma_load] bulk-copy atoms, and TMA"},
         {"!cute_nvgpu.sm120.mma_bs<16x8x64>", "the MLIR type !cute_nvgpu.sm120.mma_bs is not"},
         {"!cute_nvgpu.sm80.mma<16x8x3, elem_type = (f16, f16, f32) >",
          "SM80_16x8x3_F32F16F16F32_TN"},

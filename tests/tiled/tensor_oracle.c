@@ -16,27 +16,15 @@ static bool matches(const char *got, const char *expected)
                                          : tv_equal(without_spaces(got), without_spaces(expected));
 }
 
-/* What is not built must say so, and which name it is. */
-static bool is_refused_by_name(const char *got)
-{
-    return tv_starts_with(got, "error: ") &&
-           (strstr(got, "not supported") || strstr(got, "unknown name '"));
-}
-
-Test(tensor_oracle, each_row_matches_or_is_refused_by_name)
+Test(tensor_oracle, each_row_matches)
 {
     tv_test_rows rows = tv_test_table(tv_test_oracle_path("tensors.tsv"));
-    size_t required = 0;
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
-        const char *group = row->at[0], *got = text_of(row->at[1]);
-        bool is_required =
-            tv_is_among(group, strlen(group), "basis tensor fragment runtime gmma tmem") &&
-            !strstr(row->at[1], "make_tma_copy");
-        required += is_required;
-        cr_expect(matches(got, row->at[2]) || (!is_required && is_refused_by_name(got)),
-                  "%s is\n%s, but CuTe gives\n%s", row->at[1], got, row->at[2]);
+        const char *got = text_of(row->at[1]);
+        cr_expect(matches(got, row->at[2]), "%s is\n%s, but CuTe gives\n%s", row->at[1], got,
+                  row->at[2]);
     }
-    cr_assert_geq(required, 100);
+    cr_assert_geq(rows.count, 100);
 }
 
 /* A row's input may have several lines, which the table writes as \n. */
@@ -49,11 +37,6 @@ static const char *with_line_breaks(const char *input)
         input += is_break;
     }
     return tv_string(&out);
-}
-
-static bool needs_a_builder(tv_strings row)
-{
-    return strstr(row.at[2], "make_tma_");
 }
 
 Test(tensor_oracle, the_questions_of_users_are_answered)
@@ -69,8 +52,8 @@ Test(tensor_oracle, the_questions_of_users_are_answered)
         const char *got = run.code ? tv_format(tv_test_ctx(), "error: %s", run.err)
                                    : tv_test_split(run.out, '\n').at[0];
         answered += matches(got, row->at[3]);
-        cr_expect(matches(got, row->at[3]) || (needs_a_builder(*row) && is_refused_by_name(got)),
-                  "%s is\n%s, but should be\n%s", row->at[0], got, row->at[3]);
+        cr_expect(matches(got, row->at[3]), "%s is\n%s, but should be\n%s", row->at[0], got,
+                  row->at[3]);
     }
     cr_assert_geq(answered, 10);
 }

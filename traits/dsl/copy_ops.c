@@ -213,12 +213,8 @@ const tv_function tv_dsl_copy_functions[] = {
     {ATOM "ldsm", "form, val_type, mode, num_matrices, sz_pattern", mlir_matrix_atom},
     {ATOM "stsm", "type, form, mode, num_matrices", mlir_matrix_atom, .data = TV_ROW_FLAG},
 
-    TV_UNSUPPORTED("AuxTmaParams make_tiled_tma_atom make_tiled_tma_atom_A make_tiled_tma_atom_B "
-                   "CopyBulkTensorTileG2SOp CopyBulkTensorTileG2SMulticastOp "
-                   "CopyBulkTensorTileS2GOp CopyReduceBulkTensorTileS2GOp CopyBulkG2SOp "
-                   "CopyBulkG2SMulticastOp CopyBulkS2GOp CopyBulkS2SOp " ATOM
-                   "non_exec_tiled_tma_load " ATOM "non_exec_tiled_tma_store " ATOM "tma_load " ATOM
-                   "tma_store " ATOM "bulk_copy_g2s " ATOM "bulk_copy_s2g",
-                   "TMA and bulk-copy atoms"),
+    TV_UNSUPPORTED("CopyBulkG2SOp CopyBulkG2SMulticastOp CopyBulkS2GOp CopyBulkS2SOp " ATOM
+                   "tma_load " ATOM "tma_store " ATOM "bulk_copy_g2s " ATOM "bulk_copy_s2g",
+                   "bulk-copy atoms, and TMA atoms that are bound to a descriptor's address,"),
     {0},
 };

@@ -6,7 +6,7 @@
 #include "algebra/notation/forward.h"
 
 extern const tv_function tv_dsl_tiled_functions[], tv_dsl_copy_functions[], tv_dsl_mma_functions[],
-    tv_dsl_tmem_functions[];
+    tv_dsl_tmem_functions[], tv_dsl_tma_functions[];
 
 /* The trait of the op that C++ spells so. An op that the catalog lacks is refused by that name. */
 const tv_value *tv_catalog_op(tv_ctx *cx, const tv_call *call, const char *op);

@@ -1,5 +1,4 @@
 /* Copy_Atom: a trait's layouts, recast from bits to elements. */
-#include "traits/tma/atom.h"
 #include "traits/tiled/tiled.h"
 
 /* Recasts one layout of the trait, or sets the atom's compile error. CuTe asserts that the recast
@@ -66,8 +65,8 @@ const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom)
 
 const char *tv_copy_atom_text(tv_ctx *cx, const tv_copy_atom *atom)
 {
-    if (atom->tma)
-        return atom->tma->text;
+    if (atom->text)
+        return atom->text;
     if (atom->trait)
         return tv_format(cx, "Copy_Atom<%s,%s>", tv_trait_text(cx, atom->trait), atom->type);
     return tv_format(cx, "printed_copy(%s, %s, %s, %d, ref=%s)", tv_layout_text(cx, atom->thr_id),

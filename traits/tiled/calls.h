@@ -35,4 +35,9 @@ const char *tv_arg_element(tv_ctx *cx, const tv_call *call, size_t i, int *bits)
 const tv_value *tv_printed_copy(tv_ctx *cx, const tv_call *call);
 const tv_value *tv_printed_mma(tv_ctx *cx, const tv_call *call);
 
+/* In traits/tma/tma_types.c: Copy_Traits<OP, BITS, AUX> of a TMA op, and the Copy_Atom of such
+ * traits. The second is NULL, with no error, for any other op. */
+const tv_value *tv_tma_traits(tv_ctx *cx, const tv_call *call);
+const tv_value *tv_tma_typed_atom(tv_ctx *cx, const tv_call *call);
+
 #endif

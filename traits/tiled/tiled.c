@@ -4,8 +4,6 @@
 
 #include "traits/tiled/copy.h"
 
-#include "traits/tma/atom.h"
-
 bool tv_compiles(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     if (tv_check_argument(cx, copy) && copy->compile_error)
@@ -166,8 +164,8 @@ const char *tv_tiled_copy_text(tv_ctx *cx, const tv_tiled_copy *copy)
 {
     const char *atom = tv_copy_atom_text(cx, copy->atom);
     tv_tiling given = copy->given;
-    if (copy->atom->tma && !given.threads && !given.mma && given.tiler == copy->atom->tma->tiler)
-        return atom; /* the builder's own tiling */
+    if (copy->text)
+        return copy->text;
     if (given.tensor_memory)
         return tv_format(cx, "make_%s_copy(%s, %s)",
                          tv_int_is(tv_size(cx, copy->atom->thr_id), TV_WARP) ? "tmem" : "utccp",

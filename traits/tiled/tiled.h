@@ -20,6 +20,7 @@ typedef struct {
     const tv_layout *thr_id;
     const tv_layout *src, *dst, *ref; /* (thread, value) -> element */
     const tv_tma_atom *tma;           /* if a TMA builder made it. It then has no trait */
+    const char *text;                 /* the expression that built such an atom */
     const char *compile_error;
 } tv_copy_atom;
 
@@ -53,6 +54,7 @@ typedef struct {
     const tv_layout *layout_tv; /* (thread, value) -> index in the tile */
     const tv_tuple *tiler;
     const char *compile_error; /* its own or its atom's. If it is set, the layouts may be NULL */
+    const char *text;          /* the call of a builder that chose the tiling itself, or NULL */
 } tv_tiled_copy;
 
 extern const tv_class tv_copy_atom_class, tv_tiled_copy_class, tv_tiled_mma_class;

@@ -11,11 +11,16 @@ static const tv_value *tiled_copy(tv_ctx *cx, const tv_call *call, tv_tiling giv
 
 static const tv_value *op_of(tv_ctx *cx, const tv_call *call)
 {
+    if (tv_has_arg(call, 1))
+        return tv_tma_traits(cx, call);
     return tv_value_object(cx, &tv_trait_class, tv_arg_object(cx, call, 0, &tv_trait_class));
 }
 
 static const tv_value *copy_atom(tv_ctx *cx, const tv_call *call)
 {
+    const tv_value *of_tma = tv_tma_typed_atom(cx, call);
+    if (of_tma || tv_failed(cx))
+        return of_tma;
     const tv_trait *trait = tv_arg_object(cx, call, 0, &tv_trait_class);
     int bits;
     const char *type = tv_arg_element(cx, call, 1, &bits);
@@ -133,8 +138,9 @@ static const tv_value *get_slice(tv_ctx *cx, const tv_call *call)
 const tv_function tv_tiled_functions[] = {
     {"Copy_Atom", "op, type", copy_atom, "A copy op, counted in elements of a type.",
      ATOM "::ValLayoutSrc", "(1,2):(0,1)"},
-    {"Copy_Traits MMA_Traits MMA_Atom", "op", op_of,
-     "Returns its argument, because an op and its trait are the same value here.",
+    {"Copy_Traits MMA_Traits MMA_Atom", "op, bits?, aux?", op_of,
+     "Returns its argument, because an op and its trait are the same value here. A TMA op also "
+     "takes its bits and AuxTmaParams.",
      "MMA_Atom<" MMA ">::Shape_MNK", "(16,8,8)"},
     {"make_tiled_copy make_tiled_copy_tv", "atom, thr_layout, val_layout?", make_tiled_copy,
      "Tiles an atom: (m,n) -> thread, and (m,n) -> value within each thread's block.",

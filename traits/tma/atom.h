@@ -31,6 +31,7 @@ typedef struct {
     bool is_tiled;    /* it gives a tiled copy, and not just the atom */
     bool for_operand; /* its tiler is (M,N,K), of which it takes the modes of `operand` */
     bool takes_mma;   /* the tile is one CTA's share of that operand */
+    bool in_dsl;      /* it is the DSL's, and gives (atom, coordinate tensor) */
     tv_mma_operand operand;
 } tv_tma_builder;
 

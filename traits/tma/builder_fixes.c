@@ -193,9 +193,7 @@ static const char *try_layout(const search *s, const char *expression, bool show
 static const char *try_layout_atoms(const search *s, const char *swizzle)
 {
     tv_ctx *cx = s->cx;
-    tv_tensor_element element = tv_tma_element(s->given->global);
-    const char *type =
-        element.name ? element.name : tv_format(cx, "uint_bit_t<%" PRId64 ">", element.bits);
+    const char *type = tv_tma_element_text(cx, tv_tma_element(s->given->global));
     bool by_mma = s->given->mma;
     const char *shape =
         tv_tuple_text(cx, by_mma ? tv_shape(cx, s->refused->cta_tile) : s->refused->tiler);

@@ -49,8 +49,8 @@ static const tv_layout *cta_tile(tv_ctx *cx, const tv_tma_request *r)
 static const tv_tuple *cluster_mode(tv_ctx *cx, const tv_tma_request *r, size_t mode)
 {
     if (mode >= tv_tuple_rank(r->cluster))
-        return tv_fail(cx, "%s takes the cluster's shape as %s, but was given %s", r->builder->name,
-                       r->mma ? "(V,M,N,K)" : "(M,N,K)", tv_tuple_text(cx, r->cluster));
+        return tv_fail(cx, "%s needs the cluster's shape, as %s", r->builder->name,
+                       r->mma ? "(V,M,N,K)" : "(M,N,K)");
     return tv_tuple_of(cx, tv_product(cx, tv_tuple_at(cx, r->cluster, mode)));
 }
 
@@ -71,7 +71,7 @@ static const tv_layout *cta_parts(tv_ctx *cx, const tv_tma_request *r)
     if (!b->for_operand)
         return r->cluster ? tv_compact(cx, r->cluster) : alone;
     size_t missing = missing_mode(b->operand);
-    if (r->mma && (r->op->multicast ? missing == MODE_K : r->op->reduction != NULL))
+    if (r->mma && (r->op->multicast ? missing == MODE_K : r->op->reduction && !b->in_dsl))
         return tv_fail(cx, "%s does not take %s (CuTe: \"Unsupported TMA\")", b->name, r->op->name);
     if (missing == MODE_K)
         return alone;
@@ -96,6 +96,11 @@ static void check_sizes(tv_ctx *cx, const tv_tma_atom *tma)
                 tv_int_text(cx, shared), tv_tuple_text(cx, tma->tiler), tv_int_text(cx, tile));
 }
 
+const char *tv_tma_element_text(tv_ctx *cx, tv_tensor_element element)
+{
+    return element.name ? element.name : tv_format(cx, "uint_bit_t<%" PRId64 ">", element.bits);
+}
+
 tv_copy_atom tv_tma_copy_atom(tv_ctx *cx, const tv_tma_atom *tma, tv_tensor_element element)
 {
     int64_t values = tma->instruction_bits / element.bits, pair = tma->op->pair;
@@ -104,15 +109,14 @@ tv_copy_atom tv_tma_copy_atom(tv_ctx *cx, const tv_tma_atom *tma, tv_tensor_elem
                 tma->instruction_bits);
     const tv_layout *tv =
         TV_LAYOUT(cx, tv_leaf64(cx, pair, pair > 1 ? values : 0), tv_leaf64(cx, values, 1));
-    return (tv_copy_atom){.type = element.name
-                                      ? element.name
-                                      : tv_format(cx, "uint_bit_t<%" PRId64 ">", element.bits),
+    return (tv_copy_atom){.type = tv_tma_element_text(cx, element),
                           .bits = (int)element.bits,
                           .thr_id = tv_leaf64(cx, pair, pair > 1),
                           .src = tv,
                           .dst = tv,
                           .ref = tv,
-                          .tma = tma};
+                          .tma = tma,
+                          .text = tma->text};
 }
 
 /* (CTA, (value of the box, box)) -> index in the tile. Every CTA has the whole box, shifted to the
@@ -148,20 +152,19 @@ static const tv_layout *layout_tv(tv_ctx *cx, const tv_copy_atom *atom, const tv
 
 static const char *request_text(tv_ctx *cx, const tv_tma_request *r)
 {
-    const tv_tensor *global = r->global;
     tv_text out = {.cx = cx};
-    tv_put(&out, r->builder->name);
-    if (r->internal.bits && r->internal.name)
-        tv_printf(&out, "<%s>", r->internal.name);
-    else if (r->internal.bits)
-        tv_printf(&out, "<uint_bit_t<%" PRId64 ">>", r->internal.bits);
-    tv_printf(&out, "(%s, %s, %s, %s", r->op->name, tv_tma_global_text(cx, global),
-              tv_tensor_text(cx, r->shared), tv_tuple_text(cx, r->tiler));
+    tv_printf(&out, "%s(%s, %s, %s, %s", r->builder->name, r->op->name,
+              tv_tma_global_text(cx, r->global), tv_tensor_text(cx, r->shared),
+              tv_tuple_text(cx, r->tiler));
     if (r->mma)
         tv_printf(&out, ", %s", r->mma->text);
     if (r->cluster || !r->builder->for_operand)
         tv_printf(&out, ", %s", r->cluster ? tv_tuple_text(cx, r->cluster) : "1");
-    tv_put(&out, ")");
+    if (r->internal.name)
+        tv_printf(&out, ", internal_type=%s", r->internal.name);
+    else if (r->internal.bits)
+        tv_printf(&out, ", internal_type=%" PRId64, r->internal.bits);
+    tv_put(&out, r->builder->in_dsl ? ").atom" : ")");
     return tv_string(&out);
 }
 
@@ -207,20 +210,23 @@ const tv_tiled_copy *tv_tma_build(tv_ctx *cx, const tv_tma_request *request)
 {
     if (tv_failed(cx))
         return NULL;
-    tv_tma_atom *tma = TV_MAKE(
-        cx, tv_tma_atom, request->op, tv_duplicate(cx, request, sizeof *request), .multicast = 1,
-        .global = request->global, .shared = request->shared, .text = request_text(cx, request));
+    const char *text = request_text(cx, request);
+    tv_tma_atom *tma =
+        TV_MAKE(cx, tv_tma_atom, request->op, tv_duplicate(cx, request, sizeof *request),
+                .multicast = 1, .global = request->global, .shared = request->shared, .text = text);
     tv_tensor_element element = tv_tma_element(request->global);
-    tv_copy_atom *atom = TV_MAKE(cx, tv_copy_atom, .type = element.name ? element.name : "",
-                                 .bits = (int)element.bits,
-                                 .thr_id = tv_leaf64(cx, request->op->pair, 1), .tma = tma);
+    tv_copy_atom *atom = TV_MAKE(
+        cx, tv_copy_atom, .type = tv_tma_element_text(cx, element), .bits = (int)element.bits,
+        .thr_id = tv_leaf64(cx, request->op->pair, 1), .tma = tma, .text = text);
     if (!tma || !atom)
         return NULL;
     bool before = tv_begin_as_cute(cx);
     const tv_layout *tv = tv_end_as_cute(cx, before, build(cx, tma, atom));
     atom->compile_error = tv_take_compile_error(cx);
-    if (tv && !atom->compile_error)
-        return tv_make_tiled_copy(cx, atom, (tv_tiling){.layout_tv = tv, .tiler = tma->tiler});
-    return TV_MAKE(cx, tv_tiled_copy, atom, {.tiler = tma->tiler},
-                   .compile_error = atom->compile_error);
+    tv_tiling tiling = {.layout_tv = tv, .tiler = tma->tiler};
+    const tv_tiled_copy *tiled = tv ? tv_make_tiled_copy(cx, atom, tiling) : NULL;
+    tv_tiled_copy copy =
+        tiled ? *tiled : (tv_tiled_copy){atom, tiling, .compile_error = atom->compile_error};
+    copy.text = text;
+    return tv_duplicate(cx, &copy, sizeof copy);
 }

@@ -2,8 +2,7 @@
 #include "algebra/notation/forward.h"
 #include "traits/tma/builder.h"
 
-/* CuTe's C++ has no op for the reductions other than the sum, so those have the DSL's names. */
-#define REDUCE(kind) "CopyReduceBulkTensorTileS2GOp(ReductionKind." kind ")", TV_TMA_OP_REDUCE
+#define REDUCE(kind) TV_TMA_REDUCE_OP(kind), TV_TMA_OP_REDUCE
 
 static const tv_tma_op ops[] = {
     {"SM90_TMA_LOAD", TV_TMA_OP_LOAD, .pair = 1},
@@ -29,11 +28,14 @@ static const tv_tma_op ops[] = {
     "SM100_TMA_2SM_LOAD_2D_GATHER4 SM100_TMA_2SM_LOAD_MULTICAST_2D_GATHER4 " \
     "SM100_TMA_STORE_2D_SCATTER4"
 
+/* The op that `with` makes executable has _OP after its name. */
 const tv_tma_op *tv_tma_op_named(const char *name)
 {
-    for (size_t i = 0; i < TV_COUNT(ops); i++)
-        if (tv_equal(name, ops[i].name))
+    for (size_t i = 0; i < TV_COUNT(ops); i++) {
+        const char *rest = tv_starts_with(name, ops[i].name) ? name + strlen(ops[i].name) : NULL;
+        if (rest && (!*rest || tv_equal(rest, "_OP")))
             return &ops[i];
+    }
     return NULL;
 }
 
@@ -53,7 +55,7 @@ static const char *op_name(tv_ctx *cx, const tv_value *value)
     return name ? unqualified(tv_substring(cx, name, strcspn(name, "<,"))) : "";
 }
 
-const tv_tma_op *tv_tma_op_if(tv_ctx *cx, const tv_value *value)
+bool tv_is_tma_op(tv_ctx *cx, const tv_value *value)
 {
     return tv_tma_op_named(op_name(cx, value));
 }
@@ -112,16 +114,18 @@ bool tv_tma_swizzle_of(tv_swizzle s, tv_tma_swizzle *mode)
     return by_16_bytes || by_32_bytes || by_64_bytes;
 }
 
-/* The row's data, if any, is the width of its type. */
+/* The row's first name is the type's; its data, if any, is the width. */
 static const tv_value *type_of_row(tv_ctx *cx, const tv_call *call)
 {
+    const char *name = call->function->name;
     const int *bits = call->function->data;
-    return tv_value_type(cx, (tv_type){call->function->name, .bits = bits ? *bits : 0});
+    return tv_value_type(
+        cx, (tv_type){tv_substring(cx, name, strcspn(name, " ")), .bits = bits ? *bits : 0});
 }
 
-#define OP(name)              \
-    {                         \
-        name, "", type_of_row \
+#define OP(name)                             \
+    {                                        \
+        name " " name "_OP", "", type_of_row \
     }
 #define TYPE(name, bits)                            \
     {                                               \

@@ -18,7 +18,7 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
     else if (!tv_is_among(owner, strlen(owner),
                           "AddressSpace LoadCacheMode StoreCacheMode MemoryOrder MemoryScope "
                           "L2PrefetchSize CacheEvictionPriority SharedSpace OperandSource CtaGroup "
-                          "SmemLayoutAtomKind Repetition Pack Unpack"))
+                          "SmemLayoutAtomKind Repetition Pack Unpack ReductionKind ReductionOp"))
         return NULL;
     return tv_value_type(cx, (tv_type){.name = tv_format(cx, "%s::%s", owner, name->text)});
 }
@@ -317,7 +317,6 @@ static const tv_function functions[] = {
     TV_FORWARD("!cute.arith_tuple_iter", "origin", "make_inttuple_iter($1)"),
 
     /* What compilers leave in the types that they print. */
-    TV_FORWARD("tuple_element tuple_element_t", "index, tuple", "get($1, $2)"),
     ROW("integer_subbyte", "bits, is_signed?", subbyte_integer),
 
     TV_UNSUPPORTED("sparse smem_sparse sparse_ptr smem_sparse_ptr_flag_bits "

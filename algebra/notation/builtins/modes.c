@@ -259,8 +259,9 @@ static const tv_value *swizzle_of(tv_ctx *cx, const tv_call *call)
 static const tv_function functions[] = {
     {"layout", "...indices, whole", get, "A tensor's layout, or a mode of it.",
      "layout(gmem((4,8):(8,1)))", "(4,8):(8,1)", .takes_unknowns = true, .lift = TV_LIFT_QUERY},
-    {"get", "...indices, whole", get, "The mode that the indices name, one for each level.",
-     "get<1>((4,8):(8,1))", "8:1", .takes_unknowns = true, .lift = TV_LIFT_VIEW},
+    {"get tuple_element tuple_element_t", "...indices, whole", get,
+     "The mode that the indices name, one for each level.", "get<1>((4,8):(8,1))", "8:1",
+     .takes_unknowns = true, .lift = TV_LIFT_VIEW},
     {"shape", "...indices, whole", shape, "The shape of a layout, or of a mode.",
      "shape((4,8):(8,1))", "(4,8)", .takes_unknowns = true, .lift = TV_LIFT_QUERY},
     {"stride", "...indices, layout", stride, "The stride of a layout, or of a mode.",

@@ -91,20 +91,13 @@ static const tv_value *swizzled_iterator(tv_ctx *cx, const tv_call *call)
     return tv_value_pointer(cx, &pointer);
 }
 
-static bool is_integer_type(const tv_value *value)
-{
-    return value && value->kind == TV_VALUE_TYPE &&
-           tv_is_among(value->type.name, strlen(value->type.name),
-                       "int uint32_t int64_t uint64_t int16_t uint16_t");
-}
-
 /* Calls the algebra's function that the row's data names, with `?` for each integer type. */
 static const tv_value *with_unknowns(tv_ctx *cx, const tv_call *call)
 {
     tv_argument_list arguments = {0};
     for (size_t i = 0; i < call->count; i++) {
         const tv_value *value = call->values[i];
-        if (is_integer_type(value))
+        if (tv_is_integer_type(value))
             value = tv_value_int(cx, tv_int_unknown(cx, tv_int_of(1)));
         TV_PUSH(cx, &arguments, (tv_argument){value, NULL, call->spans[i]});
     }
@@ -129,8 +122,9 @@ static const tv_function within_tensor_type[] = {
 };
 
 /* Tensor<ENGINE, LAYOUT>. Where a layout alone has lost a value that its user should supply, a
- * tensor's `int` is a size or a stride that its kernel is given at run time: a `?`. The type of
- * a thread's slice does not hold the thread, so it stands for its tiled copy or MMA. */
+ * tensor's `int` is a size or a stride that its kernel is given at run time: a `?`. So is one in
+ * the AuxTmaParams of a TMA atom. The type of a thread's slice does not hold the thread, so it
+ * stands for its tiled copy or MMA. */
 static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope *from,
                                const tv_node *name)
 {
@@ -139,10 +133,13 @@ static const tv_value *look_up(tv_ctx *cx, const tv_scope *self, const tv_scope 
         return NULL;
     if (tv_equal(name->text, "ThrCopy") || tv_equal(name->text, "ThrMMA"))
         return tv_evaluate(cx, from, name->items.at[0]);
-    if (!tv_equal(name->text, "Tensor"))
+    bool is_tma = tv_equal(name->text, "AuxTmaParams");
+    if (!is_tma && !tv_equal(name->text, "Tensor"))
         return NULL;
     const tv_scope *within = TV_MAKE(cx, tv_scope, from, .functions = within_tensor_type);
     tv_values parts = within ? tv_evaluate_arguments(cx, within, name) : (tv_values){0};
+    if (is_tma)
+        return tv_value_type(cx, (tv_type){name->text, parts});
     if (parts.count != 2 || parts.at[0]->kind != TV_VALUE_POINTER)
         return tv_fail(cx, "expected Tensor<ENGINE, LAYOUT>, with a ViewEngine or an ArrayEngine");
     return tv_composed(cx, parts.at[0], NULL, parts.at[1]);
