@@ -14,7 +14,8 @@ typedef struct {
     int32_t src_bits, dst_bits;     /* of a thread's operands: whole bytes */
     tv_space from, to;              /* of the operands, if the probe was generated for an op */
     bool only_moves;                /* its op is known to combine no bits of its data */
-    const struct tv_mma_frame *mma; /* of an MMA, which has none of the last four members */
+    bool reduces;                   /* its op combines its data with what the destination holds */
+    const struct tv_mma_frame *mma; /* of an MMA, which has none of the last six members */
 } tv_probe;
 
 /* The cells of `blocks` blocks. Running a probe overwrites the cells in `out`. */

@@ -20,6 +20,7 @@ typedef struct {
     const char *unsupported; /* why its copy() cannot be probed, or NULL */
     tv_space from, to;       /* where its operands must be; TV_ANY_SPACE if that is unclear */
     bool predicated;         /* after its operands, copy() takes a bool, or fma() a scale of D */
+    bool reduces;            /* it writes its destination with a red or an atomic */
     bool reads_thread_index; /* and not just the lane, in what copy() may execute */
     bool has_shared_memory;  /* declared in what copy() may execute */
     bool has_page_text;      /* a web page's text was left out of a file that its header includes */

@@ -2,6 +2,7 @@
 
 #include "algebra/evaluate.h"
 #include "base/arithmetic.h"
+#include "traits/matrix_claim.h"
 
 tv_int tv_thread_count(tv_ctx *cx, const tv_layout *side)
 {
@@ -147,7 +148,9 @@ const tv_placement *tv_claimed_placement(tv_ctx *cx, const tv_trait *trait,
     const tv_layout *registers = tv_operand_layout(trait, end);
     const tv_layout *block = tv_operand_layout(trait, located->located_in);
     const tv_layout *val_id = trait->copy.val_id.layout;
-    if (tv_addressing_of(like) == TV_BLOCK_ORIGIN) {
+    if (tv_locates_matrix(like)) {
+        tv_claim_matrix(cx, trait, &claim);
+    } else if (tv_addressing_of(like) == TV_BLOCK_ORIGIN) {
         located->unit = 1;
         located->locations = tv_slot_names(cx, registers);
     } else {

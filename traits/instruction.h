@@ -67,6 +67,11 @@ typedef struct {
     int arch;         /* the first of NVIDIA's architectures that has it, such as 75; else 0 */
     int last_arch;    /* the last one that has it, or 0 if all later ones do */
     int element_bits; /* it keeps runs of so many bits together */
+
+    /* If not 0, a call or a descriptor chooses how much it moves: any multiple of its operands'
+     * bits, up to this many. */
+    int most_bits;
+
     size_t operand_count;
     union {
         tv_operand operands[TV_MAX_OPERANDS];
@@ -86,6 +91,7 @@ typedef struct {
     int selector;  /* of a sparse MMA: which lanes supply E */
     bool in_place; /* an MMA's C and D are one operand */
     bool transposes;
+    bool reduces;      /* it combines its data with other values, and does not just move it */
     bool zero_fill;    /* where its source is guarded off it writes zeros, and not nothing */
     bool extrapolated; /* its specification does not list this shape */
 } tv_signature;
@@ -156,6 +162,13 @@ tv_addressing tv_addressing_in(tv_instruction instruction);
 
 /* Whether one of its operands lies in this space. */
 bool tv_uses_space(tv_instruction instruction, tv_space space);
+
+/* For a signature that has `most_bits`. */
+static inline bool tv_takes_bits(const tv_signature *signature, tv_int bits)
+{
+    return tv_int_fits(bits) && bits.word <= signature->most_bits &&
+           bits.word % signature->src.bits == 0;
+}
 
 static inline bool tv_stores(tv_space from, tv_space to)
 {

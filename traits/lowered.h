@@ -23,8 +23,10 @@ struct tv_lowered {
     /* By tv_end. TV_REGISTERS if no instruction takes the operand's address, and TV_ANY_SPACE if
      * one takes its generic address. */
     tv_space spaces[2];
+    int64_t bits[2]; /* of one thread's operands */
     bool reads_thread_index, has_shared_memory;
     bool only_moves; /* no instruction combines bits of the data, or looks at them */
+    bool reduces;    /* it has a red or an atom */
 
     /* The emulator has no blocks. In the PTX, the registers of these instructions, one after
      * another, stand as the operand that the block is. Their models then say where those lie. */

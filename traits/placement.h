@@ -10,7 +10,8 @@
  *     TV_BLOCK_ORIGIN    a bit of the block, by rows     lane 1 holds bits 16 to 31
  *
  * A placement of the first kind is called a transfer, and it locates the destination's slots. The
- * others locate the registers' slots, for a load and for a store alike.
+ * others locate the registers' slots, for a load and for a store alike. If the source is a matrix
+ * behind a descriptor, its slots are located: its bits by rows, once for each copy of a multicast.
  *
  * An MMA's operand is located in its own matrix, one element to a unit. The element in row r and
  * column c of a matrix of R rows has the location `(r + R * c) * unit`. That matrix is the one that

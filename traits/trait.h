@@ -4,6 +4,7 @@
 #define TV_TRAITS_TRAIT_H
 
 #include "traits/lowered.h"
+#include "traits/overloads.h"
 #include "traits/val_type.h"
 
 typedef enum { TV_COPY_TRAIT, TV_MMA_TRAIT } tv_trait_kind;
@@ -66,12 +67,18 @@ typedef struct {
     bool reordered; /* its trait may hand copy() the registers in an order of its own */
     const tv_block_members *block; /* NULL if it has none of them */
     const tv_mma_passing *passing; /* NULL if it passes its registers in order */
+    const tv_overloads *overloads; /* of an op that declares no registers; else NULL */
     const char *invalid;           /* why its asm does not assemble, though the opcode exists */
 } tv_op;
 
 static inline tv_block_members tv_block_members_of(const tv_op *op)
 {
     return op->block ? *op->block : (tv_block_members){0};
+}
+
+static inline const tv_wrong_operand *tv_wrong_operand_of(const tv_op *op)
+{
+    return op->overloads ? op->overloads->wrong : NULL;
 }
 
 /* The BlockShape that suits an instruction, in elements of `bits`: (rows, columns), or the other

@@ -61,7 +61,9 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, cons
     for (size_t i = 0; i < ops.count; i++) {
         const tv_family *family = ops.at[i].trait->op.instruction.family;
         bool skipped = family && family->not_emulated;
-        missing = skipped ? family->not_emulated : missing;
+        if (skipped && !(missing && strstr(missing, family->not_emulated)))
+            missing = missing ? tv_format(cx, "%s or %s", missing, family->not_emulated)
+                              : family->not_emulated;
         modelled += skipped;
         if (!skipped && seen[i].reason && is_left_to_its_model(ops.at[i].trait, seen[i])) {
             skipped = true;

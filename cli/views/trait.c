@@ -104,7 +104,7 @@ static void choose_matrix(tv_ctx *cx, bit_maps *maps, const tv_trait *trait)
  * a 2D block, and in a loaded matrix if SrcLayout has the wrong size. */
 static tv_slots actual_bits(tv_ctx *cx, const tv_trait *trait, const tv_placement *p, tv_slots src)
 {
-    if (!p)
+    if (!p || p->src.addressing == TV_DESCRIPTOR) /* those slots are not in the trait's order */
         return (tv_slots){0};
     tv_instruction i = trait->op.instruction;
     bool by_source = tv_is_transfer(p) && p->threads == src.threads && p->src.bits == src.values;

@@ -23,6 +23,7 @@ enum { SHARED = 1U << TV_SHARED, GLOBAL = 1U << TV_GLOBAL };
 typedef struct {
     unsigned spaces[SIDES];
     const char *unsupported;
+    bool reduces; /* an access to the destination does */
 } access_spaces;
 
 /* --- Parameters --- */
@@ -62,6 +63,7 @@ static void read_opcode(access_spaces *found, const char *opcode)
         found->spaces[SRC] |= space;
     } else if (tv_is_among(opcode, mnemonic, "st stmatrix red atom")) {
         found->spaces[DST] |= space;
+        found->reduces |= tv_is_among(opcode, mnemonic, "red atom");
     }
 }
 
@@ -98,6 +100,7 @@ static void read_accesses(tv_reader *reader, access_spaces *found, tv_span span)
             found->spaces[SRC] |= GLOBAL;
         else if (tv_token_among(&t, "__stwb __stcg __stcs __stwt") || is_atomic(&t))
             found->spaces[DST] |= GLOBAL;
+        found->reduces |= t.kind != TV_TOKEN_STRING && is_atomic(&t);
     }
 }
 
@@ -115,6 +118,8 @@ static access_spaces nearest_accesses(tv_reader *reader, const tv_dependencies *
         if (!nearest.spaces[SRC] && !nearest.spaces[DST] && !nearest.unsupported &&
             at->distance <= UNSUPPORTED_DISTANCE)
             nearest.unsupported = level.unsupported;
+        nearest.reduces |=
+            level.reduces && !nearest.spaces[DST] && at->distance <= UNSUPPORTED_DISTANCE;
         for (int side = SRC; side < SIDES; side++)
             nearest.spaces[side] = nearest.spaces[side] ? nearest.spaces[side] : level.spaces[side];
         level = (access_spaces){0};
@@ -166,6 +171,9 @@ void tv_infer_spaces(tv_reader *reader, const tv_op *op, tv_op_source *source)
             spaces[side] ? spaces[side] : decide(named, accesses.spaces[side], registers[side]);
     }
     source->predicated = given.count == operands + 1 && tv_run_has(given.at[operands], "bool");
+    source->reduces = op->basis     ? signature.reduces
+                      : op->lowered ? op->lowered->reduces
+                                    : accesses.reduces;
     source->from = spaces[SRC];
     source->to = spaces[DST];
     const char *why =

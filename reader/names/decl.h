@@ -65,6 +65,9 @@ struct tv_decl {
     tv_nodes pattern_nodes;
     tv_decl *target;                  /* of a directive */
     const tv_value *known;            /* outside templates and classes */
+
+    /* Of the last overload of a copy() outside templates: what they all do. */
+    const struct tv_bulk_op *bulk_op;
     struct tv_instance *placeholders; /* of a specialization: see specialize.c */
 };
 

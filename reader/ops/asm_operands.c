@@ -57,8 +57,8 @@ tv_asm_operand tv_asm_next_operand(tv_asm *s)
                  : (tv_asm_operand){tv_body_constant(number), tv_body_constant(number)};
 }
 
-/* The sources or the destinations, each once and in order. They must be of 32 bits, except in a
- * plain load or store. */
+/* The sources or the destinations, each once and in order. They must be of 32 bits, except in one
+ * thread's own access. */
 bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
 {
     bool destination = end == TV_DESTINATION;
@@ -74,7 +74,7 @@ bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
             b.value.number != i + (destination ? op->src.count : 0))
             return false;
     }
-    return (tv_is_assignment(in) || side.bits == 32) &&
+    return (tv_signature_of(in).lanes == 1 || side.bits == 32) &&
            side.count * side.bits == tv_signature_of(in).operands[end].bits &&
            (!braces || tv_asm_accept(s, '}'));
 }

@@ -104,14 +104,18 @@ static tv_c_expression add_parameter(tv_body *body, tv_c_declarator d, const tv_
 {
     size_t index = body->objects.count;
     const tv_c_type *given = index < body->register_count ? types[index] : NULL;
+    bool is_source = body->op->kind == TV_COPY_TRAIT && index < body->register_count &&
+                     (int64_t)index < body->op->src.count;
+    if (given && index + 1 == body->pointer_parameter && d.type->kind == TV_C_POINTER) {
+        tv_c_object operand = {given, .by_reference = true, .is_const = is_source};
+        return (tv_c_expression){d.type, tv_new_object(body, operand).value};
+    }
     const tv_c_type *type = given ? tv_deduce_type(body, d, given) : d.type;
     bool alike = !given || tv_c_same_type(type, given) ||
                  (tv_c_is_integer(type) && tv_c_is_integer(given) && type->bytes == given->bytes);
     if (!alike)
         tv_no_model(body, "parameter %zu of %s is not of its register's type", index + 1,
                     tv_body_name(body));
-    bool is_source = body->op->kind == TV_COPY_TRAIT && index < body->register_count &&
-                     (int64_t)index < body->op->src.count;
     return tv_new_object(body,
                          (tv_c_object){type, .by_reference = d.is_reference,
                                        .is_const = d.is_reference && (d.is_const || is_source)});
@@ -151,9 +155,28 @@ static void add_parameters(tv_body *body, tv_runs parameters, const tv_c_type **
     body->register_count = registers < count ? registers : count;
 }
 
-/* --- Paths --- */
+/* An op may declare the registers of only one operand, and take a pointer to the other first. That
+ * one then counts as a register of the same size in all, in the usual place among the parameters.
+ */
+static void declare_operand_at_pointer(tv_body *body, tv_runs parameters, const tv_value **elements)
+{
+    tv_op *op = body->op;
+    tv_end end = op->src.known ? TV_DESTINATION : TV_SOURCE;
+    int64_t bits = op->registers[!end].count * op->registers[!end].bits;
+    if (op->kind != TV_COPY_TRAIT || op->registers[end].at.source || !bits ||
+        op->registers[!end].count > MAX_REGISTERS || !parameters.count ||
+        !tv_run_has(parameters.at[0], "*"))
+        return;
+    op->registers[end] = (tv_registers){true, 1, bits, "bytes"};
+    elements[end] = tv_value_type(body->cx, (tv_type){"bytes", .bits = bits});
+    size_t place = end == TV_SOURCE ? 0 : parameters.count - 1;
+    tv_run pointer = parameters.at[0];
+    memmove(parameters.at, parameters.at + 1, place * sizeof pointer);
+    parameters.at[place] = pointer;
+    body->pointer_parameter = place + 1;
+}
 
-typedef TV_LIST(tv_body) path_list;
+/* --- Paths --- */
 
 static bool has_step(const tv_body *body, tv_step_kind least)
 {
@@ -191,7 +214,7 @@ static tv_body lowered_along_path(const tv_body *start, const tv_decl *function)
 }
 
 /* Fills `all` with the paths that count. On any that cannot be followed, `start` says why. */
-static void lower_paths(tv_body *start, const tv_decl *function, path_list *all)
+static void lower_paths(tv_body *start, const tv_decl *function, tv_bodies *all)
 {
     tv_op *op = start->op;
     tv_if_paths paths = {0};
@@ -219,8 +242,20 @@ static void lower_paths(tv_body *start, const tv_decl *function, path_list *all)
         tv_not_followed(start, "only traps");
 }
 
+tv_bodies tv_lower_overload(tv_body *start, tv_entity function)
+{
+    tv_c_signature signature = tv_signature_in(start, function.decl);
+    tv_bodies all = {0};
+    start->is_overload = true;
+    tv_enter_function(start, function, signature, (tv_values){0});
+    add_parameters(start, signature.parameters, NULL);
+    if (tv_follows(start))
+        lower_paths(start, function.decl, &all);
+    return all;
+}
+
 /* The instruction that all paths are. If there is none, `*why` is set. */
-static tv_instruction agreed_instruction(tv_op *op, path_list all, const char **why)
+static tv_instruction agreed_instruction(tv_op *op, tv_bodies all, const char **why)
 {
     const tv_mma_passing *passing = NULL;
     tv_instruction agreed = {0};
@@ -248,7 +283,7 @@ static bool can_write_destination(const tv_body *body)
            (first->by_reference && !first->is_const);
 }
 
-static const tv_lowered *ptx_of_paths(tv_body *start, path_list all)
+static const tv_lowered *ptx_of_paths(tv_body *start, tv_bodies all)
 {
     const tv_op *op = start->op;
     const tv_lowered *first = NULL;
@@ -266,7 +301,7 @@ static const tv_lowered *ptx_of_paths(tv_body *start, path_list all)
     return first;
 }
 
-static void read_function(tv_body *body, tv_entity function, const tv_value *const *elements)
+static void read_function(tv_body *body, tv_entity function, const tv_value **elements)
 {
     tv_op *op = body->op;
     tv_c_signature signature = tv_signature_in(body, function.decl);
@@ -274,8 +309,10 @@ static void read_function(tv_body *body, tv_entity function, const tv_value *con
     bool is_builtin = op->kind == TV_COPY_TRAIT
                           ? tv_builtin_in(function).family != NULL
                           : !op->registers[TV_OPERAND_B].known && tv_takes_vectors(function.decl);
+    if (!is_builtin)
+        declare_operand_at_pointer(body, signature.parameters, elements);
     add_parameters(body, signature.parameters, is_builtin ? NULL : register_types(body, elements));
-    path_list all = {0};
+    tv_bodies all = {0};
     if (tv_follows(body))
         lower_paths(body, function.decl, &all);
     if (!tv_follows(body))
@@ -299,7 +336,7 @@ static void read_function(tv_body *body, tv_entity function, const tv_value *con
         tv_no_model(body, "%s", why);
 }
 
-void tv_read_body(tv_op *op, tv_entity function, const tv_value *const *elements)
+void tv_read_body(tv_op *op, tv_entity function, const tv_value **elements)
 {
     tv_ctx *cx = function.decl->unit->reader->cx;
     tv_body body = {cx, tv_ctx_new(), op, .guard = tv_body_constant(1)};
@@ -307,7 +344,10 @@ void tv_read_body(tv_op *op, tv_entity function, const tv_value *const *elements
         tv_exceed(cx, "out of memory");
         return;
     }
+    tv_registers src = op->src, dst = op->dst; /* as they are declared */
     read_function(&body, function, elements);
+    op->src = src;
+    op->dst = dst;
     if (tv_failed(body.scratch))
         tv_exceed(cx, "%s", tv_error(body.scratch));
     op->why = tv_copy_string(cx, body.why);

@@ -10,6 +10,17 @@
  * known. */
 tv_body_value tv_body_value_of(tv_body *body, tv_run expression);
 
+typedef TV_LIST(tv_body) tv_bodies;
+
+/* Lowers a copy() whose parameters are no registers, along each path through its #ifs that counts.
+ * If one cannot be followed, `start` says why. */
+tv_bodies tv_lower_overload(tv_body *start, tv_entity function);
+
+/* --- unpack.c --- */
+
+/* False also where that is not known. */
+bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op);
+
 /* --- asm_operands.c --- */
 
 typedef struct {
@@ -58,6 +69,10 @@ typedef struct {
 bool tv_is_block_address(const tv_body *body, tv_body_value value, tv_end end, int64_t *offset);
 
 /* --- one_instruction.c --- */
+
+/* The one step of a body that has an effect. NULL if it has none; and, with `why`, if it has more.
+ */
+const tv_step *tv_only_step(tv_body *body);
 
 /* The instruction that a lowered body is. If it is none, `why` says what else it is. */
 tv_instruction tv_one_instruction(tv_body *body);

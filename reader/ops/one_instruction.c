@@ -70,17 +70,27 @@ static tv_instruction match_asm(tv_body *body, const tv_step *step, const size_t
                                  s.opcode);
 }
 
-tv_instruction tv_one_instruction(tv_body *body)
+const tv_step *tv_only_step(tv_body *body)
 {
     const tv_step *only = NULL;
     for (size_t i = 0; i < body->steps.count; i++) {
         const tv_step *step = &body->steps.at[i];
         if (step->kind <= TV_STEP_ORDER)
             continue;
-        if (only || step->kind < TV_STEP_ASM)
-            return tv_no_model(body, "%s is more than one instruction", tv_body_name(body));
+        if (only || step->kind < TV_STEP_ASM) {
+            tv_no_model(body, "%s is more than one instruction", tv_body_name(body));
+            return NULL;
+        }
         only = step;
     }
+    return only;
+}
+
+tv_instruction tv_one_instruction(tv_body *body)
+{
+    const tv_step *only = tv_only_step(body);
+    if (!tv_follows(body))
+        return (tv_instruction){0};
     if (!only && is_assignment(body)) {
         tv_instruction copy =
             tv_instruction_parse(tv_format(body->scratch, "copy.b%" PRId64, body->op->src.bits));

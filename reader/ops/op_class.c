@@ -184,7 +184,10 @@ static const char *why_reordered(tv_instance *trait, const tv_op *op, const tv_v
                        has_own_unpack(trait, "mma_unpack", type)
                    ? "the trait has its own mma_unpack(), which may pass the registers in any order"
                    : NULL;
-    if ((op->src.count > 1 || op->dst.count > 1) && has_own_unpack(trait, "copy_unpack", type))
+    bool has_several = op->src.count > 1 || op->dst.count > 1;
+    const tv_decl *member = has_several ? tv_find_member(trait, "copy_unpack", NULL).decl : NULL;
+    if (member ? !tv_unpacks_in_order(member, op)
+               : has_several && has_own_unpack(trait, "copy_unpack", type))
         return "the trait has its own copy_unpack(), which may pass the registers in any order";
     if (type && has_call_copy(trait->decl->unit, type))
         return "CallCOPY is specialized, and may pass the registers in any order";
@@ -228,6 +231,7 @@ tv_op tv_op_of(tv_instance *trait)
         op.basis = TV_BASIS_NONE;
         op.instruction = (tv_instruction){0};
         op.lowered = NULL;
+        op.overloads = NULL;
     }
     tv_recover(cx);
     return op;

@@ -3,13 +3,23 @@
 #include <inttypes.h>
 
 extern const tv_op_reader tv_xe_reader, tv_access_reader, tv_matrix_reader, tv_cp_async_reader,
-    tv_tcgen05_reader, tv_tma_reader, tv_mma_sync_reader, tv_wgmma_reader, tv_tcgen05_mma_reader,
-    tv_fma_reader, tv_dpas_reader;
+    tv_tcgen05_reader, tv_bulk_reader, tv_reduction_reader, tv_mma_sync_reader, tv_wgmma_reader,
+    tv_tcgen05_mma_reader, tv_fma_reader, tv_dpas_reader;
 
 const tv_op_reader *const tv_op_readers[] = {
-    &tv_xe_reader,          &tv_access_reader, &tv_matrix_reader,   &tv_cp_async_reader,
-    &tv_tcgen05_reader,     &tv_tma_reader,    &tv_mma_sync_reader, &tv_wgmma_reader,
-    &tv_tcgen05_mma_reader, &tv_fma_reader,    &tv_dpas_reader,     NULL,
+    &tv_xe_reader,
+    &tv_access_reader,
+    &tv_matrix_reader,
+    &tv_cp_async_reader,
+    &tv_tcgen05_reader,
+    &tv_bulk_reader,
+    &tv_reduction_reader,
+    &tv_mma_sync_reader,
+    &tv_wgmma_reader,
+    &tv_tcgen05_mma_reader,
+    &tv_fma_reader,
+    &tv_dpas_reader,
+    NULL,
 };
 
 tv_instruction tv_instruction_named(tv_ctx *cx, const tv_type *op)

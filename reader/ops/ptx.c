@@ -198,6 +198,15 @@ static void find_spaces(const tv_body *body, tv_lowered *lowered)
     }
 }
 
+static bool has_reduction(const char *ptx)
+{
+    for (const char *at = ptx; *at; at++)
+        if ((at == ptx || !tv_is_name_char(at[-1])) &&
+            (tv_starts_with(at, "red.") || tv_starts_with(at, "atom.")))
+            return true;
+    return false;
+}
+
 static void put_variables(writer *w)
 {
     const tv_body *body = w->body;
@@ -215,6 +224,8 @@ tv_lowered *tv_ptx_of(tv_body *body)
 {
     writer w = {body, {.cx = body->scratch}};
     tv_lowered lowered = {.spaces = {TV_REGISTERS, TV_REGISTERS}};
+    for (size_t end = 0; end < TV_COUNT(lowered.bits); end++)
+        lowered.bits[end] = body->op->registers[end].count * body->op->registers[end].bits;
     find_spaces(body, &lowered);
     tv_store_destinations(body);
     put_variables(&w);
@@ -227,6 +238,7 @@ tv_lowered *tv_ptx_of(tv_body *body)
         return NULL;
     lowered.ptx = tv_copy_string(body->cx, tv_string(&w.out));
     lowered.reads_thread_index = strstr(lowered.ptx, "%tid");
+    lowered.reduces = has_reduction(lowered.ptx);
     lowered.only_moves = !body->computes;
     lowered.blocks = w.blocks.at;
     lowered.block_count = w.blocks.count;

@@ -49,7 +49,7 @@ int64_t tv_type_bits(const tv_value *type);
 
 /* Sets the instruction and its basis from copy() or fma(); or else `why`, and `lowered` if the
  * function was followed. `elements` has the type of each operand's registers. */
-void tv_read_body(tv_op *op, tv_entity function, const tv_value *const *elements);
+void tv_read_body(tv_op *op, tv_entity function, const tv_value **elements);
 
 /* --- instances.c --- */
 

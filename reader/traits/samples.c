@@ -5,6 +5,7 @@
 #include "reader/ops/op_readers.h"
 #include "reader/traits/domains.h"
 #include "reader/traits/trait_names.h"
+#include "traits/claim.h"
 
 #define MAX_TRIALS 400
 #define MAX_FLAGS 3
@@ -174,6 +175,17 @@ static tv_trial_value chosen(const search *s, size_t i)
     return s->choice.lists[i].at[(s->first[i] + s->choice.moved[i]) % s->choice.lists[i].count];
 }
 
+/* Why the op's instruction has no form for these arguments, or NULL. */
+static const char *why_op_rejects(tv_ctx *cx, const tv_op *op, const tv_trait *trait)
+{
+    tv_signature s = tv_signature_of(op->instruction);
+    const tv_layout *side = s.most_bits ? trait->copy.dst.layout : NULL;
+    if (tv_rank(side) == 2 && !tv_takes_bits(&s, tv_value_count(cx, side)))
+        return tv_format(cx, "%s cannot move %s bits", tv_instruction_text(cx, op->instruction),
+                         tv_int_text(cx, tv_value_count(cx, side)));
+    return tv_instruction_error(cx, op->instruction);
+}
+
 /* Whether the instance is valid and evaluates. In both cases its `used` says which parameters
  * decided that. */
 static bool try_sample(tv_sample *sample)
@@ -198,7 +210,7 @@ static bool try_sample(tv_sample *sample)
     if (good && instance->used) {
         uint64_t used = instance->used;
         tv_op op = tv_op_of(instance);
-        sample->error = op.basis ? tv_instruction_error(cx, op.instruction) : NULL;
+        sample->error = op.basis ? why_op_rejects(cx, &op, &trait) : NULL;
         good = !sample->error;
         instance->used = used;
     }

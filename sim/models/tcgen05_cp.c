@@ -9,6 +9,7 @@
  *   4x256b                  w, in the warp's first lane alone */
 #include "sim/models/tcgen05_cp.h"
 
+#include "sim/models/model.h"
 #include "traits/families/tcgen05_cp.h"
 
 enum { LANES = 128 };
@@ -30,3 +31,27 @@ int tv_tcgen05_cp_row(tv_instruction instruction, int lane)
         return c.rows == LANES ? lane : in_warp ? -1 : warp;
     }
 }
+
+static const tv_placement *placement(tv_ctx *cx, tv_instruction instruction)
+{
+    tv_signature signature = tv_signature_of(instruction);
+    int rows = signature.src.rows, cells = signature.src.columns / TV_CELL_BITS;
+    signature.src.bits = signature.dst.bits;
+    tv_placement *p = tv_placement_new(cx, &signature, TV_CELL_BITS);
+    for (int cta = 0; p && cta < signature.lanes; cta++) {
+        int64_t *own = p->src.locations + cta * signature.src.bits / TV_CELL_BITS;
+        int copies[LANES] = {0}; /* of each row, so far */
+        for (int lane = 0; lane < LANES; lane++) {
+            int row = tv_tcgen05_cp_row(instruction, lane);
+            if (row < 0)
+                continue;
+            int first = (copies[row]++ * rows + row) * cells;
+            for (int cell = 0; cell < cells; cell++)
+                own[first + cell] =
+                    (int64_t)lane * TV_TENSOR_LANE_BITS + (int64_t)cell * TV_CELL_BITS;
+        }
+    }
+    return p;
+}
+
+const tv_model tv_tcgen05_cp_model = {&tv_tcgen05_cp_family, placement};

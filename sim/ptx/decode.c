@@ -101,9 +101,9 @@ static bool decode_control(tv_ptx_decoder *d)
 bool tv_ptx_decode(tv_ctx *cx, const tv_ptx_kernel *kernel, const char *opcode, tv_ptx_step *step)
 {
     static bool (*const families[])(tv_ptx_decoder *) = {
-        tv_ptx_decode_access, tv_ptx_decode_arithmetic, tv_ptx_decode_async,
-        decode_control,       tv_ptx_decode_exchange,   tv_ptx_decode_barrier,
-        tv_ptx_decode_matrix, tv_ptx_decode_float,      tv_ptx_decode_mma,
+        tv_ptx_decode_access,   tv_ptx_decode_arithmetic, tv_ptx_decode_async,  decode_control,
+        tv_ptx_decode_exchange, tv_ptx_decode_barrier,    tv_ptx_decode_matrix, tv_ptx_decode_float,
+        tv_ptx_decode_mma,      tv_ptx_decode_reduction,
     };
     tv_ptx_decoder whole = {cx, kernel, step, opcode, {opcode, strcspn(opcode, ".")}};
     for (const char *at = opcode + whole.name.length; *at; at += 1 + strcspn(at + 1, ".")) {

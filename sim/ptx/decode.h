@@ -50,6 +50,7 @@ static inline tv_ptx_register tv_ptx_register_of(const tv_ptx_decoder *d, int op
 /* Each is false if the opcode is not of its family, or not in a form that it knows. */
 bool tv_ptx_decode_arithmetic(tv_ptx_decoder *d);
 bool tv_ptx_decode_access(tv_ptx_decoder *d);
+bool tv_ptx_decode_reduction(tv_ptx_decoder *d);
 bool tv_ptx_decode_async(tv_ptx_decoder *d);
 bool tv_ptx_decode_exchange(tv_ptx_decoder *d);
 bool tv_ptx_decode_barrier(tv_ptx_decoder *d);

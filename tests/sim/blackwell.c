@@ -131,7 +131,7 @@ Test(blackwell, forms_that_ptx_lacks_are_unknown)
         "tcgen05.ld.32x32b.x1.unpack::16b",
         "tcgen05.ld.32x32b.x1.split4",
         "tcgen05.ld.16x32bx2.x1.split99999999999999999999",
-        "tcgen05.ld.red.32x32b.x2.max.f32",
+        "tcgen05.ld.red.32x32b.x2.f32",
         "tcgen05.cp.128x256b",
     };
     for (size_t i = 0; i < TV_COUNT(opcodes); i++)

@@ -93,7 +93,7 @@ Test(models, a_copy_by_one_thread_keeps_the_order)
 Test(models, none_for_what_is_unknown_or_does_not_exist)
 {
     tv_ctx *cx = tv_test_ctx();
-    cr_assert_null(tv_model_placement(cx, tv_instruction_parse("red.add.f32")));
+    cr_assert_null(tv_model_placement(cx, tv_instruction_parse("atom.cas.b32")));
     cr_assert_null(tv_model_placement(cx, tv_instruction_parse("cp.async.cg.b64")));
     ASSERT_OK(cx);
 }

@@ -53,7 +53,7 @@ Test(instruction, what_is_not_modelled_is_unknown)
         "ldmatrix ldmatrix.x3 ldmatrix.x1.x2 ldmatrix.x4.global ldmatrix.x4.b8 ldmatrixx.x4 "
         "stmatrix.sync.aligned.m16n8.x1.shared.b16 ldmatrix.m8n8.x1.b8x16.b4x16_p64 movmatrix.x2 "
         "cp.async.ca.shared.global cp.async.b128 cp.async.ca.cg.b128 cp.async.wait_all "
-        "cp.async.ca.global.shared.b128 cp.async.bulk.ca.b128 red.global.add.f32 copy.b0 "
+        "cp.async.ca.global.shared.b128 cp.async.bulk.ca.b128 red.global.f32 copy.b0 "
         "copy.b99999999999999999999 copy.u32",
         ' ');
     for (size_t k = 0; k < opcodes.count; k++)

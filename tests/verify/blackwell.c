@@ -183,7 +183,7 @@ Test(blackwell, cutlass_agrees_with_the_models_and_its_mutants_do_not)
     for (size_t i = 0; i < traits.count; i++) {
         tv_trait trait = *traits.at[i];
         tv_signature signature = tv_signature_of(trait.op.instruction);
-        if (signature.arch < 100 || signature.lanes == 1)
+        if (signature.arch < 100 || signature.lanes < TV_WARP)
             continue;
         const tv_result *result = judged(&trait);
         cr_assert(result->outcome == TV_RESULT_PASS && result->evidence[TV_BY_MODEL] &&

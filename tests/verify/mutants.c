@@ -10,7 +10,7 @@
 
 enum { MOST_NAMES = 1 << 16 };
 
-/* The catalog's traits that have a model. */
+/* The catalog's traits that have a model. Those behind a descriptor are mutated in bulk.c. */
 static const tv_report *catalog(void)
 {
     tv_ctx *cx = tv_test_ctx();
@@ -21,6 +21,7 @@ static const tv_report *catalog(void)
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
         if (trait->kind == TV_COPY_TRAIT && trait->op.instruction.family &&
+            tv_addressing_in(trait->op.instruction) != TV_DESCRIPTOR &&
             tv_is_worth_running(cx, trait))
             report->results.at[kept++] = report->results.at[i];
     }

@@ -29,6 +29,14 @@ const char *tv_take_qualifier(tv_qualifiers *qualifiers, const char *words)
     return NULL;
 }
 
+int tv_take_choice(tv_qualifiers *qualifiers, const char *const *names, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (tv_take_qualifier(qualifiers, names[i]))
+            return (int)i;
+    return 0;
+}
+
 bool tv_take_qualifiers(tv_qualifiers *qualifiers, const char *words)
 {
     bool any = false;

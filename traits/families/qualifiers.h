@@ -21,6 +21,9 @@ bool tv_split_opcode(const char *opcode, const char *name, tv_qualifiers *qualif
  * or NULL if there is none. */
 const char *tv_take_qualifier(tv_qualifiers *qualifiers, const char *words);
 
+/* Takes one of `names`, of which the first stands for none, and returns its index. */
+int tv_take_choice(tv_qualifiers *qualifiers, const char *const *names, size_t count);
+
 /* Takes all that are among `words`, and says whether there were any. */
 bool tv_take_qualifiers(tv_qualifiers *qualifiers, const char *words);
 

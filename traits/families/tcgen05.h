@@ -6,7 +6,7 @@
 #ifndef TV_TRAITS_FAMILIES_TCGEN05_H
 #define TV_TRAITS_FAMILIES_TCGEN05_H
 
-#include "traits/instruction.h"
+#include "traits/families/reduction.h"
 
 enum { TV_FARTHEST_SPLIT = TV_WARP << 16 }; /* a warp reaches only 32 lanes */
 
@@ -14,8 +14,9 @@ typedef struct {
     int store;
     int lanes, columns; /* of tensor memory, in one repeat of the shape */
     int repeats;
-    int packed; /* two cells' low halves make up a register */
-    int split;  /* immHalfSplitoff */
+    int packed;             /* two cells' low halves make up a register */
+    int split;              /* immHalfSplitoff */
+    tv_reduction reduction; /* of tcgen05.ld.red, which also gives each thread one further value */
 } tv_tcgen05;
 
 extern const tv_family tv_tcgen05_family;

@@ -33,7 +33,7 @@ static tv_instruction parse(const char *opcode)
             c.row_bits = s->row_bits;
         }
     }
-    for (tv_cp_multicast m = TV_CP_TO_PAIRS_02_13; !c.multicast && m < TV_COUNT(multicasts); m++)
+    for (tv_cp_multicast m = TV_CP_TO_PAIRS_02_13; !c.multicast && m <= TV_CP_TO_ALL_WARPS; m++)
         c.multicast = tv_take_qualifier(&q, multicasts[m].name) ? m : TV_CP_TO_ONE_WARP;
     const char *packed = tv_take_qualifier(&q, "b4x16_p64 b6x16_p32");
     c.packed_bits = tv_qualifier_number(packed);

@@ -52,7 +52,8 @@ const tv_copy_atom *tv_make_copy_atom(tv_ctx *cx, const tv_trait *trait, const c
 
 tv_instruction tv_atom_instruction(const tv_copy_atom *atom)
 {
-    return atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
+    tv_instruction own = atom->trait ? atom->trait->op.instruction : (tv_instruction){0};
+    return tv_signature_of(own).most_bits ? (tv_instruction){0} : own; /* it has no one size */
 }
 
 const tv_target *tv_atom_target(tv_ctx *cx, const tv_copy_atom *atom)

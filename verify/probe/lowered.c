@@ -148,8 +148,7 @@ static tv_observation through_blocks(tv_ctx *cx, const tv_lowered *lowered, cons
 static const char *size_probe(tv_ctx *cx, const tv_trait *trait, const tv_lowered *lowered,
                               tv_probe *p)
 {
-    int64_t bits[] = {trait->op.src.count * trait->op.src.bits,
-                      trait->op.dst.count * trait->op.dst.bits};
+    int64_t bits[] = {lowered->bits[TV_SOURCE], lowered->bits[TV_DESTINATION]};
     for (size_t i = 0; i < lowered->block_count; i++) {
         tv_instruction instruction = lowered->blocks[i].instruction;
         int64_t *own = &bits[tv_is_store(instruction)];
@@ -159,6 +158,7 @@ static const char *size_probe(tv_ctx *cx, const tv_trait *trait, const tv_lowere
     }
     *p = (tv_probe){.kernel = KERNEL,
                     .only_moves = lowered->only_moves,
+                    .reduces = lowered->reduces,
                     .threads = tv_threads_to_launch(cx, trait)};
     if (bits[0] > MAX_OPERAND_BITS || bits[1] > MAX_OPERAND_BITS)
         return tv_format(cx, "an operand has more than the limit of %d bytes",

@@ -138,11 +138,14 @@ static int32_t decode(uint64_t seen, const side *dst, size_t bit, unsigned plane
     return seen == 0 ? TV_ZERO : seen == in_rounds(dst, UINT64_MAX) ? TV_ONE : TV_COMPUTED;
 }
 
-static const char *out_of_bounds(tv_ctx *cx, const side *s, size_t offset, const char *verb,
-                                 const char *role)
+tv_observation tv_touched_guard(tv_ctx *cx, tv_end end, size_t operand_bytes, size_t offset)
 {
-    return tv_format(cx, "it %s outside its %zu-byte %s, %zu bytes from the address of thread %zu",
-                     verb, s->operand_bytes, role, offset % s->cell_bytes, offset / s->cell_bytes);
+    size_t cell = TV_CELL_BYTES(operand_bytes);
+    const char *reason =
+        tv_format(cx, "it %s outside its %zu-byte %s, %zu bytes from the address of thread %zu",
+                  end == TV_SOURCE ? "reads" : "writes", operand_bytes,
+                  end == TV_SOURCE ? "source" : "destination", offset % cell, offset / cell);
+    return (tv_observation){.reason = reason, .fault = TV_FAULT_BOUNDS};
 }
 
 /* A reason, if the signature is that of a bit in the source's guards. */
@@ -150,7 +153,7 @@ static const char *read_from_guard(tv_ctx *cx, const side *src, uint64_t seen)
 {
     for (size_t bit = 0; bit < 8 * round_bytes(src); bit++)
         if (seen == background_signature(src, bit))
-            return out_of_bounds(cx, src, bit / 8, "reads", "source");
+            return tv_touched_guard(cx, TV_SOURCE, src->operand_bytes, bit / 8).reason;
     return NULL;
 }
 
@@ -168,7 +171,7 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
             if (byte < dst->operand_bytes)
                 t->dst.locations[8 * (thread * dst->operand_bytes + byte) + bit] = from;
             else if (from != TV_UNWRITTEN)
-                return out_of_bounds(cx, dst, offset, "writes", "destination");
+                return tv_touched_guard(cx, TV_DESTINATION, dst->operand_bytes, offset).reason;
             const char *reason =
                 from == TV_COMPUTED && searches-- > 0 ? read_from_guard(cx, src, seen[bit]) : NULL;
             if (reason)
@@ -214,6 +217,8 @@ static tv_observation observe(tv_ctx *cx, const tv_executor *executor, const tv_
 
 tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe)
 {
+    if (probe->reduces)
+        return tv_observe_reduction(cx, executor, probe);
     tv_observation seen = observe(cx, executor, probe, !probe->only_moves);
     bool is_plain = seen.placement ? !tv_placement_has(seen.placement, TV_COMPUTED) : !seen.fault;
     return is_plain || !probe->only_moves ? seen : observe(cx, executor, probe, true);

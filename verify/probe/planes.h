@@ -32,4 +32,10 @@ typedef struct {
 /* The transfer is that of the smallest group of threads which the whole block repeats. */
 tv_observation tv_observe(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe);
 
+/* For tv_observe: the same, of an op that reduces. */
+tv_observation tv_observe_reduction(tv_ctx *cx, const tv_executor *executor, const tv_probe *probe);
+
+/* The fault of an op that touches the guard at `offset` in one round's cells of an operand. */
+tv_observation tv_touched_guard(tv_ctx *cx, tv_end end, size_t operand_bytes, size_t offset);
+
 #endif

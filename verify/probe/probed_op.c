@@ -95,6 +95,7 @@ static void choose_spaces(tv_ctx *cx, tv_probed_op *s, tv_strings options)
 {
     s->probe.from = s->source.from;
     s->probe.to = s->source.to;
+    s->probe.reduces = s->source.reduces;
     for (size_t i = 0; i < options.count; i++) {
         space_option option = parse_space_option(cx, options.at[i]);
         if (fnmatch(option.glob, s->trait->name ? s->trait->name : "", 0) == 0 ||

@@ -90,6 +90,8 @@ static void put_trait(tv_text *out, const tv_trait *trait)
         tv_put(out, tv_instruction_text(out->cx, op->instruction));
     tv_printf(out, ";%" PRId64 "x%" PRId64 ";%" PRId64 "x%" PRId64, op->src.count, op->src.bits,
               op->dst.count, op->dst.bits);
+    if (tv_wrong_operand_of(op))
+        tv_put(out, tv_wrong_operand_of(op)->message);
 }
 
 const char *tv_fingerprint(tv_ctx *cx, const tv_result *result, const tv_finding *finding)
@@ -176,6 +178,7 @@ static const char *earlier_fingerprint(tv_ctx *cx, const tv_result *result,
     tv_result earlier = *result;
     earlier.of_trait.trait = &trait;
     trait.op.instruction = (tv_instruction){0};
+    trait.op.overloads = NULL;
     if (trait.kind == TV_MMA_TRAIT)
         trait.op.src = trait.op.dst = (tv_registers){0};
     return tv_fingerprint(cx, &earlier, finding);

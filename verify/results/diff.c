@@ -163,6 +163,11 @@ static void compare_ops(tv_ctx *cx, tv_change *change, tv_reader *const readers[
                    why ? why : "it has no model"));
 }
 
+static const char *operands_text(const tv_op *op)
+{
+    return tv_wrong_operand_of(op) ? tv_wrong_operand_of(op)->message : "in order";
+}
+
 static void compare(tv_ctx *cx, tv_change *change, tv_reader *const readers[2])
 {
     const tv_trait *a = tv_result_trait(change->before), *b = tv_result_trait(change->after);
@@ -188,6 +193,8 @@ static void compare(tv_ctx *cx, tv_change *change, tv_reader *const readers[2])
                       tv_instruction_text(cx, b->op.instruction));
     if (!a->op.basis || !b->op.basis)
         compare_ops(cx, change, readers);
+    if (a->op.overloads && b->op.overloads)
+        compare_texts(cx, change, "operands", operands_text(&a->op), operands_text(&b->op));
     if (!a->op.invalid != !b->op.invalid)
         note(cx, change, TV_CHANGED,
              tv_format(cx, "the op %s", b->op.invalid ? "no longer assembles" : "now assembles"));

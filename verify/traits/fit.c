@@ -3,6 +3,7 @@
 #include "algebra/fit.h"
 #include "base/arithmetic.h"
 #include "traits/catalog/mma_names.h"
+#include "traits/matrix_claim.h"
 #include "traits/mma_claim.h"
 
 #include <stdlib.h>
@@ -138,7 +139,9 @@ static bool fit_block(tv_ctx *cx, const tv_placement *placement, tv_trait *trait
 
 bool tv_fit_trait(tv_ctx *cx, const tv_placement *placement, tv_trait *trait)
 {
-    return (tv_is_transfer(placement) ? fit_transfer : fit_block)(cx, placement, trait) &&
+    return (tv_is_transfer(placement)      ? fit_transfer
+            : tv_locates_matrix(placement) ? tv_fit_matrix
+                                           : fit_block)(cx, placement, trait) &&
            !tv_failed(cx);
 }
 

@@ -41,13 +41,18 @@ static tv_observation observe_model(tv_ctx *cx, const tv_op *op, tv_inference *f
                                            : "; --emulate or --gpu would run its copy()")};
     if (tv_is_prefetch(op->instruction))
         return (tv_observation){.reason = "a prefetch has a footprint, but fills no registers"};
+    tv_signature signature = tv_signature_of(op->instruction);
+    if (signature.most_bits > signature.src.bits)
+        return (tv_observation){.reason =
+                                    "its descriptor or its call says how much it moves; a trait "
+                                    "has one thread, with those bits in order on both sides"};
     const char *error = op->invalid ? op->invalid : tv_instruction_error(cx, op->instruction);
     if (error)
         return (tv_observation){.reason = error};
-    found->witness = tv_format(cx, "the %smodel of %s%s",
-                               tv_signature_of(op->instruction).extrapolated ? "extrapolated " : "",
-                               tv_instruction_text(cx, op->instruction),
-                               op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
+    found->witness =
+        tv_format(cx, "the %smodel of %s%s", signature.extrapolated ? "extrapolated " : "",
+                  tv_instruction_text(cx, op->instruction),
+                  op->basis == TV_BASIS_NAME ? ", chosen by the op's name" : "");
     return op->kind == TV_MMA_TRAIT ? tv_observe_mma_model(cx, op)
                                     : (tv_observation){tv_model_placement(cx, op->instruction)};
 }

@@ -5,6 +5,7 @@
 #include "verify/probe/lowered.h"
 #include "verify/traits/fix.h"
 #include "verify/traits/mma.h"
+#include "verify/traits/sized.h"
 
 tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 {
@@ -18,7 +19,8 @@ tv_result *tv_result_of_trait(tv_ctx *cx, const tv_trait *trait)
 
 static bool claims_placement(tv_ctx *cx, const tv_trait *trait)
 {
-    return trait->state == TV_TRAIT_READ && trait->thr_id.layout && tv_moves_data(trait) &&
+    return trait->state == TV_TRAIT_READ && trait->thr_id.layout &&
+           (tv_moves_data(trait) || (tv_is_sized(trait) && tv_is_well_formed(trait))) &&
            !tv_is_placeholder(cx, trait);
 }
 
@@ -27,7 +29,8 @@ bool tv_is_worth_running(tv_ctx *cx, const tv_trait *trait)
     const tv_family *family = trait->op.instruction.family;
     bool claims =
         trait->kind == TV_MMA_TRAIT ? trait->state == TV_TRAIT_READ : claims_placement(cx, trait);
-    return (!family || family->target->runs_ptx) && claims;
+    return (!family || family->target->runs_ptx) && claims &&
+           !tv_is_prefetch(trait->op.instruction);
 }
 
 /* A probe needs the op's code, and operands that are data and not addresses or descriptors. */
@@ -63,6 +66,24 @@ static const char *unchecked_by_model(tv_ctx *cx, const tv_op *op)
     return out.length ? tv_string(&out) + strlen("; ") : NULL;
 }
 
+static const char *both(tv_ctx *cx, const char *first, const char *second)
+{
+    return first && second ? tv_format(cx, "%s; %s", first, second) : first ? first : second;
+}
+
+/* What a copy does that its trait says nothing of, or NULL. */
+static const char *beyond_its_trait(tv_ctx *cx, const tv_op *op)
+{
+    tv_signature signature = tv_signature_of(op->instruction);
+    bool reduces = signature.reduces || (op->lowered && op->lowered->reduces);
+    const char *descriptor = signature.src.addressing == TV_DESCRIPTOR
+                                 ? "its descriptor, which places the elements, is unchecked"
+                                 : NULL;
+    return both(cx, both(cx, descriptor, reduces ? "its arithmetic is unchecked" : NULL),
+                op->overloads ? "copy_unpack() is taken to pass its arguments in CuTe's order"
+                              : NULL);
+}
+
 /* `why` says why the op has no model. */
 static const char *unchecked_of_copy(tv_ctx *cx, const tv_result *result, const char *why)
 {
@@ -71,6 +92,8 @@ static const char *unchecked_of_copy(tv_ctx *cx, const tv_result *result, const 
     if (op->instruction.family && !op->basis)
         return tv_format(cx, "no model applies (%s), so the order of its bits is unchecked", why);
     const char *of_model = unchecked_by_model(cx, op);
+    if (tv_best_evidence(result) != TV_BY_ALGEBRA && result->outcome == TV_RESULT_PASS)
+        return both(cx, of_model, beyond_its_trait(cx, op));
     if (tv_best_evidence(result) != TV_BY_ALGEBRA || (of_model && !tv_is_placeholder(cx, trait)))
         return of_model;
     if (result->outcome != TV_RESULT_PASS)
@@ -79,11 +102,6 @@ static const char *unchecked_of_copy(tv_ctx *cx, const tv_result *result, const 
         return "a placeholder of one bit, which claims no transfer";
     return tv_format(cx, "the order of its bits is unchecked: %s%s", why ? why : "it has no model",
                      tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
-}
-
-static const char *both(tv_ctx *cx, const char *first, const char *second)
-{
-    return first && second ? tv_format(cx, "%s; %s", first, second) : first ? first : second;
 }
 
 /* What a reader of the verdict should know about its evidence. */
@@ -119,9 +137,12 @@ static void note_failed_witnesses(tv_ctx *cx, tv_result *result, const tv_observ
  * the base's op. */
 static void report_at_derived_trait(tv_ctx *cx, const tv_result *result)
 {
+    const tv_wrong_operand *wrong = tv_wrong_operand_of(&result->of_trait.trait->op);
     for (size_t i = 0; i < result->findings.count; i++) {
         tv_finding *finding = result->findings.at[i];
         if (!finding->rule->compares_with_op ||
+            (wrong && finding->at.source == wrong->at.source &&
+             finding->at.offset == wrong->at.offset) ||
             !tv_is_inherited(result->of_trait.trait, finding->at))
             continue;
         tv_note(cx, finding, "the %s comes from %s:%zu",

@@ -1,5 +1,8 @@
 #include "verify/traits/mismatch.h"
 
+#include "traits/matrix_claim.h"
+#include "verify/traits/sized.h"
+
 #include <inttypes.h>
 
 enum { WIDEST_ELEMENT = 32 };
@@ -25,7 +28,8 @@ static tv_member_id partial_member(tv_ctx *cx, const tv_trait *trait, const tv_p
             continue;
         if (!tv_mode_is_uniform(cx, tv_operand_layout(trait, i), 0))
             return tv_operand_member(trait, i);
-        if (!tv_int_is(tv_size(cx, trait->copy.val_id.layout), p->operands[i].bits))
+        if (!tv_int_is(tv_size(cx, trait->copy.val_id.layout), p->operands[i].bits) &&
+            !tv_fills_one_lane_in_32(cx, trait, tv_operand_layout(trait, i)))
             return TV_VAL_ID;
     }
     return TV_MEMBERS;
@@ -160,9 +164,26 @@ static const char *add_cell(tv_ctx *cx, tv_finding *finding, const char *role, i
                      bit ? tv_format(cx, " bit %" PRId64, bit) : "");
 }
 
+static void witness_matrix_bit(witness w)
+{
+    tv_ctx *cx = w.check->cx;
+    tv_operand matrix = tv_signature_of(w.check->trait->op.instruction).src;
+    int row = w.bit % matrix.bits / matrix.columns, bit = w.bit % matrix.columns;
+    tv_add_number(cx, &w.finding->witness, "row", row);
+    tv_add_number(cx, &w.finding->witness, "bit", bit);
+    const char *actual = add_cell(cx, w.finding, "actual", w.actual);
+    tv_note(cx, w.finding, "bit %d of the source's row %d %s to %s, but the trait says %s", bit,
+            row, w.bit < matrix.bits ? "goes" : "also goes", actual,
+            add_cell(cx, w.finding, "claimed", w.claimed));
+}
+
 static void witness_cells(witness w)
 {
     tv_ctx *cx = w.check->cx;
+    if (tv_locates_matrix(w.comparison->actual)) {
+        witness_matrix_bit(w);
+        return;
+    }
     tv_add_number(cx, &w.finding->witness, "thread", w.thread);
     tv_add_number(cx, &w.finding->witness, "bit", w.bit);
     const char *actual = add_cell(cx, w.finding, "actual", w.actual);
@@ -227,6 +248,8 @@ static tv_finding *refute_shape(tv_check *check, const tv_placement *actual, siz
         tv_int_text(cx, tv_value_count(cx, side.layout)));
     tv_add_number(cx, &finding->witness, "threads", actual->threads);
     tv_add_number(cx, &finding->witness, "bits", bits);
+    if (tv_is_sized(check->trait))
+        tv_note_sizes(check, finding);
     return finding;
 }
 
@@ -237,7 +260,7 @@ static tv_finding *refute_partial_block(tv_check *check, const tv_placement *act
     tv_trait_side side = tv_side_of(check->trait, partial_member(cx, check->trait, actual));
     if (side.id == TV_VAL_ID)
         return tv_refute_layout(check, side, "%s moves %d bits, but ValID places %s", op,
-                                tv_slot_count(actual, &actual->operands[tv_located_end(actual)]),
+                                actual->operands[!tv_located_end(actual)].bits,
                                 tv_int_text(cx, tv_size(cx, side.layout)));
     return tv_refute_layout(
         check, side, "%s takes one address for the warp, but %s gives its threads different bits",

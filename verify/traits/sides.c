@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "traits/waiver.h"
+#include "verify/traits/sized.h"
 
 #include <stdlib.h>
 
@@ -193,7 +194,9 @@ const tv_placement *tv_seen_by(const tv_check *check, tv_evidence evidence)
         threads = tv_size(cx, trait->thr_id.layout);
     tv_signature signature = tv_signature_of(trait->op.instruction);
     const tv_placement *repeated =
-        tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
+        tv_is_sized(trait)
+            ? tv_sized_for(cx, trait, seen)
+            : tv_repeat_transfer(cx, seen, tv_int_word(cx, threads, "the number of threads"));
     tv_placement *placement = repeated ? tv_duplicate(cx, repeated, sizeof *repeated) : NULL;
     for (size_t i = 0; placement && i < seen->operand_count; i++)
         placement->operands[i].space =
@@ -204,7 +207,7 @@ const tv_placement *tv_seen_by(const tv_check *check, tv_evidence evidence)
 bool tv_is_placeholder(tv_ctx *cx, const tv_trait *trait)
 {
     const tv_family *family = trait->op.instruction.family;
-    return (!family || family->is_assignment) &&
+    return (!family || family->is_assignment || tv_is_sized(trait)) &&
            tv_int_is(tv_size(cx, trait->copy.src.layout), 1) &&
            tv_int_is(tv_size(cx, trait->copy.dst.layout), 1);
 }
@@ -235,7 +238,8 @@ bool tv_fills_one_lane_in_32(tv_ctx *cx, const tv_trait *trait, const tv_layout 
     const tv_layout *val_id = tv_get_layout(trait, TV_VAL_ID);
     tv_span body = trait->op.body;
     if (tv_rank(val_id) != 2 || !tv_mode_is_uniform(cx, side, 0) ||
-        (body.source ? !tv_span_has(body, ".4x256b") : trait->op.basis))
+        (trait->op.basis ? tv_signature_of(trait->op.instruction).src.rows != QUARTERS
+                         : body.source && !tv_span_has(body, ".4x256b")))
         return false;
     return tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 0)), LANES) &&
            tv_int_is(tv_size(cx, tv_mode_at(cx, val_id, 1)), BITS) &&

@@ -2,6 +2,7 @@
  * model to a GPU, is one observation here. Any of them can refute the trait, whatever the others
  * saw, and the strongest that does gives the finding. */
 #include "verify/traits/mismatch.h"
+#include "verify/traits/sized.h"
 
 #include <inttypes.h>
 
@@ -149,6 +150,7 @@ static void check_wrong_transfer(tv_check *check)
 {
     tv_ctx *cx = check->cx;
     tv_evidence best = tv_strongest_witness(check);
+    tv_check_overloads(check);
     if (best == TV_BY_ALGEBRA || !tv_is_well_formed(check->trait))
         return;
     if (!can_be_compared(check)) {
@@ -159,11 +161,15 @@ static void check_wrong_transfer(tv_check *check)
     tv_finding *finding = NULL;
     tv_evidence agreeing = TV_BY_ALGEBRA, refuting = TV_BY_ALGEBRA;
     for (tv_evidence e = best; e > TV_BY_ALGEBRA; e--) {
-        tv_trait_comparison c = tv_compare_trait(cx, check->trait, tv_seen_by(check, e));
-        if (!c.actual || tv_failed(cx))
+        const tv_placement *seen = check->seen[e].placement;
+        bool agrees =
+            seen && tv_is_sized(check->trait) && tv_agrees_at_any_size(cx, check->trait, seen);
+        tv_trait_comparison c =
+            tv_compare_trait(cx, check->trait, agrees ? NULL : tv_seen_by(check, e));
+        if (!seen || tv_failed(cx))
             continue;
         check->result->evidence[e] = true;
-        bool agrees = tv_agrees(&c) || tv_is_only_reordered(cx, &c); /* that is register-order's */
+        agrees |= tv_agrees(&c) || tv_is_only_reordered(cx, &c); /* that is register-order's */
         if (agrees && !agreeing)
             agreeing = e;
         if (!agrees && !finding) {
@@ -185,7 +191,9 @@ const tv_rule tv_transfer_rules[] = {
         .why =
             "A trait can be a perfect bijection and still the wrong one. This rule follows every "
             "bit through a model of the instruction, or through a GPU, and compares where it "
-            "lands. How the trait numbers its bits makes no difference.",
+            "lands. How the trait numbers its bits makes no difference. An op that takes "
+            "coordinates, as a TMA copy does, must also hand each of its parameters to the right "
+            "operand of its instruction.",
         .wrong = "Transpose = copy_trait(instruction = \"movmatrix.trans\",\n"
                  "    src = (32,32):(32,1),\n"
                  "    dst = (32,32):(32,1))",

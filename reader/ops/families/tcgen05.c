@@ -1,7 +1,8 @@
-/* tcgen05.ld and tcgen05.st. */
+/* tcgen05.ld, tcgen05.st and tcgen05.cp. */
 #include "traits/families/tcgen05.h"
 
 #include "reader/ops/op_readers.h"
+#include "traits/families/tcgen05_cp.h"
 
 /* SM100_TMEM_LOAD_16dp256b2x_16b is tcgen05.ld.16x256b.x2.pack::16b. */
 static tv_instruction parse_name(tv_ctx *cx, const char *name)
@@ -54,7 +55,8 @@ static bool take_registers(tv_asm *s, tv_asm_block *block)
     block->registers = *s;
     s->at += strcspn(s->at, *s->at == '{' ? "}" : ",;");
     tv_asm_accept(s, '}');
-    return true;
+    return !tv_signature_of(block->access.instruction).reduces ||
+           (tv_asm_accept(s, ',') && tv_asm_next_operand(s).output);
 }
 
 static bool match_block(tv_asm *s, tv_asm_block *block)
@@ -66,10 +68,26 @@ static bool match_block(tv_asm *s, tv_asm_block *block)
            (stores ? take_registers : take_address)(s, block) && *s->at == ';';
 }
 
+/* The op's source is the descriptor, and its destination the address. */
+static bool match_copy(tv_asm *s)
+{
+    int64_t offset = 0;
+    bool is_address =
+        tv_asm_accept(s, '[') &&
+        tv_is_block_address(s->body, tv_asm_next_operand(s).value, TV_DESTINATION, &offset);
+    if (!is_address || offset || !tv_asm_accept(s, ']') || !tv_asm_accept(s, ','))
+        return false;
+    tv_body_value descriptor = tv_asm_next_operand(s).value;
+    return s->body->op->src.count == 1 &&
+           tv_body_same(descriptor, (tv_body_value){TV_BODY_PARAMETER, sizeof(uint64_t)});
+}
+
 /* The op's register for tensor memory is not the data, but its address. */
 static bool match_asm(tv_asm *s, const char *opcode, tv_instruction *in)
 {
-    (void)opcode;
+    *in = tv_instruction_parse(opcode);
+    if (in->family == &tv_tcgen05_cp_family)
+        return match_copy(s);
     tv_asm_block block;
     bool matched = match_block(s, &block);
     *in = block.access.instruction.family == &tv_tcgen05_family ? block.access.instruction

@@ -88,6 +88,46 @@ static tv_c_expression load_or_store(tv_body *body, const intrinsic *row,
     return nothing;
 }
 
+/* The type of an atomic on `type`, in PTX; NULL if CUDA has none. */
+static const char *atomic_type(tv_body *body, const tv_c_type *type)
+{
+    static const char *const floats[][2] = {{"float", "f32"},
+                                            {"double", "f64"},
+                                            {"__half half", "f16"},
+                                            {"__half2 half2", "f16x2"},
+                                            {"__nv_bfloat16 nv_bfloat16", "bf16"},
+                                            {"__nv_bfloat162 nv_bfloat162", "bf16x2"}};
+    if (tv_c_is_integer(type) && type->bytes >= 4)
+        return tv_format(body->scratch, "%c%d", type->kind == TV_C_SIGNED ? 's' : 'u',
+                         (int)(8 * type->bytes));
+    for (size_t i = 0; type->kind == TV_C_OPAQUE && i < TV_COUNT(floats); i++)
+        if (tv_is_among(type->name, strlen(type->name), floats[i][0]))
+            return floats[i][1];
+    return NULL;
+}
+
+/* An atomic on a vector is one on each element. What that one returns is not followed. */
+static tv_c_expression atomic(tv_body *body, const intrinsic *row, const tv_c_expression *arguments,
+                              size_t count)
+{
+    (void)count;
+    tv_c_expression memory = pointee(body, arguments[0]), old = nothing;
+    bool is_vector = memory.type->kind == TV_C_VECTOR;
+    const tv_c_type *type = is_vector ? memory.type->element : memory.type;
+    const char *suffix = atomic_type(body, type);
+    if (!suffix)
+        return tv_not_followed(body, "has an atomic on %s", memory.type->name);
+    tv_c_expression given = tv_convert(body, arguments[1], memory.type);
+    const char *text = tv_format(body->scratch, "atom.%s.%s %%0, [%%1], %%2;", row->text, suffix);
+    for (int64_t at = 0; at < memory.type->bytes && tv_follows(body); at += type->bytes) {
+        tv_c_expression element = {type, tv_add_offset(body, given.value, at), is_vector};
+        old = (tv_c_expression){type, TV_STEP(body, TV_STEP_ACCESS, text, (int)type->bytes, 64,
+                                              tv_add_offset(body, memory.value, at),
+                                              tv_rvalue(body, element).value)};
+    }
+    return is_vector ? nothing : old;
+}
+
 static tv_c_expression copy_memory(tv_body *body, const intrinsic *row,
                                    const tv_c_expression *arguments, size_t count)
 {
@@ -137,6 +177,13 @@ static const intrinsic intrinsics[] = {
     {"__int_as_float", 1, 1, same_bits, .from = &tv_c_int, .to = &tv_c_float},
     {"__ldg __ldca __ldcg __ldcs __ldlu __ldcv", 1, 1, load_or_store},
     {"__stwb __stcg __stcs __stwt", 2, 2, load_or_store},
+    {"atomicAdd atomicAdd_block atomicAdd_system", 2, 2, atomic, "add"},
+    {"atomicMin atomicMin_block atomicMin_system", 2, 2, atomic, "min"},
+    {"atomicMax atomicMax_block atomicMax_system", 2, 2, atomic, "max"},
+    {"atomicAnd atomicAnd_block atomicAnd_system", 2, 2, atomic, "and"},
+    {"atomicOr atomicOr_block atomicOr_system", 2, 2, atomic, "or"},
+    {"atomicXor atomicXor_block atomicXor_system", 2, 2, atomic, "xor"},
+    {"atomicExch atomicExch_block atomicExch_system", 2, 2, atomic, "exch"},
     {"memcpy __builtin_memcpy", 3, 3, copy_memory},
 };
 

@@ -163,6 +163,8 @@ typedef struct {
     /* The parameters are the op's registers, from `first_parameter` of each operand on, and then
      * any others. */
     size_t parameter_count, register_count, first_parameter[TV_MAX_OPERANDS];
+    size_t pointer_parameter; /* from 1: a pointer to an operand that the op does not declare */
+    bool is_overload;         /* the op has no registers, and a reference may be to a barrier */
     TV_LIST(tv_variable) variables;
     TV_LIST(tv_c_object) objects;
     TV_LIST(tv_step) steps;

@@ -49,7 +49,8 @@ static void note_address(tv_body *body, tv_body_value value)
     tv_c_object *object = &body->objects.at[index];
     object->addressed = true;
     object->in_shared |= value.kind == TV_BODY_SHARED_ADDRESS;
-    if (index < body->parameter_count && (!object->by_reference || index >= body->register_count))
+    if (index < body->parameter_count &&
+        (!object->by_reference || (index >= body->register_count && !body->is_overload)))
         tv_not_followed(body, "needs the address of a parameter that is no operand in memory");
     if (index >= body->parameter_count && !object->in_memory) {
         object->in_memory = true;
