@@ -82,7 +82,7 @@ static void remark_on_buffer(tv_ctx *cx, const tv_tma *t, const tv_layout *layou
                   tv_tma_pitch(t) * 8);
 }
 
-static tv_plan *lower(tv_ctx *cx, const void *parameters)
+tv_plan *tv_lower_tma_box(tv_ctx *cx, const void *parameters)
 {
     const tv_tma *t = parameters;
     tv_plan *plan = TV_MAKE(cx, tv_plan, .threads = 1, .target = tv_tma_family.target);
@@ -116,12 +116,13 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
 
 const tv_plan_spec *tv_tma_spec(tv_ctx *cx, const tv_tma *t)
 {
-    return TV_MAKE(cx, tv_plan_spec, lower, tv_duplicate(cx, t, sizeof *t), tv_tma_text(cx, t));
+    return TV_MAKE(cx, tv_plan_spec, tv_lower_tma_box, tv_duplicate(cx, t, sizeof *t),
+                   tv_tma_text(cx, t));
 }
 
 const tv_tma *tv_tma_of(const tv_plan_spec *spec)
 {
-    return spec->lower == lower ? spec->parameters : NULL;
+    return spec->lower == tv_lower_tma_box ? spec->parameters : tv_dumped_tma_of(spec);
 }
 
 static const void *read_load(tv_ctx *cx, const tv_call *call)
@@ -134,7 +135,7 @@ static const void *read_store(tv_ctx *cx, const tv_call *call)
     return tv_tma_read(cx, call, true);
 }
 
-static const tv_scheme load = {read_load, lower}, store = {read_store, lower};
+static const tv_scheme load = {read_load, tv_lower_tma_box}, store = {read_store, tv_lower_tma_box};
 
 const tv_function tv_tma_functions[] = {
     {"tma_load", TV_TMA_PARAMETERS, tv_sweep,
@@ -144,5 +145,9 @@ const tv_function tv_tma_functions[] = {
     {"tma_store", TV_TMA_PARAMETERS, tv_sweep, "The plan of one TMA box, out of shared memory.",
      "tma_store(float, (64,100), (32,8), at=(32,96))",
      "tma_store(type=float, sizes=(64,100), box=(32,8), at=(32,96))", &store},
+    {"printed_tensor_map",
+     "format?, dim?, gmem_address?, globalDim?, globalStrides?, boxDim?, elementStrides?, "
+     "interleave?, swizzle?, l2Promotion?, oobFill?, error?",
+     tv_printed_tensor_map},
     {0},
 };

@@ -73,8 +73,7 @@ Test(recorded, the_copies_that_users_report_have_their_verdicts)
     tv_test_rows rows = tv_test_table(tv_test_oracle_path("reports.tsv"));
     size_t compared = 0;
     for (const tv_strings *row = rows.at; row < rows.at + rows.count; row++) {
-        bool needs_tma = strstr(row->at[NAME], "tma") || strstr(row->at[NAME], "multicast");
-        if (!tv_equal(row->at[COMMAND], "sim") || needs_tma)
+        if (!tv_equal(row->at[COMMAND], "sim"))
             continue;
         bool passes = tv_equal(row->at[EXPECTED], "pass");
         const char *out = OUTPUT_OF(TVCHECK("sim", "--format", "json", row->at[INPUT]), !passes);
@@ -82,7 +81,7 @@ Test(recorded, the_copies_that_users_report_have_their_verdicts)
         cr_assert(passes || has_finding(result, "rule", row->at[EXPECTED]), "%s", row->at[NAME]);
         compared++;
     }
-    cr_assert_geq(compared, 6);
+    cr_assert_geq(compared, 8);
 }
 
 Test(examples, pass_without_a_warning)

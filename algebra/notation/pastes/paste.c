@@ -39,7 +39,7 @@ static const struct {
     {"rPT", tv_read_dsl_pointer}, {"Ac", tv_read_origin},
     {"M", tv_read_mixed_bits},    {":,=", tv_read_tensor_values},
     {"!", tv_read_mlir_type},     {"(", tv_read_aka},
-    {"[", tv_read_slice},
+    {"[", tv_read_slice},         {"T", tv_read_tensor_map},
 };
 
 tv_paste tv_read_pasted(tv_paster *p, tv_token first)

@@ -42,7 +42,7 @@ bool tv_read_division(tv_paster *p);
 /* Each may leave the lexer anywhere if it returns TV_NOT_PASTED. */
 typedef tv_paste tv_paste_reader(tv_paster *p, tv_token first);
 
-tv_paste_reader tv_read_block;
+tv_paste_reader tv_read_block, tv_read_tensor_map;
 tv_paste_reader tv_read_cute_pointer, tv_read_dsl_pointer, tv_read_origin, tv_read_mixed_bits;
 tv_paste_reader tv_read_tensor_values;
 tv_paste_reader tv_read_mlir_type;
