@@ -27,6 +27,12 @@ foreach(pair IN ITEMS 50:50 50:60 50:70 75:75 80:80 90:90 90:100 90:120)
 endforeach()
 list(GET cards 0 oldest_card)
 
+# ptxas advises against multicast unless the code is for one chip alone, as with sm_90a.
+execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/ptxas --help OUTPUT_VARIABLE options)
+if(options MATCHES "--suppress-async-bulk-multicast-advisory-warning")
+  list(APPEND targets -Xptxas=${CMAKE_MATCH_0})
+endif()
+
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cu)
 file(GLOB device_headers CONFIGURE_DEPENDS device/*.h)
 foreach(source IN LISTS device_sources)

@@ -36,12 +36,14 @@
     X(cuMemcpyDtoH)
 
 #define SHARED_BYTES_WITHOUT_OPT_IN (48U << 10)
-#define BUFFER_ALIGN 256 /* as cuMemAlloc promises */
+#define PORTABLE_CLUSTER 8 /* blocks; a larger cluster needs an opt-in too */
+#define BUFFER_ALIGN 256   /* as cuMemAlloc promises */
 
 /* The state of a worker. It lasts as long as the process. */
 typedef struct {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
     TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
+    TV_DECLARE_FUNCTION(cuLaunchKernelEx)       /* likewise */
     tv_ctx *cx;                                 /* owns this struct and `modules` */
     tv_map modules;                             /* keyed by the bytes of the image */
     CUmodule last_module;
@@ -95,6 +97,7 @@ static tv_device *load_driver(tv_ctx *cx)
     DRIVER_FUNCTIONS(TV_LOAD_FUNCTION)
     table->cuTensorMapEncodeTiled =
         (__typeof__(cuTensorMapEncodeTiled) *)dlsym(library, "cuTensorMapEncodeTiled");
+    table->cuLaunchKernelEx = (__typeof__(cuLaunchKernelEx) *)dlsym(library, "cuLaunchKernelEx");
     return tv_failed(cx) ? NULL : table;
 }
 
@@ -250,9 +253,32 @@ static void upload_maps(tv_ctx *cx, tv_device *device, CUdeviceptr to, const tv_
     upload(cx, device, to, (tv_bytes){encoded.data, encoded.length});
 }
 
-void tv_driver_launch(const tv_worker_request *request)
+static void start_kernel(tv_ctx *cx, tv_device *device, CUfunction kernel, const tv_launch *launch,
+                         void **arguments)
 {
     static const char what[] = "the kernel could not be launched";
+    if (launch->shared_bytes > SHARED_BYTES_WITHOUT_OPT_IN)
+        (void)CALL(what, cuFuncSetAttribute, kernel,
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
+    if (launch->cluster > PORTABLE_CLUSTER)
+        (void)CALL(what, cuFuncSetAttribute, kernel,
+                   CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    CUlaunchAttribute cluster = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                 .value.clusterDim = {launch->cluster, 1, 1}};
+    CUlaunchConfig config = {
+        launch->blocks, 1, 1, launch->threads, 1, 1, launch->shared_bytes, .attrs = &cluster,
+        .numAttrs = 1};
+    if (launch->cluster <= 1)
+        (void)CALL(what, cuLaunchKernel, kernel, launch->blocks, 1, 1, launch->threads, 1, 1,
+                   launch->shared_bytes, NULL, arguments, NULL);
+    else if (device->cuLaunchKernelEx)
+        (void)CALL(what, cuLaunchKernelEx, &config, kernel, arguments, NULL);
+    else
+        tv_fail(cx, "the driver has no cuLaunchKernelEx");
+}
+
+void tv_driver_launch(const tv_worker_request *request)
+{
     tv_ctx *cx = request->cx;
     tv_device *device = *request->state;
     const tv_bytes *parts = request->parts;
@@ -270,11 +296,7 @@ void tv_driver_launch(const tv_worker_request *request)
     upload_maps(cx, device, buffers[launch->maps.into], parts[TV_PART_MAPS].at, launch->maps.count,
                 buffers[launch->maps.memory]);
 
-    if (launch->shared_bytes > SHARED_BYTES_WITHOUT_OPT_IN)
-        (void)CALL(what, cuFuncSetAttribute, kernel,
-                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
-    (void)CALL(what, cuLaunchKernel, kernel, launch->blocks, 1, 1, launch->threads, 1, 1,
-               launch->shared_bytes, NULL, arguments, NULL);
+    start_kernel(cx, device, kernel, launch, arguments);
     (void)CALL("it faulted", cuStreamSynchronize, NULL);
 
     for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++)

@@ -6,7 +6,7 @@
 #include "kernels/worker.h"
 #include "traits/tma/tma.h"
 
-#define TV_MAX_KERNEL_ARGUMENTS 5
+#define TV_MAX_KERNEL_ARGUMENTS 6
 
 typedef struct {
     const char *unavailable; /* why it cannot be used; then nothing else is set */
@@ -43,6 +43,7 @@ typedef struct {
     tv_bytes image; /* a cubin, a fat binary or PTX; it must not change while the GPU is open */
     const char *kernel;
     unsigned blocks, threads, shared_bytes;
+    unsigned cluster; /* the blocks of each cluster; 0 or 1 for a launch without clusters */
     tv_kernel_argument arguments[TV_MAX_KERNEL_ARGUMENTS];
 
     /* These are encoded into the argument `into`, for tensors that lie in the argument `memory`. */

@@ -5,6 +5,7 @@
 
 #include "kernels/device/tma_jobs.h"
 #include "kernels/gpu.h"
+#include "traits/tma/boxes.h"
 
 #define TV_NO_KERNEL UINT32_MAX
 
@@ -19,19 +20,19 @@ const char *tv_run_jobs(tv_ctx *cx, tv_gpu *gpu, tv_job *jobs, size_t count, uin
 const char *tv_run_job(tv_ctx *cx, tv_gpu *gpu, tv_job *job, const tv_job_access *table,
                        const uint32_t **tags);
 
-/* Only the part of the tensor that the box touches is allocated. */
+/* The plan's instructions as device/tma_issue.h takes them. They must be within their limits. */
+uint32_t tv_tma_issue_code(const tv_tma_boxes *boxes);
+const tv_issued_box *tv_issued_boxes(tv_ctx *cx, const tv_tma_boxes *boxes);
+
+/* Only the part of the tensor that the boxes touch is allocated. */
 typedef struct {
     tv_tensor_map map; /* its `base` counts from the start of the job's global region */
     tv_tma_job job;
+    const tv_issued_box *boxes;
 } tv_tma_launch;
 
-static inline uint32_t tv_tma_destination_bytes(const tv_tma_job *job)
-{
-    return job->store ? job->global_bytes : job->shared_bytes;
-}
-
-/* Runs all the copies in one launch. `outcomes` must be zeroed. If `image` is not NULL, `count`
- * must be 1, and `image` gets the bytes of that copy's destination region. */
+/* Runs the copies, in one launch for each size of cluster. If `image` is not NULL, `count` must be
+ * 1, and `image` gets the bytes of that copy's destination. */
 const char *tv_run_tma_jobs(tv_ctx *cx, tv_gpu *gpu, const tv_tma_launch *launches, size_t count,
                             tv_tma_outcome *outcomes, void *image);
 

@@ -39,6 +39,7 @@ if(cuda_headers)
   set_target_properties(tv_mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
   target_include_directories(tv_mock_driver SYSTEM PRIVATE ${cuda_headers})
+  target_link_libraries(tv_mock_driver PRIVATE m)
   tv_configure(tv_mock_driver)
   add_dependencies(test_kernels tv_mock_driver)
   add_dependencies(test_tma tv_mock_driver)

@@ -289,7 +289,7 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
         viewports[i] = panels[i].viewport;
         cells += (size_t)(tv_shown(&viewports[i].rows) * tv_shown(&viewports[i].columns));
         banks |= whole.banks;
-        threads |= !whole.banks && !whole.grid->numbers;
+        threads |= !whole.banks && !whole.grid->numbers && !whole.grid->has_boxes;
     }
     tv_figure figure = {cx};
     /* This is enough for most figures. Growing the list would cost as much as drawing. */

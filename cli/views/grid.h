@@ -71,6 +71,7 @@ typedef struct tv_grid {
 
     int32_t threads, values;
     int32_t width;          /* values in one instruction */
+    bool has_boxes;         /* its threads are CTAs, and each instruction is a TMA box */
     bool is_atom;           /* it is one instruction, on that instruction's own matrix */
     tv_end end;             /* of a copy */
     struct tv_grid *actual; /* if this grid shows a wrong claim: what really happens */

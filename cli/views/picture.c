@@ -65,8 +65,9 @@ const char *tv_grid_summary(tv_ctx *cx, const tv_grid *grid)
     tv_text out = {.cx = cx};
     if (grid->instruction.family && !grid->offset)
         tv_printf(&out, "%s, ", tv_instruction_text(cx, grid->instruction));
-    tv_printf(&out, "%" PRId32 " thread%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
-              tv_plural(grid->threads), grid->rows, grid->columns,
+    tv_printf(&out, "%" PRId32 " %s%s, %" PRId64 " x %" PRId64 " %s", grid->threads,
+              grid->has_boxes ? "CTA" : "thread", tv_plural(grid->threads), grid->rows,
+              grid->columns,
               grid->bits == 1 ? "bits" : tv_format(cx, "elements of %d bits", grid->bits));
     return tv_string(&out);
 }

@@ -129,6 +129,13 @@ static const tv_side *side_on_bank_rows(tv_ctx *cx, const tv_plan *plan, const t
     return tv_duplicate(cx, &banked, sizeof banked);
 }
 
+static int64_t values_per_instruction(const tv_side *side)
+{
+    if (tv_addressing_in(side->instruction) != TV_DESCRIPTOR)
+        return side->width;
+    return side->box_values ? side->box_values : tv_values_per_thread(side);
+}
+
 static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side *simulated)
 {
     const tv_side *side = simulated->side;
@@ -149,9 +156,8 @@ static tv_grid *grid_of(tv_ctx *cx, const tv_plan *plan, const tv_simulated_side
     prototype.bits = side->element_bits;
     prototype.rows = side->rows;
     prototype.columns = side->columns;
-    prototype.width =
-        (int32_t)(tv_addressing_in(side->instruction) == TV_DESCRIPTOR ? tv_values_per_thread(side)
-                                                                       : side->width);
+    prototype.width = (int32_t)values_per_instruction(side);
+    prototype.has_boxes = side->box_values != 0;
     prototype.offset = side->offsets;
     tv_grid *grid = tv_grid_new(cx, prototype, plan->threads, tv_values_per_thread(side));
     if (!grid)
@@ -189,6 +195,7 @@ static void add_arrivals(tv_ctx *cx, tv_picture *picture, const tv_grid *src, tv
     prototype.rows = dst->rows;
     prototype.columns = dst->columns;
     prototype.width = dst->width;
+    prototype.has_boxes = dst->has_boxes;
     prototype.detail = "the element that lands in each value";
     tv_grid *actual = tv_grid_new(cx, prototype, dst->threads, dst->values);
     if (!actual)

@@ -92,7 +92,7 @@ tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
     if (s.by_thread) {
         bool packed = tv_has_registers(grid) && TV_REGISTER_BITS % grid->bits == 0;
         int64_t block = packed ? TV_REGISTER_BITS / grid->bits : grid->width;
-        s.rows = (tv_view_axis){"T", grid->threads};
+        s.rows = (tv_view_axis){grid->has_boxes ? "C" : "T", grid->threads};
         s.columns = (tv_view_axis){"V", grid->values, .block = block > 1 ? block : 0};
     }
     select_range(cx, &s.rows, view->rows, "row");
@@ -186,6 +186,8 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, 
     const tv_grid *grid = viewport->grid;
     int32_t thread = slot / grid->values, element = grid->element[slot];
     tv_cell cell = {"", "", thread % TV_TINTS, mark, !tv_is_queried(viewport, slot), slot};
+    if (grid->has_boxes)
+        cell.tint = slot / grid->width % TV_TINTS;
     if (tv_is_idle(grid, slot))
         cell.tint = TV_NONE;
     if (viewport->banks && grid->phase[slot] != TV_NONE) {
@@ -193,6 +195,9 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, 
         cell.sublabel = numbered(cx, "P", grid->phase[slot]);
         if (grid->conflicts[slot] && mark < TV_CONFLICT)
             cell.mark = TV_CONFLICT;
+    } else if (!viewport->by_thread && grid->has_boxes) {
+        cell.label = numbered(cx, "C", thread);
+        cell.sublabel = numbered(cx, "B", slot % grid->values / grid->width);
     } else if (!viewport->by_thread) {
         cell.label = numbered(cx, "T", thread);
         cell.sublabel = numbered(cx, "V", slot % grid->values);

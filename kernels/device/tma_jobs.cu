@@ -1,109 +1,85 @@
-/* Runs the TMA copies of tma_jobs.h, one in each block. The GPU computes every address from the
+/* Runs the TMA copies of tma_jobs.h, one in each cluster. The GPU computes every address from the
  * tensor map that the driver encoded. */
 #include "tma_jobs.h"
 
 #if __CUDA_ARCH__ >= 900
 
-#define PTX(...) asm volatile(__VA_ARGS__ : "memory")
-#define BARRIER_TIMEOUT 200000000 /* in clock cycles */
+/* The words of a region that one thread takes: every `step`-th, from `first`. */
+struct word_range {
+    uint32_t first, step;
+};
 
-/* The operands are the map, the buffer, the barrier, and then the coordinates. */
-#define LOAD(rank, at)                                                                  \
-    "cp.async.bulk.tensor." rank ".shared::cluster.global.mbarrier::complete_tx::bytes" \
-    " [%1], [%0, {" at "}], [%2];"
-#define STORE(rank, at) \
-    "cp.async.bulk.tensor." rank ".global.shared::cta.bulk_group [%0, {" at "}], [%1];"
-#define OPERANDS                                                                         \
-    "l"(map), "r"(buffer), "r"(barrier), "r"(job.at[0]), "r"(job.at[1]), "r"(job.at[2]), \
-        "r"(job.at[3]), "r"(job.at[4])
-#define ISSUE(FORM)                                         \
-    switch (job.rank) {                                     \
-    case 1:                                                 \
-        PTX(FORM("1d", "%3") : : OPERANDS);                 \
-        break;                                              \
-    case 2:                                                 \
-        PTX(FORM("2d", "%3, %4") : : OPERANDS);             \
-        break;                                              \
-    case 3:                                                 \
-        PTX(FORM("3d", "%3, %4, %5") : : OPERANDS);         \
-        break;                                              \
-    case 4:                                                 \
-        PTX(FORM("4d", "%3, %4, %5, %6") : : OPERANDS);     \
-        break;                                              \
-    default:                                                \
-        PTX(FORM("5d", "%3, %4, %5, %6, %7") : : OPERANDS); \
-    }
-
-static __device__ bool load(const tv_tma_job &job, const void *map, unsigned buffer,
-                            unsigned barrier)
+static __device__ void fill(const tv_tma_job &job, uint32_t *region, uint32_t bytes, bool source,
+                            word_range range)
 {
-    PTX("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" : : "r"(barrier));
-    PTX("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"
-        :
-        : "r"(barrier), "r"(job.expected_bytes));
-    ISSUE(LOAD)
-    unsigned done = 0;
-    for (long long start = clock64(); !done && clock64() - start < BARRIER_TIMEOUT;)
-        PTX("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; "
-            "}"
-            : "=r"(done)
-            : "r"(barrier));
-    return done;
+    for (uint32_t i = range.first; i < bytes / 4; i += range.step)
+        region[i] = source ? tv_tma_source_word(&job, i) : TV_TMA_POISON;
 }
 
-static __device__ bool store(const tv_tma_job &job, const void *map, unsigned buffer,
-                             unsigned barrier)
+/* Afterwards each thread and each TMA instruction of the cluster sees all earlier writes. */
+static __device__ void synchronize()
 {
-    ISSUE(STORE)
-    PTX("cp.async.bulk.commit_group; cp.async.bulk.wait_group 0; fence.proxy.async;" : :);
+    __threadfence();
+    TV_PTX("fence.proxy.async;" : :);
+    __syncthreads();
+    TV_PTX("barrier.cluster.arrive; barrier.cluster.wait; fence.proxy.async;" : :);
+}
+
+/* False if the barrier timed out. */
+static __device__ bool issue(const tv_tma_job &job, const void *map, const tv_issued_box *boxes,
+                             unsigned buffer, unsigned barrier)
+{
+    tv_acquire_map(map);
+    for (uint32_t i = 0; i < job.boxes; i++)
+        tv_issue_box(job.operation, job.rank, map, boxes[i], buffer, barrier, (1U << job.ctas) - 1);
+    if (!tv_tma_job_stores(&job))
+        return tv_wait_for_loads(barrier);
+    tv_wait_for_stores();
     return true;
-}
-
-static __device__ void fill(uint32_t *region, uint32_t bytes, bool source)
-{
-    for (uint32_t i = threadIdx.x; i < bytes / 4; i += blockDim.x)
-        region[i] = source ? tv_tma_source_word(i) : TV_TMA_POISON;
 }
 
 #endif
 
-/* With `image`, there is one job, and its destination's region is copied there. */
+/* All jobs have as many CTAs as the launch's clusters. With `image`, there is one job, and its
+ * destination is copied there. */
 extern "C" __global__ void run_tma_jobs(const tv_tma_job *jobs, const char *maps, char *scratch,
-                                        tv_tma_outcome *outcomes, uint32_t *image)
+                                        tv_tma_outcome *outcomes, uint32_t *image,
+                                        const tv_issued_box *boxes)
 {
 #if __CUDA_ARCH__ >= 900
     extern __shared__ __align__(16) char dynamic_shared[];
-    const tv_tma_job job = jobs[blockIdx.x];
-    const void *map = maps + (size_t)blockIdx.x * TV_TENSOR_MAP_BYTES;
+    uint32_t index = blockIdx.x / jobs->ctas, cta = blockIdx.x % jobs->ctas;
+    const tv_tma_job job = jobs[index];
+    bool stores = tv_tma_job_stores(&job);
     unsigned barrier = (unsigned)__cvta_generic_to_shared(dynamic_shared);
     unsigned region = (barrier + TV_TMA_REGION_ALIGN) & ~(TV_TMA_REGION_ALIGN - 1);
     uint32_t *shared = (uint32_t *)(dynamic_shared + (region - barrier));
     uint32_t *global = (uint32_t *)(scratch + job.global);
+    word_range in_cta = {threadIdx.x, blockDim.x};
+    word_range in_cluster = {cta * blockDim.x + threadIdx.x, job.ctas * blockDim.x};
 
-    fill(shared, job.shared_bytes, job.store);
-    fill(global, job.global_bytes, !job.store);
-    __threadfence();
-    PTX("fence.proxy.async;" : :);
-    __syncthreads();
-    if (threadIdx.x == 0) {
-#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
-        /* The last batch's descriptor at this address may still be cached. */
-        PTX("fence.proxy.tensormap::generic.acquire.sys [%0], 128;" : : "l"(map));
-#endif
-        outcomes[blockIdx.x].completed =
-            (job.store ? store : load)(job, map, region + job.buffer, barrier);
-    }
-    __syncthreads();
+    fill(job, shared, job.shared_bytes, stores, in_cta);
+    fill(job, global, job.global_bytes, !stores, in_cluster);
+    if (threadIdx.x == 0 && !stores)
+        tv_expect_bytes(barrier, job.expected_bytes);
+    synchronize();
+    if (threadIdx.x == 0 &&
+        !issue(job, maps + (size_t)index * TV_TENSOR_MAP_BYTES,
+               boxes + job.first_box + cta * job.boxes, region + job.buffer, barrier))
+        atomicAdd((unsigned long long *)&outcomes[index].timed_out, 1);
+    synchronize();
 
-    const volatile uint32_t *written = job.store ? global : shared;
-    uint32_t words = (job.store ? job.global_bytes : job.shared_bytes) / 4;
+    const volatile uint32_t *written = stores ? global : shared;
+    uint32_t words = (stores ? job.global_bytes : job.shared_bytes) / 4;
+    uint32_t before = stores ? 0 : cta * words;
+    word_range range = stores ? in_cluster : in_cta;
     unsigned long long digest = 0;
-    for (uint32_t i = threadIdx.x; i < words; i += blockDim.x) {
+    for (uint32_t i = range.first; i < words; i += range.step) {
         uint32_t word = written[i];
-        digest += tv_digest_weight(i) * word;
+        digest += tv_digest_weight(before + i) * word;
         if (image)
-            image[i] = word;
+            image[before + i] = word;
     }
-    atomicAdd((unsigned long long *)&outcomes[blockIdx.x].digest, digest);
+    atomicAdd((unsigned long long *)&outcomes[index].digest, digest);
 #endif
 }

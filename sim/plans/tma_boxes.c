@@ -48,7 +48,7 @@ static tv_side side_of(const tv_tma_boxes *boxes, tv_space space, int bits, cons
                      .space = space,
                      .element_bits = bits,
                      .align = space == TV_GLOBAL ? t->align : TV_TMA_LINE,
-                     .instruction = tv_tma_instruction(t),
+                     .instruction = tv_tma_instruction(boxes),
                      .steps = boxes->count * tv_tma_box_bytes(t) / TV_TMA_CHUNK,
                      .width = TV_TMA_CHUNK_BITS / bits,
                      .offsets = offsets};

@@ -127,9 +127,6 @@ static void remark_on_boxes(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_bo
                   : b->ctas > 1 ? "the barrier of each CTA"
                                 : "its barrier",
                   plan->barrier_bytes, b->paired ? ", for both of its CTAs" : "");
-    if (b->reduction)
-        tv_remark(cx, plan, "each element is reduced into global memory with %s",
-                  b->reduction->name);
     const tv_tma_atom *tma = copy->atom->tma;
     if (b->paired && !b->multicast && b->ctas > 1)
         plan->unchecked = "each CTA of the pair gets only its own half of the buffer, and whether "

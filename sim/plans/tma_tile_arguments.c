@@ -210,7 +210,7 @@ static bool identify_block(tv_ctx *cx, const tv_call *call, tv_tma_copy *copy)
                                        : tv_inner(cx, copy->buffer);
         inner = tv_with_shape(cx, tv_layout_static(cx, inner), tv_tiler_shape(cx, request.tiler));
         request.shared =
-            tv_as_tma_buffer(cx, tv_with_outer(cx, inner, copy->buffer->outer), atom->bits);
+            tv_as_tma_buffer(cx, tv_with_outer(cx, inner, copy->buffer->outer), global.element);
         if (builds_like(cx, &request, copy))
             return true;
     }

@@ -1,5 +1,5 @@
-/* Times one stage of the simulator in process: `bench_plans judge|cover|evaluate EXPR`. The output
- * is the least CPU time of a call, in seconds. */
+/* Times one stage of the simulator in process: `bench_plans judge|build|cover|evaluate EXPR`. The
+ * output is the least CPU time of a call, in seconds. */
 #include "verify/library.h"
 #include "verify/plans/judge_plan.h"
 
@@ -32,11 +32,20 @@ static bool evaluate(tv_ctx *cx, const subject *s)
     return tv_evaluate_text(cx, s->scope, "<bench>", s->text);
 }
 
+/* From the text to the verdict, a builder's work included. */
+static bool build(tv_ctx *cx, const subject *s)
+{
+    tv_reset_steps(cx);
+    const tv_value *value = tv_evaluate_text(cx, s->scope, "<bench>", s->text);
+    return judge(cx, &(subject){.spec = tv_object_if(value, &tv_plan_spec_class)});
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
     bool (*stage)(tv_ctx *, const subject *) = tv_equal(argv[1], "judge")   ? judge
+                                               : tv_equal(argv[1], "build") ? build
                                                : tv_equal(argv[1], "cover") ? cover
                                                                             : evaluate;
     tv_ctx *cx = tv_ctx_new();

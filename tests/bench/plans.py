@@ -49,6 +49,18 @@ def one_tile() -> Iterator[Row]:
         yield Row(f"a 128x64 tile, with costs: {name}", seconds * 1e3, "ms", at_most=1)
 
 
+def tma_tile() -> Iterator[Row]:
+    tensor = f"gmem({rows(1024, 4096)},type=half_t)"
+    for name, op, major, ctas in (
+        ("one box", "SM90_TMA_LOAD", "K_SW128", 1),
+        ("8 boxes from each of 2 CTAs", "SM90_TMA_LOAD_MULTICAST", "K_INTER", 2),
+    ):
+        buffer = f"tile_to_shape(GMMA::Layout_{major}_Atom<half_t>,(128,64))"
+        plan = f"copy(make_tma_copy({op},{tensor},{buffer},{ctas}),dst=smem({buffer}))"
+        seconds, _ = timed("build", plan)
+        yield Row(f"a 128x64 TMA copy, built and checked: {name}", seconds * 1e3, "ms", at_most=2)
+
+
 def growth() -> Iterator[Row]:
     """Linear growth keeps the cost of an element the same; caches may double it."""
     small, large = (timed("judge", to_shared(VECTORS, n, n)) for n in (1024, 4096))
@@ -91,6 +103,7 @@ def search() -> Iterator[Row]:
 
 def run() -> Iterator[Row]:
     yield from one_tile()
+    yield from tma_tile()
     yield from growth()
     yield from coverage()
     yield from search()

@@ -49,3 +49,19 @@ tv_tma tv_test_valid_tma(uint64_t seed)
 {
     return tv_generate_tma(&(tv_choices){.random = {seed}});
 }
+
+tv_tma_copy tv_test_faulty_tma_copy(tv_ctx *cx, uint64_t seed)
+{
+    tv_tma_copy copy = tv_generate_tma_copy(cx, &(tv_choices){.random = {seed}});
+    if (seed % 4 == 0)
+        copy.buffer = tv_inner(cx, copy.buffer);
+    if (seed % 4 != 1)
+        return copy;
+    tv_tma_request request = *copy.atom->tma->request;
+    tv_modes leaves = tv_leaves(cx, request.global->layout);
+    for (tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++)
+        leaf->shape.word += tv_int_is(leaf->stride, 1);
+    request.global =
+        tv_make_tensor(cx, request.global, tv_with_leaves(cx, request.global->layout, leaves));
+    return tv_with_tma_request(cx, &copy, &request);
+}

@@ -37,6 +37,9 @@ typedef struct tv_tma_boxes {
     const tv_tma_box *at;              /* by CTA, then in the order of issue */
 } tv_tma_boxes;
 
+/* It is in traits/families/tma.c. */
+tv_instruction tv_tma_instruction(const tv_tma_boxes *boxes);
+
 /* One of the instructions, as a copy of its own. */
 static inline tv_tma tv_tma_box_copy(const tv_tma_boxes *boxes, int64_t index)
 {

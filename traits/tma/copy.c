@@ -36,14 +36,15 @@ tv_tma_copy tv_with_tma_request(tv_ctx *cx, const tv_tma_copy *copy, const tv_tm
     return r;
 }
 
-const tv_tensor *tv_as_tma_buffer(tv_ctx *cx, const tv_layout *a, int bits)
+const tv_tensor *tv_as_tma_buffer(tv_ctx *cx, const tv_layout *a, tv_tensor_element element)
 {
     if (!tv_check_argument(cx, a))
         return NULL;
-    const tv_outer *outer = a->outer && a->outer->swizzle.bits
-                                ? TV_MAKE(cx, tv_outer, a->outer->swizzle, .pointer_bits = bits)
-                                : NULL;
-    tv_tensor pointer = {.space = TV_SHARED, .align = TV_DEFAULT_ALIGN, .element.bits = bits};
+    const tv_outer *outer =
+        a->outer && a->outer->swizzle.bits
+            ? TV_MAKE(cx, tv_outer, a->outer->swizzle, .pointer_bits = (int)element.bits)
+            : NULL;
+    tv_tensor pointer = {.space = TV_SHARED, .align = TV_DEFAULT_ALIGN, .element = element};
     return tv_make_tensor(cx, &pointer, tv_with_outer(cx, a, outer));
 }
 

@@ -36,7 +36,7 @@ tv_tma_copy tv_with_tma_request(tv_ctx *cx, const tv_tma_copy *copy, const tv_tm
 
 /* A layout in shared memory as a builder takes it: with no offset, and its swizzle the pointer's.
  */
-const tv_tensor *tv_as_tma_buffer(tv_ctx *cx, const tv_layout *a, int bits);
+const tv_tensor *tv_as_tma_buffer(tv_ctx *cx, const tv_layout *a, tv_tensor_element element);
 
 /* The CTAs that share the tile of an MMA, each with a tile of its own: 2 for a 2SM MMA, or 1. */
 int tv_tma_peers(tv_ctx *cx, const tv_tma_copy *copy);

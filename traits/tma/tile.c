@@ -121,6 +121,13 @@ tv_tma_tile tv_place_tile(tv_ctx *cx, const tv_tma_copy *copy, const tv_layout *
     if (copy->origin && !tv_failed(cx))
         split_coordinate(cx, tile.global, copy->origin, sizes, tile.origin);
     add_tile_start(cx, &tile, copy, peer);
+    for (size_t i = 0; i < leaves && copy->origin && !peer && !tv_failed(cx); i++) {
+        tv_int end = tv_int_add(cx, tile.origin[i], tv_cosize(cx, tile.along[i]));
+        if (tv_int_sign(end) <= 0 || !tv_int_lt(tile.origin[i], sizes[i]))
+            tv_fail(cx,
+                    "no element of the tile at %s lies in the tensor, so nothing would be checked",
+                    tv_tuple_text(cx, copy->origin));
+    }
     return tile;
 }
 

@@ -122,8 +122,6 @@ static inline int64_t tv_tma_phase(const tv_tma *t)
 
 extern const tv_family tv_tma_family;
 
-tv_instruction tv_tma_instruction(const tv_tma *t);
-
 /* --- tma_arguments.c --- */
 
 #define TV_TMA_PARAMETERS                                                                       \

@@ -5,6 +5,7 @@
 
 #include "kernels/gpu.h"
 #include "sim/plans/simulate.h"
+#include "traits/tma/copy.h"
 #include "verify/campaign/choices.h"
 #include "verify/library.h"
 #include "verify/results/result.h"
@@ -67,7 +68,8 @@ extern const tv_copy_kind tv_simt_kind, tv_tma_kind;
 /* It ends with NULL. */
 extern const tv_copy_kind *const tv_copy_kinds[];
 
-/* A TMA copy that passes every rule. */
+/* A TMA box, and a copy of one of CuTe's TMA builders. Each passes every rule. */
 tv_tma tv_generate_tma(tv_choices *choices);
+tv_tma_copy tv_generate_tma_copy(tv_ctx *cx, tv_choices *choices);
 
 #endif

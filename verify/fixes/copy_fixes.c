@@ -336,6 +336,19 @@ static tv_copy_fixes find_coalescing_fix(tv_ctx *cx, const tv_copy *copy)
     return s.out;
 }
 
+/* Each finding gets the changes, but only the last gets the code, so that a report prints it once.
+ */
+void tv_offer_fix(tv_result *result, tv_fix fix, const tv_rule *rule)
+{
+    for (size_t i = result->findings.count; i--;) {
+        tv_finding *finding = result->findings.at[i];
+        if (rule ? finding->rule == rule : finding->severity == TV_ERROR) {
+            finding->fix = fix;
+            fix.code = NULL;
+        }
+    }
+}
+
 void tv_fix_copy(tv_ctx *cx, tv_result *result)
 {
     const tv_copy *copy = tv_copy_of(result->of_plan.spec);
@@ -354,13 +367,5 @@ void tv_fix_copy(tv_ctx *cx, tv_result *result)
         tv_take_error(cx);
         return;
     }
-    /* One fix covers all of these findings. Each gets its changes, but only the last gets the code,
-     * so that a report prints it once. */
-    for (size_t i = result->findings.count; i--;) {
-        tv_finding *finding = result->findings.at[i];
-        if (has_errors ? finding->severity == TV_ERROR : finding->rule->id == TV_RULE_UNCOALESCED) {
-            finding->fix = fix;
-            fix.code = NULL;
-        }
-    }
+    tv_offer_fix(result, fix, has_errors ? NULL : tv_rule_at(TV_RULE_UNCOALESCED));
 }

@@ -21,6 +21,12 @@ tv_copy_fixes tv_find_copy_fixes(tv_ctx *cx, const tv_copy *copy);
 /* If the result is of a tiled copy, gives a fix to its errors, or else to an `uncoalesced`. */
 void tv_fix_copy(tv_ctx *cx, tv_result *result);
 
+/* If the result is of a TMA copy whose descriptor and buffer disagree, gives its errors a fix. */
+void tv_fix_tma_copy(tv_ctx *cx, tv_result *result);
+
+/* Gives one fix to each finding of a rule, or to each error if `rule` is NULL. */
+void tv_offer_fix(tv_result *result, tv_fix fix, const struct tv_rule *rule);
+
 /* If the result is of a tiled copy that passes, gives each `bank-conflict` its best swizzle. */
 void tv_fix_bank_conflicts(tv_ctx *cx, tv_result *result);
 

@@ -150,6 +150,7 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
     if (options.fixes) {
         tv_note_byte_swizzles(cx, result);
         tv_fix_copy(cx, result);
+        tv_fix_tma_copy(cx, result);
         tv_fix_bank_conflicts(cx, result);
     }
 }

@@ -149,4 +149,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
     return CUDA_SUCCESS;
 }
 
+/* Only TMA's kernel is launched in clusters. */
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra)
+{
+    mock_run_tma_jobs(arguments, config->gridDimX / config->attrs->value.clusterDim.x,
+                      getenv("MOCK_TMA"));
+    return CUDA_SUCCESS;
+}
+
 // NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)

@@ -8,7 +8,8 @@
 void mock_run_jobs(void **arguments, unsigned blocks, unsigned shared_bytes, bool skip_zero_fill);
 
 /* `bug` is NULL; "phase", to swizzle offsets in place of addresses; "stray", to write a byte of the
- * guard band; or "barrier", for a barrier that never completes. */
-void mock_run_tma_jobs(void **arguments, unsigned blocks, const char *bug);
+ * guard band; "barrier", for a barrier that never completes; "unicast", for a multicast that
+ * reaches only its own CTA; or "overwrite", for a reduction that only stores. */
+void mock_run_tma_jobs(void **arguments, unsigned clusters, const char *bug);
 
 #endif
