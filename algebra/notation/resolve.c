@@ -192,7 +192,9 @@ static const tv_value *resolve_member(tv_ctx *cx, const tv_scope *scope, const t
     const tv_function *method = NULL;
     if (name->dotted)
         method = find_foreign(scope, tv_format(cx, ".%s", name->text));
-    if (name->dotted && !method)
+    bool may_be_static =
+        call && owner->kind == TV_VALUE_OBJECT; /* TiledMma::make_fragment_C(...) */
+    if ((name->dotted || may_be_static) && !method)
         method = find(scope, name->text, false);
     if (method)
         return call_function(cx, scope, method, owner, name, call);

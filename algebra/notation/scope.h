@@ -37,6 +37,9 @@ struct tv_scope {
     /* The names of the CuTe DSL, of MLIR and of printed types, which C++ source does not see. They
      * come after `functions`, except in `cute.NAME`, `MODULE.NAME` and the attribute `.NAME`. */
     const tv_function *foreign;
+
+    /* In C++: whether a macro is defined here, for a built-in whose result depends on that. */
+    bool (*defines)(const tv_scope *self, const char *macro);
 };
 
 /* The algebra's own functions, types and constants: the outermost scope. */

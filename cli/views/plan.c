@@ -228,7 +228,7 @@ tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_pla
         return tv_fail(cx, "there is nothing to draw: %s",
                        plan->errors.count ? plan->errors.at[0].message
                                           : "the plan has no accesses");
-    picture->subtitle = tv_grid_summary(cx, first);
+    picture->subtitle = tv_grid_summary(cx, first->space == TV_TENSOR_MEMORY && dst ? dst : first);
     tv_add_findings(cx, picture, result);
     for (size_t i = 0; i < plan->remarks.count; i++)
         TV_PUSH(cx, &picture->notes, plan->remarks.at[i]);

@@ -295,13 +295,21 @@ static const tv_value *expand(const tv_scope *self, const tv_node *pattern)
     return tv_expand_packs((const tv_cxx_scope *)self, pattern);
 }
 
+static bool defines(const tv_scope *self, const char *macro)
+{
+    const tv_cxx_scope *scope = (const tv_cxx_scope *)self;
+    tv_token name = {.text = macro, .length = (uint32_t)strlen(macro), .kind = TV_TOKEN_NAME};
+    return tv_unit_macro(scope->unit, &name, scope->order);
+}
+
 tv_cxx_scope tv_cxx_scope_of(tv_decl *decl, tv_instance *instance)
 {
-    return (tv_cxx_scope){{decl->unit->reader->outer, TV_CXX, lookup, member, .expand = expand},
-                          decl->unit,
-                          decl->owner,
-                          instance,
-                          decl->order};
+    return (tv_cxx_scope){
+        {decl->unit->reader->outer, TV_CXX, lookup, member, .expand = expand, .defines = defines},
+        decl->unit,
+        decl->owner,
+        instance,
+        decl->order};
 }
 
 tv_cxx_scope tv_cxx_scope_at_end(tv_unit *unit)

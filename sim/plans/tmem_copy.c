@@ -78,6 +78,15 @@ static const char *layout_error(tv_ctx *cx, const tv_copy *copy, const tv_partit
     const tv_copy_atom *atom = copy->tiled->atom;
     if (!atom->trait->copy.val_id.layout)
         return NULL;
+    tv_end end = tv_memory_end(copy);
+    const tv_layout *typed =
+        tv_tidfrg(cx, copy->tiled, end, tv_inner(cx, copy->tensors[end].layout));
+    if (tv_layout_holds(tv_mode_at(cx, tv_mode_at(cx, typed, 1), 0), TV_RUNTIME_INT))
+        return tv_format(
+            cx,
+            "CuTe compares the layout of an instruction's elements at compile time, so "
+            "it must be static, but the tensor is %s",
+            tv_layout_typed_text(cx, copy->tensors[end].layout));
     const tv_layout *values = tv_mode_at(cx, tv_inner(cx, part->offsets), 1);
     const tv_layout *has = tv_coalesce(cx, tv_mode_at(cx, tv_mode_at(cx, values, 0), 0));
     const tv_layout *needs = tv_atom_offsets(cx, atom);

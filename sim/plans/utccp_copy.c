@@ -4,6 +4,7 @@
 #include "sim/plans/tmem_copy.h"
 
 #include "algebra/evaluate.h"
+#include "algebra/tensors/operations.h"
 #include "base/map.h"
 #include "sim/models/descriptor.h"
 #include "sim/models/tcgen05_cp.h"
@@ -25,7 +26,7 @@ typedef struct {
 static const tv_tensor *tensor_of(tv_ctx *cx, const utccp *u, tv_space space, const tv_layout *a)
 {
     tv_tensor pointer = {.space = space, .align = u->copy->src.align, .element.bits = u->bits};
-    return tv_make_tensor(cx, &pointer, tv_layout_static(cx, a));
+    return tv_make_tensor(cx, &pointer, a);
 }
 
 /* Partitions a source, and builds its descriptors. */
@@ -225,6 +226,20 @@ static const char *why_not_modelled(tv_ctx *cx, const utccp *u)
     return s.src.columns % u->bits ? "an element is wider than a row of the instruction" : NULL;
 }
 
+/* A tile keeps the tensor that it was cut from only if it may pass that one's edge. */
+static void check_edges(tv_ctx *cx, const tv_copy *copy, tv_plan *plan)
+{
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        const tv_tensor *t = &copy->tensors[end];
+        if (!t->whole || tv_lies_in_whole(cx, t))
+            continue;
+        tv_add_plan_error(cx, plan, t->coordinates ? TV_PLAN_OUT_OF_BOUNDS : TV_PLAN_UNDECIDED,
+                          "%s is a tile that %s the edge of its tensor, of shape %s",
+                          tv_end_name(end), t->coordinates ? "passes" : "may pass",
+                          tv_tuple_text(cx, tv_shape(cx, t->whole->layout)));
+    }
+}
+
 tv_plan *tv_lower_utccp_copy(tv_ctx *cx, const tv_copy *copy)
 {
     utccp u = {copy, tv_atom_instruction(copy->tiled->atom), copy->tiled->atom->bits};
@@ -252,6 +267,7 @@ tv_plan *tv_lower_utccp_copy(tv_ctx *cx, const tv_copy *copy)
     if (why)
         return tv_refused_tmem_plan(cx, TV_PLAN_ATOM_FIT, why);
     locate_reads(cx, plan);
+    check_edges(cx, copy, plan);
     tv_check_columns(cx, plan, &plan->dst);
     if (u.descriptors.remark)
         tv_remark(cx, plan, "%s", u.descriptors.remark);

@@ -168,6 +168,13 @@ Test(blackwell, plans_have_their_findings)
          "whole cell"},
         {"make_tmem_copy(" WRONG_TRAIT ", " CELLS "), " CELLS, "wrong-element",
          "another coordinate"},
+        {LOAD("32dp32b32x", CELLS) ", tmem((_128,_64):(65536,_1))", "atom-fit", "must be static"},
+        {UTCCP("128dp128bit_1cta", CELLS) ", local_tile(smem((128,(4,3)):(4,(1,512))), (128,8), "
+                                          "(0,1)), tmem((128,8):(65536,1))",
+         "out-of-bounds", "passes the edge"},
+        {UTCCP("128dp128bit_1cta", CELLS) ", local_tile(smem((128,(4,4)):(4,(1,512))), (128,8), "
+                                          "(0,1)), tmem((128,8):(65536,1))",
+         ""},
         {ROWS(VECTOR) ", " HALVES, "atom-fit", "only tcgen05"},
         {UTCCP("128dp256bit_1cta", HALVES) ", " K_MAJOR("SW128") ", " HALVES, ""},
         {UTCCP("128dp128bit_2cta", HALVES) ", " K_MAJOR("INTER") ", " HALVES, ""},
@@ -208,4 +215,23 @@ Test(blackwell, pictures_have_a_row_for_each_lane)
                "(33,2) is the place of element (17,2)");
     const char *plan = "copy(" LOAD("16dp256b1x", HALF_LANES) ", " HALF_LANES ")";
     ASSERT_HAS(OUTPUT_OF(TVCHECK("show", plan, "--element", "33,2"), 0), "T37V0");
+}
+
+Test(blackwell, a_header_s_aliases_use_the_builders_and_its_macros)
+{
+    const char *header = tv_test_file(
+        "kernel.hpp",
+        "using namespace cute;\n"
+        "using Op = decltype(GMMA::ss_op_selector<int8_t,int8_t,int,Shape<_64,Int<80>,_64>>());\n"
+        "using Mma = "
+        "decltype(make_tiled_mma(SM100_MMA_F16BF16_SS<half_t,half_t,float,128,64>{}));\n"
+        "using Acc = decltype(Mma::make_fragment_C(partition_shape_C(Mma{}, Shape<_128,_64>{})));\n"
+        "using Load = decltype(make_tmem_copy(SM100_TMEM_LOAD_32dp32b32x{}, Acc{}));\n");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("eval", "--from", header, "Op"), 0), "_64x16x32_");
+    ASSERT_HAS(
+        OUTPUT_OF(
+            TVCHECK("eval", "-DCUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED", "--from", header, "Op"), 0),
+        "_64x80x32_");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("sim", "--from", header, "copy(Load, src=Acc)"), 0),
+               "64 columns must be allocated");
 }

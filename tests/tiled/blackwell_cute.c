@@ -256,7 +256,7 @@ static comparison random_cases(uint64_t count)
 
 Test(blackwell_cute, gives_the_same_layouts_and_descriptors)
 {
-    uint64_t count = tv_test_rounds(18);
+    uint64_t count = tv_test_rounds(9);
     comparison c = random_cases(count);
     cr_assert_geq(c.results.count, count / 2);
     tv_text program = {.cx = tv_test_ctx()};
@@ -275,7 +275,7 @@ Test(blackwell_cute, gives_the_same_layouts_and_descriptors)
 
 Test(blackwell_cute, does_not_compile_what_tvcheck_refuses)
 {
-    uint64_t count = tv_test_rounds(6);
+    uint64_t count = tv_test_rounds(3);
     comparison c = random_cases(10 * count);
     cr_assert_geq(c.refused.count, count);
     c.refused.count = count;

@@ -174,6 +174,14 @@ static void read_tile(tv_ctx *cx, const tv_call *call, int64_t sizes[TV_AXES])
         sizes[i] = static_size(cx, tv_tuple_at(cx, tile, i));
 }
 
+static bool arg_extended(tv_ctx *cx, const tv_call *call)
+{
+    const tv_scope *scope = call->scope;
+    bool in_header =
+        scope->defines && scope->defines(scope, "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED");
+    return tv_arg_int64(cx, call, EXTENDED, 0, 1, in_header);
+}
+
 static const tv_value *no_such_types(tv_ctx *cx, const tv_call *call)
 {
     return tv_fail(cx, "no wgmma multiplies %s by %s into %s (CuTe: \"No eligible GMMA operator\")",
@@ -195,8 +203,7 @@ static const tv_value *op_selector(tv_ctx *cx, const tv_call *call)
         return no_such_types(cx, call);
     check_majors(cx, form, types[A_TYPE], mn_major);
     bool of_integers = !tv_element_is_float(types[A_TYPE]);
-    int64_t n =
-        widest_dividing(tile[TV_AXIS_N], of_integers, tv_arg_int64(cx, call, EXTENDED, 0, 1, 0));
+    int64_t n = widest_dividing(tile[TV_AXIS_N], of_integers, arg_extended(cx, call));
     const tv_trait *op = wgmma_named(cx, form, types, mn_major, n);
     if (!op)
         return no_such_types(cx, call);
@@ -204,13 +211,6 @@ static const tv_value *op_selector(tv_ctx *cx, const tv_call *call)
     for (size_t i = 0; i < TV_AXES; i++)
         if (tile[i] % steps[i])
             fail_to_divide(cx, (const char *[]){"M", "N", "K"}[i], tile[i], steps[i], " for wgmma");
-    int64_t extended_n = widest_dividing(tile[TV_AXIS_N], of_integers, true);
-    if (call->scope->dialect == TV_CXX && extended_n != n)
-        tv_warn(
-            cx, call->at,
-            "the op's N is taken to be %" PRId64 ", but it is %" PRId64 " under "
-            "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED; add CUTLASS with -I to read the selector there",
-            n, extended_n);
     return tv_value_object(cx, &tv_trait_class, op);
 }
 
