@@ -30,6 +30,12 @@ static const tv_value *member_value(tv_instance *instance, const char *name, boo
                       kind == TV_VALUE_LAYOUT  ? "a layout"
                       : kind == TV_VALUE_TUPLE ? "a shape"
                                                : "a type");
+    else if (value && kind != TV_VALUE_TYPE &&
+             tv_tuple_holds(tv_as_tuple(cx, value), TV_UNKNOWN_INT))
+        tv_fail(cx,
+                "%s has the type of a run-time integer, whose value is not in this text; write the "
+                "number in its place",
+                tv_value_text(cx, value));
     if (!tv_failed(cx))
         return value;
     tv_diagnostic error = tv_take_error(cx);

@@ -135,6 +135,7 @@ Test(builders, bad_arguments_are_named)
         {"tma_partition(" LOAD(MATRIX ", " TILE) ", smem(" TILE "), (64,64):(1@1,1@0))",
          "group_modes<0,2>"},
         {"create_tma_multicast_mask<0>((4,8):(1,4), (0,4))", "needs CTA 16"},
+        {"Copy_Traits<SM90_TMA_LOAD,8,AuxTmaParams<(),():(),Sw<3,4,3>>>", "no TMA builder gives"},
         {"Copy_Atom<SM90_TMA_LOAD,half_t>", "make_tma_atom"},
     };
     for (size_t i = 0; i < TV_COUNT(rows); i++) {
@@ -266,4 +267,16 @@ Test(builders, a_header_builds_copies_over_tensors_of_run_time_size)
                 "bits=16,sizes=(?,?,?),strides=(?{div=2},?{div=2}),box=(64,128,1),swizzle=128\n"
                 "(64,64,1)\n(64,128)\n1:0\n0\n");
     ASSERT_EXIT(TVCHECK("eval", "--from", header, "M::SameWidth"), 2);
+}
+
+Test(builders, a_trait_with_a_run_time_integer_stays_undecided)
+{
+    const char *header = tv_test_file(
+        "trait.hpp",
+        "struct Op {};\ntemplate <> struct Copy_Traits<Op> { using ThrID = Layout<_1>;\n"
+        "  using SrcLayout = Layout<Shape<_1, int>>; using DstLayout = SrcLayout;\n"
+        "  using RefLayout = SrcLayout; };\n");
+    tv_test_run run = TVCHECK("verify", header);
+    ASSERT_EXIT(run, 3);
+    ASSERT_HAS(TEXT("%s%s", run.out, run.err), "the type of a run-time integer");
 }

@@ -240,13 +240,13 @@ static const char *our_line(trial t, size_t *count)
     return tv_string(&line);
 }
 
-/* Whether an origin's integers are static is not compared. */
-static const char *with_plain_origins(const char *line)
+/* Drops the static marks of the origins, which are not compared, and of CuTe's denominators. */
+static const char *without_extra_marks(const char *line)
 {
     tv_text out = {.cx = tv_test_ctx()};
     for (size_t field = 0; *line; line++) {
         field += *line == '$';
-        if (*line != '_' || field % 2)
+        if (*line != '_' || (field % 2 && line[-1] != '/'))
             tv_put_bytes(&out, line, 1);
     }
     return tv_string(&out);
@@ -309,7 +309,7 @@ Test(builders_cute, give_the_same_results_and_refusals)
     tv_strings lines = tv_test_split(tv_test_cute_output(tv_string(&program), "cat"), '\n');
     cr_assert_geq(lines.count, c.lines.count);
     for (size_t i = 0; i < c.lines.count; i++)
-        cr_expect(tv_equal(with_plain_origins(lines.at[i]), c.lines.at[i]),
+        cr_expect(tv_equal(without_extra_marks(lines.at[i]), c.lines.at[i]),
                   "CuTe gives\n%s, and tvcheck\n%s, for\n%s", lines.at[i], c.lines.at[i],
                   c.expressions.at[i]);
 }

@@ -113,7 +113,7 @@ static const char *resize_the_cluster(const search *s)
     tv_tma_request r = *s->given;
     int64_t given = tv_min(s->refused->multicast, TV_TMA_MAX_CTAS + 1);
     int64_t most = r.op->multicast ? TV_TMA_MAX_CTAS / 2 : r.op->pair;
-    for (int64_t step = 1; !r.builder->for_operand && step <= 2 * TV_TMA_MAX_CTAS; step++) {
+    for (int64_t step = 1; !r.builder->for_operand && step / 2 <= TV_TMA_MAX_CTAS; step++) {
         int64_t ctas = given + (step % 2 ? -(step + 1) / 2 : step / 2);
         r.cluster = tv_tuple_int64(s->cx, ctas);
         if (ctas >= 1 && ctas <= most && accepts(s, r))

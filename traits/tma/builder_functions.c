@@ -98,20 +98,19 @@ static const tv_tuple *arg_cluster(tv_ctx *cx, const tv_call *call, size_t i)
 }
 
 /* make_tma_copy<TYPE>(op, ...) has the type first, and its keyword has it last. */
-static tv_call with_type_last(tv_ctx *cx, const tv_call *call)
+static void move_type_last(const tv_call *call)
 {
     const tv_value *first = call->values[0];
+    tv_span at = call->spans[0];
     size_t last = call->count - 1;
-    tv_call r = *call;
     if (first->kind != TV_VALUE_TYPE || (!first->type.bits && !tv_is_type(first, "void")))
-        return r;
-    r.values = TV_ARRAY(cx, const tv_value *, call->count);
-    r.spans = TV_ARRAY(cx, tv_span, call->count);
-    for (size_t i = 0; r.values && r.spans && i < call->count; i++) {
-        r.values[i] = call->values[i < last ? i + 1 : 0];
-        r.spans[i] = call->spans[i < last ? i + 1 : 0];
+        return;
+    for (size_t i = 0; i < last; i++) {
+        call->values[i] = call->values[i + 1];
+        call->spans[i] = call->spans[i + 1];
     }
-    return tv_failed(cx) ? *call : r;
+    call->values[last] = first;
+    call->spans[last] = at;
 }
 
 /* --- Builders --- */
@@ -166,17 +165,17 @@ static void default_tile(tv_ctx *cx, const tv_call *call, tv_tma_request *r)
     }
 }
 
-static const tv_value *build(tv_ctx *cx, const tv_call *given)
+static const tv_value *build(tv_ctx *cx, const tv_call *call)
 {
-    tv_call call = with_type_last(cx, given);
-    tv_tma_request r = read_request(cx, &call);
+    move_type_last(call);
+    tv_tma_request r = read_request(cx, call);
     const tv_tma_builder *builder = r.builder;
     if (r.shared && builder->is_tiled && !builder->for_operand)
-        default_tile(cx, &call, &r);
+        default_tile(cx, call, &r);
     if (!r.shared || !r.tiler || (builder->takes_mma && !r.mma))
         return tv_fail(cx, "too few arguments for %s(%s)", builder->name,
-                       call.function->parameters);
-    const tv_tiled_copy *copy = build_or_fix(cx, &call, &r);
+                       call->function->parameters);
+    const tv_tiled_copy *copy = build_or_fix(cx, call, &r);
     return builder->is_tiled ? tv_value_object(cx, &tv_tiled_copy_class, copy)
                              : tv_value_object(cx, &tv_copy_atom_class, copy ? copy->atom : NULL);
 }
@@ -197,7 +196,7 @@ static tv_tensor_element dsl_internal_type(const tv_tma_request *r)
 static const tv_value *build_in_dsl(tv_ctx *cx, const tv_call *call)
 {
     tv_tma_request r = read_request(cx, call);
-    if (tv_failed(cx))
+    if (!r.global || !r.shared || tv_failed(cx))
         return NULL;
     size_t rank = r.mma ? 3 : tv_tuple_rank(r.tiler);
     if (rank && tv_rank(r.shared->layout) == rank + 1)

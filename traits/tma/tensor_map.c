@@ -344,7 +344,7 @@ void tv_tma_describe(tv_ctx *cx, tv_tma_atom *tma, tv_tensor_element internal)
     for (const leaf *l = m.leaves.at; !tv_failed(cx) && l < m.leaves.at + m.leaves.count; l++)
         if (has_coordinate(l) && dimension_of(&m, l) < 0)
             add_leaf(&m, l, tv_int_of(1), false);
-    if (tv_failed(cx))
+    if (!m.rank || tv_failed(cx))
         return;
     tv_int bits = tv_int_of(internal.bits);
     for (int d = 0; d < m.rank; d++) {

@@ -79,8 +79,8 @@ const tv_tma_op *tv_arg_tma_op(tv_ctx *cx, const tv_call *call, size_t i)
 bool tv_tma_type_of(tv_tensor_element element, tv_tma_type *type)
 {
     static const char *const names[TV_TMA_TYPES] = {
-        [TV_TMA_U8] = "uint8_t int8_t float_e4m3_t float_e5m2_t float_ue8m0_t "
-                      "type_erased_dynamic_float8_t",
+        [TV_TMA_U8] = ("uint8_t int8_t float_e4m3_t float_e5m2_t float_ue8m0_t "
+                       "type_erased_dynamic_float8_t"),
         [TV_TMA_U16] = "uint16_t",
         [TV_TMA_U32] = "uint32_t",
         [TV_TMA_S32] = "int",
@@ -93,9 +93,9 @@ bool tv_tma_type_of(tv_tensor_element element, tv_tma_type *type)
         [TV_TMA_TF32] = "tfloat32_t",
         [TV_TMA_U4] = "float_e2m1_t type_erased_dynamic_float4_t",
         [TV_TMA_U4_PADDED] = "float_e2m1_unpacksmem_t type_erased_dynamic_float4_unpacksmem_t",
-        [TV_TMA_U6_PADDED] = "float_e2m3_t float_e3m2_t type_erased_dynamic_float6_t "
-                             "float_e2m3_unpacksmem_t float_e3m2_unpacksmem_t "
-                             "type_erased_dynamic_float6_unpacksmem_t",
+        [TV_TMA_U6_PADDED] = ("float_e2m3_t float_e3m2_t type_erased_dynamic_float6_t "
+                              "float_e2m3_unpacksmem_t float_e3m2_unpacksmem_t "
+                              "type_erased_dynamic_float6_unpacksmem_t"),
     };
     const char *name = element.name ? unqualified(element.name) : NULL;
     for (*type = 0; *type < TV_TMA_TYPES; (*type)++)

@@ -22,7 +22,7 @@ static void read_box(tv_ctx *cx, tv_tma_atom *tma, const tv_layout *box, tv_swiz
     size_t rank = tv_rank(box);
     int64_t count = tv_int_word(cx, tv_size(cx, box), "the size of the box");
     tv_tensor_element internal = {.bits = tma->instruction_bits / count};
-    if (rank > TV_TMA_MAX_RANK || !tv_tma_type_of(internal, &tma->type) ||
+    if (!rank || rank > TV_TMA_MAX_RANK || !tv_tma_type_of(internal, &tma->type) ||
         !tv_tma_swizzle_of(swizzle, &tma->swizzle) || tma->instruction_bits % count)
         tv_fail(cx, "no TMA builder gives this box, swizzle and number of bits");
     if (tv_failed(cx) || tma->op->multicast)
