@@ -243,7 +243,7 @@ static void attach_to_all(tv_result *result, tv_fix fix)
     }
 }
 
-void tv_offer_fix(const tv_check *check)
+void tv_offer_trait_fix(const tv_check *check)
 {
     tv_ctx *cx = check->cx;
     bool block = tv_is_block_trait(check->trait);

@@ -6,6 +6,6 @@
 
 /* If the checked trait has an error, looks for a fix and gives it to one of the errors.
  * A trait of a 2D block gets one for its warnings too. */
-void tv_offer_fix(const tv_check *check);
+void tv_offer_trait_fix(const tv_check *check);
 
 #endif

@@ -188,7 +188,7 @@ void tv_judge_trait(tv_ctx *cx, tv_result *result, const tv_observation *seen)
     note_failed_witnesses(cx, result, all);
     tv_check check = {.cx = cx, .result = result, .trait = trait, .seen = all};
     tv_run_rules(&check);
-    tv_offer_fix(&check);
+    tv_offer_trait_fix(&check);
     report_at_derived_trait(cx, result);
     if (result->findings.count || result->reason)
         tv_keep_only_result(cx, mark, result);
