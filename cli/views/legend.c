@@ -40,8 +40,10 @@ static const char *key_of(tv_ctx *cx, const tv_viewport *viewports, size_t count
     for (const tv_viewport *s = viewports; s < viewports + count; s++) {
         bool is_share = tv_marks_a_part(s->grid) && s->grid->map->thread != TV_NONE;
         bool threads = (is_share || !s->grid->numbers) && (s->by_thread || !s->banks);
-        const char *boxes = s->by_thread ? "C CTA, V value" : "C CTA, B box";
+        const char *boxes = s->by_thread ? "C CTA" : "C CTA, B box";
         add_once(cx, &parts, s->grid->has_boxes ? boxes : threads ? "T thread, V value" : NULL);
+        add_once(cx, &parts,
+                 s->grid->has_boxes && (s->by_thread || s->marks[TV_DIFFERS]) ? "V value" : NULL);
         add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
         add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);
         add_once(cx, &parts, s->by_thread && s->marks[TV_OUT_OF_BOUNDS] ? "@ offset" : NULL);

@@ -197,7 +197,8 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, 
             cell.mark = TV_CONFLICT;
     } else if (!viewport->by_thread && grid->has_boxes) {
         cell.label = numbered(cx, "C", thread);
-        cell.sublabel = numbered(cx, "B", slot % grid->values / grid->width);
+        cell.sublabel = mark == TV_DIFFERS ? numbered(cx, "V", slot % grid->values)
+                                           : numbered(cx, "B", slot % grid->values / grid->width);
     } else if (!viewport->by_thread) {
         cell.label = numbered(cx, "T", thread);
         cell.sublabel = numbered(cx, "V", slot % grid->values);

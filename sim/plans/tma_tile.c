@@ -156,6 +156,18 @@ static void remark_on_buffer(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_c
                   c->peer);
 }
 
+/* Only one tile is checked, but the descriptor shows what the tiles at the edge will do. */
+static void remark_on_last_tiles(tv_ctx *cx, const tv_tma *t, const tv_tma_sides *s, tv_plan *plan)
+{
+    int64_t bits = t->dimensions[0].size * tv_tma_bits(t->type);
+    if (t->store && !s->overrun && bits % TV_TMA_CHUNK_BITS)
+        plan->unchecked =
+            tv_format(cx,
+                      "a row has %" PRId64 " bytes, and a store writes whole 16 bytes, so the "
+                      "tile that holds a row's end writes past it; pick that one with at=",
+                      bits / 8);
+}
+
 /* --- The plan --- */
 
 static tv_plan *lower(tv_ctx *cx, const void *parameters)
@@ -178,6 +190,7 @@ static tv_plan *lower(tv_ctx *cx, const void *parameters)
     remark_on_boxes(cx, copy, &c.boxes, plan);
     tv_remark_on_rows(cx, plan, &c.boxes.descriptor);
     tv_remark_on_tensor(cx, plan, &c.boxes.descriptor, &sides);
+    remark_on_last_tiles(cx, &c.boxes.descriptor, &sides, plan);
     if (copy->from_block)
         plan->unchecked = "a print block shows neither the op nor the swizzle that the descriptor "
                           "was built with, so those were taken from the tensors";

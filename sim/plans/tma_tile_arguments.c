@@ -20,9 +20,34 @@ static const tv_tensor *shared_tensor_if(tv_ctx *cx, const tv_value *value)
     return t && t->space == TV_SHARED ? t : NULL;
 }
 
-static const tv_tensor *unpartitioned(tv_ctx *cx, const tv_tma_copy *copy, tv_end end,
-                                      const tv_tensor *t)
+static bool is_from_tma_partition(const tv_tensor *t)
 {
+    return t && t->partitioned && !t->tiled_copy;
+}
+
+/* tma_partition reorders only mode 0, so a slice of its result is the same slice of its argument.
+ */
+static const tv_tensor *before_tma_partition(tv_ctx *cx, tv_tma_copy *copy, const tv_tensor *t)
+{
+    int64_t ctas = tv_mode_count(cx, t->shares, 0), built_for = copy->atom->tma->multicast;
+    if (ctas != built_for)
+        return tv_fail(cx,
+                       "tma_partition divided this among %" PRId64 " CTA%s, but the atom's box "
+                       "is divided among %" PRId64,
+                       ctas, tv_plural(ctas), built_for);
+    copy->tiled = NULL;
+    if (!t->slice)
+        return t->partitioned;
+    if (t->slice->kind != TV_TUPLE_LIST || t->slice->items[0]->kind != TV_TUPLE_UNDERSCORE)
+        return tv_fail(cx, "this is part of a tile; keep mode 0 whole, as in tAsA(_,stage)");
+    return tv_tensor_slice(cx, t->partitioned, t->slice);
+}
+
+/* The tensor of which `t` is a CTA's share; `t` itself if it is no share. */
+static const tv_tensor *unpartitioned(tv_ctx *cx, tv_tma_copy *copy, tv_end end, const tv_tensor *t)
+{
+    if (is_from_tma_partition(t))
+        return before_tma_partition(cx, copy, t);
     return copy->tiled && !copy->tiled->compile_error ? tv_unpartitioned(cx, copy->tiled, end, t)
                                                       : t;
 }
@@ -234,6 +259,16 @@ static tv_tma_copy read_atom(tv_ctx *cx, const tv_call *call)
     return copy;
 }
 
+static void check_same_partition(tv_ctx *cx, const tv_call *call)
+{
+    const tv_tensor *src = tv_tensor_if(tv_arg(cx, call, TV_COPY_SRC));
+    const tv_tensor *dst = tv_tensor_if(tv_arg(cx, call, TV_COPY_DST));
+    if (src && dst &&
+        (is_from_tma_partition(src) != is_from_tma_partition(dst) ||
+         (is_from_tma_partition(src) && !same_values(cx, src->shares, dst->shares))))
+        tv_fail_at(cx, call->at, "src and dst are not in the order of one tma_partition");
+}
+
 const tv_value *tv_read_tma_copy(tv_ctx *cx, const tv_call *call)
 {
     tv_tma_copy copy = read_atom(cx, call);
@@ -259,6 +294,7 @@ const tv_value *tv_read_tma_copy(tv_ctx *cx, const tv_call *call)
                    "%s %s shared memory, so its buffer is %s=", copy.atom->tma->op->name,
                    shared == TV_COPY_SRC ? "reads" : "writes",
                    tv_end_name((tv_end)(shared - TV_COPY_SRC)));
+    check_same_partition(cx, call);
     read_buffer(cx, call, shared, &copy);
     if (!tv_failed(cx))
         read_global(cx, call, global, &copy);

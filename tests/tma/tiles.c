@@ -5,15 +5,18 @@
 #include "verify/campaign/kind.h"
 #include "verify/plans/judge_plan.h"
 
-#define NAMES                                                                      \
-    "g = gmem((1000,4096):(4096,1), type=half_t)\n"                                \
-    "s = tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (128,64))\n"             \
-    "s3 = tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (128,64,3))\n"          \
-    "load = make_tma_copy(SM90_TMA_LOAD, g, s)\n"                                  \
-    "t = local_tile(get_tma_tensor(load, (1000,4096)), (128,64), (3,1))\n"         \
-    "mma = make_tiled_mma(SM100_MMA_F16BF16_2x1SM_SS<half_t,half_t,float,256,256," \
-    "UMMA::Major::K,UMMA::Major::K>)\n"                                            \
-    "u = UMMA::tile_to_mma_shape(UMMA::Layout_K_SW128_Atom<half_t>, "              \
+#define NAMES                                                                              \
+    "g = gmem((1000,4096):(4096,1), type=half_t)\n"                                        \
+    "s = tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (128,64))\n"                     \
+    "s3 = tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (128,64,3))\n"                  \
+    "load = make_tma_copy(SM90_TMA_LOAD, g, s)\n"                                          \
+    "t = local_tile(get_tma_tensor(load, (1000,4096)), (128,64), (3,1))\n"                 \
+    "atom = make_tma_atom(SM90_TMA_LOAD_MULTICAST, g, s, (128,64), 2)\n"                   \
+    "row = group_modes<0,2>(local_tile(get_tma_tensor(atom), (128,64), (3,_)))\n"          \
+    "tg, ts = tma_partition(atom, 1, 2:1, group_modes<0,2>(smem(s3, type=half_t)), row)\n" \
+    "mma = make_tiled_mma(SM100_MMA_F16BF16_2x1SM_SS<half_t,half_t,float,256,256,"         \
+    "UMMA::Major::K,UMMA::Major::K>)\n"                                                    \
+    "u = UMMA::tile_to_mma_shape(UMMA::Layout_K_SW128_Atom<half_t>, "                      \
     "partition_shape_A(mma, (256,64)))\n"
 #define PAIR \
     "make_tma_atom_A_sm100(SM100_TMA_2SM_LOAD_MULTICAST, g, u, (256,256,64), mma, (2,1,2,1))"
@@ -78,6 +81,7 @@ Test(tma_tiles, issue_these_boxes_and_expect_these_bytes)
          "(0,0)@0 (64,0)@16384; (0,64)@8192 (64,64)@24576", 32768},
         {"copy(make_tma_atom(SM90_TMA_LOAD, g, s, (128,64)), dst=smem(group<0,2>(s3)), stage=1)",
          "(0,0)@16384", 16384},
+        {"copy(atom, tg(_,5), ts(_,2))", "(320,384)@32768; (320,448)@40960", 16384},
         {"copy(make_tma_copy<uint64_t>(SM90_TMA_LOAD, g, s, (128,64), 1), at=(1,3))", "(48,128)@0",
          16384},
         {"copy(make_tma_copy(SM90_TMA_STORE, g, s), src=smem(s), at=(7,63))", "(4032,896)@0", 0},
@@ -135,6 +139,9 @@ Test(tma_tiles, each_fault_gets_its_rule)
         {"copy(make_tma_copy(SM90_TMA_REDUCE_ADD, gmem((8,16):(16,1), type=uint8_t), "
          "(8,16):(16,1)))",
          TV_RULE_DESCRIPTOR_LIMIT, "one that add can reduce"},
+        {"copy(make_tma_copy(CopyReduceBulkTensorTileS2GOp(ReductionKind.OR), "
+         "gmem((8,2):(4,1), type=int64_t), (8,2):(2,1)))",
+         TV_RULE_DESCRIPTOR_LIMIT, "one that or can reduce"},
         {"copy(load, dst=smem((64,128):(128,1)))", TV_RULE_ATOM_FIT, "not a whole number"},
         {"copy(make_tma_copy(SM90_TMA_LOAD_MULTICAST, g, s, 3))", TV_RULE_ATOM_FIT, "3"},
     };
@@ -154,6 +161,16 @@ Test(tma_tiles, either_the_descriptor_or_the_buffer_gives_way)
     ASSERT_HAS(fix->code, "smem((128,64,3):(64,1,8192))");
     const char *fixed = tv_format(tv_test_ctx(), "copy(%s, dst=smem(s3))", fix->changes.at[0].text);
     cr_assert_eq(judged(fixed)->outcome, TV_RESULT_PASS);
+}
+
+Test(tma_tiles, hint_at_a_swizzle_of_bytes_and_at_an_edge_that_was_not_checked)
+{
+    const tv_strings *notes =
+        &judged("copy(load, dst=smem(Sw<3,4,3> o (128,64):(64,1)))")->findings.at[0]->notes;
+    ASSERT_HAS(notes->at[notes->count - 1], "smem((128,64):(64,1), swizzle=Sw<3,4,3>)");
+    const tv_result *inner =
+        judged("copy(make_tma_copy(SM90_TMA_STORE, gmem((128,100):(128,1), type=half_t), s))");
+    ASSERT_HAS(inner->unchecked, "a row has 200 bytes");
 }
 
 Test(tma_tiles, what_cannot_be_placed_is_undecided)
@@ -178,6 +195,8 @@ Test(tma_tiles, bad_arguments_are_errors)
         {"copy(load, src=gmem((128,64):(64,1)))", "neither the tensor"},
         {"copy(load, src=local_tile(g, (64,64), (1,0)))", "not one of the copy's tiles"},
         {"copy(load, dst=smem((128,64):(64,1), type=float))", "32-bit elements"},
+        {"copy(load, tg(_,0), ts(_,0))", "among 2 CTAs, but the atom's box is divided among 1"},
+        {"copy(atom, tg(_,0), smem(s))", "one tma_partition"},
         {"copy(load, threads=32)", "one thread of each CTA"},
         {"copy(gmem(8:1), smem(8:1), at=0)", "only a TMA copy"},
     };

@@ -202,17 +202,18 @@ void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 
 #define TYPE(name) (1U << TV_TMA_##name)
 #define INTEGERS (TYPE(U32) | TYPE(S32) | TYPE(U64) | TYPE(S64))
+#define BITS (INTEGERS & ~TYPE(S64))
 #define HALVES (TYPE(F16) | TYPE(BF16))
 
 const tv_tma_reduction tv_tma_reductions[] = {
-    {"add", (INTEGERS & ~TYPE(S64)) | HALVES | TYPE(F32) | TYPE(F32_FTZ) | TYPE(F64)},
+    {"add", BITS | HALVES | TYPE(F32) | TYPE(F32_FTZ) | TYPE(F64)},
     {"min", INTEGERS | HALVES},
     {"max", INTEGERS | HALVES},
     {"inc", TYPE(U32)},
     {"dec", TYPE(U32)},
-    {"and", INTEGERS},
-    {"or", INTEGERS},
-    {"xor", INTEGERS},
+    {"and", BITS},
+    {"or", BITS},
+    {"xor", BITS},
     {0},
 };
 

@@ -65,9 +65,18 @@ const tv_tensor *tv_tma_partition(tv_ctx *cx, const tv_copy_atom *atom, tv_int c
     tv_int first = tv_int_mul(cx, cta, tv_int_of(values / ctas));
     for (size_t i = 0; start && i < rank; i++)
         start[i] = i ? zero : TV_TUPLE(cx, tv_tuple_of(cx, first), zero);
-    const tv_tensor *r = tv_domain_offset(cx, tv_tuple_list(cx, start, rank), atoms);
+    const tv_tensor *moved = tv_domain_offset(cx, tv_tuple_list(cx, start, rank), atoms);
     tv_end_as_cute(cx, before, NULL);
-    return r;
+    tv_tensor *share = moved ? tv_duplicate(cx, moved, sizeof *moved) : NULL;
+    if (share) { /* so that copy() can trace it back. It has no tiled copy, and no threads. */
+        share->partitioned = tensor;
+        share->shares = TV_LAYOUT(cx, tv_leaf64(cx, ctas, values / ctas), order);
+        share->tiled_copy = NULL;
+        share->slice = NULL;
+        share->threads = NULL;
+        share->thread = 0;
+    }
+    return share;
 }
 
 int64_t tv_tma_multicast_mask(tv_ctx *cx, const tv_layout *ctas, const tv_tuple *coordinate)

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "sim/plans/tiled_copy.h"
 #include "sim/plans/tma_copy.h"
+#include "sim/plans/tma_tile.h"
 #include "verify/fixes/copy_fixes.h"
 #include "verify/plans/judge_plan.h"
 
@@ -22,6 +23,12 @@ static const tv_layout *in_bytes(tv_ctx *cx, const tv_layout *a, int bits)
 static const char *swizzle_text(tv_ctx *cx, const tv_layout *a)
 {
     return tv_value_text(cx, tv_value_swizzle(cx, a->outer->swizzle));
+}
+
+static const char *pointer_text(tv_ctx *cx, const tv_layout *a)
+{
+    return tv_format(cx, "smem(%s, swizzle=%s)", tv_exact_layout_text(cx, tv_inner(cx, a)),
+                     swizzle_text(cx, a));
 }
 
 /* Adds the note to each finding about that end which `spec` does not have. */
@@ -46,10 +53,7 @@ static void note_copy(tv_ctx *cx, tv_result *result, const tv_copy *copy, tv_end
     tv_copy reread = *copy;
     reread.tensors[end].layout = in_bytes(cx, given, copy->tiled->atom->bits);
     if (reread.tensors[end].layout && copy->tensors[end].space == TV_SHARED)
-        note_findings(cx, result, end, tv_copy_spec(cx, &reread), given,
-                      tv_format(cx, "smem(%s, swizzle=%s)",
-                                tv_exact_layout_text(cx, tv_inner(cx, given)),
-                                swizzle_text(cx, given)));
+        note_findings(cx, result, end, tv_copy_spec(cx, &reread), given, pointer_text(cx, given));
 }
 
 static void note_tma(tv_ctx *cx, tv_result *result, const tv_tma *tma)
@@ -62,6 +66,15 @@ static void note_tma(tv_ctx *cx, tv_result *result, const tv_tma *tma)
                       tv_format(cx, "it in elements: smem=%s", tv_layout_text(cx, reread.smem)));
 }
 
+static void note_tma_copy(tv_ctx *cx, tv_result *result, const tv_tma_copy *copy)
+{
+    tv_tma_copy reread = *copy;
+    reread.buffer = in_bytes(cx, copy->buffer, copy->atom->bits);
+    if (reread.buffer)
+        note_findings(cx, result, tv_tma_shared_end(copy->atom->tma->op),
+                      tv_tma_copy_spec(cx, &reread), copy->buffer, pointer_text(cx, copy->buffer));
+}
+
 void tv_note_byte_swizzles(tv_ctx *cx, tv_result *result)
 {
     if (!result->findings.count || tv_failed(cx))
@@ -72,4 +85,6 @@ void tv_note_byte_swizzles(tv_ctx *cx, tv_result *result)
         note_copy(cx, result, copy, end);
     if (tma)
         note_tma(cx, result, tma);
+    if (tv_tma_copy_of(result->of_plan.spec))
+        note_tma_copy(cx, result, tv_tma_copy_of(result->of_plan.spec));
 }
