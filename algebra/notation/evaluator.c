@@ -80,7 +80,7 @@ static const tv_value *tuple_of(tv_ctx *cx, tv_values items)
 static const tv_value *parentheses(tv_ctx *cx, const tv_scope *scope, const tv_node *node)
 {
     tv_values items = tv_evaluate_all(cx, scope, node->items, false);
-    if (!items.count)
+    if (!items.count || !items.at)
         return tuple_of(cx, items);
     const tv_value *last = items.at[items.count - 1];
     bool cxx = scope->dialect == TV_CXX;

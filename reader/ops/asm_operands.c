@@ -70,7 +70,7 @@ bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
             return false;
         tv_asm_operand b = tv_asm_next_operand(s);
         if (b.value.kind != TV_BODY_PARAMETER || b.output != destination || b.bits != side.bits ||
-            b.value.bytes * 8 != side.bits ||
+            b.value.bytes != side.bits / 8 ||
             b.value.number != i + (destination ? op->src.count : 0))
             return false;
     }

@@ -103,7 +103,7 @@ static const tv_c_type **register_types(tv_body *body, const tv_value *const *el
 static tv_c_expression add_parameter(tv_body *body, tv_c_declarator d, const tv_c_type **types)
 {
     size_t index = body->objects.count;
-    const tv_c_type *given = index < body->register_count ? types[index] : NULL;
+    const tv_c_type *given = types && index < body->register_count ? types[index] : NULL;
     bool is_source = body->op->kind == TV_COPY_TRAIT && index < body->register_count &&
                      (int64_t)index < body->op->src.count;
     if (given && index + 1 == body->pointer_parameter && d.type->kind == TV_C_POINTER) {

@@ -229,7 +229,9 @@ static const tv_value *read_copy(tv_ctx *cx, const arguments *a)
                                 arg_tensor(cx, call, a->tensors[TV_DESTINATION])};
     tv_copy copy = {0};
     read_form(cx, a, given, &copy);
-    if (copy.tiled && copy.tiled->atom->tma)
+    if (!tv_check_argument(cx, copy.tiled))
+        return NULL;
+    if (copy.tiled->atom->tma)
         tv_fail_at(cx, call->at, "a TMA copy takes no predicate: it stops at its tensor's edge");
     read_threads(cx, a, &copy);
     read_predicate(cx, a, &copy);

@@ -34,8 +34,8 @@ const char *tv_ptx_origin_text(const tv_ptx_machine *m, tv_ptx_origin origin)
         [TV_PTX_WRONG_SPACE] = "converts an address that is in another space",
         [TV_PTX_UNSPECIFIED] =
             "gives bits that the ISA leaves undefined, or where GPUs depart from it",
-        [TV_PTX_INEXACT] = "would round, or meets a subnormal, infinite or NaN value; only exact "
-                           "arithmetic is emulated",
+        [TV_PTX_INEXACT] = ("would round, or meets a subnormal, infinite or NaN value; only exact "
+                            "arithmetic is emulated"),
     };
     return tv_format(m->cx, "%s %s%s", place_of(m, origin.step), causes[origin.cause],
                      origin.cause == TV_PTX_WRONG_SPACE ? tv_ptx_space_hint(m) : "");

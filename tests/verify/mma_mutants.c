@@ -46,7 +46,8 @@ static void multiply(const tv_signature *s, matrices *x)
         int64_t sum = x->of[TV_OPERAND_C][cell];
         for (int j = 0; j < s->operands[TV_OPERAND_A].columns; j++) {
             int64_t chunk = x->of[TV_OPERAND_E][m + rows * (j / 2)];
-            int k = s->operands[TV_OPERAND_E].space ? j / 2 * CHUNK + (chunk >> j % 2 * 2 & 3) : j;
+            int k =
+                s->operands[TV_OPERAND_E].space ? j / 2 * CHUNK + (int)(chunk >> j % 2 * 2 & 3) : j;
             int64_t term = x->of[TV_OPERAND_A][m + rows * j] * x->of[TV_OPERAND_B][n + columns * k];
             if (s->operands[TV_OPERAND_SFA].space)
                 term *= x->of[TV_OPERAND_SFA][m + rows * (k / block)] *

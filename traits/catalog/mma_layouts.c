@@ -119,7 +119,7 @@ static const tv_layout *layout_of(tv_ctx *cx, tv_instruction instruction, const 
     if (tv_is_in_memory(o))
         return i <= TV_OPERAND_C ? tv_layout_in_memory(cx, s, i) : NULL;
     if (s->lanes == 1)
-        return MODES(cx, MODE(1, 0), MODE(o->rows * o->columns, o->rows * o->columns > 1));
+        return MODES(cx, MODE(1, 0), MODE((int64_t)o->rows * o->columns, o->rows * o->columns > 1));
     if (instruction.family == &tv_dpas_family)
         return of_subgroup(cx, m, s, i);
     return s->products.count > 1 ? of_quad_pair(cx, m, i) : of_warps(cx, m, s, i);

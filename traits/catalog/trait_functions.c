@@ -186,7 +186,7 @@ static const tv_value *mma_trait(tv_ctx *cx, const tv_call *call)
     tv_val_type *types = trait.mma.types;
     types[TV_OPERAND_A] = type_of(cx, call, A_TYPE, (tv_val_type){0});
     tv_val_type dense = types[TV_OPERAND_A];
-    dense.sparsity = dense.sparsity != 0;
+    dense.sparsity = (int16_t)(dense.sparsity != 0);
     types[TV_OPERAND_B] = type_of(cx, call, B_TYPE, dense);
     types[TV_OPERAND_C] = type_of(cx, call, C_TYPE, (tv_val_type){0});
     types[TV_OPERAND_D] = type_of(cx, call, D_TYPE, types[TV_OPERAND_C]);

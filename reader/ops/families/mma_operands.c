@@ -43,7 +43,7 @@ static bool are_registers_of(tv_body *body, const tv_body_value *values, size_t 
     bool in_order = true;
     for (size_t k = 0; k < count; k++) {
         int64_t index = register_in(body, values[k], i);
-        if (index < 0 || 8 * values[k].bytes != bits)
+        if (index < 0 || 8 * (int64_t)values[k].bytes != bits)
             return false;
         in_order &= index * registers.bits + 8 * values[k].offset == (int64_t)k * bits;
         indices[k] = (uint8_t)index;

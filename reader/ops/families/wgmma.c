@@ -15,7 +15,7 @@ static bool match_scale_d(tv_asm *s)
 static bool match_immediates(tv_mma_match *match, tv_mma *m)
 {
     tv_asm *s = match->statement;
-    int64_t given[MAX_IMMEDIATES + 1];
+    int64_t given[MAX_IMMEDIATES + 1] = {0};
     int count = 0, scales = tv_element_is_float(m->a) ? 2 : 0;
     for (; count <= MAX_IMMEDIATES && tv_asm_accept(s, ','); count++) {
         tv_body_value value = tv_asm_next_operand(s).value;

@@ -257,7 +257,7 @@ bool tv_starts_cast(tv_body *body, tv_run inside);
 
 /* `const T`, and then `*name[2]` with it. A type that is not known has no bytes. */
 tv_c_declarator tv_take_specifiers(tv_body *body, tv_run *tokens);
-tv_c_declarator tv_take_declarator(tv_body *body, tv_c_declarator specifiers, tv_run *tokens);
+tv_c_declarator tv_take_declarator(tv_body *body, tv_c_declarator d, tv_run *tokens);
 
 static inline tv_c_declarator tv_take_declaration(tv_body *body, tv_run *tokens)
 {
@@ -265,7 +265,7 @@ static inline tv_c_declarator tv_take_declaration(tv_body *body, tv_run *tokens)
 }
 
 /* The declarator's type, with `auto` and template parameters deduced from a value's type. */
-const tv_c_type *tv_deduce_type(tv_body *body, tv_c_declarator declarator, const tv_c_type *from);
+const tv_c_type *tv_deduce_type(tv_body *body, tv_c_declarator d, const tv_c_type *from);
 
 /* --- storage.c --- */
 
@@ -311,8 +311,8 @@ void tv_store_destinations(tv_body *body);
 tv_c_expression tv_integer(const tv_c_type *type, int64_t number);
 tv_c_expression tv_convert(tv_body *body, tv_c_expression e, const tv_c_type *type);
 
-/* `op` is one of C's arithmetic, bitwise and comparing operators. */
-tv_c_expression tv_operate(tv_body *body, const char *op, tv_c_expression a, tv_c_expression b);
+/* `text` is one of C's arithmetic, bitwise and comparing operators. */
+tv_c_expression tv_operate(tv_body *body, const char *text, tv_c_expression a, tv_c_expression b);
 
 /* The type in which such an operator works on these two. */
 const tv_c_type *tv_common_type(const tv_c_type *a, const tv_c_type *b);
@@ -336,12 +336,12 @@ tv_c_expressions tv_take_arguments(tv_body *body, tv_run *tokens);
 void tv_take_initialiser(tv_body *body, tv_c_expression object, tv_run *tokens);
 
 /* What a variable that is declared so stands for, when it is initialised with `from`. */
-tv_c_expression tv_bind(tv_body *body, tv_c_declarator declarator, tv_c_expression from);
+tv_c_expression tv_bind(tv_body *body, tv_c_declarator d, tv_c_expression from);
 
 /* --- intrinsics.c --- */
 
 /* False if the name is no function of CUDA's or CuTe's that is built in here. */
-bool tv_call_intrinsic(tv_body *body, tv_run name, tv_run *arguments, tv_c_expression *result);
+bool tv_call_intrinsic(tv_body *body, tv_run name, tv_run *tokens, tv_c_expression *result);
 
 /* threadIdx.x and its kin. False if the tokens start with none of them. */
 bool tv_take_builtin_variable(tv_body *body, tv_run *tokens, tv_c_expression *result);
@@ -361,12 +361,12 @@ void tv_enter_function(tv_body *body, tv_entity function, tv_c_signature signatu
                        tv_values given);
 
 /* False if the name is no function that a header defines. */
-bool tv_call_function(tv_body *body, tv_run name, tv_run *arguments, tv_c_expression *result);
+bool tv_call_function(tv_body *body, tv_run name, tv_run *tokens, tv_c_expression *result);
 
 /* `= [](...) {...}` or `= [&](...) {...}`, from its `(` on; empty if the tokens start with neither.
  */
 tv_run tv_take_lambda(tv_run *tokens);
-tv_c_expression tv_call_lambda(tv_body *body, const tv_variable *lambda, tv_run *arguments);
+tv_c_expression tv_call_lambda(tv_body *body, const tv_variable *lambda, tv_run *tokens);
 
 /* --- statements.c --- */
 

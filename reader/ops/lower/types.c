@@ -266,7 +266,7 @@ static const tv_c_type *deduced(tv_body *body, const tv_c_type *pattern, const t
             v->expression.type = from;
         return from;
     }
-    if (!pattern->element || pattern->kind != from->kind)
+    if (!pattern->element || !from->element || pattern->kind != from->kind)
         return pattern;
     tv_c_type type = *pattern;
     type.element = deduced(body, pattern->element, from->element);
