@@ -12,6 +12,7 @@
 #include "traits/tma/builder.h"
 #include "traits/tmem/tmem.h"
 #include "traits/xe/op.h"
+#include "verify/chains/chains.h"
 #include "verify/files.h"
 
 /* The function tables of the layers above the algebra. */
@@ -31,7 +32,9 @@ static const struct {
     {tv_tma_atom_functions},
     {tv_tma_op_functions},
     {tv_tmem_functions, "Tensor memory"},
+    {tv_chain_functions, "Chains"},
     {tv_cost_functions, "Bank conflicts"},
+    {tv_best_swizzle_functions},
     {tv_tile_loader_functions, "Older schemes"},
     {tv_coop_load_functions},
     {tv_fragment_functions},

@@ -2,6 +2,7 @@
 
 #include "base/source.h"
 #include "reader/op_source.h"
+#include "verify/chains/witnesses.h"
 #include "verify/files.h"
 #include "verify/rules.h"
 
@@ -31,6 +32,17 @@ static const char *why_op_may_differ(tv_ctx *cx, const tv_trait *trait)
     return trait->needs_arch;
 }
 
+static const char *why_step_may_differ(tv_ctx *cx, const tv_chain *chain)
+{
+    for (size_t i = 0; chain && i < chain->count; i++) {
+        const tv_trait *trait = tv_step_trait(&chain->steps[i]);
+        const char *why = trait ? why_op_may_differ(cx, trait) : NULL;
+        if (why)
+            return tv_format(cx, "step %zu: %s", i + 1, why);
+    }
+    return NULL;
+}
+
 /* A model that is extrapolated or unconfirmed only warns of a trait that it contradicts. */
 static bool is_contradicted(const tv_result *result)
 {
@@ -55,7 +67,8 @@ static bool is_only_right_in_place(const tv_result *result)
 static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence required)
 {
     const tv_trait *trait = tv_result_trait(result);
-    const char *may_differ = trait ? why_op_may_differ(cx, trait) : NULL;
+    const char *may_differ = trait ? why_op_may_differ(cx, trait)
+                                   : why_step_may_differ(cx, tv_chain_of(result->of_plan.spec));
     tv_evidence best = tv_best_evidence(result);
     if (may_differ)
         return may_differ;

@@ -12,12 +12,6 @@
 /* Fixes are slow to find, and a sweep may have thousands of plans with findings. */
 enum { MOST_FIXES_IN_SWEEPS = 32 };
 
-/* The traits whose ops are worth running, and what each witness saw of them. */
-typedef struct {
-    tv_traits traits;
-    tv_observation *seen[TV_EVIDENCES]; /* by trait; NULL for a witness that was not used */
-} observations;
-
 /* Records the GPU's name or why there is none, and returns whether there is one. */
 static bool report_gpu(tv_ctx *cx, tv_report *report, const char *name, const char *unavailable)
 {
@@ -28,7 +22,7 @@ static bool report_gpu(tv_ctx *cx, tv_report *report, const char *name, const ch
     return !unavailable;
 }
 
-static void run_on_gpu(tv_ctx *cx, observations *o, tv_probed_ops ops, const char *record,
+static void run_on_gpu(tv_ctx *cx, tv_observations *o, tv_probed_ops ops, const char *record,
                        tv_report *report)
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
@@ -47,7 +41,7 @@ static bool is_left_to_its_model(const tv_trait *trait, tv_observation emulated)
            !emulated.fault;
 }
 
-static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, const char *arch,
+static void run_on_emulator(tv_ctx *cx, tv_observations *o, tv_probed_ops ops, const char *arch,
                             tv_report *report)
 {
     tv_observation *seen = TV_ARRAY(cx, tv_observation, o->traits.count);
@@ -83,15 +77,17 @@ static void run_on_emulator(tv_ctx *cx, observations *o, tv_probed_ops ops, cons
     o->seen[TV_BY_EMULATOR] = seen;
 }
 
-static observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report,
-                                const tv_verify_options *options)
+static tv_observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                                   const tv_verify_options *options)
 {
-    observations o = {0};
+    tv_observations o = {0};
     for (size_t i = 0; i < report->results.count; i++) {
         const tv_trait *trait = tv_result_trait(report->results.at[i]);
         if (trait && tv_is_worth_running(cx, trait))
             TV_PUSH(cx, &o.traits, trait);
     }
+    size_t of_results = o.traits.count;
+    tv_add_unmodelled_steps(cx, report, false, &o.traits);
     tv_probe_options probing = {reader, options->spaces};
     /* Compiling modifies the probe targets, so the emulator and the GPU each get their own. */
     if (report->results.count && options->emulate)
@@ -104,12 +100,12 @@ static observations observe_ops(tv_ctx *cx, tv_reader *reader, tv_report *report
         o.seen[TV_BY_RECORDING] = TV_ARRAY(cx, tv_observation, o.traits.count);
         tv_replay(cx, ops, options->replay, o.seen[TV_BY_RECORDING]);
     }
-    if (options->gpu && !options->plans_only)
+    if (options->gpu && (!options->plans_only || o.traits.count > of_results))
         run_on_gpu(cx, &o, ops, options->record, report);
     return o;
 }
 
-static void judge_traits(tv_ctx *cx, const tv_report *report, const observations *o)
+static void judge_traits(tv_ctx *cx, const tv_report *report, const tv_observations *o)
 {
     for (size_t i = 0, next = 0; i < report->results.count; i++) {
         tv_result *result = report->results.at[i];
@@ -130,7 +126,7 @@ static void emulate_where_needed(tv_ctx *cx, tv_reader *reader, tv_report *repor
                                  const tv_verify_options *options)
 {
     tv_report again = {0};
-    observations o = {0};
+    tv_observations o = {0};
     for (size_t i = 0; i < report->results.count; i++) {
         if (tv_needs_a_run(cx, report->results.at[i])) {
             TV_PUSH(cx, &again.results, report->results.at[i]);
@@ -156,6 +152,22 @@ static void emulate_where_needed(tv_ctx *cx, tv_reader *reader, tv_report *repor
     report->emulated = again.emulated;
 }
 
+/* Likewise for the steps of chains of whose ops nothing else is known. */
+static void emulate_steps(tv_ctx *cx, tv_reader *reader, tv_report *report,
+                          const tv_verify_options *options, tv_observations *runs)
+{
+    tv_report again = {0};
+    tv_observations o = {0};
+    tv_add_unmodelled_steps(cx, report, true, &o.traits);
+    if (!o.traits.count || options->gpu || options->replay)
+        return;
+    tv_probe_options probing = {reader, options->spaces};
+    run_on_emulator(cx, &o, tv_prepare_ops(cx, &probing, o.traits.at, o.traits.count), NULL,
+                    &again);
+    report->emulated = again.emulated ? again.emulated : report->emulated;
+    *runs = o;
+}
+
 static size_t count_worth_emulating(tv_ctx *cx, const tv_report *report)
 {
     size_t count = 0;
@@ -177,7 +189,8 @@ static bool open_gpu(tv_ctx *cx, tv_report *report, const tv_verify_options *opt
 }
 
 /* A plan that cannot be simulated is bad input, except in a sweep, where it is undecided. */
-static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *options)
+static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *options,
+                        const tv_observations *runs)
 {
     tv_gpu gpu = {0}, *opened = open_gpu(cx, report, options, &gpu) ? &gpu : NULL;
     size_t kept = 0, swept_with_findings = 0;
@@ -186,7 +199,7 @@ static void judge_plans(tv_ctx *cx, tv_report *report, const tv_verify_options *
         bool swept = tv_is_swept(result);
         bool fixes = !swept || swept_with_findings < MOST_FIXES_IN_SWEEPS;
         if (tv_result_plan(result) && !result->reason)
-            tv_judge_plan(cx, result, (tv_plan_options){options->accesses, fixes, opened});
+            tv_judge_plan(cx, result, (tv_plan_options){options->accesses, fixes, opened, runs});
         swept_with_findings += swept && result->findings.count;
         if (tv_failed(cx) && swept)
             result->reason = tv_take_error(cx).message;
@@ -285,13 +298,15 @@ static tv_baseline *write_baseline(tv_ctx *cx, tv_report *report, const char *pa
 static void judge(tv_ctx *cx, tv_reader *reader, tv_report *report,
                   const tv_verify_options *options)
 {
-    observations o = observe_ops(cx, reader, report, options);
+    tv_observations o = observe_ops(cx, reader, report, options);
     judge_traits(cx, report, &o);
-    if (!options->emulate && report->required == TV_BY_MODEL)
+    if (!options->emulate && report->required == TV_BY_MODEL) {
         emulate_where_needed(cx, reader, report, options);
-    else if (!options->emulate && !report->required)
+        emulate_steps(cx, reader, report, options, &o);
+    } else if (!options->emulate && !report->required) {
         report->worth_emulating = count_worth_emulating(cx, report);
-    judge_plans(cx, report, options);
+    }
+    judge_plans(cx, report, options, &o);
     if (report->required)
         tv_find_unproven(cx, reader, report);
     else

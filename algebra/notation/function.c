@@ -11,21 +11,23 @@ typedef struct {
         int length;
         bool optional;
     } at[MAX_PARAMETERS];
-    size_t count; /* without the one that takes the rest */
+    size_t count;      /* without the one that takes the rest */
+    size_t positional; /* those that follow it are given by keyword alone */
     bool takes_rest;
 } signature;
 
 static void read_signature(const char *p, signature *s)
 {
-    s->count = 0;
+    s->count = s->positional = 0;
     s->takes_rest = *p == '.';
-    while (*p && !s->takes_rest && s->count < MAX_PARAMETERS) {
+    for (p = s->takes_rest ? "" : p; *p && s->count < MAX_PARAMETERS;) {
         size_t length = strcspn(p, "?., ");
         s->at[s->count].name = p;
         s->at[s->count].length = (int)length;
         s->at[s->count].optional = p[length] == '?';
-        s->takes_rest = p[length] == '.';
-        s->count += !s->takes_rest;
+        s->takes_rest |= p[length] == '.';
+        s->count += p[length] != '.';
+        s->positional += !s->takes_rest;
         p += length + strspn(p + length, "?., ");
     }
 }
@@ -102,6 +104,7 @@ const tv_value *tv_invoke(tv_ctx *cx, const tv_scope *scope, const tv_function *
                     s.count};
     for (size_t i = 0; call.values && call.spans && i < arguments.count; i++) {
         tv_argument a = arguments.at[i];
+        next = next == s.positional ? s.count : next;
         size_t slot = a.keyword ? slot_of(cx, function, &s, a) : next++;
         if (!function->takes_unknowns && !tv_require_known(cx, a.value))
             tv_locate(cx, a.at, cx->warning_count);
@@ -166,7 +169,7 @@ static const char *parameter_name(tv_ctx *cx, const tv_call *call, size_t i)
     signature s;
     read_signature(call->function->parameters, &s);
     return i < s.count ? tv_format(cx, "'%.*s'", s.at[i].length, s.at[i].name)
-                       : tv_format(cx, "argument %zu", i + 1);
+                       : tv_format(cx, "argument %zu", i - (s.count - s.positional) + 1);
 }
 
 const tv_value *tv_arg(tv_ctx *cx, const tv_call *call, size_t i)

@@ -32,7 +32,7 @@ typedef enum {
 struct tv_function {
     const char *name;       /* then any aliases: "composition compose" */
     const char *parameters; /* "layout, profile?" is optional; "items..." and "...indices, whole"
-                               take any number */
+                               take any number, which come after the keywords of "items..., key?" */
     const tv_value *(*call)(tv_ctx *cx, const tv_call *call);
     const char *help;
     const char *example, *result;

@@ -9,7 +9,7 @@ static tv_exit run(tv_ctx *cx, const tv_arguments *arguments)
     }
     tv_verify_options options = tv_verify_options_of(cx, arguments);
     options.plans_only = true;
-    options.emulate = false; /* --arch only chooses branches here */
+    options.emulate = tv_option_given(arguments, "emulate"); /* --arch only chooses branches here */
     return tv_deliver_report(cx, arguments, tv_verify_all(cx, arguments->operands, &options));
 }
 
@@ -17,6 +17,8 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     TV_ARCH_OPTION,
     TV_CXX_OPTION,
+    {"emulate", 0, NULL, "run the ops of a chain that have no model; needs NVRTC, but no GPU"},
+    {"replay", 0, "FILE", "take what those ops do from a recording"},
     {"gpu", 0, NULL, "run it on the GPU too, and compare every byte"},
     TV_DEVICE_OPTION,
     {"accesses", 0, NULL, "list each thread's element offsets, in order"},
@@ -30,12 +32,14 @@ static const tv_option options[] = {
 const tv_command tv_sim_command = {
     .name = "sim",
     .operands = "EXPR...",
-    .summary = "check and cost a whole copy",
+    .summary = "check and cost a whole copy, or a chain of them",
     .details = "Simulates a plan: copy(...), wavefronts(...) or another scheme's. It checks that\n"
                "each element arrives once and at its own coordinate, and that every vector is\n"
                "contiguous and aligned. For NVIDIA's instructions it counts shared-memory\n"
                "wavefronts and global sectors. A list of plans is a sweep, of which only the\n"
                "failures are listed. A .tv file stands for the plans in it.\n\n"
+               "chain(...) follows a tile through several copies into an MMA, or out of one, and\n"
+               "checks that the steps agree on where each element lies.\n\n"
                "Exit status: 0 all holds, 1 something is refuted, 2 bad input or a plan past the\n"
                "size limit, 3 something is undecided or there is no usable GPU.",
     .examples = "  tvcheck sim 'copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>,\n"

@@ -33,11 +33,11 @@ static const char *repeat_name(tv_end end, const tv_side_result *side)
     return is_in_memory(side) ? "read more than once" : "held more than once";
 }
 
-static void put_side(tv_text *out, tv_end end, const tv_side_result *side)
+static void put_side(tv_text *out, int indent, tv_end end, const tv_side_result *side)
 {
     if (!side->present)
         return;
-    tv_printf(out, "    %s, %s", tv_end_name(end), tv_space_name(side->space));
+    tv_printf(out, "%*s%s, %s", indent, "", tv_end_name(end), tv_space_name(side->space));
     if (side->instruction.family && is_in_memory(side))
         tv_printf(out, ", %s", tv_instruction_text(out->cx, side->instruction));
     if (side->counted)
@@ -52,15 +52,39 @@ static void put_side(tv_text *out, tv_end end, const tv_side_result *side)
     put_accesses(out, side);
 }
 
+static void put_plan(tv_text *out, int indent, const tv_plan_result *plan)
+{
+    put_side(out, indent, TV_SOURCE, &plan->src);
+    put_side(out, indent, TV_DESTINATION, &plan->dst);
+    for (size_t i = 0; i < plan->remarks.count; i++)
+        tv_put_printable(out, tv_format(out->cx, "%*s%s\n", indent, "", plan->remarks.at[i]));
+}
+
+static void put_steps(tv_text *out, const tv_chain_result *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        const tv_step_result *step = &chain->steps[i];
+        tv_put_printable(out, tv_format(out->cx, "    step %zu, %s", i + 1, step->title));
+        tv_space space =
+            step->spaces[TV_SOURCE] ? step->spaces[TV_SOURCE] : step->spaces[TV_DESTINATION];
+        if (space && !step->plan.spec)
+            tv_printf(out, ", in %s", tv_space_name(space));
+        if (step->evidence > TV_BY_MODEL)
+            tv_printf(out, " (%s)", tv_evidence_name(step->evidence));
+        tv_put(out, "\n");
+        put_plan(out, 6, &step->plan);
+    }
+    if (chain->counted)
+        tv_printf(out, "    %" PRId64 " misplaced\n", chain->misplaced);
+}
+
 void tv_put_sides(tv_text *out, const tv_result *result)
 {
     const tv_plan_result *plan = tv_result_plan(result);
-    if (!plan)
-        return;
-    put_side(out, TV_SOURCE, &plan->src);
-    put_side(out, TV_DESTINATION, &plan->dst);
-    for (size_t i = 0; i < plan->remarks.count; i++)
-        tv_put_printable(out, tv_format(out->cx, "    %s\n", plan->remarks.at[i]));
+    if (plan && plan->chain)
+        put_steps(out, plan->chain);
+    if (plan)
+        put_plan(out, 4, plan);
 }
 
 void tv_put_cost_model_note(tv_text *out, const tv_report *report)
@@ -71,7 +95,7 @@ void tv_put_cost_model_note(tv_text *out, const tv_report *report)
         if (!plan || tv_addressing_in(plan->src.instruction) == TV_DESCRIPTOR)
             continue;
         const tv_side_result *src = &plan->src, *dst = &plan->dst;
-        costed = costed || src->costed || dst->costed;
+        costed = costed || plan->cost_model;
         uncosted =
             uncosted || (!src->costed && !dst->costed && (is_in_memory(src) || is_in_memory(dst)));
     }

@@ -7,9 +7,7 @@
 
 #include "sim/plans/simulate.h"
 #include "traits/chain.h"
-
-/* A cell that holds no tag has TV_UNWRITTEN, TV_ZERO, TV_UNDEFINED, TV_COMPUTED or this. */
-enum { TV_OTHER_STAGE = -7 };
+#include "traits/gmma/descriptor.h"
 
 /* What an op was seen to do, by its model or by another witness. An MMA's placement is in the op's
  * own terms, and renumbered as its trait numbers it (see traits/renumbering.h). */
@@ -38,6 +36,15 @@ typedef struct {
     const int32_t *cells;       /* in its storage, or TV_NONE */
 } tv_port;
 
+typedef struct {
+    int64_t rows, columns;
+} tv_tile_size;
+
+static inline tv_tile_size tv_size_of_port(const tv_port *port)
+{
+    return (tv_tile_size){port->rows, port->columns};
+}
+
 static inline int64_t tv_port_slots(const tv_port *port)
 {
     return port->threads * port->values;
@@ -52,6 +59,10 @@ typedef struct {
     const int32_t *moves; /* of a copy, as tv_run_plan gives them */
     const char *error;    /* why CuTe would not compile an operand; a copy's are in its plan */
     const char *remark;
+
+    /* Of an operand in shared memory: one for each instruction. The port has the slots of each in
+     * turn, with the rows of its block fastest. */
+    TV_LIST(tv_matrix_descriptor) descriptors;
 } tv_traced_step;
 
 /* The steps `first` to `first + count - 1`. */
@@ -67,7 +78,7 @@ typedef struct {
     int64_t registers;              /* of one thread; then a cell's number is its address */
     int64_t count;
     const int64_t *addresses; /* by cell, as are the next two */
-    const int32_t *held;      /* the tag that it holds */
+    const int32_t *held;      /* its tag; or as tv_run_plan says, with TV_UNDEFINED for a race */
     const int32_t *expected;  /* the tag that its reader takes it for; TV_NONE if none does */
     bool transposed;          /* its readers' (i,j) is taken to be the first tensor's (j,i) */
     int64_t misplaced;        /* the readers' coordinates at which any holder has another tag */
@@ -100,11 +111,18 @@ const tv_chain_trace *tv_simulate_chain(tv_ctx *cx, const tv_chain *chain,
 const tv_port *tv_reading_port(const tv_chain_trace *trace, const tv_storage *storage, size_t i);
 const tv_port *tv_writing_port(const tv_chain_trace *trace, const tv_storage *storage, size_t i);
 
+/* The atom of a step that is a copy(...), or NULL. */
+const tv_copy_atom *tv_step_atom(const tv_chain_step *step);
+
 /* "step 2 (ldmatrix.x4)". Steps count from 1. */
 const char *tv_step_name(tv_ctx *cx, const tv_chain *chain, size_t step);
 
 /* "ldmatrix.x4", "operand A" or "relayout". */
 const char *tv_step_title(tv_ctx *cx, const tv_chain_step *step);
+
+/* The compact layout (value, MMA along the rows, along the columns) of a thread's registers. */
+const tv_layout *tv_operand_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
+                                     tv_tile_size tile);
 
 /* --- chain_functions.c --- */
 

@@ -177,7 +177,7 @@ static void warn_if_unsliceable(tv_ctx *cx, const tv_call *call, tv_swizzle_or_p
         pointer, align);
 }
 
-static const tv_value *best_swizzle(tv_ctx *cx, const tv_call *call)
+const tv_value *tv_best_swizzle_of_plans(tv_ctx *cx, const tv_call *call)
 {
     tv_mark mark = tv_ctx_mark(cx);
     buffer_uses uses = {0};
@@ -206,9 +206,5 @@ const tv_function tv_cost_functions[] = {
      "One shared-memory instruction of an NVIDIA warp, as a plan, from its lanes' byte addresses: "
      "a tuple, with _ for a lane that is off, or a layout.",
      "wavefronts(\"ld.shared.b32\", 32:128)", "32"},
-    {"best_swizzle", "plans...", best_swizzle,
-     "The swizzle under which copies that share one buffer take the fewest wavefronts, with every "
-     "vector whole; or, if padding does better, the first plan's layout with the least padding.",
-     "best_swizzle(wavefronts(\"ldmatrix.x4\", 32:128))", "Sw<3,4,3>"},
     {0},
 };

@@ -6,4 +6,7 @@
 
 extern const tv_function tv_cost_functions[];
 
+/* A call of best_swizzle that has no chain. Its row is in verify/chains. */
+const tv_value *tv_best_swizzle_of_plans(tv_ctx *cx, const tv_call *call);
+
 #endif

@@ -57,16 +57,9 @@ static element_map identity_map(tv_ctx *cx, const tv_plan *plan, int32_t if_guar
     return (element_map){1, origins, if_guarded_off};
 }
 
-static element_map element_map_of(tv_ctx *cx, const tv_plan *plan)
+static element_map map_of_transfer(tv_ctx *cx, const tv_plan *plan, const tv_placement *placement)
 {
     const tv_side *src = &plan->src, *dst = &plan->dst;
-    tv_instruction instruction = permuting_instruction(plan);
-    tv_addressing addressing = tv_addressing_in(instruction);
-    if (addressing != TV_PER_THREAD) /* a model gave the offsets */
-        return identity_map(cx, plan, TV_ZERO);
-    if (tv_is_subbyte_assignment(src) && tv_is_subbyte_assignment(dst) && src->steps == dst->steps)
-        return identity_map(cx, plan, guarded_off_result(plan));
-    const tv_placement *placement = tv_model_placement(cx, instruction);
     int bits = dst->element_bits;
     if (!placement || !tv_is_transfer(placement) || src->element_bits != bits ||
         src->steps != dst->steps || src->width * bits != placement->src.bits ||
@@ -77,6 +70,18 @@ static element_map element_map_of(tv_ctx *cx, const tv_plan *plan)
     for (int32_t i = 0; origins && i < count; i++)
         origins[i] = origin_of(placement, i * bits, bits);
     return (element_map){placement->threads, origins, guarded_off_result(plan)};
+}
+
+static element_map element_map_of(tv_ctx *cx, const tv_plan *plan)
+{
+    const tv_side *src = &plan->src, *dst = &plan->dst;
+    tv_instruction instruction = permuting_instruction(plan);
+    tv_addressing addressing = tv_addressing_in(instruction);
+    if (addressing != TV_PER_THREAD) /* a model gave the offsets */
+        return identity_map(cx, plan, TV_ZERO);
+    if (tv_is_subbyte_assignment(src) && tv_is_subbyte_assignment(dst) && src->steps == dst->steps)
+        return identity_map(cx, plan, guarded_off_result(plan));
+    return map_of_transfer(cx, plan, tv_model_placement(cx, instruction));
 }
 
 static inline bool is_active(const tv_side *side, int64_t slot)
@@ -119,16 +124,21 @@ static void run_thread(const tv_plan *plan, const element_map *map, int64_t thre
     }
 }
 
-const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan)
+const int32_t *tv_run_plan_by(tv_ctx *cx, const tv_plan *plan, const tv_placement *transfer)
 {
     if (!plan->paired || !plan->src.present || !plan->dst.present)
         return NULL;
-    element_map map = element_map_of(cx, plan);
+    element_map map = transfer ? map_of_transfer(cx, plan, transfer) : element_map_of(cx, plan);
     size_t slots = (size_t)(plan->threads * tv_values_per_thread(&plan->dst));
     int32_t *source_slots = map.origins ? tv_alloc_raw(cx, slots * sizeof *source_slots) : NULL;
     for (int64_t thread = 0; source_slots && thread < plan->threads; thread++)
         run_thread(plan, &map, thread, source_slots);
     return source_slots;
+}
+
+const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan)
+{
+    return tv_run_plan_by(cx, plan, NULL);
 }
 
 /* Whether `slot` holds the element of this index. What is out of bounds is not checked here. */

@@ -15,6 +15,9 @@
  * unless the plan is paired and its instructions have models that fit it. */
 const int32_t *tv_run_plan(tv_ctx *cx, const tv_plan *plan);
 
+/* The same with what an op was seen to do, if that is not NULL, in place of the model. */
+const int32_t *tv_run_plan_by(tv_ctx *cx, const tv_plan *plan, const tv_placement *transfer);
+
 /* Counts of the elements that arrive at a wanted coordinate of dst. */
 typedef struct {
     int64_t count;

@@ -2,6 +2,7 @@
 #include "verify/plans/judge_plan.h"
 
 #include "verify/campaign/witness.h"
+#include "verify/chains/chains.h"
 #include "verify/fixes/copy_fixes.h"
 
 tv_result *tv_result_of_spec(tv_ctx *cx, const tv_plan_spec *spec)
@@ -126,6 +127,20 @@ static const tv_simulation *worst_case(tv_ctx *cx, const tv_result *result,
     return worst;
 }
 
+void tv_judge_simulation(tv_ctx *cx, tv_ctx *scratch, tv_result *result, const tv_simulation *sim,
+                         tv_plan_options options)
+{
+    tv_result draft = sim ? run_rules(scratch, result, sim) : *result;
+    sim = sim ? worst_case(scratch, result, sim, &draft) : NULL;
+    if (!sim)
+        return;
+    tv_check check = {.cx = scratch, .result = &draft, .simulation = sim};
+    const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
+    *result = keep_result(cx, draft, sim, options.accesses);
+    if (ran)
+        TV_PUSH(cx, &result->of_plan.remarks, tv_format(cx, "%s", ran));
+}
+
 void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
 {
     tv_ctx *scratch = tv_failed(cx) ? NULL : tv_ctx_new();
@@ -134,18 +149,14 @@ void tv_judge_plan(tv_ctx *cx, tv_result *result, tv_plan_options options)
         return;
     }
     scratch->byte_limit = TV_PLAN_BYTE_LIMIT;
-    const tv_simulation *sim = tv_simulate(scratch, tv_lower(scratch, result->of_plan.spec));
-    tv_result draft = sim ? run_rules(scratch, result, sim) : *result;
-    sim = sim ? worst_case(scratch, result, sim, &draft) : NULL;
+    const tv_plan_spec *spec = result->of_plan.spec;
+    if (tv_chain_of(spec))
+        tv_judge_chain(cx, scratch, result, options);
+    else
+        tv_judge_simulation(cx, scratch, result, tv_simulate(scratch, tv_lower(scratch, spec)),
+                            options);
     tv_locate(scratch, result->at, scratch->warning_count);
     keep_problems(cx, scratch);
-    if (sim) {
-        tv_check check = {.cx = scratch, .result = &draft, .simulation = sim};
-        const char *ran = options.gpu ? tv_witness_plan(&check, options.gpu) : NULL;
-        *result = keep_result(cx, draft, sim, options.accesses);
-        if (ran)
-            TV_PUSH(cx, &result->of_plan.remarks, tv_format(cx, "%s", ran));
-    }
     tv_ctx_free(scratch);
     if (options.fixes) {
         tv_note_byte_swizzles(cx, result);

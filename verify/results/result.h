@@ -106,7 +106,23 @@ typedef struct {
     const char *compile_error; /* the condition that its scheme asserts, if it fails: "block_k" */
     int64_t barrier_bytes;     /* that the barrier of a TMA load must expect, or 0 */
     tv_strings remarks;
+    const struct tv_chain_result *chain; /* if it is a chain, which has no sides of its own */
 } tv_plan_result;
+
+/* One step of a chain. Its findings are the chain's. */
+typedef struct {
+    const char *text, *title;
+    tv_evidence evidence;
+    tv_space spaces[2];  /* that it reads and writes, by tv_end; TV_ANY_SPACE for none */
+    tv_plan_result plan; /* of a copy. An operand has only remarks */
+} tv_step_result;
+
+typedef struct tv_chain_result {
+    const tv_step_result *steps;
+    size_t count;
+    bool counted; /* whether the tile was followed to the end, without which `misplaced` is 0 */
+    int64_t misplaced;
+} tv_chain_result;
 
 struct tv_result {
     tv_kind kind;

@@ -98,9 +98,8 @@ static void set_side(tv_ctx *cx, json_t *sides, const char *key, const tv_side_r
         fill_accesses(cx, tv_json_set(cx, object, "accesses", json_array()), side);
 }
 
-static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
+static void set_sides(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
 {
-    tv_json_set_text(cx, object, "plan", plan->spec->text);
     tv_json_set_text(cx, object, "refusal", plan->compile_error);
     tv_json_set_text(cx, object, "cost_model", plan->cost_model);
     if (plan->barrier_bytes)
@@ -110,6 +109,32 @@ static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
     set_side(cx, sides, "dst", &plan->dst);
     if (plan->remarks.count)
         tv_json_set_strings(cx, object, "remarks", plan->remarks);
+}
+
+static void set_chain(tv_ctx *cx, json_t *object, const tv_chain_result *chain)
+{
+    if (chain->counted)
+        tv_json_set_int(cx, object, "misplaced", chain->misplaced);
+    json_t *steps = tv_json_set(cx, object, "steps", json_array());
+    for (const tv_step_result *step = chain->steps; step < chain->steps + chain->count; step++) {
+        json_t *item = tv_json_append(cx, steps, json_object());
+        tv_json_set_text(cx, item, "name", step->title);
+        tv_json_set_text(cx, item, "expression", step->text);
+        tv_json_set_text(cx, item, "evidence", tv_evidence_name(step->evidence));
+        for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++)
+            if (step->spaces[end])
+                tv_json_set_text(cx, item, end == TV_SOURCE ? "reads" : "writes",
+                                 tv_space_name(step->spaces[end]));
+        set_sides(cx, item, &step->plan);
+    }
+}
+
+static void set_plan(tv_ctx *cx, json_t *object, const tv_plan_result *plan)
+{
+    tv_json_set_text(cx, object, "plan", plan->spec->text);
+    set_sides(cx, object, plan);
+    if (plan->chain)
+        set_chain(cx, object, plan->chain);
 }
 
 static void fill_result(tv_ctx *cx, json_t *object, const tv_result *result)

@@ -1,0 +1,127 @@
+/* Several copies that fill or empty one buffer. Their tensors outside the buffer are parts of one
+ * strided matrix, so the distance between two of their first elements is a distance in the tile. */
+#include "sim/chains/ports.h"
+
+#include <inttypes.h>
+
+/* The strides of the matrix, and where its first element lies. */
+typedef struct {
+    int64_t base, down, across;
+} matrix;
+
+static int64_t start_of(const tv_port *tensor)
+{
+    return tensor->addresses[0];
+}
+
+static int64_t stride_to(const tv_port *tensor, int64_t index)
+{
+    bool exists = index < tensor->values && tv_is_offset(tensor->addresses[index]);
+    return exists ? tensor->addresses[index] - start_of(tensor) : 0;
+}
+
+/* The index in the whole tile of the element at this address, or TV_NONE. */
+static int64_t index_at(matrix m, tv_tile_size whole, int64_t address)
+{
+    int64_t major = tv_max(m.down, m.across), minor = tv_min(m.down, m.across);
+    int64_t line = (address - m.base) / major, rest = (address - m.base) % major;
+    int64_t row = m.down > m.across ? line : rest / minor;
+    int64_t column = m.down > m.across ? rest / minor : line;
+    bool inside =
+        address >= m.base && rest % minor == 0 && row < whole.rows && column < whole.columns;
+    return inside ? row + whole.rows * column : TV_NONE;
+}
+
+/* For each element of a part, its index in the whole tile. NULL if one has none. */
+static const int32_t *indices_in(tv_ctx *cx, matrix m, tv_tile_size whole, const tv_port *tensor)
+{
+    int32_t *table = TV_ARRAY(cx, int32_t, (size_t)(tensor->rows * tensor->columns));
+    for (int64_t slot = 0; table && slot < tensor->values; slot++) {
+        int64_t address = tensor->addresses[slot];
+        int64_t index = tv_is_offset(address) ? index_at(m, whole, address) : TV_NONE;
+        if (index < 0 && tv_is_offset(address))
+            return NULL;
+        table[tensor->coordinates[slot]] = (int32_t)index;
+    }
+    return table;
+}
+
+static bool place_in(tv_tracer *t, tv_step_range parts, tv_end outer, matrix m, tv_tile_size whole)
+{
+    const int32_t *tables[TV_MAX_CHAIN_STEPS];
+    for (size_t i = 0; i < parts.count; i++) {
+        tables[i] = indices_in(t->cx, m, whole, &t->tensors[parts.first + i][outer]);
+        if (!tables[i])
+            return false;
+    }
+    for (size_t i = 0; i < parts.count; i++)
+        for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++)
+            tv_reindex_step(t, parts.first + i, end, tables[i], whole);
+    return true;
+}
+
+/* Parts may also take turns, as the even and the odd rows do. Each then has a multiple of the
+ * matrix's stride. */
+static bool place_by_addresses(tv_tracer *t, tv_step_range parts, tv_end outer, tv_tile_size whole)
+{
+    const tv_port *first = &t->tensors[parts.first][outer];
+    matrix m = {INT64_MAX, stride_to(first, 1), stride_to(first, first->rows)};
+    for (size_t i = parts.first; i < parts.first + parts.count; i++) {
+        int64_t start = start_of(&t->tensors[i][outer]);
+        m.base = tv_is_offset(start) ? tv_min(m.base, start) : m.base;
+    }
+    for (int64_t turns = 1; m.down > 0 && m.across > 0 && turns <= (int64_t)parts.count; turns++) {
+        if (m.down % turns == 0 &&
+            place_in(t, parts, outer, (matrix){m.base, m.down / turns, m.across}, whole))
+            return true;
+        if (turns > 1 && m.across % turns == 0 &&
+            place_in(t, parts, outer, (matrix){m.base, m.down, m.across / turns}, whole))
+            return true;
+    }
+    return false;
+}
+
+/* Whole tiles from different places are stages, and those from one place share its elements. */
+static void place_as_stages(tv_tracer *t, tv_step_range parts, tv_end outer)
+{
+    int64_t stage_of[TV_MAX_CHAIN_STEPS], stages = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        size_t same = 0;
+        while (start_of(&t->tensors[parts.first + same][outer]) !=
+               start_of(&t->tensors[parts.first + i][outer]))
+            same++;
+        stage_of[i] = same == i ? stages++ : stage_of[same];
+    }
+    for (size_t i = 0; stages > 1 && i < parts.count; i++) {
+        tv_port *ports = t->trace->steps[parts.first + i].ports;
+        tv_place_step(t, parts.first + i, 0, stage_of[i] * ports->columns,
+                      (tv_tile_size){ports->rows, ports->columns * stages});
+        ports[TV_SOURCE].stages = ports[TV_DESTINATION].stages = stages;
+    }
+}
+
+static bool all_have_size(const tv_tracer *t, tv_step_range parts, tv_tile_size size)
+{
+    for (size_t i = parts.first; i < parts.first + parts.count; i++)
+        if (!tv_is_same_size(tv_size_of_port(t->trace->steps[i].ports), size))
+            return false;
+    return true;
+}
+
+void tv_place_parts(tv_tracer *t, tv_step_range parts, tv_end outer, tv_tile_size whole)
+{
+    tv_tile_size transposed = tv_transposed_size(whole);
+    if (all_have_size(t, parts, whole) || all_have_size(t, parts, transposed)) {
+        if (outer == TV_SOURCE)
+            place_as_stages(t, parts, outer);
+        return;
+    }
+    bool swaps = t->trace->chain->transposes;
+    if (place_by_addresses(t, parts, outer, swaps ? transposed : whole) ||
+        place_by_addresses(t, parts, outer, swaps ? whole : transposed))
+        return;
+    tv_refuse_join(t, parts.first, parts.first + 1,
+                   "their tensors in %s are not parts of one tile of %" PRId64 "x%" PRId64
+                   "; cut them from it, as local_tile does",
+                   tv_space_name(t->tensors[parts.first][outer].space), whole.rows, whole.columns);
+}

@@ -1,0 +1,342 @@
+/* Fixes for a chain. Each candidate makes one of the two steps at fault agree with the other, and
+ * is offered only if the whole chain then passes. One that only moves the fault to a later storage
+ * is kept, and the search goes on from there. */
+#include "algebra/evaluate.h"
+#include "algebra/fit.h"
+#include "sim/plans/tiled_copy.h"
+#include "sim/plans/tma_tile.h"
+#include "traits/mma_claim.h"
+#include "verify/chains/chains.h"
+#include "verify/fixes/candidates.h"
+
+#include <inttypes.h>
+
+enum { MOST_CHANGES = 3 };
+
+typedef struct {
+    tv_chain chain;
+    size_t step;             /* that changes */
+    const char *advice;      /* "read the buffer as it is written" */
+    const char *key, *value; /* of the change in JSON: "layout" and its text */
+    const char *code;        /* to paste */
+} change;
+
+typedef struct {
+    tv_ctx *cx;
+    const tv_observations *runs;
+    const tv_handover *handover;
+    change best;
+    tv_chain_trial trial; /* of `best`, if that has advice */
+} search;
+
+/* Nothing is better than a chain that passes with no warning. */
+static bool is_over(const search *s)
+{
+    return s->trial.passes && !s->trial.warnings;
+}
+
+static bool offer(search *s, change candidate)
+{
+    tv_chain_trial trial = tv_try_chain(s->cx, &candidate.chain, s->runs);
+    bool helps = trial.passes || (trial.is_legal && trial.culprit > s->handover->trace->culprit);
+    bool is_better = !s->best.advice || trial.passes > s->trial.passes ||
+                     (trial.passes == s->trial.passes && trial.warnings < s->trial.warnings);
+    if (helps && is_better) {
+        s->best = candidate;
+        s->trial = trial;
+    }
+    return helps;
+}
+
+static tv_chain with_step(search *s, size_t index, tv_chain_step step)
+{
+    return tv_splice_chain(s->cx, s->handover->trace->chain, index, 1, &step, 1);
+}
+
+/* --- In memory --- */
+
+/* The copy with ldmatrix.trans for ldmatrix, and so on. Its `tiled` is NULL if there is none. */
+static tv_copy with_other_transposition(tv_ctx *cx, const tv_scope *scope, const tv_copy *copy)
+{
+    tv_signature own = tv_signature_of(tv_atom_instruction(copy->tiled->atom));
+    tv_candidates others =
+        own.matrices.count ? tv_with_other_ops(cx, scope, copy) : (tv_candidates){0};
+    for (size_t i = 0; i < others.count; i++) {
+        tv_signature other = tv_signature_of(tv_atom_instruction(others.at[i].tiled->atom));
+        if (other.matrices.count == own.matrices.count && other.transposes != own.transposes)
+            return others.at[i];
+    }
+    return (tv_copy){0};
+}
+
+/* The MMA whose op has the other major for this operand, which C++ names in the op's arguments. */
+static const tv_tiled_mma *with_other_major(tv_ctx *cx, const tv_scope *scope,
+                                            const tv_chain_step *step)
+{
+    static const char word[] = "Major::";
+    const char *name = tv_trait_text(cx, step->mma->atom), *at = strstr(name, word);
+    if (at && step->operand == TV_OPERAND_B)
+        at = strstr(at + 1, word);
+    if (!at)
+        return NULL;
+    at += strlen(word);
+    const char *other = tv_format(cx, "%.*s%s%s", (int)(at - name), name, *at == 'K' ? "MN" : "K",
+                                  at + strcspn(at, ",>"));
+    const tv_trait *atom =
+        tv_object_if(tv_evaluate_text(cx, scope, "a fix", other), &tv_trait_class);
+    return atom ? tv_make_tiled_mma(cx, atom, step->mma->atoms, step->mma->permutation) : NULL;
+}
+
+/* Makes the step run along the other mode of its tensor. Returns its new atom or op, or NULL. */
+static const char *turn_op(tv_ctx *cx, const tv_scope *scope, tv_chain_step *step)
+{
+    const tv_copy *given = tv_copy_of(step->copy);
+    tv_copy copy = given && scope ? with_other_transposition(cx, scope, given) : (tv_copy){0};
+    const tv_tiled_mma *mma = step->mma && scope ? with_other_major(cx, scope, step) : NULL;
+    if (tv_failed(cx))
+        tv_take_error(cx);
+    else if (mma)
+        return tv_trait_text(cx, (step->mma = mma)->atom);
+    else if (copy.tiled && (step->copy = tv_copy_spec(cx, &copy)))
+        return tv_copy_atom_text(cx, copy.tiled->atom);
+    return NULL;
+}
+
+static bool offer_layout(search *s, size_t index, tv_end end, const tv_layout *layout)
+{
+    tv_ctx *cx = s->cx;
+    const tv_chain *chain = s->handover->trace->chain;
+    tv_chain_step step =
+        tv_edit_step_layout(cx, &chain->steps[index], end, tv_replace_layout, layout);
+    const char *advice = tv_tma_copy_of(step.copy) ? "build the TMA copy for this layout"
+                         : end == TV_SOURCE        ? "read the buffer as it is written"
+                                                   : "write the buffer as it is read";
+    change c = {with_step(s, index, step), index, advice, "layout", tv_layout_text(cx, layout),
+                tv_layout_cxx(cx, layout)};
+    if (offer(s, c))
+        return true;
+    const char *op = turn_op(cx, chain->scope, &step);
+    c.chain = with_step(s, index, step);
+    c.advice = tv_format(cx, "%s, with the op for the other major", advice);
+    c.code = op ? tv_format(cx, "%s\n%s", c.code, op) : NULL;
+    return op && offer(s, c);
+}
+
+/* `found` takes coordinates of the first tile, and the step may index their transpose. */
+static void offer_layouts(search *s, size_t index, tv_end end, const tv_layout *found,
+                          bool transposed)
+{
+    tv_ctx *cx = s->cx;
+    const tv_chain_trace *trace = s->handover->trace;
+    const tv_port *port = &trace->steps[index].ports[end];
+    if (!found || !tv_step_layout(&trace->chain->steps[index], end, port->space))
+        return;
+    for (int i = 0; i < 2 && !is_over(s); i++) {
+        const tv_layout *layout = transposed != i ? tv_transposed_layout(cx, found) : found;
+        if (tv_mode_count(cx, layout, 0) == port->rows && offer_layout(s, index, end, layout))
+            return;
+    }
+}
+
+/* Where the addresses fit no layout, as at a ragged edge, the step's own is taken. */
+static const tv_layout *or_own(tv_ctx *cx, const tv_layout *fitted, const tv_port *port,
+                               bool transposed)
+{
+    if (fitted || tv_rank(port->layout) != 2)
+        return fitted;
+    return transposed ? tv_transposed_layout(cx, port->layout) : port->layout;
+}
+
+static void search_memory(search *s)
+{
+    const tv_handover *h = s->handover;
+    const tv_storage *storage = h->storage;
+    bool before = h->trace->culprit && storage[-1].transposed, after = storage->transposed;
+    const tv_port *out = tv_writing_port(h->trace, storage, 0);
+    const tv_port *in = tv_reading_port(h->trace, storage, 0);
+    if (storage->readers.count == 1)
+        offer_layouts(s, h->reader, TV_SOURCE, or_own(s->cx, h->put, out, before), after);
+    if (storage->writers.count == 1)
+        offer_layouts(s, h->writer, TV_DESTINATION, or_own(s->cx, h->sought, in, after), before);
+}
+
+/* --- In registers --- */
+
+/* The copy, tiled as the step at the other side of the registers is. */
+static void offer_tiling(search *s, size_t index, size_t other)
+{
+    tv_ctx *cx = s->cx;
+    const tv_chain *chain = s->handover->trace->chain;
+    const tv_chain_step *model = &chain->steps[other];
+    const tv_copy *given = tv_copy_of(chain->steps[index].copy), *like = tv_copy_of(model->copy);
+    if (!given || given->form != TV_COPY_TILED || (!like && !model->mma) || is_over(s))
+        return;
+    tv_tiling tiling =
+        like ? like->tiled->given : (tv_tiling){.mma = model->mma, .operand = model->operand};
+    tv_copy copy = *given;
+    copy.fragments[TV_SOURCE] = copy.fragments[TV_DESTINATION] = NULL;
+    copy.tiled = tv_make_tiled_copy(cx, given->tiled->atom, tiling);
+    if (!copy.tiled)
+        return;
+    tv_candidates all = tv_with_other_ops(cx, chain->scope, &copy);
+    const char *advice =
+        like ? tv_format(cx, "tile the copy as step %zu is tiled", other + 1)
+             : "tile the copy for this operand of this MMA, and retile its fragment";
+    for (size_t i = 0; i <= all.count; i++) {
+        const tv_copy *candidate = i ? &all.at[i - 1] : &copy;
+        if (candidate->tiled->compile_error)
+            continue;
+        tv_chain_step step = chain->steps[index];
+        step.copy = tv_copy_spec(cx, candidate);
+        const char *text = tv_tiled_copy_text(cx, candidate->tiled);
+        const char *code = like ? text
+                                : tv_format(cx, "make_tiled_copy_%s(%s{}, tiled_mma)",
+                                            tv_operand_name(model->operand),
+                                            tv_copy_atom_text(cx, candidate->tiled->atom));
+        if (offer(s, (change){with_step(s, index, step), index, advice, "tiled_copy", text, code}))
+            return;
+    }
+}
+
+/* The view of thread 0's registers in which its reader finds each element. */
+static const tv_layout *fitted_view(tv_ctx *cx, const tv_handover *h)
+{
+    const tv_storage *storage = h->storage;
+    const tv_chain_step *reader = &h->trace->chain->steps[h->reader];
+    const tv_port *port = tv_reading_port(h->trace, storage, 0);
+    int64_t *view = tv_plan_offsets(cx, port->values, 1, 1);
+    for (int64_t i = 0; view && i < port->values; i++) {
+        int64_t found = 0;
+        while (found < storage->registers &&
+               storage->held[found] != storage->expected[port->cells[i]])
+            found++;
+        if (found == storage->registers)
+            return NULL;
+        view[i] = found;
+    }
+    const tv_layout *flat = view ? tv_fit(cx, view, (size_t)port->values) : NULL;
+    if (!flat || !reader->mma)
+        return flat;
+    const tv_layout *fragment =
+        tv_operand_fragment(cx, reader->mma, reader->operand, tv_size_of_port(port));
+    const tv_layout *by_modes = tv_with_shape(cx, flat, tv_shape(cx, fragment));
+    return tv_take_compile_error(cx) ? flat : by_modes;
+}
+
+static void offer_relayout(search *s)
+{
+    tv_ctx *cx = s->cx;
+    const tv_handover *h = s->handover;
+    const tv_layout *view =
+        is_over(s) || h->storage->readers.count != 1 ? NULL : fitted_view(cx, h);
+    if (!view)
+        return;
+    tv_chain_step step = {TV_STEP_RELAYOUT, .layout = view};
+    size_t first = h->writer + 1;
+    offer(s,
+          (change){tv_splice_chain(cx, h->trace->chain, first, h->reader - first, &step, 1), first,
+                   "see the registers through this layout", "relayout", tv_layout_text(cx, view),
+                   tv_format(cx, "make_tensor(fragment.data(), %s{})", tv_layout_cxx(cx, view))});
+}
+
+/* If each sought column holds one other column, whole: sought -> held, or its inverse. It is cut
+ * to the shortest run of whole tiles that repeats. */
+static const tv_layout *column_permutation(tv_ctx *cx, const tv_handover *h, bool inverse,
+                                           int64_t tile)
+{
+    const tv_storage *storage = h->storage;
+    int64_t rows = h->trace->rows, columns = h->trace->columns;
+    int64_t *table = TV_ARRAY(cx, int64_t, (size_t)columns);
+    for (int64_t cell = 0; table && cell < storage->count; cell++) {
+        int32_t held = storage->held[cell], sought = storage->expected[cell];
+        if (held < 0 || sought < 0 || held % rows != sought % rows)
+            return NULL;
+        table[(inverse ? held : sought) / rows] = (inverse ? sought : held) / rows;
+    }
+    int64_t period = tile;
+    for (int64_t i = 0; table && period < columns && i < columns; i++) {
+        if (columns % period || table[i] != table[i % period] + i / period * period) {
+            period += tile;
+            i = 0;
+        }
+    }
+    return table ? tv_fit(cx, table, (size_t)tv_min(period, columns)) : NULL;
+}
+
+/* A sum over K may be taken in any order. So the MMA that consumes accumulators may number K as
+ * they lie, or the one that produces them may number N as they are sought. */
+static void offer_permutation(search *s, size_t index)
+{
+    tv_ctx *cx = s->cx;
+    const tv_handover *h = s->handover;
+    tv_chain_step step = h->trace->chain->steps[index];
+    if (!step.mma || !h->trace->chain->steps[h->writer].mma || s->trial.passes)
+        return;
+    size_t axis = tv_column_axis(step.operand);
+    const tv_tuple *tile = tv_mma_tile(cx, step.mma);
+    const tv_layout *order =
+        tile ? column_permutation(cx, h, index == h->writer, tile->items[axis]->value.word) : NULL;
+    if (!order)
+        return;
+    const tv_tuple *modes[TV_AXES];
+    for (size_t i = 0; i < TV_AXES; i++)
+        modes[i] = i == axis ? tv_tiler(cx, order) : step.mma->permutation->items[i];
+    const tv_tuple *permutation = tv_tuple_list(cx, modes, TV_AXES);
+    bool b_is_in_memory = tv_takes_descriptors(step.mma, TV_OPERAND_B);
+    step.mma = tv_make_tiled_mma(cx, step.mma->atom, step.mma->atoms, permutation);
+    const char *advice = tv_format(
+        cx, "permute %c in this MMA; %s", "MNK"[axis],
+        b_is_in_memory ? "no descriptor follows that, so its B must be stored in this order"
+                       : "its B must then be partitioned by the same tiled MMA");
+    offer(s, (change){with_step(s, index, step), index, advice, "permutation",
+                      tv_tuple_text(cx, permutation),
+                      tv_format(cx, "%s  // mode %zu of make_tiled_mma's last argument",
+                                tv_layout_cxx(cx, order), axis)});
+}
+
+static void search_registers(search *s)
+{
+    const tv_handover *h = s->handover;
+    if (h->writer == h->reader)
+        return;
+    offer_tiling(s, h->reader, h->writer);
+    offer_tiling(s, h->writer, h->reader);
+    offer_relayout(s);
+    offer_permutation(s, h->reader);
+    offer_permutation(s, h->writer);
+}
+
+/* --- The fix --- */
+
+void tv_fix_handover(tv_ctx *cx, tv_finding *finding, const tv_handover *handover,
+                     const tv_observations *runs)
+{
+    tv_handover next = *handover;
+    tv_text code = {.cx = cx};
+    tv_facts facts = {0};
+    for (int round = 0; round < MOST_CHANGES && !tv_failed(cx); round++) {
+        search s = {cx, runs, &next};
+        (next.storage->space == TV_REGISTERS ? search_registers : search_memory)(&s);
+        if (!s.best.advice || tv_failed(cx))
+            break;
+        tv_printf(&code, "%s// step %zu: %s\n%s", round ? "\n" : "", s.best.step + 1, s.best.advice,
+                  s.best.code);
+        if (!round) {
+            tv_add_number(cx, &facts, "step", (int64_t)s.best.step + 1);
+            tv_add_text(cx, &facts, s.best.key, s.best.value);
+        }
+        if (s.trial.passes) {
+            tv_add_text(cx, &facts, "plan", tv_chain_text(cx, &s.best.chain));
+            finding->fix = (tv_fix){facts, tv_string(&code)};
+            break;
+        }
+        const tv_chain *changed = tv_duplicate(cx, &s.best.chain, sizeof s.best.chain);
+        const tv_chain_trace *trace = changed ? tv_trace_chain(cx, changed, runs, NULL) : NULL;
+        if (trace)
+            next = tv_wrong_handover(cx, trace);
+    }
+    if (tv_failed(cx)) { /* no verdict depends on the search */
+        tv_take_error(cx);
+        finding->fix = (tv_fix){0};
+    }
+}
