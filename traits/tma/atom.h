@@ -10,12 +10,7 @@
 
 enum { TV_TMA_MAX_CTAS = 16 }; /* of a cluster: the bits of a multicast mask */
 
-typedef enum {
-    TV_TMA_OP_LOAD,
-    TV_TMA_OP_STORE,
-    TV_TMA_OP_REDUCE,
-    TV_TMA_OP_PREFETCH
-} tv_tma_operation;
+typedef enum { TV_TMA_OP_LOAD, TV_TMA_OP_STORE, TV_TMA_OP_REDUCE } tv_tma_operation;
 
 typedef struct {
     const char *name; /* as C++: "SM90_TMA_LOAD" */
