@@ -199,8 +199,10 @@ static tv_plan *lower_warps(tv_ctx *cx, const tv_copy *copy)
     if (!plan || !plan->sides[end].present)
         return plan;
     tv_access_coordinates addresses = addresses_of(cx, &p, end);
-    why = tv_failed(cx) ? NULL : address_error(cx, &p, addresses);
-    if (why || tv_failed(cx))
+    if (!addresses.starts || !addresses.steps)
+        return NULL;
+    why = address_error(cx, &p, addresses);
+    if (why)
         return tv_refused_tmem_plan(cx, TV_PLAN_ATOM_FIT, why);
     tv_side *side = &plan->sides[end];
     side->distinct = NULL;

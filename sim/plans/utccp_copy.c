@@ -146,23 +146,37 @@ static void locate_reads(tv_ctx *cx, tv_plan *plan)
     src->coordinates = coordinates;
 }
 
-/* CUTLASS gives a multicast a source without the mode of its copies. The elements of such tensors
- * correspond as the two partitions list them, so src is seen in the shape of dst. */
-static void reshape_source(tv_ctx *cx, const utccp *u, const tv_tmem_cells *cells, tv_plan *plan)
+/* The copies that the trait claims to make of each element, with their stride in dst. They are the
+ * values along which its SrcLayout has the stride 0. */
+static tv_mode claimed_copies(tv_ctx *cx, const utccp *u)
 {
-    const tv_layout *from = tv_tensor_addresses(cx, u->shares[TV_SOURCE]);
-    const tv_layout *to = tv_tensor_addresses(cx, u->shares[TV_DESTINATION]);
-    const int64_t *reads = offsets_of(cx, from), *writes = offsets_of(cx, to);
-    int64_t count = plan->dst.rows * plan->dst.columns, *wanted = tv_plan_offsets(cx, count, 1, 1);
-    if (tv_failed(cx) || !tv_int_eq(tv_size(cx, from), tv_size(cx, to)))
+    const tv_copy_members *trait = &u->copy->tiled->atom->trait->copy;
+    const tv_layout *repeats = tv_nullspace(cx, tv_mode_at(cx, trait->src.layout, 1));
+    tv_modes leaves = tv_merged_leaves(cx, tv_composition(cx, trait->val_id.layout, repeats));
+    if (!tv_recover(cx) || leaves.count != 1 || leaves.at->stride.word < u->bits)
+        return (tv_mode){tv_int_of(1), tv_int_of(1)};
+    return (tv_mode){leaves.at->shape, tv_int_of(leaves.at->stride.word / u->bits)};
+}
+
+/* CUTLASS gives a multicast a source without the mode of its copies. Its elements are then those of
+ * the first copy, in order, and it is seen here in the shape of dst. */
+static void repeat_source(tv_ctx *cx, const utccp *u, const tv_tmem_cells *cells, tv_plan *plan)
+{
+    tv_mode copies = claimed_copies(cx, u);
+    int64_t count = plan->dst.rows * plan->dst.columns, given = plan->src.rows * plan->src.columns;
+    int64_t n = copies.shape.word, stride = copies.stride.word, next = 0;
+    int64_t *wanted = n > 1 && given * n == count ? tv_plan_offsets(cx, count, 1, 1) : NULL;
+    if (!wanted)
         return;
-    tv_map own = entries_of(cx, &plan->src);
+    const int64_t *places = plan->dst.wanted;
     for (int64_t i = 0; i < count; i++)
-        wanted[i] = TV_GUARDED_OFF;
-    for (int64_t i = 0, slots = tv_size(cx, to).word; i < slots; i++) {
-        int32_t index = tv_tmem_index_at(cells, writes[i]);
-        if (index >= 0 && tv_map_get(&own, (const char *)&reads[i], sizeof *reads))
-            wanted[index] = reads[i];
+        wanted[i] =
+            places[i] / stride % n || next == given ? TV_GUARDED_OFF : plan->src.wanted[next++];
+    for (int64_t i = 0; i < count; i++) {
+        int32_t first = tv_tmem_index_at(cells, places[i] - places[i] / stride % n * stride);
+        if (first < 0 || !tv_is_offset(wanted[first]))
+            return;
+        wanted[i] = wanted[first];
     }
     plan->src.wanted = wanted;
     plan->src.rows = plan->dst.rows;
@@ -200,7 +214,7 @@ static const char *enumerate(tv_ctx *cx, const utccp *u, const tv_tmem_cells *ce
     const tv_tensor *share = u->shares[TV_DESTINATION];
     int64_t units = tv_mode_count(cx, u->descriptors.layout, 0);
     int64_t values = tv_mode_count(cx, share->layout, 0);
-    for (int64_t step = 0; step < u->steps && !tv_failed(cx); step++) {
+    for (int64_t step = 0; out.reads && out.writes && out.coordinates && step < u->steps; step++) {
         tv_matrix_descriptor descriptor = tv_descriptor_at(cx, &u->descriptors, step * units);
         int64_t address = 0;
         tv_tuple_get_int64(tv_tensor_at(cx, share, tv_tuple_int64(cx, step * values)), &address);
@@ -249,9 +263,13 @@ tv_plan *tv_lower_utccp_copy(tv_ctx *cx, const tv_copy *copy)
     if (copy->threads > 1)
         return tv_fail(cx, "one thread issues tcgen05.cp, so leave 'threads' out");
     why = tv_instruction_error(cx, u.instruction);
+    size_t warnings = cx->warning_count;
     why = why ? why : partition(cx, &u);
-    if (why || tv_failed(cx))
+    tv_keep_warnings(cx, warnings); /* only the descriptors matter, and the model judges those */
+    if (why)
         return tv_refused_tmem_plan(cx, TV_PLAN_ATOM_FIT, why);
+    if (!u.shares[TV_DESTINATION] || tv_failed(cx))
+        return NULL;
     tv_plan *plan =
         TV_MAKE(cx, tv_plan, .threads = 1, .target = &tv_nvidia, .paired = true, .by_index = true,
                 .sides = {side_of(cx, &u, &copy->src), side_of(cx, &u, &copy->dst)});
@@ -261,8 +279,7 @@ tv_plan *tv_lower_utccp_copy(tv_ctx *cx, const tv_copy *copy)
         tv_tmem_cells_of(cx, plan->dst.wanted, plan->dst.rows * plan->dst.columns, u.bits);
     if (cells.overrun)
         return tv_refused_tmem_plan(cx, TV_PLAN_OUT_OF_BOUNDS, cells.overrun);
-    if (!tv_int_eq(tv_size(cx, copy->src.layout), tv_size(cx, copy->dst.layout)))
-        reshape_source(cx, &u, &cells, plan);
+    repeat_source(cx, &u, &cells, plan);
     why = enumerate(cx, &u, &cells, plan);
     if (why)
         return tv_refused_tmem_plan(cx, TV_PLAN_ATOM_FIT, why);

@@ -148,6 +148,8 @@ Test(blackwell, each_shape_of_load_and_store_moves_its_tensor)
     "copy_trait(src=(1,(64,128,2)):(0,(1,64,0)), dst=(1,16384):(0,1), ref=(1,16384):(0,1), " \
     "val_id=(64,128,2):(2097152,1,134217728), "                                              \
     "instruction=\"tcgen05.cp.cta_group::1.64x128b.warpx2::01_23\")"
+/* The scale factors of A in CUTLASS's block-scaled GEMM, after filter_zeros. */
+#define FACTORS "tmem(((((32,4),4),(1,4)),1,4):((((262144,4),8388608),(0,1)),0,16), type=uint8_t)"
 #define PAIRS "tmem(((64,2),16):((262144,16777216),1), type=uint8_t)"
 
 Test(blackwell, plans_have_their_findings)
@@ -175,6 +177,12 @@ Test(blackwell, plans_have_their_findings)
         {UTCCP("128dp128bit_1cta", CELLS) ", local_tile(smem((128,(4,4)):(4,(1,512))), (128,8), "
                                           "(0,1)), tmem((128,8):(65536,1))",
          ""},
+        {UTCCP("4x32dp128bit_1cta",
+               FACTORS) ", smem(((((32,4),1),(1,4)),1,4):((((16,4),0),(0,1)),0,512)), " FACTORS,
+         ""},
+        {UTCCP("4x32dp128bit_1cta",
+               FACTORS) ", smem(((((32,4),1),(1,4)),1,4):((((16,1),0),(0,4)),0,512)), " FACTORS,
+         "wrong-element", "another coordinate"},
         {ROWS(VECTOR) ", " HALVES, "atom-fit", "only tcgen05"},
         {UTCCP("128dp256bit_1cta", HALVES) ", " K_MAJOR("SW128") ", " HALVES, ""},
         {UTCCP("128dp128bit_2cta", HALVES) ", " K_MAJOR("INTER") ", " HALVES, ""},

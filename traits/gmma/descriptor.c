@@ -90,7 +90,7 @@ static void not_canonical(tv_ctx *cx, const matrix *m, const char *why)
 static void check_sizes(tv_ctx *cx, const matrix *m)
 {
     int64_t rows = tv_mode_count(cx, m->units, 0), k = tv_mode_count(cx, m->units, 1);
-    int64_t given_k = tv_mode_count(cx, m->elements, 1), dense_k = 2 * UNIT_BITS / m->bits;
+    int64_t given_k = tv_mode_count(cx, m->elements, 1), dense_k = 2 * (UNIT_BITS / m->bits);
     bool mn_major = m->kind.mn_major;
     bool fits_wgmma =
         mn_major ? k == dense_k || 2 * k == dense_k || k == 2 * dense_k : k == 2 || k == 4;

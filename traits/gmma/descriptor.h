@@ -59,11 +59,6 @@ tv_descriptors tv_share_descriptors(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_
 tv_descriptors tv_operand_descriptors(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                       const tv_tensor *whole, int64_t thread);
 
-/* An expression for a layout of `whole` that tv_operand_descriptors accepts, or NULL. It keeps the
- * tensor's swizzle if it can. The context must have no error. */
-const char *tv_operand_layout_fix(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                  const tv_tensor *whole);
-
 /* The fragment as a tensor in registers. Its values are the start addresses, in units. */
 const tv_tensor *tv_descriptor_tensor(tv_ctx *cx, tv_descriptors all);
 

@@ -195,15 +195,6 @@ tv_descriptors tv_operand_descriptors(tv_ctx *cx, const tv_tiled_mma *mma, tv_mm
     return build_or_fix(cx, &r, t, &r, t);
 }
 
-const char *tv_operand_layout_fix(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
-                                  const tv_tensor *whole)
-{
-    request r = request_for(mma, operand, 0);
-    const tv_tensor *t = as_operand(cx, &r, whole);
-    tv_recover(cx);
-    return t ? layout_fix(cx, &r, t) : NULL;
-}
-
 const tv_tensor *tv_descriptor_tensor(tv_ctx *cx, tv_descriptors all)
 {
     if (all.layout && all.remark)

@@ -95,7 +95,7 @@ static const tv_value *op_value(tv_ctx *cx, tv_tmem_op op)
 
 static const tv_value *op_repeater(tv_ctx *cx, const tv_call *call)
 {
-    tv_tmem_op op;
+    tv_tmem_op op = tv_tmem_shapes[0];
     int64_t bits = tv_arg_int64(cx, call, 1, 1, INT32_MAX, 1);
     if (!arg_op(cx, call, &op))
         return NULL;
@@ -113,7 +113,7 @@ static const tv_value *op_repeater(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *load_to_store(tv_ctx *cx, const tv_call *call)
 {
-    tv_tmem_op op;
+    tv_tmem_op op = tv_tmem_shapes[0];
     if (!arg_op(cx, call, &op))
         return NULL;
     if (op.store)
