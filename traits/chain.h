@@ -9,10 +9,10 @@
 
 enum { TV_MAX_CHAIN_STEPS = 64 };
 
-typedef enum { TV_STEP_COPY, TV_STEP_OPERAND, TV_STEP_RELAYOUT } tv_step_kind;
+typedef enum { TV_STEP_COPY, TV_STEP_OPERAND, TV_STEP_RELAYOUT } tv_chain_step_kind;
 
 typedef struct {
-    tv_step_kind kind;
+    tv_chain_step_kind kind;
     tv_span at;
 
     const tv_plan_spec *copy;

@@ -28,8 +28,8 @@ static tv_c_expression on_words(tv_body *body, const intrinsic *row,
     tv_body_value words[3] = {tv_body_constant(UINT32_MAX)}; /* the default of a member mask */
     for (size_t i = 0; i < count; i++)
         words[i] = tv_convert(body, arguments[i], &tv_c_unsigned).value;
-    return (tv_c_expression){row->to, tv_step_result(body, row->kind, row->text,
-                                                     (int)row->to->bytes, 32, words, row->most)};
+    return (tv_c_expression){row->to, tv_emit_step(body, row->kind, row->text, (int)row->to->bytes,
+                                                   32, words, row->most)};
 }
 
 static tv_c_expression same_bits(tv_body *body, const intrinsic *row,
@@ -261,7 +261,7 @@ bool tv_take_builtin_variable(tv_body *body, tv_run *tokens, tv_c_expression *re
         return false;
     *tokens = tv_run_from(*tokens, 3);
     *result =
-        (tv_c_expression){&tv_c_unsigned, tv_step_result(body, TV_STEP_COMPUTE,
-                                                         "mov.u32 %0, %%tid.x;", 4, 32, NULL, 0)};
+        (tv_c_expression){&tv_c_unsigned, tv_emit_step(body, TV_STEP_COMPUTE,
+                                                       "mov.u32 %0, %%tid.x;", 4, 32, NULL, 0)};
     return true;
 }

@@ -273,11 +273,11 @@ const tv_c_type *tv_deduce_type(tv_body *body, tv_c_declarator d, const tv_c_typ
 void tv_add_step(tv_body *body, tv_step step);
 
 /* A step whose %0 is a result of `bytes`, unless that is 0. Its inputs have `bits`. */
-tv_body_value tv_step_result(tv_body *body, tv_step_kind kind, const char *text, int bytes,
-                             int bits, const tv_body_value *inputs, size_t count);
-#define TV_STEP(body, kind, text, bytes, bits, ...)                               \
-    tv_step_result(body, kind, text, bytes, bits, (tv_body_value[]){__VA_ARGS__}, \
-                   sizeof((tv_body_value[]){__VA_ARGS__}) / sizeof(tv_body_value))
+tv_body_value tv_emit_step(tv_body *body, tv_step_kind kind, const char *text, int bytes, int bits,
+                           const tv_body_value *inputs, size_t count);
+#define TV_STEP(body, kind, text, bytes, bits, ...)                             \
+    tv_emit_step(body, kind, text, bytes, bits, (tv_body_value[]){__VA_ARGS__}, \
+                 sizeof((tv_body_value[]){__VA_ARGS__}) / sizeof(tv_body_value))
 
 /* The width of the register that holds so many bytes. */
 static inline int tv_register_width(int64_t bytes)

@@ -89,8 +89,8 @@ void tv_add_step(tv_body *body, tv_step step)
         TV_PUSH(body->scratch, &body->steps, step);
 }
 
-tv_body_value tv_step_result(tv_body *body, tv_step_kind kind, const char *text, int bytes,
-                             int bits, const tv_body_value *inputs, size_t count)
+tv_body_value tv_emit_step(tv_body *body, tv_step_kind kind, const char *text, int bytes, int bits,
+                           const tv_body_value *inputs, size_t count)
 {
     tv_step_operand *operands = TV_ARRAY(body->scratch, tv_step_operand, count + 1);
     if (!operands)
