@@ -1,4 +1,5 @@
 /* chain(...) and its steps in the expression language. Nothing is enumerated here. */
+#include "algebra/evaluate.h"
 #include "sim/chains/trace.h"
 #include "sim/plans/tiled_copy.h"
 #include "sim/plans/tma_tile.h"
@@ -161,6 +162,46 @@ static void check_order(tv_ctx *cx, const tv_chain *chain, size_t i)
                    tv_step_name(cx, chain, i));
 }
 
+/* A TMA copy moves one stage at a time. If it and its neighbour both name a whole buffer, they take
+ * the last stage, which also shows whether they agree on the distance between stages. */
+static void take_last_stage(tv_ctx *cx, tv_chain_step *step, tv_chain_step *neighbour, tv_end end)
+{
+    const tv_tma_copy *given = tv_tma_copy_of(step->copy);
+    const tv_copy *copy = tv_copy_of(neighbour->copy);
+    const tv_tensor *tensor = copy ? &copy->tensors[!end] : neighbour->tensor;
+    if (!given || given->stage != TV_EVERY_STAGE ||
+        end != tv_tma_shared_end(given->atom->tma->op) || !tensor || tensor->space != TV_SHARED ||
+        (copy && copy->tensors[end].layout))
+        return;
+    size_t rank = tv_rank(given->buffer);
+    if (rank != tv_rank(given->atom->tma->shared->layout) + 1 || rank != tv_rank(tensor->layout))
+        return;
+    tv_tma_copy tma = *given;
+    tma.stage = tv_min(tv_mode_count(cx, given->buffer, rank - 1),
+                       tv_mode_count(cx, tensor->layout, rank - 1)) -
+                1;
+    const tv_layout *all = tv_layout_static(cx, tensor->layout), *plain = tv_inner(cx, all);
+    if (!plain)
+        return;
+    tv_outer outer = all->outer ? *all->outer : (tv_outer){.offset = tv_int_of(0)};
+    outer.offset =
+        tv_int_add(cx, outer.offset, tv_at(cx, plain->modes[rank - 1], tv_int_of(tma.stage)));
+    tv_tensor stage = {tv_with_outer(cx, tv_layout_list(cx, plain->modes, rank - 1),
+                                     tv_duplicate(cx, &outer, sizeof outer)),
+                       TV_SHARED, tensor->align, .element = tensor->element};
+    if (tv_failed(cx))
+        return;
+    step->copy = tv_tma_copy_spec(cx, &tma);
+    if (copy) {
+        tv_copy sliced = *copy;
+        sliced.tensors[!end] = stage;
+        sliced.is_part[!end] = true;
+        neighbour->copy = tv_copy_spec(cx, &sliced);
+    } else {
+        neighbour->tensor = tv_duplicate(cx, &stage, sizeof stage);
+    }
+}
+
 static const tv_value *chain(tv_ctx *cx, const tv_call *call)
 {
     static const char *const expectations[] = {"identity", "transpose", NULL};
@@ -172,6 +213,10 @@ static const tv_value *chain(tv_ctx *cx, const tv_call *call)
         return tv_fail_at(cx, call->at, "a chain needs two steps or more");
     for (size_t i = 0; i < c.count && !tv_failed(cx); i++)
         check_order(cx, &c, i);
+    for (size_t i = 0; i + 1 < c.count && !tv_failed(cx); i++) {
+        take_last_stage(cx, &steps.at[i], &steps.at[i + 1], TV_DESTINATION);
+        take_last_stage(cx, &steps.at[i + 1], &steps.at[i], TV_SOURCE);
+    }
     const tv_plan_spec *made = tv_chain_spec(cx, &c);
     tv_plan_spec *spec = made ? tv_duplicate(cx, made, sizeof *made) : NULL;
     if (spec)

@@ -166,8 +166,8 @@ static void open_copy(tv_tracer *t, size_t step)
                            !tv_are_legal(&s->simulation->dst.vectors)))
         tv_stop_at_step(t, step, "its vectors are not legal");
     else if (!s->moves)
-        tv_stop_at_step(t, step, "no model fits its instruction%s%s", why_unknown ? ": " : "",
-                        why_unknown ? why_unknown : "");
+        tv_stop_at_step(t, step, "nothing shows where its op puts the elements: %s",
+                        why_unknown ? why_unknown : "no model fits it");
     if (tv_has_stopped(t))
         return;
     open_end(t, step, TV_SOURCE);

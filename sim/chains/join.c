@@ -136,8 +136,10 @@ static void check_handover(tv_tracer *t, size_t writer, size_t reader)
     tv_ctx *cx = t->cx;
     const tv_port *out = port_of(t, writer, TV_DESTINATION), *in = port_of(t, reader, TV_SOURCE);
     const tv_traced_step *first = t->trace->steps;
-    bool converts = out->space == TV_REGISTERS && (first->step->kind == TV_STEP_OPERAND ||
-                                                   first->ports->space == TV_TENSOR_MEMORY);
+    bool has_accumulators = first->step->kind == TV_STEP_OPERAND ||
+                            first->ports->space == TV_TENSOR_MEMORY ||
+                            t->trace->chain->steps[reader].operand == TV_OPERAND_C;
+    bool converts = out->space == TV_REGISTERS && has_accumulators;
     tv_tile_size stage = {out->rows, out->columns / out->stages};
     if (out->space != in->space)
         tv_refuse_join(t, writer, reader, "the first writes %s, but the second reads %s",

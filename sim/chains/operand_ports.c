@@ -141,14 +141,14 @@ static const int64_t *values_in_block(operand_view *v, tv_table lanes, int64_t v
 {
     const tv_placed_operand *placed = &v->op->placement->operands[v->step->operand];
     if (!placed->locations || placed->bits != values * placed->unit) {
-        refuse_operand(v, "the trait's layout does not fill the op's registers");
+        tv_stop_at_step(v->t, v->index, "the trait's layout does not fill the op's registers");
         return NULL;
     }
     int64_t *places = tv_plan_offsets(v->t->cx, (int64_t)lanes.count, values, 1);
     for (size_t u = 0; places && u < lanes.count; u++) {
         int32_t thread = thread_in_lane(v->op, lanes.at[u]);
         if (thread < 0) {
-            refuse_operand(v, "the trait's ThrID has a lane that the op does not");
+            tv_stop_at_step(v->t, v->index, "the trait's ThrID has a lane that the op does not");
             return NULL;
         }
         for (int64_t i = 0; i < values; i++) {
@@ -412,6 +412,7 @@ void tv_open_operand(tv_tracer *t, size_t step, tv_tile_size tile)
                         s->step->tensor ? s->step->tensor->layout : NULL};
     if (!is_supported(&v))
         return;
+    s->remark = op->why_unknown;
     if (ctas > 1)
         s->remark = "each CTA of the pair has a tile of its own, and the chain follows the first's";
     if (v.port->space == TV_REGISTERS)

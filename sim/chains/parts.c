@@ -32,14 +32,21 @@ static int64_t index_at(matrix m, tv_tile_size whole, int64_t address)
     return inside ? row + whole.rows * column : TV_NONE;
 }
 
-/* For each element of a part, its index in the whole tile. NULL if one has none. */
+/* For each element of a part, its index in the whole tile. NULL if one has none. An element past a
+ * ragged edge lies where the part's strides lead. */
 static const int32_t *indices_in(tv_ctx *cx, matrix m, tv_tile_size whole, const tv_port *tensor)
 {
-    int32_t *table = TV_ARRAY(cx, int32_t, (size_t)(tensor->rows * tensor->columns));
+    int32_t *table = tv_is_offset(start_of(tensor))
+                         ? TV_ARRAY(cx, int32_t, (size_t)(tensor->rows * tensor->columns))
+                         : NULL;
+    int64_t down = stride_to(tensor, 1), across = stride_to(tensor, tensor->rows);
     for (int64_t slot = 0; table && slot < tensor->values; slot++) {
         int64_t address = tensor->addresses[slot];
-        int64_t index = tv_is_offset(address) ? index_at(m, whole, address) : TV_NONE;
-        if (index < 0 && tv_is_offset(address))
+        if (!tv_is_offset(address))
+            address = start_of(tensor) + slot % tensor->rows * (down ? down : m.down) +
+                      slot / tensor->rows * (across ? across : m.across);
+        int64_t index = index_at(m, whole, address);
+        if (index < 0)
             return NULL;
         table[tensor->coordinates[slot]] = (int32_t)index;
     }
@@ -100,6 +107,26 @@ static void place_as_stages(tv_tracer *t, tv_step_range parts, tv_end outer)
     }
 }
 
+/* Nothing comes after the last tensors that could notice an element which they all leave out. */
+static void require_whole_tile(tv_tracer *t, tv_step_range parts)
+{
+    const tv_port *first = &t->tensors[parts.first][TV_DESTINATION];
+    int64_t size = first->rows * first->columns, covered = 0;
+    bool *is_covered = TV_ARRAY(t->cx, bool, (size_t)size);
+    for (size_t i = parts.first; is_covered && i < parts.first + parts.count; i++) {
+        const tv_port *tensor = &t->tensors[i][TV_DESTINATION];
+        for (int64_t slot = 0; slot < tensor->values; slot++) {
+            covered += !is_covered[tensor->coordinates[slot]];
+            is_covered[tensor->coordinates[slot]] = true;
+        }
+    }
+    if (covered < size)
+        tv_refuse_join(t, parts.first - 1, parts.first,
+                       "the first writes %" PRId64
+                       " elements, but the tensors of the last %zu steps have only %" PRId64,
+                       size, parts.count, covered);
+}
+
 static bool all_have_size(const tv_tracer *t, tv_step_range parts, tv_tile_size size)
 {
     for (size_t i = parts.first; i < parts.first + parts.count; i++)
@@ -117,11 +144,13 @@ void tv_place_parts(tv_tracer *t, tv_step_range parts, tv_end outer, tv_tile_siz
         return;
     }
     bool swaps = t->trace->chain->transposes;
-    if (place_by_addresses(t, parts, outer, swaps ? transposed : whole) ||
-        place_by_addresses(t, parts, outer, swaps ? whole : transposed))
-        return;
-    tv_refuse_join(t, parts.first, parts.first + 1,
-                   "their tensors in %s are not parts of one tile of %" PRId64 "x%" PRId64
-                   "; cut them from it, as local_tile does",
-                   tv_space_name(t->tensors[parts.first][outer].space), whole.rows, whole.columns);
+    if (!place_by_addresses(t, parts, outer, swaps ? transposed : whole) &&
+        !place_by_addresses(t, parts, outer, swaps ? whole : transposed))
+        tv_refuse_join(t, parts.first, parts.first + 1,
+                       "their tensors in %s are not parts of one tile of %" PRId64 "x%" PRId64
+                       "; cut them from it, as local_tile does",
+                       tv_space_name(t->tensors[parts.first][outer].space), whole.rows,
+                       whole.columns);
+    else if (outer == TV_DESTINATION)
+        require_whole_tile(t, parts);
 }

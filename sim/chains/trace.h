@@ -15,7 +15,7 @@ typedef struct {
     const tv_placement *placement; /* NULL if nothing is known of the op */
     const tv_signature *signature; /* of an MMA */
     const int64_t *lanes;          /* of an MMA's threads; NULL if they are in order */
-    const char *why_unknown;
+    const char *why_unknown;       /* if there is a placement too, why that will do */
 } tv_op_behaviour;
 
 /* All that a step reads, or all that it writes. Its slots are `thread * values + value`, and a

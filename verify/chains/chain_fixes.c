@@ -102,6 +102,17 @@ static const char *turn_op(tv_ctx *cx, const tv_scope *scope, tv_chain_step *ste
     return NULL;
 }
 
+/* TMA and descriptors want the swizzle on the pointer. */
+static const char *layout_code(tv_ctx *cx, const tv_traced_step *step, tv_end end,
+                               const tv_layout *a)
+{
+    if (!a || !a->outer || !a->outer->swizzle.bits || (step->plan && !step->plan->boxes))
+        return tv_layout_cxx(cx, a);
+    int bits = (int)step->ports[end].element.bits;
+    return tv_layout_cxx(
+        cx, tv_with_outer(cx, a, TV_MAKE(cx, tv_outer, a->outer->swizzle, a->outer->offset, bits)));
+}
+
 static bool offer_layout(search *s, size_t index, tv_end end, const tv_layout *layout)
 {
     tv_ctx *cx = s->cx;
@@ -111,8 +122,12 @@ static bool offer_layout(search *s, size_t index, tv_end end, const tv_layout *l
     const char *advice = tv_tma_copy_of(step.copy) ? "build the TMA copy for this layout"
                          : end == TV_SOURCE        ? "read the buffer as it is written"
                                                    : "write the buffer as it is read";
-    change c = {with_step(s, index, step), index, advice, "layout", tv_layout_text(cx, layout),
-                tv_layout_cxx(cx, layout)};
+    change c = {with_step(s, index, step),
+                index,
+                advice,
+                "layout",
+                tv_layout_text(cx, layout),
+                layout_code(cx, &s->handover->trace->steps[index], end, layout)};
     if (offer(s, c))
         return true;
     const char *op = turn_op(cx, chain->scope, &step);
@@ -129,7 +144,8 @@ static void offer_layouts(search *s, size_t index, tv_end end, const tv_layout *
     tv_ctx *cx = s->cx;
     const tv_chain_trace *trace = s->handover->trace;
     const tv_port *port = &trace->steps[index].ports[end];
-    if (!found || !tv_step_layout(&trace->chain->steps[index], end, port->space))
+    if (!found || tv_int_sign(tv_value_bounds(cx, found).least) < 0 ||
+        !tv_step_layout(&trace->chain->steps[index], end, port->space))
         return;
     for (int i = 0; i < 2 && !is_over(s); i++) {
         const tv_layout *layout = transposed != i ? tv_transposed_layout(cx, found) : found;
@@ -138,26 +154,15 @@ static void offer_layouts(search *s, size_t index, tv_end end, const tv_layout *
     }
 }
 
-/* Where the addresses fit no layout, as at a ragged edge, the step's own is taken. */
-static const tv_layout *or_own(tv_ctx *cx, const tv_layout *fitted, const tv_port *port,
-                               bool transposed)
-{
-    if (fitted || tv_rank(port->layout) != 2)
-        return fitted;
-    return transposed ? tv_transposed_layout(cx, port->layout) : port->layout;
-}
-
 static void search_memory(search *s)
 {
     const tv_handover *h = s->handover;
     const tv_storage *storage = h->storage;
     bool before = h->trace->culprit && storage[-1].transposed, after = storage->transposed;
-    const tv_port *out = tv_writing_port(h->trace, storage, 0);
-    const tv_port *in = tv_reading_port(h->trace, storage, 0);
     if (storage->readers.count == 1)
-        offer_layouts(s, h->reader, TV_SOURCE, or_own(s->cx, h->put, out, before), after);
+        offer_layouts(s, h->reader, TV_SOURCE, h->put, after);
     if (storage->writers.count == 1)
-        offer_layouts(s, h->writer, TV_DESTINATION, or_own(s->cx, h->sought, in, after), before);
+        offer_layouts(s, h->writer, TV_DESTINATION, h->sought, before);
 }
 
 /* --- In registers --- */
@@ -198,23 +203,27 @@ static void offer_tiling(search *s, size_t index, size_t other)
     }
 }
 
-/* The view of thread 0's registers in which its reader finds each element. */
-static const tv_layout *fitted_view(tv_ctx *cx, const tv_handover *h)
+/* The view of thread 0's registers in which its reader finds each element; or with `by_rows`, some
+ * element of the same row. */
+static const tv_layout *fitted_view(tv_ctx *cx, const tv_handover *h, bool by_rows)
 {
     const tv_storage *storage = h->storage;
     const tv_chain_step *reader = &h->trace->chain->steps[h->reader];
     const tv_port *port = tv_reading_port(h->trace, storage, 0);
     int64_t *view = tv_plan_offsets(cx, port->values, 1, 1);
-    for (int64_t i = 0; view && i < port->values; i++) {
-        int64_t found = 0;
+    int32_t *unused = tv_duplicate(cx, storage->held, (size_t)storage->registers * sizeof *unused);
+    int64_t modulus = by_rows ? h->trace->rows : INT32_MAX;
+    for (int64_t i = 0; unused && i < port->values; i++) {
+        int64_t found = 0, sought = storage->expected[port->cells[i]] % modulus;
         while (found < storage->registers &&
-               storage->held[found] != storage->expected[port->cells[i]])
+               (unused[found] < 0 || unused[found] % modulus != sought))
             found++;
         if (found == storage->registers)
             return NULL;
+        unused[found] = TV_NONE;
         view[i] = found;
     }
-    const tv_layout *flat = view ? tv_fit(cx, view, (size_t)port->values) : NULL;
+    const tv_layout *flat = unused ? tv_fit(cx, view, (size_t)port->values) : NULL;
     if (!flat || !reader->mma)
         return flat;
     const tv_layout *fragment =
@@ -223,26 +232,25 @@ static const tv_layout *fitted_view(tv_ctx *cx, const tv_handover *h)
     return tv_take_compile_error(cx) ? flat : by_modes;
 }
 
-static void offer_relayout(search *s)
+/* It has no advice if there is no such view. */
+static change relayout(tv_ctx *cx, const tv_handover *h, bool by_rows)
 {
-    tv_ctx *cx = s->cx;
-    const tv_handover *h = s->handover;
-    const tv_layout *view =
-        is_over(s) || h->storage->readers.count != 1 ? NULL : fitted_view(cx, h);
+    const tv_layout *view = h->storage->readers.count == 1 ? fitted_view(cx, h, by_rows) : NULL;
     if (!view)
-        return;
+        return (change){0};
     tv_chain_step step = {TV_STEP_RELAYOUT, .layout = view};
     size_t first = h->writer + 1;
-    offer(s,
-          (change){tv_splice_chain(cx, h->trace->chain, first, h->reader - first, &step, 1), first,
-                   "see the registers through this layout", "relayout", tv_layout_text(cx, view),
-                   tv_format(cx, "make_tensor(fragment.data(), %s{})", tv_layout_cxx(cx, view))});
+    return (change){tv_splice_chain(cx, h->trace->chain, first, h->reader - first, &step, 1),
+                    first,
+                    "see the registers through this layout",
+                    "relayout",
+                    tv_layout_text(cx, view),
+                    tv_format(cx, "make_tensor(fragment.data(), %s{})", tv_layout_cxx(cx, view))};
 }
 
-/* If each sought column holds one other column, whole: sought -> held, or its inverse. It is cut
- * to the shortest run of whole tiles that repeats. */
-static const tv_layout *column_permutation(tv_ctx *cx, const tv_handover *h, bool inverse,
-                                           int64_t tile)
+/* If each sought column holds one other column, whole: sought -> held. It is cut to the shortest
+ * run of whole tiles that repeats. */
+static const tv_layout *column_permutation(tv_ctx *cx, const tv_handover *h, int64_t tile)
 {
     const tv_storage *storage = h->storage;
     int64_t rows = h->trace->rows, columns = h->trace->columns;
@@ -251,7 +259,7 @@ static const tv_layout *column_permutation(tv_ctx *cx, const tv_handover *h, boo
         int32_t held = storage->held[cell], sought = storage->expected[cell];
         if (held < 0 || sought < 0 || held % rows != sought % rows)
             return NULL;
-        table[(inverse ? held : sought) / rows] = (inverse ? sought : held) / rows;
+        table[sought / rows] = held / rows;
     }
     int64_t period = tile;
     for (int64_t i = 0; table && period < columns && i < columns; i++) {
@@ -263,19 +271,17 @@ static const tv_layout *column_permutation(tv_ctx *cx, const tv_handover *h, boo
     return table ? tv_fit(cx, table, (size_t)tv_min(period, columns)) : NULL;
 }
 
-/* A sum over K may be taken in any order. So the MMA that consumes accumulators may number K as
- * they lie, or the one that produces them may number N as they are sought. */
-static void offer_permutation(search *s, size_t index)
+/* A sum over K may be taken in any order, so the MMA that consumes accumulators may number K as
+ * they lie. */
+static void offer_permutation(search *s)
 {
     tv_ctx *cx = s->cx;
     const tv_handover *h = s->handover;
+    size_t index = h->reader;
     tv_chain_step step = h->trace->chain->steps[index];
-    if (!step.mma || !h->trace->chain->steps[h->writer].mma || s->trial.passes)
-        return;
     size_t axis = tv_column_axis(step.operand);
     const tv_tuple *tile = tv_mma_tile(cx, step.mma);
-    const tv_layout *order =
-        tile ? column_permutation(cx, h, index == h->writer, tile->items[axis]->value.word) : NULL;
+    const tv_layout *order = tile ? column_permutation(cx, h, tile->items[axis]->value.word) : NULL;
     if (!order)
         return;
     const tv_tuple *modes[TV_AXES];
@@ -294,16 +300,44 @@ static void offer_permutation(search *s, size_t index)
                                 tv_layout_cxx(cx, order), axis)});
 }
 
+/* A permutation of columns needs each register to hold an element of the right row, which may take
+ * a relayout first. */
+static void offer_relayout_and_permutation(search *s)
+{
+    tv_ctx *cx = s->cx;
+    change first = relayout(cx, s->handover, true);
+    const tv_chain *relaid =
+        first.advice ? tv_duplicate(cx, &first.chain, sizeof first.chain) : NULL;
+    const tv_chain_trace *trace = relaid ? tv_trace_chain(cx, relaid, s->runs, NULL) : NULL;
+    if (!trace || !trace->misplaced)
+        return;
+    tv_handover next = tv_wrong_handover(cx, trace);
+    search second = {cx, s->runs, &next};
+    offer_permutation(&second);
+    if (!second.trial.passes)
+        return;
+    s->trial = second.trial;
+    s->best = second.best;
+    s->best.code =
+        tv_format(cx, "%s\n// and before it, %s\n%s", second.best.code, first.advice, first.code);
+    s->best.step = s->handover->reader;
+}
+
 static void search_registers(search *s)
 {
     const tv_handover *h = s->handover;
+    const tv_chain_step *steps = h->trace->chain->steps;
     if (h->writer == h->reader)
         return;
     offer_tiling(s, h->reader, h->writer);
     offer_tiling(s, h->writer, h->reader);
-    offer_relayout(s);
-    offer_permutation(s, h->reader);
-    offer_permutation(s, h->writer);
+    change relaid = s->trial.passes ? (change){0} : relayout(s->cx, h, false);
+    if (relaid.advice)
+        offer(s, relaid);
+    if (!s->trial.passes && steps[h->writer].mma && steps[h->reader].mma)
+        offer_permutation(s);
+    if (!s->trial.passes && steps[h->writer].mma && steps[h->reader].mma)
+        offer_relayout_and_permutation(s);
 }
 
 /* --- The fix --- */

@@ -40,15 +40,26 @@ static const tv_layout *fit_cells(tv_ctx *cx, const tv_handover *h, const int32_
     return !a || is_plain ? a : tv_with_outer(cx, a, tv_duplicate(cx, &outer, sizeof outer));
 }
 
+/* Where the addresses fit no layout, as at a ragged edge, the step's own is taken. */
+static const tv_layout *or_own(tv_ctx *cx, const tv_layout *fitted, const tv_port *port,
+                               bool transposed)
+{
+    if (fitted || tv_rank(port->layout) != 2 || tv_layout_holds(port->layout, TV_UNKNOWN_INT) ||
+        !tv_int_is(tv_size(cx, port->layout), port->rows * port->columns))
+        return fitted;
+    return transposed ? tv_transposed_layout(cx, port->layout) : port->layout;
+}
+
 tv_handover tv_wrong_handover(tv_ctx *cx, const tv_chain_trace *trace)
 {
     const tv_storage *s = &trace->storages.at[trace->culprit];
     tv_handover h = {trace, s, s->writers.count ? s->writers.first : s->readers.first};
     h.reader = s->readers.count ? s->reader : h.writer;
-    if (s->space != TV_REGISTERS) {
-        h.put = fit_cells(cx, &h, s->held, tv_writing_port(trace, s, 0));
-        h.sought = fit_cells(cx, &h, s->expected, tv_reading_port(trace, s, 0));
-    }
+    if (s->space == TV_REGISTERS)
+        return h;
+    const tv_port *out = tv_writing_port(trace, s, 0), *in = tv_reading_port(trace, s, 0);
+    h.put = or_own(cx, fit_cells(cx, &h, s->held, out), out, trace->culprit && s[-1].transposed);
+    h.sought = or_own(cx, fit_cells(cx, &h, s->expected, in), in, s->transposed);
     return h;
 }
 
@@ -93,7 +104,8 @@ static const char *writers_name(tv_ctx *cx, const tv_handover *h)
 {
     tv_step_range writers = h->storage->writers;
     if (writers.count > 1)
-        return tv_format(cx, "steps %zu to %zu", writers.first + 1, writers.first + writers.count);
+        return tv_format(cx, "the writers in steps %zu to %zu", writers.first + 1,
+                         writers.first + writers.count);
     return tv_step_name(cx, h->trace->chain, h->writer);
 }
 
@@ -109,7 +121,7 @@ static void witness_element(tv_ctx *cx, tv_finding *finding, const tv_handover *
     const char *element = tag < 0 ? "an element past the edge" : content_text(cx, h->trace, tag);
     const char *put = holder < 0 ? NULL : place_text(cx, h, holder);
     tv_note(cx, finding, "%s is %s%s, but is sought at %s, which holds %s", element,
-            put ? "put at " : "never written", put ? put : "", sought, found);
+            put ? "put at " : "nowhere", put ? put : "", sought, found);
     if (tag >= 0)
         tv_add_text(cx, &finding->witness, "coordinate", element_text(cx, h->trace, tag));
     if (put)

@@ -237,8 +237,10 @@ static const char *other_lanes(tv_ctx *cx, const tv_handover *h)
 
 static const char *other_warps(tv_ctx *cx, const tv_handover *h)
 {
-    (void)cx, (void)h;
-    return "another arrangement of warps: the elements are not in the warps that need them";
+    return tv_format(
+        cx,
+        "another arrangement of warps: step %zu leaves the elements in warps that do not need them",
+        h->writer + 1);
 }
 
 typedef enum { ANYWHERE, IN_LAYOUTS, IN_REGISTERS } domain;

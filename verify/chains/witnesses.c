@@ -80,19 +80,40 @@ static tv_op_behaviour behaviour_of_mma(tv_ctx *cx, const tv_chain_step *step, t
                              seen.signature, seen.lanes};
 }
 
+static bool is_scalar_mma(tv_ctx *cx, const tv_trait *trait)
+{
+    return tv_int_is(tv_product(cx, trait->mma.shape_mnk), 1) &&
+           tv_int_is(tv_size(cx, trait->thr_id.layout), 1);
+}
+
+/* One thread's product of two scalars has only one placement, whatever its op is. */
+static tv_op_behaviour behaviour_of_scalar_mma(tv_ctx *cx)
+{
+    tv_op op = {.kind = TV_MMA_TRAIT,
+                .instruction = tv_instruction_parse("fma.rn.f32"),
+                .basis = TV_BASIS_DECLARED};
+    tv_observation seen = tv_observe_mma_model(cx, &op);
+    return (tv_op_behaviour){seen.placement, seen.signature, seen.lanes,
+                             "its op has no model, but each of its operands is one element"};
+}
+
 static tv_op_behaviour behaviour_of(tv_ctx *cx, const tv_chain_step *step,
                                     const tv_observations *runs, tv_evidence *evidence)
 {
     const tv_trait *trait = tv_step_trait(step);
     tv_observation seen = {0};
     *evidence = trait ? best_run(runs, trait, &seen) : TV_BY_MODEL;
+    if (seen.reason) /* a witness that was asked, and could not answer, leaves the chain undecided
+                      */
+        return (tv_op_behaviour){.why_unknown = seen.reason};
     if (trait && !seen.placement) {
-        const char *failure = seen.reason;
         seen = observe_model(cx, trait);
-        if (failure)
-            seen.reason = failure;
-        else if (!seen.placement && seen.reason && can_be_run(cx, trait))
+        if (!seen.placement && seen.reason && can_be_run(cx, trait))
             seen.reason = tv_format(cx, "%s; --emulate would run the op", seen.reason);
+    }
+    if (step->mma && !seen.placement && is_scalar_mma(cx, trait)) {
+        *evidence = TV_BY_ALGEBRA;
+        return behaviour_of_scalar_mma(cx);
     }
     if (step->mma)
         return behaviour_of_mma(cx, step, seen);

@@ -171,7 +171,8 @@ static void refute_wrong_element(tv_check *check, const tv_simulation *sim)
     tv_finding *f = tv_refute_side(
         check, &sim->dst, "%" PRId64 " of %" PRId64 " elements arrive at another coordinate",
         sim->arrivals.wrong, sim->arrivals.count);
-    const char *instruction = tv_instruction_text(cx, src->instruction);
+    const char *instruction =
+        src->instruction.family ? tv_instruction_text(cx, src->instruction) : "its op";
     const char *got = from < 0 ? "pieces of several elements"
                                : tv_format(cx, "%s of src (%s)", tv_element_text(cx, src, from),
                                            tv_slot_text(cx, src, from));
