@@ -1,5 +1,5 @@
-/* Times one stage of the simulator in process: `bench_plans judge|build|cover|evaluate EXPR`. The
- * output is the least CPU time of a call, in seconds. */
+/* Times one stage of the simulator in process: `bench_plans judge|fix|build|cover|evaluate EXPR`.
+ * The output is the least CPU time of a call, in seconds. */
 #include "verify/library.h"
 #include "verify/plans/judge_plan.h"
 
@@ -18,6 +18,15 @@ static bool judge(tv_ctx *cx, const subject *s)
 {
     const tv_result *result = tv_try_plan(cx, s->spec);
     return result && result->outcome == TV_RESULT_PASS;
+}
+
+/* A plan that fails, with the search for its fix. */
+static bool fix(tv_ctx *cx, const subject *s)
+{
+    tv_result *result = s->spec ? tv_result_of_spec(cx, s->spec) : NULL;
+    if (result)
+        tv_judge_plan(cx, result, (tv_plan_options){.fixes = true});
+    return result && result->outcome == TV_RESULT_FAIL && result->findings.at[0]->fix.code;
 }
 
 static bool cover(tv_ctx *cx, const subject *s)
@@ -45,6 +54,7 @@ int main(int argc, char **argv)
     if (argc != 3)
         return 2;
     bool (*stage)(tv_ctx *, const subject *) = tv_equal(argv[1], "judge")   ? judge
+                                               : tv_equal(argv[1], "fix")   ? fix
                                                : tv_equal(argv[1], "build") ? build
                                                : tv_equal(argv[1], "cover") ? cover
                                                                             : evaluate;

@@ -1,4 +1,4 @@
-"""The simulator: one tile, growth with the tensor, coverage, and the swizzle search."""
+"""The simulator: one tile, chains, growth with the tensor, coverage, and the swizzle search."""
 
 from __future__ import annotations
 
@@ -61,6 +61,33 @@ def tma_tile() -> Iterator[Row]:
         yield Row(f"a 128x64 TMA copy, built and checked: {name}", seconds * 1e3, "ms", at_most=2)
 
 
+def chains() -> Iterator[Row]:
+    swizzled = f"smem(Sw<3,3,3> o 0 o {rows(128, 64)})"
+    plain = f"smem({rows(128, 64)})"
+    mma = "make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN,(2,2,1):({}))"
+    wgmma = "make_tiled_mma(SM90_64x64x16_F32F16F16_SS,(2,1,1):(1,0,0))"
+    tensor = f"gmem({rows(1024, 4096)},type=half_t)"
+
+    def ampere(read: str, warps: str) -> str:
+        fill = f"copy({VECTORS},src=gmem({rows(128, 64)}),dst={swizzled})"
+        return f"chain({fill},copy({LDMATRIX},src={read}),operand_A({mma.format(warps)}))"
+
+    def hopper(atom: str) -> str:
+        buffer = f"tile_to_shape(GMMA::Layout_{atom}_Atom<half_t>,(128,64))"
+        fill = f"copy(make_tma_copy(SM90_TMA_LOAD,{tensor},{buffer}),dst=smem({buffer}))"
+        return f"chain({fill},operand_A({wgmma},src={swizzled}))"
+
+    for name, stage, chain, limit in (
+        ("cp.async and ldmatrix", "judge", ampere(swizzled, "1,2,0"), 3),
+        ("TMA and wgmma", "judge", hopper("K_SW128"), 3),
+        ("another swizzle, with its fix", "fix", ampere(plain, "1,2,0"), 50),
+        ("another order of warps, with its fix", "fix", ampere(swizzled, "2,1,0"), 50),
+        ("another TMA swizzle, with its fix", "fix", hopper("K_SW64"), 50),
+    ):
+        seconds, _ = timed(stage, chain)
+        yield Row(f"the chain of a 128x64 operand: {name}", seconds * 1e3, "ms", at_most=limit)
+
+
 def growth() -> Iterator[Row]:
     """Linear growth keeps the cost of an element the same; caches may double it."""
     small, large = (timed("judge", to_shared(VECTORS, n, n)) for n in (1024, 4096))
@@ -104,6 +131,7 @@ def search() -> Iterator[Row]:
 def run() -> Iterator[Row]:
     yield from one_tile()
     yield from tma_tile()
+    yield from chains()
     yield from growth()
     yield from coverage()
     yield from search()
