@@ -218,6 +218,7 @@ Test(tma_mock, says_why_a_plan_is_not_launched)
         {"tma_store(half_t, (64,8), (64,8), strides=16)", "its writes race"},
         {"tma_load(half_t, (64,8), (64,8), strides=1<<30)", "256 MiB apart"},
         {"tma_load(float, (256,256), (256,227))", "no shared memory for guard bands"},
+        {BUILT("SM90_TMA_REDUCE_ADD", "tfloat32_t", "1"), "how a reduction of this type rounds"},
         {BUILT("SM100_TMA_2SM_LOAD_MULTICAST", "half_t", "2"), "no kernel for the 2SM form"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {

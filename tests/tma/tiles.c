@@ -268,6 +268,9 @@ Test(tma_dump, gets_the_field_at_fault)
         {DUMP("0x7f00", "(4,384,0,0,0)", "(64,8,1,1,1)"), 1,
          "value is 32 (in the dump, boxDim[0])"},
         {DUMP("0x7f04", "(4,384,0,0,0)", "(32,8,1,1,1)"), 1, "alignment of gmem_address"},
+        {DUMP("0x7f00", "(4,388,0,0,0)", "(32,8,1,1,1)") ERROR
+         "1\na.out: tma.hpp:1086: Assertion `false' failed.\n",
+         1, "is 388"},
         {DUMP("0", "(4,384,0,0,0)", "(32,8,1,1,1)") ERROR "201", 0, "no CUDA context"},
         {DUMP("0x7f00", "(4)", "(32,8,1,1,1)"), 2, "a number for dimension 1"},
         {"TMA Desc Addr: 0x10\nformat 7\ndim 2\noobFill 0", 2, "lacks some of its lines"},

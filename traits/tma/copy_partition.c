@@ -23,6 +23,8 @@ typedef struct {
 
 static const tv_layout *modes_between(tv_ctx *cx, const tv_layout *a, size_t begin, size_t end)
 {
+    if (!a)
+        return NULL;
     if (!a->depth || begin == end)
         return begin == end ? tv_leaf64(cx, 1, 0) : TV_LAYOUT(cx, a);
     return tv_layout_list(cx, a->modes + begin, end - begin);
@@ -281,7 +283,7 @@ tv_tma_case tv_partition_tma_copy(tv_ctx *cx, const tv_tma_copy *copy)
     addressing addresses = {&tile, tv_leaves(cx, tv_layout_static(cx, basis)), a.buffer,
                             outer.offset, copy->atom->bits};
     c.boxes = boxes_of(tma, &s);
-    if (!tv_failed(cx))
+    if (s.ctas.at && !tv_failed(cx))
         add_boxes(cx, copy, &addresses, &s, &c.boxes);
     take_modes_of_tensor(cx, &a, &tile, copy, c.peer);
     bool plain = !outer.swizzle.bits && tv_int_is(outer.offset, 0);

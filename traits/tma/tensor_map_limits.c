@@ -205,8 +205,10 @@ void tv_tma_check_instruction(tv_ctx *cx, const tv_tma *t, tv_plan *plan)
 #define BITS (INTEGERS & ~TYPE(S64))
 #define HALVES (TYPE(F16) | TYPE(BF16))
 
+/* The PTX ISA lists no sum of doubles or of tf32, which an sm_90 runs. It also allows the bitwise
+ * ones on any 32 or 64 bits, but there they are illegal on floats and on int64_t. */
 const tv_tma_reduction tv_tma_reductions[] = {
-    {"add", BITS | HALVES | TYPE(F32) | TYPE(F32_FTZ) | TYPE(F64)},
+    {"add", BITS | HALVES | TYPE(F32) | TYPE(F32_FTZ) | TYPE(TF32) | TYPE(F64)},
     {"min", INTEGERS | HALVES},
     {"max", INTEGERS | HALVES},
     {"inc", TYPE(U32)},

@@ -26,7 +26,8 @@ static const char *const reductions[] = {
     "SM90_TMA_REDUCE_ADD", REDUCE(MIN), REDUCE(MAX), REDUCE(INC),
     REDUCE(DEC),           REDUCE(AND), REDUCE(OR),  REDUCE(XOR)};
 
-/* A store stands in for a reduction that does not take the type. */
+/* A store stands in for a reduction that does not take the type, and for tf32's sum, whose
+ * rounding is not known. */
 static const tv_tma_op *choose_op(tv_choices *choices, tv_tensor_element element)
 {
     static const char *const names[] = {"SM90_TMA_LOAD", "SM90_TMA_LOAD_MULTICAST",
@@ -38,7 +39,7 @@ static const tv_tma_op *choose_op(tv_choices *choices, tv_tensor_element element
     int64_t count = 0;
     for (size_t i = 0; i < TV_COUNT(reductions); i++) {
         const tv_tma_op *op = tv_tma_op_named(reductions[i]);
-        if (tv_tma_reduction_named(op->reduction)->types >> type & 1)
+        if (tv_tma_reduction_named(op->reduction)->types >> type & 1 && type != TV_TMA_TF32)
             fitting[count++] = op;
     }
     const tv_tma_op *reduction = fitting[tv_choose(choices, 0, count - 1)];

@@ -58,6 +58,8 @@ const char *tv_tma_launch_of(tv_ctx *cx, const tv_plan *plan, tv_tma_launch *lau
     int64_t first = global.first / chunk * TV_TMA_CHUNK, end = global.end / chunk * TV_TMA_CHUNK;
     if (boxes->paired)
         return "there is no kernel for the 2SM form of TMA";
+    if (boxes->reduction && tv_tma_is_float(t->type) && !mantissa)
+        return "it is not known how a reduction of this type rounds";
     if (end - first > MAX_REGION_BYTES || first > MAX_START_OFFSET)
         return "its rows lie more than 256 MiB apart, or more than 1 TiB into the tensor";
     if (job.shared_bytes + TV_TMA_REGION_ALIGN > (uint32_t)tv_nvidia.shared_bytes)

@@ -48,6 +48,16 @@ static void add_argument(tv_paster *p, tv_span at, const char *name)
     tv_add_tokens(p, at, ",");
 }
 
+/* In a debug build, the C library's report of CuTe's assert(false) follows the dump. */
+static void skip_assertion(tv_paster *p)
+{
+    const char *ahead = tv_text_ahead(&p->lexer);
+    size_t gap = strspn(ahead, " \r\n"), length = gap + strcspn(ahead + gap, "\n");
+    const char *line = tv_substring(p->cx, ahead, length);
+    if (line && strstr(line, "Assertion `false' failed"))
+        p->lexer.offset += (uint32_t)length;
+}
+
 tv_paste tv_read_tensor_map(tv_paster *p, tv_token first)
 {
     static const char *const heading[] = {"Desc", "Addr", ":", NULL};
@@ -65,6 +75,7 @@ tv_paste tv_read_tensor_map(tv_paster *p, tv_token first)
     }
     if (accept_all(&p->lexer, error))
         add_argument(p, first.at, "error");
+    skip_assertion(p);
     tv_add_tokens(p, first.at, ")");
     return complete || tv_peek(&p->lexer).kind != TV_TOKEN_END ? TV_PASTED : TV_PASTE_CUT_OFF;
 }
