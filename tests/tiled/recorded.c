@@ -1,4 +1,5 @@
 /* Results that were recorded from CuTe, and the examples that we ship. */
+#include "tests/tiled/line_breaks.h"
 #include "tests/tiled/values.h"
 
 #include <stdlib.h>
@@ -76,7 +77,8 @@ Test(recorded, the_copies_that_users_report_have_their_verdicts)
         if (!tv_equal(row->at[COMMAND], "sim"))
             continue;
         bool passes = tv_equal(row->at[EXPECTED], "pass");
-        const char *out = OUTPUT_OF(TVCHECK("sim", "--format", "json", row->at[INPUT]), !passes);
+        const char *input = with_line_breaks(row->at[INPUT]);
+        const char *out = OUTPUT_OF(TVCHECK("sim", "--format", "json", input), !passes);
         const json_t *result = json_array_get(json_object_get(tv_test_json(out), "results"), 0);
         cr_assert(passes || has_finding(result, "rule", row->at[EXPECTED]), "%s", row->at[NAME]);
         compared++;

@@ -1,4 +1,5 @@
 /* Tensors against answers that real CuTe gave. */
+#include "tests/tiled/line_breaks.h"
 #include "tests/tiled/values.h"
 
 static const char *without_spaces(const char *text)
@@ -25,18 +26,6 @@ Test(tensor_oracle, each_row_matches)
                   row->at[2]);
     }
     cr_assert_geq(rows.count, 100);
-}
-
-/* A row's input may have several lines, which the table writes as \n. */
-static const char *with_line_breaks(const char *input)
-{
-    tv_text out = {.cx = tv_test_ctx()};
-    for (; *input; input++) {
-        bool is_break = tv_starts_with(input, "\\n");
-        tv_put_bytes(&out, is_break ? "\n" : input, 1);
-        input += is_break;
-    }
-    return tv_string(&out);
 }
 
 Test(tensor_oracle, the_questions_of_users_are_answered)
