@@ -169,7 +169,7 @@ static void take_last_stage(tv_ctx *cx, tv_chain_step *step, tv_chain_step *neig
     const tv_tma_copy *given = tv_tma_copy_of(step->copy);
     const tv_copy *copy = tv_copy_of(neighbour->copy);
     const tv_tensor *tensor = copy ? &copy->tensors[!end] : neighbour->tensor;
-    if (!given || given->stage != TV_EVERY_STAGE ||
+    if (!given || !given->atom->tma->shared || given->stage != TV_EVERY_STAGE ||
         end != tv_tma_shared_end(given->atom->tma->op) || !tensor || tensor->space != TV_SHARED ||
         (copy && copy->tensors[end].layout))
         return;

@@ -115,7 +115,7 @@ static void open_end(tv_tracer *t, size_t step, tv_end end)
                       tv_values_per_thread(side),
                       side->space == TV_REGISTERS ? NULL : side->offsets,
                       side->coordinates};
-    if (port->addresses && t->ops[step].placement && !side->instruction.family)
+    if (port->addresses && atom && t->ops[step].placement && !side->instruction.family)
         port->addresses =
             whole_registers(cx, s->plan, side, atom->trait->op.registers[end].bits / atom->bits);
     if (port->addresses) {
@@ -155,6 +155,8 @@ static void open_copy(tv_tracer *t, size_t step)
     const tv_traced_step *s = &t->trace->steps[step];
     const tv_plan *plan = s->plan;
     const char *why_unknown = t->ops[step].why_unknown;
+    if (!plan || tv_failed(t->cx))
+        return;
     if (!plan->src.present && !plan->dst.present)
         tv_stop_at_step(t, step, "%s",
                         plan->errors.count ? plan->errors.at[0].message : "it would not compile");
@@ -200,7 +202,7 @@ void tv_simulate_copy_step(tv_tracer *t, size_t step)
     const tv_plan_spec *spec = t->trace->chain->steps[step].copy;
     const tv_copy *copy = tv_copy_of(spec);
     simulate(t, step, spec);
-    if (!tv_failed(t->cx) && (!copy || tv_memory_layout(copy)))
+    if (!copy || tv_memory_layout(copy))
         open_copy(t, step);
 }
 
@@ -216,8 +218,7 @@ void tv_repeat_copy_step(tv_tracer *t, size_t step, tv_tile_size tile)
         s->plan = tv_failed(cx) ? NULL : tv_lower(cx, tv_copy_spec(cx, &copy));
         s->moves = s->plan ? tv_run_plan_by(cx, s->plan, t->ops[step].placement) : NULL;
     }
-    if (!tv_failed(cx))
-        open_copy(t, step);
+    open_copy(t, step);
 }
 
 static bool reaches(const tv_port *port, int64_t address)
@@ -242,8 +243,7 @@ void tv_match_stage(tv_tracer *t, size_t step, tv_end end, const tv_port *other)
             return;
         }
         simulate(t, step, s->plan->other_case);
-        if (!tv_failed(t->cx))
-            open_copy(t, step);
+        open_copy(t, step);
     }
     s->simulation = given.simulation; /* the rules go through every stage from the first */
 }

@@ -139,7 +139,9 @@ static int32_t thread_in_lane(const tv_op_behaviour *op, int64_t lane)
 /* For each value of each of the trait's threads, where in a block the op takes it to be. */
 static const int64_t *values_in_block(operand_view *v, tv_table lanes, int64_t values)
 {
-    const tv_placed_operand *placed = &v->op->placement->operands[v->step->operand];
+    const tv_placed_operand *all = v->op->placement->operands;
+    bool is_result = !v->index && all[TV_OPERAND_D].locations;
+    const tv_placed_operand *placed = &all[is_result ? TV_OPERAND_D : v->step->operand];
     if (!placed->locations || placed->bits != values * placed->unit) {
         tv_stop_at_step(v->t, v->index, "the trait's layout does not fill the op's registers");
         return NULL;

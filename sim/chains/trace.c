@@ -192,7 +192,7 @@ static tv_storage compared(tv_ctx *cx, const tv_chain_trace *trace, const tv_sto
     int32_t *expected = blank(cx, s.count);
     bool *is_wrong = TV_ARRAY(cx, bool, (size_t)(tile.size.rows * tile.size.columns));
     const tv_port *port;
-    for (size_t i = 0; is_wrong && (port = tv_reading_port(trace, storage, i)); i++) {
+    for (size_t i = 0; is_wrong && tile.tags && (port = tv_reading_port(trace, storage, i)); i++) {
         for (int64_t slot = 0, slots = tv_port_slots(port); slot < slots; slot++) {
             int32_t cell = port->cells[slot], index = port->coordinates[slot];
             if (cell < 0 || index < 0)

@@ -48,6 +48,16 @@ Test(cases, the_first_of_two_slips_is_named_with_one_element)
         ASSERT_TEXT(tv_test_fact(witness, facts[i][0]), facts[i][1]);
 }
 
+Test(cases, a_fix_for_a_descriptor_has_its_swizzle_on_the_pointer)
+{
+    const tv_result *result =
+        tv_test_expect_chain("chain(copy(make_tma_copy(SM90_TMA_LOAD, big, (64,64):(64,1)), "
+                             "dst=plain), read<s>, operand_A(m22))",
+                             3584);
+    ASSERT_HAS(result->findings.at[0]->fix.code,
+               "ComposedLayout<Swizzle<3,4,3>,smem_ptr_flag_bits<16>,");
+}
+
 Test(cases, an_op_of_which_nothing_is_known_leaves_the_chain_undecided)
 {
     static const char *const chains[] = {"chain(singly<unknown>, operand_A(unknown))",

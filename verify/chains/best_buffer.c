@@ -163,10 +163,11 @@ void tv_fix_chain_conflict(tv_ctx *cx, tv_finding *finding, const tv_chain *chai
     if (s.found && s.wavefronts < before) {
         tv_chain fixed = edited(cx, chain, &s.best);
         const tv_layout *layout = with_candidate(cx, s.first, &s.best);
-        tv_fix fix = {.code = tv_format(cx,
-                                        "// in every step, for %" PRId64
-                                        " wavefronts in all and not %" PRId64 "\n%s",
-                                        s.wavefronts, before, tv_layout_cxx(cx, layout))};
+        tv_fix fix = {
+            .code = tv_format(
+                cx, "// in every step, for %" PRId64 " wavefronts in all and not %" PRId64 "\n%s",
+                s.wavefronts, before,
+                tv_buffer_code(cx, layout, s.is_described ? (int)s.element.bits : 0))};
         tv_add_text(cx, &fix.changes, "layout", tv_layout_text(cx, layout));
         tv_add_number(cx, &fix.changes, "wavefronts", s.wavefronts);
         tv_add_text(cx, &fix.changes, "plan", tv_chain_text(cx, &fixed));

@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_CHANGES = 3 };
+enum { MOST_CHANGES = 3, MOST_RELAID_VALUES = 2048 }; /* 256 registers of 4-bit values */
 
 typedef struct {
     tv_chain chain;
@@ -102,23 +102,14 @@ static const char *turn_op(tv_ctx *cx, const tv_scope *scope, tv_chain_step *ste
     return NULL;
 }
 
-/* TMA and descriptors want the swizzle on the pointer. */
-static const char *layout_code(tv_ctx *cx, const tv_traced_step *step, tv_end end,
-                               const tv_layout *a)
-{
-    if (!a || !a->outer || !a->outer->swizzle.bits || (step->plan && !step->plan->boxes))
-        return tv_layout_cxx(cx, a);
-    int bits = (int)step->ports[end].element.bits;
-    return tv_layout_cxx(
-        cx, tv_with_outer(cx, a, TV_MAKE(cx, tv_outer, a->outer->swizzle, a->outer->offset, bits)));
-}
-
 static bool offer_layout(search *s, size_t index, tv_end end, const tv_layout *layout)
 {
     tv_ctx *cx = s->cx;
     const tv_chain *chain = s->handover->trace->chain;
     tv_chain_step step =
         tv_edit_step_layout(cx, &chain->steps[index], end, tv_replace_layout, layout);
+    const tv_traced_step *own = &s->handover->trace->steps[index];
+    bool is_described = !own->plan || own->plan->boxes;
     const char *advice = tv_tma_copy_of(step.copy) ? "build the TMA copy for this layout"
                          : end == TV_SOURCE        ? "read the buffer as it is written"
                                                    : "write the buffer as it is read";
@@ -127,7 +118,7 @@ static bool offer_layout(search *s, size_t index, tv_end end, const tv_layout *l
                 advice,
                 "layout",
                 tv_layout_text(cx, layout),
-                layout_code(cx, &s->handover->trace->steps[index], end, layout)};
+                tv_buffer_code(cx, layout, is_described ? (int)own->ports[end].element.bits : 0)};
     if (offer(s, c))
         return true;
     const char *op = turn_op(cx, chain->scope, &step);
@@ -235,7 +226,8 @@ static const tv_layout *fitted_view(tv_ctx *cx, const tv_handover *h, bool by_ro
 /* It has no advice if there is no such view. */
 static change relayout(tv_ctx *cx, const tv_handover *h, bool by_rows)
 {
-    const tv_layout *view = h->storage->readers.count == 1 ? fitted_view(cx, h, by_rows) : NULL;
+    bool may_fit = h->storage->readers.count == 1 && h->storage->registers <= MOST_RELAID_VALUES;
+    const tv_layout *view = may_fit ? fitted_view(cx, h, by_rows) : NULL;
     if (!view)
         return (change){0};
     tv_chain_step step = {TV_STEP_RELAYOUT, .layout = view};

@@ -70,6 +70,10 @@ const tv_layout *tv_transposed_layout(tv_ctx *cx, const tv_layout *a);
 /* Which of the first two modes starts with the shorter stride. */
 size_t tv_major_mode(tv_ctx *cx, const tv_layout *a);
 
+/* The layout as C++. If `pointer_bits` is not 0, its swizzle goes on a pointer to elements of so
+ * many bits, where TMA and descriptors want it. */
+const char *tv_buffer_code(tv_ctx *cx, const tv_layout *a, int pointer_bits);
+
 /* --- chain_fixes.c --- */
 
 /* Gives the finding a fix, if some change of the steps at fault makes the whole chain pass. */

@@ -18,6 +18,8 @@ const tv_layout *tv_step_layout(const tv_chain_step *step, tv_end end, tv_space 
 static const tv_plan_spec *edit_tma(tv_ctx *cx, const tv_tma_copy *given, tv_layout_op *edit,
                                     const void *data)
 {
+    if (!given->atom->tma->request)
+        return tv_fail(cx, "a TMA atom that was read from its type cannot be built again");
     tv_tma_request request = *given->atom->tma->request;
     const tv_layout *described = edit(cx, tv_tensor_addresses(cx, given->atom->tma->shared), data);
     request.shared = tv_as_tma_buffer(cx, described, given->atom->tma->shared->element);
@@ -68,4 +70,18 @@ size_t tv_major_mode(tv_ctx *cx, const tv_layout *a)
     tv_modes rows = tv_merged_leaves(cx, tv_mode_at(cx, plain, 0));
     tv_modes columns = tv_merged_leaves(cx, tv_mode_at(cx, plain, 1));
     return !rows.count || (columns.count && tv_int_lt(columns.at->stride, rows.at->stride));
+}
+
+const char *tv_buffer_code(tv_ctx *cx, const tv_layout *a, int pointer_bits)
+{
+    if (!a || !a->outer || !a->outer->swizzle.bits || !tv_is_power_of_two(pointer_bits))
+        return tv_layout_cxx(cx, a);
+    tv_swizzle s = a->outer->swizzle;
+    const char *start =
+        tv_int_is(a->outer->offset, 0)
+            ? ""
+            : tv_format(cx, "  // from element %s on", tv_int_text(cx, a->outer->offset));
+    return tv_format(cx, "ComposedLayout<Swizzle<%d,%d,%d>,smem_ptr_flag_bits<%d>,%s>%s", s.bits,
+                     s.base + __builtin_ctz((unsigned)pointer_bits) - 3, s.shift, pointer_bits,
+                     tv_layout_cxx(cx, tv_inner(cx, a)), start);
 }

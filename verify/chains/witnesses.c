@@ -111,7 +111,7 @@ static tv_op_behaviour behaviour_of(tv_ctx *cx, const tv_chain_step *step,
         if (!seen.placement && seen.reason && can_be_run(cx, trait))
             seen.reason = tv_format(cx, "%s; --emulate would run the op", seen.reason);
     }
-    if (step->mma && !seen.placement && is_scalar_mma(cx, trait)) {
+    if (step->mma && trait && !seen.placement && is_scalar_mma(cx, trait)) {
         *evidence = TV_BY_ALGEBRA;
         return behaviour_of_scalar_mma(cx);
     }

@@ -266,7 +266,8 @@ const tv_rule tv_element_rules[] = {
     {TV_RULE_WRONG_ELEMENT, TV_ERROR, "wrong-element", "an element arrives at another coordinate",
      "The partition comes from the trait, but the elements are moved by a model of the "
      "instruction. The two disagree if the trait is wrong, or if the instruction splits elements "
-     "of this type. A copy whose instruction has no model is undecided.",
+     "of this type. A copy whose instruction has no model is undecided. In a chain it also fires "
+     "where each copy is right, but two steps disagree on where an element lies.",
      TV_EXAMPLE_LDMATRIX("copy_trait(SM75_U32x4_LDSM_N.SrcLayout,\n"
                          "         SM75_U32x4_LDSM_N.DstLayout, instruction=\"ldmatrix.x4.trans\")",
                          "src=smem((16,16):(24,1))"),
