@@ -33,13 +33,20 @@ if(options MATCHES "--suppress-async-bulk-multicast-advisory-warning")
   list(APPEND targets -Xptxas=${CMAKE_MATCH_0})
 endif()
 
+# Chains start at sm_80, and their wgmma is in sm_90a alone.
+set(targets_of_chains -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90a,code=sm_90a
+  -gencode=arch=compute_90,code=compute_90)
+
 file(GLOB device_sources CONFIGURE_DEPENDS device/*.cu)
 file(GLOB device_headers CONFIGURE_DEPENDS device/*.h)
 foreach(source IN LISTS device_sources)
   get_filename_component(name ${source} NAME_WE)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  if(NOT targets_of_${name})
+    set(targets_of_${name} ${targets})
+  endif()
   add_custom_command(OUTPUT ${image}
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${targets} -Xfatbin=-compress-all
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${targets_of_${name}} -Xfatbin=-compress-all
             -Wno-deprecated-gpu-targets $<$<BOOL:${TVCHECK_WERROR}>:-Werror=all-warnings>
             -o ${image} ${source}
     DEPENDS ${source} ${device_headers}

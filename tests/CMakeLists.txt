@@ -35,7 +35,7 @@ endforeach()
 get_directory_property(cuda_headers DIRECTORY ../kernels DEFINITION cuda_headers)
 if(cuda_headers)
   add_library(tv_mock_driver SHARED kernels/mock/driver.c kernels/mock/jobs_kernel.c
-    kernels/mock/tma_kernel.c)
+    kernels/mock/tma_kernel.c kernels/mock/chain_kernel.c)
   set_target_properties(tv_mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
   target_include_directories(tv_mock_driver SYSTEM PRIVATE ${cuda_headers})

@@ -55,6 +55,7 @@ static tv_campaign_options options_of(tv_ctx *cx, const tv_arguments *arguments)
     tv_campaign_options options = {
         .library = common.library,
         .device = common.device,
+        .kind = tv_option_value(arguments, "kind", NULL),
         .seed = (uint64_t)tv_option_number(cx, arguments, "seed", 0, INT64_MAX, 1),
         .count = tv_option_number(cx, arguments, "count", 1, MAX_COPIES,
                                   seconds ? MAX_COPIES : DEFAULT_COUNT),
@@ -107,6 +108,7 @@ static const tv_option options[] = {
     TV_LIBRARY_OPTIONS,
     {"seed", 0, "N", "the random seed (default: 1)"},
     {"count", 0, "N", "copies in all shards (default: 100000, or no limit with --seconds)"},
+    {"kind", 0, "simt|tma|chain", "generate only this kind (default: all that the card can run)"},
     {"seconds", 0, "N", "stop after this long"},
     {"shard", 0, "I/N", "run the I-th of N equal parts, counted from 1"},
     TV_DEVICE_OPTION,
@@ -117,15 +119,17 @@ static const tv_option options[] = {
 const tv_command tv_fuzz_command = {
     .name = "fuzz",
     .operands = "",
-    .summary = "run random copies on the simulator and the GPU",
+    .summary = "run random copies and chains on the simulator and the GPU",
     .details = "Generates random valid copies with the ops of the catalog and of --from. The\n"
                "GPU evaluates their layouts by its own code and runs their real instructions,\n"
                "and each destination is compared with the simulator's. The first copy that\n"
-               "differs, or that a wrong trait misplaces, is shrunk to one 'sim --gpu' command.\n\n"
+               "differs, or that a wrong trait misplaces, is shrunk to one 'sim --gpu' command.\n"
+               "Chains are drawn right and wrong, and both must agree with the simulator.\n\n"
                "Exit status: 0 all agree, 1 a copy is refuted, 2 bad input, 3 there is no usable\n"
                "GPU, a copy is undecided, or the run was interrupted.",
     .examples = "  tvcheck fuzz --seconds 10\n"
                 "  tvcheck fuzz --seed 7 --count 10000000 --shard 2/8 --device 1\n"
+                "  tvcheck fuzz --kind chain\n"
                 "  tvcheck fuzz --from my_traits.hpp",
     .options = options,
     .run = run,

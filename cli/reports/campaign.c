@@ -48,6 +48,9 @@ void tv_put_campaign_text(tv_text *out, const tv_campaign *c, const tv_campaign_
     if (c->generated)
         put_failure(out, c, options, colour);
     tv_put_printable(out, tv_format(out->cx, "GPU: %s\n", c->card));
+    if (c->chains)
+        tv_printf(out, "Chains: %" PRId64 ", of which %" PRId64 " misplace elements as simulated\n",
+                  c->chains, c->wrong_chains);
     tv_printf(out, "Seed %" PRIu64, options->seed);
     if (options->shards > 1)
         tv_printf(out, ", shard %" PRId64 "/%" PRId64, options->shard + 1, options->shards);

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         return 2;
     int64_t left = strtoimax(argv[1], NULL, 10);
     int arch = (int)strtol(argv[2], NULL, 10);
-    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, arch);
+    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, arch, NULL);
     for (int64_t number = 0; left > 0 && !tv_failed(cx); number++) {
         tv_mark mark = tv_ctx_mark(cx);
         tv_copy_seed copy_seed = tv_seed_of_copy(&generator, 1, number);

@@ -15,20 +15,6 @@
     ROWS("SM80_CP_ASYNC_CACHEGLOBAL_ZFILL<uint128_t>", "half_t", \
          "src=gmem((16,64):(72,1),extent=(10,56)),dst=smem(Sw<3,3,3> o (16,64):(64,1))")
 
-/* A `mode` of NULL is the real driver. */
-static tv_test_run run_on(const char *mode, const char *arguments)
-{
-    if (mode)
-        return on_mock(mode, arguments);
-    tv_test_needs_gpu();
-    return tv_test_shell("tvcheck %s", arguments);
-}
-
-static tv_test_run sim(const char *mode, const char *plan)
-{
-    return run_on(mode, tv_format(tv_test_ctx(), "sim --gpu '%s'", plan));
-}
-
 static void check_plans(const char *mode)
 {
     static const struct {
@@ -158,11 +144,13 @@ Test(campaign, generated_copies_are_valid_and_varied_and_parse_back)
         "ZFILL", "LDSM_T",  "STSM_N",   "MOVM"};
     tv_ctx *cx = tv_test_ctx();
     const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
-    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, 90);
+    tv_generator generator = tv_make_generator(cx, library, (tv_strings){0}, 90, NULL);
     tv_text all = {.cx = cx};
     for (uint64_t seed = 0; seed < tv_test_rounds(200); seed++) {
         tv_copy_seed copy_seed = tv_seed_of_copy(&generator, seed, 0);
         const tv_plan_spec *generated = tv_generate_copy(cx, &generator, &copy_seed);
+        if (generated && tv_kind_of(generated) == &tv_chain_kind)
+            continue; /* they have a suite of their own */
         const tv_plan_spec *read =
             tv_as_object(cx, tv_evaluate_text(cx, library->scope, "<generated>", generated->text),
                          &tv_plan_spec_class);

@@ -16,4 +16,18 @@ static inline tv_test_run on_mock(const char *mode, const char *arguments)
                          mode, *mode ? 60 : 1, tv_test_build_path("tests/mock"), arguments);
 }
 
+/* A `mode` of NULL is the real driver. */
+static inline tv_test_run run_on(const char *mode, const char *arguments)
+{
+    if (mode)
+        return on_mock(mode, arguments);
+    tv_test_needs_gpu();
+    return tv_test_shell("tvcheck %s", arguments);
+}
+
+static inline tv_test_run sim(const char *mode, const char *plan)
+{
+    return run_on(mode, tv_format(tv_test_ctx(), "sim --gpu '%s'", plan));
+}
+
 #endif

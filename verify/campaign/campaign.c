@@ -61,12 +61,12 @@ static void add_copy(const runner *r, batch *b, int64_t number)
     *e = (entry){number, copy_seed.kind_index, k->count};
     tv_ctx_reset(b->scratch);
     const tv_plan_spec *spec = tv_generate_copy(b->scratch, &r->generator, &copy_seed);
-    const tv_plan *plan = tv_lower(b->scratch, spec);
-    if (!plan)
+    const tv_copy_kind *kind = r->generator.kinds.at[copy_seed.kind_index].kind;
+    const tv_plan *plan = kind->judge ? NULL : tv_lower(b->scratch, spec);
+    if (!spec || tv_failed(b->scratch))
         return;
     e->hash = tv_hash(TV_HASH_START, spec->text, strlen(spec->text));
-    e->copy =
-        r->generator.kinds.at[copy_seed.kind_index].kind->pack(b->scratch, spec, plan, &k->packed);
+    e->copy = kind->pack(b->scratch, spec, plan, &k->packed);
     k->count += e->copy.packed;
     for (size_t i = 0; i < TV_COUNT(e->copy.instructions); i++)
         e->copy.instructions[i] = tv_copy_string(b->cx, e->copy.instructions[i]);
@@ -114,6 +114,8 @@ static void count_copy(runner *r, const entry *e)
     r->campaign->distinct += !(*word & bit);
     *word |= bit;
     r->campaign->copies++;
+    r->campaign->chains += e->copy.is_chain;
+    r->campaign->wrong_chains += e->copy.is_wrong;
     r->campaign->elements += e->copy.elements;
     for (size_t i = 0; i < TV_COUNT(e->copy.instructions) && e->copy.instructions[i]; i++)
         count_instruction(r, e->copy.instructions[i], e->copy.elements);
@@ -253,7 +255,8 @@ const tv_campaign *tv_run_campaign(tv_ctx *cx, const tv_campaign_options *option
     r.campaign->unavailable = r.gpu.unavailable;
     r.campaign->card = r.gpu.card;
     if (!r.gpu.unavailable)
-        r.generator = tv_make_generator(cx, library, options->library.from, r.gpu.arch);
+        r.generator =
+            tv_make_generator(cx, library, options->library.from, r.gpu.arch, options->kind);
     if (!r.gpu.unavailable && !tv_failed(cx))
         run_copies(&r);
     tv_gpu_close(&r.gpu);

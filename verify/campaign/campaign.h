@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *card, *unavailable; /* the GPU's name, or why none can be used */
     int64_t copies, elements;       /* on which simulator and GPU agreed */
+    int64_t chains, wrong_chains;   /* among those copies */
     int64_t distinct;               /* never more than the true number, and seldom 1% less */
     double seconds;
     bool interrupted;
@@ -31,6 +32,7 @@ typedef struct {
 typedef struct {
     tv_library_options library;
     int device;
+    const char *kind; /* the name of the only kind to generate, or NULL */
     uint64_t seed;
     int64_t count;         /* of the whole campaign, which numbers its copies from 0 */
     int64_t shard, shards; /* this run takes the copies with number % shards == shard */

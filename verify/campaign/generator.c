@@ -1,15 +1,19 @@
 #include "verify/campaign/generator.h"
 
-tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
+tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch,
+                               const char *only)
 {
     tv_generator generator = {0};
     for (const tv_copy_kind *const *kind = tv_copy_kinds; *kind; kind++) {
-        const void *pool = (*kind)->make_pool(cx, library, from, arch);
+        bool wanted = !only || tv_equal(only, (*kind)->name);
+        const void *pool = wanted ? (*kind)->make_pool(cx, library, from, arch) : NULL;
         if (!pool)
             continue;
         TV_PUSH(cx, &generator.kinds, (tv_enabled_kind){*kind, pool});
         generator.total_weight += (*kind)->weight;
     }
+    if (!generator.total_weight && only)
+        tv_fail(cx, "this card, an sm_%d, cannot run --kind %s", arch, only);
     if (!generator.total_weight)
         tv_fail(cx, "there is no op to generate copies with");
     return generator;

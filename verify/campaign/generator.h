@@ -19,7 +19,9 @@ typedef struct {
     int64_t total_weight;
 } tv_generator;
 
-tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
+/* `only` is the name of a kind, or NULL for all. */
+tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch,
+                               const char *only);
 
 /* All that is needed to generate one copy, and to generate it again. */
 typedef struct {

@@ -15,6 +15,7 @@ typedef struct {
     const char *failure; /* why it was not launched or did not finish; then nothing else is set */
     const char *ran;     /* "ld.global.b128 and st.shared.b128" */
     bool other_vendor;   /* the plan is for another vendor's GPU, so the run is no evidence on it */
+    bool counts_elements;    /* of a chain's storages, in place of bytes */
     int64_t compared, wrong; /* bytes of the destination, guard bands included */
     const char *first_wrong; /* a description of the first wrong byte */
     tv_facts witness;
@@ -36,10 +37,13 @@ typedef struct {
     bool packed;     /* false if the copy was not added to the batch; then nothing else is set */
     uint64_t digest; /* of the destination, as the simulator predicts it */
     int64_t elements;
-    const char *instructions[2]; /* the second may be NULL */
+    const char *instructions[4]; /* NULL after the last */
+    bool is_chain, is_wrong;     /* a wrong chain misplaces elements, on the GPU too */
 } tv_packed_copy;
 
 typedef struct {
+    const char *name; /* for --kind */
+
     /* Whether a plan is of this kind. It is NULL in the last row, which takes all other plans. */
     bool (*matches)(const tv_plan_spec *spec);
     tv_gpu_comparison (*compare)(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
@@ -61,9 +65,16 @@ typedef struct {
     /* Runs the `count` jobs that `pack` appended, and fills in `digests`, which are zeroed.
      * Returns NULL on success, or else an error message. Only one thread at a time calls it. */
     const char *(*run_batch)(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count, uint64_t *digests);
+
+    /* Only for a kind that is no single plan. It has no `compare`, and `pack` is given no plan.
+     * The first gives the outcome in a campaign, and the second the size that shrinking lowers. */
+    void (*judge)(tv_ctx *cx, tv_gpu *gpu, tv_result *result);
+    int64_t (*count_slots)(tv_ctx *cx, const tv_plan_spec *spec);
 } tv_copy_kind;
 
-extern const tv_copy_kind tv_simt_kind, tv_tma_kind;
+extern const tv_copy_kind tv_simt_kind, tv_tma_kind, tv_chain_kind;
+
+const tv_copy_kind *tv_kind_of(const tv_plan_spec *spec);
 
 /* It ends with NULL. */
 extern const tv_copy_kind *const tv_copy_kinds[];

@@ -1,7 +1,15 @@
 /* The table of kinds, and what its rows share. */
 #include "verify/campaign/kind.h"
 
-const tv_copy_kind *const tv_copy_kinds[] = {&tv_tma_kind, &tv_simt_kind, NULL};
+const tv_copy_kind *const tv_copy_kinds[] = {&tv_chain_kind, &tv_tma_kind, &tv_simt_kind, NULL};
+
+const tv_copy_kind *tv_kind_of(const tv_plan_spec *spec)
+{
+    const tv_copy_kind *const *kind = tv_copy_kinds;
+    while ((*kind)->matches && !(*kind)->matches(spec))
+        kind++;
+    return *kind;
+}
 
 tv_touched tv_touched_by(const tv_plan *plan, const tv_side *side)
 {
@@ -22,8 +30,8 @@ tv_touched tv_touched_by(const tv_plan *plan, const tv_side *side)
 void tv_set_first_wrong(tv_ctx *cx, tv_gpu_comparison *c, const char *where, const char *simulated,
                         const char *got)
 {
-    c->first_wrong = tv_format(cx, "%s of dst gets %s in the simulator, but %s on the GPU", where,
-                               simulated, got);
+    c->first_wrong = tv_format(cx, "%s%s gets %s in the simulator, but %s on the GPU", where,
+                               c->counts_elements ? "" : " of dst", simulated, got);
     tv_add_text(cx, &c->witness, "at", where);
     tv_add_text(cx, &c->witness, "simulator", simulated);
     tv_add_text(cx, &c->witness, "gpu", got);

@@ -12,7 +12,10 @@ tv_result *tv_judge_on_gpu(tv_ctx *cx, tv_gpu *gpu, const tv_plan_spec *spec)
     if (!result)
         return NULL;
     size_t warnings = cx->warning_count;
-    tv_judge_plan(cx, result, (tv_plan_options){.gpu = gpu});
+    if (tv_kind_of(spec)->judge)
+        tv_kind_of(spec)->judge(cx, gpu, result);
+    else
+        tv_judge_plan(cx, result, (tv_plan_options){.gpu = gpu});
     tv_keep_warnings(cx, warnings);
     if (tv_failed(cx))
         result->reason = tv_take_error(cx).message;
@@ -38,6 +41,8 @@ typedef struct {
 
 static complexity complexity_of(tv_ctx *cx, const tv_plan_spec *spec)
 {
+    if (spec && tv_kind_of(spec)->count_slots)
+        return (complexity){tv_kind_of(spec)->count_slots(cx, spec), strlen(spec->text)};
     const tv_plan *plan = tv_lower(cx, spec);
     if (!plan)
         return (complexity){INT64_MAX};

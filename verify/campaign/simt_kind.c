@@ -33,6 +33,7 @@ static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
 }
 
 const tv_copy_kind tv_simt_kind = {
+    .name = "simt",
     .compare = tv_compare_simt,
     .weight = 15,
     .make_pool = tv_make_atom_pool,

@@ -66,6 +66,8 @@ void tv_put_campaign_json(tv_text *out, const tv_campaign *c, const tv_campaign_
     tv_json_set_int(cx, root, "shard", options->shard + 1);
     tv_json_set_int(cx, root, "shards", options->shards);
     tv_json_set_int(cx, root, "copies", c->copies);
+    tv_json_set_int(cx, root, "chains", c->chains);
+    tv_json_set_int(cx, root, "wrong_chains", c->wrong_chains);
     tv_json_set_int(cx, root, "distinct", c->distinct);
     tv_json_set_int(cx, root, "elements", c->elements);
     tv_json_set(cx, root, "seconds", json_real(c->seconds));

@@ -168,6 +168,7 @@ static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
 }
 
 const tv_copy_kind tv_tma_kind = {
+    .name = "tma",
     .matches = matches,
     .compare = compare,
     .weight = 1,

@@ -1,5 +1,7 @@
 /* A chain is one result. Each copy is first judged alone, and its findings become the chain's. Then
  * the trace says whether the steps agree. */
+#include "verify/campaign/chain.h"
+#include "verify/campaign/witness.h"
 #include "verify/chains/chains.h"
 #include "verify/fixes/copy_fixes.h"
 
@@ -172,14 +174,23 @@ static const tv_chain_trace *judge(tv_ctx *cx, tv_ctx *scratch, tv_result *resul
     return tv_failed(scratch) ? NULL : j.trace;
 }
 
+static void run_on_gpu(tv_ctx *cx, tv_ctx *scratch, tv_result *result, const tv_chain_trace *trace,
+                       tv_gpu *gpu)
+{
+    tv_result draft = *result;
+    tv_check check = {.cx = scratch, .result = &draft};
+    const char *ran = tv_report_comparison(&check, tv_compare_chain(scratch, gpu, trace));
+    *result = tv_copy_result(cx, &draft);
+    if (ran)
+        TV_PUSH(cx, &result->of_plan.remarks, tv_copy_string(cx, ran));
+}
+
 void tv_judge_chain(tv_ctx *cx, tv_ctx *scratch, tv_result *result, tv_plan_options options)
 {
     const tv_chain_trace *trace =
         judge(cx, scratch, result, tv_chain_of(result->of_plan.spec), options);
-    if (trace && options.gpu && !result->reason) {
-        result->reason = "--gpu does not run chains";
-        tv_set_outcome(result, false);
-    }
+    if (trace && options.gpu)
+        run_on_gpu(cx, scratch, result, trace, options.gpu);
 }
 
 static tv_chain_trial trial_of(const tv_result *result, const tv_chain_trace *trace)

@@ -130,6 +130,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
         mock_run_tma_jobs(arguments, blocks, getenv("MOCK_TMA"));
         return CUDA_SUCCESS;
     }
+    if (strcmp(name, "run_chain_jobs") == 0) {
+        mock_run_chain_jobs(arguments, blocks, shared, getenv("MOCK_CHAINS"));
+        return CUDA_SUCCESS;
+    }
     if (strcmp(name, "run_jobs") == 0) {
         if (mode_is("faulting"))
             sticky = CUDA_ERROR_MISALIGNED_ADDRESS;

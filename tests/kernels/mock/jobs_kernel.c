@@ -56,6 +56,18 @@ static void issue(warp *w, const tv_job_access *table, uint32_t first, uint32_t 
         move_half(w, i / halves, i % halves / 2, i % 2);
 }
 
+static void issue_all(warp *w, const tv_job_access *table)
+{
+    for (uint32_t first = 0; first < w->job->threads; first += LANES)
+        for (uint32_t step = 0; step < w->job->steps; step++)
+            issue(w, table, first, step);
+}
+
+void mock_copy(const tv_job *job, const tv_job_access *table, void *src, void *dst)
+{
+    issue_all(&(warp){job, src, dst}, table);
+}
+
 static uint64_t run_round(warp *w, const tv_job_access *table, uint32_t round)
 {
     const tv_job *job = w->job;
@@ -63,9 +75,7 @@ static uint64_t run_round(warp *w, const tv_job_access *table, uint32_t round)
     for (uint32_t at = 0; at < job->src.region_bytes; at += 4)
         memcpy(w->src + at, &(uint32_t){tv_source_word(at, round)}, 4);
     memset(w->dst, 0xFF, job->dst.region_bytes);
-    for (uint32_t first = 0; first < job->threads; first += LANES)
-        for (uint32_t step = 0; step < job->steps; step++)
-            issue(w, table, first, step);
+    issue_all(w, table);
     for (uint32_t at = 0, word; at < job->dst.region_bytes; at += 4) {
         memcpy(&word, w->dst + at, 4);
         digest += tv_word_digest(word, at, round);

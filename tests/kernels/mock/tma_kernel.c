@@ -174,6 +174,12 @@ static uint32_t copy_box(const instruction *in)
     return rows * length;
 }
 
+void mock_issue_box(uint32_t operation, uint32_t rank, const void *map, const tv_issued_box *box,
+                    void *buffer)
+{
+    copy_box(&(instruction){&(tv_tma_job){.operation = operation, .rank = rank}, map, box, buffer});
+}
+
 /* Runs the boxes that reach one CTA's region. Returns whether its barrier completes. */
 static bool run_cta(instruction in, uint32_t cta)
 {
