@@ -192,7 +192,7 @@ static const tv_option options[] = {
     {"type", 0, "TYPE", "count in elements of this type, or of so many bits"},
     {"bits", 0, NULL, "count in bits"},
     {"tile", 0, "ROWS,COLS", "read a layout as (thread, value) on a tile of this shape"},
-    {"operand", 0, "NAME", "draw only this one: src, dst, a, b or c"},
+    {"operand", 0, "NAME", "draw only this one: src, dst, a, b, c, or a chain's step2"},
     {"thread", 0, "N", "say what this thread holds, and which addresses it supplies"},
     {"element", 0, "ROW,COL", "say which threads, registers and bits hold this element"},
     {"by", 0, "element|thread", "draw the matrix of elements (default), or one row per thread"},

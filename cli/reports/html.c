@@ -38,9 +38,8 @@ static void put_picture(tv_text *out, const tv_result *result, const tv_finding 
     tv_ctx *cx = tv_ctx_new();
     if (!cx)
         return;
-    tv_picture *picture = tv_result_trait(result)
-                              ? tv_picture_of_trait(cx, result, 0)
-                              : tv_picture_of_plan(cx, result, tv_lower(cx, result->of_plan.spec));
+    tv_picture *picture = tv_result_trait(result) ? tv_picture_of_trait(cx, result, 0)
+                                                  : tv_picture_of_spec(cx, result);
     if (picture) {
         const char *title = picture->title;
         picture->title = "";

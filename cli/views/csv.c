@@ -42,7 +42,12 @@ static void put_slot(tv_text *out, const tv_grid *grid, int32_t slot)
     put_field(out, banked, banked ? grid->phase[slot] : 0);
     tv_grid_mark mark = grid->slot_mark[slot];
     bool conflict = banked && grid->conflicts[slot] && mark < TV_CONFLICT;
-    tv_printf(out, ",%s\n", tv_grid_marks[conflict ? TV_CONFLICT : mark].name);
+    tv_printf(out, ",%s", tv_grid_marks[conflict ? TV_CONFLICT : mark].name);
+    if (grid->held) {
+        put_field(out, grid->held[slot] != TV_NONE, grid->held[slot] / grid->tile.columns);
+        put_field(out, grid->held[slot] != TV_NONE, grid->held[slot] % grid->tile.columns);
+    }
+    tv_put(out, "\n");
 }
 
 static void put_number(tv_text *out, const tv_viewport *s, int64_t row, int64_t column)
@@ -77,16 +82,16 @@ static void put_elements(tv_text *out, const tv_viewport *s)
             }
             int64_t element = row * grid->columns + column;
             if (grid->first_slot[element] == TV_NONE && grid->element_mark[element] != TV_ABSENT)
-                tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,,,,%s\n", grid->name, row, column,
-                          tv_grid_marks[grid->element_mark[element]].name);
+                tv_printf(out, "%s,%" PRId64 ",%" PRId64 ",,,,,,,,,%s%s\n", grid->name, row, column,
+                          tv_grid_marks[grid->element_mark[element]].name, grid->held ? ",," : "");
         }
     }
 }
 
 void tv_put_csv_picture(tv_text *out, const tv_picture *picture, const tv_view *view)
 {
-    tv_put(out,
-           "operand,row,column,thread,value,instruction,register,bit,offset,bank,phase,mark\n");
+    tv_put(out, "operand,row,column,thread,value,instruction,register,bit,offset,bank,phase,mark");
+    tv_put(out, tv_is_chain(picture) ? ",held_row,held_column\n" : "\n");
     for (size_t i = 0; i < picture->grids.count; i++) {
         const tv_grid *grid = picture->grids.at[i];
         tv_viewport viewport = tv_viewport_of(out->cx, grid, view);

@@ -1,6 +1,7 @@
 /* Chooses the picture for a value by its type. Plain layouts and swizzles are drawn here. */
 #include "cli/views/picture.h"
 
+#include "sim/chains/trace.h"
 #include "verify/plans/judge_plan.h"
 #include "verify/traits/judge.h"
 
@@ -78,6 +79,13 @@ static tv_picture *of_atom(tv_ctx *cx, const tv_copy_atom *atom, const char *tex
     return printed ? tv_picture_of_trait(cx, &result, bits ? bits : atom->bits) : NULL;
 }
 
+tv_picture *tv_picture_of_spec(tv_ctx *cx, const tv_result *result)
+{
+    const tv_plan_spec *spec = result->of_plan.spec;
+    return tv_chain_of(spec) ? tv_picture_of_chain(cx, result, tv_chain_of(spec))
+                             : tv_picture_of_plan(cx, result, tv_lower(cx, spec));
+}
+
 static tv_picture *of_plan(tv_ctx *cx, const tv_plan_spec *spec, const char *text)
 {
     tv_result *result = tv_result_of_spec(cx, spec);
@@ -88,7 +96,7 @@ static tv_picture *of_plan(tv_ctx *cx, const tv_plan_spec *spec, const char *tex
     tv_judge_plan(cx, result, (tv_plan_options){0});
     tv_keep_warnings(cx, warnings);
     cx->byte_limit = TV_PLAN_BYTE_LIMIT;
-    return tv_failed(cx) ? NULL : tv_picture_of_plan(cx, result, tv_lower(cx, spec));
+    return tv_failed(cx) ? NULL : tv_picture_of_spec(cx, result);
 }
 
 /* An expression may be a pasted block of many lines. */

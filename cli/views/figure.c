@@ -151,7 +151,7 @@ static void add_headings(tv_figure *figure, const panel *p)
 static bool continues_run(const tv_grid *grid, const tv_cell *a, const tv_cell *b)
 {
     return a->slot != TV_NONE && b->slot == a->slot + 1 && b->slot % grid->width &&
-           a->tint == b->tint && a->faded == b->faded && a->mark == b->mark;
+           !grid->by_address && a->tint == b->tint && a->faded == b->faded && a->mark == b->mark;
 }
 
 /* A run of cells, `stride` apart. Labels that repeat are written once, in the middle. */
@@ -244,12 +244,14 @@ static void place_product(panel *a, panel *b, panel *c)
 }
 
 /* Positions the panels, and returns their total width. */
-static int place(panel *panels, size_t count, bool product)
+static int place(panel *panels, const tv_picture *picture)
 {
+    size_t count = picture->grids.count;
+    bool product = picture->product;
     int across = -GAP, width = 0;
     for (size_t i = 0; i < count; i++)
         across += panels[i].width + GAP;
-    bool beside = across <= WIDEST_ROW || panels->height > panels->width;
+    bool beside = across <= WIDEST_ROW || panels->height > panels->width || tv_is_chain(picture);
     if (product && count == 3)
         place_product(&panels[0], &panels[1], &panels[2]);
     for (size_t i = 1; !(product && count == 3) && i < count; i++) {
@@ -297,7 +299,7 @@ tv_figure tv_figure_of(tv_ctx *cx, const tv_picture *picture, const tv_view *vie
     figure.items.at = tv_alloc_raw(cx, figure.items.capacity * sizeof(tv_figure_item));
     if (!figure.items.at)
         return (tv_figure){0};
-    int width = larger(place(panels, count, picture->product), NARROWEST);
+    int width = larger(place(panels, picture), NARROWEST);
     int y = add_paragraph(&figure, TV_TITLE, MARGIN - 8, width, picture->title);
     y = add_paragraph(&figure, TV_PROSE, y, width, picture->subtitle ? picture->subtitle : "");
     for (size_t i = 0; i < picture->findings.count; i++)

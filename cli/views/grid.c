@@ -18,6 +18,7 @@ const tv_grid_mark_info tv_grid_marks[TV_GRID_MARKS] = {
     [TV_COLLISION] = {"collision", "!", "collision: two values map to it"},
     [TV_OUT_OF_BOUNDS] = {"out-of-bounds", ">", "out of bounds"},
     [TV_DIFFERS] = {"differs", "#", "claim and instruction differ"},
+    [TV_MISPLACED] = {"misplaced", "x", "misplaced: it holds the element shown"},
 };
 
 static bool fits(tv_ctx *cx, int64_t a, int64_t b, const char *what)
@@ -65,11 +66,12 @@ void tv_mark_slot(tv_grid *grid, int32_t slot, tv_grid_mark mark)
         raise_to(&grid->element_mark[grid->element[slot]], mark);
 }
 
-static void link_slots(tv_grid *grid, bool idle)
+static void link_slots(tv_grid *grid, bool idle, bool misplaced)
 {
     for (int32_t slot = tv_grid_slots(grid); slot-- > 0;) {
         int32_t element = grid->element[slot];
-        if (element != TV_NONE && tv_is_idle(grid, slot) == idle) {
+        if (element != TV_NONE && tv_is_idle(grid, slot) == idle &&
+            (grid->slot_mark[slot] == TV_MISPLACED) == misplaced) {
             grid->next_slot[slot] = grid->first_slot[element];
             grid->first_slot[element] = slot;
         }
@@ -78,8 +80,10 @@ static void link_slots(tv_grid *grid, bool idle)
 
 void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_grid_mark repeat)
 {
-    link_slots(grid, true);
-    link_slots(grid, false);
+    link_slots(grid, true, false);
+    link_slots(grid, false, false);
+    if (grid->held)
+        link_slots(grid, false, true);
     for (int64_t element = 0; element < grid->rows * grid->columns; element++) {
         int32_t first = grid->first_slot[element];
         if (first == TV_NONE || tv_is_idle(grid, first)) {
@@ -109,6 +113,14 @@ const char *tv_grid_title(tv_ctx *cx, const tv_grid *grid)
     if (!*grid->title || grid->space == TV_ANY_SPACE)
         return grid->title;
     return tv_format(cx, "%s, in %s", grid->title, tv_space_name(grid->space));
+}
+
+const char *tv_held_text(tv_ctx *cx, const tv_grid *grid, int32_t element)
+{
+    if (element == TV_NONE)
+        return "none";
+    return tv_format(cx, "%" PRId64 ",%" PRId64, element / grid->tile.columns,
+                     element % grid->tile.columns);
 }
 
 const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads)

@@ -33,6 +33,7 @@ typedef enum {
     TV_COLLISION,
     TV_OUT_OF_BOUNDS,
     TV_DIFFERS,
+    TV_MISPLACED,
     TV_GRID_MARKS
 } tv_grid_mark;
 
@@ -85,6 +86,15 @@ typedef struct tv_grid {
     int32_t *phase;        /* an index of `phases`; NULL unless banks were worked out */
     bool *conflicts;       /* whether another word of its phase is in the same bank */
 
+    /* Of a chain's storage. Its slots hold elements of the first tile, which may not be those that
+     * their step takes them for. The tables are by slot, and NULL in any other grid. */
+    struct {
+        int64_t rows, columns;
+    } tile;
+    int32_t *held, *sought; /* an element of that tile, or TV_NONE */
+    bool *followed;         /* by --element or --thread; NULL if neither is given */
+    bool by_address;        /* one instruction reads it for all threads, so cells show offsets */
+
     /* By element. */
     int32_t *first_slot; /* the first slot that holds it */
     uint8_t *element_mark;
@@ -102,13 +112,18 @@ typedef struct {
     tv_strings answers; /* to --thread, --element and --banks; an unindented line is a heading */
 } tv_picture;
 
+static inline bool tv_is_chain(const tv_picture *picture)
+{
+    return picture->grids.at[0]->held != NULL;
+}
+
 /* A copy of `prototype` with empty tables. Fails past TV_MAX_GRID. */
 tv_grid *tv_grid_new(tv_ctx *cx, tv_grid prototype, int64_t threads, int64_t values);
 
 /* Once `element` is filled in, links each element to the slots that hold it, and marks holes. Slots
  * that hold the same element are a broadcast if they have the same `origin`, and otherwise are
- * marked `repeat`. `origin` may be NULL. Idle slots come last in each list, and do not count as
- * repeats. */
+ * marked `repeat`. `origin` may be NULL. Misplaced slots come first in each list. Idle ones come
+ * last, and do not count as repeats. */
 void tv_grid_link(tv_grid *grid, const int64_t *origin, tv_grid_mark repeat);
 
 /* Marks a slot and its element, unless they have a later mark already. */
@@ -142,6 +157,9 @@ static inline bool tv_has_registers(const tv_grid *grid)
 
 /* "Source, in shared memory" */
 const char *tv_grid_title(tv_ctx *cx, const tv_grid *grid);
+
+/* "5,3" or "none", for an element of a chain's first tile. */
+const char *tv_held_text(tv_ctx *cx, const tv_grid *grid, int32_t element);
 
 /* "T0-T3, T8" for the threads whose flag is set; "..." after a few runs. */
 const char *tv_threads_text(tv_ctx *cx, const bool *flags, int32_t threads);

@@ -37,6 +37,10 @@ static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
     tv_json_set_int(cx, object, "values", grid->values);
     tv_json_set_int(cx, object, "values_per_instruction", grid->width);
     set_by_slot(cx, object, "elements", grid, grid->element, NULL);
+    set_by_slot(cx, object, "held", grid, grid->held, NULL);
+    set_by_slot(cx, object, "sought", grid, grid->sought, NULL);
+    if (grid->by_address)
+        tv_json_set(cx, object, "by_address", json_true());
     set_by_slot(cx, object, "offsets", grid, NULL, grid->offset);
     set_by_slot(cx, object, "phase", grid, grid->phase, NULL);
     json_t *phases = grid->phase ? tv_json_set(cx, object, "phases", json_array()) : NULL;
@@ -119,6 +123,11 @@ json_t *tv_json_of_picture(tv_ctx *cx, const tv_picture *picture, const tv_view 
     tv_json_set_strings(cx, root, "findings", picture->findings);
     tv_json_set_strings(cx, root, "notes", picture->notes);
     tv_json_set_strings(cx, root, "answers", picture->answers);
+    const tv_grid *first = picture->grids.at[0];
+    if (tv_is_chain(picture))
+        tv_json_set(
+            cx, root, "tile",
+            json_pack("[II]", (json_int_t)first->tile.rows, (json_int_t)first->tile.columns));
     json_t *grids = tv_json_set(cx, root, "grids", json_array());
     for (size_t i = 0; i < picture->grids.count; i++)
         tv_json_append(cx, grids, json_of_grid(cx, picture->grids.at[i], view));

@@ -46,7 +46,9 @@ static const char *key_of(tv_ctx *cx, const tv_viewport *viewports, size_t count
                  s->grid->has_boxes && (s->by_thread || s->marks[TV_DIFFERS]) ? "V value" : NULL);
         add_once(cx, &parts, s->by_thread && tv_has_registers(s->grid) ? "R register" : NULL);
         add_once(cx, &parts, s->by_thread && !s->banks ? "cells are row,column" : NULL);
-        add_once(cx, &parts, s->by_thread && s->marks[TV_OUT_OF_BOUNDS] ? "@ offset" : NULL);
+        add_once(cx, &parts,
+                 (s->by_thread ? s->marks[TV_OUT_OF_BOUNDS] : s->grid->by_address) ? "@ offset"
+                                                                                   : NULL);
         add_once(cx, &parts, s->banks ? "B bank" : NULL);
         add_once(cx, &parts, s->banks && !s->grid->numbers ? "P phase" : NULL);
     }

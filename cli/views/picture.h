@@ -1,9 +1,9 @@
-/* Builds pictures of layouts, tensors, traits, atoms, tiled copies, MMAs and plans. */
+/* Builds pictures of layouts, tensors, traits, atoms, tiled copies, MMAs, plans and chains. */
 #ifndef TV_CLI_VIEWS_PICTURE_H
 #define TV_CLI_VIEWS_PICTURE_H
 
 #include "cli/views/viewport.h"
-#include "traits/tiled/tiled.h"
+#include "traits/chain.h"
 #include "verify/results/result.h"
 
 /* Each gives NULL if the context has failed. `bits` is an element's width, or 0 for the default. */
@@ -19,6 +19,12 @@ tv_picture *tv_picture_of_trait(tv_ctx *cx, const tv_result *result, int bits);
 /* A plan, with its phases in shared memory. */
 tv_picture *tv_picture_of_plan(tv_ctx *cx, const tv_result *result, const tv_plan *plan);
 
+/* A chain that has been judged: a grid for each storage. */
+tv_picture *tv_picture_of_chain(tv_ctx *cx, const tv_result *result, const tv_chain *chain);
+
+/* The picture of a result of the kind `plan`, which is either of those. */
+tv_picture *tv_picture_of_spec(tv_ctx *cx, const tv_result *result);
+
 /* An atom has no addresses, so this gives its shared-memory side the addresses of packed rows. */
 void tv_assume_packed_rows(tv_ctx *cx, tv_picture *picture);
 
@@ -29,6 +35,10 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view);
 bool tv_keep_operand(tv_picture *picture, const char *name);
 
 /* --- For the files of this folder --- */
+
+/* Marks the slots through which --element or the elements of --thread pass, and answers the first.
+ */
+void tv_follow_through_chain(tv_ctx *cx, tv_picture *picture, const tv_view *view);
 
 tv_picture *tv_picture_of_tensor(tv_ctx *cx, const tv_tensor *t, const char *title, int bits);
 tv_picture *tv_picture_of_lanes(tv_ctx *cx, const tv_tensor *t, const char *title);

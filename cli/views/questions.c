@@ -99,10 +99,13 @@ static void describe_thread(tv_ctx *cx, tv_picture *picture, const tv_grid *grid
         if (in_memory(grid))
             tv_printf(&out, "the address of %s%s, for ", coordinate_text(cx, grid, slot),
                       address_text(cx, grid, slot));
-        ANSWER(cx, picture, "  %s%s: %s%s", tv_string(&out),
+        bool misplaced = grid->slot_mark[slot] == TV_MISPLACED;
+        ANSWER(cx, picture, "  %s%s: %s%s%s", tv_string(&out),
                span_text(cx, "V", value, value + count - 1),
-               coordinates_text(cx, grid, slot, slot + count),
-               mark_text(cx, grid->slot_mark[slot]));
+               coordinates_text(cx, grid, slot, slot + count), mark_text(cx, grid->slot_mark[slot]),
+               misplaced ? tv_format(cx, " V%" PRId32 " is %s", value,
+                                     tv_held_text(cx, grid, grid->held[slot]))
+                         : "");
     }
     if (value < grid->values)
         ANSWER(cx, picture, "  and %" PRId32 " more values; --format csv lists them all",
@@ -223,7 +226,9 @@ static void describe_banks(tv_ctx *cx, tv_picture *picture, const tv_grid *grid)
 void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
 {
     int32_t threads = 0;
-    bool element = false, banks = false;
+    bool element = tv_is_chain(picture), banks = false;
+    if (tv_is_chain(picture))
+        tv_follow_through_chain(cx, picture, view);
     for (size_t i = 0; i < picture->grids.count && !tv_failed(cx); i++) {
         tv_grid *grid = picture->grids.at[i];
         bool inside = view->row < grid->rows && view->column < grid->columns;
@@ -233,9 +238,9 @@ void tv_answer_questions(tv_ctx *cx, tv_picture *picture, const tv_view *view)
                                           picture->subtitle ? picture->subtitle : "",
                                           picture->subtitle ? "; " : "", grid->bits);
         }
-        if (view->has_thread && view->thread < grid->threads)
+        if (view->has_thread && view->thread < grid->threads && !grid->by_address)
             describe_thread(cx, picture, grid, (int32_t)view->thread);
-        if (view->has_element && inside)
+        if (view->has_element && inside && !grid->held)
             describe_element(cx, picture, grid, view);
         if (view->banks && grid->phase)
             describe_banks(cx, picture, grid);

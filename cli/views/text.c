@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 enum { GAP = 3, MOST_ROWS = 64, MOST_ASKED_ROWS = 4096, MOST_COLUMNS = 512 };
+enum { CHAIN_ROWS = 16, LEAST_CHAIN_PANEL = 24 };
 
 typedef struct {
     const char *text;
@@ -16,6 +17,7 @@ typedef struct {
 
 typedef struct {
     tv_viewport viewport;
+    size_t room;                /* its share of the terminal */
     size_t margin, cell, width; /* widths: the row labels, a cell with its space, the panel */
     TV_LIST(line) head;
     TV_LIST(line) body;
@@ -84,13 +86,22 @@ static size_t width_of(const panel *p, int64_t columns)
 static int64_t init_panel(tv_ctx *cx, panel *p, const tv_grid *grid, const tv_view *view)
 {
     p->viewport = tv_viewport_of(cx, grid, view);
-    tv_crop(&p->viewport.rows, view->rows.count ? MOST_ASKED_ROWS : MOST_ROWS);
+    tv_crop(&p->viewport.rows, view->rows.count ? MOST_ASKED_ROWS
+                               : grid->held     ? CHAIN_ROWS
+                                                : MOST_ROWS);
     tv_crop(&p->viewport.columns, MOST_COLUMNS);
     measure(cx, p);
     int64_t columns = tv_shown(&p->viewport.columns);
-    while (!view->columns.count && columns > 1 && width_of(p, columns) > view->width)
+    while (!view->columns.count && columns > 1 && width_of(p, columns) > p->room)
         columns--;
     return columns;
+}
+
+/* A chain's panels share the terminal's width, if that leaves each a few columns. */
+static size_t room_for_each(const tv_picture *picture, size_t width)
+{
+    size_t share = (width + GAP) / picture->grids.count;
+    return tv_is_chain(picture) && share >= LEAST_CHAIN_PANEL + GAP ? share - GAP : width;
 }
 
 /* Panels that must be cropped all show equally many columns. */
@@ -98,6 +109,7 @@ static void fit(tv_ctx *cx, panel *panels, const tv_picture *picture, const tv_v
 {
     int64_t most = INT64_MAX;
     for (size_t i = 0; i < picture->grids.count; i++) {
+        panels[i].room = room_for_each(picture, view->width);
         int64_t columns = init_panel(cx, &panels[i], picture->grids.at[i], view);
         most = columns < tv_shown(&panels[i].viewport.columns) && columns < most ? columns : most;
     }
@@ -173,10 +185,10 @@ static void add_boxed_numbers(tv_ctx *cx, panel *p)
     TV_PUSH(cx, &p->body, (line){tv_string(&rule), p->width});
 }
 
-/* A heading may widen its panel, up to the terminal's width. */
+/* A heading may widen its panel, up to the panel's share of the terminal. */
 static void add_heading(tv_ctx *cx, panel *p, tv_text_style style, const char *heading)
 {
-    size_t most = larger(p->width, p->viewport.view->width);
+    size_t most = larger(p->width, p->room);
     if (strlen(heading) > most && most > 3)
         heading = tv_format(cx, "%.*s...", (int)most - 3, heading);
     tv_text out = {.cx = cx};

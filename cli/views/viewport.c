@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { VECTOR_SHIFT = 7 }; /* where cells show offsets, each 128 bits have a tint */
+
 const uint32_t tv_tints[TV_TINTS] = {0x9CABF5, 0xF2E892, 0x5BC49C, 0xFFC4C6,
                                      0xADD7FF, 0xEB9F71, 0xDEE8F6, 0xC0B241};
 
@@ -22,6 +24,8 @@ bool tv_is_queried(const tv_viewport *viewport, int32_t slot)
 {
     const tv_view *view = viewport->view;
     const tv_grid *grid = viewport->grid;
+    if (grid->followed)
+        return grid->followed[slot];
     return (!view->has_thread || slot / grid->values == view->thread) &&
            (!view->has_element ||
             (view->row < grid->rows && view->column < grid->columns &&
@@ -32,9 +36,12 @@ bool tv_is_queried(const tv_viewport *viewport, int32_t slot)
 static int64_t find_focus(const tv_viewport *viewport)
 {
     const tv_grid *grid = viewport->grid;
-    bool asked = viewport->view->has_thread || viewport->view->has_element;
+    const tv_view *view = viewport->view;
+    bool asked = view->has_thread || view->has_element;
     for (int32_t slot = 0; (asked || viewport->by_thread) && slot < tv_grid_slots(grid); slot++) {
         bool wanted = asked ? tv_is_queried(viewport, slot) : tv_is_fault(grid->slot_mark[slot]);
+        if (grid->held && view->has_element) /* where it is, and not where it is sought */
+            wanted = grid->held[slot] == view->row * grid->tile.columns + view->column;
         if (wanted && (viewport->by_thread || grid->element[slot] != TV_NONE))
             return viewport->by_thread ? slot : grid->element[slot];
     }
@@ -97,7 +104,7 @@ tv_viewport tv_viewport_of(tv_ctx *cx, const tv_grid *grid, const tv_view *view)
     }
     select_range(cx, &s.rows, view->rows, "row");
     select_range(cx, &s.columns, view->columns, "column");
-    if (view->has_element && !s.by_thread) {
+    if (view->has_element && !s.by_thread && !grid->held) {
         s.rows.focus = view->row;
         s.columns.focus = view->column;
     } else if (s.columns.all) {
@@ -190,6 +197,8 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, 
         cell.tint = slot / grid->width % TV_TINTS;
     if (tv_is_idle(grid, slot))
         cell.tint = TV_NONE;
+    else if (grid->by_address)
+        cell.tint = (int)(grid->offset[slot] * grid->bits >> VECTOR_SHIFT & (TV_TINTS - 1));
     if (viewport->banks && grid->phase[slot] != TV_NONE) {
         show_bank(cx, &cell, tv_bank_at(cx, grid, tv_int_of(grid->offset[slot])));
         cell.sublabel = numbered(cx, "P", grid->phase[slot]);
@@ -199,6 +208,10 @@ static tv_cell slot_cell(tv_ctx *cx, const tv_viewport *viewport, int32_t slot, 
         cell.label = numbered(cx, "C", thread);
         cell.sublabel = mark == TV_DIFFERS ? numbered(cx, "V", slot % grid->values)
                                            : numbered(cx, "B", slot % grid->values / grid->width);
+    } else if (grid->slot_mark[slot] == TV_MISPLACED) {
+        cell.label = tv_held_text(cx, grid, grid->held[slot]);
+    } else if (grid->by_address && !viewport->by_thread) {
+        cell.label = tv_is_offset(grid->offset[slot]) ? numbered(cx, "@", grid->offset[slot]) : "";
     } else if (!viewport->by_thread) {
         cell.label = numbered(cx, "T", thread);
         cell.sublabel = numbered(cx, "V", slot % grid->values);
@@ -222,7 +235,8 @@ tv_cell tv_cell_at(tv_ctx *cx, const tv_viewport *viewport, int64_t row, int64_t
     int32_t slot = grid->first_slot[index];
     for (int32_t other = slot; other != TV_NONE; other = grid->next_slot[other])
         if (tv_is_queried(viewport, other))
-            return slot_cell(cx, viewport, other, grid->element_mark[index]);
+            return slot_cell(cx, viewport, other,
+                             grid->followed ? grid->slot_mark[other] : grid->element_mark[index]);
     if (slot != TV_NONE)
         return slot_cell(cx, viewport, slot, grid->element_mark[index]);
     return (tv_cell){"", "", TV_NONE, grid->element_mark[index], false, TV_NONE};

@@ -17,3 +17,4 @@ draw conflicted Conflicted --banks --operand src
 draw swizzled Swizzled --banks --operand src
 draw edge Edge --operand src
 draw share 'partition_C(SM80_16x8x8_F16F16F16F16_TN, make_identity_tensor((12,16)), 21)'
+draw chain Unswizzled --rows 8

@@ -41,6 +41,17 @@ Test(page, responds_to_the_pointer_and_the_keys)
     ASSERT_HAS(strstr(document, "<body>"), "<body>every check holds</body>");
 }
 
+Test(page, follows_an_element_through_a_chain)
+{
+    require("chromium");
+    tv_test_run run = TVCHECK("show", "--from", tv_test_source_path("docs/gallery/examples.tv"),
+                              "Unswizzled", "--format", "html");
+    const char *test = tv_test_read(tv_test_source_path("tests/cli/chain_page.js"));
+    const char *page = tv_format(tv_test_ctx(), "%s<script>%s</script>", OUTPUT_OF(run, 0), test);
+    const char *document = rendered(tv_test_file("page.html", page));
+    ASSERT_HAS(strstr(document, "<body>"), "<body>every check holds</body>");
+}
+
 Test(page, marks_a_share_on_its_tensor)
 {
     require("chromium");

@@ -9,12 +9,13 @@
  *   offsets?: (number|string|null)[][], phase?: (number|null)[][], phases?: Phase[],
  *   element_marks?: Record<string, number[]>, value_marks?: Record<string, number[]>,
  *   numbers?: (number|string)[][], first_row?: number, first_column?: number,
- *   part?: (number|null)[][], thread?: number}} GridData
+ *   part?: (number|null)[][], thread?: number, held?: (number|null)[][],
+ *   sought?: (number|null)[][], by_address?: boolean}} GridData
  * @typedef {{name: string, symbol: string, meaning: string, fault: boolean}} Mark
  * @typedef {{by_thread: boolean, banks: boolean, product: boolean, thread?: number,
  *   element?: [number, number], run_bits: number, tints: string[], marks: Mark[]}} Settings
  * @typedef {{title: string, subtitle?: string, findings: string[], notes: string[],
- *   grids: GridData[], settings: Settings}} Picture
+ *   tile?: [number, number], grids: GridData[], settings: Settings}} Picture
  */
 
 const NONE = -1;
@@ -39,6 +40,21 @@ const ABSENT = markOf("absent");
 const GUARDED = markOf("guarded");
 const UNUSED = markOf("unused");
 const CONFLICT = markOf("conflict");
+const MISPLACED = markOf("misplaced");
+
+/** @param {(number|null)[][]} byThread */
+function slotTable(byThread) {
+  return Int32Array.from(byThread.flat(), (element) => element ?? NONE);
+}
+
+/**
+ * The coordinate of an element of a chain's first tile.
+ * @param {number} element
+ */
+function heldText(element) {
+  const columns = picture.tile?.[1] ?? 1;
+  return element === NONE ? "none" : `${Math.floor(element / columns)},${element % columns}`;
+}
 
 /**
  * The mark at each index. Conflicts are left out, since they are shown only in the banks view.
@@ -71,23 +87,26 @@ class Grid {
     this.hasOffsets = this.numbers?.every((number) => /^-?\d+$/.test(`${number}`)) ?? false;
     this.offsets = data.offsets?.flat();
     this.phase = data.phase?.flat();
-    this.element = Int32Array.from(data.elements?.flat() ?? [], (element) => element ?? NONE);
+    this.element = slotTable(data.elements ?? []);
+    this.held = slotTable(data.held ?? []);
+    this.sought = slotTable(data.sought ?? []);
     this.elementMark = markTable(data.element_marks ?? {}, this.rows * this.columns);
     this.slotMark = markTable(data.value_marks ?? {}, this.element.length);
     this.conflicts = new Set(data.value_marks?.conflict);
 
-    // The slots that hold each element form a linked list, with the idle ones last.
+    // The slots that hold each element form a linked list, misplaced first and idle last.
     this.firstSlot = new Int32Array(this.rows * this.columns).fill(NONE);
     this.nextSlot = new Int32Array(this.element.length).fill(NONE);
-    this.link(true);
-    this.link(false);
+    this.link((slot) => this.isIdle(slot));
+    this.link((slot) => !this.isIdle(slot) && this.slotMark[slot] !== MISPLACED);
+    this.link((slot) => this.slotMark[slot] === MISPLACED);
   }
 
-  /** @param {boolean} idle */
-  link(idle) {
+  /** @param {(slot: number) => boolean} belongs */
+  link(belongs) {
     for (let slot = this.element.length - 1; slot >= 0; slot--) {
       const element = this.element[slot];
-      if (element === NONE || this.isIdle(slot) !== idle) continue;
+      if (element === NONE || !belongs(slot)) continue;
       this.nextSlot[slot] = this.firstSlot[element];
       this.firstSlot[element] = slot;
     }
@@ -123,7 +142,7 @@ class Grid {
   /** @param {number} slot */
   describeSlot(slot) {
     const value = slot % this.values;
-    const parts = [`T${this.threadOf(slot)}V${value}`];
+    const parts = this.data.by_address ? [] : [`T${this.threadOf(slot)}V${value}`];
     if (this.data.space === "registers" && this.data.element_bits) {
       const bit = (value * this.bits) % REGISTER_BITS;
       const register = Math.floor((value * this.bits) / REGISTER_BITS);
@@ -138,6 +157,20 @@ class Grid {
     if (this.conflicts.has(slot)) parts.push(marks[CONFLICT].name);
     if (this.slotMark[slot]) parts.push(marks[this.slotMark[slot]].name);
     return parts.join(", ");
+  }
+
+  /**
+   * Where this storage of a chain has an element of the first tile, and where it is sought in vain.
+   * @param {number} held @param {number} slot one that holds it, or NONE for the first
+   */
+  describeHeld(held, slot) {
+    const found = slot === NONE ? this.held.indexOf(held) : slot;
+    const vain = this.sought.findIndex((e, s) => e === held && this.slotMark[s] === MISPLACED);
+    const taken = this.element[found] ?? NONE;
+    const parts = [found === NONE ? "never read" : this.describeSlot(found)];
+    if (taken !== NONE) parts.push(`taken for (${this.coordinateOf(taken)})`);
+    if (vain !== NONE) parts.push(`sought where (${heldText(this.held[vain])}) is`);
+    return `${this.data.title}: (${heldText(held)}) is ${parts.join("; ")}`;
   }
 
   /** @param {number} element */

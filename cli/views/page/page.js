@@ -1,6 +1,9 @@
 // The state of the page, and what the pointer and the keys do to it.
 
-const ZOOMS = [1 / 16, 1 / 8, 3 / 16, 1 / 4, 3 / 8, 1 / 2, 0.8, 1, 1.4];
+// A zoom of 1 fills the window.
+const ZOOMS = [1 / 4, 1 / 2, 0.7, 1, 1.5, 2.5, 4, 7, 12, 20];
+const PANEL_GAP = 32;
+const NARROWEST = 280;
 const HINT = "Point at a cell, or use the arrow keys. A click or Enter pins it; Escape clears all.";
 
 /** @type {State} */
@@ -32,8 +35,12 @@ function readout() {
   }
   const selection = state.selection;
   for (const panel of panels) {
-    if (!selection || !panel.sharesElementsWith(selection.panel)) continue;
-    const own = panel === selection.panel;
+    const own = panel === selection?.panel;
+    if (selection && selection.held !== NONE) {
+      lines.push(panel.grid.describeHeld(selection.held, own ? selection.slot : NONE));
+      continue;
+    }
+    if (!selection || (picture.tile ? !own : !panel.sharesElementsWith(selection.panel))) continue;
     if (own || selection.element !== NONE)
       lines.push(panel.grid.describe(selection.element, own ? selection.slot : NONE));
   }
@@ -75,9 +82,12 @@ function fillLegend() {
 /** The space for each panel. Wide panels are stacked, and others go side by side. */
 function panelSpace() {
   const stacked = panels[0].columns > 2 * panels[0].rows;
-  const width =
-    (byId("panels").clientWidth - 20) / (stacked ? 1 : panels.length) - (stacked ? 0 : 24);
-  return { width: Math.max(width, 320), height: Math.max(innerHeight - 270, 320) };
+  const all = byId("panels").clientWidth + PANEL_GAP - 2;
+  const beside = stacked ? 1 : Math.max(1, Math.min(panels.length, Math.floor(all / NARROWEST)));
+  const top = byId("panels").getBoundingClientRect().top + scrollY;
+  const below = byId("legend").offsetHeight + 20 * Math.max(panels.length, 2) + 36;
+  const height = (innerHeight - top - below) / Math.ceil(panels.length / beside) - 52;
+  return { width: Math.floor(all / beside) - PANEL_GAP, height: Math.max(height, 200) };
 }
 
 function layOut() {
@@ -92,17 +102,20 @@ function layOut() {
   draw();
 }
 
-/** A zoom with labels if that needs little scrolling; else the largest at which all cells fit. */
-function firstZoom() {
-  const { width, height } = panelSpace();
-  const fits = (/** @type {number} */ zoom, /** @type {number} */ screens) =>
-    panels.every((panel) => {
-      const cell = panel.cellSize(zoom);
-      const across = (LEFT_AXIS + panel.columns * cell.width) / width;
-      return Math.max(across, (TOP_AXIS + panel.rows * cell.height) / height) <= screens;
-    });
-  if (fits(1, 1)) return 1;
-  return fits(0.8, 2) ? 0.8 : (ZOOMS.filter((zoom) => fits(zoom, 1)).pop() ?? ZOOMS[1]);
+/**
+ * @param {Panel} panel @param {number} element @param {number} slot
+ * @param {boolean} alone whether only this element is followed through a chain, or its whole thread
+ * @returns {CellSelection}
+ */
+function selectionOf(panel, element, slot, alone = false) {
+  const { grid } = panel;
+  const held = grid.held[slot] ?? NONE;
+  const first = grid.threadOf(slot) * grid.values;
+  const followed = new Set(
+    alone || grid.data.by_address ? [held] : grid.held.subarray(first, first + grid.values),
+  );
+  followed.delete(NONE);
+  return { panel, element, slot, held, followed };
 }
 
 /** @param {Panel} panel @param {number} index */
@@ -110,7 +123,7 @@ function select(panel, index) {
   state.selection = null; // so that the cell shows its own first slot
   if (index !== NONE) {
     const { element, slot } = panel.cellAt(index);
-    state.selection = { panel, element, slot };
+    state.selection = selectionOf(panel, element, slot);
   }
 }
 
@@ -222,6 +235,7 @@ function listenTo(panel) {
     const same = state.selection?.panel === panel && index === panel.selectedIndex();
     if (state.pinned || same) return;
     select(panel, index);
+    for (const other of panels) if (other !== panel) other.scrollTo(other.selectedIndex());
     draw();
   };
   panel.canvas.addEventListener("mousemove", (event) => hover(panel.indexAt(event)));
@@ -239,22 +253,25 @@ function listenTo(panel) {
 /** Pins what --element or --thread asked about. */
 function pinQueried() {
   const { element, thread } = picture.settings;
-  for (const panel of panels) {
+  // A chain follows the elements that a thread has in its last registers.
+  const registers = panels.filter(({ grid }) => picture.tile && grid.data.space === "registers");
+  for (const panel of element ? panels : [...registers.reverse(), ...panels]) {
     const { grid } = panel;
     const row = (element?.[0] ?? NONE) - (grid.data.first_row ?? 0);
     const column = (element?.[1] ?? NONE) - (grid.data.first_column ?? 0);
     if (row >= 0 && row < grid.rows && column >= 0 && column < grid.columns) {
       const index = row * grid.columns + column;
-      state.selection ??= { panel, element: index, slot: grid.firstSlot[index] };
+      state.selection ??= selectionOf(panel, index, grid.firstSlot[index], true);
     } else if (!element && thread !== undefined && thread < grid.threads) {
       const slot = thread * grid.values;
-      state.selection ??= { panel, element: grid.element[slot], slot };
+      state.selection ??= selectionOf(panel, grid.element[slot], slot);
     }
   }
   state.pinned = state.selection !== null;
 }
 
 byId("title").textContent = picture.title;
+byId("title").title = picture.title;
 byId("subtitle").textContent = picture.subtitle ?? "";
 for (const finding of picture.findings) addText(byId("findings"), "li", finding);
 byId("by-thread").hidden = !panels[0].grid.threads;
@@ -270,7 +287,6 @@ addEventListener("keydown", onKey);
 addEventListener("resize", layOut);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 pinQueried();
-state.zoom = firstZoom();
 layOut();
 for (const panel of panels) {
   // The start of a marked part is scrolled to last, so that it is in view if not all of it fits.

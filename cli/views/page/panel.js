@@ -1,18 +1,26 @@
 // One grid on a canvas. Only the cells in view are drawn, so a large grid is as fast as a small one.
 
 /**
- * @typedef {{panel: Panel, element: number, slot: number}} CellSelection
+ * @typedef {{panel: Panel, element: number, slot: number, held: number,
+ *   followed: Set<number>}} CellSelection
+ *   In a chain, `held` is what the slot holds, and `followed` is all that its thread holds.
  * @typedef {{byThread: boolean, banks: boolean, step: number, phase: number, zoom: number,
  *   selection: CellSelection|null, pinned: boolean}} State
  * @typedef {{slot: number, element: number, highlighted: boolean}} Cell
+ * @typedef {{label: string, key: string, colour: string, x: number, y: number,
+ *   count: number}} Run
  * @typedef {ReturnType<typeof themeColours>} Theme
  */
 
 const { tints } = picture.settings;
-const CELL_HEIGHT = 32;
+const TWO_LINES = 24; // the least height of a cell that has both its labels
+const ONE_LINE = 10; // and of one that has a label at all
+const TALLEST = 96;
+const LEAST_FONT = 7;
+const CHARACTER = 0.62; // the width of one, in ems
+const SCROLL_BAR = 18;
 const LEFT_AXIS = 40;
 const TOP_AXIS = 18;
-const LEAST_LABELLED_ZOOM = 0.7;
 const TEXT_ON_TINT = "#16191d";
 
 /** The colours of page.css, which follow the viewer's theme. */
@@ -50,13 +58,13 @@ class Panel {
     this.canvas = this.extent.appendChild(document.createElement("canvas"));
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.viewport.addEventListener("scroll", () => this.draw());
-    const labels = grid.numbers ?? [`${grid.rows},${grid.columns}`, `T${grid.threads}`];
     const symbol = grid.part ? 1 : 0; // room for a mark
-    this.labelLength = labels.reduce(
+    const labels = grid.numbers ?? [`T${grid.threads - 1}`, `V${grid.values - 1}*`];
+    this.longestLabel = labels.reduce(
       (/** @type {number} */ most, label) => Math.max(most, `${label}`.length + symbol),
       3,
     );
-    this.cell = this.cellSize(state.zoom);
+    this.cell = { width: 1, height: 1 };
     this.scroll = { x: 0, y: 0 }; // as last drawn
   }
 
@@ -72,14 +80,34 @@ class Panel {
     return this.byThread ? this.grid.values : this.grid.columns;
   }
 
+  /** Cells show coordinates in the view by thread, and where a chain misplaces them. */
+  get labelLength() {
+    const coordinate = `${this.grid.rows - 1},${this.grid.columns - 1}x`;
+    return Math.max(this.longestLabel, this.byThread || picture.tile ? coordinate.length : 0);
+  }
+
+  /** The least width of a cell that has its labels. */
+  get labelWidth() {
+    return this.labelLength * CHARACTER * 8.5 + 5;
+  }
+
+  get isLabelled() {
+    return this.cell.height >= TWO_LINES && this.cell.width >= this.labelWidth;
+  }
+
   /**
-   * Cells are square once they are too small for labels.
-   * @param {number} zoom
+   * The cell with which the grid fills this space. It is larger if a little scrolling then gives
+   * each cell its labels, or each row a line of them.
+   * @param {number} mostWidth @param {number} mostHeight
    */
-  cellSize(zoom) {
-    const height = Math.max(2, Math.round(CELL_HEIGHT * zoom));
-    const wide = Math.round((this.labelLength * 6.7 + 8) * zoom);
-    return { height, width: zoom < LEAST_LABELLED_ZOOM ? height : Math.max(height, wide) };
+  fittedCell(mostWidth, mostHeight) {
+    const across = (mostWidth - LEFT_AXIS - SCROLL_BAR) / this.columns;
+    const down = (mostHeight - TOP_AXIS - SCROLL_BAR) / this.rows;
+    const labelled = across >= this.labelWidth / 1.25 && down >= TWO_LINES / 1.5;
+    const width = labelled ? Math.max(across, this.labelWidth) : Math.max(across, 2);
+    const least = labelled ? TWO_LINES : down >= ONE_LINE / 5 && width >= 4 ? ONE_LINE : 2;
+    const height = Math.max(least, Math.min(down, TALLEST, 2 * width));
+    return { width: Math.min(width, Math.max(3 * height, this.labelWidth)), height };
   }
 
   /**
@@ -87,10 +115,12 @@ class Panel {
    * @param {number} mostHeight
    */
   resize(mostWidth, mostHeight) {
-    this.cell = this.cellSize(this.state.zoom);
-    const { cell } = this;
-    const width = LEFT_AXIS + this.columns * cell.width + 2;
-    const height = TOP_AXIS + this.rows * cell.height + 2;
+    const fitted = this.fittedCell(mostWidth, mostHeight);
+    const scaled = (/** @type {number} */ length) => Math.max(2, length * this.state.zoom);
+    this.cell = { width: scaled(fitted.width), height: scaled(fitted.height) };
+    const width = Math.ceil(LEFT_AXIS + this.columns * this.cell.width + 2);
+    const height = Math.ceil(TOP_AXIS + this.rows * this.cell.height + 2);
+    this.section.style.maxWidth = `${mostWidth}px`;
     this.extent.style.cssText = `width:${width}px;height:${height}px`;
     this.viewport.style.cssText = `max-width:${mostWidth}px;max-height:${mostHeight}px`;
     const { clientWidth, clientHeight } = this.viewport;
@@ -106,8 +136,8 @@ class Panel {
   cornerOf(index) {
     const { width, height } = this.cell;
     return {
-      x: LEFT_AXIS + (index % this.columns) * width - this.scroll.x,
-      y: TOP_AXIS + Math.floor(index / this.columns) * height - this.scroll.y,
+      x: LEFT_AXIS + Math.round((index % this.columns) * width) - this.scroll.x,
+      y: TOP_AXIS + Math.round(Math.floor(index / this.columns) * height) - this.scroll.y,
     };
   }
 
@@ -138,6 +168,10 @@ class Panel {
   /** The index of the selected cell in this panel, or NONE. */
   selectedIndex() {
     const selection = this.state.selection;
+    if (selection && picture.tile && selection.panel !== this) {
+      const slot = selection.held === NONE ? NONE : this.grid.held.indexOf(selection.held);
+      return this.byThread || slot === NONE ? slot : this.grid.element[slot];
+    }
     if (!selection || !this.sharesElementsWith(selection.panel)) return NONE;
     if (!this.byThread) return selection.element;
     if (selection.panel === this) return selection.slot;
@@ -168,21 +202,30 @@ class Panel {
   }
 
   /**
+   * Whether a slot belongs to the selected thread. A chain's other storages show where that
+   * thread's elements are.
+   * @param {number} slot
+   */
+  isSelected(slot) {
+    const selection = this.state.selection;
+    if (!selection || selection.slot === NONE) return true;
+    const { panel, followed } = selection;
+    if (picture.tile && (panel !== this || this.grid.data.by_address))
+      return followed.has(this.grid.held[slot]);
+    return this.grid.threadOf(slot) === panel.grid.threadOf(selection.slot);
+  }
+
+  /**
    * Of the slots that hold an element, a highlighted one is shown if there is one.
    * @param {number} index
    * @returns {Cell}
    */
   cellAt(index) {
-    const { grid, state } = this;
-    const selection = state.selection;
-    const thread =
-      selection && selection.slot !== NONE ? selection.panel.grid.threadOf(selection.slot) : NONE;
+    const { grid } = this;
     const first = this.byThread ? index : grid.firstSlot[index];
     const element = this.byThread ? grid.element[index] : index;
     for (let slot = first; slot !== NONE; slot = this.byThread ? NONE : grid.nextSlot[slot]) {
-      const highlighted =
-        this.isInStep(slot) && (thread === NONE || grid.threadOf(slot) === thread);
-      if (highlighted) return { slot, element, highlighted };
+      if (this.isInStep(slot) && this.isSelected(slot)) return { slot, element, highlighted: true };
     }
     return { slot: first, element, highlighted: first === NONE && grid.part?.[index] !== null };
   }
@@ -209,7 +252,13 @@ class Panel {
     if (number !== undefined) return { mark, ...this.numberAppearance(element, `${number}`) };
     if (slot === NONE) return { tint: NONE, mark, label: "", sublabel: "" };
     const thread = grid.threadOf(slot);
-    const tint = grid.isIdle(slot) ? NONE : thread % tints.length;
+    const address = grid.data.by_address ? Number(grid.offsets?.[slot] ?? 0) : null;
+    const group = address === null ? thread : (address * grid.bits) >>> 7;
+    const tint = grid.isIdle(slot) ? NONE : group % tints.length;
+    if (grid.slotMark[slot] === MISPLACED)
+      return { tint, mark, label: heldText(grid.held[slot]), sublabel: "" };
+    if (address !== null && !this.byThread)
+      return { tint, mark, label: `@${address}`, sublabel: "" };
     if (!this.byThread)
       return { tint, mark, label: `T${thread}`, sublabel: `V${slot % grid.values}` };
     return { tint, mark, label: element === NONE ? "" : grid.coordinateOf(element), sublabel: "" };
@@ -233,35 +282,64 @@ class Panel {
   /**
    * Cells too small for labels show faults by colour, and dim every other group of eight threads.
    * @param {number} index @param {boolean} selected @param {Theme} theme
+   * @returns {Run} the label that it would have as a run by itself
    */
   drawCell(index, selected, theme) {
-    const { context } = this;
+    const { context, isLabelled } = this;
     const cell = this.cellAt(index);
     const { tint, mark, label, sublabel } = this.appearanceOf(cell);
-    if (mark === ABSENT) return;
-    const { fault, symbol } = marks[mark];
     const { x, y } = this.cornerOf(index);
-    const { width, height } = this.cell;
+    if (mark === ABSENT) return { label: "", key: "", colour: "", x, y, count: 1 };
+    const { fault, symbol } = marks[mark];
     const highlighted = cell.highlighted || selected;
-    const labelled = this.state.zoom >= LEAST_LABELLED_ZOOM;
-    const gap = height < 6 ? 0 : labelled ? 2 : 1;
-    const odd = !labelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
+    const gap = isLabelled ? 2 : 1;
+    const width = Math.ceil(this.cell.width) - (this.cell.width < 12 ? 0 : gap);
+    const height = Math.ceil(this.cell.height) - (this.cell.height < 6 ? 0 : gap);
+    const odd = !isLabelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
     const dimmed = this.grid.part ? 0.6 : 0.2; // the tensor around a part stays in view
     context.globalAlpha =
       (highlighted ? 1 : dimmed) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
-    context.fillStyle = fault && !labelled ? theme.fault : (tints[tint] ?? theme.line);
-    context.fillRect(x, y, width - gap, height - gap);
-    if (!labelled) return;
+    context.fillStyle = fault && !isLabelled ? theme.fault : (tints[tint] ?? theme.line);
+    context.clearRect(x, y, width + gap, height + gap);
+    context.fillRect(x, y, width, height);
+    const onTint = fault && !isLabelled ? theme.background : TEXT_ON_TINT;
+    const colour = highlighted && tint !== NONE ? onTint : theme.muted;
+    // A chain's labels may differ along a vector. It then gets that of its first element.
+    const key = picture.tile ? `${this.grid.threadOf(cell.slot)} ${tint} ${mark}` : label;
+    if (!isLabelled) return { label, key, colour, x, y, count: 1 };
     context.globalAlpha = 1;
-    context.fillStyle = highlighted && tint !== NONE ? TEXT_ON_TINT : theme.muted;
+    context.fillStyle = colour;
     const lines = sublabel ? [label, sublabel + symbol] : [label + symbol];
     for (const [i, text] of lines.entries())
-      context.fillText(
-        text,
-        x + (width - gap) / 2,
-        y + height * (0.7 + 0.4 * i - 0.2 * lines.length),
-      );
-    if (highlighted && fault) this.outline(x + 1, y + 1, width - 4, height - 4, theme.fault, 2);
+      context.fillText(text, x + width / 2, y + height * (0.73 + 0.42 * i - 0.21 * lines.length));
+    if (highlighted && fault) this.outline(x + 1, y + 1, width - 2, height - 2, theme.fault, 2);
+    return { label: "", key: "", colour, x, y, count: 1 };
+  }
+
+  get fontSize() {
+    const { width, height } = this.cell;
+    const fitting = (width - 5) / (this.labelLength * CHARACTER);
+    if (this.isLabelled) return Math.min(height * 0.37, fitting, 22);
+    return Math.min(height - 1.5, Math.max(this.grid.numbers ? fitting : 9, LEAST_FONT), 11);
+  }
+
+  /**
+   * Neighbours in a row that are too small for labels share one, if they are alike. A thread's
+   * letter is left out where only its number fits.
+   * @param {Run[]} cells
+   */
+  drawRuns(cells) {
+    const { context, cell, fontSize } = this;
+    context.globalAlpha = 1;
+    for (let first = 0; first < cells.length; first += cells[first].count) {
+      const run = cells[first];
+      while (cells[first + run.count]?.key === run.key) run.count++;
+      const width = run.count * cell.width;
+      const fits = (/** @type {string} */ text) => text.length * CHARACTER * fontSize <= width;
+      const text = [run.label, run.label.replace(/^T/, "")].find(fits);
+      context.fillStyle = run.colour;
+      if (text) context.fillText(text, run.x + width / 2, run.y + cell.height / 2);
+    }
   }
 
   draw() {
@@ -278,10 +356,12 @@ class Panel {
     context.clearRect(0, 0, viewport.clientWidth, viewport.clientHeight);
     context.textAlign = "center";
     context.textBaseline = "middle";
-    context.font = `${Math.round(11 * this.state.zoom)}px ${theme.font}`;
+    context.font = `${this.fontSize}px ${theme.font}`;
     for (let row = top; row < bottom; row++) {
+      const cells = [];
       for (let index = row * this.columns + left; index < row * this.columns + right; index++)
-        this.drawCell(index, index === selected, theme);
+        cells.push(this.drawCell(index, index === selected, theme));
+      if (this.fontSize >= LEAST_FONT) this.drawRuns(cells);
     }
     context.globalAlpha = 1;
     if (selected !== NONE) {
