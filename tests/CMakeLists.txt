@@ -27,7 +27,7 @@ function(tv_suite name)
     FAIL_REGULAR_EXPRESSION "LeakSanitizer;Tested: 0 ")
 endfunction()
 
-foreach(suite IN ITEMS algebra api compatibility notation traits tiled reader schemes tma sim kernels verify cli)
+foreach(suite IN ITEMS algebra api compatibility notation traits tiled reader schemes tma sim chains kernels verify cli)
   tv_suite(${suite})
 endforeach()
 

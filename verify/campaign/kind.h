@@ -5,7 +5,7 @@
 
 #include "kernels/gpu.h"
 #include "sim/plans/simulate.h"
-#include "traits/tma/copy.h"
+#include "sim/plans/tma_tile.h"
 #include "verify/campaign/choices.h"
 #include "verify/library.h"
 #include "verify/results/result.h"

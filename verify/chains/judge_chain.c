@@ -31,7 +31,7 @@ static void adopt_finding(judgement *j, size_t step, tv_finding *finding)
     const tv_chain *chain = j->trace->chain;
     finding->message = tv_format(cx, "step %zu: %s", step + 1, finding->message);
     finding->at = chain->steps[step].at.source ? chain->steps[step].at : j->result->at;
-    tv_add_number(cx, &finding->witness, "step", (int64_t)step + 1);
+    tv_add_number(cx, &finding->witness, "chain_step", (int64_t)step + 1);
     if (finding->fix.code)
         tv_note(cx, finding, "the fix is for this step alone");
     TV_PUSH(cx, &j->result->findings, finding);
@@ -84,7 +84,7 @@ static tv_plan_result judge_operand(judgement *j, size_t step)
     tv_check check = {.cx = cx, .result = j->result, .rule = tv_rule_at(TV_RULE_ATOM_FIT)};
     if (s->error) {
         tv_finding *finding = tv_refute(&check, s->step->at, "step %zu: %s", step + 1, s->error);
-        tv_add_number(cx, &finding->witness, "step", (int64_t)step + 1);
+        tv_add_number(cx, &finding->witness, "chain_step", (int64_t)step + 1);
     }
     if (s->remark)
         TV_PUSH(cx, &own.remarks, tv_copy_string(cx, s->remark));
