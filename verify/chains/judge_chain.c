@@ -68,7 +68,8 @@ static tv_plan_result judge_copy(judgement *j, size_t step)
     if (own->reason && !j->result->reason)
         j->result->reason = tv_format(cx, "step %zu: %s", step + 1, own->reason);
     add_caveat(j, own->unchecked);
-    if (s->moves && !s->plan->src.instruction.family)
+    if (s->moves && !s->plan->src.instruction.family &&
+        (tv_in_memory(&s->plan->src) || tv_in_memory(&s->plan->dst)))
         add_caveat(j, tv_format(cx,
                                 "the alignment and the cost of step %zu are unchecked, since its "
                                 "op is no one instruction",
