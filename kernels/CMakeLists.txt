@@ -1,7 +1,7 @@
 # Nothing links CUDA: the toolkit gives headers, and compiles device/*.cu to images for embedding.
 
 tv_layer(kernels tv_traits ${CMAKE_DL_LIBS})
-tv_embed(tv_kernels tv_probe_headers device/cells.h)
+tv_embed(tv_kernels tv_probe_headers device/cells.h device/tma_probe.cuh)
 
 if(TVCHECK_CUDA)
   find_package(CUDAToolkit 12 QUIET)

@@ -42,10 +42,11 @@
 /* The state of a worker. It lasts as long as the process. */
 typedef struct {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
-    TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled) /* NULL in a driver that is too old to be used */
-    TV_DECLARE_FUNCTION(cuLaunchKernelEx)       /* likewise */
-    tv_ctx *cx;                                 /* owns this struct and `modules` */
-    tv_map modules;                             /* keyed by the bytes of the image */
+    TV_DECLARE_FUNCTION(cuTensorMapEncodeTiled)  /* NULL in a driver that is too old to be used */
+    TV_DECLARE_FUNCTION(cuLaunchKernelEx)        /* likewise */
+    TV_DECLARE_FUNCTION(cuTensorMapEncodeIm2col) /* likewise */
+    tv_ctx *cx;                                  /* owns this struct and `modules` */
+    tv_map modules;                              /* keyed by the bytes of the image */
     CUmodule last_module;
     struct {
         CUdeviceptr address;
@@ -98,6 +99,8 @@ static tv_device *load_driver(tv_ctx *cx)
     table->cuTensorMapEncodeTiled =
         (__typeof__(cuTensorMapEncodeTiled) *)dlsym(library, "cuTensorMapEncodeTiled");
     table->cuLaunchKernelEx = (__typeof__(cuLaunchKernelEx) *)dlsym(library, "cuLaunchKernelEx");
+    table->cuTensorMapEncodeIm2col =
+        (__typeof__(cuTensorMapEncodeIm2col) *)dlsym(library, "cuTensorMapEncodeIm2col");
     return tv_failed(cx) ? NULL : table;
 }
 
@@ -202,12 +205,14 @@ static cuuint32_t saturate_u32(int64_t n)
 }
 
 /* Appends a tensor map to `maps`. False, with no error, if the driver rejects its values. */
-static bool encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, CUdeviceptr base,
+static bool encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, bool im2col, CUdeviceptr base,
                    tv_text *maps)
 {
-    if (!device->cuTensorMapEncodeTiled)
-        tv_fail(cx, "the driver has no cuTensorMapEncodeTiled");
-    if (!device->cuTensorMapEncodeTiled || tv_failed(cx))
+    const char *name = im2col ? "cuTensorMapEncodeIm2col" : "cuTensorMapEncodeTiled";
+    bool is_missing = im2col ? !device->cuTensorMapEncodeIm2col : !device->cuTensorMapEncodeTiled;
+    if (is_missing)
+        tv_fail(cx, "the driver has no %s", name);
+    if (is_missing || tv_failed(cx))
         return false;
     cuuint64_t sizes[TV_TMA_MAX_PARSED_RANK] = {0}, strides[TV_TMA_MAX_PARSED_RANK] = {0};
     cuuint32_t box[TV_TMA_MAX_PARSED_RANK] = {0}, steps[TV_TMA_MAX_PARSED_RANK] = {0};
@@ -218,15 +223,22 @@ static bool encode(tv_ctx *cx, tv_device *device, const tv_tma *copy, CUdevicept
         steps[d] = saturate_u32(copy->dimensions[d].step);
     }
     _Alignas(128) CUtensorMap aligned = {0};
-    CUresult result = device->cuTensorMapEncodeTiled(
-        &aligned, (CUtensorMapDataType)copy->type, (cuuint32_t)copy->rank,
-        (void *)base, // NOLINT(performance-no-int-to-ptr)
-        sizes, strides + 1, box, steps, (CUtensorMapInterleave)copy->interleave,
-        (CUtensorMapSwizzle)copy->swizzle, CU_TENSOR_MAP_L2_PROMOTION_NONE,
-        (CUtensorMapFloatOOBfill)copy->nan_fill);
+    const int corners[TV_TMA_MAX_RANK] = {0}; /* the pixels are those of the whole tensor */
+    void *address = (void *)base;             // NOLINT(performance-no-int-to-ptr)
+    CUtensorMapDataType type = (CUtensorMapDataType)copy->type;
+    CUtensorMapInterleave interleave = (CUtensorMapInterleave)copy->interleave;
+    CUtensorMapSwizzle swizzle = (CUtensorMapSwizzle)copy->swizzle;
+    CUtensorMapFloatOOBfill fill = (CUtensorMapFloatOOBfill)copy->nan_fill;
+    CUresult result =
+        im2col ? device->cuTensorMapEncodeIm2col(&aligned, type, (cuuint32_t)copy->rank, address,
+                                                 sizes, strides + 1, corners, corners, box[0],
+                                                 box[1], steps, interleave, swizzle,
+                                                 CU_TENSOR_MAP_L2_PROMOTION_NONE, fill)
+               : device->cuTensorMapEncodeTiled(&aligned, type, (cuuint32_t)copy->rank, address,
+                                                sizes, strides + 1, box, steps, interleave, swizzle,
+                                                CU_TENSOR_MAP_L2_PROMOTION_NONE, fill);
     tv_put_bytes(maps, (const char *)&aligned, sizeof aligned);
-    return result != CUDA_ERROR_INVALID_VALUE &&
-           check(cx, device, result, "cuTensorMapEncodeTiled");
+    return result != CUDA_ERROR_INVALID_VALUE && check(cx, device, result, name);
 }
 
 void tv_driver_encode(const tv_worker_request *request)
@@ -238,7 +250,7 @@ void tv_driver_encode(const tv_worker_request *request)
     tv_text unused = {.cx = cx};
     for (size_t i = 0; i < request->parts[0].length / sizeof *copies; i++) {
         CUdeviceptr base = memory + (uint64_t)copies[i].align % BUFFER_ALIGN;
-        bool accepted = encode(cx, device, &copies[i], base, &unused);
+        bool accepted = encode(cx, device, &copies[i], false, base, &unused);
         tv_put_bytes(request->reply, (const char *)&accepted, sizeof accepted);
     }
 }
@@ -248,8 +260,10 @@ static void upload_maps(tv_ctx *cx, tv_device *device, CUdeviceptr to, const tv_
 {
     tv_text encoded = {.cx = cx};
     for (size_t i = 0; i < count; i++)
-        if (!encode(cx, device, &maps[i].copy, memory + (uint64_t)maps[i].base, &encoded))
-            tv_fail(cx, "cuTensorMapEncodeTiled refuses the descriptor");
+        if (!encode(cx, device, &maps[i].copy, maps[i].im2col, memory + (uint64_t)maps[i].base,
+                    &encoded))
+            tv_fail(cx, "cuTensorMapEncode%s refuses the descriptor",
+                    maps[i].im2col ? "Im2col" : "Tiled");
     upload(cx, device, to, (tv_bytes){encoded.data, encoded.length});
 }
 

@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     tv_tma copy;
     int64_t base; /* of the tensor, in bytes from the start of a buffer; it may be negative */
+    bool im2col;  /* the box's first two extents then count its channels and its pixels */
 } tv_tensor_map;
 
 typedef struct {

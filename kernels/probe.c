@@ -12,6 +12,11 @@ const char *tv_cells_header(void)
     return tv_probe_headers[0].bytes;
 }
 
+const char *tv_tma_probe_header(void)
+{
+    return tv_probe_headers[1].bytes;
+}
+
 const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, int arch)
 {
     int needed = tv_signature_of(instruction).arch, last = tv_signature_of(instruction).last_arch;

@@ -25,8 +25,9 @@ typedef struct {
     size_t in_bytes, out_bytes;
 } tv_cells;
 
-/* The text of kernels/device/cells.h, for generated probes. */
+/* The texts of kernels/device/cells.h and of tma_probe.cuh, for generated probes. */
 const char *tv_cells_header(void);
+const char *tv_tma_probe_header(void);
 
 /* Why a card of `arch` cannot run the instruction, or NULL. */
 const char *tv_instruction_unsupported(tv_ctx *cx, tv_instruction instruction, int arch);

@@ -41,6 +41,10 @@ typedef struct {
 typedef struct {
     TV_LIST(tv_overload) all;
     const tv_wrong_operand *wrong; /* the first, or NULL */
+
+    /* The class that defines them, which may be a base of the op. NULL if that is a template. */
+    const char *cxx_name, *cxx_namespace;
+    tv_span at;
 } tv_overloads;
 
 #endif

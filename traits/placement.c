@@ -85,6 +85,14 @@ bool tv_placement_has(const tv_placement *p, int64_t location)
     return false;
 }
 
+bool tv_keeps_order(const tv_placement *transfer)
+{
+    for (int32_t slot = 0; slot < tv_dst_slots(transfer); slot++)
+        if (transfer->dst.locations[slot] != slot)
+            return false;
+    return true;
+}
+
 /* The location of `slot` if the first `threads` threads of `t` are repeated without end. */
 static int64_t repeated_location(const tv_placement *t, int32_t threads, int32_t slot)
 {

@@ -117,6 +117,9 @@ bool tv_placement_equal(const tv_placement *a, const tv_placement *b);
 /* Whether some slot has this in place of a location. */
 bool tv_placement_has(const tv_placement *p, int64_t location);
 
+/* Whether each slot of a transfer's destination receives the source's slot of the same number. */
+bool tv_keeps_order(const tv_placement *transfer);
+
 /* The transfer `group`, repeated over `threads` threads. It is `group` itself if they are no whole
  * number of groups, or if that is no transfer. */
 const tv_placement *tv_repeat_transfer(tv_ctx *cx, const tv_placement *group, int64_t threads);

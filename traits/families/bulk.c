@@ -119,9 +119,8 @@ static const char *check_mode(tv_ctx *cx, tv_bulk b)
         return "a tensor is copied between global and shared memory";
     if (b.mode > TV_BULK_TILE && stores != is_for_stores)
         return tv_format(cx, ".%s is for %s", modes[b.mode], stores ? "loads" : "stores");
-    if (b.reduction.operation && (b.reduction.type || b.mode == TV_BULK_SCATTER4))
-        return b.reduction.type ? "the tensor map gives the type of a reduction"
-                                : "a reduction does not scatter";
+    if (b.reduction.type)
+        return "the tensor map gives the type of a reduction";
     if (b.rank && has_four_rows(b) && b.rank != 2)
         return tv_format(cx, ".%s takes a tensor of rank 2", modes[b.mode]);
     if (b.rank && b.mode >= TV_BULK_IM2COL && b.rank < 3)

@@ -31,7 +31,7 @@ typedef struct {
 
 extern const tv_family tv_bulk_family;
 
-/* The operands of an instruction that has its rank, without the optional cache policy. A letter is
+/* The operands of an instruction that has its rank, without the cache policy. A letter is
  * an operand, of the tv_role that has this place in TV_ROLE_LETTERS: "[d],[t,{c,c}],[b],m". */
 #define TV_ROLE_LETTERS "tsdbncomp"
 const char *tv_bulk_syntax(tv_ctx *cx, tv_instruction instruction);

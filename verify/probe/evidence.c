@@ -114,7 +114,7 @@ tv_observation tv_evidence_for_trait(tv_ctx *cx, const tv_probed_op *op, tv_obse
     }
     const tv_placement *group = seen.placement;
     const char *computed = group ? tv_describe_computed_bits(cx, group) : NULL;
-    if (!group || computed)
+    if (!group || computed || op->trait->op.overloads) /* one thread has called those */
         return computed ? (tv_observation){.reason = computed} : seen;
     if (writes_nothing(group))
         return (tv_observation){.reason = "the op wrote nothing; is its body behind a macro that "

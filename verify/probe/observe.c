@@ -1,7 +1,7 @@
 /* Builds and runs the probes of a list of ops. */
 #include "sim/models/model.h"
 #include "verify/probe/mma/mma.h"
-#include "verify/probe/probed_op.h"
+#include "verify/probe/tma_probe.h"
 
 typedef struct {
     tv_ctx *cx;
@@ -51,7 +51,8 @@ static tv_observation observe_op(observer *o, const tv_probed_op *s)
     const char *why = s->unsupported ? s->unsupported : s->failure;
     tv_instruction instruction = s->trait->op.instruction;
     if (s->probe.image.length)
-        return run_own_code(o, s);
+        return s->trait->op.overloads ? tv_observe_overloads(o->cx, o->executor->self, s)
+                                      : run_own_code(o, s);
     if (s->is_invalid && is_mma(s))
         return (tv_observation){.reason = why, .fault = TV_FAULT_ASSEMBLER};
     if (o->executor->ptx_for || !is_its_instruction(s))
@@ -86,7 +87,8 @@ static const char *why_arch_lacks_it(tv_ctx *cx, const tv_executor *executor, co
     int needed = tv_signature_of(instruction).arch;
     if (!executor->ptx_for)
         return tv_instruction_unsupported(cx, instruction, executor->arch);
-    if (is_mma(s) && instruction.family && instruction.family->not_emulated)
+    if ((is_mma(s) || s->trait->op.overloads) && instruction.family &&
+        instruction.family->not_emulated)
         return tv_format(cx, "%s is not emulated", instruction.family->not_emulated);
     if (!s->source.header || executor->arch >= needed)
         return NULL;

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     /* The result has no placement. It has a reason if the kernel did not run to its end. */
     tv_observation (*run)(tv_ctx *cx, void *self, const tv_probe *probe, const tv_cells *cells);
-    void *self;
+    void *self;          /* the tv_gpu, unless it runs PTX */
     int arch;            /* 90 */
     const char *ptx_for; /* "sm_90a", if it runs PTX; it then has no use for the built-in kernels */
     tv_compiler *compiler; /* one that is open already, or NULL */

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "verify/probe/mma/kernel.h"
+#include "verify/probe/tma_probe.h"
 
 #include <fnmatch.h>
 
@@ -111,6 +112,22 @@ static void choose_spaces(tv_ctx *cx, tv_probed_op *s, tv_strings options)
                                s->probe.from ? "destination" : "source", s->trait->name);
 }
 
+/* The trait with the class that defines copy() as its op, as if it stood in that class's header.
+ * CuTe's tags for TMA ops add nothing to that class, and their headers do not compile alone. */
+static const tv_trait *with_defining_class(tv_ctx *cx, const tv_trait *trait)
+{
+    const tv_overloads *overloads = trait->op.overloads;
+    tv_trait *own =
+        overloads && overloads->cxx_name ? tv_duplicate(cx, trait, sizeof *trait) : NULL;
+    if (!own)
+        return trait;
+    own->at = own->op.at = overloads->at;
+    own->op.cxx_name = overloads->cxx_name;
+    own->op.cxx_namespace = overloads->cxx_namespace;
+    own->op.cxx_alias = tv_format(cx, "using tvcheck_type = ::%s; ", overloads->cxx_name);
+    return own;
+}
+
 /* A header that cannot be indexed makes only its own ops unsupported. */
 static void read_source(tv_ctx *cx, const tv_probe_options *options, tv_probed_op *s)
 {
@@ -118,6 +135,11 @@ static void read_source(tv_ctx *cx, const tv_probe_options *options, tv_probed_o
     s->source = tv_op_source_of(options->reader, s->trait);
     if (tv_failed(cx)) {
         s->unsupported = tv_take_error(cx).message;
+        return;
+    }
+    if (s->trait->op.overloads) {
+        s->unsupported = tv_why_overloads_unprobed(&s->trait->op);
+        s->fingerprint = s->source.hash;
         return;
     }
     s->unsupported = s->source.unsupported;
@@ -138,12 +160,14 @@ tv_probed_ops tv_prepare_ops(tv_ctx *cx, const tv_probe_options *options,
     for (size_t i = 0; ops.at && i < count && !tv_failed(cx); i++) {
         tv_probed_op *s = &ops.at[i];
         const tv_op *op = &traits[i]->op;
-        s->trait = traits[i];
+        s->trait = with_defining_class(cx, traits[i]);
         s->name = op->instruction.family ? tv_instruction_text(cx, op->instruction) : op->cxx_name;
         if (traits[i]->kind == TV_COPY_TRAIT && op->cxx_name && !op->src.at.source &&
-            !op->dst.at.source)
-            s->unsupported =
-                "an op with no SRegisters and DRegisters, such as a TMA copy, is not probed";
+            !op->dst.at.source && !op->overloads)
+            s->unsupported = tv_format(cx,
+                                       "an op with no SRegisters and DRegisters is probed only as "
+                                       "a TMA or bulk copy, and %s",
+                                       op->why ? op->why : "this is none");
         else if (op->cxx_name && s->trait->at.source)
             read_source(cx, options, s);
     }

@@ -3,10 +3,12 @@
 #include "verify/probe/program.h"
 
 #include "verify/probe/mma/kernel.h"
+#include "verify/probe/tma_probe.h"
 
 #include <unistd.h>
 
 #define CELLS_HEADER "tvcheck_cells.h"
+#define TMA_HEADER "tvcheck_tma_probe.h"
 
 typedef struct {
     tv_ctx *cx;
@@ -106,8 +108,9 @@ static void put_probe(tv_text *out, size_t index, const tv_probed_op *s)
               op->cxx_namespace, index, op->cxx_alias);
     tv_printf(out, "namespace tvcheck_%zu { using tvcheck_op = ::%stvcheck_op_%zu::tvcheck_type;\n",
               index, op->cxx_namespace, index);
-    (s->probe.mma ? tv_put_mma_kernel
-                  : put_copy_kernel)(out, tv_format(out->cx, TV_PROBE_PREFIX "%zu", index), s);
+    (s->probe.mma    ? tv_put_mma_kernel
+     : op->overloads ? tv_put_tma_kernel
+                     : put_copy_kernel)(out, tv_format(out->cx, TV_PROBE_PREFIX "%zu", index), s);
     tv_put(out, " }\n");
 }
 
@@ -134,6 +137,13 @@ tv_program tv_probe_program(tv_ctx *cx, const tv_compiler *compiler, const tv_ex
     add_users_headers(&w, &source, exclusions, batch);
     add_header(&w, CELLS_HEADER, tv_cells_header());
     tv_put(&source, "#include \"" CELLS_HEADER "\"\n");
+    for (size_t i = 0; i < batch.count; i++) {
+        if (batch.at[i]->trait->op.overloads) {
+            add_header(&w, TMA_HEADER, tv_tma_probe_header());
+            tv_put(&source, "#include \"" TMA_HEADER "\"\n");
+            break;
+        }
+    }
     for (size_t i = 0; i < batch.count; i++)
         put_probe(&source, i, batch.at[i]);
 

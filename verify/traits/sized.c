@@ -7,21 +7,13 @@ static int64_t at_most(tv_int n, int64_t most)
     return tv_int_fits(n) ? tv_min(n.word, most) : most;
 }
 
-static bool keeps_order(const tv_placement *t)
-{
-    for (int32_t slot = 0; slot < tv_dst_slots(t); slot++)
-        if (t->dst.locations[slot] != slot)
-            return false;
-    return true;
-}
-
 const tv_placement *tv_sized_for(tv_ctx *cx, const tv_trait *trait, const tv_placement *seen)
 {
     tv_signature s = tv_signature_of(trait->op.instruction);
     const tv_layout *dst = trait->copy.dst.layout;
     int64_t threads = at_most(tv_thread_count(cx, dst), s.lanes), period = seen->dst.bits;
     int64_t bits = tv_round_up(at_most(tv_value_count(cx, dst), s.most_bits), s.src.bits);
-    if (!keeps_order(seen))
+    if (!tv_keeps_order(seen))
         bits = tv_round_up(bits, period);
     tv_placement *t = tv_transfer_new(cx, threads, bits, bits);
     for (int32_t slot = 0; t && slot < tv_dst_slots(t); slot++) {
@@ -35,7 +27,7 @@ bool tv_agrees_at_any_size(tv_ctx *cx, const tv_trait *trait, const tv_placement
 {
     tv_signature s = tv_signature_of(trait->op.instruction);
     const tv_layout *dst = trait->copy.dst.layout;
-    return tv_layout_equal(trait->copy.src.layout, dst) && keeps_order(seen) &&
+    return tv_layout_equal(trait->copy.src.layout, dst) && tv_keeps_order(seen) &&
            !tv_int_lt(tv_int_of(s.lanes), tv_thread_count(cx, dst)) &&
            tv_takes_bits(&s, tv_value_count(cx, dst));
 }

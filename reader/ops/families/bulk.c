@@ -3,6 +3,7 @@
  * instruction, and those must be the same but for the rank and the multicast. */
 #include "traits/families/bulk.h"
 
+#include "reader/cxx/cxx.h"
 #include "reader/ops/families/bulk_operands.h"
 #include "traits/waiver.h"
 
@@ -16,21 +17,16 @@ static const char *missing_in_asm(const tv_asm *s)
     if (instruction.family != &tv_bulk_family)
         return NULL;
     tv_bulk b = TV_FIELDS(tv_bulk, instruction);
-    bool crosses_ctas = b.multicast || b.from == b.to;
-    const char *const needed[] = {
-        b.to == TV_SHARED ? ".mbarrier::complete_tx::bytes"
-        : b.to            ? ".bulk_group"
-                          : ".L2.",
-        b.to != TV_SHARED ? ""
-        : crosses_ctas    ? ".shared::cluster"
-                          : ".shared::c",
-    };
-    for (size_t i = 0; i < TV_COUNT(needed); i++)
-        if (!strstr(s->opcode, needed[i]))
-            return i && !crosses_ctas ? ".shared::cta or .shared::cluster"
-                   : b.to             ? needed[i]
-                                      : ".L2";
-    return b.mode && !b.rank ? "its rank, such as .2d" : NULL;
+    const char *completion = b.to == TV_SHARED ? ".mbarrier::complete_tx::bytes" : ".bulk_group";
+    if (b.mode && !b.rank)
+        return "its rank, such as .2d";
+    if (!b.to)
+        return strstr(s->opcode, ".L2.") || tv_ends_with(s->opcode, ".L2") ? NULL : ".L2";
+    if (!strstr(s->opcode, completion))
+        return completion;
+    if (b.multicast || b.from == b.to)
+        return strstr(s->opcode, ".shared::cluster") ? NULL : ".shared::cluster";
+    return b.to == TV_SHARED && !strstr(s->opcode, ".shared::") ? "::cta or ::cluster" : NULL;
 }
 
 /* What is known of an op's overloads so far. It lies in the reader's context. */
@@ -38,6 +34,7 @@ struct tv_bulk_op {
     tv_overloads overloads;
     tv_instruction instruction; /* of the op, which has no rank if its overloads differ in that */
     size_t addresses;           /* that its first overload takes */
+    bool uses_first_barrier;    /* as in tv_bulk_call, of its first overload */
     tv_span at;                 /* of the overload that is invalid, or else of the first */
     const char *invalid, *why, *undefined_macro;
     bool has_bulk_copy;
@@ -106,6 +103,21 @@ static void compare_forms(tv_body *path, bulk_op *op, tv_bulk_call *call)
                               .actual = actual, .expected = expected);
 }
 
+/* A paired load may signal either CTA's barrier, but its kernel waits at the same one in any rank.
+ */
+static void compare_barriers(tv_ctx *cx, const bulk_op *op, tv_bulk_call *call)
+{
+    static const char *const barriers[] = {"its own CTA's", "the first CTA's"};
+    if (call->wrong || call->unconventional || op->why ||
+        call->uses_first_barrier == op->uses_first_barrier)
+        return;
+    call->wrong = TV_MAKE(cx, tv_wrong_operand, .operand = "barrier",
+                          .message = "copy() signals the barrier of the pair's first CTA in one "
+                                     "overload or #if branch, and that of its own CTA in another",
+                          .actual = barriers[call->uses_first_barrier],
+                          .expected = barriers[op->uses_first_barrier]);
+}
+
 static void add_path(tv_body *path, bulk_op *op, tv_span at, bool is_first)
 {
     tv_ctx *cx = path->cx;
@@ -117,12 +129,14 @@ static void add_path(tv_body *path, bulk_op *op, tv_span at, bool is_first)
     if (!op->instruction.family || (call.invalid && !op->invalid)) {
         op->instruction = call.overload.instruction;
         op->addresses = call.addresses;
+        op->uses_first_barrier = call.uses_first_barrier;
         op->invalid = call.invalid;
         op->at = at;
     }
     if (op->invalid)
         return;
     compare_forms(path, op, &call);
+    compare_barriers(cx, op, &call);
     if (call.unconventional && !op->why)
         op->why = tv_format(cx, "copy() is not called as CuTe's own bulk copies are: %s",
                             call.unconventional);
@@ -151,6 +165,13 @@ static void add_overload(tv_ctx *scratch, bulk_op *op, tv_entity function)
     op->undefined_macro = op->undefined_macro ? op->undefined_macro : own.undefined_macro;
 }
 
+static bool is_in_a_template(const tv_decl *decl)
+{
+    while (decl && !decl->templated && !decl->specialized)
+        decl = decl->owner;
+    return decl != NULL;
+}
+
 static const bulk_op *read_overloads(tv_ctx *cx, tv_entity copy)
 {
     tv_decls defined = {0};
@@ -173,14 +194,13 @@ static const bulk_op *read_overloads(tv_ctx *cx, tv_entity copy)
             tv_exceed(cx, "%s", tv_error(scratch));
     }
     tv_ctx_free(scratch);
+    tv_decl *class = copy.decl->owner;
+    if (op.has_bulk_copy && !is_in_a_template(class)) {
+        op.overloads.cxx_name = tv_qualified_name(cx, class);
+        op.overloads.cxx_namespace = tv_namespace_prefix(cx, class);
+        op.overloads.at = class->whole;
+    }
     return tv_failed(cx) ? NULL : tv_duplicate(cx, &op, sizeof op);
-}
-
-static bool is_in_a_template(const tv_decl *decl)
-{
-    while (decl && !decl->templated)
-        decl = decl->owner;
-    return decl != NULL;
 }
 
 /* The traits of an op, of its tags and of all their instances share one reading of it. */

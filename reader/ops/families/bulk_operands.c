@@ -21,7 +21,7 @@ static const struct {
     int bits;             /* of its register; 0 for an address, which has 32 or 64 */
     const char *hints[3]; /* a parameter whose name has one of these may be meant for it */
 } roles[] = {
-    [TV_ROLE_TENSOR_MAP] = {"descriptor", 64, {"desc", "map"}},
+    [TV_ROLE_TENSOR_MAP] = {"descriptor", 0, {"desc", "map"}},
     [TV_ROLE_SOURCE] = {"source", 0, {"src"}},
     [TV_ROLE_DESTINATION] = {"destination", 0, {"dst"}},
     [TV_ROLE_BARRIER] = {"barrier", 0, {"bar"}},
@@ -248,12 +248,16 @@ static void match_operand(matcher *m, tv_asm_operand operand, tv_role role, int 
     bool may_be_fixed = role == TV_ROLE_SIZE || role >= TV_ROLE_OFFSET;
     if (is_own)
         m->used[wanted] = true;
-    if (operand.bits && roles[role].bits && operand.bits != roles[role].bits)
+    m->call.uses_first_barrier |= o.in_pair;
+    bool is_fixed_size = role == TV_ROLE_SIZE && o.kind == CONSTANT && !expected;
+    if (is_fixed_size && (operand.value.number < 1 || operand.value.number > TV_MAX_COPY_BITS))
+        m->call.invalid = tv_format(cx, "its size is %" PRId64 " bytes", operand.value.number);
+    else if (operand.bits && roles[role].bits && operand.bits != roles[role].bits)
         m->call.invalid = tv_format(cx, "its %s has %" PRId64 " bits, and must have %d",
                                     operand_text(m, role, index), operand.bits, roles[role].bits);
     else if ((is_own && (!change || role == TV_ROLE_CACHE_POLICY)) ||
              (o.kind == CONSTANT && (role == TV_ROLE_CACHE_POLICY || (may_be_fixed && !expected))))
-        m->bulk.bytes = role == TV_ROLE_SIZE && !is_own ? (int)operand.value.number : m->bulk.bytes;
+        m->bulk.bytes = is_fixed_size ? (int)operand.value.number : m->bulk.bytes;
     else if (o.kind == ANYTHING_ELSE || (is_own && role == TV_ROLE_SIZE && !suggests(name, role)))
         m->call.unconventional = tv_format(cx, "it computes its %s", operand_text(m, role, index));
     else if (name && !is_own && m->call.overload.parameters.at[o.parameter].role != role &&
@@ -308,7 +312,7 @@ tv_bulk_call tv_match_bulk_call(tv_asm *s, tv_instruction instruction)
     if (!m.names || !m.used)
         return m.call;
     const char *syntax = tv_bulk_syntax(body->scratch, instruction);
-    if (strstr(s->opcode, ".L2::cache_hint") && !walk_operands(*s, syntax, NULL))
+    if (strstr(s->opcode, ".L2::cache_hint"))
         syntax = tv_format(body->scratch, "%s,p", syntax);
     name_parameters(&m);
     if (!walk_operands(*s, syntax, NULL))

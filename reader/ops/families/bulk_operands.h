@@ -7,7 +7,8 @@
  * three members is set. All lies in the reader's context. */
 typedef struct {
     tv_overload overload;
-    size_t addresses; /* among its parameters */
+    size_t addresses;        /* among its parameters */
+    bool uses_first_barrier; /* it signals the first CTA of a pair, whichever issues it */
 
     const char *invalid;        /* why the assembler would reject its operands */
     const char *unconventional; /* why CuTe's order of arguments cannot be assumed for it */
