@@ -211,7 +211,8 @@ static const tv_value *pointed(tv_ctx *cx, tv_swizzle swizzle, const tv_value *p
     if (a && swizzle.bits && a->outer)
         a = tv_with_outer(cx, a,
                           TV_MAKE(cx, tv_outer, a->outer->swizzle, .pointer_bits = (int)bits));
-    return tv_value_layout(cx, a);
+    return a ? TV_MAKE(cx, tv_value, TV_VALUE_LAYOUT, .layout = a, .is_for_shared_memory = true)
+             : NULL;
 }
 
 /* `a o inner` for a layout, a swizzle or a tiler. */

@@ -169,6 +169,15 @@ static bool is_written_as(const tv_value *tensor, const tv_value *layout)
            tv_layout_equal(&written, layout->layout);
 }
 
+const tv_tensor *tv_tensor_or_shared_layout(tv_ctx *cx, const tv_value *value)
+{
+    if (!value || value->kind != TV_VALUE_LAYOUT)
+        return tv_tensor_if(value);
+    const tv_outer *outer = value->layout->outer;
+    bool waits = value->is_for_shared_memory || (outer && outer->pointer_bits);
+    return waits ? tv_tensor_in(cx, TV_SHARED, value->layout) : NULL;
+}
+
 bool tv_value_equal(const tv_value *a, const tv_value *b)
 {
     if (!a || !b)

@@ -66,6 +66,8 @@ struct tv_value {
         };
     };
     unsigned erased; /* TV_ERASED_..., if it was written in C++ */
+    /* A layout written with smem_ptr(unset), of which a swizzle of no bits leaves no other sign. */
+    bool is_for_shared_memory;
 };
 
 /* An integer or an answer. */
@@ -117,6 +119,9 @@ static inline const tv_tensor *tv_tensor_if(const tv_value *value)
 {
     return value && value->kind == TV_VALUE_TENSOR ? value->tensor : NULL;
 }
+
+/* Likewise, but a layout that waits for a shared-memory pointer is a tensor there. */
+const tv_tensor *tv_tensor_or_shared_layout(tv_ctx *cx, const tv_value *value);
 
 /* Whether they are the same C++ type, as std::is_same has it, apart from erased qualifiers. */
 bool tv_value_equal(const tv_value *a, const tv_value *b);

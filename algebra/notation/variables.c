@@ -48,7 +48,8 @@ static const tv_value *copy_value(tv_ctx *cx, const tv_value *value)
     if (value && value->kind == TV_VALUE_TUPLE)
         return tv_value_tuple(cx, copy_tuple(cx, value->tuple));
     if (value && value->kind == TV_VALUE_LAYOUT)
-        return tv_value_layout(cx, copy_layout(cx, value->layout));
+        return TV_MAKE(cx, tv_value, TV_VALUE_LAYOUT, .layout = copy_layout(cx, value->layout),
+                       .is_for_shared_memory = value->is_for_shared_memory);
     if (value && value->kind == TV_VALUE_SWIZZLE)
         return tv_value_swizzle(cx, value->swizzle);
     return value;

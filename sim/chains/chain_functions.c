@@ -66,10 +66,7 @@ static const tv_value *step_value(tv_ctx *cx, tv_chain_step step)
 static const tv_tensor *operand_tensor(tv_ctx *cx, const tv_call *call, size_t i, tv_val_type type)
 {
     const tv_value *value = tv_arg(cx, call, i);
-    const tv_tensor *given = tv_tensor_if(value);
-    if (value && value->kind == TV_VALUE_LAYOUT && value->layout->outer &&
-        value->layout->outer->pointer_bits)
-        given = tv_tensor_in(cx, TV_SHARED, value->layout);
+    const tv_tensor *given = tv_tensor_or_shared_layout(cx, value);
     if (value && (!given || (given->space != TV_SHARED && given->space != TV_TENSOR_MEMORY)))
         tv_type_error(cx, value, "a tensor, smem(...) or tmem(...)");
     if (value)

@@ -57,10 +57,7 @@ static bool is_tensor(const tv_value *value)
 static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
-    if (value && value->kind == TV_VALUE_LAYOUT && value->layout->outer &&
-        value->layout->outer->pointer_bits)
-        return tv_tensor_in(cx, TV_SHARED, value->layout);
-    const tv_tensor *t = tv_tensor_if(value);
+    const tv_tensor *t = tv_tensor_or_shared_layout(cx, value);
     if (t && t->space == TV_COORDINATES)
         tv_fail(cx, "a copy from a coordinate tensor is not supported; for an Xe atom give the "
                     "tensor in memory, and for TMA the copy that make_tma_copy builds");

@@ -10,13 +10,9 @@ enum { WIDEST_VECTOR_BITS = 256 }; /* of any op that is not a bulk copy */
 
 /* --- The buffer --- */
 
-/* A layout that waits for a shared-memory pointer is a tensor there. */
 static const tv_tensor *shared_tensor_if(tv_ctx *cx, const tv_value *value)
 {
-    if (value && value->kind == TV_VALUE_LAYOUT && value->layout->outer &&
-        value->layout->outer->pointer_bits)
-        return tv_tensor_in(cx, TV_SHARED, value->layout);
-    const tv_tensor *t = tv_tensor_if(value);
+    const tv_tensor *t = tv_tensor_or_shared_layout(cx, value);
     return t && t->space == TV_SHARED ? t : NULL;
 }
 

@@ -19,7 +19,8 @@ Test(layers, includes_point_one_way)
     }
 }
 
-/* So each type, function and macro has one meaning in the whole tree. */
+/* So each type, function and macro has one meaning in the whole tree. The linker would take
+ * either of two functions with one name, so none may be declared twice. */
 Test(layers, all_internal_headers_compile_together)
 {
     const char *find = "find $(ls */CMakeLists.txt | cut -d/ -f1 | grep -vx tests) -name '*.h'";
@@ -29,7 +30,7 @@ Test(layers, all_internal_headers_compile_together)
     ASSERT_HAS(includes, "\"cli/command.h\"");
     ASSERT_EXIT(
         tv_test_shell("cc -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -fsyntax-only -Werror "
-                      "-I. -Iinclude $(pkg-config --cflags jansson) '%s'",
+                      "-Wredundant-decls -I. -Iinclude $(pkg-config --cflags jansson) '%s'",
                       tv_test_file("headers.c", includes)),
         0);
     /* Two headers with one include guard would hide each other. */

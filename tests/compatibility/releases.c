@@ -222,3 +222,12 @@ TEST_EACH_RELEASE(a_baseline_accepts_the_same_findings)
     cr_assert(json_is_integer(fail) && json_integer_value(fail) == 0, "%s", run.out);
     cr_assert_null(json_object_get(report, "warnings"), "an entry is stale:\n%s", run.out);
 }
+
+Test(compatibility, a_printed_layout_with_a_swizzle_of_no_bits_is_in_shared_memory)
+{
+    const char *file = tv_test_file(
+        "unswizzled.tv", "Buffer = Sw<0,4,3> o smem_ptr[16b](unset) o (32,8):(8,1)\n"
+                         "Atom = Copy_Atom<UniversalCopy<uint128_t>, half_t>\n"
+                         "Store = copy(make_tiled_copy(Atom, (32,1), (1,8)), dst = Buffer)\n");
+    ASSERT_HAS(OUTPUT_OF(TVCHECK("sim", file), 0), "dst, shared memory");
+}

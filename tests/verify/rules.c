@@ -101,7 +101,7 @@ static const struct {
     /* Shapes that are no trait, and a Ref of its own. */
     {"copy_trait((32,32,2):(32,1,1024), (32,64):(64,1))", "fail thread-count"},
     {"copy_trait((32,32):(32,1), (32,32):(32,1), thr_id = 32:0)", "fail overlap"},
-    {"copy_trait((32,32):(32,1), (32,32):(32,1), (32,32):(1,32))", "pass"},
+    {"copy_trait((32,32):(32,1), (32,32):(32,1), (32,32):(1,32))", "pass ref-layout"},
     {"copy_trait((32,32):(32,1), (32,32):(32,1), (32,64):(64,1))", "fail ref-layout"},
     {"copy_trait((2,3):(1,2), (2,3):(3,1))", "fail ref-layout"},
 

@@ -304,7 +304,8 @@ Test(xe, a_wrapper_with_a_layout_of_its_own_is_checked)
                                " using DstLayout = Layout<Shape<_16,_128>,Stride<_128,_1>>;\n};\n",
                                tv_test_source_path("tests/data/xe/traits.hpp"))),
         NULL);
-    ASSERT_HAS(summary_of(report->results.at[0]), "fail wrong-transfer");
+    /* It inherits the RefLayout that was the same as the DstLayout which it replaces. */
+    ASSERT_TEXT(summary_of(report->results.at[0]), "fail ref-layout?+ wrong-transfer+");
 }
 
 Test(xe, the_pasted_header_agrees_with_the_recorded_table)
