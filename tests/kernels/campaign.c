@@ -149,8 +149,6 @@ Test(campaign, generated_copies_are_valid_and_varied_and_parse_back)
     for (uint64_t seed = 0; seed < tv_test_rounds(200); seed++) {
         tv_copy_seed copy_seed = tv_seed_of_copy(&generator, seed, 0);
         const tv_plan_spec *generated = tv_generate_copy(cx, &generator, &copy_seed);
-        if (generated && tv_kind_of(generated) == &tv_chain_kind)
-            continue; /* they have a suite of their own */
         const tv_plan_spec *read =
             tv_as_object(cx, tv_evaluate_text(cx, library->scope, "<generated>", generated->text),
                          &tv_plan_spec_class);

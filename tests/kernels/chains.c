@@ -205,6 +205,17 @@ Test(chains, a_campaign_finds_a_planted_disagreement_and_shrinks_it)
     ASSERT_HAS(sim("hopper", shrunk).out, "elements are as simulated");
 }
 
+Test(chains, a_campaign_of_all_kinds_has_runs_of_them)
+{
+    tv_ctx *cx = tv_test_ctx();
+    const tv_library *library = tv_library_open(cx, &(tv_library_options){0});
+    tv_generator all = tv_make_generator(cx, library, (tv_strings){0}, 90, NULL);
+    int chains = 0;
+    for (int64_t number = 0; number < 65536; number++)
+        chains += all.kinds.at[tv_seed_of_copy(&all, 1, number).kind_index].kind == &tv_chain_kind;
+    cr_assert_eq(chains, 512);
+}
+
 Test(chains, generated_ones_can_be_launched_and_are_varied_and_parse_back)
 {
     static const char *const features[] = {"TMA_LOAD", "TMA_STORE", "LDSM_T",    "STSM", "CP_ASYNC",

@@ -2,111 +2,16 @@
  * way back, and accumulators as the next operand. Each step is valid by itself. A wrong chain comes
  * from choosing twice what two steps should share: a buffer's layout, or the order of warps. */
 #include "algebra/evaluate.h"
-#include "kernels/probe.h"
-#include "kernels/run_chains.h"
 #include "sim/plans/tiled_copy.h"
-#include "sim/plans/tma_tile.h"
-#include "traits/tma/builder.h"
 #include "verify/campaign/chain.h"
 
-enum { VECTOR_BITS = 128, LINES = 8, MAX_THREADS = 256, TMA_ARCH = 90 };
-
-/* --- The pool --- */
-
-typedef TV_LIST(const tv_trait *) trait_list;
-
-typedef struct {
-    trait_list mma_sync, wgmma;
-    trait_list matrix_ops[2][2];   /* by whether they store, and transpose; the widest first */
-    trait_list vector_ops[2];      /* by whether they are asynchronous */
-    const tv_trait *scalar_ops[3]; /* of 8, 16 and 32 bits */
-    bool has_tma;
-} chain_pool;
-
-typedef struct {
-    tv_ctx *cx;
-    const tv_scope *scope;
-    int arch;
-} pool_builder;
-
-/* NULL if the card or the built-in kernels lack its instruction. */
-static const tv_trait *trait_named(const pool_builder *b, const char *name)
-{
-    const tv_trait *trait =
-        tv_object_if(tv_evaluate_text(b->cx, b->scope, "<op>", name), &tv_trait_class);
-    if (!tv_recover(b->cx) || !trait || trait->state != TV_TRAIT_READ || trait->op.passing)
-        return NULL;
-    tv_instruction instruction = trait->op.instruction;
-    uint32_t code =
-        tv_is_mma(instruction) ? tv_mma_form(b->cx, instruction) : tv_job_operation(instruction);
-    return code == TV_NO_KERNEL || tv_instruction_unsupported(b->cx, instruction, b->arch) ? NULL
-                                                                                           : trait;
-}
-
-/* `names` are separated by spaces. */
-static void add_traits(const pool_builder *b, trait_list *list, const char *names)
-{
-    for (size_t length; (length = strcspn(names += strspn(names, " "), " ")); names += length) {
-        const tv_trait *trait = trait_named(b, tv_substring(b->cx, names, length));
-        if (trait)
-            TV_PUSH(b->cx, list, trait);
-    }
-}
-
-static void add_wgmmas(const pool_builder *b, trait_list *list)
-{
-    static const struct {
-        const char *shape_and_types;
-        bool has_majors;
-    } ops[] = {{"16x16_F32F16F16", true},  {"32x16_F16F16F16", true}, {"64x16_F32BF16BF16", true},
-               {"128x16_F32F16F16", true}, {"16x8_F32TF32TF32"},      {"32x32_S32S8S8"},
-               {"64x32_F32E4M3E4M3"},      {"16x32_F32E5M2E5M2"}};
-    static const char *const majors[] = {
-        "SS<GMMA::Major::K,GMMA::Major::K>", "SS<GMMA::Major::MN,GMMA::Major::MN>",
-        "RS<GMMA::Major::K,GMMA::Major::K>", "RS<GMMA::Major::K,GMMA::Major::MN>"};
-    static const char *const k_major[] = {"SS_TN", "RS_TN"};
-    for (size_t i = 0; i < TV_COUNT(ops); i++)
-        for (size_t j = 0; j < (ops[i].has_majors ? TV_COUNT(majors) : TV_COUNT(k_major)); j++)
-            add_traits(b, list,
-                       tv_format(b->cx, "SM90_64x%s_%s", ops[i].shape_and_types,
-                                 (ops[i].has_majors ? majors : k_major)[j]));
-}
-
-const void *tv_make_chain_pool(tv_ctx *cx, const tv_library *library, tv_strings from, int arch)
-{
-    (void)from;
-    pool_builder b = {cx, library->scope, arch};
-    chain_pool p = {.has_tma = arch >= TMA_ARCH};
-    if (arch < TV_FIRST_CHAIN_ARCH || tv_failed(cx))
-        return NULL;
-    add_traits(&b, &p.mma_sync,
-               "SM80_16x8x16_F32F16F16F32_TN SM80_16x8x8_F32F16F16F32_TN "
-               "SM80_16x8x16_F16F16F16F16_TN SM80_16x8x8_F16F16F16F16_TN "
-               "SM80_16x8x16_F32BF16BF16F32_TN SM80_16x8x8_F32BF16BF16F32_TN "
-               "SM80_16x8x4_F32TF32TF32F32_TN SM80_16x8x8_F32TF32TF32F32_TN "
-               "SM80_8x8x16_S32S8S8S32_TN SM80_16x8x16_S32S8U8S32_TN SM80_16x8x32_S32S8S8S32_TN "
-               "SM80_16x8x32_S32U8U8S32_TN SM89_16x8x32_F32E4M3E4M3F32_TN");
-    add_wgmmas(&b, &p.wgmma);
-    add_traits(&b, &p.matrix_ops[0][0], "SM75_U32x4_LDSM_N SM75_U32x2_LDSM_N SM75_U32x1_LDSM_N");
-    add_traits(&b, &p.matrix_ops[0][1], "SM75_U16x8_LDSM_T SM75_U16x4_LDSM_T SM75_U16x2_LDSM_T");
-    add_traits(&b, &p.matrix_ops[1][0], "SM90_U32x4_STSM_N SM90_U32x2_STSM_N SM90_U32x1_STSM_N");
-    add_traits(&b, &p.matrix_ops[1][1], "SM90_U16x8_STSM_T SM90_U16x4_STSM_T SM90_U16x2_STSM_T");
-    add_traits(&b, &p.vector_ops[0], "UniversalCopy<uint128_t> UniversalCopy<uint32_t>");
-    add_traits(&b, &p.vector_ops[1],
-               "SM80_CP_ASYNC_CACHEGLOBAL<uint128_t> SM80_CP_ASYNC_CACHEALWAYS<uint64_t>");
-    bool complete = p.mma_sync.count && p.vector_ops[0].count && p.vector_ops[1].count;
-    for (size_t i = 0; i < TV_COUNT(p.scalar_ops); i++) {
-        p.scalar_ops[i] = trait_named(&b, tv_format(cx, "UniversalCopy<uint%d_t>", 8 << i));
-        complete &= p.scalar_ops[i] != NULL;
-    }
-    return complete ? tv_duplicate(cx, &p, sizeof p) : NULL;
-}
+enum { VECTOR_BITS = 128, LINES = 8, MAX_THREADS = 256 };
 
 /* --- One chain --- */
 
 typedef struct {
     tv_ctx *cx;
-    const chain_pool *pool;
+    const tv_chain_pool *pool;
     tv_choices *choices;
     bool may_differ; /* what two steps should share may be chosen twice */
 
@@ -129,7 +34,7 @@ typedef struct {
     bool is_canonical; /* descriptors can describe it */
 } buffer;
 
-static const tv_trait *choose_trait(chain_state *g, trait_list list)
+static const tv_trait *choose_trait(chain_state *g, tv_traits list)
 {
     return list.at[tv_choose(g->choices, 0, (int64_t)list.count - 1)];
 }
@@ -257,21 +162,6 @@ static const tv_copy_atom *atom_of(const chain_state *g, const tv_trait *op)
     return tv_make_copy_atom(g->cx, op, g->element.name, (int)g->element.bits);
 }
 
-static void add_tma_copy(chain_state *g, tv_tensor global, buffer b, bool stores)
-{
-    tv_ctx *cx = g->cx;
-    global.element = g->element;
-    const tv_tma_request *request = TV_MAKE(
-        cx, tv_tma_request, tv_tma_builder_named("make_tma_copy"),
-        tv_tma_op_named(stores ? "SM90_TMA_STORE" : "SM90_TMA_LOAD"),
-        tv_duplicate(cx, &global, sizeof global), tv_as_tma_buffer(cx, b.layout, g->element),
-        tv_product_each(cx, tv_shape(cx, global.layout)));
-    const tv_tiled_copy *tiled = tv_failed(cx) ? NULL : tv_tma_build(cx, request);
-    if (tiled)
-        add_copy(g, tv_tma_copy_spec(cx, &(tv_tma_copy){tiled->atom, tiled, b.layout,
-                                                        TV_DEFAULT_ALIGN, TV_EVERY_STAGE}));
-}
-
 /* Between global memory and the buffer. For TMA the lines are padded, or CuTe would merge them into
  * one that is wider than the swizzle. */
 static void add_global_copy(chain_state *g, buffer b, bool stores)
@@ -285,7 +175,8 @@ static void add_global_copy(chain_state *g, buffer b, bool stores)
     tv_tensor global = tensor_of(
         TV_GLOBAL, two_modes(cx, b.along, tv_leaf64(cx, length, 1), tv_leaf64(cx, lines, pitch)));
     if (by_tma) {
-        add_tma_copy(g, global, b, stores);
+        global.element = g->element;
+        add_copy(g, tv_tma_copy_of_tensor(cx, global, b.layout, stores));
         return;
     }
     const tv_trait *op =
@@ -309,7 +200,7 @@ static void add_fragment_copy(chain_state *g, bool n_first, buffer b)
     tv_ctx *cx = g->cx;
     bool stores = g->operand == TV_OPERAND_C;
     tv_tiling tiling = {.mma = tiled_mma(g, n_first ^ differs(g, 3)), .operand = g->operand};
-    trait_list ops = g->pool->matrix_ops[stores][!b.along];
+    tv_traits ops = g->pool->matrix_ops[stores][!b.along];
     bool has_matrices = g->element.bits == 16 || (!stores && b.along);
     int64_t values = tv_mode_count(cx, tv_mma_layout_tv(cx, tiling.mma, g->operand), 1);
     const tv_trait *op = NULL;

@@ -206,7 +206,6 @@ static const char *run_batch(tv_ctx *cx, tv_gpu *gpu, void *batch, size_t count,
 const tv_copy_kind tv_chain_kind = {
     .name = "chain",
     .matches = matches,
-    .weight = 1,
     .make_pool = tv_make_chain_pool,
     .generate = tv_generate_chain,
     .pack = pack,

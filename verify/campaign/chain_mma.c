@@ -5,7 +5,6 @@
 #include "algebra/evaluate.h"
 #include "kernels/probe.h"
 #include "sim/models/model.h"
-#include "traits/families/mma.h"
 #include "traits/gmma/descriptor.h"
 #include "traits/renumbering.h"
 #include "verify/campaign/chain_job.h"

@@ -1,5 +1,7 @@
 #include "verify/campaign/generator.h"
 
+enum { RUN_START = 1024, RUN_LENGTH = 256, RUN_PERIOD = 32768 };
+
 tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings from, int arch,
                                const char *only)
 {
@@ -12,9 +14,9 @@ tv_generator tv_make_generator(tv_ctx *cx, const tv_library *library, tv_strings
         TV_PUSH(cx, &generator.kinds, (tv_enabled_kind){*kind, pool});
         generator.total_weight += (*kind)->weight;
     }
-    if (!generator.total_weight && only)
+    if (!generator.kinds.count && only)
         tv_fail(cx, "this card, an sm_%d, cannot run --kind %s", arch, only);
-    if (!generator.total_weight)
+    if (!generator.kinds.count)
         tv_fail(cx, "there is no op to generate copies with");
     return generator;
 }
@@ -23,7 +25,11 @@ tv_copy_seed tv_seed_of_copy(const tv_generator *generator, uint64_t seed, int64
 {
     tv_random mixed = {tv_random_word(&(tv_random){seed}) + (uint64_t)number};
     tv_copy_seed copy_seed = {.choices.random = {tv_random_word(&mixed)}};
-    int64_t remaining = tv_random_in(&copy_seed.choices.random, 1, generator->total_weight);
+    int64_t remaining =
+        tv_random_in(&copy_seed.choices.random, 1, tv_max(generator->total_weight, 1));
+    bool in_run = number % RUN_PERIOD >= RUN_START && number % RUN_PERIOD < RUN_START + RUN_LENGTH;
+    if (!generator->kinds.at->kind->weight && (in_run || !generator->total_weight))
+        return copy_seed;
     while ((remaining -= generator->kinds.at[copy_seed.kind_index].kind->weight) > 0)
         copy_seed.kind_index++;
     return copy_seed;

@@ -49,7 +49,9 @@ typedef struct {
     tv_gpu_comparison (*compare)(tv_ctx *cx, tv_gpu *gpu, const tv_simulation *sim);
 
     /* The rest is for campaigns, which call `make_pool` once, and the others from many threads. */
-    int weight; /* how often this kind is generated, relative to the other rows */
+    /* How often this kind is generated, relative to the other rows. The first row may have 0, if
+     * its launches are slow. It then takes runs of numbers, so that few batches need one. */
+    int weight;
 
     /* The data that `generate` chooses from; NULL if a GPU of `arch` cannot run this kind. */
     const void *(*make_pool)(tv_ctx *cx, const tv_library *library, tv_strings from, int arch);
