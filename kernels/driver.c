@@ -39,6 +39,10 @@
 #define PORTABLE_CLUSTER 8 /* blocks; a larger cluster needs an opt-in too */
 #define BUFFER_ALIGN 256   /* as cuMemAlloc promises */
 
+/* Only the part of a tensor that its boxes touch is allocated. A TMA load faulted on an H200 when
+ * its tensor's base lay before the buffer, so there is this much memory on either side. */
+#define TENSOR_MARGIN ((size_t)8 << 20)
+
 /* The state of a worker. It lasts as long as the process. */
 typedef struct {
     DRIVER_FUNCTIONS(TV_DECLARE_FUNCTION)
@@ -301,7 +305,8 @@ void tv_driver_launch(const tv_worker_request *request)
     CUdeviceptr buffers[TV_MAX_KERNEL_ARGUMENTS];
     void *arguments[TV_MAX_KERNEL_ARGUMENTS]; /* the driver reads as many as the kernel has */
     for (size_t i = 0; i < TV_MAX_KERNEL_ARGUMENTS; i++) {
-        buffers[i] = buffer_of(cx, device, i, launch->arguments[i].bytes);
+        size_t margin = launch->maps.count && i == launch->maps.memory ? TENSOR_MARGIN : 0;
+        buffers[i] = buffer_of(cx, device, i, launch->arguments[i].bytes + 2 * margin) + margin;
         arguments[i] = &buffers[i];
         if (launch->arguments[i].in)
             upload(cx, device, buffers[i],

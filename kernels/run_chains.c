@@ -22,7 +22,7 @@ static const form mma_sync_forms[] = {TV_SM80_MMA_FORMS(MMA_SYNC) TV_SM89_MMA_FO
 static const form wgmma_forms[] = {TV_WGMMA_FORMS(WGMMA){0}};
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
-uint32_t tv_mma_form(tv_ctx *cx, tv_instruction instruction)
+uint32_t tv_job_mma_form(tv_ctx *cx, tv_instruction instruction)
 {
     const char *opcode = tv_is_mma(instruction) ? tv_mma_ptx_opcode(cx, instruction) : NULL;
     const form *forms = instruction.family == &tv_wgmma_family ? wgmma_forms : mma_sync_forms;
@@ -52,7 +52,7 @@ const char *tv_run_chain_jobs(tv_ctx *cx, tv_gpu *gpu, void *jobs, size_t count,
         bytes += job->bytes, scratch += job->scratch_bytes, tag_count += job->tag_count;
         shared = tv_max(shared, job->shared_bytes);
     }
-    const tv_launch launch = {
+    tv_launch launch = {
         .image = tv_kernel_image("chains.fatbin"),
         .kernel = "run_chain_jobs",
         .blocks = (unsigned)count,
@@ -62,8 +62,9 @@ const char *tv_run_chain_jobs(tv_ctx *cx, tv_gpu *gpu, void *jobs, size_t count,
                       [MAPS] = {maps.count * TV_TENSOR_MAP_BYTES},
                       [SCRATCH] = {scratch},
                       [OUTCOMES] = {count * sizeof *outcomes, outcomes, outcomes},
-                      [TAGS] = {tag_count * sizeof *tags, .out = tags}},
+                      [TAGS] = {tag_count * sizeof *tags}},
         .maps = {maps.at, maps.count, .into = MAPS, .memory = SCRATCH},
     };
+    launch.arguments[TAGS].out = tags;
     return tv_gpu_launch(cx, gpu, &launch).failure;
 }

@@ -8,7 +8,7 @@
 enum { TV_FIRST_CHAIN_ARCH = 80 };
 
 /* The form under which device/chains.cu issues an MMA, or TV_NO_KERNEL. */
-uint32_t tv_mma_form(tv_ctx *cx, tv_instruction instruction);
+uint32_t tv_job_mma_form(tv_ctx *cx, tv_instruction instruction);
 
 /* Runs `count` jobs that follow each other, in one launch. A job's `maps` are tv_tensor_maps whose
  * bases count from its scratch. If `tags` is not NULL, it gets the tags of all jobs. Returns NULL

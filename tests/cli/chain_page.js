@@ -6,7 +6,7 @@
   /** @param {Panel} panel @param {number} row @param {number} column */
   function isHighlighted(panel, row, column) {
     const { x, y } = panel.cornerOf(row * panel.columns + column);
-    return panel.context.getImageData(x + 5, y + 5, 1, 1).data[3] === 255;
+    return panel.context.getImageData(x + 5, y + 5, 1, 1).data[3] > 128;
   }
 
   const boxes = panels.map(({ canvas }) => canvas.getBoundingClientRect());

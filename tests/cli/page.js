@@ -41,7 +41,7 @@
 
   /** @param {Panel} panel @param {number} row @param {number} column */
   function isHighlighted(panel, row, column) {
-    return pixel(panel, row, column)[3] === 255;
+    return pixel(panel, row, column)[3] > 128;
   }
 
   const [src, dst] = panels;

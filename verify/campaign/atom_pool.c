@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/map.h"
 #include "kernels/probe.h"
+#include "kernels/run_jobs.h"
 #include "traits/tiled/copy.h"
 #include "verify/campaign/simt.h"
 #include "verify/discover.h"
@@ -87,7 +88,10 @@ static const char *unsupported_reason(tv_ctx *cx, const tv_trait *trait, int arc
         return trait ? trait->reason : "its name does not evaluate to a trait";
     if (!tv_signature_of(trait->op.instruction).arch)
         return "its op is not one known instruction of NVIDIA's";
-    return tv_instruction_unsupported(cx, trait->op.instruction, arch);
+    const char *why = tv_instruction_unsupported(cx, trait->op.instruction, arch);
+    if (!why && tv_job_operation(trait->op.instruction) == TV_NO_KERNEL)
+        return "there is no built-in kernel for its instruction";
+    return why;
 }
 
 /* The trait that a command would get by naming this one: --from hides the catalog's. */

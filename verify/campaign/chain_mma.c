@@ -170,7 +170,7 @@ static const char *add_stage(tv_ctx *cx, mma_step *s, bool writes)
 {
     const tv_op *op = &s->traced->step->mma->atom->op;
     const tv_operand *o = s->signature.operands;
-    uint32_t form = tv_mma_form(cx, op->instruction);
+    uint32_t form = tv_job_mma_form(cx, op->instruction);
     if (!op->instruction.family || op->passing)
         return "its op is not one known instruction, with its registers in order";
     if (form == TV_NO_KERNEL)

@@ -19,8 +19,8 @@ static const tv_trait *trait_named(const pool_builder *b, const char *name)
     if (!tv_recover(b->cx) || !trait || trait->state != TV_TRAIT_READ || trait->op.passing)
         return NULL;
     tv_instruction instruction = trait->op.instruction;
-    uint32_t code =
-        tv_is_mma(instruction) ? tv_mma_form(b->cx, instruction) : tv_job_operation(instruction);
+    uint32_t code = tv_is_mma(instruction) ? tv_job_mma_form(b->cx, instruction)
+                                           : tv_job_operation(instruction);
     return code == TV_NO_KERNEL || tv_instruction_unsupported(b->cx, instruction, b->arch) ? NULL
                                                                                            : trait;
 }

@@ -95,6 +95,11 @@ class Panel {
     return this.cell.height >= TWO_LINES && this.cell.width >= this.labelWidth;
   }
 
+  /** The least width at which a cell has both its labels on one line. */
+  get lineWidth() {
+    return 1.5 * this.labelWidth;
+  }
+
   /**
    * The cell with which the grid fills this space. It is larger if a little scrolling then gives
    * each cell its labels, or each row a line of them.
@@ -107,7 +112,7 @@ class Panel {
     const width = labelled ? Math.max(across, this.labelWidth) : Math.max(across, 2);
     const least = labelled ? TWO_LINES : down >= ONE_LINE / 5 && width >= 4 ? ONE_LINE : 2;
     const height = Math.max(least, Math.min(down, TALLEST, 2 * width));
-    return { width: Math.min(width, Math.max(3 * height, this.labelWidth)), height };
+    return { width: Math.min(width, Math.max(3 * height, this.lineWidth)), height };
   }
 
   /**
@@ -295,7 +300,9 @@ class Panel {
     const gap = isLabelled ? 2 : 1;
     const width = Math.ceil(this.cell.width) - (this.cell.width < 12 ? 0 : gap);
     const height = Math.ceil(this.cell.height) - (this.cell.height < 6 ? 0 : gap);
-    const odd = !isLabelled && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
+    const isWide = this.cell.width >= this.lineWidth && this.cell.height >= ONE_LINE;
+    const odd =
+      !isLabelled && !isWide && !this.state.banks && this.grid.threadOf(cell.slot) & tints.length;
     const dimmed = this.grid.part ? 0.6 : 0.2; // the tensor around a part stays in view
     context.globalAlpha =
       (highlighted ? 1 : dimmed) * (tint === NONE && !fault ? 0.4 : odd ? 0.7 : 1);
@@ -304,6 +311,8 @@ class Panel {
     context.fillRect(x, y, width, height);
     const onTint = fault && !isLabelled ? theme.background : TEXT_ON_TINT;
     const colour = highlighted && tint !== NONE ? onTint : theme.muted;
+    if (!isLabelled && isWide)
+      return { label: label + sublabel + symbol, key: `${index}`, colour, x, y, count: 1 };
     // A chain's labels may differ along a vector. It then gets that of its first element.
     const key = picture.tile ? `${this.grid.threadOf(cell.slot)} ${tint} ${mark}` : label;
     if (!isLabelled) return { label, key, colour, x, y, count: 1 };
