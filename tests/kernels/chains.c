@@ -9,6 +9,7 @@
 #define PLAIN "(32,64):(64,1)"
 #define SWIZZLED "Sw<3,3,3> o " PLAIN
 #define MMA "make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN, (2,2,1):(1,2,0), (32,32,16))"
+#define NIBBLES "make_tiled_mma(SM80_16x8x64_S32S4S4S32_TN)"
 #define WGMMA(rest) "make_tiled_mma(SM90_64x" rest "<GMMA::Major::K,GMMA::Major::K>)"
 #define ROWS(op, tensors) \
     "copy(make_tiled_copy(Copy_Atom<" op ",half_t>, (16,4):(4,1), (1,8):(0,1)), " tensors ")"
@@ -47,6 +48,9 @@ static void check_chains(const char *mode)
         {"chain(" FILL(SWIZZLED) ", operand_B(" WGMMA("8x16_F32F16F16_SS") ", src=smem(" SWIZZLED
                                                                            ")))",
          3, "not launched: step 2 (operand B): no built-in kernel issues wgmma"},
+        {"chain(copy(make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N,int4b_t>, " NIBBLES "), "
+         "src=smem((16,64):(64,1))), operand_A(" NIBBLES "))",
+         3, "not launched: no built-in kernel tags elements of 4 bits"},
     };
     for (size_t i = 0; i < TV_COUNT(cases); i++) {
         tv_test_run run = sim(mode, cases[i].chain);

@@ -61,7 +61,7 @@ static tv_digit_type type_for(tv_chain_launch *launch, int64_t bits)
         tv_refuse_launch(launch, "no built-in kernel tags elements of %" PRId64 " bits", bits);
     if (bits == 64)
         return (tv_digit_type){8, {0, 1, 2, 3, 4, 5, 6, 7}};
-    if (tv_element_bits(type) != bits)
+    if (tv_element_bits(type) != bits || bits < 8)
         type = bits == 32 ? TV_F32 : bits == 16 ? TV_U16 : TV_U8;
     return tv_digit_type_of(type);
 }

@@ -6,7 +6,7 @@ const tv_copy_kind *const tv_copy_kinds[] = {&tv_chain_kind, &tv_tma_kind, &tv_s
 const tv_copy_kind *tv_kind_of(const tv_plan_spec *spec)
 {
     const tv_copy_kind *const *kind = tv_copy_kinds;
-    while ((*kind)->matches && !(*kind)->matches(spec))
+    while (kind[1] && !(*kind)->matches(spec))
         kind++;
     return *kind;
 }

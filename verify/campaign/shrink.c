@@ -41,7 +41,9 @@ typedef struct {
 
 static complexity complexity_of(tv_ctx *cx, const tv_plan_spec *spec)
 {
-    if (spec && tv_kind_of(spec)->count_slots)
+    if (!spec)
+        return (complexity){INT64_MAX};
+    if (tv_kind_of(spec)->count_slots)
         return (complexity){tv_kind_of(spec)->count_slots(cx, spec), strlen(spec->text)};
     const tv_plan *plan = tv_lower(cx, spec);
     if (!plan)
