@@ -24,7 +24,7 @@ static uint32_t field(uint64_t descriptor, int first)
 static uint32_t address_of(uint64_t descriptor, bool mn_major, uint32_t line, uint32_t byte,
                            const char *bug)
 {
-    uint32_t mode = (uint32_t)(descriptor >> 62), width = mode ? 256 >> mode : 16;
+    uint32_t mode = (uint32_t)(descriptor >> 62), width = mode ? 256U >> mode : 16;
     bool exchanged = mn_major && !mode;
     uint32_t address = field(descriptor, 0) + line % 8 * width + byte % width +
                        byte / width * field(descriptor, exchanged ? 32 : 16) +
