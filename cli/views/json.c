@@ -41,6 +41,8 @@ static void set_threads(tv_ctx *cx, json_t *object, const tv_grid *grid)
     set_by_slot(cx, object, "sought", grid, grid->sought, NULL);
     if (grid->by_address)
         tv_json_set(cx, object, "by_address", json_true());
+    if (grid->has_boxes)
+        tv_json_set(cx, object, "has_boxes", json_true());
     set_by_slot(cx, object, "offsets", grid, NULL, grid->offset);
     set_by_slot(cx, object, "phase", grid, grid->phase, NULL);
     json_t *phases = grid->phase ? tv_json_set(cx, object, "phases", json_array()) : NULL;

@@ -61,6 +61,16 @@ Test(page, marks_a_share_on_its_tensor)
                "(3,1) is T3V1, the coordinate (3,1), out-of-bounds");
 }
 
+Test(page, names_the_cta_and_the_box_of_an_element)
+{
+    require("chromium");
+    const char *copy = "copy(make_tma_copy(SM90_TMA_LOAD_MULTICAST, "
+                       "gmem((256,256):(256,1), type=half_t), "
+                       "tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>, (16,128)), 2))";
+    const char *page = OUTPUT_OF(TVCHECK("show", copy, "--element", "8,64", "--format", "html"), 0);
+    ASSERT_HAS(rendered(tv_test_file("page.html", page)), "C1V512, box 1");
+}
+
 Test(page, refers_to_nothing_outside_itself)
 {
     const char *page = TVCHECK("show", LOAD, "--format", "html").out;

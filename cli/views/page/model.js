@@ -10,7 +10,7 @@
  *   element_marks?: Record<string, number[]>, value_marks?: Record<string, number[]>,
  *   numbers?: (number|string)[][], first_row?: number, first_column?: number,
  *   part?: (number|null)[][], thread?: number, held?: (number|null)[][],
- *   sought?: (number|null)[][], by_address?: boolean}} GridData
+ *   sought?: (number|null)[][], by_address?: boolean, has_boxes?: boolean}} GridData
  * @typedef {{name: string, symbol: string, meaning: string, fault: boolean}} Mark
  * @typedef {{by_thread: boolean, banks: boolean, product: boolean, thread?: number,
  *   element?: [number, number], run_bits: number, tints: string[], marks: Mark[]}} Settings
@@ -79,6 +79,7 @@ class Grid {
     this.rows = data.numbers?.length ?? data.rows;
     this.columns = data.numbers?.[0].length ?? data.columns;
     this.threads = data.threads ?? 0;
+    this.threadLetter = data.has_boxes ? "C" : "T"; // the threads of a TMA copy are CTAs
     this.values = data.values ?? 0;
     this.width = data.values_per_instruction ?? 1;
     this.numbers = data.numbers?.flat();
@@ -142,13 +143,16 @@ class Grid {
   /** @param {number} slot */
   describeSlot(slot) {
     const value = slot % this.values;
-    const parts = this.data.by_address ? [] : [`T${this.threadOf(slot)}V${value}`];
+    const parts = this.data.by_address
+      ? []
+      : [`${this.threadLetter}${this.threadOf(slot)}V${value}`];
     if (this.data.space === "registers" && this.data.element_bits) {
       const bit = (value * this.bits) % REGISTER_BITS;
       const register = Math.floor((value * this.bits) / REGISTER_BITS);
       parts.push(`register R${register}`, `bits ${bit}-${bit + this.bits - 1}`);
     }
-    if (this.width < this.values) parts.push(`instruction ${this.stepOf(slot)}`);
+    const issue = this.data.has_boxes ? "box" : "instruction";
+    if (this.width < this.values) parts.push(`${issue} ${this.stepOf(slot)}`);
     const offset = this.offsets?.[slot] ?? null;
     const phase = this.phase?.[slot] ?? null;
     if (offset !== null) parts.push(`offset ${offset}`);

@@ -66,6 +66,10 @@ function fillLegend() {
   for (const banks of kinds) {
     if (!banks && !panels[0].grid.threads) continue;
     const line = addText(legend, "li", "");
+    if (!banks && panels[0].grid.data.has_boxes) {
+      line.append("C CTA, B box");
+      continue;
+    }
     tints.forEach((tint, i) => {
       const swatch = addText(line, "span", banks ? `B${4 * i}-${4 * i + 3}` : `T${i}`);
       swatch.className = "swatch";

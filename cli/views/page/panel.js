@@ -258,12 +258,15 @@ class Panel {
     if (slot === NONE) return { tint: NONE, mark, label: "", sublabel: "" };
     const thread = grid.threadOf(slot);
     const address = grid.data.by_address ? Number(grid.offsets?.[slot] ?? 0) : null;
-    const group = address === null ? thread : (address * grid.bits) >>> 7;
+    const issuer = grid.data.has_boxes ? Math.floor(slot / grid.width) : thread;
+    const group = address === null ? issuer : (address * grid.bits) >>> 7;
     const tint = grid.isIdle(slot) ? NONE : group % tints.length;
     if (grid.slotMark[slot] === MISPLACED)
       return { tint, mark, label: heldText(grid.held[slot]), sublabel: "" };
     if (address !== null && !this.byThread)
       return { tint, mark, label: `@${address}`, sublabel: "" };
+    if (!this.byThread && grid.data.has_boxes)
+      return { tint, mark, label: `C${thread} B${grid.stepOf(slot)}`, sublabel: "" };
     if (!this.byThread)
       return { tint, mark, label: `T${thread}`, sublabel: `V${slot % grid.values}` };
     return { tint, mark, label: element === NONE ? "" : grid.coordinateOf(element), sublabel: "" };
@@ -403,7 +406,7 @@ class Panel {
     const every = (/** @type {number} */ size) => 2 ** Math.max(0, Math.ceil(Math.log2(22 / size)));
     for (let row = top; row < bottom; row++) {
       const y = origin.y + (row + 0.5) * height;
-      const label = this.byThread ? `T${row}` : `${row + first_row}`;
+      const label = this.byThread ? `${this.grid.threadLetter}${row}` : `${row + first_row}`;
       if (row % every(height) === 0 && y > TOP_AXIS) this.context.fillText(label, LEFT_AXIS / 2, y);
     }
     for (let column = left; column < right; column++) {
