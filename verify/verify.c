@@ -217,9 +217,12 @@ static void keep_plans(tv_ctx *cx, tv_report *report)
     for (size_t i = 0; i < report->results.count; i++)
         if (tv_result_plan(report->results.at[i]))
             report->results.at[kept++] = report->results.at[i];
+    const char *hint = report->results.count ? "; 'tvcheck verify' checks traits" : "";
+    for (size_t i = 0; i < report->files.count && !*hint; i++)
+        if (!tv_is_script(report->files.at[i]))
+            hint = "; a file whose name does not end in .tv is read as C++";
     if (!kept && !report->errors.count)
-        tv_fail(cx, "found no plan to simulate%s",
-                report->results.count ? "; 'tvcheck verify' checks traits" : "");
+        tv_fail(cx, "found no plan to simulate%s", hint);
     report->results.count = kept;
     tv_collect_error(cx, &report->errors);
 }

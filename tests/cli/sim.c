@@ -157,6 +157,13 @@ Test(sim, a_file_gates_its_plans_in_every_format)
         ASSERT_HAS(TVCHECK("verify", "--format", formats[i][0], path).out, formats[i][1]);
 }
 
+Test(sim, says_why_a_saved_paste_has_no_plan)
+{
+    tv_test_run run = TVCHECK("sim", tv_test_file("saved.txt", "wavefronts(ld, 32:4)\n"));
+    ASSERT_EXIT(run, 2);
+    ASSERT_HAS(run.err, "does not end in .tv is read as C++");
+}
+
 Test(sim, bad_input_is_rejected_with_its_cause)
 {
     static const char *const errors[][2] = {
