@@ -96,6 +96,16 @@ static int64_t stages_of(tv_ctx *cx, const tv_side *side, const tv_layout *a)
     return tv_max(side->columns / tv_max(tv_mode_count(cx, a, 1), 1), 1);
 }
 
+/* An atom only moves bits, so the type that a tensor names comes before the atom's. */
+static const char *type_at(const tv_chain_step *step, tv_end end)
+{
+    const tv_copy *copy = tv_copy_of(step->copy);
+    const tv_copy_atom *atom = tv_step_atom(step);
+    if (copy && (copy->types[end] || copy->types[!end]))
+        return copy->types[copy->types[end] ? end : !end];
+    return atom ? atom->type : NULL;
+}
+
 static void open_end(tv_tracer *t, size_t step, tv_end end)
 {
     tv_ctx *cx = t->cx;
@@ -106,7 +116,7 @@ static void open_end(tv_tracer *t, size_t step, tv_end end)
     bool by_mmas = is_by_mmas(tv_copy_of(s->step->copy), shape);
     tv_port *port = &s->ports[end], *tensor = &t->tensors[step][end];
     *port = (tv_port){side->space,
-                      {atom ? atom->type : NULL, side->element_bits},
+                      {type_at(s->step, end), side->element_bits},
                       side->rows,
                       side->columns,
                       by_mmas ? 1 : stages_of(cx, side, shape),
@@ -212,8 +222,8 @@ void tv_repeat_copy_step(tv_tracer *t, size_t step, tv_tile_size tile)
     tv_traced_step *s = &t->trace->steps[step];
     if (tile.rows && s->moves) {
         tv_copy copy = *tv_copy_of(s->step->copy);
-        const tv_tuple *shape = tv_tuple_of_words(cx, (int64_t[]){tile.rows, tile.columns}, 2);
-        copy.src = copy.dst = (tv_tensor){tv_compact(cx, shape), TV_REGISTERS, TV_DEFAULT_ALIGN};
+        copy.src = copy.dst =
+            (tv_tensor){tv_compact_tile(cx, tile), TV_REGISTERS, TV_DEFAULT_ALIGN};
         copy.fragments[TV_SOURCE] = copy.fragments[TV_DESTINATION] = NULL;
         s->plan = tv_failed(cx) ? NULL : tv_lower(cx, tv_copy_spec(cx, &copy));
         s->moves = s->plan ? tv_run_plan_by(cx, s->plan, t->ops[step].placement) : NULL;

@@ -67,15 +67,32 @@ static void open_sized_steps(tv_tracer *t)
     }
 }
 
+/* Whether a step reads less than the last tile that is known before it. */
+static bool reads_part(const tv_tracer *t, size_t step)
+{
+    const tv_port *in = port_of(t, step, TV_SOURCE);
+    while (step--) {
+        const tv_port *out = port_of(t, step, TV_DESTINATION);
+        if (out->rows)
+            return in->rows * in->columns < out->rows * out->columns;
+    }
+    return false;
+}
+
 static void place_group(tv_tracer *t, tv_step_range group)
 {
     size_t next = group.first + group.count, count = t->trace->chain->count;
     const tv_port *src = port_of(t, group.first, TV_SOURCE);
     const tv_port *dst = port_of(t, group.first, TV_DESTINATION);
-    if (dst->space == TV_REGISTERS)
+    if (dst->space == TV_REGISTERS && next == count)
         tv_refuse_join(t, group.first, group.first + 1,
-                       "the first writes registers, but the second reads %s",
+                       "the first writes registers, but the second reads %s; if each loads a block "
+                       "of one fragment, end with the step that takes it",
                        tv_space_name(src->space));
+    else if (dst->space == TV_REGISTERS)
+        tv_place_blocks(t, group, TV_DESTINATION, !group.first);
+    else if (src->space == TV_REGISTERS && reads_part(t, group.first))
+        tv_place_blocks(t, group, TV_SOURCE, next == count);
     else if (!group.first && src->space != TV_REGISTERS)
         tv_place_parts(t, group, TV_SOURCE,
                        tv_size_of_port(next < count && port_of(t, next, TV_SOURCE)->rows
@@ -107,15 +124,22 @@ static void open_other_steps(tv_tracer *t)
 
 /* --- Handovers --- */
 
-/* An unsigned integer stands for any bits of its width, and a float for a tf32. */
-static bool is_same_type(tv_tensor_element a, tv_tensor_element b)
+static tv_element_type type_of(tv_tensor_element element)
 {
-    tv_element_type x = a.name ? tv_element_in_cxx(a.name) : TV_UNTYPED;
-    tv_element_type y = b.name ? tv_element_in_cxx(b.name) : TV_UNTYPED;
+    return element.name ? tv_element_in_cxx(element.name) : TV_UNTYPED;
+}
+
+static bool is_unsigned(tv_element_type type)
+{
+    return !tv_element_is_float(type) && !tv_element_info_of(type)->is_signed;
+}
+
+bool tv_is_same_element_type(tv_tensor_element a, tv_tensor_element b)
+{
+    tv_element_type x = type_of(a), y = type_of(b);
     for (int i = 0; i < 2; i++) {
         tv_element_type type = i ? y : x, other = i ? x : y;
-        bool is_raw = !tv_element_is_float(type) && !tv_element_info_of(type)->is_signed;
-        if (!type || is_raw || (type == TV_F32 && other == TV_TF32))
+        if (!type || is_unsigned(type) || (type == TV_F32 && other == TV_TF32))
             return a.bits == b.bits;
     }
     return x == y;
@@ -126,34 +150,79 @@ static const char *type_text(tv_ctx *cx, tv_tensor_element element)
     return element.name ? element.name : tv_format(cx, "%" PRId64 "-bit elements", element.bits);
 }
 
+/* Accumulators are converted in the first registers that they reach, or in the last on their way to
+ * an MMA that adds to them. */
+static bool converts(const tv_tracer *t, size_t writer, size_t reader)
+{
+    const tv_traced_step *steps = t->trace->steps;
+    bool are_fresh =
+        steps->step->kind == TV_STEP_OPERAND || steps->ports->space == TV_TENSOR_MEMORY;
+    for (size_t i = 1; i <= writer; i++)
+        are_fresh &= port_of(t, i, TV_SOURCE)->space != TV_SHARED &&
+                     port_of(t, i, TV_SOURCE)->space != TV_GLOBAL;
+    return port_of(t, writer, TV_DESTINATION)->space == TV_REGISTERS &&
+           (are_fresh || steps[reader].step->operand == TV_OPERAND_C);
+}
+
+/* To an instruction that multiplies unsigned integers, they are numbers and not just bits. */
+static bool takes_type(const tv_tracer *t, size_t reader, tv_tensor_element written)
+{
+    const tv_chain_step *step = &t->trace->chain->steps[reader];
+    tv_element_type own =
+        step->mma ? t->ops[reader].signature->operands[step->operand].type : TV_UNTYPED;
+    if (own && is_unsigned(own) && type_of(written) && !is_unsigned(type_of(written)))
+        return false;
+    return tv_is_same_element_type(written, port_of(t, reader, TV_SOURCE)->element);
+}
+
+/* The offset of a step's pointer that its addresses leave out, since its swizzle does not see it.
+ */
+static int64_t hidden_offset(const tv_tracer *t, size_t step, tv_end end)
+{
+    const tv_copy *copy = tv_copy_of(t->trace->chain->steps[step].copy);
+    return copy && copy->tensors[end].layout ? copy->offsets[end] : 0;
+}
+
 static bool has_size(tv_tile_size written, tv_tile_size read)
 {
     return tv_is_same_size(written, read) || tv_is_same_size(tv_transposed_size(written), read);
+}
+
+static const char *size_hint(const tv_tracer *t, size_t writer, size_t reader)
+{
+    const tv_traced_step *steps = t->trace->steps;
+    if (steps[writer].blocks.count > 1 || steps[reader].blocks.count > 1)
+        return "; the copies of one fragment are taken as its blocks of columns, side by side";
+    return tv_rank(steps[reader].ports->layout) > 2 ? "; give it one stage, as in layout(_,_,0)"
+                                                    : "";
 }
 
 static void check_handover(tv_tracer *t, size_t writer, size_t reader)
 {
     tv_ctx *cx = t->cx;
     const tv_port *out = port_of(t, writer, TV_DESTINATION), *in = port_of(t, reader, TV_SOURCE);
-    const tv_traced_step *first = t->trace->steps;
-    bool has_accumulators = first->step->kind == TV_STEP_OPERAND ||
-                            first->ports->space == TV_TENSOR_MEMORY ||
-                            t->trace->chain->steps[reader].operand == TV_OPERAND_C;
-    bool converts = out->space == TV_REGISTERS && has_accumulators;
+    int64_t offsets[] = {hidden_offset(t, writer, TV_DESTINATION),
+                         hidden_offset(t, reader, TV_SOURCE)};
     tv_tile_size stage = {out->rows, out->columns / out->stages};
     if (out->space != in->space)
         tv_refuse_join(t, writer, reader, "the first writes %s, but the second reads %s",
                        tv_space_name(out->space), tv_space_name(in->space));
-    else if (!converts && !is_same_type(out->element, in->element))
+    else if (!converts(t, writer, reader) && !takes_type(t, reader, out->element))
         tv_refuse_join(t, writer, reader, "the first writes %s, but the second reads %s",
                        type_text(cx, out->element), type_text(cx, in->element));
+    else if (offsets[0] != offsets[1])
+        tv_refuse_join(t, writer, reader,
+                       "the first adds %" PRId64
+                       " to its offsets after the swizzle, but the second "
+                       "adds %" PRId64 "; a layout's swizzle does not see its pointer's offset",
+                       offsets[0], offsets[1]);
     else if (!has_size(tv_size_of_port(out), tv_size_of_port(in)) &&
              !has_size(stage, tv_size_of_port(in)))
         tv_refuse_join(t, writer, reader,
                        "the first writes a tile of %" PRId64 "x%" PRId64
                        ", but the second reads one of %" PRId64 "x%" PRId64 "%s",
                        out->rows, out->columns, in->rows, in->columns,
-                       tv_rank(in->layout) > 2 ? "; give it one stage, as in layout(_,_,0)" : "");
+                       size_hint(t, writer, reader));
 }
 
 /* One port with the slots of the tensors of all these steps. */

@@ -27,15 +27,11 @@ typedef struct {
     int64_t block_count;
 } operand_view;
 
-static const tv_layout *compact_tile(tv_ctx *cx, tv_tile_size tile)
-{
-    return tv_compact(cx, tv_tuple_of_words(cx, (int64_t[]){tile.rows, tile.columns}, 2));
-}
-
 const tv_layout *tv_operand_fragment(tv_ctx *cx, const tv_tiled_mma *mma, tv_mma_operand operand,
                                      tv_tile_size tile)
 {
-    const tv_layout *share = tv_mode_at(cx, tv_thrfrg(cx, mma, operand, compact_tile(cx, tile)), 1);
+    const tv_layout *share =
+        tv_mode_at(cx, tv_thrfrg(cx, mma, operand, tv_compact_tile(cx, tile)), 1);
     const tv_layout *blocks = tv_mode_at(cx, share, 1);
     const tv_layout *modes = TV_LAYOUT(cx, tv_mode_at(cx, share, 0), tv_mode_at(cx, blocks, 0),
                                        tv_mode_at(cx, blocks, 1));
@@ -74,7 +70,7 @@ static void deal_blocks(operand_view *v)
         TV_LAYOUT(cx, tv_leaf64(cx, 1, 0), tv_leaf64(cx, (int64_t)v->rows * v->columns, 1)));
     tv_tiled_mma mma = *v->step->mma;
     mma.atom = &in_order;
-    const tv_layout *all = tv_thrfrg(cx, &mma, i, compact_tile(cx, tv_size_of_port(v->port)));
+    const tv_layout *all = tv_thrfrg(cx, &mma, i, tv_compact_tile(cx, tv_size_of_port(v->port)));
     const tv_layout *share = tv_mode_at(cx, all, 1);
     if (!share)
         return;
@@ -176,11 +172,10 @@ static void open_registers(operand_view *v)
         return;
     v->port->threads = count;
     v->port->values = values * v->block_count;
-    size_t bytes = (size_t)tv_port_slots(v->port) * sizeof(int32_t);
-    int32_t *coordinates = tv_alloc_raw(cx, bytes);
+    int32_t *coordinates = tv_blank_indices(cx, tv_port_slots(v->port));
     if (!coordinates)
         return;
-    v->port->coordinates = memset(coordinates, TV_NONE, bytes);
+    v->port->coordinates = coordinates;
     for (size_t first = 0; first < threads.count; first += lanes.count) {
         int64_t atom = v->atoms[atom_in_operand(cx, v->step, (int64_t)(first / lanes.count))];
         for (size_t u = 0; u < lanes.count; u++) {
@@ -298,7 +293,7 @@ static void open_descriptors(operand_view *v, bool by_ctas)
 static const tv_layout *own_fragment(operand_view *v)
 {
     tv_ctx *cx = v->t->cx;
-    const tv_layout *share = as_share(v, compact_tile(cx, tv_size_of_port(v->port)));
+    const tv_layout *share = as_share(v, tv_compact_tile(cx, tv_size_of_port(v->port)));
     if (!share)
         return NULL;
     const tv_tensor *fragment = tv_mma_fragment(cx, v->step->mma, v->step->operand, share);
@@ -343,13 +338,18 @@ static void open_tensor_memory(operand_view *v)
 
 /* --- The port --- */
 
+static tv_tensor_element own_element(const operand_view *v)
+{
+    tv_val_type type = v->step->mma->atom->mma.types[v->step->operand];
+    return (tv_tensor_element){type.name, type.bits ? type.bits : v->operand->element_bits};
+}
+
+/* A tensor that gives only a width, as a layout atom's pointer does, has the MMA's type. */
 static tv_tensor_element element_of(const operand_view *v)
 {
-    const tv_tensor *tensor = v->step->tensor;
-    tv_val_type type = v->step->mma->atom->mma.types[v->step->operand];
-    if (tensor && tensor->element.bits)
-        return tensor->element;
-    return (tv_tensor_element){type.name, type.bits ? type.bits : v->operand->element_bits};
+    tv_tensor_element own = own_element(v);
+    tv_tensor_element given = v->step->tensor ? v->step->tensor->element : own;
+    return given.name || (given.bits && given.bits != own.bits) ? given : own;
 }
 
 static bool is_supported(operand_view *v)
@@ -369,6 +369,12 @@ static bool is_supported(operand_view *v)
         tv_stop_at_step(v->t, v->index, "the compressed A of a sparse MMA is not followed");
     else if (space == TV_SHARED && !tv_takes_descriptors(step->mma, step->operand))
         tv_stop_at_step(v->t, v->index, "its trait does not say how descriptors are made");
+    else if (space == TV_TENSOR_MEMORY && v->port->element.name && own_element(v).name &&
+             !tv_is_same_element_type(v->port->element, own_element(v)))
+        refuse_operand(v,
+                       tv_format(cx, "%s of %s is of %s, but this tensor is of %s",
+                                 tv_operand_name(step->operand), tv_trait_text(cx, step->mma->atom),
+                                 own_element(v).name, v->port->element.name));
     v->port->space = space;
     return !tv_has_stopped(v->t);
 }

@@ -1,6 +1,8 @@
 /* Several copies that fill or empty one buffer. Their tensors outside the buffer are parts of one
- * strided matrix, so the distance between two of their first elements is a distance in the tile. */
+ * strided matrix, so the distance between two of their first elements is a distance in the tile.
+ * Several copies that fill or empty one fragment have its blocks of columns. */
 #include "sim/chains/ports.h"
+#include "sim/plans/tiled_copy.h"
 
 #include <inttypes.h>
 
@@ -148,9 +150,47 @@ void tv_place_parts(tv_tracer *t, tv_step_range parts, tv_end outer, tv_tile_siz
         !place_by_addresses(t, parts, outer, swaps ? whole : transposed))
         tv_refuse_join(t, parts.first, parts.first + 1,
                        "their tensors in %s are not parts of one tile of %" PRId64 "x%" PRId64
-                       "; cut them from it, as local_tile does",
+                       " with two strides and no swizzle; cut them from one, as local_tile does",
                        tv_space_name(t->tensors[parts.first][outer].space), whole.rows,
                        whole.columns);
     else if (outer == TV_DESTINATION)
         require_whole_tile(t, parts);
+}
+
+/* Slices of a fragment lie in the order of their offsets. A copy that is given none has the block
+ * of its own place among the steps. */
+static int64_t block_of(const tv_tracer *t, tv_step_range blocks, size_t step, tv_end inner)
+{
+    const tv_copy *own = tv_copy_of(t->trace->chain->steps[step].copy);
+    int64_t before = 0;
+    for (size_t i = blocks.first; i < blocks.first + blocks.count; i++) {
+        const tv_copy *copy = tv_copy_of(t->trace->chain->steps[i].copy);
+        bool are_slices = own && copy && own->fragments[inner] && copy->fragments[inner];
+        before += are_slices ? copy->offsets[inner] < own->offsets[inner] : i < step;
+    }
+    return before;
+}
+
+void tv_place_blocks(tv_tracer *t, tv_step_range blocks, tv_end inner, bool is_outermost)
+{
+    const tv_port *first = &t->trace->steps[blocks.first].ports[inner];
+    tv_tile_size one = tv_size_of_port(first);
+    tv_tile_size whole = {one.rows, one.columns * (int64_t)blocks.count};
+    for (size_t i = blocks.first; i < blocks.first + blocks.count; i++) {
+        tv_traced_step *s = &t->trace->steps[i];
+        const tv_port *port = &s->ports[inner];
+        if (!tv_is_same_size(tv_size_of_port(port), one) || port->threads != first->threads ||
+            port->values != first->values) {
+            tv_refuse_join(t, blocks.first, i,
+                           "copies that share a fragment must have blocks of one size, and as "
+                           "many threads and values");
+            return;
+        }
+        s->blocks = blocks;
+        s->block = block_of(t, blocks, i, inner);
+        if (!is_outermost)
+            tv_place_step(t, i, 0, s->block * one.columns, whole);
+    }
+    if (is_outermost)
+        tv_place_parts(t, blocks, !inner, whole);
 }

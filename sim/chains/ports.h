@@ -15,6 +15,14 @@ static inline tv_tile_size tv_transposed_size(tv_tile_size a)
     return (tv_tile_size){a.columns, a.rows};
 }
 
+static inline const tv_layout *tv_compact_tile(tv_ctx *cx, tv_tile_size tile)
+{
+    return tv_compact(cx, tv_tuple_of_words(cx, (int64_t[]){tile.rows, tile.columns}, 2));
+}
+
+/* `count` copies of TV_NONE, which is TV_UNWRITTEN too. */
+int32_t *tv_blank_indices(tv_ctx *cx, int64_t count);
+
 typedef struct {
     tv_ctx *cx;
     tv_chain_trace *trace;
@@ -58,6 +66,10 @@ void tv_place_step(tv_tracer *t, size_t step, int64_t row, int64_t column, tv_ti
  * or its transpose. Their tensors at the end `outer` say which part. */
 void tv_place_parts(tv_tracer *t, tv_step_range parts, tv_end outer, tv_tile_size whole);
 
+/* Several copies whose end `inner` is one fragment each move a block of its columns, as the loop
+ * over K does. `is_outermost` if their other end is the chain's first or last tensor. */
+void tv_place_blocks(tv_tracer *t, tv_step_range blocks, tv_end inner, bool is_outermost);
+
 /* --- operand_ports.c --- */
 
 /* Its one port. `tile` is used if the step has neither a tensor nor a tile. */
@@ -69,6 +81,10 @@ void tv_open_operand(tv_tracer *t, size_t step, tv_tile_size tile);
 void tv_join_registers(tv_tracer *t, tv_storage *storage);
 
 /* --- join.c --- */
+
+/* Whether elements of one type may be taken for those of the other. An unsigned integer stands for
+ * any bits of its width, and a float for a tf32. */
+bool tv_is_same_element_type(tv_tensor_element a, tv_tensor_element b);
 
 /* Gives every step its ports, and the trace its storages, which have no cells yet. */
 void tv_join_steps(tv_tracer *t);

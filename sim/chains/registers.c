@@ -14,6 +14,12 @@ static const tv_port *register_port(const tv_tracer *t, size_t step)
     return ports[TV_SOURCE].space == TV_REGISTERS ? &ports[TV_SOURCE] : &ports[TV_DESTINATION];
 }
 
+/* Of a thread, in all the copies that share the step's fragment. */
+static int64_t all_values(const tv_traced_step *s, tv_end end)
+{
+    return s->ports[end].values * (int64_t)s->blocks.count;
+}
+
 static bool passes_registers_on(const tv_traced_step *s)
 {
     return s->step->kind == TV_STEP_RELAYOUT || (s->ports[TV_SOURCE].space == TV_REGISTERS &&
@@ -33,8 +39,10 @@ static size_t declaring_step(const tv_tracer *t, size_t step, tv_end end)
     const tv_chain *chain = t->trace->chain;
     if (chain->steps[step].kind == TV_STEP_OPERAND)
         return step;
-    size_t first = step - (end == TV_SOURCE && step);
-    size_t last = step + (end == TV_DESTINATION && step + 1 < chain->count);
+    tv_step_range blocks = t->trace->steps[step].blocks;
+    size_t first = blocks.first - (end == TV_SOURCE && blocks.first);
+    size_t last = blocks.first + blocks.count - 1;
+    last += end == TV_DESTINATION && last + 1 < chain->count;
     while (first && passes_registers_on(&t->trace->steps[first]))
         first--;
     while (last + 1 < chain->count && passes_registers_on(&t->trace->steps[last]))
@@ -90,28 +98,31 @@ static const int64_t *issue_order(tv_ctx *cx, const tv_plan *plan, tv_end end, i
 }
 
 /* For each value of the step at `end`, its index in the fragment, which may be NULL. A copy that is
- * given the fragment itself, and not a retiled one, takes its values in order. */
+ * given the fragment itself, and not a retiled one, takes its values in order. The blocks of
+ * columns of a retiled fragment follow one another. */
 static const int64_t *indices_in(tv_tracer *t, size_t step, tv_end end, const tv_layout *fragment)
 {
     tv_ctx *cx = t->cx;
     const tv_traced_step *s = &t->trace->steps[step];
-    int64_t values = s->ports[end].values;
+    int64_t values = s->ports[end].values, all = all_values(s, end), first = s->block * values;
     const tv_copy *copy = tv_copy_of(s->step->copy);
-    if (!copy || tv_failed(cx))
-        return in_order(cx, values);
-    const tv_layout *given = tv_layout_static(cx, copy->fragments[end]), *view = given;
+    if (!copy || tv_failed(cx)) {
+        const int64_t *indices = in_order(cx, all);
+        return indices ? indices + first : NULL;
+    }
+    const tv_layout *given = tv_layout_static(cx, copy->fragments[end]);
+    const tv_layout *view = all == values ? given : NULL;
     if (fragment && given && tv_int_eq(tv_mode_size(cx, given, 0), tv_mode_size(cx, fragment, 0)))
         view = NULL;
     else if (fragment && copy->form == TV_COPY_TILED)
         view = tv_retile(cx, copy->tiled, fragment);
-    tv_table retiled =
-        view ? tv_tabulate(cx, view) : (tv_table){in_order(cx, values), (size_t)values};
+    tv_table retiled = view ? tv_tabulate(cx, view) : (tv_table){in_order(cx, all), (size_t)all};
     const int64_t *order = issue_order(cx, s->plan, end, values);
     int64_t *indices = tv_plan_offsets(cx, values, 1, 1);
-    if (indices && (int64_t)retiled.count != values)
-        return tv_fail(cx, "it gives %zu values for the copy's %" PRId64, retiled.count, values);
+    if (indices && (int64_t)retiled.count != all)
+        return tv_fail(cx, "it gives %zu values for the copy's %" PRId64, retiled.count, all);
     for (int64_t i = 0; indices && i < values; i++)
-        indices[i] = retiled.at[order[i]];
+        indices[i] = retiled.at[first + order[i]];
     return indices;
 }
 
@@ -175,7 +186,7 @@ static void address_port(tv_tracer *t, const tv_storage *storage, size_t step, t
     tv_port *port = &t->trace->steps[step].ports[end];
     if (tv_failed(cx))
         return;
-    if (fragment && !tv_int_is(tv_size(cx, fragment), port->values))
+    if (fragment && !tv_int_is(tv_size(cx, fragment), all_values(&t->trace->steps[step], end)))
         fragment = NULL;
     const int64_t *indices = indices_in(t, step, end, fragment);
     if (indices && !set_addresses(cx, port, indices, view, storage->registers))
@@ -192,19 +203,21 @@ static void join_reader(tv_tracer *t, const tv_storage *storage, size_t reader,
                         const tv_layout *written)
 {
     tv_ctx *cx = t->cx;
-    size_t writer = storage->writers.first, last = storage->readers.first - 1;
+    size_t writer = storage->writers.first + storage->writers.count - 1,
+           last = storage->readers.first - 1;
     const tv_port *out = &t->trace->steps[writer].ports[TV_DESTINATION];
     const tv_port *in = &t->trace->steps[reader].ports[TV_SOURCE];
+    int64_t taken = all_values(&t->trace->steps[reader], TV_SOURCE);
     tv_table view = relaid(t, writer, last + 1, storage->registers);
     if (in->threads != out->threads)
         tv_refuse_join(t, writer, reader,
                        "the first leaves the tile in the registers of %" PRId64
                        " threads, but the second has %" PRId64,
                        out->threads, in->threads);
-    else if (in->values != (int64_t)view.count)
+    else if (taken != (int64_t)view.count)
         tv_refuse_join(t, last, reader,
                        "the first gives each thread %zu values, but the second takes %" PRId64,
-                       view.count, in->values);
+                       view.count, taken);
     if (tv_failed(cx))
         return;
     const tv_layout *fragment = fragment_of(t, reader, TV_SOURCE);
@@ -224,10 +237,11 @@ void tv_join_registers(tv_tracer *t, tv_storage *storage)
     tv_end end = storage->writers.count ? TV_DESTINATION : TV_SOURCE;
     size_t first = storage->writers.count ? storage->writers.first : readers.first;
     const tv_port *port = &t->trace->steps[first].ports[end];
-    storage->registers = port->values;
+    storage->registers = all_values(&t->trace->steps[first], end);
     const tv_layout *fragment =
         storage->writers.count && readers.count ? fragment_of(t, first, end) : NULL;
-    address_port(t, storage, first, end, fragment, (tv_table){NULL, (size_t)port->values});
+    for (size_t i = first; i < first + t->trace->steps[first].blocks.count; i++)
+        address_port(t, storage, i, end, fragment, (tv_table){NULL, (size_t)storage->registers});
     storage->tensor = *port;
     for (size_t i = readers.first; i < readers.first + readers.count; i++) {
         if (storage->writers.count)

@@ -22,8 +22,7 @@ const tv_port *tv_writing_port(const tv_chain_trace *trace, const tv_storage *st
     return port_at(trace, storage, TV_DESTINATION, i);
 }
 
-/* `count` copies of TV_NONE, which is TV_UNWRITTEN too. */
-static int32_t *blank(tv_ctx *cx, int64_t count)
+int32_t *tv_blank_indices(tv_ctx *cx, int64_t count)
 {
     int32_t *cells = tv_alloc_raw(cx, (size_t)count * sizeof *cells);
     return cells ? memset(cells, TV_NONE, (size_t)count * sizeof *cells) : NULL;
@@ -54,7 +53,7 @@ static void measure(cell_index *index, const tv_port *port)
 static void number_cells(tv_ctx *cx, cell_index *index, tv_port *port)
 {
     int64_t slots = tv_port_slots(port);
-    int32_t *cells = blank(cx, slots);
+    int32_t *cells = tv_blank_indices(cx, slots);
     size_t mask = ((size_t)1 << index->bits) - 1;
     bool is_dense = (size_t)(index->most - index->least) <= mask;
     for (int64_t slot = 0; cells && slot < slots; slot++) {
@@ -102,7 +101,7 @@ static void make_cells(tv_ctx *cx, const tv_chain_trace *trace, tv_storage *stor
             measure(&index, ports[i]);
         int64_t capacity = tv_min(2 * index.slots, tv_max(index.most - index.least, 0) + 1);
         index.bits = (int)tv_int_bits(tv_int_of(tv_max(capacity - 1, 1)));
-        index.table = blank(cx, (int64_t)1 << index.bits);
+        index.table = tv_blank_indices(cx, (int64_t)1 << index.bits);
         index.addresses = tv_alloc_raw(cx, (size_t)tv_min(index.slots, capacity) * sizeof(int64_t));
         for (size_t i = 0; i < count; i++)
             number_cells(cx, &index, ports[i]);
@@ -124,7 +123,7 @@ static tile_tags tag_first_tile(tv_ctx *cx, const tv_chain_trace *trace, int32_t
     const tv_storage *storage = trace->storages.at;
     const tv_port *port = tv_writing_port(trace, storage, 0);
     int64_t count = port->rows * port->columns, slots = tv_port_slots(port);
-    int32_t *tags = blank(cx, count);
+    int32_t *tags = tv_blank_indices(cx, count);
     if (!tags)
         return (tile_tags){0};
     /* An element that no part or no thread has is still wanted, unless it is guarded off. */
@@ -175,7 +174,7 @@ static tile_tags stage_of(tile_tags all, const tv_storage *storage, const tv_por
 static tile_tags transposed(tv_ctx *cx, tile_tags tile)
 {
     tv_tile_size size = tile.size;
-    int32_t *tags = blank(cx, size.rows * size.columns);
+    int32_t *tags = tv_blank_indices(cx, size.rows * size.columns);
     for (int64_t row = 0; tags && row < size.rows; row++)
         for (int64_t column = 0; column < size.columns; column++)
             tags[column + size.columns * row] = tile.tags[row + size.rows * column];
@@ -189,7 +188,7 @@ static tv_storage compared(tv_ctx *cx, const tv_chain_trace *trace, const tv_sto
     tv_storage s = *storage;
     s.misplaced = 0;
     tile = transposes ? transposed(cx, tile) : tile;
-    int32_t *expected = blank(cx, s.count);
+    int32_t *expected = tv_blank_indices(cx, s.count);
     bool *is_wrong = TV_ARRAY(cx, bool, (size_t)(tile.size.rows * tile.size.columns));
     const tv_port *port;
     for (size_t i = 0; is_wrong && tile.tags && (port = tv_reading_port(trace, storage, i)); i++) {
@@ -197,7 +196,9 @@ static tv_storage compared(tv_ctx *cx, const tv_chain_trace *trace, const tv_sto
             int32_t cell = port->cells[slot], index = port->coordinates[slot];
             if (cell < 0 || index < 0)
                 continue;
-            int32_t tag = expected[cell] = tile.tags[index];
+            int32_t tag = tile.tags[index];
+            if (expected[cell] < 0 || expected[cell] == s.held[cell])
+                expected[cell] = tag;
             if (s.held[cell] == tag || (tag < 0 && s.held[cell] < 0) || is_wrong[index])
                 continue;
             is_wrong[index] = true;
@@ -278,7 +279,7 @@ static void follow_tags(tv_tracer *t)
     for (size_t i = 0; i < trace->storages.count; i++) {
         tv_storage *storage = &trace->storages.at[i];
         make_cells(cx, trace, storage);
-        int32_t *held = blank(cx, storage->count);
+        int32_t *held = tv_blank_indices(cx, storage->count);
         storage->held = held;
         if (!i && held) {
             tile = tag_first_tile(cx, trace, held);
@@ -310,7 +311,7 @@ const tv_chain_trace *tv_simulate_chain(tv_ctx *cx, const tv_chain *chain,
     if (!steps || !t.trace || !t.tensors)
         return NULL;
     for (size_t i = 0; i < chain->count; i++)
-        steps[i].step = &chain->steps[i];
+        steps[i] = (tv_traced_step){&chain->steps[i], .blocks = {i, 1}};
     tv_join_steps(&t);
     if (t.trace->undecided)
         t.trace->storages.count = 0;

@@ -50,6 +50,11 @@ static inline int64_t tv_port_slots(const tv_port *port)
     return port->threads * port->values;
 }
 
+/* The steps `first` to `first + count - 1`. */
+typedef struct {
+    size_t first, count;
+} tv_step_range;
+
 typedef struct {
     const tv_chain_step *step;
     const tv_simulation *simulation; /* of a copy, by itself */
@@ -60,15 +65,15 @@ typedef struct {
     const char *error;    /* why CuTe would not compile an operand; a copy's are in its plan */
     const char *remark;
 
+    /* The copies that load or store one fragment, each a block of its columns, and which block this
+     * one has. Any other step is alone in its range, and has block 0. */
+    tv_step_range blocks;
+    int64_t block;
+
     /* Of an operand in shared memory: one for each instruction. The port has the slots of each in
      * turn, with the rows of its block fastest. */
     TV_LIST(tv_matrix_descriptor) descriptors;
 } tv_traced_step;
-
-/* The steps `first` to `first + count - 1`. */
-typedef struct {
-    size_t first, count;
-} tv_step_range;
 
 /* One buffer, or the registers of all threads. It has a cell for each address that is touched. */
 typedef struct {
@@ -79,7 +84,7 @@ typedef struct {
     int64_t count;
     const int64_t *addresses; /* by cell, as are the next two */
     const int32_t *held;      /* its tag; or as tv_run_plan says, with TV_UNDEFINED for a race */
-    const int32_t *expected;  /* the tag that its reader takes it for; TV_NONE if none does */
+    const int32_t *expected;  /* the tag that it is first mistaken or else taken for; or TV_NONE */
     bool transposed;          /* its readers' (i,j) is taken to be the first tensor's (j,i) */
     int64_t misplaced;        /* the readers' coordinates at which any holder has another tag */
 

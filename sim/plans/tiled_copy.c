@@ -70,16 +70,23 @@ static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
     return tv_failed(cx) ? NULL : t;
 }
 
+static int64_t offset_of(tv_ctx *cx, const tv_tensor *t)
+{
+    return (tv_int_is_known(t->offset) ? t->offset : tv_int_divisor(cx, t->offset)).word;
+}
+
 /* A layout's swizzle does not see the pointer's offset. One that would change it is kept only as
- * the alignment that it leaves. */
-static void drop_offset_after_swizzle(tv_ctx *cx, tv_tensor *t)
+ * the alignment that it leaves, and is returned. */
+static int64_t drop_offset_after_swizzle(tv_ctx *cx, tv_tensor *t)
 {
     const tv_outer *outer = t->layout->outer;
     if (!outer || tv_int_divides(cx, tv_int_of(tv_swizzle_period(outer->swizzle)), t->offset))
-        return;
+        return 0;
+    int64_t offset = offset_of(cx, t);
     tv_int bits = tv_int_mul(cx, tv_int_divisor(cx, t->offset), tv_int_of(t->element.bits));
     t->align = tv_max(tv_int_gcd(cx, bits, tv_int_of(t->align * 8)).word / 8, 1);
     t->offset = tv_int_of(0);
+    return offset;
 }
 
 /* A pointer's swizzle acts on bytes, and the atom may be all that gives the width of an element. */
@@ -92,13 +99,15 @@ static void set_end(tv_ctx *cx, tv_copy *copy, tv_end end, const tv_tensor *give
     if (t.element.bits && t.element.bits != bits)
         tv_fail(cx, "this tensor has %" PRId64 "-bit elements, but the atom has %d-bit ones",
                 t.element.bits, bits);
+    copy->types[end] = t.element.name;
     if (t.space == TV_REGISTERS) {
         copy->fragments[end] = t.layout;
+        copy->offsets[end] = offset_of(cx, &t);
         return;
     }
     copy->is_part[end] = t.whole;
     t.element.bits = bits;
-    drop_offset_after_swizzle(cx, &t);
+    copy->offsets[end] = drop_offset_after_swizzle(cx, &t);
     copy->tensors[end] =
         (tv_tensor){tv_tensor_addresses(cx, &t), t.space, t.align, t.extent, .whole = t.whole,
                     .coordinates = t.coordinates};
@@ -332,7 +341,10 @@ static const tv_value *printed_partition(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *printed_fragment(tv_ctx *cx, const tv_call *call)
 {
-    return tv_value_tensor(cx, tv_tensor_in(cx, TV_REGISTERS, tv_arg_layout(cx, call, 0)));
+    tv_tensor pointer = {.space = TV_REGISTERS,
+                         .align = TV_DEFAULT_ALIGN,
+                         .offset = tv_int_of(tv_arg_int64(cx, call, 1, INT32_MIN, INT32_MAX, 0))};
+    return tv_value_tensor(cx, tv_make_tensor(cx, &pointer, tv_arg_layout(cx, call, 0)));
 }
 
 #define COPY "make_tiled_copy(Copy_Atom<UniversalCopy<uint64_t>,float>, (4,2):(2,1), (1,2):(0,1))"
@@ -363,6 +375,6 @@ const tv_function tv_copy_functions[] = {
     {"printed_tile", "tile, whole, origin?, coordinates?", printed_tile, .takes_unknowns = true},
     {"printed_partition", "origin, values, threads?, thread?", printed_partition,
      .takes_unknowns = true},
-    {"printed_fragment", "layout", printed_fragment, .takes_unknowns = true},
+    {"printed_fragment", "layout, offset?", printed_fragment, .takes_unknowns = true},
     {0},
 };

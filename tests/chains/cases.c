@@ -58,6 +58,40 @@ Test(cases, a_fix_for_a_descriptor_has_its_swizzle_on_the_pointer)
                "ComposedLayout<Swizzle<3,4,3>,smem_ptr_flag_bits<16>,");
 }
 
+Test(cases, a_fix_is_cxx)
+{
+    static const char *const cases[][2] = {
+        {"chain(fill<s>, operand_A(ss, src=smem(k128)), expect=transpose)",
+         "SM90_64x64x16_F32F16F16_SS<GMMA::Major::MN,GMMA::Major::K>"},
+        {"chain(copy(vectors, src=g), "
+         "copy(make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>,half_t>, (32,4):(4,1), "
+         "(1,8):(0,1)), dst=s))",
+         "half_t>{}, Layout<Shape<_16,_8>,Stride<_8,_1>>{}, Layout<Shape<_1,_8>,Stride<_0,_1>>{})"},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++)
+        ASSERT_HAS(tv_test_expect_chain(cases[i][0], 4032)->findings.at[0]->fix.code, cases[i][1]);
+}
+
+Test(cases, steps_that_agree_for_only_some_run_time_values_do_not_pass)
+{
+    static const char *const chains[] = {
+        "chain(fill<smem((64,64):(?{div=8},1))>, read<smem((64,64):(72,1))>, operand_A(m22))",
+        "chain(fill<staged(_,_,?)>, read<staged(_,_,1)>, operand_A(m22))"};
+    for (size_t i = 0; i < TV_COUNT(chains); i++) {
+        const tv_result *result = tv_test_judge_chain(chains[i]);
+        cr_assert(result && result->outcome == TV_RESULT_UNDECIDED, "%s", chains[i]);
+        ASSERT_HAS(result->reason, "agree only for some values");
+    }
+}
+
+Test(cases, a_swizzle_of_offsets_beside_one_of_addresses_says_what_alignment_it_needs)
+{
+    const tv_result *result =
+        tv_test_expect_chain("chain(copy(tma, dst=smem(k128)), read<s>, operand_A(m22))", 0);
+    ASSERT_HAS(result->unchecked, "taken to be aligned to 1024 bytes");
+    cr_expect_null(tv_test_expect_chain("chain(fill<s>, read<s>, operand_A(m22))", 0)->unchecked);
+}
+
 Test(cases, an_op_of_which_nothing_is_known_leaves_the_chain_undecided)
 {
     static const char *const chains[] = {"chain(singly<unknown>, operand_A(unknown))",
@@ -80,6 +114,8 @@ Test(cases, a_step_keeps_its_own_findings)
         {"chain(fill<plain>, operand_A(ss, src=plain))", "2", TV_RULE_ATOM_FIT, TV_RESULT_FAIL},
         {"chain(fill<smem((64,64):(68,1))>, read<s>, operand_A(m22))", "1", TV_RULE_MISALIGNED,
          TV_RESULT_FAIL},
+        {"chain(fill<s>, operand_A(umma_ts, src=tmem((128,64):(131072,1), type=bfloat16_t)))", "2",
+         TV_RULE_ATOM_FIT, TV_RESULT_FAIL},
         {"chain(fill<plain>, read<plain>, operand_A(m22))", "2", TV_RULE_BANK_CONFLICT,
          TV_RESULT_PASS},
     };

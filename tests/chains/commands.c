@@ -76,3 +76,37 @@ Test(commands, an_op_may_be_emulated)
     ASSERT_TEXT(step_field(result, 0, "evidence"), "model");
     ASSERT_TEXT(step_field(result, 1, "evidence"), "emulated");
 }
+
+#define MMA_OPS "tests/data/gpu/mma_ops.hpp", "tests/data/gpu/mma_ops.rec"
+#define COPY_OPS "tests/data/releases/0.1.0/composite.hpp", "tests/data/releases/0.1.0/ops.rec"
+#define INTO(op)                                                                               \
+    "chain(copy(make_tiled_copy_A(Copy_Atom<UniversalCopy<half_t>,half_t>, make_tiled_mma(" op \
+    ")), src=gmem((32,32):(32,1))), operand_A(" op "))"
+#define BY(op, values)                                                                  \
+    "copy(make_tiled_copy_impl(Copy_Atom<" op ",half_t>, ((4,8),(2,2)):((32,1)," values \
+    "), (16,8)), "
+#define THROUGH(op, values)                                                         \
+    "chain(" BY(op, values) "src=smem((32,8):(8,1))), " BY("UniversalCopy<half_t>", \
+                                                           values) "dst=gmem((32,8):(8,1))))"
+
+/* Each op stands under its own trait, and under a wrong one. */
+Test(commands, an_op_may_be_replayed)
+{
+    static const struct {
+        const char *header, *recording, *chain;
+        size_t step;
+        int misplaced;
+    } cases[] = {
+        {MMA_OPS, INTO("TwoSteps"), 1, 0},
+        {MMA_OPS, INTO("TwoStepsMisdescribed"), 1, 512},
+        {COPY_OPS, THROUGH("LoadZipped", "(8,16)"), 0, 0},
+        {COPY_OPS, THROUGH("LoadZippedMisdescribed", "(16,8)"), 0, 128},
+    };
+    for (size_t i = 0; i < TV_COUNT(cases); i++) {
+        tv_test_run run = TVCHECK("sim", "--from", cases[i].header, "--replay", cases[i].recording,
+                                  "--format", "json", cases[i].chain);
+        json_t *result = first_result(OUTPUT_OF(run, cases[i].misplaced != 0));
+        ASSERT_TEXT(step_field(result, cases[i].step, "evidence"), "recorded");
+        cr_expect_eq(json_integer_value(json_object_get(result, "misplaced")), cases[i].misplaced);
+    }
+}

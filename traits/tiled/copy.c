@@ -72,6 +72,22 @@ static void put_tensor(tv_text *out, const tv_tensor *t, const char *type)
     tv_put(out, ")");
 }
 
+static void put_fragment(tv_text *out, const tv_copy *copy, tv_end end)
+{
+    tv_printf(out, "printed_fragment(%s", tv_exact_layout_text(out->cx, copy->fragments[end]));
+    if (copy->offsets[end])
+        tv_printf(out, ", offset=%" PRId64, copy->offsets[end]);
+    tv_put(out, ")");
+}
+
+static const char *type_to_print(const tv_copy *copy, tv_end end)
+{
+    const char *own = copy->types[end], *of_atom = copy->tiled->atom->type;
+    if (own && of_atom && !tv_equal(own, of_atom))
+        return own;
+    return copy->form == TV_COPY_AUTOMATIC ? of_atom : NULL;
+}
+
 static const char *function_name(const tv_copy *copy)
 {
     if (copy->predicate)
@@ -106,10 +122,9 @@ const char *tv_copy_text(tv_ctx *cx, const tv_copy *copy)
         put_separator(&out);
         tv_printf(&out, "%s=", tv_end_name(end));
         if (copy->fragments[end])
-            tv_printf(&out, "printed_fragment(%s)", tv_exact_layout_text(cx, copy->fragments[end]));
+            put_fragment(&out, copy, end);
         else
-            put_tensor(&out, &copy->tensors[end],
-                       copy->form == TV_COPY_AUTOMATIC ? atom->type : NULL);
+            put_tensor(&out, &copy->tensors[end], type_to_print(copy, end));
     }
     if (copy->threads)
         tv_printf(&out, ", threads=%" PRId64, copy->threads);

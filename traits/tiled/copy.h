@@ -30,6 +30,11 @@ typedef struct {
     const tv_layout *fragments[2]; /* of an end in registers; NULL if it has its values in order */
     bool is_part[2];               /* of a larger buffer, so that its own cosize says nothing */
     bool on_inner_tile; /* a tile whose place is unknown is taken to be clear of every edge */
+
+    /* What only a chain needs of each end. The offset is that of a slice of a fragment, or of a
+     * pointer that its layout's swizzle does not see; for an unknown one, its divisor. */
+    int64_t offsets[2];
+    const char *types[2]; /* as C++; NULL if the tensor names none */
 } tv_copy;
 
 /* A call that evaluates to the copy. */

@@ -87,6 +87,20 @@ static const tv_tiled_mma *with_other_major(tv_ctx *cx, const tv_scope *scope,
     return atom ? tv_make_tiled_mma(cx, atom, step->mma->atoms, step->mma->permutation) : NULL;
 }
 
+/* An op's name leaves out the namespace of its enumerators, which C++ needs. */
+static const char *op_code(tv_ctx *cx, const tv_trait *atom)
+{
+    static const char *const enums[] = {"Major::", "ScaleIn::", "Saturate::", "SparseSel::"};
+    const char *space = tv_uses_space(atom->op.instruction, TV_TENSOR_MEMORY) ? "UMMA::" : "GMMA::";
+    tv_text out = {.cx = cx};
+    for (const char *c = tv_trait_text(cx, atom); *c; c++) {
+        tv_printf(&out, "%c", *c);
+        for (size_t i = 0; (*c == '<' || *c == ',') && i < TV_COUNT(enums); i++)
+            tv_put(&out, tv_starts_with(c + 1, enums[i]) ? space : "");
+    }
+    return tv_string(&out);
+}
+
 /* Makes the step run along the other mode of its tensor. Returns its new atom or op, or NULL. */
 static const char *turn_op(tv_ctx *cx, const tv_scope *scope, tv_chain_step *step)
 {
@@ -96,7 +110,7 @@ static const char *turn_op(tv_ctx *cx, const tv_scope *scope, tv_chain_step *ste
     if (tv_failed(cx))
         tv_take_error(cx);
     else if (mma)
-        return tv_trait_text(cx, (step->mma = mma)->atom);
+        return op_code(cx, (step->mma = mma)->atom);
     else if (copy.tiled && (step->copy = tv_copy_spec(cx, &copy)))
         return tv_copy_atom_text(cx, copy.tiled->atom);
     return NULL;
@@ -158,6 +172,41 @@ static void search_memory(search *s)
 
 /* --- In registers --- */
 
+/* The chain with this tiled copy in a step, and in those that share its fragment. */
+static tv_chain with_tiled_copy(search *s, size_t index, const tv_tiled_copy *tiled)
+{
+    const tv_chain *chain = s->handover->trace->chain;
+    tv_step_range blocks = s->handover->trace->steps[index].blocks;
+    tv_chain_step steps[TV_MAX_CHAIN_STEPS];
+    for (size_t i = 0; i < blocks.count; i++) {
+        steps[i] = chain->steps[blocks.first + i];
+        if (!tv_copy_of(steps[i].copy))
+            continue;
+        tv_copy copy = *tv_copy_of(steps[i].copy);
+        copy.fragments[TV_SOURCE] = copy.fragments[TV_DESTINATION] = NULL;
+        copy.tiled = tiled;
+        steps[i].copy = tv_copy_spec(s->cx, &copy);
+    }
+    return tv_splice_chain(s->cx, chain, blocks.first, blocks.count, steps, blocks.count);
+}
+
+/* C++ for a copy that has the tiling of another step. */
+static const char *tiled_copy_code(tv_ctx *cx, const tv_tiled_copy *tiled)
+{
+    const char *atom = tv_copy_atom_text(cx, tiled->atom);
+    tv_tiling given = tiled->given;
+    if (given.mma)
+        return tv_format(cx, "make_tiled_copy_%s(%s{}, tiled_mma)", tv_operand_name(given.operand),
+                         atom);
+    if (given.threads)
+        return tv_format(cx, "make_tiled_copy(%s{}, %s{}, %s{})", atom,
+                         tv_layout_cxx(cx, given.threads), tv_layout_cxx(cx, given.values));
+    return tv_format(cx,
+                     "make_tiled_copy_impl(%s{}, typename OtherCopy::TiledLayout_TV{}, typename "
+                     "OtherCopy::Tiler_MN{})",
+                     atom);
+}
+
 /* The copy, tiled as the step at the other side of the registers is. */
 static void offer_tiling(search *s, size_t index, size_t other)
 {
@@ -182,14 +231,9 @@ static void offer_tiling(search *s, size_t index, size_t other)
         const tv_copy *candidate = i ? &all.at[i - 1] : &copy;
         if (candidate->tiled->compile_error)
             continue;
-        tv_chain_step step = chain->steps[index];
-        step.copy = tv_copy_spec(cx, candidate);
-        const char *text = tv_tiled_copy_text(cx, candidate->tiled);
-        const char *code = like ? text
-                                : tv_format(cx, "make_tiled_copy_%s(%s{}, tiled_mma)",
-                                            tv_operand_name(model->operand),
-                                            tv_copy_atom_text(cx, candidate->tiled->atom));
-        if (offer(s, (change){with_step(s, index, step), index, advice, "tiled_copy", text, code}))
+        if (offer(s, (change){with_tiled_copy(s, index, candidate->tiled), index, advice,
+                              "tiled_copy", tv_tiled_copy_text(cx, candidate->tiled),
+                              tiled_copy_code(cx, candidate->tiled)}))
             return;
     }
 }
@@ -231,7 +275,7 @@ static change relayout(tv_ctx *cx, const tv_handover *h, bool by_rows)
     if (!view)
         return (change){0};
     tv_chain_step step = {TV_STEP_RELAYOUT, .layout = view};
-    size_t first = h->writer + 1;
+    size_t first = h->writer + h->storage->writers.count;
     return (change){tv_splice_chain(cx, h->trace->chain, first, h->reader - first, &step, 1),
                     first,
                     "see the registers through this layout",

@@ -67,6 +67,31 @@ static const char *missing_elements(tv_ctx *cx, const tv_handover *h)
                : NULL;
 }
 
+/* Copies that share a fragment, of which one pairs a block of it with another block of the tile. */
+static const char *other_block(tv_ctx *cx, const tv_handover *h)
+{
+    const tv_storage *s = h->storage;
+    size_t count = (size_t)tv_max((int64_t)h->trace->steps[h->writer].blocks.count,
+                                  (int64_t)h->trace->steps[h->reader].blocks.count);
+    tv_tile_size tile = {h->trace->rows, h->trace->columns};
+    int64_t period =
+        s->transposed ? tile.rows / (int64_t)count : tile.rows * tile.columns / (int64_t)count;
+    int64_t span = s->transposed ? tile.rows : tile.rows * tile.columns;
+    if (count == 1 || !period)
+        return NULL;
+    for (int64_t cell = 0; cell < s->count; cell++) {
+        int64_t held = s->held[cell], sought = s->expected[cell];
+        if (sought >= 0 &&
+            (held < 0 || held / span != sought / span || held % period != sought % period))
+            return NULL;
+    }
+    int64_t cell = tv_reading_port(h->trace, s, s->reader - s->readers.first)->cells[s->slot];
+    return tv_format(cx,
+                     "another block: of the %zu blocks of the fragment, block %" PRId64
+                     " is found where block %" PRId64 " is sought",
+                     count, s->held[cell] % span / period, s->expected[cell] % span / period);
+}
+
 /* --- In memory --- */
 
 static tv_swizzle swizzle_of(const tv_layout *a)
@@ -253,6 +278,7 @@ static const struct {
     {"trait", ANYWHERE, wrong_trait},
     {"transpose", ANYWHERE, transpose},
     {"operand", IN_REGISTERS, other_operand},
+    {"block", ANYWHERE, other_block},
     {"missing", ANYWHERE, missing_elements},
     {"transpose", IN_LAYOUTS, other_major},
     {"byte-swizzle", IN_LAYOUTS, byte_swizzle},

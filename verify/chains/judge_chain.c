@@ -1,5 +1,7 @@
 /* A chain is one result. Each copy is first judged alone, and its findings become the chain's. Then
  * the trace says whether the steps agree. */
+#include "algebra/swizzle.h"
+#include "sim/plans/tma_tile.h"
 #include "verify/campaign/chain.h"
 #include "verify/campaign/witness.h"
 #include "verify/chains/chains.h"
@@ -111,6 +113,72 @@ static tv_step_result judge_step(judgement *j, size_t step, tv_evidence evidence
     return own;
 }
 
+static bool has_unknown_offset(const tv_layout *a)
+{
+    return a->outer && !tv_int_is_known(a->outer->offset);
+}
+
+/* A number that is known only at run time is simulated at one value. If one step of a buffer has
+ * such a number and the other has not, they may agree at that value alone. A step that has every
+ * stage agrees with any. */
+static const char *why_unsure(tv_ctx *cx, const tv_chain_trace *trace, const tv_storage *s)
+{
+    size_t steps[] = {[TV_SOURCE] = s->readers.first, [TV_DESTINATION] = s->writers.first};
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        const tv_traced_step *own = &trace->steps[steps[end]], *other = &trace->steps[steps[!end]];
+        const tv_layout *a = tv_step_layout(own->step, end, s->space);
+        const tv_layout *b = tv_step_layout(other->step, !end, s->space);
+        bool has_every_stage = a && b && tv_rank(b) > tv_rank(a) &&
+                               (!tv_tma_copy_of(other->step->copy) ||
+                                tv_tma_copy_of(other->step->copy)->stage == TV_EVERY_STAGE);
+        if (a && b &&
+            ((a->kinds & ~b->kinds & TV_UNKNOWN_INT) ||
+             (has_unknown_offset(a) && !has_unknown_offset(b) && !has_every_stage)))
+            return tv_format(cx,
+                             "%s has a stride or an offset that is known only at run time, and %s "
+                             "has not, so they agree only for some values",
+                             tv_step_name(cx, trace->chain, steps[end]),
+                             tv_step_name(cx, trace->chain, steps[!end]));
+    }
+    return NULL;
+}
+
+/* TMA and descriptors swizzle addresses, as a pointer does, but a layout swizzles offsets from the
+ * start of its buffer. The two agree only if the buffer starts at a multiple of the period. */
+static void note_alignment(judgement *j, const tv_storage *s)
+{
+    size_t steps[] = {[TV_SOURCE] = s->readers.first, [TV_DESTINATION] = s->writers.first};
+    for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
+        const tv_copy *copy = tv_copy_of(j->trace->chain->steps[steps[end]].copy);
+        const tv_copy *other = tv_copy_of(j->trace->chain->steps[steps[!end]].copy);
+        const tv_outer *outer = copy ? copy->tensors[end].layout->outer : NULL;
+        const tv_outer *others = other ? other->tensors[!end].layout->outer : NULL;
+        if (!outer || !outer->swizzle.bits || outer->pointer_bits ||
+            (other && !(others && others->pointer_bits)))
+            continue;
+        int64_t period = tv_swizzle_period(outer->swizzle) * copy->tiled->atom->bits / 8;
+        if (period > copy->tensors[end].align)
+            add_caveat(j, tv_format(j->cx,
+                                    "step %zu swizzles offsets and step %zu addresses, so their "
+                                    "buffer is taken to be aligned to %" PRId64 " bytes",
+                                    steps[end] + 1, steps[!end] + 1, period));
+    }
+}
+
+/* What the agreement of the steps at each buffer rests on. */
+static void check_assumptions(judgement *j)
+{
+    for (size_t i = 0; i < j->trace->storages.count; i++) {
+        const tv_storage *s = &j->trace->storages.at[i];
+        if (!s->readers.count || !s->writers.count)
+            continue;
+        if (!j->result->reason)
+            j->result->reason = why_unsure(j->cx, j->trace, s);
+        if (s->space == TV_SHARED)
+            note_alignment(j, s);
+    }
+}
+
 /* A chain has the evidence of its weakest step. That some op was emulated is worth saying too, and
  * satisfies no more requirements than a model does. */
 static void set_evidence(tv_result *result, const tv_chain *chain, const tv_evidence *evidence)
@@ -165,6 +233,8 @@ static const tv_chain_trace *judge(tv_ctx *cx, tv_ctx *scratch, tv_result *resul
         set_evidence(result, chain, evidence);
     if (j.trace->misplaced)
         refute(&j);
+    else
+        check_assumptions(&j);
     for (size_t i = 0; i < chain->count && !tv_failed(scratch); i++)
         steps[i] = judge_step(&j, i, evidence[i]);
     result->of_plan.chain =
