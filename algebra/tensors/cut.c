@@ -204,10 +204,32 @@ static tv_offset_layout viewed(tv_ctx *cx, const tv_layout *a, const void *data)
     return (tv_offset_layout){v->operation(cx, a, v->data)};
 }
 
+/* `r`, which was cut from the share `t`, as that share at this slice. */
+static const tv_tensor *as_share(tv_ctx *cx, const tv_tensor *r, const tv_tensor *t,
+                                 const tv_tuple *slice)
+{
+    tv_tensor share = *r;
+    share.partitioned = t->partitioned;
+    share.slice = slice;
+    return tv_duplicate(cx, &share, sizeof share);
+}
+
+/* Whether `b` is `a` with some of its first modes nested as one. */
+static bool groups_first_modes(tv_ctx *cx, const tv_layout *b, const tv_layout *a)
+{
+    if (!a->depth || tv_rank(b) >= tv_rank(a))
+        return false;
+    const tv_layout *grouped = tv_group(cx, 0, tv_rank(a) - tv_rank(b) + 1, a);
+    return tv_recover(cx) && tv_layout_equal(b, grouped);
+}
+
 const tv_tensor *tv_tensor_view(tv_ctx *cx, const tv_tensor *t, tv_layout_op *operation,
                                 const void *data)
 {
-    return cut_tensor(cx, t, (cut){viewed, &(view){operation, data}});
+    const tv_tensor *r = cut_tensor(cx, t, (cut){viewed, &(view){operation, data}});
+    return r && t->partitioned && groups_first_modes(cx, r->layout, t->layout)
+               ? as_share(cx, r, t, t->slice)
+               : r;
 }
 
 static tv_offset_layout sliced(tv_ctx *cx, const tv_layout *a, const void *coordinate)
@@ -215,15 +237,33 @@ static tv_offset_layout sliced(tv_ctx *cx, const tv_layout *a, const void *coord
     return tv_slice_and_offset(cx, coordinate, a);
 }
 
+/* The one slice of the share as it was made that equals all of `t`'s groupings and slices, and then
+ * this one. NULL, with no error, if there is none that keeps or fixes each mode as a whole. */
+static const tv_tuple *combined_slice(tv_ctx *cx, const tv_tensor *t, const tv_tuple *next)
+{
+    size_t made = tv_rank(t->partitioned->layout) + (t->tiled_copy != NULL), kept = 0;
+    if (!t->slice && tv_rank(t->layout) == made)
+        return next;
+    const tv_tuple *first = t->slice ? t->slice : tv_underscores(cx, NULL, made);
+    if (!first || first->kind != TV_TUPLE_LIST || next->kind != TV_TUPLE_LIST || !next->count ||
+        next->count != tv_rank(t->layout) || next->items[0]->kind != TV_TUPLE_UNDERSCORE)
+        return NULL;
+    const tv_tuple **items = TV_ARRAY(cx, const tv_tuple *, first->count);
+    for (size_t i = first->count; items && i-- > 0;) { /* from the last, which is not grouped */
+        items[i] = first->items[i];
+        if (items[i]->kind == TV_TUPLE_UNDERSCORE && ++kept < next->count)
+            items[i] = next->items[next->count - kept];
+        else if (items[i]->kind == TV_TUPLE_LIST && tv_tuple_has(items[i], TV_TUPLE_UNDERSCORE))
+            return NULL;
+    }
+    return tv_tuple_list(cx, items, first->count);
+}
+
 const tv_tensor *tv_tensor_slice(tv_ctx *cx, const tv_tensor *t, const tv_tuple *coordinate)
 {
     const tv_tensor *r = cut_tensor(cx, t, (cut){sliced, coordinate});
-    if (!r || !t->partitioned || t->slice)
-        return r;
-    tv_tensor share = *r;
-    share.partitioned = t->partitioned;
-    share.slice = coordinate;
-    return tv_duplicate(cx, &share, sizeof share);
+    const tv_tuple *slice = r && t->partitioned ? combined_slice(cx, t, coordinate) : NULL;
+    return slice ? as_share(cx, r, t, slice) : r;
 }
 
 /* A layout's swizzle must see the move, so there it joins the layout's own offset. */

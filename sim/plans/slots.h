@@ -56,4 +56,10 @@ static inline int64_t tv_operand_align(const tv_side *side)
     return natural > 32 ? 16 : natural;
 }
 
+/* Adds a clause to what a pass does not show. */
+static inline void tv_add_unchecked(tv_ctx *cx, tv_plan *plan, const char *clause)
+{
+    plan->unchecked = plan->unchecked ? tv_format(cx, "%s; %s", plan->unchecked, clause) : clause;
+}
+
 #endif

@@ -9,6 +9,7 @@
 #include "sim/plans/tmem_copy.h"
 #include "sim/plans/xe_copy.h"
 #include "traits/tiled/calls.h"
+#include "traits/tiled/share.h"
 
 #include <inttypes.h>
 
@@ -53,11 +54,20 @@ static bool is_tensor(const tv_value *value)
     return value && (value->kind == TV_VALUE_TENSOR || value->kind == TV_VALUE_LAYOUT);
 }
 
+/* The descriptors that a kernel passes to tcgen05.cp stand for the share that they describe. */
+static const tv_tensor *described_share(tv_ctx *cx, const tv_tensor *t)
+{
+    if (!t || t->space != TV_REGISTERS || !t->partitioned || t->partitioned->space == TV_REGISTERS)
+        return t;
+    const tv_tensor *share = tv_copy_share(cx, t->tiled_copy, TV_SOURCE, t->partitioned, t->thread);
+    return t->slice ? tv_tensor_slice(cx, share, t->slice) : share;
+}
+
 /* A layout that waits for a shared-memory pointer is a tensor there. */
 static const tv_tensor *arg_tensor(tv_ctx *cx, const tv_call *call, size_t i)
 {
     const tv_value *value = tv_arg(cx, call, i);
-    const tv_tensor *t = tv_tensor_or_shared_layout(cx, value);
+    const tv_tensor *t = described_share(cx, tv_tensor_or_shared_layout(cx, value));
     if (t && t->space == TV_COORDINATES)
         tv_fail(cx, "a copy from a coordinate tensor is not supported; for an Xe atom give the "
                     "tensor in memory, and for TMA the copy that make_tma_copy builds");
@@ -212,6 +222,15 @@ static void read_threads(tv_ctx *cx, const arguments *a, tv_copy *copy)
     copy->threads = tv_arg_int64(cx, a->call, a->threads, 1, TV_MAX_PLAN_SLOTS, 0);
 }
 
+/* A share of a thread past the tiled copy's last shows that so many threads make the call. */
+static void include_thread(tv_ctx *cx, tv_copy *copy, const tv_tensor *share)
+{
+    if (copy->threads || copy->form != TV_COPY_TILED || copy->tiled->compile_error || !share ||
+        !share->partitioned || share->thread < tv_mode_count(cx, copy->tiled->layout_tv, 0))
+        return;
+    copy->threads = tv_round_up(share->thread + 1, tv_size(cx, copy->tiled->atom->thr_id).word);
+}
+
 static void read_predicate(tv_ctx *cx, const arguments *a, tv_copy *copy)
 {
     copy->predicate = tv_arg_object(cx, a->call, a->predicate, &tv_predicate_class);
@@ -241,9 +260,11 @@ static const tv_value *read_copy(tv_ctx *cx, const arguments *a)
         tv_fail_at(cx, call->at, "a TMA copy takes no predicate: it stops at its tensor's edge");
     read_threads(cx, a, &copy);
     read_predicate(cx, a, &copy);
+    tv_check_same_thread(cx, given[TV_SOURCE], given[TV_DESTINATION], "thread");
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION && !tv_failed(cx); end++) {
         if (!given[end])
             continue;
+        include_thread(cx, &copy, given[end]);
         set_end(cx, &copy, end,
                 copy.form == TV_COPY_TILED ? tv_unpartitioned(cx, copy.tiled, end, given[end])
                                            : given[end]);

@@ -1,5 +1,6 @@
 /* Reads copy(TMA_COPY, ...). The global side is the descriptor's tensor, so if it is given, it only
  * says which tile is meant. */
+#include "algebra/tensors/operations.h"
 #include "sim/plans/tma_tile.h"
 #include "traits/tiled/calls.h"
 #include "traits/tma/builder.h"
@@ -39,9 +40,25 @@ static const tv_tensor *before_tma_partition(tv_ctx *cx, tv_tma_copy *copy, cons
     return tv_tensor_slice(cx, t->partitioned, t->slice);
 }
 
+/* CuTe does not check a CTA's index, and one past the last has a share past the tile. */
+static void check_cta(tv_ctx *cx, const tv_tma_copy *copy, const tv_tensor *share)
+{
+    int64_t ctas = tv_mode_count(cx, share->shares, 0);
+    if (share->thread >= ctas && copy->atom->tma->multicast > 1)
+        tv_fail(cx,
+                "this is the share of CTA %" PRId64 ", but the box is divided among %" PRId64
+                "; give the CTA's index in its multicast, and not its rank in the cluster",
+                share->thread, ctas);
+}
+
 /* The tensor of which `t` is a CTA's share; `t` itself if it is no share. */
 static const tv_tensor *unpartitioned(tv_ctx *cx, tv_tma_copy *copy, tv_end end, const tv_tensor *t)
 {
+    if (t->shares && !t->partitioned)
+        return tv_fail(cx, "this was cut from a CTA's share; a copy takes the share whole, or a "
+                           "slice that keeps its first mode");
+    if (t->partitioned)
+        check_cta(cx, copy, t);
     if (is_from_tma_partition(t))
         return before_tma_partition(cx, copy, t);
     return copy->tiled && !copy->tiled->compile_error ? tv_unpartitioned(cx, copy->tiled, end, t)
@@ -59,6 +76,11 @@ static void set_buffer(tv_ctx *cx, tv_tma_copy *copy, const tv_tensor *given)
                 t.element.bits, copy->atom->bits);
     if (t.extent)
         tv_fail(cx, "TMA cannot guard a buffer by its extent: it moves whole boxes");
+    if (t.coordinates && !tv_int_has(t.coordinates->offset, TV_UNKNOWN_INT) &&
+        !tv_lies_in_whole(cx, &t))
+        tv_fail(cx, "this buffer starts at %s in a tensor of shape %s, and passes its edge",
+                tv_int_text(cx, t.coordinates->offset),
+                tv_tuple_text(cx, tv_product_each(cx, tv_shape(cx, t.whole->layout))));
     t.element.bits = copy->atom->bits;
     if (tv_int_has(t.offset, TV_UNKNOWN_INT))
         t.offset = tv_int_divisor(cx, t.offset);
@@ -130,12 +152,18 @@ static void read_tile(tv_ctx *cx, const tv_tensor *t, tv_tma_copy *copy)
     if (tv_int_has(t->coordinates->offset, TV_UNKNOWN_INT))
         tv_fail(cx, "the place of a TMA copy's tile must be known");
     copy->origin = tv_tuple_static(cx, tv_tuple_of(cx, t->coordinates->offset));
-    const tv_layout *own = tv_composition(cx, tv_inner(cx, t->whole->layout), tma->cta_tile);
+    if (tv_failed(cx))
+        return;
+    const tv_layout *tile = tv_tma_copied_tile(cx, copy);
+    if (!tile && tv_recover(cx)) /* the plan reports a buffer that does not fit */
+        return;
+    const tv_layout *own = tv_composition(cx, tv_inner(cx, t->whole->layout), tile);
     if (!tv_failed(cx) && !same_values(cx, t->layout, own))
         tv_fail(cx,
-                "this is not one of the copy's tiles of %s; leave it out, and pick the tile "
+                "this is not one of the copy's tiles, which have the buffer's shape %s; leave it "
+                "out, and pick the tile "
                 "with at=",
-                tv_tuple_text(cx, tma->tiler));
+                tv_tuple_text(cx, tv_product_each(cx, tv_shape(cx, tile))));
 }
 
 /* Gives an unknown its value, which stays a run-time one. False if it cannot have that value. */
@@ -174,6 +202,9 @@ static void take_numbers(tv_ctx *cx, const tv_tensor *given, tv_tma_copy *copy)
 static void read_global(tv_ctx *cx, const tv_call *call, size_t i, tv_tma_copy *copy)
 {
     const tv_tensor *given = tv_arg_tensor(cx, call, i);
+    if (given && given->partitioned && given->space == TV_GLOBAL)
+        tv_fail(cx, "TMA takes coordinates and not addresses, so partition the copy's "
+                    "get_tma_tensor(shape) in place of the tensor in global memory");
     if (given)
         given = unpartitioned(cx, copy, (tv_end)(i - TV_COPY_SRC), given);
     if (given && given->space == TV_GLOBAL &&
@@ -250,6 +281,8 @@ static tv_tma_copy read_atom(tv_ctx *cx, const tv_call *call)
         copy.tiled = tv_object_if(slice->tiled, &tv_tiled_copy_class);
     if (copy.tiled)
         copy.atom = copy.tiled->atom;
+    if (copy.atom && copy.atom->tma)
+        copy.mask = copy.atom->tma->mask;
     if (copy.tiled && copy.atom->printed)
         copy.from_block = identify_block(cx, call, &copy);
     return copy;
@@ -263,6 +296,7 @@ static void check_same_partition(tv_ctx *cx, const tv_call *call)
         (is_from_tma_partition(src) != is_from_tma_partition(dst) ||
          (is_from_tma_partition(src) && !same_values(cx, src->shares, dst->shares))))
         tv_fail_at(cx, call->at, "src and dst are not in the order of one tma_partition");
+    tv_check_same_thread(cx, src, dst, "CTA");
 }
 
 const tv_value *tv_read_tma_copy(tv_ctx *cx, const tv_call *call)

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "sim/models/model.h"
+#include "sim/plans/slots.h"
 #include "traits/tiled/partition.h"
 #include "traits/tmem/tmem.h"
 
@@ -38,8 +39,7 @@ void tv_check_columns(tv_ctx *cx, tv_plan *plan, const tv_side *side)
                   "the tensor ends at column %" PRId64 " of tensor memory, so %" PRId64
                   " columns must be allocated",
                   tensor.columns - 1, allocated);
-    const char *model = "no hardware has confirmed the models of tensor memory";
-    plan->unchecked = plan->unchecked ? tv_format(cx, "%s; %s", plan->unchecked, model) : model;
+    tv_add_unchecked(cx, plan, "no hardware has confirmed the models of tensor memory");
 }
 
 const char *tv_tmem_address_error(tv_ctx *cx, int64_t offset, int bits)

@@ -14,6 +14,10 @@
     "atom = make_tma_atom(SM90_TMA_LOAD_MULTICAST, g, s, (128,64), 2)\n"                   \
     "row = group_modes<0,2>(local_tile(get_tma_tensor(atom), (128,64), (3,_)))\n"          \
     "tg, ts = tma_partition(atom, 1, 2:1, group_modes<0,2>(smem(s3, type=half_t)), row)\n" \
+    "multi = make_tma_copy(SM90_TMA_LOAD_MULTICAST, g, s, 2)\n"                            \
+    "rows = local_tile(get_tma_tensor(multi), (128,64), (_,_))\n"                          \
+    "mg = group_modes<0,3>(partition_S(multi, rows, 1))\n"                                 \
+    "ms = group_modes<0,3>(partition_D(multi, smem(s3), 1))\n"                             \
     "mma = make_tiled_mma(SM100_MMA_F16BF16_2x1SM_SS<half_t,half_t,float,256,256,"         \
     "UMMA::Major::K,UMMA::Major::K>)\n"                                                    \
     "u = UMMA::tile_to_mma_shape(UMMA::Layout_K_SW128_Atom<half_t>, "                      \
@@ -82,6 +86,19 @@ Test(tma_tiles, issue_these_boxes_and_expect_these_bytes)
         {"copy(make_tma_atom(SM90_TMA_LOAD, g, s, (128,64)), dst=smem(group<0,2>(s3)), stage=1)",
          "(0,0)@16384", 16384},
         {"copy(atom, tg(_,5), ts(_,2))", "(320,384)@32768; (320,448)@40960", 16384},
+        {"copy(multi, mg(_,3,5), ms(_,2))", "(320,384)@32768; (320,448)@40960", 16384},
+        {"copy(multi, mg(_,3,_)(_,5), ms(_,2))", "(320,384)@32768; (320,448)@40960", 16384},
+        {"copy(load, local_tile(g, (128,128), (0,1)), smem(tile_to_shape(s, (128,128))))",
+         "(128,0)@0 (192,0)@16384", 32768},
+        {"copy(load.with(*pipeline.producer_get_barrier(state), 0, "
+         "TMA::CacheHintSm90::EVICT_LAST))",
+         "(0,0)@0", 16384},
+        {"copy(atom.with(barriers[stage], create_tma_multicast_mask<1>((2,2):(1,2), (1,0))), "
+         "tg(_,5), ts(_,2))",
+         "(320,384)@32768; (320,448)@40960", 16384},
+        {"copy(make_tma_copy<tfloat32_t>(SM90_TMA_LOAD, gmem((8,8):(8,1), type=float), "
+         "(8,8):(8,1)))",
+         "(0)@0", 256},
         {"copy(make_tma_copy<uint64_t>(SM90_TMA_LOAD, g, s, (128,64), 1), at=(1,3))", "(48,128)@0",
          16384},
         {"copy(make_tma_copy(SM90_TMA_STORE, g, s), src=smem(s), at=(7,63))", "(4032,896)@0", 0},
@@ -142,6 +159,20 @@ Test(tma_tiles, each_fault_gets_its_rule)
         {"copy(make_tma_copy(CopyReduceBulkTensorTileS2GOp(ReductionKind.OR), "
          "gmem((8,2):(4,1), type=int64_t), (8,2):(2,1)))",
          TV_RULE_DESCRIPTOR_LIMIT, "one that or can reduce"},
+        {"copy(multi.with(barrier, 4))", TV_RULE_ATOM_FIT, "0x4 names 1 CTA, but 2 issue"},
+        {"copy(atom.with(barrier, 0))", TV_RULE_ATOM_FIT, "names 0 CTAs"},
+        {"copy(load, dst=smem(Sw<3,3,3> o (128,64,2):(64,1,4096)))", TV_RULE_OUT_OF_BOUNDS,
+         "overlap"},
+        {"copy(make_tma_copy<uint32_t>(SM90_TMA_REDUCE_ADD, gmem((8,8):(8,1), type=float), "
+         "(8,8):(8,1)))",
+         TV_RULE_ATOM_FIT, "reduce its bits as uint32_t"},
+        {"copy(make_tma_copy<tfloat32_t>(SM90_TMA_LOAD, g, s))", TV_RULE_ATOM_FIT,
+         "round its bits"},
+        {"copy(make_tma_copy(SM90_TMA_REDUCE_ADD, gmem((8,32):(0,1)), (1,32):(32,1)), "
+         "smem((8,32):(32,1)))",
+         TV_RULE_ATOM_FIT, "Ambiguous scatter"},
+        {"copy(make_tma_copy(SM90_TMA_STORE, gmem((8,32):(16,_1)), (8,32):(32,1)))",
+         TV_RULE_DUPLICATE_WRITE, "more than once"},
         {"copy(load, dst=smem((64,128):(128,1)))", TV_RULE_ATOM_FIT, "not a whole number"},
         {"copy(make_tma_copy(SM90_TMA_LOAD_MULTICAST, g, s, 3))", TV_RULE_ATOM_FIT, "3"},
     };
@@ -173,6 +204,31 @@ Test(tma_tiles, hint_at_a_swizzle_of_bytes_and_at_an_edge_that_was_not_checked)
     ASSERT_HAS(inner->unchecked, "a row has 200 bytes");
 }
 
+Test(tma_tiles, a_pass_says_what_it_knows_of_the_mask)
+{
+    ASSERT_HAS(judged("copy(multi)")->unchecked, "no mask was checked");
+    ASSERT_HAS(judged("copy(multi.with(barrier, ?))")->unchecked, "no mask was checked");
+    const tv_result *given = judged("copy(multi.with(barrier, 5))");
+    ASSERT_HAS(given->unchecked, "those very CTAs");
+    ASSERT_TEXT(spec_of(given->of_plan.spec->text)->text, given->of_plan.spec->text);
+    cr_assert_eq(judged("copy(multi.with(barrier, 15))")->outcome, TV_RESULT_UNDECIDED);
+    cr_assert_null(judged("copy(load.with(barrier, 15))")->unchecked);
+}
+
+Test(tma_tiles, a_reduction_may_reach_an_address_twice)
+{
+    for (int stride = 0; stride <= 16; stride += 16) {
+        const char *copy = tv_format(
+            tv_test_ctx(),
+            "copy(make_tma_copy(SM90_TMA_REDUCE_ADD, gmem((7,32):(%d,_1)), (8,32):(32,1)))",
+            stride);
+        cr_assert_eq(judged(copy)->outcome, TV_RESULT_PASS, "%s", copy);
+    }
+    const tv_result *overrun =
+        judged("copy(make_tma_copy(SM90_TMA_REDUCE_ADD, gmem((8,30):(16,_1)), (8,32):(32,1)))");
+    cr_assert(tv_has_fired(overrun, TV_RULE_OUT_OF_BOUNDS));
+}
+
 Test(tma_tiles, what_cannot_be_placed_is_undecided)
 {
     const tv_result *result =
@@ -197,6 +253,17 @@ Test(tma_tiles, bad_arguments_are_errors)
         {"copy(load, dst=smem((128,64):(64,1), type=float))", "32-bit elements"},
         {"copy(load, tg(_,0), ts(_,0))", "among 2 CTAs, but the atom's box is divided among 1"},
         {"copy(atom, tg(_,0), smem(s))", "one tma_partition"},
+        {"copy(multi, partition_S(multi, t, 0), ms(_,0))", "of CTA 0, but dst is that of CTA 1"},
+        {"copy(atom, get<0>(tma_partition(atom, 0, 2:1, group<0,2>(s3), row))(_,0), ts(_,0))",
+         "of CTA 0, but dst is that of CTA 1"},
+        {"copy(multi, dst=partition_D(multi, smem(s), 2))", "not its rank in the cluster"},
+        {"copy(atom, dst=coalesce(ts))", "cut from a CTA's share"},
+        {"copy(atom, tg(_,0), ts(_,3))", "passes its edge"},
+        {"copy(load, partition_S(load, local_tile(g, (128,64), (0,0)), 0))", "get_tma_tensor"},
+        {"copy(load, t, smem(tile_to_shape(s, (128,128))))", "the buffer's shape (128,128)"},
+        {"copy(multi.with(barrier))", "needs the mask"},
+        {"copy(multi.with(barrier, 65536))", "65535"},
+        {"copy(make_tma_copy(SM90_TMA_STORE, g, s).with(barrier))", "takes no barrier"},
         {"copy(load, threads=32)", "one thread of each CTA"},
         {"copy(gmem(8:1), smem(8:1), at=0)", "only a TMA copy"},
     };

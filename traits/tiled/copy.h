@@ -51,6 +51,9 @@ bool tv_is_traceable_share(const tv_tensor *t);
 const tv_tensor *tv_unpartitioned(tv_ctx *cx, const tv_tiled_copy *tiled, tv_end end,
                                   const tv_tensor *t);
 
+/* Fails the context if src and dst are shares of different threads. Either may be NULL. */
+void tv_check_same_thread(tv_ctx *cx, const tv_tensor *src, const tv_tensor *dst, const char *noun);
+
 /* Whether the op is C++'s auto-vectorizing one, which takes its tensors to be aligned. */
 bool tv_assumes_alignment(const tv_copy_atom *atom);
 

@@ -174,6 +174,8 @@ static const tv_value *member(tv_ctx *cx, const void *object, const char *name)
     const tv_tiled_mma *mma = object;
     if (tv_equal(name, "ThrLayoutVMNK"))
         return tv_value_layout(cx, mma->thr_layout);
+    if (tv_equal(name, "AtomThrID"))
+        return tv_value_layout(cx, mma->atom->thr_id.layout);
     if (tv_equal(name, "size"))
         return tv_value_int(cx, tv_size(cx, mma->thr_layout));
     if (tv_equal(name, "AtomShape_MNK"))

@@ -4,6 +4,8 @@
 
 #include "algebra/tensors/operations.h"
 
+#include <inttypes.h>
+
 static bool same_threads_and_values(tv_ctx *cx, const tv_layout *a, const tv_layout *b)
 {
     for (size_t i = 0; i < 3; i++) {
@@ -75,4 +77,19 @@ const tv_tensor *tv_unpartitioned(tv_ctx *cx, const tv_tiled_copy *tiled, tv_end
                        "tiled copy, or for the other end",
                        "SD"[end]);
     return t->slice ? part_for_slice(cx, tiled, whole, t->slice) : whole;
+}
+
+static bool is_share_of_known_thread(const tv_tensor *t)
+{
+    return t && t->partitioned && t->space != TV_REGISTERS && t->thread != TV_ANY_THREAD;
+}
+
+void tv_check_same_thread(tv_ctx *cx, const tv_tensor *src, const tv_tensor *dst, const char *noun)
+{
+    if (is_share_of_known_thread(src) && is_share_of_known_thread(dst) &&
+        src->thread != dst->thread)
+        tv_fail(cx,
+                "src is the share of %s %" PRId64 ", but dst is that of %s %" PRId64
+                "; partition both by one slice",
+                noun, src->thread, noun, dst->thread);
 }

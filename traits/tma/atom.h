@@ -70,6 +70,7 @@ struct tv_tma_atom {
     const tv_tuple *tiler;     /* the size of each mode of cta_tile */
     int64_t instruction_bits;  /* NumBitsPerTMA: of the whole box, before it is divided */
     const char *text;          /* the builder's call, on one line */
+    const tv_tuple *mask;      /* the known mask that with() gave it, or NULL */
 };
 
 /* --- builders.c --- */

@@ -76,6 +76,51 @@ static const tv_value *get_tma_descriptor(tv_ctx *cx, const tv_call *call)
     return tv_value_object(cx, &descriptor_class, tma);
 }
 
+/* The arguments of with() after the barrier, which is among them only if it is a pointer. */
+static const tv_tuple *arg_mask(tv_ctx *cx, const tv_call *call, const tv_tma_op *op)
+{
+    size_t i = call->count > 1 && call->values[1]->kind == TV_VALUE_POINTER ? 2 : 1;
+    if (call->count > i + 2)
+        return tv_fail(cx, "with takes a barrier, then perhaps a mask and a cache hint");
+    if (op->multicast && !tv_has_arg(call, i))
+        return tv_fail(cx, "%s needs the mask of the CTAs that receive it: with(barrier, mask)",
+                       op->name);
+    const tv_tuple *mask = tv_arg_tuple(cx, call, i);
+    if (!mask || tv_tuple_holds(mask, TV_UNKNOWN_INT))
+        return NULL;
+    return tv_tuple_int64(cx, tv_arg_int64(cx, call, i, 0, UINT16_MAX, 0));
+}
+
+/* The same tiled copy or atom, with the mask. Neither the barrier nor the hint moves an element. */
+static const tv_value *with(tv_ctx *cx, const tv_call *call)
+{
+    if (!call->count)
+        return tv_fail(cx, "with is a method, as in tma.with(barrier, mask)");
+    const tv_tiled_copy *given = tv_object_if(tv_arg(cx, call, 0), &tv_tiled_copy_class);
+    tv_copy_atom *atom = tv_duplicate(cx, tv_arg_copy_atom(cx, call, 0), sizeof *atom);
+    if (!atom)
+        return NULL;
+    if (!atom->tma)
+        return tv_fail(
+            cx, "with() is supported only for a TMA load; write a predicate as copy_if(...)");
+    if (atom->tma->op->operation != TV_TMA_OP_LOAD)
+        return tv_fail(cx, "%s takes no barrier, and with() of another descriptor is not supported",
+                       atom->tma->op->name);
+    tv_tma_atom tma = *atom->tma;
+    tma.mask = arg_mask(cx, call, tma.op);
+    atom->tma = tv_duplicate(cx, &tma, sizeof tma);
+    if (!given)
+        return tv_value_object(cx, &tv_copy_atom_class, atom);
+    tv_tiled_copy tiled = *given;
+    tiled.atom = atom;
+    return tv_value_object(cx, &tv_tiled_copy_class, tv_duplicate(cx, &tiled, sizeof tiled));
+}
+
+static const tv_value *cache_hint(tv_ctx *cx, const tv_call *call)
+{
+    return tv_value_int(cx, tv_int_of(*(const int64_t *)call->function->data));
+}
+
 /* The global tensors come first in the result, and the shared one last. */
 static const tv_value *tma_partition(tv_ctx *cx, const tv_call *call)
 {
@@ -123,6 +168,13 @@ static const tv_value *multicast_mask(tv_ctx *cx, const tv_call *call)
 }
 
 #define COPY "make_tma_copy(" TV_TMA_EXAMPLE ")"
+#define HINT(name, policy)                                                                        \
+    {                                                                                             \
+        "CacheHintSm90::" name " CacheHintSm100::" name, "", cache_hint, .data = &(const int64_t) \
+        {                                                                                         \
+            policy                                                                                \
+        }                                                                                         \
+    }
 #define ATOM "make_tma_atom(" TV_TMA_EXAMPLE ", (64,32))"
 
 const tv_function tv_tma_atom_functions[] = {
@@ -142,5 +194,13 @@ const tv_function tv_tma_atom_functions[] = {
      "create_tma_multicast_mask<MODE...>(layout of CTAs, coordinate) has a bit for each CTA that "
      "differs from this one only in those modes.",
      "create_tma_multicast_mask<1>((2,4):(1,2), (1,3))", "170"},
+    {"with", "arguments...", with,
+     "tma.with(barrier, mask, hint) is the load as a kernel issues it. copy() checks the mask; the "
+     "barrier is not evaluated.",
+     "get_tma_descriptor(" COPY ".with(barrier, 0)).box", "(32,64)", .takes_unknowns = true,
+     .takes_address = true},
+    HINT("EVICT_NORMAL", 0x1000000000000000),
+    HINT("EVICT_FIRST", 0x12F0000000000000),
+    HINT("EVICT_LAST", 0x14F0000000000000),
     {0},
 };

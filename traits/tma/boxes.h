@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *name; /* as PTX spells it: "add" */
     unsigned types;   /* a bit for each tv_tma_type that it takes */
+    bool bitwise;     /* its result does not depend on the type */
 } tv_tma_reduction;
 
 /* In the order of the PTX ISA. It ends with an empty row. */

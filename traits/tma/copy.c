@@ -8,9 +8,12 @@
 const char *tv_tma_copy_text(tv_ctx *cx, const tv_tma_copy *copy)
 {
     tv_text out = {.cx = cx};
-    tv_printf(&out, "copy(%s, %s=smem(%s",
-              copy->tiled ? tv_tiled_copy_text(cx, copy->tiled) : tv_copy_atom_text(cx, copy->atom),
-              tv_end_name(tv_tma_shared_end(copy->atom->tma->op)),
+    tv_printf(&out, "copy(%s",
+              copy->tiled ? tv_tiled_copy_text(cx, copy->tiled)
+                          : tv_copy_atom_text(cx, copy->atom));
+    if (copy->mask)
+        tv_printf(&out, ".with(barrier, %s)", tv_tuple_text(cx, copy->mask));
+    tv_printf(&out, ", %s=smem(%s", tv_end_name(tv_tma_shared_end(copy->atom->tma->op)),
               tv_layout_text(cx, copy->buffer));
     if (copy->align != TV_DEFAULT_ALIGN)
         tv_printf(&out, ", align=%" PRId64, copy->align);

@@ -25,7 +25,8 @@ typedef struct {
     /* Each stage of each CTA of a pair is a case, with a plan of its own. The CTA varies fastest.
      */
     int64_t case_index;
-    bool from_block; /* the atom was inferred from a print block */
+    bool from_block;      /* the atom was inferred from a print block */
+    const tv_tuple *mask; /* of the CTAs that receive a multicast; NULL if it is not known */
 } tv_tma_copy;
 
 /* A call that evaluates to the copy. */
@@ -87,7 +88,11 @@ typedef struct {
     const int64_t *wanted;   /* as tv_tile_offsets gives them */
     int64_t stage, stages, cases;
     int peer;
+    bool stages_overlap; /* it is set only in the first case */
 } tv_tma_case;
+
+/* Index -> coordinate of the global tensor, for all that one stage of the buffer holds. */
+const tv_layout *tv_tma_copied_tile(tv_ctx *cx, const tv_tma_copy *copy);
 
 /* The atom must have a descriptor that is within its limits. */
 tv_tma_case tv_partition_tma_copy(tv_ctx *cx, const tv_tma_copy *copy);

@@ -97,6 +97,16 @@ static arrangement arrange(tv_ctx *cx, const tv_tma_copy *copy)
     return (arrangement){0};
 }
 
+const tv_layout *tv_tma_copied_tile(tv_ctx *cx, const tv_tma_copy *copy)
+{
+    return arrange(cx, copy).tile;
+}
+
+static bool has_overlap(tv_ctx *cx, const tv_layout *a)
+{
+    return tv_is_injective(cx, tv_filter(cx, a)).verdict == TV_REFUTED;
+}
+
 /* --- The partition --- */
 
 /* Indices in the tile: of each CTA's first element, and of each box's from there. */
@@ -223,6 +233,9 @@ static void choose_case(tv_ctx *cx, const tv_tma_copy *copy, const arrangement *
     c->cases = every && !tv_failed(cx) ? c->stages * pair : pair;
     c->stage = every ? copy->case_index / pair : copy->stage;
     c->peer = (int)(copy->case_index % pair);
+    c->stages_overlap = c->stages > 1 && !copy->case_index &&
+                        has_overlap(cx, TV_LAYOUT(cx, a->buffer, a->stages)) &&
+                        !has_overlap(cx, a->buffer);
 }
 
 static bool is_identity_on(tv_ctx *cx, const tv_layout *order, const tv_layout *a)

@@ -213,9 +213,9 @@ const tv_tma_reduction tv_tma_reductions[] = {
     {"max", INTEGERS | HALVES},
     {"inc", TYPE(U32)},
     {"dec", TYPE(U32)},
-    {"and", BITS},
-    {"or", BITS},
-    {"xor", BITS},
+    {"and", BITS, .bitwise = true},
+    {"or", BITS, .bitwise = true},
+    {"xor", BITS, .bitwise = true},
     {0},
 };
 

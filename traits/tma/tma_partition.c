@@ -68,13 +68,14 @@ const tv_tensor *tv_tma_partition(tv_ctx *cx, const tv_copy_atom *atom, tv_int c
     const tv_tensor *moved = tv_domain_offset(cx, tv_tuple_list(cx, start, rank), atoms);
     tv_end_as_cute(cx, before, NULL);
     tv_tensor *share = moved ? tv_duplicate(cx, moved, sizeof *moved) : NULL;
-    if (share) { /* so that copy() can trace it back. It has no tiled copy, and no threads. */
+    if (share) { /* so that copy() can trace it back. It has no tiled copy. */
         share->partitioned = tensor;
         share->shares = TV_LAYOUT(cx, tv_leaf64(cx, ctas, values / ctas), order);
         share->tiled_copy = NULL;
         share->slice = NULL;
         share->threads = NULL;
-        share->thread = 0;
+        share->thread =
+            tv_int_is_known(cta) ? tv_int_word(cx, cta, "the CTA's index") : TV_ANY_THREAD;
     }
     return share;
 }

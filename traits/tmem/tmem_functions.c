@@ -58,13 +58,23 @@ static const tv_value *cotiled_copy(tv_ctx *cx, const tv_call *call)
     return tv_value_object(cx, &tv_tiled_copy_class, tv_make_tiled_copy(cx, atom, tiling));
 }
 
+/* The descriptors of a tiled copy's own share remember that share, so that copy() can take them. */
 static const tv_value *utccp_descriptors(tv_ctx *cx, const tv_call *call)
 {
     const tv_tensor *share = arg_tensor_in(cx, call, 1, TV_SHARED);
     const tv_copy_atom *atom = arg_atom_for(cx, call, share);
-    return atom ? tv_value_tensor(cx,
-                                  tv_descriptor_tensor(cx, tv_utccp_descriptors(cx, atom, share)))
-                : NULL;
+    const tv_tensor *all =
+        atom ? tv_descriptor_tensor(cx, tv_utccp_descriptors(cx, atom, share)) : NULL;
+    const tv_tiled_copy *tiled = all && share->partitioned ? share->tiled_copy : NULL;
+    if (!tiled ||
+        !tv_instruction_equal(tv_atom_instruction(atom), tv_atom_instruction(tiled->atom)))
+        return tv_value_tensor(cx, all);
+    tv_tensor traced = *all;
+    traced.partitioned = share->partitioned;
+    traced.tiled_copy = tiled;
+    traced.slice = share->slice;
+    traced.thread = share->thread;
+    return tv_value_tensor(cx, tv_duplicate(cx, &traced, sizeof traced));
 }
 
 static const tv_value *columns(tv_ctx *cx, const tv_call *call)

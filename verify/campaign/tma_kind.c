@@ -72,8 +72,9 @@ static const char *unsupported_reason(tv_ctx *cx, tv_gpu *gpu, const tv_simulati
                          gpu->arch);
     if (!sim->source_slots)
         return ask_driver(cx, gpu, t);
-    const char *why =
-        sim->dst.coverage.duplicated ? "its writes race" : tv_tma_launch_of(cx, sim->plan, launch);
+    const char *why = sim->dst.coverage.duplicated ? "its writes race"
+                      : sim->dst.side->distinct    ? "it reduces into an address twice"
+                                                   : tv_tma_launch_of(cx, sim->plan, launch);
     return why ? tv_format(cx, "not launched: %s", why) : NULL;
 }
 

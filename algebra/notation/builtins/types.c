@@ -87,7 +87,13 @@ static const tv_value *sizeof_bits(tv_ctx *cx, const tv_call *call)
 
 static const tv_value *sizeof_bytes(tv_ctx *cx, const tv_call *call)
 {
-    tv_int bytes = tv_int_ceil_div(cx, tv_int_of(bits_of_type(cx, call)), tv_int_of(8));
+    const tv_tensor *t = tv_tensor_if(tv_arg(cx, call, 0));
+    bool owns_elements =
+        t && t->space == TV_REGISTERS && t->element.bits && !t->whole && !t->partitioned;
+    tv_int bits = owns_elements ? tv_int_mul(cx, tv_product(cx, tv_layout_cosize(cx, t->layout)),
+                                             tv_int_of(t->element.bits))
+                                : tv_int_of(bits_of_type(cx, call));
+    tv_int bytes = tv_int_ceil_div(cx, bits, tv_int_of(8));
     return tv_value_spelled_int(cx, bytes, call->scope->dialect == TV_CXX ? TV_UNSIGNED : TV_PLAIN);
 }
 
@@ -240,8 +246,8 @@ static const tv_function functions[] = {
      "4", .takes_unknowns = true},
     {"sizeof_bits sizeof_bits_v", "type", sizeof_bits, "The width of a type in bits.",
      "sizeof_bits<half_t>::value", "16"},
-    {"sizeof sizeof_bytes sizeof_bytes_v", "type", sizeof_bytes, "The width of a type in bytes.",
-     "sizeof(float)", "4"},
+    {"sizeof sizeof_bytes sizeof_bytes_v", "type", sizeof_bytes,
+     "The bytes of a type, or of a tensor that owns its elements.", "sizeof(float)", "4"},
     {"sizeof...", "pack", sizeof_pack},
     {"conditional_t conditional conditional_return", "test, yes, no", conditional,
      "`yes` if the test holds, else `no`.", "conditional_t<(2 > 1), _4, _8>", "4",
