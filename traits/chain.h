@@ -13,6 +13,7 @@ typedef enum { TV_STEP_COPY, TV_STEP_OPERAND, TV_STEP_RELAYOUT } tv_chain_step_k
 
 typedef struct {
     tv_chain_step_kind kind;
+    tv_mma_operand operand; /* of `mma` */
     tv_span at;
 
     const tv_plan_spec *copy;
@@ -21,7 +22,6 @@ typedef struct {
      * last. `tensor` is NULL for registers, and for the MMA's own fragment in tensor memory. With
      * neither a tensor nor a tile, the operand has the tile of the step before it. */
     const tv_tiled_mma *mma;
-    tv_mma_operand operand;
     const tv_tensor *tensor;
     const tv_tuple *tile;
 

@@ -94,7 +94,7 @@ static const tv_tuple *operand_tile(tv_ctx *cx, const tv_call *call, size_t i)
 
 static const tv_value *operand(tv_ctx *cx, const tv_call *call)
 {
-    tv_chain_step step = {TV_STEP_OPERAND, call->at, .mma = tv_arg_tiled_mma(cx, call, 0),
+    tv_chain_step step = {TV_STEP_OPERAND, .at = call->at, .mma = tv_arg_tiled_mma(cx, call, 0),
                           .operand = (tv_mma_operand)tv_row_side(call)};
     if (!step.mma)
         return NULL;
@@ -109,7 +109,7 @@ static const tv_value *operand(tv_ctx *cx, const tv_call *call)
 static const tv_value *relayout(tv_ctx *cx, const tv_call *call)
 {
     const tv_layout *layout = tv_layout_static(cx, tv_arg_any_layout(cx, call, 0));
-    return step_value(cx, (tv_chain_step){TV_STEP_RELAYOUT, call->at, .layout = layout});
+    return step_value(cx, (tv_chain_step){TV_STEP_RELAYOUT, .at = call->at, .layout = layout});
 }
 
 /* --- Chains --- */
@@ -128,7 +128,7 @@ static void add_steps(tv_ctx *cx, step_list *steps, const tv_value *value, tv_sp
         for (size_t i = 0; i < value->list.count; i++)
             add_steps(cx, steps, value->list.at[i], at);
     } else if (spec && !tv_chain_of(spec)) {
-        TV_PUSH(cx, steps, (tv_chain_step){TV_STEP_COPY, at, spec});
+        TV_PUSH(cx, steps, (tv_chain_step){TV_STEP_COPY, .at = at, .copy = spec});
     } else if (step) {
         tv_chain_step placed = *step;
         placed.at = at;

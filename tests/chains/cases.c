@@ -163,6 +163,17 @@ Test(cases, best_swizzle_offers_only_what_descriptors_can_describe)
     ASSERT_TEXT(best_for(after_tma("(64,128):(128,1)", wide)),
                 "Sw<3,3,3> o 0 o (64,(64,2)):(64,(1,4096))");
 
+    /* A reader may have a stage of the buffer, or a block of it. */
+    ASSERT_TEXT(best_for("chain(copy(make_tma_copy(SM90_TMA_LOAD, big, (64,128):(128,1)), "
+                         "dst=smem((64,128,3):(128,1,8192))), "
+                         "read<smem((64,128,3):(128,1,8192))(_,_,1)>, operand_A(m22))"),
+                "Sw<3,3,3> o 0 o (64,(64,2),3):(64,(1,4096),8192)");
+    ASSERT_TEXT(
+        best_for(after_tma(
+            "(64,128):(128,1)",
+            "read<smem((64,64):(128,1))>, read<smem((64,64):(128,1), offset=64)>, operand_A(m22)")),
+        "Sw<3,3,3> o 0 o (64,(64,2)):(64,(1,4096))");
+
     ASSERT_HAS(
         best_for(
             "chain(fill<plain>, copy(make_tiled_copy_B(ldsm, m22), src=plain), operand_A(m22))"),

@@ -4,6 +4,7 @@
  * If only threads address the buffer, the candidate is the one that the search over swizzles and
  * paddings finds. TMA and matrix descriptors know three swizzles, so with them the candidates are
  * those, on the buffer's own layout or on CuTe's layout atoms. */
+#include "algebra/evaluate.h"
 #include "sim/costs/cost_functions.h"
 #include "sim/costs/swizzle_search.h"
 #include "sim/plans/tiled_copy.h"
@@ -14,8 +15,8 @@
 
 typedef struct {
     tv_swizzle_or_padding choice;
-    const tv_layout
-        *tiling; /* if it is not NULL, this takes the place of the layout and the choice */
+    const tv_layout *tiling;   /* NULL, or what stands inside the choice's swizzle */
+    const tv_layout *replaced; /* by the tiling: the layout of the buffer's first use */
 } candidate;
 
 typedef struct {
@@ -30,14 +31,34 @@ typedef struct {
     int64_t wavefronts, ideal;
 } search;
 
+static tv_int offset_of(const tv_layout *a)
+{
+    return a && a->outer ? a->outer->offset : tv_int_of(0);
+}
+
+/* A stage or a block of the replaced layout becomes that same part of the tiling. */
+static const tv_layout *part_of_tiling(tv_ctx *cx, const tv_layout *a, const candidate *c,
+                                       tv_int *offset)
+{
+    const tv_layout *moved =
+        tv_composition(cx, c->tiling, tv_left_inverse(cx, tv_inner(cx, c->replaced)));
+    tv_int start = offset_of(c->replaced), within = tv_int_sub(cx, *offset, start);
+    if (moved && tv_int_sign(within) > 0)
+        *offset = tv_int_add(cx, start, tv_at(cx, moved, within));
+    return tv_composition(cx, moved, tv_inner(cx, a));
+}
+
 static const tv_layout *with_candidate(tv_ctx *cx, const tv_layout *a, const void *data)
 {
     const candidate *c = data;
     if (!c->tiling)
         return tv_swizzled_or_padded(cx, a, c->choice);
-    bool is_transposed = tv_major_mode(cx, a) != tv_major_mode(cx, c->tiling);
-    const tv_layout *view = is_transposed ? tv_transposed_layout(cx, c->tiling) : c->tiling;
-    tv_outer outer = {c->choice.swizzle, a && a->outer ? a->outer->offset : tv_int_of(0)};
+    tv_outer outer = {c->choice.swizzle, offset_of(a)};
+    const tv_layout *view = c->tiling;
+    if (!tv_int_eq(tv_size(cx, a), tv_size(cx, c->tiling)))
+        view = part_of_tiling(cx, a, c, &outer.offset);
+    else if (tv_major_mode(cx, a) != tv_major_mode(cx, c->tiling))
+        view = tv_transposed_layout(cx, c->tiling);
     bool is_plain = !outer.swizzle.bits && tv_int_is(outer.offset, 0);
     return tv_with_outer(cx, view, is_plain ? NULL : tv_duplicate(cx, &outer, sizeof outer));
 }
@@ -86,14 +107,15 @@ static void try_hardware_layouts(search *s)
     tv_ctx *cx = s->cx;
     for (tv_smem_atom_id id = 0; id <= TV_INTER; id++)
         try_candidate(s, (candidate){swizzle_of_atom(s, id)});
-    for (tv_smem_atom_id id = 0; id <= TV_INTER && tv_rank(s->first) == 2; id++) {
+    size_t rank = tv_rank(s->first);
+    for (tv_smem_atom_id id = 0; id <= TV_INTER && (rank == 2 || rank == 3); id++) {
         tv_smem_atom atom = {id, !tv_major_mode(cx, s->first), s->element};
         const tv_layout *block = tv_inner(cx, tv_smem_atom_layout(cx, atom));
         const tv_layout *tiling =
             tv_tile_to_shape(cx, block, tv_product_each(cx, tv_shape(cx, s->first)), NULL);
-        tiling = tv_coalesce_by(cx, tiling, tv_tuple_of_words(cx, (int64_t[]){1, 1}, 2));
+        tiling = tv_coalesce_by(cx, tiling, tv_tuple_of_words(cx, (int64_t[]){1, 1, 1}, rank));
         if (!tv_take_compile_error(cx))
-            try_candidate(s, (candidate){swizzle_of_atom(s, id), tiling});
+            try_candidate(s, (candidate){swizzle_of_atom(s, id), tiling, s->first});
     }
 }
 
