@@ -54,7 +54,7 @@ struct tv_tensor {
 
     /* Of one thread's share under a tiled copy: the tensor that was partitioned, tidfrg of its
      * layout, and the coordinate at which the share was then sliced, if it was. Any other cut
-     * clears `partitioned`. */
+     * than a grouping of its first modes clears `partitioned`. */
     const tv_tensor *partitioned;
     const void *tiled_copy; /* a tv_tiled_copy */
     const tv_layout *shares;

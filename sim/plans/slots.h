@@ -56,6 +56,11 @@ static inline int64_t tv_operand_align(const tv_side *side)
     return natural > 32 ? 16 : natural;
 }
 
+/* Gives each slot of `side` the coordinate of the element that it touches. That is the coordinate
+ * which the slot has on the other side if the offset there agrees, which is the only way to tell
+ * apart the elements past an edge, or along a broadcast mode. Any other is found by its offset. */
+void tv_match_coordinates(tv_ctx *cx, tv_side *side, const tv_side *other, int64_t threads);
+
 /* Adds a clause to what a pass does not show. */
 static inline void tv_add_unchecked(tv_ctx *cx, tv_plan *plan, const char *clause)
 {

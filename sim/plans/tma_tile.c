@@ -5,7 +5,6 @@
 
 #include "algebra/evaluate.h"
 #include "algebra/swizzle.h"
-#include "base/map.h"
 #include "sim/plans/slots.h"
 #include "sim/plans/tma_boxes.h"
 #include "traits/descriptor_limits.h"
@@ -149,28 +148,6 @@ static void set_tensor(tv_ctx *cx, tv_side *side, const tv_layout *layout, const
     side->columns = tv_failed(cx) ? 0 : tv_size(cx, shape).word / side->rows;
 }
 
-/* Where the two sides agree, a slot has the same coordinate on both, which is the only way to tell
- * apart the elements past an edge, or along a broadcast mode. Any other is found by its offset. */
-static void expect_in_global(tv_ctx *cx, tv_side *global, const tv_side *shared, int64_t threads)
-{
-    int64_t slots = threads * tv_values_per_thread(global);
-    int32_t *coordinates = TV_ARRAY(cx, int32_t, (size_t)slots);
-    const int64_t *wanted = global->wanted;
-    tv_map by_offset = {0};
-    for (int64_t slot = 0; slot < slots && !tv_failed(cx); slot++) {
-        const int64_t *offset = &global->offsets[slot];
-        coordinates[slot] = shared->coordinates[slot];
-        if (coordinates[slot] >= 0 && wanted[coordinates[slot]] == *offset)
-            continue;
-        for (int64_t i = by_offset.count ? 0 : global->rows * global->columns; i-- > 0;)
-            tv_map_put(cx, &by_offset, (const char *)&wanted[i], sizeof *wanted,
-                       (void *)&wanted[i]);
-        const int64_t *found = tv_map_get(&by_offset, (const char *)offset, sizeof *offset);
-        coordinates[slot] = found && tv_is_offset(*offset) ? (int32_t)(found - wanted) : TV_NONE;
-    }
-    global->coordinates = coordinates;
-}
-
 /* A reduction is atomic, so two elements may share an address. Each must still be sent once. */
 static const tv_side *by_elements(tv_ctx *cx, const tv_side *global, int64_t threads)
 {
@@ -201,7 +178,7 @@ static tv_tma_sides sides_of(tv_ctx *cx, const tv_tma_copy *copy, const tv_tma_c
     set_tensor(cx, &s.global, global, c->wanted, c->shared);
     s.shared.box_values = s.global.box_values = tv_values_per_thread(&s.shared) / c->boxes.count;
     tv_expect_in_shared(cx, &s.shared, c->boxes.ctas);
-    expect_in_global(cx, &s.global, &s.shared, c->boxes.ctas);
+    tv_match_coordinates(cx, &s.global, &s.shared, c->boxes.ctas);
     if (c->boxes.reduction && tv_is_injective(cx, c->global).verdict == TV_REFUTED)
         s.global.distinct = by_elements(cx, &s.global, c->boxes.ctas);
     return s;

@@ -5,9 +5,9 @@
 
 #include "algebra/evaluate.h"
 #include "algebra/tensors/operations.h"
-#include "base/map.h"
 #include "sim/models/descriptor.h"
 #include "sim/models/tcgen05_cp.h"
+#include "sim/plans/slots.h"
 #include "traits/gmma/smem_atoms.h"
 #include "traits/tiled/share.h"
 #include "traits/tmem/tmem.h"
@@ -114,36 +114,6 @@ static tv_side side_of(tv_ctx *cx, const utccp *u, const tv_tensor *t)
                      .instruction = u->instruction,
                      .steps = u->steps,
                      .width = tv_signature_of(u->instruction).dst.bits / u->bits};
-}
-
-/* From an offset to the first entry of the side's `wanted` that has it. */
-static tv_map entries_of(tv_ctx *cx, const tv_side *side)
-{
-    tv_map entries = {0};
-    for (int64_t i = side->rows * side->columns; i-- && !tv_failed(cx);)
-        tv_map_put(cx, &entries, (const char *)&side->wanted[i], sizeof(int64_t),
-                   (void *)&side->wanted[i]);
-    return entries;
-}
-
-/* Each slot of src is at the element that it reads, which is dst's if the copy is right. */
-static void locate_reads(tv_ctx *cx, tv_plan *plan)
-{
-    tv_side *src = &plan->src;
-    size_t slots = (size_t)(src->steps * src->width);
-    int32_t *coordinates = tv_duplicate(cx, plan->dst.coordinates, slots * sizeof *coordinates);
-    tv_map entries = {0};
-    for (size_t slot = 0; coordinates && slot < slots; slot++) {
-        int32_t meant = coordinates[slot];
-        if (meant >= 0 && meant < src->rows * src->columns &&
-            src->wanted[meant] == src->offsets[slot])
-            continue;
-        entries = entries.count ? entries : entries_of(cx, src);
-        const int64_t *entry =
-            tv_map_get(&entries, (const char *)&src->offsets[slot], sizeof *entry);
-        coordinates[slot] = entry ? (int32_t)(entry - src->wanted) : -1;
-    }
-    src->coordinates = coordinates;
 }
 
 /* The copies that the trait claims to make of each element, with their stride in dst. They are the
@@ -283,7 +253,7 @@ tv_plan *tv_lower_utccp_copy(tv_ctx *cx, const tv_copy *copy)
     why = enumerate(cx, &u, &cells, plan);
     if (why)
         return tv_refused_tmem_plan(cx, TV_PLAN_ATOM_FIT, why);
-    locate_reads(cx, plan);
+    tv_match_coordinates(cx, &plan->src, &plan->dst, 1);
     check_edges(cx, copy, plan);
     tv_check_columns(cx, plan, &plan->dst);
     if (u.descriptors.remark)
