@@ -63,8 +63,8 @@ struct tv_decl {
     tv_parameters parameters;
     const tv_node *node;
     tv_nodes pattern_nodes;
-    tv_decl *target;                  /* of a directive */
-    const tv_value *known;            /* outside templates and classes */
+    tv_decl *target;       /* of a directive */
+    const tv_value *known; /* outside templates and classes */
 
     /* Of the last overload of a copy() outside templates: what they all do. */
     const struct tv_bulk_op *bulk_op;

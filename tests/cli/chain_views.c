@@ -5,10 +5,12 @@
     TVCHECK("show", "--from", tv_test_source_path("docs/gallery/examples.tv"), __VA_ARGS__)
 #define ROWS(op, tensors) \
     "copy(make_tiled_copy(Copy_Atom<" op ",half_t>, (16,2):(2,1), (1,8)), " tensors ")"
-#define THROUGH(read)                                                                \
-    "chain(" ROWS("UniversalCopy<uint128_t>", "src=gmem((16,16):(16,1)), "           \
-                                              "dst=smem((16,16):(24,1))") ", " ROWS( \
-        "UniversalCopy<uint128_t>", "src=smem(" read "), dst=gmem((16,16):(16,1))") ")"
+#define THROUGH(read)                                                               \
+    "chain(" ROWS("UniversalCopy<uint128_t>",                                       \
+                  "src=gmem((16,16):(16,1)), "                                      \
+                  "dst=smem((16,16):(24,1))") ", " ROWS("UniversalCopy<uint128_t>", \
+                                                        "src=smem(" read            \
+                                                        "), dst=gmem((16,16):(16,1))") ")"
 
 static json_t *grids_of(const char *chain)
 {

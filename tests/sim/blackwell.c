@@ -113,26 +113,16 @@ Test(blackwell, every_form_of_tcgen05_fills_its_rectangle_once)
 Test(blackwell, forms_that_ptx_lacks_are_unknown)
 {
     static const char *const opcodes[] = {
-        "ldmatrix.m16n16.x1.b8",
-        "ldmatrix.m16n16.x4.trans.b8",
-        "ldmatrix.m16n16.x1.trans.b16",
-        "ldmatrix.m16n16.x1.trans",
-        "ldmatrix.m8n16.x1.b8",
-        "ldmatrix.m8n16.x1.trans.b8x16.b4x16_p64",
-        "ldmatrix.m8n8.x1.b8",
-        "ldmatrix.x1.b4x16_p64",
-        "ldmatrix.m16n8.x1.trans.b8",
-        "stmatrix.m16n8.x1.b8",
-        "movmatrix.m16n16.trans.b8",
-        "tcgen05.ld.32x32b",
-        "tcgen05.ld.32x32b.x3",
-        "tcgen05.ld.32x32b.x256",
-        "tcgen05.ld.32x32b.16x64b.x1",
-        "tcgen05.ld.32x32b.x1.unpack::16b",
-        "tcgen05.ld.32x32b.x1.split4",
-        "tcgen05.ld.16x32bx2.x1.split99999999999999999999",
-        "tcgen05.ld.red.32x32b.x2.f32",
-        "tcgen05.cp.128x256b",
+        "ldmatrix.m16n16.x1.b8",        "ldmatrix.m16n16.x4.trans.b8",
+        "ldmatrix.m16n16.x1.trans.b16", "ldmatrix.m16n16.x1.trans",
+        "ldmatrix.m8n16.x1.b8",         "ldmatrix.m8n16.x1.trans.b8x16.b4x16_p64",
+        "ldmatrix.m8n8.x1.b8",          "ldmatrix.x1.b4x16_p64",
+        "ldmatrix.m16n8.x1.trans.b8",   "stmatrix.m16n8.x1.b8",
+        "movmatrix.m16n16.trans.b8",    "tcgen05.ld.32x32b",
+        "tcgen05.ld.32x32b.x3",         "tcgen05.ld.32x32b.x256",
+        "tcgen05.ld.32x32b.16x64b.x1",  "tcgen05.ld.32x32b.x1.unpack::16b",
+        "tcgen05.ld.32x32b.x1.split4",  "tcgen05.ld.16x32bx2.x1.split99999999999999999999",
+        "tcgen05.ld.red.32x32b.x2.f32", "tcgen05.cp.128x256b",
     };
     for (size_t i = 0; i < TV_COUNT(opcodes); i++)
         cr_assert_null(tv_instruction_parse(opcodes[i]).family, "%s", opcodes[i]);
