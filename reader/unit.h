@@ -185,6 +185,9 @@ const char *tv_describe_inactive(tv_unit *unit, const tv_inactive_definition *in
  * stands for the #else that its group lacks. */
 const char *tv_undefined_macro_for(tv_unit *unit, tv_directive *branch);
 
+/* False if __CUDA_ARCH__ rules the branch out on this architecture, such as 90. */
+bool tv_arch_may_take(tv_unit *unit, tv_directive *branch, int arch);
+
 /* --- text/device.c --- */
 
 /* "NAME=VALUE" for each macro that nvcc defines when it compiles for this architecture. */

@@ -62,9 +62,9 @@ typedef struct {
     tv_instruction instruction; /* with no basis, at most its family and direction are right */
     tv_basis basis;
     const char *why;
-    const tv_lowered *lowered;   /* with no basis: its copy(), if that was followed; else NULL */
-    const char *undefined_macro; /* its instruction stands behind this, which nothing defines */
-    bool reordered; /* its trait may hand copy() the registers in an order of its own */
+    const tv_lowered *lowered; /* with no basis: its copy(), if that was followed; else NULL */
+    const char *unproven; /* why it may not do what its model does, so that no pass is a proof */
+    bool reordered;       /* its trait may hand copy() the registers in an order of its own */
     const tv_block_members *block; /* NULL if it has none of them */
     const tv_mma_passing *passing; /* NULL if it passes its registers in order */
     const tv_overloads *overloads; /* of an op that declares no registers; else NULL */

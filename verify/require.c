@@ -1,4 +1,5 @@
 #include "verify/require.h"
+#include "verify/traits/mma.h"
 
 #include "base/source.h"
 #include "reader/op_source.h"
@@ -18,7 +19,7 @@ tv_evidence tv_parse_requirement(tv_ctx *cx, const char *word)
 }
 
 /* Why no evidence that the trait has is known to be about its op, or NULL. */
-static const char *why_op_may_differ(tv_ctx *cx, const tv_trait *trait)
+static const char *why_op_may_differ(const tv_trait *trait)
 {
     const tv_op *op = &trait->op;
     if (op->basis == TV_BASIS_NAME)
@@ -26,9 +27,8 @@ static const char *why_op_may_differ(tv_ctx *cx, const tv_trait *trait)
                "it";
     if (trait->missing_op)
         return trait->missing_op;
-    if (op->undefined_macro)
-        return tv_format(cx, "its instruction stands behind %s, which nothing defines",
-                         op->undefined_macro);
+    if (op->unproven)
+        return op->unproven;
     return trait->needs_arch;
 }
 
@@ -36,7 +36,7 @@ static const char *why_step_may_differ(tv_ctx *cx, const tv_chain *chain)
 {
     for (size_t i = 0; chain && i < chain->count; i++) {
         const tv_trait *trait = tv_step_trait(&chain->steps[i]);
-        const char *why = trait ? why_op_may_differ(cx, trait) : NULL;
+        const char *why = trait ? why_op_may_differ(trait) : NULL;
         if (why)
             return tv_format(cx, "step %zu: %s", i + 1, why);
     }
@@ -67,7 +67,7 @@ static bool is_only_right_in_place(const tv_result *result)
 static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence required)
 {
     const tv_trait *trait = tv_result_trait(result);
-    const char *may_differ = trait ? why_op_may_differ(cx, trait)
+    const char *may_differ = trait ? why_op_may_differ(trait)
                                    : why_step_may_differ(cx, tv_chain_of(result->of_plan.spec));
     tv_evidence best = tv_best_evidence(result);
     if (may_differ)
@@ -77,7 +77,7 @@ static const char *shortfall(tv_ctx *cx, const tv_result *result, tv_evidence re
     if (is_only_right_in_place(result))
         return "its op leaves part of its destination unwritten";
     if (best >= required)
-        return NULL;
+        return result->kind == TV_KIND_MMA ? tv_why_mma_unproven(cx, trait) : NULL;
     if (best != TV_BY_ALGEBRA)
         return tv_format(cx, "it has %s evidence, but none from a GPU or a recording",
                          tv_evidence_name(best));

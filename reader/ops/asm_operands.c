@@ -57,6 +57,17 @@ tv_asm_operand tv_asm_next_operand(tv_asm *s)
                  : (tv_asm_operand){tv_body_constant(number), tv_body_constant(number)};
 }
 
+size_t tv_asm_operand_count(const tv_asm *s)
+{
+    size_t count = 1;
+    int depth = 0;
+    for (const char *at = s->at; *at; at++) {
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        count += !depth && *at == ',';
+    }
+    return count;
+}
+
 /* The sources or the destinations, each once and in order. They must be of 32 bits, except in one
  * thread's own access. */
 bool tv_asm_match_registers(tv_asm *s, tv_end end, tv_instruction in)
@@ -144,6 +155,26 @@ static const char *take_instruction(tv_asm *s, const char *text)
     return text;
 }
 
+static bool declares(tv_ctx *cx, const char *text, const char *name)
+{
+    for (text = strstr(text, ".pred"); text; text = strstr(text + 1, ".pred"))
+        if (tv_run_has(tv_run_lex(cx, "<asm>", tv_substring(cx, text, strcspn(text, ";"))), name))
+            return true;
+    return false;
+}
+
+/* Whether its braces match, and enclose any declaration, which a second call would repeat. */
+static bool is_self_contained(const char *text)
+{
+    int depth = 0;
+    for (; *text && depth >= 0; text++) {
+        depth += (*text == '{') - (*text == '}');
+        if (!depth && *text == '.' && tv_starts_with(text, ".reg"))
+            return false;
+    }
+    return !depth;
+}
+
 /* Takes `setp.ne.b32 p, %1, 0;`. */
 static bool take_predicate(tv_asm *s)
 {
@@ -153,7 +184,8 @@ static bool take_predicate(tv_asm *s)
     tv_asm_operand operand = tv_asm_accept(s, ',') ? tv_asm_next_operand(s) : (tv_asm_operand){0};
     operand.bits = 1;
     TV_PUSH(s->body->scratch, &s->predicates, (struct tv_asm_predicate){name, operand});
-    return tv_equal(s->at, ",0;") && !operand.output;
+    return tv_equal(s->at, ",0;") && !operand.output &&
+           declares(s->body->scratch, s->step->text, name);
 }
 
 tv_asm tv_asm_of(tv_body *body, const tv_step *step)
@@ -164,7 +196,7 @@ tv_asm tv_asm_of(tv_body *body, const tv_step *step)
     do
         text = take_instruction(&s, text + strspn(text, around));
     while (text && (tv_starts_with(s.opcode, ".reg") || take_predicate(&s)));
-    if (!text || text[strspn(text, around)] || *s.opcode == '@')
+    if (!text || text[strspn(text, around)] || *s.opcode == '@' || !is_self_contained(step->text))
         s.opcode = NULL;
     return s;
 }

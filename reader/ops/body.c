@@ -24,6 +24,15 @@ tv_instruction tv_no_model(tv_body *body, const char *format, ...)
     return (tv_instruction){0};
 }
 
+void tv_leave_unproven(const tv_body *body, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!body->op->unproven)
+        body->op->unproven = tv_vformat(body->cx, format, args);
+    va_end(args);
+}
+
 tv_c_expression tv_not_followed(tv_body *body, const char *format, ...)
 {
     va_list args;
@@ -216,7 +225,7 @@ static tv_body lowered_along_path(const tv_body *start, const tv_decl *function)
 /* Fills `all` with the paths that count. On any that cannot be followed, `start` says why. */
 static void lower_paths(tv_body *start, const tv_decl *function, tv_bodies *all)
 {
-    tv_op *op = start->op;
+    const char *macro = NULL; /* that nothing defines, and that each path so far needs */
     tv_if_paths paths = {0};
     size_t tried = 0;
     bool possible = false;
@@ -232,14 +241,19 @@ static void lower_paths(tv_body *start, const tv_decl *function, tv_bodies *all)
             tv_no_model(start, "%s", paths.inactive ? paths.inactive : body.why);
         else if (!has_effect(&body))
             tv_not_followed(start, "does nothing%s", paths.count ? " in one #if branch" : "");
-        const char *macro = possible || !tv_follows(start) ? NULL : tv_undefined_macro_on(&paths);
+        macro = possible || !tv_follows(start) ? NULL : tv_undefined_macro_on(&paths);
         possible = !macro;
-        op->undefined_macro = macro;
+        int arch = tv_newest_arch_on(&paths);
+        start->newest_arch = arch > start->newest_arch ? arch : start->newest_arch;
         TV_PUSH(start->scratch, all, body);
     } while (tv_follows(start) && tv_next_if_path(&paths));
     start->paths = NULL;
     if (!all->count)
         tv_not_followed(start, "only traps");
+    else if (macro)
+        tv_leave_unproven(start, "its instruction stands behind %s, which nothing defines", macro);
+    else if (tv_follows(start) && !start->newest_arch)
+        tv_leave_unproven(start, "its instruction stands behind an #if that no architecture takes");
 }
 
 tv_bodies tv_lower_overload(tv_body *start, tv_entity function)
@@ -319,6 +333,12 @@ static void read_function(tv_body *body, tv_entity function, const tv_value **el
         return;
     const char *why = NULL;
     op->instruction = agreed_instruction(op, all, &why);
+    int needed = why ? 0 : tv_signature_of(op->instruction).arch;
+    if (needed > body->newest_arch)
+        tv_leave_unproven(body,
+                          "its instruction needs sm_%d, and stands behind an #if that only older "
+                          "architectures take",
+                          needed);
     bool is_copy = op->kind == TV_COPY_TRAIT;
     for (size_t i = 0; is_copy && i < all.count && !op->invalid; i++)
         op->invalid = tv_why_asm_is_incomplete(&all.at[i]);

@@ -21,6 +21,10 @@ tv_bodies tv_lower_overload(tv_body *start, tv_entity function);
 /* False also where that is not known. */
 bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op);
 
+/* Whether a trait's own mma_unpack() calls fma() with what it takes from A, B and the accumulator,
+ * in that order. */
+bool tv_unpacks_descriptors_in_order(const tv_decl *unpack);
+
 /* --- asm_operands.c --- */
 
 typedef struct {
@@ -51,6 +55,9 @@ typedef bool tv_asm_matcher(tv_asm *statement, const char *opcode, tv_instructio
 
 /* For an instruction whose operands are its destination and then its source. */
 tv_asm_matcher tv_match_asm_operands;
+
+/* Of those that are left. A list in braces is one. */
+size_t tv_asm_operand_count(const tv_asm *statement);
 
 /* Each moves past what it matches. */
 bool tv_asm_accept(tv_asm *statement, char c);

@@ -103,7 +103,13 @@ tv_instruction tv_one_instruction(tv_body *body)
     const size_t *ends_in = outputs_of(body, only);
     if (!ends_in)
         return tv_no_model(body, "%s does more than its instruction", tv_body_name(body));
-    return only->kind == TV_STEP_ASM ? match_asm(body, only, ends_in) : only->instruction;
+    tv_instruction in =
+        only->kind == TV_STEP_ASM ? match_asm(body, only, ends_in) : only->instruction;
+    if (body->elects && in.family &&
+        tv_signature_of(in).operands[TV_OPERAND_D].space == TV_REGISTERS)
+        tv_leave_unproven(body,
+                          "fma() elects one thread, but every thread must run its instruction");
+    return in;
 }
 
 const char *tv_why_asm_is_incomplete(tv_body *body)

@@ -5,7 +5,9 @@
  *     Tensor r = recast<T>(src);
  *     return detail::explode(Op::copy, &p, seq<0>{}, r, make_seq<N>{});
  *
- * Aliases, constants and static assertions may stand between these statements. */
+ * Aliases, constants and static assertions may stand between these statements.
+ *
+ * An mma_unpack() that passes descriptors is held to less: each must come from its own tensor. */
 #include "reader/ops/body.h"
 
 enum { MOST_BYTES = 4096 }; /* of a body of that form */
@@ -69,13 +71,19 @@ static bool explodes_in_order(const unpacking *u, tv_run statement, const tv_op 
            passes(u, arguments.at + 1, op, first) && passes(u, arguments.at + 3, op, !first);
 }
 
+/* None unless it is one short function, which no macro wrote. */
+static tv_runs parameters_of(tv_ctx *cx, const tv_decl *unpack)
+{
+    if (unpack->kind != TV_DECL_FUNCTION || !unpack->defined || unpack->earlier ||
+        unpack->value.count || unpack->body.length > MOST_BYTES)
+        return (tv_runs){0};
+    return tv_signature_in(&(tv_body){cx, cx}, unpack).parameters;
+}
+
 bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op)
 {
     tv_ctx *cx = unpack->unit->reader->cx;
-    if (unpack->kind != TV_DECL_FUNCTION || !unpack->defined || unpack->earlier ||
-        unpack->value.count || unpack->body.length > MOST_BYTES)
-        return false;
-    tv_runs parameters = tv_signature_in(&(tv_body){cx, cx}, unpack).parameters;
+    tv_runs parameters = parameters_of(cx, unpack);
     unpacking u = {cx};
     for (size_t end = 0; end < 2; end++) {
         if (parameters.count != 3 || !parameters.at[end + 1].count)
@@ -94,4 +102,55 @@ bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op)
             return false;
     }
     return false;
+}
+
+/* --- mma_unpack(traits, D, A, B, C) --- */
+
+enum { FROM_D = 1 << 1, FROM_A = 1 << 2, FROM_B = 1 << 3, FROM_C = 1 << 4, MMA_PARAMETERS = 5 };
+
+typedef struct {
+    const tv_token *name;
+    unsigned from; /* the parameters that its value was made from */
+} variable;
+
+typedef TV_LIST(variable) variables;
+
+static unsigned made_from(variables known, tv_run expression)
+{
+    unsigned from = 0;
+    for (size_t i = 0; i < expression.count; i++)
+        for (size_t k = 0; k < known.count; k++)
+            from |= tv_same_token(&expression.at[i], known.at[k].name) ? known.at[k].from : 0;
+    return from;
+}
+
+bool tv_unpacks_descriptors_in_order(const tv_decl *unpack)
+{
+    tv_ctx *cx = unpack->unit->reader->cx;
+    tv_runs parameters = parameters_of(cx, unpack);
+    if (parameters.count != MMA_PARAMETERS)
+        return false;
+    variables known = {0};
+    for (unsigned i = 1; i < MMA_PARAMETERS; i++)
+        if (parameters.at[i].count)
+            TV_PUSH(cx, &known,
+                    (variable){&parameters.at[i].at[parameters.at[i].count - 1], 1U << i});
+    tv_run code = tv_run_lex_span(cx, unpack->body, &(tv_tokens){0});
+    size_t calls = 0;
+    for (size_t i = 1; i < code.count; i++) {
+        tv_run rest = tv_run_from(code, i);
+        if (tv_run_is(rest, 0, "=") && tv_run_is_name(code, i - 1)) {
+            tv_run value = tv_run_part(rest, 1, tv_run_find(rest, ";"));
+            unsigned from = made_from(known, tv_run_part(value, 0, tv_run_find(value, ",")));
+            TV_PUSH(cx, &known, (variable){&code.at[i - 1], from});
+        } else if (tv_run_is(rest, 0, "fma") && tv_run_is(rest, 1, "(")) {
+            tv_runs given = tv_run_split(cx, tv_run_inside(rest, 1), ",");
+            if (given.count < 3 || made_from(known, given.at[0]) != FROM_A ||
+                made_from(known, given.at[1]) != FROM_B ||
+                !(made_from(known, given.at[2]) & (FROM_C | FROM_D)))
+                return false;
+            calls++;
+        }
+    }
+    return calls > 0;
 }

@@ -5,10 +5,13 @@
 #include "reader/ops/op_readers.h"
 #include "reader/traits/domains.h"
 #include "reader/traits/trait_names.h"
+#include "traits/catalog/mma_names.h"
 #include "traits/claim.h"
+#include "traits/waiver.h"
 
 #define MAX_TRIALS 400
 #define MAX_FLAGS 3
+#define MAX_WRITTEN_BY_HAND 16 /* traits in one file */
 
 static tv_trial_values listed(tv_reader *reader, const char *texts)
 {
@@ -310,6 +313,34 @@ static void add_flags(search *s, tv_samples *all, size_t from, size_t left)
         add_flags(s, all, from + 1, left - 1);
 }
 
+/* Two majors that are crossed, or one that is ignored, show only where they differ. So each in turn
+ * has its other value, and the rest are as in the first sample. */
+static void add_majors(search *s, tv_samples *all, const size_t *as_first)
+{
+    for (size_t i = 0; i < s->parameters.count; i++) {
+        if (!tv_run_has(s->parameters.at[i].type, "Major") || s->missing[i].message)
+            continue;
+        memcpy(s->first, as_first, sizeof s->first);
+        s->first[i]++;
+        add_new(s, all);
+    }
+}
+
+/* CuTe has thousands of MMAs of a few patterns, and each further sample would double their time. */
+static bool is_one_of_cutes_many(tv_instance *trait)
+{
+    if (trait->unit->traits.count <= MAX_WRITTEN_BY_HAND)
+        return false;
+    uint64_t used = trait->used;
+    const tv_token *op = tv_op_name(trait->decl->pattern);
+    tv_values arguments = tv_pattern_values(trait);
+    trait->used = used;
+    return op && arguments.count && arguments.at[0]->kind == TV_VALUE_TYPE &&
+           tv_read_mma_name(tv_token_text(trait->unit->reader->cx, op),
+                            arguments.at[0]->type.arguments)
+               .instruction.family;
+}
+
 /* An argument of a type that was not found cannot be guessed. The sample stands only if it is an
  * MMA's, whose layouts evaluate without that argument. */
 static void note_missing_types(const search *s, tv_sample *sample)
@@ -348,6 +379,9 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
     if (!good || !first.instance)
         return all;
 
+    size_t as_first[TV_MAX_PARAMETERS];
+    memcpy(as_first, s.choice.moved, sizeof as_first);
+
     /* One instance can be right by luck. A second changes each parameter that the layouts use. */
     for (size_t i = 0; i < s.parameters.count; i++)
         s.first[i] = s.choice.moved[i] + (first.instance->used >> i & 1);
@@ -355,5 +389,7 @@ tv_samples tv_guess_samples(tv_decl *specialization, tv_trait_kind kind)
         add_new(&s, &all);
     if (kind == TV_COPY_TRAIT)
         add_flags(&s, &all, 0, MAX_FLAGS);
+    else if (tv_span_has(specialization->whole, "Major") && !is_one_of_cutes_many(first.instance))
+        add_majors(&s, &all, as_first);
     return all;
 }

@@ -113,10 +113,7 @@ static const char *what_is_unchecked(tv_ctx *cx, const tv_result *result, const 
         result->kind == TV_KIND_MMA
             ? both(cx, op->basis ? unchecked_by_model(cx, op) : NULL, tv_mma_unchecked(cx, result))
             : unchecked_of_copy(cx, result, why);
-    if (op->undefined_macro)
-        own = both(cx, own,
-                   tv_format(cx, "its instruction stands behind %s, which nothing defines",
-                             op->undefined_macro));
+    own = both(cx, own, op->unproven);
     if (!modelled.family || tv_best_evidence(result) != TV_BY_EMULATOR)
         return own;
     return both(

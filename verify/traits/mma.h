@@ -32,6 +32,9 @@ const tv_layout *tv_lanes_seen(tv_ctx *cx, const tv_observation *seen);
 /* What the evidence of an MMA trait's result does not show, or NULL. */
 const char *tv_mma_unchecked(tv_ctx *cx, const tv_result *result);
 
+/* Names the members that are not compared, though the instruction says what they must be. */
+const char *tv_why_mma_unproven(tv_ctx *cx, const tv_trait *trait);
+
 /* --- mma_types.c --- */
 
 /* Whether the trait's Shape_MNK is this signature's. */

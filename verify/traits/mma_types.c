@@ -81,10 +81,10 @@ static void add_difference(tv_ctx *cx, tv_finding *finding, const char *member, 
 }
 
 /* The results of a run do not show whether an accumulator has a sign. */
-static void check_type(tv_check *check, const tv_signature *s, tv_mma_operand i, bool was_run)
+static void check_type(tv_check *check, const tv_signature *s, tv_mma_operand i, tv_val_type type,
+                       const char *member, bool was_run)
 {
     tv_ctx *cx = check->cx;
-    tv_val_type type = check->trait->mma.types[i];
     tv_element_type own = s->operands[i].type;
     if (tv_suits_operand(type, s, i) || (was_run && (own == TV_S32 || own == TV_U32) &&
                                          (type.element == TV_S32 || type.element == TV_U32)))
@@ -92,10 +92,8 @@ static void check_type(tv_check *check, const tv_signature *s, tv_mma_operand i,
     const char *claimed = tv_val_type_text(cx, type);
     tv_finding *finding =
         tv_refute(check, type.at, "%s %s %s, but %s is %s", tv_op_text(cx, check->trait),
-                  i == TV_OPERAND_D ? "gives" : "takes", elements_text(cx, s, i),
-                  tv_val_type_name(i), claimed);
-    add_difference(cx, finding, tv_val_type_name(i), tv_val_type_text(cx, tv_type_of_operand(s, i)),
-                   claimed);
+                  i == TV_OPERAND_D ? "gives" : "takes", elements_text(cx, s, i), member, claimed);
+    add_difference(cx, finding, member, tv_val_type_text(cx, tv_type_of_operand(s, i)), claimed);
 }
 
 static void check_against(tv_check *check, const tv_signature *s, bool was_run)
@@ -114,7 +112,15 @@ static void check_against(tv_check *check, const tv_signature *s, bool was_run)
     const tv_val_type *types = trait->mma.types;
     bool one_scale = types[TV_OPERAND_SFA].element == types[TV_OPERAND_SFB].element;
     for (tv_mma_operand i = 0; i <= (one_scale ? TV_OPERAND_SFA : TV_OPERAND_SFB); i++)
-        check_type(check, s, i, was_run);
+        check_type(check, s, i, types[i], tv_val_type_name(i), was_run);
+
+    /* A FrgType that is an element type is what the registers hold. register-size has its width. */
+    for (tv_mma_operand i = 0; i <= TV_OPERAND_C; i++) {
+        const tv_frg_type *f = trait->mma.fragments[i];
+        if (f && f->kind == TV_FRAGMENT_REGISTERS && s->operands[i].space == TV_REGISTERS &&
+            f->type.element != types[i].element && f->type.bits == types[i].bits)
+            check_type(check, s, i, f->type, tv_frg_type_name(i), was_run);
+    }
     int block = tv_span_of(s, TV_OPERAND_SFA);
     int64_t claimed = trait->mma.sf_vec_size;
     if (s->operands[TV_OPERAND_SFA].space && claimed && claimed != block)

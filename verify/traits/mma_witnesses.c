@@ -61,13 +61,19 @@ static void put_item(tv_text *list, const char *item)
         tv_printf(list, "%s%s", list->length ? ", " : "", item);
 }
 
-static const char *unchecked_members(tv_ctx *cx, const tv_trait *trait)
+/* With `only_modelled`, the members of which no model says anything are left out. */
+static const char *unchecked_members(tv_ctx *cx, const tv_trait *trait, bool only_modelled)
 {
     tv_signature s = tv_op_signature(&trait->op);
     tv_text list = {.cx = cx};
     for (tv_mma_operand i = 0; i < s.operand_count; i++) {
         const tv_operand *o = &s.operands[i];
         tv_val_type type = trait->mma.types[i];
+        bool is_unplaced =
+            o->space == TV_TENSOR_MEMORY && !tv_is_placed_in_tensor_memory(&trait->op, i);
+        if (only_modelled &&
+            (!o->space || is_unplaced || (i >= TV_OPERAND_E && tv_is_in_memory(o))))
+            continue;
         if (!o->space) {
             put_item(&list, i >= TV_OPERAND_E && tv_operand_layout(trait, i)
                                 ? tv_member_name(tv_operand_member(trait, i))
@@ -82,6 +88,11 @@ static const char *unchecked_members(tv_ctx *cx, const tv_trait *trait)
                        : NULL;
 }
 
+const char *tv_why_mma_unproven(tv_ctx *cx, const tv_trait *trait)
+{
+    return trait->op.basis == TV_BASIS_BODY ? unchecked_members(cx, trait, true) : NULL;
+}
+
 const char *tv_mma_unchecked(tv_ctx *cx, const tv_result *result)
 {
     const tv_trait *trait = result->of_trait.trait;
@@ -92,7 +103,7 @@ const char *tv_mma_unchecked(tv_ctx *cx, const tv_result *result)
         return tv_format(cx, "its fragments and types are unchecked: %s%s",
                          why ? why : "it has no model",
                          tv_needs_a_run(cx, result) ? "; --emulate or --gpu would decide it" : "");
-    const char *members = trait->op.basis ? unchecked_members(cx, trait) : NULL;
+    const char *members = trait->op.basis ? unchecked_members(cx, trait, false) : NULL;
     return members && result->unchecked ? tv_format(cx, "%s; %s", result->unchecked, members)
            : members                    ? members
                                         : result->unchecked;

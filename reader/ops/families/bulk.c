@@ -36,7 +36,7 @@ struct tv_bulk_op {
     size_t addresses;           /* that its first overload takes */
     bool uses_first_barrier;    /* as in tv_bulk_call, of its first overload */
     tv_span at;                 /* of the overload that is invalid, or else of the first */
-    const char *invalid, *why, *undefined_macro;
+    const char *invalid, *why, *unproven;
     bool has_bulk_copy;
     const tv_unit *root; /* from which it was read */
 };
@@ -162,7 +162,7 @@ static void add_overload(tv_ctx *scratch, bulk_op *op, tv_entity function)
     }
     for (size_t i = 0; i < paths.count; i++)
         add_path(&paths.at[i], op, at, !i);
-    op->undefined_macro = op->undefined_macro ? op->undefined_macro : own.undefined_macro;
+    op->unproven = op->unproven ? op->unproven : own.unproven;
 }
 
 static bool is_in_a_template(const tv_decl *decl)
@@ -227,7 +227,7 @@ static void read_op_members(tv_op *op, tv_instance *class)
     op->body = read->at;
     op->overloads = &read->overloads;
     op->invalid = read->invalid;
-    op->undefined_macro = read->undefined_macro;
+    op->unproven = read->unproven;
 }
 
 /* --- An op with registers --- */

@@ -22,6 +22,22 @@ static bool match_asm(tv_asm *s, const char *opcode, tv_instruction *in)
     return true;
 }
 
+static const char *missing_in_asm(const tv_asm *statement)
+{
+    tv_asm s = *statement;
+    if (!tv_starts_with(s.opcode, "cp.async.ca") && !tv_starts_with(s.opcode, "cp.async.cg"))
+        return NULL;
+    if (!strstr(s.opcode, ".shared") || !strstr(s.opcode, ".global"))
+        return ".shared.global";
+    if (strstr(s.opcode, "cache_hint") && tv_asm_operand_count(&s) < 4)
+        return "its cache policy";
+    const char *last_address = strrchr(s.at, ']');
+    s.at = last_address ? last_address + 1 : "";
+    return tv_asm_accept(&s, ',') && tv_asm_next_operand(&s).bits
+               ? "an immediate size, which takes the constraint \"n\""
+               : NULL;
+}
+
 static const tv_named_op names[] = {
     {"SM80_CP_ASYNC_CACHEALWAYS", "cp.async.ca.shared.global"},
     {"SM80_CP_ASYNC_CACHEGLOBAL", "cp.async.cg.shared.global"},
@@ -34,4 +50,5 @@ const tv_op_reader tv_cp_async_reader = {
     .names = names,
     .asm_prefix = "cp.async.c",
     .match_asm = match_asm,
+    .missing_in_asm = missing_in_asm,
 };

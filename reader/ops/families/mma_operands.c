@@ -132,6 +132,55 @@ bool tv_match_mma_constant(tv_mma_match *match, uint8_t *constant)
     return value.kind == TV_BODY_CONSTANT && value.number == *constant;
 }
 
+bool tv_match_mma_immediate(tv_mma_match *match, int64_t *number)
+{
+    if (!tv_asm_accept(match->statement, ','))
+        return false;
+    tv_asm_operand operand = tv_asm_next_operand(match->statement);
+    *number = operand.value.number;
+    if (operand.bits)
+        match->invalid =
+            "it is given a register for an immediate, which takes the constraint \"n\"";
+    return !operand.bits && operand.value.kind == TV_BODY_CONSTANT;
+}
+
+bool tv_is_further_parameter(const tv_body *body, tv_body_value value)
+{
+    return (value.kind == TV_BODY_PARAMETER || value.kind == TV_BODY_PART) &&
+           (size_t)value.number >= body->first_parameter[TV_OPERAND_E];
+}
+
+bool tv_match_mma_metadata(tv_mma_match *match, char open, uint8_t *selector)
+{
+    int64_t number = 0;
+    bool matched =
+        tv_match_mma_register(match, TV_OPERAND_E, open) && tv_match_mma_immediate(match, &number);
+    *selector = (uint8_t)number;
+    return matched && number == *selector;
+}
+
+/* Whether a predicate is true for a parameter that is not 0, and false for one that is. */
+static bool is_further_flag(const tv_body *body, tv_body_value value)
+{
+    return tv_is_further_parameter(body, value) && !value.offset;
+}
+
+bool tv_match_mma_accumulate(tv_mma_match *match, size_t others)
+{
+    const tv_body *body = match->statement->body;
+    if (!tv_asm_accept(match->statement, ','))
+        return false;
+    tv_body_value value = tv_asm_next_operand(match->statement).value;
+    if (tv_body_is(value, 0)) /* an op that never adds to its accumulator is no MMA of CuTe's */
+        return false;
+    if (value.kind != TV_BODY_CONSTANT && !is_further_flag(body, value))
+        tv_leave_unproven(body, "whether fma() accumulates is not simply its argument");
+    else if (value.kind == TV_BODY_CONSTANT &&
+             body->parameter_count > body->register_count + others)
+        tv_leave_unproven(body, "fma() always accumulates, whatever its argument says");
+    return true;
+}
+
 void tv_skip_operands(tv_asm *statement)
 {
     statement->at += strcspn(statement->at, ";");

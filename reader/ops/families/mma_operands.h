@@ -24,6 +24,19 @@ bool tv_match_mma_register(tv_mma_match *match, tv_mma_operand i, char open);
 /* A constant from 0 to 255, with no comma. */
 bool tv_match_mma_constant(tv_mma_match *match, uint8_t *constant);
 
+/* The same, with its comma, where PTX takes no register. */
+bool tv_match_mma_immediate(tv_mma_match *match, int64_t *number);
+
+/* Whether a value is one of the parameters that follow the op's A, B and C, or a part of one. */
+bool tv_is_further_parameter(const tv_body *body, tv_body_value value);
+
+/* The metadata of a sparse MMA, and its selector. */
+bool tv_match_mma_metadata(tv_mma_match *match, char open, uint8_t *selector);
+
+/* The predicate that says whether to add to the accumulator. It must be the op's argument, or true
+ * if the op takes none but the `others` that the instruction needs. */
+bool tv_match_mma_accumulate(tv_mma_match *match, size_t others);
+
 /* Records in the op what was matched. An instruction that is invalid needs no more operands. */
 bool tv_finish_mma_match(tv_mma_match *match, bool matched);
 

@@ -22,9 +22,7 @@ static bool match_operands(tv_mma_match *match, const tv_signature *s, tv_mma *m
                                           : "it takes no operand after C";
         return false;
     }
-    if (m->sparse &&
-        !(tv_match_mma_register(match, TV_OPERAND_E, '{') && tv_asm_accept(match->statement, ',') &&
-          tv_match_mma_constant(match, &m->selector)))
+    if (m->sparse && !tv_match_mma_metadata(match, '{', &m->selector))
         return false;
     return !m->block_scale || (match_scale(match, TV_OPERAND_SFA, &m->byte_id_a, &m->thread_id_a) &&
                                match_scale(match, TV_OPERAND_SFB, &m->byte_id_b, &m->thread_id_b));

@@ -102,9 +102,10 @@ static const char *missing_in_asm(const tv_asm *s)
 {
     if (tv_instruction_parse(s->opcode).family != &tv_tcgen05_family)
         return NULL;
-    return !strstr(s->opcode, ".sync")      ? ".sync"
-           : !strstr(s->opcode, ".aligned") ? ".aligned"
-                                            : NULL;
+    return !strstr(s->opcode, ".sync")                                ? ".sync"
+           : !strstr(s->opcode, ".aligned")                           ? ".aligned"
+           : !strstr(s->opcode, ".b32") && !strstr(s->opcode, ".red") ? ".b32"
+                                                                      : NULL;
 }
 
 const tv_op_reader tv_tcgen05_reader = {

@@ -16,6 +16,57 @@ static uint8_t scale_vec_of(tv_mma m)
                                       : m.scale_vec;
 }
 
+/* The next operand, if it is a parameter after the op's registers that no operand has `taken`. */
+static bool match_argument(tv_asm *s, bool is_address, uint64_t *taken)
+{
+    if (!tv_asm_accept(s, ',') || (is_address && !tv_asm_accept(s, '[')))
+        return false;
+    tv_body_value value = tv_asm_next_operand(s).value;
+    if (!tv_is_further_parameter(s->body, value) || value.number >= 64 ||
+        *taken >> value.number & 1)
+        return false;
+    *taken |= UINT64_C(1) << value.number;
+
+    /* CuTe has the instruction descriptor in the upper half of 64 bits. */
+    bool is_wide = s->body->objects.at[value.number].type->bytes == sizeof(uint64_t);
+    return is_address ? !value.offset && tv_asm_accept(s, ']') : value.offset == (is_wide ? 4 : 0);
+}
+
+/* Each bit that is set keeps a lane of the result from being written. */
+static bool match_lane_mask(tv_asm *s, tv_mma m)
+{
+    if (!tv_starts_with(s->at, ",{"))
+        return true;
+    s->at += strlen(",{");
+    int words = 0;
+    while (tv_body_is(tv_asm_next_operand(s).value, 0) && ++words && tv_asm_accept(s, ','))
+        continue;
+    return words == 4 * m.cta_group && tv_asm_accept(s, '}');
+}
+
+/* After B come any `[metadata]`, the instruction descriptor, any `[scale-A], [scale-B]` or mask of
+ * lanes, and the predicate. Returns what is not as CuTe passes it, or NULL. */
+static const char *unmatched_operand(tv_mma_match *match, tv_mma m)
+{
+    tv_asm *s = match->statement;
+    uint64_t taken = 0, scale_a = 0;
+    if (m.sparse && !match_argument(s, true, &taken))
+        return "the address of its metadata";
+    if (!match_argument(s, false, &taken))
+        return "its instruction descriptor";
+    for (int k = 0; m.block_scale && k < 2; k++) {
+        uint64_t before = taken;
+        if (!match_argument(s, true, &taken) || taken - before < scale_a)
+            return "the addresses of its scale factors, in order";
+        scale_a = taken - before;
+    }
+    if (!match_lane_mask(s, m))
+        return "a mask that disables no lane";
+    return tv_match_mma_accumulate(match, (size_t)__builtin_popcountll(taken))
+               ? NULL
+               : "its flag that accumulates";
+}
+
 static bool match_asm(tv_asm *statement, const char *opcode, tv_instruction *in)
 {
     *in = tv_mma_in_ptx(opcode);
@@ -23,10 +74,13 @@ static bool match_asm(tv_asm *statement, const char *opcode, tv_instruction *in)
         return false;
     tv_mma m = tv_mma_of(*in);
     tv_mma_match match = {statement};
-    bool matched = tv_match_mma_register(&match, TV_OPERAND_C, '[');
+    bool matched = *statement->at == '[' && tv_match_mma_register(&match, TV_OPERAND_C, '[');
     m.a_direct = tv_starts_with(statement->at, ",[");
     matched = matched && tv_match_mma_register(&match, TV_OPERAND_A, '[') &&
               tv_match_mma_register(&match, TV_OPERAND_B, 0) && !match.passing.swaps;
+    const char *unmatched = matched ? unmatched_operand(&match, m) : NULL;
+    if (unmatched)
+        tv_leave_unproven(statement->body, "fma() does not give tcgen05.mma %s", unmatched);
     tv_skip_operands(statement);
     m.scale_vec = scale_vec_of(m);
     *in = tv_mma_instruction(in->family, m);
@@ -99,6 +153,8 @@ static bool read_descriptor(tv_op *op, tv_instance *trait, unsigned depth)
             continue;
         bool has_wide_k = tv_span_has(trait->decl->whole, "k_size_");
         tv_nodes nodes = tv_argument_nodes(cx, tv_run_keep(cx, tv_run_inside(all, i + 1)));
+        if (tv_run_has(tv_run_inside(all, i + 1), "Neg") && !op->unproven)
+            op->unproven = "its " DESCRIPTOR " negates an operand, whatever its arguments are";
         tv_cxx_scope scope = tv_cxx_scope_of(trait->decl, trait);
         scope.order = TV_LATEST;
         describe(op, tv_template_arguments(&scope, nodes, false), has_wide_k,
@@ -119,6 +175,10 @@ static void read_trait_members(tv_op *op, tv_instance *trait)
         (op->basis && !tv_mma_of(op->instruction).m))
         return;
     read_descriptor(op, trait, 0);
+    const tv_decl *unpack = tv_find_member(trait, "mma_unpack", NULL).decl;
+    if (unpack && !op->unproven && !tv_unpacks_descriptors_in_order(unpack))
+        op->unproven =
+            "its mma_unpack() may not pass A, B and the accumulator to fma() in that order";
     const tv_value *type = tv_member_value(trait, "ValTypeA", NULL);
     if (type && type->kind == TV_VALUE_TYPE &&
         tv_equal(tv_unqualified(type->type.name), "complex")) {

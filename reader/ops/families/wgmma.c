@@ -4,12 +4,15 @@
 
 enum { MAX_IMMEDIATES = 4 };
 
-/* An op that never adds to its accumulators is no MMA of CuTe's. */
-static bool match_scale_d(tv_asm *s)
+/* Whether an odd number of the op's template arguments are -1, as GMMA::ScaleIn::Neg is. */
+static bool is_asked_to_negate(const tv_body *body)
 {
-    tv_body_value value =
-        tv_asm_accept(s, ',') ? tv_asm_next_operand(s).value : tv_body_constant(0);
-    return !tv_body_is(value, 0);
+    const tv_instance *op = body->scope.instance;
+    bool odd = false;
+    for (size_t i = 0; op && i < op->arguments.count; i++)
+        odd ^= tv_is_number(op->arguments.at[i]) &&
+               tv_int_is(tv_as_int(body->cx, op->arguments.at[i]), -1);
+    return odd;
 }
 
 static bool match_immediates(tv_mma_match *match, tv_mma *m)
@@ -17,12 +20,9 @@ static bool match_immediates(tv_mma_match *match, tv_mma *m)
     tv_asm *s = match->statement;
     int64_t given[MAX_IMMEDIATES + 1] = {0};
     int count = 0, scales = tv_element_is_float(m->a) ? 2 : 0;
-    for (; count <= MAX_IMMEDIATES && tv_asm_accept(s, ','); count++) {
-        tv_body_value value = tv_asm_next_operand(s).value;
-        if (value.kind != TV_BODY_CONSTANT)
+    for (; count <= MAX_IMMEDIATES && *s->at == ','; count++)
+        if (!tv_match_mma_immediate(match, &given[count]))
             return false;
-        given[count] = value.number;
-    }
     int flags = tv_element_bits(m->a) == 16 ? 2 - m->a_direct : 0;
     if (count != scales + flags)
         match->invalid = tv_format(s->body->cx, "it takes %d immediates after scale-d, not %d",
@@ -33,6 +33,12 @@ static bool match_immediates(tv_mma_match *match, tv_mma *m)
                 k < scales ? "a scale of A or B is 1 or -1" : "a flag that transposes is 0 or 1";
     if (match->invalid)
         return false;
+    bool negates = scales && given[0] != given[1];
+    if (negates != is_asked_to_negate(s->body))
+        tv_leave_unproven(
+            s->body,
+            negates ? "fma() negates its product, and its template arguments do not ask for that"
+                    : "fma() does not negate its product, as its template arguments ask");
     m->trans_a = flags == 2 && given[scales];
     m->trans_b = flags && given[count - 1];
     return true;
@@ -49,10 +55,8 @@ static bool match_operands(tv_mma_match *match, tv_mma *m)
                       : tv_match_mma_register(match, TV_OPERAND_A, 0)) ||
         !tv_match_mma_register(match, TV_OPERAND_B, 0))
         return false;
-    if (m->sparse && !(tv_match_mma_register(match, TV_OPERAND_E, 0) &&
-                       tv_asm_accept(statement, ',') && tv_match_mma_constant(match, &m->selector)))
-        return false;
-    return match_scale_d(statement) && match_immediates(match, m);
+    return (!m->sparse || tv_match_mma_metadata(match, 0, &m->selector)) &&
+           tv_match_mma_accumulate(match, 0) && match_immediates(match, m);
 }
 
 static bool match_asm(tv_asm *statement, const char *opcode, tv_instruction *in)

@@ -2,6 +2,8 @@
 
 #define MAX_BODY 60000 /* bytes */
 
+enum { OLDEST_ARCH = 50, NEWEST_ARCH = 199 }; /* which leaves room for those to come */
+
 /* Groups whose branches have the same conditions are one choice. */
 static bool same_conditions(tv_ctx *cx, tv_directive *a, tv_directive *b)
 {
@@ -136,4 +138,16 @@ const char *tv_undefined_macro_on(const tv_if_paths *paths)
     for (size_t i = 0; i < paths->count && !macro; i++)
         macro = tv_undefined_macro_for(paths->met[i].unit, paths->met[i].taken);
     return macro;
+}
+
+int tv_newest_arch_on(const tv_if_paths *paths)
+{
+    for (int arch = NEWEST_ARCH; arch >= OLDEST_ARCH; arch--) {
+        size_t i = 0;
+        while (i < paths->count && tv_arch_may_take(paths->met[i].unit, paths->met[i].taken, arch))
+            i++;
+        if (i == paths->count)
+            return arch;
+    }
+    return 0;
 }

@@ -32,4 +32,7 @@ bool tv_next_if_path(tv_if_paths *paths);
 /* A macro that the current path needs and that nothing defines, or NULL. */
 const char *tv_undefined_macro_on(const tv_if_paths *paths);
 
+/* The newest architecture that may take the current path; 0 if only the host does. */
+int tv_newest_arch_on(const tv_if_paths *paths);
+
 #endif

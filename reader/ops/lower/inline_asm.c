@@ -56,6 +56,10 @@ static tv_step_operand take_operand(tv_body *body, tv_run *tokens, bool is_outpu
     operand.in = value.value;
     bool fits = operand.bits ? tv_c_is_scalar(value.type) && 8 * value.type->bytes == operand.bits
                              : value.value.kind == TV_BODY_CONSTANT && !is_output;
+    bool takes_float = strchr("fd", constraint->text[constraint->length - 2]) != NULL;
+    if (takes_float ? tv_c_is_integer(value.type)
+                    : tv_c_same_type(value.type, &tv_c_float) && operand.bits)
+        fits = false;
     if (!fits || is_output != (access == '=' || access == '+'))
         tv_not_followed(body, "gives the constraint %s to `%s`",
                         tv_token_text(body->scratch, constraint),

@@ -225,6 +225,7 @@ static bool skip_call(tv_body *body, const tv_token *name, tv_run *tokens, tv_c_
     if (!elects && !(name->length > strlen(log) && tv_starts_with(name->text, log)))
         return false;
     *tokens = tv_run_from(*tokens, tv_run_skip(*tokens, 0));
+    body->elects |= elects;
     *result = elects ? tv_integer(&tv_c_unsigned, 1) : nothing;
     return true;
 }

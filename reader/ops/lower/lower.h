@@ -174,7 +174,9 @@ typedef struct {
     tv_c_frame frame;
     struct tv_if_paths *paths;
     size_t work, depth, calls; /* `calls` are those under way, beyond the op's own */
+    int newest_arch;           /* that takes a path which counts */
     bool trapped, read_unset;
+    bool elects;   /* it asks elect_one_sync(), and the elected thread is followed */
     bool computes; /* a step may do more with the data than move its bits */
 } tv_body;
 
@@ -184,7 +186,10 @@ const char *tv_body_name(const tv_body *body);
 /* Records why there is no model, and returns no instruction. */
 TV_PRINTF(2, 3) tv_instruction tv_no_model(tv_body *body, const char *format, ...);
 
-/* The same, with the function's name before the words. */
+/* Records why the op may not do what its instruction's model does. The model still judges it. */
+TV_PRINTF(2, 3) void tv_leave_unproven(const tv_body *body, const char *format, ...);
+
+/* As tv_no_model, with the function's name before the words. */
 TV_PRINTF(2, 3) tv_c_expression tv_not_followed(tv_body *body, const char *format, ...);
 tv_c_expression tv_unexpected(tv_body *body, tv_run tokens);
 

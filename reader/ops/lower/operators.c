@@ -168,6 +168,9 @@ static tv_c_expression on_integers(tv_body *body, operation op, tv_c_expression 
         a.value = tv_add_offset(body, a.value, op == ADD ? offset : (int64_t) - (uint64_t)offset);
         return a;
     }
+    if (op == SHR && n == 32 && type->kind == TV_C_UNSIGNED && a.value.kind == TV_BODY_PARAMETER &&
+        a.value.bytes == 8) /* the upper half of a parameter is still that parameter's */
+        return (tv_c_expression){type, tv_bytes_of(body, a.value, 4, 4)};
     return computed(body, op, a, b);
 }
 
