@@ -21,6 +21,9 @@ tv_bodies tv_lower_overload(tv_body *start, tv_entity function);
 /* False also where that is not known. */
 bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op);
 
+/* Whether it calls copy() with `get<i>(x)` and then `get<k>(x)`, where k is not above i. */
+bool tv_unpack_crosses_a_tuple(const tv_decl *unpack);
+
 /* Whether a trait's own mma_unpack() calls fma() with what it takes from A, B and the accumulator,
  * in that order. */
 bool tv_unpacks_descriptors_in_order(const tv_decl *unpack);

@@ -10,6 +10,8 @@
  * An mma_unpack() that passes descriptors is held to less: each must come from its own tensor. */
 #include "reader/ops/body.h"
 
+#include <stdlib.h>
+
 enum { MOST_BYTES = 4096 }; /* of a body of that form */
 
 typedef struct {
@@ -100,6 +102,40 @@ bool tv_unpacks_in_order(const tv_decl *unpack, const tv_op *op)
         if (!tv_run_among(statement, 0, "using constexpr " TV_STATIC_ASSERTS) &&
             !take_definition(&u, statement))
             return false;
+    }
+    return false;
+}
+
+/* The x of `get<i>(x)` in an argument, and its i. Empty if the argument has none. */
+static tv_run tuple_in(tv_run argument, long *index)
+{
+    for (size_t i = 0; i < argument.count; i++) {
+        if (tv_run_is(argument, i, "get") && tv_run_is(argument, i + 1, "<") &&
+            tv_run_is(argument, i + 4, "(") && argument.at[i + 2].kind == TV_TOKEN_NUMBER) {
+            *index = strtol(argument.at[i + 2].text, NULL, 10);
+            return tv_run_inside(argument, i + 4);
+        }
+    }
+    return (tv_run){0};
+}
+
+bool tv_unpack_crosses_a_tuple(const tv_decl *unpack)
+{
+    tv_ctx *cx = unpack->unit->reader->cx;
+    if (!parameters_of(cx, unpack).count)
+        return false;
+    tv_run code = tv_run_lex_span(cx, unpack->body, &(tv_tokens){0});
+    for (size_t i = 0; i < code.count; i++) {
+        if (!tv_run_is(code, i, "copy") || !tv_run_is(code, i + 1, "("))
+            continue;
+        tv_runs given = tv_run_split(cx, tv_run_inside(code, i + 1), ",");
+        for (size_t k = 1; k < given.count; k++) {
+            long before = 0, after = 0;
+            tv_run tuple = tuple_in(given.at[k - 1], &before);
+            if (tuple.count && tv_run_equal(tuple, tuple_in(given.at[k], &after)) &&
+                after <= before)
+                return true;
+        }
     }
     return false;
 }

@@ -108,3 +108,13 @@ Test(slips, of_copies_that_do_not_assemble)
                  {".v2.b64", ".b128", FAILS, "lacks .v2"},
                  {0}});
 }
+
+Test(slips, of_a_tma_unpack)
+{
+    expect_edits(
+        "--require model --only TmaStore",
+        (edit[]){{"", "", PASSES, "1 passed"},
+                 {"get<0>(dst(0)), get<1>", "get<1>(dst(0)), get<0>", UNPROVEN, "out of order"},
+                 {"get<1>", "get<0>", UNPROVEN, "out of order"},
+                 {0}});
+}

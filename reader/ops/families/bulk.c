@@ -230,6 +230,13 @@ static void read_op_members(tv_op *op, tv_instance *class)
     op->unproven = read->unproven;
 }
 
+static void check_unpack(tv_op *op, tv_instance *trait)
+{
+    const tv_decl *unpack = op->overloads ? tv_find_member(trait, "copy_unpack", NULL).decl : NULL;
+    if (unpack && !op->unproven && tv_unpack_crosses_a_tuple(unpack))
+        op->unproven = "its copy_unpack() passes the parts of a coordinate out of order";
+}
+
 /* --- An op with registers --- */
 
 /* A store of a constant size needs nothing but the op's two operands. */
@@ -258,6 +265,7 @@ const tv_op_reader tv_bulk_reader = {
                               "cp.async.bulk.wait_group.read 0;", "fence.proxy.async;",
                               "fence.proxy.async.shared::cta;", NULL},
     .read_op_members = read_op_members,
+    .read_trait_members = check_unpack,
     .unprobed_opcodes = (const char *const[]){"cp.async.bulk", "cp.reduce.async", NULL},
     .why_unprobed = "a TMA or bulk copy is probed only if it is called as CuTe's own are",
 };

@@ -126,4 +126,20 @@ struct Store {
   }
 };
 template <> struct Copy_Traits<Store> : Moves128 {};
+
+struct TmaStore {
+  static void copy(void const* map, void const* from, int const& x, int const& y) {
+    asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%2,%3}], [%1];"
+                 :: "l"(map), "r"(cast_smem_ptr_to_uint(from)), "r"(x), "r"(y));
+  }
+};
+
+template <> struct Copy_Traits<TmaStore> : Moves128 {
+  void const* map;
+
+  template <class Src, class Dst>
+  friend void copy_unpack(Copy_Traits const& traits, Src const& src, Dst& dst) {
+    TmaStore::copy(traits.map, raw_pointer_cast(src.data()), get<0>(dst(0)), get<1>(dst(0)));
+  }
+};
 }
