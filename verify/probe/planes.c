@@ -162,8 +162,9 @@ static const char *read_back(tv_ctx *cx, const side *src, const side *dst, unsig
                              tv_placement *t)
 {
     int searches = MAX_GUARD_SEARCHES;
+    size_t cell = TV_CELL_BYTES(dst->operand_bytes);
     for (size_t offset = 0; offset < round_bytes(dst); offset++) {
-        size_t thread = offset / dst->cell_bytes, byte = offset % dst->cell_bytes;
+        size_t thread = offset / cell, byte = offset % cell;
         uint64_t seen[8];
         read_byte(dst, offset, seen);
         for (size_t bit = 0; bit < 8; bit++) {
