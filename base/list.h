@@ -16,6 +16,12 @@
         size_t count, capacity;                            \
     }
 
+/* Points `item` at each in turn. An empty list may be at NULL, to which C11 lets nothing be added.
+ */
+#define TV_EACH(type, item, list)                                         \
+    for (type *item = (list).at; /* NOLINT(bugprone-macro-parentheses) */ \
+         (list).count && (item) < (list).at + (list).count; (item)++)
+
 /* Returns `at`, or a copy with more capacity. If memory has run out, `*capacity` stays as it was.
  */
 void *tv_list_grow(tv_ctx *cx, void *at, size_t *capacity, size_t item_bytes);

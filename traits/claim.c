@@ -130,7 +130,7 @@ static int64_t *addresses_in_block(tv_ctx *cx, const tv_layout *registers, const
     for (size_t v = 0; v < names.count; v++)
         if ((uint64_t)names.at[v] >> shift < names.count)
             value_named[names.at[v] >> shift] = (int32_t)v + 1;
-    for (int64_t *slot = slots.at; slot < slots.at + slots.count; slot++) {
+    TV_EACH (int64_t, slot, slots) {
         int32_t v = (uint64_t)*slot >> shift < names.count ? value_named[*slot >> shift] : 0;
         *slot = v ? addresses.at[v - 1] : TV_UNWRITTEN;
     }

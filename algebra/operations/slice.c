@@ -48,7 +48,7 @@ static void add_bits(tv_audit *audit, const tv_layout *a, tv_int index, mixed_bi
 {
     tv_ctx *cx = audit->cx;
     tv_modes leaves = tv_leaves(cx, a);
-    for (const tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
+    TV_EACH (const tv_mode, leaf, leaves) {
         tv_int span = tv_int_mul(cx, leaf->shape, leaf->stride);
         if (!tv_int_fits(span) || (span.word && !tv_is_power_of_two(span.word))) {
             tv_audit_compile_error(

@@ -5,6 +5,7 @@
  * the tensor, and on the coordinates of the tensor that the first cut started from. */
 #include "algebra/operations/slice.h"
 #include "algebra/tensors/operations.h"
+#include "base/list.h"
 
 typedef struct {
     tv_offset_layout (*apply)(tv_ctx *cx, const tv_layout *a, const void *data);
@@ -125,7 +126,7 @@ static bool stays_below(tv_ctx *cx, const tv_tensor *coordinates, size_t mode, t
 {
     tv_int least = coordinates->offset.detail->parts[mode], greatest = least;
     tv_modes leaves = tv_leaves(cx, coordinates->layout);
-    for (const tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++) {
+    TV_EACH (const tv_mode, leaf, leaves) {
         if (tv_int_form_of(leaf->stride) != TV_FORM_BASIS || leaf->stride.detail->mode != mode)
             continue;
         tv_int span = tv_mode_span(cx, (tv_mode){leaf->shape, tv_basis_value(leaf->stride)});

@@ -2,6 +2,7 @@
  */
 #include "algebra/operations/tuples.h"
 #include "algebra/tensors/operations.h"
+#include "base/list.h"
 
 static const tv_layout *divided(tv_ctx *cx, const tv_layout *a, const void *tiler)
 {
@@ -112,7 +113,7 @@ static bool can_find_place(tv_ctx *cx, const tv_layout *threads)
     if (threads->outer)
         tv_fail(cx, "the layout of the threads must not be swizzled");
     tv_modes leaves = tv_leaves(cx, threads);
-    for (const tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++)
+    TV_EACH (const tv_mode, leaf, leaves)
         if (!leaf->stride.word && !tv_int_is_constant(leaf->shape, 1))
             tv_fail(cx,
                     "CuTe finds a thread's place by dividing its index by each stride, but %s has "

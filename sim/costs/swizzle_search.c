@@ -142,7 +142,7 @@ static void try_swizzles(search *s)
 static bool is_pitch(tv_axes axes, int64_t pitch)
 {
     int64_t within = 0;
-    for (const tv_axis *a = axes.at; a < axes.at + axes.count; a++)
+    TV_EACH (const tv_axis, a, axes)
         if (a->shape > 1 && a->stride.word % pitch)
             within += (a->shape - 1) * a->stride.word;
     return within < pitch;

@@ -259,7 +259,7 @@ static bool follows_unknown_edges(tv_ctx *cx, const tv_partition *p, const mask 
 {
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
         const tv_edges *edges = &p->of.edges[end];
-        for (const tv_edge *edge = edges->at; edge < edges->at + edges->count; edge++) {
+        TV_EACH (const tv_edge, edge, *edges) {
             for (size_t i = 0; edge->stands_in && i < m->count; i++) {
                 if (m->modes[i] != edge->mode)
                     continue;

@@ -15,7 +15,7 @@ static bool leaves_have_disjoint_bits(tv_ctx *cx, const tv_layout *a)
     tv_int period = tv_int_of(tv_swizzle_period(a->outer->swizzle));
     tv_modes m = tv_leaves(cx, a);
     int64_t used = 0;
-    for (const tv_mode *leaf = m.at; leaf < m.at + m.count; leaf++) {
+    TV_EACH (const tv_mode, leaf, m) {
         if (tv_int_is(leaf->shape, 1) || tv_int_divides(cx, period, leaf->stride))
             continue;
         tv_int end = tv_int_mul(cx, leaf->shape, leaf->stride);

@@ -163,7 +163,7 @@ static const char *recast_error(tv_ctx *cx, const tv_partition *p, int64_t width
 {
     for (tv_end end = TV_SOURCE; end <= TV_DESTINATION; end++) {
         tv_modes leaves = tv_leaves(cx, values_of(cx, p, end, false));
-        for (const tv_mode *leaf = leaves.at; leaf < leaves.at + leaves.count; leaf++)
+        TV_EACH (const tv_mode, leaf, leaves)
             if (tv_int_is_static(leaf->stride) &&
                 !tv_int_divides(cx, tv_int_of(width), leaf->stride) &&
                 !tv_int_divides(cx, leaf->stride, tv_int_of(width)))

@@ -123,7 +123,7 @@ static void try_any_swizzle(search *s)
 {
     tv_ctx *cx = s->cx;
     TV_LIST(tv_buffer_use) uses = {0};
-    for (const tv_chain *chain = s->chains.at; chain < s->chains.at + s->chains.count; chain++) {
+    TV_EACH (const tv_chain, chain, s->chains) {
         for (size_t i = 0; i < chain->count; i++) {
             const tv_plan *plan = chain->steps[i].copy ? tv_lower(cx, chain->steps[i].copy) : NULL;
             for (tv_end end = TV_SOURCE; plan && end <= TV_DESTINATION; end++)

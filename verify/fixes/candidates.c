@@ -20,7 +20,7 @@ const tv_layout *tv_sized_layout(tv_ctx *cx, const tv_copy *copy)
 {
     const tv_layout *a = tv_memory_layout(copy);
     tv_modes m = tv_leaves(cx, a);
-    for (tv_mode *leaf = m.at; leaf < m.at + m.count; leaf++)
+    TV_EACH (tv_mode, leaf, m)
         if (tv_int_has(leaf->shape, TV_UNKNOWN_INT))
             leaf->shape =
                 tv_int_round_up(cx, tv_int_of(CROPPED_SIZE), tv_int_divisor(cx, leaf->shape));

@@ -144,7 +144,7 @@ typedef struct {
 
 static const tv_step *step_giving(const tv_body *body, tv_body_value value)
 {
-    for (const tv_step *s = body->steps.at; s < body->steps.at + body->steps.count; s++)
+    TV_EACH (const tv_step, s, body->steps)
         if (s->kind <= TV_STEP_SUM && s->operands[0].out.number == value.number)
             return s;
     return NULL;

@@ -289,7 +289,8 @@ void tv_store(tv_body *body, tv_c_expression to, tv_c_expression from)
 
 void tv_store_destinations(tv_body *body)
 {
-    for (const tv_c_object *o = body->objects.at; o < body->objects.at + body->register_count; o++)
+    for (const tv_c_object *o = body->objects.at; o && o < body->objects.at + body->register_count;
+         o++)
         if (o->addressed && !o->is_const && (o->writes || o->was_read))
             tv_not_followed(body, "uses an operand both by its address and by its value");
     store_writes(body, 0, body->register_count);
