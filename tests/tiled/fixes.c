@@ -5,7 +5,7 @@
 static const char *change_of(const tv_result *result, const char *name)
 {
     tv_facts changes = result->findings.count ? result->findings.at[0]->fix.changes : (tv_facts){0};
-    for (const tv_fact *fact = changes.at; fact < changes.at + changes.count; fact++)
+    TV_EACH (const tv_fact, fact, changes)
         if (tv_equal(fact->name, name))
             return fact->text ? fact->text : tv_int_text(tv_test_ctx(), fact->number);
     return "";
