@@ -51,6 +51,7 @@ static __device__ inline void tvcheck_cluster_sync()
 static __device__ inline void tvcheck_begin_tma(const tv_tma_probe_call *call, unsigned *shared,
                                                 unsigned barrier, const void *map)
 {
+#pragma unroll 1
     for (int i = 0; i < TV_TMA_PROBE_WORDS; i++)
         shared[i] = call->shared[i];
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;"
@@ -79,6 +80,7 @@ static __device__ inline void tvcheck_end_tma(tv_tma_probe_call *call, const uns
                      : "r"(barrier)
                      : "memory");
     tvcheck_cluster_sync();
+#pragma unroll 1
     for (int i = 0; receives && i < TV_TMA_PROBE_WORDS; i++)
         call->shared[i] = shared[i];
     if (receives)

@@ -1,14 +1,14 @@
 /* Compiles a run's ops. Parsing CuTe is most of the cost, so they go into one translation unit,
  * unless two headers would give a name different meanings there. After an error, the code that the
- * log names is left out and the rest is compiled again. A header may have hundreds of MMAs, and
- * their kernels then cost more than the parsing, so those are spread over the processors. */
+ * log names is left out and the rest is compiled again. The kernels of MMAs and of TMA ops are
+ * large, and together cost more than the parsing, so those are spread over the processors. */
 #include "base/arithmetic.h"
 #include "verify/probe/program.h"
 
 #define MAX_RETRIES 8 /* in a row, without the batch being split */
 
-/* The MMAs that are worth a translation unit, and those that it compiles well within its time. */
-enum { FEWEST_MMAS = 6, MOST_MMAS = 96 };
+/* So many large kernels are worth a translation unit, and so many compile well within its time. */
+enum { FEWEST_LARGE = 6, MOST_LARGE = 96 };
 
 typedef struct {
     tv_probe_batch batch;
@@ -135,12 +135,12 @@ static void compile_pending(builder *b)
 /* Headers list their ops by size, so dealing them out in turn makes the units equally slow. */
 static void add_spread(builder *b, tv_probe_batch batch)
 {
-    int64_t mmas = 0, jobs = (int64_t)b->compiler->jobs;
+    int64_t large = 0, jobs = (int64_t)b->compiler->jobs;
     for (size_t i = 0; i < batch.count; i++)
-        mmas += batch.at[i]->probe.mma != NULL;
+        large += batch.at[i]->probe.mma || batch.at[i]->trait->op.overloads;
     size_t parts =
-        (size_t)(mmas < jobs * FEWEST_MMAS ? tv_max(1, mmas / FEWEST_MMAS)
-                                           : tv_round_up(tv_ceil_div(mmas, MOST_MMAS), jobs));
+        (size_t)(large < jobs * FEWEST_LARGE ? tv_max(1, large / FEWEST_LARGE)
+                                             : tv_round_up(tv_ceil_div(large, MOST_LARGE), jobs));
     for (size_t part = 0; part < parts; part++) {
         tv_probe_batch share = {0};
         for (size_t i = part; i < batch.count; i += parts)
