@@ -135,10 +135,13 @@ static bool keeps_whole(tv_slots slots, int64_t unit)
 {
     if (slots.values % unit)
         return false;
-    for (int64_t i = 0; slots.index && i < count_of(slots); i++) {
-        int64_t first = slots.index[i - i % unit];
-        if (first < 0 ? slots.index[i] >= 0 : first % unit || slots.index[i] - i % unit != first)
+    for (int64_t start = 0; slots.index && start < count_of(slots); start += unit) {
+        const int64_t *bits = slots.index + start;
+        if (bits[0] >= 0 && bits[0] % unit)
             return false;
+        for (int64_t i = 1; i < unit; i++)
+            if (bits[0] < 0 ? bits[i] >= 0 : bits[i] - i != bits[0])
+                return false;
     }
     return true;
 }

@@ -160,9 +160,8 @@ static unsigned made_from(variables known, tv_run expression)
     return from;
 }
 
-bool tv_unpacks_descriptors_in_order(const tv_decl *unpack)
+static bool passes_descriptors_in_order(tv_ctx *cx, const tv_decl *unpack)
 {
-    tv_ctx *cx = unpack->unit->reader->cx;
     tv_runs parameters = parameters_of(cx, unpack);
     if (parameters.count != MMA_PARAMETERS)
         return false;
@@ -189,4 +188,13 @@ bool tv_unpacks_descriptors_in_order(const tv_decl *unpack)
         }
     }
     return calls > 0;
+}
+
+bool tv_unpacks_descriptors_in_order(const tv_decl *unpack)
+{
+    tv_ctx *cx = unpack->unit->reader->cx;
+    tv_mark mark = tv_ctx_mark(cx);
+    bool in_order = passes_descriptors_in_order(cx, unpack);
+    tv_ctx_rewind(cx, mark);
+    return in_order;
 }
