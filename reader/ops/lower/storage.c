@@ -289,9 +289,10 @@ void tv_store(tv_body *body, tv_c_expression to, tv_c_expression from)
 
 void tv_store_destinations(tv_body *body)
 {
-    for (const tv_c_object *o = body->objects.at; o && o < body->objects.at + body->register_count;
-         o++)
+    for (size_t i = 0; i < body->register_count; i++) {
+        const tv_c_object *o = &body->objects.at[i];
         if (o->addressed && !o->is_const && (o->writes || o->was_read))
             tv_not_followed(body, "uses an operand both by its address and by its value");
+    }
     store_writes(body, 0, body->register_count);
 }
