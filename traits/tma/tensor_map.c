@@ -341,7 +341,7 @@ void tv_tma_describe(tv_ctx *cx, tv_tma_atom *tma, tv_tensor_element internal)
     list_leaves(&m);
     if (!tv_failed(cx))
         add_box(&m);
-    for (const leaf *l = m.leaves.at; l && !tv_failed(cx) && l < m.leaves.at + m.leaves.count; l++)
+    for (const leaf *l = m.leaves.at; !tv_failed(cx) && l < m.leaves.at + m.leaves.count; l++)
         if (has_coordinate(l) && dimension_of(&m, l) < 0)
             add_leaf(&m, l, tv_int_of(1), false);
     if (!m.rank || tv_failed(cx))
